@@ -1,0 +1,22 @@
+PYTHON ?= python3
+PORT ?= 8000
+
+.PHONY: run test setup
+
+run: setup
+	@exec .venv/bin/python manage.py serve --demo --port $(PORT)
+
+test: .venv/.installed-dev
+	.venv/bin/python -m pytest
+
+setup: .venv/.installed
+
+.venv/.installed: requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit("Deskhand needs Python 3.11 or newer." if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --requirement requirements.txt
+	@touch $@
+
+.venv/.installed-dev: .venv/.installed requirements-dev.txt
+	.venv/bin/python -m pip install --quiet --requirement requirements-dev.txt
+	@touch $@

@@ -1,0 +1,86 @@
+"""Reads settings from the environment and `.env`, and names the one that is wrong."""
+
+import json
+import os
+import secrets
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+_PACKAGE = Path(__file__).resolve().parent
+INSTALLED = (_PACKAGE / "bundled").is_dir()
+# A wheel carries templates and static files inside this package; a checkout has them beside it.
+ASSETS = _PACKAGE / "bundled" if INSTALLED else _PACKAGE.parent
+
+if (_dotenv := (Path.cwd() if INSTALLED else ASSETS) / ".env").is_file():
+    environ.Env.read_env(_dotenv)
+
+
+def text(name: str, default: str = "") -> str:
+    """A setting that is present but blank counts as unset."""
+    return os.environ.get(name, "").strip() or default
+
+
+def listed(name: str) -> list[str]:
+    return [part.strip() for part in text(name).split(",") if part.strip()]
+
+
+def choice(name: str, options: Sequence[str], default: str) -> str:
+    value = text(name, default).lower()
+    if value not in options:
+        raise ImproperlyConfigured(f"{name} is {value!r}; use one of: {', '.join(options)}.")
+    return value
+
+
+def switch(name: str, default: str) -> bool:
+    return choice(name, ["on", "off"], default) == "on"
+
+
+def count(name: str, default: int) -> int:
+    value = text(name, str(default))
+    if not value.isdecimal() or int(value) == 0:
+        raise ImproperlyConfigured(f"{name} is {value!r}; use a whole number above zero.")
+    return int(value)
+
+
+def url(name: str, schemes: Sequence[str]) -> str:
+    value = text(name)
+    if value and value.partition("://")[0] not in schemes:
+        raise ImproperlyConfigured(f"{name} must start with {':// or '.join(schemes)}://.")
+    return value
+
+
+def json_object(name: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text(name, "{}"))
+    except ValueError:
+        value = None
+    if not isinstance(value, dict):
+        raise ImproperlyConfigured(f'{name} must be a JSON object, such as {{"temperature": 0}}.')
+    return value
+
+
+def folder(path: Path) -> Path:
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        message = f"DESKHAND_DATA_DIR: cannot create {path}: {error.strerror}."
+        raise ImproperlyConfigured(message) from error
+    return path
+
+
+def kept_secret(path: Path, length: int = 48) -> str:
+    """The random secret in `path`, made on first use. Processes that race all get the same one."""
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+            draft.write(secrets.token_urlsafe(length))
+            draft.flush()
+            try:
+                os.link(draft.name, path)
+            except FileExistsError:
+                return path.read_text()
+    return path.read_text()

@@ -1,0 +1,94 @@
+import os
+import socket
+from contextlib import closing
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.db import OperationalError, connection
+from django.utils import timezone
+
+import config
+from config.environment import kept_secret
+from config.supervisor import StartupFailed, processes, supervise
+from orders.demo import load_demo_shop
+
+DEMO_LOGIN = "demo"
+
+
+class Command(BaseCommand):
+    help = "Migrate, then run the web server, a Celery worker and beat on 127.0.0.1 until stopped."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--demo", action="store_true", help="load a demo shop and staff login")
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, *, demo: bool, port: int, **options: Any) -> None:
+        require_free(port)
+        try:
+            call_command("migrate", interactive=False, verbosity=0)
+        except OperationalError as error:
+            raise CommandError(f"Cannot open the database: {error}") from error
+        environment = {**os.environ, "PYTHONPATH": import_path()}
+        login = "create a login with the createsuperuser command"
+        if demo:
+            load_demo_shop(timezone.now())
+            login = demo_login()
+            environment["DESKHAND_DEMO"] = "on"
+        connection.close()
+        try:
+            supervise(processes(port, environment), lambda: self.announce(port, login))
+        except StartupFailed as error:
+            raise CommandError(error) from error
+
+    def announce(self, port: int, login: str) -> bool:
+        if not is_healthy(port):
+            return False
+        model = "none (playbooks only)"
+        if settings.OPENAI_API_KEY or settings.OPENAI_BASE_URL:
+            model = f"{settings.DESKHAND_MODEL} ({settings.DESKHAND_PROTOCOL})"
+        self.stdout.write(
+            "\nDeskhand is running. Ctrl-C stops it.\n\n"
+            f"  Chat    http://127.0.0.1:{port}/chat/\n"
+            f"  Staff   http://127.0.0.1:{port}/admin/   {login}\n"
+            f"  Model   {model}\n"
+            f"  Data    {settings.DATA_DIR}\n\n"
+        )
+        self.stdout.flush()
+        return True
+
+
+def import_path() -> str:
+    ours = str(Path(config.__file__).parent.parent)
+    return os.pathsep.join(filter(None, [ours, os.environ.get("PYTHONPATH")]))
+
+
+def require_free(port: int) -> None:
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except (OSError, OverflowError) as error:
+        raise CommandError(
+            f"Cannot listen on port {port} ({error}). Pick another with --port, or PORT= for make."
+        ) from error
+
+
+def is_healthy(port: int) -> bool:
+    try:
+        with closing(HTTPConnection("127.0.0.1", port, timeout=1)) as web:
+            web.request("GET", "/healthz")
+            return web.getresponse().status == 200
+    except OSError:
+        return False
+
+
+def demo_login() -> str:
+    password = kept_secret(settings.DATA_DIR / "demo-password", length=12)
+    user = User.objects.filter(username=DEMO_LOGIN).first()
+    if user is None:
+        User.objects.create_superuser(DEMO_LOGIN, password=password)
+    elif not user.check_password(password):
+        password = "(the one that you set)"
+    return f"username: {DEMO_LOGIN}   password: {password}"

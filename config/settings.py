@@ -1,0 +1,157 @@
+"""Every setting that a shop may change is described in docs/settings.md."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+
+from config import environment as env
+
+# Deskhand
+
+_default_data = Path.home() / ".local/share/deskhand" if env.INSTALLED else env.ASSETS / ".data"
+DATA_DIR = env.folder(
+    Path(env.text("DESKHAND_DATA_DIR", str(_default_data))).expanduser().resolve()
+)
+
+DESKHAND_DEMO = env.switch("DESKHAND_DEMO", "off")
+DESKHAND_API_KEY = env.text("DESKHAND_API_KEY")
+DESKHAND_PLAYBOOKS = env.switch("DESKHAND_PLAYBOOKS", "on")
+DESKHAND_DEADLINE_SECONDS = env.count("DESKHAND_DEADLINE_SECONDS", 60)
+DESKHAND_MAX_STEPS = env.count("DESKHAND_MAX_STEPS", 20)
+DESKHAND_MAX_TOKENS = env.count("DESKHAND_MAX_TOKENS", 60_000)
+DESKHAND_LEASE_SECONDS = env.count("DESKHAND_LEASE_SECONDS", 15)
+
+OPENAI_API_KEY = env.text("OPENAI_API_KEY")
+OPENAI_BASE_URL = env.url("OPENAI_BASE_URL", ["http", "https"])
+DESKHAND_MODEL = env.text("DESKHAND_MODEL", "gpt-6-luna")
+DESKHAND_MODEL_OPTIONS = env.json_object("DESKHAND_MODEL_OPTIONS")
+_is_openai = urlsplit(OPENAI_BASE_URL).hostname in (None, "api.openai.com")
+DESKHAND_PROTOCOL = env.choice(
+    "DESKHAND_PROTOCOL",
+    ["responses", "tools", "schema", "text"],
+    "responses" if _is_openai else "tools",
+)
+
+# Django
+
+SECRET_KEY = env.text("DESKHAND_SECRET_KEY") or env.kept_secret(DATA_DIR / "secret-key")
+DEBUG = env.switch("DESKHAND_DEBUG", "off")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", *env.listed("DESKHAND_HOSTS")]
+ROOT_URLCONF = "config.urls"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = env.text("DESKHAND_TIME_ZONE", "UTC")
+LANGUAGE_CODE = "en"
+
+INSTALLED_APPS = [
+    "unfold",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "config",
+    "orders",
+    "tickets",
+    "agent",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [env.ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [env.ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True  # so that there is no `collectstatic` step
+
+LOGIN_REDIRECT_URL = "admin:index"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+
+UNFOLD = {"SITE_TITLE": "Deskhand", "SITE_HEADER": "Deskhand", "SITE_URL": "/chat/"}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}},
+}
+
+# Database
+
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": environ.Env.db_url_config(url)
+    if (url := env.url("DATABASE_URL", ["postgres", "postgresql", "sqlite"]))
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "deskhand.sqlite3"}
+}
+DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+DATABASES["default"].setdefault("OPTIONS", {}).update(
+    {
+        # A deferred transaction that reads and then writes fails at once as "locked".
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+    }
+    if DATABASES["default"]["ENGINE"].endswith("sqlite3")
+    else {"pool": {"min_size": 1, "max_size": 10, "timeout": 10}}
+)
+
+# Celery
+
+if REDIS_URL := env.url("REDIS_URL", ["redis", "rediss"]):
+    CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
+        "socket_timeout": 1,
+        "socket_connect_timeout": 1,
+        "max_retries": 0,
+    }
+else:
+    CELERY_BROKER_URL = "filesystem://"
+    CELERY_BROKER_TRANSPORT = "config.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "data_folder_in": str(env.folder(DATA_DIR / "broker/messages")),
+        "data_folder_out": str(DATA_DIR / "broker/messages"),
+        "control_folder": str(env.folder(DATA_DIR / "broker/control")),
+        "polling_interval": 0.05,
+    }
+
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_DEFAULT_QUEUE = "chat"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost wake-up
+CELERY_WORKER_POOL = "threads"
+CELERY_WORKER_CONCURRENCY = env.count("DESKHAND_WORKER_THREADS", 32)
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
+CELERY_BEAT_SCHEDULE = {"sweep": {"task": "agent.tasks.sweep", "schedule": 3}}

@@ -1,0 +1,81 @@
+"""Keeps the web server, the Celery worker and beat running, and stops them together."""
+
+import logging
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+log = logging.getLogger(__name__)
+
+STARTUP_SECONDS = 10  # a process that dies sooner than this would only die again
+GRACE_SECONDS = 8
+
+
+class StartupFailed(Exception):
+    pass
+
+
+@dataclass
+class Process:
+    name: str
+    arguments: list[str]
+    environment: Mapping[str, str]
+
+    def start(self) -> None:
+        # -P keeps a `config` folder in the working directory from shadowing ours.
+        command = [sys.executable, "-P", "-m", *self.arguments]
+        self.child = subprocess.Popen(command, env=self.environment, stdin=subprocess.DEVNULL)
+        self.started = time.monotonic()
+
+    def revive(self) -> None:
+        status = self.child.poll()
+        if status is None:
+            return
+        if status > 0 and time.monotonic() - self.started < STARTUP_SECONDS:
+            raise StartupFailed(f"The {self.name} stopped as it started, with status {status}.")
+        log.warning("The %s stopped with status %s. Starting it again.", self.name, status)
+        self.start()
+
+
+def processes(port: int, environment: Mapping[str, str]) -> list[Process]:
+    web = ["gunicorn", "config.wsgi", f"--bind=127.0.0.1:{port}", "--threads=8"]
+    web += ["--log-level=warning", "--graceful-timeout=3", "--no-control-socket"]
+    celery = ["celery", "--app=config", "--quiet"]
+    return [
+        Process("web server", web, environment),
+        Process("worker", [*celery, "worker", "--without-mingle", "--without-gossip"], environment),
+        Process("scheduler", [*celery, "beat"], environment),
+    ]
+
+
+def supervise(team: list[Process], announce_if_ready: Callable[[], bool]) -> None:
+    """Run until a signal arrives. `announce_if_ready` is polled until it returns true."""
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stop.set())
+    for process in team:
+        process.start()
+    announced = False
+    try:
+        while not stop.wait(0.2):
+            for process in team:
+                process.revive()
+            announced = announced or announce_if_ready()
+    finally:
+        _stop([process.child for process in team])
+
+
+def _stop(children: list[subprocess.Popen[bytes]]) -> None:
+    for child in children:
+        child.terminate()
+    deadline = time.monotonic() + GRACE_SECONDS
+    for child in children:
+        try:
+            child.wait(max(0, deadline - time.monotonic()))
+        except subprocess.TimeoutExpired:
+            child.kill()  # a run that is cut short here resumes at the next start
+            child.wait()

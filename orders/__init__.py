@@ -1,0 +1,1 @@
+"""The shop's facts: its policy, customers, orders and parcels."""

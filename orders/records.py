@@ -1,0 +1,175 @@
+"""An order as it travels: the shape of one line of the JSON Lines format."""
+
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from typing import Annotated, Any, Self
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.utils import timezone
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
+
+from orders.models import Order
+from orders.money import tidy
+from orders.numbers import order_key, tracking_key
+from orders.statuses import OrderStatus, ShipmentStatus
+
+
+def _as_word(value: object) -> object:
+    """`In transit` as `in_transit`."""
+    return "_".join(value.lower().split()) if isinstance(value, str) else value
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if not 1970 < moment.year < 3000:
+        raise ValueError("the year must be between 1971 and 2999")
+    return (timezone.make_aware(moment) if timezone.is_naive(moment) else moment).astimezone(UTC)
+
+
+def is_email(value: str) -> bool:
+    try:
+        validate_email(value)
+    except ValidationError:
+        return False
+    return len(value) <= 254 and value.isprintable()
+
+
+def _as_email(value: str) -> str:
+    if not is_email(value):
+        raise ValueError("this is not an email address")
+    return value.lower()
+
+
+Text = Annotated[str, Field(max_length=200)]
+LongText = Annotated[str, Field(max_length=500)]
+Money = Annotated[Decimal, Field(max_digits=15, decimal_places=3)]
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
+ParcelStatus = Annotated[ShipmentStatus, BeforeValidator(_as_word)]
+
+
+class Record(BaseModel):
+    # Unknown fields are kept so that the importer can say that it ignored them.
+    model_config = ConfigDict(extra="allow", str_strip_whitespace=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_absent(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        return {name: value for name, value in fields.items() if value not in (None, "")}
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _no_nul(cls, value: object) -> object:
+        if isinstance(value, str) and "\0" in value:
+            raise ValueError("text cannot hold a NUL character")
+        return value
+
+
+class CustomerRecord(Record):
+    email: Annotated[Text, AfterValidator(_as_email)] = ""
+    name: Text = ""
+    phone: str = Field("", max_length=50)
+
+
+class AddressRecord(Record):
+    name: Text = ""
+    line1: Text = ""
+    line2: Text = ""
+    city: Text = ""
+    region: Text = ""
+    postal_code: Text = ""
+    country: Text = ""
+
+
+class ItemRecord(Record):
+    sku: Text = ""
+    name: LongText = ""
+    quantity: int = Field(1, ge=0, le=1_000_000)
+    unit_price: Money | None = None
+
+
+class EventRecord(Record):
+    at: Moment
+    status: ParcelStatus = ShipmentStatus.UNKNOWN
+    location: Text = ""
+    description: LongText = ""
+
+
+class ShipmentRecord(Record):
+    carrier: Text = ""
+    tracking_number: str = Field("", max_length=100)
+    status: ParcelStatus = ShipmentStatus.UNKNOWN
+    estimated_delivery: date | None = None
+    events: list[EventRecord] = []
+
+
+class OrderRecord(Record):
+    number: str = Field(max_length=64)
+    placed_at: Moment | None = None
+    status: Annotated[OrderStatus, BeforeValidator(_as_word)] = OrderStatus.PENDING
+    currency: Annotated[str, Field(pattern="^[A-Za-z]{3}$"), AfterValidator(str.upper)] = ""
+    total: Money | None = None
+    customer: CustomerRecord = CustomerRecord()
+    shipping_address: AddressRecord = AddressRecord()
+    items: list[ItemRecord] = []
+    shipments: list[ShipmentRecord] = []
+
+    @field_validator("number")
+    @classmethod
+    def _names_something(cls, number: str) -> str:
+        if not order_key(number):
+            raise ValueError("an order number needs more than spaces and #")
+        return number
+
+    @field_validator("shipments")
+    @classmethod
+    def _each_parcel_once(cls, shipments: list[ShipmentRecord]) -> list[ShipmentRecord]:
+        keys = [key for each in shipments if (key := tracking_key(each.tracking_number))]
+        if len(keys) != len(set(keys)):
+            raise ValueError("two shipments have the same tracking number")
+        return shipments
+
+    @classmethod
+    def of(cls, order: Order) -> Self:
+        def money(amount: Decimal | None) -> Decimal | None:
+            return None if amount is None else tidy(amount, order.currency)
+
+        return cls.model_validate(
+            {
+                **_fields(order, "number", "placed_at", "status", "currency"),
+                "total": money(order.total),
+                "customer": {
+                    "email": order.customer.email,
+                    "name": order.contact_name,
+                    "phone": order.contact_phone,
+                },
+                "shipping_address": order.address,
+                "items": [
+                    _fields(item, "sku", "name", "quantity")
+                    | {"unit_price": money(item.unit_price)}
+                    for item in order.items.all()
+                ],
+                "shipments": [
+                    _fields(parcel, "carrier", "tracking_number", "status", "estimated_delivery")
+                    | {
+                        "events": [
+                            _fields(e, *EventRecord.model_fields) for e in parcel.events.all()
+                        ]
+                    }
+                    for parcel in order.shipments.all()
+                ],
+            }
+        )
+
+
+def _fields(row: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in names}

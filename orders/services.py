@@ -1,0 +1,74 @@
+"""Writes to the shop's records."""
+
+from django.db import transaction
+
+from orders.models import Customer, Item, Order, Shipment, TrackingEvent
+from orders.numbers import order_key, tracking_key
+from orders.records import CustomerRecord, OrderRecord, ShipmentRecord
+from orders.statuses import OrderStatus
+
+
+def customer_with_email(email: str, name: str = "") -> Customer:
+    customer, _ = Customer.objects.get_or_create(
+        email=email.strip().lower(), defaults={"name": name}
+    )
+    return customer
+
+
+@transaction.atomic
+def save_order(record: OrderRecord) -> bool:
+    """Create or update an order, keeping whatever the record leaves out. True if it is new."""
+    given = record.model_fields_set
+    order = Order.objects.select_for_update().filter(key=order_key(record.number)).first()
+    is_new = order is None
+    if order is None:
+        order = Order(status=OrderStatus.SHIPPED if record.shipments else OrderStatus.PENDING)
+    for field in given & {"number", "placed_at", "status", "currency", "total"}:
+        setattr(order, field, getattr(record, field))
+    _set_customer(order, record.customer)
+    if "shipping_address" in given:
+        order.address = record.shipping_address.model_dump()
+    order.save()
+
+    if "items" in given:
+        order.items.all().delete()
+        Item.objects.bulk_create(
+            Item(order=order, sku=i.sku, name=i.name, quantity=i.quantity, unit_price=i.unit_price)
+            for i in record.items
+        )
+    if "shipments" in given:
+        kept = [_save_shipment(order, shipment).pk for shipment in record.shipments]
+        order.shipments.exclude(pk__in=kept).delete()
+    return is_new
+
+
+def _set_customer(order: Order, record: CustomerRecord) -> None:
+    order.contact_name = record.name or order.contact_name
+    order.contact_phone = record.phone or order.contact_phone
+    if record.email:
+        order.customer = customer_with_email(record.email, record.name)
+    elif order.pk is None:
+        # Nothing shows that two orders with no email are one person's, so they never share.
+        order.customer = Customer.objects.create(name=record.name)
+
+
+def _save_shipment(order: Order, record: ShipmentRecord) -> Shipment:
+    given = record.model_fields_set
+    key = tracking_key(record.tracking_number)
+    shipment = (order.shipments.filter(key=key).first() if key else None) or Shipment(order=order)
+    for field in given & {"carrier", "tracking_number", "status", "estimated_delivery"}:
+        setattr(shipment, field, getattr(record, field))
+    shipment.save()
+    if "events" in given:
+        shipment.events.all().delete()
+        TrackingEvent.objects.bulk_create(
+            TrackingEvent(
+                shipment=shipment,
+                at=event.at,
+                status=event.status,
+                location=event.location,
+                description=event.description,
+            )
+            for event in record.events
+        )
+    return shipment

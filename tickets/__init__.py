@@ -1,0 +1,1 @@
+"""The help desk. It is whole without any model."""

@@ -1,0 +1,92 @@
+"""Writes to conversations and tickets."""
+
+import re
+from uuid import UUID
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from orders.models import Order
+from orders.records import is_email
+from orders.services import customer_with_email
+from tickets.models import Conversation, Message, Ticket
+
+MAX_MESSAGE_CHARACTERS = 4000
+MAX_CLIENT_ID_CHARACTERS = 100
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+class BadMessage(ValueError):
+    """Its text tells the sender what to change."""
+
+
+def check_message(text: str, client_id: str = "") -> str:
+    """The text as it will be stored."""
+    text = text.replace("\r\n", "\n").strip()
+    if UNSTORABLE.search(text + client_id):
+        raise BadMessage(_("The message holds a NUL byte or a broken character. Please retype it."))
+    if not any(character.isprintable() and not character.isspace() for character in text):
+        raise BadMessage(_("The message is empty. Please write something."))
+    if len(text) > MAX_MESSAGE_CHARACTERS:
+        raise BadMessage(
+            _("The message is too long: %(length)s characters, and the limit is %(limit)s.")
+            % {"length": f"{len(text):,}", "limit": f"{MAX_MESSAGE_CHARACTERS:,}"}
+        )
+    if len(client_id) > MAX_CLIENT_ID_CHARACTERS:
+        raise BadMessage(f"client_id is longer than {MAX_CLIENT_ID_CHARACTERS} characters.")
+    return text
+
+
+def start_conversation(channel: str, vouched_email: str = "") -> Conversation:
+    """`vouched_email` must come from someone who is trusted to know, never from the visitor."""
+    customer = None
+    if email := vouched_email.strip():
+        if not is_email(email):
+            raise BadMessage(f"{email[:80]!r} is not an email address.")
+        customer = customer_with_email(email)
+    return Conversation.objects.create(channel=channel, customer=customer)
+
+
+def lock(conversation_id: UUID) -> Conversation:
+    """Every write to a conversation starts here, so messages, steps and takeovers take turns."""
+    return Conversation.objects.select_for_update().get(pk=conversation_id)
+
+
+def add_message(
+    locked: Conversation, author: Message.Author, text: str, **fields: object
+) -> Message:
+    return locked.messages.create(
+        sequence=locked.next_sequence(), author=author, text=text, **fields
+    )
+
+
+@transaction.atomic
+def open_ticket(
+    locked: Conversation, issue: str, category: Ticket.Category, order: Order | None
+) -> tuple[Ticket, bool]:
+    """Open a ticket, or join the open one for this order and problem. True if it is new."""
+    unresolved = Ticket.objects.exclude(status=Ticket.Status.RESOLVED)
+    if order:
+        ticket, is_new = unresolved.get_or_create(
+            order=order, category=category, defaults={"issue": issue, "customer": order.customer}
+        )
+    elif known := unresolved.filter(conversations=locked, order=None, category=category).first():
+        ticket, is_new = known, False
+    else:
+        ticket = Ticket.objects.create(issue=issue, category=category, customer=locked.customer)
+        is_new = True
+    if issue != ticket.issue:
+        ticket.notes.get_or_create(text=issue)
+    ticket.conversations.add(locked)
+    return ticket, is_new
+
+
+def ask_for_person(locked: Conversation) -> None:
+    locked.needs_person = True
+    locked.save(update_fields=["needs_person"])
+
+
+def keep_language(locked: Conversation, language: str) -> None:
+    if locked.language != language:
+        locked.language = language
+        locked.save(update_fields=["language"])
