@@ -1,0 +1,1 @@
+"""The agent: one loop, its deciders, tools and channels."""

@@ -1,0 +1,50 @@
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.text import Truncator
+from unfold.admin import ModelAdmin
+
+from agent.models import Run
+from agent.review.trace import TraceStep
+
+
+@admin.register(Run)
+class RunAdmin(ModelAdmin):
+    """A run's page is its trace, which nobody can edit."""
+
+    list_display = ["asked", "customer", "route", "outcome", "created_at"]
+    list_filter = ["outcome", "route"]
+    list_select_related = ["message", "conversation__customer"]
+    search_fields = ["message__text", "reply__text", "conversation__customer__email"]
+    ordering = ["-created_at"]
+
+    def asked(self, run: Run) -> str:
+        return Truncator(run.message.text if run.message else run.trigger).chars(70)
+
+    def customer(self, run: Run) -> str:
+        return str(run.conversation.customer or "Visitor")
+
+    def change_view(self, request: HttpRequest, object_id: str, *_: object) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if (run := self.get_object(request, object_id)) is None:
+            raise Http404
+        context = {
+            **self.admin_site.each_context(request),
+            "title": "Trace",
+            "opts": self.opts,
+            "original": run,
+            "run": run,
+            "steps": [TraceStep.of(row) for row in run.steps.select_related("provider_message")],
+        }
+        return render(request, "review/run.html", context)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False

@@ -1,0 +1,1 @@
+"""Ways in. A channel establishes identity and hands the message to `agent.runs`."""

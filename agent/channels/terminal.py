@@ -1,0 +1,18 @@
+"""A turn in this process, with no worker."""
+
+import time
+
+from agent import runner, runs
+from agent.core.steps import Outcome
+from agent.models import Run
+from tickets.models import Conversation
+
+
+def answer(conversation: Conversation, text: str) -> Run | None:
+    run = runs.receive(conversation.pk, text)
+    while run and run.outcome == Outcome.RUNNING:
+        runner.work(run.pk)
+        run.refresh_from_db()
+        if run.outcome == Outcome.RUNNING:
+            time.sleep(0.1)  # a worker's sweeper took the run first
+    return run

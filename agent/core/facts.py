@@ -1,0 +1,86 @@
+"""What tools observe, as typed values. Cards, receipts and replies are made from these alone."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from orders.statuses import OrderStatus, ShipmentStatus, Trouble
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemFact:
+    name: str
+    sku: str = ""
+    quantity: int = 1
+    unit_price: Decimal | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class OrderFact:
+    type: Literal["order"] = "order"
+    number: str
+    status: OrderStatus
+    placed_on: date | None = None
+    currency: str = ""
+    total: Decimal | None = None
+    address: str = ""
+    items: tuple[ItemFact, ...] = ()
+    tracking_numbers: tuple[str, ...] = ()
+    trouble: Trouble | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class OrderList:
+    type: Literal["orders"] = "orders"
+    orders: tuple[OrderFact, ...]  # newest first
+    more: int = 0  # older ones that are not listed
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scan:
+    on: date
+    status: ShipmentStatus
+    location: str = ""
+    description: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParcelFact:
+    type: Literal["parcel"] = "parcel"
+    tracking_number: str
+    order: str
+    parcels_in_order: int = 1
+    carrier: str = ""
+    status: ShipmentStatus
+    estimated_delivery: date | None = None
+    scans: tuple[Scan, ...] = ()  # newest first
+    days_late: int = 0
+    days_without_scan: int = 0
+    trouble: Trouble | None = None
+
+    @property
+    def last_scan(self) -> Scan | None:
+        return self.scans[0] if self.scans else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TicketFact:
+    type: Literal["ticket"] = "ticket"
+    number: str
+    category: str
+    order: str = ""
+    is_new: bool = True
+    handoff: bool = False  # a person has been asked to take the conversation
+
+
+@dataclass(frozen=True, kw_only=True)
+class IdentityNeeded:
+    type: Literal["identity_needed"] = "identity_needed"
+
+
+Fact = Annotated[
+    OrderFact | OrderList | ParcelFact | TicketFact | IdentityNeeded, Field(discriminator="type")
+]

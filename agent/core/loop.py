@@ -1,0 +1,76 @@
+"""The ReAct loop: reason, act, observe, until the customer has a reply.
+
+It holds nothing that the stored steps do not, so recovery from a crash is to run it again.
+"""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from agent.core.state import State
+from agent.core.steps import Action, Decision, Fault, Kind, Observation, Reply, Step
+from agent.core.stops import Limits
+from agent.core.updates import state_update
+
+
+class Decider(Protocol):
+    def decide(self, state: State) -> Decision:
+        """Given this state, which action?"""
+
+
+class Tools(Protocol):
+    def prepare(self, action: Action, state: State) -> Callable[[], Observation]:
+        """Do the action's reading now. Its writing, if any, happens when the result is called."""
+
+
+class Journal(Protocol):
+    def fenced(self) -> AbstractContextManager[None]:
+        """A transaction. It raises instead if the run is no longer this worker's to continue."""
+
+    def append(self, state: State) -> None:
+        """Store the state's last step and, if that is a reply, send it."""
+
+
+@dataclass(frozen=True)
+class Loop:
+    decider: Decider
+    tools: Tools
+    journal: Journal
+    next_step: Callable[[State], str]  # what a state calls for, whoever decides
+    limits: Limits
+    stopwatch: Callable[[], float]  # seconds since this worker took the run
+    crashes: int = 0  # workers that took the run before, and stored no step
+
+    def run(self, state: State) -> State:
+        while state.reply is None:
+            state = self._step(state)
+        return state
+
+    def _step(self, state: State) -> State:
+        started = self.stopwatch()
+        stop = self.limits.reached(state, started, self.crashes)
+        decision = stop.hand_off(state) if stop else self.decider.decide(state)
+        observe = self._act(decision, state)
+        with self.journal.fenced():  # an effect and its step are stored together, or not at all
+            step = Step(decision, observe())
+            seen = state.after(step)
+            if stop and not seen.handoff:
+                raise RuntimeError(f"The run had to stop, but could not hand off: {step}")
+            step = replace(
+                step,
+                state_update=state_update(seen),
+                next_step=self.next_step(seen),
+                milliseconds=round((self.stopwatch() - started) * 1000),
+            )
+            self.journal.append(state := state.after(step))
+        return state
+
+    def _act(self, decision: Decision, state: State) -> Callable[[], Observation | None]:
+        match decision.move:
+            case Action() as action:
+                return self.tools.prepare(action, state)
+            case Fault(cause):
+                return lambda: Observation(Kind.ERROR, cause)
+            case Reply():
+                return lambda: None

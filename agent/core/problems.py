@@ -1,0 +1,66 @@
+"""What is wrong, given what was observed and what the customer claims."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from agent.core.facts import OrderFact, ParcelFact, TicketFact
+from agent.core.goal import Claim
+from agent.core.state import State
+from orders.numbers import order_key
+from orders.statuses import OrderStatus, ShipmentStatus, Trouble
+
+
+@dataclass(frozen=True)
+class Problem:
+    order: str
+    trouble: Trouble
+    parcel: ParcelFact | None = None
+
+    @property
+    def category(self) -> str:
+        return "damage" if self.trouble is Trouble.DAMAGED else "delivery"
+
+
+def problems(state: State) -> Iterator[Problem]:
+    for order in state.facts(OrderFact):
+        handed_over = order.status is OrderStatus.DELIVERED and not order.tracking_numbers
+        if order.trouble:
+            yield Problem(order.number, order.trouble)
+        elif handed_over and claims_about(state, order.number):
+            yield Problem(order.number, Trouble.NOT_RECEIVED)
+    for parcel in state.facts(ParcelFact):
+        if parcel.trouble:
+            yield Problem(parcel.order, parcel.trouble, parcel)
+        elif _disputed(state, parcel):
+            yield Problem(parcel.order, Trouble.NOT_RECEIVED, parcel)
+
+
+def unreported(state: State) -> list[Problem]:
+    """The problems that have no ticket yet."""
+    reported = {(ticket.order, ticket.category) for ticket in state.facts(TicketFact)}
+    return [each for each in problems(state) if (each.order, each.category) not in reported]
+
+
+def claims_about(state: State, order: str) -> set[Claim]:
+    return {
+        claim
+        for request in state.goal.requests
+        if not request.orders or order_key(order) in map(order_key, request.orders)
+        for claim in request.claims
+    }
+
+
+def _disputed(state: State, parcel: ParcelFact) -> bool:
+    """The carrier says delivered and the customer says not."""
+    delivered = [
+        each
+        for each in state.facts(ParcelFact)
+        if each.order == parcel.order and each.status is ShipmentStatus.DELIVERED
+    ]
+    claims = claims_about(state, parcel.order)
+    if parcel not in delivered or not claims:
+        return False
+    # "It hasn't arrived" may well mean the other half of a split order.
+    asked_by_number = any(parcel.tracking_number in each.parcels for each in state.goal.requests)
+    whole_order = len(delivered) == parcel.parcels_in_order
+    return whole_order or asked_by_number or Claim.DISPUTES_DELIVERY in claims

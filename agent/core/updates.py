@@ -1,0 +1,71 @@
+"""The state update of a step: what is known now that was not before, and what still is not."""
+
+from agent.core.facts import OrderFact, OrderList, ParcelFact, TicketFact
+from agent.core.problems import Problem, problems
+from agent.core.state import State
+from agent.core.steps import Kind, Observation
+from orders.statuses import Trouble
+
+
+def state_update(state: State) -> str:
+    step = state.steps[-1]
+    if step.observation is None:
+        return "Done: the customer has a reply."
+    match step.observation.kind:
+        case Kind.FOUND:
+            return _learnt(step.observation, list(problems(state)))
+        case Kind.EMPTY:
+            return f"Known: {step.observation.summary}"
+        case Kind.ERROR:
+            return "Nothing new is known: no answer is not the same as nothing found."
+        case Kind.DENIED:
+            return "Nothing changed: this was refused."
+
+
+def _learnt(observation: Observation, known: list[Problem]) -> str:
+    match observation.fact:
+        case OrderFact() as order:
+            found = next((p for p in known if p.order == order.number and not p.parcel), None)
+            if found:
+                return _wrong(found)
+            unknown = order.tracking_numbers and not order.status.closed
+            where = " Unknown: where its parcels are." if unknown else ""
+            return f"Known: order {order.number} is {order.status}.{where}"
+        case ParcelFact() as parcel:
+            if found := next((p for p in known if p.parcel == parcel), None):
+                return _wrong(found)
+            return f"Known: the parcel's status is '{words(parcel.status)}', and nothing is wrong."
+        case OrderList(orders=orders):
+            return f"Known: the customer's orders are {', '.join(o.number for o in orders)}."
+        case TicketFact(handoff=True) as ticket:
+            return f"Done: a person has been asked to take over, under ticket {ticket.number}."
+        case TicketFact() as ticket:
+            return f"Done: staff have ticket {ticket.number}."
+    return f"Known: {observation.summary}"
+
+
+def _wrong(problem: Problem) -> str:
+    if problem.trouble is Trouble.NOT_RECEIVED:
+        return "Known: recorded as delivered. Unverified: the customer says that it has not come."
+    return f"Known: {describe(problem)}. Unknown: why."
+
+
+def describe(problem: Problem) -> str:
+    match problem:
+        case Problem(trouble=Trouble.STALLED, parcel=ParcelFact(days_without_scan=count)):
+            return f"no scan for {days(count)}"
+        case Problem(trouble=Trouble.LATE, parcel=ParcelFact(days_late=count)):
+            return f"late by {days(count)}"
+        case Problem(trouble=Trouble.UNSHIPPED):
+            return "overdue for shipping"
+        case Problem(trouble=Trouble.NOT_RECEIVED):
+            return "recorded as delivered, but the customer says that it has not come"
+    return words(problem.trouble)
+
+
+def days(count: int) -> str:
+    return "1 day" if count == 1 else f"{count} days"
+
+
+def words(status: str) -> str:
+    return status.replace("_", " ")

@@ -1,0 +1,1 @@
+"""What chooses the next action: the playbooks and the model."""

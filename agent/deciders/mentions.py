@@ -1,0 +1,158 @@
+"""Finds order numbers and tracking numbers in what people type."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from orders.numbers import order_key, plain, tracking_key
+
+LONGEST_TRACKING_NUMBER = 40
+
+TOKEN = re.compile(r"[A-Za-z0-9]+(?:[-/_.][A-Za-z0-9]+)*")
+WORD = re.compile(r"[A-Za-z0-9]+")
+_NUMBER = r"(?:\s*(?:no|nr|num|number|id|nomor|số|号|號|码|碼|编号|編號)\.?)*(?:\s+is)?[\s:是]*"
+ORDER_CUE = re.compile(
+    rf"(?:#\s*|(?:orders?|purchase|pesanan\w*|đơn(?: hàng)?|订单|訂單){_NUMBER})$", re.IGNORECASE
+)
+TRACKING_CUE = re.compile(
+    rf"(?:tracking(?: code)?|resi|vận đơn|运单|運單|快递单|快遞單){_NUMBER}#?$", re.IGNORECASE
+)
+# A number beside these is an amount, a length of time, a date or a way to reach someone.
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+NOT_BEFORE = re.compile(
+    rf"(?:[$€£¥₫+]|\d[,:]|\b(?:rp|usd|eur|zip|zip code|postcode|postal code|phone)(?: is)?[:.]?"
+    rf"|\b{_MONTH}(?: \d{{1,2}}\w*,?)?)\s*(?<!\d, )$",
+    re.IGNORECASE,
+)
+NOT_AFTER = re.compile(
+    r"[,:]\d\d\d?(?!\d)(?<!,\d\d\d)|\S*@|\s*(?:[%$€£₫天周週元块塊月年日个個件]|(?:days?|weeks?|months?|years?"
+    r"|hours?|minutes?|times|items?|dollars?|euros?|bucks|usd|eur|hari|minggu|ngày|tuần)\b)",
+    re.IGNORECASE,
+)
+NOT_A_NUMBER = re.compile(
+    r"\d{1,4}[-/.]\d{1,2}(?:[-/.]\d{1,4})?|\d+(?:st|nd|rd|th|am|pm|x|k|kg|cm|ml|days?)|T-\d+", re.I
+)
+SPACED = re.compile(r"(?<![A-Za-z0-9])(?:(?:[A-Z]{1,4}|[A-Z0-9]*\d[A-Z0-9]*)(?![a-z]) *){2,}")
+
+
+Found = Iterator[tuple[int, int, str]]  # start, end, number
+
+
+@dataclass(frozen=True)
+class OwnNumbers:
+    """The customer's numbers as the shop spells them, by key."""
+
+    orders: Mapping[str, str]
+    parcels: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Mentions:
+    orders: tuple[str, ...]
+    parcels: tuple[str, ...]
+    rest: str  # the text without them
+
+
+def find_mentions(text: str, own: OwnNumbers) -> Mentions:
+    """Own numbers come back in the shop's spelling, and any others as they were typed."""
+    text = rest = plain(text)
+    orders: dict[int, str] = {}
+    parcels: dict[int, str] = {}
+    # The surest finders go first, and each hides what it found from the later ones.
+    for finder, found in (
+        (_own_parcels, parcels),
+        (_own_orders_with_odd_characters, orders),
+        (_spaced_parcels, parcels),
+        (_labelled_parcels, parcels),
+        (_orders, orders),
+        (_long_codes, parcels),
+    ):
+        for start, end, number in list(finder(rest, own)):
+            if rest[start:end] == text[start:end]:
+                found[start] = number
+                rest = rest[:start] + " " * (end - start) + rest[end:]
+    return Mentions(_in_order(orders), _in_order(parcels), rest)
+
+
+def _own_parcels(text: str, own: OwnNumbers) -> Found:
+    """Runs of neighbouring words that spell one of the customer's tracking numbers."""
+    words = list(WORD.finditer(text)) if own.parcels else []
+    for index, first in enumerate(words):
+        key = ""
+        for last in words[index : index + LONGEST_TRACKING_NUMBER]:
+            key += last[0].upper()
+            if key in own.parcels and key not in own.orders:
+                yield first.start(), last.end(), own.parcels[key]
+
+
+def _own_orders_with_odd_characters(text: str, own: OwnNumbers) -> Found:
+    for key, number in own.orders.items():
+        if not TOKEN.fullmatch(key):
+            for match in re.finditer(rf"(?i)(?<![a-z0-9]){re.escape(key)}(?![a-z0-9])", text):
+                yield *match.span(), number
+
+
+def _spaced_parcels(text: str, own: OwnNumbers) -> Found:
+    for match in SPACED.finditer(text):
+        groups, before = match[0].split(), _before(text, match)
+        lists_orders = ORDER_CUE.search(before) or any(group in own.orders for group in groups)
+        is_long = len(groups) > 1 and len(re.findall(r"\d", match[0])) >= 8
+        if is_long and not lists_orders and not NOT_BEFORE.search(before):
+            yield *match.span(), "".join(groups)
+
+
+def _labelled_parcels(text: str, own: OwnNumbers) -> Found:
+    for token in TOKEN.finditer(text):
+        is_labelled = TRACKING_CUE.search(_before(text, token))
+        if is_labelled and _is_long_code(token[0], 8) and order_key(token[0]) not in own.orders:
+            yield *token.span(), token[0]
+
+
+def _orders(text: str, own: OwnNumbers) -> Found:
+    for token in TOKEN.finditer(text):
+        if number := _order_number(text, token, own):
+            yield *token.span(), number
+
+
+def _long_codes(text: str, own: OwnNumbers) -> Found:
+    for token in TOKEN.finditer(text):
+        if _is_long_code(token[0], 10) and _stands_alone(text, token):
+            yield *token.span(), token[0]
+
+
+def _order_number(text: str, token: re.Match[str], own: OwnNumbers) -> str | None:
+    typed = re.sub(r"(?i)^(?:order|no\.)(?=\d)", "", token[0])
+    known = own.orders.get(order_key(token[0])) or own.orders.get(order_key(typed))
+    has_digit = any(character.isdigit() for character in typed)
+    if NOT_AFTER.match(text, token.end()) or len(typed) > 64:
+        return None
+    if ORDER_CUE.search(_before(text, token)) or typed != token[0]:
+        return known or (typed if has_digit else None)
+    if not _stands_alone(text, token):
+        return None
+    if known:
+        is_clear = len(typed) >= 3 and (has_digit or typed == known)
+        return known if is_clear or text.strip(" .?!") == typed else None
+    looks_like_one = re.search(r"\d{3}", typed) and not _is_long_code(typed, 10)
+    return typed if looks_like_one or re.fullmatch(r"[A-Za-z]+-[-/\d]{3,}", typed) else None
+
+
+def _stands_alone(text: str, token: re.Match[str]) -> bool:
+    return not (
+        NOT_BEFORE.search(_before(text, token))
+        or NOT_AFTER.match(text, token.end())
+        or NOT_A_NUMBER.fullmatch(token[0])
+    )
+
+
+def _is_long_code(token: str, length: int) -> bool:
+    digits = len(re.findall(r"\d", token))
+    return "/" not in token and digits >= 5 and length <= len(tracking_key(token)) <= 100
+
+
+def _before(text: str, match: re.Match[str]) -> str:
+    return text[max(0, match.start() - 30) : match.start()]
+
+
+def _in_order(found: Mapping[int, str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(number for _, number in sorted(found.items())))

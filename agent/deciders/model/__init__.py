@@ -1,0 +1,1 @@
+"""The model as a decider, over any of four protocols."""

@@ -1,0 +1,98 @@
+"""Asks the model which action is next."""
+
+import logging
+from dataclasses import dataclass, replace
+from datetime import date
+
+from agent.core.state import State
+from agent.core.steps import Action, DecidedBy, Decision, Exchange, Fault, Move, Outcome, Reply
+from agent.deciders.model.client import Model, Patience
+from agent.deciders.model.errors import ModelError
+from agent.deciders.model.prompt import Prompt, Round, history
+from agent.deciders.model.protocols import PROTOCOLS
+from agent.deciders.model.protocols.text import SOLE_PARAMETER
+from agent.deciders.model.turns import Answer, Call, Unusable
+from agent.deciders.model.wire import count, dig
+from agent.deciders.playbooks.needs import Act, Unsettled
+from agent.deciders.playbooks.plan import Plan
+from agent.tools.dispatcher import Dispatcher
+
+log = logging.getLogger(__name__)
+
+KEPT_FIELDS = ("model", "choices", "output", "status", "incomplete_details", "usage")
+
+
+@dataclass(frozen=True)
+class ModelDecider:
+    model: Model
+    dispatcher: Dispatcher
+    today: date
+    patience: Patience
+
+    def decide(self, state: State) -> Decision:
+        protocol, plan = PROTOCOLS[self.model.protocol], Plan.of(state)
+        prompt = self._prompt(state, plan)
+        if waiting := self._call_not_yet_run(prompt):
+            return self._decision(waiting.reasoning, self._action(waiting))
+        try:
+            body = self.model.post(protocol.PATH, protocol.request(prompt), self.patience)
+        except ModelError as error:
+            log.error("The model failed: %s", error)
+            return self._decision("", Fault(str(error), retry=False))
+
+        usage = body.get("usage")
+        exchange = Exchange(
+            self.model.protocol,
+            {name: body[name] for name in KEPT_FIELDS if name in body},
+            count(dig(usage, "input_tokens") or dig(usage, "prompt_tokens")),
+            count(dig(usage, "output_tokens") or dig(usage, "completion_tokens")),
+        )
+        try:
+            turn = protocol.read(body)
+        except Unusable as cause:
+            return self._decision("", Fault(str(cause)), exchange)
+        if isinstance(turn, Answer):
+            return self._decision(turn.reasoning, _reply(turn.text, plan), exchange)
+        return self._decision(turn[0].reasoning, self._action(turn[0]), exchange)
+
+    def _prompt(self, state: State, plan: Plan) -> Prompt:
+        _, first = Plan.of(replace(state, steps=())).next
+        _, now = plan.next
+        return Prompt(
+            tools=list(self.dispatcher.tools.values()),
+            offers=self.dispatcher.offers(state),
+            may_reply=not isinstance(now, Act),
+            history=history(
+                state,
+                self.model.protocol,
+                self.today,
+                first_step="" if isinstance(first, Unsettled) else first.because,
+            ),
+        )
+
+    def _call_not_yet_run(self, prompt: Prompt) -> Call | None:
+        """A reply may hold several calls. Each is a step, and the model waits for them all."""
+        last = prompt.history[-1]
+        if not isinstance(last, Round):
+            return None
+        turn = PROTOCOLS[self.model.protocol].read(last.body)
+        return None if isinstance(turn, Answer) else next(iter(turn[len(last.steps) :]), None)
+
+    def _action(self, call: Call) -> Action:
+        action = call.action
+        if list(action.arguments) == [SOLE_PARAMETER] and action.tool in self.dispatcher.tools:
+            names = self.dispatcher.tools[action.tool].arguments.model_fields
+            return Action(action.tool, dict(zip(names, action.arguments.values(), strict=False)))
+        return action
+
+    def _decision(self, reasoning: str, move: Move, exchange: Exchange | None = None) -> Decision:
+        return Decision(DecidedBy.MODEL, self.model.name[:200], reasoning[:2000], move, exchange)
+
+
+def _reply(text: str, plan: Plan) -> Reply:
+    """The model's words, with the outcome and buttons that the state calls for."""
+    reply = replace(plan.reply, text=text)
+    unsettled = tuple(request for request, need in plan.needs if isinstance(need, Unsettled))
+    if unsettled and reply.outcome is Outcome.ANSWERED and text.rstrip().endswith(("?", "？")):
+        return replace(reply, outcome=Outcome.NEEDS_INPUT, waiting=unsettled)
+    return reply

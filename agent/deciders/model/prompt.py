@@ -1,0 +1,96 @@
+"""The one source of what a model is told. Protocols only lay it out."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from importlib import resources
+from typing import Any
+
+from agent.core.codec import dump
+from agent.core.state import State
+from agent.core.steps import DecidedBy, Step
+from agent.tools.dispatcher import Offer
+from agent.tools.tool import Tool
+
+
+@cache
+def prompt_file(name: str) -> str:
+    return (resources.files(__package__) / "prompts" / name).read_text(encoding="utf-8").strip()
+
+
+@dataclass(frozen=True)
+class Round:
+    """One reply of the model's, and the step that each of its calls became."""
+
+    body: Mapping[str, Any]
+    steps: list[Step]
+
+
+@dataclass(frozen=True)
+class Prompt:
+    tools: Sequence[Tool]  # the same at every step, so that the provider's cache holds
+    offers: Sequence[Offer]
+    may_reply: bool
+    history: Sequence[str | Round]  # a string is a message from us
+
+    @property
+    def instructions(self) -> str:
+        return prompt_file("instructions.md")
+
+
+def history(state: State, protocol: str, today: date, first_step: str) -> list[str | Round]:
+    # Earlier turns go in as text: only this run's own calls need their provider's fields back.
+    entries: list[str | Round] = [_opening(state, today, first_step)]
+    for step in state.steps:
+        exchange, last = step.decision.exchange, entries[-1]
+        if step.action and exchange and exchange.protocol == protocol:
+            entries.append(Round(exchange.body, [step]))
+        elif step.action and step.decision.by is DecidedBy.MODEL and isinstance(last, Round):
+            last.steps.append(step)
+        elif isinstance(last, str):  # some chat templates refuse two user messages in a row
+            entries[-1] = f"{last}\n\n{_note(step)}"
+        else:
+            entries.append(_note(step))
+    return entries
+
+
+def _opening(state: State, today: date, first_step: str) -> str:
+    lines = [f"Today is {today.day} {today:%B %Y}."]
+    if state.goal.earlier:
+        lines.append("Earlier in this conversation:")
+        lines += [f"  {line.author}: {_quoted(line.text)}" for line in state.goal.earlier]
+    lines += [f"Ticket {ticket.number} has been opened." for ticket in state.goal.inherited]
+    lines.append(f"Customer: {_quoted(state.goal.text)}")
+    if first_step:
+        lines.append(f"Next: {first_step}")
+    return "\n".join(lines)
+
+
+def _note(step: Step) -> str:
+    assert step.observation
+    if step.action:
+        return f"Already done: {step.action.tool} {_quoted(step.action.arguments)}\n{as_text(step)}"
+    return f"Your last reply was not sent. {step.observation.summary} Try again."
+
+
+def as_text(step: Step) -> str:
+    assert step.observation
+    return f"Observation: {' '.join(step.observation.summary.split())}\nNext: {step.next_step}"
+
+
+def as_json(step: Step) -> str:
+    """With every typed field, for models that can take them in."""
+    assert step.observation
+    result = {
+        "kind": step.observation.kind,
+        "summary": step.observation.summary,
+        "data": dump(step.observation.fact),
+        "next_step": step.next_step,
+    }
+    return _quoted(result)
+
+
+def _quoted(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,75 @@
+"""What more than one protocol needs."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from agent.core.steps import Action
+from agent.deciders.model.prompt import Prompt, Round, as_text, prompt_file
+from agent.deciders.model.turns import Unusable
+from agent.deciders.model.wire import dig, text_of, without_thinking
+from agent.tools.tool import Tool
+
+REASON = {"type": "string", "description": "Why this step is next, in one sentence"}
+
+
+def function_definition(tool: Tool) -> dict[str, Any]:
+    parameters = {**tool.schema, "properties": {"reason": REASON, **tool.schema["properties"]}}
+    return {"name": tool.name, "description": tool.description, "parameters": parameters}
+
+
+def replayed_arguments(sent: Any, action: Action) -> str:
+    """As they were sent, unless that was not valid JSON: servers refuse such a history."""
+    if isinstance(sent, str) and sent.strip() and not action.garbled:
+        return sent
+    return json.dumps(action.arguments)
+
+
+def unique_id(sent: Any, taken: set[str]) -> str:
+    """Call ids can be missing or repeated. Ours are nine characters, which every server takes."""
+    call_id = sent if isinstance(sent, str) and sent and sent not in taken else f"dh{len(taken):07}"
+    taken.add(call_id)
+    return call_id
+
+
+def chat_message(body: Mapping[str, Any]) -> dict[str, Any]:
+    """The message of a Chat Completions reply, if it is a whole answer."""
+    message, finish = dig(body, "choices", 0, "message"), dig(body, "choices", 0, "finish_reason")
+    if not isinstance(message, dict):
+        raise Unusable("The reply held no message.")
+    if finish in ("length", "content_filter", "error"):
+        raise Unusable(f"The reply was cut off ({finish}).")
+    if message.get("refusal"):
+        raise Unusable("The model refused to answer.")
+    return message
+
+
+def chat_text(body: Mapping[str, Any]) -> str:
+    return without_thinking(text_of(chat_message(body).get("content")))
+
+
+def plain_messages(
+    prompt: Prompt, format_file: str, write: Callable[[str, Action], str]
+) -> Iterator[dict[str, str]]:
+    """For protocols with no tool calls: the tools are described, and one example is worked."""
+    tools = "\n".join(
+        f"- {tool.name}({', '.join(tool.schema['properties'])}): {tool.description}"
+        for tool in prompt.tools
+    )
+    layout = prompt_file(format_file).format(tools=tools)
+    yield {"role": "system", "content": f"{prompt.instructions}\n\n{layout}"}
+    for shown in json.loads(prompt_file("example.json")):
+        yield {"role": "user", "content": shown["heard"]}
+        action = Action(shown["tool"], shown["arguments"])
+        yield {"role": "assistant", "content": write(shown["thought"], action)}
+    heard: list[str] = []
+    for entry in prompt.history:
+        if not isinstance(entry, Round):
+            heard.append(entry)
+            continue
+        for step in entry.steps:
+            assert step.action
+            yield {"role": "user", "content": "\n\n".join(heard)}
+            yield {"role": "assistant", "content": write(step.decision.reasoning, step.action)}
+            heard = [as_text(step)]
+    yield {"role": "user", "content": "\n\n".join(heard)}

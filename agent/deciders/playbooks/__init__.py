@@ -1,0 +1,1 @@
+"""Fixed workflows for common requests. Each is a function from a state to what it needs."""

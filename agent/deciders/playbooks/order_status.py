@@ -1,0 +1,89 @@
+"""Where is my order? Look it up, track its parcels, and open a ticket if something is wrong."""
+
+from django.utils.translation import gettext as _
+
+from agent.core.facts import IdentityNeeded, OrderFact, ParcelFact, TicketFact
+from agent.core.goal import Request
+from agent.core.problems import problems, unreported
+from agent.core.state import State
+from agent.core.steps import Action
+from agent.core.updates import describe
+from agent.deciders.playbooks.needs import Act, Need, Say
+from agent.deciders.playbooks.which_order import not_found, second_look, which_orders
+from agent.replies import delivery
+from agent.replies.formats import paragraph
+from orders.statuses import Trouble
+
+
+def order_status(request: Request, state: State) -> Need:
+    orders: list[OrderFact] = []
+    if request.orders or not request.parcels or state.facts(IdentityNeeded):
+        found = which_orders(request, state)
+        if not isinstance(found, list):
+            return found
+        orders = found
+
+    shipped = [number for order in orders for number in _worth_tracking(order)]
+    for number in (*shipped, *request.parcels):
+        track = Action.of("track_shipping", tracking_number=number)
+        if not state.parcel(number) and not state.has_done(track):
+            return Act(track, "It has shipped, so the carrier knows where it is: track the parcel.")
+
+    if need := report_problem(state):
+        return need
+
+    parcels = [
+        p for number in request.parcels if number not in shipped if (p := state.parcel(number))
+    ]
+    misses = [not_found(number) for number in request.orders if not state.order(number)]
+    misses += [_not_tracked(number) for number in request.parcels if not state.parcel(number)]
+    if not orders and not parcels:
+        return second_look(state, misses)
+    answers = [_about_order(order, state) for order in orders]
+    answers += [delivery.about_parcel(p) + _about_tickets(p.order, state) for p in parcels]
+    text = "\n\n".join([*map(paragraph, answers), *misses])
+    if any(problems(state)):
+        return Say(text, "Staff have a ticket: tell the customer what is wrong, and its number.")
+    return Say(text, "Nothing is wrong, so no ticket is needed: tell the customer what was found.")
+
+
+def report_problem(state: State) -> Act | None:
+    for problem in unreported(state):
+        issue = f"Order {problem.order}: {describe(problem)}."
+        if problem.parcel:
+            issue += _evidence(problem.parcel)
+        because = f"{describe(problem).capitalize()}, and no ticket yet: open one."
+        return Act(Action.of("create_ticket", issue=issue), because)
+    return None
+
+
+def _evidence(parcel: ParcelFact) -> str:
+    scan = parcel.last_scan
+    seen = f"last scan {scan.on} {scan.location}".strip() if scan else "never scanned"
+    return f" Parcel {f'{parcel.carrier} {parcel.tracking_number}'.strip()}, {seen}."
+
+
+def _worth_tracking(order: OrderFact) -> tuple[str, ...]:
+    return () if order.status.closed else order.tracking_numbers
+
+
+def _not_tracked(number: str) -> str:
+    return _("None of your orders has the tracking number %(tracking)s.") % {"tracking": number}
+
+
+def _about_order(order: OrderFact, state: State) -> list[str]:
+    parcels = [parcel for number in _worth_tracking(order) if (parcel := state.parcel(number))]
+    sentences = [] if parcels else delivery.about_order(order)
+    if len(parcels) > 1:
+        sentences.append(delivery.about_split(order))
+    for parcel in parcels:
+        sentences += delivery.about_parcel(parcel)
+    return sentences + _about_tickets(order.number, state)
+
+
+def _about_tickets(order: str, state: State) -> list[str]:
+    troubles = {problem.trouble for problem in problems(state) if problem.order == order}
+    tickets = [ticket for ticket in state.facts(TicketFact) if ticket.order == order]
+    if not troubles or not tickets:
+        return []
+    return delivery.about_ticket(tickets[0], disputed=Trouble.NOT_RECEIVED in troubles)

@@ -1,0 +1,132 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from agent.core import steps as core
+from agent.core.codec import dump, load
+from agent.core.steps import DecidedBy, Outcome
+from orders.statuses import choices
+from tickets.models import Conversation, Message
+
+
+class Run(models.Model):
+    """One turn of the agent. The running rows are the queue of record."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    # Handed in. Runs of different kinds differ in these alone.
+    trigger = models.CharField(max_length=20)
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="runs")
+    message = models.OneToOneField(Message, models.CASCADE, null=True, related_name="run")
+    principal = models.JSONField()
+    toolset = models.CharField(max_length=20)
+    clock = models.DateTimeField(help_text="The moment at which the run judges dates.")
+    playbooks = models.BooleanField(help_text="Off sends every request to the model.")
+
+    # Stored with the first step, so that a resumed run reads the message in the same way.
+    goal = models.JSONField(null=True)
+    route = models.CharField(max_length=20, default="open")
+
+    outcome = models.CharField(
+        max_length=30, choices=choices(Outcome), default=Outcome.RUNNING.value
+    )
+    reply = models.OneToOneField(Message, models.CASCADE, null=True, related_name="written_by")
+    finished_at = models.DateTimeField(null=True)
+
+    lease_token = models.UUIDField(null=True)
+    lease_until = models.DateTimeField(null=True)
+    attempts = models.PositiveIntegerField(default=0, help_text="Claims since the last step.")
+
+    class Meta:
+        ordering = ["created_at"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["conversation"],
+                condition=models.Q(outcome=Outcome.RUNNING.value),
+                name="one_active_run_per_conversation",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Run {str(self.pk)[:8]}"
+
+    def stored_steps(self) -> tuple[core.Step, ...]:
+        return tuple(row.load() for row in self.steps.select_related("provider_message"))
+
+
+class Step(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="steps")
+    index = models.PositiveSmallIntegerField()
+    sequence = models.PositiveIntegerField(help_text="Its place among the conversation's updates.")
+    decided_by = models.CharField(max_length=10, choices=choices(DecidedBy))
+    decider = models.CharField(max_length=200)
+
+    reasoning = models.TextField()
+    action = models.JSONField(null=True)  # a step has one of these three moves
+    reply = models.JSONField(null=True)
+    fault = models.JSONField(null=True)
+    observation = models.JSONField(null=True)
+    state_update = models.TextField()
+    next_step = models.TextField()
+
+    input_tokens = models.PositiveIntegerField(default=0)
+    output_tokens = models.PositiveIntegerField(default=0)
+    milliseconds = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        ordering = ["index"]
+        constraints = [models.UniqueConstraint(fields=["run", "index"], name="each_step_once")]
+
+    def __str__(self) -> str:
+        return f"Step {self.index + 1}"
+
+    @classmethod
+    def store(cls, run: Run, index: int, sequence: int, step: core.Step) -> None:
+        decision, exchange = step.decision, step.decision.exchange
+        row = cls.objects.create(
+            run=run,
+            index=index,
+            sequence=sequence,
+            decided_by=decision.by,
+            decider=decision.name,
+            reasoning=decision.reasoning,
+            observation=dump(step.observation),
+            state_update=step.state_update,
+            next_step=step.next_step,
+            input_tokens=exchange.input_tokens if exchange else 0,
+            output_tokens=exchange.output_tokens if exchange else 0,
+            milliseconds=step.milliseconds,
+            **{type(decision.move).__name__.lower(): dump(decision.move)},
+        )
+        if exchange:
+            ProviderMessage.objects.create(step=row, protocol=exchange.protocol, body=exchange.body)
+
+    def load(self) -> core.Step:
+        move: core.Move
+        if self.action:
+            move = load(core.Action, self.action)
+        else:
+            move = load(core.Reply, self.reply) if self.reply else load(core.Fault, self.fault)
+        exchange = None
+        if raw := getattr(self, "provider_message", None):
+            exchange = core.Exchange(raw.protocol, raw.body, self.input_tokens, self.output_tokens)
+        return core.Step(
+            core.Decision(DecidedBy(self.decided_by), self.decider, self.reasoning, move, exchange),
+            load(core.Observation, self.observation) if self.observation else None,
+            self.state_update,
+            self.next_step,
+            self.milliseconds,
+        )
+
+
+class ProviderMessage(models.Model):
+    """What the model's server sent for a step. It is replayed to the model and never shown."""
+
+    step = models.OneToOneField(Step, models.CASCADE, related_name="provider_message")
+    protocol = models.CharField(max_length=20)
+    body = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"{self.protocol} message"

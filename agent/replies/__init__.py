@@ -1,0 +1,1 @@
+"""What code says to a customer, in their language, from typed facts."""

@@ -1,0 +1,94 @@
+"""Cards: an order or a parcel at a glance, drawn from observations whatever the prose says."""
+
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from agent.core.facts import OrderFact, ParcelFact
+from agent.core.state import State
+from agent.replies.formats import day, days, money
+from orders.statuses import OrderStatus, ShipmentStatus, Trouble
+
+ORDER_STATUS = {
+    OrderStatus.PENDING: gettext_lazy("Pending"),
+    OrderStatus.PROCESSING: gettext_lazy("Being prepared"),
+    OrderStatus.SHIPPED: gettext_lazy("Shipped"),
+    OrderStatus.DELIVERED: gettext_lazy("Delivered"),
+    OrderStatus.CANCELLED: gettext_lazy("Cancelled"),
+    OrderStatus.RETURNED: gettext_lazy("Returned"),
+    OrderStatus.REFUNDED: gettext_lazy("Refunded"),
+}
+PARCEL_STATUS = {
+    ShipmentStatus.LABEL_CREATED: gettext_lazy("Label created"),
+    ShipmentStatus.IN_TRANSIT: gettext_lazy("In transit"),
+    ShipmentStatus.OUT_FOR_DELIVERY: gettext_lazy("Out for delivery"),
+    ShipmentStatus.READY_FOR_PICKUP: gettext_lazy("Ready for pickup"),
+    ShipmentStatus.DELIVERED: gettext_lazy("Delivered"),
+    ShipmentStatus.DELIVERY_FAILED: gettext_lazy("Delivery failed"),
+    ShipmentStatus.RETURNED_TO_SENDER: gettext_lazy("Returning to the shop"),
+    ShipmentStatus.LOST: gettext_lazy("Lost"),
+    ShipmentStatus.DAMAGED: gettext_lazy("Damaged"),
+    ShipmentStatus.UNKNOWN: gettext_lazy("No status yet"),
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    value: str
+
+
+@dataclass(frozen=True)
+class Card:
+    title: str
+    status: str
+    tone: str  # good, bad or neutral
+    rows: tuple[Row, ...] = ()
+    timeline: tuple[Row, ...] = ()
+
+
+def cards(state: State) -> list[Card]:
+    orders = {order.number: order for order in state.facts(OrderFact)}
+    parcels = {parcel.tracking_number: parcel for parcel in state.facts(ParcelFact)}
+    return [*map(_order_card, orders.values()), *map(_parcel_card, parcels.values())]
+
+
+def _order_card(order: OrderFact) -> Card:
+    rows = [Row(item.name, f"× {item.quantity}") for item in order.items]
+    if order.placed_on:
+        rows.append(Row(_("Placed"), day(order.placed_on)))
+    if order.total is not None:
+        rows.append(Row(_("Total"), money(order.total, order.currency)))
+    return Card(
+        _("Order %(order)s") % {"order": order.number},
+        str(ORDER_STATUS[order.status]),
+        _tone(order.trouble, order.status is OrderStatus.DELIVERED),
+        tuple(rows),
+    )
+
+
+def _parcel_card(parcel: ParcelFact) -> Card:
+    status = str(PARCEL_STATUS[parcel.status])
+    if parcel.trouble is Trouble.STALLED:
+        status = _("No scan for %(days)s") % {"days": days(parcel.days_without_scan)}
+    elif parcel.trouble is Trouble.LATE:
+        status = _("Late by %(days)s") % {"days": days(parcel.days_late)}
+    due = parcel.estimated_delivery if parcel.status.travelling else None
+    return Card(
+        f"{parcel.carrier} {parcel.tracking_number}".strip(),
+        status,
+        _tone(parcel.trouble, parcel.status is ShipmentStatus.DELIVERED),
+        (Row(_("Estimated delivery"), day(due)),) if due else (),
+        tuple(
+            Row(
+                " · ".join(filter(None, [day(scan.on), scan.location])),
+                scan.description or str(PARCEL_STATUS[scan.status]),
+            )
+            for scan in parcel.scans
+        ),
+    )
+
+
+def _tone(trouble: Trouble | None, arrived: bool) -> str:
+    return "bad" if trouble else "good" if arrived else "neutral"

@@ -1,0 +1,87 @@
+"""Where an order stands, in sentences."""
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from agent.core.facts import OrderFact, ParcelFact, TicketFact
+from agent.replies.formats import day, days
+from orders.statuses import OrderStatus, ShipmentStatus, Trouble
+
+ORDER = {
+    OrderStatus.PENDING: gettext_lazy("Order %(order)s is pending and hasn't shipped yet."),
+    OrderStatus.PROCESSING: gettext_lazy(
+        "Order %(order)s is being prepared and hasn't shipped yet."
+    ),
+    OrderStatus.SHIPPED: gettext_lazy(
+        "Order %(order)s has shipped, but I don't have a tracking number for it."
+    ),
+    OrderStatus.DELIVERED: gettext_lazy("Order %(order)s is recorded as delivered."),
+    OrderStatus.CANCELLED: gettext_lazy("Order %(order)s was cancelled, so it won't be delivered."),
+    OrderStatus.RETURNED: gettext_lazy("Order %(order)s was returned to us."),
+    OrderStatus.REFUNDED: gettext_lazy("Order %(order)s was refunded."),
+}
+PARCEL = {
+    ShipmentStatus.LABEL_CREATED: gettext_lazy(
+        "%(parcel)s has its shipping label and is waiting for the carrier."
+    ),
+    ShipmentStatus.IN_TRANSIT: gettext_lazy("%(parcel)s is on its way."),
+    ShipmentStatus.OUT_FOR_DELIVERY: gettext_lazy("%(parcel)s is out for delivery."),
+    ShipmentStatus.READY_FOR_PICKUP: gettext_lazy(
+        "%(parcel)s is waiting for you at a pickup point."
+    ),
+    ShipmentStatus.DELIVERED: gettext_lazy("%(parcel)s is recorded as delivered."),
+    ShipmentStatus.DELIVERY_FAILED: gettext_lazy(
+        "%(parcel)s couldn't be delivered: the carrier's attempt failed."
+    ),
+    ShipmentStatus.RETURNED_TO_SENDER: gettext_lazy("%(parcel)s is being returned to us."),
+    ShipmentStatus.LOST: gettext_lazy("%(parcel)s has been reported lost by the carrier."),
+    ShipmentStatus.DAMAGED: gettext_lazy("%(parcel)s has been reported damaged by the carrier."),
+    ShipmentStatus.UNKNOWN: gettext_lazy("%(parcel)s has no status from the carrier yet."),
+}
+
+
+def about_order(order: OrderFact) -> list[str]:
+    """For an order whose parcels, if it has any, tell nothing more."""
+    sentences = [ORDER[order.status] % {"order": order.number}]
+    if order.trouble:
+        sentences.append(_("It should have reached you by now."))
+    return sentences
+
+
+def about_split(order: OrderFact) -> str:
+    values = {"order": order.number, "count": len(order.tracking_numbers)}
+    return _("Order %(order)s was sent in %(count)d parcels.") % values
+
+
+def about_parcel(parcel: ParcelFact) -> list[str]:
+    name = _("The parcel for order %(order)s") % {"order": parcel.order}
+    if parcel.parcels_in_order > 1:
+        name = _("Parcel %(tracking)s") % {"tracking": parcel.tracking_number}
+    sentences = [PARCEL[parcel.status] % {"parcel": name}]
+    if parcel.trouble is Trouble.STALLED:
+        values = {"parcel": name, "days": days(parcel.days_without_scan)}
+        sentences = [_("%(parcel)s has had no scan for %(days)s.") % values]
+    elif parcel.trouble is Trouble.LATE:
+        sentences.append(_("It is late by %(days)s.") % {"days": days(parcel.days_late)})
+    elif parcel.status.travelling and parcel.estimated_delivery and not parcel.days_late:
+        sentences.append(
+            _("It is expected on %(date)s.") % {"date": day(parcel.estimated_delivery)}
+        )
+
+    if (scan := parcel.last_scan) and scan.location:
+        values = {"date": day(scan.on), "place": scan.location}
+        sentences.append(_("The last scan was on %(date)s in %(place)s.") % values)
+    elif scan:
+        sentences.append(_("The last scan was on %(date)s.") % {"date": day(scan.on)})
+    return sentences
+
+
+def about_ticket(ticket: TicketFact, disputed: bool) -> list[str]:
+    sentences = [_("Since you don't have it, a person needs to check.")] if disputed else []
+    if ticket.is_new:
+        said = _(
+            "I'm sorry about this. I've opened ticket %(ticket)s so our team can look into it."
+        )
+    else:
+        said = _("I'm sorry about this. Our team already has it, as ticket %(ticket)s.")
+    return [*sentences, said % {"ticket": ticket.number}]

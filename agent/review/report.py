@@ -1,0 +1,71 @@
+"""A run as JSON, for programs, and as text, for a terminal."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from agent.core.codec import dump
+from agent.core.steps import Reply, Step
+from agent.models import Run
+
+
+def as_json(run: Run) -> dict[str, Any]:
+    return {
+        "id": str(run.pk),
+        "conversation": str(run.conversation_id),
+        "route": run.route,
+        "outcome": run.outcome,
+        "reply": run.reply.plain_text if run.reply else "",
+        "language": run.goal["language"] if run.goal else "en",
+        "steps": [_step(step) for step in run.stored_steps()],
+    }
+
+
+def _step(step: Step) -> dict[str, Any]:
+    action, observation, exchange = step.action, step.observation, step.decision.exchange
+    return {
+        "decided_by": step.decision.by,
+        "decider": step.decision.name,
+        "reasoning": step.decision.reasoning,
+        "action": action and {"tool": action.tool, "arguments": action.arguments},
+        "observation": observation
+        and {
+            "kind": observation.kind,
+            "summary": observation.summary,
+            "data": dump(observation.fact) or {},
+        },
+        "state_update": step.state_update,
+        "next_step": step.next_step,
+        "input_tokens": exchange.input_tokens if exchange else 0,
+        "output_tokens": exchange.output_tokens if exchange else 0,
+        "milliseconds": step.milliseconds,
+    }
+
+
+def five_parts(step: Step) -> Iterator[tuple[str, str]]:
+    move, observation = step.decision.move, step.observation
+    yield "Reasoning", step.decision.reasoning or "(none given)"
+    if isinstance(move, Reply):
+        yield "Action", f"Reply: {move.text}"
+    else:
+        yield "Action", str(step.action or "(none)")
+    if observation:
+        yield "Observation", f"{observation.kind}: {observation.summary}"
+    yield "State update", step.state_update
+    yield "Next step", step.next_step
+
+
+def cost(step: Step) -> str:
+    exchange = step.decision.exchange
+    tokens = f", {exchange.input_tokens} + {exchange.output_tokens} tokens" if exchange else ""
+    return f"{step.milliseconds:,} ms{tokens}"
+
+
+def as_text(run: Run) -> str:
+    lines = []
+    for number, step in enumerate(run.stored_steps(), start=1):
+        lines.append(f"Step {number}: {step.decision.by} ({step.decision.name}), {cost(step)}")
+        lines += [f"  {label:<13}{' '.join(text.split())}" for label, text in five_parts(step)]
+    lines += ["", run.reply.plain_text if run.reply else "(no reply)", ""]
+    lines.append(f"{run.outcome}, in conversation {run.conversation_id}")
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", "\n".join(lines))  # no terminal escapes

@@ -1,0 +1,85 @@
+"""Puts the loop together for one run, and runs it."""
+
+import logging
+import time
+from uuid import UUID
+
+from django.conf import settings
+from django.utils import timezone, translation
+
+from agent import runs
+from agent.core.codec import load
+from agent.core.goal import Goal, Principal
+from agent.core.loop import Loop
+from agent.core.state import State
+from agent.core.stops import CRASHES_IN_A_ROW, Limits
+from agent.deciders.model.client import Patience, configured_model
+from agent.deciders.model.decider import ModelDecider
+from agent.deciders.playbooks.plan import next_step
+from agent.deciders.team import Team
+from agent.goals import read_goal, stored_state
+from agent.journal import Fenced, Journal, release_connection
+from agent.models import Run
+from agent.tools.dispatcher import Dispatcher
+from agent.tools.registry import toolset
+
+log = logging.getLogger(__name__)
+
+HANDOFF_SECONDS = 0.5  # kept back from the deadline, so that the notice still falls within it
+
+
+def work(run_id: UUID | str) -> None:
+    """Take the run as far as it goes. Safe to call at any time, any number of times."""
+    run = runs.claim(run_id)
+    if run is None:
+        return
+    try:
+        loop, state = _assemble(run), _recover(run)
+        with translation.override(state.goal.language):
+            loop.run(state)
+    except Fenced:
+        log.info("%s is no longer this worker's.", run)
+    except Exception:
+        log.exception("%s crashed. It will be tried again.", run)
+        Run.objects.filter(pk=run.pk, lease_token=run.lease_token).update(
+            lease_until=timezone.now()
+        )
+
+
+def _assemble(run: Run) -> Loop:
+    started = time.monotonic()
+    limits = Limits(
+        settings.DESKHAND_MAX_STEPS,
+        settings.DESKHAND_MAX_TOKENS,
+        settings.DESKHAND_DEADLINE_SECONDS - HANDOFF_SECONDS,
+    )
+    journal = Journal(run)
+    tools = Dispatcher(toolset(run.toolset), run.conversation, run.clock)
+    model = None
+    if client := configured_model():
+        patience = Patience(
+            until=started + limits.seconds,
+            on_start=release_connection,
+            heartbeat=journal.keep_waiting,
+            heartbeat_seconds=settings.DESKHAND_LEASE_SECONDS / 3,
+        )
+        model = ModelDecider(client, tools, timezone.localdate(run.clock), patience)
+    return Loop(
+        decider=Team(model, run.playbooks),
+        tools=tools,
+        journal=journal,
+        next_step=next_step,
+        limits=limits,
+        stopwatch=lambda: time.monotonic() - started,
+        crashes=run.attempts - 1,
+    )
+
+
+def _recover(run: Run) -> State:
+    principal = load(Principal, run.principal)
+    if run.attempts > CRASHES_IN_A_ROW:
+        # Reading the message may be what crashes, and the handoff can do without.
+        text = run.message.text if run.message else ""
+        goal = Goal(text, language=run.conversation.language or "en")
+        return State(goal, principal, run.stored_steps())
+    return stored_state(run) or State(read_goal(run, principal), principal)

@@ -1,0 +1,65 @@
+"""The queue of runs: starting one, claiming it, and finding those that nobody holds."""
+
+import uuid
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from agent.core.codec import dump
+from agent.core.goal import Principal
+from agent.core.steps import Outcome
+from agent.models import Run
+from tickets import services
+from tickets.models import Message
+
+
+@transaction.atomic
+def receive(
+    conversation_id: uuid.UUID, text: str, client_id: str = "", *, playbooks: bool = True
+) -> Run | None:
+    """Store a customer's message with the run that will answer it.
+
+    There is no run if the message was received before, or if staff own the conversation.
+    """
+    text = services.check_message(text, client_id)
+    conversation = services.lock(conversation_id)
+    if client_id and conversation.messages.filter(client_id=client_id).exists():
+        return None
+    message = services.add_message(conversation, Message.Author.CUSTOMER, text, client_id=client_id)
+    now = timezone.now()
+    conversation.runs.filter(outcome=Outcome.RUNNING).update(
+        outcome=Outcome.SUPERSEDED, finished_at=now
+    )
+    if conversation.owner_id:
+        return None
+    return conversation.runs.create(
+        trigger="message",
+        message=message,
+        principal=dump(Principal(conversation.customer_id)),
+        toolset="customer",
+        clock=now,
+        playbooks=playbooks and settings.DESKHAND_PLAYBOOKS,
+    )
+
+
+def unheld() -> QuerySet[Run]:
+    """Unfinished runs with no live lease."""
+    expired = Q(lease_until=None) | Q(lease_until__lt=timezone.now())
+    return Run.objects.filter(expired, outcome=Outcome.RUNNING)
+
+
+def claim(run_id: uuid.UUID | str) -> Run | None:
+    """Of all the workers that are woken for a run, one gets it."""
+    token = uuid.uuid4()
+    wanted = unheld().filter(pk=run_id)
+    if not wanted.update(lease_token=token, lease_until=lease_end(), attempts=F("attempts") + 1):
+        return None
+    held = Run.objects.filter(pk=run_id, lease_token=token)
+    return held.select_related("conversation", "message").first()
+
+
+def lease_end() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.DESKHAND_LEASE_SECONDS)

@@ -1,0 +1,35 @@
+"""Celery tasks. They carry only a run's id, and losing or repeating one does no harm."""
+
+import logging
+from uuid import UUID
+
+from celery import shared_task
+
+from agent import runner, runs
+
+log = logging.getLogger(__name__)
+
+
+@shared_task
+def work(run_id: str) -> None:
+    runner.work(run_id)
+
+
+@shared_task
+def sweep() -> None:
+    """Wake a worker for each run whose wake-up was lost or whose worker died."""
+    for run_id in list(runs.unheld().values_list("pk", flat=True)):
+        wake(run_id)
+
+
+def submit(conversation_id: UUID, text: str, client_id: str, *, playbooks: bool = True) -> None:
+    """Store a customer's message, and wake a worker for it."""
+    if run := runs.receive(conversation_id, text, client_id, playbooks=playbooks):
+        wake(run.pk)
+
+
+def wake(run_id: UUID) -> None:
+    try:
+        work.delay(str(run_id))
+    except Exception as error:  # each broker fails in its own way
+        log.warning("No worker was woken for run %s (%s). The sweeper will retry.", run_id, error)

@@ -1,0 +1,1 @@
+"""What the agent can do. `registry` lists the tools, and `dispatcher` alone runs them."""

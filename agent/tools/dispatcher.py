@@ -1,0 +1,124 @@
+"""Runs every action: validates it, applies the identity, and refuses what the state rules out."""
+
+import logging
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+from django.db import InterfaceError, OperationalError, transaction
+from pydantic import ValidationError
+
+from agent.core.facts import IdentityNeeded
+from agent.core.state import State
+from agent.core.steps import Action, Kind, Observation
+from agent.tools.references import Reference
+from agent.tools.tool import Context, Tool
+from tickets.models import Conversation
+
+log = logging.getLogger(__name__)
+
+NOT_IDENTIFIED = Observation(
+    Kind.DENIED, "The customer is not signed in, so no order can be shown.", IdentityNeeded()
+)
+
+
+@dataclass(frozen=True)
+class Offer:
+    tool: Tool
+    choices: Mapping[str, list[str]]  # for each parameter that names a record
+
+    def __str__(self) -> str:
+        parameters = (
+            f"{name}: {' or '.join(self.choices[name])}" if name in self.choices else name
+            for name in self.tool.arguments.model_fields
+        )
+        return f"{self.tool.name}({', '.join(parameters)})"
+
+
+class Refused(Exception):
+    def __init__(self, observation: Observation) -> None:
+        self.observation = observation
+
+
+@dataclass(frozen=True)
+class Dispatcher:
+    tools: Mapping[str, Tool]
+    conversation: Conversation
+    now: datetime
+
+    def offers(self, state: State) -> list[Offer]:
+        """The actions that the state supports, with the arguments that it supports."""
+        offers = []
+        for tool in self.tools.values():
+            choices = {
+                name: [
+                    number
+                    for number in reference.known(state)
+                    if not state.result_of(Action(tool.name, {name: number}))
+                ]
+                for name, reference in tool.references.items()
+            }
+            spent = not tool.arguments.model_fields and state.result_of(Action(tool.name))
+            if all(choices.values()) and not spent and not tool.objection(state):
+                offers.append(Offer(tool, choices))
+        return offers
+
+    def prepare(self, action: Action, state: State) -> Callable[[], Observation]:
+        run = partial(self._run, action, state)
+        if action.tool in self.tools and self.tools[action.tool].writes:
+            return run
+        observation = run()
+        return lambda: observation
+
+    def _run(self, action: Action, state: State) -> Observation:
+        try:
+            tool, arguments = self._admit(action, state)
+            with transaction.atomic() if tool.writes else nullcontext():
+                return tool.function(Context(state, self.conversation, self.now), **arguments)
+        except Refused as refusal:
+            return refusal.observation
+        except (OperationalError, InterfaceError):
+            raise  # our own database is away, so this step could not be stored either
+        except Exception as error:
+            log.exception("The tool %s failed.", action.tool)
+            return Observation(Kind.ERROR, f"{action.tool} failed ({type(error).__name__}).")
+
+    def _admit(self, action: Action, state: State) -> tuple[Tool, dict[str, object]]:
+        tool = self.tools.get(action.tool)
+        if tool is None:
+            raise self._refusal(state, f"There is no tool named {action.tool[:60]!r}.")
+        if action.garbled:
+            summary = f"The arguments must be one JSON object, and were: {action.garbled}"
+            raise Refused(Observation(Kind.ERROR, summary))
+        try:
+            arguments = dict(tool.arguments.model_validate(action.arguments))
+        except ValidationError as error:
+            faults = (f"{'.'.join(map(str, e['loc']))[:60]}: {e['msg']}" for e in error.errors())
+            summary = f"The arguments are not valid. {'; '.join(faults)[:600]}."
+            raise Refused(Observation(Kind.ERROR, summary)) from error
+        if state.has_done(action):
+            raise self._refusal(state, "This was done already, and its result stands.")
+        if objection := tool.objection(state):
+            raise self._refusal(state, objection)
+        for name, reference in tool.references.items():
+            arguments[name] = self._resolve(reference, arguments[name], state)
+        return tool, arguments
+
+    def _resolve(self, reference: Reference, number: str, state: State) -> object:
+        if record := reference.find(state, number):
+            return record
+        # From here on nothing asks the database, so another's record looks like a missing one.
+        if state.principal.customer_id is None:
+            raise Refused(NOT_IDENTIFIED)
+        if reference.key(number) not in map(reference.key, reference.known(state)):
+            raise self._refusal(
+                state, f"Neither the customer nor a tool gave that {reference.noun}."
+            )
+        summary = f"The {reference.noun} {number} was not found in this customer's account."
+        raise Refused(Observation(Kind.EMPTY, summary))
+
+    def _refusal(self, state: State, why: str) -> Refused:
+        possible = "; ".join([*map(str, self.offers(state)), "a reply"])
+        return Refused(Observation(Kind.DENIED, f"{why} Possible now: {possible}."))

@@ -1,0 +1,111 @@
+from datetime import date, datetime
+from decimal import Decimal
+
+from django.db.models import F, prefetch_related_objects
+from django.utils.timezone import localdate
+from django.utils.translation import gettext_lazy
+
+from agent.core.facts import ItemFact, OrderFact, OrderList
+from agent.core.steps import Kind, Observation
+from agent.core.updates import words
+from agent.tools.dispatcher import NOT_IDENTIFIED
+from agent.tools.references import OwnOrder, orders_of
+from agent.tools.tool import Context, tool
+from orders.delivery import judge_order
+from orders.models import Order, ShopPolicy
+from orders.money import tidy
+from orders.statuses import OrderStatus, Trouble
+
+ORDERS_LISTED = 8
+ITEMS_NAMED = 10
+
+STANDING = {
+    OrderStatus.PENDING: "is pending and has not shipped yet",
+    OrderStatus.PROCESSING: "is being prepared and has not shipped yet",
+    OrderStatus.SHIPPED: "has shipped",
+    OrderStatus.DELIVERED: "is recorded as delivered",
+    OrderStatus.CANCELLED: "was cancelled",
+    OrderStatus.RETURNED: "was returned",
+    OrderStatus.REFUNDED: "was refunded",
+}
+
+
+@tool(progress=gettext_lazy("Looked up the order"))
+def get_order(context: Context, order_id: OwnOrder) -> Observation:
+    """Look up one of the customer's orders: its status, items, total and tracking numbers."""
+    prefetch_related_objects([order_id], "items", "shipments")
+    order = _fact(order_id, ShopPolicy.current(), context.now)
+    return Observation(Kind.FOUND, _summary(order), order)
+
+
+@tool(progress=gettext_lazy("Looked through your orders"))
+def list_orders(context: Context) -> Observation:
+    """List the customer's recent orders. Use it when they gave no number, or it was not found."""
+    if context.state.principal.customer_id is None:
+        return NOT_IDENTIFIED
+    own = orders_of(context.state.principal).order_by(F("placed_at").desc(nulls_last=True), "-pk")
+    policy = ShopPolicy.current()
+    newest = own.prefetch_related("items", "shipments")[:ORDERS_LISTED]
+    orders = tuple(_fact(order, policy, context.now) for order in newest)
+    if not orders:
+        return Observation(Kind.EMPTY, "This customer has no orders.")
+    count = own.count()
+    listing = ", ".join(f"order {order.number} ({_items(order)})" for order in orders)
+    summary = f"The customer has {count} order{'s' * (count > 1)}: {listing}"
+    more = count - len(orders)
+    summary += f", and {more} older." if more else "."
+    return Observation(Kind.FOUND, summary, OrderList(orders=orders, more=more))
+
+
+def _fact(order: Order, policy: ShopPolicy, now: datetime) -> OrderFact:
+    def money(amount: Decimal | None) -> Decimal | None:
+        return None if amount is None else tidy(amount, order.currency)
+
+    return OrderFact(
+        number=order.number,
+        status=OrderStatus(order.status),
+        placed_on=localdate(order.placed_at) if order.placed_at else None,
+        currency=order.currency,
+        total=money(order.total),
+        address=", ".join(filter(None, order.address.values())),
+        items=tuple(
+            ItemFact(
+                name=item.name or item.sku,
+                sku=item.sku,
+                quantity=item.quantity,
+                unit_price=money(item.unit_price),
+            )
+            for item in order.items.all()
+        ),
+        tracking_numbers=tuple(each.tracking_number for each in order.shipments.all() if each.key),
+        trouble=judge_order(order, policy, now),
+    )
+
+
+def _summary(order: OrderFact) -> str:
+    sentences = [f"Order {order.number} ({_items(order)}) {STANDING[order.status]}."]
+    if order.trouble is Trouble.UNSHIPPED:
+        sentences.append("It should have shipped by now.")
+    elif order.trouble:
+        sentences.append(f"An untracked parcel of it is in trouble: {words(order.trouble)}.")
+    if order.placed_on:
+        sentences.append(f"Placed on {day(order.placed_on)}.")
+    if order.total is not None:
+        sentences.append(f"Total: {f'{order.total} {order.currency}'.strip()}.")
+    if numbers := order.tracking_numbers:
+        label = f"{len(numbers)} parcels, tracking numbers" if numbers[1:] else "Tracking number"
+        sentences.append(f"{label}: {', '.join(numbers)}.")
+    elif order.status is OrderStatus.SHIPPED:
+        sentences.append("It has no tracking number.")
+    return " ".join(sentences)
+
+
+def _items(order: OrderFact) -> str:
+    names = [i.name if i.quantity == 1 else f"{i.quantity} x {i.name}" for i in order.items]
+    return (
+        ", ".join(names[:ITEMS_NAMED]) + ", ..." * (len(names) > ITEMS_NAMED) or "no items listed"
+    )
+
+
+def day(value: date) -> str:
+    return f"{value.day} {value:%B %Y}"

@@ -1,0 +1,66 @@
+"""How a number becomes a record. A tool is handed the record, so it cannot reach anyone else's."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated
+
+from django.db.models import Model, QuerySet
+
+from agent.core.facts import OrderFact
+from agent.core.goal import Principal
+from agent.core.state import State
+from orders.models import Order, Shipment
+from orders.numbers import order_key, tracking_key, without_label
+
+
+def orders_of(principal: Principal) -> QuerySet[Order]:
+    """The one place that decides which orders a run can see."""
+    if principal.customer_id is None:
+        return Order.objects.none()
+    return Order.objects.filter(customer_id=principal.customer_id)
+
+
+def shipments_of(principal: Principal) -> QuerySet[Shipment]:
+    return Shipment.objects.filter(order__in=orders_of(principal)).exclude(key="")
+
+
+def find_order(state: State, number: str) -> Order | None:
+    own = orders_of(state.principal)
+    keys = dict.fromkeys([order_key(number), order_key(without_label(number))])
+    return next((order for key in keys if (order := own.filter(key=key).first())), None)
+
+
+def find_shipment(state: State, number: str) -> Shipment | None:
+    own = shipments_of(state.principal).filter(key=tracking_key(number))
+    found = list(own.select_related("order").order_by("-pk"))
+    # Two orders can travel in one parcel: prefer the order that is being discussed.
+    discussed = {order.number for order in state.facts(OrderFact)}
+    return max(found, key=lambda shipment: shipment.order.number in discussed, default=None)
+
+
+@dataclass(frozen=True)
+class Reference:
+    noun: str
+    known: Callable[[State], list[str]]  # the numbers that the customer gave or a tool showed
+    key: Callable[[str], str]
+    find: Callable[[State, str], Model | None]
+
+
+OwnOrder = Annotated[
+    Order,
+    Reference(
+        "order number",
+        known=lambda state: state.order_numbers,
+        key=lambda number: order_key(without_label(number)),
+        find=find_order,
+    ),
+]
+OwnShipment = Annotated[
+    Shipment,
+    Reference(
+        "tracking number",
+        known=lambda state: state.tracking_numbers,
+        key=tracking_key,
+        find=find_shipment,
+    ),
+]

@@ -1,0 +1,75 @@
+from typing import Annotated
+
+from django.utils.translation import gettext_lazy
+from pydantic import Field
+
+from agent.core.facts import OrderFact, ParcelFact, TicketFact
+from agent.core.goal import Intent
+from agent.core.problems import unreported
+from agent.core.state import State
+from agent.core.steps import Kind, Observation
+from agent.tools.references import find_order
+from agent.tools.tool import Context, tool
+from tickets import services
+from tickets.models import Ticket
+
+ForStaff = Annotated[
+    str, Field(min_length=1, max_length=2000, description="What staff need to know, briefly")
+]
+
+
+def nothing_to_report(state: State) -> str | None:
+    if unreported(state):
+        return None
+    if any(not ticket.handoff for ticket in state.facts(TicketFact)):
+        return "Staff have a ticket for this already."
+    if all(request.intent is Intent.ORDER_STATUS for request in state.goal.requests):
+        return "Nothing observed so far is wrong, so there is nothing to open a ticket for."
+    return None
+
+
+@tool(progress=gettext_lazy("Passed it to our team"), writes=True, objection=nothing_to_report)
+def create_ticket(context: Context, issue: ForStaff) -> Observation:
+    """Ask staff to put right something that is wrong, such as a late, stalled or lost parcel."""
+    # Code picks the order and the problem, so rewording the issue cannot make a second ticket.
+    if problem := next(iter(unreported(context.state)), None):
+        return _open(context, issue, problem.order, problem.category)
+    return _open(context, issue, _order_in_hand(context.state), Ticket.Category.OTHER)
+
+
+@tool(progress=gettext_lazy("Asked a person to take over"), writes=True)
+def hand_off(context: Context, summary: ForStaff) -> Observation:
+    """Pass the conversation to a person: when the customer asks for one, or no tool can help."""
+    state = context.state
+    services.ask_for_person(context.conversation)
+    issue = f"{summary}\n\nThe customer wrote: {state.goal.text}"
+    # If this run has a ticket or has found a problem, the person gets that one ticket.
+    matters = [(problem.order, problem.category) for problem in unreported(state)]
+    matters += [(ticket.order, ticket.category) for ticket in state.facts(TicketFact)]
+    order, category = matters[0] if matters else (_order_in_hand(state), Ticket.Category.OTHER)
+    return _open(context, issue, order, category, handoff=True)
+
+
+def _order_in_hand(state: State) -> str:
+    seen = [order.number for order in state.facts(OrderFact)]
+    seen += [parcel.order for parcel in state.facts(ParcelFact)]
+    given = [number for request in state.goal.requests for number in request.orders]
+    return next(iter([*seen[::-1], *given]), "")
+
+
+def _open(
+    context: Context, issue: str, number: str, category: str, *, handoff: bool = False
+) -> Observation:
+    order = find_order(context.state, number) if number else None
+    ticket, is_new = services.open_ticket(
+        context.conversation, issue, Ticket.Category(category), order
+    )
+    fact = TicketFact(
+        number=ticket.number,
+        category=ticket.category,
+        order=order.number if order else "",
+        is_new=is_new,
+        handoff=handoff,
+    )
+    opened = "was opened" if is_new else "was already open"
+    return Observation(Kind.FOUND, f"Ticket {ticket.number} {opened} for our team.", fact)

@@ -1,0 +1,95 @@
+"""A tool is a typed function with a docstring. Its schema is derived from those."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
+
+from django.utils.functional import Promise
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from agent.core.state import State
+from agent.core.steps import Observation
+from agent.tools.references import Reference
+from tickets.models import Conversation
+
+
+@dataclass(frozen=True)
+class Context:
+    """A tool's first parameter. It is handed in, and no decider sees or sets it."""
+
+    state: State
+    conversation: Conversation
+    now: datetime
+
+
+def always(state: State) -> str | None:
+    return None
+
+
+@dataclass(frozen=True)
+class Tool:
+    function: Callable[..., Observation]
+    progress: str | Promise  # what the customer sees once it has run
+    writes: bool  # if so, it runs inside its step's transaction and must not use the network
+    objection: Callable[[State], str | None]  # why a state does not support it, if it doesn't
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def description(self) -> str:
+        return " ".join((self.function.__doc__ or "").split())
+
+    @cached_property
+    def _parameters(self) -> Mapping[str, tuple[Any, Any]]:
+        hints = get_type_hints(self.function, include_extras=True)
+        _context, *parameters = inspect.signature(self.function).parameters.values()
+        return {
+            p.name: (hints[p.name], ... if p.default is p.empty else p.default) for p in parameters
+        }
+
+    @cached_property
+    def references(self) -> Mapping[str, Reference]:
+        """The parameters that name one of the customer's records."""
+        return {
+            name: mark
+            for name, (hint, _) in self._parameters.items()
+            if get_origin(hint) is Annotated
+            for mark in get_args(hint)
+            if isinstance(mark, Reference)
+        }
+
+    @cached_property
+    def arguments(self) -> type[BaseModel]:
+        fields: dict[str, Any] = dict(self._parameters)
+        for name, reference in self.references.items():
+            described = Field(min_length=1, max_length=200, description=f"The {reference.noun}")
+            fields[name] = (str, described)
+        config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
+        return create_model(self.name, __config__=config, **fields)
+
+    @cached_property
+    def schema(self) -> Mapping[str, Any]:
+        schema = self.arguments.model_json_schema()
+        return {
+            "type": "object",
+            "properties": {
+                name: {key: value for key, value in rules.items() if key != "title"}
+                for name, rules in schema["properties"].items()
+            },
+            "required": schema.get("required", []),
+            "additionalProperties": False,
+        }
+
+
+def tool(
+    *,
+    progress: str | Promise,
+    writes: bool = False,
+    objection: Callable[[State], str | None] = always,
+) -> Callable[[Callable[..., Observation]], Tool]:
+    return lambda function: Tool(function, progress, writes, objection)

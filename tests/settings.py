@@ -1,0 +1,24 @@
+"""The real settings, cut off from the developer's own data, broker and model."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+_data = tempfile.mkdtemp(prefix="deskhand-test-")
+atexit.register(shutil.rmtree, _data, ignore_errors=True)
+
+import config.environment  # noqa: E402, F401  (reads .env now, so that it is cleared below)
+
+for _name in list(os.environ):
+    if _name.startswith(("DESKHAND_", "OPENAI_")) or _name in ("DATABASE_URL", "REDIS_URL"):
+        del os.environ[_name]
+os.environ["DESKHAND_DATA_DIR"] = _data
+os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
+
+from config.settings import *  # noqa: E402, F403
+from config.settings import DATABASES  # noqa: E402
+
+if not os.environ["DATABASE_URL"]:
+    DATABASES["default"]["TEST"] = {"NAME": f"{_data}/test.sqlite3"}  # a file, as in real use
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
