@@ -18,7 +18,12 @@ from tickets.models import Message
 
 @transaction.atomic
 def receive(
-    conversation_id: uuid.UUID, text: str, client_id: str = "", *, playbooks: bool = True
+    conversation_id: uuid.UUID,
+    text: str,
+    client_id: str = "",
+    *,
+    playbooks: bool = True,
+    now: datetime | None = None,
 ) -> Run | None:
     """Store a customer's message with the run that will answer it.
 
@@ -29,9 +34,8 @@ def receive(
     if client_id and conversation.messages.filter(client_id=client_id).exists():
         return None
     message = services.add_message(conversation, Message.Author.CUSTOMER, text, client_id=client_id)
-    now = timezone.now()
     conversation.runs.filter(outcome=Outcome.RUNNING).update(
-        outcome=Outcome.SUPERSEDED, finished_at=now
+        outcome=Outcome.SUPERSEDED, finished_at=timezone.now()
     )
     if conversation.owner_id:
         return None
@@ -40,7 +44,7 @@ def receive(
         message=message,
         principal=dump(Principal(conversation.customer_id)),
         toolset="customer",
-        clock=now,
+        clock=now or timezone.now(),
         playbooks=playbooks and settings.DESKHAND_PLAYBOOKS,
     )
 

@@ -10,10 +10,10 @@ from kombu.utils.json import dumps
 
 
 class Channel(filesystem.Channel):
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: dict[str, Any], **kwargs: Any) -> None:  # type: ignore[override]
         # kombu writes in place and reads with no lock, so a worker could meet half a message.
         draft = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid.uuid4()}.draft"
-        draft.write_text(dumps(message), encoding="utf-8")
+        draft.write_text(dumps(payload), encoding="utf-8")
         draft.rename(draft.with_suffix(f".{queue}.msg"))
 
 

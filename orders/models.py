@@ -100,6 +100,10 @@ class Order(models.Model):
         for field in ADDRESS_FIELDS:
             setattr(self, f"ship_{field}", address.get(field, ""))
 
+    @property
+    def address_line(self) -> str:
+        return ", ".join(filter(None, self.address.values()))
+
 
 class Item(models.Model):
     order = models.ForeignKey(Order, models.CASCADE, related_name="items")

@@ -1,6 +1,7 @@
 """A turn in this process, with no worker."""
 
 import time
+from datetime import datetime
 
 from agent import runner, runs
 from agent.core.steps import Outcome
@@ -8,8 +9,8 @@ from agent.models import Run
 from tickets.models import Conversation
 
 
-def answer(conversation: Conversation, text: str) -> Run | None:
-    run = runs.receive(conversation.pk, text)
+def answer(conversation: Conversation, text: str, now: datetime | None = None) -> Run | None:
+    run = runs.receive(conversation.pk, text, now=now)
     while run and run.outcome == Outcome.RUNNING:
         runner.work(run.pk)
         run.refresh_from_db()

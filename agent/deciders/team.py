@@ -28,6 +28,6 @@ class Team:
                 return Decision(DecidedBy.PLAYBOOK, request.intent, because, action)
             case Say(because=because) if self.playbooks:
                 return Decision(DecidedBy.PLAYBOOK, request.intent, because, plan.reply)
-        why = need.because if self.playbooks else "Playbooks are off."
+        why = "No playbook can settle this." if self.playbooks else "Playbooks are off."
         why += " No model is set, so it needs a person."
         return Decision(DecidedBy.GUARD, "no_model", why, Action.of("hand_off", summary=why))

@@ -67,7 +67,7 @@ def _fact(order: Order, policy: ShopPolicy, now: datetime) -> OrderFact:
         placed_on=localdate(order.placed_at) if order.placed_at else None,
         currency=order.currency,
         total=money(order.total),
-        address=", ".join(filter(None, order.address.values())),
+        address=order.address_line,
         items=tuple(
             ItemFact(
                 name=item.name or item.sku,

@@ -93,12 +93,12 @@ def _parse(line: str) -> OrderRecord:
     except json.JSONDecodeError as error:
         raise BadLine(f"not JSON ({error.msg}, column {error.colno})") from error
     except ValidationError as error:
-        raise BadLine("; ".join(_explain(error))) from error
+        raise BadLine("; ".join(explain(error))) from error
     except (RecursionError, ValueError) as error:
         raise BadLine("its JSON is nested too deeply or holds too long a number") from error
 
 
-def _explain(error: ValidationError) -> Iterator[str]:
+def explain(error: ValidationError) -> Iterator[str]:
     for fault in error.errors():
         place = ".".join(map(str, fault["loc"]))
         cause = fault["msg"].removeprefix("Value error, ")

@@ -13,7 +13,7 @@ from agent.deciders.model.protocols import PROTOCOLS
 from agent.deciders.model.protocols.text import SOLE_PARAMETER
 from agent.deciders.model.turns import Answer, Call, Unusable
 from agent.deciders.model.wire import count, dig
-from agent.deciders.playbooks.needs import Act, Unsettled
+from agent.deciders.playbooks.needs import Act, Need, Unsettled
 from agent.deciders.playbooks.plan import Plan
 from agent.tools.dispatcher import Dispatcher
 
@@ -61,12 +61,12 @@ class ModelDecider:
         return Prompt(
             tools=list(self.dispatcher.tools.values()),
             offers=self.dispatcher.offers(state),
-            may_reply=not isinstance(now, Act),
+            may_reply=not _must_act(now),
             history=history(
                 state,
                 self.model.protocol,
                 self.today,
-                first_step="" if isinstance(first, Unsettled) else first.because,
+                first_step=first.because if _must_act(first) else "",
             ),
         )
 
@@ -87,6 +87,10 @@ class ModelDecider:
 
     def _decision(self, reasoning: str, move: Move, exchange: Exchange | None = None) -> Decision:
         return Decision(DecidedBy.MODEL, self.model.name[:200], reasoning[:2000], move, exchange)
+
+
+def _must_act(need: Need) -> bool:
+    return isinstance(need, Act) or (isinstance(need, Unsettled) and need.look_first)
 
 
 def _reply(text: str, plan: Plan) -> Reply:

@@ -24,6 +24,7 @@ class Unsettled:
     """No playbook can take this further."""
 
     because: str
+    look_first: bool = False  # a reply now would be a guess
 
 
 Need = Act | Say | Unsettled

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from agent.core.goal import Intent, Request
 from agent.core.state import State
-from agent.core.steps import Outcome, Reply
+from agent.core.steps import Action, Outcome, Reply
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled
 from agent.deciders.playbooks.order_status import order_status
 
@@ -17,7 +17,10 @@ PLAYBOOKS: dict[Intent, Callable[[Request, State], Need]] = {
 
 
 def no_playbook(request: Request, state: State) -> Need:
-    return Unsettled("No playbook covers this request.")
+    for number in request.orders:
+        if not state.order(number) and not state.result_of(Action.of("get_order", order_id=number)):
+            return Unsettled(f"Nothing is known about order {number} yet: look it up.", True)
+    return Unsettled("No playbook covers this request: answer from what is known, or hand off.")
 
 
 @dataclass(frozen=True)

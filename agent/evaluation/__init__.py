@@ -1,0 +1,1 @@
+"""Plays scenario files against the agent, in a scratch database, and judges the results."""
