@@ -7,7 +7,7 @@ run: setup
 	@exec .venv/bin/python manage.py serve --demo --port $(PORT)
 
 test: .venv/.installed-dev
-	.venv/bin/python -m pytest
+	.venv/bin/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 setup: .venv/.installed
 

@@ -135,7 +135,7 @@ if REDIS_URL := env.url("REDIS_URL", ["redis", "rediss"]):
         "max_retries": 0,
     }
 else:
-    CELERY_BROKER_URL = "filesystem://"
+    CELERY_BROKER_URL = "filesystem://localhost"
     CELERY_BROKER_TRANSPORT = "config.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(env.folder(DATA_DIR / "broker/messages")),

@@ -50,7 +50,7 @@ def _as_email(value: str) -> str:
 
 Text = Annotated[str, Field(max_length=200)]
 LongText = Annotated[str, Field(max_length=500)]
-Money = Annotated[Decimal, Field(max_digits=15, decimal_places=3)]
+Money = Annotated[Decimal, Field(gt=-(10**12), lt=10**12, decimal_places=3)]
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
 ParcelStatus = Annotated[ShipmentStatus, BeforeValidator(_as_word)]
 

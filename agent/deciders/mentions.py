@@ -18,10 +18,13 @@ TRACKING_CUE = re.compile(
     rf"(?:tracking(?: code)?|resi|vận đơn|运单|運單|快递单|快遞單){_NUMBER}#?$", re.IGNORECASE
 )
 # A number beside these is an amount, a length of time, a date or a way to reach someone.
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
 NOT_BEFORE = re.compile(
-    rf"(?:[$€£¥₫+]|\d[,:]|\b(?:rp|usd|eur|zip|zip code|postcode|postal code|phone)(?: is)?[:.]?"
-    rf"|\b{_MONTH}(?: \d{{1,2}}\w*,?)?)\s*(?<!\d, )$",
+    r"(?:[$€£¥₫+]\s*|\d:|\b(?:rp|usd|eur|zip|zip code|postcode|postal code|phone)(?: is)?[:.]?\s*"
+    rf"|\b{_MONTH}(?: \d\d?[a-z]*,?)?\s+|(?<!\d)\d\d?,)$",
     re.IGNORECASE,
 )
 NOT_AFTER = re.compile(

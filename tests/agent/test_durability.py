@@ -1,0 +1,268 @@
+"""Exactly once, and never stranded: whatever happens to a worker, one reply and one ticket."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from agent import runner, runs, tasks
+from agent.journal import Journal
+from agent.models import Run
+from tests.support.model import Raw, call, chat, tool_call
+from tests.support.shop import NOW, STALLED, Chat
+from tickets.models import Ticket
+
+pytestmark = [
+    pytest.mark.both_databases,
+    pytest.mark.django_db(transaction=True),
+    pytest.mark.usefixtures("shop"),
+]
+QUESTION = "Order 123 hasn't arrived."
+STEPS = ["get_order", "track_shipping", "create_ticket", None]
+
+
+class Killed(BaseException):
+    """Nothing catches this, just as nothing catches SIGKILL."""
+
+
+def die():
+    raise Killed
+
+
+def expire_leases():
+    Run.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
+
+
+@pytest.fixture
+def interrupt(monkeypatch):
+    """Do something once: before a step's transaction, inside it, or right after it."""
+
+    def arrange(moment, step, action):
+        fenced, pending = Journal.fenced, [action]
+
+        @contextmanager
+        def interrupted(journal):
+            def reach(here):
+                if pending and (here, index) == (moment, step):
+                    pending.pop()()
+
+            index = journal.run.steps.count()
+            reach("before")
+            with fenced(journal):
+                yield
+                reach("inside")
+            reach("after")
+
+        monkeypatch.setattr(Journal, "fenced", interrupted)
+
+    return arrange
+
+
+def together(*jobs):
+    start = threading.Barrier(len(jobs))
+
+    def do(job):
+        try:
+            start.wait()
+            return job()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(jobs)) as threads:
+        return list(threads.map(do, jobs))
+
+
+def assert_settled_once(customer, run):
+    assert [step.action and step.action.tool for step in run.stored_steps()] == STEPS
+    [reply], [ticket] = customer.replies, Ticket.objects.all()
+    assert reply.receipts == [f"Ticket {ticket.number} opened"]
+
+
+@pytest.mark.parametrize("moment", ["before", "inside", "after"])
+@pytest.mark.parametrize("step", range(len(STEPS)))
+def test_a_run_killed_at_any_boundary_is_finished_by_its_redelivery(interrupt, moment, step):
+    customer = Chat()
+    run = runs.receive(customer.id, QUESTION, now=NOW)
+    interrupt(moment, step, die)
+    with pytest.raises(Killed):
+        tasks.work(run.pk)
+    expire_leases()
+    tasks.work(run.pk)
+    tasks.work(run.pk)
+    assert_settled_once(customer, run)
+
+
+def test_a_run_killed_at_every_step_in_turn_still_gets_its_answer(interrupt):
+    customer = Chat()
+    run = runs.receive(customer.id, QUESTION, now=NOW)
+    for step in range(len(STEPS)):
+        interrupt("after", step, die)
+        with pytest.raises(Killed):
+            runner.work(run.pk)
+        expire_leases()
+    assert_settled_once(customer, run)
+
+
+@pytest.mark.parametrize("step", range(len(STEPS)))
+def test_a_worker_that_wakes_after_another_finished_its_run_stores_nothing(interrupt, step, caplog):
+    customer = Chat()
+    run = runs.receive(customer.id, QUESTION, now=NOW)
+    interrupt("before", step, lambda: (expire_leases(), runner.work(run.pk)))
+    runner.work(run.pk)
+    assert_settled_once(customer, run)
+    assert "crashed" not in caplog.text
+
+
+@pytest.mark.parametrize("step", range(len(STEPS)))
+def test_a_worker_whose_run_was_claimed_by_another_stops_at_once(interrupt, step):
+    customer = Chat()
+    run = runs.receive(customer.id, QUESTION, now=NOW)
+    interrupt("before", step, lambda: (expire_leases(), runs.claim(run.pk)))
+    runner.work(run.pk)
+    assert run.steps.count() == step
+    expire_leases()
+    runner.work(run.pk)
+    assert_settled_once(customer, run)
+
+
+def test_a_worker_whose_lease_expired_unnoticed_may_carry_on(interrupt):
+    customer = Chat()
+    run = runs.receive(customer.id, QUESTION, now=NOW)
+    interrupt("before", 2, expire_leases)
+    runner.work(run.pk)
+    assert_settled_once(customer, run)
+
+
+def test_workers_that_race_with_no_lease_to_speak_of_still_answer_once(settings, monkeypatch):
+    settings.DESKHAND_LEASE_SECONDS = -1
+    customer = Chat()
+    run = runs.receive(customer.id, QUESTION, now=NOW)
+    together(*[lambda: runner.work(run.pk)] * 3)
+    assert_settled_once(customer, run)
+
+
+def test_two_conversations_at_once_share_one_ticket():
+    started = [runs.receive(Chat().id, QUESTION, now=NOW) for _ in range(6)]
+    together(*(lambda run=run: runner.work(run.pk) for run in started))
+    assert Ticket.objects.get().conversations.count() == 6
+    assert {run.outcome for run in Run.objects.all()} == {"answered"}
+
+
+def test_a_message_sent_twice_at_once_is_one_message():
+    customer = Chat()
+    results = together(*[lambda: runs.receive(customer.id, QUESTION, "same-id")] * 4)
+    assert len([run for run in results if run]) == customer.conversation.messages.count() == 1
+
+
+def test_writers_never_find_the_database_locked():
+    def talk():
+        customer = Chat()
+        return [customer.say("Where is order 124?")["outcome"] for _ in range(4)]
+
+    assert together(*[talk] * 6) == [["answered"] * 4] * 6
+
+
+def test_three_quick_messages_get_one_reply_about_the_corrected_order():
+    customer = Chat()
+    texts = ["Where is order 123?", "hello??", "sorry, I meant 124"]
+    started = [runs.receive(customer.id, text, now=NOW) for text in texts]
+    for run in started:
+        runner.work(run.pk)
+    [reply] = customer.replies
+    assert "order 124" in reply.text
+    assert "123" not in reply.text
+    assert [run.outcome for run in Run.objects.all()] == ["superseded", "superseded", "answered"]
+
+
+@pytest.mark.parametrize("step", range(len(STEPS)))
+def test_a_newer_message_inherits_the_request_and_reports_its_effects(interrupt, step):
+    customer = Chat()
+    first = runs.receive(customer.id, QUESTION, now=NOW)
+    interrupt("before", step, lambda: runs.receive(customer.id, "and 124 too", now=NOW))
+    runner.work(first.pk)
+    runner.work(runs.unheld().get().pk)
+    [reply], [ticket] = customer.replies, Ticket.objects.all()
+    assert "order 123" in reply.text
+    assert "order 124" in reply.text
+    assert reply.receipts == [f"Ticket {ticket.number} opened"]
+
+
+@pytest.mark.parametrize("step", range(len(STEPS)))
+def test_the_agent_is_silent_once_staff_own_the_conversation(interrupt, step, admin_user):
+    customer = Chat()
+    run = runs.receive(customer.id, QUESTION, now=NOW)
+    owned = type(customer.conversation).objects.filter(pk=customer.id)
+    interrupt("before", step, lambda: owned.update(owner=admin_user))
+    runner.work(run.pk)
+    assert (customer.replies, run.steps.count()) == ([], step)
+    assert not runs.unheld()
+    assert runs.receive(customer.id, "Hello?") is None
+
+
+def test_the_sweeper_wakes_only_runs_that_nobody_holds(monkeypatch):
+    lost, dead, held, done = (runs.receive(Chat().id, QUESTION) for _ in range(4))
+    runs.claim(dead.pk)
+    expire_leases()
+    runs.claim(held.pk)
+    runner.work(done.pk)
+    woken = []
+    monkeypatch.setattr(tasks, "wake", woken.append)
+    tasks.sweep()
+    assert set(woken) == {lost.pk, dead.pk}
+
+
+def test_a_message_that_always_crashes_the_worker_goes_to_a_person(monkeypatch):
+    monkeypatch.setattr(runner, "read_goal", lambda *_: 1 / 0)
+    customer = Chat()
+    assert customer.say(QUESTION)["outcome"] == "handed_off"
+    assert QUESTION in Ticket.objects.get().issue
+    assert len(customer.replies) == 1
+
+
+def test_the_lease_is_renewed_and_no_connection_held_while_the_model_thinks(model, settings):
+    settings.DESKHAND_LEASE_SECONDS = 0.9
+    run = runs.receive(Chat().id, "Hello")
+    model.script(Raw(chat("Hello!").body, drip_seconds=1.6))
+    held, keep_waiting = [], Journal.keep_waiting
+
+    def watched(journal):
+        held.append(connection.connection is not None)
+        before = Run.objects.get().lease_until
+        keep_waiting(journal)
+        assert Run.objects.get().lease_until > before
+        connection.close()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Journal, "keep_waiting", watched)
+        runner.work(run.pk)
+    assert Run.objects.get().outcome == "answered"
+    assert held
+    assert not any(held)
+
+
+def test_two_calls_in_one_reply_survive_a_death_between_them(model, interrupt):
+    signature = {"extra_content": {"google": {"thought_signature": "c2ln"}}}
+    calls = [
+        tool_call("get_order", '{"order_id": "123"}', "a", **signature),
+        tool_call("track_shipping", f'{{"tracking_number": "{STALLED}"}}', "b"),
+    ]
+    model.script(
+        chat(tool_calls=calls, reasoning_content="private"),
+        call("create_ticket", issue="Stalled"),
+        "It has had no scan for 13 days.",
+    )
+    customer = Chat()
+    run = runs.receive(customer.id, QUESTION, now=NOW)
+    interrupt("after", 0, die)
+    with suppress(Killed):
+        runner.work(run.pk)
+    expire_leases()
+    runner.work(run.pk)
+    assert_settled_once(customer, run)
+    replayed = model.requests[1]["messages"][2]
+    assert (replayed["tool_calls"], replayed["reasoning_content"]) == (calls, "private")
+    assert "private" not in str(list(run.steps.values()))

@@ -1,0 +1,67 @@
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.model import call
+from tests.support.servers import deskhand
+
+
+def say(page, text):
+    page.get_by_label("Your message").fill(text)
+    page.get_by_label("Your message").press("Enter")
+
+
+@pytest.fixture(params=["embedded", "redis-and-postgresql"])
+def services(request):
+    if request.param == "embedded":
+        return {}
+    return {name: request.getfixturevalue(name.lower()) for name in ("DATABASE_URL", "REDIS_URL")}
+
+
+def test_the_newcomers_path(services, tmp_path, page):
+    with deskhand(tmp_path, **services) as server:
+        page.goto(f"{server.url}/chat/")
+        page.get_by_role("link", name="Alex Demo").click()
+        say(page, "Order 123 hasn't arrived.")
+        log = page.get_by_role("log")
+        expect(log.locator(".receipt")).to_have_text("Ticket T-1001 opened")
+        steps = ["Looked up the order", "Tracked the parcel", "Passed it to our team"]
+        expect(log.locator(".progress")).to_have_text(steps)
+        expect(log.locator(".agent .bubble")).to_contain_text("no scan for 13 days")
+        expect(log.locator(".agent .bubble")).to_contain_text("in Louisville")
+        expect(log).not_to_contain_text("get_order")
+        expect(page.locator("#trace .step")).to_have_count(4)
+
+        page.reload()
+        say(page, "Order 123 belum sampai.")
+        expect(log.locator(".receipt")).to_contain_text(["T-1001", "T-1001"])
+        expect(log.locator(".progress")).to_have_count(6)
+
+        say(page, " ")
+        expect(page.get_by_role("alert")).not_to_be_empty()
+
+        page.get_by_role("link", name="Staff area").click()
+        page.get_by_label("Username").fill("demo")
+        page.get_by_label("Password").fill(server.password)
+        page.get_by_role("button", name="Log in").click()
+        page.get_by_role("link", name="Order 123 hasn't arrived.").click()
+        expect(page.locator(".step .action")).to_contain_text(
+            ["get_order", "track_shipping", "create_ticket", "Reply"]
+        )
+
+
+def test_the_switch_hands_everything_to_the_model_and_steps_show_as_they_happen(
+    tmp_path, model, page
+):
+    seen = threading.Event()
+    model.script(call("get_order", order_id="125"), lambda _: seen.wait(60) and "Not shipped yet.")
+    with deskhand(tmp_path, OPENAI_BASE_URL=model.url) as server:
+        page.goto(f"{server.url}/chat/?as=alex@demo.example")
+        page.get_by_role("switch").check()
+        say(page, "Where is order 125?")
+        expect(page.locator(".progress")).to_have_text("Looked up the order")
+        expect(page.locator(".working")).to_be_visible()
+        seen.set()
+        expect(page.locator("#log .agent .bubble")).to_have_text("Not shipped yet.")
+        expect(page.locator(".decider.model")).to_have_count(2)

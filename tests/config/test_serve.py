@@ -1,0 +1,78 @@
+"""The whole product as real processes, when parts of it fail."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import servers
+from tests.support.api import answered, api, send
+from tests.support.model import Raw, call, chat
+from tests.support.servers import ROOT, deskhand, eventually
+
+
+def manage(tmp_path, *arguments, **settings):
+    command = [sys.executable, ROOT / "manage.py", *arguments]
+    env = servers.environment(tmp_path, **settings)
+    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=60)
+
+
+def test_ctrl_c_stops_everything_and_a_second_start_keeps_the_data(tmp_path):
+    with deskhand(tmp_path, DESKHAND_API_KEY="key") as first:
+        path = send(first, "Order 123 hasn't arrived.")
+        before = answered(first, path)
+        os.killpg(first.process.pid, signal.SIGINT)
+        assert first.process.wait(30) == 0
+        with pytest.raises(ProcessLookupError):
+            os.killpg(first.process.pid, 0)
+        assert "Traceback" not in first.printed
+    with deskhand(tmp_path, DESKHAND_API_KEY="key") as second:
+        assert (api(second, path), second.password) == (before, first.password)
+
+
+def test_a_worker_killed_in_mid_run_is_replaced_and_the_run_goes_on(tmp_path, model):
+    hang = Raw(chat("Too late.").body, drip_seconds=60)
+    model.script(call("get_order", order_id="125"), hang, "It has not shipped yet.")
+    settings = {"DESKHAND_PLAYBOOKS": "off", "DESKHAND_LEASE_SECONDS": "3"}
+    with deskhand(
+        tmp_path, DESKHAND_API_KEY="key", OPENAI_BASE_URL=model.url, **settings
+    ) as server:
+        path = send(server, "Where is order 125?")
+        eventually(lambda: len(model.requests) == 2)
+        os.kill(server.child("worker"), signal.SIGKILL)
+        messages = answered(server, path)["messages"]
+    assert [message["text"] for message in messages[1:]] == ["It has not shipped yet."]
+
+
+def test_a_message_sent_while_redis_is_down_is_answered_when_it_returns(tmp_path):
+    port = servers.free_port()
+    url = f"redis://127.0.0.1:{port}/0"
+    with deskhand(tmp_path, DESKHAND_API_KEY="key", REDIS_URL=url) as server:
+        with servers.redis_server(port):
+            answered(server, send(server, "Where is order 124?"))
+        path = send(server, "Where is order 125?")
+        with servers.redis_server(port):
+            assert answered(server, path)["runs"][0]["outcome"] == "answered"
+
+
+def test_a_port_in_use_is_named(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = manage(tmp_path, "serve", "--port", str(taken.getsockname()[1]))
+    assert (result.returncode, "Pick another with --port" in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("DESKHAND_PROTOCOL", "smoke"),
+        ("DESKHAND_MAX_STEPS", "many"),
+        ("DESKHAND_MODEL_OPTIONS", "{"),
+        ("DATABASE_URL", "mysql://db"),
+    ],
+)
+def test_a_bad_setting_is_named(tmp_path, name, value):
+    result = manage(tmp_path, "check_model", **{name: value})
+    assert (result.returncode, result.stderr.startswith(f"Bad setting: {name}")) == (1, True)

@@ -1,0 +1,62 @@
+import uuid
+
+import psycopg
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis
+
+from orders.demo import load_demo_shop
+from tests.support import servers
+from tests.support.model import ScriptedModel
+from tests.support.shop import NOW
+
+hypothesis.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+hypothesis.load_profile("seeded")
+
+
+@pytest.fixture
+def shop(db):
+    load_demo_shop(NOW)
+
+
+@pytest.fixture
+def model(settings):
+    """A scripted model that decides everything."""
+    server = ScriptedModel()
+    settings.OPENAI_BASE_URL = server.url
+    settings.DESKHAND_PROTOCOL = "tools"
+    settings.DESKHAND_PLAYBOOKS = False
+    yield server
+    server.close()
+
+
+@pytest.fixture(params=["responses", "tools", "schema", "text"])
+def protocol(request, model, settings):
+    settings.DESKHAND_PROTOCOL = request.param
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with servers.postgresql_server() as url:
+        yield url
+
+
+@pytest.fixture
+def database_url(postgresql):
+    name = f"shop_{uuid.uuid4().hex}"
+    with psycopg.connect(postgresql, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{postgresql.removesuffix('postgres')}{name}"
+
+
+@pytest.fixture
+def redis_url():
+    with servers.redis_server(servers.free_port()) as url:
+        yield url

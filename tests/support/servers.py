@@ -1,0 +1,144 @@
+"""Real servers on free loopback ports. Each is stopped by its own process id."""
+
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psycopg
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def program(*names, also_in=()):
+    path = os.pathsep.join([os.environ["PATH"], *map(str, also_in)])
+    if found := next(filter(None, (shutil.which(name, path=path) for name in names)), None):
+        return found
+    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+    return give_up(f"{names[0]} is not installed")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"still waiting for {condition}"
+        time.sleep(0.05)
+    return result
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def running(command, stop=signal.SIGTERM, **options):
+    options.setdefault("stdout", subprocess.DEVNULL)
+    with subprocess.Popen(command, start_new_session=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.send_signal(stop)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(20)
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+@contextmanager
+def redis_server(port):
+    command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with running(command):
+        eventually(lambda: listens(port))
+        yield f"redis://127.0.0.1:{port}/0"
+
+
+@contextmanager
+def postgresql_server():
+    initdb = Path(program("initdb", also_in=Path("/usr/lib/postgresql").glob("*/bin"))).resolve()
+    user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
+    port = free_port()
+    url = f"postgresql://deskhand@127.0.0.1:{port}/postgres"
+
+    def accepts():
+        with suppress(psycopg.OperationalError), psycopg.connect(url):
+            return True
+
+    with tempfile.TemporaryDirectory() as data:
+        if user:
+            shutil.chown(data, user)
+        quietly = {"user": user, "cwd": data, "stderr": subprocess.DEVNULL}
+        create = [initdb, "-D", data, "-U", "deskhand", "-A", "trust", "-E", "UTF8", "--no-sync"]
+        subprocess.run([*create, "--locale=C"], check=True, stdout=subprocess.DEVNULL, **quietly)
+        start = [
+            initdb.with_name("postgres"),
+            "-D",
+            data,
+            "-h127.0.0.1",
+            f"-p{port}",
+            "-k",
+            "",
+            "-F",
+        ]
+        with running(start, stop=signal.SIGINT, **quietly):
+            eventually(accepts)
+            yield url
+
+
+def environment(data_dir, **settings):
+    return {
+        **os.environ,
+        "DJANGO_SETTINGS_MODULE": "config.settings",
+        "DESKHAND_DATA_DIR": str(data_dir),
+        **dict.fromkeys(["DATABASE_URL", "REDIS_URL", "OPENAI_API_KEY", "OPENAI_BASE_URL"], ""),
+        **settings,
+    }
+
+
+class Deskhand:
+    """`serve --demo`, as a newcomer starts it."""
+
+    def __init__(self, process, output):
+        self.process, self.output = process, output
+        eventually(lambda: "password:" in self.printed or process.poll() is not None, 120)
+        assert process.poll() is None, self.printed
+        self.url = re.search(r"(http://\S+)/chat/", self.printed)[1]
+        self.password = re.search(r"password: (\S+)", self.printed)[1]
+
+    @property
+    def printed(self):
+        return self.output.read_text()
+
+    def child(self, word):
+        """The id of the process that it started with this word among its arguments."""
+        listing = ["ps", "-A", "-ww", "-o", "pid=,ppid=,args="]
+        for line in subprocess.check_output(listing, text=True).splitlines():
+            pid, parent, *arguments = line.split()
+            if int(parent) == self.process.pid and word in arguments:
+                return int(pid)
+        return None
+
+
+@contextmanager
+def deskhand(folder, command=(sys.executable, ROOT / "manage.py"), **settings):
+    output = folder / "serve.log"
+    serve = [*command, "serve", "--demo", "--port", str(free_port())]
+    env = environment(folder / "data", **settings)
+    with (
+        output.open("w") as log,
+        running(serve, stdout=log, stderr=log, env=env, cwd=folder) as process,
+    ):
+        yield Deskhand(process, output)

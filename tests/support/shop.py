@@ -1,0 +1,47 @@
+"""Short ways to act as a customer of the demo shop."""
+
+from datetime import UTC, datetime
+
+from agent.channels.terminal import answer
+from agent.review.report import as_json
+from orders.records import OrderRecord
+from orders.services import save_order
+from tickets.services import start_conversation
+
+NOW = datetime(2027, 5, 20, 15, tzinfo=UTC)
+ALEX, BLAKE, CASEY, DEVON, EMERY, FINLEY = (
+    f"{name}@demo.example" for name in ("alex", "blake", "casey", "devon", "emery", "finley")
+)
+STALLED = "1ZDEMO123100482284"  # the parcel of order 123
+
+
+class Chat:
+    def __init__(self, email=ALEX):
+        self.conversation = start_conversation("test", email)
+        self.id = self.conversation.pk
+
+    def say(self, text, now=NOW):
+        """The run, as the API reports it."""
+        return as_json(answer(self.conversation, text, now))
+
+    @property
+    def replies(self):
+        return list(self.conversation.messages.filter(author="agent"))
+
+
+def ask(text, email=ALEX):
+    return Chat(email).say(text)
+
+
+def tools(run):
+    return [step["action"]["tool"] for step in run["steps"] if step["action"]]
+
+
+def kinds(run):
+    return [step["observation"]["kind"] for step in run["steps"] if step["observation"]]
+
+
+def add_order(number, email=ALEX, **fields):
+    save_order(
+        OrderRecord.model_validate({"number": number, "customer": {"email": email}, **fields})
+    )
