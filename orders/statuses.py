@@ -58,5 +58,31 @@ class Trouble(StrEnum):
     NOT_RECEIVED = auto()
 
 
+class ChangeKind(StrEnum):
+    CANCELLATION = auto()
+    ADDRESS = auto()
+    RETURN = auto()
+
+
+class ChangeStatus(StrEnum):
+    PROPOSED = auto()  # waits for the customer's yes
+    REQUESTED = auto()  # confirmed, and waits for staff
+    DONE = auto()  # for a return: accepted. The refund is a record of its own
+    DECLINED = auto()  # by staff
+    STOPPED = auto()  # the order changed first, so the policy no longer allows it
+    WITHDRAWN = auto()  # by the customer, or by a newer proposal
+    EXPIRED = auto()
+
+
+class Rule(StrEnum):
+    """Why the shop's policy does not allow a change."""
+
+    STATUS = auto()
+    SHIPPED = auto()
+    WINDOW_CLOSED = auto()
+    ALREADY_REQUESTED = auto()
+    NOTHING_TO_RETURN = auto()
+
+
 def choices(vocabulary: type[StrEnum]) -> list[tuple[str, str]]:
     return [(word.value, word.replace("_", " ").capitalize()) for word in vocabulary]

@@ -1,5 +1,6 @@
 """What tools observe, as typed values. Cards, receipts and replies are made from these alone."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -7,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from orders.statuses import OrderStatus, ShipmentStatus, Trouble
+from orders.statuses import ChangeKind, ChangeStatus, OrderStatus, Rule, ShipmentStatus, Trouble
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +17,28 @@ class ItemFact:
     sku: str = ""
     quantity: int = 1
     unit_price: Decimal | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RefundFact:
+    amount: Decimal
+    on: date
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangeFact:
+    type: Literal["change"] = "change"
+    key: str
+    kind: ChangeKind
+    order: str
+    status: ChangeStatus
+    currency: str = ""
+    amount: Decimal | None = None  # of the order, or of the items to be returned
+    address: str = ""
+    items: tuple[ItemFact, ...] = ()
+    reason: str = ""
+    resolution: str = ""  # refund or exchange
+    note: str = ""  # from staff, to the customer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +52,8 @@ class OrderFact:
     address: str = ""
     items: tuple[ItemFact, ...] = ()
     tracking_numbers: tuple[str, ...] = ()
+    refunds: tuple[RefundFact, ...] = ()
+    changes: tuple[ChangeFact, ...] = ()  # those that were confirmed, oldest first
     trouble: Trouble | None = None
 
 
@@ -81,6 +106,57 @@ class IdentityNeeded:
     type: Literal["identity_needed"] = "identity_needed"
 
 
+@dataclass(frozen=True, kw_only=True)
+class NotAllowed:
+    type: Literal["not_allowed"] = "not_allowed"
+    kind: ChangeKind
+    order: str
+    status: OrderStatus
+    rule: Rule
+    window_days: int | None = None
+    last_day: date | None = None  # of the return window
+
+
+@dataclass(frozen=True, kw_only=True)
+class Passage:
+    title: str
+    text: str
+    url: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Passages:
+    """Text from the shop's help articles, or from pages that the shop allows."""
+
+    type: Literal["passages"] = "passages"
+    passages: tuple[Passage, ...]  # best first
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sum:
+    type: Literal["sum"] = "sum"
+    value: Decimal
+    currency: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Values:
+    """What a shop's own tool found. A reply may state any of these values."""
+
+    type: Literal["values"] = "values"
+    values: Mapping[str, str]
+
+
 Fact = Annotated[
-    OrderFact | OrderList | ParcelFact | TicketFact | IdentityNeeded, Field(discriminator="type")
+    OrderFact
+    | OrderList
+    | ParcelFact
+    | TicketFact
+    | IdentityNeeded
+    | ChangeFact
+    | NotAllowed
+    | Passages
+    | Sum
+    | Values,
+    Field(discriminator="type"),
 ]
