@@ -5,7 +5,7 @@ from django.shortcuts import render
 from django.utils.text import Truncator
 from unfold.admin import ModelAdmin
 
-from agent.models import Run
+from agent.models import RouterExample, Run
 from agent.review.trace import TraceStep
 
 
@@ -48,3 +48,10 @@ class RunAdmin(ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False
+
+
+@admin.register(RouterExample)
+class RouterExampleAdmin(ModelAdmin):
+    list_display = ["text", "intent"]
+    list_filter = ["intent"]
+    search_fields = ["text"]

@@ -1,43 +1,65 @@
 """Reads what a run is for from its conversation."""
 
+from collections.abc import Sequence
+from functools import partial
+
+from django.db.models import QuerySet
+
 from agent.core.codec import load
-from agent.core.facts import OrderFact, ParcelFact, TicketFact
-from agent.core.goal import Goal, Line, Principal
+from agent.core.facts import Effect, OrderFact, ParcelFact, Principal
+from agent.core.goal import Goal, Intent, Line, Request, intent_of
 from agent.core.state import State
-from agent.deciders.mentions import OwnNumbers
-from agent.deciders.requests import read_requests
-from agent.models import Run
+from agent.deciders.language import detect_language
+from agent.deciders.reading.mentions import OwnNumbers
+from agent.deciders.reading.requests import Reader
+from agent.deciders.reading.topics import raises_topic
+from agent.deciders.router import Example, route
+from agent.models import RouterExample, Run
 from agent.tools.references import orders_of, shipments_of
+from orders.models import OrderChange, ShopPolicy
 from tickets.models import Message
 
 EARLIER_MESSAGES = 6
 EARLIER_CHARACTERS = 600  # of each
-UNANSWERED_MESSAGES = 10
+UNANSWERED_MESSAGES = 20
+WORDS_TO_SWITCH_LANGUAGE = 4
 
 
 def read_goal(run: Run, principal: Principal) -> Goal:
-    """A run answers every message since the last reply, so it inherits the requests of any run
+    """A run answers all that came since the last reply, so it inherits the requests of any run
     that it superseded."""
-    assert run.message
-    so_far = run.conversation.messages.filter(sequence__lte=run.message.sequence)
+    so_far = run.conversation.messages.filter(sequence__lte=run.sequence)
     recent = list(so_far.order_by("-sequence")[: EARLIER_MESSAGES + UNANSWERED_MESSAGES])[::-1]
     last_reply = next((m for m in recent[::-1] if m.author != Message.Author.CUSTOMER), None)
     answered = recent[: recent.index(last_reply) + 1] if last_reply else []
     texts = [message.text for message in recent[len(answered) :]]
+    since = last_reply.sequence if last_reply else 0
+    unanswered = list(run.conversation.runs.filter(sequence__gt=since).order_by("sequence"))
 
     before = Run.objects.filter(reply=last_reply).first() if last_reply else None
     previous = stored_state(before) if before else None
-    recalled = _orders_discussed(previous) if previous else ()
-    waiting = previous.reply.waiting if previous and previous.reply else ()
+    reader = Reader(
+        route=partial(route, extra=shop_examples()),
+        own=_own_numbers(principal),
+        waiting=previous.reply.waiting if previous and previous.reply else (),
+        recalled=_orders_discussed(previous) if previous else (),
+    )
+    text = "\n".join(texts)
+    if raises_topic(text, ShopPolicy.current().handoff_topics):
+        requests: tuple[Request, ...] = (Request(Intent.HUMAN, text),)
+    else:
+        requests = reader.read(texts)
+    is_answer = any(request.answers for request in requests) and bool(reader.waiting)
     return Goal(
-        text="\n".join(texts),
-        requests=read_requests(texts, _own_numbers(principal), waiting, recalled),
+        text=text,
+        requests=(*_decisions_to_report(unanswered), *requests),
+        language=_language("" if is_answer else text, run.conversation.language),
         earlier=tuple(
             Line(message.author, message.plain_text[:EARLIER_CHARACTERS])
             for message in answered[-EARLIER_MESSAGES:]
         ),
-        recalled_orders=recalled,
-        inherited=_unreported_effects(run, last_reply) if len(texts) > 1 else (),
+        recalled_orders=tuple(reader.recalled),
+        inherited=_unreported_effects(unanswered),
     )
 
 
@@ -46,6 +68,22 @@ def stored_state(run: Run) -> State | None:
     if run.goal is None:
         return None
     return State(load(Goal, run.goal), load(Principal, run.principal), run.stored_steps())
+
+
+def shop_examples() -> tuple[Example, ...]:
+    rows: QuerySet[RouterExample] = RouterExample.objects.order_by("pk")
+    return tuple(Example(row.text, Intent(row.intent)) for row in rows)
+
+
+def _language(text: str, kept: str) -> str:
+    """A conversation keeps its language, unless a whole sentence comes in another."""
+    heard = detect_language(text)
+    if heard == "zh":  # the same in both scripts
+        heard = kept if kept.startswith("zh") else "zh-hans"
+    is_sentence = len(text.split()) >= WORDS_TO_SWITCH_LANGUAGE
+    if heard and (heard != "en" or is_sentence):
+        return heard
+    return kept or "en"
 
 
 def _own_numbers(principal: Principal) -> OwnNumbers:
@@ -58,13 +96,18 @@ def _own_numbers(principal: Principal) -> OwnNumbers:
 def _orders_discussed(state: State) -> tuple[str, ...]:
     numbers = [order.number for order in state.facts(OrderFact)]
     numbers += [parcel.order for parcel in state.facts(ParcelFact)]
+    numbers += [change.order for change in state.changes]
     return tuple(dict.fromkeys(numbers)) or state.goal.recalled_orders
 
 
-def _unreported_effects(run: Run, last_reply: Message | None) -> tuple[TicketFact, ...]:
+def _decisions_to_report(unanswered: Sequence[Run]) -> list[Request]:
+    decided = OrderChange.objects.filter(
+        pk__in=[run.change_id for run in unanswered if run.change_id]
+    )
+    return [Request(intent_of(change.kind), "", change=str(change.pk)) for change in decided]
+
+
+def _unreported_effects(unanswered: Sequence[Run]) -> tuple[Effect, ...]:
     # A run passes on what it inherited, so the last one that stored a step has it all.
-    since = last_reply.sequence if last_reply else 0
-    superseded = run.conversation.runs.filter(steps__sequence__gt=since).exclude(pk=run.pk)
-    latest = superseded.order_by("steps__sequence").last()
-    state = stored_state(latest) if latest else None
-    return tuple(state.effects) if state else ()
+    states = (stored_state(run) for run in reversed(unanswered))
+    return next((tuple(state.effects) for state in states if state), ())

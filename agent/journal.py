@@ -56,7 +56,7 @@ class Journal:
         message = services.add_message(
             self.conversation,
             Message.Author.AGENT,
-            reply.text,
+            "\n\n".join(filter(None, [reply.text, reply.settled])),
             cards=[dump(card) for card in cards(state)],
             receipts=receipts(state),
             buttons=[dump(button) for button in reply.buttons],

@@ -6,6 +6,8 @@ from django.utils import timezone
 from agent.core import steps as core
 from agent.core.codec import dump, load
 from agent.core.steps import DecidedBy, Outcome
+from agent.core.goal import Intent
+from orders.models import OrderChange
 from orders.statuses import choices
 from tickets.models import Conversation, Message
 
@@ -20,6 +22,8 @@ class Run(models.Model):
     trigger = models.CharField(max_length=20)
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="runs")
     message = models.OneToOneField(Message, models.CASCADE, null=True, related_name="run")
+    change = models.ForeignKey(OrderChange, models.CASCADE, null=True, related_name="+")
+    sequence = models.PositiveIntegerField(help_text="Its place among the conversation's updates.")
     principal = models.JSONField()
     toolset = models.CharField(max_length=20)
     clock = models.DateTimeField(help_text="The moment at which the run judges dates.")
@@ -130,3 +134,13 @@ class ProviderMessage(models.Model):
 
     def __str__(self) -> str:
         return f"{self.protocol} message"
+
+
+class RouterExample(models.Model):
+    """One of the shop's own examples, from which the router learns beside ours."""
+
+    text = models.CharField("a customer's message", max_length=500, unique=True)
+    intent = models.CharField("what it asks for", max_length=20, choices=choices(Intent))
+
+    def __str__(self) -> str:
+        return self.text

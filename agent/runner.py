@@ -9,13 +9,14 @@ from django.utils import timezone, translation
 
 from agent import runs
 from agent.core.codec import load
-from agent.core.goal import Goal, Principal
+from agent.core.goal import Goal
+from agent.core.facts import CodeSent, Principal
+from tickets import outbox
 from agent.core.loop import Loop
 from agent.core.state import State
 from agent.core.stops import CRASHES_IN_A_ROW, Limits
 from agent.deciders.model.client import Patience, configured_model
 from agent.deciders.model.decider import ModelDecider
-from agent.deciders.playbooks.plan import next_step
 from agent.deciders.team import Team
 from agent.goals import read_goal, stored_state
 from agent.journal import Fenced, Journal, release_connection
@@ -36,7 +37,9 @@ def work(run_id: UUID | str) -> None:
     try:
         loop, state = _assemble(run), _recover(run)
         with translation.override(state.goal.language):
-            loop.run(state)
+            state = loop.run(state)
+        if state.facts(CodeSent):
+            outbox.deliver_due()  # the customer is waiting for it
     except Fenced:
         log.info("%s is no longer this worker's.", run)
     except Exception:
@@ -55,7 +58,7 @@ def _assemble(run: Run) -> Loop:
     )
     journal = Journal(run)
     tools = Dispatcher(toolset(run.toolset), run.conversation, run.clock)
-    model = None
+    today, model = timezone.localdate(run.clock), None
     if client := configured_model():
         patience = Patience(
             until=started + limits.seconds,
@@ -63,12 +66,14 @@ def _assemble(run: Run) -> Loop:
             heartbeat=journal.keep_waiting,
             heartbeat_seconds=settings.DESKHAND_LEASE_SECONDS / 3,
         )
-        model = ModelDecider(client, tools, timezone.localdate(run.clock), patience)
+        model = ModelDecider(client, tools, today, patience)
+    team = Team(model, run.playbooks, today)
     return Loop(
-        decider=Team(model, run.playbooks),
+        decider=team,
         tools=tools,
         journal=journal,
-        next_step=next_step,
+        next_step=team.next_step,
+        check=team.check,
         limits=limits,
         stopwatch=lambda: time.monotonic() - started,
         crashes=run.attempts - 1,

@@ -9,11 +9,12 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from agent.core.codec import dump
-from agent.core.goal import Principal
+from agent.core.facts import Principal
+from orders.models import OrderChange
 from agent.core.steps import Outcome
 from agent.models import Run
 from tickets import services
-from tickets.models import Message
+from tickets.models import Conversation, Message
 
 
 @transaction.atomic
@@ -34,15 +35,31 @@ def receive(
     if client_id and conversation.messages.filter(client_id=client_id).exists():
         return None
     message = services.add_message(conversation, Message.Author.CUSTOMER, text, client_id=client_id)
-    conversation.runs.filter(outcome=Outcome.RUNNING).update(
+    return start(conversation, "message", now, playbooks=playbooks, message=message)
+
+
+def start(
+    locked: Conversation,
+    trigger: str,
+    now: datetime | None = None,
+    *,
+    playbooks: bool = True,
+    message: Message | None = None,
+    change: OrderChange | None = None,
+) -> Run | None:
+    """Supersede the conversation's run, if it has one. None if staff own the conversation."""
+    locked.runs.filter(outcome=Outcome.RUNNING).update(
         outcome=Outcome.SUPERSEDED, finished_at=timezone.now()
     )
-    if conversation.owner_id:
+    if locked.owner_id:
         return None
-    return conversation.runs.create(
-        trigger="message",
+    looked_up = () if locked.customer_id else tuple(locked.looked_up.values_list("key", flat=True))
+    return locked.runs.create(
+        trigger=trigger,
         message=message,
-        principal=dump(Principal(conversation.customer_id)),
+        change=change,
+        sequence=message.sequence if message else locked.next_sequence(),
+        principal=dump(Principal(customer_id=locked.customer_id, looked_up=looked_up)),
         toolset="customer",
         clock=now or timezone.now(),
         playbooks=playbooks and settings.DESKHAND_PLAYBOOKS,

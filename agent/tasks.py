@@ -5,7 +5,9 @@ from uuid import UUID
 
 from celery import shared_task
 
-from agent import runner, runs
+from agent import events, runner, runs
+from django.utils import timezone
+from tickets import limits, outbox
 
 log = logging.getLogger(__name__)
 
@@ -18,8 +20,15 @@ def work(run_id: str) -> None:
 @shared_task
 def sweep() -> None:
     """Wake a worker for each run whose wake-up was lost or whose worker died."""
+    events.consume()
     for run_id in list(runs.unheld().values_list("pk", flat=True)):
         wake(run_id)
+    limits.forget_expired(timezone.now())
+
+
+@shared_task
+def send_mail() -> None:
+    outbox.deliver_due()
 
 
 def submit(conversation_id: UUID, text: str, client_id: str, *, playbooks: bool = True) -> None:

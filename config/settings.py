@@ -44,6 +44,14 @@ ROOT_URLCONF = "config.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = env.text("DESKHAND_TIME_ZONE", "UTC")
 LANGUAGE_CODE = "en"
+LANGUAGES = [
+    ("en", "English"),
+    ("id", "Bahasa Indonesia"),
+    ("vi", "Tiếng Việt"),
+    ("zh-hans", "简体中文"),
+    ("zh-hant", "繁體中文"),
+]
+LOCALE_PATHS = [env.ASSETS / "locale"]
 
 INSTALLED_APPS = [
     "unfold",
@@ -107,6 +115,17 @@ LOGGING = {
     "loggers": {"django.request": {"level": "ERROR"}},
 }
 
+# Mail
+
+_mail = env.url("EMAIL_URL", ["smtp", "smtp+tls", "smtp+ssl", "memorymail"])
+vars().update(
+    environ.Env.email_url_config(_mail)
+    if _mail
+    else {"EMAIL_BACKEND": "config.mail.ConsoleBackend"}
+)
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.text("DESKHAND_FROM_EMAIL", "deskhand@localhost")
+
 # Database
 
 DATABASES: dict[str, dict[str, Any]] = {
@@ -155,4 +174,7 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
-CELERY_BEAT_SCHEDULE = {"sweep": {"task": "agent.tasks.sweep", "schedule": 3}}
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {"task": "agent.tasks.sweep", "schedule": 3},
+    "mail": {"task": "agent.tasks.send_mail", "schedule": 10},
+}

@@ -1,9 +1,27 @@
+from __future__ import annotations
+
+from typing import Any
+
 from django.contrib import admin
+from django.db.models import Field
+from django.forms import MultipleChoiceField
+from django.utils.text import capfirst
+from unfold.widgets import UnfoldAdminCheckboxSelectMultiple
+from orders.statuses import OrderStatus, choices
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from unfold.admin import ModelAdmin, TabularInline
 
-from orders.models import ADDRESS_FIELDS, Customer, Item, Order, Shipment, ShopPolicy, TrackingEvent
+from orders.models import (
+    ADDRESS_FIELDS,
+    Customer,
+    Item,
+    Order,
+    Refund,
+    Shipment,
+    ShopPolicy,
+    TrackingEvent,
+)
 
 
 class ItemInline(TabularInline):
@@ -15,6 +33,11 @@ class ShipmentInline(TabularInline):
     model = Shipment
     extra = 0
     show_change_link = True
+
+
+class RefundInline(TabularInline):
+    model = Refund
+    extra = 0
 
 
 class TrackingEventInline(TabularInline):
@@ -36,7 +59,7 @@ class OrderAdmin(ModelAdmin):
     search_fields = ["number", "customer__email", "customer__name", "shipments__tracking_number"]
     ordering = ["-pk"]
     autocomplete_fields = ["customer"]
-    inlines = [ItemInline, ShipmentInline]
+    inlines = [ItemInline, ShipmentInline, RefundInline]
     fieldsets = [
         (None, {"fields": [("number", "status"), "placed_at", ("total", "currency")]}),
         ("Customer", {"fields": ["customer", ("contact_name", "contact_phone")]}),
@@ -56,6 +79,18 @@ class ShipmentAdmin(ModelAdmin):
 
 @admin.register(ShopPolicy)
 class ShopPolicyAdmin(ModelAdmin):
+    def formfield_for_dbfield(
+        self, db_field: Field[Any, Any], request: HttpRequest, **kwargs: Any
+    ) -> Any:
+        if not db_field.name.endswith("_statuses"):
+            return super().formfield_for_dbfield(db_field, request, **kwargs)
+        return MultipleChoiceField(
+            choices=[each for each in choices(OrderStatus) if not OrderStatus(each[0]).closed],
+            label=capfirst(db_field.verbose_name),
+            widget=UnfoldAdminCheckboxSelectMultiple,
+            required=False,
+        )
+
     def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
         policy, _ = ShopPolicy.objects.get_or_create(pk=1)
         return redirect("admin:orders_shoppolicy_change", policy.pk)

@@ -120,13 +120,14 @@ def _order(
 ) -> OrderRecord:
     name, street, city, region, postcode = CUSTOMERS[who]
     placed = now - timedelta(days=age)
+    total = sum(Decimal(PRICES[item]) for item in items)
     return OrderRecord.model_validate(
         {
             "number": number,
             "placed_at": placed,
             "status": status,
             "currency": "USD",
-            "total": sum(Decimal(PRICES[item]) for item in items),
+            "total": total,
             "customer": {"email": f"{who}@demo.example", "name": name},
             "shipping_address": {
                 "name": name,
@@ -140,6 +141,7 @@ def _order(
                 {"sku": item.upper().replace(" ", "-"), "name": item, "unit_price": PRICES[item]}
                 for item in items
             ],
+            "refunds": [{"at": placed + timedelta(20), "amount": total}] * (status == "refunded"),
             "shipments": [
                 _shipment(f"1ZDEMO{number}{index}00482284", parcel, city, placed, now)
                 for index, parcel in enumerate(parcels, start=1)

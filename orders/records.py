@@ -112,6 +112,11 @@ class ShipmentRecord(Record):
     events: list[EventRecord] = []
 
 
+class RefundRecord(Record):
+    at: Moment
+    amount: Money
+
+
 class OrderRecord(Record):
     number: str = Field(max_length=64)
     placed_at: Moment | None = None
@@ -122,6 +127,7 @@ class OrderRecord(Record):
     shipping_address: AddressRecord = AddressRecord()
     items: list[ItemRecord] = []
     shipments: list[ShipmentRecord] = []
+    refunds: list[RefundRecord] = Field([], exclude_if=lambda refunds: not refunds)
 
     @field_validator("number")
     @classmethod
@@ -140,13 +146,10 @@ class OrderRecord(Record):
 
     @classmethod
     def of(cls, order: Order) -> Self:
-        def money(amount: Decimal | None) -> Decimal | None:
-            return None if amount is None else tidy(amount, order.currency)
-
         return cls.model_validate(
             {
                 **_fields(order, "number", "placed_at", "status", "currency"),
-                "total": money(order.total),
+                "total": order.money(order.total),
                 "customer": {
                     "email": order.customer.email,
                     "name": order.contact_name,
@@ -155,8 +158,12 @@ class OrderRecord(Record):
                 "shipping_address": order.address,
                 "items": [
                     _fields(item, "sku", "name", "quantity")
-                    | {"unit_price": money(item.unit_price)}
+                    | {"unit_price": order.money(item.unit_price)}
                     for item in order.items.all()
+                ],
+                "refunds": [
+                    {"at": refund.at, "amount": order.money(refund.amount)}
+                    for refund in order.refunds.all()
                 ],
                 "shipments": [
                     _fields(parcel, "carrier", "tracking_number", "status", "estimated_delivery")

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from orders.models import Customer, Item, Order, Shipment, TrackingEvent
+from orders.models import Customer, Item, Order, Refund, Shipment, TrackingEvent
 from orders.numbers import order_key, tracking_key
 from orders.records import CustomerRecord, OrderRecord, ShipmentRecord
 from orders.statuses import OrderStatus
@@ -35,6 +35,11 @@ def save_order(record: OrderRecord) -> bool:
         Item.objects.bulk_create(
             Item(order=order, sku=i.sku, name=i.name, quantity=i.quantity, unit_price=i.unit_price)
             for i in record.items
+        )
+    if "refunds" in given:
+        order.refunds.all().delete()
+        Refund.objects.bulk_create(
+            Refund(order=order, at=refund.at, amount=refund.amount) for refund in record.refunds
         )
     if "shipments" in given:
         kept = [_save_shipment(order, shipment).pk for shipment in record.shipments]

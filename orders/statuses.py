@@ -46,7 +46,7 @@ class ShipmentStatus(StrEnum):
 
 
 class Trouble(StrEnum):
-    """Something wrong with a delivery, which staff have to look into."""
+    """Something wrong with an order, which staff have to look into."""
 
     UNSHIPPED = auto()
     LATE = auto()
@@ -56,6 +56,8 @@ class Trouble(StrEnum):
     LOST = auto()
     DAMAGED = auto()
     NOT_RECEIVED = auto()
+    RETURN_REFUSED = auto()
+    REFUND_MISSING = auto()
 
 
 class ChangeKind(StrEnum):

@@ -104,6 +104,30 @@ class TicketFact:
 @dataclass(frozen=True, kw_only=True)
 class IdentityNeeded:
     type: Literal["identity_needed"] = "identity_needed"
+    verified: bool = False  # a look-up would not be enough
+
+
+@dataclass(frozen=True, kw_only=True)
+class Principal:
+    """Whose records a run may read. It comes from the channel or a proof, never from a decider."""
+
+    type: Literal["principal"] = "principal"
+    customer_id: int | None = None
+    looked_up: tuple[str, ...] = ()  # keys of the orders whose details the visitor knew
+
+    @property
+    def verified(self) -> bool:
+        return self.customer_id is not None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodeSent:
+    type: Literal["code_sent"] = "code_sent"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TooManyTries:
+    type: Literal["too_many_tries"] = "too_many_tries"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -153,6 +177,9 @@ Fact = Annotated[
     | ParcelFact
     | TicketFact
     | IdentityNeeded
+    | Principal
+    | CodeSent
+    | TooManyTries
     | ChangeFact
     | NotAllowed
     | Passages
@@ -160,3 +187,4 @@ Fact = Annotated[
     | Values,
     Field(discriminator="type"),
 ]
+Effect = Annotated[TicketFact | ChangeFact, Field(discriminator="type")]

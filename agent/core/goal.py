@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from agent.core.facts import TicketFact
+from agent.core.facts import Effect
+from orders.statuses import ChangeKind
 
 
 class Intent(StrEnum):
@@ -36,27 +37,56 @@ class Claim(StrEnum):
     DISPUTES_DELIVERY = auto()  # they know that it is marked as delivered, and do not have it
 
 
+class Question(StrEnum):
+    """What a reply asked for, which tells us how to read the next message."""
+
+    ORDER = auto()
+    DETAILS = auto()
+    CODE = auto()
+    ADDRESS = auto()
+    ITEMS = auto()
+    REASON = auto()
+    CONFIRMATION = auto()
+    FREE = auto()  # a model's own question
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: Question
+    text: str
+
+
 @dataclass(frozen=True)
 class Request:
-    """One thing that the customer asks for."""
+    """One thing that the customer asks for. It stays open, across turns, until it is settled."""
 
     intent: Intent
     text: str
     orders: tuple[str, ...] = ()
     parcels: tuple[str, ...] = ()
     claims: tuple[Claim, ...] = ()
-    answers: tuple[str, ...] = ()  # what they added when we asked, oldest first
+    asked: Question | None = None  # what we last asked about it
+    answers: tuple[Answer, ...] = ()  # oldest first
+    change: str = ""  # the key of the change that was proposed for it
+    consent: bool | None = None  # to that change, as code read it from a plain yes or no
+
+    def said(self, *questions: Question) -> list[str]:
+        """The answers to these questions, newest first, and then the request itself."""
+        return [
+            *(each.text for each in self.answers[::-1] if each.question in questions),
+            self.text,
+        ]
 
 
-@dataclass(frozen=True)
-class Principal:
-    """Whose records a run may read. It comes from the channel, never from a decider."""
+CHANGES = {
+    Intent.CANCEL_ORDER: ChangeKind.CANCELLATION,
+    Intent.CHANGE_ADDRESS: ChangeKind.ADDRESS,
+    Intent.RETURN: ChangeKind.RETURN,
+}
 
-    customer_id: int | None = None
 
-    @property
-    def level(self) -> str:
-        return "verified" if self.customer_id else "anonymous"
+def intent_of(kind: str) -> Intent:
+    return next(intent for intent, change in CHANGES.items() if change == kind)
 
 
 @dataclass(frozen=True)
@@ -72,7 +102,7 @@ class Goal:
     language: str = "en"
     earlier: tuple[Line, ...] = ()  # the end of the conversation before that
     recalled_orders: tuple[str, ...] = ()  # what the last reply was about
-    inherited: tuple[TicketFact, ...] = ()  # effects of superseded runs, still to be reported
+    inherited: tuple[Effect, ...] = ()  # effects of superseded runs, still to be reported
 
     @property
     def route(self) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from agent.core.state import State
-from agent.core.steps import Action, Decision, Fault, Kind, Observation, Reply, Step
+from agent.core.steps import Action, DecidedBy, Decision, Fault, Kind, Observation, Reply, Step
 from agent.core.stops import Limits
 from agent.core.updates import state_update
 
@@ -38,6 +38,7 @@ class Loop:
     tools: Tools
     journal: Journal
     next_step: Callable[[State], str]  # what a state calls for, whoever decides
+    check: Callable[[str, State], list[str]]  # what is wrong with a model's reply
     limits: Limits
     stopwatch: Callable[[], float]  # seconds since this worker took the run
     crashes: int = 0  # workers that took the run before, and stored no step
@@ -72,5 +73,6 @@ class Loop:
                 return self.tools.prepare(action, state)
             case Fault(cause):
                 return lambda: Observation(Kind.ERROR, cause)
-            case Reply():
-                return lambda: None
+            case Reply(text):
+                faults = self.check(text, state) if decision.by is DecidedBy.MODEL else []
+                return lambda: Observation(Kind.DENIED, " ".join(faults)) if faults else None

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from agent.core.facts import OrderFact, ParcelFact, TicketFact
-from agent.core.goal import Claim
+from agent.core.facts import NotAllowed, OrderFact, ParcelFact, TicketFact
+from agent.core.goal import CHANGES, Claim, Intent
 from agent.core.state import State
 from orders.numbers import order_key
-from orders.statuses import OrderStatus, ShipmentStatus, Trouble
+from orders.statuses import ChangeKind, OrderStatus, ShipmentStatus, Trouble
 
 
 @dataclass(frozen=True)
@@ -18,13 +18,17 @@ class Problem:
 
     @property
     def category(self) -> str:
+        if self.trouble in (Trouble.RETURN_REFUSED, Trouble.REFUND_MISSING):
+            return "change"
         return "damage" if self.trouble is Trouble.DAMAGED else "delivery"
 
 
 def problems(state: State) -> Iterator[Problem]:
     for order in state.facts(OrderFact):
         handed_over = order.status is OrderStatus.DELIVERED and not order.tracking_numbers
-        if order.trouble:
+        if _awaits_refund(state, order):
+            yield Problem(order.number, Trouble.REFUND_MISSING)
+        elif order.trouble and not _only_about_changes(state):
             yield Problem(order.number, order.trouble)
         elif handed_over and claims_about(state, order.number):
             yield Problem(order.number, Trouble.NOT_RECEIVED)
@@ -33,6 +37,9 @@ def problems(state: State) -> Iterator[Problem]:
             yield Problem(parcel.order, parcel.trouble, parcel)
         elif _disputed(state, parcel):
             yield Problem(parcel.order, Trouble.NOT_RECEIVED, parcel)
+    for refusal in state.facts(NotAllowed):
+        if refusal.kind is ChangeKind.RETURN:  # they want money back, and no policy covers it
+            yield Problem(refusal.order, Trouble.RETURN_REFUSED)
 
 
 def unreported(state: State) -> list[Problem]:
@@ -48,6 +55,16 @@ def claims_about(state: State, order: str) -> set[Claim]:
         if not request.orders or order_key(order) in map(order_key, request.orders)
         for claim in request.claims
     }
+
+
+def _only_about_changes(state: State) -> bool:
+    return all(request.intent in CHANGES for request in state.goal.requests)
+
+
+def _awaits_refund(state: State, order: OrderFact) -> bool:
+    asked = any(request.intent is Intent.REFUND_STATUS for request in state.goal.requests)
+    ended = order.status in (OrderStatus.CANCELLED, OrderStatus.RETURNED)
+    return asked and ended and not order.refunds
 
 
 def _disputed(state: State, parcel: ParcelFact) -> bool:

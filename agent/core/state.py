@@ -4,10 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
-from agent.core.facts import Fact, OrderFact, OrderList, ParcelFact, TicketFact
-from agent.core.goal import Goal, Principal
+from agent.core.facts import (
+    ChangeFact,
+    Effect,
+    Fact,
+    IdentityNeeded,
+    OrderFact,
+    OrderList,
+    ParcelFact,
+    Principal,
+    TicketFact,
+)
+from agent.core.goal import Goal
 from agent.core.steps import Action, Kind, Observation, Reply, Step
 from orders.numbers import order_key, tracking_key
+from orders.statuses import ChangeStatus
 
 F = TypeVar("F")
 
@@ -15,7 +26,7 @@ F = TypeVar("F")
 @dataclass(frozen=True)
 class State:
     goal: Goal
-    principal: Principal
+    arrived_as: Principal
     steps: tuple[Step, ...] = ()
 
     def after(self, step: Step) -> Self:
@@ -25,6 +36,14 @@ class State:
     def reply(self) -> Reply | None:
         return self.steps[-1].reply if self.steps else None
 
+    @property
+    def principal(self) -> Principal:
+        return [self.arrived_as, *self.facts(Principal)][-1]
+
+    @property
+    def rejected_replies(self) -> int:
+        return sum(isinstance(step.decision.move, Reply) and step.failed for step in self.steps)
+
     # What was observed
 
     def facts(self, kind: type[F]) -> list[F]:
@@ -32,7 +51,10 @@ class State:
 
     def _facts(self) -> Iterator[Fact | None]:
         yield from self.goal.inherited
-        yield from (step.observation.fact for step in self.steps if step.observation)
+        yield from self._own_facts()
+
+    def _own_facts(self) -> list[Fact | None]:
+        return [step.observation.fact for step in self.steps if step.observation]
 
     def order(self, number: str) -> OrderFact | None:
         key = order_key(number)
@@ -71,6 +93,7 @@ class State:
             for step in self.steps
             if step.action and step.action.key == action.key
             if step.observation and step.observation.kind is not Kind.ERROR
+            if not (isinstance(step.observation.fact, IdentityNeeded) and self.facts(Principal))
         ]
         return next((r for r in results if r.conclusive), results[-1] if results else None)
 
@@ -79,14 +102,23 @@ class State:
         return result is not None and result.conclusive
 
     @property
-    def effects(self) -> list[TicketFact]:
+    def changes(self) -> list[ChangeFact]:
+        """The latest word on each change."""
+        return list({change.key: change for change in self.facts(ChangeFact)}.values())
+
+    @property
+    def proposal(self) -> ChangeFact | None:
+        return next((each for each in self.changes if each.status is ChangeStatus.PROPOSED), None)
+
+    @property
+    def effects(self) -> list[Effect]:
         """What has changed in the world, which the customer must be told."""
-        return self.facts(TicketFact)
+        settled = [each for each in self.changes if each.status is not ChangeStatus.PROPOSED]
+        return [*settled, *self.facts(TicketFact)]
 
     @property
     def handoff(self) -> TicketFact | None:
-        own = (step.observation.fact for step in self.steps if step.observation)
-        return next((fact for fact in own if isinstance(fact, TicketFact) and fact.handoff), None)
+        return next((f for f in self._own_facts() if isinstance(f, TicketFact) and f.handoff), None)
 
     @property
     def tokens(self) -> int:

@@ -67,6 +67,7 @@ class Reply:
     outcome: Outcome = Outcome.ANSWERED
     buttons: tuple[Button, ...] = ()
     waiting: tuple[Request, ...] = ()  # open requests that the next message may complete
+    settled: str = ""  # what playbooks answered beside a model, which goes before its text
 
 
 @dataclass(frozen=True)

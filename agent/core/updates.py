@@ -1,10 +1,12 @@
 """The state update of a step: what is known now that was not before, and what still is not."""
 
-from agent.core.facts import OrderFact, OrderList, ParcelFact, TicketFact
+from datetime import date
+
+from agent.core.facts import ChangeFact, OrderFact, OrderList, ParcelFact, TicketFact
 from agent.core.problems import Problem, problems
 from agent.core.state import State
 from agent.core.steps import Kind, Observation
-from orders.statuses import Trouble
+from orders.statuses import ChangeStatus, Trouble
 
 
 def state_update(state: State) -> str:
@@ -37,6 +39,8 @@ def _learnt(observation: Observation, known: list[Problem]) -> str:
             return f"Known: the parcel's status is '{words(parcel.status)}', and nothing is wrong."
         case OrderList(orders=orders):
             return f"Known: the customer's orders are {', '.join(o.number for o in orders)}."
+        case ChangeFact(status=ChangeStatus.PROPOSED):
+            return "Done: the proposal is stored. The order is unchanged."
         case TicketFact(handoff=True) as ticket:
             return f"Done: a person has been asked to take over, under ticket {ticket.number}."
         case TicketFact() as ticket:
@@ -60,7 +64,15 @@ def describe(problem: Problem) -> str:
             return "overdue for shipping"
         case Problem(trouble=Trouble.NOT_RECEIVED):
             return "recorded as delivered, but the customer says that it has not come"
+        case Problem(trouble=Trouble.RETURN_REFUSED):
+            return "a return or refund is wanted that the policy does not cover"
+        case Problem(trouble=Trouble.REFUND_MISSING):
+            return "cancelled or returned, with no refund on record"
     return words(problem.trouble)
+
+
+def day(value: date) -> str:
+    return f"{value.day} {value:%B %Y}"
 
 
 def days(count: int) -> str:

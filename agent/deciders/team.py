@@ -1,33 +1,71 @@
 """Who decides a step: a playbook where one applies, else the model, else nobody but a person."""
 
 from dataclasses import dataclass
+from datetime import date
 
-from agent.core.loop import Decider
+from agent.core.check import check_reply
+from agent.core.goal import Intent
 from agent.core.state import State
-from agent.core.steps import Action, DecidedBy, Decision
-from agent.deciders.playbooks.needs import Act, Say, Unsettled
+from agent.core.steps import Action, DecidedBy, Decision, Kind
+from agent.deciders.model.decider import ModelDecider
+from agent.deciders.playbooks.needs import Act
 from agent.deciders.playbooks.plan import Plan
+
+TRIES_AT_A_REPLY = 2
 
 
 @dataclass(frozen=True)
 class Team:
-    model: Decider | None
+    model: ModelDecider | None
     playbooks: bool
+    today: date
 
     def decide(self, state: State) -> Decision:
-        plan = Plan.of(state)
+        plan = self._plan(state)
         if state.handoff:
             why = "The customer must be told that a person is taking over."
-            return Decision(DecidedBy.GUARD, "handoff_notice", why, plan.handoff_notice)
-        request, need = plan.next
-        has_begun = any(step.decision.by is DecidedBy.MODEL for step in state.steps)
-        if self.model and (has_begun or not self.playbooks or isinstance(need, Unsettled)):
-            return self.model.decide(state)
-        match need:
-            case Act(action, because) if self.playbooks:
-                return Decision(DecidedBy.PLAYBOOK, request.intent, because, action)
-            case Say(because=because) if self.playbooks:
-                return Decision(DecidedBy.PLAYBOOK, request.intent, because, plan.reply)
-        why = "No playbook can settle this." if self.playbooks else "Playbooks are off."
-        why += " No model is set, so it needs a person."
-        return Decision(DecidedBy.GUARD, "no_model", why, Action.of("hand_off", summary=why))
+            return Decision(DecidedBy.GUARD, "handoff_notice", why, plan.reply())
+        entry = plan.next
+        if entry.by_code:
+            by = DecidedBy.PLAYBOOK if self._uses_playbooks(state) else DecidedBy.GUARD
+            move = entry.need.action if isinstance(entry.need, Act) else plan.reply()
+            return Decision(by, entry.request.intent, entry.need.because, move)
+        if self.model and not _model_is_out(state):
+            return self.model.decide(plan)
+        name, why = "no_model", "No playbook or article settles this, and no model is set."
+        if self.model:
+            name, why = "reply_check", "The model's reply failed the check twice."
+        return Decision(DecidedBy.GUARD, name, why, Action.of("hand_off", summary=why))
+
+    def next_step(self, state: State) -> str:
+        if state.reply:
+            return "Wait for the customer."
+        if state.handoff:
+            return "A person has been asked for: tell the customer."
+        return self._plan(state).next.need.because
+
+    def check(self, text: str, state: State) -> list[str]:
+        """What keeps a model's reply from being sent."""
+        plan, faults = self._plan(state), check_reply(text, state, self.today)
+        if len(plan.entries) > 1 and isinstance(plan.next.need, Act):
+            faults.append("One of the customer's requests has not been seen to yet.")
+        elif _would_be_a_guess(state):
+            faults.append("No article was found that covers this, so it must not be answered.")
+        return faults
+
+    def _uses_playbooks(self, state: State) -> bool:
+        return self.playbooks or _model_is_out(state)
+
+    def _plan(self, state: State) -> Plan:
+        return Plan.of(state, playbooks=self._uses_playbooks(state), model=bool(self.model))
+
+
+def _model_is_out(state: State) -> bool:
+    return state.rejected_replies >= TRIES_AT_A_REPLY
+
+
+def _would_be_a_guess(state: State) -> bool:
+    searched = any(step.action and step.action.tool == "search_help" for step in state.steps)
+    is_general = any(request.intent is Intent.HELP for request in state.goal.requests)
+    found = any(step.observation and step.observation.kind is Kind.FOUND for step in state.steps)
+    return (searched or is_general) and not found

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import django
 from django.core.management import call_command
 
-CUT_OFF = ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "DESKHAND_TOOLS")
+CUT_OFF = ("DATABASE_URL", "REDIS_URL", "DESKHAND_TOOLS")
 
 
 @contextmanager
@@ -27,6 +27,7 @@ def _set_up(folder: str) -> None:
     os.environ.update(
         dict.fromkeys(CUT_OFF, ""),
         DESKHAND_DATA_DIR=folder,
+        EMAIL_URL="memorymail://",
         DJANGO_SETTINGS_MODULE="config.settings",
     )
     django.setup()

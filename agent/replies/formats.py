@@ -32,6 +32,10 @@ def either(options: Sequence[str]) -> str:
     return format_list(options, "or", locale=_locale())
 
 
+def every(parts: Sequence[str]) -> str:
+    return format_list(parts, locale=_locale())
+
+
 def paragraph(sentences: Sequence[str]) -> str:
     """Chinese puts no space between sentences."""
     return ("" if _locale().startswith("zh") else " ").join(sentences)

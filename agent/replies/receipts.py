@@ -1,17 +1,40 @@
-"""Receipts: one line for each thing that was really done."""
+"""Receipts: one line for each thing that was really done, and for each article that was used."""
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
-from agent.core.facts import TicketFact
+from agent.core.facts import ChangeFact, Passage, Passages, TicketFact
 from agent.core.state import State
+from orders.statuses import ChangeKind, ChangeStatus
+
+CHANGES = {
+    (ChangeKind.CANCELLATION, ChangeStatus.REQUESTED): gettext_lazy("Cancellation requested"),
+    (ChangeKind.CANCELLATION, ChangeStatus.DONE): gettext_lazy("Order cancelled"),
+    (ChangeKind.ADDRESS, ChangeStatus.REQUESTED): gettext_lazy("Address change requested"),
+    (ChangeKind.ADDRESS, ChangeStatus.DONE): gettext_lazy("Address changed"),
+    (ChangeKind.RETURN, ChangeStatus.REQUESTED): gettext_lazy("Return requested"),
+    (ChangeKind.RETURN, ChangeStatus.DONE): gettext_lazy("Return accepted"),
+}
 
 
 def receipts(state: State) -> list[str]:
-    first_mention = {ticket.number: ticket for ticket in reversed(state.effects)}
-    return [_ticket(ticket) for ticket in reversed(first_mention.values())]
+    first_mention = {ticket.number: ticket for ticket in reversed(state.facts(TicketFact))}
+    lines = [*map(_change, state.changes), *map(_ticket, reversed(first_mention.values()))]
+    lines += [_source(found.passages[0]) for found in state.facts(Passages) if found.passages]
+    return list(dict.fromkeys(filter(None, lines)))
 
 
 def _ticket(ticket: TicketFact) -> str:
     if ticket.is_new:
         return _("Ticket %(ticket)s opened") % {"ticket": ticket.number}
     return _("Added to ticket %(ticket)s") % {"ticket": ticket.number}
+
+
+def _change(change: ChangeFact) -> str:
+    done = CHANGES.get((change.kind, change.status))
+    return f"{done}: {change.order}" if done else ""
+
+
+def _source(passage: Passage) -> str:
+    source = _("Source: %(title)s") % {"title": passage.title}
+    return f"{source} {passage.url}".strip()

@@ -19,9 +19,10 @@ from tickets.models import Conversation
 
 log = logging.getLogger(__name__)
 
-NOT_IDENTIFIED = Observation(
-    Kind.DENIED, "The customer is not signed in, so no order can be shown.", IdentityNeeded()
-)
+
+def identity_needed(*, verified: bool) -> Observation:
+    summary = "The customer has not yet shown who they are, so this cannot be done."
+    return Observation(Kind.DENIED, summary, IdentityNeeded(verified=verified))
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,15 @@ class Dispatcher:
     conversation: Conversation
     now: datetime
 
+    @property
+    def listed(self) -> list[Tool]:
+        """The tools that a model is told of."""
+        return [tool for tool in self.tools.values() if not tool.hidden]
+
     def offers(self, state: State) -> list[Offer]:
         """The actions that the state supports, with the arguments that it supports."""
         offers = []
-        for tool in self.tools.values():
+        for tool in self.listed:
             choices = {
                 name: [
                     number
@@ -103,15 +109,16 @@ class Dispatcher:
         if objection := tool.objection(state):
             raise self._refusal(state, objection)
         for name, reference in tool.references.items():
-            arguments[name] = self._resolve(reference, arguments[name], state)
+            arguments[name] = self._resolve(tool, reference, arguments[name], state)
         return tool, arguments
 
-    def _resolve(self, reference: Reference, number: str, state: State) -> object:
-        if record := reference.find(state, number):
+    def _resolve(self, tool: Tool, reference: Reference, number: str, state: State) -> object:
+        verified = state.principal.verified
+        if (verified or tool.lookup) and (record := reference.find(state, number)):
             return record
         # From here on nothing asks the database, so another's record looks like a missing one.
-        if state.principal.customer_id is None:
-            raise Refused(NOT_IDENTIFIED)
+        if not verified:
+            raise Refused(identity_needed(verified=not tool.lookup))
         if reference.key(number) not in map(reference.key, reference.known(state)):
             raise self._refusal(
                 state, f"Neither the customer nor a tool gave that {reference.noun}."

@@ -1,14 +1,16 @@
-from datetime import date, datetime
+from dataclasses import replace
 from decimal import Decimal
 
 from django.db.models import F, prefetch_related_objects
 from django.utils.timezone import localdate
 from django.utils.translation import gettext_lazy
 
-from agent.core.facts import ItemFact, OrderFact, OrderList
+from agent.core.facts import OrderFact, OrderList, Principal, RefundFact
 from agent.core.steps import Kind, Observation
-from agent.core.updates import words
-from agent.tools.dispatcher import NOT_IDENTIFIED
+from agent.core.updates import day, words
+from agent.tools.dispatcher import identity_needed
+from agent.tools.changes import change_fact, change_summary, item_facts
+from orders.rules import standing
 from agent.tools.references import OwnOrder, orders_of
 from agent.tools.tool import Context, tool
 from orders.delivery import judge_order
@@ -18,6 +20,7 @@ from orders.statuses import OrderStatus, Trouble
 
 ORDERS_LISTED = 8
 ITEMS_NAMED = 10
+PARTS = ("items", "shipments", "refunds", "changes")
 
 STANDING = {
     OrderStatus.PENDING: "is pending and has not shipped yet",
@@ -30,23 +33,23 @@ STANDING = {
 }
 
 
-@tool(progress=gettext_lazy("Looked up the order"))
+@tool(progress=gettext_lazy("Looked up the order"), lookup=True)
 def get_order(context: Context, order_id: OwnOrder) -> Observation:
     """Look up one of the customer's orders: its status, items, total and tracking numbers."""
-    prefetch_related_objects([order_id], "items", "shipments")
-    order = _fact(order_id, ShopPolicy.current(), context.now)
+    prefetch_related_objects([order_id], *PARTS)
+    order = _fact(order_id, ShopPolicy.current(), context)
     return Observation(Kind.FOUND, _summary(order), order)
 
 
 @tool(progress=gettext_lazy("Looked through your orders"))
 def list_orders(context: Context) -> Observation:
     """List the customer's recent orders. Use it when they gave no number, or it was not found."""
-    if context.state.principal.customer_id is None:
-        return NOT_IDENTIFIED
+    if context.state.principal == Principal():
+        return identity_needed(verified=False)
     own = orders_of(context.state.principal).order_by(F("placed_at").desc(nulls_last=True), "-pk")
     policy = ShopPolicy.current()
-    newest = own.prefetch_related("items", "shipments")[:ORDERS_LISTED]
-    orders = tuple(_fact(order, policy, context.now) for order in newest)
+    newest = own.prefetch_related(*PARTS)[:ORDERS_LISTED]
+    orders = tuple(_fact(order, policy, context) for order in newest)
     if not orders:
         return Observation(Kind.EMPTY, "This customer has no orders.")
     count = own.count()
@@ -57,28 +60,30 @@ def list_orders(context: Context) -> Observation:
     return Observation(Kind.FOUND, summary, OrderList(orders=orders, more=more))
 
 
-def _fact(order: Order, policy: ShopPolicy, now: datetime) -> OrderFact:
-    def money(amount: Decimal | None) -> Decimal | None:
-        return None if amount is None else tidy(amount, order.currency)
-
-    return OrderFact(
+def _fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact:
+    fact = OrderFact(
         number=order.number,
-        status=OrderStatus(order.status),
+        status=standing(order)
+        if OrderStatus(order.status).unshipped
+        else OrderStatus(order.status),
         placed_on=localdate(order.placed_at) if order.placed_at else None,
-        currency=order.currency,
-        total=money(order.total),
-        address=order.address_line,
-        items=tuple(
-            ItemFact(
-                name=item.name or item.sku,
-                sku=item.sku,
-                quantity=item.quantity,
-                unit_price=money(item.unit_price),
-            )
-            for item in order.items.all()
-        ),
+        items=tuple(replace(item, unit_price=None) for item in item_facts(order)),
         tracking_numbers=tuple(each.tracking_number for each in order.shipments.all() if each.key),
-        trouble=judge_order(order, policy, now),
+        trouble=judge_order(order, policy, context.now),
+    )
+    if not context.state.principal.verified:
+        return fact  # a look-up opens neither the address nor the payment
+    return replace(
+        fact,
+        currency=order.currency,
+        total=order.money(order.total),
+        address=order.address_line,
+        items=item_facts(order),
+        refunds=tuple(
+            RefundFact(amount=tidy(refund.amount, order.currency), on=localdate(refund.at))
+            for refund in order.refunds.all()
+        ),
+        changes=tuple(change_fact(each) for each in order.changes.all() if each.confirmed_at),
     )
 
 
@@ -97,7 +102,10 @@ def _summary(order: OrderFact) -> str:
         sentences.append(f"{label}: {', '.join(numbers)}.")
     elif order.status is OrderStatus.SHIPPED:
         sentences.append("It has no tracking number.")
-    return " ".join(sentences)
+    sentences += [
+        f"{r.amount} {order.currency} was refunded on {day(r.on)}." for r in order.refunds
+    ]
+    return " ".join([*sentences, *map(change_summary, order.changes)])
 
 
 def _items(order: OrderFact) -> str:
@@ -105,7 +113,3 @@ def _items(order: OrderFact) -> str:
     return (
         ", ".join(names[:ITEMS_NAMED]) + ", ..." * (len(names) > ITEMS_NAMED) or "no items listed"
     )
-
-
-def day(value: date) -> str:
-    return f"{value.day} {value:%B %Y}"

@@ -3,8 +3,7 @@ from django.utils.translation import gettext_lazy
 
 from agent.core.facts import ParcelFact, Scan
 from agent.core.steps import Kind, Observation
-from agent.core.updates import days
-from agent.tools.orders import day
+from agent.core.updates import day, days
 from agent.tools.references import OwnShipment
 from agent.tools.tool import Context, tool
 from orders.delivery import judge_parcel
@@ -27,7 +26,7 @@ STANDING = {
 }
 
 
-@tool(progress=gettext_lazy("Tracked the parcel"))
+@tool(progress=gettext_lazy("Tracked the parcel"), lookup=True)
 def track_shipping(context: Context, tracking_number: OwnShipment) -> Observation:
     """Find out where a parcel is, when it was last scanned, and whether it is late or stalled."""
     shipment, order = tracking_number, tracking_number.order

@@ -6,8 +6,7 @@ from typing import Annotated
 
 from django.db.models import Model, QuerySet
 
-from agent.core.facts import OrderFact
-from agent.core.goal import Principal
+from agent.core.facts import OrderFact, Principal
 from agent.core.state import State
 from orders.models import Order, Shipment
 from orders.numbers import order_key, tracking_key, without_label
@@ -16,7 +15,7 @@ from orders.numbers import order_key, tracking_key, without_label
 def orders_of(principal: Principal) -> QuerySet[Order]:
     """The one place that decides which orders a run can see."""
     if principal.customer_id is None:
-        return Order.objects.none()
+        return Order.objects.filter(key__in=principal.looked_up)
     return Order.objects.filter(customer_id=principal.customer_id)
 
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Annotated
 
 from django.utils.translation import gettext_lazy
@@ -8,6 +9,7 @@ from agent.core.goal import Intent
 from agent.core.problems import unreported
 from agent.core.state import State
 from agent.core.steps import Kind, Observation
+from agent.core.updates import describe
 from agent.tools.references import find_order
 from agent.tools.tool import Context, tool
 from tickets import services
@@ -23,7 +25,7 @@ def nothing_to_report(state: State) -> str | None:
         return None
     if any(not ticket.handoff for ticket in state.facts(TicketFact)):
         return "Staff have a ticket for this already."
-    if all(request.intent is Intent.ORDER_STATUS for request in state.goal.requests):
+    if all(request.intent is not Intent.OPEN for request in state.goal.requests):
         return "Nothing observed so far is wrong, so there is nothing to open a ticket for."
     return None
 
@@ -33,7 +35,9 @@ def create_ticket(context: Context, issue: ForStaff) -> Observation:
     """Ask staff to put right something that is wrong, such as a late, stalled or lost parcel."""
     # Code picks the order and the problem, so rewording the issue cannot make a second ticket.
     if problem := next(iter(unreported(context.state)), None):
-        return _open(context, issue, problem.order, problem.category)
+        opened = _open(context, issue, problem.order, problem.category)
+        why = f" The problem with order {problem.order}: {describe(problem)}."
+        return replace(opened, summary=opened.summary + why)
     return _open(context, issue, _order_in_hand(context.state), Ticket.Category.OTHER)
 
 

@@ -35,6 +35,8 @@ class Tool:
     progress: str | Promise  # what the customer sees once it has run
     writes: bool  # if so, it runs inside its step's transaction and must not use the network
     objection: Callable[[State], str | None]  # why a state does not support it, if it doesn't
+    lookup: bool = False  # whether an order that was only looked up is enough for it
+    hidden: bool = False  # only code decides on it, so no model is told of it
 
     @property
     def name(self) -> str:
@@ -91,5 +93,7 @@ def tool(
     progress: str | Promise,
     writes: bool = False,
     objection: Callable[[State], str | None] = always,
+    lookup: bool = False,
+    hidden: bool = False,
 ) -> Callable[[Callable[..., Observation]], Tool]:
-    return lambda function: Tool(function, progress, writes, objection)
+    return lambda function: Tool(function, progress, writes, objection, lookup, hidden)

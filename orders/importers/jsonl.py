@@ -47,7 +47,9 @@ def import_file(path: Path) -> Report:
 
 
 def export_lines() -> Iterator[str]:
-    orders = Order.objects.select_related("customer").prefetch_related("items", "shipments__events")
+    orders = Order.objects.select_related("customer").prefetch_related(
+        "items", "refunds", "shipments__events"
+    )
     # Sorted here, because each database collates text in its own way.
     numbered = sorted(Order.objects.values_list("number", "pk"))
     for start in range(0, len(numbered), BATCH):

@@ -8,7 +8,7 @@ from agent.core.state import State
 from agent.core.steps import Action, DecidedBy, Decision, Exchange, Fault, Move, Outcome, Reply
 from agent.deciders.model.client import Model, Patience
 from agent.deciders.model.errors import ModelError
-from agent.deciders.model.prompt import Prompt, Round, history
+from agent.deciders.model.prompt import Prompt, Round, history, quoted
 from agent.deciders.model.protocols import PROTOCOLS
 from agent.deciders.model.protocols.text import SOLE_PARAMETER
 from agent.deciders.model.turns import Answer, Call, Unusable
@@ -29,9 +29,8 @@ class ModelDecider:
     today: date
     patience: Patience
 
-    def decide(self, state: State) -> Decision:
-        protocol, plan = PROTOCOLS[self.model.protocol], Plan.of(state)
-        prompt = self._prompt(state, plan)
+    def decide(self, plan: Plan) -> Decision:
+        protocol, prompt = PROTOCOLS[self.model.protocol], self._prompt(plan)
         if waiting := self._call_not_yet_run(prompt):
             return self._decision(waiting.reasoning, self._action(waiting))
         try:
@@ -52,22 +51,23 @@ class ModelDecider:
         except Unusable as cause:
             return self._decision("", Fault(str(cause)), exchange)
         if isinstance(turn, Answer):
-            return self._decision(turn.reasoning, _reply(turn.text, plan), exchange)
+            return self._decision(turn.reasoning, plan.reply(turn.text), exchange)
         return self._decision(turn[0].reasoning, self._action(turn[0]), exchange)
 
-    def _prompt(self, state: State, plan: Plan) -> Prompt:
-        _, first = Plan.of(replace(state, steps=())).next
-        _, now = plan.next
+    def _prompt(self, plan: Plan) -> Prompt:
+        state = plan.state
+        first = Plan.of(replace(state, steps=()), playbooks=False, model=True).next
+        notes = []
+        if any(entry.by_code for entry in plan.entries):
+            rest = " ".join(entry.request.text for entry in plan.entries if not entry.by_code)
+            notes.append(f"The rest is answered already. Answer only this: {quoted(rest)}")
+        elif _must_act(first.need) and not first.by_code:
+            notes.append(f"Next: {first.need.because}")
         return Prompt(
-            tools=list(self.dispatcher.tools.values()),
+            tools=self.dispatcher.listed,
             offers=self.dispatcher.offers(state),
-            may_reply=not _must_act(now),
-            history=history(
-                state,
-                self.model.protocol,
-                self.today,
-                first_step=first.because if _must_act(first) else "",
-            ),
+            may_reply=not _must_act(plan.next.need),
+            history=history(state, self.model.protocol, self.today, notes),
         )
 
     def _call_not_yet_run(self, prompt: Prompt) -> Call | None:
@@ -90,13 +90,4 @@ class ModelDecider:
 
 
 def _must_act(need: Need) -> bool:
-    return isinstance(need, Act) or (isinstance(need, Unsettled) and need.look_first)
-
-
-def _reply(text: str, plan: Plan) -> Reply:
-    """The model's words, with the outcome and buttons that the state calls for."""
-    reply = replace(plan.reply, text=text)
-    unsettled = tuple(request for request, need in plan.needs if isinstance(need, Unsettled))
-    if unsettled and reply.outcome is Outcome.ANSWERED and text.rstrip().endswith(("?", "？")):
-        return replace(reply, outcome=Outcome.NEEDS_INPUT, waiting=unsettled)
-    return reply
+    return isinstance(need, Act) or (isinstance(need, Unsettled) and need.act_first)

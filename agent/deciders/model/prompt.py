@@ -8,6 +8,8 @@ from functools import cache
 from importlib import resources
 from typing import Any
 
+from django.utils.translation import get_language_info
+
 from agent.core.codec import dump
 from agent.core.state import State
 from agent.core.steps import DecidedBy, Step
@@ -40,9 +42,9 @@ class Prompt:
         return prompt_file("instructions.md")
 
 
-def history(state: State, protocol: str, today: date, first_step: str) -> list[str | Round]:
+def history(state: State, protocol: str, today: date, notes: list[str]) -> list[str | Round]:
     # Earlier turns go in as text: only this run's own calls need their provider's fields back.
-    entries: list[str | Round] = [_opening(state, today, first_step)]
+    entries: list[str | Round] = [_opening(state, today, notes)]
     for step in state.steps:
         exchange, last = step.decision.exchange, entries[-1]
         if step.action and exchange and exchange.protocol == protocol:
@@ -56,22 +58,24 @@ def history(state: State, protocol: str, today: date, first_step: str) -> list[s
     return entries
 
 
-def _opening(state: State, today: date, first_step: str) -> str:
+def _opening(state: State, today: date, notes: list[str]) -> str:
     lines = [f"Today is {today.day} {today:%B %Y}."]
     if state.goal.earlier:
         lines.append("Earlier in this conversation:")
-        lines += [f"  {line.author}: {_quoted(line.text)}" for line in state.goal.earlier]
-    lines += [f"Ticket {ticket.number} has been opened." for ticket in state.goal.inherited]
-    lines.append(f"Customer: {_quoted(state.goal.text)}")
-    if first_step:
-        lines.append(f"Next: {first_step}")
-    return "\n".join(lines)
+        lines += [f"  {line.author}: {quoted(line.text)}" for line in state.goal.earlier]
+    lines += [f"Already done: {quoted(dump(effect))}" for effect in state.goal.inherited]
+    lines.append(f"Customer: {quoted(state.goal.text)}")
+    if state.goal.recalled_orders:
+        lines.insert(-1, f"The last reply was about order {', '.join(state.goal.recalled_orders)}.")
+    if state.goal.language != "en":
+        lines.append(f"Reply in {get_language_info(state.goal.language)['name']}.")
+    return "\n".join([*lines, *notes])
 
 
 def _note(step: Step) -> str:
     assert step.observation
     if step.action:
-        return f"Already done: {step.action.tool} {_quoted(step.action.arguments)}\n{as_text(step)}"
+        return f"Already done: {step.action.tool} {quoted(step.action.arguments)}\n{as_text(step)}"
     return f"Your last reply was not sent. {step.observation.summary} Try again."
 
 
@@ -89,8 +93,8 @@ def as_json(step: Step) -> str:
         "data": dump(step.observation.fact),
         "next_step": step.next_step,
     }
-    return _quoted(result)
+    return quoted(result)
 
 
-def _quoted(value: object) -> str:
+def quoted(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)

@@ -10,6 +10,7 @@ from agent.core.steps import Action
 from agent.core.updates import describe
 from agent.deciders.playbooks.needs import Act, Need, Say
 from agent.deciders.playbooks.which_order import not_found, second_look, which_orders
+from agent.deciders.playbooks.report import report_problem
 from agent.replies import delivery
 from agent.replies.formats import paragraph
 from orders.statuses import Trouble
@@ -17,7 +18,7 @@ from orders.statuses import Trouble
 
 def order_status(request: Request, state: State) -> Need:
     orders: list[OrderFact] = []
-    if request.orders or not request.parcels or state.facts(IdentityNeeded):
+    if request.orders or not request.parcels or not state.principal.verified:
         found = which_orders(request, state)
         if not isinstance(found, list):
             return found
@@ -42,25 +43,11 @@ def order_status(request: Request, state: State) -> Need:
     answers = [_about_order(order, state) for order in orders]
     answers += [delivery.about_parcel(p) + _about_tickets(p.order, state) for p in parcels]
     text = "\n\n".join([*map(paragraph, answers), *misses])
-    if any(problems(state)):
-        return Say(text, "Staff have a ticket: tell the customer what is wrong, and its number.")
+    if wrong := "; ".join(dict.fromkeys(map(describe, problems(state)))):
+        return Say(text, f"Tell the customer what is wrong ({wrong}), and the ticket's number.")
+    if any(len(order.tracking_numbers) > 1 for order in orders):
+        return Say(text, "Nothing is wrong: tell the customer about each of the parcels.")
     return Say(text, "Nothing is wrong, so no ticket is needed: tell the customer what was found.")
-
-
-def report_problem(state: State) -> Act | None:
-    for problem in unreported(state):
-        issue = f"Order {problem.order}: {describe(problem)}."
-        if problem.parcel:
-            issue += _evidence(problem.parcel)
-        because = f"{describe(problem).capitalize()}, and no ticket yet: open one."
-        return Act(Action.of("create_ticket", issue=issue), because)
-    return None
-
-
-def _evidence(parcel: ParcelFact) -> str:
-    scan = parcel.last_scan
-    seen = f"last scan {scan.on} {scan.location}".strip() if scan else "never scanned"
-    return f" Parcel {f'{parcel.carrier} {parcel.tracking_number}'.strip()}, {seen}."
 
 
 def _worth_tracking(order: OrderFact) -> tuple[str, ...]:

@@ -1,74 +1,124 @@
-"""The plan: what each of the goal's requests still needs. It is worked out anew at every step."""
+"""The plan: what each open request still needs. It is worked out anew from every state."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
 
-from agent.core.goal import Intent, Request
+from agent.core.goal import CHANGES, Intent, Question, Request, intent_of
 from agent.core.state import State
-from agent.core.steps import Action, Outcome, Reply
+from agent.core.steps import Outcome, Reply
+from agent.deciders.playbooks import changes, general
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled
 from agent.deciders.playbooks.order_status import order_status
+from agent.deciders.playbooks.refund_status import refund_status
 
-PLAYBOOKS: dict[Intent, Callable[[Request, State], Need]] = {
+Playbook = Callable[[Request, State], Need]
+
+PLAYBOOKS: Mapping[Intent, Playbook] = {
     Intent.ORDER_STATUS: order_status,
+    Intent.CANCEL_ORDER: changes.cancel_order,
+    Intent.CHANGE_ADDRESS: changes.change_address,
+    Intent.RETURN: changes.request_return,
+    Intent.REFUND_STATUS: refund_status,
+    Intent.HUMAN: general.person,
+    Intent.HELP: general.help_article,
+    Intent.GREETING: general.greeting,
+    Intent.THANKS: general.thanks,
+    Intent.OPEN: general.open_request,
 }
 
 
-def no_playbook(request: Request, state: State) -> Need:
-    for number in request.orders:
-        if not state.order(number) and not state.result_of(Action.of("get_order", order_id=number)):
-            return Unsettled(f"Nothing is known about order {number} yet: look it up.", True)
-    return Unsettled("No playbook covers this request: answer from what is known, or hand off.")
+@dataclass(frozen=True)
+class Entry:
+    request: Request
+    need: Need
+    by_code: bool
 
 
 @dataclass(frozen=True)
 class Plan:
-    needs: tuple[tuple[Request, Need], ...]
+    state: State
+    entries: tuple[Entry, ...]
+    later: tuple[Request, ...]  # we ask one question at a time, and these wait their turn
 
     @classmethod
-    def of(cls, state: State) -> "Plan":
-        return cls(
-            tuple(
-                (request, PLAYBOOKS.get(request.intent, no_playbook)(request, state))
-                for request in state.goal.requests
-            )
-        )
+    def of(cls, state: State, *, playbooks: bool, model: bool) -> "Plan":
+        table = PLAYBOOKS if model else {**PLAYBOOKS, Intent.OPEN: general.help_article}
+        entries: list[Entry] = []
+        later = []
+        for request in _open_requests(state):
+            need = table[request.intent](request, state)
+            if any(_asks(entry.need) for entry in entries) and _would_ask(request, need):
+                later.append(replace(request, asked=None))
+            else:
+                by_code = not isinstance(need, Unsettled) and (playbooks or need.guarded)
+                entries.append(Entry(request, need, by_code))
+        return cls(state, tuple(entries), tuple(later))
 
     @property
-    def next(self) -> tuple[Request, Need]:
-        """Act where we can; then see to what is unsettled; speak last."""
-        order = [Act, Unsettled, Say]
-        return min(self.needs, key=lambda entry: order.index(type(entry[1])))
+    def next(self) -> Entry:
+        """Act where we can; then see to what is unsettled; speak last, and a model before code."""
 
-    @property
-    def reply(self) -> Reply:
-        """All that the playbooks have to say so far."""
-        said = [(request, need) for request, need in self.needs if isinstance(need, Say)]
-        unfinished = [(r, say) for r, say in said if say.outcome is not Outcome.ANSWERED]
+        def rank(entry: Entry) -> tuple[int, bool]:
+            is_say = isinstance(entry.need, Say)
+            return [Act, Unsettled, Say].index(type(entry.need)), is_say and entry.by_code
+
+        return min(self.entries, key=rank)
+
+    def reply(self, model_text: str = "") -> Reply:
+        """What code has to say. With a model's text, only what the model was not asked to say."""
+        said = [(e, e.need) for e in self.entries if isinstance(e.need, Say)]
+        said.sort(key=lambda pair: _asks(pair[1]))  # a question reads best at the end
+        texts = [say.text for entry, say in said if entry.by_code or not model_text]
+        if self.later:
+            texts.insert(-1, _("I'll come to the rest of your message after this."))
+        if self.state.handoff:
+            texts.append(_("I've passed this to a person on our team, who will get back to you."))
+        text = "\n\n".join(dict.fromkeys(texts))
+
+        outcomes = [say.outcome for _entry, say in said if say.outcome is not Outcome.ANSWERED]
+        waiting = [self._waiting(entry.request, say) for entry, say in said if say.question]
+        unsettled = [e.request for e in self.entries if isinstance(e.need, Unsettled)]
+        if not waiting and model_text.rstrip().endswith(("?", "？")):
+            waiting = [replace(request, asked=Question.FREE) for request in unsettled]
+            outcomes += [Outcome.NEEDS_INPUT] * bool(waiting)
         return Reply(
-            "\n\n".join(dict.fromkeys(say.text for _request, say in said)),
-            unfinished[0][1].outcome if unfinished else Outcome.ANSWERED,
-            unfinished[0][1].buttons if unfinished else (),
-            tuple(request for request, _say in unfinished),
+            text=model_text or text,
+            settled=text if model_text else "",
+            outcome=Outcome.HANDED_OFF if self.state.handoff else [Outcome.ANSWERED, *outcomes][-1],
+            buttons=said[-1][1].buttons if said and (waiting or not self.state.handoff) else (),
+            waiting=(*waiting, *self.later),
         )
 
-    @property
-    def handoff_notice(self) -> Reply:
-        """The answers that we have, and the news that a person will take the rest."""
-        answers = [
-            need.text
-            for _request, need in self.needs
-            if isinstance(need, Say) and need.outcome is Outcome.ANSWERED
-        ]
-        notice = _("I've passed this to a person on our team, who will get back to you.")
-        return Reply("\n\n".join([*answers, notice]), Outcome.HANDED_OFF)
+    def _waiting(self, request: Request, say: Say) -> Request:
+        proposal = self.state.proposal if say.question is Question.CONFIRMATION else None
+        return replace(
+            request,
+            asked=say.question,
+            orders=(say.order,) if say.order else request.orders,
+            change=proposal.key if proposal else "",
+        )
 
 
-def next_step(state: State) -> str:
-    if state.reply:
-        return "Wait for the customer."
-    if state.handoff:
-        return "A person has been asked for: tell the customer."
-    return Plan.of(state).next[1].because
+def _open_requests(state: State) -> Iterator[Request]:
+    """The goal's requests, revised by what has happened since."""
+    # A person is asked for last, so that the rest is answered first.
+    requests = sorted(state.goal.requests, key=lambda request: request.intent is Intent.HUMAN)
+    if proposal := state.proposal:
+        # A model may propose a change for a request that the router could not name.
+        own = [each for each in requests if changes.concerns(each, proposal)]
+        own += [each for each in requests if each.intent is Intent.OPEN]
+        source = own[0] if own else Request(Intent.OPEN, state.goal.text)
+        yield replace(source, intent=intent_of(proposal.kind), change=proposal.key)
+        requests = [each for each in requests if each is not source]
+    yield from requests
+
+
+def _asks(need: Need) -> bool:
+    return isinstance(need, Say) and need.question is not None
+
+
+def _would_ask(request: Request, need: Need) -> bool:
+    needs_more = request.intent in (*CHANGES, Intent.REFUND_STATUS) and not request.change
+    return _asks(need) or (needs_more and not isinstance(need, Say))

@@ -1,34 +1,43 @@
 """The start of every order playbook: settle which orders a request is about, and look them up."""
 
 import re
+from collections.abc import Callable
 
 from django.utils.translation import gettext as _
 
 from agent.core.facts import IdentityNeeded, OrderFact
-from agent.core.goal import Request
+from agent.core.goal import Question, Request
 from agent.core.state import State
 from agent.core.steps import Action, Button
-from agent.deciders.playbooks.needs import Act, Say, ask
+from agent.deciders.playbooks.needs import Act, Say
+from agent.deciders.playbooks.identify import identify
+from agent.deciders.reading.returns import mentioned
 from agent.replies.formats import either, paragraph
 
 LIST_ORDERS = Action("list_orders")
 NEWEST = re.compile(r"\b(latest|last|newest|most recent)\s+(order|one|purchase)\b", re.IGNORECASE)
 
 
-def which_orders(request: Request, state: State) -> list[OrderFact] | Act | Say:
-    """The request's orders that exist, or what it takes to get at least one."""
-    if state.facts(IdentityNeeded):
-        return ask(
-            _("Please sign in to your account first, so that I can see your orders."),
-            "Nothing shows who the customer is: ask them to sign in.",
-        )
+def which_orders(
+    request: Request,
+    state: State,
+    *,
+    verified: bool = False,
+    fits: Callable[[OrderFact], bool] = lambda order: True,
+) -> list[OrderFact] | Act | Say:
+    """The request's orders that exist, or what it takes to get at least one.
+
+    `fits` tells which orders the customer is likely to mean when they name none.
+    """
+    if proof := identify(request, state, verified=verified):
+        return proof
     numbers = request.orders
     if not numbers:
         if not state.has_done(LIST_ORDERS):
             return Act(LIST_ORDERS, "No order number was given: list the customer's orders.")
-        numbers = _evident(request, state.listed_orders)
+        numbers = _evident(request, state.listed_orders, fits)
         if not numbers:
-            return ask_which(state, [])
+            return ask_which([o for o in state.listed_orders if fits(o)] or state.listed_orders, [])
 
     for number in numbers:
         look_up = Action.of("get_order", order_id=number)
@@ -45,14 +54,14 @@ def not_found(number: str) -> str:
 def second_look(state: State, misses: list[str]) -> Act | Say:
     if not state.has_done(LIST_ORDERS):
         return Act(LIST_ORDERS, "Not found, so it may be mistyped: list the customer's orders.")
-    return ask_which(state, misses)
+    return ask_which(state.listed_orders, misses)
 
 
-def ask_which(state: State, misses: list[str]) -> Say:
-    orders = state.listed_orders
+def ask_which(orders: list[OrderFact], misses: list[str]) -> Say:
     if not orders:
         none = _("There are no orders in your account. Did you order with another email address?")
-        return ask(paragraph([*misses, none]), "The customer has no orders: tell them so.")
+        because = "The customer has no orders: tell them so."
+        return Say(paragraph([*misses, none]), because, question=Question.ORDER)
     numbers = either([order.number for order in orders])
     buttons = tuple(Button(_label(order), f"#{order.number.lstrip('#')}") for order in orders)
     if misses:
@@ -61,22 +70,20 @@ def ask_which(state: State, misses: list[str]) -> Say:
     else:
         question = _("Which order do you mean: %(orders)s?") % {"orders": numbers}
         because = "The customer has several orders and named none: ask which one they mean."
-    return ask(paragraph([*misses, question]), because, buttons)
+    return Say(paragraph([*misses, question]), because, question=Question.ORDER, buttons=buttons)
 
 
 def _label(order: OrderFact) -> str:
     return " · ".join([order.number, *(item.name for item in order.items[:1])])
 
 
-def _evident(request: Request, orders: list[OrderFact]) -> tuple[str, ...]:
-    """The only order, the newest if they say so, or the only one with an item that they name."""
-    said = " ".join([request.text, *request.answers])
-    if len(orders) > 1:
-        orders = orders[:1] if NEWEST.search(said) else [o for o in orders if names_item(said, o)]
+def _evident(
+    request: Request, orders: list[OrderFact], fits: Callable[[OrderFact], bool]
+) -> tuple[str, ...]:
+    """The newest if they say so; else the only one that has the item they name, or that fits."""
+    said = " ".join(request.said(Question.ORDER))
+    if NEWEST.search(said):
+        orders = orders[:1]
+    orders = [order for order in orders if mentioned(said, order.items)] or orders
+    orders = [order for order in orders if fits(order)] or orders
     return (orders[0].number,) if len(orders) == 1 else ()
-
-
-def names_item(text: str, order: OrderFact) -> bool:
-    # An English product name ends in its noun: "my lamp" is the "Desk lamp".
-    nouns = (noun for item in order.items for noun in re.findall(r"[^\W\d]{3,}", item.name)[-1:])
-    return any(re.search(rf"\b{noun}(e?s)?\b", text, re.IGNORECASE) for noun in nouns)

@@ -53,6 +53,7 @@ class OwnNumbers:
 class Mentions:
     orders: tuple[str, ...]
     parcels: tuple[str, ...]
+    labelled: tuple[str, ...]  # the orders that are plainly called orders, or known to be
     rest: str  # the text without them
 
 
@@ -74,7 +75,12 @@ def find_mentions(text: str, own: OwnNumbers) -> Mentions:
             if rest[start:end] == text[start:end]:
                 found[start] = number
                 rest = rest[:start] + " " * (end - start) + rest[end:]
-    return Mentions(_in_order(orders), _in_order(parcels), rest)
+    labelled = {
+        start: number
+        for start, number in orders.items()
+        if order_key(number) in own.orders or ORDER_CUE.search(text[max(0, start - 30) : start])
+    }
+    return Mentions(_in_order(orders), _in_order(parcels), _in_order(labelled), rest)
 
 
 def _own_parcels(text: str, own: OwnNumbers) -> Found:

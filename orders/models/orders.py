@@ -1,38 +1,19 @@
+from decimal import Decimal
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
 
+from orders.money import tidy
 from orders.numbers import order_key, tracking_key
 from orders.statuses import OrderStatus, ShipmentStatus, choices
 
 ADDRESS_FIELDS = ("name", "line1", "line2", "city", "region", "postal_code", "country")
 
 
-class ShopPolicy(models.Model):
-    """The shop's rules, as one row that staff edit."""
-
-    stalled_after_days = models.PositiveSmallIntegerField(
-        default=7,
-        validators=[MinValueValidator(1)],
-        help_text="A parcel on its way with no scan for this many days has stalled.",
-    )
-    ship_within_days = models.PositiveSmallIntegerField(
-        default=14,
-        validators=[MinValueValidator(1)],
-        help_text="An order that is still being prepared after this many days is overdue.",
-    )
-
-    class Meta:
-        verbose_name_plural = "shop policy"
-
-    def __str__(self) -> str:
-        return "Shop policy"
-
-    @classmethod
-    def current(cls) -> "ShopPolicy":
-        return cls.objects.first() or cls()
+def address_line(address: dict[str, str]) -> str:
+    return ", ".join(filter(None, map(address.get, ADDRESS_FIELDS)))
 
 
 class Customer(models.Model):
@@ -102,7 +83,10 @@ class Order(models.Model):
 
     @property
     def address_line(self) -> str:
-        return ", ".join(filter(None, self.address.values()))
+        return address_line(self.address)
+
+    def money(self, amount: Decimal | None) -> Decimal | None:
+        return None if amount is None else tidy(amount, self.currency)
 
 
 class Item(models.Model):
@@ -117,6 +101,18 @@ class Item(models.Model):
 
     def __str__(self) -> str:
         return f"{self.quantity} × {self.name or self.sku}"
+
+
+class Refund(models.Model):
+    order = models.ForeignKey(Order, models.CASCADE, related_name="refunds")
+    at = models.DateTimeField()
+    amount = models.DecimalField(max_digits=15, decimal_places=3)
+
+    class Meta:
+        ordering = ["at", "pk"]
+
+    def __str__(self) -> str:
+        return f"Refund of {self.at:%Y-%m-%d}"
 
 
 class Shipment(models.Model):

@@ -1,0 +1,28 @@
+"""The step that several playbooks share: a problem with no ticket gets one."""
+
+from agent.core.facts import ParcelFact
+from agent.core.problems import unreported
+from agent.core.state import State
+from agent.core.steps import Action
+from agent.core.updates import describe
+from agent.deciders.playbooks.needs import Act
+
+
+def report_problem(state: State) -> Act | None:
+    for problem in unreported(state):
+        issue = f"Order {problem.order}: {describe(problem)}."
+        if problem.parcel:
+            issue += _evidence(problem.parcel)
+        issue += f"\n\nThe customer wrote: {state.goal.text[:1000]}" * (
+            problem.category == "change"
+        )
+        because = f"{describe(problem).capitalize()}, and no ticket yet: open one."
+        about_money = problem.category == "change"
+        return Act(Action.of("create_ticket", issue=issue), because, guarded=about_money)
+    return None
+
+
+def _evidence(parcel: ParcelFact) -> str:
+    scan = parcel.last_scan
+    seen = f"last scan {scan.on} {scan.location}".strip() if scan else "never scanned"
+    return f" Parcel {f'{parcel.carrier} {parcel.tracking_number}'.strip()}, {seen}."

@@ -1,0 +1,40 @@
+"""Acts on what the lower apps report. An event goes in the transaction that deals with it."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from agent import runs
+from agent.replies.changes import about_change
+from agent.tools.changes import change_fact
+from orders.models import Event, OrderChange
+from tickets import outbox, services
+from tickets.models import Message
+
+BATCH = 100
+
+
+def consume(now: datetime | None = None) -> None:
+    for event in Event.objects.order_by("pk")[:BATCH]:
+        with transaction.atomic():
+            was_ours, _rows = Event.objects.filter(pk=event.pk).delete()
+            if was_ours:
+                HANDLERS[Event.Kind(event.kind)](event.subject, now)
+
+
+def _change_decided(key: str, now: datetime | None) -> None:
+    """The customer hears in the chat, and by mail too, since they may have left long ago."""
+    change = OrderChange.objects.get(pk=key)
+    conversation = services.lock(change.origin)
+    with translation.override(conversation.language or "en"):
+        result = about_change(change_fact(change))
+        subject = _("Your request about order %(order)s") % {"order": change.order.number}
+    if change.customer.email:
+        outbox.queue(change.customer.email, subject, result)
+    if runs.start(conversation, "approval", now, change=change) is None:
+        services.add_message(conversation, Message.Author.STAFF, result)  # the agent is silent
+
+
+HANDLERS = {Event.Kind.CHANGE_DECIDED: _change_decided}

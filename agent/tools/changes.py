@@ -1,0 +1,220 @@
+"""Changes to orders. A decider can only propose one; the customer's own yes carries it out."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+from django.utils.translation import gettext_lazy
+from pydantic import Field
+
+from agent.core.codec import dump, load
+from agent.core.facts import ChangeFact, ItemFact, NotAllowed
+from agent.core.goal import CHANGES, Intent, Request
+from agent.core.state import State
+from agent.core.steps import Kind, Observation
+from agent.core.updates import day
+from agent.tools.references import OwnOrder
+from agent.tools.tool import Context, Tool, tool
+from orders import changes, rules
+from orders.models import Order, OrderChange, ShopPolicy, address_line
+from orders.statuses import ChangeKind, ChangeStatus, Rule
+from tickets import approvals
+
+Line = Annotated[str, Field(max_length=200)]
+
+NAMES = {
+    ChangeKind.CANCELLATION: "cancellation",
+    ChangeKind.ADDRESS: "address change",
+    ChangeKind.RETURN: "return",
+}
+STANDING = {
+    ChangeStatus.PROPOSED: "is proposed, and waits for the customer's confirmation",
+    ChangeStatus.REQUESTED: "is requested, and waits for staff to approve it",
+    ChangeStatus.DONE: "is agreed",
+    ChangeStatus.DECLINED: "was declined by staff",
+    ChangeStatus.STOPPED: "was stopped, because the order had moved on",
+    ChangeStatus.WITHDRAWN: "was withdrawn",
+    ChangeStatus.EXPIRED: "was not confirmed in time",
+}
+
+
+def proposes(kind: ChangeKind) -> Callable[[Callable[..., Observation]], Tool]:
+    def objection(state: State) -> str | None:
+        if state.proposal:
+            return "The customer has yet to answer the last proposal."
+        intents = [request.intent for request in state.goal.requests]
+        if Intent.OPEN not in intents and kind not in map(CHANGES.get, intents):
+            return f"The customer did not ask for this {NAMES[kind]}."
+        return None
+
+    progress = gettext_lazy("Checked what is possible")
+    return tool(progress=progress, writes=True, objection=objection)
+
+
+@proposes(ChangeKind.CANCELLATION)
+def cancel_order(context: Context, order_id: OwnOrder) -> Observation:
+    """Propose cancelling an order. The customer is then asked to confirm."""
+    return _propose(context, order_id, ChangeKind.CANCELLATION, amount=order_id.total)
+
+
+@proposes(ChangeKind.ADDRESS)
+def change_address(
+    context: Context,
+    order_id: OwnOrder,
+    line1: Annotated[str, Field(min_length=1, max_length=200, description="Number and street")],
+    line2: Line = "",
+    city: Line = "",
+    region: Line = "",
+    postal_code: Line = "",
+    country: Annotated[Line, Field(description="Two-letter code; empty if unchanged")] = "",
+) -> Observation:
+    """Propose a new delivery address, as the customer gave it. They are then asked to confirm."""
+    address = {
+        "name": order_id.ship_name,
+        "line1": line1,
+        "line2": line2,
+        "city": city,
+        "region": region,
+        "postal_code": postal_code,
+        "country": country or order_id.ship_country,
+    }
+    address = {field: " ".join(value.split()) for field, value in address.items()}
+    return _propose(context, order_id, ChangeKind.ADDRESS, amount=order_id.total, address=address)
+
+
+@proposes(ChangeKind.RETURN)
+def request_return(
+    context: Context,
+    order_id: OwnOrder,
+    items: Annotated[
+        Sequence[str],
+        Field(max_length=50, description="Name or SKU, once for each unit; empty for everything"),
+    ] = (),
+    reason: Annotated[str, Field(max_length=500, description="In the customer's words")] = "",
+    resolution: Literal["refund", "exchange"] = "refund",
+) -> Observation:
+    """Propose returning items for a refund or an exchange. The customer is then asked to confirm."""
+    ordered = item_facts(order_id)
+    chosen = _choose(ordered, items) if items else ordered
+    if chosen is None:
+        listing = ", ".join(f"{item.quantity} x {item.name}" for item in ordered)
+        return Observation(Kind.DENIED, f"The order does not hold those items. It has: {listing}.")
+    prices = [item.unit_price * item.quantity for item in chosen if item.unit_price is not None]
+    amount = sum(prices) if chosen and len(prices) == len(chosen) else None
+    if amount is not None and order_id.total is not None:
+        amount = min(amount, order_id.total)  # a discount may have covered part of it
+    return _propose(
+        context,
+        order_id,
+        ChangeKind.RETURN,
+        amount=amount if chosen else order_id.total,
+        items=[dump(item) for item in chosen],
+        reason=" ".join(reason.split()),
+        resolution=resolution,
+    )
+
+
+def unresolved(state: State) -> Request | None:
+    """The request whose proposal was answered, or decided by staff, and has no result yet."""
+    seen = {change.key for change in state.changes}
+    return next((r for r in state.goal.requests if r.change and r.change not in seen), None)
+
+
+@tool(
+    progress=gettext_lazy("Checked the request"),
+    writes=True,
+    hidden=True,
+    objection=lambda state: None if unresolved(state) else "No change awaits its result.",
+)
+def resolve_change(context: Context, key: str) -> Observation:
+    """Act on the customer's yes or no, if they gave one, and say where the change stands."""
+    request = unresolved(context.state)
+    assert request
+    if key != request.change:
+        return Observation(Kind.DENIED, "That is not the change that the customer answered.")
+    change = OrderChange.objects.get(
+        pk=UUID(key), origin=context.conversation.pk, customer=context.state.principal.customer_id
+    )
+    if request.consent is not None:
+        change = approvals.answer(
+            context.conversation, change.pk, agreed=request.consent, now=context.now
+        )
+    return _found(change)
+
+
+def item_facts(order: Order) -> tuple[ItemFact, ...]:
+    return tuple(
+        ItemFact(
+            name=item.name or item.sku,
+            sku=item.sku,
+            quantity=item.quantity,
+            unit_price=order.money(item.unit_price),
+        )
+        for item in order.items.all()
+    )
+
+
+def change_fact(change: OrderChange) -> ChangeFact:
+    return ChangeFact(
+        key=str(change.pk),
+        kind=ChangeKind(change.kind),
+        order=change.order.number,
+        status=ChangeStatus(change.status),
+        currency=change.order.currency,
+        amount=change.order.money(change.amount),
+        address=address_line(change.address),
+        items=tuple(load(ItemFact, item) for item in change.items),
+        reason=change.reason,
+        resolution=change.resolution,
+        note=change.note,
+    )
+
+
+def change_summary(change: ChangeFact) -> str:
+    return f"The {NAMES[change.kind]} of order {change.order} {STANDING[change.status]}."
+
+
+def _found(change: OrderChange) -> Observation:
+    fact = change_fact(change)
+    return Observation(Kind.FOUND, change_summary(fact), fact)
+
+
+def _choose(ordered: Sequence[ItemFact], names: Sequence[str]) -> tuple[ItemFact, ...] | None:
+    taken = Counter[int]()
+    for name in map(str.casefold, names):
+        matches = (
+            index
+            for index, item in enumerate(ordered)
+            if name in (item.sku.casefold(), item.name.casefold()) and taken[index] < item.quantity
+        )
+        if not name or (index := next(matches, None)) is None:
+            return None
+        taken[index] += 1
+    return tuple(replace(ordered[index], quantity=count) for index, count in taken.items())
+
+
+def _propose(context: Context, order: Order, kind: ChangeKind, **arguments: Any) -> Observation:
+    change = OrderChange(order=order, kind=kind, origin=context.conversation.pk, **arguments)
+    policy = ShopPolicy.current()
+    rule = changes.objection(change, policy, context.now)
+    if rule is None:
+        changes.propose(change, context.now)
+        return _found(change)
+    closed = rule is Rule.WINDOW_CLOSED
+    refusal = NotAllowed(
+        kind=kind,
+        order=order.number,
+        status=rules.standing(order),
+        rule=rule,
+        window_days=policy.return_window_days if closed else None,
+        last_day=rules.last_return_day(order, policy) if closed else None,
+    )
+    why = f"it is {refusal.status}"
+    if refusal.last_day:
+        why = f"the return window closed on {day(refusal.last_day)}"
+    elif rule in (Rule.ALREADY_REQUESTED, Rule.NOTHING_TO_RETURN):
+        why = "that was already requested"
+    summary = f"No {NAMES[kind]} of order {order.number} is possible: {why}."
+    return Observation(Kind.DENIED, summary, refusal)

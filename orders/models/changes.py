@@ -1,0 +1,53 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from orders.models.orders import Customer, Order
+from orders.statuses import ChangeKind, ChangeStatus, choices
+
+
+class OrderChange(models.Model):
+    """A change with its exact arguments, from proposal to result. Its id is its idempotency key."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    order = models.ForeignKey(Order, models.PROTECT, related_name="changes")
+    customer = models.ForeignKey(Customer, models.PROTECT, related_name="+")
+    origin = models.UUIDField(db_index=True, help_text="The conversation that can confirm it.")
+    kind = models.CharField(max_length=20, choices=choices(ChangeKind))
+    status = models.CharField(
+        max_length=20, choices=choices(ChangeStatus), default=ChangeStatus.PROPOSED.value
+    )
+
+    amount = models.DecimalField(max_digits=15, decimal_places=3, null=True)
+    address = models.JSONField(default=dict)
+    items = models.JSONField(default=list)  # name, sku, quantity and unit_price of each
+    reason = models.TextField(blank=True)
+    resolution = models.CharField(max_length=20, blank=True)
+
+    expires_at = models.DateTimeField()
+    confirmed_at = models.DateTimeField(null=True)
+    decided_at = models.DateTimeField(null=True)
+    decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)
+    note = models.TextField("note to the customer", blank=True)
+
+    class Meta:
+        ordering = ["confirmed_at"]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} of order {self.order.number}"
+
+
+class Event(models.Model):
+    """Something that the agent should act on. It is written in the transaction that caused it."""
+
+    class Kind(models.TextChoices):
+        CHANGE_DECIDED = "change_decided"
+
+    kind = models.CharField(max_length=30, choices=Kind)
+    subject = models.CharField(max_length=64)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.subject}"

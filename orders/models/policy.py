@@ -1,0 +1,69 @@
+from decimal import Decimal
+
+from django.core.validators import MinValueValidator
+from django.db import models
+
+HANDOFF_TOPICS = """\
+chargeback*, charge back, dispute the charge, tolak bayar, sanggah transaksi, tra soát, 拒付
+legal, lawyer*, attorney*, solicitor*, lawsuit*, sue you, suing, small claims, pengacara, \
+hukum, luật sư, khởi kiện, 律师, 律師, 起诉, 起訴, 法律
+injur*, hurt me, hurt my, burned my, burnt my, cut my, electric shock, caught fire, cedera, terluka, \
+bị thương, 受伤, 受傷"""
+
+
+def before_shipping() -> list[str]:
+    return ["pending", "processing"]
+
+
+def after_delivery() -> list[str]:
+    return ["delivered"]
+
+
+class ShopPolicy(models.Model):
+    """The shop's rules, as one row that staff edit."""
+
+    cancel_statuses = models.JSONField(
+        "an order can be cancelled while it is", default=before_shipping, blank=True
+    )
+    address_statuses = models.JSONField(
+        "its address can be changed while it is", default=before_shipping, blank=True
+    )
+    return_statuses = models.JSONField(
+        "it can be returned once it is", default=after_delivery, blank=True
+    )
+    return_window_days = models.PositiveSmallIntegerField(
+        default=30, help_text="Counted from delivery."
+    )
+    approve_above = models.DecimalField(
+        max_digits=14,
+        decimal_places=2,
+        default=Decimal(200),
+        validators=[MinValueValidator(0)],
+        help_text="Staff approve a change that concerns more than this, in the order's currency.",
+    )
+    stalled_after_days = models.PositiveSmallIntegerField(
+        default=7,
+        validators=[MinValueValidator(1)],
+        help_text="A parcel on its way with no scan for this many days has stalled.",
+    )
+    ship_within_days = models.PositiveSmallIntegerField(
+        default=14,
+        validators=[MinValueValidator(1)],
+        help_text="An order that is still being prepared after this many days is overdue.",
+    )
+    handoff_topics = models.TextField(
+        "topics that always go to a person",
+        default=HANDOFF_TOPICS,
+        blank=True,
+        help_text="Words or phrases, between commas or on their own lines. * matches any ending.",
+    )
+
+    class Meta:
+        verbose_name_plural = "shop policy"
+
+    def __str__(self) -> str:
+        return "Shop policy"
+
+    @classmethod
+    def current(cls) -> "ShopPolicy":
+        return cls.objects.first() or cls()

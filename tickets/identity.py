@@ -1,0 +1,124 @@
+"""How a visitor shows who they are. No result tells whether an order or an address exists."""
+
+import re
+import secrets
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import Enum, auto
+
+from django.utils.crypto import constant_time_compare, salted_hmac
+from django.utils.translation import gettext as _
+
+from orders.models import Customer, Order
+from orders.numbers import order_key, tracking_key
+from tickets import outbox
+from tickets.limits import Limit
+from tickets.models import Conversation, EmailCode
+
+HOUR, DAY = timedelta(hours=1), timedelta(days=1)
+GUESSES_PER_ORDER = Limit("guesses per order", 5, DAY)
+GUESSES_PER_CHAT = Limit("guesses per chat", 5, DAY)
+GUESSES_PER_VISITOR = Limit("guesses per visitor", 20, HOUR)
+CODES_PER_TARGET = Limit("codes per order or email", 3, HOUR)
+CODES_PER_CUSTOMER = Limit("codes per customer", 10, DAY)
+CODES_PER_VISITOR = Limit("codes per visitor", 10, HOUR)
+CODE_LIFE = timedelta(minutes=10)
+CODE_ATTEMPTS = 3
+
+
+class Proof(Enum):
+    ACCEPTED = auto()
+    WRONG = auto()
+    SPENT = auto()  # too many tries, or too late
+
+
+@dataclass(frozen=True)
+class Details:
+    """One of each at most, so that a message cannot hold a list of guesses."""
+
+    email: str = ""
+    phone: str = ""
+    postcode: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.email or self.phone or self.postcode)
+
+    def match(self, order: Order) -> bool:
+        postcodes = {
+            order.ship_postal_code,
+            re.sub(r"^(\d{5})-\d{4}$", r"\1", order.ship_postal_code),
+        }
+        return bool(
+            (self.email and self.email.lower() == order.customer.email)
+            or _same_phone(self.phone, order.contact_phone)
+            or tracking_key(self.postcode) in set(map(tracking_key, postcodes)) - {""}
+        )
+
+
+def look_up(locked: Conversation, number: str, details: Details, now: datetime) -> Proof:
+    """Open one order's status to a visitor who knows its email, phone or postcode."""
+    limits = [
+        (GUESSES_PER_CHAT, str(locked.pk)),
+        (GUESSES_PER_VISITOR, _visitor(locked)),
+        (GUESSES_PER_ORDER, order_key(number)),
+    ]
+    if not all(limit.take(subject, now) for limit, subject in limits):
+        return Proof.SPENT
+    order = Order.objects.select_related("customer").filter(key=order_key(number)).first()
+    if order is None or not details.match(order):
+        return Proof.WRONG
+    for limit, subject in limits:
+        limit.give_back(subject)
+    locked.looked_up.add(order)
+    return Proof.ACCEPTED
+
+
+def send_code(locked: Conversation, now: datetime, *, number: str = "", email: str = "") -> bool:
+    """Mail a code to the address of this order, or to this customer. False if over a limit."""
+    target = order_key(number) or email.lower()
+    if not (CODES_PER_VISITOR.take(_visitor(locked), now) and CODES_PER_TARGET.take(target, now)):
+        return False
+    whose = {"orders__key": target} if number else {"email": target}
+    customer = Customer.objects.exclude(email="").filter(**whose).first()
+    if customer and not CODES_PER_CUSTOMER.take(customer.pk, now):
+        customer = None  # saying so would show that two orders are one customer's
+    code = f"{secrets.randbelow(10**6):06}"
+    fresh = {"digest": _digest(locked, code), "expires_at": now + CODE_LIFE, "attempts": 0}
+    EmailCode.objects.update_or_create(
+        conversation=locked, defaults={"customer": customer, **fresh}
+    )
+    if customer:
+        body = _(
+            "Your code is %(code)s. Type it into our chat within 10 minutes.\n\n"
+            "Do not give it to anyone. If you did not ask for it, you can ignore this message."
+        )
+        outbox.queue(customer.email, _("Your verification code"), body % {"code": code})
+    return True
+
+
+def check_code(locked: Conversation, code: str, now: datetime) -> Proof:
+    sent = EmailCode.objects.filter(conversation=locked).first()
+    if sent is None or sent.expires_at < now or sent.attempts >= CODE_ATTEMPTS:
+        return Proof.SPENT
+    if sent.customer_id and constant_time_compare(sent.digest, _digest(locked, code)):
+        locked.customer_id = sent.customer_id
+        locked.save(update_fields=["customer"])
+        sent.delete()
+        return Proof.ACCEPTED
+    sent.attempts += 1
+    sent.save()
+    return Proof.WRONG if sent.attempts < CODE_ATTEMPTS else Proof.SPENT
+
+
+def _visitor(conversation: Conversation) -> str:
+    return conversation.visitor or str(conversation.pk)
+
+
+def _digest(conversation: Conversation, code: str) -> str:
+    return salted_hmac(f"code:{conversation.pk}", code, algorithm="sha256").hexdigest()
+
+
+def _same_phone(typed: str, stored: str) -> bool:
+    """Either may lack the country's code, or carry a trunk zero."""
+    short, long = sorted((re.sub(r"\D", "", each).lstrip("0") for each in (typed, stored)), key=len)
+    return len(short) >= 7 and long.endswith(short) and len(long) - len(short) <= 3

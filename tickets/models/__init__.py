@@ -1,0 +1,6 @@
+from tickets.models.conversations import Conversation, Message
+from tickets.models.identity import Allowance, EmailCode
+from tickets.models.mail import Mail
+from tickets.models.tickets import Ticket, TicketNote
+
+__all__ = ["Allowance", "Conversation", "EmailCode", "Mail", "Message", "Ticket", "TicketNote"]
