@@ -1,31 +1,32 @@
-"""Picks a playbook for a message that plainly asks where an order is, and leaves the rest open."""
+"""Splits a message into its requests and picks a playbook for each, or leaves it open."""
 
-import re
-from dataclasses import dataclass
+from functools import cache
 
 from agent.core.goal import Intent
+from agent.deciders.router.classifier import fitted, may_be_english
+from agent.deciders.router.clauses import clauses
+from agent.deciders.router.corpus import Example
+from agent.deciders.router.parts import Part, gather
+from agent.encoder import encoder
 
-WHEREABOUTS = re.compile(
-    r"\b(where|track|tracking|status|arriv\w*|deliver\w*|receiv\w*|ship\w*|late|delayed|stuck|lost"
-    r"|when|eta|update|waiting|come|came|coming|sampai|tiba|mana|lacak|dikirim)\b",
-    re.IGNORECASE,
-)
-AN_ORDER = re.compile(
-    r"\b(order|parcel|package|delivery|shipment|pesanan|paket)|\d{3}", re.IGNORECASE
-)
-SOMETHING_ELSE = re.compile(
-    r"\b(cancel\w*|refund\w*|return|exchange|address|human|person|agent|broken|wrong|invoice"
-    r"|cost|free|international\w*|batal\w*|alamat)\b",
-    re.IGNORECASE,
-)
+__all__ = ["Example", "Part", "route", "warm_up"]
+
+MOST_CLAUSES_TO_ENCODE = 12  # each costs milliseconds, so a longer message goes by letters alone
 
 
-@dataclass(frozen=True)
-class Part:
-    intent: Intent
-    text: str
+def route(text: str, extra: tuple[Example, ...] = ()) -> tuple[Part, ...]:
+    """At least one part, in the message's order. `extra` are the shop's own examples."""
+    if not text.strip():
+        return (Part(Intent.OPEN, text),)
+    pieces = clauses(text)
+    by_meaning = len(pieces) <= MOST_CLAUSES_TO_ENCODE and may_be_english(text)
+    classifier = fitted(extra, encoder() if by_meaning else None)
+    if intent := classifier.shops_answer(text):
+        return (Part(intent, text.strip()),)
+    return gather(pieces, cache(classifier.read))
 
 
-def route(text: str) -> tuple[Part, ...]:
-    plain = WHEREABOUTS.search(text) and AN_ORDER.search(text) and not SOMETHING_ELSE.search(text)
-    return (Part(Intent.ORDER_STATUS if plain else Intent.OPEN, text),)
+def warm_up(extra: tuple[Example, ...] = ()) -> None:
+    """Fits now, so that the first customer does not wait for it."""
+    fitted(extra, None)
+    fitted(extra, encoder())

@@ -1,0 +1,125 @@
+"""Gathers a message's clauses into one part for each request."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from agent.core.goal import Intent
+from agent.deciders.router.classifier import Reading
+from agent.deciders.router.clauses import Clause
+from agent.deciders.router.corpus import ASIDE
+from agent.deciders.router.wording import plain
+
+SMALL_TALK = (Intent.GREETING, Intent.THANKS)
+CHANGES = (Intent.CANCEL_ORDER, Intent.CHANGE_ADDRESS, Intent.RETURN)
+ABOUT_AN_ORDER = (*CHANGES, Intent.ORDER_STATUS, Intent.REFUND_STATUS)
+MONEY = re.compile(r"refund|money|uang|dana|duit|tien|退 [款钱费]")
+NAMES_AN_ORDER = re.compile(r"(?:order|on|from|for|pesanan|đơn|don|[单單#])\s*\d{3}", re.IGNORECASE)
+FEWEST_WORDS_OF_A_QUESTION = 3
+
+
+@dataclass(frozen=True)
+class Part:
+    intent: Intent
+    text: str
+
+
+@dataclass
+class Draft:
+    """A request, and the clauses that have joined it so far."""
+
+    reading: Reading
+    asks: bool
+    text: str
+
+    @property
+    def intent(self) -> Intent:
+        return self.reading.intent
+
+
+def gather(clauses: list[Clause], read: Callable[[str], Reading]) -> tuple[Part, ...]:
+    readings = [read(clause.text) for clause in clauses]
+    drafts = _drafts(clauses, readings)
+    if len(drafts) > 1:
+        return tuple(Part(draft.intent, draft.text.strip()) for draft in drafts)
+
+    text = "".join(clause.text for clause in clauses).strip()
+    if drafts and drafts[0].asks and drafts[0].intent in (*ABOUT_AN_ORDER, Intent.HUMAN):
+        return (Part(drafts[0].intent, text),)
+    substance = "".join(
+        clause.text
+        for clause, reading in zip(clauses, readings, strict=True)
+        if reading.intent not in SMALL_TALK
+    )
+    if not substance:
+        return (Part(readings[-1].intent, text),)
+    is_chat = not drafts and all(r.is_sure and r.likeliest != Intent.OPEN for r in readings)
+    whole = read(text if is_chat else substance)
+    return (Part(drafts[0].intent if drafts and not whole.is_sure else whole.intent, text),)
+
+
+def _drafts(clauses: list[Clause], readings: list[Reading]) -> list[Draft]:
+    drafts: list[Draft] = []
+    ahead = ""  # context that comes before its request
+    for clause, reading in zip(clauses, readings, strict=True):
+        if not _is_request(clause, reading):
+            if drafts and not ahead and not _opens_a_topic(clause, drafts[-1]):
+                drafts[-1].text += clause.text
+            else:
+                ahead += clause.text
+            continue
+        draft = Draft(reading, clause.asks, ahead + clause.text)
+        ahead = ""
+        if drafts and (leader := _leader(drafts[-1], draft)):
+            drafts[-1] = Draft(leader.reading, leader.asks, drafts[-1].text + draft.text)
+        else:
+            drafts.append(draft)
+    if drafts:
+        drafts[-1].text += ahead
+    return drafts
+
+
+def _is_request(clause: Clause, reading: Reading) -> bool:
+    if reading.intent in (*ABOUT_AN_ORDER, Intent.HUMAN):
+        return True
+    if reading.intent in SMALL_TALK or (reading.likeliest == ASIDE and reading.is_sure):
+        return False
+    return clause.asks and len(plain(clause.text).split()) >= FEWEST_WORDS_OF_A_QUESTION
+
+
+def _opens_a_topic(clause: Clause, last: Draft) -> bool:
+    """In "Where is 123? The lamp from order 126 is dim. I'd like a refund", 126 is the refund's."""
+    return bool(NAMES_AN_ORDER.search(clause.text)) and _differ(clause.text, last.text)
+
+
+def _differ(first: str, second: str) -> bool:
+    ours, theirs = Clause(first).numbers, Clause(second).numbers
+    return bool(ours and theirs and ours.isdisjoint(theirs))
+
+
+def _leader(first: Draft, second: Draft) -> Draft | None:
+    """If two neighbours are one request, the one that says what it is."""
+    other_order = _differ(first.text, second.text)
+    if first.intent is second.intent:
+        has_own_details = first.intent in (Intent.RETURN, Intent.CHANGE_ADDRESS)
+        if has_own_details and other_order and NAMES_AN_ORDER.search(second.text):
+            return None
+        if first.intent is Intent.HELP:  # each question gets its own article
+            return None
+        return first if first.asks else second
+    if other_order:
+        return None
+    for sure, unsure in ((first, second), (second, first)):
+        if not unsure.reading.is_sure and unsure.reading.likeliest == sure.intent:
+            return sure
+    if first.intent not in ABOUT_AN_ORDER or second.intent not in ABOUT_AN_ORDER:
+        return None
+    if (first.intent, second.intent) == (Intent.CANCEL_ORDER, Intent.RETURN):
+        return first if MONEY.search(plain(second.text)) else None  # cancelling refunds anyway
+    if first.asks and second.asks:
+        return None
+    # A statement beside a demand is its reason: "It hasn't come. Cancel it."
+    demand, statement = (first, second) if first.asks else (second, first)
+    if demand.intent is Intent.ORDER_STATUS and statement.intent in CHANGES:
+        return None
+    return demand
