@@ -80,7 +80,7 @@ def detect_language(text: str) -> str | None:
     han = _HAN.findall(prose)
     if len(han) >= len(words) / 2 and _CHINESE_PROSE.search(prose):
         return _script(han)
-    if _is_address(text):
+    if _is_address(text) and not _VOCABULARY["en"] & set(words) - _JOINING:
         return None
     return _by_words(words, has_vietnamese_letter=bool(_VIETNAMESE_LETTER.search(prose)))
 

@@ -9,15 +9,17 @@ import numpy as np
 
 from agent.core.goal import Intent
 from agent.deciders.language import detect_language
-from agent.deciders.router.corpus import ASIDE, LABELS, Example, Label, built_in
+from agent.deciders.router.clauses import clauses
+from agent.deciders.router.corpus import ASIDE, CHANGES, LABELS, Example, Label, built_in
 from agent.deciders.router.meanings import kept_vectors
 from agent.deciders.router.ngrams import Ngrams
-from agent.deciders.router.wording import Speller, plain, without_declined
+from agent.deciders.router.wording import Speller, only_declines, plain, without_declined
 from agent.encoder import Encoder, Vectors
 
 RIDGE = 0.1
 SHOP_RIDGE = 0.005  # a shop's example is a correction, so the fit may not smooth it away
 MEANING_SHARE = 0.5
+OBVIOUS = 0.65  # by letters alone, which spares the encoder its milliseconds
 SURE = 0.4
 LEAD = 0.12
 SAME_MESSAGE = 0.85
@@ -38,51 +40,69 @@ class Classifier:
 
     def __init__(self, extra: tuple[Example, ...], encoder: Encoder | None) -> None:
         ours = {without_declined(text): label for text, label in built_in("en" if encoder else "*")}
-        shops = {without_declined(each.text): each.intent for each in extra}
-        shops.pop("", None)
-        kept = [text not in shops for text in ours]
-        labelled = {text: label for text, label in ours.items() if text not in shops} | shops
-        texts = list(labelled)
+        shops = {words: each for each in extra if (words := without_declined(each.text))}
+        standing = {words: label for words, label in ours.items() if words not in shops}
+        labels = [*standing.values(), *(each.intent for each in shops.values())]
+        ridges = [RIDGE] * len(standing) + [SHOP_RIDGE] * len(shops)
 
-        written = [text for text, _ in built_in()] + [each.text for each in extra]
-        words = Counter(plain(" ".join(written)).split())
-        self.speller = Speller(word for word, _ in words.most_common())
         self._shops = list(shops.values())
+        self._speller = _speller(extra)
         self._encoder = encoder
-        self._ngrams = Ngrams(texts)
+        self._ngrams = Ngrams([*standing, *shops])
         likeness = self._ngrams.mutual_likeness()
+        self._by_letters = _fit(likeness, labels, ridges)
         if encoder:
-            added = [encoder.encode([text]) for text in shops]
-            self._vectors = np.vstack([kept_vectors(encoder, list(ours))[kept], *added])
-            likeness = _blend(likeness, self._vectors @ self._vectors.T)
-
-        ridge = np.array([SHOP_RIDGE if text in shops else RIDGE for text in texts], np.float32)
-        wanted = np.array([[own == label for label in LABELS] for own in labelled.values()])
-        self._weights = np.linalg.solve(_kernel(likeness) + np.diag(ridge), wanted.astype("f"))
+            kept = kept_vectors(encoder, list(ours))[[words in standing for words in ours]]
+            added = [kept_vectors(encoder, list(shops))] if shops else []
+            self._vectors = np.vstack([kept, *added])
+            self._by_both = _fit(_blend(likeness, self._vectors @ self._vectors.T), labels, ridges)
 
     def read(self, text: str) -> Reading:
-        words = without_declined(self.speller.mend(text))
+        words = self._words(text)
         if not words:
             return Reading(ASIDE, is_sure=True)
-        likeness = self._ngrams.likeness(words)
-        if self._encoder:
-            likeness = _blend(likeness, self._vectors @ self._encoder.encode([words])[0])
-        scores = _kernel(likeness) @ self._weights
-        best = LABELS[scores.argmax()]
-        rival = max(
-            score
-            for label, score in zip(LABELS, scores, strict=True)
-            if _route(label) != _route(best)
-        )
-        return Reading(best, bool(scores.max() >= max(SURE, rival + LEAD)))
+        scores = dict(zip(LABELS, self._scores(words).tolist(), strict=True))
+        best = max(scores, key=scores.__getitem__)
+        if best in CHANGES and only_declines(words):
+            return Reading(Intent.OPEN, is_sure=True)
+        rival = max(score for label, score in scores.items() if _route(label) != _route(best))
+        return Reading(best, scores[best] >= max(SURE, rival + LEAD))
 
     def shops_answer(self, text: str) -> Intent | None:
-        """The intent of the shop's own example, if the text all but repeats one."""
+        """The intent of the shop's own example, if the text all but repeats it and adds nothing."""
         if not self._shops:
             return None
-        words = without_declined(self.speller.mend(text))
+        words = self._words(text)
         likeness = self._ngrams.likeness(words)[-len(self._shops) :]
-        return self._shops[likeness.argmax()] if likeness.max() >= SAME_MESSAGE else None
+        nearest = self._shops[likeness.argmax()]
+        if likeness.max() < SAME_MESSAGE or len(clauses(text)) > len(clauses(nearest.text)):
+            return None
+        if only_declines(words) != only_declines(without_declined(nearest.text)):
+            return None
+        return nearest.intent
+
+    def _words(self, text: str) -> str:
+        return without_declined(self._speller.mend(text))
+
+    def _scores(self, words: str) -> Vectors:
+        likeness = self._ngrams.likeness(words)
+        scores = _kernel(likeness) @ self._by_letters
+        if not self._encoder or scores.max() >= OBVIOUS:
+            return scores
+        by_meaning = self._vectors @ self._encoder.encode([words])[0]
+        return _kernel(_blend(likeness, by_meaning)) @ self._by_both
+
+
+def _speller(extra: tuple[Example, ...]) -> Speller:
+    written = [text for text, _ in built_in()] + [each.text for each in extra]
+    return Speller(word for word, _ in Counter(plain(" ".join(written)).split()).most_common())
+
+
+def _fit(likeness: Vectors, labels: list[Label], ridges: list[float]) -> Vectors:
+    wanted = np.array([[own == label for label in LABELS] for own in labels], dtype=np.float32)
+    kernel = _kernel(likeness)
+    kernel[np.diag_indices_from(kernel)] += ridges
+    return np.linalg.solve(kernel, wanted).astype(np.float32)
 
 
 def _route(label: Label) -> str:

@@ -13,6 +13,7 @@ FOLDER = Path(__file__).parent / "examples"
 ASIDE: Final = "aside"
 Label = Intent | Literal["aside"]
 LABELS: tuple[Label, ...] = (*Intent, ASIDE)
+CHANGES = (Intent.CANCEL_ORDER, Intent.CHANGE_ADDRESS, Intent.RETURN)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,15 @@ SIZES = (3, 4)
 DAMPING = 10  # among so few examples, a word seen once is no more telling than one seen often
 BLOCK = 1024  # n-grams multiplied at a time, which bounds the memory that a fit needs
 
+# Any request can be wrapped in these, so each counts once and not for all its n-grams.
+FRAME = frozenset(
+    """i im id ive me my we you your a an the this that these to of for on in with about and also
+    or so just is it be do dont not have had can could would should please pls kindly want wanna
+    need like help assistance possible know how what last made problem problems trouble try trying
+    saya aku kak min tolong mohon mau ingin bisa dong ya juga dan toi minh muon giup cho shop cua
+    nhe va""".split()  # noqa: SIM905
+)
+
 
 class Ngrams:
     def __init__(self, texts: Sequence[str]) -> None:
@@ -58,12 +67,14 @@ class Ngrams:
 
 def _grams(text: str) -> set[str]:
     words = text.split()
-    pairs = (f"{first}+{second}" for first, second in pairwise(words))
-    return {*chain.from_iterable(map(_word_grams, words)), *pairs}
+    telling = [word for word in words if word not in FRAME]
+    pairs = (f"{first}+{second}" for first, second in (*pairwise(words), *pairwise(telling)))
+    return {*words, *chain.from_iterable(map(_word_grams, telling)), *pairs}
 
 
 @lru_cache(maxsize=4096)
 def _word_grams(word: str) -> tuple[str, ...]:
     padded = f" {word} "
-    inner = (padded[at : at + size] for size in SIZES for at in range(len(padded) - size + 1))
-    return (padded, *inner)
+    return tuple(
+        f"~{padded[at : at + size]}" for size in SIZES for at in range(len(padded) - size + 1)
+    )

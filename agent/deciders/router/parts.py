@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from agent.core.goal import Intent
 from agent.deciders.router.classifier import Reading
 from agent.deciders.router.clauses import Clause
-from agent.deciders.router.corpus import ASIDE
+from agent.deciders.router.corpus import ASIDE, CHANGES
 from agent.deciders.router.wording import plain
 
 SMALL_TALK = (Intent.GREETING, Intent.THANKS)
-CHANGES = (Intent.CANCEL_ORDER, Intent.CHANGE_ADDRESS, Intent.RETURN)
 ABOUT_AN_ORDER = (*CHANGES, Intent.ORDER_STATUS, Intent.REFUND_STATUS)
 MONEY = re.compile(r"refund|money|uang|dana|duit|tien|退 [款钱费]")
 NAMES_AN_ORDER = re.compile(r"(?:order|on|from|for|pesanan|đơn|don|[单單#])\s*\d{3}", re.IGNORECASE)
-FEWEST_WORDS_OF_A_QUESTION = 3
+HOUSE_NUMBER = re.compile(r"(?<![Oo]rder )\b\d{1,5} [A-Z][a-z]")
+FEWEST_WORDS_OF_A_MATTER = 3
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Draft:
 
 
 def gather(clauses: list[Clause], read: Callable[[str], Reading]) -> tuple[Part, ...]:
-    readings = [read(clause.text) for clause in clauses]
+    readings = [read(clause.gist) for clause in clauses]
     drafts = _drafts(clauses, readings)
     if len(drafts) > 1:
         return tuple(Part(draft.intent, draft.text.strip()) for draft in drafts)
@@ -60,36 +60,48 @@ def gather(clauses: list[Clause], read: Callable[[str], Reading]) -> tuple[Part,
 
 def _drafts(clauses: list[Clause], readings: list[Reading]) -> list[Draft]:
     drafts: list[Draft] = []
-    ahead = ""  # context that comes before its request
+    opening = ""
     for clause, reading in zip(clauses, readings, strict=True):
-        if not _is_request(clause, reading):
-            if drafts and not ahead and not _opens_a_topic(clause, drafts[-1]):
-                drafts[-1].text += clause.text
+        last = drafts[-1] if drafts else None
+        draft = Draft(reading, clause.asks, opening + clause.text)
+        if not _is_request(clause, reading, last):
+            if last:
+                last.text += clause.text
             else:
-                ahead += clause.text
-            continue
-        draft = Draft(reading, clause.asks, ahead + clause.text)
-        ahead = ""
-        if drafts and (leader := _leader(drafts[-1], draft)):
-            drafts[-1] = Draft(leader.reading, leader.asks, drafts[-1].text + draft.text)
+                opening += clause.text
+        elif last and not clause.adds_a_matter and (leader := _leader(last, draft)):
+            drafts[-1] = Draft(leader.reading, leader.asks, last.text + draft.text)
         else:
             drafts.append(draft)
-    if drafts:
-        drafts[-1].text += ahead
+            opening = ""
     return drafts
 
 
-def _is_request(clause: Clause, reading: Reading) -> bool:
-    if reading.intent in (*ABOUT_AN_ORDER, Intent.HUMAN):
+def _is_request(clause: Clause, reading: Reading, last: Draft | None) -> bool:
+    if reading.intent is Intent.HUMAN:
         return True
-    if reading.intent in SMALL_TALK or (reading.likeliest == ASIDE and reading.is_sure):
+    if reading.intent in ABOUT_AN_ORDER:
+        return not _spells_out_an_address(clause, last)
+    if reading.intent is Intent.HELP and clause.asks:
+        return True
+    if reading.intent in SMALL_TALK or clause.length < FEWEST_WORDS_OF_A_MATTER:
         return False
-    return clause.asks and len(plain(clause.text).split()) >= FEWEST_WORDS_OF_A_QUESTION
+    if clause.asks:
+        return not (reading.likeliest == ASIDE and reading.is_sure)
+    return last is not None and _changes_the_subject(clause, reading, last)
 
 
-def _opens_a_topic(clause: Clause, last: Draft) -> bool:
-    """In "Where is 123? The lamp from order 126 is dim. I'd like a refund", 126 is the refund's."""
-    return bool(NAMES_AN_ORDER.search(clause.text)) and _differ(clause.text, last.text)
+def _spells_out_an_address(clause: Clause, last: Draft | None) -> bool:
+    """A street may be called anything, "400 Return Road" included."""
+    is_awaited = last is not None and last.intent is Intent.CHANGE_ADDRESS
+    return is_awaited and not clause.asks and bool(HOUSE_NUMBER.search(clause.text))
+
+
+def _changes_the_subject(clause: Clause, reading: Reading, last: Draft) -> bool:
+    """As "The lamp from order 126 is dim" does after "Where is 123?"."""
+    if NAMES_AN_ORDER.search(clause.text) and _differ(clause.text, last.text):
+        return True
+    return clause.adds_a_matter and reading.likeliest != ASIDE and last.intent not in CHANGES
 
 
 def _differ(first: str, second: str) -> bool:
@@ -109,8 +121,10 @@ def _leader(first: Draft, second: Draft) -> Draft | None:
         return first if first.asks else second
     if other_order:
         return None
+    if first.intent is Intent.OPEN and not first.asks and second.intent in ABOUT_AN_ORDER:
+        return second
     for sure, unsure in ((first, second), (second, first)):
-        if not unsure.reading.is_sure and unsure.reading.likeliest == sure.intent:
+        if not unsure.reading.is_sure and unsure.reading.likeliest == sure.intent != Intent.HELP:
             return sure
     if first.intent not in ABOUT_AN_ORDER or second.intent not in ABOUT_AN_ORDER:
         return None
@@ -121,5 +135,7 @@ def _leader(first: Draft, second: Draft) -> Draft | None:
     # A statement beside a demand is its reason: "It hasn't come. Cancel it."
     demand, statement = (first, second) if first.asks else (second, first)
     if demand.intent is Intent.ORDER_STATUS and statement.intent in CHANGES:
+        return None
+    if statement.intent is Intent.RETURN and demand.intent is not Intent.REFUND_STATUS:
         return None
     return demand

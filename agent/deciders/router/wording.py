@@ -13,19 +13,23 @@ DIGIT = re.compile(r"\d")
 
 # "Don't cancel" shares nearly all its letters with "cancel", so the verb has to go.
 DECLINED = re.compile(
-    r"\b(?:dont|do not|not|never|no need|didnt|did not|no longer|rather than|instead of)"
-    r"(?: (?:want|wanna|wish|need|mean|ask|asking|trying|looking|going|like|to|for|you|a|an|it"
-    r"|the|my|this|order|be|any|really)){0,5}"
+    r"\b(?:dont|(?<!can )(?<!could )not|never|no need|didnt|no longer|rather than|instead of)"
+    r"(?: (?:want|wanna|wish|need|mean|ask|asking|trying|looking|going|like|to|for|you|a|an"
+    r"|the|be|any|really)){0,5}"
     r" (?:cancel(?:l?ing|lation)?|return(?:ing)?|refund|exchange|(?:chang|updat)(?:e|ing)"
     r"(?: \w+){0,2} address)\b"
-    r"|\b(?:want|need) (?:\w+ ){1,3}not cancell?ed\b"
+    r"|\b(?:dont|not) want (?:\w+ ){0,4}cancell?ed\b"
     r"|\b(?:jangan|bukan|(?:tidak|tdk|gak|nggak|ga|gk) (?:mau|ingin|usah|perlu|minta|jadi))"
     r"(?: mau| di)? (?:\w*batal\w*|cancel|retur|refund|\w*embali\w*|(?:ganti|ubah) alamat\w*)"
     r"|\b(?:(?<!su )(?<!noi )dung|(?:khong|ko) (?:muon|can|phai|dinh))"
     r" (?:huy|tra hang|hoan tien|doi dia chi)\b"
     r"|(?<!要 )(?:不 [要想用是]|不 需 要|别|勿)(?: [要想帮给我])* (?:取 消|退 [货款]|(?:修 |更 )?改 地 址)"
 )
-WITHHELD = "nevermind"
+WITHHELD = "nvm"
+NAMES_A_CHANGE = re.compile(
+    r"cancel|return|refund|exchange|replace|swap|\bback\b|address|instead|batal|retur|embali|tukar"
+    r"|ganti|alamat|\b(?:huy|doi|tra|hoan)\b|取 消|[退换]|地 址"
+)
 SHORTEST_TYPO = 4
 
 
@@ -40,6 +44,11 @@ def without_declined(text: str) -> str:
     """Like `plain`, minus any change that the customer says they do not want."""
     stretches = re.split(r"[,;!?，。；！？]|\.\s", text)  # "If not, cancel it" declines nothing
     return " ".join(filter(None, (DECLINED.sub(WITHHELD, plain(each)) for each in stretches)))
+
+
+def only_declines(words: str) -> bool:
+    """Whether the result of `without_declined` turns a change down and names no other."""
+    return WITHHELD in words and not NAMES_A_CHANGE.search(words)
 
 
 class Speller:
