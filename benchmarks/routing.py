@@ -32,6 +32,7 @@ class Result:
     source: str
     routes: frozenset[str]
     milliseconds: float
+    cpu_milliseconds: float
 
     @property
     def split(self) -> str:
@@ -52,21 +53,26 @@ class Result:
 
 
 def measure(row: dict[str, str]) -> Result:
-    started = time.perf_counter()
+    started, cpu_started = time.perf_counter(), time.thread_time()
     routes = frozenset(part.intent.route for part in route(row["text"]))
     elapsed = 1000 * (time.perf_counter() - started)
-    return Result(row["text"], row["route"], row["source"], routes, elapsed)
+    cpu = 1000 * (time.thread_time() - cpu_started)
+    return Result(row["text"], row["route"], row["source"], routes, elapsed, cpu)
 
 
 def summary(name: str, results: list[Result]) -> str:
     requests = [each for each in results if each.label != NO_PLAYBOOK]
     right = sum(each.is_right for each in requests)
     wrong = sum(each.is_wrong for each in results)
-    times = sorted(each.milliseconds for each in results)
     return (
         f"{name:22} right {share(right, len(requests))}  wrong {share(wrong, len(results))}"
-        f"  median {statistics.median(times):.1f} ms, p99 {times[len(times) * 99 // 100]:.1f} ms"
+        f"  clock {spread([each.milliseconds for each in results])}"
+        f"  CPU {spread([each.cpu_milliseconds for each in results])}"
     )
+
+
+def spread(times: list[float]) -> str:
+    return f"{statistics.median(times):.1f} ms, p99 {sorted(times)[len(times) * 99 // 100]:.1f}"
 
 
 def share(count: int, total: int) -> str:

@@ -7,22 +7,22 @@ import unicodedata
 # use (后, 里, 台, 只) is no evidence, so it is left out.
 _PAIRS = (
     "訂订單单貨货號号碼码這这個个們们嗎吗麼么為为說说話话請请問问謝谢時时間间還还沒没"
-    "發发買买賣卖錢钱費费運运遞递郵邮換换轉转員员務务聯联絡络繫系機机幫帮給给對对會会"
-    "來来過过進进達达遲迟誤误錯错寫写變变態态狀状詢询蹤踪顯显簽签號号丟丢敗败東东壞坏"
+    "發发買买賣卖錢钱費费運运遞递郵邮換换轉转員员務务聯联絡络機机幫帮給给對对會会"
+    "來来過过進进達达遲迟誤误錯错寫写變变態态狀状詢询蹤踪顯显簽签丟丢敗败東东壞坏"
     "質质價价優优銷销貴贵帳帐賬账戶户開开關关門门應应該该處处辦办實实現现經经專专業业"
     "產产網网頁页點点幾几長长國国際际內内區区縣县鄉乡鎮镇樓楼電电燈灯腦脑車车馬马氣气"
     "見见覺觉讓让認认證证識识記记計计設设許许評评試试語语讀读課课調调論论講讲訴诉議议"
     "護护資资購购貼贴負负責责賠赔償偿額额題题顏颜顧顾預预須须領领類类願愿項项順顺約约"
     "級级紅红線线結结統统維维編编總总續续綠绿紙纸細细終终組组納纳銀银鐘钟錄录鏈链鍵键"
     "與与從从無无兩两樣样種种學学當当將将嚴严難难歡欢愛爱聽听雙双邊边遠远連连選选適适"
-    "遺遗擇择據据損损擔担報报場场塊块確确儘尽盡尽條条標标檢检權权數数壓压廠厂庫库廣广"
-    "張张歸归舊旧滿满減减測测準准況况決决熱热爛烂環环畫画礙碍禮礼稅税筆笔節节簡简補补"
+    "遺遗擇择據据損损擔担報报場场塊块確确條条標标檢检權权數数壓压廠厂庫库廣广"
+    "張张歸归舊旧滿满減减測测況况決决熱热爛烂環环畫画礙碍禮礼稅税筆笔節节簡简補补"
     "裝装褲裤襪袜規规視视親亲觀观險险隨随雖虽離离響响飛飞體体驗验麗丽齊齐華华萬万藍蓝"
     "蘋苹術术衛卫動动勞劳協协參参啟启嘗尝圖图圓圆夠够媽妈寶宝屬属師师帶带傳传僅仅備备"
-    "傷伤億亿兒儿則则剛刚劃划別别囉啰鑑鉴閱阅陽阳隊队雲云輸输較较載载輕轻軟软驚惊讚赞"
+    "傷伤億亿兒儿則则剛刚別别囉啰鑑鉴閱阅陽阳隊队輸输較较載载輕轻軟软驚惊讚赞"
 )
 SIMPLIFIED = dict(zip(_PAIRS[::2], _PAIRS[1::2], strict=True))
-_ONLY_SIMPLIFIED = frozenset(SIMPLIFIED.values()) - set("准尽划云系")
+_ONLY_SIMPLIFIED = frozenset(SIMPLIFIED.values())
 _ONLY_TRADITIONAL = frozenset(SIMPLIFIED) | set("裡裏後麵臺隻妳於週複復")
 
 # Words that say something, as opposed to those that name a product or a street. Vietnamese is
@@ -71,7 +71,7 @@ _MARKS = re.compile(r"[\u0300-\u036f]")
 
 
 def detect_language(text: str) -> str | None:
-    """ "en", "id", "vi", "zh-hans", "zh-hant", "zh" for Chinese that fits both scripts, or None."""
+    """One of en, id, vi, zh-hans, zh-hant, or zh for Chinese that fits both scripts."""
     text = unicodedata.normalize("NFKC", text)
     prose = _NOT_PROSE.sub("", text.lower())
     if _KANA_OR_HANGUL.search(prose):

@@ -13,7 +13,7 @@ ADDS = re.compile(rf"\b(?:{ADDERS})\b|{CHINESE_ADDERS}", re.IGNORECASE)
 BOUNDARY = re.compile(
     r"(?<=[.,;:])\s+|(?<=[!?\n，。；！？])(?![!?！？\s])|(?<=[!?\n，。；！？])\s+"
     rf"|(?<=\s)(?<!\bi )(?<!\bwe )(?<!\byou )(?<!['’]d )(?<!\bwould )(?<!\bplease )"
-    rf"(?=(?:{JOINERS})\s)|(?={CHINESE_ADDERS})",
+    rf"(?=(?:{JOINERS}|just tell|just let)\s)|(?={CHINESE_ADDERS})",
     re.IGNORECASE,
 )
 ASKS = re.compile(

@@ -40,7 +40,8 @@ class Ngrams:
         grams = _grams(text)
         length = sum(self._weights.get(gram) or self._weight(1) for gram in grams) ** 0.5
         overlap = self._overlap([gram for gram in grams if gram in self._rows])
-        return overlap / (self._lengths * np.float32(max(length, 1)))
+        overlap /= self._lengths * max(length, 1)
+        return overlap
 
     def mutual_likeness(self) -> Vectors:
         shared = [gram for gram, rows in self._rows.items() if len(rows) > 1]

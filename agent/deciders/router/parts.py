@@ -38,7 +38,7 @@ class Draft:
 
 
 def gather(clauses: list[Clause], read: Callable[[str], Reading]) -> tuple[Part, ...]:
-    readings = [read(clause.gist) for clause in clauses]
+    readings = [read(clause.gist.strip()) for clause in clauses]
     drafts = _drafts(clauses, readings)
     if len(drafts) > 1:
         return tuple(Part(draft.intent, draft.text.strip()) for draft in drafts)
@@ -49,13 +49,17 @@ def gather(clauses: list[Clause], read: Callable[[str], Reading]) -> tuple[Part,
     substance = "".join(
         clause.text
         for clause, reading in zip(clauses, readings, strict=True)
-        if reading.intent not in SMALL_TALK
+        if not _is_padding(reading)
     )
-    if not substance:
+    if not substance and all(reading.intent in SMALL_TALK for reading in readings):
         return (Part(readings[-1].intent, text),)
-    is_chat = not drafts and all(r.is_sure and r.likeliest != Intent.OPEN for r in readings)
-    whole = read(text if is_chat else substance)
+    # One clause may have lacked the context that the others give it.
+    whole = read(substance.strip() or text)
     return (Part(drafts[0].intent if drafts and not whole.is_sure else whole.intent, text),)
+
+
+def _is_padding(reading: Reading) -> bool:
+    return reading.is_sure and reading.likeliest in (*SMALL_TALK, ASIDE)
 
 
 def _drafts(clauses: list[Clause], readings: list[Reading]) -> list[Draft]:
@@ -87,7 +91,7 @@ def _is_request(clause: Clause, reading: Reading, last: Draft | None) -> bool:
     if reading.intent in SMALL_TALK or clause.length < FEWEST_WORDS_OF_A_MATTER:
         return False
     if clause.asks:
-        return not (reading.likeliest == ASIDE and reading.is_sure)
+        return not _is_padding(reading)
     return last is not None and _changes_the_subject(clause, reading, last)
 
 

@@ -14,16 +14,18 @@ DIGIT = re.compile(r"\d")
 # "Don't cancel" shares nearly all its letters with "cancel", so the verb has to go.
 DECLINED = re.compile(
     r"\b(?:dont|(?<!can )(?<!could )not|never|no need|didnt|no longer|rather than|instead of)"
-    r"(?: (?:want|wanna|wish|need|mean|ask|asking|trying|looking|going|like|to|for|you|a|an"
+    r"(?: (?:want|wanna|wish|need|mean|ask(?:ed|ing)?|trying|looking|going|like|to|for|you|a|an"
     r"|the|be|any|really)){0,5}"
     r" (?:cancel(?:l?ing|lation)?|return(?:ing)?|refund|exchange|(?:chang|updat)(?:e|ing)"
     r"(?: \w+){0,2} address)\b"
+    r"|\b(?:dont|do not) (?:need|want) (?:to (?:talk|speak) (?:to|with) )?an? (?:human|person)\b"
     r"|\b(?:dont|not) want (?:\w+ ){0,4}cancell?ed\b"
     r"|\b(?:jangan|bukan|(?:tidak|tdk|gak|nggak|ga|gk) (?:mau|ingin|usah|perlu|minta|jadi))"
     r"(?: mau| di)? (?:\w*batal\w*|cancel|retur|refund|\w*embali\w*|(?:ganti|ubah) alamat\w*)"
     r"|\b(?:(?<!su )(?<!noi )dung|(?:khong|ko) (?:muon|can|phai|dinh))"
     r" (?:huy|tra hang|hoan tien|doi dia chi)\b"
-    r"|(?<!要 )(?:不 [要想用是]|不 需 要|别|勿)(?: [要想帮给我])* (?:取 消|退 [货款]|(?:修 |更 )?改 地 址)"
+    r"|(?<!要 )(?:不 [要想用是]|不 需 要|别|勿)(?: [要想帮给我])*"
+    r" (?:取 消|退 [货款]|(?:修 |更 )?改 地 址)"
 )
 WITHHELD = "nvm"
 NAMES_A_CHANGE = re.compile(
