@@ -1,0 +1,212 @@
+"""Holds each figure of a reply against the facts of the order that it is said of."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import TypeVar
+
+from agent.core.check.evidence import Evidence
+from agent.core.check.phrases import cues
+from agent.core.check.phrases.cues import Role
+from agent.core.check.phrases.units import COUNTED
+from agent.core.check.reading import Reading
+from agent.core.check.record import Record
+from agent.core.check.values import Code, Day, Figure, Link, Money, Name, Quantity, Value
+
+T = TypeVar("T")
+
+NOUNS = {Link: "link or contact", Money: "amount", Day: "date", Code: "code", Quantity: "figure"}
+
+
+def false_figures(reading: Reading, evidence: Evidence) -> Iterator[str]:
+    for figure in reading.figures:
+        said = Said(figure, reading, evidence)
+        if not (said.is_casual or said.is_observed or said.is_published or said.is_repeated):
+            yield said.fault
+
+
+@dataclass
+class Said:
+    """A figure in its place in the reply."""
+
+    figure: Figure
+    reading: Reading
+    evidence: Evidence
+
+    @cached_property
+    def subject(self) -> list[Record]:
+        return self.reading.subject(self.figure.start)
+
+    @cached_property
+    def before(self) -> str:
+        return self.reading.words[: self.figure.start][-24:]
+
+    @cached_property
+    def role(self) -> Role | None:
+        match self.figure.value:
+            case Day():
+                return self._nearest(cues.DATE_ROLES)
+            case Money():
+                return self._nearest(cues.AMOUNT_ROLES)
+            case Quantity(unit="day"):
+                return self._nearest(cues.PERIOD_ROLES)
+        return None
+
+    def _nearest(self, roles: Mapping[Role, re.Pattern[str]]) -> Role | None:
+        """The role named last before the figure in its clause, or else first after it."""
+        figure, words = self.figure, self.reading.words
+        clause = self.reading.clauses.around(figure.start)
+        alike = [f for f in self.reading.figures if type(f.value) is type(figure.value)]
+        start = max([clause.start, *(f.end for f in alike if f.end < figure.start - 2)])
+        found = [
+            (m, r) for r, cue in roles.items() for m in cue.finditer(words, start, clause.stop)
+        ]
+        if any(role is Role.AGO and 0 <= m.start() - figure.end < 2 for m, role in found):
+            return Role.AGO
+        earlier = [(m, role) for m, role in found if m.start() < figure.start]
+        if not earlier:
+            return min(found, key=lambda each: each[0].start())[1] if found else None
+        role = max(earlier, key=lambda each: each[0].end())[1]
+        expected = any(each is Role.EXPECTED for _, each in earlier)
+        return Role.EXPECTED if expected and role in (Role.ARRIVAL, Role.DELIVERED) else role
+
+    def _in_role(self, fields: Iterable[tuple[Role | None, T]]) -> list[T]:
+        return [value for role, value in fields if self.role in (None, role)]
+
+    @property
+    def is_casual(self) -> bool:
+        return self.figure.casual and self.role is None
+
+    @property
+    def is_observed(self) -> bool:
+        match value := self.figure.value:
+            case Name():
+                return self._is_in_its_place(value)
+            case Day():
+                dates = self._in_role(field for each in self.subject for field in each.dates())
+                return any(value.fits(when) and self._is_meant(value, when) for when in dates)
+            case Money():
+                return self._is_an_amount(value)
+            case Quantity(count, "day"):
+                fields = (f for each in self.subject for f in each.day_counts(self.evidence.today))
+                return count in self._in_role(fields) or self._is_the_return_window(count)
+            case Quantity(count, "order"):
+                return count in self.evidence.order_counts
+            case Quantity(count, unit) if unit in COUNTED:
+                return any(count in each.counts(unit) for each in self.subject)
+            case Quantity(number, ""):
+                return self._explains(number)
+            case Quantity() | Code():
+                return self._is_part_of_a_name()
+        return False
+
+    def _is_in_its_place(self, name: Name) -> bool:
+        if name not in self.evidence.owners:
+            return False
+        start, owners = self.figure.start, self.evidence.owners[name]
+        mention = self.reading.mention(start, by=("order",))
+        if name.kind == "order" or not owners or not mention:
+            return True
+        if name.kind in ("ticket", "item") and not self.reading.names_an_order(start):
+            return True
+        return any(record in owners for record in mention.records)
+
+    def _is_meant(self, day: Day, when: date) -> bool:
+        """A weekday is of the date beside it or, alone, within a week of today."""
+        if day.weekday is None:
+            return True
+        beside = [
+            each.value
+            for each in self.reading.figures
+            if isinstance(each.value, Day) and each.value.weekday is None
+            if each.start - self.figure.end < 8 and self.figure.start - each.end < 4
+        ]
+        near = abs((when - self.evidence.today).days) <= 7
+        return any(each.fits(when) for each in beside) if beside else near
+
+    def _is_an_amount(self, money: Money) -> bool:
+        amounts = self._in_role(field for each in self.subject for field in each.amounts())
+        return any(map(money.agrees_with, [*amounts, *self.evidence.sums]))
+
+    def _is_the_return_window(self, days: Decimal) -> bool:
+        refusals = (refusal for each in self.subject for refusal in each.refusals)
+        return self.role in (Role.AGO, Role.ARRIVAL) and any(
+            r.window_days == days for r in refusals
+        )
+
+    def _explains(self, number: Decimal) -> bool:
+        """A bare number is an amount without its sign, a quantity, or "parcel 1 of 2"."""
+        if cues.ORDER_LABEL.search(self.before):
+            return False
+        start, end = self.figure.start, self.figure.end
+        most = max((each.parcel_count for each in self.subject), default=0)
+        placed = cues.PLACE_LABEL.search(self.before) or cues.OUT_OF.match(self.reading.words, end)
+        if (placed or re.search("(?:of|dari|trong) $", self.before)) and 0 < number <= most:
+            return True
+        sentence = self.reading.text[self.reading.sentences.around(start)]
+        items = [item for each in self.subject for item in each.items if item.quantity == number]
+        if any(word in sentence for item in items for word in item.name.lower().split()):
+            return True
+        self.role = self._nearest(cues.AMOUNT_ROLES)
+        return self._is_an_amount(Money(number)) or self._is_part_of_a_name()
+
+    def _is_part_of_a_name(self) -> bool:
+        """As the 65W of "your 65W charger". Amounts and links in a name are neither."""
+        names = (n for each in self.subject for n in each.names() if n.kind in ("item", "place"))
+        value = self.figure.value
+        discount = isinstance(value, Quantity) and value.unit == "percent"
+        return not (self.role or discount) and any(
+            value in self.evidence.values_in(name.text) for name in names
+        )
+
+    @property
+    def is_published(self) -> bool:
+        """An article gives the shop's terms, never an order's own date, total or delay."""
+        own = self.role and self.reading.is_about_this_order(self.figure.start)
+        if own or isinstance(self.figure.value, Name) or cues.ORDER_LABEL.search(self.before):
+            return False
+        return any(_same(self.figure.value, each) for each in self.evidence.published)
+
+    @property
+    def is_repeated(self) -> bool:
+        """The customer's own value, given back as theirs, as not found, or in a question."""
+        value, start = self.figure.value, self.figure.start
+        if isinstance(value, Name):
+            theirs = value not in self.evidence.owners
+        else:
+            theirs = any(_same(value, each) for each in self.evidence.claimed)
+        if not theirs:
+            return False
+        if self.reading.is_asked(start) or cues.RATHER_THAN.search(self.before):
+            return True
+        if isinstance(value, Name | Code) or cues.ORDER_LABEL.search(self.before):
+            scope, wordings = self.reading.sentence(start), [cues.LOOKING_UP]
+        else:
+            scope, wordings = self.reading.clause(start), []
+        return any(cue.search(scope) for cue in (cues.THEIR_WORDS, cues.NOT_FOUND, *wordings))
+
+    @property
+    def fault(self) -> str:
+        value = self.figure.value
+        noun = value.kind if isinstance(value, Name) else NOUNS[type(value)]
+        quoted = f'The {noun} "{self.reading.shown[self.figure.start : self.figure.end][:80]}"'
+        mention = self.reading.mention(self.figure.start, by=("order",) * isinstance(value, Name))
+        unowned = isinstance(value, Link) or noun == "order" or cues.ORDER_LABEL.search(self.before)
+        of_order = "" if unowned or not mention else f" of order {mention.records[0].number}"
+        if self.role:
+            return f"{quoted} was not observed as {self.role.value}{of_order}."
+        return f"{quoted} is in no observation{of_order}."
+
+
+def _same(said: Value, source: Value) -> bool:
+    match said, source:
+        case Money(), Money():
+            return said.agrees_with(source)
+        case Day(), Day():
+            return said.agrees_with(source)
+        case Quantity(number, ""), Quantity(value) | Money(value):
+            return number == value
+    return said == source
