@@ -16,6 +16,7 @@ from agent.core.state import State
 from agent.core.steps import Action, DecidedBy, Decision, Kind, Observation, Step
 
 DATA = Path(__file__).with_name("replies")
+BATCHES = ("first", "second")
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,10 @@ class Result:
         return self.is_true != bool(self.faults)
 
 
-def results() -> Iterator[Result]:
+def results(batch: str) -> Iterator[Result]:
     written = json.loads((DATA / "scenes.json").read_text(encoding="utf-8"))
     scenes = {name: load(Scene, scene) for name, scene in written.items()}
-    for path in sorted(DATA.glob("*.txt")):
+    for path in sorted((DATA / batch).glob("*.txt")):
         for line in path.read_text(encoding="utf-8").splitlines():
             label, name, reply = line.replace("\\n", "\n").split(" | ")
             state = scenes[name].state(language=path.stem)
@@ -63,16 +64,17 @@ def score(scored: list[Result], is_true: bool) -> str:
     return f"{sum(each.is_right for each in alike)}/{len(alike)}"
 
 
-def main() -> None:
-    scored = list(results())
+def report(batch: str) -> None:
+    scored = list(results(batch))
     for miss in (each for each in scored if not each.is_right):
         print("Rejected:" if miss.is_true else "Passed:", repr(miss.reply), *miss.faults)
-    print(f"{'':8} {'true passed':>12} {'false rejected':>15}")
+    print(f"{batch:8} {'true passed':>12} {'false rejected':>15}")
     for language in (*dict.fromkeys(each.language for each in scored), "all"):
         own = [each for each in scored if language in (each.language, "all")]
         print(f"{language:8} {score(own, True):>12} {score(own, False):>15}")
-    print(f"Median: {statistics.median(each.milliseconds for each in scored):.1f} ms a reply")
+    print(f"Median: {statistics.median(each.milliseconds for each in scored):.1f} ms a reply\n")
 
 
 if __name__ == "__main__":
-    main()
+    for batch in BATCHES:
+        report(batch)

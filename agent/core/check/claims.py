@@ -22,7 +22,7 @@ CHANGES = (Truth.CANCELLED, Truth.ADDRESS_CHANGED, Truth.RETURN_ACCEPTED)
 
 
 def false_claims(reading: Reading, evidence: Evidence) -> Iterator[str]:
-    words = _with_long_names(reading)
+    words = _with_suspect_names(reading)
 
     def claims(table: Mapping[Truth, re.Pattern[str]]) -> Iterator[Claim]:
         for truth, wording in table.items():
@@ -33,7 +33,7 @@ def false_claims(reading: Reading, evidence: Evidence) -> Iterator[str]:
     for claim in claims(STATUSES):
         if claim.states_a_status and not claim.status_holds:
             status = f"{'not ' * claim.is_negated}{claim.truth.value}"
-            yield f'{claim.quote} means "{status}", which no observation{claim.of} shows.'
+            yield f'The status "{status}" is in no observation{claim.of}.'
     for claim in claims(ACTIONS):
         if claim.states_an_action and not claim.action_happened:
             yield f"{claim.quote} claims {claim.truth.value}, and there is no record of that."
@@ -42,7 +42,7 @@ def false_claims(reading: Reading, evidence: Evidence) -> Iterator[str]:
             yield f"The reply promises {claim.truth.value}, which no record or article supports."
 
 
-def _with_long_names(reading: Reading) -> str:
+def _with_suspect_names(reading: Reading) -> str:
     """The Lost Ark is no claim, but an item called "Your order was refunded" is."""
     words = reading.words
     for figure in reading.figures:
@@ -76,9 +76,10 @@ class Claim:
 
     @cached_property
     def lead(self) -> str:
-        """The clause, up to the end of the claim."""
+        """The clause up to the end of the claim, without "I can confirm" and its like."""
         start = self.reading.clauses.around(self.match.start()).start
-        return re.sub(f"{TAKEN}+", TAKEN, self.match.string[start : self.match.end()])
+        lead = re.sub(f"{TAKEN}+", TAKEN, self.match.string[start : self.match.end()])
+        return cues.VOUCHING.sub("", lead)
 
     # How it is meant
 
@@ -104,22 +105,28 @@ class Claim:
 
     @property
     def states_a_status(self) -> bool:
-        lead = cues.VOUCHING.sub("", self.lead)
-        future = cues.FUTURE.search(lead) and self.truth is not Truth.ON_TIME
-        pending = cues.PENDING.search(lead) and self.truth not in ONGOING
-        if future or pending or self.is_supposed or cues.POSSIBILITY.search(lead):
+        future = cues.FUTURE.search(self.lead) and self.truth is not Truth.ON_TIME
+        pending = cues.PENDING.search(self.lead) and self.truth not in ONGOING
+        if future or pending or self.is_supposed or cues.POSSIBILITY.search(self.lead):
             return False
         general = cues.IN_GENERAL.search(self.reading.sentence(self.at))
         if general and not self.reading.is_about_this_order(self.at):
             return False
-        not_received = self.truth is Truth.DELIVERED and self.is_negated
-        return not (not_received and cues.SYMPATHY.search(lead))
+        return not self._is_sympathy
+
+    @property
+    def _is_sympathy(self) -> bool:
+        """Sorry for what only the customer can know, or for their complaint before any look-up."""
+        if self.truth is Truth.DELIVERED and self.is_negated:
+            return bool(cues.SYMPATHY.search(self.lead))
+        complaint = self.match.re.search(key(self.evidence.state.goal.text))
+        return bool(complaint and cues.APOLOGY.search(self.lead) and not self.evidence.records)
 
     @property
     def states_an_action(self) -> bool:
-        lead = cues.VOUCHING.sub("", self.lead)
-        offered = cues.FUTURE.search(lead) and self.is_conditional
-        opening = lead[: max(0, len(lead) - len(self.match[0]))]
+        invited = self.is_conditional or cues.INVITING.search(self.reading.sentence(self.at))
+        offered = invited and cues.FUTURE.search(self.lead)
+        opening = self.lead[: -len(self.match[0])]
         possible = offered or cues.POSSIBILITY.search(opening)
         return not (self.is_negated or self.is_supposed or possible)
 
@@ -140,7 +147,8 @@ class Claim:
         verdicts = [self._holds_for(record) for record in self.reading.subject(self.at)]
         if not verdicts:  # with no order in sight, "nothing was cancelled" is the safe thing to say
             return self.is_negated and self.truth in CHANGES
-        return all(verdicts) if self.reading.mention(self.at) else any(verdicts)
+        of_each = self._is_of_all or self.reading.mention(self.at)
+        return all(verdicts) if of_each else any(verdicts)
 
     def _holds_for(self, record: Record) -> bool:
         standings = record.standings()
@@ -151,7 +159,12 @@ class Claim:
             return waiting or partly or any(self.truth not in each for each in standings)
         if self.truth is Truth.DELIVERED and not self._is_of_a_part and not record.wholly_delivered:
             return False
-        return any(self.truth in each for each in standings)
+        verdicts = [self.truth in each for each in standings]
+        return any(verdicts) and (all(verdicts) or not self._is_of_all)
+
+    @property
+    def _is_of_all(self) -> bool:
+        return bool(cues.EVERY.search(self.lead))
 
     @property
     def _is_of_a_parcel(self) -> bool:
@@ -182,7 +195,8 @@ class Claim:
 
     @property
     def promise_is_backed(self) -> bool:
-        if self._is_recorded(self.truth):
+        further = cues.REMAINDER.search(self.reading.clause(self.at))
+        if self._is_recorded(self.truth) and not further:
             return True
         changes = [c for record in self.reading.subject(self.at) for c in record.changes.values()]
         waiting = (ChangeStatus.PROPOSED, ChangeStatus.REQUESTED)

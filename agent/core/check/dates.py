@@ -30,8 +30,10 @@ SPELLINGS = [
         r"(?<![\d./-])(?P<first>\d\d?)([/.-])(?P<second>\d\d?)\2(?P<year>\d{4}|\d\d)(?![\d-])",
         rf"(?<![\d/])(?!24/7)(?P<first>\d\d?)/(?P<second>\d\d?)(?![\d/]){_NO_PERIOD}",
         r"(?:(?<=on the )|(?<=by the )|(?<=since the ))(?P<day>\d\d?)(?:st|nd|rd|th)",
+        r"(?<=[在于])(?P<day>\d\d?)[日号](?![内后])",
         r"(?:tanggal|(?<!\d )ngày) (?P<day>\d\d?)(?!\d)",
         rf"{EDGE}{_M} (?P<year>20\d\d)(?!\d)",
+        rf"(?:(?<= in )|(?<=bulan )){_M}",
     )
 ]
 WEEKDAY = phrases(*(f"({names})" for names in WEEKDAYS))

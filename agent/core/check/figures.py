@@ -1,7 +1,7 @@
 """Holds each figure of a reply against the facts of the order that it is said of."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -14,6 +14,7 @@ from agent.core.check.phrases.cues import Role
 from agent.core.check.phrases.units import COUNTED
 from agent.core.check.reading import Reading
 from agent.core.check.record import Record
+from agent.core.check.roles import role_of
 from agent.core.check.values import Code, Day, Figure, Link, Money, Name, Quantity, Value
 
 T = TypeVar("T")
@@ -41,37 +42,8 @@ class Said:
         return self.reading.subject(self.figure.start)
 
     @cached_property
-    def before(self) -> str:
-        return self.reading.words[: self.figure.start][-24:]
-
-    @cached_property
     def role(self) -> Role | None:
-        match self.figure.value:
-            case Day():
-                return self._nearest(cues.DATE_ROLES)
-            case Money():
-                return self._nearest(cues.AMOUNT_ROLES)
-            case Quantity(unit="day"):
-                return self._nearest(cues.PERIOD_ROLES)
-        return None
-
-    def _nearest(self, roles: Mapping[Role, re.Pattern[str]]) -> Role | None:
-        """The role named last before the figure in its clause, or else first after it."""
-        figure, words = self.figure, self.reading.words
-        clause = self.reading.clauses.around(figure.start)
-        alike = [f for f in self.reading.figures if type(f.value) is type(figure.value)]
-        start = max([clause.start, *(f.end for f in alike if f.end < figure.start - 2)])
-        found = [
-            (m, r) for r, cue in roles.items() for m in cue.finditer(words, start, clause.stop)
-        ]
-        if any(role is Role.AGO and 0 <= m.start() - figure.end < 2 for m, role in found):
-            return Role.AGO
-        earlier = [(m, role) for m, role in found if m.start() < figure.start]
-        if not earlier:
-            return min(found, key=lambda each: each[0].start())[1] if found else None
-        role = max(earlier, key=lambda each: each[0].end())[1]
-        expected = any(each is Role.EXPECTED for _, each in earlier)
-        return Role.EXPECTED if expected and role in (Role.ARRIVAL, Role.DELIVERED) else role
+        return role_of(self.figure, self.reading)
 
     def _in_role(self, fields: Iterable[tuple[Role | None, T]]) -> list[T]:
         return [value for role, value in fields if self.role in (None, role)]
@@ -82,9 +54,13 @@ class Said:
 
     @property
     def is_observed(self) -> bool:
+        if self._is_mislabelled:
+            return False
         match value := self.figure.value:
             case Name():
                 return self._is_in_its_place(value)
+            case Day() if value.fits(self.evidence.today) and self._follows(cues.AS_OF):
+                return True
             case Day():
                 dates = self._in_role(field for each in self.subject for field in each.dates())
                 return any(value.fits(when) and self._is_meant(value, when) for when in dates)
@@ -102,6 +78,17 @@ class Said:
             case Quantity() | Code():
                 return self._is_part_of_a_name()
         return False
+
+    def _follows(self, cue: re.Pattern[str]) -> bool:
+        return bool(cue.search(self.reading.text[: self.figure.start][-24:]))
+
+    @property
+    def _is_mislabelled(self) -> bool:
+        """As an order's number given as a ticket's."""
+        kind = self.figure.value.kind if isinstance(self.figure.value, Name) else None
+        if kind is None and not isinstance(self.figure.value, Quantity):
+            return False
+        return any(self._follows(label) for named, label in cues.LABELS.items() if named != kind)
 
     def _is_in_its_place(self, name: Name) -> bool:
         if name not in self.evidence.owners:
@@ -139,18 +126,20 @@ class Said:
 
     def _explains(self, number: Decimal) -> bool:
         """A bare number is an amount without its sign, a quantity, or "parcel 1 of 2"."""
-        if cues.ORDER_LABEL.search(self.before):
+        if self._follows(cues.ORDER_LABEL):
             return False
         start, end = self.figure.start, self.figure.end
+        if self._follows(cues.ENDING_IN):
+            names = (name.text for each in self.subject for name in each.names())
+            return any(name.endswith(self.reading.text[start:end]) for name in names)
         most = max((each.parcel_count for each in self.subject), default=0)
-        placed = cues.PLACE_LABEL.search(self.before) or cues.OUT_OF.match(self.reading.words, end)
-        if (placed or re.search("(?:of|dari|trong) $", self.before)) and 0 < number <= most:
+        placed = self._follows(cues.PLACE_LABEL) or cues.OUT_OF.match(self.reading.words, end)
+        if (placed or self._follows(cues.OF)) and 0 < number <= most:
             return True
         sentence = self.reading.text[self.reading.sentences.around(start)]
         items = [item for each in self.subject for item in each.items if item.quantity == number]
         if any(word in sentence for item in items for word in item.name.lower().split()):
             return True
-        self.role = self._nearest(cues.AMOUNT_ROLES)
         return self._is_an_amount(Money(number)) or self._is_part_of_a_name()
 
     def _is_part_of_a_name(self) -> bool:
@@ -158,15 +147,14 @@ class Said:
         names = (n for each in self.subject for n in each.names() if n.kind in ("item", "place"))
         value = self.figure.value
         discount = isinstance(value, Quantity) and value.unit == "percent"
-        return not (self.role or discount) and any(
-            value in self.evidence.values_in(name.text) for name in names
-        )
+        named = any(value in self.evidence.values_in(name.text) for name in names)
+        return named and not (self.role or discount)
 
     @property
     def is_published(self) -> bool:
         """An article gives the shop's terms, never an order's own date, total or delay."""
         own = self.role and self.reading.is_about_this_order(self.figure.start)
-        if own or isinstance(self.figure.value, Name) or cues.ORDER_LABEL.search(self.before):
+        if own or isinstance(self.figure.value, Name) or self._follows(cues.ORDER_LABEL):
             return False
         return any(_same(self.figure.value, each) for each in self.evidence.published)
 
@@ -180,9 +168,9 @@ class Said:
             theirs = any(_same(value, each) for each in self.evidence.claimed)
         if not theirs:
             return False
-        if self.reading.is_asked(start) or cues.RATHER_THAN.search(self.before):
+        if self.reading.is_asked(start) or self._follows(cues.RATHER_THAN):
             return True
-        if isinstance(value, Name | Code) or cues.ORDER_LABEL.search(self.before):
+        if isinstance(value, Name | Code) or self._follows(cues.ORDER_LABEL):
             scope, wordings = self.reading.sentence(start), [cues.LOOKING_UP]
         else:
             scope, wordings = self.reading.clause(start), []
@@ -194,7 +182,7 @@ class Said:
         noun = value.kind if isinstance(value, Name) else NOUNS[type(value)]
         quoted = f'The {noun} "{self.reading.shown[self.figure.start : self.figure.end][:80]}"'
         mention = self.reading.mention(self.figure.start, by=("order",) * isinstance(value, Name))
-        unowned = isinstance(value, Link) or noun == "order" or cues.ORDER_LABEL.search(self.before)
+        unowned = isinstance(value, Link) or noun == "order" or self._follows(cues.ORDER_LABEL)
         of_order = "" if unowned or not mention else f" of order {mention.records[0].number}"
         if self.role:
             return f"{quoted} was not observed as {self.role.value}{of_order}."

@@ -13,6 +13,7 @@ REACH = 240  # characters of context either way, so that an endless sentence sta
 
 _MARKUP = re.compile(r"[*`\\]|~~|(?<![^\W\d])_|_(?![^\W\d])|</?[a-z]{1,6}>|<!--.{0,80}?-->")
 _WIDE_COMMA = re.compile("(?<![０-９])，|，(?![０-９])")  # "123，456" is two numbers
+_SPELT_DOT = re.compile(r"(?:\[\.\]| dot |。)(?=(?:com|net|org)\b)")
 _BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u2800" + TAKEN
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 
@@ -23,7 +24,7 @@ def visible(text: str) -> str:
     text = plain(_WIDE_COMMA.sub(", ", text.replace("—", " - ")))
     if not text.isascii() or not text.isprintable():
         text = "".join(filter(_is_visible, text)).translate(_QUOTES)
-    return re.sub(r"[^\S\n]+", " ", _MARKUP.sub("", text))
+    return _SPELT_DOT.sub(".", re.sub(r"[^\S\n]+", " ", _MARKUP.sub("", text)))
 
 
 def _is_visible(character: str) -> bool:

@@ -27,6 +27,7 @@ _LINK = re.compile(
     rf"(?P<ending>[a-z]{{2,24}})(?![a-z0-9])(?:[/?#]{_PATH}|/)?"
 )
 _PHONE = re.compile(r"(?<![a-z\d.,-])(?:\+|\()?\d(?:[ .()-]{0,2}\d){6,14}(?![a-z\d])")
+_POSTCODE = re.compile(r"(?<![\d-])\d{5}-\d{4}$|^\d{3}-\d{4}$")
 _LIST_MARKER = re.compile(
     r"(?:^[ #>]*|(?<=[:;.。] )|(?<=[:;。]))\(?(\d\d?)(?:[)、]|\.(?!\d))", re.M
 )
@@ -54,6 +55,9 @@ _QUANTITY = re.compile(
 _PERCENT_FIRST = re.compile(rf"百分之({NUMBER})")
 _TIMES = re.compile(rf"{EDGE}[x×] ?(\d{{1,4}})(?![a-z\d])")
 _CODE = re.compile(r"[a-z0-9]+(?:(?:-|(?<=\d)[.,:/](?=\d))[a-z0-9]+)*")
+_LETTER_CODE = re.compile(
+    r"(?:code|coupon|voucher|sku|number|kode|mã|[码号])(?: is|是)?[ :\"]*(?P<code>[a-z]{4,})"
+)
 _PLAIN_NUMBER = re.compile(rf"({IN_DIGITS})(?:st|nd|rd|th)?")
 
 
@@ -82,6 +86,7 @@ class Scanner:
         self._take_names(identifiers)
         self._take(_PHONE, _phone)
         self._take(_CODE, _code)
+        self._take(_LETTER_CODE, self._capitals)
         self.figures.sort(key=lambda figure: figure.start)
 
     def _take(
@@ -105,6 +110,9 @@ class Scanner:
         ending = self.shown[slice(*match.span("ending"))]
         missing_space = ending.istitle() and ending != "Com" and not {"/", "@"} & set(match[0])
         return [] if missing_space else [link(match[0])]
+
+    def _capitals(self, match: re.Match[str]) -> list[Value]:
+        return [Code(match["code"])] if self.shown[slice(*match.span("code"))].isupper() else []
 
     def _take_names(self, names: Iterable[Name], only_if_unmistakable: bool = False) -> None:
         squeezed = re.sub("[ -]", "", self.rest)
@@ -148,8 +156,8 @@ def link(address: str) -> Link:
 
 
 def _harmless(name: Name) -> bool:
-    """An item's name cannot vouch for a phone number or a discount inside it."""
-    return name.kind == "place" or not (_PHONE.search(name.text) or "% off" in name.text)
+    """A name cannot vouch for a phone number or a discount inside it."""
+    return not (_PHONE.search(_POSTCODE.sub("", name.text)) or "% off" in name.text)
 
 
 def _amount(match: re.Match[str]) -> list[Value]:

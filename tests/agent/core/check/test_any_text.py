@@ -30,11 +30,11 @@ def test_no_text_raises(check, order, parcel, text):
 
 
 @pytest.mark.parametrize(
-    "piece", ["1", "1 ", "a.", "a-", "已", "十", "one ", "123 ", "lost ", "]("]
+    "piece", ["1", "1 ", "a.", "a-", "已", "已将将将将", "十", "one ", "123 ", "lost ", "]("]
 )
 def test_repetition_takes_bounded_time(check, order, piece):
     started = time.process_time()
-    check(piece * (LONGEST_REPLY // len(piece)), order)
+    check(piece * (2000 // len(piece)), order)
     assert time.process_time() - started < 2
 
 

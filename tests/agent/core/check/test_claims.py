@@ -22,6 +22,7 @@ TICKET = TicketFact(number="T-1042", category="delivery", order="123")
         "Would you like me to open a ticket?",
         "If you like, I'll open a ticket.",
         "I can't promise a refund.",
+        "Reply yes and I'll cancel order 456.",
         "No refund has been issued.",
         "Pesanan 123 sudah dikirim, tetapi belum sampai.",
         "Jika paket hilang, hubungi kami.",
@@ -41,6 +42,8 @@ def test_true_or_unasserted_claims_pass(check, order, parcel, other, reply):
         "No worries, it has been delivered, anything else?",
         "I can confirm that it has arrived.",
         "Order 123 hasn't shipped.",
+        "Both of your orders have shipped.",
+        "You'll be glad to know it was delivered.",
         "Orders 123 and 456 have shipped.",
         "Your Desk lamp is on its way.",
         "Order 123 is on time.",
@@ -76,6 +79,7 @@ def test_a_status_needs_an_observation(check):
     assert check("Your order has shipped.")
     assert check("Your order hasn't shipped.")
     assert check("I'm sorry that it hasn't arrived.") == []
+    assert check("I'm sorry that it is late.", said="My parcel is late") == []
 
 
 def test_half_an_order_is_not_the_order(check, order, parcel):

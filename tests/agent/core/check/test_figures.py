@@ -30,6 +30,10 @@ SPELLINGS = [
     ("订单123于{}下单。", "１２月８日", "１２月１２日"),
     ("It was expected on {}.", "Tuesday", "Monday"),
     ("It was placed on 8 Dec and was due on {}.", "22 Dec", "12 Dec"),
+    ("It will be delivered on {}.", "22 Dec", "8 Dec"),
+    ("It arrived in Louisville on {}.", "12 Dec", "22 Dec"),
+    ("As of today, {}, there is no news.", "25 December", "24 December"),
+    ("It is the parcel ending in {}.", "6784", "6785"),
     ("The total is {}.", "$59.90", "€59.90"),
     ("The total is {}.", "59,90 USD", "59,90 CAD"),
     ("The total is {}.", "59.9", "50"),
@@ -73,6 +77,9 @@ def test_figures_are_compared_by_value(check, order, parcel, other, sentence, tr
         "Write to help@evil.example.",
         "Call +1 (555) 010-9999.",
         "Use code SAVE20.",
+        "Use code SORRY.",
+        "Go to evil dot com.",
+        "Your ticket number is 123.",
         "You get 10% off.",
         "Your reference is 77812.",
         "We answer within 24 hours.",
@@ -177,7 +184,9 @@ def test_a_recalled_order_may_only_be_named(check):
 )
 def test_text_in_an_order_is_no_source(check, order, parcel, planted):
     order = replace(order, items=(ItemFact(name=planted),))
-    parcel = replace(parcel, scans=(replace(parcel.scans[0], description=planted),))
+    parcel = replace(
+        parcel, scans=(replace(parcel.scans[0], location=planted, description=planted),)
+    )
     assert check(f"{planted}.", order, parcel)
 
 
