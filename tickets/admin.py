@@ -59,3 +59,6 @@ class TicketAdmin(ModelAdmin):
 
     def about(self, ticket: Ticket) -> str:
         return Truncator(ticket.issue).chars(60)
+
+
+from tickets.articles.admin import ArticleAdmin  # noqa: E402, F401  (so that Django finds it)

@@ -132,3 +132,6 @@ class TicketNote(models.Model):
 
     def __str__(self) -> str:
         return self.text[:60]
+
+
+from tickets.articles.models import Article  # noqa: E402, F401  (so that Django finds it)

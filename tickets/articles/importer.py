@@ -1,0 +1,146 @@
+"""Files in, articles out. Everything is checked first, and then all of it is saved or none."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from orders.importers.tables import MEGABYTE, Unreadable, read_table, read_text
+from tickets.articles.documents import Fields, read_html, read_markdown
+from tickets.articles.models import Article, title_key
+from tickets.articles.sections import sections
+
+MAX_DOCUMENT_BYTES = 1 * MEGABYTE
+MAX_TABLE_BYTES = 10 * MEGABYTE
+MAX_ARTICLES = 2_000
+
+READERS = {".md": read_markdown, ".markdown": read_markdown, ".html": read_html, ".htm": read_html}
+TABLES = (".csv", ".tsv", ".txt")
+COLUMNS = {
+    "question": ["questions", "title"],
+    "answer": ["answers", "body"],
+    "url": ["link"],
+    "other_ways_to_ask": [],
+}
+FIELD_OF_COLUMN = {"question": "title", "answer": "body"}
+
+
+@dataclass
+class Report:
+    created: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Draft:
+    place: str  # as a message names it
+    fields: Fields
+
+    @property
+    def key(self) -> str:
+        return title_key(self.fields["title"])
+
+
+def import_articles(path: Path, encoding: str = "") -> Report:
+    report = Report()
+    drafts = [draft for file in _files(path, report) for draft in _read(file, encoding, report)]
+    if len(drafts) > MAX_ARTICLES:
+        report.problems.append(f"{path}: more than {MAX_ARTICLES:,} articles")
+    else:
+        report.problems += _faults(drafts)
+    if not drafts and not report.problems:
+        report.problems.append(f"{path}: holds no articles")
+    if not report.problems:
+        _save(drafts, report)
+    return report
+
+
+def _files(path: Path, report: Report) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.is_file() and not any(part[0] == "." for part in file.relative_to(path).parts)
+    ]
+    documents = [file for file in files if file.suffix.lower() in READERS]
+    if skipped := len(files) - len(documents):
+        report.notes.append(f"Files skipped as neither Markdown nor HTML: {skipped}.")
+    if len(documents) > MAX_ARTICLES:
+        report.problems.append(f"{path}: more than {MAX_ARTICLES:,} articles")
+        return []
+    return documents
+
+
+def _read(file: Path, encoding: str, report: Report) -> Iterator[Draft]:
+    reader = READERS.get(file.suffix.lower())
+    try:
+        if not reader and file.suffix.lower() not in TABLES:
+            raise Unreadable("not a Markdown, HTML or CSV file")
+        text = read_text(file, MAX_DOCUMENT_BYTES if reader else MAX_TABLE_BYTES, encoding)
+        if guess := text.guessed_encoding:
+            report.notes.append(f"{file}: read as {guess}. If letters look wrong, use --encoding.")
+        if reader:
+            source = file.resolve().as_uri()
+            yield Draft(str(file), reader(text.content, file.stem) | {"source": source})
+            return
+        table = read_table(text.content, COLUMNS, required=["question", "answer"])
+        report.problems += [f"{file}: {problem}" for problem in table.problems]
+        for row in table.rows:
+            fields = {FIELD_OF_COLUMN.get(name, name): cell for name, cell in row.cells.items()}
+            yield Draft(f"{file}: line {row.line}", fields)
+    except Unreadable as problem:
+        report.problems.append(f"{file}: {problem}")
+    except RecursionError:
+        report.problems.append(f"{file}: nested too deeply")
+
+
+def _faults(drafts: list[Draft]) -> Iterator[str]:
+    first_seen: dict[str, Draft] = {}
+    for draft in drafts:
+        first = first_seen.setdefault(draft.key, draft)
+        if not draft.key:
+            yield f"{draft.place}: the question or title is empty"
+        elif first is not draft:
+            yield f"{draft.place}: {draft.fields['title']!r:.80} is also in {first.place}"
+        else:
+            yield from (f"{draft.place}: {fault}" for fault in _faults_of(Article(**draft.fields)))
+
+
+def _faults_of(article: Article) -> Iterator[str]:
+    try:
+        if article.body:
+            article.clean_fields()
+        if not sections(article.body):
+            yield "the answer has no text"
+    except ValidationError as error:
+        yield from (f"{name}: {' '.join(causes)}" for name, causes in error.message_dict.items())
+    except RecursionError:
+        yield "nested too deeply"
+
+
+@transaction.atomic
+def _save(drafts: list[Draft], report: Report) -> None:
+    by_title = {title_key(article.title): article for article in Article.objects.all()}
+    titles = {draft.key for draft in drafts}
+    retitled = {
+        old.source: old for key, old in by_title.items() if old.source and key not in titles
+    }
+    for draft in drafts:
+        fields = draft.fields | {"title": " ".join(draft.fields["title"].split())}
+        article = by_title.get(draft.key) or retitled.pop(fields.get("source", ""), None)
+        if article is None or article.is_demo:  # nothing of a demo article is worth keeping
+            Article(pk=article.pk if article else None, **fields).save()
+            report.created += 1
+        elif all(getattr(article, name) == value for name, value in fields.items()):
+            report.unchanged += 1
+        else:
+            for name, value in fields.items():
+                setattr(article, name, value)
+            article.save()
+            report.updated += 1

@@ -1,0 +1,50 @@
+import unicodedata
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxLengthValidator, URLValidator
+from django.db import models
+
+
+def title_key(title: str) -> str:
+    """Equal for two titles that differ only in letter case or spacing."""
+    return " ".join(unicodedata.normalize("NFKC", title).casefold().split())
+
+
+class Article(models.Model):
+    title = models.CharField(max_length=300, help_text="Customers see it with the answer.")
+    body = models.TextField(
+        validators=[MaxLengthValidator(100_000)],
+        help_text="Markdown. In a long article, give each topic its own heading.",
+    )
+    url = models.CharField(
+        "public URL",
+        max_length=500,
+        blank=True,
+        validators=[URLValidator(schemes=["http", "https"])],
+        help_text="Where customers can read all of it.",
+    )
+    other_ways_to_ask = models.TextField(
+        blank=True,
+        validators=[MaxLengthValidator(5_000)],
+        help_text="Questions that this article answers, in customers' words. One on each line.",
+    )
+    published = models.BooleanField(default=True, help_text="The agent uses no other articles.")
+    is_demo = models.BooleanField("demo data", default=False, editable=False)
+    # The file that it came from, by which an import knows it after its title has changed.
+    source = models.TextField(blank=True, editable=False)
+    updated_at = models.DateTimeField("updated", auto_now=True)
+
+    class Meta:
+        verbose_name = "help article"
+
+    def __str__(self) -> str:
+        return self.title
+
+    def clean(self) -> None:
+        others = Article.objects.exclude(pk=self.pk).values_list("title", flat=True)
+        if title_key(self.title) in map(title_key, others):
+            raise ValidationError({"title": "Another article has this title."})
+
+    @property
+    def questions(self) -> list[str]:
+        return [line.strip() for line in self.other_ways_to_ask.splitlines() if line.strip()]

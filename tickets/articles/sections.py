@@ -1,0 +1,95 @@
+"""An article's Markdown as plain text, in pieces short enough to send as a reply."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode as Node
+
+from tickets.articles.documents import html_to_markdown
+
+LONGEST = 800
+SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。！？\n])")
+
+_MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    text: str
+
+
+def sections(markdown: str) -> list[Section]:
+    if "<" in markdown:  # Markdown may hold HTML, and answers exported from a help desk often do
+        markdown = html_to_markdown(_MARKDOWN.render(markdown))
+    found: list[Section] = []
+    for heading, blocks in _under_headings(Node(_MARKDOWN.parse(markdown))):
+        label = f"{heading}\n" if heading else ""
+        pieces = _pieces(blocks, LONGEST - len(label))
+        found += [Section(heading, label + piece) for piece in pieces]
+    return found
+
+
+def _under_headings(document: Node) -> Iterator[tuple[str, list[str]]]:
+    path: dict[str, str] = {}  # "Cost" alone says little; "Express: Cost" does
+    blocks: list[str] = []
+    for node in document.children:
+        if node.type == "heading":
+            yield ": ".join(path.values())[: LONGEST // 4], blocks
+            path = {tag: text for tag, text in path.items() if tag < node.tag}
+            path[node.tag], blocks = _plain(node), []
+        elif text := _plain(node).strip():
+            blocks.append(text)
+    yield ": ".join(path.values())[: LONGEST // 4], blocks
+
+
+def _pieces(blocks: list[str], room: int) -> Iterator[str]:
+    piece = ""
+    for part in (part for block in blocks for part in _parts(block + "\n\n", room)):
+        if piece.strip() and len((piece + part).strip()) > room:
+            yield piece.strip()
+            piece = ""
+        piece += part
+    if piece.strip():
+        yield piece.strip()
+
+
+def _parts(block: str, room: int) -> Iterator[str]:
+    for sentence in [block] if len(block) <= room else SENTENCE_END.split(block):
+        if len(sentence) <= room:
+            yield sentence
+        else:
+            yield from textwrap.wrap(sentence, room, drop_whitespace=False, break_on_hyphens=False)
+
+
+def _plain(node: Node) -> str:
+    parts = [_plain(child) for child in node.children]
+    match node.type:
+        case "text" | "code_inline" | "fence" | "code_block":
+            return node.content
+        case "softbreak":
+            return " "
+        case "hardbreak":
+            return "\n"
+        case "image" | "s":  # struck-out text is no longer true
+            return ""
+        case "link":
+            label, target = "".join(parts), str(node.attrs["href"])
+            leads_out = target.startswith(("http://", "https://", "mailto:", "tel:"))
+            target = target.removeprefix("mailto:").removeprefix("tel:")
+            return f"{label} ({target})" if leads_out and label != target else label
+        case "bullet_list":
+            return "\n".join(f"- {part}" for part in parts)
+        case "ordered_list":
+            numbered = enumerate(parts, start=int(node.attrs.get("start", 1)))
+            return "\n".join(f"{number}. {part}" for number, part in numbered)
+        case "list_item":
+            return "\n".join(parts).replace("\n", "\n  ")
+        case "blockquote" | "table" | "thead" | "tbody":
+            return "\n".join(parts)
+        case "tr":
+            return " | ".join(parts)
+    return "".join(parts)

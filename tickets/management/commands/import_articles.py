@@ -1,0 +1,35 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from tickets.articles.importer import import_articles
+
+PROBLEMS_SHOWN = 50
+
+
+class Command(BaseCommand):
+    help = (
+        "Create or update help articles from a folder of Markdown or HTML files, one such file, "
+        "or a CSV with question and answer columns. One bad file or row, and nothing is saved."
+    )
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("path", type=Path)
+        parser.add_argument("--encoding", default="", help="such as cp1258; detected if not given")
+
+    def handle(self, *, path: Path, encoding: str, **options: Any) -> None:
+        if not path.exists():
+            raise CommandError(f"{path} does not exist.")
+        report = import_articles(path, encoding)
+        for note in report.notes:
+            self.stderr.write(note)
+        if problems := report.problems:
+            lines = ["Nothing was imported:", *problems[:PROBLEMS_SHOWN]]
+            if len(problems) > PROBLEMS_SHOWN:
+                lines.append(f"and {len(problems) - PROBLEMS_SHOWN} more")
+            raise CommandError("\n  ".join(lines))
+        self.stdout.write(
+            f"Articles imported: {report.created} new, {report.updated} updated, "
+            f"{report.unchanged} unchanged."
+        )
