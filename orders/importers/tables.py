@@ -20,6 +20,7 @@ MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 WESTERN = "cp1252"
 NOT_WESTERN = ["gb18030", "cp950", "cp932", "cp949", "cp1251"]
 HOW_TO_SETTLE = "save the file as UTF-8, or name its encoding with --encoding"
@@ -67,7 +68,9 @@ def read_text(path: Path, max_bytes: int, encoding: str = "") -> Text:
     except LookupError as error:
         raise Unreadable(f"there is no encoding named {encoding!r}") from error
     if "\0" in content:
-        raise Unreadable(f"not text; {HOW_TO_SETTLE}")
+        line = content.count("\n", 0, content.index("\0")) + 1
+        raise Unreadable(f"line {line}: a NUL character, so this is not text; {HOW_TO_SETTLE}")
+    content = COLOUR_CODE.sub("", content).replace("\N{NO-BREAK SPACE}", " ")
     content = re.sub(r"\r+\n|\r", "\n", content.strip("\ufeff\x1a"))
     return Text(content, "" if known else encoding)
 
@@ -86,7 +89,8 @@ def _evident_encoding(data: bytes) -> str | None:
 
 def _likely_encoding(data: bytes) -> str:
     # Detection is unreliable on a few scattered accents, and other scripts come in long runs.
-    if not re.search(rb"[\x80-\xff]{4}", data):
+    runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", data)]
+    if sum(length for length in runs if length > 2) < sum(runs) / 2:
         return WESTERN
     if best := from_bytes(data, cp_isolation=NOT_WESTERN).best():
         return best.encoding

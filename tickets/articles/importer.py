@@ -1,5 +1,6 @@
 """Files in, articles out. Everything is checked first, and then all of it is saved or none."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,10 +8,10 @@ from pathlib import Path
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from orders.importers.tables import MEGABYTE, Unreadable, read_table, read_text
+from orders.importers.tables import MEGABYTE, Row, Unreadable, read_table, read_text
 from tickets.articles.documents import Fields, read_html, read_markdown
 from tickets.articles.models import Article, title_key
-from tickets.articles.sections import sections
+from tickets.articles.sections import plain_line, sections
 
 MAX_DOCUMENT_BYTES = 1 * MEGABYTE
 MAX_TABLE_BYTES = 10 * MEGABYTE
@@ -24,7 +25,6 @@ COLUMNS = {
     "url": ["link"],
     "other_ways_to_ask": [],
 }
-FIELD_OF_COLUMN = {"question": "title", "answer": "body"}
 
 
 @dataclass
@@ -91,13 +91,19 @@ def _read(file: Path, encoding: str, report: Report) -> Iterator[Draft]:
             return
         table = read_table(text.content, COLUMNS, required=["question", "answer"])
         report.problems += [f"{file}: {problem}" for problem in table.problems]
-        for row in table.rows:
-            fields = {FIELD_OF_COLUMN.get(name, name): cell for name, cell in row.cells.items()}
-            yield Draft(f"{file}: line {row.line}", fields)
+        yield from (Draft(f"{file}: line {row.line}", _fields(row)) for row in table.rows)
     except Unreadable as problem:
         report.problems.append(f"{file}: {problem}")
     except RecursionError:
         report.problems.append(f"{file}: nested too deeply")
+
+
+def _fields(row: Row) -> Fields:
+    cells = dict(row.cells)
+    title, body = plain_line(cells.pop("question")), cells.pop("answer")
+    if "</" not in body:  # a line break in a cell is meant, and Markdown would join the lines
+        body = re.sub(r"(?<=\S) *\n(?=\S)", "  \n", body)
+    return {"title": title, "body": body, **cells}
 
 
 def _faults(drafts: list[Draft]) -> Iterator[str]:

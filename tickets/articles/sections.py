@@ -33,6 +33,10 @@ def sections(markdown: str) -> list[Section]:
     return found
 
 
+def plain_line(markdown: str) -> str:
+    return " ".join(_plain(Node(_MARKDOWN.parseInline(markdown))).split())
+
+
 def _under_headings(document: Node) -> Iterator[tuple[str, list[str]]]:
     path: dict[str, str] = {}  # "Cost" alone says little; "Express: Cost" does
     blocks: list[str] = []
@@ -74,7 +78,7 @@ def _plain(node: Node) -> str:
             return " "
         case "hardbreak":
             return "\n"
-        case "image" | "s":  # struck-out text is no longer true
+        case "html_inline" | "image" | "s":  # struck-out text is no longer true
             return ""
         case "link":
             label, target = "".join(parts), str(node.attrs["href"])
