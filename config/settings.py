@@ -35,6 +35,18 @@ DESKHAND_PROTOCOL = env.choice(
     "responses" if _is_openai else "tools",
 )
 
+DESKHAND_TOOLS = env.listed("DESKHAND_TOOLS")
+DESKHAND_TOOL_SECONDS = env.count("DESKHAND_TOOL_SECONDS", 5)
+DESKHAND_SEARXNG_URL = env.url("DESKHAND_SEARXNG_URL", ["http", "https"])
+DESKHAND_SEARCH_DOMAINS = env.listed("DESKHAND_SEARCH_DOMAINS")
+DESKHAND_OPEN_METEO_KEY = env.text("DESKHAND_OPEN_METEO_KEY")
+DESKHAND_GEOCODING_URL = (
+    env.url("DESKHAND_GEOCODING_URL", ["http", "https"]) or "https://geocoding-api.open-meteo.com"
+)
+DESKHAND_WEATHER_URL = (
+    env.url("DESKHAND_WEATHER_URL", ["http", "https"]) or "https://archive-api.open-meteo.com"
+)
+
 # Django
 
 SECRET_KEY = env.text("DESKHAND_SECRET_KEY") or env.kept_secret(DATA_DIR / "secret-key")

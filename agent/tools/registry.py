@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 
-from agent.tools import orders, parcels, tickets
+from django.conf import settings
+
+from agent.tools import help, orders, parcels, shop, tickets
 from agent.tools.tool import Tool
 
 TOOLSETS = {
@@ -10,6 +12,7 @@ TOOLSETS = {
         orders.get_order,
         orders.list_orders,
         parcels.track_shipping,
+        help.search_help,
         tickets.create_ticket,
         tickets.hand_off,
     ],
@@ -17,4 +20,9 @@ TOOLSETS = {
 
 
 def toolset(name: str) -> Mapping[str, Tool]:
-    return {tool.name: tool for tool in TOOLSETS[name]}
+    tools = {tool.name: tool for tool in TOOLSETS[name]}
+    for path in settings.DESKHAND_TOOLS if name == "customer" else ():
+        own = shop.load(path)
+        if tools.setdefault(own.name, own) is not own:
+            raise shop.Misconfigured(path, f"there is already a tool named {own.name}")
+    return tools
