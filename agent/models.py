@@ -5,8 +5,8 @@ from django.utils import timezone
 
 from agent.core import steps as core
 from agent.core.codec import dump, load
-from agent.core.steps import DecidedBy, Outcome
 from agent.core.goal import Intent
+from agent.core.steps import DecidedBy, Outcome
 from orders.models import OrderChange
 from orders.statuses import choices
 from tickets.models import Conversation, Message

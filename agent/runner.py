@@ -9,9 +9,8 @@ from django.utils import timezone, translation
 
 from agent import runs
 from agent.core.codec import load
-from agent.core.goal import Goal
 from agent.core.facts import CodeSent, Principal
-from tickets import outbox
+from agent.core.goal import Goal
 from agent.core.loop import Loop
 from agent.core.state import State
 from agent.core.stops import CRASHES_IN_A_ROW, Limits
@@ -23,6 +22,7 @@ from agent.journal import Fenced, Journal, release_connection
 from agent.models import Run
 from agent.tools.dispatcher import Dispatcher
 from agent.tools.registry import toolset
+from tickets import outbox
 
 log = logging.getLogger(__name__)
 

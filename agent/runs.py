@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from agent.core.codec import dump
 from agent.core.facts import Principal
-from orders.models import OrderChange
 from agent.core.steps import Outcome
 from agent.models import Run
+from orders.models import OrderChange
 from tickets import services
 from tickets.models import Conversation, Message
 

@@ -4,9 +4,11 @@ import logging
 from uuid import UUID
 
 from celery import shared_task
+from celery.signals import worker_ready
+from django.utils import timezone
 
 from agent import events, runner, runs
-from django.utils import timezone
+from agent.deciders.router import warm_up
 from tickets import limits, outbox
 
 log = logging.getLogger(__name__)
@@ -29,6 +31,12 @@ def sweep() -> None:
 @shared_task
 def send_mail() -> None:
     outbox.deliver_due()
+
+
+@worker_ready.connect
+def prepare(**_: object) -> None:
+    """Fit the router now, so that the first customer does not wait for it."""
+    warm_up()
 
 
 def submit(conversation_id: UUID, text: str, client_id: str, *, playbooks: bool = True) -> None:

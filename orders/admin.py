@@ -5,12 +5,11 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Field
 from django.forms import MultipleChoiceField
-from django.utils.text import capfirst
-from unfold.widgets import UnfoldAdminCheckboxSelectMultiple
-from orders.statuses import OrderStatus, choices
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.text import capfirst
 from unfold.admin import ModelAdmin, TabularInline
+from unfold.widgets import UnfoldAdminCheckboxSelectMultiple
 
 from orders.models import (
     ADDRESS_FIELDS,
@@ -22,6 +21,7 @@ from orders.models import (
     ShopPolicy,
     TrackingEvent,
 )
+from orders.statuses import OrderStatus, choices
 
 
 class ItemInline(TabularInline):

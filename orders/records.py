@@ -18,7 +18,6 @@ from pydantic import (
 )
 
 from orders.models import Order
-from orders.money import tidy
 from orders.numbers import order_key, tracking_key
 from orders.statuses import OrderStatus, ShipmentStatus
 

@@ -11,7 +11,11 @@ from tickets.models import Conversation
 
 def answer(conversation: Conversation, text: str, now: datetime | None = None) -> Run | None:
     run = runs.receive(conversation.pk, text, now=now)
-    while run and run.outcome == Outcome.RUNNING:
+    return finish(run) if run else None
+
+
+def finish(run: Run) -> Run:
+    while run.outcome == Outcome.RUNNING:
         runner.work(run.pk)
         run.refresh_from_db()
         if run.outcome == Outcome.RUNNING:

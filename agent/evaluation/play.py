@@ -3,35 +3,44 @@
 import re
 import time
 from collections.abc import Iterator
+from datetime import datetime
 
+from django.contrib.auth.models import User
+from django.core import mail
 from django.db import transaction
 
-from agent.channels.terminal import answer
+from agent import events
+from agent.channels.terminal import answer, finish
 from agent.core.steps import DecidedBy, Outcome
 from agent.evaluation.results import Result
-from agent.evaluation.scenarios import Records, Scenario, Turn
+from agent.evaluation.scenarios import Records, Scenario, Shop, Turn
 from agent.models import Run
 from agent.review.report import as_text
+from agent.tools.identity import read_code
 from orders.demo import load_demo_shop
-from orders.models import Order
+from orders.models import Order, OrderChange, ShopPolicy
 from orders.numbers import order_key
 from orders.services import save_order
-from tickets.models import Ticket
+from orders.statuses import ChangeStatus
+from tickets import approvals
+from tickets.articles.demo import load_demo_articles
+from tickets.models import Article, Conversation, Ticket
 from tickets.services import start_conversation
 
 
 @transaction.atomic
 def play(scenario: Scenario) -> Result:
-    if scenario.shop.demo:
-        load_demo_shop(scenario.clock)
-    for order in scenario.shop.orders:
-        save_order(order)
+    _open_shop(scenario.shop, scenario.clock)
     conversation = start_conversation("evaluate", scenario.customer)
 
     started, runs, failures = time.monotonic(), [], []
     for number, turn in enumerate(scenario.turns, start=1):
-        run = answer(conversation, turn.say, now=scenario.clock)
-        assert run
+        for order in turn.meanwhile:
+            save_order(order)
+        run = _take_turn(turn, conversation, scenario.clock)
+        if run is None:
+            failures.append(f"turn {number}: nothing awaits approval")
+            break
         runs.append(run)
         failures += [f"turn {number}: {failure}" for failure in _judge_turn(turn, run)]
     seconds = time.monotonic() - started
@@ -48,6 +57,31 @@ def play(scenario: Scenario) -> Result:
     )
     transaction.set_rollback(True)
     return result
+
+
+def _open_shop(shop: Shop, now: datetime) -> None:
+    mail.outbox = []
+    if shop.demo:
+        load_demo_shop(now)
+        load_demo_articles()
+    for order in shop.orders:
+        save_order(order)
+    for article in shop.articles:
+        Article.objects.create(title=article.title, body=article.body)
+    ShopPolicy.objects.create(**shop.policy)
+
+
+def _take_turn(turn: Turn, conversation: Conversation, now: datetime) -> Run | None:
+    if turn.staff is None:
+        code = read_code(str(mail.outbox[-1].body)) if mail.outbox else ""
+        return answer(conversation, turn.say.replace("{code}", code or "no code came"), now)
+    change = OrderChange.objects.filter(status=ChangeStatus.REQUESTED).first()
+    if change is None:
+        return None
+    staff, _ = User.objects.get_or_create(username="scenario")
+    approvals.decide(change, staff, approved=turn.staff == "approve")
+    events.consume(now)
+    return finish(conversation.runs.latest("sequence"))
 
 
 def _judge_turn(turn: Turn, run: Run) -> Iterator[str]:
@@ -75,6 +109,10 @@ def _judge_records(expected: Records) -> Iterator[str]:
     tickets = sorted(ticket.order.number if ticket.order else "" for ticket in Ticket.objects.all())
     if expected.tickets is not None and tickets != sorted(expected.tickets):
         yield f"tickets: expected them for orders {expected.tickets}, got {tickets}"
+    confirmed = OrderChange.objects.exclude(confirmed_at=None)
+    changes = sorted(f"{each.order.number} {each.kind} {each.status}" for each in confirmed)
+    if expected.changes is not None and changes != sorted(expected.changes):
+        yield f"changes: expected {expected.changes}, got {changes}"
     for number, fields in expected.orders.items():
         order = Order.objects.filter(key=order_key(number)).first()
         actual = {"status": order.status, "address": order.address_line} if order else {}

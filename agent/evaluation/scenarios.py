@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from django.core.exceptions import ValidationError as DjangoValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from agent.core.steps import DecidedBy, Outcome
 from orders.importers.jsonl import explain
 from orders.importers.text_files import NOT_TEXT, UNDECODABLE, open_text
+from orders.models import ShopPolicy
 from orders.records import Moment, OrderRecord
 
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -25,13 +27,31 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
 
+class HelpArticle(Strict):
+    title: str
+    body: str
+
+
 class Shop(Strict):
     demo: bool = False
     orders: list[OrderRecord] = []
+    articles: list[HelpArticle] = []
+    policy: dict[str, str | list[str]] = {}
+
+    @field_validator("policy")
+    @classmethod
+    def _is_a_policy(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        try:
+            ShopPolicy(**fields).clean_fields()
+        except (TypeError, DjangoValidationError) as error:
+            raise ValueError(str(error)) from error
+        return fields
 
 
 class Turn(Strict):
-    say: str
+    say: str = ""
+    staff: Literal["approve", "decline"] | None = None
+    meanwhile: list[OrderRecord] = []  # saved before the turn
     route: str | None = None
     tools: list[str] | None = None
     outcome: Outcome | None = None
@@ -42,6 +62,7 @@ class Turn(Strict):
 
 class Records(Strict):
     tickets: list[str] | None = None  # the order of each, or "" for none
+    changes: list[str] | None = None  # each confirmed one, as "order kind status"
     orders: dict[str, dict[Literal["status", "address"], str]] = {}
 
 

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from decimal import Decimal
 
 from django.db.models import F, prefetch_related_objects
 from django.utils.timezone import localdate
@@ -8,14 +7,14 @@ from django.utils.translation import gettext_lazy
 from agent.core.facts import OrderFact, OrderList, Principal, RefundFact
 from agent.core.steps import Kind, Observation
 from agent.core.updates import day, words
-from agent.tools.dispatcher import identity_needed
 from agent.tools.changes import change_fact, change_summary, item_facts
-from orders.rules import standing
+from agent.tools.dispatcher import identity_needed
 from agent.tools.references import OwnOrder, orders_of
 from agent.tools.tool import Context, tool
 from orders.delivery import judge_order
 from orders.models import Order, ShopPolicy
 from orders.money import tidy
+from orders.rules import standing
 from orders.statuses import OrderStatus, Trouble
 
 ORDERS_LISTED = 8

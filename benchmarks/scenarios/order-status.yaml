@@ -97,3 +97,18 @@ scenarios:
         says: ["(not|n't|unable to) (be )?(find|found|locate)"]
         never_says: ["Louisville|lamp|1ZDEMO123"]
     records: {tickets: []}
+
+  - name: a tracking number typed in groups
+    customer: devon@demo.example
+    turns:
+      - say: track 1Z DEMO 1381 0048 2284
+        says: ["label"]
+    records: {tickets: []}
+
+  - name: asking twice makes one ticket
+    customer: emery@demo.example
+    turns:
+      - say: When are you going to ship order 142?
+      - say: Order 142 still hasn't shipped!
+        says: ["T-1001"]
+    records: {tickets: [142]}

@@ -1,6 +1,16 @@
+from tickets.models.articles import Article
 from tickets.models.conversations import Conversation, Message
 from tickets.models.identity import Allowance, EmailCode
 from tickets.models.mail import Mail
 from tickets.models.tickets import Ticket, TicketNote
 
-__all__ = ["Allowance", "Conversation", "EmailCode", "Mail", "Message", "Ticket", "TicketNote"]
+__all__ = [
+    "Allowance",
+    "Article",
+    "Conversation",
+    "EmailCode",
+    "Mail",
+    "Message",
+    "Ticket",
+    "TicketNote",
+]

@@ -4,8 +4,7 @@ import logging
 from dataclasses import dataclass, replace
 from datetime import date
 
-from agent.core.state import State
-from agent.core.steps import Action, DecidedBy, Decision, Exchange, Fault, Move, Outcome, Reply
+from agent.core.steps import Action, DecidedBy, Decision, Exchange, Fault, Move
 from agent.deciders.model.client import Model, Patience
 from agent.deciders.model.errors import ModelError
 from agent.deciders.model.prompt import Prompt, Round, history, quoted

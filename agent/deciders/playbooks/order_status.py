@@ -2,15 +2,15 @@
 
 from django.utils.translation import gettext as _
 
-from agent.core.facts import IdentityNeeded, OrderFact, ParcelFact, TicketFact
+from agent.core.facts import OrderFact, TicketFact
 from agent.core.goal import Request
-from agent.core.problems import problems, unreported
+from agent.core.problems import problems
 from agent.core.state import State
 from agent.core.steps import Action
 from agent.core.updates import describe
 from agent.deciders.playbooks.needs import Act, Need, Say
-from agent.deciders.playbooks.which_order import not_found, second_look, which_orders
 from agent.deciders.playbooks.report import report_problem
+from agent.deciders.playbooks.which_order import not_found, second_look, which_orders
 from agent.replies import delivery
 from agent.replies.formats import paragraph
 from orders.statuses import Trouble

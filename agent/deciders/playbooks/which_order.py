@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 from django.utils.translation import gettext as _
 
-from agent.core.facts import IdentityNeeded, OrderFact
+from agent.core.facts import OrderFact
 from agent.core.goal import Question, Request
 from agent.core.state import State
 from agent.core.steps import Action, Button
-from agent.deciders.playbooks.needs import Act, Say
 from agent.deciders.playbooks.identify import identify
+from agent.deciders.playbooks.needs import Act, Say
 from agent.deciders.reading.returns import mentioned
 from agent.replies.formats import either, paragraph
 

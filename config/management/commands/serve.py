@@ -15,6 +15,7 @@ import config
 from config.environment import kept_secret
 from config.supervisor import StartupFailed, processes, supervise
 from orders.demo import load_demo_shop
+from tickets.articles.demo import load_demo_articles
 
 DEMO_LOGIN = "demo"
 
@@ -36,6 +37,7 @@ class Command(BaseCommand):
         login = "create a login with the createsuperuser command"
         if demo:
             load_demo_shop(timezone.now())
+            load_demo_articles()
             login = demo_login()
             environment["DESKHAND_DEMO"] = "on"
         connection.close()
