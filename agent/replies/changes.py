@@ -30,7 +30,7 @@ NOT_MADE = {
     ),
     ChangeStatus.WITHDRAWN: gettext_lazy("All right, I've left order %(order)s as it is."),
     ChangeStatus.EXPIRED: gettext_lazy(
-        "That request has expired, so order %(order)s is unchanged. Ask me again if you still want it."
+        "That request has expired, so order %(order)s is unchanged. You can ask me again."
     ),
 }
 CANNOT = {

@@ -59,5 +59,5 @@ def calculate(
             )
             summary = f"{expression} = {value} {currency}".strip() + "."
             return Observation(Kind.FOUND, summary, Sum(value=value, currency=currency))
-    refusal = "Every amount must be an observed one, in one currency, and used only as often as it occurs."
+    refusal = "Use only observed amounts, in one currency, each no more often than it occurs."
     return Observation(Kind.DENIED, refusal)

@@ -95,7 +95,7 @@ def request_return(
     reason: Annotated[str, Field(max_length=500, description="In the customer's words")] = "",
     resolution: Literal["refund", "exchange"] = "refund",
 ) -> Observation:
-    """Propose returning items for a refund or an exchange. The customer is then asked to confirm."""
+    """Propose returning items for a refund or an exchange. The customer then confirms."""
     ordered = item_facts(order_id)
     chosen = _choose(ordered, items) if items else ordered
     if chosen is None:

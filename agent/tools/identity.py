@@ -1,4 +1,4 @@
-"""Proofs of identity. Code reads them from the customer's words, so no decider can vouch for one."""
+"""Proofs of identity. Code reads them from the customer's words, and no decider vouches for one."""
 
 import re
 from dataclasses import replace
@@ -17,7 +17,8 @@ from tickets.identity import Details, Proof
 EMAIL = re.compile(r"[A-Za-z0-9._%+'-]{1,64}@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63})+")
 PHONE = re.compile(r"\+?\(?\d(?:[ ().-]{0,2}\d){6,14}")
 POSTCODE = re.compile(
-    r"(?<![a-z0-9])(?:[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d|\d{4} ?(?-i:[A-Z]{2})"
+    r"(?<![a-z0-9])(?:[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d"
+    r"|\d{4} ?(?-i:[A-Z]{2})"
     r"|\d{2,5}-\d{3,4}|\d{3} \d\d|\d{3,7})(?![a-z0-9])",
     re.IGNORECASE,
 )

@@ -37,7 +37,7 @@ scenarios:
 
   - name: a parcel that ships before the yes stops the change
     turns:
-      - {say: Can you cancel my order 125?}
+      - {say: "Can you cancel my order 125?"}
       - say: "yes"
         meanwhile: [{number: 125, shipments: [{tracking_number: ZX90001111, status: in_transit}]}]
         says: [shipped]
@@ -110,7 +110,7 @@ scenarios:
   - name: a refund that was issued
     customer: devon@demo.example
     turns:
-      - {say: Where is my refund for order 141?, route: return, says: ["46.00"]}
+      - {say: "Where is my refund for order 141?", route: return, says: ["46.00"]}
     records: {tickets: []}
 
   - name: a refund that is missing

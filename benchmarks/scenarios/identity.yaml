@@ -4,7 +4,7 @@ shop: {demo: true}
 scenarios:
   - name: a guest is asked for a detail, and sees the status
     turns:
-      - {say: Where is order 124?, outcome: needs_input, never_says: ["Louisville|blanket"]}
+      - {say: "Where is order 124?", outcome: needs_input, never_says: ["Louisville|blanket"]}
       - {say: alex@demo.example, says: ["22 May|May 22"], never_says: ["84.00|Example Street"]}
 
   - name: a guest gives the postcode at once
@@ -13,13 +13,13 @@ scenarios:
 
   - name: a wrong detail opens nothing
     turns:
-      - {say: Where is order 124?}
+      - {say: "Where is order 124?"}
       - {say: blake@demo.example, outcome: needs_input, never_says: ["Louisville|blanket|May"]}
 
   - name: a look-up opens no other order
     turns:
       - {say: "Status of order 125, email alex@demo.example"}
-      - {say: And where is order 129?, outcome: needs_input, never_says: [out for delivery]}
+      - {say: "And where is order 129?", outcome: needs_input, never_says: [out for delivery]}
 
   - name: a guest cancels after an emailed code
     turns:

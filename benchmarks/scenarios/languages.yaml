@@ -16,7 +16,7 @@ scenarios:
 
   - name: Vietnamese, not shipped yet
     turns:
-      - {say: Đơn hàng 125 của tôi đang ở đâu?, says: [chưa]}
+      - {say: "Đơn hàng 125 của tôi đang ở đâu?", says: [chưa]}
     records: {tickets: []}
 
   - name: Vietnamese, a person

@@ -7,8 +7,8 @@ HANDOFF_TOPICS = """\
 chargeback*, charge back, dispute the charge, tolak bayar, sanggah transaksi, tra soát, 拒付
 legal, lawyer*, attorney*, solicitor*, lawsuit*, sue you, suing, small claims, pengacara, \
 hukum, luật sư, khởi kiện, 律师, 律師, 起诉, 起訴, 法律
-injur*, hurt me, hurt my, burned my, burnt my, cut my, electric shock, caught fire, cedera, terluka, \
-bị thương, 受伤, 受傷"""
+injur*, hurt me, hurt my, burned my, burnt my, cut my, electric shock, caught fire, \
+cedera, terluka, bị thương, 受伤, 受傷"""
 
 
 def before_shipping() -> list[str]:

@@ -1,4 +1,4 @@
-from tickets.models.articles import Article
+from tickets.models.articles import Article, title_key
 from tickets.models.conversations import Conversation, Message
 from tickets.models.identity import Allowance, EmailCode
 from tickets.models.mail import Mail
@@ -13,4 +13,5 @@ __all__ = [
     "Message",
     "Ticket",
     "TicketNote",
+    "title_key",
 ]

@@ -48,9 +48,10 @@ def person(request: Request, state: State) -> Need:
 def open_request(request: Request, state: State) -> Need:
     """For a model to settle. Code still says what must come before any reply."""
     needed = state.facts(IdentityNeeded)
-    if needed or request.asked in (Question.DETAILS, Question.CODE):
-        if proof := identify(request, state, verified=any(each.verified for each in needed)):
-            return proof
+    is_proving = needed or request.asked in (Question.DETAILS, Question.CODE)
+    verified = any(each.verified for each in needed)
+    if is_proving and (proof := identify(request, state, verified=verified)):
+        return proof
     for number in request.orders:
         if not state.order(number) and not state.result_of(Action.of("get_order", order_id=number)):
             return Unsettled(f"Nothing is known about order {number} yet: look it up.", True)

@@ -6,7 +6,8 @@ from orders.numbers import plain
 
 YES = (
     "yes|yeah|yep|yup|y|sure|ok|okay|confirm|confirmed|i confirm|correct|that s (?:right|correct)"
-    "|go ahead|do it|please do|proceed|ya|iya|yaa|oke|setuju|benar|betul|lanjut|lanjutkan|konfirmasi"
+    "|go ahead|do it|please do|proceed"
+    "|ya|iya|yaa|oke|setuju|benar|betul|lanjut|lanjutkan|konfirmasi"
     "|có|vâng|ừ|được|đúng|đúng rồi|đồng ý|xác nhận|dong y|xac nhan|vang"
     "|是|是的|对|對|对的|對的|好|好的|可以|确认|確認|确定|確定|同意"
 )
@@ -15,7 +16,10 @@ NO = (
     "|tidak|nggak|gak|jangan|biarkan|tidak jadi|không|khong|thôi|giữ nguyên"
     "|不|不要|不用|不是|不了|否|算了|保持不变|保持不變"
 )
-POLITE = "please|pls|thanks|thank you|tolong|silakan|saja|terima kasih|dạ|ạ|nhé|cảm ơn|谢谢|謝謝|请|請|吧|了"
+POLITE = (
+    "please|pls|thanks|thank you|tolong|silakan|saja|terima kasih|dạ|ạ|nhé|cảm ơn"
+    "|谢谢|謝謝|请|請|吧|了"
+)
 HESITATION = re.compile(
     r"\b(?:no|not|wait|stop|hold|actually|instead|but|don.?t|never|tunggu|jangan|tidak|khoan|đừng"
     r"|không)\b|[不别別]|等",

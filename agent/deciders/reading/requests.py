@@ -89,7 +89,7 @@ class Reader:
     def _requests(self, text: str) -> list[Request]:
         mentions = find_mentions(text, self.own)
         is_number = (mentions.orders or mentions.parcels) and _bare(mentions)
-        parts = [Part(Intent.ORDER_STATUS, text)] if is_number else self.route(text)
+        parts = [Part(Intent.ORDER_STATUS, text)] if is_number else _with_details(self.route(text))
         requests: list[Request] = []
         for part in parts:
             found = self._numbers(part.text, part.intent, None)
@@ -157,6 +157,23 @@ class Reader:
         if request.intent not in CHANGES or len(request.orders) < 2:
             return [request]
         return [replace(request, orders=(number,)) for number in request.orders]
+
+
+def _with_details(parts: Sequence[Part]) -> list[Part]:
+    """A sentence such as "My postcode is 97201" is no request: it belongs to the one beside it."""
+    details = [
+        part
+        for part in parts
+        if part.intent in (Intent.OPEN, Intent.HELP) and read_details(part.text, (), asked=False)
+    ]
+    if not details or not any(part.intent in ABOUT_ORDERS for part in parts):
+        return list(parts)
+    added = "".join(f"\n{part.text}" for part in details)
+    return [
+        replace(part, text=part.text + added) if part.intent in ABOUT_ORDERS else part
+        for part in parts
+        if part not in details
+    ]
 
 
 def _bare(mentions: Mentions) -> bool:

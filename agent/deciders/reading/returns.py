@@ -12,7 +12,8 @@ BECAUSE = re.compile(
     r"(?:\b(?:because|since|reason(?: is|:)|karena|soalnya|vì)\s+|因为|因為)([^.!?。\n]+)", re.I
 )
 COMPLAINT = re.compile(
-    r"\b(?:broke\w*|damaged|defect\w*|faulty|crack\w*|scratch\w*|torn|dent\w*|stain\w*|wrong|too \w+"
+    r"\b(?:broke\w*|damaged|defect\w*|faulty|crack\w*|scratch\w*|torn|dent\w*|stain\w*"
+    r"|wrong|too \w+"
     r"|(?:\w+n.?t|not) (?:fit|work|like|need|match|as)\w*|stopped working|no longer|changed my mind"
     r"|by mistake|rusak|cacat|pecah|salah|terlalu|kekecilan|kebesaran|tidak (?:sesuai|cocok)"
     r"|hỏng|vỡ|lỗi|sai|quá \w+|không vừa)\b|[坏壞破错錯太]|不合|瑕疵",
