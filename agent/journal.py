@@ -41,7 +41,7 @@ class Journal:
 
     def append(self, state: State) -> None:
         index = len(state.steps) - 1
-        models.Step.store(self.run, index, self.conversation.next_sequence(), state.steps[-1])
+        models.Step.store(self.run, index, self.conversation.advance(), state.steps[-1])
         if index == 0:
             self._held().update(goal=dump(state.goal), route=state.goal.route)
         if state.reply:

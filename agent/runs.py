@@ -58,7 +58,7 @@ def start(
         trigger=trigger,
         message=message,
         change=change,
-        sequence=message.sequence if message else locked.next_sequence(),
+        sequence=message.sequence if message else locked.advance(),
         principal=dump(Principal(customer_id=locked.customer_id, looked_up=looked_up)),
         toolset="customer",
         clock=now or timezone.now(),

@@ -40,10 +40,10 @@ def switch(name: str, default: str) -> bool:
     return choice(name, ["on", "off"], default) == "on"
 
 
-def count(name: str, default: int) -> int:
+def count(name: str, default: int, least: int = 1) -> int:
     value = text(name, str(default))
-    if not value.isdecimal() or int(value) == 0:
-        raise ImproperlyConfigured(f"{name} is {value!r}; use a whole number above zero.")
+    if not value.isdecimal() or int(value) < least:
+        raise ImproperlyConfigured(f"{name} is {value!r}; use a whole number from {least} up.")
     return int(value)
 
 

@@ -17,6 +17,9 @@ DATA_DIR = env.folder(
 
 DESKHAND_DEMO = env.switch("DESKHAND_DEMO", "off")
 DESKHAND_API_KEY = env.text("DESKHAND_API_KEY")
+DESKHAND_LOGIN_SECRET = env.text("DESKHAND_LOGIN_SECRET")
+DESKHAND_PROXIES = env.count("DESKHAND_PROXIES", 0, least=0)
+DESKHAND_WORKER_WAIT_SECONDS = env.count("DESKHAND_WORKER_WAIT_SECONDS", 20)
 DESKHAND_PLAYBOOKS = env.switch("DESKHAND_PLAYBOOKS", "on")
 DESKHAND_ENCODER = env.switch("DESKHAND_ENCODER", "on")
 DESKHAND_DEADLINE_SECONDS = env.count("DESKHAND_DEADLINE_SECONDS", 60)
@@ -52,6 +55,8 @@ DESKHAND_WEATHER_URL = (
 SECRET_KEY = env.text("DESKHAND_SECRET_KEY") or env.kept_secret(DATA_DIR / "secret-key")
 DEBUG = env.switch("DESKHAND_DEBUG", "off")
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", *env.listed("DESKHAND_HOSTS")]
+if DESKHAND_PROXIES:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
 ROOT_URLCONF = "config.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = env.text("DESKHAND_TIME_ZONE", "UTC")
@@ -106,6 +111,7 @@ TEMPLATES = [
     }
 ]
 
+MEDIA_ROOT = DATA_DIR / "uploads"  # never served as a folder
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [env.ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # so that there is no `collectstatic` step

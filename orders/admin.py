@@ -24,6 +24,18 @@ from orders.models import (
 from orders.statuses import OrderStatus, choices
 
 
+class OneRowAdmin(ModelAdmin):
+    def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
+        row, _ = self.model.objects.get_or_create(pk=1)
+        return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", row.pk)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False
+
+
 class ItemInline(TabularInline):
     model = Item
     extra = 0
@@ -78,7 +90,7 @@ class ShipmentAdmin(ModelAdmin):
 
 
 @admin.register(ShopPolicy)
-class ShopPolicyAdmin(ModelAdmin):
+class ShopPolicyAdmin(OneRowAdmin):
     def formfield_for_dbfield(
         self, db_field: Field[Any, Any], request: HttpRequest, **kwargs: Any
     ) -> Any:
@@ -90,13 +102,3 @@ class ShopPolicyAdmin(ModelAdmin):
             widget=UnfoldAdminCheckboxSelectMultiple,
             required=False,
         )
-
-    def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
-        policy, _ = ShopPolicy.objects.get_or_create(pk=1)
-        return redirect("admin:orders_shoppolicy_change", policy.pk)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return False

@@ -4,6 +4,7 @@ import re
 from uuid import UUID
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.models import Order
@@ -55,9 +56,15 @@ def lock(conversation_id: UUID) -> Conversation:
 def add_message(
     locked: Conversation, author: Message.Author, text: str, **fields: object
 ) -> Message:
-    return locked.messages.create(
-        sequence=locked.next_sequence(), author=author, text=text, **fields
-    )
+    now = timezone.now()
+    if author == Message.Author.CUSTOMER:  # it reopens the conversation, and outdates a draft
+        since = locked.unanswered_since or now
+        sequence = locked.advance(
+            last_message_at=now, unanswered_since=since, resolved_at=None, draft=""
+        )
+    else:
+        sequence = locked.advance(last_message_at=now, unanswered_since=None)
+    return locked.messages.create(sequence=sequence, author=author, text=text, **fields)
 
 
 @transaction.atomic
@@ -81,9 +88,8 @@ def open_ticket(
     return ticket, is_new
 
 
-def ask_for_person(locked: Conversation) -> None:
-    locked.needs_person = True
-    locked.save(update_fields=["needs_person"])
+def ask_for_person(locked: Conversation, summary: str) -> None:
+    locked.advance(needs_person=True, handoff_summary=summary, resolved_at=None)
 
 
 def keep_language(locked: Conversation, language: str) -> None:

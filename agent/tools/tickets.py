@@ -45,8 +45,8 @@ def create_ticket(context: Context, issue: ForStaff) -> Observation:
 def hand_off(context: Context, summary: ForStaff) -> Observation:
     """Pass the conversation to a person: when the customer asks for one, or no tool can help."""
     state = context.state
-    services.ask_for_person(context.conversation)
     issue = f"{summary}\n\nThe customer wrote: {state.goal.text}"
+    services.ask_for_person(context.conversation, issue)
     # If this run has a ticket or has found a problem, the person gets that one ticket.
     matters = [(problem.order, problem.category) for problem in unreported(state)]
     matters += [(ticket.order, ticket.category) for ticket in state.facts(TicketFact)]

@@ -1,4 +1,5 @@
 from orders.models.changes import Event, OrderChange
+from orders.models.one_row import OneRow
 from orders.models.orders import (
     ADDRESS_FIELDS,
     Customer,
@@ -16,6 +17,7 @@ __all__ = [
     "Customer",
     "Event",
     "Item",
+    "OneRow",
     "Order",
     "OrderChange",
     "Refund",

@@ -3,6 +3,8 @@ from decimal import Decimal
 from django.core.validators import MinValueValidator
 from django.db import models
 
+from orders.models.one_row import OneRow
+
 HANDOFF_TOPICS = """\
 chargeback*, charge back, dispute the charge, tolak bayar, sanggah transaksi, tra soát, 拒付
 legal, lawyer*, attorney*, solicitor*, lawsuit*, sue you, suing, small claims, pengacara, \
@@ -19,7 +21,7 @@ def after_delivery() -> list[str]:
     return ["delivered"]
 
 
-class ShopPolicy(models.Model):
+class ShopPolicy(OneRow):
     """The shop's rules, as one row that staff edit."""
 
     cancel_statuses = models.JSONField(
@@ -60,10 +62,3 @@ class ShopPolicy(models.Model):
 
     class Meta:
         verbose_name_plural = "shop policy"
-
-    def __str__(self) -> str:
-        return "Shop policy"
-
-    @classmethod
-    def current(cls) -> "ShopPolicy":
-        return cls.objects.first() or cls()

@@ -1,5 +1,6 @@
 from tickets.models.articles import Article, title_key
 from tickets.models.conversations import Conversation, Message
+from tickets.models.desk import DeskSettings, Holiday, OpeningHours
 from tickets.models.identity import Allowance, EmailCode
 from tickets.models.mail import Mail
 from tickets.models.tickets import Ticket, TicketNote
@@ -8,9 +9,12 @@ __all__ = [
     "Allowance",
     "Article",
     "Conversation",
+    "DeskSettings",
     "EmailCode",
+    "Holiday",
     "Mail",
     "Message",
+    "OpeningHours",
     "Ticket",
     "TicketNote",
     "title_key",

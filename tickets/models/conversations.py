@@ -8,6 +8,10 @@ from orders.models import Customer, Order
 
 
 class Conversation(models.Model):
+    class Rating(models.TextChoices):
+        GOOD = "good"
+        BAD = "bad"
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     channel = models.CharField(max_length=20)
     customer = models.ForeignKey(
@@ -33,6 +37,16 @@ class Conversation(models.Model):
         blank=True,
         help_text="While a member of staff owns the conversation, the agent is silent.",
     )
+    handoff_summary = models.TextField(blank=True)
+    draft = models.TextField(blank=True, help_text="A reply that the agent proposes to staff.")
+    contact_email = models.EmailField(
+        blank=True, help_text="Typed by a visitor, for a reply. It proves nothing."
+    )
+    rating = models.CharField(max_length=10, choices=Rating, blank=True)
+    rating_comment = models.TextField(blank=True)
+    unanswered_since = models.DateTimeField(null=True, blank=True, db_index=True)
+    last_message_at = models.DateTimeField(default=timezone.now, db_index=True)
+    resolved_at = models.DateTimeField(null=True, blank=True)
     # Counts everything that a page may show, so that a poll need only compare one number.
     sequence = models.PositiveIntegerField(default=0, editable=False)
     created_at = models.DateTimeField(default=timezone.now)
@@ -40,10 +54,15 @@ class Conversation(models.Model):
     def __str__(self) -> str:
         return f"{self.customer or 'Visitor'}, {timezone.localtime(self.created_at):%d %b %H:%M}"
 
-    def next_sequence(self) -> int:
-        """Take the next number. The caller holds the lock from `services.lock`."""
-        self.sequence += 1
-        self.save(update_fields=["sequence"])
+    def advance(self, **changes: object) -> int:
+        """Save these changes and take the next number, so that open pages hear of them.
+
+        The caller holds the lock from `services.lock`.
+        """
+        changes["sequence"] = self.sequence + 1
+        for name, value in changes.items():
+            setattr(self, name, value)
+        self.save(update_fields=changes)
         return self.sequence
 
 
@@ -56,6 +75,7 @@ class Message(models.Model):
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="messages")
     sequence = models.PositiveIntegerField()
     author = models.CharField(max_length=10, choices=Author)
+    staff = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     text = models.TextField()
     # Rendered by code from the records, never written by a model.
     cards = models.JSONField(default=list, blank=True)
