@@ -9,7 +9,7 @@ from agent.core.codec import load
 from agent.core.facts import Effect, OrderFact, ParcelFact, Principal
 from agent.core.goal import Goal, Intent, Line, Request, intent_of
 from agent.core.state import State
-from agent.deciders.language import detect_language
+from agent.deciders.language import choose_language
 from agent.deciders.reading.mentions import OwnNumbers
 from agent.deciders.reading.requests import Reader
 from agent.deciders.reading.topics import raises_topic
@@ -22,7 +22,6 @@ from tickets.models import Message
 EARLIER_MESSAGES = 6
 EARLIER_CHARACTERS = 600  # of each
 UNANSWERED_MESSAGES = 20
-WORDS_TO_SWITCH_LANGUAGE = 4
 
 
 def read_goal(run: Run, principal: Principal) -> Goal:
@@ -53,7 +52,8 @@ def read_goal(run: Run, principal: Principal) -> Goal:
     return Goal(
         text=text,
         requests=(*_decisions_to_report(unanswered), *requests),
-        language=_language("" if is_answer else text, run.conversation.language),
+        language=choose_language("" if is_answer else text, run.conversation.language),
+        draft=run.toolset == "draft",
         earlier=tuple(
             Line(message.author, message.plain_text[:EARLIER_CHARACTERS])
             for message in answered[-EARLIER_MESSAGES:]
@@ -73,17 +73,6 @@ def stored_state(run: Run) -> State | None:
 def shop_examples() -> tuple[Example, ...]:
     rows: QuerySet[RouterExample] = RouterExample.objects.order_by("pk")
     return tuple(Example(row.text, Intent(row.intent)) for row in rows)
-
-
-def _language(text: str, kept: str) -> str:
-    """A conversation keeps its language, unless a whole sentence comes in another."""
-    heard = detect_language(text)
-    if heard == "zh":  # the same in both scripts
-        heard = kept if kept.startswith("zh") else "zh-hans"
-    is_sentence = len(text.split()) >= WORDS_TO_SWITCH_LANGUAGE
-    if heard and (heard != "en" or is_sentence):
-        return heard
-    return kept or "en"
 
 
 def _own_numbers(principal: Principal) -> OwnNumbers:

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from agent import models
 from agent.core.codec import dump
+from agent.core.facts import HeldBack
 from agent.core.state import State
 from agent.core.steps import Outcome, Reply
 from agent.replies.cards import cards
@@ -44,7 +45,9 @@ class Journal:
         models.Step.store(self.run, index, self.conversation.advance(), state.steps[-1])
         if index == 0:
             self._held().update(goal=dump(state.goal), route=state.goal.route)
-        if state.reply:
+        if state.reply and state.goal.draft:
+            self._propose(state.reply, state)
+        elif state.reply:
             self._send(state.reply, state)
 
     def keep_waiting(self) -> None:
@@ -56,13 +59,19 @@ class Journal:
         message = services.add_message(
             self.conversation,
             Message.Author.AGENT,
-            "\n\n".join(filter(None, [reply.text, reply.settled])),
+            reply.whole_text,
             cards=[dump(card) for card in cards(state)],
             receipts=receipts(state),
             buttons=[dump(button) for button in reply.buttons],
         )
         services.keep_language(self.conversation, state.goal.language)
         self._held().update(outcome=reply.outcome, reply=message, finished_at=timezone.now())
+
+    def _propose(self, reply: Reply, state: State) -> None:
+        held = [f"The agent would have done this: {each.action}" for each in state.facts(HeldBack)]
+        summary = "\n".join(held) or self.conversation.handoff_summary
+        self.conversation.advance(draft=reply.whole_text, handoff_summary=summary)
+        self._held().update(outcome=Outcome.HANDED_OFF, finished_at=timezone.now())
 
     def _held(self) -> QuerySet[models.Run]:
         return models.Run.objects.filter(

@@ -7,13 +7,13 @@ from uuid import UUID
 from django.conf import settings
 from django.utils import timezone, translation
 
-from agent import runs
+from agent import budget, runs
 from agent.core.codec import load
 from agent.core.facts import CodeSent, Principal
 from agent.core.goal import Goal
 from agent.core.loop import Loop
 from agent.core.state import State
-from agent.core.stops import CRASHES_IN_A_ROW, Limits
+from agent.core.stops import Limits, Stop
 from agent.deciders.model.client import Patience, configured_model
 from agent.deciders.model.decider import ModelDecider
 from agent.deciders.team import Team
@@ -26,16 +26,19 @@ from tickets import outbox
 
 log = logging.getLogger(__name__)
 
+CRASHES_IN_A_ROW = 3
 HANDOFF_SECONDS = 0.5  # kept back from the deadline, so that the notice still falls within it
 
 
-def work(run_id: UUID | str) -> None:
+def work(run_id: UUID | str, stop: Stop | None = None) -> None:
     """Take the run as far as it goes. Safe to call at any time, any number of times."""
     run = runs.claim(run_id)
     if run is None:
         return
+    if run.attempts > CRASHES_IN_A_ROW:
+        stop = Stop.CRASHES
     try:
-        loop, state = _assemble(run), _recover(run)
+        loop, state = _assemble(run, stop), _recover(run, stop)
         with translation.override(state.goal.language):
             state = loop.run(state)
         if state.facts(CodeSent):
@@ -49,17 +52,20 @@ def work(run_id: UUID | str) -> None:
         )
 
 
-def _assemble(run: Run) -> Loop:
+def _assemble(run: Run, stop: Stop | None) -> Loop:
     started = time.monotonic()
     limits = Limits(
         settings.DESKHAND_MAX_STEPS,
         settings.DESKHAND_MAX_TOKENS,
         settings.DESKHAND_DEADLINE_SECONDS - HANDOFF_SECONDS,
+        forced=stop,
     )
     journal = Journal(run)
     tools = Dispatcher(toolset(run.toolset), run.conversation, run.clock)
     today, model = timezone.localdate(run.clock), None
-    if client := configured_model():
+    client = configured_model()
+    over_budget = client is not None and budget.is_spent()
+    if client and not over_budget:
         patience = Patience(
             until=started + limits.seconds,
             on_start=release_connection,
@@ -67,7 +73,7 @@ def _assemble(run: Run) -> Loop:
             heartbeat_seconds=settings.DESKHAND_LEASE_SECONDS / 3,
         )
         model = ModelDecider(client, tools, today, patience)
-    team = Team(model, run.playbooks, today)
+    team = Team(model, run.playbooks or over_budget, today)
     return Loop(
         decider=team,
         tools=tools,
@@ -76,15 +82,14 @@ def _assemble(run: Run) -> Loop:
         check=team.check,
         limits=limits,
         stopwatch=lambda: time.monotonic() - started,
-        crashes=run.attempts - 1,
     )
 
 
-def _recover(run: Run) -> State:
+def _recover(run: Run, stop: Stop | None) -> State:
     principal = load(Principal, run.principal)
-    if run.attempts > CRASHES_IN_A_ROW:
+    if stop:
         # Reading the message may be what crashes, and the handoff can do without.
         text = run.message.text if run.message else ""
-        goal = Goal(text, language=run.conversation.language or "en")
+        goal = Goal(text, language=run.conversation.language or "en", draft=run.toolset == "draft")
         return State(goal, principal, run.stored_steps())
     return stored_state(run) or State(read_goal(run, principal), principal)

@@ -6,15 +6,18 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from agent.core.codec import dump
 from agent.core.facts import Principal
 from agent.core.steps import Outcome
+from agent.deciders.language import choose_language
 from agent.models import Run
+from agent.replies.handoff import handoff_notice
 from orders.models import OrderChange
 from tickets import services
-from tickets.models import Conversation, Message
+from tickets.hours import next_opening
+from tickets.models import Conversation, DeskSettings, Message
 
 
 @transaction.atomic
@@ -28,7 +31,7 @@ def receive(
 ) -> Run | None:
     """Store a customer's message with the run that will answer it.
 
-    There is no run if the message was received before, or if staff own the conversation.
+    There is no run if the message was received before, or if it is for staff to answer.
     """
     text = services.check_message(text, client_id)
     conversation = services.lock(conversation_id)
@@ -47,12 +50,18 @@ def start(
     message: Message | None = None,
     change: OrderChange | None = None,
 ) -> Run | None:
-    """Supersede the conversation's run, if it has one. None if staff own the conversation."""
+    """Supersede the conversation's run, if it has one. None if it is for staff to answer."""
     locked.runs.filter(outcome=Outcome.RUNNING).update(
         outcome=Outcome.SUPERSEDED, finished_at=timezone.now()
     )
     if locked.owner_id:
         return None
+    mode = DeskSettings.current().agent
+    if mode != DeskSettings.Mode.ON:
+        if message:
+            _leave_to_staff(locked, message, now or timezone.now())
+        if mode == DeskSettings.Mode.OFF or message is None:
+            return None
     looked_up = () if locked.customer_id else tuple(locked.looked_up.values_list("key", flat=True))
     return locked.runs.create(
         trigger=trigger,
@@ -60,10 +69,21 @@ def start(
         change=change,
         sequence=message.sequence if message else locked.advance(),
         principal=dump(Principal(customer_id=locked.customer_id, looked_up=looked_up)),
-        toolset="customer",
+        toolset="draft" if mode == DeskSettings.Mode.DRAFT else "customer",
         clock=now or timezone.now(),
         playbooks=playbooks and settings.DESKHAND_PLAYBOOKS,
     )
+
+
+def _leave_to_staff(locked: Conversation, message: Message, now: datetime) -> None:
+    """The customer is told once, however much more they write while they wait."""
+    if locked.needs_person:
+        return
+    services.keep_language(locked, choose_language(message.text, locked.language))
+    with translation.override(locked.language):
+        notice = handoff_notice(next_opening(now), asks_for_email=False)
+    services.add_message(locked, Message.Author.AGENT, notice)
+    services.ask_for_person(locked, "The agent is not answering: it is off, or only drafts.")
 
 
 def unheld() -> QuerySet[Run]:

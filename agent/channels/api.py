@@ -11,7 +11,7 @@ from ninja import NinjaAPI, Schema, Status
 from ninja.errors import AuthenticationError
 from ninja.security import HttpBearer
 
-from agent import tasks
+from agent import tasks, watchdog
 from agent.review.report import as_json
 from tickets.models import Conversation, Message
 from tickets.services import BadMessage, start_conversation
@@ -50,6 +50,7 @@ def send_message(request: HttpRequest, conversation_id: str, body: NewMessage) -
 @api.get("/conversations/{conversation_id}")
 def read_conversation(request: HttpRequest, conversation_id: str) -> dict[str, Any]:
     conversation = _conversation(conversation_id)
+    watchdog.rescue(conversation.pk)
     # Runs are read first, so whoever sees a finished run also sees its reply and its ticket.
     runs = [as_json(run) for run in conversation.runs.select_related("reply")]
     return {

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Annotated, Literal
 
@@ -99,6 +99,16 @@ class TicketFact:
     order: str = ""
     is_new: bool = True
     handoff: bool = False  # a person has been asked to take the conversation
+    opens_at: datetime | None = None  # for a handoff while the desk is closed
+    has_no_email: bool = False  # for a handoff: staff could not reach a customer who left
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeldBack:
+    """In draft mode: what the agent would have done."""
+
+    type: Literal["held_back"] = "held_back"
+    action: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -179,6 +189,7 @@ Fact = Annotated[
     | IdentityNeeded
     | Principal
     | CodeSent
+    | HeldBack
     | TooManyTries
     | ChangeFact
     | NotAllowed

@@ -47,6 +47,7 @@ class Question(StrEnum):
     ITEMS = auto()
     REASON = auto()
     CONFIRMATION = auto()
+    EMAIL = auto()
     FREE = auto()  # a model's own question
 
 
@@ -100,6 +101,7 @@ class Goal:
     text: str  # all that the customer has written since the last reply
     requests: tuple[Request, ...] = ()
     language: str = "en"
+    draft: bool = False  # the reply is for staff to send, and nothing may be changed
     earlier: tuple[Line, ...] = ()  # the end of the conversation before that
     recalled_orders: tuple[str, ...] = ()  # what the last reply was about
     inherited: tuple[Effect, ...] = ()  # effects of superseded runs, still to be reported

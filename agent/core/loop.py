@@ -41,7 +41,6 @@ class Loop:
     check: Callable[[str, State], list[str]]  # what is wrong with a model's reply
     limits: Limits
     stopwatch: Callable[[], float]  # seconds since this worker took the run
-    crashes: int = 0  # workers that took the run before, and stored no step
 
     def run(self, state: State) -> State:
         while state.reply is None:
@@ -50,13 +49,13 @@ class Loop:
 
     def _step(self, state: State) -> State:
         started = self.stopwatch()
-        stop = self.limits.reached(state, started, self.crashes)
+        stop = self.limits.reached(state, started)
         decision = stop.hand_off(state) if stop else self.decider.decide(state)
         observe = self._act(decision, state)
         with self.journal.fenced():  # an effect and its step are stored together, or not at all
             step = Step(decision, observe())
             seen = state.after(step)
-            if stop and not seen.handoff:
+            if stop and not seen.is_with_staff:
                 raise RuntimeError(f"The run had to stop, but could not hand off: {step}")
             step = replace(
                 step,

@@ -44,6 +44,8 @@ def problems(state: State) -> Iterator[Problem]:
 
 def unreported(state: State) -> list[Problem]:
     """The problems that have no ticket yet."""
+    if state.goal.draft:
+        return []  # staff read every draft, so they need no ticket to hear of it
     reported = {(ticket.order, ticket.category) for ticket in state.facts(TicketFact)}
     return [each for each in problems(state) if (each.order, each.category) not in reported]
 

@@ -8,6 +8,7 @@ from agent.core.facts import (
     ChangeFact,
     Effect,
     Fact,
+    HeldBack,
     IdentityNeeded,
     OrderFact,
     OrderList,
@@ -119,6 +120,11 @@ class State:
     @property
     def handoff(self) -> TicketFact | None:
         return next((f for f in self._own_facts() if isinstance(f, TicketFact) and f.handoff), None)
+
+    @property
+    def is_with_staff(self) -> bool:
+        """No more actions follow: only the last word remains."""
+        return bool(self.handoff or self.facts(HeldBack))
 
     @property
     def tokens(self) -> int:

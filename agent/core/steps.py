@@ -67,7 +67,11 @@ class Reply:
     outcome: Outcome = Outcome.ANSWERED
     buttons: tuple[Button, ...] = ()
     waiting: tuple[Request, ...] = ()  # open requests that the next message may complete
-    settled: str = ""  # what playbooks answered beside a model, which goes before its text
+    settled: str = ""  # what playbooks answered beside a model, which follows its text
+
+    @property
+    def whole_text(self) -> str:
+        return "\n\n".join(filter(None, [self.text, self.settled]))
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from agent.core.state import State
 from agent.core.steps import Action, DecidedBy, Decision, Fault, Kind, Step
 
 FAILURES_IN_A_ROW = 3
-CRASHES_IN_A_ROW = 3
 
 
 class Stop(Enum):
@@ -18,6 +17,7 @@ class Stop(Enum):
     DEADLINE = "The run reached its deadline."
     TOKEN_BUDGET = "The run used up its token budget."
     CRASHES = "The run crashed several times at the same step."
+    NO_WORKER = "No worker took the run in time."
 
     def hand_off(self, state: State) -> Decision:
         last = state.steps[-1] if state.steps else None
@@ -32,12 +32,12 @@ class Limits:
     steps: int
     tokens: int
     seconds: float
+    forced: Stop | None = None  # a reason to stop that is known before the first step
 
-    def reached(self, state: State, seconds_used: float, crashes: int) -> Stop | None:
-        if state.handoff:
-            return None  # only the notice remains to be sent
+    def reached(self, state: State, seconds_used: float) -> Stop | None:
+        if state.is_with_staff:
+            return None
         conditions = {
-            Stop.CRASHES: crashes >= CRASHES_IN_A_ROW,
             Stop.DEADLINE: seconds_used >= self.seconds,
             Stop.MODEL_FAULT: _model_gave_up(state.steps),
             Stop.REPEATED_ACTION: _went_in_a_circle(state.steps),
@@ -45,7 +45,7 @@ class Limits:
             Stop.TOKEN_BUDGET: state.tokens >= self.tokens,
             Stop.STEP_LIMIT: len(state.steps) >= self.steps,
         }
-        return next((stop for stop, holds in conditions.items() if holds), None)
+        return next((stop for stop, holds in conditions.items() if holds), self.forced)
 
 
 def _model_gave_up(steps: tuple[Step, ...]) -> bool:

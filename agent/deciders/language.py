@@ -111,3 +111,17 @@ def _by_words(words: list[str], has_vietnamese_letter: bool) -> str | None:
     if scores[best] < _ENOUGH[best] or scores[best] <= rival or found[best] <= _JOINING:
         return None
     return best
+
+
+def choose_language(text: str, kept: str) -> str:
+    """A conversation keeps its language, unless the customer clearly writes in another.
+
+    English takes a whole sentence: "ok" and "thank you" turn up in every language.
+    """
+    heard = detect_language(text)
+    if heard == "zh":  # the same in both scripts
+        heard = kept if kept.startswith("zh") else "zh-hans"
+    is_sentence = len(text.split()) >= 4
+    if heard and (heard != "en" or is_sentence):
+        return heard
+    return kept or "en"

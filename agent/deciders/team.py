@@ -22,7 +22,7 @@ class Team:
 
     def decide(self, state: State) -> Decision:
         plan = self._plan(state)
-        if state.handoff:
+        if state.is_with_staff:
             why = "The customer must be told that a person is taking over."
             return Decision(DecidedBy.GUARD, "handoff_notice", why, plan.reply())
         entry = plan.next
@@ -32,7 +32,7 @@ class Team:
             return Decision(by, entry.request.intent, entry.need.because, move)
         if self.model and not _model_is_out(state):
             return self.model.decide(plan)
-        name, why = "no_model", "No playbook or article settles this, and no model is set."
+        name, why = "no_model", "No playbook or article settles this, and no model is available."
         if self.model:
             name, why = "reply_check", "The model's reply failed the check twice."
         return Decision(DecidedBy.GUARD, name, why, Action.of("hand_off", summary=why))
@@ -40,7 +40,7 @@ class Team:
     def next_step(self, state: State) -> str:
         if state.reply:
             return "Wait for the customer."
-        if state.handoff:
+        if state.is_with_staff:
             return "A person has been asked for: tell the customer."
         return self._plan(state).next.need.because
 

@@ -1,12 +1,13 @@
 """Dates, amounts and lists as the active language writes them."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 
-from babel.dates import format_date
+from babel.dates import format_date, format_skeleton, format_time
 from babel.lists import format_list
 from babel.numbers import format_currency, format_decimal
+from django.utils.timezone import localtime
 from django.utils.translation import get_language, ngettext, to_locale
 
 
@@ -16,6 +17,13 @@ def _locale() -> str:
 
 def day(value: date) -> str:
     return format_date(value, "long", locale=_locale())
+
+
+def moment(value: datetime) -> str:
+    """With its time zone, since the customer may be in another."""
+    local = localtime(value)
+    weekday_and_date = format_skeleton("MMMEd", local.date(), locale=_locale())
+    return f"{weekday_and_date}, {format_time(local, 'short', locale=_locale())} ({local.tzname()})"
 
 
 def days(count: int) -> str:

@@ -34,6 +34,7 @@ def _step(step: Step) -> dict[str, Any]:
             "summary": observation.summary,
             "data": dump(observation.fact) or {},
         },
+        "reply": move.text if isinstance(move := step.decision.move, Reply) else None,
         "state_update": step.state_update,
         "next_step": step.next_step,
         "input_tokens": exchange.input_tokens if exchange else 0,

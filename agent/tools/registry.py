@@ -1,11 +1,15 @@
 """Which tools a run may use. A new tool is one function, and one line here."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache, wraps
 
 from django.conf import settings
 
+from agent.core.facts import HeldBack
+from agent.core.steps import Action, Kind, Observation
 from agent.tools import calculate, changes, help, identity, orders, parcels, shop, tickets
-from agent.tools.tool import Tool
+from agent.tools.tool import Context, Tool
 
 TOOLSETS = {
     "customer": [
@@ -23,14 +27,32 @@ TOOLSETS = {
         identity.check_code,
         tickets.create_ticket,
         tickets.hand_off,
+        tickets.leave_email,
     ],
 }
 
 
 def toolset(name: str) -> Mapping[str, Tool]:
+    if name == "draft":
+        return {key: _for_drafts(tool) for key, tool in toolset("customer").items()}
     tools = {tool.name: tool for tool in TOOLSETS[name]}
     for path in settings.DESKHAND_TOOLS if name == "customer" else ():
         own = shop.load(path)
         if tools.setdefault(own.name, own) is not own:
             raise shop.Misconfigured(path, f"there is already a tool named {own.name}")
     return tools
+
+
+@cache
+def _for_drafts(tool: Tool) -> Tool:
+    """A tool that would change something only says so. A look-up changes no record of the shop's."""
+    if not tool.writes or tool is identity.check_details:
+        return tool
+
+    @wraps(tool.function)
+    def held_back(context: Context, **arguments: object) -> Observation:
+        action = Action(tool.name, {name: str(value) for name, value in arguments.items()})
+        summary = "Not done: the agent is in draft mode."
+        return Observation(Kind.DENIED, summary, HeldBack(action=str(action)))
+
+    return replace(tool, function=held_back, writes=False)

@@ -5,14 +5,17 @@ from django.utils.translation import gettext_lazy
 from pydantic import Field
 
 from agent.core.facts import OrderFact, ParcelFact, TicketFact
-from agent.core.goal import Intent
+from agent.core.goal import Intent, Question
 from agent.core.problems import unreported
 from agent.core.state import State
 from agent.core.steps import Kind, Observation
 from agent.core.updates import describe
+from agent.tools.identity import EMAIL
 from agent.tools.references import find_order
 from agent.tools.tool import Context, tool
+from orders.numbers import plain
 from tickets import services
+from tickets.hours import next_opening
 from tickets.models import Ticket
 
 ForStaff = Annotated[
@@ -51,7 +54,32 @@ def hand_off(context: Context, summary: ForStaff) -> Observation:
     matters = [(problem.order, problem.category) for problem in unreported(state)]
     matters += [(ticket.order, ticket.category) for ticket in state.facts(TicketFact)]
     order, category = matters[0] if matters else (_order_in_hand(state), Ticket.Category.OTHER)
-    return _open(context, issue, order, category, handoff=True)
+    opened, conversation = _open(context, issue, order, category), context.conversation
+    assert isinstance(opened.fact, TicketFact)
+    handoff = replace(
+        opened.fact,
+        handoff=True,
+        opens_at=next_opening(context.now),
+        has_no_email=not (conversation.customer_id or conversation.contact_email),
+    )
+    return replace(opened, fact=handoff)
+
+
+def left_email(state: State) -> str:
+    asked = any(request.asked is Question.EMAIL for request in state.goal.requests)
+    return found[0] if asked and (found := EMAIL.search(plain(state.goal.text))) else ""
+
+
+@tool(
+    progress=gettext_lazy("Noted your email address"),
+    writes=True,
+    hidden=True,
+    objection=lambda state: None if left_email(state) else "The customer left no address.",
+)
+def leave_email(context: Context) -> Observation:
+    """Keep the address at which a guest can be reached. It proves nothing about who they are."""
+    context.conversation.advance(contact_email=left_email(context.state)[:254])
+    return Observation(Kind.FOUND, "Staff have the address that the guest typed.")
 
 
 def _order_in_hand(state: State) -> str:
@@ -61,9 +89,7 @@ def _order_in_hand(state: State) -> str:
     return next(iter([*seen[::-1], *given]), "")
 
 
-def _open(
-    context: Context, issue: str, number: str, category: str, *, handoff: bool = False
-) -> Observation:
+def _open(context: Context, issue: str, number: str, category: str) -> Observation:
     order = find_order(context.state, number) if number else None
     ticket, is_new = services.open_ticket(
         context.conversation, issue, Ticket.Category(category), order
@@ -73,7 +99,6 @@ def _open(
         category=ticket.category,
         order=order.number if order else "",
         is_new=is_new,
-        handoff=handoff,
     )
     opened = "was opened" if is_new else "was already open"
     return Observation(Kind.FOUND, f"Ticket {ticket.number} {opened} for our team.", fact)

@@ -10,6 +10,7 @@ from agent.deciders.playbooks.identify import identify
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, button
 from agent.deciders.playbooks.report import report_problem
 from agent.deciders.reading.answers import plain_consent
+from agent.tools.tickets import left_email
 
 LONGEST_QUESTION = 300
 
@@ -41,6 +42,10 @@ def thanks(request: Request, state: State) -> Need:
 
 
 def person(request: Request, state: State) -> Need:
+    if left_email(state):
+        if not state.has_done(leave := Action("leave_email")):
+            return Act(leave, "They left an address: keep it for staff.", guarded=True)
+        return Say(_("Thank you. Our team has your address."), "It is kept: say so.", guarded=True)
     summary = "The customer asked for a person, or raised a topic that always goes to one."
     return Act(Action.of("hand_off", summary=summary), "This is for a person: hand off.", True)
 

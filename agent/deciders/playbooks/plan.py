@@ -12,6 +12,7 @@ from agent.deciders.playbooks import changes, general
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled
 from agent.deciders.playbooks.order_status import order_status
 from agent.deciders.playbooks.refund_status import refund_status
+from agent.replies.handoff import handoff_notice
 
 Playbook = Callable[[Request, State], Need]
 
@@ -73,12 +74,14 @@ class Plan:
         texts = [say.text for entry, say in said if entry.by_code or not model_text]
         if self.later:
             texts.insert(-1, _("I'll come to the rest of your message after this."))
-        if self.state.handoff:
-            texts.append(_("I've passed this to a person on our team, who will get back to you."))
+        waiting = [self._waiting(entry.request, say) for entry, say in said if say.question]
+        if handoff := self.state.handoff:
+            asks_for_email = handoff.has_no_email and not waiting
+            texts.append(handoff_notice(handoff.opens_at, asks_for_email=asks_for_email))
+            waiting += [Request(Intent.HUMAN, "", asked=Question.EMAIL)] * asks_for_email
         text = "\n\n".join(dict.fromkeys(texts))
 
         outcomes = [say.outcome for _entry, say in said if say.outcome is not Outcome.ANSWERED]
-        waiting = [self._waiting(entry.request, say) for entry, say in said if say.question]
         unsettled = [e.request for e in self.entries if isinstance(e.need, Unsettled)]
         if not waiting and model_text.rstrip().endswith(("?", "？")):
             waiting = [replace(request, asked=Question.FREE) for request in unsettled]

@@ -117,6 +117,8 @@ class Reader:
 
     def _answers(self, request: Request, text: str, asked: list[Request]) -> bool:
         intents = {each.intent for each in asked}
+        if request.asked is Question.EMAIL:
+            return bool(EMAIL.search(plain(text))) and intents.isdisjoint(CHANGES)
         if Intent.HUMAN in intents:
             return False
         mentions = find_mentions(text, self.own)

@@ -36,7 +36,9 @@ class Command(BaseCommand):
 
     def show(self, run: Run | None, wants_json: bool) -> None:
         if run is None:
-            raise CommandError("Staff own this conversation. The message is stored for them.")
+            raise CommandError(
+                "The agent is off, or staff own this conversation. They have the message."
+            )
         self.stdout.write(
             json.dumps(as_json(run), ensure_ascii=False) if wants_json else as_text(run)
         )

@@ -1,0 +1,14 @@
+from datetime import datetime
+
+from django.utils.translation import gettext as _
+
+from agent.replies.formats import moment, paragraph
+
+
+def handoff_notice(opens_at: datetime | None, *, asks_for_email: bool) -> str:
+    sentences = [_("I've passed this to a person on our team, who will get back to you.")]
+    if opens_at:
+        sentences.append(_("We're closed now, and back on %(time)s.") % {"time": moment(opens_at)})
+    if asks_for_email:
+        sentences.append(_("If you can't wait here, type your email address so we can reach you."))
+    return paragraph(sentences)

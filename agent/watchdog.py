@@ -1,0 +1,29 @@
+"""When no worker takes a run, the web process hands it to a person, with no help from Celery."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from agent import runner, runs
+from agent.core.stops import Stop
+from agent.models import Run
+
+
+def abandoned() -> QuerySet[Run]:
+    too_long_ago = timezone.now() - timedelta(seconds=settings.DESKHAND_WORKER_WAIT_SECONDS)
+    unheld = runs.unheld().alias(unheld_since=Coalesce("lease_until", "created_at"))
+    return unheld.filter(unheld_since__lt=too_long_ago)
+
+
+def rescue(conversation_id: UUID) -> None:
+    if (
+        run_id := abandoned()
+        .filter(conversation=conversation_id)
+        .values_list("pk", flat=True)
+        .first()
+    ):
+        runner.work(run_id, stop=Stop.NO_WORKER)
