@@ -45,7 +45,7 @@ def toolset(name: str) -> Mapping[str, Tool]:
 
 @cache
 def _for_drafts(tool: Tool) -> Tool:
-    """A tool that would change something only says so. A look-up changes no record of the shop's."""
+    """A tool that would change something only says so. A look-up changes no order."""
     if not tool.writes or tool is identity.check_details:
         return tool
 

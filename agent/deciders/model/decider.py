@@ -15,6 +15,7 @@ from agent.deciders.model.wire import count, dig
 from agent.deciders.playbooks.needs import Act, Need, Unsettled
 from agent.deciders.playbooks.plan import Plan
 from agent.tools.dispatcher import Dispatcher
+from agent.tools.tickets import hand_off
 
 log = logging.getLogger(__name__)
 
@@ -62,9 +63,12 @@ class ModelDecider:
             notes.append(f"The rest is answered already. Answer only this: {quoted(rest)}")
         elif _must_act(first.need) and not first.by_code:
             notes.append(f"Next: {first.need.because}")
+        # While the records can settle every request, a small model should not give up on them.
+        is_stuck = isinstance(plan.next.need, Unsettled) or any(step.failed for step in state.steps)
+        offers = self.dispatcher.offers(state)
         return Prompt(
             tools=self.dispatcher.listed,
-            offers=self.dispatcher.offers(state),
+            offers=[offer for offer in offers if is_stuck or offer.tool is not hand_off],
             may_reply=not _must_act(plan.next.need),
             history=history(state, self.model.protocol, self.today, notes),
         )

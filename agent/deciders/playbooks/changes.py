@@ -18,7 +18,8 @@ from agent.replies.formats import paragraph
 from orders.numbers import order_key
 from orders.statuses import ChangeKind, ChangeStatus, OrderStatus
 
-Gather = Callable[[Request, OrderFact], Action | Say]
+Gather = Callable[[Request, OrderFact], Action | Say | Unsettled]
+TRIES_AT_AN_ADDRESS = 2
 
 
 def cancel_order(request: Request, state: State) -> Need:
@@ -58,7 +59,7 @@ def _change(
     if not isinstance(orders, list):
         return orders
     action = gather(request, orders[0])
-    if isinstance(action, Say):
+    if not isinstance(action, Action):
         return action
     if state.result_of(action):
         return Unsettled("The change could not be proposed.")
@@ -69,11 +70,13 @@ def _cancellation(request: Request, order: OrderFact) -> Action:
     return Action.of("cancel_order", order_id=order.number)
 
 
-def _address(request: Request, order: OrderFact) -> Action | Say:
+def _address(request: Request, order: OrderFact) -> Action | Say | Unsettled:
     *answers, text = request.said(Question.ADDRESS, Question.CONFIRMATION)
     found = [*(find_address(answer, asked=True) for answer in answers), find_address(text)]
     if address := next(filter(None, found), None):
         return Action.of("change_address", order_id=order.number, **address.fields)
+    if len(answers) >= TRIES_AT_AN_ADDRESS:
+        return Unsettled("No address could be read from the customer's answers.")
     text = _("What is the full new address for order %(order)s: street, city and postcode?")
     because = "The new address is not known: ask for it."
     return _ask(text % {"order": order.number}, because, Question.ADDRESS, order)

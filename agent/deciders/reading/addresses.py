@@ -43,7 +43,8 @@ def find_address(message: str, *, asked: bool = False) -> FoundAddress | None:
     for start in [*(lead.end() for lead in LEAD.finditer(message)), *[0] * asked]:
         text = NEXT_SENTENCE.split(message[start : start + 400])[0]
         text = TRAIL.sub("", FOR_ORDER.sub("", text)).strip()
-        if not NOT_A_STREET.search(text) and (fields := _fields(text)):
+        is_early = LEAD.search(re.split(r"[\d,]", text)[0])  # as in "to change it to 5 High St"
+        if not is_early and not NOT_A_STREET.search(text) and (fields := _fields(text)):
             return FoundAddress(text, fields)
     return None
 
@@ -78,6 +79,10 @@ def _fields(text: str) -> dict[str, str] | None:
         fields["region"] = state[2]
         rest[-1:] = [state[1]] if state[1] else []
     if not rest or SECOND_LINE.match(rest[-1]) or not re.search(r"[^\W\d]", line1):
+        return None
+    if not (
+        re.search(r"\d", line1) or STREET.search(line1) or len(fields.get("postal_code", "")) > 3
+    ):
         return None
     *between, city = rest
     found = {"line1": line1, "line2": ", ".join(between)[:200], "city": city, **fields}

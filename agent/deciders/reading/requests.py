@@ -27,6 +27,7 @@ CORRECTS = re.compile(
 )
 ANOTHER = re.compile(r"\b(?:other|another|different|orders|lain|khác)\b|另|其他", re.IGNORECASE)
 REFERS_BACK = re.compile(r"\b(?:it|that|this|itu|nó)\b|nya\b|它|这个|這個", re.IGNORECASE)
+ORDER_WORD = re.compile(r"#|order|where|change|pesanan|đơn|订单|訂單", re.IGNORECASE)
 SHORT_ANSWER_WORDS = 6
 MOST_REQUESTS = 8  # a message with more goes to a person, whole
 ABOUT_ORDERS = (Intent.ORDER_STATUS, Intent.REFUND_STATUS, *CHANGES)
@@ -127,8 +128,11 @@ class Reader:
                 return True
             case Question.DETAILS if read_details(text, mentions.labelled, asked=True):
                 return intents <= {*NO_REQUEST, Intent.HELP, request.intent} or _bare(mentions)
-            case Question.ADDRESS | Question.CONFIRMATION if find_address(text, asked=True):
-                return request.intent is Intent.CHANGE_ADDRESS
+            case Question.ADDRESS | Question.CONFIRMATION if (
+                request.intent is Intent.CHANGE_ADDRESS
+            ):
+                if find_address(text, asked=True) or intents == {Intent.OPEN}:
+                    return True
             case Question.REASON | Question.ITEMS:
                 return not mentions.labelled and "?" not in plain(text)
         is_short = len(mentions.rest.split()) <= SHORT_ANSWER_WORDS
@@ -163,12 +167,9 @@ class Reader:
 
 def _with_details(parts: Sequence[Part]) -> list[Part]:
     """A sentence such as "My postcode is 97201" is no request: it belongs to the one beside it."""
-    details = [
-        part
-        for part in parts
-        if part.intent in (Intent.OPEN, Intent.HELP) and read_details(part.text, (), asked=False)
-    ]
-    if not details or not any(part.intent in ABOUT_ORDERS for part in parts):
+    details = [part for part in parts if _is_detail(part.text)]
+    asked = {part.intent for part in parts if part not in details}
+    if not details or asked.isdisjoint(ABOUT_ORDERS):
         return list(parts)
     added = "".join(f"\n{part.text}" for part in details)
     return [
@@ -176,6 +177,11 @@ def _with_details(parts: Sequence[Part]) -> list[Part]:
         for part in parts
         if part not in details
     ]
+
+
+def _is_detail(text: str) -> bool:
+    is_short = len(text.split()) <= SHORT_ANSWER_WORDS + 2
+    return is_short and not ORDER_WORD.search(text) and bool(read_details(text, (), asked=False))
 
 
 def _bare(mentions: Mentions) -> bool:
