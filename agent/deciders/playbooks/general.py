@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from agent.core.facts import IdentityNeeded, Passages
+from agent.core.facts import IdentityNeeded, OrderFact, Passages, TicketFact
 from agent.core.goal import Question, Request
 from agent.core.state import State
 from agent.core.steps import Action
@@ -11,6 +11,7 @@ from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, button
 from agent.deciders.playbooks.report import report_problem
 from agent.deciders.reading.answers import plain_consent
 from agent.tools.tickets import left_email
+from orders.statuses import OrderStatus
 
 LONGEST_QUESTION = 300
 
@@ -60,6 +61,13 @@ def open_request(request: Request, state: State) -> Need:
     for number in request.orders:
         if not state.order(number) and not state.result_of(Action.of("get_order", order_id=number)):
             return Unsettled(f"Nothing is known about order {number} yet: look it up.", True)
+    shipped = [order for order in state.facts(OrderFact) if order.status is OrderStatus.SHIPPED]
+    if any(not state.parcel(number) for order in shipped for number in order.tracking_numbers):
+        return Unsettled("It has shipped, so the carrier knows where it is: track the parcel.")
     if report := report_problem(state):
         return report if report.guarded else Unsettled(report.because, act_first=True)
-    return Unsettled("No playbook covers this request: answer from what is known, or hand off.")
+    if state.facts(TicketFact):
+        return Unsettled("Tell the customer what was found, and the ticket's number.")
+    if state.facts(OrderFact) or state.facts(Passages):
+        return Unsettled("Tell the customer what was found, or open a ticket if they need staff.")
+    return Unsettled("No playbook covers this request: use a tool that can help, or hand off.")
