@@ -1,7 +1,7 @@
 PYTHON ?= python3
 PORT ?= 8000
 
-.PHONY: run test setup
+.PHONY: run test setup messages
 
 run: setup
 	@exec .venv/bin/python manage.py serve --demo --port $(PORT)
@@ -20,3 +20,9 @@ setup: .venv/.installed
 .venv/.installed-dev: .venv/.installed requirements-dev.txt
 	.venv/bin/python -m pip install --quiet --requirement requirements-dev.txt
 	@touch $@
+
+# For those who change a customer-facing text. Needs GNU gettext.
+messages: setup
+	.venv/bin/python manage.py makemessages --all --no-location --no-wrap --no-obsolete \
+		--ignore tests --ignore benchmarks
+	.venv/bin/python manage.py compilemessages --ignore .venv

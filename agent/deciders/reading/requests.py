@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from agent.core.goal import CHANGES, Answer, Intent, Question, Request
 from agent.deciders.reading.addresses import find_address
-from agent.deciders.reading.answers import hesitates, plain_consent
+from agent.deciders.reading.answers import hesitates, plain_consent, wants_new_code
 from agent.deciders.reading.claims import find_claims
 from agent.deciders.reading.mentions import Mentions, OwnNumbers, find_mentions
 from agent.deciders.router import Part
@@ -124,7 +124,7 @@ class Reader:
             return False
         mentions = find_mentions(text, self.own)
         match request.asked:
-            case Question.CODE if read_code(text):
+            case Question.CODE if read_code(text) or (wants_new_code(text) and not mentions.orders):
                 return True
             case Question.DETAILS if read_details(text, mentions.labelled, asked=True):
                 return intents <= {*NO_REQUEST, Intent.HELP, request.intent} or _bare(mentions)
