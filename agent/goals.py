@@ -54,6 +54,7 @@ def read_goal(run: Run, principal: Principal) -> Goal:
         requests=(*_decisions_to_report(unanswered), *requests),
         language=choose_language("" if is_answer else text, run.conversation.language),
         draft=run.toolset == "draft",
+        awaits_person=run.conversation.needs_person,
         earlier=tuple(
             Line(message.author, message.plain_text[:EARLIER_CHARACTERS])
             for message in answered[-EARLIER_MESSAGES:]

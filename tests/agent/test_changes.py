@@ -33,7 +33,18 @@ def deliver_decisions():
 
 
 @pytest.mark.parametrize(
-    "yes", ["yes", "Yes, confirm", "OK!", "yes please", "ya", "Đồng ý", "好的"]
+    "yes",
+    [
+        "yes",
+        "Yes, confirm",
+        "OK!",
+        "yes, cancel order #125",
+        "Yes I'm sure",
+        "yes please",
+        "ya",
+        "Đồng ý",
+        "好的",
+    ],
 )
 def test_a_plain_yes_makes_the_change_and_leaves_staff_the_refund(yes):
     customer = after("Cancel order 125")
@@ -45,7 +56,18 @@ def test_a_plain_yes_makes_the_change_and_leaves_staff_the_refund(yes):
 
 @pytest.mark.parametrize(
     "text",
-    ["no", "yes?", "yes but not the mug", "not ok", "I said yes to my wife", "maybe", "不是"],
+    [
+        "no",
+        "yes?",
+        "yes but not the mug",
+        "not ok",
+        "I said yes to my wife",
+        "maybe",
+        "yes, cancel 128",
+        "ok change it",
+        "no, don't cancel",
+        "不是",
+    ],
 )
 def test_anything_less_changes_nothing(text):
     after("Cancel order 125", text)

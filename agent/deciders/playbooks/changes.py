@@ -85,13 +85,15 @@ def _address(request: Request, order: OrderFact) -> Action | Say | Unsettled:
 def _return(request: Request, order: OrderFact) -> Action | Say:
     choices = (named_items(text, order) for text in request.said(*Question))
     items = next(filter(None, choices), None)
-    if items is None and len(order.items) > 1:
+    # Asking is a waste of their time where the policy is sure to refuse.
+    worth_asking = not (order.status.unshipped or order.status.closed)
+    if worth_asking and items is None and len(order.items) > 1:
         text = _("Which items from order %(order)s would you like to return?")
         names = [*(item.name for item in order.items[:8]), _("All of them")]
         because = "The order has several items and none was named: ask which."
         return _ask(text % {"order": order.number}, because, Question.ITEMS, order, names)
     reason = return_reason(request)
-    if not reason:
+    if worth_asking and not reason:
         text = _("What is the reason for the return? Tell me too if you'd prefer an exchange.")
         usual = [_("It arrived damaged"), _("It's the wrong item"), _("I changed my mind")]
         return _ask(text, "No reason was given: ask for one.", Question.REASON, order, usual)

@@ -2,17 +2,18 @@
 
 import re
 
+from agent.core.goal import Intent, Request
 from orders.numbers import plain
 
 YES = (
     "yes|yeah|yep|yup|y|sure|ok|okay|confirm|confirmed|i confirm|correct|that s (?:right|correct)"
-    "|go ahead|do it|please do|proceed"
+    "|i m sure|i am sure|sounds good|go ahead|do it|please do|proceed"
     "|ya|iya|yaa|oke|setuju|benar|betul|lanjut|lanjutkan|konfirmasi"
     "|có|vâng|ừ|được|đúng|đúng rồi|đồng ý|xác nhận|dong y|xac nhan|vang"
     "|是|是的|对|對|对的|對的|好|好的|可以|确认|確認|确定|確定|同意"
 )
 NO = (
-    "no|nope|nah|n|don t|do not|stop|never ?mind|forget it|leave it|keep it|not now"
+    "no|nope|nah|n|don t|do not|stop|never ?mind|forget it|leave|keep|leave it|keep it|not now"
     "|tidak|nggak|gak|jangan|biarkan|tidak jadi|không|khong|thôi|giữ nguyên"
     "|不|不要|不用|不是|不了|否|算了|保持不变|保持不變"
 )
@@ -31,19 +32,27 @@ NEW_CODE = re.compile(
 )
 
 
-def _only(words: str) -> re.Pattern[str]:
-    return re.compile(rf"(?:(?:{POLITE}) ?)*(?:{words})(?: ?(?:{words}|{POLITE})){{0,4}}")
+# A yes may name what it agrees to. "Yes, cancel it" agrees to no other kind of change.
+VERBS = {
+    Intent.CANCEL_ORDER: "cancel|batalkan|hủy|huỷ|取消",
+    Intent.CHANGE_ADDRESS: "change|update|ubah|đổi|修改",
+    Intent.RETURN: "return|retur|kembalikan|trả|退货|退貨",
+}
+OBJECTS = "it|that|(?:the |my )?(?:order|address)|pesanan(?:nya)?|đơn(?: hàng)?|订单|訂單"
 
 
-_YES, _NO = _only(YES), _only(NO)
-
-
-def plain_consent(text: str) -> bool | None:
+def plain_consent(text: str, about: Request | None = None) -> bool | None:
     text = plain(text).casefold()
     if "?" in text or len(text) > 60:
         return None
-    words = " ".join(re.findall(r"\w+", text))
-    return True if _YES.fullmatch(words) else False if _NO.fullmatch(words) else None
+    said, extras = " ".join(re.findall(r"\w+", text)), POLITE
+    if about and about.intent in VERBS:
+        numbers = (" ".join(re.findall(r"\w+", number.casefold())) for number in about.orders)
+        extras = "|".join([POLITE, "and", VERBS[about.intent], OBJECTS, *filter(None, numbers)])
+    for consent, words in ((True, YES), (False, NO)):
+        if re.fullmatch(rf"(?:(?:{POLITE}) ?)*(?:{words})(?: ?(?:{words}|{extras})){{0,6}}", said):
+            return consent
+    return None
 
 
 def hesitates(text: str) -> bool:

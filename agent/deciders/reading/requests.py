@@ -28,6 +28,7 @@ CORRECTS = re.compile(
 ANOTHER = re.compile(r"\b(?:other|another|different|orders|lain|khác)\b|另|其他", re.IGNORECASE)
 REFERS_BACK = re.compile(r"\b(?:it|that|this|itu|nó)\b|nya\b|它|这个|這個", re.IGNORECASE)
 ORDER_WORD = re.compile(r"#|order|where|change|pesanan|đơn|订单|訂單", re.IGNORECASE)
+TICKET = re.compile(r"\bT-\d{4,}\b")
 SHORT_ANSWER_WORDS = 6
 MOST_REQUESTS = 8  # a message with more goes to a person, whole
 ABOUT_ORDERS = (Intent.ORDER_STATUS, Intent.REFUND_STATUS, *CHANGES)
@@ -53,10 +54,11 @@ class Reader:
 
     def _first(self, text: str, further: Sequence[str]) -> list[Request]:
         """Only this message was written with our last reply in view, so only it can answer."""
-        asked, consent = self._requests(text), plain_consent(text)
+        asked = self._requests(text)
         if not self.waiting:
-            return [Request(Intent.THANKS, text)] if consent is not None else asked
+            return asked
         open_one, *others = self._carried()
+        consent = plain_consent(text, open_one)
         if open_one.asked is Question.CONFIRMATION and consent is not None:
             if consent and any(map(hesitates, further)):
                 return [open_one, *others]
@@ -88,7 +90,11 @@ class Reader:
         return [replace(request, change="") for request in self.waiting]
 
     def _requests(self, text: str) -> list[Request]:
+        if plain_consent(text) is not None or not re.search(r"\w", text):
+            return [Request(Intent.THANKS, text)]
         mentions = find_mentions(text, self.own)
+        if TICKET.search(text) and not mentions.orders:
+            return [Request(Intent.OPEN, text)]  # "the status of T-1001" is no order's status
         is_number = (mentions.orders or mentions.parcels) and _bare(mentions)
         parts = [Part(Intent.ORDER_STATUS, text)] if is_number else _with_details(self.route(text))
         requests: list[Request] = []
@@ -134,7 +140,7 @@ class Reader:
                 if find_address(text, asked=True) or intents == {Intent.OPEN}:
                     return True
             case Question.REASON | Question.ITEMS:
-                return not mentions.labelled and "?" not in plain(text)
+                return set(mentions.labelled) <= set(request.orders) and "?" not in plain(text)
         is_short = len(mentions.rest.split()) <= SHORT_ANSWER_WORDS
         return _bare(mentions) or (is_short and intents <= {*NO_REQUEST, request.intent})
 
