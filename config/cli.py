@@ -1,12 +1,15 @@
 """The `deskhand` command."""
 
 import sys
+from io import TextIOWrapper
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # exports and JSON are UTF-8 in every locale
     try:
         # Django would hide a bad setting behind "Unknown command", so read them first.
         import config.settings  # noqa: F401

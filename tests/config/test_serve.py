@@ -76,3 +76,9 @@ def test_a_port_in_use_is_named(tmp_path):
 def test_a_bad_setting_is_named(tmp_path, name, value):
     result = manage(tmp_path, "check_model", **{name: value})
     assert (result.returncode, result.stderr.startswith(f"Bad setting: {name}")) == (1, True)
+
+
+def test_output_is_utf8_in_an_ascii_locale(tmp_path):
+    manage(tmp_path, "migrate")
+    result = manage(tmp_path, "ask", "我的订单123还没到", PYTHONIOENCODING="ascii")
+    assert "订单 123" in result.stdout
