@@ -71,6 +71,6 @@ def open_request(request: Request, state: State) -> Need:
         return report if report.guarded else Unsettled(report.because, act_first=True)
     if state.facts(TicketFact):
         return Unsettled("Tell the customer what was found, and the ticket's number.")
-    if state.facts(OrderFact) or state.facts(Passages):
+    if [*state.facts(OrderFact), *state.facts(Passages)]:
         return Unsettled("Tell the customer what was found, or open a ticket if they need staff.")
     return Unsettled("No playbook covers this request: use a tool that can help, or hand off.")
