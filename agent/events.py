@@ -1,5 +1,6 @@
 """Acts on what the lower apps report. An event goes in the transaction that deals with it."""
 
+import logging
 from datetime import datetime
 
 from django.db import transaction
@@ -13,15 +14,20 @@ from orders.models import Event, OrderChange
 from tickets import outbox, services
 from tickets.models import Message
 
+log = logging.getLogger(__name__)
+
 BATCH = 100
 
 
 def consume(now: datetime | None = None) -> None:
     for event in Event.objects.order_by("pk")[:BATCH]:
-        with transaction.atomic():
-            was_ours, _rows = Event.objects.filter(pk=event.pk).delete()
-            if was_ours:
-                HANDLERS[Event.Kind(event.kind)](event.subject, now)
+        try:
+            with transaction.atomic():
+                was_ours, _rows = Event.objects.filter(pk=event.pk).delete()
+                if was_ours:
+                    HANDLERS[Event.Kind(event.kind)](event.subject, now)
+        except Exception:
+            log.exception("The event %s failed. It will be tried again.", event)
 
 
 def _change_decided(key: str, now: datetime | None) -> None:

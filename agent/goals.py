@@ -10,6 +10,7 @@ from agent.core.facts import Effect, OrderFact, ParcelFact, Principal
 from agent.core.goal import Goal, Intent, Line, Request, intent_of
 from agent.core.state import State
 from agent.deciders.language import choose_language
+from agent.deciders.reading.dialogue import Dialogue
 from agent.deciders.reading.mentions import OwnNumbers
 from agent.deciders.reading.requests import Reader
 from agent.deciders.reading.topics import raises_topic
@@ -37,18 +38,16 @@ def read_goal(run: Run, principal: Principal) -> Goal:
 
     before = Run.objects.filter(reply=last_reply).first() if last_reply else None
     previous = stored_state(before) if before else None
-    reader = Reader(
-        route=partial(route, extra=shop_examples()),
-        own=_own_numbers(principal),
-        waiting=previous.reply.waiting if previous and previous.reply else (),
-        recalled=_orders_discussed(previous) if previous else (),
-    )
+    recalled = _orders_discussed(previous) if previous else ()
+    reader = Reader(partial(route, extra=shop_examples()), _own_numbers(principal), recalled)
+    waiting = previous.reply.waiting if previous and previous.reply else ()
+    wants_email = run.conversation.needs_person and not run.conversation.email
     text = "\n".join(texts)
     if raises_topic(text, ShopPolicy.current().handoff_topics):
         requests: tuple[Request, ...] = (Request(Intent.HUMAN, text),)
     else:
-        requests = reader.read(texts)
-    is_answer = any(request.answers for request in requests) and bool(reader.waiting)
+        requests = Dialogue(reader, waiting, wants_email).read(texts)
+    is_answer = any(request.answers for request in requests) and bool(waiting)
     return Goal(
         text=text,
         requests=(*_decisions_to_report(unanswered), *requests),
@@ -59,7 +58,7 @@ def read_goal(run: Run, principal: Principal) -> Goal:
             Line(message.author, message.plain_text[:EARLIER_CHARACTERS])
             for message in answered[-EARLIER_MESSAGES:]
         ),
-        recalled_orders=tuple(reader.recalled),
+        recalled_orders=recalled,
         inherited=_unreported_effects(unanswered),
     )
 

@@ -89,6 +89,6 @@ def _make(change: OrderChange) -> None:
     if change.kind == ChangeKind.CANCELLATION:
         change.order.status = OrderStatus.CANCELLED
     elif change.kind == ChangeKind.ADDRESS:
-        change.order.address = change.address
+        change.former_address, change.order.address = change.order.address, change.address
     change.order.save()
     change.status = ChangeStatus.DONE

@@ -63,5 +63,14 @@ def needs_approval(change: OrderChange, policy: ShopPolicy) -> bool:
         return True
     if change.kind == ChangeKind.RETURN:
         return last_return_day(order, policy) is None
-    country = change.address.get("country", order.ship_country)
-    return bool(country.upper() != order.ship_country.upper())
+    return change.kind == ChangeKind.ADDRESS and _may_be_abroad(change.address, order.address)
+
+
+def _may_be_abroad(new: dict[str, str], old: dict[str, str]) -> bool:
+    """Customers leave the country out, but a postcode of another shape gives a move away."""
+    shapes = {
+        (each["postal_code"][:1].isdigit(), each["postal_code"][:1].isalpha())
+        for each in (new, old)
+    }
+    other_shape = bool(old["postal_code"]) and len(shapes) > 1
+    return other_shape or new["country"].upper() != old["country"].upper()

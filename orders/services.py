@@ -5,7 +5,7 @@ from django.db import transaction
 from orders.models import Customer, Item, Order, Refund, Shipment, TrackingEvent
 from orders.numbers import order_key, tracking_key
 from orders.records import CustomerRecord, OrderRecord, ShipmentRecord
-from orders.statuses import OrderStatus
+from orders.statuses import ChangeKind, ChangeStatus, OrderStatus
 
 
 def customer_with_email(email: str, name: str = "") -> Customer:
@@ -28,6 +28,8 @@ def save_order(record: OrderRecord) -> bool:
     _set_customer(order, record.customer)
     if "shipping_address" in given:
         order.address = record.shipping_address.model_dump()
+    if not is_new:
+        _keep_what_was_agreed(order)
     order.save()
 
     if "items" in given:
@@ -45,6 +47,15 @@ def save_order(record: OrderRecord) -> bool:
         kept = [_save_shipment(order, shipment).pk for shipment in record.shipments]
         order.shipments.exclude(pk__in=kept).delete()
     return is_new
+
+
+def _keep_what_was_agreed(order: Order) -> None:
+    """The record may come from a system that has not heard what the customer was told."""
+    for change in order.changes.filter(status=ChangeStatus.DONE):
+        if change.kind == ChangeKind.CANCELLATION and OrderStatus(order.status).unshipped:
+            order.status = OrderStatus.CANCELLED
+        elif change.kind == ChangeKind.ADDRESS and order.address == change.former_address:
+            order.address = change.address
 
 
 def _set_customer(order: Order, record: CustomerRecord) -> None:

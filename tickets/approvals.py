@@ -15,6 +15,7 @@ from tickets.models import Conversation, Ticket
 
 LEFT_TO_DO = {
     ChangeKind.CANCELLATION: "If it was paid for, refund it.",
+    ChangeKind.ADDRESS: "See that whoever packs it has the new address.",
     ChangeKind.RETURN: "Tell the customer how to send it back.",
 }
 
@@ -50,6 +51,5 @@ def details(change: OrderChange) -> str:
 
 
 def _follow_up(locked: Conversation, change: OrderChange) -> None:
-    if task := LEFT_TO_DO.get(ChangeKind(change.kind)):
-        issue = f"{change} is agreed. {task} {details(change)}"
-        services.open_ticket(locked, issue, Ticket.Category.CHANGE, change.order)
+    issue = f"{change} is agreed. {LEFT_TO_DO[ChangeKind(change.kind)]} {details(change)}"
+    services.open_ticket(locked, issue, Ticket.Category.CHANGE, change.order)

@@ -6,6 +6,8 @@ from enum import StrEnum, auto
 from agent.core.facts import Effect
 from orders.statuses import ChangeKind
 
+MOST_ASKS = 2  # of one question in a row
+
 
 class Intent(StrEnum):
     ORDER_STATUS = auto()
@@ -67,6 +69,7 @@ class Request:
     parcels: tuple[str, ...] = ()
     claims: tuple[Claim, ...] = ()
     asked: Question | None = None  # what we last asked about it
+    times_asked: int = 0  # that same question, with nothing to show for it
     answers: tuple[Answer, ...] = ()  # oldest first
     change: str = ""  # the key of the change that was proposed for it
     consent: bool | None = None  # to that change, as code read it from a plain yes or no
@@ -77,6 +80,9 @@ class Request:
             *(each.text for each in self.answers[::-1] if each.question in questions),
             self.text,
         ]
+
+    def answer_to(self, question: Question) -> str:
+        return next((each.text for each in self.answers[::-1] if each.question is question), "")
 
 
 CHANGES = {

@@ -1,14 +1,17 @@
 """Who decides a step: a playbook where one applies, else the model, else nobody but a person."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
 from agent.core.check import check_reply
+from agent.core.facts import OrderFact, Passages, Values
 from agent.core.goal import Intent
 from agent.core.state import State
-from agent.core.steps import Action, DecidedBy, Decision, Kind
+from agent.core.steps import Action, DecidedBy, Decision
 from agent.deciders.model.decider import ModelDecider
-from agent.deciders.playbooks.needs import Act
+from agent.deciders.playbooks.needs import Act, Say
 from agent.deciders.playbooks.plan import Plan
 
 TRIES_AT_A_REPLY = 2
@@ -46,12 +49,8 @@ class Team:
 
     def check(self, text: str, state: State) -> list[str]:
         """What keeps a model's reply from being sent."""
-        plan, faults = self._plan(state), check_reply(text, state, self.today)
-        if len(plan.entries) > 1 and isinstance(plan.next.need, Act):
-            faults.append("One of the customer's requests has not been seen to yet.")
-        elif _would_be_a_guess(state):
-            faults.append("No article was found that covers this, so it must not be answered.")
-        return faults
+        plan = self._plan(state)
+        return [*check_reply(text, state, self.today), *_out_of_turn(text, plan)]
 
     def _uses_playbooks(self, state: State) -> bool:
         return self.playbooks or _model_is_out(state)
@@ -64,8 +63,18 @@ def _model_is_out(state: State) -> bool:
     return state.rejected_replies >= TRIES_AT_A_REPLY
 
 
-def _would_be_a_guess(state: State) -> bool:
+def _out_of_turn(text: str, plan: Plan) -> Iterator[str]:
+    state = plan.state
     searched = any(step.action and step.action.tool == "search_help" for step in state.steps)
-    is_general = any(request.intent is Intent.HELP for request in state.goal.requests)
-    found = any(step.observation and step.observation.kind is Kind.FOUND for step in state.steps)
-    return (searched or is_general) and not found
+    has_source = bool([*state.facts(Passages), *state.facts(Values)])
+    for entry in plan.entries:
+        request, need = entry.request, entry.need
+        is_general = request.intent is Intent.OPEN and searched and not state.facts(OrderFact)
+        if (request.intent is Intent.HELP or is_general) and not has_source:
+            yield "No article was found that covers this, so it must not be answered."
+        elif isinstance(need, Act) and (
+            plan.entries[1:] or request.intent is not Intent.ORDER_STATUS
+        ):
+            yield f"A request has not been seen to yet. {need.because}"
+        elif entry.by_code and isinstance(need, Say) and need.question and re.search("[?？]", text):
+            yield "The customer is being asked a question already, so ask none."

@@ -54,8 +54,9 @@ def read_code(text: str) -> str:
 
 
 def given_code(state: State) -> str:
-    asked = any(request.asked is Question.CODE for request in state.goal.requests)
-    return read_code(state.goal.text.rsplit("\n", 1)[-1]) if asked else ""
+    answers = (each for request in state.goal.requests for each in request.answers[::-1])
+    codes = (read_code(answer.text) for answer in answers if answer.question is Question.CODE)
+    return next(filter(None, codes), "")
 
 
 def _unverified(state: State) -> str | None:

@@ -60,14 +60,14 @@ def hand_off(context: Context, summary: ForStaff) -> Observation:
         opened.fact,
         handoff=True,
         opens_at=next_opening(context.now),
-        has_no_email=not (conversation.customer_id or conversation.contact_email),
+        has_no_email=not conversation.email,
     )
     return replace(opened, fact=handoff)
 
 
 def left_email(state: State) -> str:
-    asked = any(request.asked is Question.EMAIL for request in state.goal.requests)
-    return found[0] if asked and (found := EMAIL.search(plain(state.goal.text))) else ""
+    answers = " ".join(request.answer_to(Question.EMAIL) for request in state.goal.requests)
+    return found[0] if (found := EMAIL.search(plain(answers))) else ""
 
 
 @tool(

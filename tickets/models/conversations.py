@@ -54,6 +54,11 @@ class Conversation(models.Model):
     def __str__(self) -> str:
         return f"{self.customer or 'Visitor'}, {timezone.localtime(self.created_at):%d %b %H:%M}"
 
+    @property
+    def email(self) -> str:
+        """Where staff can reach them."""
+        return self.customer.email if self.customer else self.contact_email
+
     def advance(self, **changes: object) -> int:
         """Save these changes and take the next number, so that open pages hear of them.
 

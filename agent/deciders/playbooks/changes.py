@@ -1,10 +1,11 @@
 """Cancel, readdress or return an order: gather the exact change, propose it, and report on it."""
 
+import re
 from collections.abc import Callable
 
 from django.utils.translation import gettext as _
 
-from agent.core.facts import ChangeFact, NotAllowed, OrderFact, TicketFact
+from agent.core.facts import ChangeFact, ItemFact, NotAllowed, OrderFact, TicketFact
 from agent.core.goal import CHANGES, Question, Request
 from agent.core.state import State
 from agent.core.steps import Action
@@ -12,14 +13,18 @@ from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, button
 from agent.deciders.playbooks.report import report_problem
 from agent.deciders.playbooks.which_order import which_orders
 from agent.deciders.reading.addresses import find_address
-from agent.deciders.reading.returns import named_items, return_reason, wants_exchange
+from agent.deciders.reading.returns import mentioned, return_reason, wanted_items, wants_exchange
 from agent.replies import changes as wording
 from agent.replies.formats import paragraph
 from orders.numbers import order_key
 from orders.statuses import ChangeKind, ChangeStatus, OrderStatus
 
 Gather = Callable[[Request, OrderFact], Action | Say | Unsettled]
-TRIES_AT_AN_ADDRESS = 2
+A_RETURN = re.compile(r"\b(?:my|the) (?:return|exchange|refund)\b", re.IGNORECASE)
+WHOLE_ORDER = re.compile(
+    r"\b(?:whole|entire|order (?:with|for|of)|(?<!from )(?<!in )(?<!on )(?:my|the) \w+ order)\b",
+    re.I,
+)
 
 
 def cancel_order(request: Request, state: State) -> Need:
@@ -66,30 +71,32 @@ def _change(
     return Act(action, "The exact change is known: check it against the policy, and propose it.")
 
 
-def _cancellation(request: Request, order: OrderFact) -> Action:
+def _cancellation(request: Request, order: OrderFact) -> Action | Unsettled:
+    some_items = 0 < len(mentioned(request.text, order.items)) < len(order.items)
+    if A_RETURN.search(request.text) or (some_items and not WHOLE_ORDER.search(request.text)):
+        return Unsettled("They want to cancel something other than the whole order.")
     return Action.of("cancel_order", order_id=order.number)
 
 
-def _address(request: Request, order: OrderFact) -> Action | Say | Unsettled:
+def _address(request: Request, order: OrderFact) -> Action | Say:
     *answers, text = request.said(Question.ADDRESS, Question.CONFIRMATION)
     found = [*(find_address(answer, asked=True) for answer in answers), find_address(text)]
-    if address := next(filter(None, found), None):
+    # After a correction that cannot be read, such as a lone postcode, the old address is wrong.
+    is_corrected = answers and not found[0] and re.search(r"\d{4}", answers[0])
+    if not is_corrected and (address := next(filter(None, found), None)):
         return Action.of("change_address", order_id=order.number, **address.fields)
-    if len(answers) >= TRIES_AT_AN_ADDRESS:
-        return Unsettled("No address could be read from the customer's answers.")
     text = _("What is the full new address for order %(order)s: street, city and postcode?")
     because = "The new address is not known: ask for it."
     return _ask(text % {"order": order.number}, because, Question.ADDRESS, order)
 
 
 def _return(request: Request, order: OrderFact) -> Action | Say:
-    choices = (named_items(text, order) for text in request.said(*Question))
-    items = next(filter(None, choices), None)
+    items = wanted_items(request, order)
     # Asking is a waste of their time where the policy is sure to refuse.
     worth_asking = not (order.status.unshipped or order.status.closed)
-    if worth_asking and items is None and len(order.items) > 1:
+    if worth_asking and not items and sum(item.quantity for item in order.items) > 1:
         text = _("Which items from order %(order)s would you like to return?")
-        names = [*(item.name for item in order.items[:8]), _("All of them")]
+        names = [*map(_label, order.items[:8]), _("All of them")]
         because = "The order has several items and none was named: ask which."
         return _ask(text % {"order": order.number}, because, Question.ITEMS, order, names)
     reason = return_reason(request)
@@ -100,10 +107,14 @@ def _return(request: Request, order: OrderFact) -> Action | Say:
     return Action.of(
         "request_return",
         order_id=order.number,
-        items=items or [],
+        items=items,
         reason=reason,
         resolution="exchange" if wants_exchange(request) else "refund",
     )
+
+
+def _label(item: ItemFact) -> str:
+    return item.name if item.quantity == 1 else f"{item.quantity} × {item.name}"
 
 
 def _ask(

@@ -39,6 +39,10 @@ def greeting(request: Request, state: State) -> Need:
 
 
 def thanks(request: Request, state: State) -> Need:
+    if request.consent is False:
+        text = _("All right, I'll leave it there. A person can help too, if you like.")
+        person = (button(_("Talk to a person")),)
+        return Say(text, "They dropped the request: say so.", guarded=True, buttons=person)
     if plain_consent(request.text):
         text = _("Nothing is waiting for your confirmation. What can I help you with?")
         return Say(text, "A yes, with no proposal open: say that nothing was done.", guarded=True)

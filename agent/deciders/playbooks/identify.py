@@ -58,7 +58,7 @@ def _by_code(request: Request, state: State) -> Act | Say:
         if result.kind is Kind.DENIED:
             text = _("That code has expired or was tried too often. You can ask for a new one.")
         return Say(text, "The code was not accepted: say so.", True, Question.CODE, again)
-    if request.asked is Question.CODE and not wants_new_code(state.goal.text):
+    if request.asked is Question.CODE and not wants_new_code(request.answer_to(Question.CODE)):
         text = _("Please type the 6-digit code from our email.")
         return Say(text, "A code was sent, and none typed: ask for it.", True, Question.CODE, again)
 

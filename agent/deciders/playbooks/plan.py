@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
 
-from agent.core.goal import CHANGES, Intent, Question, Request, intent_of
+from agent.core.goal import CHANGES, MOST_ASKS, Intent, Question, Request, intent_of
 from agent.core.state import State
 from agent.core.steps import Outcome, Reply
 from agent.deciders.playbooks import changes, general
@@ -49,7 +49,7 @@ class Plan:
         entries: list[Entry] = []
         later = []
         for request in _open_requests(state):
-            need = table[request.intent](request, state)
+            need = _unless_stuck(request, table[request.intent](request, state))
             if any(_asks(entry.need) for entry in entries) and _would_ask(request, need):
                 later.append(replace(request, asked=None))
             else:
@@ -78,7 +78,6 @@ class Plan:
         if handoff := self.state.handoff:
             asks_for_email = handoff.has_no_email and not waiting
             texts.append(handoff_notice(handoff.opens_at, asks_for_email=asks_for_email))
-            waiting += [Request(Intent.HUMAN, "", asked=Question.EMAIL)] * asks_for_email
         text = "\n\n".join(dict.fromkeys(texts))
 
         outcomes = [say.outcome for _entry, say in said if say.outcome is not Outcome.ANSWERED]
@@ -99,6 +98,7 @@ class Plan:
         return replace(
             request,
             asked=say.question,
+            times_asked=request.times_asked + 1 if say.question is request.asked else 1,
             orders=(say.order,) if say.order else request.orders,
             change=proposal.key if proposal else "",
         )
@@ -116,6 +116,19 @@ def _open_requests(state: State) -> Iterator[Request]:
         yield replace(source, intent=intent_of(proposal.kind), change=proposal.key)
         requests = [each for each in requests if each is not source]
     yield from requests
+
+
+def _unless_stuck(request: Request, need: Need) -> Need:
+    is_repeat = isinstance(need, Say) and need.question and need.question is request.asked
+    if (
+        is_repeat
+        and request.times_asked >= MOST_ASKS
+        and request.asked is not Question.CONFIRMATION
+    ):
+        return Unsettled(
+            "The same question has been asked twice, and the answers did not settle it."
+        )
+    return need
 
 
 def _asks(need: Need) -> bool:

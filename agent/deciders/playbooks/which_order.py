@@ -11,6 +11,7 @@ from agent.core.state import State
 from agent.core.steps import Action, Button
 from agent.deciders.playbooks.identify import identify
 from agent.deciders.playbooks.needs import Act, Say
+from agent.deciders.reading.requests import ANOTHER
 from agent.deciders.reading.returns import mentioned
 from agent.replies.formats import either, paragraph
 
@@ -35,7 +36,7 @@ def which_orders(
     if not numbers:
         if not state.has_done(LIST_ORDERS):
             return Act(LIST_ORDERS, "No order number was given: list the customer's orders.")
-        numbers = _evident(request, state.listed_orders, fits)
+        numbers = _evident(request, state, fits)
         if not numbers:
             return ask_which([o for o in state.listed_orders if fits(o)] or state.listed_orders, [])
 
@@ -77,13 +78,15 @@ def _label(order: OrderFact) -> str:
     return " · ".join([order.number, *(item.name for item in order.items[:1])])
 
 
-def _evident(
-    request: Request, orders: list[OrderFact], fits: Callable[[OrderFact], bool]
-) -> tuple[str, ...]:
-    """The newest if they say so; else the only one that has the item they name, or that fits."""
+def _evident(request: Request, state: State, fits: Callable[[OrderFact], bool]) -> tuple[str, ...]:
+    """The newest if they say so, the one with the item they name, the one that we were just
+    discussing, or the only one that fits."""
+    orders = state.listed_orders
     said = " ".join(request.said(Question.ORDER))
     if NEWEST.search(said):
         orders = orders[:1]
     orders = [order for order in orders if mentioned(said, order.items)] or orders
+    if len(state.goal.recalled_orders) == 1 and not ANOTHER.search(said):
+        orders = [order for order in orders if order.number in state.goal.recalled_orders] or orders
     orders = [order for order in orders if fits(order)] or orders
     return (orders[0].number,) if len(orders) == 1 else ()

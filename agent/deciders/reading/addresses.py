@@ -17,6 +17,9 @@ LEAD = re.compile(
 TRAIL = re.compile(
     r"[\s,.!?。]*(?:\b(?:please|pls|instead|thanks|thank you|ya|nhé)\b[\s,.!?]*)*$", re.I
 )
+CHAT = re.compile(
+    r"^(?:(?:no(?=,)|yes|sure|ok|okay|sorry|actually|oh|it.?s|it is|use|make it)\b[\s,.!:]*)+", re.I
+)
 NEXT_SENTENCE = re.compile(
     r"(?<=[\w]{4}|.\d[A-Z]{2})[.!?]\s+(?=(?:I|We|My|It|The|Th\w+|Please|Can|Sorry)\b)"
 )
@@ -41,7 +44,7 @@ class FoundAddress:
 def find_address(message: str, *, asked: bool = False) -> FoundAddress | None:
     message = plain(message)
     for start in [*(lead.end() for lead in LEAD.finditer(message)), *[0] * asked]:
-        text = NEXT_SENTENCE.split(message[start : start + 400])[0]
+        text = NEXT_SENTENCE.split(CHAT.sub("", message[start : start + 400]))[0]
         text = TRAIL.sub("", FOR_ORDER.sub("", text)).strip()
         is_early = LEAD.search(re.split(r"[\d,]", text)[0])  # as in "to change it to 5 High St"
         if not is_early and not NOT_A_STREET.search(text) and (fields := _fields(text)):

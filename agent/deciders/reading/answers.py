@@ -10,7 +10,7 @@ YES = (
     "|i m sure|i am sure|sounds good|go ahead|do it|please do|proceed"
     "|ya|iya|yaa|oke|setuju|benar|betul|lanjut|lanjutkan|konfirmasi"
     "|có|vâng|ừ|được|đúng|đúng rồi|đồng ý|xác nhận|dong y|xac nhan|vang"
-    "|是|是的|对|對|对的|對的|好|好的|可以|确认|確認|确定|確定|同意"
+    "|嗯|是|是的|对|對|对的|對的|好|好的|可以|确认|確認|确定|確定|同意"
 )
 NO = (
     "no|nope|nah|n|don t|do not|stop|never ?mind|forget it|leave|keep|leave it|keep it|not now"
@@ -18,23 +18,24 @@ NO = (
     "|不|不要|不用|不是|不了|否|算了|保持不变|保持不變"
 )
 POLITE = (
-    "please|pls|thanks|thank you|tolong|silakan|saja|terima kasih|dạ|ạ|nhé|cảm ơn"
+    "please|pls|thanks|thank you|tolong|silakan|saja|terima kasih|kak|min|gan|shop"
+    "|dạ|ạ|nhé|cảm ơn"
     "|谢谢|謝謝|请|請|吧|了"
 )
-HESITATION = re.compile(
-    r"\b(?:no|not|wait|stop|hold|actually|instead|but|don.?t|never|tunggu|jangan|tidak|khoan|đừng"
-    r"|không)\b|[不别別]|等",
+WITHDRAWAL = re.compile(
+    r"\b(?:never ?mind|forget (?:about )?it|(?:i.ll|i will|to) keep (?:it|them)|think about it"
+    r"|(?:tidak|gak|nggak) jadi|thôi khỏi)\b|算了",
     re.IGNORECASE,
 )
 NEW_CODE = re.compile(
-    r"\b(?:again|resend|new|another|didn.?t|no code|baru|ulang|lagi|mới|lại)\b|重|新|[没沒]收到",
-    re.I,
+    r"\b(?:again|resend|new|another|didn.?t|never|no code|no e?mail|baru|ulang|lagi|mới|lại)\b"
+    r"|重|新|[没沒]收到",
+    re.IGNORECASE,
 )
-
 
 # A yes may name what it agrees to. "Yes, cancel it" agrees to no other kind of change.
 VERBS = {
-    Intent.CANCEL_ORDER: "cancel|batalkan|hủy|huỷ|取消",
+    Intent.CANCEL_ORDER: "cancel|batalkan|batal|hủy|huỷ|取消",
     Intent.CHANGE_ADDRESS: "change|update|ubah|đổi|修改",
     Intent.RETURN: "return|retur|kembalikan|trả|退货|退貨",
 }
@@ -42,22 +43,31 @@ OBJECTS = "it|that|(?:the |my )?(?:order|address)|pesanan(?:nya)?|đơn(?: hàng
 
 
 def plain_consent(text: str, about: Request | None = None) -> bool | None:
-    text = plain(text).casefold()
-    if "?" in text or len(text) > 60:
+    if "?" in plain(text) or len(text) > 60:
         return None
-    said, extras = " ".join(re.findall(r"\w+", text)), POLITE
+    yes, extras = YES, POLITE
     if about and about.intent in VERBS:
-        numbers = (" ".join(re.findall(r"\w+", number.casefold())) for number in about.orders)
-        extras = "|".join([POLITE, "and", VERBS[about.intent], OBJECTS, *filter(None, numbers)])
-    for consent, words in ((True, YES), (False, NO)):
-        if re.fullmatch(rf"(?:(?:{POLITE}) ?)*(?:{words})(?: ?(?:{words}|{extras})){{0,6}}", said):
+        verb, numbers = VERBS[about.intent], filter(None, map(_words, about.orders))
+        yes += f"|(?:{verb}) ?(?:{OBJECTS})"
+        extras = "|".join([POLITE, "and", verb, OBJECTS, *numbers])
+    for consent, words in ((True, yes), (False, NO)):
+        plainly = rf"(?:(?:{POLITE}) ?)*(?:{words})(?: ?(?:{words}|{extras})){{0,6}}"
+        if re.fullmatch(plainly, _words(text)):
             return consent
     return None
 
 
-def hesitates(text: str) -> bool:
-    return bool(HESITATION.search(text))
+def is_thanks(text: str) -> bool:
+    return bool(re.fullmatch(rf"(?:(?:{POLITE}|very much|so much|a lot|bye) ?)+", _words(text)))
+
+
+def withdraws(text: str) -> bool:
+    return bool(WITHDRAWAL.search(text))
 
 
 def wants_new_code(text: str) -> bool:
     return bool(NEW_CODE.search(text))
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", plain(text).casefold()))

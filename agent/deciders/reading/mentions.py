@@ -136,7 +136,8 @@ def _order_number(text: str, token: re.Match[str], own: OwnNumbers) -> str | Non
     if NOT_AFTER.match(text, token.end()) or len(typed) > 64:
         return None
     if ORDER_CUE.search(_before(text, token)) or typed != token[0]:
-        return known or (typed if has_digit else None)
+        is_code = has_digit or (len(typed) > 5 and typed.isupper() and not text.isupper())
+        return known or (typed if is_code else None)
     if not _stands_alone(text, token):
         return None
     if known:
