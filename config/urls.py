@@ -2,7 +2,6 @@ from django.contrib import admin
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
-from django.views.generic import RedirectView
 
 from agent.channels.api import api
 
@@ -17,9 +16,8 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 
 urlpatterns = [
-    path("", RedirectView.as_view(pattern_name="chat:page")),
     path("healthz", healthz),
-    path("chat/", include("agent.channels.chat")),
+    path("", include("agent.channels.widget.urls")),
     path("api/v1/", api.urls),
     path("admin/", admin.site.urls),
 ]

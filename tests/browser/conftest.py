@@ -1,20 +1,42 @@
+import json
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.servers import program
+from tests.support.storefront import two_sites
 
 expect.set_options(timeout=30_000)
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+BLOCK_THIRD_PARTY_COOKIES = {"profile": {"cookie_controls_mode": 1}}
 
 
 @pytest.fixture
-def page():
+def page(tmp_path_factory):
     """Not shared between tests: Django refuses queries while Playwright's event loop runs."""
     chromium = program("chromium", "chromium-browser", "google-chrome")
+    profile, errors = tmp_path_factory.mktemp("profile"), []
+    (profile / "Default").mkdir()
+    (profile / "Default/Preferences").write_text(json.dumps(BLOCK_THIRD_PARTY_COOKIES))
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
-        page, errors = browser.new_page(), []
+        browser = playwright.chromium.launch_persistent_context(
+            profile, executable_path=chromium, args=OFFLINE
+        )
+        page = browser.pages[0]
         page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda line: "Security Policy" in line.text and errors.append(line.text))
         yield page
         browser.close()
-    assert not errors
+    assert not [error for error in errors if "frame-ancestors" not in str(error)]
+
+
+@pytest.fixture(scope="session")
+def sites(tmp_path_factory):
+    with two_sites(tmp_path_factory.mktemp("sites")) as running_sites:
+        yield running_sites

@@ -3,13 +3,9 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import say
 from tests.support.model import call
 from tests.support.servers import deskhand
-
-
-def say(page, text):
-    page.get_by_label("Your message").fill(text)
-    page.get_by_label("Your message").press("Enter")
 
 
 @pytest.fixture(params=["embedded", "redis-and-postgresql"])

@@ -1,1 +1,1 @@
-from tickets.admin import approvals, articles, desk, settings  # noqa: F401  (they register their pages)
+from tickets.admin import approvals, articles, desk, settings, widget  # noqa: F401 (they register pages)

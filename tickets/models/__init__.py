@@ -3,7 +3,9 @@ from tickets.models.conversations import Conversation, Message
 from tickets.models.desk import DeskSettings, Holiday, OpeningHours
 from tickets.models.identity import Allowance, EmailCode
 from tickets.models.mail import Mail
+from tickets.models.photos import Photo
 from tickets.models.tickets import Ticket, TicketNote
+from tickets.models.widget import WidgetSettings
 
 __all__ = [
     "Allowance",
@@ -15,7 +17,9 @@ __all__ = [
     "Mail",
     "Message",
     "OpeningHours",
+    "Photo",
     "Ticket",
     "TicketNote",
+    "WidgetSettings",
     "title_key",
 ]

@@ -42,18 +42,19 @@ class Command(BaseCommand):
             environment["DESKHAND_DEMO"] = "on"
         connection.close()
         try:
-            supervise(processes(port, environment), lambda: self.announce(port, login))
+            supervise(processes(port, environment), lambda: self.announce(port, login, demo))
         except StartupFailed as error:
             raise CommandError(error) from error
 
-    def announce(self, port: int, login: str) -> bool:
+    def announce(self, port: int, login: str, demo: bool) -> bool:
         if not is_healthy(port):
             return False
         model = "none (playbooks only)"
         if settings.OPENAI_API_KEY or settings.OPENAI_BASE_URL:
             model = f"{settings.DESKHAND_MODEL} ({settings.DESKHAND_PROTOCOL})"
+        shop = f"  Shop    http://127.0.0.1:{port}/\n" if demo else ""
         self.stdout.write(
-            "\nDeskhand is running. Ctrl-C stops it.\n\n"
+            f"\nDeskhand is running. Ctrl-C stops it.\n\n{shop}"
             f"  Chat    http://127.0.0.1:{port}/chat/\n"
             f"  Staff   http://127.0.0.1:{port}/admin/   {login}\n"
             f"  Model   {model}\n"

@@ -1,0 +1,87 @@
+"""The chat's page, its frame, and the loader that puts the frame on a shop's site."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+from django.conf import settings
+from django.contrib.staticfiles import finders
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.translation import gettext
+from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.http import require_safe
+
+from agent.channels.widget.demo import demo_sign_in
+from agent.channels.widget.language import in_visitors_language
+from agent.deciders.model.client import configured_model
+from tickets import photos
+from tickets.models import WidgetSettings
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "img-src 'self' blob:; base-uri 'none'; form-action 'none'; frame-ancestors "
+)
+
+
+@require_safe
+@never_cache
+@in_visitors_language
+def page(request: HttpRequest) -> HttpResponse:
+    context = {}
+    if settings.DESKHAND_DEMO:
+        context = {"demo": demo_sign_in(request), "model": configured_model()}
+    return _chat(request, WidgetSettings.current(), ["'none'"], **context)
+
+
+@require_safe
+@never_cache
+@xframe_options_exempt  # that header cannot list sites, and frame-ancestors can
+@in_visitors_language
+def frame(request: HttpRequest) -> HttpResponse:
+    widget = WidgetSettings.current()
+    return _chat(request, widget, ["'self'", *widget.origins], embedded=True)
+
+
+@require_safe
+@cache_control(max_age=60)
+def theme(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(_colours(":root", WidgetSettings.current()), "text/css")
+
+
+@require_safe
+@cache_control(max_age=60)
+@in_visitors_language
+def loader(request: HttpRequest) -> HttpResponse:
+    """One response holds the launcher, its styles and the shop's settings."""
+    widget = WidgetSettings.current()
+    options = {
+        "path": reverse("chat:frame"),
+        "name": gettext(widget.name),
+        "origins": widget.origins,
+        "css": _colours(":host", widget) + _source("widget/launcher.css"),
+    }
+    script = f"{{\nconst options = {json.dumps(options)};\n{_source('widget/loader.js')}\n}}"
+    return HttpResponse(script, "text/javascript; charset=utf-8")
+
+
+def _chat(
+    request: HttpRequest, widget: WidgetSettings, ancestors: list[str], **context: object
+) -> HttpResponse:
+    context |= {"widget": widget, "max_bytes": photos.MAX_BYTES, "too_big": photos.too_big()}
+    response = render(request, "chat/page.html", context)
+    response["Content-Security-Policy"] = POLICY + " ".join(ancestors)
+    return response
+
+
+def _colours(selector: str, widget: WidgetSettings) -> str:
+    return f"{selector} {{ --accent: {widget.colour}; --on-accent: {widget.text_colour}; }}\n"
+
+
+@cache
+def _source(name: str) -> str:
+    """Without indents and comment lines: every page of the shop loads it."""
+    lines = (line.strip() for line in Path(str(finders.find(name))).read_text("utf-8").splitlines())
+    return "\n".join(line for line in lines if line and not line.startswith(("//", "/*")))

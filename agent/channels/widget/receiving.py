@@ -1,0 +1,99 @@
+"""What a visitor sends: messages, photos and a rating."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.core.files import File
+from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from agent import runs, tasks
+from agent.channels.widget.visitor import Visitor
+from tickets import photos, services
+from tickets.limits import Limit
+from tickets.models import Conversation, Message
+from tickets.services import BadMessage
+
+MESSAGES_PER_VISITOR = Limit("messages per visitor", 30, timedelta(minutes=5))
+MESSAGES_PER_ADDRESS = Limit("messages per address", 120, timedelta(minutes=5))
+PHOTOS_PER_VISITOR = Limit("photos per visitor", 10, timedelta(hours=1))
+PHOTOS_PER_ADDRESS = Limit("photos per address", 30, timedelta(hours=1))
+
+
+class TooMany(BadMessage):
+    """A limit is reached."""
+
+
+class Stale(BadMessage):
+    """The button belongs to a message that is no longer the last."""
+
+
+@dataclass(frozen=True)
+class Sender:
+    visitor: Visitor
+    address: str
+
+    def say(self, text: str, client_id: str, *, answers: int | None, playbooks: bool) -> None:
+        """`answers` is the sequence number of the message whose button was pressed."""
+        text = services.check_message(text, client_id)
+        with transaction.atomic():
+            locked = self._lock()
+            if self._has_sent(client_id):
+                return
+            if answers is not None and locked.messages.filter(sequence__gt=answers).exists():
+                raise Stale(_("That button is out of date. Please answer the latest message."))
+            if not self._take(MESSAGES_PER_VISITOR, MESSAGES_PER_ADDRESS):
+                raise TooMany(_("That is too many messages for now. Please wait a few minutes."))
+            run = runs.receive(locked.pk, text, client_id, playbooks=playbooks)
+        if run:
+            tasks.wake(run.pk)
+
+    def show(self, upload: "File[bytes]", client_id: str) -> None:
+        services.check_message("Photo", client_id)
+        if self._has_sent(client_id):
+            return
+        # Decoding is the cost, so a file that proves to be no photo counts too.
+        if not self._take(PHOTOS_PER_VISITOR, PHOTOS_PER_ADDRESS):
+            raise TooMany(_("That is too many photos for now. Please try again in an hour."))
+        jpeg = photos.check_photo(upload)
+        with transaction.atomic():
+            locked = self._lock()
+            if not self._has_sent(client_id):
+                photos.add_photo(locked, jpeg, client_id)
+
+    @transaction.atomic
+    def rate(self, rating: str, comment: str) -> None:
+        if rating not in Conversation.Rating.values:
+            raise BadMessage(_("Please choose yes or no."))
+        comment = services.check_message(comment) if comment.strip() else ""
+        locked = self._lock()
+        if not locked.messages.exists():
+            raise BadMessage(_("There is nothing to rate yet."))
+        locked.advance(rating=rating, rating_comment=comment or locked.rating_comment)
+
+    def _lock(self) -> Conversation:
+        """A refusal rolls the transaction back, and a new conversation with it."""
+        fields = {
+            "channel": "chat",
+            "customer_id": self.visitor.customer_id,
+            "visitor": self._address_hash,
+            "language": get_language(),
+        }
+        Conversation.objects.get_or_create(pk=self.visitor.conversation_id, defaults=fields)
+        return services.lock(self.visitor.conversation_id)
+
+    def _has_sent(self, client_id: str) -> bool:
+        sent = Message.objects.filter(conversation=self.visitor.conversation_id)
+        return bool(client_id) and sent.filter(client_id=client_id).exists()
+
+    def _take(self, per_visitor: Limit, per_address: Limit) -> bool:
+        who, now = self.visitor.customer_id or self.visitor.conversation_id, timezone.now()
+        return per_visitor.take(who, now) and per_address.take(self._address_hash, now)
+
+    @property
+    def _address_hash(self) -> str:
+        """Keyed, because there are few enough addresses to try them all."""
+        return salted_hmac("deskhand.address", self.address, algorithm="sha256").hexdigest()

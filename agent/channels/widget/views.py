@@ -1,0 +1,104 @@
+"""What an open chat calls: it posts what the visitor sends, and polls with a cursor."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from uuid import UUID
+
+from django.conf import settings
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST, require_safe
+
+from agent.channels.widget.feed import feed
+from agent.channels.widget.language import chosen_language, in_visitors_language
+from agent.channels.widget.receiving import Sender, Stale, TooMany
+from agent.channels.widget.sessions import open_session
+from agent.channels.widget.visitor import Visitor
+from tickets import photos
+from tickets.addresses import client_address
+from tickets.models import Conversation, Photo
+from tickets.services import BadMessage
+
+REFUSALS: dict[type[BadMessage], int] = {Stale: 409, TooMany: 429}
+FORM_BYTES = 10_000  # room for what surrounds an uploaded file
+
+
+def from_visitor(accept: Callable[[HttpRequest, Sender], None]) -> Callable[..., HttpResponseBase]:
+    """Answers 204, or a refusal in plain text that the page shows as it is."""
+
+    @csrf_exempt  # the token comes in a header, which another site cannot make a browser send
+    @require_POST
+    @in_visitors_language
+    def view(request: HttpRequest) -> HttpResponse:
+        try:
+            accept(request, Sender(Visitor.of(request), client_address(request)))
+        except BadMessage as error:
+            status = REFUSALS.get(type(error), 422)
+            return HttpResponse(str(error), "text/plain; charset=utf-8", status)
+        return HttpResponse(status=204)
+
+    return view
+
+
+@csrf_exempt  # it reads no cookie
+@require_POST
+@in_visitors_language
+def session(request: HttpRequest) -> HttpResponse:
+    return JsonResponse(asdict(open_session(Visitor.known(request), request.POST.get("login", ""))))
+
+
+@from_visitor
+def send(request: HttpRequest, sender: Sender) -> None:
+    sender.say(
+        request.POST.get("text", ""),
+        request.POST.get("client_id", ""),
+        answers=_sequence(request.POST["answers"]) if "answers" in request.POST else None,
+        playbooks=not (settings.DESKHAND_DEMO and "model_decides" in request.POST),
+    )
+
+
+@from_visitor
+def upload(request: HttpRequest, sender: Sender) -> None:
+    if int(request.headers.get("Content-Length") or 0) > photos.MAX_BYTES + FORM_BYTES:
+        raise BadMessage(photos.too_big())  # before any of it is written to disk
+    if (file := request.FILES.get("photo")) is None:
+        raise BadMessage(_("Please choose a photo."))
+    sender.show(file, request.POST.get("client_id", ""))
+
+
+@from_visitor
+def rate(request: HttpRequest, sender: Sender) -> None:
+    sender.rate(request.POST.get("rating", ""), request.POST.get("comment", ""))
+
+
+@require_safe
+@never_cache
+def poll(request: HttpRequest) -> HttpResponse:
+    after = _sequence(request.GET.get("after", ""))
+    changed = Conversation.objects.filter(
+        pk=Visitor.of(request).conversation_id, sequence__gt=after
+    )
+    if (conversation := changed.first()) is None:
+        return HttpResponse(status=204)
+    with translation.override(chosen_language(request, conversation.language)):
+        news = feed(
+            conversation, after, with_trace=settings.DESKHAND_DEMO and "trace" in request.GET
+        )
+        return render(request, "chat/feed.html", {"feed": news})
+
+
+@require_safe
+@never_cache
+def photo(request: HttpRequest, photo_id: UUID) -> FileResponse:
+    visible = Photo.objects.all()
+    if not (request.user.is_staff and request.user.has_perm("tickets.view_conversation")):
+        visible = visible.filter(message__conversation=Visitor.of(request).conversation_id)
+    return FileResponse(get_object_or_404(visible, pk=photo_id).file.open())
+
+
+def _sequence(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 10 else 0

@@ -1,0 +1,45 @@
+"""Who is chatting. A signed token stands for them, so the chat needs no cookie."""
+
+import uuid
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Self
+
+from django.conf import settings
+from django.core import signing
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest
+
+TOKEN_LIFE = timedelta(days=30)
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """Their conversation is not stored until they send a message."""
+
+    conversation_id: uuid.UUID
+    customer_id: int | None  # whom the shop vouched for; an emailed code does not change it
+
+    @property
+    def token(self) -> str:
+        return signing.dumps([str(self.conversation_id), self.customer_id], salt=_salt())
+
+    @classmethod
+    def of(cls, request: HttpRequest) -> Self:
+        if visitor := cls.known(request):
+            return visitor
+        raise PermissionDenied
+
+    @classmethod
+    def known(cls, request: HttpRequest) -> Self | None:
+        token = request.headers.get("X-Deskhand-Token", "")
+        try:
+            conversation_id, customer_id = signing.loads(token, salt=_salt(), max_age=TOKEN_LIFE)
+        except signing.BadSignature:
+            return None
+        return cls(uuid.UUID(conversation_id), customer_id)
+
+
+def _salt() -> str:
+    """Leaving the demo, or replacing a leaked login secret, ends the chats that it let in."""
+    return f"deskhand.chat:{settings.DESKHAND_DEMO}:{settings.DESKHAND_LOGIN_SECRET}"

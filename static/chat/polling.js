@@ -1,0 +1,40 @@
+// Quick while the agent works, slower the longer nothing happens, and paused in a hidden tab.
+
+import { byId, complain, headers, session, words } from "./session.js";
+
+const BUSY_MS = 200;
+const IDLE_MS = { least: 1500, most: 15_000, withStaff: 4000 };
+const FAILURES_UNTIL_NOTICE = 3;
+
+const poller = byId("poller");
+let lastNews = Date.now();
+let failures = 0;
+let timer;
+
+export function poll() {
+  clearTimeout(timer);
+  if (session.begun && !document.hidden) htmx.trigger(poller, "poll");
+}
+
+function pause() {
+  if (failures) return Math.min(1000 * failures, IDLE_MS.most);
+  const tenth = (Date.now() - lastNews) / 10;
+  const most = "withStaff" in byId("status").dataset ? IDLE_MS.withStaff : IDLE_MS.most;
+  const least = document.querySelector(".working") ? BUSY_MS : IDLE_MS.least;
+  return Math.max(least, Math.min(tenth, most));
+}
+
+poller.addEventListener("htmx:configRequest", ({ detail }) => Object.assign(detail.headers, headers()));
+
+poller.addEventListener("htmx:afterRequest", ({ detail: { successful, xhr } }) => {
+  if (xhr.status === 403) return complain(words("expired"));
+  if (xhr.status === 200) lastNews = Date.now();
+  failures = successful ? 0 : failures + 1;
+  if (failures === FAILURES_UNTIL_NOTICE && !words("problem")) complain(words("offline"));
+  if (successful && words("problem") === words("offline")) complain("");
+  clearTimeout(timer);
+  timer = setTimeout(poll, pause());
+});
+
+document.addEventListener("visibilitychange", poll);
+addEventListener("online", poll);

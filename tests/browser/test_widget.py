@@ -1,0 +1,129 @@
+"""A customer's journeys, with shop and widget on different sites and third-party cookies blocked."""
+
+import re
+import threading
+
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.support.browser import say, serious_violations
+from tests.support.model import call
+from tests.support.servers import eventually
+from tests.support.shop import ALEX, BLAKE, FINLEY
+from tests.support.storefront import login_token
+
+
+def test_a_guest_looks_up_an_order_and_the_chat_follows_them_through_the_shop(sites, page):
+    chat = sites.open_chat(page)
+    chat.get_by_role("button", name="Where is my order?").click()
+    expect(chat.get_by_role("log")).to_contain_text("Please tell me your order number")
+    say(chat, "Order 124, postcode 97201")
+    expect(chat.locator(".card").first).to_contain_text("Wool blanket")
+    expect(chat.locator(".card li").first).to_contain_text("Louisville")
+
+    page.goto(f"{sites.shop}/another-page")
+    expect(chat.locator(".card").first).to_be_visible()
+    denied = "() => { try { localStorage.length } catch (error) { return error.name } }"
+    assert page.frames[1].evaluate(denied) == "SecurityError"
+    assert not page.context.cookies()
+
+    chat.get_by_role("button", name="It helped").click()
+    chat.get_by_label("Anything to add?").fill("Quick!")
+    chat.get_by_role("button", name="Add comment").click()
+    expect(chat.get_by_text("Thank you for your feedback.")).to_be_visible()
+    assert sites.backstage("chat.rating, chat.rating_comment") == "('good', 'Quick!')"
+
+    chat.get_by_role("button", name="New chat").click()
+    expect(chat.get_by_role("button", name="Where is my order?")).to_be_visible()
+    expect(chat.get_by_role("log")).to_be_empty()
+
+
+def test_a_signed_in_customer_cancels_an_order_and_the_next_visitor_sees_none_of_it(sites, page):
+    addresses = []
+    page.on("request", lambda request: addresses.append(request.url))
+    chat = sites.open_chat(page, ALEX)
+    chat.get_by_role("button", name="Cancel my order").click()
+    chat.get_by_role("button", name="125 · Ceramic mug").click()
+    chat.get_by_role("button", name="Yes, confirm").click()
+    expect(chat.get_by_role("log")).to_contain_text("Order 125 is now cancelled.")
+    assert sites.backstage("chat.customer.orders.get(number='125').status") == "cancelled"
+    assert not [address for address in addresses if "eyJ" in address]  # how a JWT begins
+
+    page.reload()
+    expect(chat.get_by_role("log")).to_contain_text("Order 125 is now cancelled.")
+    page.evaluate("token => Deskhand.login(token)", login_token(BLAKE))
+    expect(chat.locator("header").first).to_contain_text("Blake Demo")
+    say(chat, "Where is order 125?")
+    expect(chat.get_by_role("log")).to_contain_text("I can't find order 125")
+    expect(chat.locator("#log .message")).to_have_count(2)
+
+    page.goto(sites.shop)
+    say(chat, "Where is order 129?")
+    expect(chat.get_by_role("log")).to_contain_text("I need the email, phone or postcode")
+    expect(chat.locator("#log .message")).to_have_count(2)
+
+    page.evaluate("Deskhand.reset()")
+    expect(chat.get_by_role("log")).to_be_empty()
+    assert page.evaluate("localStorage.length") == 0
+
+
+def test_a_guest_proves_who_they_are_with_an_emailed_code(sites, page):
+    chat = sites.open_chat(page)
+    say(chat, "Cancel order 152")
+    entry = chat.get_by_label("The 6-digit code")
+    expect(entry).to_be_focused()
+    expect(entry).to_have_attribute("autocomplete", "one-time-code")
+    assert not serious_violations(page)
+    mail = rf"To: {FINLEY}\n.*\n\nYour code is (\d{{6}})"
+    entry.fill(eventually(lambda: re.search(mail, sites.server.printed))[1])
+    entry.press("Enter")
+    expect(chat.get_by_role("button", name="Yes, confirm")).to_be_visible()
+    expect(entry).to_have_count(0)
+
+
+def test_a_person_takes_over_and_hands_back(sites, page, tmp_path):
+    chat = sites.open_chat(page, BLAKE)
+    chat.get_by_role("button", name="Talk to a person").click()
+    expect(chat.get_by_text("Waiting for a person")).to_be_visible()
+    sites.backstage("chat.advance(owner=sam)")
+    expect(chat.locator("#presence")).to_have_text("Sam from our team has joined")
+
+    Image.new("RGB", (300, 200), "teal").save(tmp_path / "dent.png")
+    chat.locator("#photo").set_input_files(tmp_path / "dent.png")
+    expect(chat.get_by_alt_text("Your photo")).to_have_js_property("naturalWidth", 300)
+
+    chat.get_by_role("button", name="Close the chat").click()
+    sites.reply("I see the **dent**.")
+    expect(page.get_by_role("button", name="Unread messages: 1")).to_have_text("1")
+    page.reload()
+    page.get_by_role("button", name="Unread messages: 1").click()
+    expect(chat.locator(".staff strong")).to_have_text("dent")
+    expect(page.locator("#deskhand button")).to_have_text("")
+
+    sites.backstage("chat.advance(owner=None, needs_person=False)")
+    expect(chat.locator("#presence")).to_have_text("Automated assistant")
+    say(chat, "Where is order 129?")
+    expect(chat.get_by_role("log")).to_contain_text("is out for delivery")
+
+
+def test_a_reload_in_mid_run_loses_and_doubles_nothing(sites, page):
+    reloaded = threading.Event()
+    sites.model.script(
+        call("get_order", order_id="128"), lambda _: reloaded.wait(60) and "Not shipped yet."
+    )
+    chat = sites.open_chat(page, ALEX)
+    say(chat, "Would the chair in order 128 suit a tall man who likes poetry?")
+    expect(chat.locator(".progress")).to_have_text("Looked up the order")
+    page.reload()
+    expect(chat.locator(".working")).to_be_visible()
+    reloaded.set()
+    expect(chat.locator("#log .bubble")).to_contain_text(["tall man", "Not shipped yet."])
+    expect(chat.locator("#log > *")).to_have_count(3)
+
+
+def test_the_page_follows_the_language_of_the_conversation(sites, page):
+    chat = sites.open_chat(page, ALEX)
+    say(chat, "Pesanan 124 saya di mana?")
+    expect(chat.locator("html")).to_have_attribute("lang", "id")
+    page.reload()
+    expect(chat.locator("html")).to_have_attribute("lang", "id")

@@ -1,0 +1,34 @@
+"""What browser tests share."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+AXE = Path(sys.prefix, "axe/node_modules/axe-core/axe.min.js")
+
+
+def say(chat, text):
+    """`chat` is the chat page, or the widget's frame."""
+    box = chat.locator("#composer textarea")
+    box.fill(text)
+    box.press("Enter")
+
+
+def serious_violations(page):
+    """What axe-core rates serious or critical, in each of the page's frames."""
+    if not AXE.exists():
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up(f"axe-core is not installed: npm install --prefix {AXE.parents[2]} axe-core")
+    found = []
+    for frame in page.frames:
+        frame.evaluate(AXE.read_text("utf-8"))  # a script tag would be stopped by the page's CSP
+        report = frame.evaluate("axe.run({iframes: false, preload: false})")
+        found += [
+            f"{violation['id']}: {node['html']} {node['failureSummary']}"
+            for violation in report["violations"]
+            if violation["impact"] in ("serious", "critical")
+            for node in violation["nodes"]
+        ]
+    return found
