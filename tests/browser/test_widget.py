@@ -1,4 +1,4 @@
-"""A customer's journeys, with shop and widget on different sites and third-party cookies blocked."""
+"""Journeys with shop and widget on different sites, and third-party cookies blocked."""
 
 import re
 import threading
@@ -17,7 +17,7 @@ def test_a_guest_looks_up_an_order_and_the_chat_follows_them_through_the_shop(si
     chat = sites.open_chat(page)
     chat.get_by_role("button", name="Where is my order?").click()
     expect(chat.get_by_role("log")).to_contain_text("Please tell me your order number")
-    say(chat, "Order 124, postcode 97201")
+    say(chat, f"Order 124, {ALEX}")
     expect(chat.locator(".card").first).to_contain_text("Wool blanket")
     expect(chat.locator(".card li").first).to_contain_text("Louisville")
 

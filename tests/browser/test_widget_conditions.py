@@ -58,9 +58,9 @@ def test_a_send_whose_answer_is_lost_is_retried_and_never_doubled(sites, page):
         route.fetch(url=f"{sites.server.url}/chat/send")
         route.abort()
 
-    chat = sites.open_chat(page, BLAKE)
     page.route("**/chat/poll*", lambda route: route.abort())
     page.route("**/chat/send", lose_the_answer, times=1)
+    chat = sites.open_chat(page, BLAKE)
     say(chat, "Where is order 129?")
     expect(chat.get_by_role("alert")).to_contain_text("That was not sent")
     expect(chat.get_by_label("Your message")).to_have_value("Where is order 129?")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from urllib.parse import urlsplit
 
 from django.utils.html import escape, format_html
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
@@ -25,7 +25,7 @@ class Prose(MarkdownIt):
         self.core.ruler.push("fit_a_bubble", self._fit_a_bubble)
 
     def html(self, text: str) -> SafeString:
-        return mark_safe(self.render(text).strip())
+        return SafeString(self.render(text).strip())
 
     def validateLink(self, url: str) -> bool:
         try:
