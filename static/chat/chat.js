@@ -33,4 +33,7 @@ addEventListener("keydown", ({ key, isComposing }) => {
   if (key === "Escape" && !isComposing) tell({ type: "close" });
 });
 
+// They begin disabled, since on a slow line a press could come before this script does.
+for (const control of document.querySelectorAll(":disabled")) control.disabled = false;
+
 listen({ start, show });

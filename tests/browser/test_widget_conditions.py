@@ -11,6 +11,14 @@ SET_HIDDEN = """hidden => {
   Object.defineProperty(document, "hidden", {value: hidden, configurable: true});
   document.dispatchEvent(new Event("visibilitychange"));
 }"""
+LOSE_ONE_ANSWER = """() => {
+  const real = fetch;
+  window.fetch = async (...request) => {
+    window.fetch = real;
+    await real(...request);
+    throw new TypeError("Failed to fetch");
+  };
+}"""
 ROWS = "[model.objects.count() for model in (Conversation, Allowance)]"
 
 
@@ -54,22 +62,25 @@ def test_the_chat_works_when_storage_throws_and_enter_in_an_ime_sends_nothing(si
 
 
 def test_a_send_whose_answer_is_lost_is_retried_and_never_doubled(sites, page):
-    def lose_the_answer(route):
-        route.fetch(url=f"{sites.server.url}/chat/send")
-        route.abort()
-
-    page.route("**/chat/poll*", lambda route: route.abort())
-    page.route("**/chat/send", lose_the_answer, times=1)
     chat = sites.open_chat(page, BLAKE)
+    expect(chat.get_by_text("Blake Demo")).to_be_visible()
+    page.frames[1].evaluate(SET_HIDDEN, True)  # or a poll would show that it did arrive
+    page.frames[1].evaluate(LOSE_ONE_ANSWER)
     say(chat, "Where is order 129?")
     expect(chat.get_by_role("alert")).to_contain_text("That was not sent")
     expect(chat.get_by_label("Your message")).to_have_value("Where is order 129?")
     assert sites.backstage("chat.messages.first().text") == "Where is order 129?"
     chat.get_by_role("button", name="Try again").click()
     expect(chat.get_by_label("Your message")).to_have_value("")
-    page.unroute("**/chat/poll*")
+    page.frames[1].evaluate(SET_HIDDEN, False)
     expect(chat.get_by_role("log")).to_contain_text("is out for delivery")
     expect(chat.locator(".message.customer")).to_have_count(1)
+
+    page.frames[1].evaluate(LOSE_ONE_ANSWER)
+    say(chat, "Thanks")
+    expect(chat.locator(".message.customer")).to_have_count(2)
+    expect(chat.get_by_label("Your message")).to_have_value("")
+    expect(chat.locator("#problem")).to_be_empty()
 
 
 def test_a_sleeping_tab_stops_polling_and_then_shows_each_reply_once(sites, page):
