@@ -31,7 +31,7 @@ RETURN = {
 
 @pytest.fixture(scope="module")
 def fixed_texts():
-    keywords = dict.fromkeys(["_", "gettext_lazy", "ngettext"], (1,))
+    keywords = dict.fromkeys(["_", "gettext_lazy", "gettext_noop", "ngettext"], (1,))
     found = {
         text
         for app in ("agent", "tickets", "orders")
@@ -85,7 +85,9 @@ def test_a_return_can_be_made_with_buttons_alone(shop, language, reason):
 def test_the_other_buttons_are_understood(shop, language, mailoutbox):
     with translation.override(language):
         person, new_code = _("Talk to a person"), _("Send a new code")
-    assert ask(person)["route"] == "human"
+        suggested = [_("Where is my order?"), _("I want to return an item"), _("Cancel my order")]
+    routes = [ask(text)["route"] for text in (person, *suggested)]
+    assert routes == ["human", "order_status", "return", "cancel_order"]
     guest = Chat("")
     guest.say("Cancel order 125")
     guest.say(new_code)

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import Exists, Q
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import translation
@@ -13,6 +14,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
+from agent import watchdog
 from agent.channels.widget.feed import feed
 from agent.channels.widget.language import chosen_language, in_visitors_language
 from agent.channels.widget.receiving import Sender, Stale, TooMany
@@ -79,10 +81,8 @@ def rate(request: HttpRequest, sender: Sender) -> None:
 @never_cache
 def poll(request: HttpRequest) -> HttpResponse:
     after = _sequence(request.GET.get("after", ""))
-    changed = Conversation.objects.filter(
-        pk=Visitor.of(request).conversation_id, sequence__gt=after
-    )
-    if (conversation := changed.first()) is None:
+    conversation = _with_news(Visitor.of(request).conversation_id, after)
+    if conversation is None:
         return HttpResponse(status=204)
     with translation.override(chosen_language(request, conversation.language)):
         news = feed(
@@ -98,6 +98,18 @@ def photo(request: HttpRequest, photo_id: UUID) -> FileResponse:
     if not (request.user.is_staff and request.user.has_perm("tickets.view_conversation")):
         visible = visible.filter(message__conversation=Visitor.of(request).conversation_id)
     return FileResponse(get_object_or_404(visible, pk=photo_id).file.open())
+
+
+def _with_news(conversation_id: UUID, after: int) -> Conversation | None:
+    """One query, if nothing has happened and no run has been left waiting."""
+    found = Conversation.objects.filter(pk=conversation_id).annotate(
+        is_abandoned=Exists(watchdog.abandoned().filter(conversation=conversation_id))
+    )
+    conversation = found.filter(Q(sequence__gt=after) | Q(is_abandoned=True)).first()
+    if conversation and conversation.is_abandoned:
+        watchdog.rescue(conversation_id)
+        conversation.refresh_from_db()
+    return conversation
 
 
 def _sequence(text: str) -> int:

@@ -10,7 +10,7 @@ from agent.deciders.reading.answers import plain_consent
 from agent.deciders.reading.claims import find_claims
 from agent.deciders.reading.mentions import Mentions, OwnNumbers, find_mentions
 from agent.deciders.router import Part
-from agent.tools.identity import EMAIL, read_details
+from agent.tools.identity import EMAIL, PHONE, POSTCODE, read_details
 from orders.numbers import plain
 
 ABOUT_ORDERS = (Intent.ORDER_STATUS, Intent.REFUND_STATUS, *CHANGES)
@@ -22,6 +22,11 @@ FILLER = re.compile(
     r"|sorry|i|meant?|actually|wait|typo|wrong|not|make|rather|and|also|too|what|about|how|hi|hey"
     r"|hello|anyone|there|thanks|email|pesanan|nomor|maaf|maksud|saya|salah|bukan|đơn|hàng|số|xin"
     r"|lỗi|nhầm|là)\b|订单|訂單|号|號|是|抱歉|不对|不對|错了|錯了|[\W_]",
+    re.IGNORECASE,
+)
+LABELLED_DETAIL = re.compile(
+    r"(?:(?:zip|post|postal) ?code|zip|phone(?: number)?|kode pos|邮编|郵遞區號)(?: is)?[:\s]*"
+    rf"(?:{PHONE.pattern}|{POSTCODE.pattern})?",
     re.IGNORECASE,
 )
 ANOTHER = re.compile(r"\b(?:other|another|different|orders|lain|khác)\b|另|其他", re.IGNORECASE)
@@ -65,8 +70,8 @@ class Reader:
 
 
 def asks_nothing(mentions: Mentions) -> bool:
-    """There are only numbers, an email address and filler."""
-    return not FILLER.sub("", EMAIL.sub("", mentions.rest))
+    """There are only numbers, look-up details and filler."""
+    return not FILLER.sub("", LABELLED_DETAIL.sub("", EMAIL.sub("", mentions.rest)))
 
 
 def _with_details(parts: Sequence[Part]) -> list[Part]:

@@ -76,6 +76,8 @@ def test_a_customer_is_understood(script, expected):
     ("script", "expected"),
     [
         ("Where is my order? | 124 97201", "on its way"),
+        ("Where is my order? | Order 124, postcode 97201", "on its way"),
+        ("Order 124, zip code 97201", "on its way"),
         ("Where is my order? | 42 | sam@example.com", "Order 42"),
         ("Where is my order? | 112-1234567-7654321, sam@example.com", "Order 112-1234567-7654321"),
         ("Where is order KXQPLMNAB? | sam@example.com", "Order KXQPLMNAB"),

@@ -1,4 +1,5 @@
 import re
+from datetime import timedelta
 
 import pytest
 from django.utils import timezone
@@ -132,3 +133,12 @@ def test_staff_are_never_named_by_their_login(admin_user):
     assert "A person from our team has joined" in page
     assert admin_user.username not in page
     assert "Working on it" not in page
+
+
+def test_with_every_worker_stopped_the_poll_itself_tells_the_customer():
+    visit = Visit(ALEX)
+    visit.send("Where is order 124?")
+    assert "passed this to a person" not in visit.read()
+    Run.objects.update(created_at=timezone.now() - timedelta(minutes=1))
+    assert visit.read().count("passed this to a person") == 1
+    assert Conversation.objects.get().needs_person
