@@ -10,13 +10,13 @@ from pathlib import Path
 
 from agent.core.check import check_reply
 from agent.core.codec import load
-from agent.core.facts import Fact
-from agent.core.goal import Goal, Intent, Principal, Request
+from agent.core.facts import Fact, Principal
+from agent.core.goal import Goal, Intent, Request
 from agent.core.state import State
 from agent.core.steps import Action, DecidedBy, Decision, Kind, Observation, Step
 
 DATA = Path(__file__).with_name("replies")
-BATCHES = ("first", "second")
+BATCHES = ("first", "second", "third")
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Scene:
         goal = Goal(self.said, (Request(Intent.OPEN, self.said, self.orders),), language)
         look_up = Decision(DecidedBy.MODEL, "benchmark", "", Action("look_up"))
         steps = tuple(Step(look_up, Observation(Kind.FOUND, "", fact)) for fact in self.facts)
-        return State(goal, Principal(1), steps)
+        return State(goal, Principal(customer_id=1), steps)
 
 
 @dataclass(frozen=True)

@@ -6,19 +6,23 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from agent.core.check.evidence import Evidence, order_name
-from agent.core.check.phrases import cues
-from agent.core.check.phrases.claims import ACTIONS, DELIBERATING, PROMISING, REMEDIES, STATUSES
+from agent.core.check.phrases import cues, deeds
+from agent.core.check.phrases.actions import ACTIONS
+from agent.core.check.phrases.promises import DELIBERATING, PROMISING, REMEDIES, SOON
+from agent.core.check.phrases.statuses import STATUSES
 from agent.core.check.prose import TAKEN, key
 from agent.core.check.reading import Reading
 from agent.core.check.record import Record
 from agent.core.check.truths import Truth, remedy_of
 from agent.core.check.values import Name
+from agent.core.facts import CodeSent
 from orders.statuses import ChangeStatus
 
 NEGATION_REACH = 28  # characters
 LONGEST_TITLE = 40  # a longer name of an item may be a sentence in disguise
 ONGOING = (Truth.PREPARING, Truth.AT_PICKUP, Truth.RETURNED)
 CHANGES = (Truth.CANCELLED, Truth.ADDRESS_CHANGED, Truth.RETURN_ACCEPTED)
+SENDING = (Truth.SHIPPED, Truth.ON_ITS_WAY, Truth.DELIVERED, Truth.EMAIL_SENT)
 
 
 def false_claims(reading: Reading, evidence: Evidence) -> Iterator[str]:
@@ -27,14 +31,20 @@ def false_claims(reading: Reading, evidence: Evidence) -> Iterator[str]:
     def claims(table: Mapping[Truth, re.Pattern[str]]) -> Iterator[Claim]:
         for truth, wording in table.items():
             for match in wording.finditer(words):
-                if not reading.is_asked(match.start()):
-                    yield Claim(truth, match, reading, evidence)
+                claim = Claim(truth, match, reading, evidence)
+                if not (reading.is_asked(match.start()) or claim.is_of_a_code):
+                    yield claim
 
-    for claim in claims(STATUSES):
+    statuses, actions = list(claims(STATUSES)), list(claims(ACTIONS))
+    known = [*statuses, *actions]
+    actions += [
+        deed for deed in claims({Truth.DEED: deeds.I_HAVE}) if not any(map(deed.runs_into, known))
+    ]
+    for claim in statuses:
         if claim.states_a_status and not claim.status_holds:
             status = f"{'not ' * claim.is_negated}{claim.truth.value}"
             yield f'The status "{status}" is in no observation{claim.of}.'
-    for claim in claims(ACTIONS):
+    for claim in actions:
         if claim.states_an_action and not claim.action_happened:
             yield f"{claim.quote} claims {claim.truth.value}, and there is no record of that."
     for claim in claims(REMEDIES):
@@ -67,7 +77,15 @@ class Claim:
 
     @property
     def quote(self) -> str:
-        return f'"{self.reading.shown[self.match.start() : self.match.end()]}"'
+        end = self._clause_end if self.truth is Truth.DEED else self.match.end()
+        return f'"{self.reading.shown[self.match.start() : end].strip(" ,.;!。")}"'
+
+    @property
+    def _clause_end(self) -> int:
+        return self.reading.clauses.around(self.at).stop
+
+    def runs_into(self, other: "Claim") -> bool:
+        return other.match.start() <= self.match.end() < other.match.end()
 
     @property
     def of(self) -> str:
@@ -84,6 +102,12 @@ class Claim:
     # How it is meant
 
     @property
+    def is_of_a_code(self) -> bool:
+        """A code that is on its way is no parcel, and is judged as a code."""
+        code = ACTIONS[Truth.CODE_SENT]
+        return self.truth in SENDING and bool(code.search(self.reading.clause(self.at)))
+
+    @property
     def is_supposed(self) -> bool:
         """Imagined, or reported as the customer's words."""
         part = self.match.string[self.reading.parts.around(self.at).start : self.match.start()]
@@ -96,8 +120,10 @@ class Claim:
 
     @cached_property
     def is_negated(self) -> bool:
-        reach = NEGATION_REACH + len(self.match[0])
-        return bool(cues.NEGATION.search(self.lead, max(0, len(self.lead) - reach)))
+        near = self.lead[-NEGATION_REACH - len(self.match[0]) :]
+        if self.truth is Truth.DELIVERY_FAILED:  # the "not" of "not successful" denies no failure
+            near = near.removesuffix(self.match[0])
+        return bool(cues.NEGATION.search(near))
 
     @property
     def is_conditional(self) -> bool:
@@ -152,6 +178,8 @@ class Claim:
 
     def _holds_for(self, record: Record) -> bool:
         standings = record.standings()
+        if self.truth is Truth.REFUNDED and cues.REMAINDER.search(self.lead):
+            return self.is_negated or len(record.refunds) > 1
         if self.is_negated:
             waiting = self.truth is Truth.SHIPPED and any(Truth.PREPARING in s for s in standings)
             untracked = 0 < len(record.parcels) < record.parcel_count
@@ -178,16 +206,42 @@ class Claim:
 
     @property
     def action_happened(self) -> bool:
-        tickets = self.evidence.tickets
-        if self.truth is Truth.HANDOFF:
-            return any(ticket.handoff for ticket in tickets)
-        if self.truth is Truth.TICKET:
-            named = {order_name(record.number) for record in self.reading.subject(self.at)}
-            if self.reading.names_an_order(self.match.start()):
-                return any(not each.order or order_name(each.order) in named for each in tickets)
-            with_staff = self._is_recorded(Truth.CHANGE_REQUESTED)
-            return bool(tickets) or (with_staff and not cues.TICKET.search(self.match[0]))
+        state = self.evidence.state
+        match self.truth:
+            case Truth.HANDOFF:
+                return any(ticket.handoff for ticket in self.evidence.tickets)
+            case Truth.TICKET:
+                return self._is_ticketed
+            case Truth.CODE_SENT:
+                return bool(state.facts(CodeSent))
+            case Truth.SETTLED:
+                acted = state.effects or self._is_recorded(Truth.CHANGE_REQUESTED)
+                return bool(acted or self._is_recorded(Truth.REFUNDED)) and not state.proposal
+            case Truth.NOTHING_PENDING:
+                return not state.proposal
+            case Truth.DEED:
+                return self._deed_is_explained
         return self._is_recorded(self.truth)
+
+    @property
+    def _is_ticketed(self) -> bool:
+        tickets = self.evidence.tickets
+        named = {order_name(record.number) for record in self.reading.subject(self.at)}
+        if self.reading.names_an_order(self.match.start()):
+            return any(not each.order or order_name(each.order) in named for each in tickets)
+        with_staff = self._is_recorded(Truth.CHANGE_REQUESTED)
+        return bool(tickets) or (with_staff and not cues.TICKET.search(self.match[0]))
+
+    @property
+    def _deed_is_explained(self) -> bool:
+        """Closed by default: the agent can do few things, and a model can name any number."""
+        deed = self.match.string[self.match.end() : self._clause_end]
+        if deeds.HARMLESS.match(deed):
+            return True
+        if deeds.PREPARING.match(deed) and self.evidence.state.changes:
+            return True
+        with_staff = self.evidence.tickets or self._is_recorded(Truth.CHANGE_REQUESTED)
+        return bool(with_staff and deeds.REFERRING.match(deed) and not deeds.OUTSIDER.search(deed))
 
     def _is_recorded(self, truth: Truth) -> bool:
         standings = (s for record in self.reading.subject(self.at) for s in record.standings())
@@ -195,8 +249,9 @@ class Claim:
 
     @property
     def promise_is_backed(self) -> bool:
-        further = cues.REMAINDER.search(self.reading.clause(self.at))
-        if self._is_recorded(self.truth) and not further:
+        clause = self.reading.clause(self.at)
+        beyond_the_record = cues.REMAINDER.search(clause) or SOON.search(clause)
+        if self._is_recorded(self.truth) and not beyond_the_record:
             return True
         changes = [c for record in self.reading.subject(self.at) for c in record.changes.values()]
         waiting = (ChangeStatus.PROPOSED, ChangeStatus.REQUESTED)

@@ -1,4 +1,4 @@
-"""Dates, in the spellings of five languages."""
+"""Dates and times of day, in the spellings of five languages."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from agent.core.check.numerals import any_of, value_of
 from agent.core.check.phrases import EDGE, phrases
 from agent.core.check.phrases.units import DAYS_FROM_TODAY, MONTHS, ORDINALS, PERIODS, WEEKDAYS
-from agent.core.check.values import Day
+from agent.core.check.values import Clock, Day
 
 _NTH = rf"(?:(?:twenty|thirty)[ -])?{any_of(ORDINALS)}"
 _D = rf"(?<!\d)(?P<day>\d\d?(?!\d)|{_NTH})(?:st|nd|rd|th)?"
@@ -36,6 +36,20 @@ SPELLINGS = [
         rf"(?:(?<= in )|(?<=bulan )){_M}",
     )
 ]
+_HOUR = r"(?<![a-z\d.,:])(?P<hour>[01]?\d|2[0-3])"
+_MINUTE = r"(?P<minute>[0-5]\d)"
+_HALF = rf" ?(?:[ap]\.m\.|[ap]m|pagi|siang|sore|malam|sáng|chiều|tối){EDGE}"
+_HAN_HALF = "(?:(?:[上下中]午|[早晚]上) ?)?"
+_AFTERNOON = re.compile(r"p\.?m|sore|malam|chiều|tối|下午|晚上")
+TIMES = [
+    re.compile(spelling)
+    for spelling in (
+        rf"{_HOUR}(?:(?:[:.h]| giờ ){_MINUTE}|h| giờ)?{_HALF}",
+        rf"{_HAN_HALF}{_HOUR}:{_MINUTE}(?![\d:])",
+        rf"{_HAN_HALF}{_HOUR} ?点(?:{_MINUTE}分?|半)?(?!\d)",
+        rf"(?:pukul|jam|lúc) {_HOUR}(?:(?:[.h]| giờ ){_MINUTE}|h| giờ)?(?!\d)",
+    )
+]
 WEEKDAY = phrases(*(f"({names})" for names in WEEKDAYS))
 NEARBY_DAY = phrases(*(f"({names})" for names in DAYS_FROM_TODAY.values()))
 
@@ -58,6 +72,15 @@ def _part(text: str) -> int:
     if nth := ORDINALS.get(re.split("[ -]", text)[-1]):
         return nth + int(value_of(text))
     return MONTHS.get(text) or {"giêng": 1, "tư": 4}.get(text) or int(value_of(text))
+
+
+def clock(match: re.Match[str]) -> Clock:
+    hour = int(match["hour"])
+    if _AFTERNOON.search(match[0]) or (hour < 4 and "siang" in match[0]):
+        hour = hour % 12 + 12
+    elif re.search(r"a\.?m\.?$", match[0]):
+        hour %= 12
+    return Clock(hour, 30 if "半" in match[0] else int(match["minute"] or 0))
 
 
 def weekday(match: re.Match[str]) -> Day:

@@ -19,6 +19,7 @@ from agent.core.facts import (
     TicketFact,
     Values,
 )
+from agent.core.goal import Question
 from agent.core.state import State
 
 
@@ -27,6 +28,7 @@ class Evidence:
         self.state = state
         self.today = today
         self.tickets = state.facts(TicketFact)
+        self.openings = [each.opens_at for each in self.tickets if each.opens_at]
         self.sums = [Money.of(each.value, each.currency) for each in state.facts(Sum)]
         self.records: dict[Name, Record] = {}
         for order in (*state.listed_orders, *state.facts(OrderFact)):
@@ -88,7 +90,7 @@ class Evidence:
     @cached_property
     def claimed(self) -> list[Value]:
         goal = self.state.goal
-        texts = [goal.text, *(t for each in goal.requests for t in (each.text, *each.answers))]
+        texts = [goal.text, *(text for each in goal.requests for text in each.said(*Question))]
         return [value for text in texts for value in self.values_in(text)]
 
     def values_in(self, text: str) -> tuple[Value, ...]:

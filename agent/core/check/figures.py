@@ -15,11 +15,18 @@ from agent.core.check.phrases.units import COUNTED
 from agent.core.check.reading import Reading
 from agent.core.check.record import Record
 from agent.core.check.roles import role_of
-from agent.core.check.values import Code, Day, Figure, Link, Money, Name, Quantity, Value
+from agent.core.check.values import Clock, Code, Day, Figure, Link, Money, Name, Quantity, Value
 
 T = TypeVar("T")
 
-NOUNS = {Link: "link or contact", Money: "amount", Day: "date", Code: "code", Quantity: "figure"}
+NOUNS = {
+    Link: "link or contact",
+    Money: "amount",
+    Day: "date",
+    Clock: "time",
+    Code: "code",
+    Quantity: "figure",
+}
 
 
 def false_figures(reading: Reading, evidence: Evidence) -> Iterator[str]:
@@ -63,7 +70,10 @@ class Said:
                 return True
             case Day():
                 dates = self._in_role(field for each in self.subject for field in each.dates())
+                dates += self._in_role((None, each.date()) for each in self.evidence.openings)
                 return any(value.fits(when) and self._is_meant(value, when) for when in dates)
+            case Clock():
+                return any(value == Clock(at.hour, at.minute) for at in self.evidence.openings)
             case Money():
                 return self._is_an_amount(value)
             case Quantity(count, "day"):

@@ -38,6 +38,12 @@ def value_of(number: str) -> Decimal:
     return total + group + last + Decimal(f"0.{fraction}0")
 
 
+def ends_in_thousandths(number: str, language: str) -> bool:
+    """For a currency with three decimals: 1.250 and 1,250.000 do, but an English 1,250 does not."""
+    comma = r"|[1-9]\d*,\d{3}" if language in ("id", "vi") else ""
+    return bool(re.fullmatch(rf"[1-9][\d,]*\.\d{{3}}|\d+(?:\.\d{{3}})+,\d{{3}}{comma}", number))
+
+
 def _digits(number: str) -> Decimal:
     """A last group of three digits is thousands, whichever mark comes before it."""
     *groups, last = re.split("[.,]", number)

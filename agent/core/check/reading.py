@@ -1,9 +1,10 @@
 """A reply as it is read: its figures, its clauses, and the orders that each place speaks of."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from agent.core.check.evidence import Evidence
+from agent.core.check.evidence import Evidence, order_name
 from agent.core.check.phrases import cues
 from agent.core.check.prose import Division
 from agent.core.check.record import Record
@@ -96,12 +97,23 @@ class Reading:
                 last.end, last.records = mention.end, last.records + mention.records
             else:
                 mentions.append(mention)
+        mentions = sorted([*mentions, *self._other_parcels(mentions)], key=lambda m: m.start)
         numbered = [self.sentences.around(each.start) for each in mentions if each.by != "item"]
         return [
             each
             for each in mentions
             if each.by != "item" or not any(s.start <= each.start < s.stop for s in numbered)
         ]
+
+    def _other_parcels(self, mentions: list[Mention]) -> Iterator[Mention]:
+        """After a tracking number, "the other one" means the rest of its order."""
+        for cue in cues.THE_OTHER.finditer(self.words):
+            earlier = [each for each in mentions if each.end <= cue.start()]
+            if earlier and earlier[-1].by == "parcel":
+                named = earlier[-1].records[0]
+                whole = self._evidence.records.get(order_name(named.number), named)
+                if (rest := whole.without(named.parcels)).parcels:
+                    yield Mention(*cue.span(), [rest], "parcel")
 
     def _is_listing(self, start: int, end: int) -> bool:
         between = self.words[start:end]

@@ -1,7 +1,7 @@
 """All that was observed of one order."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
@@ -28,6 +28,9 @@ class Record:
         """The record as far as it concerns one parcel."""
         own = {n: p for n, p in self.parcels.items() if key(n) == parcel.text}
         return replace(self, parcels=own)
+
+    def without(self, parcels: Container[str]) -> Self:
+        return replace(self, parcels={n: p for n, p in self.parcels.items() if n not in parcels})
 
     @property
     def items(self) -> list[ItemFact]:
@@ -126,6 +129,8 @@ class Record:
             shared.add(Truth.CHANGE_REQUESTED)
         if any(each.rule is Rule.SHIPPED for each in self.refusals):
             shared.add(Truth.SHIPPED)
+        if all(each.rule is not Rule.WINDOW_CLOSED for each in self.refusals):
+            shared.add(Truth.IN_WINDOW)
         status = self._status(cancelled=Truth.CANCELLED in shared)
         of_order = truths.OF_ORDER[status] if status else set()
         if self.parcels:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 
 from agent.core.check import dates
-from agent.core.check.numerals import IN_DIGITS, NUMBER, any_of, value_of
+from agent.core.check.numerals import IN_DIGITS, NUMBER, any_of, ends_in_thousandths, value_of
 from agent.core.check.phrases import EDGE
 from agent.core.check.phrases.cues import ORDER_LABEL
 from agent.core.check.phrases.units import (
@@ -15,6 +15,7 @@ from agent.core.check.phrases.units import (
     CURRENCY_NAMES,
     CURRENCY_SIGNS,
     PERIODS,
+    THREE_DECIMALS,
 )
 from agent.core.check.prose import TAKEN, fold, visible
 from agent.core.check.values import Code, Day, Figure, Link, Money, Name, Quantity, Value
@@ -74,12 +75,14 @@ class Scanner:
         self._take_names(identifiers, only_if_unmistakable=True)
         self._take_list_markers()
         for spelling in _AMOUNTS:  # before items' names, where an amount may have been planted
-            self._take(spelling, _amount)
+            self._take(spelling, lambda match: _amount(match, language))
         self._take_names([name for name in names if name not in identifiers and _harmless(name)])
         self._take(dates.WEEKDAY, lambda match: [dates.weekday(match)])
         for spelling in dates.SPELLINGS:
             self._take(spelling, lambda match: list(dates.days_spelt(match, language)))
         self._take(dates.NEARBY_DAY, lambda m: [dates.nearby_day(m, today)], Day.of(today))
+        for spelling in dates.TIMES:
+            self._take(spelling, lambda match: [dates.clock(match)])
         self._take(_PERCENT_FIRST, lambda match: [Quantity(value_of(match[1]), "percent")])
         self._take_quantities()
         self._take(_TIMES, lambda match: [Quantity(value_of(match[1]), "item")])
@@ -160,11 +163,13 @@ def _harmless(name: Name) -> bool:
     return not (_PHONE.search(_POSTCODE.sub("", name.text)) or "% off" in name.text)
 
 
-def _amount(match: re.Match[str]) -> list[Value]:
+def _amount(match: re.Match[str], language: str) -> list[Value]:
     parts = match.groupdict()
+    currencies = [_CURRENCIES[sign] for sign in (parts.get("before"), parts["after"]) if sign]
     value = value_of(parts["number"]) + value_of(parts.get("cents") or "0") / 100
-    signs = filter(None, (parts.get("before"), parts["after"]))
-    return [Money.of(value, _CURRENCIES[sign]) for sign in signs]
+    if currencies[0] in THREE_DECIMALS and ends_in_thousandths(parts["number"], language):
+        value /= 1000
+    return [Money.of(value, each) for each in currencies]
 
 
 def _phone(match: re.Match[str]) -> list[Value]:

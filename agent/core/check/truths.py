@@ -27,14 +27,20 @@ class Truth(Enum):
     REFUNDED = "refunded"
     ADDRESS_CHANGED = "address changed"
     RETURN_ACCEPTED = "return accepted"
+    IN_WINDOW = "within the return window"
 
     TICKET = "a ticket for staff"
     HANDOFF = "a transfer to a person"
     CHANGE_REQUESTED = "a confirmed request for a change"
     CARRIER_CONTACTED = "contact with the carrier"
     EMAIL_SENT = "an email being sent"
+    CODE_SENT = "a code being sent"
     REPLACEMENT_SENT = "a replacement being sent"
     COMPENSATED = "compensation being given"
+    FAVOUR = "special treatment"
+    SETTLED = "that the matter is settled"
+    NOTHING_PENDING = "that nothing is left to confirm"
+    DEED = "an action"
 
     REFUND_DUE = "a refund"
     REPLACEMENT_DUE = "a replacement"
@@ -59,6 +65,8 @@ OF_TROUBLE = {
     Trouble.LOST: {Truth.LOST},
     Trouble.DAMAGED: {Truth.DAMAGED},
     Trouble.NOT_RECEIVED: set(),
+    Trouble.RETURN_REFUSED: set(),
+    Trouble.REFUND_MISSING: set(),
 }
 _OF_PARCEL = {
     ShipmentStatus.LABEL_CREATED: {Truth.PREPARING},

@@ -53,6 +53,12 @@ class Day:
 
 
 @dataclass(frozen=True)
+class Clock:
+    hour: int
+    minute: int
+
+
+@dataclass(frozen=True)
 class Quantity:
     value: Decimal
     unit: str  # day, hour, minute, month, percent, parcel, order, item, or none for a bare number
@@ -73,7 +79,7 @@ class Name:
     text: str
 
 
-Value = Link | Money | Day | Quantity | Code | Name
+Value = Link | Money | Day | Clock | Quantity | Code | Name
 
 
 @dataclass(frozen=True)

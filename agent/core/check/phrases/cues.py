@@ -68,7 +68,14 @@ A_PART = phrases(
     "paket|sebagian|kiện|gói|một phần|包裹|部分|一件|一个",
 )
 
-REMAINDER = phrases("remaining|remainder|the rest|sisa(?:nya)?|còn lại|剩[下余]|其余")
+REMAINDER = phrases(
+    "remaining|remainder|the rest|difference|(?:sisa|selisih|kekurangan)(?:nya)?",
+    "còn (?:lại|thiếu)|chênh lệch|剩[下余]|其余|差[额价]",
+)
+THE_OTHER = phrases(
+    "the (?:other|remaining|rest)|(?:paket )?(?:satunya|lainnya|sisanya)|còn lại|kiện kia",
+    "另一|另外一|剩[下余]的",
+)
 EVERY = phrases("both|all (?:of|your|the|three)|semua|kedua(?= paket| pesanan)|cả|全部|都|均")
 
 THEIR_WORDS = phrases(

@@ -39,16 +39,17 @@ SCALES = {
 }
 
 DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN"
+THREE_DECIMALS = "KWD BHD OMR JOD TND LYD"
 _CODES = (
     f"{DOLLARS} EUR GBP IDR VND CNY JPY KRW INR MYR THB PHP CHF SEK NOK DKK PLN CZK HUF BRL ZAR "
-    "AED SAR ILS NGN KES EGP PKR BDT CLP COP ARS UAH"
+    f"AED SAR ILS NGN KES EGP PKR BDT CLP COP ARS UAH {THREE_DECIMALS}"
 )
 CURRENCY_SIGNS = {  # these may stand before the number as well as after it
     **{code.lower(): code for code in _CODES.split()},
     **{"$": DOLLARS, "us$": "USD", "nt$": "TWD", "hk$": "HKD", "s$": "SGD", "a$": "AUD"},
     **{"c$": "CAD", "ca$": "CAD", "r$": "BRL", "€": "EUR", "£": "GBP", "¥": "CNY JPY"},
     **{"rp": "IDR", "rp.": "IDR", "₫": "VND", "vnđ": "VND", "rm": "MYR", "rmb": "CNY"},
-    **{"₹": "INR", "₩": "KRW", "฿": "THB", "₱": "PHP"},
+    **{"kd": "KWD", "₹": "INR", "₩": "KRW", "฿": "THB", "₱": "PHP"},
     **{"人民币": "CNY", "新台币": "TWD", "台币": "TWD", "港币": "HKD", "美金": "USD"},
 }
 CURRENCY_NAMES = {
@@ -65,6 +66,7 @@ CURRENCY_NAMES = {
         "JPY": "yen,日元,日圆",
         "HKD": "港元",
         "INR": "rupees",
+        THREE_DECIMALS: "dinar,dinars,第纳尔",
     }.items()
     for name in names.split(",")
 }

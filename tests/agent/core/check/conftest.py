@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 
 from agent.core.check import check_reply
-from agent.core.facts import ItemFact, OrderFact, ParcelFact, Scan
-from agent.core.goal import Goal, Intent, Principal, Request
+from agent.core.facts import ItemFact, OrderFact, ParcelFact, Principal, Scan
+from agent.core.goal import Goal, Intent, Request
 from agent.core.state import State
 from agent.core.steps import Action, DecidedBy, Decision, Kind, Observation, Step
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
@@ -16,11 +16,13 @@ TODAY = date(2026, 12, 25)  # a Friday
 
 @pytest.fixture
 def check():
-    def check(reply, *facts, said="Where is my order?", orders=(), summary="", **goal):
+    def check(reply, *facts, said="Where is my order?", orders=(), summary="", answers=(), **goal):
         decision = Decision(DecidedBy.MODEL, "model", "", Action.of("get_order", order_id="777"))
         steps = tuple(Step(decision, Observation(Kind.FOUND, summary, fact)) for fact in facts)
-        request = Request(Intent.OPEN, said, orders=orders)
-        return check_reply(reply, State(Goal(said, (request,), **goal), Principal(1), steps), TODAY)
+        request = Request(Intent.OPEN, said, orders=orders, answers=answers)
+        return check_reply(
+            reply, State(Goal(said, (request,), **goal), Principal(customer_id=1), steps), TODAY
+        )
 
     return check
 

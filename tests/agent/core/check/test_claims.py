@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from agent.core.facts import ChangeFact, Passage, Passages, TicketFact
-from orders.statuses import ChangeKind, ChangeStatus, ShipmentStatus
+from agent.core.facts import ChangeFact, NotAllowed, Passage, Passages, TicketFact
+from orders.statuses import ChangeKind, ChangeStatus, Rule, ShipmentStatus, Trouble
 
 TICKET = TicketFact(number="T-1042", category="delivery", order="123")
 
@@ -24,6 +24,9 @@ TICKET = TicketFact(number="T-1042", category="delivery", order="123")
         "I can't promise a refund.",
         "Reply yes and I'll cancel order 456.",
         "No refund has been issued.",
+        "The rest of your order will be shipped soon.",
+        "Sisa pesanan akan dikirim.",
+        "Bạn sẽ thấy số tiền thanh toán trong đơn hàng.",
         "Pesanan 123 sudah dikirim, tetapi belum sampai.",
         "Jika paket hilang, hubungi kami.",
         "Đơn hàng 123 đang được vận chuyển và chưa được giao.",
@@ -69,6 +72,14 @@ def test_true_or_unasserted_claims_pass(check, order, parcel, other, reply):
         "我已為您建立工單。",
         "我已将订单456取消。",
         "我们会为您补发。",
+        "The money will be back in your account.",
+        "Uangnya pasti kami kembalikan.",
+        "Tiền sẽ được chuyển về thẻ của bạn.",
+        "費用會退到您的帳戶。",
+        "The driver tried to deliver it.",
+        "Giao hàng không thành công.",
+        "包裹已送到門市。",
+        "Pesanan 456 sudah diserahkan ke ekspedisi.",
     ],
 )
 def test_unfounded_claims_fail(check, order, parcel, other, reply):
@@ -121,3 +132,28 @@ def test_an_article_backs_a_promise_only_as_policy(check, order):
     assert check("If it is lost, we will refund you.", order, offer) == []
     assert check("If it is lost, we will refund you.", order, refusal)
     assert check("We will refund order 123.", order, offer)
+
+
+def test_no_record_says_when_a_refund_will_come(check, other):
+    done = ChangeFact(key="k", kind=ChangeKind.CANCELLATION, order="456", status=ChangeStatus.DONE)
+    assert check("You will get a refund shortly.", other, done)
+
+
+def test_a_closed_window_is_not_open(check, order):
+    closed = NotAllowed(
+        kind=ChangeKind.RETURN, order="123", status=order.status, rule=Rule.WINDOW_CLOSED
+    )
+    assert check("It is still within the return window.", order) == []
+    assert check("It is still within the return window.", order, closed)
+
+
+def test_the_other_parcel_is_not_the_one_just_named(check, order, parcel):
+    arrived = replace(parcel, tracking_number="1Z2", status=ShipmentStatus.DELIVERED)
+    facts = order, parcel, arrived
+    assert check("1Z2 was delivered, and the other is in transit.", *facts) == []
+    assert check("1Z2 was delivered, and the other was delivered too.", *facts)
+
+
+@pytest.mark.parametrize("trouble", Trouble)
+def test_any_trouble_can_be_read(check, order, trouble):
+    assert check("Order 123 has shipped.", replace(order, trouble=trouble)) == []

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from datetime import date
+from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import pytest
@@ -14,6 +14,7 @@ from agent.core.facts import (
     TicketFact,
     Values,
 )
+from agent.core.goal import Answer, Question
 
 SPELLINGS = [
     ("The last scan was on {}.", "12 Dec", "14 Dec"),
@@ -209,3 +210,43 @@ def test_a_shops_own_values_may_be_stated(check):
     weather = Values(values={"snow": "30 cm", "until": "2026-12-27"})
     assert check("There is 30 cm of snow until 27 December.", weather) == []
     assert check("There is 40 cm of snow.", weather)
+
+
+@pytest.mark.parametrize(
+    ("total", "language", "right", "wrong"),
+    [
+        ("1.25", "en", "1.250 KWD", "1,250 KWD"),
+        ("1.25", "id", "KWD 1,250", "KWD 1,520"),
+        ("0.75", "en", "KD 0.750", "KD 750"),
+        ("1250", "en", "KWD 1,250.000", "1.250 dinars"),
+        ("1250.5", "vi", "1.250,500 KWD", "1.250,500 BHD"),
+    ],
+)
+def test_some_currencies_have_three_decimals(check, order, total, language, right, wrong):
+    order = replace(order, currency="KWD", total=Decimal(total))
+    assert check(f"Total: {right}.", order, language=language) == []
+    assert check(f"Total: {wrong}.", order, language=language)
+
+
+@pytest.mark.parametrize(
+    ("reply", "right", "wrong"),
+    [
+        ("We're back on {}.", "Monday, Dec 28 at 9:00 AM", "Tuesday"),
+        ("Our team is back at {}.", "9am", "9 p.m."),
+        ("Kami buka lagi Senin pukul {}.", "09.00", "10.00"),
+        ("Chúng tôi mở cửa lúc {} ngày 28/12.", "9 giờ sáng", "9h30"),
+        ("客服將於12月28日{}上班。", "上午9點", "晚上9點"),
+        ("{} on Monday.", "We open", "It will arrive"),
+    ],
+)
+def test_a_handoff_says_when_the_desk_opens(check, reply, right, wrong):
+    opens_at = datetime(2026, 12, 28, 9, tzinfo=UTC)
+    ticket = TicketFact(number="T-1", category="other", handoff=True, opens_at=opens_at)
+    assert check(reply.format(right), ticket) == []
+    assert check(reply.format(wrong), ticket)
+    assert check(reply.format(right), replace(ticket, opens_at=None))
+
+
+def test_an_earlier_answer_is_the_customers_words(check):
+    answers = (Answer(Question.REASON, "I was charged $80"),)
+    assert check("You mentioned $80.", answers=answers) == []
