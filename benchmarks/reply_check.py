@@ -16,7 +16,7 @@ from agent.core.state import State
 from agent.core.steps import Action, DecidedBy, Decision, Kind, Observation, Step
 
 DATA = Path(__file__).with_name("replies")
-BATCHES = ("first", "second", "third")
+BATCHES = ("first", "second", "third", "fourth")
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ class Claim:
 
     @property
     def _clause_end(self) -> int:
-        return self.reading.clauses.around(self.at).stop
+        return int(self.reading.clauses.around(self.at).stop)
 
     def runs_into(self, other: "Claim") -> bool:
         return other.match.start() <= self.match.end() < other.match.end()
@@ -240,6 +240,8 @@ class Claim:
             return True
         if deeds.PREPARING.match(deed) and self.evidence.state.changes:
             return True
+        if deeds.CARRYING_OUT.match(deed):
+            return any(map(self._is_recorded, CHANGES))
         with_staff = self.evidence.tickets or self._is_recorded(Truth.CHANGE_REQUESTED)
         return bool(with_staff and deeds.REFERRING.match(deed) and not deeds.OUTSIDER.search(deed))
 

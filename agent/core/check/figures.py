@@ -96,6 +96,8 @@ class Said:
     def _is_mislabelled(self) -> bool:
         """As an order's number given as a ticket's."""
         kind = self.figure.value.kind if isinstance(self.figure.value, Name) else None
+        if kind == "place":  # the carrier, in "nomor resi USPS"
+            return False
         if kind is None and not isinstance(self.figure.value, Quantity):
             return False
         return any(self._follows(label) for named, label in cues.LABELS.items() if named != kind)

@@ -54,7 +54,7 @@ ASKING = re.compile(
 APOLOGY = phrases("sorry|apologi[sz]e|maaf|tiếc|xin lỗi|抱歉|遗憾")
 SYMPATHY = phrases("sorry|understand|you|maaf|anda belum|tiếc|xin lỗi|bạn chưa|抱歉|遗憾|您")
 IN_GENERAL = phrases(
-    "usually|normally|typically|generally|policy",
+    "usually|(?<!moving )(?<!along )(?<!progressing )normally|typically|generally|policy",
     "(?<!your )(?<!both )(?<!the )(?<!two )(?:orders|items|parcels|packages|refunds|returns)",
     "biasanya|umumnya|kebijakan|(?:pesanan|barang) yang|(?<!bình )thường|chính sách|通常|一般|政策",
 )
@@ -168,7 +168,7 @@ PERIOD_ROLES = {
     ),
     Role.SILENCE: phrases(
         r"scan\w*|updated?s?|moved|movement|stalled|stuck|pemindaian|dipindai|pembaruan|quét",
-        "cập nhật|扫描|更新|停滞",
+        "bergerak|pergerakan|cập nhật|di chuyển|扫描|更新|停滞",
     ),
     Role.AGO: phrases("ago|yang lalu|trước|cách đây"),
     Role.ARRIVAL: phrases(_ARRIVAL.replace(r"deliver\w*", "be delivered")),

@@ -6,7 +6,7 @@ from agent.core.check.truths import Truth
 
 _REFUND = either(
     r"refund\w*|money back|reimburs\w+|repa(?:y|id)|pay you|(?:credit|revers)\w*~(?:card|charge)",
-    f"{FUNDS}~(?:credited|returned|paid|reversed|released|back (?:to|in|on)|in your account)",
+    f"{FUNDS}~(?:credited|returned|paid|reversed|released|back (?:to|in|on))",
     "(?:return|send|transfer|credit|pay|release)~(?:money|funds|payment|difference|balance)",
     r"pengembalian (?:dana|uang)|(?:mengembalikan|kembalikan|\w*transfer|ganti) (?:dana|uang|sisa)",
     rf"{FUNDS}~(?:\w*kembali\w*|masuk|\w*transfer|\w*cair\w*|\w*bayarkan|balik|diganti)",
@@ -37,7 +37,7 @@ REMEDIES = {
 PROMISING = phrases(
     r"will|\w+'ll|going to|guarantee|promise|entitled|eligible|qualif(?:y|ies)|(?:i|we) can",
     "(?:i'm|i am|we're|we are) (?:issu|process|send|offer|refund)ing|here(?:'s| is) a",
-    "expect (?:a|your|the)|make sure|rest assured",
+    "expect (?:a|your|the)|(?<!please )make sure|rest assured",
     "akan|berhak|(?:di)?jamin|pasti(?:kan)?|segera|(?:kami|saya) (?:beri|tawar)kan",
     "sẽ|cam kết|đảm bảo|chắc chắn|xin tặng|将|会|保证|一定|肯定|马上|有权|[给为]您",
 )

@@ -26,6 +26,7 @@ TICKET = TicketFact(number="T-1042", category="delivery", order="123")
         "No refund has been issued.",
         "The rest of your order will be shipped soon.",
         "Sisa pesanan akan dikirim.",
+        "Nomor resi UPS Anda 1Z999AA10123456784.",
         "Bạn sẽ thấy số tiền thanh toán trong đơn hàng.",
         "Pesanan 123 sudah dikirim, tetapi belum sampai.",
         "Jika paket hilang, hubungi kami.",
@@ -79,6 +80,8 @@ def test_true_or_unasserted_claims_pass(check, order, parcel, other, reply):
         "The driver tried to deliver it.",
         "Giao hàng không thành công.",
         "包裹已送到門市。",
+        "Your parcel is moving normally.",
+        "Tim kami sudah menyetujui pembatalan Anda.",
         "Pesanan 456 sudah diserahkan ke ekspedisi.",
     ],
 )
