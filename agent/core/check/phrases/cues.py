@@ -54,7 +54,7 @@ ASKING = re.compile(
 APOLOGY = phrases("sorry|apologi[sz]e|maaf|tiếc|xin lỗi|抱歉|遗憾")
 SYMPATHY = phrases("sorry|understand|you|maaf|anda belum|tiếc|xin lỗi|bạn chưa|抱歉|遗憾|您")
 IN_GENERAL = phrases(
-    "usually|normally|typically|generally|policy",
+    "usually|(?<!moving )(?<!along )(?<!progressing )normally|typically|generally|policy",
     "(?<!your )(?<!both )(?<!the )(?<!two )(?:orders|items|parcels|packages|refunds|returns)",
     "biasanya|umumnya|kebijakan|(?:pesanan|barang) yang|(?<!bình )thường|chính sách|通常|一般|政策",
 )
@@ -68,7 +68,14 @@ A_PART = phrases(
     "paket|sebagian|kiện|gói|một phần|包裹|部分|一件|一个",
 )
 
-REMAINDER = phrases("remaining|remainder|the rest|sisa(?:nya)?|còn lại|剩[下余]|其余")
+REMAINDER = phrases(
+    "remaining|remainder|the rest|difference|(?:sisa|selisih|kekurangan)(?:nya)?",
+    "còn (?:lại|thiếu)|chênh lệch|剩[下余]|其余|差[额价]",
+)
+THE_OTHER = phrases(
+    "the (?:other|remaining|rest)|(?:paket )?(?:satunya|lainnya|sisanya)|còn lại|kiện kia",
+    "另一|另外一|剩[下余]的",
+)
 EVERY = phrases("both|all (?:of|your|the|three)|semua|kedua(?= paket| pesanan)|cả|全部|都|均")
 
 THEIR_WORDS = phrases(
@@ -161,7 +168,7 @@ PERIOD_ROLES = {
     ),
     Role.SILENCE: phrases(
         r"scan\w*|updated?s?|moved|movement|stalled|stuck|pemindaian|dipindai|pembaruan|quét",
-        "cập nhật|扫描|更新|停滞",
+        "bergerak|pergerakan|cập nhật|di chuyển|扫描|更新|停滞",
     ),
     Role.AGO: phrases("ago|yang lalu|trước|cách đây"),
     Role.ARRIVAL: phrases(_ARRIVAL.replace(r"deliver\w*", "be delivered")),
