@@ -1,6 +1,7 @@
 """Acts on what the lower apps report. An event goes in the transaction that deals with it."""
 
 from datetime import datetime
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import translation
@@ -37,4 +38,10 @@ def _change_decided(key: str, now: datetime | None) -> None:
         services.add_message(conversation, Message.Author.STAFF, result)  # the agent is silent
 
 
-HANDLERS = {Event.Kind.CHANGE_DECIDED: _change_decided}
+def _handed_back(key: str, now: datetime | None) -> None:
+    conversation = services.lock(UUID(key))
+    if conversation.unanswered_since:
+        runs.start(conversation, "hand-back", now)
+
+
+HANDLERS = {Event.Kind.CHANGE_DECIDED: _change_decided, Event.Kind.HANDED_BACK: _handed_back}

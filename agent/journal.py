@@ -31,7 +31,8 @@ class Journal:
     def fenced(self) -> Iterator[None]:
         with transaction.atomic():
             self.conversation = services.lock(self.run.conversation_id)
-            if self.conversation.owner_id is None:
+            taken_over_since = self.conversation.taken_over_at > self.run.sequence
+            if self.conversation.owner_id is None and not taken_over_since:
                 # A newer message ends the run under the same lock, so this checks for one too.
                 self._renew(attempts=0)
                 yield

@@ -5,6 +5,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from agent.channels.api import api
+from config.navigation import land
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
@@ -21,5 +22,6 @@ urlpatterns = [
     path("healthz", healthz),
     path("chat/", include("agent.channels.chat")),
     path("api/v1/", api.urls),
+    path("admin/", admin.site.admin_view(land)),
     path("admin/", admin.site.urls),
 ]

@@ -8,6 +8,7 @@ from hypothesis import settings as hypothesis
 from orders.demo import load_demo_shop
 from tests.support import servers
 from tests.support.model import ScriptedModel
+from tests.support.races import interrupt  # noqa: F401  (a fixture)
 from tests.support.shop import NOW
 
 hypothesis.register_profile(

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from orders.models import Order
 from orders.records import is_email
 from orders.services import customer_with_email
-from tickets.models import Conversation, Message, Ticket
+from tickets.models import Conversation, Message, Ticket, TicketEvent
 
 MAX_MESSAGE_CHARACTERS = 4000
 MAX_CLIENT_ID_CHARACTERS = 100
@@ -82,10 +82,23 @@ def open_ticket(
     else:
         ticket = Ticket.objects.create(issue=issue, category=category, customer=locked.customer)
         is_new = True
-    if issue != ticket.issue:
-        ticket.notes.get_or_create(text=issue)
+    if is_new:
+        ticket.history.create(kind=TicketEvent.Kind.OPENED)
+    else:
+        _join(ticket, locked, issue)
     ticket.conversations.add(locked)
     return ticket, is_new
+
+
+def _join(ticket: Ticket, locked: Conversation, issue: str) -> None:
+    is_news = issue != ticket.issue and not ticket.history.filter(text=issue).exists()
+    if is_news or not ticket.conversations.contains(locked):
+        ticket.history.create(kind=TicketEvent.Kind.JOINED, text=issue if is_news else "")
+    waiting, reopened = Ticket.Status.WAITING, Ticket.Status.OPEN
+    if Ticket.objects.filter(pk=ticket.pk, status=waiting).update(status=reopened):
+        ticket.history.create(
+            kind=TicketEvent.Kind.CHANGED, field="status", old=waiting.label, new=reopened.label
+        )
 
 
 def ask_for_person(locked: Conversation, summary: str) -> None:

@@ -44,6 +44,7 @@ class Event(models.Model):
 
     class Kind(models.TextChoices):
         CHANGE_DECIDED = "change_decided"
+        HANDED_BACK = "handed_back"
 
     kind = models.CharField(max_length=30, choices=Kind)
     subject = models.CharField(max_length=64)

@@ -1,8 +1,6 @@
 """Exactly once, and never stranded: whatever happens to a worker, one reply and one ticket."""
 
-import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -13,6 +11,7 @@ from agent import runner, runs, tasks
 from agent.journal import Journal
 from agent.models import Run
 from tests.support.model import Raw, call, chat, tool_call
+from tests.support.races import together
 from tests.support.shop import NOW, STALLED, Chat
 from tickets.models import Ticket
 
@@ -35,45 +34,6 @@ def die():
 
 def expire_leases():
     Run.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
-
-
-@pytest.fixture
-def interrupt(monkeypatch):
-    """Do something once: before a step's transaction, inside it, or right after it."""
-
-    def arrange(moment, step, action):
-        fenced, pending = Journal.fenced, [action]
-
-        @contextmanager
-        def interrupted(journal):
-            def reach(here):
-                if pending and (here, index) == (moment, step):
-                    pending.pop()()
-
-            index = journal.run.steps.count()
-            reach("before")
-            with fenced(journal):
-                yield
-                reach("inside")
-            reach("after")
-
-        monkeypatch.setattr(Journal, "fenced", interrupted)
-
-    return arrange
-
-
-def together(*jobs):
-    start = threading.Barrier(len(jobs))
-
-    def do(job):
-        try:
-            start.wait()
-            return job()
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(jobs)) as threads:
-        return list(threads.map(do, jobs))
 
 
 def assert_settled_once(customer, run):

@@ -1,1 +1,8 @@
-from tickets.admin import approvals, articles, desk, settings  # noqa: F401  (they register their pages)
+from tickets.admin import (  # noqa: F401  (they register their pages)
+    approvals,
+    articles,
+    inbox,
+    mail,
+    settings,
+    tickets,
+)

@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 from django.contrib import admin, messages
-from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import Case, QuerySet, When
 from django.http import Http404, HttpRequest, HttpResponse
@@ -11,17 +10,9 @@ from unfold.admin import ModelAdmin
 from orders.models import OrderChange
 from orders.statuses import ChangeStatus
 from tickets import approvals
-from tickets.services import UNSTORABLE
-
-LONGEST_NOTE = 1000
-RESULTS = {
-    ChangeStatus.DONE: (messages.SUCCESS, "Approved and made. The customer is being told."),
-    ChangeStatus.DECLINED: (messages.SUCCESS, "Declined. The customer is being told."),
-    ChangeStatus.STOPPED: (
-        messages.WARNING,
-        "Not made: the order has shipped or changed since. The customer is being told.",
-    ),
-}
+from tickets.inbox.actions import LONGEST_DECISION_NOTE, Refused
+from tickets.inbox.views import decide_as_posted
+from tickets.services import BadMessage
 
 
 @admin.register(OrderChange)
@@ -49,10 +40,13 @@ class OrderChangeAdmin(ModelAdmin):
             raise Http404
         may_decide = self.has_change_permission(request)
         if request.method == "POST":
-            if not may_decide or request.POST.get("decision") not in ("approve", "decline"):
+            if not may_decide:
                 raise PermissionDenied
-            self.decide(request, change)
-            return redirect("admin:orders_orderchange_changelist")
+            try:
+                messages.info(request, decide_as_posted(request, change))
+                return redirect("admin:orders_orderchange_changelist")
+            except (Refused, BadMessage) as refusal:
+                messages.warning(request, str(refusal))
         context = {
             **self.admin_site.each_context(request),
             "title": str(change),
@@ -61,19 +55,9 @@ class OrderChangeAdmin(ModelAdmin):
             "change": change,
             "details": approvals.details(change),
             "may_decide": may_decide and change.status == ChangeStatus.REQUESTED,
-            "longest_note": LONGEST_NOTE,
+            "longest_note": LONGEST_DECISION_NOTE,
         }
         return render(request, "staff/approval.html", context)
-
-    def decide(self, request: HttpRequest, change: OrderChange) -> None:
-        assert isinstance(request.user, User)
-        note = UNSTORABLE.sub("", request.POST.get("note", "")).strip()[:LONGEST_NOTE]
-        approved = request.POST["decision"] == "approve"
-        decided = approvals.decide(change, request.user, approved=approved, note=note)
-        if change.status != ChangeStatus.REQUESTED or decided.decided_by != request.user:
-            messages.warning(request, f"This was already decided: {decided.get_status_display()}.")
-        else:
-            messages.add_message(request, *RESULTS[ChangeStatus(decided.status)])
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -2,8 +2,9 @@ from tickets.models.articles import Article, title_key
 from tickets.models.conversations import Conversation, Message
 from tickets.models.desk import DeskSettings, Holiday, OpeningHours
 from tickets.models.identity import Allowance, EmailCode
+from tickets.models.inbox import Note, SavedReply
 from tickets.models.mail import Mail
-from tickets.models.tickets import Ticket, TicketNote
+from tickets.models.tickets import Ticket, TicketEvent
 
 __all__ = [
     "Allowance",
@@ -14,8 +15,10 @@ __all__ = [
     "Holiday",
     "Mail",
     "Message",
+    "Note",
     "OpeningHours",
+    "SavedReply",
     "Ticket",
-    "TicketNote",
+    "TicketEvent",
     "title_key",
 ]

@@ -49,6 +49,8 @@ class Conversation(models.Model):
     resolved_at = models.DateTimeField(null=True, blank=True)
     # Counts everything that a page may show, so that a poll need only compare one number.
     sequence = models.PositiveIntegerField(default=0, editable=False)
+    # The sequence number of the last takeover. A run from before it stays dead after a hand-back.
+    taken_over_at = models.PositiveIntegerField(default=0, editable=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

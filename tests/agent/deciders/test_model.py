@@ -291,7 +291,7 @@ def test_rewording_an_issue_makes_no_second_ticket(model):
     for issue in ("The engraving is misspelt", "Typo in the engraving"):
         model.script(call("create_ticket", issue=issue), "Thank you.")
         ask("The engraving on order 126 has a spelling mistake")
-    assert [note.text for note in Ticket.objects.get().notes.all()] == ["Typo in the engraving"]
+    assert [event.text for event in Ticket.objects.get().history.all()] == ["", issue]
 
 
 def test_a_failing_tool_is_an_error_and_never_read_as_empty(monkeypatch):

@@ -1,0 +1,121 @@
+"""Staff accounts, their roles, and the record of what they did."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import admin
+from django.contrib.admin.models import LogEntry
+from django.contrib.auth import admin as auth
+from django.contrib.auth.models import Group, User
+from django.db.models import QuerySet
+from django.forms import ModelMultipleChoiceField
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.html import format_html
+from django.utils.text import capfirst
+from unfold.admin import ModelAdmin
+from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
+from unfold.widgets import UnfoldAdminCheckboxSelectMultiple
+
+from config.roles import MANAGER, SUPPORT
+from tickets.admin.read_only import ReadOnlyAdmin
+
+admin.site.unregister([User, Group])
+
+
+@admin.register(User)
+class StaffAdmin(auth.UserAdmin, ModelAdmin):  # type: ignore[type-arg]  # not generic at run time
+    form = UserChangeForm
+    add_form = UserCreationForm
+    change_password_form = AdminPasswordChangeForm
+    list_display = ["username", "first_name", "last_name", "roles", "is_active", "last_login"]
+    list_filter = ["groups", "is_active"]
+    filter_horizontal = []
+    readonly_fields = ["is_superuser", "last_login"]
+    add_fieldsets = (
+        (None, {"fields": ["username", "password1", "password2"]}),
+        ("Person", {"fields": ["first_name", "last_name", "email", "groups"]}),
+    )
+    fieldsets = [
+        (None, {"fields": ["username", "password"]}),
+        ("Person", {"fields": ["first_name", "last_name", "email"]}),
+        ("Access", {"fields": ["groups", "is_active", "is_superuser", "last_login"]}),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return super().get_queryset(request).prefetch_related("groups")
+
+    def roles(self, user: User) -> str:
+        return "Superuser" if user.is_superuser else ", ".join(map(str, user.groups.all()))
+
+    def formfield_for_manytomany(self, *_: Any, **__: Any) -> ModelMultipleChoiceField[Group]:
+        return ModelMultipleChoiceField(
+            Group.objects.order_by("name"),
+            label="Roles",
+            required=False,
+            widget=UnfoldAdminCheckboxSelectMultiple,
+        )
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        obj.is_staff = True  # customers have no accounts here
+        obj.save()
+
+    def has_change_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        outranked = obj is not None and obj.is_superuser and not request.user.is_superuser
+        return not outranked and super().has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False  # their record would go with them, so they are made inactive instead
+
+
+@admin.register(Group)
+class RoleAdmin(auth.GroupAdmin, ModelAdmin):
+    """Ours are read-only, since the next migration would undo an edit."""
+
+    def has_change_permission(self, request: HttpRequest, obj: Group | None = None) -> bool:
+        return not _is_ours(obj) and super().has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Group | None = None) -> bool:
+        return not _is_ours(obj) and super().has_delete_permission(request, obj)
+
+
+@admin.register(LogEntry)
+class ActivityAdmin(ReadOnlyAdmin):
+    list_display = fields = ["action_time", "user", "kind", "subject", "what"]
+    list_display_links = None
+    list_filter = [
+        ("user", admin.RelatedOnlyFieldListFilter),
+        ("content_type", admin.RelatedOnlyFieldListFilter),
+        "action_time",
+    ]
+    list_select_related = ["user", "content_type"]
+    search_fields = ["object_repr", "change_message", "user__username"]
+
+    def changelist_view(self, request: HttpRequest, extra_context: object = None) -> Any:
+        return super().changelist_view(request, {"title": "Activity"})
+
+    def kind(self, entry: LogEntry) -> str:
+        return capfirst(entry.content_type.name) if entry.content_type else ""
+
+    def subject(self, entry: LogEntry) -> str:
+        if not entry.is_deletion() and (url := entry.get_admin_url()):
+            return format_html('<a class="link" href="{}">{}</a>', url, entry.object_repr)
+        return entry.object_repr
+
+    def what(self, entry: LogEntry) -> str:
+        return "Deleted." if entry.is_deletion() else entry.get_change_message()
+
+
+def locked_out(request: HttpRequest, *_: object) -> HttpResponse:
+    context = {
+        **admin.site.each_context(request),
+        "title": "Too many attempts",
+        "minutes": settings.AXES_COOLOFF_TIME.seconds // 60,
+    }
+    return render(request, "staff/locked_out.html", context, status=429)
+
+
+def _is_ours(group: Group | None) -> bool:
+    return group is not None and group.name in (SUPPORT, MANAGER)

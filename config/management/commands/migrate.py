@@ -1,0 +1,22 @@
+from typing import Any
+
+from django.core.management.commands import migrate
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from config.roles import update_roles
+
+
+class Command(migrate.Command):
+    help = "Update the database's schema, and then the Support and Manager roles."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        super().handle(*args, **options)
+        only_looking = options["plan"] or options["check_unapplied"]
+        if not only_looking and is_fully_migrated():
+            update_roles()
+
+
+def is_fully_migrated() -> bool:
+    executor = MigrationExecutor(connection)
+    return not executor.migration_plan(executor.loader.graph.leaf_nodes())

@@ -1,0 +1,73 @@
+"""The staff area's sidebar, which shows each person only the pages that they may open."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+
+INBOX = "tickets.Conversation"
+SECTIONS = {
+    "": [
+        (INBOX, "Inbox", "inbox"),
+        ("orders.OrderChange", "Approvals", "approval"),
+        ("tickets.Ticket", "Tickets", "confirmation_number"),
+    ],
+    "Shop": [
+        ("orders.Order", "Orders", "receipt_long"),
+        ("orders.Customer", "Customers", "group"),
+        ("orders.Shipment", "Parcels", "local_shipping"),
+    ],
+    "Answers": [
+        ("tickets.Article", "Help articles", "menu_book"),
+        ("tickets.SavedReply", "Saved replies", "quickreply"),
+        ("agent.Run", "Traces", "footprint"),
+        ("agent.RouterExample", "Router examples", "alt_route"),
+    ],
+    "Settings": [
+        ("tickets.DeskSettings", "Agent and opening hours", "schedule"),
+        ("orders.ShopPolicy", "Shop policy", "policy"),
+        ("tickets.WidgetSettings", "Widget", "chat_bubble"),
+        ("tickets.Mail", "Outgoing mail", "outgoing_mail"),
+        ("auth.User", "Staff", "badge"),
+        ("auth.Group", "Roles", "key"),
+        ("admin.LogEntry", "Activity", "history"),
+    ],
+}
+
+
+def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
+    links = _links(request)
+    return [
+        {
+            "title": heading,
+            "items": [
+                {"title": _label(model, title), "icon": icon, "link": links[model]}
+                for model, title, icon in pages
+                if model in links
+            ],
+        }
+        for heading, pages in SECTIONS.items()
+    ]
+
+
+def land(request: HttpRequest) -> HttpResponse:
+    """The inbox, or else the first page that this person may open."""
+    for section in sidebar(request):
+        for item in section["items"]:
+            return redirect(item["link"])
+    return admin.site.index(request)
+
+
+def _links(request: HttpRequest) -> dict[str, str]:
+    return {
+        f"{app['app_label']}.{model['object_name']}": model["admin_url"]
+        for app in admin.site.get_app_list(request)
+        for model in app["models"]
+        if model["perms"]["view"]
+    }
+
+
+def _label(model: str, title: str) -> str:
+    return render_to_string("staff/inbox/label.html") if model == INBOX else title

@@ -1,0 +1,49 @@
+"""Ways to make things happen in the middle of a run, or all at once."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pytest
+from django.db import connection
+
+from agent.journal import Journal
+
+
+@pytest.fixture
+def interrupt(monkeypatch):
+    """Do something once: before a step's transaction, inside it, or right after it."""
+
+    def arrange(moment, step, action):
+        fenced, pending = Journal.fenced, [action]
+
+        @contextmanager
+        def interrupted(journal):
+            def reach(here):
+                if pending and (here, index) == (moment, step):
+                    pending.pop()()
+
+            index = journal.run.steps.count()
+            reach("before")
+            with fenced(journal):
+                yield
+                reach("inside")
+            reach("after")
+
+        monkeypatch.setattr(Journal, "fenced", interrupted)
+
+    return arrange
+
+
+def together(*jobs):
+    start = threading.Barrier(len(jobs))
+
+    def do(job):
+        try:
+            start.wait()
+            return job()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(jobs)) as threads:
+        return list(threads.map(do, jobs))

@@ -1,0 +1,129 @@
+from __future__ import annotations
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.auth.models import User
+from django.db.models import Case, Field, QuerySet, When
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.html import format_html
+from django.utils.text import Truncator
+from unfold.admin import ModelAdmin
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
+
+from tickets.inbox import ticketing
+from tickets.inbox.actions import Refused
+from tickets.inbox.staff import colleagues, record
+from tickets.inbox.views import staff_of
+from tickets.models import Ticket
+from tickets.services import MAX_MESSAGE_CHARACTERS
+
+TAG = '<span class="tag {}">{}</span>'
+
+
+class TicketForm(forms.ModelForm):  # type: ignore[type-arg]  # not generic at run time
+    comment = forms.CharField(
+        required=False,
+        max_length=MAX_MESSAGE_CHARACTERS,
+        widget=UnfoldAdminTextareaWidget({"rows": 2}),
+        help_text="It goes into the history. Only staff see it.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, field in self.fields.items():
+            # "Changed" then means changed on this page, so an old page undoes nobody's work.
+            field.show_hidden_initial = name != "comment"
+
+
+@admin.register(Ticket)
+class TicketAdmin(ModelAdmin):
+    form = TicketForm
+    list_display = ["number", "about", "state", "urgency", "category", "owner", "order", "customer"]
+    list_display_links = ["number", "about"]
+    list_filter = ["status", "priority", "category", ("owner", admin.RelatedOnlyFieldListFilter)]
+    list_select_related = ["order", "customer", "owner"]
+    search_fields = ["issue", "order__number", "customer__email", "customer__name"]
+    ordering = [Case(When(status=Ticket.Status.RESOLVED, then=1), default=0), "-priority", "-pk"]
+    actions = ["take", "resolve"]
+    autocomplete_fields = ["order", "customer"]
+    fields = ["issue", "status", "priority", "category", "owner", "order", "customer", "comment"]
+    change_form_before_template = "staff/ticket/issue.html"
+    change_form_after_template = "staff/ticket/history.html"
+
+    def about(self, ticket: Ticket) -> str:
+        return Truncator(ticket.issue).chars(60)
+
+    @admin.display(description="status", ordering="status")
+    def state(self, ticket: Ticket) -> str:
+        return format_html(TAG, ticket.status, ticket.get_status_display())
+
+    @admin.display(description="priority", ordering="priority")
+    def urgency(self, ticket: Ticket) -> str:
+        label = ticket.get_priority_display()
+        return format_html(TAG, label.lower(), label)
+
+    @admin.action(description="Assign to me", permissions=["change"])
+    def take(self, request: HttpRequest, tickets: QuerySet[Ticket]) -> None:
+        self.change_all(request, tickets, "Took the ticket.", owner=staff_of(request))
+
+    @admin.action(description="Resolve", permissions=["change"])
+    def resolve(self, request: HttpRequest, tickets: QuerySet[Ticket]) -> None:
+        self.change_all(request, tickets, "Resolved.", status=Ticket.Status.RESOLVED)
+
+    def change_all(
+        self, request: HttpRequest, tickets: QuerySet[Ticket], deed: str, **fields: object
+    ) -> None:
+        for ticket in tickets:
+            ticketing.change(ticket, staff_of(request), **fields)
+            record(staff_of(request), ticket, deed)
+        messages.success(request, f"Updated {', '.join(map(str, tickets))}.")
+
+    def get_search_results(
+        self, request: HttpRequest, tickets: QuerySet[Ticket], words: str
+    ) -> tuple[QuerySet[Ticket], bool]:
+        found, has_duplicates = super().get_search_results(request, tickets, words)
+        return found | tickets.filter(Ticket.numbered(words)), has_duplicates
+
+    def get_fields(self, request: HttpRequest, obj: Ticket | None = None) -> list[str]:
+        """Once it is reported, the issue stays as it was written."""
+        return [name for name in self.fields if name != "issue" or obj is None]
+
+    def formfield_for_dbfield(
+        self, db_field: Field[Any, Any], request: HttpRequest, **kwargs: Any
+    ) -> Any:
+        if db_field.name != "owner":
+            return super().formfield_for_dbfield(db_field, request, **kwargs)
+        # Former staff stay on offer while they own a ticket, or saving it would drop its owner.
+        owners = User.objects.filter(pk__in=Ticket.objects.values("owner"))
+        return forms.ModelChoiceField(
+            colleagues("tickets.change_ticket") | owners,
+            required=False,
+            empty_label="Nobody",
+            widget=UnfoldAdminSelectWidget,
+        )
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            response: HttpResponse = super().changeform_view(request, *args, **kwargs)
+        except Refused as refusal:
+            messages.error(request, f"Not saved. {refusal}")
+            return redirect(request.path)
+        return response
+
+    def save_model(
+        self, request: HttpRequest, ticket: Ticket, form: TicketForm, change: bool
+    ) -> None:
+        staff = staff_of(request)
+        if change:
+            edited = [name for name in form.changed_data if name != "comment"]
+            ticketing.change(ticket, staff, **{name: form.cleaned_data[name] for name in edited})
+        else:
+            ticketing.create(ticket, staff)
+        if text := form.cleaned_data["comment"]:
+            ticketing.comment(ticket, staff, text)
+
+    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False

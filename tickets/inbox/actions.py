@@ -1,0 +1,138 @@
+"""What staff do to a conversation.
+
+`seen` is the last sequence number that their page has shown.
+"""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from orders.models import Event, OrderChange
+from orders.statuses import ChangeStatus
+from tickets import approvals, services
+from tickets.inbox.staff import colleagues, record
+from tickets.models import Conversation, Message
+
+LONGEST_DECISION_NOTE = 1000
+
+
+class Refused(Exception):
+    """Nothing was done. Its text tells the member of staff why."""
+
+
+@transaction.atomic
+def take_over(conversation: Conversation, staff: User) -> None:
+    locked = services.lock(conversation.pk)
+    if locked.owner_id != staff.pk:
+        _give(locked, staff)
+        record(staff, locked, "Took over.")
+
+
+@transaction.atomic
+def assign(conversation: Conversation, staff: User, *, to: User) -> None:
+    if not colleagues().contains(to):
+        raise Refused(f"{to} cannot answer conversations. Choose someone else.")
+    locked = services.lock(conversation.pk)
+    if locked.owner_id != to.pk:
+        _give(locked, to)
+        record(staff, locked, f"Assigned to {to}.")
+
+
+@transaction.atomic
+def reply(
+    conversation: Conversation,
+    staff: User,
+    text: str,
+    *,
+    client_id: str = "",
+    seen: int | None = None,
+) -> None:
+    text = services.check_message(text, client_id)
+    locked = services.lock(conversation.pk)
+    if client_id and locked.messages.filter(client_id=client_id).exists():
+        return
+    if writer := _missed(locked, staff, seen):
+        raise Refused(f"Not sent: {writer} has just written. Read that, then send yours again.")
+    if locked.owner_id != staff.pk:
+        _give(locked, staff)
+        record(staff, locked, "Took over.")
+    services.add_message(locked, Message.Author.STAFF, text, staff=staff, client_id=client_id)
+    locked.advance(draft="", needs_person=False)
+    record(staff, locked, "Replied.")
+
+
+@transaction.atomic
+def add_note(conversation: Conversation, staff: User, text: str, *, client_id: str = "") -> None:
+    text = services.check_message(text, client_id)
+    locked = services.lock(conversation.pk)
+    if client_id and locked.notes.filter(client_id=client_id).exists():
+        return
+    locked.notes.create(sequence=locked.advance(), staff=staff, text=text, client_id=client_id)
+    record(staff, locked, "Added a private note.")
+
+
+@transaction.atomic
+def resolve(conversation: Conversation, staff: User, *, seen: int | None = None) -> None:
+    """It lets go of the conversation too, so the customer's next message goes to the agent."""
+    locked = services.lock(conversation.pk)
+    if locked.resolved_at:
+        return
+    if writer := _missed(locked, staff, seen):
+        raise Refused(f"Not resolved: {writer} has just written. Read that first.")
+    locked.advance(
+        owner=None, needs_person=False, unanswered_since=None, draft="", resolved_at=timezone.now()
+    )
+    record(staff, locked, "Resolved.")
+
+
+@transaction.atomic
+def hand_back(conversation: Conversation, staff: User) -> None:
+    locked = services.lock(conversation.pk)
+    if locked.owner_id is None and not locked.needs_person:
+        return
+    # The wait starts afresh, or it would be back in the queue before the agent could answer.
+    since = timezone.now() if locked.unanswered_since else None
+    locked.advance(owner=None, needs_person=False, unanswered_since=since)
+    if since:
+        Event.objects.create(kind=Event.Kind.HANDED_BACK, subject=str(locked.pk))
+    record(staff, locked, "Handed back to the agent.")
+
+
+@transaction.atomic
+def decide(change: OrderChange, staff: User, *, approved: bool, note: str = "") -> str:
+    """Approve or decline a change, and say what came of it."""
+    note = services.check_message(note) if note.strip() else ""
+    if len(note) > LONGEST_DECISION_NOTE:
+        raise Refused(f"The note is longer than {LONGEST_DECISION_NOTE:,} characters.")
+    locked = services.lock(change.origin)
+    change.refresh_from_db()
+    if change.status != ChangeStatus.REQUESTED:
+        raise Refused(f"This was already decided: {change.get_status_display()}.")
+    locked.advance()
+    decided = approvals.decide(change, staff, approved=approved, note=note)
+    result = {
+        ChangeStatus.DONE: "Approved and made.",
+        ChangeStatus.DECLINED: "Declined.",
+        ChangeStatus.STOPPED: "Approved, but not made: the order has shipped or changed since.",
+    }[ChangeStatus(decided.status)]
+    record(staff, decided, result)
+    return f"{result} The customer is being told."
+
+
+def _give(locked: Conversation, owner: User) -> None:
+    """From here on the agent is silent, and a late yes confirms nothing that it proposed."""
+    proposals = OrderChange.objects.filter(origin=locked.pk, status=ChangeStatus.PROPOSED)
+    proposals.update(status=ChangeStatus.WITHDRAWN)
+    locked.advance(
+        owner=owner, taken_over_at=locked.sequence + 1, needs_person=False, resolved_at=None
+    )
+
+
+def _missed(locked: Conversation, staff: User, seen: int | None) -> str:
+    """The customer or the colleague whose message the page has not shown yet, if any."""
+    if seen is None:
+        return ""
+    by_people = locked.messages.filter(Q(author=Message.Author.CUSTOMER) | Q(staff__isnull=False))
+    message = by_people.filter(sequence__gt=seen).exclude(staff=staff).last()
+    return str(message.staff or "the customer") if message else ""

@@ -1,0 +1,85 @@
+"""The inbox's lists."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db.models import Count, Exists, ExpressionWrapper, OuterRef, Q, QuerySet, Subquery
+from django.db.models.fields import BooleanField
+from django.db.models.functions import Coalesce, Left
+from django.utils import timezone
+
+from orders.models import Order, OrderChange
+from orders.numbers import order_key, without_label
+from orders.statuses import ChangeStatus
+from tickets.models import Conversation, Message, Note, Ticket
+
+AGENT_SHOULD_ANSWER_WITHIN = timedelta(minutes=1)
+PREVIEW_CHARACTERS = 160
+
+
+@dataclass(frozen=True)
+class Queue:
+    title: str
+    holds: Q
+    when_empty: str
+    longest_wait_first: bool = False
+
+
+def queues(staff: User) -> dict[str, Queue]:
+    return {
+        "waiting": Queue("Needs a person", needs_person(), "Nobody is waiting for a person.", True),
+        "mine": Queue("Mine", Q(owner=staff), "You have no open conversations."),
+        "approval": Queue("Awaiting approval", _awaits_approval(), "Nothing to approve.", True),
+        "all": Queue("All", Q(), "No customer has written yet."),
+    }
+
+
+def needs_person() -> Q:
+    """Read from the clock, not from a flag that a worker sets: the workers may be down."""
+    overdue = Q(owner=None, unanswered_since__lt=timezone.now() - AGENT_SHOULD_ANSWER_WITHIN)
+    return Q(needs_person=True) | overdue | Q(owner__is_active=False)
+
+
+def search(words: str) -> QuerySet[Conversation]:
+    """With no words, every conversation in which something was said."""
+    begun = Conversation.objects.filter(Exists(Message.objects.filter(conversation=OuterRef("pk"))))
+    if not words:
+        return begun
+    orders = Order.objects.filter(key=order_key(without_label(words)))
+    tickets = Ticket.objects.filter(Ticket.numbered(words) | Q(order__in=orders))
+    return begun.filter(
+        Q(customer__name__icontains=words)
+        | Q(customer__email__icontains=words)
+        | Q(contact_email__icontains=words)
+        | Q(customer__in=orders.values("customer"))
+        | Q(pk__in=Conversation.objects.filter(looked_up__in=orders))
+        | Q(pk__in=Conversation.objects.filter(tickets__in=tickets))
+        | Q(pk__in=Message.objects.filter(text__icontains=words).values("conversation"))
+        | Q(pk__in=Note.objects.filter(text__icontains=words).values("conversation"))
+    )
+
+
+def counts(found: QuerySet[Conversation], among: dict[str, Queue]) -> dict[str, int]:
+    return found.aggregate(**{name: Count("pk", filter=each.holds) for name, each in among.items()})
+
+
+def rows(found: QuerySet[Conversation], queue: Queue) -> QuerySet[Conversation]:
+    """With all that a row shows, so that a page of them is one query."""
+    asked = Message.objects.filter(conversation=OuterRef("pk"), author=Message.Author.CUSTOMER)
+    last_asked = asked.order_by("-sequence").values(start=Left("text", PREVIEW_CHARACTERS))
+    return (
+        found.filter(queue.holds)
+        .select_related("customer", "owner")
+        .annotate(
+            preview=Subquery(last_asked[:1]),
+            since=Coalesce("unanswered_since", "last_message_at"),
+            in_queue=ExpressionWrapper(needs_person(), BooleanField()),
+            awaits_approval=ExpressionWrapper(_awaits_approval(), BooleanField()),
+        )
+        .order_by("since" if queue.longest_wait_first else "-last_message_at", "pk")
+    )
+
+
+def _awaits_approval() -> Q:
+    return Q(pk__in=OrderChange.objects.filter(status=ChangeStatus.REQUESTED).values("origin"))

@@ -1,0 +1,155 @@
+"""The inbox and the conversation page. Only polls add to a page; an action sets off a poll."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import admin
+from django.contrib.auth.decorators import permission_required
+from django.contrib.auth.models import User
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import trigger_client_event
+
+from orders.models import OrderChange
+from tickets.inbox import actions, queues
+from tickets.inbox.case import Case
+from tickets.inbox.staff import colleagues
+from tickets.models import Conversation, DeskSettings, SavedReply
+from tickets.services import UNSTORABLE, BadMessage
+
+PAGE_SIZE = 25
+LONGEST_SEARCH = 200
+
+may_read = permission_required("tickets.view_conversation", raise_exception=True)
+may_act = permission_required("tickets.change_conversation", raise_exception=True)
+
+
+@may_read
+def inbox(request: HttpRequest) -> HttpResponse:
+    words = UNSTORABLE.sub("", request.GET.get("q", "")).strip()[:LONGEST_SEARCH]
+    all_queues, found = queues.queues(staff_of(request)), queues.search(words)
+    chosen = name if (name := request.GET.get("view", "")) in all_queues else "waiting"
+    counts = queues.counts(found, all_queues)
+    pages = Paginator(queues.rows(found, all_queues[chosen]), PAGE_SIZE)
+    context = {
+        "tabs": [(name, queue.title, counts[name]) for name, queue in all_queues.items()],
+        "chosen": chosen,
+        "queue": all_queues[chosen],
+        "words": words,
+        "page": pages.get_page(request.GET.get("page")),
+        "desk": DeskSettings.current(),
+    }
+    if "HX-Request" in request.headers:
+        return render(request, "staff/inbox/list.html", context)
+    return _whole_page(request, "staff/inbox/page.html", "Inbox", context)
+
+
+@may_read
+def waiting_count(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(str(queues.search("").filter(queues.needs_person()).count() or ""))
+
+
+@may_read
+def conversation_page(request: HttpRequest, pk: UUID) -> HttpResponse:
+    context = {
+        **_case(get_object_or_404(Conversation, pk=pk)),
+        "saved_replies": SavedReply.objects.all(),
+        "desk": DeskSettings.current(),
+    }
+    return _whole_page(request, "staff/conversation/page.html", "Conversation", context)
+
+
+@may_read
+def updates(request: HttpRequest, pk: UUID) -> HttpResponse:
+    conversation = get_object_or_404(Conversation, pk=pk)
+    seen = _number(request.GET.get("seen", ""))
+    if seen >= conversation.sequence:
+        return HttpResponse(status=204)
+    return render(request, "staff/conversation/updates.html", _case(conversation, seen))
+
+
+@require_POST
+@may_act
+def act(request: HttpRequest, pk: UUID) -> HttpResponse:
+    conversation = get_object_or_404(Conversation, pk=pk)
+    try:
+        _perform(request, conversation)
+    except (actions.Refused, BadMessage) as refusal:
+        return _notice(request, str(refusal), refused=True)
+    return _notice(request, "")
+
+
+@require_POST
+@permission_required("orders.change_orderchange", raise_exception=True)
+def decide(request: HttpRequest, pk: UUID) -> HttpResponse:
+    change = get_object_or_404(OrderChange, pk=pk)
+    try:
+        return _notice(request, decide_as_posted(request, change))
+    except (actions.Refused, BadMessage) as refusal:
+        return _notice(request, str(refusal), refused=True)
+
+
+def decide_as_posted(request: HttpRequest, change: OrderChange) -> str:
+    decision, note = request.POST.get("decision"), request.POST.get("note", "")
+    if decision not in ("approve", "decline"):
+        raise BadRequest("The decision must be approve or decline.")
+    return actions.decide(change, staff_of(request), approved=decision == "approve", note=note)
+
+
+def staff_of(request: HttpRequest) -> User:
+    if not isinstance(request.user, User):
+        raise PermissionDenied
+    return request.user
+
+
+def _perform(request: HttpRequest, conversation: Conversation) -> None:
+    staff, form = staff_of(request), request.POST
+    text, client_id = form.get("text", ""), form.get("client_id", "")
+    seen = _number(form.get("seen", ""))
+    match form.get("action"):
+        case "reply":
+            actions.reply(conversation, staff, text, client_id=client_id, seen=seen)
+        case "note":
+            actions.add_note(conversation, staff, text, client_id=client_id)
+        case "take_over":
+            actions.take_over(conversation, staff)
+        case "assign":
+            to = get_object_or_404(User, pk=_number(form.get("to", "")))
+            actions.assign(conversation, staff, to=to)
+        case "resolve":
+            actions.resolve(conversation, staff, seen=seen)
+        case "hand_back":
+            actions.hand_back(conversation, staff)
+        case _:
+            raise BadRequest("There is no such action.")
+
+
+def _case(conversation: Conversation, after: int = 0) -> dict[str, Any]:
+    return {
+        "conversation": conversation,
+        "case": Case(conversation, after),
+        "colleagues": colleagues(),
+        "longest_note": actions.LONGEST_DECISION_NOTE,
+    }
+
+
+def _number(text: str) -> int:
+    if not text.isdecimal() or len(text) > 9:
+        raise BadRequest(f"{text[:20]!r} is not a number.")
+    return int(text)
+
+
+def _whole_page(
+    request: HttpRequest, template: str, title: str, context: dict[str, Any]
+) -> HttpResponse:
+    site = admin.site.each_context(request)
+    return render(request, template, {**site, "title": title, **context})
+
+
+def _notice(request: HttpRequest, text: str, *, refused: bool = False) -> HttpResponse:
+    context = {"text": text, "refused": refused}
+    response = render(request, "staff/notice.html", context, status=422 if refused else 200)
+    return trigger_client_event(response, "acted")
