@@ -17,7 +17,7 @@ from django.utils.html import format_html
 from django.utils.text import capfirst
 from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
-from unfold.widgets import UnfoldAdminCheckboxSelectMultiple
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from config.roles import MANAGER, SUPPORT
 from tickets.admin.read_only import ReadOnlyAdmin
@@ -55,7 +55,7 @@ class StaffAdmin(auth.UserAdmin, ModelAdmin):  # type: ignore[type-arg]  # not g
             Group.objects.order_by("name"),
             label="Roles",
             required=False,
-            widget=UnfoldAdminCheckboxSelectMultiple,
+            widget=UnfoldAdminCheckboxSelectMultipleWidget,
         )
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.text import capfirst
 from unfold.admin import ModelAdmin, TabularInline
-from unfold.widgets import UnfoldAdminCheckboxSelectMultiple
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from orders.models import (
     ADDRESS_FIELDS,
@@ -99,6 +99,6 @@ class ShopPolicyAdmin(OneRowAdmin):
         return MultipleChoiceField(
             choices=[each for each in choices(OrderStatus) if not OrderStatus(each[0]).closed],
             label=capfirst(db_field.verbose_name),
-            widget=UnfoldAdminCheckboxSelectMultiple,
+            widget=UnfoldAdminCheckboxSelectMultipleWidget,
             required=False,
         )

@@ -20,7 +20,7 @@ text.addEventListener("input", edited);
 
 text.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) {
-    composer.requestSubmit(document.getElementById("send"));
+    document.getElementById("send").click(); // htmx learns the action from the click
   }
 });
 

@@ -4,6 +4,7 @@ from django.urls import reverse
 
 from agent.models import Run
 from tests.support.shop import ask
+from tickets.models import Conversation
 
 pytestmark = pytest.mark.usefixtures("shop")
 
@@ -16,7 +17,8 @@ def test_every_admin_page_opens(admin_client):
         urls += [reverse(f"{name}_change", args=[row.pk]) for row in model.objects.all()[:1]]
         for url in urls:
             assert admin_client.get(url, follow=True).status_code == 200, url
-        assert admin_client.get(reverse(f"{name}_add")).status_code in (200, 403)
+        if model is not Conversation:  # only a customer starts one
+            assert admin_client.get(reverse(f"{name}_add")).status_code in (200, 403)
 
 
 def test_a_trace_needs_the_permission_to_view_it(client, django_user_model):

@@ -54,7 +54,7 @@ class TicketAdmin(ModelAdmin):
     change_form_after_template = "staff/ticket/history.html"
 
     def about(self, ticket: Ticket) -> str:
-        return Truncator(ticket.issue).chars(60)
+        return Truncator(ticket.issue).chars(44)
 
     @admin.display(description="status", ordering="status")
     def state(self, ticket: Ticket) -> str:

@@ -36,7 +36,8 @@ def comment(ticket: Ticket, staff: User, text: str) -> None:
 
 def _save(ticket: Ticket) -> None:
     try:
-        ticket.save()
+        with transaction.atomic():
+            ticket.save()
     except IntegrityError as error:  # the agent opened one after the form was checked
         raise Refused(f"{ticket.order} already has an open ticket in this category.") from error
 

@@ -1,0 +1,24 @@
+"""Short ways to be a member of staff."""
+
+from django.contrib.auth.models import Group, User
+from django.test import Client
+from django.urls import reverse
+
+from config.roles import SUPPORT, update_roles
+
+
+def hire(username, role=SUPPORT):
+    update_roles()  # a test that empties the database takes the roles with it
+    user = User.objects.create_user(username, password="a long password", is_staff=True)
+    user.groups.set(Group.objects.filter(name=role))
+    return user
+
+
+def logged_in(user):
+    client = Client()
+    client.force_login(user)
+    return client
+
+
+def inbox_url(name, *args):
+    return reverse(f"admin:tickets_conversation_{name}", args=args)
