@@ -93,9 +93,6 @@ class ActivityAdmin(ReadOnlyAdmin):
     list_select_related = ["user", "content_type"]
     search_fields = ["object_repr", "change_message", "user__username"]
 
-    def changelist_view(self, request: HttpRequest, extra_context: object = None) -> Any:
-        return super().changelist_view(request, {"title": "Activity"})
-
     def kind(self, entry: LogEntry) -> str:
         return capfirst(entry.content_type.name) if entry.content_type else ""
 
