@@ -58,8 +58,8 @@ def start(
         return None
     mode = DeskSettings.current().agent
     if mode != DeskSettings.Mode.ON:
-        if message:
-            _leave_to_staff(locked, message, now or timezone.now())
+        if change is None:  # a decision of staff's own needs no person
+            _leave_to_staff(locked, message.text if message else "", now or timezone.now())
         if mode == DeskSettings.Mode.OFF or message is None:
             return None
     looked_up = () if locked.customer_id else tuple(locked.looked_up.values_list("key", flat=True))
@@ -75,11 +75,11 @@ def start(
     )
 
 
-def _leave_to_staff(locked: Conversation, message: Message, now: datetime) -> None:
+def _leave_to_staff(locked: Conversation, text: str, now: datetime) -> None:
     """The customer is told once, however much more they write while they wait."""
     if locked.needs_person:
         return
-    services.keep_language(locked, choose_language(message.text, locked.language))
+    services.keep_language(locked, choose_language(text, locked.language))
     with translation.override(locked.language):
         notice = handoff_notice(next_opening(now), asks_for_email=False)
     services.add_message(locked, Message.Author.AGENT, notice)

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
 
 from agent.channels.api import api
+from config.navigation import land
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
@@ -19,5 +20,6 @@ urlpatterns = [
     path("healthz", healthz),
     path("", include("agent.channels.widget.urls")),
     path("api/v1/", api.urls),
+    path("admin/", admin.site.admin_view(land)),
     path("admin/", admin.site.urls),
 ]

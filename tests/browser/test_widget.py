@@ -6,7 +6,7 @@ import threading
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support.browser import say, serious_violations
+from tests.support.browser import log_in, say, serious_violations
 from tests.support.model import call
 from tests.support.servers import eventually
 from tests.support.shop import ALEX, BLAKE, FINLEY
@@ -85,22 +85,29 @@ def test_a_person_takes_over_and_hands_back(sites, page, tmp_path):
     chat = sites.open_chat(page, BLAKE)
     chat.get_by_role("button", name="Talk to a person").click()
     expect(chat.get_by_text("Waiting for a person")).to_be_visible()
-    sites.backstage("chat.advance(owner=sam)")
-    expect(chat.locator("#presence")).to_have_text("Sam from our team has joined")
+    staff = page.context.new_page()
+    log_in(staff, sites.desk, sites.server.password)
+    staff.get_by_role("link", name="Blake Demo").first.click()
+    staff.get_by_role("button", name="Take over").click()
+    expect(chat.locator("#presence")).to_have_text("A person from our team has joined")
 
     Image.new("RGB", (300, 200), "teal").save(tmp_path / "dent.png")
     chat.locator("#photo").set_input_files(tmp_path / "dent.png")
     expect(chat.get_by_alt_text("Your photo")).to_have_js_property("naturalWidth", 300)
 
     chat.get_by_role("button", name="Close the chat").click()
-    sites.reply("I see the **dent**.")
+    expect(staff.get_by_alt_text("Photo from the customer")).to_have_js_property(
+        "naturalWidth", 300
+    )
+    staff.get_by_label("Your reply or note").fill("I see the **dent**.")
+    staff.get_by_role("button", name="Send reply").click()
     expect(page.get_by_role("button", name="Unread messages: 1")).to_have_text("1")
     page.reload()
     page.get_by_role("button", name="Unread messages: 1").click()
     expect(chat.locator(".staff strong")).to_have_text("dent")
     expect(page.locator("#deskhand button")).to_have_text("")
 
-    sites.backstage("chat.advance(owner=None, needs_person=False)")
+    staff.get_by_role("button", name="Hand back").click()
     expect(chat.locator("#presence")).to_have_text("Automated assistant")
     say(chat, "Where is order 129?")
     expect(chat.get_by_role("log")).to_contain_text("is out for delivery")

@@ -32,3 +32,11 @@ def serious_violations(page):
             for node in violation["nodes"]
         ]
     return found
+
+
+def log_in(page, url, password):
+    page.goto(f"{url}/admin/")
+    page.get_by_label("Username").fill("demo")
+    page.get_by_label("Password").fill(password)
+    page.get_by_role("button", name="Log in").click()
+    page.get_by_role("navigation", name="Queues").wait_for()

@@ -1,1 +1,9 @@
-from tickets.admin import approvals, articles, desk, settings, widget  # noqa: F401 (they register pages)
+from tickets.admin import (  # noqa: F401  (they register their pages)
+    approvals,
+    articles,
+    inbox,
+    mail,
+    settings,
+    tickets,
+    widget,
+)

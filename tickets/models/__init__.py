@@ -2,9 +2,10 @@ from tickets.models.articles import Article, title_key
 from tickets.models.conversations import Conversation, Message
 from tickets.models.desk import DeskSettings, Holiday, OpeningHours
 from tickets.models.identity import Allowance, EmailCode
+from tickets.models.inbox import Note, SavedReply
 from tickets.models.mail import Mail
 from tickets.models.photos import Photo
-from tickets.models.tickets import Ticket, TicketNote
+from tickets.models.tickets import Ticket, TicketEvent
 from tickets.models.widget import WidgetSettings
 
 __all__ = [
@@ -16,10 +17,12 @@ __all__ = [
     "Holiday",
     "Mail",
     "Message",
+    "Note",
     "OpeningHours",
     "Photo",
+    "SavedReply",
     "Ticket",
-    "TicketNote",
+    "TicketEvent",
     "WidgetSettings",
     "title_key",
 ]

@@ -31,6 +31,7 @@ LABELLED_DETAIL = re.compile(
 )
 ANOTHER = re.compile(r"\b(?:other|another|different|orders|lain|khác)\b|另|其他", re.IGNORECASE)
 REFERS_BACK = re.compile(r"\b(?:it|that|this|itu|nó)\b|nya\b|它|这个|這個", re.IGNORECASE)
+REDIRECTS = re.compile(r"(?<!do you )\b(?:send|ship|deliver|redirect) (?!to\b).{1,40}? to\b", re.I)
 ORDER_WORD = re.compile(r"#|order|where|change|pesanan|đơn|订单|訂單", re.IGNORECASE)
 TICKET = re.compile(r"\bT-\d{4,}\b|\b(?:my|the|that) ticket\b", re.IGNORECASE)
 
@@ -47,16 +48,24 @@ class Reader:
             return [Request(Intent.THANKS, text)]
         if TICKET.search(text) and not mentions.orders:
             return [Request(Intent.HUMAN, text)]  # only staff know how a ticket is coming along
-        is_number = (mentions.orders or mentions.parcels) and asks_nothing(mentions)
-        parts = [Part(Intent.ORDER_STATUS, text)] if is_number else _with_details(self.route(text))
         requests: list[Request] = []
-        for part in parts:
+        for part in self._parts(text, mentions):
             found = self.numbers(part.text, part.intent)
             claims = find_claims(part.text)
             request = Request(part.intent, part.text, found.orders, found.parcels, claims)
             earlier = next((each.orders for each in requests[::-1] if each.orders), self.recalled)
             requests.append(_with_recalled(request, earlier))
         return requests
+
+    def _parts(self, text: str, mentions: Mentions) -> Sequence[Part]:
+        """The router ignores numbers, so it cannot see what they alone make plain."""
+        if (mentions.orders or mentions.parcels) and asks_nothing(mentions):
+            return [Part(Intent.ORDER_STATUS, text)]
+        parts = self.route(text)
+        names_no_change = all(part.intent not in (*CHANGES, Intent.HUMAN) for part in parts)
+        if names_no_change and REDIRECTS.search(text) and find_address(text):
+            return [Part(Intent.CHANGE_ADDRESS, text)]
+        return _with_details(parts)
 
     def numbers(self, text: str, intent: Intent, *, asked: bool = False) -> Mentions:
         """The numbers that are meant: not a house number, nor the second in "123, not 124"."""

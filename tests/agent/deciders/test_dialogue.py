@@ -58,6 +58,7 @@ def test_only_a_yes_that_stands_cancels(answers, status):
             "Linen apron and 1 × Wall clock",
         ),
         ("Where is my order? | the second | I don't know", "person on our team"),
+        ("Can you ship 125 to 9 Pine Street, Bend, 97701?", "Demo, 9 Pine Street"),
         ("Cancel the mug from order 125", "person on our team"),
         ("Cancel my return for order 126", "person on our team"),
         ("Where is my order? | any update on T-1001?", "person on our team"),
