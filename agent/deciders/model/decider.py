@@ -7,6 +7,7 @@ from datetime import date
 from agent.core.steps import Action, DecidedBy, Decision, Exchange, Fault, Move
 from agent.deciders.model.client import Model, Patience
 from agent.deciders.model.errors import ModelError
+from agent.deciders.model.offers import relevant
 from agent.deciders.model.prompt import Prompt, Round, history, quoted
 from agent.deciders.model.protocols import PROTOCOLS
 from agent.deciders.model.protocols.text import SOLE_PARAMETER
@@ -15,7 +16,6 @@ from agent.deciders.model.wire import count, dig
 from agent.deciders.playbooks.needs import Act, Need, Unsettled
 from agent.deciders.playbooks.plan import Plan
 from agent.tools.dispatcher import Dispatcher
-from agent.tools.tickets import hand_off
 
 log = logging.getLogger(__name__)
 
@@ -63,12 +63,9 @@ class ModelDecider:
             notes.append(f"The rest is answered already. Answer only this: {quoted(rest)}")
         elif _must_act(first.need) and not first.by_code:
             notes.append(f"Next: {first.need.because}")
-        # While the records can settle every request, a small model should not give up on them.
-        is_stuck = isinstance(plan.next.need, Unsettled) or any(step.failed for step in state.steps)
-        offers = self.dispatcher.offers(state)
         return Prompt(
             tools=self.dispatcher.listed,
-            offers=[offer for offer in offers if is_stuck or offer.tool is not hand_off],
+            offers=list(relevant(self.dispatcher.offers(state), plan)),
             may_reply=not _must_act(plan.next.need),
             history=history(state, self.model.protocol, self.today, notes),
         )

@@ -86,6 +86,17 @@ def test_the_schema_holds_only_what_the_state_supports(model, settings):
     assert ["reply" in each for each in offered] == [False, False, False, True]
 
 
+def test_the_schema_keeps_a_small_model_to_the_order_and_the_change_that_were_named(
+    model, settings
+):
+    settings.DESKHAND_PROTOCOL = "schema"
+    model.script(call("get_order", order_id="125"), call("cancel_order", order_id="125"))
+    ask("Cancel order 125")
+    schema = model.requests[1]["response_format"]["json_schema"]["schema"]
+    [action] = schema["properties"]["action"]["anyOf"]
+    assert [rule["enum"] for rule in action["properties"].values()] == [["cancel_order"], ["125"]]
+
+
 def test_playbooks_keep_what_they_can_settle_and_the_model_takes_the_rest(model, settings):
     settings.DESKHAND_PLAYBOOKS = True
     model.script("I can't help with poems, sorry.")
