@@ -6,6 +6,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis
 
 from orders.demo import load_demo_shop
+from orders.models import Customer, Item, Order, Refund, Shipment, TrackingEvent
 from tests.support import servers
 from tests.support.model import ScriptedModel
 from tests.support.races import interrupt  # noqa: F401  (a fixture)
@@ -21,9 +22,20 @@ hypothesis.register_profile(
 hypothesis.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def demo_rows():
+    return {}
+
+
 @pytest.fixture
-def shop(db):
-    load_demo_shop(NOW)
+def shop(db, demo_rows):
+    """The demo shop. After the first test its rows are copied in, which is ten times as fast."""
+    for table, rows in demo_rows.items():
+        table.objects.bulk_create(table(**row) for row in rows)
+    if not demo_rows:
+        load_demo_shop(NOW)
+        for table in (Customer, Order, Item, Refund, Shipment, TrackingEvent):
+            demo_rows[table] = list(table.objects.values())
 
 
 @pytest.fixture

@@ -62,8 +62,14 @@ class Reader:
         if (mentions.orders or mentions.parcels) and asks_nothing(mentions):
             return [Part(Intent.ORDER_STATUS, text)]
         parts = self.route(text)
-        names_no_change = all(part.intent not in (*CHANGES, Intent.HUMAN) for part in parts)
-        if names_no_change and REDIRECTS.search(text) and find_address(text):
+        named = {part.intent for part in parts} - {Intent.OPEN, Intent.HELP}
+        is_one_request = named in (set(), {Intent.CHANGE_ADDRESS}, {Intent.ORDER_STATUS})
+        if (
+            is_one_request
+            and len(mentions.labelled) <= 1
+            and REDIRECTS.search(text)
+            and find_address(text)
+        ):
             return [Part(Intent.CHANGE_ADDRESS, text)]
         return _with_details(parts)
 

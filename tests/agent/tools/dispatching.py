@@ -2,7 +2,8 @@
 
 from django.utils import timezone
 
-from agent.core.goal import Goal, Intent, Principal, Request
+from agent.core.facts import Principal
+from agent.core.goal import Goal, Intent, Request
 from agent.core.state import State
 from agent.core.steps import Action, DecidedBy, Decision, Step
 from agent.tools.dispatcher import Dispatcher
@@ -15,7 +16,7 @@ class Visit:
     def __init__(self, who=None, orders=(), parcels=()):
         customer = Customer.objects.get(email=f"{who}@demo.example").pk if who else None
         goal = Goal("", (Request(Intent.OPEN, "", orders, parcels),))
-        self.state = State(goal, Principal(customer))
+        self.state = State(goal, Principal(customer_id=customer))
         self.dispatcher = Dispatcher(toolset("customer"), Conversation(), timezone.now())
 
     def call(self, tool, **arguments):

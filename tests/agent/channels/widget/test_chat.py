@@ -41,8 +41,8 @@ def test_markup_stays_text_for_customers_and_staff(settings, admin_client):
     add_order("900", items=[{"name": MARKUP}])
     pages = [Visit(ALEX).say(f"Where is order 900? {MARKUP}")]
     run = Run.objects.get()
-    for path in (f"agent/run/{run.pk}", f"tickets/conversation/{run.conversation_id}"):
-        pages.append(admin_client.get(f"/admin/{path}/change/").text)
+    for path in (f"agent/run/{run.pk}/change", f"tickets/conversation/{run.conversation_id}"):
+        pages.append(admin_client.get(f"/admin/{path}/").text)
     assert all("&lt;img src=x" in page and MARKUP not in page for page in pages)
 
 
