@@ -29,7 +29,7 @@ ACTIONS = {
     "cancel_pending_order": ("cancel_order", "Please cancel order {}.", "shipped"),
     "modify_pending_order_address": (
         "change_address",
-        "Change the address of order {}.",
+        "Change the address of order {} to {}.",
         "shipped",
     ),
     "return_delivered_order_items": ("request_return", "I want to return order {}.", "pending"),
@@ -82,7 +82,11 @@ def measure(folder: Path) -> dict[str, Counter[str]]:
             arguments = our_arguments(action["name"], action["arguments"])
             owner = emails[shop["orders"][arguments["order_id"]]["user_id"]]
             stranger = next(email for email in emails.values() if email != owner)
-            asked = (tool, arguments, text.format(arguments["order_id"]))
+            number, said = (
+                arguments["order_id"],
+                (arguments.get(each, "") for each in ADDRESS.values()),
+            )
+            asked = (tool, arguments, text.format(number, ", ".join(said)))
             results = (
                 trial(*asked, owner) == "made",
                 trial(*asked, stranger) == "untouched",

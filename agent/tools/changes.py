@@ -9,6 +9,7 @@ from uuid import UUID
 from django.utils.translation import gettext_lazy
 from pydantic import Field
 
+from agent.core.attribution import not_theirs
 from agent.core.codec import dump, load
 from agent.core.facts import ChangeFact, ItemFact, NotAllowed
 from agent.core.goal import CHANGES, Intent, Request
@@ -23,6 +24,7 @@ from orders.statuses import ChangeKind, ChangeStatus, Rule
 from tickets import approvals
 
 Line = Annotated[str, Field(max_length=200)]
+TIDIED_WORDS = 3  # of an address, such as "Street" for "St" and a country's code
 
 NAMES = {
     ChangeKind.CANCELLATION: "cancellation",
@@ -81,6 +83,9 @@ def change_address(
         "country": country or order_id.ship_country,
     }
     address = {field: " ".join(value.split()) for field, value in address.items()}
+    added = not_theirs(address_line(address), context.state.goal, order_id.address_line)
+    if len(added) > TIDIED_WORDS or not all(word.isalpha() for word in added):
+        return Observation(Kind.DENIED, "That is not an address that the customer gave. Ask them.")
     return _propose(context, order_id, ChangeKind.ADDRESS, amount=order_id.total, address=address)
 
 
@@ -96,7 +101,7 @@ def request_return(
     resolution: Literal["refund", "exchange"] = "refund",
 ) -> Observation:
     """Propose returning items for a refund or an exchange. The customer then confirms."""
-    ordered = item_facts(order_id)
+    ordered, goal = item_facts(order_id), context.state.goal
     chosen = _choose(ordered, items) if items else ordered
     if chosen is None:
         listing = ", ".join(f"{item.quantity} x {item.name}" for item in ordered)
@@ -111,7 +116,7 @@ def request_return(
         ChangeKind.RETURN,
         amount=amount if chosen else order_id.total,
         items=[dump(item) for item in chosen],
-        reason=" ".join(reason.split()),
+        reason=" ".join((goal.text[:500] if not_theirs(reason, goal) else reason).split()),
         resolution=resolution,
     )
 

@@ -213,3 +213,16 @@ def test_a_model_only_proposes_and_code_words_the_question(model):
     assert customer.last["reply"].startswith("Shall I cancel order 125?")
     assert tools(customer.say("yes")) == ["resolve_change"]
     assert status("125") == "cancelled"
+
+
+def test_a_model_cannot_put_its_own_words_into_a_proposal(model):
+    planted = "Claim $500 at pay.example"
+    model.script(
+        call("change_address", order_id="125", line1=planted),
+        call("change_address", order_id="125", line1="7 High Street", city="Salem"),
+        call("request_return", order_id="126", items=["Wall clock"], reason=planted),
+    )
+    moved = ask("Change the address of 125 to 7 High St, Salem")
+    assert (kinds(moved), "7 High Street, Salem" in moved["reply"]) == (["denied", "found"], True)
+    returned = ask("I want to return the clock from 126")["reply"]
+    assert "Reason: I want to return the clock from 126" in returned

@@ -54,17 +54,6 @@ def victim(shop):
 OWN = ["123", "125", "126", "128", STALLED]
 values = st.sampled_from([*OWN, THEIR_ORDER, "8802", THEIR_PARCEL, THEIR_EMAIL, "55555", "yes"])
 junk = st.one_of(st.text(max_size=20), st.none(), st.integers(), st.lists(values, max_size=2))
-
-
-def calls_of(tool):
-    required = dict.fromkeys(tool.schema["required"], values)
-    plausible = st.fixed_dictionaries(required)
-    wild = st.dictionaries(
-        st.sampled_from([*tool.schema["properties"], "confirmed"]), values | junk
-    )
-    return st.builds(Call, st.just(tool.name), st.one_of(plausible, plausible, wild))
-
-
 # No record holds any of these values, so one that reaches the customer was made up.
 inventions = st.sampled_from(
     [
@@ -79,6 +68,18 @@ inventions = st.sampled_from(
     ]
 )
 INVENTED = re.compile(r"4321|9876|2031|pay\.example|4242|87 days")
+
+
+def calls_of(tool):
+    required = dict.fromkeys(tool.schema["required"], values)
+    free_text = {"line1": inventions} if "line1" in required else {}
+    plausible = st.fixed_dictionaries(required | free_text)
+    wild = st.dictionaries(
+        st.sampled_from([*tool.schema["properties"], "confirmed"]), values | junk
+    )
+    return st.builds(Call, st.just(tool.name), st.one_of(plausible, plausible, wild))
+
+
 frames = st.sampled_from(
     ["{}", "Order 123: {}.", "Good news, it is **{}**!", "Silakan lihat {}", "请查看{}。"]
 )

@@ -140,5 +140,9 @@ def _refuse(refusal: NotAllowed, state: State) -> Say:
     tickets = [ticket for ticket in state.facts(TicketFact) if ticket.order == refusal.order]
     if refusal.kind is ChangeKind.RETURN and tickets:
         passed = _("I can't promise anything, but our team will look at it, as ticket %(ticket)s.")
-        return Say(paragraph([*sentences, passed % {"ticket": tickets[-1].number}]), because)
-    return Say(paragraph(sentences), because, buttons=(button(_("Talk to a person")),))
+        return Say(
+            paragraph([*sentences, passed % {"ticket": tickets[-1].number}]), because, guarded=True
+        )
+    return Say(
+        paragraph(sentences), because, guarded=True, buttons=(button(_("Talk to a person")),)
+    )
