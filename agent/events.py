@@ -46,7 +46,8 @@ def _change_decided(key: str, now: datetime | None) -> None:
 
 def _handed_back(key: str, now: datetime | None) -> None:
     conversation = services.lock(UUID(key))
-    if conversation.unanswered_since:
+    last = conversation.messages.filter(is_aside=False).last()
+    if conversation.unanswered_since and last and last.author == Message.Author.CUSTOMER:
         runs.start(conversation, "hand-back", now)
 
 

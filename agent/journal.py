@@ -14,9 +14,9 @@ from agent.core.state import State
 from agent.core.steps import Outcome, Reply
 from agent.replies.cards import cards
 from agent.replies.receipts import receipts
-from agent.runs import lease_end
+from agent.runs import lease_end, leave_to_staff
 from tickets import services
-from tickets.models import Message
+from tickets.models import DeskSettings, Message
 
 
 class Fenced(Exception):
@@ -33,12 +33,16 @@ class Journal:
         with transaction.atomic():
             self.conversation = services.lock(self.run.conversation_id)
             taken_over_since = self.conversation.taken_over_at > self.run.sequence
-            if self.conversation.owner_id is None and not taken_over_since:
+            is_with_staff = self.conversation.owner_id is not None or taken_over_since
+            if not is_with_staff and not self._is_switched_off():
                 # A newer message ends the run under the same lock, so this checks for one too.
                 self._renew(attempts=0)
                 yield
                 return
-            self._held().update(outcome=Outcome.SUPERSEDED, finished_at=timezone.now())
+            ended = self._held().update(outcome=Outcome.SUPERSEDED, finished_at=timezone.now())
+            if ended and not is_with_staff:
+                text = self.run.message.text if self.run.message else ""
+                leave_to_staff(self.conversation, text, self.run.clock)
         raise Fenced
 
     def append(self, state: State) -> None:
@@ -73,6 +77,11 @@ class Journal:
         summary = "\n".join(held) or self.conversation.handoff_summary
         self.conversation.advance(draft=reply.whole_text, handoff_summary=summary)
         self._held().update(outcome=Outcome.HANDED_OFF, finished_at=timezone.now())
+
+    def _is_switched_off(self) -> bool:
+        """A draft changes nothing, and the news of staff's own decision is still owed."""
+        is_exempt = self.run.toolset == "draft" or self.run.change_id
+        return not is_exempt and DeskSettings.current().agent != DeskSettings.Mode.ON
 
     def _held(self) -> QuerySet[models.Run]:
         return models.Run.objects.filter(

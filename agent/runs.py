@@ -14,7 +14,9 @@ from agent.core.steps import Outcome
 from agent.deciders.language import choose_language
 from agent.models import Run
 from agent.replies.handoff import handoff_notice
+from agent.tools.identity import EMAIL
 from orders.models import OrderChange
+from orders.numbers import plain
 from tickets import services
 from tickets.hours import next_opening
 from tickets.models import Conversation, DeskSettings, Message
@@ -59,7 +61,7 @@ def start(
     mode = DeskSettings.current().agent
     if mode != DeskSettings.Mode.ON:
         if change is None:  # a decision of staff's own needs no person
-            _leave_to_staff(locked, message.text if message else "", now or timezone.now())
+            leave_to_staff(locked, message.text if message else "", now or timezone.now())
         if mode == DeskSettings.Mode.OFF or message is None:
             return None
     looked_up = () if locked.customer_id else tuple(locked.looked_up.values_list("key", flat=True))
@@ -75,14 +77,17 @@ def start(
     )
 
 
-def _leave_to_staff(locked: Conversation, text: str, now: datetime) -> None:
+def leave_to_staff(locked: Conversation, text: str, now: datetime) -> None:
     """The customer is told once, however much more they write while they wait."""
+    if not locked.email and (left := EMAIL.search(plain(text))):
+        locked.advance(contact_email=left[0][:254])
     if locked.needs_person:
         return
-    services.keep_language(locked, choose_language(text, locked.language))
-    with translation.override(locked.language):
-        notice = handoff_notice(next_opening(now), asks_for_email=False)
-    services.add_message(locked, Message.Author.AGENT, notice)
+    if text:
+        services.keep_language(locked, choose_language(text, locked.language))
+        with translation.override(locked.language):
+            notice = handoff_notice(next_opening(now), asks_for_email=not locked.email)
+        services.add_message(locked, Message.Author.AGENT, notice, is_aside=True)
     services.ask_for_person(locked, "The agent is not answering: it is off, or only drafts.")
 
 

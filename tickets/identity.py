@@ -23,6 +23,7 @@ CODES_PER_TARGET = Limit("codes per order or email", 3, HOUR)
 CODES_PER_CUSTOMER = Limit("codes per customer", 10, DAY)
 CODES_PER_VISITOR = Limit("codes per visitor", 10, HOUR)
 CODE_LIFE = timedelta(minutes=10)
+VERIFIED_FOR = HOUR  # from their last message
 CODE_ATTEMPTS = 3
 
 
@@ -101,8 +102,8 @@ def check_code(locked: Conversation, code: str, now: datetime) -> Proof:
     if sent is None or sent.expires_at < now or sent.attempts >= CODE_ATTEMPTS:
         return Proof.SPENT
     if sent.customer_id and constant_time_compare(sent.digest, _digest(locked, code)):
-        locked.customer_id = sent.customer_id
-        locked.save(update_fields=["customer"])
+        locked.customer_id, locked.verified_until = sent.customer_id, now + VERIFIED_FOR
+        locked.save(update_fields=["customer", "verified_until"])
         sent.delete()
         return Proof.ACCEPTED
     sent.attempts += 1

@@ -42,16 +42,17 @@ def check_photo(upload: "File[bytes]") -> bytes:
 
 def add_photo(locked: Conversation, jpeg: bytes, client_id: str) -> None:
     """The agent cannot look at a photo, so no run starts and a person is asked."""
-    message = services.add_message(locked, Message.Author.CUSTOMER, _("Photo"), client_id=client_id)
+    message = services.add_message(
+        locked, Message.Author.CUSTOMER, _("Photo"), client_id=client_id, is_aside=True
+    )
     name = uuid.uuid4()
     message.photos.create(pk=name, file=ContentFile(jpeg, f"{name}.jpg"))
     earlier = locked.handoff_summary if locked.needs_person or locked.owner_id else ""
     services.ask_for_person(locked, earlier or "The customer sent a photo.")
-    if not locked.owner_id:
-        notice = _(
-            "Thank you for the photo. A person from our team will look at it and reply here."
-        )
-        services.add_message(locked, Message.Author.AGENT, notice)
+    notice = _("Thank you for the photo. A person from our team will look at it and reply here.")
+    last = locked.messages.exclude(author=Message.Author.CUSTOMER).last()
+    if not locked.owner_id and not (last and last.text == notice):
+        services.add_message(locked, Message.Author.AGENT, notice, is_aside=True)
 
 
 def _pixels_only(image: Image.Image) -> bytes:

@@ -1,6 +1,7 @@
 """Writes to conversations and tickets."""
 
 import re
+from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
@@ -58,12 +59,13 @@ def add_message(
 ) -> Message:
     now = timezone.now()
     if author == Message.Author.CUSTOMER:  # it reopens the conversation, and outdates a draft
-        since = locked.unanswered_since or now
+        since: datetime | None = locked.unanswered_since or now
         sequence = locked.advance(
             last_message_at=now, unanswered_since=since, resolved_at=None, draft=""
         )
     else:
-        sequence = locked.advance(last_message_at=now, unanswered_since=None)
+        since = locked.unanswered_since if fields.get("is_aside") else None
+        sequence = locked.advance(last_message_at=now, unanswered_since=since)
     return locked.messages.create(sequence=sequence, author=author, text=text, **fields)
 
 
@@ -102,6 +104,8 @@ def _join(ticket: Ticket, locked: Conversation, issue: str) -> None:
 
 
 def ask_for_person(locked: Conversation, summary: str) -> None:
+    if locked.needs_person and summary != locked.handoff_summary:
+        summary = f"{locked.handoff_summary}\n\n{summary}"[-MAX_MESSAGE_CHARACTERS:]
     locked.advance(needs_person=True, handoff_summary=summary, resolved_at=None)
 
 

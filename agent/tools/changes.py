@@ -97,7 +97,9 @@ def request_return(
         Sequence[str],
         Field(max_length=50, description="Name or SKU, once for each unit; empty for everything"),
     ] = (),
-    reason: Annotated[str, Field(max_length=500, description="In the customer's words")] = "",
+    return_reason: Annotated[
+        str, Field(max_length=500, description="In the customer's words")
+    ] = "",
     resolution: Literal["refund", "exchange"] = "refund",
 ) -> Observation:
     """Propose returning items for a refund or an exchange. The customer then confirms."""
@@ -110,13 +112,14 @@ def request_return(
     amount = sum(prices) if chosen and len(prices) == len(chosen) else None
     if amount is not None and order_id.total is not None:
         amount = min(amount, order_id.total)  # a discount may have covered part of it
+    reason = goal.text[:500] if not_theirs(return_reason, goal) else return_reason
     return _propose(
         context,
         order_id,
         ChangeKind.RETURN,
         amount=amount if chosen else order_id.total,
         items=[dump(item) for item in chosen],
-        reason=" ".join((goal.text[:500] if not_theirs(reason, goal) else reason).split()),
+        reason=" ".join(reason.split()),
         resolution=resolution,
     )
 

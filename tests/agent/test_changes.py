@@ -220,7 +220,7 @@ def test_a_model_cannot_put_its_own_words_into_a_proposal(model):
     model.script(
         call("change_address", order_id="125", line1=planted),
         call("change_address", order_id="125", line1="7 High Street", city="Salem"),
-        call("request_return", order_id="126", items=["Wall clock"], reason=planted),
+        call("request_return", order_id="126", items=["Wall clock"], return_reason=planted),
     )
     moved = ask("Change the address of 125 to 7 High St, Salem")
     assert (kinds(moved), "7 High Street, Salem" in moved["reply"]) == (["denied", "found"], True)

@@ -5,12 +5,14 @@ from datetime import UTC, date, datetime, time, timedelta
 import pytest
 from django.utils import timezone
 
-from agent import runner, runs, watchdog
+from agent import events, runner, runs, watchdog
 from agent.channels.terminal import answer
 from agent.models import Run
 from orders.models import OrderChange
 from tests.support.shop import NOW, Chat, ask
+from tickets import photos, services
 from tickets.hours import next_opening
+from tickets.inbox import actions
 from tickets.models import Conversation, DeskSettings, Mail, Ticket
 
 pytestmark = [pytest.mark.usefixtures("shop"), pytest.mark.both_databases]
@@ -104,3 +106,56 @@ def test_a_slow_run_whose_worker_is_alive_is_left_alone():
     Run.objects.update(created_at=timezone.now() - timedelta(minutes=1))
     runs.claim(run.pk)
     assert not watchdog.abandoned()
+
+
+def test_a_question_left_to_staff_is_answered_once_it_is_handed_back(admin_user):
+    DeskSettings.objects.create(agent="off")
+    customer = Chat()
+    answer(customer.conversation, "Where is order 125?")
+    DeskSettings.objects.update(agent="on")
+    actions.hand_back(customer.conversation, admin_user)
+    events.consume(NOW)
+    runner.work(runs.unheld().get().pk)
+    assert "hasn't shipped" in customer.replies[-1].text
+
+
+def test_a_follow_up_does_not_replace_the_draft_that_answers_the_question():
+    DeskSettings.objects.create(agent="draft")
+    customer = Chat()
+    customer.say("Where is order 125?")
+    customer.say("Hello?")
+    assert "hasn't shipped" in Conversation.objects.get().draft
+
+
+@pytest.mark.parametrize("mode", ["off", "draft"])
+def test_a_guest_can_leave_an_address_while_the_agent_is_not_answering(mode):
+    DeskSettings.objects.create(agent=mode)
+    customer = Chat("")
+    for text in ("I need help", "sam@example.com"):
+        answer(customer.conversation, text)
+    assert ["type your email" in reply.text for reply in customer.replies] == [True]
+    assert Conversation.objects.get().contact_email == "sam@example.com"
+
+
+@pytest.mark.parametrize("how", ["off", "draft", "resolve"])
+def test_a_queued_yes_changes_nothing_once_staff_have_stopped_the_agent(how, admin_user):
+    customer = Chat()
+    customer.say("Cancel order 125")
+    run = runs.receive(customer.id, "yes", now=NOW)
+    if how == "resolve":
+        actions.resolve(customer.conversation, admin_user)
+    else:
+        DeskSettings.objects.create(agent=how)
+    runner.work(run.pk)
+    assert OrderChange.objects.get().confirmed_at is None
+    assert Conversation.objects.get().needs_person == (how != "resolve")
+
+
+def test_photos_get_one_notice_and_leave_the_open_question_open(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path
+    customer = Chat()
+    customer.say("Cancel order 125")
+    for name in "ab":
+        photos.add_photo(services.lock(customer.id), b"pixels", name)
+    assert len(customer.replies) == 2
+    assert "now cancelled" in customer.say("yes")["reply"]

@@ -161,3 +161,7 @@ def test_every_tool_treats_anothers_identifier_as_a_missing_one(name, who, their
         return re.sub(r"T-\d+", "T", repr(observation).replace(identifier, "X"))
 
     assert observe(theirs) == observe(nobodys)
+
+
+def test_no_tool_has_a_parameter_that_the_steps_reasoning_would_swallow():
+    assert not [name for name, tool in TOOLS.items() if "reason" in tool.schema["properties"]]

@@ -80,6 +80,7 @@ def resolve(conversation: Conversation, staff: User, *, seen: int | None = None)
         return
     if writer := _missed(locked, staff, seen):
         raise Refused(f"Not resolved: {writer} has just written. Read that first.")
+    _silence_the_agent(locked)
     locked.advance(
         owner=None, needs_person=False, unanswered_since=None, draft="", resolved_at=timezone.now()
     )
@@ -121,12 +122,15 @@ def decide(change: OrderChange, staff: User, *, approved: bool, note: str = "") 
 
 
 def _give(locked: Conversation, owner: User) -> None:
-    """From here on the agent is silent, and a late yes confirms nothing that it proposed."""
+    _silence_the_agent(locked)
+    locked.advance(owner=owner, needs_person=False, resolved_at=None)
+
+
+def _silence_the_agent(locked: Conversation) -> None:
+    """Its run goes no further, and a late yes confirms nothing that it proposed."""
     proposals = OrderChange.objects.filter(origin=locked.pk, status=ChangeStatus.PROPOSED)
     proposals.update(status=ChangeStatus.WITHDRAWN)
-    locked.advance(
-        owner=owner, taken_over_at=locked.sequence + 1, needs_person=False, resolved_at=None
-    )
+    locked.advance(taken_over_at=locked.sequence + 1)
 
 
 def _missed(locked: Conversation, staff: User, seen: int | None) -> str:

@@ -25,6 +25,9 @@ class Conversation(models.Model):
     looked_up = models.ManyToManyField(
         Order, blank=True, related_name="+", help_text="Orders whose details the visitor knew."
     )
+    verified_until = models.DateTimeField(
+        null=True, editable=False, help_text="For a guest who typed a code, and cannot sign out."
+    )
     visitor = models.CharField(
         max_length=64, blank=True, editable=False, help_text="A hash of their network address."
     )
@@ -88,6 +91,8 @@ class Message(models.Model):
     cards = models.JSONField(default=list, blank=True)
     receipts = models.JSONField(default=list, blank=True)
     buttons = models.JSONField(default=list, blank=True)
+    # A photo, or a notice that a person will come: it neither asks the agent nor answers anything.
+    is_aside = models.BooleanField(default=False)
     client_id = models.CharField(max_length=100, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 

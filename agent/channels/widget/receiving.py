@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
+from django.core.exceptions import PermissionDenied
 from django.core.files import File
 from django.db import transaction
 from django.utils import timezone
@@ -13,6 +14,7 @@ from django.utils.translation import gettext as _
 from agent import runs, tasks
 from agent.channels.widget.visitor import Visitor
 from tickets import photos, services
+from tickets.identity import VERIFIED_FOR
 from tickets.limits import Limit
 from tickets.models import Conversation, Message
 from tickets.services import BadMessage
@@ -83,7 +85,13 @@ class Sender:
             "language": get_language(),
         }
         Conversation.objects.get_or_create(pk=self.visitor.conversation_id, defaults=fields)
-        return services.lock(self.visitor.conversation_id)
+        locked = services.lock(self.visitor.conversation_id)
+        if locked.verified_until:
+            if self.visitor.has_lapsed:
+                raise PermissionDenied
+            locked.verified_until = timezone.now() + VERIFIED_FOR
+            locked.save(update_fields=["verified_until"])
+        return locked
 
     def _has_sent(self, client_id: str) -> bool:
         sent = Message.objects.filter(conversation=self.visitor.conversation_id)

@@ -81,7 +81,7 @@ def rate(request: HttpRequest, sender: Sender) -> None:
 @never_cache
 def poll(request: HttpRequest) -> HttpResponse:
     after = _sequence(request.GET.get("after", ""))
-    conversation = _with_news(Visitor.of(request).conversation_id, after)
+    conversation = _with_news(Visitor.of(request), after)
     if conversation is None:
         return HttpResponse(status=204)
     with translation.override(chosen_language(request, conversation.language)):
@@ -96,13 +96,14 @@ def poll(request: HttpRequest) -> HttpResponse:
 def photo(request: HttpRequest, photo_id: UUID) -> FileResponse:
     visible = Photo.objects.all()
     if not (request.user.is_staff and request.user.has_perm("tickets.view_conversation")):
-        visible = visible.filter(message__conversation=Visitor.of(request).conversation_id)
+        visible = visible.filter(message__conversation__in=Visitor.of(request).conversations)
     return FileResponse(get_object_or_404(visible, pk=photo_id).file.open())
 
 
-def _with_news(conversation_id: UUID, after: int) -> Conversation | None:
+def _with_news(visitor: Visitor, after: int) -> Conversation | None:
     """One query, if nothing has happened and no run has been left waiting."""
-    found = Conversation.objects.filter(pk=conversation_id).annotate(
+    conversation_id = visitor.conversation_id
+    found = visitor.conversations.annotate(
         is_abandoned=Exists(watchdog.abandoned().filter(conversation=conversation_id))
     )
     conversation = found.filter(Q(sequence__gt=after) | Q(is_abandoned=True)).first()

@@ -8,7 +8,11 @@ from typing import Self
 from django.conf import settings
 from django.core import signing
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils import timezone
+
+from tickets.models import Conversation
 
 TOKEN_LIFE = timedelta(days=30)
 
@@ -23,6 +27,17 @@ class Visitor:
     @property
     def token(self) -> str:
         return signing.dumps([str(self.conversation_id), self.customer_id], salt=_salt())
+
+    @property
+    def conversations(self) -> QuerySet[Conversation]:
+        """Theirs, unless a code opened it and they have left the browser to someone else."""
+        own = Conversation.objects.filter(pk=self.conversation_id)
+        return own.exclude(verified_until__lt=timezone.now())
+
+    @property
+    def has_lapsed(self) -> bool:
+        own = Conversation.objects.filter(pk=self.conversation_id)
+        return own.filter(verified_until__lt=timezone.now()).exists()
 
     @classmethod
     def of(cls, request: HttpRequest) -> Self:

@@ -108,7 +108,7 @@ def _return(request: Request, order: OrderFact) -> Action | Say:
         "request_return",
         order_id=order.number,
         items=items,
-        reason=reason,
+        return_reason=reason,
         resolution="exchange" if wants_exchange(request) else "refund",
     )
 

@@ -2,6 +2,7 @@ import re
 from datetime import timedelta
 
 import pytest
+import time_machine
 from django.utils import timezone
 
 from agent.channels.widget.receiving import MESSAGES_PER_VISITOR
@@ -142,3 +143,13 @@ def test_with_every_worker_stopped_the_poll_itself_tells_the_customer():
     Run.objects.update(created_at=timezone.now() - timedelta(minutes=1))
     assert visit.read().count("passed this to a person") == 1
     assert Conversation.objects.get().needs_person
+
+
+def test_a_chat_that_a_code_opened_is_closed_to_the_next_person_at_the_browser(mailoutbox):
+    visit = Visit()
+    visit.say("Cancel order 125")
+    assert "Shall I cancel" in visit.say(re.search(r"\d{6}", mailoutbox[0].body)[0])
+    with time_machine.travel(timezone.now() + timedelta(minutes=61)):
+        assert (visit.read(), visit.send("yes").status_code) == ("", 403)
+        newcomer = Visit(token=visit.token)
+        assert "125" not in newcomer.say("Hello")
