@@ -55,11 +55,11 @@ def test_a_context_is_handed_in_and_stays_out_of_the_schema(install):
     install(
         "from __future__ import annotations\nfrom agent.tools.tool import Context\n"
         'def extra(times: int, context: Context, mark: str = "!"):\n    """Does it."""\n'
-        "    return context.state.principal.level + mark * times"
+        "    return context.state.goal.language + mark * times"
     )
     visit = Visit()
     assert list(visit.dispatcher.tools["extra"].schema["properties"]) == ["times", "mark"]
-    assert visit.call("extra", times="2").fact.values == {"result": "anonymous!!"}
+    assert visit.call("extra", times="2").fact.values == {"result": "en!!"}
 
 
 @pytest.mark.parametrize("nothing", [None, "", " ", {}, [], {"points": None}])
