@@ -7,10 +7,11 @@ from unfold.admin import ModelAdmin
 
 from agent.models import RouterExample, Run
 from agent.review.trace import TraceStep
+from tickets.admin.read_only import ReadOnlyAdmin
 
 
 @admin.register(Run)
-class RunAdmin(ModelAdmin):
+class RunAdmin(ReadOnlyAdmin):
     """A run's page is its trace, which nobody can edit."""
 
     list_display = ["asked", "customer", "route", "outcome", "created_at"]
@@ -39,15 +40,6 @@ class RunAdmin(ModelAdmin):
             "steps": [TraceStep.of(row) for row in run.steps.select_related("provider_message")],
         }
         return render(request, "review/run.html", context)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return False
 
 
 @admin.register(RouterExample)

@@ -28,8 +28,6 @@ def observed_amounts(state: State) -> dict[str, Counter[Decimal]]:
 
 
 def nothing_to_add(state: State) -> str | None:
-    if not any(request.intent.route == "open" for request in state.goal.requests):
-        return "The customer asked for no sum."
     return None if observed_amounts(state) else "No amount has been observed yet."
 
 

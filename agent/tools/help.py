@@ -7,8 +7,6 @@ from django.utils.translation import gettext_lazy
 from pydantic import Field
 
 from agent.core.facts import Passages
-from agent.core.goal import Intent
-from agent.core.state import State
 from agent.core.steps import Kind, Observation
 from agent.encoder import encoder
 from agent.tools.ranking import Ranking
@@ -22,14 +20,7 @@ Question = Annotated[str, Field(min_length=1, description="One question, in a fe
 _BUILDING = threading.Lock()
 
 
-def nothing_to_search_for(state: State) -> str | None:
-    is_general = any(
-        request.intent in (Intent.HELP, Intent.OPEN) for request in state.goal.requests
-    )
-    return None if is_general else "The customer asked no general question."
-
-
-@tool(progress=gettext_lazy("Searched our help articles"), objection=nothing_to_search_for)
+@tool(progress=gettext_lazy("Searched our help articles"))
 def search_help(context: Context, question: Question) -> Observation:
     """Search the shop's help articles, for its policies and for any general question."""
     passages = _current_ranking().best(question[:LONGEST_QUESTION], encoder())

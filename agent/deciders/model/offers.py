@@ -24,10 +24,13 @@ def relevant(offers: Sequence[Offer], plan: Plan) -> Iterator[Offer]:
     named = [number for request in requests for number in request.orders]
     all_named = all(request.orders for request in requests)
     none_missing = all(state.order(n) or not state.steps for n in named)
+    intents = {request.intent for request in requests}
     withheld = {
+        "calculate": True,
+        "search_help": Intent.HELP not in intents,
         "hand_off": not any(step.failed for step in state.steps),
         "list_orders": all_named and none_missing,
-        "track_shipping": all(request.intent is not Intent.ORDER_STATUS for request in requests),
+        "track_shipping": Intent.ORDER_STATUS not in intents,
     }
     for offer in offers:
         choices = dict(offer.choices)
