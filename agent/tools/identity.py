@@ -86,7 +86,7 @@ def check_details(context: Context, order_number: str) -> Observation:
     return SPENT
 
 
-@proof
+@tool(progress="", writes=True, hidden=True, objection=_unverified)  # nothing is proved yet
 def send_code(context: Context, to: str) -> Observation:
     """Mail a code to the address of the order with this number, or to this customer's address."""
     requests = context.state.goal.requests
