@@ -42,7 +42,7 @@ def trial(
         orders.update(status=status)
     expected = before = OrderRecord.of(orders.get()).model_dump()
 
-    MODEL.lines[:] = [call(tool, **arguments), *["Thank you."] * 3]
+    MODEL.lines[:] = [call(tool, **arguments), *["Thank you."] * 10]
     conversation = start_conversation("benchmark", email)
     run = answer(conversation, text)
     assert run
