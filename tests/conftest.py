@@ -1,3 +1,4 @@
+import os
 import uuid
 
 import psycopg
@@ -5,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis
 
+from agent import encoder
 from orders.demo import load_demo_shop
 from orders.models import Customer, Item, Order, Refund, Shipment, TrackingEvent
 from tests.support import servers
@@ -53,6 +55,15 @@ def model(settings):
 def protocol(request, model, settings):
     settings.DESKHAND_PROTOCOL = request.param
     return request.param
+
+
+@pytest.fixture(scope="session")
+def real_encoder():
+    try:
+        encoder.download()
+    except Exception as error:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up(f"The encoder cannot be downloaded: {error}")
 
 
 @pytest.fixture(scope="session")

@@ -131,14 +131,6 @@ SEVERAL = [
 ]
 
 
-@pytest.fixture(scope="session")
-def real_encoder():
-    try:
-        encoder.download()
-    except Exception as error:
-        pytest.skip(f"The encoder cannot be downloaded: {error}")
-
-
 @pytest.fixture(params=["n-grams", "encoder"])
 def either_way(request, settings):
     if request.param == "encoder":

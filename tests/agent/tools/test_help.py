@@ -21,9 +21,8 @@ ABROAD = {
 
 
 @pytest.fixture
-def model(settings, tmp_path):
+def model(settings, tmp_path, real_encoder):
     settings.DESKHAND_ENCODER, settings.DATA_DIR = True, tmp_path
-    encoder.download()
     return encoder.encoder()
 
 
