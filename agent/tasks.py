@@ -39,12 +39,6 @@ def prepare(**_: object) -> None:
     warm_up()
 
 
-def submit(conversation_id: UUID, text: str, client_id: str, *, playbooks: bool = True) -> None:
-    """Store a customer's message, and wake a worker for it."""
-    if run := runs.receive(conversation_id, text, client_id, playbooks=playbooks):
-        wake(run.pk)
-
-
 def wake(run_id: UUID) -> None:
     try:
         work.delay(str(run_id))

@@ -1,4 +1,3 @@
-import os
 import uuid
 
 import psycopg
@@ -62,8 +61,7 @@ def real_encoder():
     try:
         encoder.download()
     except Exception as error:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up(f"The encoder cannot be downloaded: {error}")
+        servers.give_up(f"The encoder cannot be downloaded: {error}")
 
 
 @pytest.fixture(scope="session")

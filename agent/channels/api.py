@@ -11,7 +11,7 @@ from ninja import NinjaAPI, Schema, Status
 from ninja.errors import AuthenticationError
 from ninja.security import HttpBearer
 
-from agent import tasks, watchdog
+from agent import runs, tasks, watchdog
 from agent.review.report import as_json
 from tickets.models import Conversation, Message
 from tickets.services import BadMessage, start_conversation
@@ -43,7 +43,8 @@ def create_conversation(request: HttpRequest, body: NewConversation | None = Non
 
 @api.post("/conversations/{conversation_id}/messages", response={202: dict[str, bool]})
 def send_message(request: HttpRequest, conversation_id: str, body: NewMessage) -> Status[Any]:
-    tasks.submit(_conversation(conversation_id).pk, body.text, body.client_id or "")
+    if run := runs.receive(_conversation(conversation_id).pk, body.text, body.client_id or ""):
+        tasks.wake(run.pk)
     return Status(202, {"accepted": True})
 
 
@@ -52,11 +53,11 @@ def read_conversation(request: HttpRequest, conversation_id: str) -> dict[str, A
     conversation = _conversation(conversation_id)
     watchdog.rescue(conversation.pk)
     # Runs are read first, so whoever sees a finished run also sees its reply and its ticket.
-    runs = [as_json(run) for run in conversation.runs.select_related("reply")]
+    reports = [as_json(run) for run in conversation.runs.select_related("reply")]
     return {
         "id": conversation.pk,
         "messages": [_message(message) for message in conversation.messages.all()],
-        "runs": runs,
+        "runs": reports,
         "tickets": [
             {"number": ticket.number, "status": ticket.status}
             for ticket in conversation.tickets.order_by("pk")

@@ -1,10 +1,9 @@
 """What browser tests share."""
 
-import os
 import sys
 from pathlib import Path
 
-import pytest
+from tests.support.servers import give_up
 
 AXE = Path(sys.prefix, "axe/node_modules/axe-core/axe.min.js")
 
@@ -19,7 +18,6 @@ def say(chat, text):
 def serious_violations(page):
     """What axe-core rates serious or critical, in each of the page's frames."""
     if not AXE.exists():
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up(f"axe-core is not installed: npm install --prefix {AXE.parents[2]} axe-core")
     found = []
     for frame in page.frames:

@@ -18,11 +18,15 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 
+def give_up(reason):
+    """For something that a test needs and cannot have. CI must have everything."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 def program(*names, also_in=()):
     path = os.pathsep.join([os.environ["PATH"], *map(str, also_in)])
     if found := next(filter(None, (shutil.which(name, path=path) for name in names)), None):
         return found
-    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
     return give_up(f"{names[0]} is not installed")
 
 
