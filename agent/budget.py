@@ -1,7 +1,7 @@
 from django.db.models import F, Sum
 from django.utils import timezone
 
-from agent.models import Step
+from agent.models import Run
 from tickets.models import DeskSettings
 
 
@@ -11,6 +11,6 @@ def is_spent() -> bool:
     if budget is None:
         return False
     midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
-    today = Step.objects.filter(run__created_at__gte=midnight)
+    today = Run.objects.filter(created_at__gte=midnight)
     used: int = today.aggregate(used=Sum(F("input_tokens") + F("output_tokens"), default=0))["used"]
     return used >= budget

@@ -28,6 +28,7 @@ UNANSWERED_MESSAGES = 20
 def read_goal(run: Run, principal: Principal) -> Goal:
     """A run answers all that came since the last reply, so it inherits the requests of any run
     that it superseded."""
+    assert run.conversation
     so_far = run.conversation.messages.filter(sequence__lte=run.sequence, is_aside=False)
     recent = list(so_far.order_by("-sequence")[: EARLIER_MESSAGES + UNANSWERED_MESSAGES])[::-1]
     last_reply = next((m for m in recent[::-1] if m.author != Message.Author.CUSTOMER), None)

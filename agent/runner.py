@@ -16,9 +16,9 @@ from agent.core.state import State
 from agent.core.stops import Limits, Stop
 from agent.deciders.model.client import Patience, configured_model
 from agent.deciders.model.decider import ModelDecider
-from agent.deciders.team import Team
-from agent.goals import read_goal, stored_state
-from agent.journal import Fenced, Journal, release_connection
+from agent.goals import stored_state
+from agent.jobs.chat import CHAT
+from agent.journal import Fenced, release_connection
 from agent.models import Run
 from agent.tools.dispatcher import Dispatcher
 from agent.tools.registry import toolset
@@ -26,6 +26,7 @@ from tickets import outbox
 
 log = logging.getLogger(__name__)
 
+JOBS = {"customer": CHAT, "draft": CHAT}  # by the run's tool set
 CRASHES_IN_A_ROW = 3
 HANDOFF_SECONDS = 0.5  # kept back from the deadline, so that the notice still falls within it
 
@@ -53,33 +54,33 @@ def work(run_id: UUID | str, stop: Stop | None = None) -> None:
 
 
 def _assemble(run: Run, stop: Stop | None) -> Loop:
-    started = time.monotonic()
+    started, job = time.monotonic(), JOBS[run.toolset]
     limits = Limits(
         settings.DESKHAND_MAX_STEPS,
         settings.DESKHAND_MAX_TOKENS,
         settings.DESKHAND_DEADLINE_SECONDS - HANDOFF_SECONDS,
         forced=stop,
     )
-    journal = Journal(run)
-    tools = Dispatcher(toolset(run.toolset), run.conversation, run.clock)
-    today, model = timezone.localdate(run.clock), None
-    client = configured_model()
-    over_budget = client is not None and budget.is_spent()
-    if client and not over_budget:
+    journal = job.journal(run)
+    tools = Dispatcher(toolset(run.toolset), run.subject, run.clock)
+    model, client = None, configured_model()
+    if client and budget.is_spent():
+        run.playbooks = True  # they go on, and the rest goes to staff
+    elif client:
         patience = Patience(
             until=started + limits.seconds,
             on_start=release_connection,
             heartbeat=journal.keep_waiting,
             heartbeat_seconds=settings.DESKHAND_LEASE_SECONDS / 3,
         )
-        model = ModelDecider(client, tools, today, patience)
-    team = Team(model, run.playbooks or over_budget, today)
+        model = ModelDecider(client, tools, timezone.localdate(run.clock), patience)
+    deciders = job.deciders(run, model)
     return Loop(
-        decider=team,
+        decider=deciders,
         tools=tools,
         journal=journal,
-        next_step=team.next_step,
-        check=team.check,
+        next_step=deciders.next_step,
+        check=deciders.check,
         limits=limits,
         stopwatch=lambda: time.monotonic() - started,
     )
@@ -89,7 +90,8 @@ def _recover(run: Run, stop: Stop | None) -> State:
     principal = load(Principal, run.principal)
     if stop:
         # Reading the message may be what crashes, and the handoff can do without.
-        text = run.message.text if run.message else ""
-        goal = Goal(text, language=run.conversation.language or "en", draft=run.toolset == "draft")
+        text = run.message.text if run.message else run.question
+        language = (run.subject.language if run.subject else "") or "en"
+        goal = Goal(text, language=language, draft=run.toolset != "customer")
         return State(goal, principal, run.stored_steps())
-    return stored_state(run) or State(read_goal(run, principal), principal)
+    return stored_state(run) or State(JOBS[run.toolset].goal(run, principal), principal)

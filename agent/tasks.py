@@ -1,7 +1,6 @@
 """Celery tasks. They carry only a run's id, and losing or repeating one does no harm."""
 
 import logging
-from uuid import UUID
 
 from celery import shared_task
 from celery.signals import worker_ready
@@ -9,9 +8,12 @@ from django.utils import timezone
 
 from agent import events, runner, runs
 from agent.deciders.router import warm_up
+from agent.models import Run
 from tickets import limits, outbox
 
 log = logging.getLogger(__name__)
+
+WOKEN_AT_ONCE = 500
 
 
 @shared_task
@@ -23,8 +25,8 @@ def work(run_id: str) -> None:
 def sweep() -> None:
     """Wake a worker for each run whose wake-up was lost or whose worker died."""
     events.consume()
-    for run_id in list(runs.unheld().values_list("pk", flat=True)):
-        wake(run_id)
+    for run in runs.unheld().only("conversation").order_by("created_at")[:WOKEN_AT_ONCE]:
+        wake(run)
     limits.forget_expired(timezone.now())
 
 
@@ -39,8 +41,8 @@ def prepare(**_: object) -> None:
     warm_up()
 
 
-def wake(run_id: UUID) -> None:
+def wake(run: Run) -> None:
     try:
-        work.delay(str(run_id))
+        work.apply_async((str(run.pk),), queue="chat" if run.conversation_id else "background")
     except Exception as error:  # each broker fails in its own way
-        log.warning("No worker was woken for run %s (%s). The sweeper will retry.", run_id, error)
+        log.warning("No worker was woken for run %s (%s). The sweeper will retry.", run.pk, error)

@@ -20,7 +20,7 @@ from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationFo
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from config.roles import MANAGER, SUPPORT
-from tickets.admin.read_only import ReadOnlyAdmin
+from orders.admin.bases import ReadOnlyAdmin
 
 admin.site.unregister([User, Group])
 

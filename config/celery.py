@@ -7,7 +7,6 @@ from celery.signals import celeryd_init
 
 app = Celery("deskhand")
 app.config_from_object("django.conf:settings", namespace="CELERY")
-app.autodiscover_tasks()
 
 
 @celeryd_init.connect

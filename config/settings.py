@@ -20,6 +20,9 @@ DATA_DIR = env.folder(
 DESKHAND_DEMO = env.switch("DESKHAND_DEMO", "off")
 DESKHAND_API_KEY = env.text("DESKHAND_API_KEY")
 DESKHAND_LOGIN_SECRET = env.text("DESKHAND_LOGIN_SECRET")
+DESKHAND_PUBLIC_URL = (
+    env.url("DESKHAND_PUBLIC_URL", ["http", "https"]) or "http://127.0.0.1:8000"
+).rstrip("/")
 DESKHAND_PROXIES = env.count("DESKHAND_PROXIES", 0, least=0)
 DESKHAND_WORKER_WAIT_SECONDS = env.count("DESKHAND_WORKER_WAIT_SECONDS", 20)
 DESKHAND_PLAYBOOKS = env.switch("DESKHAND_PLAYBOOKS", "on")
@@ -203,7 +206,11 @@ else:
     }
 
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_TASK_DEFAULT_QUEUE = "chat"
+CELERY_TASK_DEFAULT_QUEUE = "background"  # only what a waiting customer needs goes to "chat"
+CELERY_TASK_ROUTES = {"agent.tasks.sweep": {"queue": "chat"}}
+CELERY_IMPORTS = [
+    "agent.tasks",
+]
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost wake-up
 CELERY_WORKER_POOL = "threads"
@@ -212,7 +219,11 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
+_SECONDS_BETWEEN = {
+    "agent.tasks.sweep": 3,
+    "agent.tasks.send_mail": 10,
+}
 CELERY_BEAT_SCHEDULE = {
-    "sweep": {"task": "agent.tasks.sweep", "schedule": 3},
-    "mail": {"task": "agent.tasks.send_mail", "schedule": 10},
+    task: {"task": task, "schedule": seconds, "options": {"expires": 10 * seconds}}
+    for task, seconds in _SECONDS_BETWEEN.items()
 }

@@ -45,9 +45,11 @@ def processes(port: int, environment: Mapping[str, str]) -> list[Process]:
     web = ["gunicorn", "config.wsgi", f"--bind=127.0.0.1:{port}", "--threads=8"]
     web += ["--log-level=warning", "--graceful-timeout=3", "--no-control-socket"]
     celery = ["celery", "--app=config", "--quiet"]
+    worker = [*celery, "worker", "--without-mingle", "--without-gossip"]
     return [
         Process("web server", web, environment),
-        Process("worker", [*celery, "worker", "--without-mingle", "--without-gossip"], environment),
+        Process("chat worker", [*worker, "--queues=chat"], environment),
+        Process("background worker", [*worker, "--queues=background", "-c8"], environment),
         Process("scheduler", [*celery, "beat"], environment),
     ]
 

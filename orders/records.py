@@ -2,6 +2,7 @@
 
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from operator import not_
 from typing import Annotated, Any, Self
 
 from django.core.exceptions import ValidationError
@@ -108,6 +109,7 @@ class ShipmentRecord(Record):
     tracking_number: str = Field("", max_length=100)
     status: ParcelStatus = ShipmentStatus.UNKNOWN
     estimated_delivery: date | None = None
+    tracking_url: str = Field("", max_length=500, pattern=r"^https?://\S+$", exclude_if=not_)
     events: list[EventRecord] = []
 
 
@@ -118,7 +120,9 @@ class RefundRecord(Record):
 
 class OrderRecord(Record):
     number: str = Field(max_length=64)
+    external_id: str = Field("", max_length=64, exclude_if=not_)
     placed_at: Moment | None = None
+    updated_at: Moment | None = Field(None, exclude_if=not_)
     status: Annotated[OrderStatus, BeforeValidator(_as_word)] = OrderStatus.PENDING
     currency: Annotated[str, Field(pattern="^[A-Za-z]{3}$"), AfterValidator(str.upper)] = ""
     total: Money | None = None
@@ -126,7 +130,7 @@ class OrderRecord(Record):
     shipping_address: AddressRecord = AddressRecord()
     items: list[ItemRecord] = []
     shipments: list[ShipmentRecord] = []
-    refunds: list[RefundRecord] = Field([], exclude_if=lambda refunds: not refunds)
+    refunds: list[RefundRecord] = Field([], exclude_if=not_)
 
     @field_validator("number")
     @classmethod
@@ -147,7 +151,8 @@ class OrderRecord(Record):
     def of(cls, order: Order) -> Self:
         return cls.model_validate(
             {
-                **_fields(order, "number", "placed_at", "status", "currency"),
+                **_fields(order, "number", "external_id", "placed_at", "updated_at"),
+                **_fields(order, "status", "currency"),
                 "total": order.money(order.total),
                 "customer": {
                     "email": order.customer.email,
@@ -167,9 +172,10 @@ class OrderRecord(Record):
                 "shipments": [
                     _fields(parcel, "carrier", "tracking_number", "status", "estimated_delivery")
                     | {
+                        "tracking_url": parcel.tracking_url,
                         "events": [
                             _fields(e, *EventRecord.model_fields) for e in parcel.events.all()
-                        ]
+                        ],
                     }
                     for parcel in order.shipments.all()
                 ],

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from orders.models import Customer, Item, Order, Refund, Shipment, TrackingEvent
+from orders.models import Customer, Item, Order, Refund, Shipment, Store, TrackingEvent
 from orders.numbers import order_key, tracking_key
 from orders.records import CustomerRecord, OrderRecord, ShipmentRecord
 from orders.statuses import ChangeKind, ChangeStatus, OrderStatus
@@ -16,14 +16,18 @@ def customer_with_email(email: str, name: str = "") -> Customer:
 
 
 @transaction.atomic
-def save_order(record: OrderRecord) -> bool:
+def save_order(record: OrderRecord, store: Store | None = None) -> bool:
     """Create or update an order, keeping whatever the record leaves out. True if it is new."""
     given = record.model_fields_set
     order = Order.objects.select_for_update().filter(key=order_key(record.number)).first()
     is_new = order is None
     if order is None:
         order = Order(status=OrderStatus.SHIPPED if record.shipments else OrderStatus.PENDING)
-    for field in given & {"number", "placed_at", "status", "currency", "total"}:
+    elif record.updated_at and order.updated_at and record.updated_at < order.updated_at:
+        return False
+    order.store = store or order.store
+    plain = {"number", "external_id", "placed_at", "updated_at", "status", "currency", "total"}
+    for field in given & plain:
         setattr(order, field, getattr(record, field))
     _set_customer(order, record.customer)
     if "shipping_address" in given:
@@ -69,22 +73,31 @@ def _set_customer(order: Order, record: CustomerRecord) -> None:
 
 
 def _save_shipment(order: Order, record: ShipmentRecord) -> Shipment:
-    given = record.model_fields_set
     key = tracking_key(record.tracking_number)
     shipment = (order.shipments.filter(key=key).first() if key else None) or Shipment(order=order)
-    for field in given & {"carrier", "tracking_number", "status", "estimated_delivery"}:
+    save_tracking(shipment, record)
+    return shipment
+
+
+@transaction.atomic
+def save_tracking(shipment: Shipment, record: ShipmentRecord) -> None:
+    """Add a report's scans to a parcel. One that lacks its latest scan does not set its status."""
+    known = set(shipment.events.values_list("at", "status")) if shipment.pk else set()
+    latest = max((at for at, _ in known), default=None)
+    fields = {"carrier", "tracking_number", "tracking_url"}
+    if not (latest and record.events) or any(event.at >= latest for event in record.events):
+        fields |= {"status", "estimated_delivery"}
+    for field in record.model_fields_set & fields:
         setattr(shipment, field, getattr(record, field))
     shipment.save()
-    if "events" in given:
-        shipment.events.all().delete()
-        TrackingEvent.objects.bulk_create(
-            TrackingEvent(
-                shipment=shipment,
-                at=event.at,
-                status=event.status,
-                location=event.location,
-                description=event.description,
-            )
-            for event in record.events
+    TrackingEvent.objects.bulk_create(
+        TrackingEvent(
+            shipment=shipment,
+            at=event.at,
+            status=event.status,
+            location=event.location,
+            description=event.description,
         )
-    return shipment
+        for event in record.events
+        if (event.at, event.status) not in known
+    )

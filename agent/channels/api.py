@@ -44,7 +44,7 @@ def create_conversation(request: HttpRequest, body: NewConversation | None = Non
 @api.post("/conversations/{conversation_id}/messages", response={202: dict[str, bool]})
 def send_message(request: HttpRequest, conversation_id: str, body: NewMessage) -> Status[Any]:
     if run := runs.receive(_conversation(conversation_id).pk, body.text, body.client_id or ""):
-        tasks.wake(run.pk)
+        tasks.wake(run)
     return Status(202, {"accepted": True})
 
 

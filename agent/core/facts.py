@@ -156,6 +156,7 @@ class Passage:
     title: str
     text: str
     url: str = ""
+    article: int | None = None  # its id, unless it is a page from the web
 
 
 @dataclass(frozen=True, kw_only=True)

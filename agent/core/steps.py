@@ -102,6 +102,7 @@ class Decision:
     reasoning: str
     move: Move
     exchange: Exchange | None = None
+    prompt_version: str = ""  # of a model's instructions
 
 
 @dataclass(frozen=True)

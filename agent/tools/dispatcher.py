@@ -15,7 +15,7 @@ from agent.core.state import State
 from agent.core.steps import Action, Kind, Observation
 from agent.tools.references import Reference
 from agent.tools.tool import Context, Tool
-from tickets.models import Conversation
+from tickets.models import Conversation, Ticket
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ class Refused(Exception):
 @dataclass(frozen=True)
 class Dispatcher:
     tools: Mapping[str, Tool]
-    conversation: Conversation
+    subject: Conversation | Ticket | None
     now: datetime
 
     @property
@@ -82,7 +82,7 @@ class Dispatcher:
         try:
             tool, arguments = self._admit(action, state)
             with transaction.atomic() if tool.writes else nullcontext():
-                return tool.function(Context(state, self.conversation, self.now), **arguments)
+                return tool.function(Context(state, self.subject, self.now), **arguments)
         except Refused as refusal:
             return refusal.observation
         except (OperationalError, InterfaceError):

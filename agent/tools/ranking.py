@@ -55,7 +55,7 @@ def _entries(article: Article) -> list[Entry]:
     is_english = looks_english("\n".join([article.title, *article.questions, article.body]))
     return [
         Entry(
-            Passage(title=article.title, text=section.text, url=article.url),
+            Passage(title=article.title, text=section.text, url=article.url, article=article.pk),
             tuple(filter(None, [article.title, section.heading, *article.questions])),
             is_english,
         )

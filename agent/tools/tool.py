@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from agent.core.state import State
 from agent.core.steps import Observation
 from agent.tools.references import Reference
-from tickets.models import Conversation
+from tickets.models import Conversation, Ticket
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,13 @@ class Context:
     """A tool's first parameter. It is handed in, and no decider sees or sets it."""
 
     state: State
-    conversation: Conversation
+    subject: Conversation | Ticket | None
     now: datetime
+
+    @property
+    def conversation(self) -> Conversation:
+        assert isinstance(self.subject, Conversation), "This tool needs a conversation."
+        return self.subject
 
 
 def always(state: State) -> str | None:

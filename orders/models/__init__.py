@@ -1,4 +1,5 @@
 from orders.models.changes import Event, OrderChange
+from orders.models.errands import Errand
 from orders.models.one_row import OneRow
 from orders.models.orders import (
     ADDRESS_FIELDS,
@@ -10,19 +11,24 @@ from orders.models.orders import (
     TrackingEvent,
     address_line,
 )
+from orders.models.outages import Outage
 from orders.models.policy import ShopPolicy
+from orders.models.stores import Store
 
 __all__ = [
     "ADDRESS_FIELDS",
     "Customer",
+    "Errand",
     "Event",
     "Item",
     "OneRow",
     "Order",
     "OrderChange",
+    "Outage",
     "Refund",
     "Shipment",
     "ShopPolicy",
+    "Store",
     "TrackingEvent",
     "address_line",
 ]

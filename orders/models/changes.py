@@ -46,6 +46,9 @@ class Event(models.Model):
     class Kind(models.TextChoices):
         CHANGE_DECIDED = "change_decided"
         HANDED_BACK = "handed_back"
+        TICKET_OPENED = "ticket_opened"
+        EXPORT_CUSTOMER = "export_customer"
+        ERASE_CUSTOMER = "erase_customer"
 
     kind = models.CharField(max_length=30, choices=Kind)
     subject = models.CharField(max_length=64)

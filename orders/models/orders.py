@@ -2,8 +2,11 @@ from decimal import Decimal
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.core.validators import URLValidator
 from django.db import models
+from django.utils import timezone
 
+from orders.models.stores import Store
 from orders.money import tidy
 from orders.numbers import order_key, tracking_key
 from orders.statuses import OrderStatus, ShipmentStatus, choices
@@ -59,6 +62,13 @@ class Order(models.Model):
     ship_region = models.CharField("region", max_length=200, blank=True)
     ship_postal_code = models.CharField("postal code", max_length=200, blank=True)
     ship_country = models.CharField("country", max_length=200, blank=True)
+
+    store = models.ForeignKey(
+        Store, models.SET_NULL, null=True, editable=False, related_name="orders"
+    )
+    external_id = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
+    updated_at = models.DateTimeField(null=True, editable=False, help_text="By its source's clock.")
+    first_seen_at = models.DateTimeField(default=timezone.now, editable=False)
 
     def __str__(self) -> str:
         return f"Order {self.number}"
@@ -123,6 +133,13 @@ class Shipment(models.Model):
         max_length=20, choices=choices(ShipmentStatus), default=ShipmentStatus.UNKNOWN.value
     )
     estimated_delivery = models.DateField(null=True, blank=True)
+    tracking_url = models.CharField(
+        "tracking link", max_length=500, blank=True, validators=[URLValidator(["http", "https"])]
+    )
+    tracker_id = models.CharField(max_length=100, blank=True, db_index=True, editable=False)
+    checked_at = models.DateTimeField(
+        null=True, editable=False, help_text="When the carrier was last heard about it."
+    )
 
     class Meta:
         ordering = ["pk"]

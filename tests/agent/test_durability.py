@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from agent import runner, runs, tasks
+from agent import goals, runner, runs, tasks
 from agent.journal import Journal
 from agent.models import Run
 from tests.support.model import Raw, call, chat, tool_call
@@ -172,11 +172,11 @@ def test_the_sweeper_wakes_only_runs_that_nobody_holds(monkeypatch):
     woken = []
     monkeypatch.setattr(tasks, "wake", woken.append)
     tasks.sweep()
-    assert set(woken) == {lost.pk, dead.pk}
+    assert set(woken) == {lost, dead}
 
 
 def test_a_message_that_always_crashes_the_worker_goes_to_a_person(monkeypatch):
-    monkeypatch.setattr(runner, "read_goal", lambda *_: 1 / 0)
+    monkeypatch.setattr(goals, "choose_language", lambda *_: 1 / 0)
     customer = Chat()
     assert customer.say(QUESTION)["outcome"] == "handed_off"
     assert QUESTION in Ticket.objects.get().issue

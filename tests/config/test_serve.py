@@ -42,7 +42,7 @@ def test_a_worker_killed_in_mid_run_is_replaced_and_the_run_goes_on(tmp_path, mo
     ) as server:
         path = send(server, "Where is order 125?")
         eventually(lambda: len(model.requests) == 2)
-        os.kill(server.child("worker"), signal.SIGKILL)
+        os.kill(server.child("--queues=chat"), signal.SIGKILL)
         messages = answered(server, path)["messages"]
     assert [message["text"] for message in messages[1:]] == ["It has not shipped yet."]
 

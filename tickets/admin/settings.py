@@ -1,7 +1,7 @@
 from django.contrib import admin
 from unfold.admin import TabularInline
 
-from orders.admin import OneRowAdmin
+from orders.admin.bases import OneRowAdmin
 from tickets.models import DeskSettings, Holiday, OpeningHours
 
 

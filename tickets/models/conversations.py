@@ -14,6 +14,8 @@ class Conversation(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     channel = models.CharField(max_length=20)
+    subject = models.CharField(max_length=200, blank=True, help_text="Of its emails.")
+    is_demo = models.BooleanField("demo data", default=False, editable=False)
     customer = models.ForeignKey(
         Customer,
         models.PROTECT,

@@ -38,6 +38,7 @@ class Ticket(models.Model):
     )
     category = models.CharField(max_length=20, choices=Category, default=Category.OTHER)
     issue = models.TextField()
+    language = models.CharField(max_length=10, blank=True)
     order = models.ForeignKey(Order, models.PROTECT, null=True, blank=True, related_name="tickets")
     customer = models.ForeignKey(
         Customer, models.PROTECT, null=True, blank=True, related_name="tickets"

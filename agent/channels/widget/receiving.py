@@ -51,7 +51,7 @@ class Sender:
                 raise TooMany(_("That is too many messages for now. Please wait a few minutes."))
             run = runs.receive(locked.pk, text, client_id, playbooks=playbooks)
         if run:
-            tasks.wake(run.pk)
+            tasks.wake(run)
 
     def show(self, upload: "File[bytes]", client_id: str) -> None:
         services.check_message("Photo", client_id)

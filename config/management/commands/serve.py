@@ -34,6 +34,7 @@ class Command(BaseCommand):
         except OperationalError as error:
             raise CommandError(f"Cannot open the database: {error}") from error
         environment = {**os.environ, "PYTHONPATH": import_path()}
+        environment.setdefault("DESKHAND_PUBLIC_URL", f"http://127.0.0.1:{port}")
         login = "create a login with the createsuperuser command"
         if demo:
             load_demo_shop(timezone.now())

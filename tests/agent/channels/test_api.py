@@ -77,6 +77,6 @@ def test_other_bad_requests_get_clear_errors(api, conversation):
 
 
 def test_a_message_is_kept_when_the_broker_is_down(api, conversation, monkeypatch):
-    monkeypatch.setattr(tasks.work, "delay", lambda _: 1 / 0)
+    monkeypatch.setattr(tasks.work, "apply_async", lambda *_, **__: 1 / 0)
     assert post(api, f"{conversation}/messages", text="Hi").status_code == 202
     assert runs.unheld().count() == 1

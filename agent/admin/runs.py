@@ -3,11 +3,10 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.text import Truncator
-from unfold.admin import ModelAdmin
 
-from agent.models import RouterExample, Run
+from agent.models import Run
 from agent.review.trace import TraceStep
-from tickets.admin.read_only import ReadOnlyAdmin
+from orders.admin.bases import ReadOnlyAdmin
 
 
 @admin.register(Run)
@@ -24,7 +23,7 @@ class RunAdmin(ReadOnlyAdmin):
         return Truncator(run.message.text if run.message else run.trigger).chars(70)
 
     def customer(self, run: Run) -> str:
-        return str(run.conversation.customer or "Visitor")
+        return str(run.conversation.customer or "Visitor") if run.conversation else ""
 
     def change_view(self, request: HttpRequest, object_id: str, *_: object) -> HttpResponse:
         if not self.has_view_permission(request):
@@ -40,10 +39,3 @@ class RunAdmin(ReadOnlyAdmin):
             "steps": [TraceStep.of(row) for row in run.steps.select_related("provider_message")],
         }
         return render(request, "review/run.html", context)
-
-
-@admin.register(RouterExample)
-class RouterExampleAdmin(ModelAdmin):
-    list_display = ["text", "intent"]
-    list_filter = ["intent"]
-    search_fields = ["text"]

@@ -5,12 +5,12 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Field
 from django.forms import MultipleChoiceField
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest
 from django.utils.text import capfirst
 from unfold.admin import ModelAdmin, TabularInline
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
+from orders.admin.bases import OneRowAdmin
 from orders.models import (
     ADDRESS_FIELDS,
     Customer,
@@ -22,18 +22,6 @@ from orders.models import (
     TrackingEvent,
 )
 from orders.statuses import OrderStatus, choices
-
-
-class OneRowAdmin(ModelAdmin):
-    def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
-        row, _ = self.model.objects.get_or_create(pk=1)
-        return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", row.pk)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return False
 
 
 class ItemInline(TabularInline):

@@ -1,15 +1,15 @@
 import uuid
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from agent.core import steps as core
 from agent.core.codec import dump, load
-from agent.core.goal import Intent
 from agent.core.steps import DecidedBy, Outcome
 from orders.models import OrderChange
 from orders.statuses import choices
-from tickets.models import Conversation, Message
+from tickets.models import Conversation, Message, Ticket
 
 
 class Run(models.Model):
@@ -20,10 +20,16 @@ class Run(models.Model):
 
     # Handed in. Runs of different kinds differ in these alone.
     trigger = models.CharField(max_length=20)
-    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="runs")
+    # Its subject is one of these three.
+    conversation = models.ForeignKey(Conversation, models.CASCADE, null=True, related_name="runs")
+    ticket = models.ForeignKey(Ticket, models.CASCADE, null=True, related_name="runs")
+    question = models.TextField(blank=True, help_text="A manager's, to the analyst.")
+    asked_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
+    )
     message = models.OneToOneField(Message, models.CASCADE, null=True, related_name="run")
     change = models.ForeignKey(OrderChange, models.CASCADE, null=True, related_name="+")
-    sequence = models.PositiveIntegerField(help_text="Its place among the conversation's updates.")
+    sequence = models.PositiveIntegerField(default=0, help_text="Its place in the conversation.")
     principal = models.JSONField()
     toolset = models.CharField(max_length=20)
     clock = models.DateTimeField(help_text="The moment at which the run judges dates.")
@@ -38,6 +44,18 @@ class Run(models.Model):
     )
     reply = models.OneToOneField(Message, models.CASCADE, null=True, related_name="written_by")
     finished_at = models.DateTimeField(null=True)
+
+    # Summed up from the steps by `tally`, so that lists and reports need not read those.
+    model = models.CharField(max_length=200, blank=True, help_text="Empty if none decided a step.")
+    input_tokens = models.PositiveIntegerField(default=0)
+    output_tokens = models.PositiveIntegerField(default=0)
+    failed_checks = models.PositiveSmallIntegerField(default=0)
+    stop = models.CharField(max_length=30, blank=True, help_text="The limit that it hit, if any.")
+    order_key = models.CharField(max_length=200, blank=True, help_text="Of the first order seen.")
+    article = models.ForeignKey(
+        "tickets.Article", models.DO_NOTHING, null=True, db_constraint=False, related_name="runs"
+    )
+    missed_question = models.TextField(blank=True, help_text="One that no article covered.")
 
     lease_token = models.UUIDField(null=True)
     lease_until = models.DateTimeField(null=True)
@@ -56,6 +74,10 @@ class Run(models.Model):
     def __str__(self) -> str:
         return f"Run {str(self.pk)[:8]}"
 
+    @property
+    def subject(self) -> Conversation | Ticket | None:
+        return self.conversation or self.ticket
+
     def stored_steps(self) -> tuple[core.Step, ...]:
         return tuple(row.load() for row in self.steps.select_related("provider_message"))
 
@@ -66,6 +88,7 @@ class Step(models.Model):
     sequence = models.PositiveIntegerField(help_text="Its place among the conversation's updates.")
     decided_by = models.CharField(max_length=10, choices=choices(DecidedBy))
     decider = models.CharField(max_length=200)
+    prompt_version = models.CharField(max_length=40, blank=True)
 
     reasoning = models.TextField()
     action = models.JSONField(null=True)  # a step has one of these three moves
@@ -95,6 +118,7 @@ class Step(models.Model):
             sequence=sequence,
             decided_by=decision.by,
             decider=decision.name,
+            prompt_version=decision.prompt_version,
             reasoning=decision.reasoning,
             observation=dump(step.observation),
             state_update=step.state_update,
@@ -116,8 +140,9 @@ class Step(models.Model):
         exchange = None
         if raw := getattr(self, "provider_message", None):
             exchange = core.Exchange(raw.protocol, raw.body, self.input_tokens, self.output_tokens)
+        by = DecidedBy(self.decided_by)
         return core.Step(
-            core.Decision(DecidedBy(self.decided_by), self.decider, self.reasoning, move, exchange),
+            core.Decision(by, self.decider, self.reasoning, move, exchange, self.prompt_version),
             load(core.Observation, self.observation) if self.observation else None,
             self.state_update,
             self.next_step,
@@ -134,13 +159,3 @@ class ProviderMessage(models.Model):
 
     def __str__(self) -> str:
         return f"{self.protocol} message"
-
-
-class RouterExample(models.Model):
-    """One of the shop's own examples, from which the router learns beside ours."""
-
-    text = models.CharField("a customer's message", max_length=500, unique=True)
-    intent = models.CharField("what it asks for", max_length=20, choices=choices(Intent))
-
-    def __str__(self) -> str:
-        return self.text

@@ -1,0 +1,70 @@
+"""A turn in a conversation with a customer, on any channel."""
+
+from django.utils import timezone
+
+from agent.core.codec import dump
+from agent.core.facts import HeldBack
+from agent.core.state import State
+from agent.core.steps import Outcome, Reply
+from agent.deciders.model.decider import ModelDecider
+from agent.deciders.team import Team
+from agent.goals import read_goal
+from agent.jobs.job import Job
+from agent.journal import Journal
+from agent.models import Run
+from agent.replies.cards import cards
+from agent.replies.receipts import receipts
+from agent.runs import leave_to_staff
+from tickets import services
+from tickets.models import DeskSettings, Message
+
+
+class ChatJournal(Journal):
+    def may_go_on(self) -> bool:
+        """A newer message ends the run under this same lock, so the lease shows that too."""
+        assert self.run.conversation_id
+        self.conversation = services.lock(self.run.conversation_id)
+        taken_over_since = self.conversation.taken_over_at > self.run.sequence
+        is_with_staff = self.conversation.owner_id is not None or taken_over_since
+        if not is_with_staff and not self._is_switched_off():
+            return True
+        ended = self.held().update(outcome=Outcome.SUPERSEDED, finished_at=timezone.now())
+        if ended and not is_with_staff:
+            text = self.run.message.text if self.run.message else ""
+            leave_to_staff(self.conversation, text, self.run.clock)
+        return False
+
+    def next_sequence(self) -> int:
+        return self.conversation.advance()
+
+    def deliver(self, reply: Reply, state: State) -> dict[str, object]:
+        if state.goal.draft:
+            self._propose(reply, state)
+            return {"outcome": Outcome.HANDED_OFF}
+        services.keep_language(self.conversation, state.goal.language)
+        message = services.add_message(
+            self.conversation,
+            Message.Author.AGENT,
+            reply.whole_text,
+            cards=[dump(card) for card in cards(state)],
+            receipts=receipts(state),
+            buttons=[dump(button) for button in reply.buttons],
+        )
+        return {"reply": message}
+
+    def _propose(self, reply: Reply, state: State) -> None:
+        held = [f"The agent would have done this: {each.action}" for each in state.facts(HeldBack)]
+        summary = "\n".join(held) or self.conversation.handoff_summary
+        self.conversation.advance(draft=reply.whole_text, handoff_summary=summary)
+
+    def _is_switched_off(self) -> bool:
+        """A draft changes nothing, and the news of staff's own decision is still owed."""
+        is_exempt = self.run.toolset == "draft" or self.run.change_id
+        return not is_exempt and DeskSettings.current().agent != DeskSettings.Mode.ON
+
+
+def team(run: Run, model: ModelDecider | None) -> Team:
+    return Team(model, run.playbooks, timezone.localdate(run.clock))
+
+
+CHAT = Job(read_goal, team, ChatJournal)

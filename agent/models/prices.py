@@ -1,0 +1,25 @@
+from decimal import Decimal
+
+from django.core.validators import MinValueValidator
+from django.db import models
+
+
+class ModelPrice(models.Model):
+    """What the shop pays for a million tokens, in whatever currency it is billed in."""
+
+    model = models.CharField(max_length=200, unique=True, help_text="As in DESKHAND_MODEL.")
+    input = models.DecimalField(
+        "a million input tokens", max_digits=10, decimal_places=4, validators=[MinValueValidator(0)]
+    )
+    output = models.DecimalField(
+        "a million output tokens",
+        max_digits=10,
+        decimal_places=4,
+        validators=[MinValueValidator(0)],
+    )
+
+    def __str__(self) -> str:
+        return self.model
+
+    def cost(self, input_tokens: int, output_tokens: int) -> Decimal:
+        return (self.input * input_tokens + self.output * output_tokens) / 1_000_000
