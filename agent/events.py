@@ -1,32 +1,38 @@
 """Acts on what the lower apps report. An event goes in the transaction that deals with it."""
 
 import logging
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from agent import runs
+from agent.jobs.triage import starting as triage
 from agent.replies.changes import about_change
 from agent.tools.changes import change_fact
 from orders.models import Event, OrderChange
 from tickets import outbox, services
-from tickets.models import Message
+from tickets.automation import rules
+from tickets.models import Message, TicketRule
 
 log = logging.getLogger(__name__)
 
 BATCH = 100
 
+Handlers = Mapping[Event.Kind, Callable[[str, datetime | None], object]]
 
-def consume(now: datetime | None = None) -> None:
-    for event in Event.objects.order_by("pk")[:BATCH]:
+
+def consume(now: datetime | None = None, handlers: Handlers | None = None) -> None:
+    handlers = handlers or FOR_CUSTOMERS
+    for event in Event.objects.filter(kind__in=handlers).order_by("pk")[:BATCH]:
         try:
             with transaction.atomic():
                 was_ours, _rows = Event.objects.filter(pk=event.pk).delete()
                 if was_ours:
-                    HANDLERS[Event.Kind(event.kind)](event.subject, now)
+                    handlers[Event.Kind(event.kind)](event.subject, now)
         except Exception:
             log.exception("The event %s failed. It will be tried again.", event)
 
@@ -51,4 +57,24 @@ def _handed_back(key: str, now: datetime | None) -> None:
         runs.start(conversation, "hand-back", now)
 
 
-HANDLERS = {Event.Kind.CHANGE_DECIDED: _change_decided, Event.Kind.HANDED_BACK: _handed_back}
+def _ticket_opened(key: str, now: datetime | None) -> None:
+    triage.start(int(key), triage.NEW_TICKET, now)
+
+
+def _parcel_changed(key: str, now: datetime | None) -> None:
+    triage.start(int(key), triage.PARCEL_CHANGED, now)
+
+
+def _customer_replied(key: str, now: datetime | None) -> None:
+    rules.apply(TicketRule.When.CUSTOMER_REPLIED, int(key), now or timezone.now())
+
+
+FOR_CUSTOMERS: Handlers = {
+    Event.Kind.CHANGE_DECIDED: _change_decided,
+    Event.Kind.HANDED_BACK: _handed_back,
+}
+IN_THE_BACKGROUND: Handlers = {
+    Event.Kind.TICKET_OPENED: _ticket_opened,
+    Event.Kind.PARCEL_CHANGED: _parcel_changed,
+    Event.Kind.CUSTOMER_REPLIED: _customer_replied,
+}

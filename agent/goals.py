@@ -40,7 +40,7 @@ def read_goal(run: Run, principal: Principal) -> Goal:
     before = Run.objects.filter(reply=last_reply).first() if last_reply else None
     previous = stored_state(before) if before else None
     recalled = _orders_discussed(previous) if previous else ()
-    reader = Reader(partial(route, extra=shop_examples()), _own_numbers(principal), recalled)
+    reader = Reader(partial(route, extra=shop_examples()), own_numbers(principal), recalled)
     waiting = previous.reply.waiting if previous and previous.reply else ()
     wants_email = run.conversation.needs_person and not run.conversation.email
     text = "\n".join(texts)
@@ -76,7 +76,7 @@ def shop_examples() -> tuple[Example, ...]:
     return tuple(Example(row.text, Intent(row.intent)) for row in rows)
 
 
-def _own_numbers(principal: Principal) -> OwnNumbers:
+def own_numbers(principal: Principal) -> OwnNumbers:
     return OwnNumbers(
         dict(orders_of(principal).values_list("key", "number")),
         dict(shipments_of(principal).values_list("key", "tracking_number")),

@@ -64,17 +64,22 @@ def start(
             leave_to_staff(locked, message.text if message else "", now or timezone.now())
         if mode == DeskSettings.Mode.OFF or message is None:
             return None
-    looked_up = () if locked.customer_id else tuple(locked.looked_up.values_list("key", flat=True))
     return locked.runs.create(
         trigger=trigger,
         message=message,
         change=change,
         sequence=message.sequence if message else locked.advance(),
-        principal=dump(Principal(customer_id=locked.customer_id, looked_up=looked_up)),
+        principal=dump(principal_of(locked)),
         toolset="draft" if mode == DeskSettings.Mode.DRAFT else "customer",
         clock=now or timezone.now(),
         playbooks=playbooks and settings.DESKHAND_PLAYBOOKS,
     )
+
+
+def principal_of(conversation: Conversation) -> Principal:
+    if conversation.customer_id:
+        return Principal(customer_id=conversation.customer_id)
+    return Principal(looked_up=tuple(conversation.looked_up.values_list("key", flat=True)))
 
 
 def leave_to_staff(locked: Conversation, text: str, now: datetime) -> None:

@@ -4,6 +4,7 @@ import logging
 
 from celery import shared_task
 from celery.signals import worker_ready
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from agent import events, runner, runs
@@ -23,10 +24,16 @@ def work(run_id: str) -> None:
 
 @shared_task
 def sweep() -> None:
-    """Wake a worker for each run whose wake-up was lost or whose worker died."""
+    """Wake a worker for each chat whose wake-up was lost or whose worker died."""
     events.consume()
-    for run in runs.unheld().only("conversation").order_by("created_at")[:WOKEN_AT_ONCE]:
-        wake(run)
+    _wake_all(runs.unheld().exclude(conversation=None))
+
+
+@shared_task
+def sweep_background() -> None:
+    """The same for every other run. It waits in their queue, so it never piles wake-ups on it."""
+    events.consume(handlers=events.IN_THE_BACKGROUND)
+    _wake_all(runs.unheld().filter(conversation=None))
     limits.forget_expired(timezone.now())
 
 
@@ -46,3 +53,8 @@ def wake(run: Run) -> None:
         work.apply_async((str(run.pk),), queue="chat" if run.conversation_id else "background")
     except Exception as error:  # each broker fails in its own way
         log.warning("No worker was woken for run %s (%s). The sweeper will retry.", run.pk, error)
+
+
+def _wake_all(unheld: QuerySet[Run]) -> None:
+    for run in unheld.only("conversation").order_by("created_at")[:WOKEN_AT_ONCE]:
+        wake(run)

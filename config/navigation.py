@@ -27,6 +27,9 @@ SECTIONS = {
     ],
     "Settings": [
         ("tickets.DeskSettings", "Agent and opening hours", "schedule"),
+        ("tickets.TicketSettings", "Ticket automation", "timer"),
+        ("tickets.TicketRule", "Rules", "rule"),
+        ("tickets.Tag", "Tags", "sell"),
         ("orders.ShopPolicy", "Shop policy", "policy"),
         ("tickets.WidgetSettings", "Widget", "chat_bubble"),
         ("tickets.Mail", "Outgoing mail", "outgoing_mail"),

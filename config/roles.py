@@ -9,6 +9,7 @@ READ, WORK, EDIT = ("view",), ("view", "change"), ("view", "change", "add", "del
 SUPPORT_MAY = {
     "tickets.conversation": WORK,
     "tickets.ticket": (*WORK, "add"),
+    "tickets.tag": (*READ, "add"),
     "tickets.article": EDIT,
     "tickets.savedreply": EDIT,
     "orders.orderchange": WORK,

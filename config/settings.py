@@ -210,6 +210,7 @@ CELERY_TASK_DEFAULT_QUEUE = "background"  # only what a waiting customer needs g
 CELERY_TASK_ROUTES = {"agent.tasks.sweep": {"queue": "chat"}}
 CELERY_IMPORTS = [
     "agent.tasks",
+    "tickets.automation.tasks",
 ]
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost wake-up
@@ -221,7 +222,10 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
 _SECONDS_BETWEEN = {
     "agent.tasks.sweep": 3,
+    "agent.tasks.sweep_background": 3,
     "agent.tasks.send_mail": 10,
+    "tickets.automation.tasks.watch_parcels": 20,
+    "tickets.automation.tasks.keep_time": 30,
 }
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": 10 * seconds}}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.utils.timezone import localdate
+from django.utils.timezone import localdate, localtime
 
 from orders.models import Order, Shipment, ShopPolicy, TrackingEvent
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
@@ -27,9 +27,7 @@ class Verdict:
 def judge_parcel(
     shipment: Shipment, last_scan: TrackingEvent | None, policy: ShopPolicy, now: datetime
 ) -> Verdict:
-    status = ShipmentStatus(shipment.status)
-    if status is ShipmentStatus.UNKNOWN and last_scan:
-        status = ShipmentStatus(last_scan.status)
+    status = _status(shipment, last_scan)
     if not status.travelling:
         return Verdict(status, REPORTED_BY_CARRIER.get(status))
 
@@ -54,6 +52,32 @@ def judge_order(order: Order, policy: ShopPolicy, now: datetime) -> Trouble | No
         return None
     untracked = (judge_parcel(each, None, policy, now) for each in shipments if not each.key)
     return next((verdict.trouble for verdict in untracked if verdict.trouble), None)
+
+
+def is_delivered(order: Order) -> bool:
+    statuses = {_status(parcel, _last_scan(parcel)) for parcel in order.shipments.all()}
+    return order.status == OrderStatus.DELIVERED or statuses == {ShipmentStatus.DELIVERED}
+
+
+def whereabouts(order: Order) -> str:
+    """For staff. It changes when the order or a parcel does, and not with the passing of time."""
+    parcels = order.shipments.all()
+    goes_without_saying = parcels and order.status == OrderStatus.SHIPPED
+    sentences = [] if goes_without_saying else [f"The order is {order.status}."]
+    for parcel in parcels:
+        scan = _last_scan(parcel)
+        seen = f"{localtime(scan.at):%-d %b %H:%M} {scan.location}".strip() if scan else "none"
+        sentences.append(f"{parcel}: {_status(parcel, scan).replace('_', ' ')}, last scan {seen}.")
+    return " ".join(sentences)
+
+
+def _last_scan(shipment: Shipment) -> TrackingEvent | None:
+    return [None, *shipment.events.all()][-1]
+
+
+def _status(shipment: Shipment, last_scan: TrackingEvent | None) -> ShipmentStatus:
+    is_unknown = shipment.status == ShipmentStatus.UNKNOWN
+    return ShipmentStatus(last_scan.status if is_unknown and last_scan else shipment.status)
 
 
 def days_since(moment: datetime, now: datetime) -> int:

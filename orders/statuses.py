@@ -55,6 +55,7 @@ class Trouble(StrEnum):
     RETURNED_TO_SENDER = auto()
     LOST = auto()
     DAMAGED = auto()
+    UNCOLLECTED = auto()  # at a pickup point. Only the parcel watch counts this as trouble
     NOT_RECEIVED = auto()
     RETURN_REFUSED = auto()
     REFUND_MISSING = auto()

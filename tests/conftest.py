@@ -9,6 +9,7 @@ from agent import encoder
 from orders.demo import load_demo_shop
 from orders.models import Customer, Item, Order, Refund, Shipment, TrackingEvent
 from tests.support import servers
+from tests.support.automation import clock  # noqa: F401  (a fixture)
 from tests.support.model import ScriptedModel
 from tests.support.races import interrupt  # noqa: F401  (a fixture)
 from tests.support.shop import NOW

@@ -10,7 +10,7 @@ from django.utils import timezone
 from orders import changes
 from orders.models import OrderChange, address_line
 from orders.statuses import ChangeKind
-from tickets import services
+from tickets import reports, services
 from tickets.models import Conversation, Ticket
 
 LEFT_TO_DO = {
@@ -52,4 +52,4 @@ def details(change: OrderChange) -> str:
 
 def _follow_up(locked: Conversation, change: OrderChange) -> None:
     issue = f"{change} is agreed. {LEFT_TO_DO[ChangeKind(change.kind)]} {details(change)}"
-    services.open_ticket(locked, issue, Ticket.Category.CHANGE, change.order)
+    reports.open_ticket(locked, issue, Ticket.Category.CHANGE, change.order)

@@ -1,17 +1,16 @@
-"""Writes to conversations and tickets."""
+"""Writes to conversations."""
 
 import re
 from datetime import datetime
 from uuid import UUID
 
-from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orders.models import Order
 from orders.records import is_email
 from orders.services import customer_with_email
-from tickets.models import Conversation, Message, Ticket, TicketEvent
+from tickets import reports
+from tickets.models import Conversation, Message
 
 MAX_MESSAGE_CHARACTERS = 4000
 MAX_CLIENT_ID_CHARACTERS = 100
@@ -66,41 +65,9 @@ def add_message(
     else:
         since = locked.unanswered_since if fields.get("is_aside") else None
         sequence = locked.advance(last_message_at=now, unanswered_since=since)
-    return locked.messages.create(sequence=sequence, author=author, text=text, **fields)
-
-
-@transaction.atomic
-def open_ticket(
-    locked: Conversation, issue: str, category: Ticket.Category, order: Order | None
-) -> tuple[Ticket, bool]:
-    """Open a ticket, or join the open one for this order and problem. True if it is new."""
-    unresolved = Ticket.objects.exclude(status=Ticket.Status.RESOLVED)
-    if order:
-        ticket, is_new = unresolved.get_or_create(
-            order=order, category=category, defaults={"issue": issue, "customer": order.customer}
-        )
-    elif known := unresolved.filter(conversations=locked, order=None, category=category).first():
-        ticket, is_new = known, False
-    else:
-        ticket = Ticket.objects.create(issue=issue, category=category, customer=locked.customer)
-        is_new = True
-    if is_new:
-        ticket.history.create(kind=TicketEvent.Kind.OPENED)
-    else:
-        _join(ticket, locked, issue)
-    ticket.conversations.add(locked)
-    return ticket, is_new
-
-
-def _join(ticket: Ticket, locked: Conversation, issue: str) -> None:
-    is_news = issue != ticket.issue and not ticket.history.filter(text=issue).exists()
-    if is_news or not ticket.conversations.contains(locked):
-        ticket.history.create(kind=TicketEvent.Kind.JOINED, text=issue if is_news else "")
-    waiting, reopened = Ticket.Status.WAITING, Ticket.Status.OPEN
-    if Ticket.objects.filter(pk=ticket.pk, status=waiting).update(status=reopened):
-        ticket.history.create(
-            kind=TicketEvent.Kind.CHANGED, field="status", old=waiting.label, new=reopened.label
-        )
+    message = locked.messages.create(sequence=sequence, author=author, text=text, **fields)
+    reports.follow_message(locked, message)
+    return message
 
 
 def ask_for_person(locked: Conversation, summary: str) -> None:

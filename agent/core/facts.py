@@ -100,6 +100,7 @@ class TicketFact:
     is_new: bool = True
     handoff: bool = False  # a person has been asked to take the conversation
     opens_at: datetime | None = None  # for a handoff while the desk is closed
+    due_at: datetime | None = None  # by when staff will answer, if the shop has opening hours
     has_no_email: bool = False  # for a handoff: staff could not reach a customer who left
 
 

@@ -11,7 +11,7 @@ from agent.core.goal import Intent
 from agent.core.state import State
 from agent.core.steps import Action, DecidedBy, Decision
 from agent.deciders.model.decider import ModelDecider
-from agent.deciders.playbooks.needs import Act, Say
+from agent.deciders.playbooks.needs import Act, Say, must_act
 from agent.deciders.playbooks.plan import Plan
 
 TRIES_AT_A_REPLY = 2
@@ -46,6 +46,10 @@ class Team:
         if state.is_with_staff:
             return "A person has been asked for: tell the customer."
         return self._plan(state).next.need.because
+
+    def has_work_to_do(self, state: State) -> bool:
+        """Whether a request is known to need an action before any reply."""
+        return must_act(self._plan(state).next.need)
 
     def check(self, text: str, state: State) -> list[str]:
         """What keeps a model's reply from being sent."""

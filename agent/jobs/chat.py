@@ -3,7 +3,8 @@
 from django.utils import timezone
 
 from agent.core.codec import dump
-from agent.core.facts import HeldBack
+from agent.core.facts import HeldBack, OrderFact
+from agent.core.goal import Intent
 from agent.core.state import State
 from agent.core.steps import Outcome, Reply
 from agent.deciders.model.decider import ModelDecider
@@ -15,7 +16,7 @@ from agent.models import Run
 from agent.replies.cards import cards
 from agent.replies.receipts import receipts
 from agent.runs import leave_to_staff
-from tickets import services
+from tickets import reports, services
 from tickets.models import DeskSettings, Message
 
 
@@ -41,6 +42,10 @@ class ChatJournal(Journal):
         if state.goal.draft:
             self._propose(reply, state)
             return {"outcome": Outcome.HANDED_OFF}
+        if state.goal.route == Intent.ORDER_STATUS:
+            reports.join_delivery_tickets(
+                self.conversation, [o.number for o in state.facts(OrderFact)]
+            )
         services.keep_language(self.conversation, state.goal.language)
         message = services.add_message(
             self.conversation,

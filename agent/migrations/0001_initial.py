@@ -319,6 +319,14 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="run",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("outcome", "running")),
+                fields=("ticket",),
+                name="one_active_run_per_ticket",
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="step",
             constraint=models.UniqueConstraint(fields=("run", "index"), name="each_step_once"),
         ),

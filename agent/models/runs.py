@@ -68,7 +68,12 @@ class Run(models.Model):
                 fields=["conversation"],
                 condition=models.Q(outcome=Outcome.RUNNING.value),
                 name="one_active_run_per_conversation",
-            )
+            ),
+            models.UniqueConstraint(
+                fields=["ticket"],
+                condition=models.Q(outcome=Outcome.RUNNING.value),
+                name="one_active_run_per_ticket",
+            ),
         ]
 
     def __str__(self) -> str:

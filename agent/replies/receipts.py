@@ -1,10 +1,13 @@
 """Receipts: one line for each thing that was really done, and for each article that was used."""
 
+from datetime import datetime
+
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agent.core.facts import ChangeFact, Passage, Passages, TicketFact
 from agent.core.state import State
+from agent.replies.formats import moment
 from orders.statuses import ChangeKind, ChangeStatus
 
 CHANGES = {
@@ -20,8 +23,14 @@ CHANGES = {
 def receipts(state: State) -> list[str]:
     first_mention = {ticket.number: ticket for ticket in reversed(state.facts(TicketFact))}
     lines = [*map(_change, state.changes), *map(_ticket, reversed(first_mention.values()))]
+    if promised := [ticket.due_at for ticket in state.facts(TicketFact) if ticket.due_at]:
+        lines.append(promise(max(promised)))
     lines += [_source(found.passages[0]) for found in state.facts(Passages) if found.passages]
     return list(dict.fromkeys(filter(None, lines)))
+
+
+def promise(due_at: datetime) -> str:
+    return _("Our team will answer by %(time)s") % {"time": moment(due_at)}
 
 
 def _ticket(ticket: TicketFact) -> str:

@@ -8,7 +8,7 @@ from django.conf import settings
 
 from agent.core.facts import HeldBack
 from agent.core.steps import Action, Kind, Observation
-from agent.tools import calculate, changes, help, identity, orders, parcels, shop, tickets
+from agent.tools import calculate, changes, filing, help, identity, orders, parcels, shop, tickets
 from agent.tools.tool import Context, Tool
 
 TOOLSETS = {
@@ -33,8 +33,10 @@ TOOLSETS = {
 
 
 def toolset(name: str) -> Mapping[str, Tool]:
-    if name == "draft":
-        return {key: _for_drafts(tool) for key, tool in toolset("customer").items()}
+    if name == "draft":  # a look-up changes no order
+        return _read_only(toolset("customer")) | {"check_details": identity.check_details}
+    if name == "triage":
+        return _read_only(toolset("customer")) | {"file_ticket": filing.file_ticket}
     tools = {tool.name: tool for tool in TOOLSETS[name]}
     for path in settings.DESKHAND_TOOLS if name == "customer" else ():
         own = shop.load(path)
@@ -43,16 +45,18 @@ def toolset(name: str) -> Mapping[str, Tool]:
     return tools
 
 
+def _read_only(tools: Mapping[str, Tool]) -> dict[str, Tool]:
+    return {name: _for_drafts(tool) if tool.writes else tool for name, tool in tools.items()}
+
+
 @cache
 def _for_drafts(tool: Tool) -> Tool:
-    """A tool that would change something only says so. A look-up changes no order."""
-    if not tool.writes or tool is identity.check_details:
-        return tool
+    """A tool that would change something only says so."""
 
     @wraps(tool.function)
     def held_back(context: Context, **arguments: object) -> Observation:
         action = Action(tool.name, {name: str(value) for name, value in arguments.items()})
-        summary = "Not done: the agent is in draft mode."
+        summary = "Not done: this run only drafts a reply for staff."
         return Observation(Kind.DENIED, summary, HeldBack(action=str(action)))
 
     return replace(tool, function=held_back, writes=False)

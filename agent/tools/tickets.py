@@ -14,7 +14,7 @@ from agent.tools.identity import EMAIL
 from agent.tools.references import find_order
 from agent.tools.tool import Context, tool
 from orders.numbers import plain
-from tickets import services
+from tickets import due, reports, services
 from tickets.hours import next_opening
 from tickets.models import Ticket
 
@@ -38,7 +38,7 @@ def create_ticket(context: Context, issue: ForStaff) -> Observation:
     """Ask staff to put right something that is wrong, such as a late, stalled or lost parcel."""
     # Code picks the order and the problem, so rewording the issue cannot make a second ticket.
     if problem := next(iter(unreported(context.state)), None):
-        opened = _open(context, issue, problem.order, problem.category)
+        opened = _open(context, issue, problem.order, problem.category, problem.trouble)
         why = f" The problem with order {problem.order}: {describe(problem)}."
         return replace(opened, summary=opened.summary + why)
     return _open(context, issue, _order_in_hand(context.state), Ticket.Category.OTHER)
@@ -51,10 +51,10 @@ def hand_off(context: Context, summary: ForStaff) -> Observation:
     issue = f"{summary}\n\nThe customer wrote: {state.goal.text}"
     services.ask_for_person(context.conversation, issue)
     # If this run has a ticket or has found a problem, the person gets that one ticket.
-    matters = [(problem.order, problem.category) for problem in unreported(state)]
-    matters += [(ticket.order, ticket.category) for ticket in state.facts(TicketFact)]
-    order, category = matters[0] if matters else (_order_in_hand(state), Ticket.Category.OTHER)
-    opened, conversation = _open(context, issue, order, category), context.conversation
+    matters = [(each.order, each.category, each.trouble.value) for each in unreported(state)]
+    matters += [(ticket.order, ticket.category, "") for ticket in state.facts(TicketFact)]
+    matters.append((_order_in_hand(state), Ticket.Category.OTHER, ""))
+    opened, conversation = _open(context, issue, *matters[0]), context.conversation
     assert isinstance(opened.fact, TicketFact)
     handoff = replace(
         opened.fact,
@@ -89,16 +89,19 @@ def _order_in_hand(state: State) -> str:
     return next(iter([*seen[::-1], *given]), "")
 
 
-def _open(context: Context, issue: str, number: str, category: str) -> Observation:
+def _open(
+    context: Context, issue: str, number: str, category: str, trouble: str = ""
+) -> Observation:
     order = find_order(context.state, number) if number else None
-    ticket, is_new = services.open_ticket(
-        context.conversation, issue, Ticket.Category(category), order
+    ticket, is_new = reports.open_ticket(
+        context.conversation, issue, Ticket.Category(category), order, context.now, trouble
     )
     fact = TicketFact(
         number=ticket.number,
         category=ticket.category,
         order=order.number if order else "",
         is_new=is_new,
+        due_at=due.promised(ticket, context.now),
     )
     opened = "was opened" if is_new else "was already open"
     return Observation(Kind.FOUND, f"Ticket {ticket.number} {opened} for our team.", fact)

@@ -4,13 +4,10 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import Field
-from django.forms import MultipleChoiceField
 from django.http import HttpRequest
-from django.utils.text import capfirst
 from unfold.admin import ModelAdmin, TabularInline
-from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
-from orders.admin.bases import OneRowAdmin
+from orders.admin.bases import OneRowAdmin, checkboxes
 from orders.models import (
     ADDRESS_FIELDS,
     Customer,
@@ -84,9 +81,6 @@ class ShopPolicyAdmin(OneRowAdmin):
     ) -> Any:
         if not db_field.name.endswith("_statuses"):
             return super().formfield_for_dbfield(db_field, request, **kwargs)
-        return MultipleChoiceField(
-            choices=[each for each in choices(OrderStatus) if not OrderStatus(each[0]).closed],
-            label=capfirst(db_field.verbose_name),
-            widget=UnfoldAdminCheckboxSelectMultipleWidget,
-            required=False,
+        return checkboxes(
+            db_field, [c for c in choices(OrderStatus) if not OrderStatus(c[0]).closed]
         )

@@ -34,6 +34,8 @@ class Migration(migrations.Migration):
                             ("change_decided", "Change Decided"),
                             ("handed_back", "Handed Back"),
                             ("ticket_opened", "Ticket Opened"),
+                            ("customer_replied", "Customer Replied"),
+                            ("parcel_changed", "Parcel Changed"),
                             ("export_customer", "Export Customer"),
                             ("erase_customer", "Erase Customer"),
                         ],

@@ -47,6 +47,8 @@ class Event(models.Model):
         CHANGE_DECIDED = "change_decided"
         HANDED_BACK = "handed_back"
         TICKET_OPENED = "ticket_opened"
+        CUSTOMER_REPLIED = "customer_replied"
+        PARCEL_CHANGED = "parcel_changed"
         EXPORT_CUSTOMER = "export_customer"
         ERASE_CUSTOMER = "erase_customer"
 

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from agent import runs
 from agent.channels.terminal import answer
 from agent.review.report import as_json
 from orders.records import OrderRecord
@@ -23,6 +24,10 @@ class Chat:
     def say(self, text, now=NOW):
         """The run, as the API reports it."""
         return as_json(answer(self.conversation, text, now))
+
+    def write(self, text):
+        """With no answer awaited."""
+        runs.receive(self.id, text)
 
     @property
     def replies(self):

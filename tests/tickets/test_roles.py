@@ -42,7 +42,7 @@ def test_the_sidebar_shows_exactly_what_a_role_may_open():
     offered = sidebar(support)
     assert ", ".join(offered) == (
         "Inbox, Approvals, Tickets, Orders, Customers, Parcels, "
-        "Help articles, Saved replies, Traces"
+        "Help articles, Saved replies, Traces, Tags"
     )
     assert {"Staff", "Activity", "Shop policy"} < set(sidebar(manager))
     for title, link in sidebar(manager).items():

@@ -4,7 +4,7 @@ from django.urls import reverse
 from orders.models import Order
 from tests.support.shop import ask
 from tests.support.staff import hire, logged_in
-from tickets.inbox import actions, ticketing
+from tickets import ticketing
 from tickets.models import Ticket
 
 pytestmark = [pytest.mark.both_databases, pytest.mark.usefixtures("shop")]
@@ -33,7 +33,9 @@ def open_form(desk, ticket):
     url = reverse("admin:tickets_ticket_change", args=[ticket.pk])
     shown = {}
     for field in desk.get(url).context["adminform"].form:
-        shown[field.html_name] = shown[field.html_initial_name] = field.value() or ""
+        shown[field.html_name] = shown[field.html_initial_name] = field.value() or (
+            [] if field.name == "tags" else ""
+        )
     return lambda **edits: desk.post(url, {**shown, **edits})
 
 
@@ -69,7 +71,7 @@ def test_reopening_names_the_ticket_that_is_in_the_way(desk, staff, ticket):
     refused = open_form(desk, ticket)(status="open", comment="Still missing").text
     assert f"open ticket in this category, {Ticket.objects.get(status='open')}" in refused
     assert "Still missing" in refused
-    with pytest.raises(actions.Refused, match="already has an open ticket"):
+    with pytest.raises(ticketing.AlreadyOpen, match="already has an open ticket"):
         ticketing.change(ticket, staff, status="open")
     assert history(ticket)[-1] == "support changed status from Open to Resolved"
 

@@ -5,19 +5,22 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
-from django.db.models import Case, Field, QuerySet, When
+from django.db.models import Case, F, Field, QuerySet, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.text import Truncator
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
-from tickets.inbox import ticketing
-from tickets.inbox.actions import Refused
+from tickets import ticketing
+from tickets.inbox import ticket_views
 from tickets.inbox.staff import colleagues, record
 from tickets.inbox.views import staff_of
-from tickets.models import Ticket
+from tickets.models import Ticket, TicketEvent
 from tickets.services import MAX_MESSAGE_CHARACTERS
 
 TAG = '<span class="tag {}">{}</span>'
@@ -38,19 +41,48 @@ class TicketForm(forms.ModelForm):  # type: ignore[type-arg]  # not generic at r
             field.show_hidden_initial = name != "comment"
 
 
+class DueFilter(admin.SimpleListFilter):
+    title = parameter_name = "due"
+
+    def lookups(self, request: HttpRequest, model_admin: object) -> list[tuple[str, str]]:
+        return [("overdue", "Overdue")]
+
+    def queryset(self, request: HttpRequest, tickets: QuerySet[Ticket]) -> QuerySet[Ticket]:
+        return tickets.filter(due_at__lt=timezone.now()) if self.value() else tickets
+
+
 @admin.register(Ticket)
 class TicketAdmin(ModelAdmin):
     form = TicketForm
-    list_display = ["number", "about", "state", "urgency", "category", "owner", "order", "customer"]
+    list_display = ["number", "about", "state", "urgency", "due", "category", "owner", "order"]
     list_display_links = ["number", "about"]
-    list_filter = ["status", "priority", "category", ("owner", admin.RelatedOnlyFieldListFilter)]
+    list_filter = [
+        DueFilter,
+        "status",
+        "priority",
+        "category",
+        "source",
+        "tags",
+        ("owner", admin.RelatedOnlyFieldListFilter),
+    ]
     list_select_related = ["order", "customer", "owner"]
     search_fields = ["issue", "order__number", "customer__email", "customer__name"]
-    ordering = [Case(When(status=Ticket.Status.RESOLVED, then=1), default=0), "-priority", "-pk"]
+    ordering = [
+        Case(When(status=Ticket.Status.RESOLVED, then=1), default=0),
+        F("due_at").asc(nulls_last=True),
+        "-priority",
+        "-pk",
+    ]
     actions = ["take", "resolve"]
-    autocomplete_fields = ["order", "customer"]
-    fields = ["issue", "status", "priority", "category", "owner", "order", "customer", "comment"]
-    change_form_before_template = "staff/ticket/issue.html"
+    autocomplete_fields = ["order", "customer", "tags"]
+    fields = [
+        "issue",
+        ("status", "priority", "category"),
+        ("owner", "tags"),
+        ("order", "customer"),
+        "comment",
+    ]
+    change_form_outer_before_template = "staff/ticket/issue.html"
     change_form_after_template = "staff/ticket/history.html"
 
     def about(self, ticket: Ticket) -> str:
@@ -65,6 +97,13 @@ class TicketAdmin(ModelAdmin):
         label = ticket.get_priority_display()
         return format_html(TAG, label.lower(), label)
 
+    @admin.display(ordering="due_at")
+    def due(self, ticket: Ticket) -> str:
+        if ticket.due_at is None:
+            return ""
+        when = date_format(timezone.localtime(ticket.due_at), "j M, H:i")
+        return format_html(TAG, "bad", f"Overdue: {when}") if ticket.is_overdue else when
+
     @admin.action(description="Assign to me", permissions=["change"])
     def take(self, request: HttpRequest, tickets: QuerySet[Ticket]) -> None:
         self.change_all(request, tickets, "Took the ticket.", owner=staff_of(request))
@@ -74,7 +113,7 @@ class TicketAdmin(ModelAdmin):
         self.change_all(request, tickets, "Resolved.", status=Ticket.Status.RESOLVED)
 
     def change_all(
-        self, request: HttpRequest, tickets: QuerySet[Ticket], deed: str, **fields: object
+        self, request: HttpRequest, tickets: QuerySet[Ticket], deed: str, **fields: Any
     ) -> None:
         for ticket in tickets:
             ticketing.change(ticket, staff_of(request), **fields)
@@ -87,7 +126,7 @@ class TicketAdmin(ModelAdmin):
         found, has_duplicates = super().get_search_results(request, tickets, words)
         return found | tickets.filter(Ticket.numbered(words)), has_duplicates
 
-    def get_fields(self, request: HttpRequest, obj: Ticket | None = None) -> list[str]:
+    def get_fields(self, request: HttpRequest, obj: Ticket | None = None) -> list[Any]:
         """Once it is reported, the issue stays as it was written."""
         return [name for name in self.fields if name != "issue" or obj is None]
 
@@ -105,10 +144,21 @@ class TicketAdmin(ModelAdmin):
             widget=UnfoldAdminSelectWidget,
         )
 
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(ticket_views.reply)
+        return [path("<int:pk>/reply/", view, name="tickets_ticket_reply"), *super().get_urls()]
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> Any:
+        if ticket := context["original"]:
+            context |= ticket_views.reply_box(request, ticket)
+        return super().render_change_form(request, context, *args, **kwargs)
+
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:
             response: HttpResponse = super().changeform_view(request, *args, **kwargs)
-        except Refused as refusal:
+        except ticketing.AlreadyOpen as refusal:
             messages.error(request, f"Not saved. {refusal}")
             return redirect(request.path)
         return response
@@ -118,12 +168,16 @@ class TicketAdmin(ModelAdmin):
     ) -> None:
         staff = staff_of(request)
         if change:
-            edited = [name for name in form.changed_data if name != "comment"]
+            edited = [name for name in form.changed_data if name not in ("comment", "tags")]
             ticketing.change(ticket, staff, **{name: form.cleaned_data[name] for name in edited})
         else:
             ticketing.create(ticket, staff)
         if text := form.cleaned_data["comment"]:
-            ticketing.comment(ticket, staff, text)
+            ticketing.note(ticket, staff, TicketEvent.Kind.COMMENTED, text=text)
+
+    def save_related(self, request: HttpRequest, form: TicketForm, *args: Any) -> None:
+        if "tags" in form.changed_data:
+            ticketing.set_tags(form.instance, staff_of(request), form.cleaned_data["tags"])
 
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False

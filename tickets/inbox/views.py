@@ -10,6 +10,7 @@ from django.core.exceptions import BadRequest, PermissionDenied
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
@@ -17,7 +18,7 @@ from orders.models import OrderChange
 from tickets.inbox import actions, queues
 from tickets.inbox.case import Case
 from tickets.inbox.staff import colleagues
-from tickets.models import Conversation, DeskSettings, SavedReply
+from tickets.models import Conversation, DeskSettings, SavedReply, Ticket
 from tickets.services import UNSTORABLE, BadMessage
 
 PAGE_SIZE = 25
@@ -40,7 +41,7 @@ def inbox(request: HttpRequest) -> HttpResponse:
         "queue": all_queues[chosen],
         "words": words,
         "page": pages.get_page(request.GET.get("page")),
-        "desk": DeskSettings.current(),
+        **_banners(),
     }
     if "HX-Request" in request.headers:
         return render(request, "staff/inbox/list.html", context)
@@ -57,7 +58,7 @@ def conversation_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     context = {
         **_case(get_object_or_404(Conversation, pk=pk)),
         "saved_replies": SavedReply.objects.all(),
-        "desk": DeskSettings.current(),
+        **_banners(),
     }
     return _whole_page(request, "staff/conversation/page.html", "Conversation", context)
 
@@ -153,3 +154,8 @@ def _notice(request: HttpRequest, text: str, *, refused: bool = False) -> HttpRe
     context = {"text": text, "refused": refused}
     response = render(request, "staff/notice.html", context, status=422 if refused else 200)
     return trigger_client_event(response, "acted")
+
+
+def _banners() -> dict[str, object]:
+    overdue = Ticket.objects.filter(due_at__lt=timezone.now())
+    return {"desk": DeskSettings.current(), "overdue": overdue.count}

@@ -178,6 +178,153 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Tag",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=40, unique=True)),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
+            name="TicketSettings",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "urgent_hours",
+                    models.PositiveSmallIntegerField(
+                        default=2,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                        verbose_name="urgent",
+                    ),
+                ),
+                (
+                    "high_hours",
+                    models.PositiveSmallIntegerField(
+                        default=4,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                        verbose_name="high",
+                    ),
+                ),
+                (
+                    "normal_hours",
+                    models.PositiveSmallIntegerField(
+                        default=8,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                        verbose_name="normal",
+                    ),
+                ),
+                (
+                    "low_hours",
+                    models.PositiveSmallIntegerField(
+                        default=24,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                        verbose_name="low",
+                    ),
+                ),
+                (
+                    "alert_email",
+                    models.EmailField(
+                        blank=True,
+                        help_text="It hears of overdue tickets, as their owners do. Empty means managers.",
+                        max_length=254,
+                    ),
+                ),
+                (
+                    "remind_after_days",
+                    models.PositiveSmallIntegerField(
+                        default=3,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                    ),
+                ),
+                (
+                    "close_after_days",
+                    models.PositiveSmallIntegerField(
+                        default=4,
+                        help_text="Counted from the reminder.",
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                    ),
+                ),
+                (
+                    "send_drafts",
+                    models.JSONField(
+                        blank=True,
+                        default=list,
+                        help_text="Any other draft waits on its ticket for staff.",
+                        verbose_name="mail the draft at once for",
+                    ),
+                ),
+                (
+                    "watch_parcels",
+                    models.BooleanField(
+                        default=True, verbose_name="open tickets for parcels in trouble"
+                    ),
+                ),
+                (
+                    "tell_customers_first",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Mail the customer what the watch found, before they ask.",
+                    ),
+                ),
+                (
+                    "pickup_after_days",
+                    models.PositiveSmallIntegerField(
+                        default=2,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                        verbose_name="days at a pickup point",
+                    ),
+                ),
+                (
+                    "watch_daily_limit",
+                    models.PositiveSmallIntegerField(
+                        default=100,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000),
+                        ],
+                        verbose_name="most tickets a day",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "ticket automation",
+                "verbose_name_plural": "ticket automation",
+            },
+        ),
+        migrations.CreateModel(
             name="WidgetSettings",
             fields=[
                 (
@@ -555,6 +702,7 @@ class Migration(migrations.Migration):
                             ("waiting", "Waiting for customer"),
                             ("resolved", "Resolved"),
                         ],
+                        db_index=True,
                         default="open",
                         max_length=20,
                     ),
@@ -579,8 +727,95 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("issue", models.TextField()),
-                ("language", models.CharField(blank=True, max_length=10)),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("chat", "Chat"),
+                            ("email", "Email"),
+                            ("staff", "Staff"),
+                            ("watch", "Parcel watch"),
+                        ],
+                        default="staff",
+                        max_length=20,
+                    ),
+                ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "language",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("en", "English"),
+                            ("id", "Bahasa Indonesia"),
+                            ("vi", "Tiếng Việt"),
+                            ("zh-hans", "简体中文"),
+                            ("zh-hant", "繁體中文"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("summary", models.TextField(blank=True)),
+                ("draft", models.TextField(blank=True)),
+                (
+                    "is_refiled",
+                    models.BooleanField(
+                        default=False, help_text="Triage set its category or order."
+                    ),
+                ),
+                (
+                    "trouble",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("unshipped", "Unshipped"),
+                            ("late", "Late"),
+                            ("stalled", "Stalled"),
+                            ("delivery_failed", "Delivery failed"),
+                            ("returned_to_sender", "Returned to sender"),
+                            ("lost", "Lost"),
+                            ("damaged", "Damaged"),
+                            ("uncollected", "Uncollected"),
+                            ("not_received", "Not received"),
+                            ("return_refused", "Return refused"),
+                            ("refund_missing", "Refund missing"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "whereabouts",
+                    models.TextField(blank=True, help_text="Of the order, when last looked at."),
+                ),
+                (
+                    "is_inherited",
+                    models.BooleanField(default=False, help_text="It began before the import."),
+                ),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        db_index=True, help_text="Empty if nothing is owed.", null=True
+                    ),
+                ),
+                (
+                    "time_left",
+                    models.DurationField(help_text="While the clock is paused.", null=True),
+                ),
+                ("is_escalated", models.BooleanField(default=False)),
+                ("status_since", models.DateTimeField(default=django.utils.timezone.now)),
+                ("reminded_at", models.DateTimeField(null=True)),
+                (
+                    "closed_for",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("silence", "Silence"),
+                            ("delivery", "Delivery"),
+                            ("rule", "Rule"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
                 (
                     "conversations",
                     models.ManyToManyField(
@@ -608,6 +843,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "origin",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="tickets.conversation",
+                    ),
+                ),
+                (
                     "owner",
                     models.ForeignKey(
                         blank=True,
@@ -616,6 +861,20 @@ class Migration(migrations.Migration):
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
                     ),
+                ),
+                (
+                    "parcel",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="orders.shipment",
+                    ),
+                ),
+                (
+                    "tags",
+                    models.ManyToManyField(blank=True, related_name="tickets", to="tickets.tag"),
                 ),
             ],
         ),
@@ -628,6 +887,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("cause", models.CharField(blank=True, max_length=200)),
                 (
                     "kind",
                     models.CharField(
@@ -636,6 +896,12 @@ class Migration(migrations.Migration):
                             ("joined", "added another report of this problem"),
                             ("changed", "changed"),
                             ("commented", "commented"),
+                            ("triaged", "summed it up"),
+                            ("moved", "saw a change"),
+                            ("told", "wrote to the customer"),
+                            ("unreached", "had no address to write to"),
+                            ("escalated", "escalated it"),
+                            ("notified", "notified"),
                         ],
                         max_length=20,
                     ),
@@ -665,6 +931,213 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="TicketRule",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100, unique=True)),
+                ("active", models.BooleanField(default=True)),
+                (
+                    "position",
+                    models.PositiveSmallIntegerField(default=10, help_text="Lower ones act first."),
+                ),
+                (
+                    "when",
+                    models.CharField(
+                        choices=[
+                            ("created", "A ticket is created"),
+                            ("customer_replied", "The customer replies"),
+                            ("parcel_changed", "The parcel changes"),
+                            ("time_passed", "Time passes"),
+                        ],
+                        default="created",
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "hours",
+                    models.PositiveSmallIntegerField(
+                        blank=True,
+                        help_text="For “Time passes”: how long a ticket has had its status.",
+                        null=True,
+                    ),
+                ),
+                (
+                    "if_status",
+                    models.CharField(
+                        blank=True,
+                        choices=[("open", "Open"), ("waiting", "Waiting for customer")],
+                        max_length=20,
+                        verbose_name="status is",
+                    ),
+                ),
+                (
+                    "if_category",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("delivery", "Delivery"),
+                            ("damage", "Damage"),
+                            ("change", "Change or refund"),
+                            ("other", "Other"),
+                        ],
+                        max_length=20,
+                        verbose_name="category is",
+                    ),
+                ),
+                (
+                    "if_priority",
+                    models.PositiveSmallIntegerField(
+                        blank=True,
+                        choices=[(1, "Low"), (2, "Normal"), (3, "High"), (4, "Urgent")],
+                        null=True,
+                        verbose_name="priority is at least",
+                    ),
+                ),
+                (
+                    "if_source",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("chat", "Chat"),
+                            ("email", "Email"),
+                            ("staff", "Staff"),
+                            ("watch", "Parcel watch"),
+                        ],
+                        max_length=20,
+                        verbose_name="it came from",
+                    ),
+                ),
+                (
+                    "if_trouble",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("unshipped", "Unshipped"),
+                            ("late", "Late"),
+                            ("stalled", "Stalled"),
+                            ("delivery_failed", "Delivery failed"),
+                            ("returned_to_sender", "Returned to sender"),
+                            ("lost", "Lost"),
+                            ("damaged", "Damaged"),
+                            ("uncollected", "Uncollected"),
+                            ("not_received", "Not received"),
+                            ("return_refused", "Return refused"),
+                            ("refund_missing", "Refund missing"),
+                        ],
+                        max_length=20,
+                        verbose_name="the trouble is",
+                    ),
+                ),
+                (
+                    "if_language",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("en", "English"),
+                            ("id", "Bahasa Indonesia"),
+                            ("vi", "Tiếng Việt"),
+                            ("zh-hans", "简体中文"),
+                            ("zh-hant", "繁體中文"),
+                        ],
+                        max_length=10,
+                        verbose_name="language is",
+                    ),
+                ),
+                (
+                    "if_total_above",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=2,
+                        max_digits=14,
+                        null=True,
+                        verbose_name="the order's total is above",
+                    ),
+                ),
+                (
+                    "if_words",
+                    models.CharField(
+                        blank=True,
+                        help_text="Any of these, between commas, in the issue or in what the customer wrote.",
+                        max_length=500,
+                        verbose_name="it mentions",
+                    ),
+                ),
+                (
+                    "if_unassigned",
+                    models.BooleanField(default=False, verbose_name="nobody owns it"),
+                ),
+                (
+                    "set_priority",
+                    models.PositiveSmallIntegerField(
+                        blank=True,
+                        choices=[(1, "Low"), (2, "Normal"), (3, "High"), (4, "Urgent")],
+                        null=True,
+                    ),
+                ),
+                (
+                    "reply",
+                    models.TextField(
+                        blank=True,
+                        help_text="Sent as it stands, and once for a ticket.",
+                        max_length=4000,
+                    ),
+                ),
+                (
+                    "notify",
+                    models.EmailField(
+                        blank=True,
+                        help_text="This address gets a link to the ticket.",
+                        max_length=254,
+                    ),
+                ),
+                ("close", models.BooleanField(default=False, verbose_name="resolve the ticket")),
+                (
+                    "acted_on",
+                    models.ManyToManyField(editable=False, related_name="+", to="tickets.ticket"),
+                ),
+                (
+                    "add_tag",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tickets.tag",
+                    ),
+                ),
+                (
+                    "assign_to",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "if_tag",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tickets.tag",
+                        verbose_name="it has the tag",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "rule",
+                "ordering": ["position", "pk"],
             },
         ),
         migrations.AddConstraint(

@@ -1,11 +1,12 @@
 from tickets.models.articles import Article, title_key
+from tickets.models.automation import TicketRule, TicketSettings
 from tickets.models.conversations import Conversation, Message
 from tickets.models.desk import DeskSettings, Holiday, OpeningHours
 from tickets.models.identity import Allowance, EmailCode
 from tickets.models.inbox import Note, SavedReply
 from tickets.models.mail import Mail
 from tickets.models.photos import Photo
-from tickets.models.tickets import Ticket, TicketEvent
+from tickets.models.tickets import Tag, Ticket, TicketEvent
 from tickets.models.widget import WidgetSettings
 
 __all__ = [
@@ -21,8 +22,11 @@ __all__ = [
     "OpeningHours",
     "Photo",
     "SavedReply",
+    "Tag",
     "Ticket",
     "TicketEvent",
+    "TicketRule",
+    "TicketSettings",
     "WidgetSettings",
     "title_key",
 ]

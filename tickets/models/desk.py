@@ -1,3 +1,6 @@
+from datetime import time
+from typing import Self
+
 from django.db import models
 
 from orders.models import OneRow
@@ -34,6 +37,10 @@ class OpeningHours(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_weekday_display()} {self.opens:%H:%M} to {self.closes:%H:%M}"
+
+    @classmethod
+    def all_day(cls, weekday: int) -> Self:
+        return cls(weekday=weekday, opens=time(), closes=time())
 
 
 class Holiday(models.Model):

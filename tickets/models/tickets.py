@@ -1,12 +1,29 @@
 import re
+from typing import Self
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 
-from orders.models import Customer, Order
-from tickets.models.conversations import Conversation
+from orders.models import Customer, Order, Shipment
+from orders.statuses import Trouble, choices
+from tickets.models.conversations import Conversation, Message
+
+
+class Tag(models.Model):
+    name = models.CharField(max_length=40, unique=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Tickets(models.QuerySet["Ticket"]):
+    def unresolved(self) -> Self:
+        return self.filter(Ticket.UNRESOLVED)
 
 
 class Ticket(models.Model):
@@ -29,22 +46,73 @@ class Ticket(models.Model):
         CHANGE = "change", "Change or refund"
         OTHER = "other"
 
-    NUMBER_OFFSET = 1000
+    class Source(models.TextChoices):
+        CHAT = "chat"
+        EMAIL = "email"
+        STAFF = "staff"
+        WATCH = "watch", "Parcel watch"
 
-    status = models.CharField(max_length=20, choices=Status, default=Status.OPEN)
+    class ClosedFor(models.TextChoices):
+        """Why Deskhand resolved it."""
+
+        SILENCE = "silence"
+        DELIVERY = "delivery"
+        RULE = "rule"
+
+    NUMBER_OFFSET = 1000
+    TROUBLES = choices(Trouble)
+    UNRESOLVED = models.Q(status__in=[Status.OPEN, Status.WAITING])
+    IN_HISTORY = (
+        "status",
+        "priority",
+        "owner",
+        "category",
+        "order",
+        "customer",
+        "parcel",
+        "trouble",
+    )
+
+    status = models.CharField(max_length=20, choices=Status, default=Status.OPEN, db_index=True)
     priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.NORMAL)
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
     )
     category = models.CharField(max_length=20, choices=Category, default=Category.OTHER)
     issue = models.TextField()
-    language = models.CharField(max_length=10, blank=True)
     order = models.ForeignKey(Order, models.PROTECT, null=True, blank=True, related_name="tickets")
     customer = models.ForeignKey(
         Customer, models.PROTECT, null=True, blank=True, related_name="tickets"
     )
     conversations = models.ManyToManyField(Conversation, blank=True, related_name="tickets")
+    origin = models.ForeignKey(
+        Conversation, models.SET_NULL, null=True, editable=False, related_name="+"
+    )
+    source = models.CharField(max_length=20, choices=Source, default=Source.STAFF)
+    tags = models.ManyToManyField(Tag, blank=True, related_name="tickets")
     created_at = models.DateTimeField(default=timezone.now)
+
+    # From triage
+    language = models.CharField(max_length=10, choices=settings.LANGUAGES, blank=True)
+    summary = models.TextField(blank=True)
+    draft = models.TextField(blank=True)
+    is_refiled = models.BooleanField(default=False, help_text="Triage set its category or order.")
+
+    # From the parcel watch
+    parcel = models.ForeignKey(Shipment, models.SET_NULL, null=True, blank=True, related_name="+")
+    trouble = models.CharField(max_length=20, choices=TROUBLES, blank=True)
+    whereabouts = models.TextField(blank=True, help_text="Of the order, when last looked at.")
+    is_inherited = models.BooleanField(default=False, help_text="It began before the import.")
+
+    # Its clocks
+    due_at = models.DateTimeField(null=True, db_index=True, help_text="Empty if nothing is owed.")
+    time_left = models.DurationField(null=True, help_text="While the clock is paused.")
+    is_escalated = models.BooleanField(default=False)
+    status_since = models.DateTimeField(default=timezone.now)
+    reminded_at = models.DateTimeField(null=True)
+    closed_for = models.CharField(max_length=20, choices=ClosedFor, blank=True)
+
+    objects = Tickets.as_manager()
 
     class Meta:
         constraints = [
@@ -63,6 +131,23 @@ class Ticket(models.Model):
     def number(self) -> str:
         return f"T-{self.NUMBER_OFFSET + self.pk}" if self.pk else "New ticket"
 
+    @property
+    def messages(self) -> models.QuerySet[Message]:
+        return Message.objects.filter(conversation__tickets=self).order_by("pk")
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.due_at is not None and self.due_at < timezone.now()
+
+    @property
+    def is_disputed(self) -> bool:
+        return self.trouble == Trouble.NOT_RECEIVED
+
+    @property
+    def is_with_staff(self) -> bool:
+        """A person has taken over one of its conversations, so the agent keeps silent."""
+        return self.conversations.exclude(owner=None).exists()
+
     @classmethod
     def numbered(cls, text: str) -> models.Q:
         """Matches the ticket that `T-1042`, `t1042` or `1042` names."""
@@ -72,23 +157,30 @@ class Ticket(models.Model):
     def clean(self) -> None:
         if self.order is None or self.status == self.Status.RESOLVED:
             return
-        others = self.order.tickets.exclude(pk=self.pk).exclude(status=self.Status.RESOLVED)
+        others = self.order.tickets.exclude(pk=self.pk).filter(self.UNRESOLVED)
         if other := others.filter(category=self.category).first():
             clash = f"{self.order} already has an open ticket in this category, {other}."
             raise ValidationError({"status": f"{clash} Carry on there, or resolve it first."})
 
 
 class TicketEvent(models.Model):
-    """One line of a ticket's history. With no member of staff, it is Deskhand's own doing."""
+    """One line of a ticket's history. What no member of staff did has a cause."""
 
     class Kind(models.TextChoices):
         OPENED = "opened", "opened the ticket"
         JOINED = "joined", "added another report of this problem"
         CHANGED = "changed", "changed"
         COMMENTED = "commented", "commented"
+        TRIAGED = "triaged", "summed it up"
+        MOVED = "moved", "saw a change"
+        TOLD = "told", "wrote to the customer"
+        UNREACHED = "unreached", "had no address to write to"
+        ESCALATED = "escalated", "escalated it"
+        NOTIFIED = "notified", "notified"
 
     ticket = models.ForeignKey(Ticket, models.CASCADE, related_name="history")
     staff = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    cause = models.CharField(max_length=200, blank=True)
     kind = models.CharField(max_length=20, choices=Kind)
     field = models.CharField(max_length=20, blank=True)
     old = models.TextField(blank=True)

@@ -28,7 +28,7 @@ class Evidence:
         self.state = state
         self.today = today
         self.tickets = state.facts(TicketFact)
-        self.openings = [each.opens_at for each in self.tickets if each.opens_at]
+        self.openings = [at for each in self.tickets for at in (each.opens_at, each.due_at) if at]
         self.sums = [Money.of(each.value, each.currency) for each in state.facts(Sum)]
         self.records: dict[Name, Record] = {}
         for order in (*state.listed_orders, *state.facts(OrderFact)):

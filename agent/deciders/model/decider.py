@@ -13,7 +13,7 @@ from agent.deciders.model.protocols import PROTOCOLS
 from agent.deciders.model.protocols.text import SOLE_PARAMETER
 from agent.deciders.model.turns import Answer, Call, Unusable
 from agent.deciders.model.wire import count, dig
-from agent.deciders.playbooks.needs import Act, Need, Unsettled
+from agent.deciders.playbooks.needs import must_act
 from agent.deciders.playbooks.plan import Plan
 from agent.tools.dispatcher import Dispatcher
 
@@ -61,12 +61,12 @@ class ModelDecider:
         if any(entry.by_code for entry in plan.entries):
             rest = " ".join(entry.request.text for entry in plan.entries if not entry.by_code)
             notes.append(f"The rest is answered already. Answer only this: {quoted(rest)}")
-        elif _must_act(first.need) and not first.by_code:
+        elif must_act(first.need) and not first.by_code:
             notes.append(f"Next: {first.need.because}")
         return Prompt(
             tools=self.dispatcher.listed,
             offers=list(relevant(self.dispatcher.offers(state), plan)),
-            may_reply=not _must_act(plan.next.need),
+            may_reply=not must_act(plan.next.need),
             history=history(state, self.model.protocol, self.today, notes),
         )
 
@@ -87,7 +87,3 @@ class ModelDecider:
 
     def _decision(self, reasoning: str, move: Move, exchange: Exchange | None = None) -> Decision:
         return Decision(DecidedBy.MODEL, self.model.name[:200], reasoning[:2000], move, exchange)
-
-
-def _must_act(need: Need) -> bool:
-    return isinstance(need, Act) or (isinstance(need, Unsettled) and need.act_first)

@@ -47,5 +47,9 @@ class Unsettled:
 Need = Act | Say | Unsettled
 
 
+def must_act(need: Need) -> bool:
+    return isinstance(need, Act) or (isinstance(need, Unsettled) and need.act_first)
+
+
 def button(label: str) -> Button:
     return Button(label, label)

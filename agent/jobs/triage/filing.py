@@ -1,0 +1,85 @@
+"""How a ticket is filed, given what its run found. Code decides this, with a model or without."""
+
+from django.utils.text import Truncator
+
+from agent.core.facts import OrderFact, ParcelFact
+from agent.core.goal import CHANGES, Intent
+from agent.core.problems import problems
+from agent.core.state import State
+from agent.core.steps import Action, Kind
+from agent.deciders.reading.topics import raises_topic
+from orders.models import ShopPolicy
+from orders.statuses import Trouble
+from tickets.models import Ticket
+
+DAMAGE = """broke*, damag*, crack*, chipped, dent*, smash*, shatter*, torn, leak*, defect*, faulty,
+rusak, pecah, retak, cacat, hỏng, vỡ, bể, nứt, 坏, 壞, 破, 碎, 裂"""
+GRAVE = (Trouble.LOST, Trouble.DAMAGED, Trouble.NOT_RECEIVED, Trouble.RETURNED_TO_SENDER)
+SUMMARY_CHARACTERS = 1000
+
+
+def filing(ticket: Ticket, state: State) -> tuple[Action, str]:
+    """The action that files it, and the reason for its priority."""
+    orders, parcels = state.facts(OrderFact), state.facts(ParcelFact)
+    numbers = {order.number for order in orders} | {parcel.order for parcel in parcels}
+    troubled = [parcel for parcel in parcels if parcel.trouble] or parcels
+    priority, why = _priority(ticket, state)
+    action = Action.of(
+        "file_ticket",
+        category=_category(ticket, state),
+        priority=priority.label.lower(),
+        language=state.goal.language,
+        order=numbers.pop() if len(numbers) == 1 else "",
+        parcel=troubled[0].tracking_number if len(troubled) == 1 else "",
+        summary=_summary(ticket, state),
+    )
+    return action, why
+
+
+def _category(ticket: Ticket, state: State) -> str:
+    intents = {request.intent for request in state.goal.requests}
+    if ticket.category != Ticket.Category.OTHER:
+        return ticket.category
+    if problem := next(problems(state), None):
+        return problem.category
+    if raises_topic(state.goal.text, DAMAGE):
+        return Ticket.Category.DAMAGE
+    if intents & {*CHANGES, Intent.REFUND_STATUS}:
+        return Ticket.Category.CHANGE
+    return Ticket.Category.DELIVERY if Intent.ORDER_STATUS in intents else Ticket.Category.OTHER
+
+
+def _priority(ticket: Ticket, state: State) -> tuple[Ticket.Priority, str]:
+    policy = ShopPolicy.current()
+    troubles = {ticket.trouble, *(problem.trouble for problem in problems(state))}
+    orders = state.facts(OrderFact)
+    changes = any(request.intent in CHANGES for request in state.goal.requests) or any(
+        order.changes for order in orders
+    )
+    if raises_topic(state.goal.text, policy.handoff_topics):
+        return Ticket.Priority.URGENT, "It raises a topic that always goes to a person"
+    if troubles.intersection(GRAVE):
+        return Ticket.Priority.HIGH, "The goods will not reach the customer as things stand"
+    if changes and any(order.status.unshipped for order in orders):
+        return Ticket.Priority.HIGH, "A change has to be seen to before the order ships"
+    if any((order.total or 0) > policy.approve_above for order in orders):
+        return Ticket.Priority.HIGH, "The order is a large one"
+    if troubles == {Trouble.UNCOLLECTED}:
+        return Ticket.Priority.LOW, "The parcel only waits to be collected"
+    return Ticket.Priority.NORMAL, "Nothing makes it pressing"
+
+
+def _summary(ticket: Ticket, state: State) -> str:
+    said = Truncator(" ".join((state.goal.text or ticket.issue).split())).chars(200)
+    lines = [f"The customer wrote: “{said}”"] if ticket.origin_id else []
+    lines += [
+        step.observation.summary
+        for step in state.steps
+        if step.observation and isinstance(step.observation.fact, OrderFact | ParcelFact)
+    ]
+    lines += [
+        f"Not checked: {step.observation.summary}"
+        for step in state.steps
+        if step.action and step.observation and step.observation.kind is Kind.ERROR
+    ]
+    return Truncator("\n".join(lines) or said).chars(SUMMARY_CHARACTERS)

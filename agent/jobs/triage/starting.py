@@ -1,0 +1,106 @@
+"""Whose access a ticket's run has, and what it sets out to do."""
+
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+
+from django.conf import settings
+from django.utils import timezone
+
+from agent.core.codec import dump
+from agent.core.facts import Principal, TicketFact
+from agent.core.goal import Claim, Goal, Intent, Request
+from agent.core.steps import Outcome
+from agent.deciders.language import choose_language
+from agent.deciders.reading.mentions import OwnNumbers, find_mentions
+from agent.deciders.reading.requests import Reader
+from agent.deciders.router import route
+from agent.goals import own_numbers, shop_examples
+from agent.models import Run
+from agent.runs import principal_of
+from orders.models import Order
+from orders.numbers import order_key, tracking_key
+from tickets import ticketing
+from tickets.models import Conversation, Message, Ticket
+from tickets.services import MAX_MESSAGE_CHARACTERS
+
+NEW_TICKET, PARCEL_CHANGED = "new ticket", "parcel changed"
+MESSAGES_READ = 3
+SMALL_TALK = (Intent.GREETING, Intent.THANKS)
+
+
+def start(ticket_id: int, trigger: str, now: datetime | None = None) -> Run | None:
+    """A run that is under way gives place, and passes on its trigger: rules wait for that one."""
+    if not Ticket.objects.filter(pk=ticket_id).exists():
+        return None
+    ticket = ticketing.lock(ticket_id)
+    running = ticket.runs.filter(outcome=Outcome.RUNNING)
+    trigger = running.values_list("trigger", flat=True).first() or trigger
+    running.update(outcome=Outcome.SUPERSEDED, finished_at=timezone.now())
+    return ticket.runs.create(
+        trigger=trigger,
+        principal=dump(_requester(ticket)),
+        toolset="triage",
+        clock=now or timezone.now(),
+        playbooks=settings.DESKHAND_PLAYBOOKS,
+    )
+
+
+def read_goal(run: Run, principal: Principal) -> Goal:
+    assert run.ticket
+    ticket, written = run.ticket, _written(run.ticket)
+    text = written or ticket.issue
+    order = ticket.order.number if ticket.order else ""
+    reader = Reader(partial(route, extra=shop_examples()), own_numbers(principal))
+    named = (order,) if order else find_mentions(text, reader.own).labelled
+    asked = [each for each in reader.requests(text) if each.intent not in SMALL_TALK]
+    requests = [
+        replace(request, orders=request.orders or named)
+        for request in asked or [Request(Intent.HUMAN, text)]
+    ]
+    if order and ticket.category != Ticket.Category.OTHER:
+        requests = [_about_order(ticket, text, order, principal)]
+    known = TicketFact(number=ticket.number, category=ticket.category, order=order, is_new=False)
+    return Goal(
+        text=text,
+        requests=tuple(requests),
+        language=choose_language(written, ticket.language or _usual_language(ticket)),
+        draft=True,
+        inherited=(known,),
+    )
+
+
+def _requester(ticket: Ticket) -> Principal:
+    """What they could see for themselves. Staff and the watch open a ticket for a customer."""
+    if ticket.source in (Ticket.Source.CHAT, Ticket.Source.EMAIL):
+        return principal_of(ticket.origin) if ticket.origin else Principal()
+    return Principal(customer_id=ticket.customer_id or _customer_named(ticket.issue))
+
+
+def _customer_named(issue: str) -> int | None:
+    found = find_mentions(issue, OwnNumbers({}, {}))
+    named = Order.objects.filter(key__in=map(order_key, found.labelled)) | Order.objects.filter(
+        shipments__key__in=map(tracking_key, found.parcels)
+    )
+    customers = set(named.values_list("customer", flat=True))
+    return customers.pop() if len(customers) == 1 else None
+
+
+def _written(ticket: Ticket) -> str:
+    messages = Message.objects.filter(conversation=ticket.origin_id, is_aside=False)
+    asked = messages.filter(author=Message.Author.CUSTOMER, created_at__lte=ticket.created_at)
+    newest = asked.order_by("-sequence").values_list("text", flat=True)[:MESSAGES_READ]
+    return "\n".join(list(newest)[::-1])[-MAX_MESSAGE_CHARACTERS:]
+
+
+def _about_order(ticket: Ticket, text: str, order: str, principal: Principal) -> Request:
+    is_about_money = ticket.category == Ticket.Category.CHANGE and principal.verified
+    claims = (Claim.DISPUTES_DELIVERY,) if ticket.is_disputed else ()
+    intent = Intent.REFUND_STATUS if is_about_money else Intent.ORDER_STATUS
+    return Request(intent, text, (order,), claims=claims)
+
+
+def _usual_language(ticket: Ticket) -> str:
+    theirs = Conversation.objects.filter(customer=ticket.customer_id).exclude(customer=None)
+    spoken = theirs.exclude(language="").order_by("last_message_at")
+    return spoken.values_list("language", flat=True).last() or ""

@@ -1,0 +1,45 @@
+from agent.core.steps import Kind, Observation
+from agent.tools.references import find_order, find_shipment
+from agent.tools.tool import Context, tool
+from tickets import ticketing
+from tickets.models import Ticket, TicketEvent
+
+TRIAGE = "triage"
+
+
+@tool(progress="", writes=True, hidden=True)
+def file_ticket(
+    context: Context,
+    category: str,
+    priority: str,
+    language: str,
+    order: str,
+    parcel: str,
+    summary: str,
+) -> Observation:
+    """Record what triage found on its ticket. Whatever staff have chosen stays."""
+    assert isinstance(context.subject, Ticket)
+    ticket, state = ticketing.lock(context.subject.pk), context.state
+    chosen = set(ticket.history.exclude(staff=None).values_list("field", flat=True))
+    is_first_time = not ticket.summary
+    ticketing.change(ticket, TRIAGE, context.now, language=language, summary=summary)
+    if not is_first_time:
+        return Observation(Kind.FOUND, f"The summary of ticket {ticket} is up to date.")
+    ticketing.note(ticket, TRIAGE, TicketEvent.Kind.TRIAGED)
+    if ticket.priority == Ticket.Priority.NORMAL and "priority" not in chosen:
+        ticketing.change(ticket, TRIAGE, context.now, priority=Ticket.Priority[priority.upper()])
+
+    found = {"category": category} if ticket.category == Ticket.Category.OTHER else {}
+    fields: dict[str, object] = {name: found[name] for name in found.keys() - chosen}
+    if not ticket.order and order and (record := find_order(state, order)):
+        fields |= {"order": record, "customer": ticket.customer or record.customer}
+    if any(getattr(ticket, name) != value for name, value in fields.items()):
+        try:
+            ticketing.change(ticket, TRIAGE, context.now, is_refiled=True, **fields)
+        except ticketing.AlreadyOpen as clash:
+            ticketing.note(ticket, TRIAGE, TicketEvent.Kind.COMMENTED, text=str(clash))
+    shipment = find_shipment(state, parcel) if parcel and not ticket.parcel else None
+    if shipment and shipment.order_id == ticket.order_id:
+        ticketing.change(ticket, TRIAGE, context.now, parcel=shipment)
+    filed = f"{ticket.get_category_display()}, with {ticket.get_priority_display()} priority"
+    return Observation(Kind.FOUND, f"Ticket {ticket} is filed under {filed}.")

@@ -1,0 +1,1 @@
+"""What tickets do by themselves: the parcel watch, escalation, reminders and rules."""

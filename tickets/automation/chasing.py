@@ -1,0 +1,65 @@
+"""Chases staff over overdue tickets, and customers over quiet ones."""
+
+from collections import defaultdict
+from datetime import datetime, timedelta
+from functools import partial
+
+from django.db import transaction
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from tickets import ticketing
+from tickets.automation import notices, turns
+from tickets.inbox.staff import colleagues
+from tickets.models import Ticket, TicketEvent, TicketSettings
+
+
+def escalate_overdue(now: datetime) -> None:
+    """Once for each due time. Each reader gets one mail, however many tickets there are."""
+    overdue = Ticket.objects.filter(due_at__lt=now, is_escalated=False)
+    if not overdue.exists():
+        return
+    readers: defaultdict[str, list[Ticket]] = defaultdict(list)
+    with transaction.atomic():
+        leads = _leads()
+        for ticket in overdue.select_for_update(skip_locked=True).order_by("pk")[: turns.BATCH]:
+            higher = min(ticket.priority + 1, Ticket.Priority.URGENT)
+            ticketing.change(ticket, "overdue", now, priority=higher, is_escalated=True)
+            owner = ticket.owner.email if ticket.owner and ticket.owner.is_active else ""
+            addresses = sorted({*leads, owner} - {""})
+            told = ", ".join(addresses) or "Nobody was mailed: no address is set for alerts."
+            ticketing.note(ticket, "overdue", TicketEvent.Kind.ESCALATED, text=told)
+            for address in addresses:
+                readers[address].append(ticket)
+        for address, tickets in readers.items():
+            what = f"Ticket {tickets[0]} is" if len(tickets) == 1 else f"{len(tickets)} tickets are"
+            notices.tell_staff(address, f"{what} overdue", tickets)
+
+
+def chase_quiet(now: datetime) -> None:
+    desk = TicketSettings.current()
+    waiting = Ticket.objects.filter(status=Ticket.Status.WAITING)
+    quiet = waiting.filter(status_since__lt=now - timedelta(desk.remind_after_days))
+    turns.for_each(quiet.filter(reminded_at=None), partial(_remind, now=now))
+    reminded = waiting.filter(reminded_at__lt=now - timedelta(desk.close_after_days))
+    turns.for_each(reminded, partial(_close, now=now))
+
+
+def _remind(locked: Ticket, now: datetime) -> None:
+    with translation.override(locked.language or "en"):
+        text = _(
+            "We are still waiting for your answer about ticket %(ticket)s. If you need nothing "
+            "more, there is no need to write: we will close it, and a reply opens it again."
+        )
+    notices.tell_customer(locked, text % {"ticket": locked.number}, "no answer yet")
+    ticketing.change(locked, "no answer yet", now, reminded_at=now)
+
+
+def _close(locked: Ticket, now: datetime) -> None:
+    ticketing.close(locked, "no answer to the reminder", Ticket.ClosedFor.SILENCE, now)
+
+
+def _leads() -> list[str]:
+    if address := TicketSettings.current().alert_email:
+        return [address]
+    return list(colleagues("tickets.change_ticketsettings").values_list("email", flat=True))

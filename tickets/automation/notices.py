@@ -1,0 +1,62 @@
+"""Writing to a ticket's customer, and to staff about a ticket."""
+
+from collections.abc import Sequence
+
+from django.conf import settings
+from django.urls import reverse
+from django.utils import translation
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+
+from tickets import outbox, services, ticketing
+from tickets.models import Conversation, Message, Ticket, TicketEvent
+
+TICKETS_LISTED = 50
+
+
+def requester(ticket: Ticket) -> Conversation | None:
+    """Where the ticket came from, or else the customer's own latest word on it.
+
+    Never a guest who joined later: they may see less than the draft was written from.
+    """
+    if ticket.origin or ticket.customer is None:
+        return ticket.origin
+    own = ticket.conversations.filter(customer=ticket.customer)
+    return own.order_by("last_message_at").last()
+
+
+def mail_thread(ticket: Ticket) -> Conversation | None:
+    """The email conversation with the ticket's customer. It is begun here if there is none."""
+    if ticket.customer is None or not ticket.customer.email:
+        return None
+    if thread := ticket.conversations.filter(channel="email", customer=ticket.customer).first():
+        return thread
+    with translation.override(ticket.language or "en"):
+        subject = _("Ticket %(ticket)s") % {"ticket": ticket.number}
+        if ticket.order:
+            subject = _("Your order %(order)s") % {"order": ticket.order.number}
+    return ticket.conversations.create(
+        channel="email", customer=ticket.customer, subject=subject, language=ticket.language
+    )
+
+
+def tell_customer(
+    locked: Ticket, text: str, cause: str, conversation: Conversation | None = None
+) -> None:
+    conversation = conversation or requester(locked) or mail_thread(locked)
+    if conversation is None:
+        ticketing.note(locked, cause, TicketEvent.Kind.UNREACHED, text=text)
+        return
+    services.add_message(services.lock(conversation.pk), Message.Author.AGENT, text, is_aside=True)
+    ticketing.note(locked, cause, TicketEvent.Kind.TOLD, text=text)
+
+
+def tell_staff(address: str, subject: str, tickets: Sequence[Ticket]) -> None:
+    entries = [
+        f"{ticket.number}: {Truncator(ticket.summary or ticket.issue).chars(200)}\n"
+        f"{settings.DESKHAND_PUBLIC_URL}{reverse('admin:tickets_ticket_change', args=[ticket.pk])}"
+        for ticket in tickets[:TICKETS_LISTED]
+    ]
+    if more := len(tickets) - len(entries):
+        entries.append(f"And {more} more.")
+    outbox.queue(address, subject, "\n\n".join(entries))

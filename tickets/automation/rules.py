@@ -1,0 +1,76 @@
+"""The rules that staff write. Nothing that a rule does sets off a rule, so they cannot loop."""
+
+import re
+from datetime import datetime, timedelta
+from functools import partial
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from tickets import ticketing
+from tickets.automation import notices, turns
+from tickets.models import Message, Ticket, TicketEvent, TicketRule
+
+When = TicketRule.When
+
+
+def matching(rule: TicketRule, now: datetime) -> QuerySet[Ticket]:
+    """The unresolved tickets that meet the rule's conditions. The preview shows these."""
+    conditions = {
+        "status": rule.if_status,
+        "category": rule.if_category,
+        "priority__gte": rule.if_priority,
+        "source": rule.if_source,
+        "trouble": rule.if_trouble,
+        "language": rule.if_language,
+        "tags": rule.if_tag_id,
+        "order__total__gt": rule.if_total_above,
+    }
+    given = {name: value for name, value in conditions.items() if value not in (None, "")}
+    tickets = Ticket.objects.unresolved().filter(**given)
+    if rule.if_unassigned:
+        tickets = tickets.filter(owner=None)
+    if rule.when == When.TIME_PASSED:
+        tickets = tickets.filter(status_since__lte=now - timedelta(hours=rule.hours or 0))
+    return tickets.filter(_mentions(rule.if_words))
+
+
+def apply(when: TicketRule.When, ticket_id: int, now: datetime) -> None:
+    for rule in TicketRule.objects.filter(active=True, when=when):
+        turns.for_each(matching(rule, now).filter(pk=ticket_id), partial(_act, rule, now=now))
+
+
+def apply_timed(now: datetime) -> None:
+    """A timed rule acts once on a ticket."""
+    for rule in TicketRule.objects.filter(active=True, when=When.TIME_PASSED):
+        ripe = matching(rule, now).exclude(pk__in=rule.acted_on.all())
+        turns.for_each(ripe, partial(_act, rule, now=now))
+
+
+def _mentions(words: str) -> Q:
+    written = Message.objects.filter(
+        conversation__tickets=OuterRef("pk"), author=Message.Author.CUSTOMER
+    )
+    found = Q()
+    for word in filter(None, map(str.strip, re.split("[,，、]", words))):
+        # Unlike LIKE on SQLite, a pattern ignores the case of letters beyond ASCII too.
+        pattern = re.escape(word)
+        found |= Q(issue__iregex=pattern) | Q(Exists(written.filter(text__iregex=pattern)))
+    return found
+
+
+def _act(rule: TicketRule, locked: Ticket, now: datetime) -> None:
+    cause, is_first_time = f"rule “{rule}”", not rule.acted_on.contains(locked)
+    rule.acted_on.add(locked)
+    if rule.assign_to and rule.assign_to.is_active:
+        ticketing.change(locked, cause, now, owner=rule.assign_to)
+    if rule.set_priority:
+        ticketing.change(locked, cause, now, priority=rule.set_priority)
+    if rule.add_tag:
+        ticketing.set_tags(locked, cause, {*locked.tags.all(), rule.add_tag})
+    if rule.reply and is_first_time:  # or it and an out-of-office could answer each other for ever
+        notices.tell_customer(locked, rule.reply, cause)
+    if rule.notify:
+        notices.tell_staff(rule.notify, f"{rule}: ticket {locked}", [locked])
+        ticketing.note(locked, cause, TicketEvent.Kind.NOTIFIED, text=rule.notify)
+    if rule.close:
+        ticketing.close(locked, cause, Ticket.ClosedFor.RULE, now)

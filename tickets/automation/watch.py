@@ -1,0 +1,115 @@
+"""The parcel watch: one ticket for an order in trouble, kept up to date until it is delivered."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import partial
+
+from django.db import transaction
+from django.db.models import Max, Q, QuerySet
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from orders.delivery import is_delivered, whereabouts
+from orders.models import Event, Order
+from orders.statuses import OrderStatus, Trouble
+from orders.troubles import Finding, findings
+from tickets import ticketing
+from tickets.automation import notices, rules, turns
+from tickets.limits import Limit
+from tickets.models import Ticket, TicketEvent, TicketRule, TicketSettings
+
+WATCH = "the parcel watch"
+DAY = timedelta(days=1)
+INHERITED = Limit("tickets for trouble that was there before the import", 20, DAY)
+ABOUT_DELIVERY = Q(category__in=[Ticket.Category.DELIVERY, Ticket.Category.DAMAGE])
+
+
+def sweep(now: datetime) -> None:
+    follow_parcels(now)
+    desk = TicketSettings.current()
+    if desk.watch_parcels:
+        report_trouble(desk, now)
+
+
+def report_trouble(desk: TicketSettings, now: datetime) -> None:
+    about_orders = Ticket.objects.filter(ABOUT_DELIVERY).exclude(order=None)
+    unreported = Order.objects.exclude(pk__in=about_orders.unresolved().values("order"))
+    found = findings(unreported, desk.pickup_after_days, now)
+    earliest = found[-1].since if found else now
+    resolved = about_orders.filter(status_since__gte=earliest).values("order")
+    dealt_with = dict(resolved.annotate(at=Max("status_since")).values_list("order", "at"))
+
+    daily, spent = Limit("watch tickets", desk.watch_daily_limit, DAY), set[Limit]()
+    for finding in found:
+        is_inherited = finding.since < finding.order.first_seen_at
+        limit = INHERITED if is_inherited else daily
+        if finding.order.pk in dealt_with and dealt_with[finding.order.pk] >= finding.since:
+            continue
+        with suppress(ticketing.AlreadyOpen):  # a chat or another scheduler was first
+            if limit not in spent and not _report(finding, limit, is_inherited, now):
+                spent.add(limit)
+
+
+@transaction.atomic
+def _report(finding: Finding, limit: Limit, is_inherited: bool, now: datetime) -> bool:
+    """False if the limit is reached. Its row is a lock too, so schedulers take turns here."""
+    if not limit.take("", now):
+        return False
+    order, trouble = finding.order, finding.trouble
+    earlier = order.tickets.filter(ABOUT_DELIVERY).order_by("pk")
+    if earlier.filter(Ticket.UNRESOLVED | Q(status_since__gte=finding.since)).exists():
+        raise ticketing.AlreadyOpen
+    category = Ticket.Category.DAMAGE if trouble is Trouble.DAMAGED else Ticket.Category.DELIVERY
+    if ticket := earlier.filter(category=category).last():
+        ticketing.change(ticket, WATCH, now, status=Ticket.Status.OPEN, trouble=trouble)
+        return True
+    ticket = Ticket(order=order, parcel=finding.parcel, category=category, trouble=trouble)
+    ticket.source, ticket.is_inherited = Ticket.Source.WATCH, is_inherited
+    ticket.issue = f"{order}: {ticket.get_trouble_display().lower()}. {whereabouts(order)}"
+    ticketing.create(ticket, WATCH, now)
+    return True
+
+
+def follow_parcels(now: datetime) -> None:
+    followed = _followed().select_related("order").prefetch_related("order__shipments__events")
+    moved = [
+        ticket.pk
+        for ticket in followed.iterator(500)
+        if ticket.order and whereabouts(ticket.order) != ticket.whereabouts
+    ]
+    turns.for_each(_followed().filter(pk__in=moved[: turns.BATCH]), partial(_follow, now=now))
+
+
+def _followed() -> QuerySet[Ticket]:
+    return Ticket.objects.unresolved().filter(ABOUT_DELIVERY).exclude(order=None)
+
+
+def _follow(locked: Ticket, now: datetime) -> None:
+    assert locked.order
+    order, news = locked.order, whereabouts(locked.order)
+    if news == locked.whereabouts:
+        return
+    ticketing.change(locked, WATCH, now, whereabouts=news, draft="")
+    ticketing.note(locked, WATCH, TicketEvent.Kind.MOVED, text=news)
+    rules.apply(TicketRule.When.PARCEL_CHANGED, locked.pk, now)
+    locked.refresh_from_db()
+    if locked.status == Ticket.Status.RESOLVED:
+        return
+    customer_knows = locked.conversations.exists()
+    is_undisputed = locked.category == Ticket.Category.DELIVERY and not locked.is_disputed
+    if is_undisputed and is_delivered(order):
+        if customer_knows and not locked.is_with_staff:
+            notices.tell_customer(locked, _delivered_notice(locked, order), "delivered")
+        ticketing.close(locked, "delivered", Ticket.ClosedFor.DELIVERY, now)
+    elif OrderStatus(order.status).closed and not customer_knows:
+        ticketing.close(locked, f"the order was {order.status}", Ticket.ClosedFor.DELIVERY, now)
+    else:
+        Event.objects.create(kind=Event.Kind.PARCEL_CHANGED, subject=str(locked.pk))
+
+
+def _delivered_notice(ticket: Ticket, order: Order) -> str:
+    with translation.override(ticket.language or "en"):
+        return _(
+            "Order %(order)s is now recorded as delivered, so we have closed ticket %(ticket)s. "
+            "If it has not reached you, tell us and we will open it again."
+        ) % {"order": order.number, "ticket": ticket.number}

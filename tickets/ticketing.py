@@ -1,0 +1,117 @@
+"""Writes to tickets. Each leaves a line in the ticket's history, with who or what caused it."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from orders.delivery import whereabouts
+from orders.models import Event
+from tickets import due
+from tickets.models import Tag, Ticket, TicketEvent
+
+Cause = User | str  # a member of staff, or what made Deskhand act
+
+
+class AlreadyOpen(Exception):
+    """The order has another open ticket in this category. Nothing was saved."""
+
+
+def lock(ticket_id: int) -> Ticket:
+    return Ticket.objects.select_for_update().get(pk=ticket_id)
+
+
+@transaction.atomic
+def create(ticket: Ticket, by: Cause, now: datetime | None = None) -> Ticket:
+    ticket.status_since = now = now or timezone.now()
+    if ticket.order:
+        ticket.customer = ticket.customer or ticket.order.customer
+        ticket.whereabouts = whereabouts(ticket.order)
+    due.start(ticket, now)
+    _save(ticket)
+    note(ticket, by, TicketEvent.Kind.OPENED)
+    Event.objects.create(kind=Event.Kind.TICKET_OPENED, subject=str(ticket.pk))
+    return ticket
+
+
+@transaction.atomic
+def change(ticket: Ticket, by: Cause, now: datetime | None = None, **fields: object) -> None:
+    """Only these fields, so that what someone else did to the others meanwhile stays."""
+    locked, now = lock(ticket.pk), now or timezone.now()
+    changed = [name for name, value in fields.items() if getattr(locked, name) != value]
+    for name in changed:
+        old = _shown(locked, name)
+        setattr(locked, name, fields[name])
+        if name in Ticket.IN_HISTORY:
+            note(
+                locked, by, TicketEvent.Kind.CHANGED, field=name, old=old, new=_shown(locked, name)
+            )
+    if "order" in changed and locked.order:
+        locked.whereabouts = whereabouts(locked.order)
+    if "priority" in changed:
+        due.follow_priority(locked, now)
+    if "status" in changed:
+        locked.status_since, locked.reminded_at = now, None
+        locked.closed_for = str(fields.get("closed_for", ""))
+        _follow_status(locked, now)
+    _save(locked)
+    ticket.refresh_from_db()
+
+
+def close(ticket: Ticket, cause: str, reason: Ticket.ClosedFor, now: datetime) -> None:
+    """Resolved by Deskhand, so the customer can open it again."""
+    change(ticket, cause, now, status=Ticket.Status.RESOLVED, closed_for=reason)
+
+
+def set_tags(ticket: Ticket, by: Cause, tags: Iterable[Tag]) -> None:
+    old = ", ".join(map(str, ticket.tags.all()))
+    ticket.tags.set(tags)
+    if (new := ", ".join(map(str, ticket.tags.all()))) != old:
+        note(ticket, by, TicketEvent.Kind.CHANGED, field="tags", old=old, new=new)
+
+
+def note(ticket: Ticket, by: Cause, kind: TicketEvent.Kind, **fields: str) -> None:
+    who = {"cause": by[:200]} if isinstance(by, str) else {"staff": by}
+    ticket.history.create(kind=kind, **who, **fields)
+
+
+@transaction.atomic
+def await_staff(ticket: Ticket, by: Cause, now: datetime | None = None) -> None:
+    """Staff owe an answer again."""
+    change(ticket, by, now, status=Ticket.Status.OPEN)
+    due.start(ticket, now or timezone.now())
+    ticket.save()
+
+
+@transaction.atomic
+def mark_answered(ticket: Ticket) -> None:
+    locked = lock(ticket.pk)
+    due.stop(locked)
+    locked.draft = ""
+    locked.save()
+
+
+def _follow_status(ticket: Ticket, now: datetime) -> None:
+    match ticket.status:
+        case Ticket.Status.OPEN:
+            due.start(ticket, now)
+        case Ticket.Status.WAITING:
+            due.pause(ticket, now)
+        case Ticket.Status.RESOLVED:
+            due.stop(ticket)
+            ticket.draft = ""
+
+
+def _save(ticket: Ticket) -> None:
+    try:
+        with transaction.atomic():
+            ticket.save()
+    except IntegrityError as error:
+        raise AlreadyOpen(f"{ticket.order} already has an open ticket in this category.") from error
+
+
+def _shown(ticket: Ticket, name: str) -> str:
+    label = getattr(ticket, f"get_{name}_display", None)
+    return str(label() if label else getattr(ticket, name) or "")
