@@ -8,6 +8,7 @@ from django.conf import settings
 from django.utils import timezone, translation
 
 from agent import budget, runs
+from agent.core import current
 from agent.core.codec import load
 from agent.core.facts import CodeSent, Principal
 from agent.core.goal import Goal
@@ -39,19 +40,23 @@ def work(run_id: UUID | str, stop: Stop | None = None) -> None:
         return
     if run.attempts > CRASHES_IN_A_ROW:
         stop = Stop.CRASHES
+    logged_as = current.run_id.set(str(run.pk))
     try:
         loop, state = _assemble(run, stop), _recover(run, stop)
         with translation.override(state.goal.language):
             state = loop.run(state)
+        log.info("Finished in %d steps, with %d tokens.", len(state.steps), state.tokens)
         if state.facts(CodeSent):
             outbox.deliver_due()  # the customer is waiting for it
     except Fenced:
-        log.info("%s is no longer this worker's.", run)
+        log.info("The run is no longer this worker's.")
     except Exception:
-        log.exception("%s crashed. It will be tried again.", run)
+        log.exception("The run crashed. It will be tried again.")
         Run.objects.filter(pk=run.pk, lease_token=run.lease_token).update(
             lease_until=timezone.now()
         )
+    finally:
+        current.run_id.reset(logged_as)
 
 
 def _assemble(run: Run, stop: Stop | None) -> Loop:

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Min, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone, translation
 
 from agent.core.codec import dump
@@ -20,6 +21,8 @@ from orders.numbers import plain
 from tickets import services
 from tickets.hours import next_opening
 from tickets.models import Conversation, DeskSettings, Message
+
+UNHELD_SINCE = Coalesce("lease_until", "created_at")
 
 
 @transaction.atomic
@@ -100,6 +103,12 @@ def unheld() -> QuerySet[Run]:
     """Unfinished runs with no live lease."""
     expired = Q(lease_until=None) | Q(lease_until__lt=timezone.now())
     return Run.objects.filter(expired, outcome=Outcome.RUNNING)
+
+
+def longest_wait(waiting: QuerySet[Run]) -> int:
+    """In seconds, among some of the `unheld` runs."""
+    since = waiting.aggregate(since=Min(UNHELD_SINCE))["since"]
+    return max(0, int((timezone.now() - since).total_seconds())) if since else 0
 
 
 def claim(run_id: uuid.UUID | str) -> Run | None:

@@ -5,7 +5,6 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db.models import QuerySet
-from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from agent import runner, runs
@@ -15,8 +14,7 @@ from agent.models import Run
 
 def abandoned() -> QuerySet[Run]:
     too_long_ago = timezone.now() - timedelta(seconds=settings.DESKHAND_WORKER_WAIT_SECONDS)
-    unheld = runs.unheld().alias(unheld_since=Coalesce("lease_until", "created_at"))
-    return unheld.filter(unheld_since__lt=too_long_ago)
+    return runs.unheld().alias(unheld_since=runs.UNHELD_SINCE).filter(unheld_since__lt=too_long_ago)
 
 
 def rescue(conversation_id: UUID) -> None:

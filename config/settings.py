@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import environ
 
 from config import environment as env
-from config import theme
+from config import logs, theme
 
 # Deskhand
 
@@ -17,13 +17,16 @@ DATA_DIR = env.folder(
     Path(env.text("DESKHAND_DATA_DIR", str(_default_data))).expanduser().resolve()
 )
 
+DESKHAND_PRODUCTION = env.switch("DESKHAND_PRODUCTION", "off")
 DESKHAND_DEMO = env.switch("DESKHAND_DEMO", "off")
 DESKHAND_API_KEY = env.text("DESKHAND_API_KEY")
+DESKHAND_METRICS_KEY = env.text("DESKHAND_METRICS_KEY")
 DESKHAND_LOGIN_SECRET = env.text("DESKHAND_LOGIN_SECRET")
 DESKHAND_PUBLIC_URL = (
     env.url("DESKHAND_PUBLIC_URL", ["http", "https"]) or "http://127.0.0.1:8000"
 ).rstrip("/")
 DESKHAND_PROXIES = env.count("DESKHAND_PROXIES", 0, least=0)
+DESKHAND_WORKER_THREADS = env.count("DESKHAND_WORKER_THREADS", 128)
 DESKHAND_WORKER_WAIT_SECONDS = env.count("DESKHAND_WORKER_WAIT_SECONDS", 20)
 DESKHAND_PLAYBOOKS = env.switch("DESKHAND_PLAYBOOKS", "on")
 DESKHAND_ENCODER = env.switch("DESKHAND_ENCODER", "on")
@@ -59,9 +62,16 @@ DESKHAND_WEATHER_URL = (
 
 SECRET_KEY = env.text("DESKHAND_SECRET_KEY") or env.kept_secret(DATA_DIR / "secret-key")
 DEBUG = env.switch("DESKHAND_DEBUG", "off")
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", *env.listed("DESKHAND_HOSTS")]
+_public_host = urlsplit(DESKHAND_PUBLIC_URL).hostname or ""
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", _public_host, *env.listed("DESKHAND_HOSTS")]
 if DESKHAND_PROXIES:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+if DESKHAND_PRODUCTION:
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = ["^(healthz|readyz|metrics)$"]  # asked from inside, with no proxy
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # HSTS for subdomains and its preload list would bind the shop's other sites too.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 ROOT_URLCONF = "config.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = env.text("DESKHAND_TIME_ZONE", "UTC")
@@ -147,14 +157,8 @@ AXES_ENABLE_ADMIN = False
 
 UNFOLD = theme.UNFOLD
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
-}
+_log = env.choice("DESKHAND_LOG", ["text", "json"], "json" if DESKHAND_PRODUCTION else "text")
+LOGGING = logs.configuration(as_json=_log == "json")
 
 # Mail
 
@@ -215,10 +219,8 @@ CELERY_IMPORTS = [
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost wake-up
 CELERY_WORKER_POOL = "threads"
-CELERY_WORKER_CONCURRENCY = env.count("DESKHAND_WORKER_THREADS", 32)
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
 _SECONDS_BETWEEN = {
     "agent.tasks.sweep": 3,

@@ -1,9 +1,8 @@
-"""Keeps the web server, the Celery worker and beat running, and stops them together."""
+"""Keeps the web server, the Celery workers and beat running, and stops them together."""
 
 import logging
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -22,13 +21,11 @@ class StartupFailed(Exception):
 @dataclass
 class Process:
     name: str
-    arguments: list[str]
+    command: list[str]
     environment: Mapping[str, str]
 
     def start(self) -> None:
-        # -P keeps a `config` folder in the working directory from shadowing ours.
-        command = [sys.executable, "-P", "-m", *self.arguments]
-        self.child = subprocess.Popen(command, env=self.environment, stdin=subprocess.DEVNULL)
+        self.child = subprocess.Popen(self.command, env=self.environment, stdin=subprocess.DEVNULL)
         self.started = time.monotonic()
 
     def revive(self) -> None:
@@ -36,22 +33,11 @@ class Process:
         if status is None:
             return
         if status > 0 and time.monotonic() - self.started < STARTUP_SECONDS:
-            raise StartupFailed(f"The {self.name} stopped as it started, with status {status}.")
-        log.warning("The %s stopped with status %s. Starting it again.", self.name, status)
+            raise StartupFailed(
+                f"The {self.name} process stopped as it started, with status {status}."
+            )
+        log.warning("The %s process stopped with status %s. Starting it again.", self.name, status)
         self.start()
-
-
-def processes(port: int, environment: Mapping[str, str]) -> list[Process]:
-    web = ["gunicorn", "config.wsgi", f"--bind=127.0.0.1:{port}", "--threads=8"]
-    web += ["--log-level=warning", "--graceful-timeout=3", "--no-control-socket"]
-    celery = ["celery", "--app=config", "--quiet"]
-    worker = [*celery, "worker", "--without-mingle", "--without-gossip"]
-    return [
-        Process("web server", web, environment),
-        Process("chat worker", [*worker, "--queues=chat"], environment),
-        Process("background worker", [*worker, "--queues=background", "-c8"], environment),
-        Process("scheduler", [*celery, "beat"], environment),
-    ]
 
 
 def supervise(team: list[Process], announce_if_ready: Callable[[], bool]) -> None:

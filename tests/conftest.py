@@ -67,8 +67,8 @@ def real_encoder():
 
 @pytest.fixture(scope="session")
 def postgresql():
-    with servers.postgresql_server() as url:
-        yield url
+    with servers.postgresql_server() as server:
+        yield server.url
 
 
 @pytest.fixture
@@ -81,5 +81,5 @@ def database_url(postgresql):
 
 @pytest.fixture
 def redis_url():
-    with servers.redis_server(servers.free_port()) as url:
-        yield url
+    with servers.redis_server(servers.free_port()) as server:
+        yield server.url

@@ -3,21 +3,13 @@
 import os
 import signal
 import socket
-import subprocess
-import sys
 
 import pytest
 
 from tests.support import servers
 from tests.support.api import answered, api, send
 from tests.support.model import Raw, call, chat
-from tests.support.servers import ROOT, deskhand, eventually
-
-
-def manage(tmp_path, *arguments, **settings):
-    command = [sys.executable, ROOT / "manage.py", *arguments]
-    env = servers.environment(tmp_path, **settings)
-    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=60)
+from tests.support.servers import deskhand, eventually, manage
 
 
 def test_ctrl_c_stops_everything_and_a_second_start_keeps_the_data(tmp_path):

@@ -1,4 +1,4 @@
-"""A client of a running server, whose API key is `key`."""
+"""A client of a running server."""
 
 import json
 import uuid
@@ -8,7 +8,7 @@ from tests.support.servers import eventually
 
 
 def api(server, path, **body):
-    headers = {"Authorization": "Bearer key", "Content-Type": "application/json"}
+    headers = {**server.headers, "Content-Type": "application/json"}
     data = json.dumps(body).encode() if body else None
     with urlopen(Request(f"{server.url}/api/v1/conversations{path}", data, headers)) as response:
         return json.load(response)

@@ -35,11 +35,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def eventually(condition, seconds=60):
+def eventually(condition, seconds=60, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"still waiting for {condition}"
-        time.sleep(0.05)
+        time.sleep(pause)
     return result
 
 
@@ -48,30 +48,45 @@ def listens(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-@contextmanager
-def running(command, stop=signal.SIGTERM, **options):
-    options.setdefault("stdout", subprocess.DEVNULL)
-    with subprocess.Popen(command, start_new_session=True, **options) as process:
+class Service:
+    """A process that can be stopped, killed and started again. `with` runs it."""
+
+    def __init__(self, command, ready=lambda: True, stop=signal.SIGTERM, url="", **options):
+        self.command, self.ready, self.stop_signal, self.url = command, ready, stop, url
+        self.options = {"stdout": subprocess.DEVNULL, "start_new_session": True, **options}
+
+    def __enter__(self):
         try:
-            yield process
-        finally:
-            process.send_signal(stop)
+            self.start()
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def start(self):
+        self.process = subprocess.Popen(self.command, **self.options)
+        eventually(self.ready)
+
+    def stop(self, how=None):
+        with self.process:
+            self.process.send_signal(how or self.stop_signal)
             with suppress(subprocess.TimeoutExpired):
-                process.wait(20)
+                self.process.wait(20)
             with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+                os.killpg(self.process.pid, signal.SIGKILL)
 
 
-@contextmanager
 def redis_server(port):
     command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with running(command):
-        eventually(lambda: listens(port))
-        yield f"redis://127.0.0.1:{port}/0"
+    return Service(command, lambda: listens(port), url=f"redis://127.0.0.1:{port}/0")
 
 
 @contextmanager
-def postgresql_server():
+def postgresql_server(durable=False):
+    """Unless it is to be `durable`, it does not wait for the disk."""
     initdb = Path(program("initdb", also_in=Path("/usr/lib/postgresql").glob("*/bin"))).resolve()
     user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
     port = free_port()
@@ -87,19 +102,10 @@ def postgresql_server():
         quietly = {"user": user, "cwd": data, "stderr": subprocess.DEVNULL}
         create = [initdb, "-D", data, "-U", "deskhand", "-A", "trust", "-E", "UTF8", "--no-sync"]
         subprocess.run([*create, "--locale=C"], check=True, stdout=subprocess.DEVNULL, **quietly)
-        start = [
-            initdb.with_name("postgres"),
-            "-D",
-            data,
-            "-h127.0.0.1",
-            f"-p{port}",
-            "-k",
-            "",
-            "-F",
-        ]
-        with running(start, stop=signal.SIGINT, **quietly):
-            eventually(accepts)
-            yield url
+        start = [initdb.with_name("postgres"), "-D", data, "-h127.0.0.1", f"-p{port}", "-k", ""]
+        start += [] if durable else ["-F"]
+        with Service(start, accepts, signal.SIGINT, url, **quietly) as service:
+            yield service
 
 
 def environment(data_dir, **settings):
@@ -112,8 +118,16 @@ def environment(data_dir, **settings):
     }
 
 
+def manage(data_dir, *arguments, **settings):
+    command = [sys.executable, ROOT / "manage.py", *arguments]
+    env = environment(data_dir, **settings)
+    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=600)
+
+
 class Deskhand:
     """`serve --demo`, as a newcomer starts it."""
+
+    headers = {"Authorization": "Bearer key"}
 
     def __init__(self, process, output):
         self.process, self.output = process, output
@@ -143,6 +157,6 @@ def deskhand(folder, command=(sys.executable, ROOT / "manage.py"), **settings):
     env = environment(folder / "data", **settings)
     with (
         output.open("w") as log,
-        running(serve, stdout=log, stderr=log, env=env, cwd=folder) as process,
+        Service(serve, stdout=log, stderr=log, env=env, cwd=folder) as service,
     ):
-        yield Deskhand(process, output)
+        yield Deskhand(service.process, output)

@@ -11,7 +11,7 @@ from urllib.parse import parse_qs, urlsplit
 import jwt
 
 from tests.support.model import ScriptedModel
-from tests.support.servers import ROOT, deskhand, environment, running
+from tests.support.servers import ROOT, Service, deskhand, environment
 
 SECRET = "a login secret of at least 32 bytes"
 PAGE = """<!doctype html><html lang="en"><title>Shop</title>
@@ -92,10 +92,10 @@ def two_sites(folder):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with (
         deskhand(folder, **settings) as server,
-        running(shell, env=environment(folder / "data"), **pipes) as backstage,
+        Service(shell, env=environment(folder / "data"), **pipes) as shell_service,
         ThreadingHTTPServer(("127.0.0.1", 0), ShopPage) as shop,
     ):
         threading.Thread(target=shop.serve_forever, args=[0.01], daemon=True).start()
-        yield Sites(server, model, backstage, shop)
+        yield Sites(server, model, shell_service.process, shop)
         shop.shutdown()
     model.close()

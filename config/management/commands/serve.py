@@ -1,8 +1,6 @@
-import os
 import socket
 from contextlib import closing
 from http.client import HTTPConnection
-from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -11,39 +9,49 @@ from django.core.management import BaseCommand, CommandError, CommandParser, cal
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-import config
+from config import processes, production
 from config.environment import kept_secret
-from config.supervisor import StartupFailed, processes, supervise
+from config.production import DEMO_LOGIN
+from config.supervisor import Process, StartupFailed, supervise
 from orders.demo import load_demo_shop
 from tickets.articles.demo import load_demo_articles
-
-DEMO_LOGIN = "demo"
+from tickets.automation.demo import load_demo_desk
 
 
 class Command(BaseCommand):
-    help = "Migrate, then run the web server, a Celery worker and beat on 127.0.0.1 until stopped."
+    help = (
+        "Migrate, then run the web server, the Celery workers and beat on 127.0.0.1 until stopped."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--demo", action="store_true", help="load a demo shop and staff login")
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, *, demo: bool, port: int, **options: Any) -> None:
+        if demo and settings.DESKHAND_PRODUCTION:
+            raise CommandError("--demo adds a login and invented orders. Not in production.")
         require_free(port)
         try:
             call_command("migrate", interactive=False, verbosity=0)
         except OperationalError as error:
             raise CommandError(f"Cannot open the database: {error}") from error
-        environment = {**os.environ, "PYTHONPATH": import_path()}
+        environment = processes.environment()
         environment.setdefault("DESKHAND_PUBLIC_URL", f"http://127.0.0.1:{port}")
         login = "create a login with the createsuperuser command"
         if demo:
             load_demo_shop(timezone.now())
             load_demo_articles()
+            load_demo_desk()
             login = demo_login()
             environment["DESKHAND_DEMO"] = "on"
+        production.require_fit()
         connection.close()
+        team = [
+            Process(name, processes.command_line(name, f"127.0.0.1:{port}"), environment)
+            for name in processes.PROCESSES
+        ]
         try:
-            supervise(processes(port, environment), lambda: self.announce(port, login, demo))
+            supervise(team, lambda: self.announce(port, login, demo))
         except StartupFailed as error:
             raise CommandError(error) from error
 
@@ -63,11 +71,6 @@ class Command(BaseCommand):
         )
         self.stdout.flush()
         return True
-
-
-def import_path() -> str:
-    ours = str(Path(config.__file__).parent.parent)
-    return os.pathsep.join(filter(None, [ours, os.environ.get("PYTHONPATH")]))
 
 
 def require_free(port: int) -> None:

@@ -1,0 +1,181 @@
+"""The whole database and the uploads in one ZIP file, which either database can take back.
+
+It names the migrations that its rows fit, so a later release restores it and then migrates.
+"""
+
+import json
+import os
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from io import TextIOWrapper
+from itertools import islice
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from django.conf import settings
+from django.core.management.color import no_style
+from django.db import DataError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model
+from django.utils.duration import duration_iso_string
+
+FORMAT = 1
+MANIFEST, UPLOADS = "deskhand.json", "uploads/"
+BATCH = 1000
+MADE_BY_MIGRATE = ("django_", "auth_group", "auth_permission")  # table names begin so
+
+Migrations = list[tuple[str, str]]
+
+
+class Refused(Exception):
+    pass
+
+
+def back_up(path: Path) -> int:
+    """Safe while Deskhand runs. Returns the number of rows."""
+    loader = MigrationLoader(connection)
+    migrations = sorted(key for key in loader.applied_migrations if key in loader.graph.nodes)
+    if not migrations:
+        raise Refused("The database is empty. Check DATABASE_URL and DESKHAND_DATA_DIR.")
+    draft = path.with_name(f"{path.name}.partial")
+    try:
+        with (
+            os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file,
+            ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as archive,
+        ):
+            archive.writestr(MANIFEST, json.dumps({"format": FORMAT, "migrations": migrations}))
+            with _snapshot():
+                rows = sum(_dump(table, archive) for table in _tables(migrations))
+            for upload in filter(Path.is_file, sorted(settings.MEDIA_ROOT.rglob("*"))):
+                archive.write(upload, f"{UPLOADS}{upload.relative_to(settings.MEDIA_ROOT)}")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return rows
+
+
+def restore(path: Path) -> int:
+    """Into a database that holds nothing, all or nothing. Run `migrate` afterwards."""
+    with ZipFile(path) as archive:
+        migrations = _migrations_of(archive)
+        _require_empty()
+        _migrate_to(migrations)
+        tables = _tables(migrations)
+        with transaction.atomic(), connection.cursor() as cursor:
+            names = [table._meta.db_table for table in tables]
+            connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), names))
+            rows = sum(_load(table, archive) for table in tables)
+            for statement in connection.ops.sequence_reset_sql(no_style(), tables):
+                cursor.execute(statement)
+            _restore_uploads(archive)
+    return rows
+
+
+def _tables(migrations: Migrations) -> list[type[Model]]:
+    models = MigrationLoader(connection).project_state(migrations).apps
+    return [
+        each
+        for each in models.get_models(include_auto_created=True)
+        if not each._meta.proxy and each._meta.managed
+    ]
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """Every table as of one moment. On SQLite `atomic` would take the write lock and stop chat."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("BEGIN DEFERRED")
+            try:
+                yield
+            finally:
+                cursor.execute("ROLLBACK")
+        else:
+            with transaction.atomic():
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+                yield
+
+
+def _dump(table: type[Model], archive: ZipFile) -> int:
+    columns, count = [field.attname for field in table._meta.concrete_fields], 0
+    entry = archive.open(f"{table._meta.db_table}.jsonl", "w", force_zip64=True)
+    with TextIOWrapper(entry, "utf-8") as lines:
+        lines.write(json.dumps(columns) + "\n")
+        for row in table._base_manager.order_by("pk").values_list(*columns).iterator(BATCH):
+            lines.write(json.dumps(row, default=_as_text) + "\n")
+            count += 1
+    return count
+
+
+def _as_text(value: object) -> str:
+    """As the field's own `to_python` reads it back."""
+    if isinstance(value, bytes | memoryview):
+        return b64encode(value).decode()
+    return duration_iso_string(value) if isinstance(value, timedelta) else str(value)
+
+
+def _load(table: type[Model], archive: ZipFile) -> int:
+    """In plain SQL, since saving a model would set its "last edited" times anew."""
+    name, quote, count = table._meta.db_table, connection.ops.quote_name, 0
+    by_name = {field.attname: field for field in table._meta.concrete_fields}
+    with archive.open(f"{name}.jsonl") as lines, connection.cursor() as cursor:
+        fields = [by_name[column] for column in json.loads(next(lines))]
+        columns = ", ".join(quote(str(field.column)) for field in fields)
+        insert = f"INSERT INTO {quote(name)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+        while batch := [json.loads(line) for line in islice(lines, BATCH)]:
+            rows = [
+                [
+                    field.get_db_prep_save(field.to_python(value), connection)
+                    for field, value in zip(fields, row, strict=True)
+                ]
+                for row in batch
+            ]
+            try:
+                cursor.executemany(insert, rows)
+            except DataError as error:
+                raise Refused(f"This database cannot hold a row of {name}: {error}") from error
+            count += len(rows)
+    return count
+
+
+def _migrations_of(archive: ZipFile) -> Migrations:
+    if MANIFEST not in archive.namelist():
+        raise Refused("This is not a Deskhand backup.")
+    manifest = json.loads(archive.read(MANIFEST))
+    migrations = [(app, name) for app, name in manifest["migrations"]]
+    if manifest["format"] > FORMAT or set(migrations) - set(MigrationLoader(None).graph.nodes):
+        raise Refused("This backup was made by a newer Deskhand. Upgrade first.")
+    return migrations
+
+
+def _require_empty() -> None:
+    with connection.cursor() as cursor:
+        for name in connection.introspection.table_names():
+            cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(name)} LIMIT 1")
+            if cursor.fetchone() and not name.startswith(MADE_BY_MIGRATE):
+                raise Refused(f"The database already holds data (in {name}). Use an empty one.")
+
+
+def _migrate_to(migrations: Migrations) -> None:
+    loader = MigrationLoader(connection)
+    if set(loader.applied_migrations) - set(migrations):
+        MigrationExecutor(connection).migrate([(app, None) for app in loader.migrated_apps])
+    latest = [
+        key
+        for key in migrations
+        if not any(
+            child.key in migrations and child.key[0] == key[0]
+            for child in loader.graph.node_map[key].children
+        )
+    ]
+    MigrationExecutor(connection).migrate(latest)
+
+
+def _restore_uploads(archive: ZipFile) -> None:
+    for entry in archive.infolist():
+        if entry.filename.startswith(UPLOADS) and not entry.is_dir():
+            entry.filename = entry.filename.removeprefix(UPLOADS)
+            archive.extract(entry, settings.MEDIA_ROOT)  # which keeps any name inside the folder

@@ -1,0 +1,10 @@
+"""Gunicorn's settings. WEB_CONCURRENCY, which it reads itself, is the number of processes."""
+
+from config.settings import LOGGING
+
+threads = 8
+graceful_timeout = 3
+keepalive = 20  # longer than an idle chat's pause between polls
+worker_connections = 4000
+control_socket_disable = True
+logconfig_dict = LOGGING

@@ -1,0 +1,104 @@
+"""What a load balancer, a monitor and Prometheus ask."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from secrets import compare_digest
+
+from django.apps import apps
+from django.conf import settings
+from django.db import DatabaseError, connection
+from django.db.models import Count, Sum
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from agent import runs
+from agent.core.steps import Outcome
+from agent.models import Run
+from orders.models import Errand, Outage
+from tickets.inbox.queues import needs_person
+from tickets.models import Conversation, Ticket
+
+NO_DATABASE = "The database does not answer."
+WINDOW = timedelta(minutes=5)
+
+
+@never_cache
+def healthz(request: HttpRequest) -> HttpResponse:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except DatabaseError:
+        return HttpResponse(NO_DATABASE, status=503, content_type="text/plain")
+    return HttpResponse("ok", content_type="text/plain")
+
+
+@never_cache
+def readyz(request: HttpRequest) -> HttpResponse:
+    """A worker can look alive and take nothing, so this goes by how long work has waited."""
+    try:
+        waits = _longest_waits()
+    except DatabaseError:
+        return JsonResponse({"ready": False, "cause": NO_DATABASE}, status=503)
+    answer = {"ready": True, "oldest_waiting_run_seconds": waits}
+    if waits["chat"] <= settings.DESKHAND_WORKER_WAIT_SECONDS:
+        return JsonResponse(answer)
+    return JsonResponse({**answer, "ready": False, "cause": "No worker takes chats."}, status=503)
+
+
+@never_cache
+def metrics(request: HttpRequest) -> HttpResponse:
+    key, sent = settings.DESKHAND_METRICS_KEY, request.headers.get("Authorization", "")
+    if not (key and compare_digest(sent.encode(), f"Bearer {key}".encode())):
+        refusal = "Send DESKHAND_METRICS_KEY as a bearer token. With none set, this is closed."
+        return HttpResponse(refusal, status=401, content_type="text/plain")
+    return HttpResponse(generate_latest(Records()), content_type=CONTENT_TYPE_LATEST)
+
+
+class Records(Collector):
+    """Read from the database, so that every web process gives the figures of the whole desk."""
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        now = timezone.now()
+        recent = Run.objects.filter(created_at__gte=now - WINDOW).order_by()
+        outcomes = dict(recent.values_list("outcome").annotate(Count("pk")))
+        tokens = recent.aggregate(
+            input=Sum("input_tokens", default=0), output=Sum("output_tokens", default=0)
+        )
+        tickets = {
+            "unresolved": Ticket.objects.unresolved().count(),
+            "overdue": Ticket.objects.filter(due_at__lt=now).count(),
+        }
+        errands = {
+            model._meta.label: model._default_manager.exclude(due_at=None).count()
+            for model in apps.get_models()
+            if issubclass(model, Errand)
+        }
+        waiting = {"person": Conversation.objects.filter(needs_person()).count()}
+        failing = dict.fromkeys(Outage.objects.values_list("source", flat=True), 1)
+        by_outcome = {outcome.value: outcomes.get(outcome, 0) for outcome in Outcome}
+        yield _gauge("oldest_waiting_run_seconds", "With no worker", "queue", _longest_waits())
+        yield _gauge("recent_runs", "Begun in the last 5 minutes", "outcome", by_outcome)
+        yield _gauge("recent_tokens", "Of those runs", "direction", tokens)
+        yield _gauge("waiting_conversations", "In the inbox's queue", "for", waiting)
+        yield _gauge("tickets", "Tickets", "state", tickets)
+        yield _gauge("waiting_errands", "Mail, webhooks and the like, not done", "kind", errands)
+        yield _gauge("outage", "1 while something outside is failing", "source", failing)
+
+
+def _gauge(name: str, meaning: str, label: str, values: dict[str, int]) -> GaugeMetricFamily:
+    gauge = GaugeMetricFamily(f"deskhand_{name}", meaning, labels=[label])
+    for kind, value in values.items():
+        gauge.add_metric([kind], value)
+    return gauge
+
+
+def _longest_waits() -> dict[str, int]:
+    waiting = runs.unheld()
+    return {
+        "chat": runs.longest_wait(waiting.exclude(conversation=None)),
+        "background": runs.longest_wait(waiting.filter(conversation=None)),
+    }

@@ -1,0 +1,62 @@
+"""Log lines, as text or JSON. Each names the run that it belongs to, and none holds a secret."""
+
+import json
+import logging
+import os
+import re
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any
+
+from agent.core.current import run_id
+
+SECRET_NAME = re.compile("KEY|SECRET|PASSWORD|TOKEN(?!S)")
+SHORTEST_SECRET = 8  # anything shorter would blot out ordinary words
+PASSWORD_IN_URL = re.compile(r"(?<=://)([^\s:/@]*):[^\s/]+@")
+
+
+class TextFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        run = f" (run {run_id.get()})" if run_id.get() else ""
+        return f"{self.formatTime(record)} {record.levelname} {record.name}{run}: {_said(record)}"
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname,
+            "logger": record.name,
+            "run": run_id.get(),
+            "message": _said(record),
+        }
+        return json.dumps(line)
+
+
+def configuration(as_json: bool) -> dict[str, Any]:
+    return {
+        "version": 1,
+        "disable_existing_loggers": False,
+        "formatters": {"line": {"()": JsonFormatter if as_json else TextFormatter}},
+        "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+        "root": {"handlers": ["stderr"], "level": "WARNING"},
+        "loggers": {
+            "django.request": {"level": "ERROR"},
+            "gunicorn.error": {"level": "WARNING", "propagate": True},
+            "agent.runner": {"level": "INFO" if as_json else "WARNING"},
+        },
+    }
+
+
+def _said(record: logging.LogRecord) -> str:
+    """With its traceback, if it has one."""
+    text = PASSWORD_IN_URL.sub(r"\1:[hidden]@", logging.Formatter().format(record))
+    for secret in _secrets():
+        text = text.replace(secret, "[hidden]")
+    return text
+
+
+@cache
+def _secrets() -> list[str]:
+    values = (value.strip() for name, value in os.environ.items() if SECRET_NAME.search(name))
+    return sorted((value for value in values if len(value) >= SHORTEST_SECRET), key=len)[::-1]

@@ -1,0 +1,25 @@
+import zlib
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+
+from config import backups
+
+
+class Command(BaseCommand):
+    help = "Load a backup into an empty database, SQLite or PostgreSQL, and migrate it."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path)
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        try:
+            rows = backups.restore(file)
+        except (BadZipFile, zlib.error) as error:
+            raise CommandError(f"{file} is damaged, or is no backup: {error}.") from error
+        except (backups.Refused, OSError) as error:
+            raise CommandError(f"Nothing was restored. {error}") from error
+        call_command("migrate", interactive=False, verbosity=0)
+        self.stdout.write(f"Restored {rows:,} rows from {file}.")

@@ -1,0 +1,27 @@
+import os
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError
+
+from config import production
+from config.management.commands.migrate import is_fully_migrated
+from config.processes import PROCESSES, command_line, environment
+
+
+class Command(BaseCommand):
+    help = "Run one of Deskhand's processes in the foreground, for a container or a service unit."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("process", choices=PROCESSES)
+        parser.add_argument("--bind", default="127.0.0.1:8000", help="for web; default %(default)s")
+
+    def handle(self, *, process: str, bind: str, **options: Any) -> None:
+        try:
+            if not is_fully_migrated():
+                raise CommandError("The database is not up to date. Run the migrate command first.")
+            production.require_fit()
+        except OperationalError as error:
+            raise CommandError(f"Cannot open the database: {error}") from error
+        command = command_line(process, bind)
+        os.execve(command[0], command, environment())

@@ -1,0 +1,61 @@
+import json
+import logging
+import sys
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from agent.core import current
+from config import logs
+from orders.models import Outage
+from tests.support.automation import work_off
+from tests.support.shop import Chat, ask
+
+pytestmark = pytest.mark.usefixtures("shop", "clock")
+
+
+@pytest.mark.both_databases
+def test_readiness_goes_by_the_oldest_waiting_run(client, clock):
+    Chat().write("Hello")
+    clock(seconds=20)
+    assert client.get("/readyz").status_code == 200
+    clock(seconds=1)
+    late = client.get("/readyz")
+    assert (late.status_code, late.json()["oldest_waiting_run_seconds"]["chat"]) == (503, 21)
+    work_off()
+    assert client.get("/readyz").status_code == 200
+
+
+@pytest.mark.parametrize(("key", "sent"), [("", "Bearer "), ("right", "Bearer é"), ("right", "")])
+def test_metrics_are_closed_without_their_key(client, settings, key, sent):
+    settings.DESKHAND_METRICS_KEY = key
+    assert client.get("/metrics", headers={"Authorization": sent}).status_code == 401
+
+
+def test_metrics_give_the_state_of_the_desk(client, settings):
+    settings.DESKHAND_METRICS_KEY = "right"
+    ask("I want a person")
+    Outage.report('The "main"\nstore', "Refused")
+    page = client.get("/metrics", headers={"Authorization": "Bearer right"}).text
+    samples = {
+        (sample.name.removeprefix("deskhand_"), *sample.labels.values()): sample.value
+        for family in text_string_to_metric_families(page)
+        for sample in family.samples
+    }
+    assert samples["recent_runs", "handed_off"] == samples["tickets", "unresolved"] == 1
+    assert samples["waiting_conversations", "person"] == samples["outage", 'The "main"\nstore'] == 1
+    assert samples["recent_runs", "answered"] == samples["tickets", "overdue"] == 0
+
+
+def test_a_log_line_names_its_run_and_holds_no_secret(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-very-secret")
+    logs._secrets.cache_clear()
+    try:
+        raise OSError("redis://:hunter2@redis/0 refused sk-very-secret")
+    except OSError:
+        record = logging.makeLogRecord({"msg": "Two\nlines", "exc_info": sys.exc_info()})
+    token = current.run_id.set("abc")
+    lines = [formatter.format(record) for formatter in (logs.JsonFormatter(), logs.TextFormatter())]
+    current.run_id.reset(token)
+    assert (json.loads(lines[0])["run"], "\n" in lines[0]) == ("abc", False)
+    assert all("redis://:[hidden]@redis/0 refused [hidden]" in line for line in lines)
