@@ -44,7 +44,7 @@ def clash(change: OrderChange) -> Rule | None:
     """Whether the order's other changes leave room for this one."""
     others = change.order.changes.filter(kind=change.kind).exclude(pk=change.pk)
     if change.kind != ChangeKind.RETURN:
-        waiting = others.filter(status=ChangeStatus.REQUESTED).exists()
+        waiting = others.filter(status__in=ChangeStatus.waiting()).exists()
         return Rule.ALREADY_REQUESTED if waiting else None
     left = Counter[tuple[str, str]]()
     for item in change.order.items.all():

@@ -69,11 +69,18 @@ class ChangeKind(StrEnum):
 class ChangeStatus(StrEnum):
     PROPOSED = auto()  # waits for the customer's yes
     REQUESTED = auto()  # confirmed, and waits for staff
+    SENDING = auto()  # approved, and on its way to the order's store
+    TO_MAKE = auto()  # approved, and waits for staff to make it in the order's store
     DONE = auto()  # for a return: accepted. The refund is a record of its own
     DECLINED = auto()  # by staff
     STOPPED = auto()  # the order changed first, so the policy no longer allows it
     WITHDRAWN = auto()  # by the customer, or by a newer proposal
     EXPIRED = auto()
+
+    @classmethod
+    def waiting(cls) -> tuple["ChangeStatus", ...]:
+        """To the customer, each of these is "requested"."""
+        return cls.REQUESTED, cls.SENDING, cls.TO_MAKE
 
 
 class Rule(StrEnum):

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from orders import changes
 from orders.models import OrderChange, address_line
-from orders.statuses import ChangeKind
+from orders.statuses import ChangeKind, ChangeStatus
 from tickets import services
 from tickets.models import Conversation, Ticket
 
@@ -18,11 +18,15 @@ LEFT_TO_DO = {
     ChangeKind.ADDRESS: "See that whoever packs it has the new address.",
     ChangeKind.RETURN: "Tell the customer how to send it back.",
 }
+IN_THE_STORE = {
+    ChangeKind.CANCELLATION: "Cancel it in {store}, and refund it if it was paid for.",
+    ChangeKind.ADDRESS: "Enter the new address in {store}.",
+}
 
 
 def answer(locked: Conversation, key: UUID, *, agreed: bool, now: datetime) -> OrderChange:
-    change, made = changes.answer(key, agreed=agreed, now=now)
-    if made:
+    change, leaves_work = changes.answer(key, agreed=agreed, now=now)
+    if leaves_work:
         _follow_up(locked, change)
     return change
 
@@ -30,12 +34,35 @@ def answer(locked: Conversation, key: UUID, *, agreed: bool, now: datetime) -> O
 @transaction.atomic
 def decide(change: OrderChange, staff: User, *, approved: bool, note: str = "") -> OrderChange:
     locked = services.lock(change.origin)  # before the order's lock, as a run takes them
-    change, made = changes.decide(
+    change, leaves_work = changes.decide(
         change.pk, staff, approved=approved, note=note, now=timezone.now()
     )
-    if made:
+    if leaves_work:
         _follow_up(locked, change)
     return change
+
+
+@transaction.atomic
+def follow_up(key: str) -> None:
+    """Open the ticket for a change that its store has made, refused or contradicted."""
+    change = OrderChange.objects.get(pk=key)
+    if change.status in changes.LEAVES_WORK:
+        _follow_up(services.lock(change.origin), change)
+
+
+def task(change: OrderChange) -> str:
+    """What staff have to do about a change that is agreed."""
+    kind = ChangeKind(change.kind)
+    if change.status == ChangeStatus.TO_MAKE:
+        failed = change.trouble and f"Deskhand could not make it. {change.trouble} "
+        to_do = IN_THE_STORE[kind].format(store=change.order.store or "the store")
+        return f"{change} is requested. {failed}{to_do} Then mark it made, under Approvals."
+    if change.trouble:
+        return (
+            f"{change}: the customer was told that this is done. {change.trouble} "
+            "Put it right, or tell them."
+        )
+    return f"{change} is agreed. {LEFT_TO_DO[kind]}"
 
 
 def details(change: OrderChange) -> str:
@@ -51,5 +78,5 @@ def details(change: OrderChange) -> str:
 
 
 def _follow_up(locked: Conversation, change: OrderChange) -> None:
-    issue = f"{change} is agreed. {LEFT_TO_DO[ChangeKind(change.kind)]} {details(change)}"
+    issue = f"{task(change)} {details(change)}"
     services.open_ticket(locked, issue, Ticket.Category.CHANGE, change.order)

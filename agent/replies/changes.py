@@ -45,6 +45,9 @@ def about_change(change: ChangeFact) -> str:
     match change.status:
         case ChangeStatus.PROPOSED:
             return _proposal(change)
+        case ChangeStatus.REQUESTED if change.awaits_store:
+            waiting = _("It isn't final yet, and we'll let you know.")
+            sentences = [REQUESTED[change.kind] % values, waiting]
         case ChangeStatus.REQUESTED:
             waiting = _("Our team has to approve it, and we'll let you know.")
             sentences = [REQUESTED[change.kind] % values, waiting]

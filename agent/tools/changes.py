@@ -40,6 +40,7 @@ STANDING = {
     ChangeStatus.WITHDRAWN: "was withdrawn",
     ChangeStatus.EXPIRED: "was not confirmed in time",
 }
+AWAITS_STORE = "is requested, and is not made in the store yet"
 
 
 def proposes(kind: ChangeKind) -> Callable[[Callable[..., Observation]], Tool]:
@@ -165,23 +166,27 @@ def item_facts(order: Order) -> tuple[ItemFact, ...]:
 
 
 def change_fact(change: OrderChange) -> ChangeFact:
+    """Until the order's store has an approved change, it is only requested."""
+    is_approved = change.status in (ChangeStatus.SENDING, ChangeStatus.TO_MAKE)
     return ChangeFact(
         key=str(change.pk),
         kind=ChangeKind(change.kind),
         order=change.order.number,
-        status=ChangeStatus(change.status),
+        status=ChangeStatus.REQUESTED if is_approved else ChangeStatus(change.status),
+        awaits_store=is_approved,
         currency=change.order.currency,
         amount=change.order.money(change.amount),
         address=address_line(change.address),
         items=tuple(load(ItemFact, item) for item in change.items),
         reason=change.reason,
         resolution=change.resolution,
-        note=change.note,
+        note="" if is_approved else change.note,
     )
 
 
 def change_summary(change: ChangeFact) -> str:
-    return f"The {NAMES[change.kind]} of order {change.order} {STANDING[change.status]}."
+    standing = AWAITS_STORE if change.awaits_store else STANDING[change.status]
+    return f"The {NAMES[change.kind]} of order {change.order} {standing}."
 
 
 def _found(change: OrderChange) -> Observation:

@@ -11,8 +11,11 @@ from orders.models import OrderChange
 from orders.statuses import ChangeStatus
 from tickets import approvals
 from tickets.inbox.actions import LONGEST_DECISION_NOTE, Refused
-from tickets.inbox.views import decide_as_posted
+from tickets.inbox.store_tasks import conclude
+from tickets.inbox.views import decide_as_posted, staff_of
 from tickets.services import BadMessage
+
+FOR_STAFF = (ChangeStatus.REQUESTED, ChangeStatus.TO_MAKE)
 
 
 @admin.register(OrderChange)
@@ -25,7 +28,7 @@ class OrderChangeAdmin(ModelAdmin):
     search_fields = ["order__number", "customer__email"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[OrderChange]:
-        waiting_first = Case(When(status=ChangeStatus.REQUESTED, then=0), default=1)
+        waiting_first = Case(When(status__in=FOR_STAFF, then=0), default=1)
         return OrderChange.objects.exclude(confirmed_at=None).order_by(
             waiting_first, "-confirmed_at"
         )
@@ -43,10 +46,11 @@ class OrderChangeAdmin(ModelAdmin):
             if not may_decide:
                 raise PermissionDenied
             try:
-                messages.info(request, decide_as_posted(request, change))
+                messages.info(request, _act(request, change))
                 return redirect("admin:orders_orderchange_changelist")
             except (Refused, BadMessage) as refusal:
                 messages.warning(request, str(refusal))
+        is_to_make = change.status == ChangeStatus.TO_MAKE
         context = {
             **self.admin_site.each_context(request),
             "title": str(change),
@@ -54,7 +58,10 @@ class OrderChangeAdmin(ModelAdmin):
             "original": change,
             "change": change,
             "details": approvals.details(change),
-            "may_decide": may_decide and change.status == ChangeStatus.REQUESTED,
+            "may_decide": may_decide and change.status in FOR_STAFF,
+            "task": approvals.task(change) if is_to_make or change.trouble else "",
+            "is_to_make": is_to_make,
+            "note": request.POST.get("note", change.note),
             "longest_note": LONGEST_DECISION_NOTE,
         }
         return render(request, "staff/approval.html", context)
@@ -64,3 +71,11 @@ class OrderChangeAdmin(ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False
+
+
+def _act(request: HttpRequest, change: OrderChange) -> str:
+    """A task has words of its own, so that a second click on Approve cannot mark it made."""
+    decision, note = request.POST.get("decision"), request.POST.get("note", "")
+    if decision in ("made", "not_made"):
+        return conclude(change, staff_of(request), made=decision == "made", note=note)
+    return decide_as_posted(request, change)

@@ -1,0 +1,54 @@
+"""What staff do to a connection."""
+
+from django.conf import settings
+from django.urls import reverse
+from django.utils import timezone
+
+from orders.models import Outage, Store
+from orders.remote import RemoteError
+from orders.stores import fields
+from orders.stores.platform import NotTaken
+from orders.stores.registry import platform_of
+
+NO_CREDENTIALS = "The store has no credentials, so only its webhooks can work."
+
+
+def test(store: Store) -> tuple[bool, str]:
+    """Whether it works, and what to tell staff."""
+    if not store.secret:
+        return False, NO_CREDENTIALS
+    platform = platform_of(store)
+    store.token = ""  # an old one would hide a wrong secret, and lack a new scope
+    try:
+        with fields.readable():
+            caveat = platform.check()
+    except (RemoteError, NotTaken) as fault:
+        return False, platform.describe(fault)
+    Outage.clear(store.api_source)
+    return True, f"The connection works. {caveat}".strip()
+
+
+def sync_soon(store: Store) -> tuple[bool, str]:
+    if not store.secret:
+        return False, NO_CREDENTIALS
+    store.set(sync_due_at=timezone.now())
+    return True, "A sync starts in a few seconds."
+
+
+def start_over(store: Store) -> None:
+    """New credentials may see more orders. A sync that is under way loses its lease."""
+    now = timezone.now()
+    store.set(token="", synced_at=None, sync_cursor="", sync_due_at=now, sync_lease_until=now)
+
+
+def faults(store: Store) -> list[Outage]:
+    return list(Outage.objects.filter(source__in=[store.api_source, store.webhook_source]))
+
+
+def clear_faults(store: Store) -> None:
+    for outage in faults(store):
+        Outage.clear(outage.source)
+
+
+def webhook_url(store: Store) -> str:
+    return settings.DESKHAND_PUBLIC_URL + reverse("store_webhook", args=[store.webhook_id])

@@ -1,0 +1,98 @@
+"""Saves what a store reports, whether a webhook, a sync or a read-back brought it."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.utils import timezone
+
+from orders.models import Order, Shipment, Store
+from orders.numbers import order_key, tracking_key
+from orders.records import OrderRecord, ShipmentRecord
+from orders.services import save_order, save_tracking
+from orders.stores import promises
+from orders.stores.platform import FulfilmentReport, Ignored, NotTaken, Report, TooEarly
+
+
+@transaction.atomic
+def take_order(store: Store, report: Report, read_at: datetime | None = None) -> str:
+    """`read_at` is when we asked the store. A webhook has none, as it may be hours old."""
+    record = report.record
+    known = _known(store, record)
+    if known and known.updated_at and record.updated_at and record.updated_at < known.updated_at:
+        raise Ignored(f"Order {known.number} has changed since this was sent.")
+    if known and known.key != order_key(record.number):
+        known.number = record.number  # plugins number an order after it is created
+        known.save()
+    save_order(record, store)
+    order = Order.objects.select_for_update().get(key=order_key(record.number))
+    for fulfilment in report.fulfilments:
+        _save_fulfilment(order, fulfilment)
+    promises.compare(order, record, read_at or record.updated_at or timezone.now())
+    _release_held(store, order)
+    return f"Order {order.number} {'updated' if known else 'added'}."
+
+
+@transaction.atomic
+def take_fulfilment(store: Store, order_id: str, report: FulfilmentReport) -> str:
+    order = _lock(store, order_id)
+    if not _save_fulfilment(order, report):
+        raise Ignored(f"This fulfilment of order {order.number} has changed since this was sent.")
+    promises.compare_parcels(order)
+    _release_held(store, order)
+    return f"Parcels of order {order.number} updated."
+
+
+@transaction.atomic
+def take_scan(store: Store, order_id: str, fulfilment_id: str, scan: ShipmentRecord) -> str:
+    order = _lock(store, order_id)
+    fulfilment = order.fulfilments.filter(external_id=fulfilment_id).first()
+    if fulfilment is None:
+        raise TooEarly(order_id, "fulfilment")
+    if len(fulfilment.parcels) > 1:
+        raise Ignored("The scan does not say which of the fulfilment's parcels it is about.")
+    shipment = order.shipments.filter(key__in=fulfilment.parcels).first()
+    if shipment is None:
+        raise Ignored("The scan's fulfilment was cancelled, or has no tracking number.")
+    save_tracking(shipment, scan)
+    return f"Scan added to order {order.number}."
+
+
+def _known(store: Store, record: OrderRecord) -> Order | None:
+    """Two orders with one number must not merge, or one customer would see the other's."""
+    locked = Order.objects.select_for_update()
+    same = locked.filter(store=store, external_id=record.external_id).first()
+    namesake = locked.filter(key=order_key(record.number)).first()
+    if namesake and namesake != same and (same or namesake.store_id):
+        source = namesake.store or "a file"
+        raise NotTaken(f"Another order, from {source}, has the number {record.number}.")
+    return same or namesake
+
+
+def _lock(store: Store, order_id: str) -> Order:
+    order = Order.objects.select_for_update().filter(store=store, external_id=order_id).first()
+    if order is None:
+        raise TooEarly(order_id, "order")
+    return order
+
+
+def _save_fulfilment(order: Order, report: FulfilmentReport) -> bool:
+    """False if a newer report is known. Parcels that no fulfilment named are left alone."""
+    fulfilment, _ = order.fulfilments.get_or_create(
+        external_id=report.id, defaults={"updated_at": report.updated_at}
+    )
+    if report.updated_at < fulfilment.updated_at:
+        return False
+    parcels = {tracking_key(parcel.tracking_number): parcel for parcel in report.parcels}
+    for key, parcel in parcels.items():
+        save_tracking(order.shipments.filter(key=key).first() or Shipment(order=order), parcel)
+    dropped = set(fulfilment.parcels)
+    fulfilment.updated_at, fulfilment.parcels = report.updated_at, list(parcels)
+    fulfilment.save()
+    for each in order.fulfilments.all():
+        dropped -= set(each.parcels)
+    order.shipments.filter(key__in=dropped).delete()
+    return True
+
+
+def _release_held(store: Store, order: Order) -> None:
+    store.updates.filter(waits_for=order.external_id).update(due_at=timezone.now(), attempts=0)

@@ -1,0 +1,133 @@
+"""What Deskhand needs of a kind of store, and the ways in which one can fail."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, ClassVar
+
+from orders import remote
+from orders.models import Store
+from orders.records import OrderRecord, ShipmentRecord
+
+SECONDS = 15
+THROTTLED_SECONDS = 30  # where the store does not say
+
+Payload = dict[str, Any]
+
+
+class Refused(remote.RemoteError):
+    """The store said no, and would say so again."""
+
+
+class Throttled(remote.RemoteError):
+    """The store did nothing, and asks us to wait."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__("The store is limiting our requests.")
+        self.seconds = seconds
+
+
+class NotTaken(Exception):
+    """Its text tells staff what is wrong with an order or a webhook."""
+
+
+class Ignored(Exception):
+    """Its text tells staff why Deskhand has no use for an order or a webhook."""
+
+
+class TooEarly(Exception):
+    """A webhook that overtook the order or the fulfilment that it is about."""
+
+    def __init__(self, order_id: str, missing: str) -> None:
+        super().__init__(f"Its {missing} has not arrived.")
+        self.order_id = order_id
+
+
+def own_fault(error: Exception) -> str:
+    return f"Deskhand failed with {type(error).__name__}. Its log has the details."
+
+
+@dataclass(frozen=True)
+class FulfilmentReport:
+    id: str
+    updated_at: datetime
+    parcels: Sequence[ShipmentRecord]  # none, if it was cancelled or has no tracking
+
+
+@dataclass(frozen=True)
+class Report:
+    """An order as its store has it."""
+
+    record: OrderRecord
+    fulfilments: Sequence[FulfilmentReport] = ()
+
+
+@dataclass(frozen=True)
+class Page:
+    orders: Sequence[Payload]
+    cursor: str  # of the next page, and empty on the last
+
+
+class Platform(ABC):
+    name: ClassVar[str]
+    topics: ClassVar[Sequence[str]]  # that staff subscribe to
+    topic_header: ClassVar[str]
+    signature_header: ClassVar[str]
+    key_advice: ClassVar[str]
+    webhook_advice: ClassVar[str]
+    signature_advice: ClassVar[str]
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    @abstractmethod
+    def check(self) -> str:
+        """Try everything that the connection needs. Returns a caveat for staff, if there is one."""
+
+    @abstractmethod
+    def page(self, since: datetime | None, cursor: str) -> Page:
+        """Orders that changed since then, in the shape that `read` takes."""
+
+    @abstractmethod
+    def fetch(self, order_id: str) -> Payload: ...
+
+    @abstractmethod
+    def read(self, order: Payload) -> Report: ...
+
+    @abstractmethod
+    def cancel(self, order_id: str) -> None:
+        """With no refund. The store may finish this after it has answered."""
+
+    @abstractmethod
+    def set_address(self, order_id: str, address: dict[str, str]) -> None: ...
+
+    @abstractmethod
+    def signing_keys(self) -> Sequence[str]: ...
+
+    @abstractmethod
+    def handle(self, topic: str, payload: Payload) -> str:
+        """Act on a webhook, with no network call, and say what was done."""
+
+    def is_ping(self, body: bytes) -> bool:
+        return False
+
+    def request(self, method: str, path: str, **options: Any) -> remote.Answer:
+        """Raises for the answers that mean the same from every store."""
+        answer = remote.request(method, self.store.address + path, seconds=SECONDS, **options)
+        if answer.status == 429:
+            wait = answer.headers.get("Retry-After", "").partition(".")[0]
+            raise Throttled(min(int(wait), 3600) if wait.isdecimal() else THROTTLED_SECONDS)
+        if 300 <= answer.status < 400:
+            target = answer.headers.get("Location", "").partition("?")[0]
+            raise Refused(f"The address redirects to {target}. Enter the store's own address.")
+        if answer.status >= 500:
+            raise remote.RemoteError(f"The store failed, with status {answer.status}.")
+        return answer
+
+    def describe(self, fault: Exception) -> str:
+        """A store's error can repeat what it was sent."""
+        text = str(fault).replace("\0", "").encode(errors="replace").decode()
+        for secret in filter(None, [self.store.secret, self.store.token]):
+            text = text.replace(secret, "[hidden]")
+        return text

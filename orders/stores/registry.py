@@ -1,0 +1,13 @@
+from orders.models import Store
+from orders.stores.platform import Platform
+from orders.stores.shopify import Shopify
+from orders.stores.woocommerce import WooCommerce
+
+PLATFORMS: dict[str, type[Platform]] = {
+    "shopify": Shopify,
+    "woocommerce": WooCommerce,
+}
+
+
+def platform_of(store: Store) -> Platform:
+    return PLATFORMS[store.platform](store)

@@ -1,0 +1,3 @@
+from orders.stores.shopify.client import Shopify
+
+__all__ = ["Shopify"]

@@ -1,0 +1,109 @@
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from orders.stores.platform import Page, Payload, Platform, Refused, Report
+from orders.stores.shopify import api, payloads, queries, webhooks
+
+LONGEST_PROVINCE_CODE = 3
+
+
+class Shopify(Platform):
+    name = "Shopify"
+    topics = [
+        "orders/create",
+        "orders/updated",
+        "fulfillments/create",
+        "fulfillments/update",
+        "fulfillment_events/create",
+    ]
+    topic_header = "X-Shopify-Topic"
+    signature_header = "X-Shopify-Hmac-SHA256"
+    key_advice = (
+        "In the Dev Dashboard, create an app with the read_orders scope, and write_orders if "
+        "Deskhand is to make changes. Install it, and copy its client ID and secret."
+    )
+    webhook_advice = (
+        "Subscribe in the app's configuration, with its privacy topics too. Or add them as JSON "
+        "in the Shopify admin, under Settings, Notifications, Webhooks, and enter the signing key "
+        "from that page as the webhook secret."
+    )
+    signature_advice = (
+        "Webhooks made in the Shopify admin are signed with the key shown under Settings, "
+        "Notifications, Webhooks: enter that as the webhook secret. An app's own webhooks are "
+        "signed with its client secret."
+    )
+
+    def check(self) -> str:
+        granted = api.query(self, queries.SCOPES)["currentAppInstallation"]["accessScopes"]
+        scopes = {scope["handle"] for scope in granted}
+        needed = "write_orders" if self.store.writes_back else "read_orders"
+        if not scopes & {needed, "write_orders"}:  # to write is also to read
+            raise Refused(f"The app lacks the {needed} scope.")
+        self.page(None, "")
+        if "read_all_orders" not in scopes:
+            return "Without the read_all_orders scope, Shopify shows only the last 60 days' orders."
+        return ""
+
+    def page(self, since: datetime | None, cursor: str) -> Page:
+        changed = since and f"updated_at:>='{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}'"
+        orders = api.query(self, queries.ORDERS, query=changed, after=cursor or None)["orders"]
+        return Page(list(map(self._whole, orders["nodes"])), _next_cursor(orders))
+
+    def fetch(self, order_id: str) -> Payload:
+        return self._whole(self._order(queries.ORDER, _gid(order_id)))
+
+    def read(self, order: Payload) -> Report:
+        return payloads.order(order)
+
+    def cancel(self, order_id: str) -> None:
+        no_refund = {"originalPaymentMethodsRefund": False}
+        result = api.query(self, queries.CANCEL, orderId=_gid(order_id), refundMethod=no_refund)
+        _raise_for(result["orderCancel"]["orderCancelUserErrors"])
+
+    def set_address(self, order_id: str, address: dict[str, str]) -> None:
+        """Shopify replaces the whole address, so the recipient is sent again."""
+        recipient = self._order(queries.RECIPIENT, _gid(order_id))["shippingAddress"] or {}
+        region = address["region"]
+        is_code = len(region) <= LONGEST_PROVINCE_CODE
+        place = {
+            "address1": address["line1"],
+            "address2": address["line2"],
+            "city": address["city"],
+            "zip": address["postal_code"],
+            "countryCode": address["country"].upper(),
+            **({"provinceCode": region.upper() or None} if is_code else {"province": region}),
+        }
+        update = {"id": _gid(order_id), "shippingAddress": recipient | place}
+        _raise_for(api.query(self, queries.SET_ADDRESS, input=update)["orderUpdate"]["userErrors"])
+
+    def signing_keys(self) -> Sequence[str]:
+        return [self.store.secret, self.store.webhook_secret]
+
+    def handle(self, topic: str, payload: Payload) -> str:
+        return webhooks.handle(self.store, topic, payload)
+
+    def _order(self, document: str, gid: str, **variables: object) -> Payload:
+        order = api.query(self, document, id=gid, **variables)["order"]
+        if order is None:
+            raise Refused("Shopify does not show this order. It may be deleted, or too old.")
+        return dict(order)
+
+    def _whole(self, order: Payload) -> Payload:
+        items = order["lineItems"]
+        while after := _next_cursor(items):
+            items = self._order(queries.MORE_ITEMS, order["id"], after=after)["lineItems"]
+            order["lineItems"]["nodes"] += items["nodes"]
+        return queries.as_rest(order)
+
+
+def _gid(order_id: str) -> str:
+    return f"gid://shopify/Order/{order_id}"
+
+
+def _next_cursor(connection: Payload) -> str:
+    return connection["pageInfo"]["endCursor"] if connection["pageInfo"]["hasNextPage"] else ""
+
+
+def _raise_for(errors: list[Payload]) -> None:
+    if errors:
+        raise Refused("Shopify says: " + " ".join(error["message"] for error in errors))

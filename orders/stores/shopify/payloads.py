@@ -1,0 +1,154 @@
+"""Shopify's REST shapes as our records. Amounts are in the currency that the customer paid in."""
+
+from decimal import Decimal
+
+from django.utils.timezone import localdate
+
+from orders.records import OrderRecord, ShipmentRecord
+from orders.statuses import OrderStatus, ShipmentStatus
+from orders.stores.fields import email, identifier, link, moment, money, text, tracked
+from orders.stores.platform import FulfilmentReport, Ignored, Payload, Report
+
+PARCEL_STATUSES = {
+    "label_printed": ShipmentStatus.LABEL_CREATED,
+    "label_purchased": ShipmentStatus.LABEL_CREATED,
+    "confirmed": ShipmentStatus.LABEL_CREATED,
+    "carrier_picked_up": ShipmentStatus.IN_TRANSIT,
+    "in_transit": ShipmentStatus.IN_TRANSIT,
+    "delayed": ShipmentStatus.IN_TRANSIT,
+    "out_for_delivery": ShipmentStatus.OUT_FOR_DELIVERY,
+    "ready_for_pickup": ShipmentStatus.READY_FOR_PICKUP,
+    "delivered": ShipmentStatus.DELIVERED,
+    "picked_up": ShipmentStatus.DELIVERED,
+    "attempted_delivery": ShipmentStatus.DELIVERY_FAILED,
+    "not_delivered": ShipmentStatus.DELIVERY_FAILED,
+    "failure": ShipmentStatus.DELIVERY_FAILED,
+}
+CALLED_OFF = ("cancelled", "error", "failure")
+UNPAID = ("pending", "voided", "expired")
+
+
+def order(payload: Payload) -> Report:
+    currency = payload.get("presentment_currency") or payload.get("currency")
+    is_foreign = currency != payload.get("currency")
+    shipping = payload.get("shipping_address") or {}
+    billing = payload.get("billing_address") or {}
+    phone = payload.get("phone") or shipping.get("phone") or billing.get("phone")
+    record = {
+        "number": text(payload["name"]),
+        "external_id": identifier(payload["id"]),
+        "placed_at": payload.get("processed_at") or payload.get("created_at"),
+        "updated_at": moment(payload["updated_at"]),
+        "status": _status(payload),
+        "currency": currency,
+        "total": _paid(payload, "total_price", is_foreign),
+        "customer": {
+            "email": email(payload.get("email") or payload.get("contact_email")),
+            "name": text(billing.get("name") or shipping.get("name")),
+            "phone": text(phone, 50),
+        },
+        "shipping_address": _address(shipping),
+        "items": [
+            {
+                "sku": text(item.get("sku")),
+                "name": text(item.get("name") or item.get("title"), 500),
+                "quantity": item.get("quantity"),
+                "unit_price": _paid(item, "price", is_foreign),
+            }
+            for item in payload.get("line_items") or []
+        ],
+        "refunds": [
+            {"at": refund["created_at"], "amount": amount}
+            for refund in payload.get("refunds") or []
+            if (amount := _refunded(refund))
+        ],
+    }
+    fulfilments = list(map(fulfilment, payload.get("fulfillments") or []))
+    return Report(OrderRecord.model_validate(record), fulfilments)
+
+
+def fulfilment(payload: Payload) -> FulfilmentReport:
+    numbers = [] if payload["status"] in CALLED_OFF else payload.get("tracking_numbers") or []
+    links = payload.get("tracking_urls") or []
+    events = payload.get("events", []) if len(numbers) == 1 else []  # they name no parcel
+    parcels: list[Payload] = [
+        {
+            "carrier": text(payload.get("tracking_company")),
+            "tracking_number": text(number, 100),
+            "tracking_url": link(links[index]) if len(links) == len(numbers) else "",
+            "status": PARCEL_STATUSES.get(payload.get("shipment_status") or ""),
+            "estimated_delivery": _due(payload),
+            "events": [_event(each) for each in events if each["status"] in PARCEL_STATUSES],
+        }
+        for index, number in enumerate(numbers)
+    ]
+    updated_at = moment(payload["updated_at"])
+    return FulfilmentReport(identifier(payload["id"]), updated_at, tracked(parcels))
+
+
+def scan(payload: Payload) -> ShipmentRecord:
+    if payload["status"] not in PARCEL_STATUSES:
+        raise Ignored(f"Deskhand does not know the parcel status “{text(payload['status'], 40)}”.")
+    event = _event(payload)
+    return ShipmentRecord.model_validate(
+        {"status": event["status"], "estimated_delivery": _due(payload), "events": [event]}
+    )
+
+
+def _status(order: Payload) -> OrderStatus:
+    if order.get("cancelled_at"):
+        return OrderStatus.CANCELLED
+    if order.get("financial_status") == "refunded":
+        return OrderStatus.REFUNDED
+    if order.get("fulfillment_status") in ("fulfilled", "partial"):
+        parcels = {
+            PARCEL_STATUSES.get(each.get("shipment_status"))
+            for each in order.get("fulfillments") or []
+            if each["status"] not in CALLED_OFF
+        }
+        has_arrived = parcels == {ShipmentStatus.DELIVERED}
+        is_whole = order["fulfillment_status"] == "fulfilled"
+        return OrderStatus.DELIVERED if has_arrived and is_whole else OrderStatus.SHIPPED
+    is_unpaid = order.get("financial_status") in UNPAID
+    return OrderStatus.PENDING if is_unpaid else OrderStatus.PROCESSING
+
+
+def _address(address: Payload) -> dict[str, str]:
+    return {
+        "name": text(address.get("name")),
+        "line1": text(address.get("address1")),
+        "line2": text(address.get("address2")),
+        "city": text(address.get("city")),
+        "region": text(address.get("province_code")),
+        "postal_code": text(address.get("zip")),
+        "country": text(address.get("country_code")),
+    }
+
+
+def _paid(priced: Payload, field: str, is_foreign: bool) -> Decimal | None:
+    if is_foreign:
+        return money(priced[f"{field}_set"]["presentment_money"]["amount"])
+    return money(priced.get(field))
+
+
+def _refunded(refund: Payload) -> Decimal | int:
+    """A refund with no transaction only restocked or removed items."""
+    return sum(
+        money(each["amount"]) or 0
+        for each in refund.get("transactions") or []
+        if (each["kind"], each["status"]) == ("refund", "success")
+    )
+
+
+def _event(event: Payload) -> Payload:
+    places = filter(None, map(event.get, ["city", "province", "country"]))
+    return {
+        "at": event["happened_at"],
+        "status": PARCEL_STATUSES[event["status"]],
+        "location": text(", ".join(places)),
+        "description": text(event.get("message"), 500),
+    }
+
+
+def _due(payload: Payload) -> object:
+    return (due := payload.get("estimated_delivery_at")) and localdate(moment(due))

@@ -1,0 +1,128 @@
+"""GraphQL documents, and their answers put into the REST shape that webhooks have.
+
+A query may cost 1,000 points, and nested lists multiply. That sets the sizes here.
+"""
+
+from orders.stores.platform import Payload
+
+_ITEMS = """
+fragment Items on LineItemConnection {
+  nodes { sku name quantity originalUnitPriceSet { presentmentMoney { amount } } }
+  pageInfo { hasNextPage endCursor }
+}"""
+
+_ORDER = """
+fragment Facts on Order {
+  id name email phone createdAt processedAt updatedAt cancelledAt
+  displayFinancialStatus displayFulfillmentStatus presentmentCurrencyCode
+  totalPriceSet { presentmentMoney { amount } }
+  billingAddress { name phone }
+  shippingAddress { name phone address1 address2 city provinceCode zip countryCodeV2 }
+  lineItems(first: 20) { ...Items }
+  refunds { createdAt totalRefundedSet { presentmentMoney { amount } } }
+  fulfillments {
+    id status displayStatus updatedAt estimatedDeliveryAt
+    trackingInfo { company number url }
+    events(first: 5, sortKey: HAPPENED_AT, reverse: true) {
+      nodes { status happenedAt message city province country }
+    }
+  }
+}"""
+
+ORDERS = f"""
+query Orders($query: String, $after: String) {{
+  orders(first: 10, sortKey: UPDATED_AT, query: $query, after: $after) {{
+    nodes {{ ...Facts }}
+    pageInfo {{ hasNextPage endCursor }}
+  }}
+}}{_ORDER}{_ITEMS}"""
+
+ORDER = f"query Order($id: ID!) {{ order(id: $id) {{ ...Facts }} }}{_ORDER}{_ITEMS}"
+
+MORE_ITEMS = f"""
+query MoreItems($id: ID!, $after: String) {{
+  order(id: $id) {{ lineItems(first: 50, after: $after) {{ ...Items }} }}
+}}{_ITEMS}"""
+
+SCOPES = "query Scopes { currentAppInstallation { accessScopes { handle } } }"
+
+RECIPIENT = """
+query Recipient($id: ID!) {
+  order(id: $id) { shippingAddress { firstName lastName company phone } }
+}"""
+
+CANCEL = """
+mutation Cancel($orderId: ID!, $refundMethod: OrderCancelRefundMethodInput) {
+  orderCancel(
+    orderId: $orderId, refundMethod: $refundMethod, reason: CUSTOMER, restock: true,
+    notifyCustomer: false, staffNote: "The customer asked for this in Deskhand."
+  ) {
+    orderCancelUserErrors { message }
+  }
+}"""
+
+SET_ADDRESS = """
+mutation SetAddress($input: OrderInput!) {
+  orderUpdate(input: $input) { userErrors { message } }
+}"""
+
+FULFILMENT_STATUSES = {"FULFILLED": "fulfilled", "PARTIALLY_FULFILLED": "partial"}
+
+
+def as_rest(order: Payload) -> Payload:
+    address = order["shippingAddress"]
+    return {
+        "id": _number(order),
+        "name": order["name"],
+        "email": order["email"],
+        "phone": order["phone"],
+        "created_at": order["createdAt"],
+        "processed_at": order["processedAt"],
+        "updated_at": order["updatedAt"],
+        "cancelled_at": order["cancelledAt"],
+        "financial_status": (order["displayFinancialStatus"] or "").lower(),
+        "fulfillment_status": FULFILMENT_STATUSES.get(order["displayFulfillmentStatus"]),
+        "currency": order["presentmentCurrencyCode"],
+        "total_price": _amount(order["totalPriceSet"]),
+        "billing_address": order["billingAddress"],
+        "shipping_address": address
+        and address
+        | {"province_code": address["provinceCode"], "country_code": address["countryCodeV2"]},
+        "line_items": [
+            item | {"price": _amount(item["originalUnitPriceSet"])}
+            for item in order["lineItems"]["nodes"]
+        ],
+        "refunds": list(map(_refund, order["refunds"])),
+        "fulfillments": list(map(_fulfilment, order["fulfillments"])),
+    }
+
+
+def _refund(refund: Payload) -> Payload:
+    paid = {"kind": "refund", "status": "success", "amount": _amount(refund["totalRefundedSet"])}
+    return {"created_at": refund["createdAt"], "transactions": [paid]}
+
+
+def _fulfilment(fulfilment: Payload) -> Payload:
+    tracking = fulfilment["trackingInfo"]
+    return {
+        "id": _number(fulfilment),
+        "status": fulfilment["status"].lower(),
+        "shipment_status": (fulfilment["displayStatus"] or "").lower(),
+        "updated_at": fulfilment["updatedAt"],
+        "estimated_delivery_at": fulfilment["estimatedDeliveryAt"],
+        "tracking_company": tracking[0]["company"] if tracking else None,
+        "tracking_numbers": [each["number"] for each in tracking],
+        "tracking_urls": [each["url"] for each in tracking],
+        "events": [
+            event | {"status": event["status"].lower(), "happened_at": event["happenedAt"]}
+            for event in reversed(fulfilment["events"]["nodes"])
+        ],
+    }
+
+
+def _number(node: Payload) -> str:
+    return str(node["id"]).rpartition("/")[2]
+
+
+def _amount(money: Payload) -> object:
+    return money["presentmentMoney"]["amount"]

@@ -1,0 +1,61 @@
+"""What each of Shopify's topics does."""
+
+from django.db.models import Q
+
+from orders.models import Customer, Event, Outage, Store
+from orders.stores import intake
+from orders.stores.fields import email, identifier
+from orders.stores.platform import Ignored, NotTaken, Payload
+from orders.stores.shopify import payloads
+
+WHOLE_ORDERS = [
+    f"orders/{event}"
+    for event in ("create", "updated", "paid", "cancelled", "fulfilled", "partially_fulfilled")
+]
+IGNORED = {
+    "refunds/create": "Refunds are read from the order, which comes as orders/updated.",
+    "orders/edited": "Edits are read from the order, which comes as orders/updated.",
+    "orders/delete": "Deskhand keeps a deleted order, since tickets may be about it.",
+}
+UNINSTALLED = "The app was uninstalled, so its credentials were erased. The orders stay."
+
+
+def handle(store: Store, topic: str, payload: Payload) -> str:
+    if topic in WHOLE_ORDERS:
+        return intake.take_order(store, payloads.order(payload))
+    match topic:
+        case "fulfillments/create" | "fulfillments/update":
+            order_id = identifier(payload["order_id"])
+            return intake.take_fulfilment(store, order_id, payloads.fulfilment(payload))
+        case "fulfillment_events/create":
+            ids = identifier(payload["order_id"]), identifier(payload["fulfillment_id"])
+            return intake.take_scan(store, *ids, payloads.scan(payload))
+        case "customers/data_request":
+            count = _ask(Event.Kind.EXPORT_CUSTOMER, store, payload, "orders_requested")
+            return f"Customer records to export: {count}."
+        case "customers/redact":
+            count = _ask(Event.Kind.ERASE_CUSTOMER, store, payload, "orders_to_redact")
+            return f"Customer records to erase: {count}."
+        case "shop/redact":
+            return _disconnect(store, payload)
+    raise Ignored(IGNORED.get(topic, "Deskhand has no use for this topic."))
+
+
+def _ask(kind: Event.Kind, store: Store, payload: Payload, orders_field: str) -> int:
+    """A guest with no email is known only by their orders."""
+    theirs = Q(orders__store=store, orders__external_id__in=list(map(str, payload[orders_field])))
+    if address := email(payload["customer"].get("email")):
+        theirs |= Q(email=address)
+    customers = Customer.objects.filter(theirs).distinct()
+    for customer in customers:
+        Event.objects.create(kind=kind, subject=str(customer.pk))
+    return len(customers)
+
+
+def _disconnect(store: Store, payload: Payload) -> str:
+    """The orders are the shop's own records on its own server, and no third party's copy."""
+    if "shop_domain" not in payload or "customer" in payload:  # the topic is not signed
+        raise NotTaken("The body is not that of shop/redact.")
+    store.set(key="", secret="", webhook_secret="", token="", writes_back=False)
+    Outage.report(store.api_source, UNINSTALLED)
+    return UNINSTALLED

@@ -1,0 +1,3 @@
+from orders.stores.woocommerce.client import WooCommerce
+
+__all__ = ["WooCommerce"]

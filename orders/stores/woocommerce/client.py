@@ -1,0 +1,119 @@
+import html
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from orders.models import Refund
+from orders.remote import Answer, RemoteError
+from orders.stores import intake
+from orders.stores.fields import identifier, text
+from orders.stores.platform import Ignored, Page, Payload, Platform, Refused, Report
+from orders.stores.woocommerce import payloads
+
+PAGE_SIZE = 50
+NO_API = (
+    "No WooCommerce API is at this address. Enter the shop's home page, and see that its "
+    "permalinks are not set to Plain."
+)
+
+
+class WooCommerce(Platform):
+    name = "WooCommerce"
+    topics = ["order.created", "order.updated"]
+    topic_header = "X-WC-Webhook-Topic"
+    signature_header = "X-WC-Webhook-Signature"
+    key_advice = (
+        "Under WooCommerce, Settings, Advanced, REST API, add a key that can read, and write too "
+        "if Deskhand is to make changes. Copy its consumer key and secret."
+    )
+    webhook_advice = (
+        "Add them under WooCommerce, Settings, Advanced, Webhooks, with API version v3. Make up "
+        "one secret of letters and digits, and enter it there and as the webhook secret here."
+    )
+    signature_advice = (
+        "Enter the webhook's own secret, from WooCommerce, Settings, Advanced, Webhooks, as the "
+        "webhook secret. Check there that the webhook is still active."
+    )
+
+    def check(self) -> str:
+        self._list("orders", per_page=1)
+        if self.store.writes_back:
+            self._call("POST", "orders/batch", json={"update": []})  # writes nothing
+        return ""
+
+    def page(self, since: datetime | None, cursor: str) -> Page:
+        """By id, so that an order that changes meanwhile pushes no other onto a page behind us."""
+        number, last_total = map(int, (cursor or "1 0").split())
+        query = {"orderby": "id", "order": "asc", "per_page": PAGE_SIZE, "page": number}
+        if since:
+            after = f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%S}"
+            query |= {"modified_after": after, "dates_are_gmt": "true"}
+        orders, total = self._list("orders", **query)
+        if total < last_total:  # deleted orders did push some back
+            number = max(0, number - 2 - (last_total - total - 1) // PAGE_SIZE)
+        elif len(orders) < PAGE_SIZE or total == number * PAGE_SIZE:
+            return Page(list(map(self._whole, orders)), "")
+        return Page(list(map(self._whole, orders)), f"{number + 1} {total}")
+
+    def fetch(self, order_id: str) -> Payload:
+        return self._whole(self._call("GET", f"orders/{identifier(order_id)}").json())
+
+    def read(self, order: Payload) -> Report:
+        known = Refund.objects.filter(order__store=self.store, order__external_id=order["id"])
+        dates = dict(known.values_list("amount", "at")) if order.get("refunds") else {}
+        return Report(payloads.order(order, dates))
+
+    def cancel(self, order_id: str) -> None:
+        self._call("PUT", f"orders/{order_id}", json={"status": "cancelled"})
+
+    def set_address(self, order_id: str, address: dict[str, str]) -> None:
+        shipping = {theirs: address[ours] for ours, theirs in payloads.ADDRESS_FIELDS.items()}
+        self._call("PUT", f"orders/{order_id}", json={"shipping": shipping})
+
+    def signing_keys(self) -> Sequence[str]:
+        return [html.unescape(self.store.webhook_secret)]  # as WooCommerce does before it signs
+
+    def is_ping(self, body: bytes) -> bool:
+        return bool(re.fullmatch(rb"webhook_id=\d+", body))
+
+    def handle(self, topic: str, payload: Payload) -> str:
+        if topic in ("order.created", "order.updated", "order.restored"):
+            return intake.take_order(self.store, self.read(payload))
+        if topic == "order.deleted":
+            raise Ignored("Deskhand keeps a deleted order, since tickets may be about it.")
+        raise Ignored("Deskhand has no use for this topic.")
+
+    def _whole(self, order: Payload) -> Payload:
+        if order.get("refunds"):
+            dated, _ = self._list(f"orders/{identifier(order['id'])}/refunds", per_page=100)
+            order["refunds"] = [refund | {"total": refund["amount"]} for refund in dated]
+        return order
+
+    def _list(self, path: str, **query: object) -> tuple[list[Payload], int]:
+        answer = self._call("GET", path, params=query)
+        if not isinstance(rows := answer.json(), list):
+            raise Refused(NO_API)
+        return rows, int(answer.headers.get("X-WP-Total", 0))
+
+    def _call(self, method: str, path: str, **options: Any) -> Answer:
+        credentials = self.store.key, self.store.secret
+        answer = self.request(method, f"/wp-json/wc/v3/{path}", auth=credentials, **options)
+        if answer.ok:
+            return answer
+        try:
+            code, message = answer.json()["code"], text(answer.json()["message"])
+        except (RemoteError, LookupError, TypeError):
+            code, message = "", ""
+        if answer.status == 404 and code in ("", "rest_no_route"):
+            raise Refused(NO_API)
+        if not code:
+            raise Refused(
+                f"The site, or a firewall before it, refused with status {answer.status}."
+            )
+        if answer.status in (401, 403):
+            raise Refused(
+                "WooCommerce refused the consumer key or secret, or the key lacks a permission. "
+                f"It says: {message}"
+            )
+        raise Refused(f"WooCommerce says: {message}")

@@ -1,0 +1,90 @@
+"""Makes agreed changes in the store. Only the order, read back, shows that one is made."""
+
+import logging
+
+from django.utils import timezone
+
+from orders import changes
+from orders.models import OrderChange, WriteBack
+from orders.records import OrderRecord
+from orders.remote import RemoteError, Unreachable
+from orders.statuses import ChangeKind, ChangeStatus
+from orders.stores import fields, intake
+from orders.stores.platform import Ignored, NotTaken, Platform, Refused, Throttled, own_fault
+from orders.stores.registry import platform_of
+
+log = logging.getLogger(__name__)
+
+UNCONFIRMED = "It was sent, and the order does not show it yet."
+NEEDED = {"city": "city", "region": "region", "postal_code": "postcode"}
+
+
+def send_due() -> None:
+    for errand in WriteBack.claim_due():
+        try:
+            _attempt(errand)
+        except Exception as error:
+            log.exception("Write-back %s failed. It will be tried again.", errand.pk)
+            errand.fail(own_fault(error))
+    for errand in WriteBack.objects.filter(due_at=None, change__status=ChangeStatus.SENDING):
+        doubt = " Check whether the store has it after all." if errand.sent_at else ""
+        changes.leave_to_staff(errand.change_id, f"{errand.error}{doubt}".strip())
+
+
+def _attempt(errand: WriteBack) -> None:
+    store = errand.change.order.store
+    if store is None or not store.secret:
+        errand.give_up(error="The store is no longer connected.")
+        return
+    platform = platform_of(store)
+    try:
+        with fields.readable():
+            record = _read_back(platform, errand.change)
+            if not errand.sent_at and changes.may_send(errand.change_id):
+                _check(platform, errand.change, record)
+                _send(platform, errand)
+                _read_back(platform, errand.change)
+    except (RemoteError, NotTaken, Ignored) as fault:
+        errand.fail(platform.describe(fault))
+        if isinstance(fault, Refused | NotTaken):
+            errand.give_up()
+        return
+    errand.change.refresh_from_db()
+    if errand.change.status == ChangeStatus.SENDING:
+        errand.fail(UNCONFIRMED)
+    else:
+        errand.finish()
+
+
+def _read_back(platform: Platform, change: OrderChange) -> OrderRecord:
+    read_at = timezone.now()
+    report = platform.read(platform.fetch(change.order.external_id))
+    intake.take_order(platform.store, report, read_at)
+    return report.record
+
+
+def _check(platform: Platform, change: OrderChange, record: OrderRecord) -> None:
+    """Some changes are safer in a person's hands."""
+    if not platform.store.writes_back:
+        raise Refused("Write-back was switched off.")
+    if "status" not in record.model_fields_set:
+        raise Refused("The order has a status of the store's own, so it may have shipped.")
+    if change.kind == ChangeKind.ADDRESS:
+        for field, name in NEEDED.items():
+            if getattr(record.shipping_address, field) and not change.address[field]:
+                raise Refused(f"The new address has no {name}.")
+
+
+def _send(platform: Platform, errand: WriteBack) -> None:
+    """At most once: neither store takes an idempotency key for these."""
+    row, change = WriteBack.objects.filter(pk=errand.pk), errand.change
+    if not row.filter(sent_at=None).update(sent_at=timezone.now()):
+        return
+    try:
+        if change.kind == ChangeKind.CANCELLATION:
+            platform.cancel(change.order.external_id)
+        else:
+            platform.set_address(change.order.external_id, change.address)
+    except (Unreachable, Throttled, Refused):
+        row.update(sent_at=None)
+        raise

@@ -1,0 +1,142 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.utils import timezone
+
+from orders.models import Order, Outage, Store, StoreUpdate
+from orders.stores import sync as syncing
+from orders.stores import tasks
+from tests.orders.stores.acting import shopify_only, sync, woocommerce_only
+
+pytestmark = pytest.mark.usefixtures("store")
+
+
+def fill(fake, count=12):
+    for number in range(1, count + 1):
+        fake.add(number)
+
+
+@pytest.mark.both_databases
+def test_the_first_sync_reads_every_page_and_the_next_only_what_changed(fake, store):
+    fill(fake)
+    tasks.sync_stores()
+    tasks.sync_stores()
+    assert store.orders.count() == len(fake.served) == 12
+    fake.ship(3)
+    fake.refund(3, "5.50", "2026-03-04T10:00:00")
+    sync()
+    assert fake.served[12:] == [3]
+    order = Order.objects.get(key="3")
+    assert (order.status, order.total, order.ship_region) == ("shipped", 40, "OH")
+    assert (str(order.items.get()), str(order.shipments.get())) == ("2 × Mug", "UPS 1ZTEST1")
+    refund = order.refunds.get()
+    assert (refund.amount, refund.at) == (5.5, datetime(2026, 3, 4, 10, tzinfo=UTC))
+
+
+def test_a_sync_that_breaks_off_is_reported_and_resumes(fake, store):
+    fill(fake)
+    answered = 2 if fake.platform == "shopify" else 1  # its token takes a request
+    fake.faults.extend([None] * answered + ["broken"])
+    sync()
+    assert (store.orders.count(), Store.objects.get().synced_at) == (10, None)
+    assert str(Outage.objects.get()) == "Store Main: The store failed, with status 503."
+    sync()
+    assert fake.served == list(range(1, 13))
+    assert Store.objects.get().synced_at
+    assert not Outage.objects.exists()
+
+
+@woocommerce_only
+def test_a_sync_waits_for_a_live_lease_and_outlives_a_dead_one(fake, store):
+    fill(fake, 1)
+    store.set(sync_lease_until=timezone.now() + timedelta(minutes=1))
+    sync()
+    assert not fake.served
+    store.set(sync_lease_until=timezone.now())
+    sync()
+    assert fake.served == [1]
+
+
+@woocommerce_only
+def test_an_order_deleted_between_pages_hides_no_other(fake, store, monkeypatch):
+    monkeypatch.setattr(syncing, "TURN_SECONDS", 0)
+    fill(fake)
+    sync()
+    del fake.orders[2]
+    while not Store.objects.get().synced_at:
+        sync()
+    assert store.orders.count() == 12
+
+
+@woocommerce_only
+def test_too_many_requests_puts_the_sync_off_as_long_as_asked(fake):
+    fake.faults.append("busy")
+    sync()
+    wait = Store.objects.get().sync_due_at - timezone.now()
+    assert 110 < wait.total_seconds() <= 120
+    assert not Outage.objects.exists()
+
+
+@shopify_only
+def test_a_throttled_query_waits_for_the_bucket_to_refill(fake, store):
+    fill(fake, 1)
+    fake.throttles, fake.restore_rate = 1, 5.0
+    sync()
+    assert 90 < (Store.objects.get().sync_due_at - timezone.now()).total_seconds() <= 100
+    fake.throttles, fake.restore_rate = 1, 50_000.0
+    sync()
+    assert store.orders.count() == 1
+
+
+@shopify_only
+def test_a_token_is_kept_until_it_expires_or_is_revoked(fake):
+    sync()
+    sync()
+    assert fake.grants == 1
+    Store.objects.update(token_expires_at=timezone.now())
+    sync()
+    fake.tokens.clear()
+    sync()
+    assert fake.grants == 3
+    assert not Outage.objects.exists()
+
+
+@shopify_only
+def test_a_long_order_has_all_its_items_and_a_parcel_its_scans(fake):
+    fake.add(1, lines=75)
+    fake.ship(1)
+    sync()
+    order = Order.objects.get()
+    assert order.items.count() == 75
+    assert order.shipments.get().events.get().location == "Troy"
+
+
+def test_one_bad_order_is_listed_and_stops_no_other(fake, store):
+    fake.add(1, total="1e20")
+    fake.add(2, email="not an address")
+    sync()
+    assert store.orders.get().customer.email == ""
+    assert StoreUpdate.objects.get().outcome.startswith("Not taken: Order id 1. total: ")
+
+
+@woocommerce_only
+def test_two_stores_orders_with_one_number_never_merge(fake, store):
+    fake.add(1)
+    sync()
+    store.set(secret="")
+    Store.objects.create(
+        name="Other", platform=fake.platform, address=fake.url, key=fake.KEY, secret=fake.SECRET
+    )
+    fake.add(1, email="blake@demo.example")
+    sync()
+    assert Order.objects.get().customer.email == "alex@demo.example"
+    assert "Another order, from Main, has the number 1." in StoreUpdate.objects.get().outcome
+
+
+def test_idle_tasks_only_look(store, django_assert_num_queries):
+    sync()
+    with django_assert_num_queries(5):
+        tasks.sync_stores()
+        tasks.process_webhooks()
+        tasks.send_changes()
+        tasks.forget_old_webhooks()
