@@ -23,6 +23,8 @@ def take_order(store: Store, report: Report, read_at: datetime | None = None) ->
     if known and known.key != order_key(record.number):
         known.number = record.number  # plugins number an order after it is created
         known.save()
+    if known:  # the store's list is whole, and a sync dates a refund better than a webhook did
+        known.refunds.all().delete()
     save_order(record, store)
     order = Order.objects.select_for_update().get(key=order_key(record.number))
     for fulfilment in report.fulfilments:
@@ -84,7 +86,8 @@ def _save_fulfilment(order: Order, report: FulfilmentReport) -> bool:
         return False
     parcels = {tracking_key(parcel.tracking_number): parcel for parcel in report.parcels}
     for key, parcel in parcels.items():
-        save_tracking(order.shipments.filter(key=key).first() or Shipment(order=order), parcel)
+        same_or_untracked = order.shipments.filter(key__in=[key, ""]).order_by("-key").first()
+        save_tracking(same_or_untracked or Shipment(order=order), parcel)
     dropped = set(fulfilment.parcels)
     fulfilment.updated_at, fulfilment.parcels = report.updated_at, list(parcels)
     fulfilment.save()

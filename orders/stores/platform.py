@@ -78,6 +78,8 @@ class Platform(ABC):
     webhook_advice: ClassVar[str]
     signature_advice: ClassVar[str]
 
+    do_not_call_in_templates = True  # the set-up page reads the class
+
     def __init__(self, store: Store) -> None:
         self.store = store
 

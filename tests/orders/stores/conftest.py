@@ -1,7 +1,6 @@
 import pytest
 
 from orders.models import Store
-from orders.stores import platform
 from orders.stores.woocommerce import client
 from tests.orders.stores.fake_shopify import FakeShopify
 from tests.orders.stores.fake_woocommerce import FakeWooCommerce
@@ -23,8 +22,3 @@ def store(db, fake):
     return Store.objects.create(
         name="Main", platform=fake.platform, address=fake.url, key=fake.KEY, secret=fake.SECRET
     )
-
-
-@pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(platform, "SECONDS", 0.2)

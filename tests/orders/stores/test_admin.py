@@ -3,7 +3,7 @@ from django.contrib.auth.models import Permission
 from django.urls import reverse
 
 from orders.models import Order, Outage, Store
-from orders.stores import connection
+from orders.stores import connection, platform
 from tests.orders.stores.acting import shopify_only, sync, woocommerce_only
 from tests.support.staff import hire, logged_in
 
@@ -25,6 +25,8 @@ def test_secrets_go_in_and_never_come_out(admin_client):
     pages += [admin_client.post(ADD, FORM | SECRETS, follow=True).text]
     store = Store.objects.get()
     assert connection.webhook_url(store) in pages[1]
+    assert "Dev Dashboard" in pages[0]
+    assert "orders/create, orders/updated" in pages[1]
     assert (store.address, store.writes_back) == ("https://demo.myshopify.com", False)
     pages += [admin_client.post(page(store), FORM | {"name": "Renamed"}, follow=True).text]
     assert Store.objects.values_list("secret", "webhook_secret").get() == ("hush-one", "hush-two")
@@ -62,7 +64,7 @@ def test_only_those_who_may_change_a_store_press_its_buttons(store, admin_client
     assert {support.post(button(store, name)).status_code for name in ("test", "sync")} == {403}
 
 
-def test_the_test_names_each_fault(fake, store, impatient):
+def test_the_test_names_each_fault(fake, store):
     def result():
         worked, text = connection.test(store)
         assert not worked
@@ -74,7 +76,6 @@ def test_the_test_names_each_fault(fake, store, impatient):
         "redirect": "redirects to https://www.shop.example/. ",
         "missing": "is at this address",
         "broken": "status 503",
-        "slow": "No full answer came",
     }.items():
         fake.faults.append(fault)
         assert named in result()
@@ -85,6 +86,12 @@ def test_the_test_names_each_fault(fake, store, impatient):
     assert "mistyped" not in result()
     fake.stop()
     assert "Cannot connect" in result()
+
+
+def test_the_test_names_a_timeout(fake, store, monkeypatch):
+    monkeypatch.setattr(platform, "SECONDS", 0.2)
+    fake.faults.append("slow")
+    assert connection.test(store)[1].endswith("within 0.2 s.")
 
 
 @woocommerce_only

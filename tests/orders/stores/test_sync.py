@@ -6,6 +6,7 @@ from django.utils import timezone
 from orders.models import Order, Outage, Store, StoreUpdate
 from orders.stores import sync as syncing
 from orders.stores import tasks
+from orders.stores.registry import platform_of
 from tests.orders.stores.acting import shopify_only, sync, woocommerce_only
 
 pytestmark = pytest.mark.usefixtures("store")
@@ -31,6 +32,15 @@ def test_the_first_sync_reads_every_page_and_the_next_only_what_changed(fake, st
     assert (str(order.items.get()), str(order.shipments.get())) == ("2 × Mug", "UPS 1ZTEST1")
     refund = order.refunds.get()
     assert (refund.amount, refund.at) == (5.5, datetime(2026, 3, 4, 10, tzinfo=UTC))
+
+
+@woocommerce_only
+def test_a_sync_dates_the_refund_that_a_webhook_brought(fake, store):
+    fake.add(1)
+    fake.refund(1, "5.50", "2026-03-04T10:00:00")
+    platform_of(store).handle("order.updated", fake.orders[1])
+    sync()
+    assert Order.objects.get().refunds.get().at == datetime(2026, 3, 4, 10, tzinfo=UTC)
 
 
 def test_a_sync_that_breaks_off_is_reported_and_resumes(fake, store):

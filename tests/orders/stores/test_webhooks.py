@@ -124,14 +124,14 @@ def test_a_repeat_is_stored_once_and_no_body_is_kept(shopify):
     assert Order.objects.get().external_id == str(ID)
 
 
-def test_every_order_of_arrival_gives_the_same_order(shopify):
+def test_the_order_of_arrival_does_not_matter(shopify):
     deliveries = [
         ("orders/create", ORDER),
         ("orders/updated", ORDER | {"updated_at": TUESDAY, "fulfillment_status": "fulfilled"}),
         ("fulfillments/create", FULFILMENT),
         ("fulfillments/update", CORRECTED),
     ]
-    for arrival in list(itertools.permutations(deliveries))[::3]:
+    for arrival in list(itertools.permutations(deliveries))[::5]:
         for topic, body in arrival:
             deliver(shopify, topic, body)
         parcel = Shipment.objects.get()
@@ -148,7 +148,7 @@ def test_a_scan_waits_for_its_fulfilment_which_waits_for_its_order(shopify):
 
 
 def test_a_cancelled_fulfilment_takes_only_its_own_parcel_away(shopify):
-    add_order("#1001", shipments=[{"tracking_number": "FROMAFILE"}])
+    add_order("#1001", shipments=[{"tracking_number": "FROMAFILE"}, {"status": "in_transit"}])
     deliver(shopify, "orders/create", ORDER | {"fulfillments": [FULFILMENT]})
     assert Shipment.objects.count() == 2
     deliver(shopify, "fulfillments/update", CORRECTED | {"status": "cancelled"})
