@@ -19,8 +19,9 @@ class Shopify(Platform):
     topic_header = "X-Shopify-Topic"
     signature_header = "X-Shopify-Hmac-SHA256"
     key_advice = (
-        "In the Dev Dashboard, create an app with the read_orders scope, and write_orders if "
-        "Deskhand is to make changes. Install it, and copy its client ID and secret."
+        "In the Dev Dashboard, create an app with the read_orders and read_fulfillments scopes, "
+        "and write_orders if Deskhand is to make changes. Install it, and copy its client ID and "
+        "secret."
     )
     webhook_advice = (
         "Subscribe in the app's configuration, with its privacy topics too. Or add them as JSON "
