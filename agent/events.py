@@ -14,7 +14,7 @@ from agent.jobs.triage import starting as triage
 from agent.replies.changes import about_change
 from agent.tools.changes import change_fact
 from orders.models import Event, OrderChange
-from tickets import outbox, services
+from tickets import approvals, outbox, services
 from tickets.automation import rules
 from tickets.models import Message, TicketRule
 
@@ -57,6 +57,10 @@ def _handed_back(key: str, now: datetime | None) -> None:
         runs.start(conversation, "hand-back", now)
 
 
+def _change_needs_staff(key: str, now: datetime | None) -> None:
+    approvals.follow_up(key)
+
+
 def _ticket_opened(key: str, now: datetime | None) -> None:
     triage.start(int(key), triage.NEW_TICKET, now)
 
@@ -71,6 +75,7 @@ def _customer_replied(key: str, now: datetime | None) -> None:
 
 FOR_CUSTOMERS: Handlers = {
     Event.Kind.CHANGE_DECIDED: _change_decided,
+    Event.Kind.CHANGE_NEEDS_STAFF: _change_needs_staff,
     Event.Kind.HANDED_BACK: _handed_back,
 }
 IN_THE_BACKGROUND: Handlers = {

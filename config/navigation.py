@@ -31,6 +31,8 @@ SECTIONS = {
         ("tickets.TicketRule", "Rules", "rule"),
         ("tickets.Tag", "Tags", "sell"),
         ("orders.ShopPolicy", "Shop policy", "policy"),
+        ("orders.Store", "Stores", "storefront"),
+        ("orders.StoreUpdate", "Store updates", "sync"),
         ("tickets.WidgetSettings", "Widget", "chat_bubble"),
         ("tickets.Mail", "Outgoing mail", "outgoing_mail"),
         ("auth.User", "Staff", "badge"),

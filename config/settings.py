@@ -215,6 +215,7 @@ CELERY_TASK_ROUTES = {"agent.tasks.sweep": {"queue": "chat"}}
 CELERY_IMPORTS = [
     "agent.tasks",
     "tickets.automation.tasks",
+    "orders.stores.tasks",
 ]
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost wake-up
@@ -228,6 +229,10 @@ _SECONDS_BETWEEN = {
     "agent.tasks.send_mail": 10,
     "tickets.automation.tasks.watch_parcels": 20,
     "tickets.automation.tasks.keep_time": 30,
+    "orders.stores.tasks.process_webhooks": 3,
+    "orders.stores.tasks.send_changes": 5,
+    "orders.stores.tasks.sync_stores": 10,
+    "orders.stores.tasks.forget_old_webhooks": 3600,
 }
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": 10 * seconds}}

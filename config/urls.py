@@ -10,6 +10,7 @@ urlpatterns = [
     path("readyz", health.readyz),
     path("metrics", health.metrics),
     path("", include("agent.channels.widget.urls")),
+    path("webhooks/stores/", include("orders.stores.urls")),
     path("api/v1/", api.urls),
     path("admin/", admin.site.admin_view(land)),
     path("admin/", admin.site.urls),

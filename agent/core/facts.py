@@ -39,6 +39,7 @@ class ChangeFact:
     reason: str = ""
     resolution: str = ""  # refund or exchange
     note: str = ""  # from staff, to the customer
+    awaits_store: bool = False  # it is approved, but not made in the order's store yet
 
 
 @dataclass(frozen=True, kw_only=True)

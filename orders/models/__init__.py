@@ -13,13 +13,14 @@ from orders.models.orders import (
 )
 from orders.models.outages import Outage
 from orders.models.policy import ShopPolicy
-from orders.models.stores import Store
+from orders.models.stores import Fulfilment, Store, StoreUpdate, WriteBack
 
 __all__ = [
     "ADDRESS_FIELDS",
     "Customer",
     "Errand",
     "Event",
+    "Fulfilment",
     "Item",
     "OneRow",
     "Order",
@@ -29,6 +30,8 @@ __all__ = [
     "Shipment",
     "ShopPolicy",
     "Store",
+    "StoreUpdate",
     "TrackingEvent",
+    "WriteBack",
     "address_line",
 ]

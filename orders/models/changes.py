@@ -32,6 +32,7 @@ class OrderChange(models.Model):
     decided_at = models.DateTimeField(null=True)
     decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)
     note = models.TextField("note to the customer", blank=True)
+    trouble = models.TextField(blank=True, help_text="How its store refused or contradicts it.")
 
     class Meta:
         ordering = ["confirmed_at"]
@@ -45,6 +46,7 @@ class Event(models.Model):
 
     class Kind(models.TextChoices):
         CHANGE_DECIDED = "change_decided"
+        CHANGE_NEEDS_STAFF = "change_needs_staff"
         HANDED_BACK = "handed_back"
         TICKET_OPENED = "ticket_opened"
         CUSTOMER_REPLIED = "customer_replied"

@@ -103,9 +103,7 @@ def hand_back(conversation: Conversation, staff: User) -> None:
 @transaction.atomic
 def decide(change: OrderChange, staff: User, *, approved: bool, note: str = "") -> str:
     """Approve or decline a change, and say what came of it."""
-    note = services.check_message(note) if note.strip() else ""
-    if len(note) > LONGEST_DECISION_NOTE:
-        raise Refused(f"The note is longer than {LONGEST_DECISION_NOTE:,} characters.")
+    note = checked_note(note)
     locked = services.lock(change.origin)
     change.refresh_from_db()
     if change.status != ChangeStatus.REQUESTED:
@@ -114,11 +112,21 @@ def decide(change: OrderChange, staff: User, *, approved: bool, note: str = "") 
     decided = approvals.decide(change, staff, approved=approved, note=note)
     result = {
         ChangeStatus.DONE: "Approved and made.",
+        ChangeStatus.SENDING: "Approved, and being sent to the store.",
+        ChangeStatus.TO_MAKE: "Approved. Now make it in the store, and mark it under Approvals.",
         ChangeStatus.DECLINED: "Declined.",
         ChangeStatus.STOPPED: "Approved, but not made: the order has shipped or changed since.",
     }[ChangeStatus(decided.status)]
     record(staff, decided, result)
-    return f"{result} The customer is being told."
+    is_settled = decided.status not in ChangeStatus.waiting()
+    return f"{result} The customer is being told." if is_settled else result
+
+
+def checked_note(note: str) -> str:
+    note = services.check_message(note) if note.strip() else ""
+    if len(note) > LONGEST_DECISION_NOTE:
+        raise Refused(f"The note is longer than {LONGEST_DECISION_NOTE:,} characters.")
+    return note
 
 
 def _give(locked: Conversation, owner: User) -> None:
