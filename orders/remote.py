@@ -4,7 +4,10 @@ No error names the URL, since a query can hold a key. Redirects are not followed
 """
 
 import json
-import time
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -42,20 +45,59 @@ class Answer:
 def request(
     method: str, url: str, *, seconds: float, max_bytes: int = MAX_BYTES, **options: Any
 ) -> Answer:
-    until = time.monotonic() + seconds  # the timeout is for each read, and a server can trickle
-    body = bytearray()
+    """A socket's timeout is for each read, and a name look-up has none: so a thread does those."""
+    line, thread = _Line(), ThreadPoolExecutor(1, "remote")
+    options |= {"timeout": seconds, "extensions": {"trace": line.notice}}
     try:
-        with httpx2.stream(method, url, timeout=seconds, **options) as response:
-            for chunk in response.iter_bytes():
-                body += chunk
-                if len(body) > max_bytes:
-                    raise RemoteError(f"The answer is over {max_bytes:,} bytes.")
-                if time.monotonic() > until:
-                    raise httpx2.ReadTimeout("")
-    except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.InvalidURL) as error:
+        return thread.submit(_exchange, method, url, max_bytes, options).result(seconds)
+    except (httpx2.ConnectError, httpx2.InvalidURL, httpx2.UnsupportedProtocol) as error:
         raise Unreachable(f"Cannot connect: {error}.") from error
-    except httpx2.TimeoutException as error:
-        raise RemoteError(f"No full answer came within {seconds:g} s.") from error
+    except UnicodeError as error:
+        raise Unreachable("The address or a key holds a character that cannot be sent.") from error
+    except (TimeoutError, httpx2.TimeoutException) as error:
+        if line.cut():
+            raise RemoteError(f"No full answer came within {seconds:g} s.") from error
+        raise Unreachable(f"Cannot connect within {seconds:g} s.") from error
     except httpx2.HTTPError as error:
         raise RemoteError(f"The connection broke ({type(error).__name__}).") from error
+    finally:
+        line.cut()
+        thread.shutdown(wait=False)
+
+
+def _exchange(method: str, url: str, max_bytes: int, options: dict[str, Any]) -> Answer:
+    body = bytearray()
+    with httpx2.Client() as client, client.stream(method, url, **options) as response:
+        for chunk in response.iter_bytes():
+            body += chunk
+            if len(body) > max_bytes:
+                raise RemoteError(f"The answer is over {max_bytes:,} bytes.")
     return Answer(response.status_code, response.headers, bytes(body))
+
+
+class _Line:
+    """A request's connection. Cutting it ends the thread, and nothing is sent afterwards."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._socket: socket.socket | None = None
+        self._is_cut = False
+
+    def notice(self, event: str, details: dict[str, Any]) -> None:
+        if not event.endswith("connect_tcp.complete"):
+            return
+        connection = details["return_value"].get_extra_info("socket")
+        with self._lock:
+            if self._is_cut:
+                connection.close()
+                raise TimeoutError
+            self._socket = connection.dup()  # TLS takes the original away
+
+    def cut(self) -> bool:
+        """True if it had been connected."""
+        with self._lock:
+            self._is_cut = True
+            if self._socket:
+                with self._socket, suppress(OSError):
+                    self._socket.shutdown(socket.SHUT_RDWR)
+            return self._socket is not None
