@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy
 
 from agent.core.facts import OrderFact, ParcelFact
 from agent.core.state import State
+from agent.replies.delivery import CARRIER_SILENT
 from agent.replies.formats import day, days, money
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
@@ -46,6 +47,8 @@ class Card:
     tone: str  # good, bad or neutral
     rows: tuple[Row, ...] = ()
     timeline: tuple[Row, ...] = ()
+    note: str = ""
+    link: str = ""
 
 
 def cards(state: State) -> list[Card]:
@@ -70,10 +73,14 @@ def _order_card(order: OrderFact) -> Card:
 
 def _parcel_card(parcel: ParcelFact) -> Card:
     status = str(PARCEL_STATUS[parcel.status])
-    if parcel.trouble is Trouble.STALLED:
+    if parcel.trouble is Trouble.STALLED and parcel.carrier_silent:
+        status = _("No news for %(days)s") % {"days": days(parcel.days_without_scan)}
+    elif parcel.trouble is Trouble.STALLED:
         status = _("No scan for %(days)s") % {"days": days(parcel.days_without_scan)}
     elif parcel.trouble is Trouble.LATE:
         status = _("Late by %(days)s") % {"days": days(parcel.days_late)}
+    elif parcel.status is ShipmentStatus.UNKNOWN:
+        status = str(ORDER_STATUS[OrderStatus.SHIPPED])
     due = parcel.estimated_delivery if parcel.status.travelling else None
     return Card(
         f"{parcel.carrier} {parcel.tracking_number}".strip(),
@@ -87,6 +94,8 @@ def _parcel_card(parcel: ParcelFact) -> Card:
             )
             for scan in parcel.scans
         ),
+        note=str(CARRIER_SILENT) if parcel.carrier_silent else "",
+        link=parcel.tracking_url,
     )
 
 

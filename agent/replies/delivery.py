@@ -36,8 +36,9 @@ PARCEL = {
     ShipmentStatus.RETURNED_TO_SENDER: gettext_lazy("%(parcel)s is being returned to us."),
     ShipmentStatus.LOST: gettext_lazy("%(parcel)s has been reported lost by the carrier."),
     ShipmentStatus.DAMAGED: gettext_lazy("%(parcel)s has been reported damaged by the carrier."),
-    ShipmentStatus.UNKNOWN: gettext_lazy("%(parcel)s has no status from the carrier yet."),
+    ShipmentStatus.UNKNOWN: gettext_lazy("%(parcel)s has shipped."),
 }
+CARRIER_SILENT = gettext_lazy("The carrier didn't answer, so this may be out of date.")
 
 
 def about_order(order: OrderFact) -> list[str]:
@@ -57,22 +58,42 @@ def about_parcel(parcel: ParcelFact) -> list[str]:
     name = _("The parcel for order %(order)s") % {"order": parcel.order}
     if parcel.parcels_in_order > 1:
         name = _("Parcel %(tracking)s") % {"tracking": parcel.tracking_number}
-    sentences = [PARCEL[parcel.status] % {"parcel": name}]
+    sentences = [str(CARRIER_SILENT)] if parcel.carrier_silent else []
+    sentences += [*_standing(parcel, name), *_last_scan(parcel)]
+    if parcel.needs_link:
+        # In brackets, so that neither a full stop nor a Chinese sentence becomes part of it.
+        said = _("You can follow it on the tracking page (%(link)s).")
+        sentences.append(said % {"link": parcel.tracking_url})
+    return sentences
+
+
+def _standing(parcel: ParcelFact, name: str) -> list[str]:
     if parcel.trouble is Trouble.STALLED:
         values = {"parcel": name, "days": days(parcel.days_without_scan)}
-        sentences = [_("%(parcel)s has had no scan for %(days)s.") % values]
-    elif parcel.trouble is Trouble.LATE:
+        if parcel.carrier_silent:
+            return [_("%(parcel)s has had no scan that I know of for %(days)s.") % values]
+        return [_("%(parcel)s has had no scan for %(days)s.") % values]
+    sentences = [PARCEL[parcel.status] % {"parcel": name}]
+    if parcel.trouble is Trouble.LATE:
         sentences.append(_("It is late by %(days)s.") % {"days": days(parcel.days_late)})
     elif parcel.status.travelling and parcel.estimated_delivery and not parcel.days_late:
         sentences.append(
             _("It is expected on %(date)s.") % {"date": day(parcel.estimated_delivery)}
         )
+    return sentences
 
-    if (scan := parcel.last_scan) and scan.location:
-        values = {"date": day(scan.on), "place": scan.location}
-        sentences.append(_("The last scan was on %(date)s in %(place)s.") % values)
-    elif scan:
-        sentences.append(_("The last scan was on %(date)s.") % {"date": day(scan.on)})
+
+def _last_scan(parcel: ParcelFact) -> list[str]:
+    if not (scan := parcel.last_scan):
+        return []
+    values = {"date": day(scan.on), "place": scan.location}
+    if scan.location:
+        sentences = [_("The last scan was on %(date)s in %(place)s.") % values]
+    else:
+        sentences = [_("The last scan was on %(date)s.") % values]
+    if parcel.carrier_silent and parcel.trouble is not Trouble.STALLED:  # else it has been said
+        age = _("That was %(days)s ago.") % {"days": days(parcel.last_scan_age)}
+        sentences.append(age if parcel.last_scan_age else _("That was today."))
     return sentences
 
 

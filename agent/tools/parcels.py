@@ -6,7 +6,9 @@ from agent.core.steps import Kind, Observation
 from agent.core.updates import day, days
 from agent.tools.references import OwnShipment
 from agent.tools.tool import Context, tool
-from orders.delivery import judge_parcel
+from orders.carriers.following import Contact, refresh
+from orders.carriers.known import tracking_link
+from orders.delivery import Verdict, days_since, judge_parcel
 from orders.models import ShopPolicy
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
@@ -22,7 +24,7 @@ STANDING = {
     ShipmentStatus.RETURNED_TO_SENDER: "is being returned to the shop",
     ShipmentStatus.LOST: "is reported lost by the carrier",
     ShipmentStatus.DAMAGED: "is reported damaged by the carrier",
-    ShipmentStatus.UNKNOWN: "has no status from the carrier yet",
+    ShipmentStatus.UNKNOWN: "has shipped, and has no status from the carrier",
 }
 
 
@@ -30,8 +32,12 @@ STANDING = {
 def track_shipping(context: Context, tracking_number: OwnShipment) -> Observation:
     """Find out where a parcel is, when it was last scanned, and whether it is late or stalled."""
     shipment, order = tracking_number, tracking_number.order
+    has_waited = any(each.carrier_silent for each in context.state.facts(ParcelFact))
+    contact = refresh(shipment, has_waited=has_waited)
     events = list(shipment.events.reverse()[:SCANS_KEPT])
     verdict = judge_parcel(shipment, next(iter(events), None), ShopPolicy.current(), context.now)
+    if verdict.status is ShipmentStatus.UNKNOWN and order.status == OrderStatus.DELIVERED:
+        verdict = Verdict(ShipmentStatus.DELIVERED)
     parcel = ParcelFact(
         tracking_number=shipment.tracking_number,
         order=order.number,
@@ -51,21 +57,38 @@ def track_shipping(context: Context, tracking_number: OwnShipment) -> Observatio
         days_late=verdict.days_late,
         days_without_scan=verdict.days_without_scan,
         trouble=None if OrderStatus(order.status).closed else verdict.trouble,
+        tracking_url=tracking_link(shipment),
+        last_scan_age=days_since(events[0].at, context.now) if events else 0,
+        is_live=contact is Contact.ANSWERED,
+        carrier_silent=contact is Contact.UNANSWERED,
     )
     return Observation(Kind.FOUND, _summary(parcel), parcel)
 
 
 def _summary(parcel: ParcelFact) -> str:
-    standing = STANDING[parcel.status]
-    if parcel.trouble is Trouble.STALLED:
-        standing = f"has stalled: it has had no scan for {days(parcel.days_without_scan)}"
-    elif parcel.trouble is Trouble.LATE:
-        standing += f", but it is late by {days(parcel.days_late)}"
-    elif parcel.status.travelling and parcel.estimated_delivery and not parcel.days_late:
-        standing += f", on time, and is expected on {day(parcel.estimated_delivery)}"
     which = "The parcel" if parcel.parcels_in_order == 1 else "One parcel"
-    summary = f"{which} of order {parcel.order} {standing}."
+    sentences = [f"{which} of order {parcel.order} {_standing(parcel)}."]
     if scan := parcel.last_scan:
         place = f" in {scan.location}" if scan.location else ""
-        summary += f" Its last scan was on {day(scan.on)}{place}."
-    return summary
+        sentences.append(f"Its last scan was on {day(scan.on)}{place}.")
+    if parcel.carrier_silent:
+        if parcel.last_scan_age:
+            sentences.append(f"That was {days(parcel.last_scan_age)} ago.")
+        sentences.append("The carrier did not answer, so this may be out of date: say so.")
+    if parcel.needs_link:
+        sentences.append(f"Its tracking page: {parcel.tracking_url}")
+    return " ".join(sentences)
+
+
+def _standing(parcel: ParcelFact) -> str:
+    standing = STANDING[parcel.status]
+    if parcel.trouble is Trouble.STALLED and parcel.carrier_silent:
+        return f"has had no known scan for {days(parcel.days_without_scan)}"
+    if parcel.trouble is Trouble.STALLED:
+        return f"has stalled: it has had no scan for {days(parcel.days_without_scan)}"
+    if parcel.trouble is Trouble.LATE:
+        return f"{standing}, but it is late by {days(parcel.days_late)}"
+    if parcel.status.travelling and parcel.estimated_delivery and not parcel.days_late:
+        on_time = "" if parcel.carrier_silent else " on time,"
+        return f"{standing},{on_time} and is expected on {day(parcel.estimated_delivery)}"
+    return standing

@@ -1,0 +1,1 @@
+"""Where parcels are: scans from EasyPost or from the shop, and carriers' tracking pages."""

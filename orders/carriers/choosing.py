@@ -1,0 +1,41 @@
+"""Which parcels are worth a tracker. Each one is billed, and carriers reuse old numbers."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from orders.models import Shipment, TrackingEvent, Watch
+from orders.statuses import OrderStatus, ShipmentStatus
+
+NUMBER_LIFE = timedelta(days=90)  # after this, the number may be another parcel's
+AT_REST = (ShipmentStatus.DELIVERED, ShipmentStatus.RETURNED_TO_SENDER, ShipmentStatus.LOST)
+OPEN = (OrderStatus.PENDING, OrderStatus.PROCESSING, OrderStatus.SHIPPED)
+
+
+def newcomers() -> QuerySet[Shipment]:
+    """Those to follow before anyone asks. An order with no date at all could be years old."""
+    since = timezone.now() - timedelta(days=settings.DESKHAND_TRACK_DAYS)
+    watched = Exists(Watch.objects.filter(key=OuterRef("key")))
+    recent = worth_asking_about().filter(_active(since), ~watched)
+    return recent.order_by("-order__placed_at", "-pk")
+
+
+def worth_asking_about() -> QuerySet[Shipment]:
+    since = timezone.now() - NUMBER_LIFE
+    moving = Shipment.objects.exclude(key="").exclude(status__in=AT_REST)
+    undated = Q(order__placed_at=None, order__first_seen_at__gte=since)
+    return moving.filter(
+        _active(since) | undated, order__status__in=OPEN, order__customer__is_demo=False
+    )
+
+
+def numbered(key: str, as_of: datetime) -> QuerySet[Shipment]:
+    """Those that the number meant at that time."""
+    return Shipment.objects.filter(_active(as_of - NUMBER_LIFE) | Q(order__placed_at=None), key=key)
+
+
+def _active(since: datetime) -> Q:
+    scanned = Exists(TrackingEvent.objects.filter(shipment=OuterRef("pk"), at__gte=since))
+    return Q(order__placed_at__gte=since) | Q(estimated_delivery__gte=since.date()) | Q(scanned)

@@ -1,0 +1,100 @@
+"""Asks EasyPost about parcels: in the background, and when a customer is waiting."""
+
+from datetime import timedelta
+from enum import Enum, auto
+
+from django.conf import settings
+from django.utils import timezone
+
+from orders.carriers import choosing, easypost
+from orders.carriers.known import recognise
+from orders.carriers.reports import take_tracker
+from orders.carriers.trackers import Tracker
+from orders.models import Outage, Shipment, Watch
+from orders.remote import RemoteError
+
+SOURCE = "EasyPost"
+FRESH = timedelta(minutes=30)
+BATCH = 50
+BACKGROUND_SECONDS = 20
+
+
+class Contact(Enum):
+    NONE = auto()  # the carrier is not asked about this parcel
+    ANSWERED = auto()
+    UNANSWERED = auto()
+
+
+def follow_parcels() -> None:
+    """Register new parcels, and poll those whose webhooks may have been missed."""
+    if not settings.DESKHAND_EASYPOST_KEY:
+        return
+    _watch_newcomers()
+    for watch in Watch.claim_due(BATCH):
+        shipment = choosing.worth_asking_about().filter(key=watch.key).last()
+        if shipment is None:
+            watch.finish()
+        elif not _ask(watch, shipment, BACKGROUND_SECONDS) and _is_down():
+            return
+
+
+def refresh(shipment: Shipment, *, has_waited: bool = False) -> Contact:
+    """Bring old news up to date. A customer who has waited out one outage is spared a second."""
+    if shipment.checked_at and timezone.now() - shipment.checked_at < FRESH:
+        return Contact.ANSWERED
+    is_connected = settings.DESKHAND_EASYPOST_KEY
+    if not is_connected or not choosing.worth_asking_about().filter(pk=shipment.pk).exists():
+        return Contact.NONE
+    if has_waited and _is_down():
+        return Contact.UNANSWERED
+    watch, _ = Watch.objects.get_or_create(key=shipment.key)
+    if not (watch.may_ask_now() and _ask(watch, shipment, settings.DESKHAND_CARRIER_SECONDS)):
+        return Contact.UNANSWERED
+    shipment.refresh_from_db()
+    return Contact.ANSWERED
+
+
+def forget_old_watches() -> None:
+    """So that a number which the carrier reuses gets a tracker of its own."""
+    since = timezone.now() - choosing.NUMBER_LIFE
+    old = Watch.objects.filter(due_at=None, created_at__lt=since)
+    if old.exists():
+        old.delete()
+
+
+def _watch_newcomers() -> None:
+    if keys := list(choosing.newcomers().values_list("key", flat=True)[:BATCH]):
+        today = Watch.objects.filter(created_at__gte=timezone.now() - timedelta(days=1)).count()
+        allowed = keys[: max(0, settings.DESKHAND_TRACKERS_A_DAY - today)]
+        Watch.objects.bulk_create([Watch(key=key) for key in allowed], ignore_conflicts=True)
+
+
+def _ask(watch: Watch, shipment: Shipment, seconds: float) -> bool:
+    """True if the carrier's news has been stored."""
+    try:
+        tracker = _fetch(watch, shipment, seconds)
+    except easypost.Refused as refusal:
+        Outage.clear(SOURCE)
+        watch.fail(refusal)
+        if isinstance(refusal, easypost.Forgotten):
+            watch.forget_tracker()
+        return False
+    except RemoteError as fault:
+        Outage.report(SOURCE, fault)
+        watch.pause(fault)
+        return False
+    Outage.clear(SOURCE)
+    return take_tracker(tracker, watch.key, timezone.now()) and not tracker.has_failed
+
+
+def _fetch(watch: Watch, shipment: Shipment, seconds: float) -> Tracker:
+    if watch.tracker_id:
+        return easypost.read_tracker(watch.tracker_id, seconds)
+    carrier = recognise(shipment)
+    # Shops misname carriers, so every other attempt lets EasyPost tell from the number.
+    name = carrier.at_easypost if carrier and watch.attempts % 2 else ""
+    return easypost.create_tracker("".join(shipment.tracking_number.split()), name, seconds)
+
+
+def _is_down() -> bool:
+    return Outage.objects.filter(source=SOURCE).exists()
