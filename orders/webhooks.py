@@ -1,0 +1,108 @@
+"""Tells the shop's own system about tickets and changes, as Standard Webhooks 1.0 describes."""
+
+import hmac
+import json
+from base64 import b64encode
+from collections.abc import Mapping
+from datetime import timedelta
+from http import HTTPStatus
+
+from celery import shared_task
+from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
+from django.utils import timezone
+
+from orders import remote
+from orders.models import OrderChange, Outage, Webhook
+
+SOURCE = "Outgoing webhooks"
+SECONDS = 15
+KEPT = timedelta(days=30)  # a body holds a customer's details
+LONGEST_WAIT = timedelta(days=1)
+OVERLOADED = (429, 502, 503, 504)
+
+
+def announce(event: str, data: Mapping[str, object]) -> None:
+    """Call it inside the transaction that made the news true."""
+    if settings.DESKHAND_WEBHOOK_URL:
+        payload = {"type": event, "timestamp": timezone.now(), "data": dict(data)}
+        Webhook.objects.create(event=event, body=json.dumps(payload, cls=DjangoJSONEncoder))
+
+
+def announce_change(change: OrderChange) -> None:
+    """After its status has changed. Until the customer has said yes, it is no news."""
+    if not change.confirmed_at or not settings.DESKHAND_WEBHOOK_URL:
+        return
+    order = change.order
+    data = {
+        "id": change.pk,
+        "kind": change.kind,
+        "status": change.status,
+        "order": order.number,
+        "customer_email": change.customer.email,
+        "amount": order.money(change.amount),
+        "currency": order.currency,
+        "address": change.address or None,
+        "items": change.items,
+        "reason": change.reason,
+        "resolution": change.resolution,
+        "note": change.note,
+    }
+    announce(f"change.{change.status}", data)
+
+
+@shared_task
+def deliver_due() -> None:
+    if not settings.DESKHAND_WEBHOOK_URL:
+        return
+    for webhook in Webhook.claim_due():
+        try:
+            answer = _post(webhook)
+        except remote.RemoteError as fault:
+            _fail(webhook, fault)
+            return
+        _settle(webhook, answer)
+        if answer.status in OVERLOADED:
+            return
+
+
+@shared_task
+def forget_old() -> None:
+    old = Webhook.objects.filter(created_at__lt=timezone.now() - KEPT)
+    if old.exists():
+        old.delete()
+
+
+def signature(key: bytes, message_id: str, timestamp: str, body: bytes) -> str:
+    digest = hmac.digest(key, f"{message_id}.{timestamp}.".encode() + body, "sha256")
+    return f"v1,{b64encode(digest).decode()}"
+
+
+def _post(webhook: Webhook) -> remote.Answer:
+    message_id, body = str(webhook.pk), webhook.body.encode()
+    timestamp = str(int(timezone.now().timestamp()))
+    headers = {
+        "content-type": "application/json",
+        "webhook-id": message_id,
+        "webhook-timestamp": timestamp,
+        "webhook-signature": signature(settings.DESKHAND_WEBHOOK_KEY, message_id, timestamp, body),
+    }
+    url = settings.DESKHAND_WEBHOOK_URL
+    return remote.request("POST", url, seconds=SECONDS, content=body, headers=headers)
+
+
+def _settle(webhook: Webhook, answer: remote.Answer) -> None:
+    if answer.ok:
+        webhook.finish()
+        Outage.clear(SOURCE)
+        return
+    _fail(webhook, f"DESKHAND_WEBHOOK_URL answered with status {answer.status}.")
+    if answer.status == HTTPStatus.GONE:
+        webhook.give_up()
+    elif (wait := answer.headers.get("retry-after", "")).isdecimal():
+        webhook.wait_at_least(timedelta(seconds=min(float(wait), LONGEST_WAIT.total_seconds())))
+
+
+def _fail(webhook: Webhook, cause: object) -> None:
+    webhook.fail(cause)
+    Outage.report(SOURCE, cause)
