@@ -1,0 +1,127 @@
+"""The JSON API as a channel: the shop's key vouches for the customer."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest
+from ninja import Router, Schema, Status
+from ninja.errors import HttpError
+from pydantic import BaseModel, ConfigDict, Field
+
+from agent import runs, tasks, watchdog
+from agent.channels.api.errors import BadFields, Refusal
+from agent.core.steps import Outcome
+from agent.review.report import as_json
+from tickets.models import Conversation, Message
+from tickets.services import start_conversation
+
+router = Router()
+
+
+class NewConversation(Schema):
+    customer_email: str | None = Field(
+        None, description="Without it, the customer is a guest.", examples=["buyer@example.com"]
+    )
+
+
+class Started(Schema):
+    id: UUID
+
+
+class NewMessage(Schema):
+    text: str = Field(description="1 to 4,000 characters.", examples=["Where is my order?"])
+    client_id: str | None = Field(
+        None, description="Up to 100 characters. A repeated one is one message.", examples=["m1"]
+    )
+
+
+class Accepted(Schema):
+    accepted: bool = True
+
+
+class Said(Schema):
+    author: str = Field(description="`customer`, `agent` or `staff`.", examples=["agent"])
+    text: str
+    cards: list[dict[str, Any]] = Field(description="Orders and parcels, drawn from the records.")
+    buttons: list[dict[str, Any]] = Field(description="To press one, send its `text`.")
+
+
+class RunReport(BaseModel):
+    """One turn of the agent. It holds reasoning and raw observations: keep it from customers."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: UUID
+    route: str = Field(description="What was asked for.", examples=["order_status"])
+    outcome: Outcome
+    reply: str = Field(description="The prose and then its receipts, as plain text.")
+    language: str = Field(examples=["en"])
+    steps: list[dict[str, Any]] = Field(
+        description="Each has `decided_by`, `reasoning`, `action`, `observation`, `state_update` "
+        "and `next_step`."
+    )
+
+
+class TicketBrief(Schema):
+    number: str = Field(examples=["T-1042"])
+    status: str = Field(examples=["open"])
+
+
+class Transcript(Schema):
+    id: UUID
+    messages: list[Said]
+    runs: list[RunReport]
+    tickets: list[TicketBrief]
+
+
+@router.post(
+    "/conversations", summary="Start a conversation", response={201: Started, 422: BadFields}
+)
+def create_conversation(request: HttpRequest, body: NewConversation | None = None) -> Status[Any]:
+    """The key vouches for `customer_email`, which opens all of that customer's orders."""
+    email = body.customer_email if body else None
+    return Status(201, Started(id=start_conversation("api", email or "").pk))
+
+
+@router.post(
+    "/conversations/{conversation_id}/messages",
+    summary="Send the customer's message",
+    response={202: Accepted, 404: Refusal, 422: BadFields},
+)
+def send_message(request: HttpRequest, conversation_id: str, body: NewMessage) -> Status[Any]:
+    """The reply comes later. No run starts while staff own the conversation or the agent is off."""
+    if run := runs.receive(_conversation(conversation_id).pk, body.text, body.client_id or ""):
+        tasks.wake(run)
+    return Status(202, Accepted())
+
+
+@router.get(
+    "/conversations/{conversation_id}",
+    summary="Read a conversation",
+    response={200: Transcript, 404: Refusal},
+)
+def read_conversation(request: HttpRequest, conversation_id: str) -> dict[str, Any]:
+    """Poll it until its last run is no longer `running`. Show customers only `messages`."""
+    conversation = _conversation(conversation_id)
+    watchdog.rescue(conversation.pk)
+    # Runs are read first, so whoever sees a finished run also sees its reply and its ticket.
+    reports = [RunReport(**as_json(run)) for run in conversation.runs.select_related("reply")]
+    return {
+        "id": conversation.pk,
+        "messages": [_said(message) for message in conversation.messages.all()],
+        "runs": reports,
+        "tickets": conversation.tickets.order_by("pk"),
+    }
+
+
+def _said(message: Message) -> Said:
+    return Said(
+        author=message.author, text=message.plain_text, cards=message.cards, buttons=message.buttons
+    )
+
+
+def _conversation(conversation_id: str) -> Conversation:
+    try:
+        return Conversation.objects.get(pk=UUID(conversation_id))
+    except (ValueError, Conversation.DoesNotExist) as error:
+        raise HttpError(404, "There is no such conversation.") from error

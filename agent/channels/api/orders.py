@@ -1,0 +1,111 @@
+"""Orders in and out, in the shape of one line of the JSON Lines format."""
+
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.http import HttpRequest, HttpResponse
+from ninja import Router, Schema, Status
+from ninja.errors import HttpError
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from agent.channels.api.errors import BadFields, Refusal
+from orders.importers.jsonl import unknown_fields
+from orders.models import Order
+from orders.numbers import order_key
+from orders.records import OrderRecord
+from orders.services import save_order
+
+LARGEST_BATCH = 100  # SQLite has one write lock, and chat needs it between batches
+EXAMPLE: dict[str, Any] = {
+    "number": "SO-2026/0042",
+    "placed_at": "2026-12-08T10:00:00Z",
+    "status": "shipped",
+    "currency": "USD",
+    "total": "59.90",
+    "customer": {"email": "buyer@example.com"},
+    "shipping_address": {"line1": "1 Example Road", "city": "Austin", "postal_code": "78701"},
+    "items": [{"sku": "LAMP-1", "name": "Desk lamp", "quantity": 1, "unit_price": "59.90"}],
+    "shipments": [{"carrier": "UPS", "tracking_number": "1Z999AA10123456784"}],
+}
+
+router = Router()
+
+
+class WholeOrder(OrderRecord):
+    """Only `number` is required. Letter case and a leading `#` do not tell orders apart."""
+
+    model_config = ConfigDict(title="Order", json_schema_extra={"examples": [EXAMPLE]})
+
+
+class Batch(BaseModel):
+    orders: list[WholeOrder] = Field(min_length=1, max_length=LARGEST_BATCH)
+
+    @field_validator("orders")
+    @classmethod
+    def _each_order_once(cls, orders: list[WholeOrder]) -> list[WholeOrder]:
+        places: dict[str, int] = {}
+        for place, order in enumerate(orders):
+            if (first := places.setdefault(order_key(order.number), place)) != place:
+                raise ValueError(f"order {order.number} is both at {first} and at {place}")
+        return orders
+
+
+class Saved(Schema):
+    number: str = Field(examples=[EXAMPLE["number"]])
+    created: bool
+    ignored_fields: list[str] = Field(description="Those that Deskhand does not know.")
+
+
+class SavedBatch(Schema):
+    orders: list[Saved]
+
+
+@router.post(
+    "/orders",
+    summary="Create or update an order",
+    response={200: Saved, 201: Saved, 409: Refusal, 422: BadFields},
+)
+def upsert_order(request: HttpRequest, body: WholeOrder) -> Status[Saved]:
+    """A field that you leave out keeps its value, and a list that you send replaces the old one.
+    Scans are only ever added. An order whose `updated_at` is older than the stored one changes
+    nothing. It is safe to send again."""
+    [saved] = _save([body])
+    return Status(201 if saved.created else 200, saved)
+
+
+@router.post(
+    "/order-batches",
+    summary=f"Create or update up to {LARGEST_BATCH} orders",
+    response={200: SavedBatch, 409: Refusal, 422: BadFields},
+)
+def upsert_orders(request: HttpRequest, body: Batch) -> SavedBatch:
+    """Each is treated as by `POST /orders`. If one is bad, none is saved."""
+    return SavedBatch(orders=_save(body.orders))
+
+
+@router.get(
+    "/orders/{path:number}", summary="Read an order", response={200: WholeOrder, 404: Refusal}
+)
+def read_order(request: HttpRequest, number: str) -> HttpResponse:
+    """With its parcels' scans. In the address, leave out a leading `#` or write it as `%23`."""
+    order = None if "\0" in number else Order.objects.filter(key=order_key(number)).first()
+    if order is None:
+        raise HttpError(404, f"There is no order {number}.")
+    return HttpResponse(OrderRecord.of(order).model_dump_json(), content_type="application/json")
+
+
+def _save(orders: list[WholeOrder]) -> list[Saved]:
+    in_locking_order = sorted(orders, key=lambda order: order_key(order.number))
+    try:
+        with transaction.atomic():
+            is_new = {order.number: save_order(order) for order in in_locking_order}
+    except IntegrityError as error:
+        raise HttpError(409, "Another request created it just now. Send this again.") from error
+    return [
+        Saved(number=each.number, created=is_new[each.number], ignored_fields=ignored(each))
+        for each in orders
+    ]
+
+
+def ignored(record: BaseModel) -> list[str]:
+    return sorted(set(unknown_fields(record)))
