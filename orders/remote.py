@@ -5,11 +5,13 @@ No error names the URL, since a query can hold a key. Redirects are not followed
 
 import json
 import socket
+import ssl
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 import httpx2
@@ -67,12 +69,18 @@ def request(
 
 def _exchange(method: str, url: str, max_bytes: int, options: dict[str, Any]) -> Answer:
     body = bytearray()
-    with httpx2.Client() as client, client.stream(method, url, **options) as response:
+    with httpx2.Client(verify=_tls()) as client, client.stream(method, url, **options) as response:
         for chunk in response.iter_bytes():
             body += chunk
             if len(body) > max_bytes:
                 raise RemoteError(f"The answer is over {max_bytes:,} bytes.")
     return Answer(response.status_code, response.headers, bytes(body))
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    """Reading the system's certificates takes longer than most requests do."""
+    return httpx2.create_ssl_context()
 
 
 class _Line:

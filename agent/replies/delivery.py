@@ -74,6 +74,8 @@ def _standing(parcel: ParcelFact, name: str) -> list[str]:
             return [_("%(parcel)s has had no scan that I know of for %(days)s.") % values]
         return [_("%(parcel)s has had no scan for %(days)s.") % values]
     sentences = [PARCEL[parcel.status] % {"parcel": name}]
+    if parcel.status is ShipmentStatus.UNKNOWN and not parcel.carrier_silent:
+        sentences.append(_("I have no status from the carrier yet."))
     if parcel.trouble is Trouble.LATE:
         sentences.append(_("It is late by %(days)s.") % {"days": days(parcel.days_late)})
     elif parcel.status.travelling and parcel.estimated_delivery and not parcel.days_late:

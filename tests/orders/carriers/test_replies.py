@@ -16,6 +16,7 @@ from tests.support.shop import Chat, add_order, ask, kinds, tools
 PAGE = f"https://www.ups.com/track?tracknum={NUMBER}"
 SILENT = "The carrier didn't answer, so this may be out of date."
 WHERE = "Where is order 1001?"
+LOOK_UP = [call("get_order", order_id="1001"), call("track_shipping", tracking_number=NUMBER)]
 
 
 def scanned(days):
@@ -76,6 +77,14 @@ def test_stale_data_is_not_called_stalled_but_a_person_looks(easypost):
     assert "no carrier's answer" in run["steps"][2]["action"]["arguments"]["issue"]
 
 
+def test_a_model_may_not_call_stale_data_stalled(easypost, model):
+    scanned(days=13)
+    easypost.fault = 503
+    stalled = "Your parcel has stalled."
+    model.script(*LOOK_UP, call("create_ticket", issue="No news of it."), stalled, stalled)
+    assert ask(WHERE, BUYER)["reply"].startswith(SILENT)
+
+
 def test_a_customer_waits_out_an_outage_once_for_all_parcels(easypost):
     add_order("1001", BUYER, shipments=[{"tracking_number": f"PART{n}"} for n in range(3)])
     easypost.fault = 500
@@ -101,7 +110,8 @@ def test_with_no_key_the_reply_gives_the_shops_status_and_the_link(db):
     ship()
     chat = Chat(BUYER)
     assert chat.say(WHERE)["reply"] == (
-        f"The parcel for order 1001 has shipped. You can follow it on the tracking page ({PAGE})."
+        "The parcel for order 1001 has shipped. I have no status from the carrier yet. "
+        f"You can follow it on the tracking page ({PAGE})."
     )
     card = chat.replies[0].cards[1]
     assert f'href="{PAGE}"' in render_to_string("chat/card.html", {"card": card})
@@ -122,11 +132,10 @@ def test_a_model_may_repeat_the_link_and_the_age_but_no_others(easypost, model, 
     Shipment.objects.update(tracking_url=link)
     easypost.fault = 500
     true = f"The carrier did not answer. The last scan was 3 days ago in Reno. See {link}."
-    look_up = [call("get_order", order_id="1001"), call("track_shipping", tracking_number=NUMBER)]
-    model.script(*look_up, true.replace(link, f"{link}9"), true)
+    model.script(*LOOK_UP, true.replace(link, f"{link}9"), true)
     run = ask(WHERE, BUYER)
     assert (run["reply"], kinds(run)) == (true, ["found", "found", "denied"])
-    model.script(*look_up, true.replace("3 days", "2 days"), true)
+    model.script(*LOOK_UP, true.replace("3 days", "2 days"), true)
     assert kinds(ask(WHERE, BUYER)) == ["found", "found", "denied"]
 
 
