@@ -66,9 +66,9 @@ class SavedBatch(Schema):
     response={200: Saved, 201: Saved, 409: Refusal, 422: BadFields},
 )
 def upsert_order(request: HttpRequest, body: WholeOrder) -> Status[Saved]:
-    """A field that you leave out keeps its value, and a list that you send replaces the old one.
-    Scans are only ever added. An order whose `updated_at` is older than the stored one changes
-    nothing. It is safe to send again."""
+    """A field that you leave out keeps its value, and scans are only ever added. Send
+    `updated_at` if you have it: the newest version then wins, in whatever order they come.
+    It is safe to send again."""
     [saved] = _save([body])
     return Status(201 if saved.created else 200, saved)
 

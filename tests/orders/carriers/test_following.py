@@ -67,7 +67,9 @@ def test_a_refused_number_backs_off_and_is_given_up_until_it_is_corrected(easypo
     watch = Watch.objects.get()
     assert (watch.state, "No carrier knows this code" in watch.error) == ("Given up", True)
     assert not Outage.objects.exists()
-    ship()
+    parcel = Shipment.objects.get()
+    parcel.tracking_number = NUMBER
+    parcel.save()
     follow_parcels()
     assert Shipment.objects.get().status == "in_transit"
 

@@ -109,7 +109,7 @@ def test_what_is_not_taken_is_answered_with_the_reason(body, status, detail):
 )
 def test_statuses_are_put_in_our_words_or_leave_the_shops(status, detail, ours):
     ship(parcel_status="out_for_delivery")
-    post(event(status=status, status_detail=detail))
+    post(event(status=status, status_detail=detail, tracking_details=[scan(ago(days=1), status)]))
     assert Shipment.objects.get().status == ours
 
 
