@@ -1,5 +1,6 @@
 """Reads settings from the environment and `.env`, and names the one that is wrong."""
 
+import base64
 import json
 import os
 import secrets
@@ -62,6 +63,18 @@ def json_object(name: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ImproperlyConfigured(f'{name} must be a JSON object, such as {{"temperature": 0}}.')
     return value
+
+
+def signing_key(name: str) -> bytes:
+    """A secret as Standard Webhooks writes it."""
+    try:
+        key = base64.b64decode(text(name).removeprefix("whsec_"), validate=True)
+    except ValueError:
+        key = b""
+    if len(key) < 24:
+        example = "echo whsec_$(openssl rand -base64 32)"
+        raise ImproperlyConfigured(f"{name} must be 24 bytes or more in base64. Try: {example}")
+    return key
 
 
 def folder(path: Path) -> Path:

@@ -18,6 +18,7 @@ SECTIONS = {
         ("orders.Order", "Orders", "receipt_long"),
         ("orders.Customer", "Customers", "group"),
         ("orders.Shipment", "Parcels", "local_shipping"),
+        ("orders.Watch", "Followed parcels", "radar"),
     ],
     "Answers": [
         ("tickets.Article", "Help articles", "menu_book"),
@@ -35,6 +36,7 @@ SECTIONS = {
         ("orders.StoreUpdate", "Store updates", "sync"),
         ("tickets.WidgetSettings", "Widget", "chat_bubble"),
         ("tickets.Mail", "Outgoing mail", "outgoing_mail"),
+        ("orders.Webhook", "Outgoing webhooks", "webhook"),
         ("auth.User", "Staff", "badge"),
         ("auth.Group", "Roles", "key"),
         ("admin.LogEntry", "Activity", "history"),

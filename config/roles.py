@@ -19,6 +19,7 @@ SUPPORT_MAY = {
     "orders.customer": READ,
     "orders.shipment": READ,
     "orders.trackingevent": READ,
+    "orders.watch": READ,
     "agent.run": READ,
 }
 

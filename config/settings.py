@@ -58,6 +58,18 @@ DESKHAND_WEATHER_URL = (
     env.url("DESKHAND_WEATHER_URL", ["http", "https"]) or "https://archive-api.open-meteo.com"
 )
 
+DESKHAND_EASYPOST_KEY = env.text("DESKHAND_EASYPOST_KEY")
+DESKHAND_EASYPOST_WEBHOOK_SECRET = env.text("DESKHAND_EASYPOST_WEBHOOK_SECRET")
+DESKHAND_EASYPOST_URL = (
+    env.url("DESKHAND_EASYPOST_URL", ["http", "https"]) or "https://api.easypost.com"
+)
+DESKHAND_CARRIER_SECONDS = env.count("DESKHAND_CARRIER_SECONDS", 3)
+DESKHAND_TRACK_DAYS = env.count("DESKHAND_TRACK_DAYS", 30)
+DESKHAND_TRACKERS_A_DAY = env.count("DESKHAND_TRACKERS_A_DAY", 500, least=0)
+
+DESKHAND_WEBHOOK_URL = env.url("DESKHAND_WEBHOOK_URL", ["http", "https"])
+DESKHAND_WEBHOOK_KEY = env.signing_key("DESKHAND_WEBHOOK_SECRET") if DESKHAND_WEBHOOK_URL else b""
+
 # Django
 
 SECRET_KEY = env.text("DESKHAND_SECRET_KEY") or env.kept_secret(DATA_DIR / "secret-key")
@@ -95,6 +107,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django_htmx",
     "axes",
+    "ninja",  # so that the API's page needs no CDN
     "config",
     "orders",
     "tickets",
@@ -216,6 +229,8 @@ CELERY_IMPORTS = [
     "agent.tasks",
     "tickets.automation.tasks",
     "orders.stores.tasks",
+    "orders.carriers.tasks",
+    "orders.webhooks",
 ]
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost wake-up
@@ -233,6 +248,10 @@ _SECONDS_BETWEEN = {
     "orders.stores.tasks.send_changes": 5,
     "orders.stores.tasks.sync_stores": 10,
     "orders.stores.tasks.forget_old_webhooks": 3600,
+    "orders.carriers.tasks.follow_parcels": 60,
+    "orders.carriers.tasks.forget_old_watches": 3600,
+    "orders.webhooks.deliver_due": 5,
+    "orders.webhooks.forget_old": 3600,
 }
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": 10 * seconds}}

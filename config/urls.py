@@ -4,6 +4,7 @@ from django.urls import include, path
 from agent.channels.api import api
 from config import health
 from config.navigation import land
+from orders.carriers.views import easypost_webhook
 
 urlpatterns = [
     path("healthz", health.healthz),
@@ -12,6 +13,7 @@ urlpatterns = [
     path("", include("agent.channels.widget.urls")),
     path("webhooks/stores/", include("orders.stores.urls")),
     path("api/v1/", api.urls),
+    path("webhooks/easypost", easypost_webhook),
     path("admin/", admin.site.admin_view(land)),
     path("admin/", admin.site.urls),
 ]

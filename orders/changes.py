@@ -13,6 +13,7 @@ from django.utils import timezone
 from orders.models import Event, Order, OrderChange, ShopPolicy
 from orders.rules import broken_rule, clash, needs_approval
 from orders.statuses import ChangeKind, ChangeStatus, OrderStatus, Rule
+from orders.webhooks import announce_change
 
 PROPOSAL_LIFE = timedelta(minutes=30)
 LEAVES_WORK = (ChangeStatus.DONE, ChangeStatus.TO_MAKE)
@@ -53,6 +54,7 @@ def answer(key: UUID, *, agreed: bool, now: datetime) -> tuple[OrderChange, bool
         else:
             _carry_out(change)
     change.save()
+    announce_change(change)
     return change, change.status in LEAVES_WORK
 
 
@@ -133,6 +135,7 @@ def _save_decision(change: OrderChange, now: datetime) -> None:
     """The customer hears the result, and nothing of the steps towards it."""
     change.decided_at = now
     change.save()
+    announce_change(change)
     if change.status not in ChangeStatus.waiting():
         Event.objects.create(kind=Event.Kind.CHANGE_DECIDED, subject=str(change.pk))
 

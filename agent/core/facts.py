@@ -86,10 +86,19 @@ class ParcelFact:
     days_late: int = 0
     days_without_scan: int = 0
     trouble: Trouble | None = None
+    tracking_url: str = ""
+    last_scan_age: int = 0  # in days
+    is_live: bool = False  # the carrier was heard from a moment ago
+    carrier_silent: bool = False  # it was asked and did not answer, so all this may be old
 
     @property
     def last_scan(self) -> Scan | None:
         return self.scans[0] if self.scans else None
+
+    @property
+    def needs_link(self) -> bool:
+        """The tracking page may know more than we do."""
+        return bool(self.tracking_url) and not (self.is_live and self.scans)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -36,6 +36,8 @@ def _learnt(observation: Observation, known: list[Problem]) -> str:
         case ParcelFact() as parcel:
             if found := next((p for p in known if p.parcel == parcel), None):
                 return _wrong(found)
+            if parcel.carrier_silent:
+                return "Known: the stored scans. Unknown: any since, as the carrier did not answer."
             return f"Known: the parcel's status is '{words(parcel.status)}', and nothing is wrong."
         case OrderList(orders=orders):
             return f"Known: the customer's orders are {', '.join(o.number for o in orders)}."
@@ -56,6 +58,8 @@ def _wrong(problem: Problem) -> str:
 
 def describe(problem: Problem) -> str:
     match problem:
+        case Problem(trouble=Trouble.STALLED, parcel=ParcelFact(carrier_silent=True) as parcel):
+            return f"no known scan for {days(parcel.days_without_scan)}, and no carrier's answer"
         case Problem(trouble=Trouble.STALLED, parcel=ParcelFact(days_without_scan=count)):
             return f"no scan for {days(count)}"
         case Problem(trouble=Trouble.LATE, parcel=ParcelFact(days_late=count)):

@@ -10,7 +10,13 @@ from tempfile import TemporaryDirectory
 import django
 from django.core.management import call_command
 
-CUT_OFF = ("DATABASE_URL", "REDIS_URL", "DESKHAND_TOOLS")
+CUT_OFF = (
+    "DATABASE_URL",
+    "REDIS_URL",
+    "DESKHAND_TOOLS",
+    "DESKHAND_EASYPOST_KEY",
+    "DESKHAND_WEBHOOK_URL",
+)
 
 
 @contextmanager

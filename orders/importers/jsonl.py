@@ -69,7 +69,7 @@ def _check(path: Path) -> Report:
         except BadLine as problem:
             report.problems.append(f"line {number}: {problem}")
         else:
-            report.ignored_fields.update(_unknown_fields(record))
+            report.ignored_fields.update(unknown_fields(record))
     if not first_seen and not report.problems:
         report.problems.append("the file holds no orders")
     return report
@@ -111,9 +111,9 @@ def explain(error: ValidationError) -> Iterator[str]:
         yield f"{place}: {cause}" if place else cause
 
 
-def _unknown_fields(record: BaseModel, prefix: str = "") -> Iterator[str]:
+def unknown_fields(record: BaseModel, prefix: str = "") -> Iterator[str]:
     yield from (prefix + name for name in record.model_extra or ())
     for name, value in record:
         for child in value if isinstance(value, list) else [value]:
             if isinstance(child, BaseModel):
-                yield from _unknown_fields(child, f"{prefix}{name}.")
+                yield from unknown_fields(child, f"{prefix}{name}.")

@@ -14,6 +14,8 @@ from orders.models.orders import (
 from orders.models.outages import Outage
 from orders.models.policy import ShopPolicy
 from orders.models.stores import Fulfilment, Store, StoreUpdate, WriteBack
+from orders.models.watches import Watch
+from orders.models.webhooks import Webhook
 
 __all__ = [
     "ADDRESS_FIELDS",
@@ -33,5 +35,7 @@ __all__ = [
     "StoreUpdate",
     "TrackingEvent",
     "WriteBack",
+    "Watch",
+    "Webhook",
     "address_line",
 ]

@@ -72,6 +72,9 @@ class Said:
                 dates = self._in_role(field for each in self.subject for field in each.dates())
                 dates += self._in_role((None, each.date()) for each in self.evidence.openings)
                 return any(value.fits(when) and self._is_meant(value, when) for when in dates)
+            case Link():
+                pages = (p.tracking_url for each in self.subject for p in each.parcels.values())
+                return any(value in self.evidence.values_in(page) for page in pages)
             case Clock():
                 return any(value == Clock(at.hour, at.minute) for at in self.evidence.openings)
             case Money():

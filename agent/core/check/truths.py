@@ -92,10 +92,11 @@ def of_parcel(parcel: ParcelFact) -> Iterator[Truth]:
     if parcel.status is not ShipmentStatus.LABEL_CREATED:
         yield Truth.SHIPPED
     if parcel.trouble:
-        yield from OF_TROUBLE[parcel.trouble]
+        unproved = {Truth.STALLED} if parcel.carrier_silent else set()
+        yield from OF_TROUBLE[parcel.trouble] - unproved
     if parcel.days_late:
         yield Truth.LATE
-    elif parcel.estimated_delivery and not parcel.trouble:
+    elif parcel.estimated_delivery and not (parcel.trouble or parcel.carrier_silent):
         yield Truth.ON_TIME
 
 
