@@ -1,0 +1,149 @@
+"""How one conversation went. docs/dashboard.md gives these rules in words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import StrEnum, auto
+from typing import NamedTuple
+from uuid import UUID
+
+from agent.core.goal import Intent
+from agent.core.steps import Outcome
+from tickets.models import Conversation, Message
+
+LEFT_AFTER = timedelta(hours=24)
+COMES_BACK_WITHIN = timedelta(days=7)
+SMALL_TALK, UNREAD = Intent.THANKS.route, "unread"
+
+
+class Ending(StrEnum):
+    CONFIRMED = auto()
+    ASSUMED = auto()
+    HANDED_OFF = auto()
+    CAME_BACK = auto()
+    UNSETTLED = auto()
+    GOING = auto()
+
+
+class Turn(NamedTuple):
+    """These columns of a `Run`."""
+
+    conversation_id: UUID
+    created_at: datetime
+    route: str
+    outcome: str
+    order_key: str
+    model: str
+    input_tokens: int
+    output_tokens: int
+    change_id: UUID | None
+
+
+class Said(NamedTuple):
+    """These columns of a `Message`."""
+
+    conversation_id: UUID
+    created_at: datetime
+    author: str
+    is_aside: bool
+
+
+Mentions = Mapping[str, Sequence[tuple[UUID, datetime]]]  # by order: where and when it was raised
+
+
+@dataclass
+class Talk:
+    id: UUID
+    rating: str
+    is_demo: bool
+    last_message_at: datetime
+    is_resolved: bool
+    is_owned: bool
+    awaits_person: bool
+    awaits_answer: bool
+    has_ticket: bool
+    turns: list[Turn] = field(default_factory=list)
+    messages: list[Said] = field(default_factory=list)
+
+    def has_message_from(self, author: Message.Author) -> bool:
+        return any(said.author == author for said in self.messages)
+
+    def ending(self, mentions: Mentions, now: datetime) -> Ending:
+        if self.awaits_person or self.awaits_answer:
+            return Ending.GOING
+        if self._went_to_staff:
+            return Ending.HANDED_OFF if self.is_resolved or self._has_left(now) else Ending.GOING
+        if self._came_back(mentions):
+            return Ending.CAME_BACK
+        if self.rating == Conversation.Rating.GOOD:
+            return Ending.CONFIRMED
+        if self.rating == Conversation.Rating.BAD:
+            return Ending.UNSETTLED
+        if not (self.is_resolved or self._has_left(now)):
+            return Ending.GOING
+        was_answered = self._requests and self._requests[-1].outcome == Outcome.ANSWERED
+        return Ending.ASSUMED if was_answered else Ending.UNSETTLED
+
+    def settled_by(self, ending: Ending) -> str:
+        if ending in (Ending.CONFIRMED, Ending.ASSUMED):
+            return "model" if any(turn.model for turn in self.turns) else "playbook"
+        staff_acted = self.is_resolved or self._staff_took_part
+        return "staff" if ending is Ending.HANDED_OFF and staff_acted else ""
+
+    @property
+    def reason(self) -> str:
+        if self._requests:
+            return self._requests[0].route
+        return SMALL_TALK if any(turn.route == SMALL_TALK for turn in self.turns) else UNREAD
+
+    def waits(self) -> Iterator[tuple[str, timedelta]]:
+        """Who replied, and how long after the oldest message that the reply answered."""
+        asked_at = None
+        handoffs = [turn.created_at for turn in self.turns if turn.outcome == Outcome.HANDED_OFF]
+        for said in self.messages:
+            if said.is_aside:
+                continue
+            if said.author == Message.Author.CUSTOMER:
+                asked_at = asked_at or said.created_at
+                continue
+            if said.author == Message.Author.STAFF:
+                # The agent's notice of a handoff does not end the wait for a person.
+                earlier = [at for at in handoffs if at <= said.created_at]
+                asked_at = min(filter(None, [asked_at, *earlier]), default=None)
+                handoffs = handoffs[len(earlier) :]
+            if asked_at:
+                yield said.author, said.created_at - asked_at
+            asked_at = None
+
+    @property
+    def _requests(self) -> list[Turn]:
+        read = (turn for turn in self.turns if turn.outcome not in _UNFINISHED)
+        return [turn for turn in read if turn.route != SMALL_TALK]
+
+    @property
+    def _staff_took_part(self) -> bool:
+        decided = any(turn.change_id for turn in self.turns)
+        return decided or self.has_message_from(Message.Author.STAFF)
+
+    @property
+    def _went_to_staff(self) -> bool:
+        if self.has_ticket or self.is_owned or self._staff_took_part or not self.turns:
+            return True
+        return any(turn.outcome in _FOR_STAFF for turn in self.turns)
+
+    def _has_left(self, now: datetime) -> bool:
+        return self.last_message_at + LEFT_AFTER <= now
+
+    def _came_back(self, mentions: Mentions) -> bool:
+        """The chat keeps its conversation, so a return may be in this one, on a later day."""
+        return any(
+            (LEFT_AFTER if where == self.id else timedelta(0))
+            < when - turn.created_at
+            <= COMES_BACK_WITHIN
+            for turn in self.turns
+            for where, when in mentions.get(turn.order_key, ())
+        )
+
+
+_UNFINISHED = (Outcome.RUNNING, Outcome.SUPERSEDED)
+_FOR_STAFF = (Outcome.HANDED_OFF, Outcome.AWAITING_APPROVAL)

@@ -1,0 +1,143 @@
+"""The last so many days, added up into the page's figures and charts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from agent.charts import MISSING, Chart, figure
+from agent.models import DaySummary, ModelPrice
+from agent.review.dashboard import summaries
+from agent.review.dashboard.costs import Spend, outside_conversations
+from agent.review.dashboard.counts import Counts
+from agent.review.dashboard.endings import SMALL_TALK, UNREAD, Ending
+from tickets.models import Message
+
+AGENT, STAFF = Message.Author.AGENT, Message.Author.STAFF
+SECONDS_IN = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
+
+# In the order of the charts' colours.
+ENDINGS = {
+    Ending.ASSUMED: ("Assumed", "The agent answered and the customer left. Nobody confirmed it."),
+    Ending.CONFIRMED: ("Confirmed", "The agent answered alone, and the customer said it helped."),
+    Ending.HANDED_OFF: ("Handed off", "It needed staff: a handoff, a ticket or an approval."),
+    Ending.CAME_BACK: ("Came back", "They asked about the same order again within 7 days."),
+    Ending.GOING: ("Still going", "Someone is waiting, or the last message is under 24 hours old."),
+    Ending.UNSETTLED: ("Not settled", "Rated bad, or left before any request was answered."),
+}
+SETTLERS = {"playbook": "Playbook", "model": "Model", "staff": "Staff"}
+RATINGS = {"good": "Good", "bad": "Bad"}
+REASONS = {
+    "order_status": "Order status",
+    "cancel_order": "Cancellation",
+    "change_address": "Address change",
+    "return": "Return or refund",
+    "human": "Asked for a person",
+    "help": "General question",
+    "open": "No playbook matched",
+    SMALL_TALK: "Small talk only",
+    UNREAD: "Not read by the agent",
+}
+
+
+@dataclass(frozen=True)
+class Share:
+    label: str
+    count: int
+    percent: int
+    meaning: str = ""
+
+
+class Period:
+    def __init__(self, length: int) -> None:
+        days = summaries.last_days(length)
+        self.length, self.since = length, summaries.midnight(days[0])
+        stored = list(DaySummary.objects.filter(day__gte=days[0]))
+        self.is_current = summaries.are_current(stored, self.since)
+        self.counted_at = max((each.counted_at for each in stored), default=None)
+
+        counts = {each.day: each.counts for each in stored}
+        self.labels = [f"{day.day} {day:%b}" for day in days]
+        self.days = [Counts.sum([counts.get(day, {})]) for day in days]
+        self.total = Counts.sum(self.days)
+        self.prices = {price.model: price for price in ModelPrice.objects.all()}
+        self.spend = Spend(self.total, self.prices)
+        self.other_spend = Spend(outside_conversations(self.since), self.prices)
+
+    @property
+    def endings(self) -> list[Share]:
+        return [self._share("endings", key, *words) for key, words in ENDINGS.items()]
+
+    @property
+    def settlers(self) -> list[Share]:
+        return [self._share("settled_by", key, label) for key, label in SETTLERS.items()]
+
+    @property
+    def reasons(self) -> list[Share]:
+        ranked = self.total["reasons"].most_common()
+        return [self._share("reasons", key, REASONS.get(key, key)) for key, _ in ranked]
+
+    @property
+    def waits(self) -> dict[str, str]:
+        return {
+            f"{author}_{percent}": _duration(self.total.wait(author, percent))
+            for author in (AGENT, STAFF)
+            for percent in (50, 90)
+        }
+
+    @property
+    def unrated(self) -> int:
+        return self.total.volume - self.total["ratings"].total()
+
+    @property
+    def unpriced(self) -> list[str]:
+        return sorted({*self.spend.unpriced, *self.other_spend.unpriced})
+
+    @property
+    def costs(self) -> dict[str, str]:
+        costs = {
+            "each": self.spend.cost_each,
+            "all": self.spend.cost,
+            "other": self.other_spend.cost,
+        }
+        return {name: MISSING if cost is None else figure(cost) for name, cost in costs.items()}
+
+    @property
+    def charts(self) -> dict[str, Chart]:
+        endings = {key.value: label for key, (label, _) in ENDINGS.items()}
+        return {
+            "volume": self._stacked("Conversations a day", "endings", endings),
+            "settled": self._stacked("Settled a day", "settled_by", SETTLERS),
+            "ratings": self._stacked("Ratings a day", "ratings", RATINGS),
+            "agent": self._waits("The agent's reply time", AGENT, "seconds"),
+            "staff": self._waits("Staff's reply time", STAFF, "minutes"),
+            "cost": self._cost_chart(),
+        }
+
+    def _cost_chart(self) -> Chart:
+        spends = [Spend(day, self.prices) for day in self.days]
+        if self.spend.unpriced:
+            name, values = "Tokens", [spend.tokens_each for spend in spends]
+        else:
+            name, values = "Cost", [spend.cost_each for spend in spends]
+        return Chart("bar", f"{name} per conversation", self.labels, {name: values})
+
+    def _share(self, measure: str, key: str, label: str, meaning: str = "") -> Share:
+        count = self.total[measure][key]
+        return Share(label, count, round(100 * count / (self.total.volume or 1)), meaning)
+
+    def _stacked(self, title: str, measure: str, names: Mapping[str, str]) -> Chart:
+        series: dict[str, list[float | None]] = {
+            name: [day[measure][key] for day in self.days] for key, name in names.items()
+        }
+        return Chart("stacked", title, self.labels, series if self.total[measure] else {})
+
+    def _waits(self, title: str, author: Message.Author, unit: str) -> Chart:
+        medians = [day.wait(author) for day in self.days]
+        values = [seconds and seconds / SECONDS_IN[unit] for seconds in medians]
+        return Chart("line", title, self.labels, {"Median": values}, unit)
+
+
+def _duration(seconds: float | None) -> str:
+    if seconds is None:
+        return MISSING
+    unit = next((unit for unit, size in SECONDS_IN.items() if seconds >= 2 * size), "seconds")
+    return f"{figure(float(f'{seconds / SECONDS_IN[unit]:.2g}'))} {unit}"
