@@ -28,7 +28,7 @@ class Shape:
     """One series, as SVG paths."""
 
     name: str
-    colour: int
+    css_class: str
     path: str
     dots: str = ""
 
@@ -76,7 +76,8 @@ class Chart:
     @cached_property
     def shapes(self) -> list[Shape]:
         draw = self._line if self.kind == "line" else self._bars
-        return [Shape(name, n % COLOURS, *draw(n)) for n, name in enumerate(self.series)]
+        names = enumerate(self.series)
+        return [Shape(name, f"series-{n % COLOURS}", *draw(n)) for n, name in names]
 
     @cached_property
     def columns(self) -> list[Column]:

@@ -1,9 +1,11 @@
 """How one conversation went. docs/dashboard.md gives these rules in words."""
 
+from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
+from operator import itemgetter
 from typing import NamedTuple
 from uuid import UUID
 
@@ -14,6 +16,8 @@ from tickets.models import Conversation, Message
 LEFT_AFTER = timedelta(hours=24)
 COMES_BACK_WITHIN = timedelta(days=7)
 SMALL_TALK, UNREAD = Intent.THANKS.route, "unread"
+UNFINISHED = (Outcome.RUNNING, Outcome.SUPERSEDED)
+FOR_STAFF = (Outcome.HANDED_OFF, Outcome.AWAITING_APPROVAL)
 
 
 class Ending(StrEnum):
@@ -48,7 +52,7 @@ class Said(NamedTuple):
     is_aside: bool
 
 
-Mentions = Mapping[str, Sequence[tuple[UUID, datetime]]]  # by order: where and when it was raised
+Mentions = Mapping[str, Sequence[tuple[datetime, UUID]]]  # when and where each order was raised
 
 
 @dataclass
@@ -73,7 +77,7 @@ class Talk:
             return Ending.GOING
         if self._went_to_staff:
             return Ending.HANDED_OFF if self.is_resolved or self._has_left(now) else Ending.GOING
-        if self._came_back(mentions):
+        if any(self._came_back_after(turn, mentions) for turn in self.turns):
             return Ending.CAME_BACK
         if self.rating == Conversation.Rating.GOOD:
             return Ending.CONFIRMED
@@ -117,7 +121,7 @@ class Talk:
 
     @property
     def _requests(self) -> list[Turn]:
-        read = (turn for turn in self.turns if turn.outcome not in _UNFINISHED)
+        read = (turn for turn in self.turns if turn.outcome not in UNFINISHED)
         return [turn for turn in read if turn.route != SMALL_TALK]
 
     @property
@@ -129,21 +133,17 @@ class Talk:
     def _went_to_staff(self) -> bool:
         if self.has_ticket or self.is_owned or self._staff_took_part or not self.turns:
             return True
-        return any(turn.outcome in _FOR_STAFF for turn in self.turns)
+        return any(turn.outcome in FOR_STAFF for turn in self.turns)
 
     def _has_left(self, now: datetime) -> bool:
         return self.last_message_at + LEFT_AFTER <= now
 
-    def _came_back(self, mentions: Mentions) -> bool:
+    def _came_back_after(self, turn: Turn, mentions: Mentions) -> bool:
         """The chat keeps its conversation, so a return may be in this one, on a later day."""
-        return any(
-            (LEFT_AFTER if where == self.id else timedelta(0))
-            < when - turn.created_at
-            <= COMES_BACK_WITHIN
-            for turn in self.turns
-            for where, when in mentions.get(turn.order_key, ())
+        raised = mentions.get(turn.order_key, ())
+        first, last = (
+            bisect(raised, at, key=itemgetter(0))
+            for at in (turn.created_at, turn.created_at + COMES_BACK_WITHIN)
         )
-
-
-_UNFINISHED = (Outcome.RUNNING, Outcome.SUPERSEDED)
-_FOR_STAFF = (Outcome.HANDED_OFF, Outcome.AWAITING_APPROVAL)
+        later = (raised[index] for index in range(first, last))
+        return any(where != self.id or at - turn.created_at > LEFT_AFTER for at, where in later)

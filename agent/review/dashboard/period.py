@@ -1,7 +1,9 @@
 """The last so many days, added up into the page's figures and charts."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 
 from agent.charts import MISSING, Chart, figure
 from agent.models import DaySummary, ModelPrice
@@ -12,6 +14,7 @@ from agent.review.dashboard.endings import SMALL_TALK, UNREAD, Ending
 from tickets.models import Message
 
 AGENT, STAFF = Message.Author.AGENT, Message.Author.STAFF
+MOST_COLUMNS = 30
 SECONDS_IN = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
 
 # In the order of the charts' colours.
@@ -55,9 +58,13 @@ class Period:
         self.counted_at = max((each.counted_at for each in stored), default=None)
 
         counts = {each.day: each.counts for each in stored}
-        self.labels = [f"{day.day} {day:%b}" for day in days]
-        self.days = [Counts.sum([counts.get(day, {})]) for day in days]
-        self.total = Counts.sum(self.days)
+        width = math.ceil(length / MOST_COLUMNS)
+        spans = [days[start : start + width] for start in range(0, length, width)]
+        self.each = "a day" if width == 1 else f"in each {width} days"
+        self.labels = [_dates(span[0], span[-1]) for span in spans]
+        self.columns = [Counts.sum(counts.get(day, {}) for day in span) for span in spans]
+        self.total = Counts.sum(self.columns)
+        self.volume = self.total.volume
         self.prices = {price.model: price for price in ModelPrice.objects.all()}
         self.spend = Spend(self.total, self.prices)
         self.other_spend = Spend(outside_conversations(self.since), self.prices)
@@ -85,7 +92,7 @@ class Period:
 
     @property
     def unrated(self) -> int:
-        return self.total.volume - self.total["ratings"].total()
+        return self.volume - self.total["ratings"].total()
 
     @property
     def unpriced(self) -> list[str]:
@@ -104,16 +111,16 @@ class Period:
     def charts(self) -> dict[str, Chart]:
         endings = {key.value: label for key, (label, _) in ENDINGS.items()}
         return {
-            "volume": self._stacked("Conversations a day", "endings", endings),
-            "settled": self._stacked("Settled a day", "settled_by", SETTLERS),
-            "ratings": self._stacked("Ratings a day", "ratings", RATINGS),
-            "agent": self._waits("The agent's reply time", AGENT, "seconds"),
-            "staff": self._waits("Staff's reply time", STAFF, "minutes"),
+            "volume": self._stacked("Conversations", "endings", endings),
+            "settled": self._stacked("Settled", "settled_by", SETTLERS),
+            "ratings": self._stacked("Ratings", "ratings", RATINGS),
+            "agent": self._waits(AGENT, "seconds"),
+            "staff": self._waits(STAFF, "minutes"),
             "cost": self._cost_chart(),
         }
 
     def _cost_chart(self) -> Chart:
-        spends = [Spend(day, self.prices) for day in self.days]
+        spends = [Spend(column, self.prices) for column in self.columns]
         if self.spend.unpriced:
             name, values = "Tokens", [spend.tokens_each for spend in spends]
         else:
@@ -122,18 +129,24 @@ class Period:
 
     def _share(self, measure: str, key: str, label: str, meaning: str = "") -> Share:
         count = self.total[measure][key]
-        return Share(label, count, round(100 * count / (self.total.volume or 1)), meaning)
+        return Share(label, count, round(100 * count / (self.volume or 1)), meaning)
 
-    def _stacked(self, title: str, measure: str, names: Mapping[str, str]) -> Chart:
+    def _stacked(self, what: str, measure: str, names: Mapping[str, str]) -> Chart:
         series: dict[str, list[float | None]] = {
-            name: [day[measure][key] for day in self.days] for key, name in names.items()
+            name: [column[measure][key] for column in self.columns] for key, name in names.items()
         }
+        title = f"{what} {self.each}"
         return Chart("stacked", title, self.labels, series if self.total[measure] else {})
 
-    def _waits(self, title: str, author: Message.Author, unit: str) -> Chart:
-        medians = [day.wait(author) for day in self.days]
+    def _waits(self, author: Message.Author, unit: str) -> Chart:
+        medians = [column.wait(author) for column in self.columns]
         values = [seconds and seconds / SECONDS_IN[unit] for seconds in medians]
-        return Chart("line", title, self.labels, {"Median": values}, unit)
+        return Chart("line", f"{author.label} reply time", self.labels, {"Median": values}, unit)
+
+
+def _dates(first: date, last: date) -> str:
+    start = first.day if first.month == last.month else f"{first.day} {first:%b}"
+    return f"{last.day} {last:%b}" if first == last else f"{start}–{last.day} {last:%b}"
 
 
 def _duration(seconds: float | None) -> str:

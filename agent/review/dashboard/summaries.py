@@ -95,7 +95,7 @@ def _talks(day: date) -> list[Talk]:
     flags = {
         "is_resolved": Q(resolved_at__isnull=False),
         "is_owned": Q(owner__isnull=False),
-        "awaits_person": Q(needs_person=True) | Exists(to_approve),
+        "awaits_person": Q(needs_person=True) | Q(Exists(to_approve)),
         "awaits_answer": Q(unanswered_since__isnull=False),
         "has_ticket": Q(Exists(tickets)),
     }
@@ -118,7 +118,7 @@ def _talks(day: date) -> list[Talk]:
 def _mentions(since: datetime) -> Mentions:
     asked = Run.objects.filter(created_at__gte=since, conversation__isnull=False, change=None)
     rows = asked.exclude(order_key="").values_list("order_key", "conversation", "created_at")
-    mentions: dict[str, list[tuple[UUID, datetime]]] = defaultdict(list)
-    for order, where, when in rows.iterator():
-        mentions[order].append((where, when))
+    mentions: dict[str, list[tuple[datetime, UUID]]] = defaultdict(list)
+    for order, where, when in rows.order_by("created_at").iterator():
+        mentions[order].append((when, where))
     return mentions
