@@ -1,6 +1,8 @@
 import os
 import socket
-from contextlib import closing
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
@@ -12,10 +14,13 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 
 import config
+from agent.models import DemoHistory
 from config.environment import kept_secret
-from config.supervisor import StartupFailed, processes, supervise
+from config.supervisor import Process, StartupFailed, processes, supervise
 from orders.demo import load_demo_shop
+from orders.models import Order
 from tickets.articles.demo import load_demo_articles
+from tickets.models import Conversation
 
 DEMO_LOGIN = "demo"
 
@@ -36,16 +41,25 @@ class Command(BaseCommand):
         environment = {**os.environ, "PYTHONPATH": import_path()}
         environment.setdefault("DESKHAND_PUBLIC_URL", f"http://127.0.0.1:{port}")
         login = "create a login with the createsuperuser command"
+        wants_history = demo and demo_history_is_due()
         if demo:
             load_demo_shop(timezone.now())
             load_demo_articles()
             login = demo_login()
             environment["DESKHAND_DEMO"] = "on"
         connection.close()
-        try:
-            supervise(processes(port, environment), lambda: self.announce(port, login, demo))
-        except StartupFailed as error:
-            raise CommandError(error) from error
+        with ExitStack() as at_exit:
+
+            def once_ready() -> bool:
+                is_ready = self.announce(port, login, demo)
+                if is_ready and wants_history:
+                    at_exit.enter_context(making_demo_history(environment))
+                return is_ready
+
+            try:
+                supervise(processes(port, environment), once_ready)
+            except StartupFailed as error:
+                raise CommandError(error) from error
 
     def announce(self, port: int, login: str, demo: bool) -> bool:
         if not is_healthy(port):
@@ -86,6 +100,27 @@ def is_healthy(port: int) -> bool:
             return web.getresponse().status == 200
     except OSError:
         return False
+
+
+def demo_history_is_due() -> bool:
+    """Only an empty database is given a past."""
+    if not settings.DESKHAND_DEMO_HISTORY:
+        return False
+    if not (Order.objects.exists() or Conversation.objects.exists()):
+        DemoHistory.objects.get_or_create(pk=1)
+    return DemoHistory.objects.filter(is_whole=False).exists()
+
+
+@contextmanager
+def making_demo_history(environment: Mapping[str, str]) -> Iterator[None]:
+    """If it is cut short, the next start goes on with it."""
+    maker = Process("demo history", ["django", "resume_demo_history"], environment)
+    maker.start()
+    threading.Thread(target=maker.child.wait, daemon=True).start()  # so that it leaves no zombie
+    try:
+        yield
+    finally:
+        maker.child.kill()
 
 
 def demo_login() -> str:

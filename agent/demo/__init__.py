@@ -1,0 +1,1 @@
+"""The demo shop's past: invented orders, and what the agent really did with sample messages."""
