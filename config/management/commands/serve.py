@@ -1,5 +1,7 @@
 import socket
-from contextlib import closing
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
 from typing import Any
 
@@ -13,9 +15,12 @@ from config import processes, production
 from config.environment import kept_secret
 from config.production import DEMO_LOGIN
 from config.supervisor import Process, StartupFailed, supervise
+from agent.models import DemoHistory
 from orders.demo import load_demo_shop
+from orders.models import Order
 from tickets.articles.demo import load_demo_articles
 from tickets.automation.demo import load_demo_desk
+from tickets.models import Conversation
 
 
 class Command(BaseCommand):
@@ -38,6 +43,7 @@ class Command(BaseCommand):
         environment = processes.environment()
         environment.setdefault("DESKHAND_PUBLIC_URL", f"http://127.0.0.1:{port}")
         login = "create a login with the createsuperuser command"
+        wants_history = demo and demo_history_is_due()
         if demo:
             load_demo_shop(timezone.now())
             load_demo_articles()
@@ -50,10 +56,18 @@ class Command(BaseCommand):
             Process(name, processes.command_line(name, f"127.0.0.1:{port}"), environment)
             for name in processes.PROCESSES
         ]
-        try:
-            supervise(team, lambda: self.announce(port, login, demo))
-        except StartupFailed as error:
-            raise CommandError(error) from error
+        with ExitStack() as at_exit:
+
+            def once_ready() -> bool:
+                is_ready = self.announce(port, login, demo)
+                if is_ready and wants_history:
+                    at_exit.enter_context(making_demo_history(environment))
+                return is_ready
+
+            try:
+                supervise(team, once_ready)
+            except StartupFailed as error:
+                raise CommandError(error) from error
 
     def announce(self, port: int, login: str, demo: bool) -> bool:
         if not is_healthy(port):
@@ -89,6 +103,27 @@ def is_healthy(port: int) -> bool:
             return web.getresponse().status == 200
     except OSError:
         return False
+
+
+def demo_history_is_due() -> bool:
+    """Only an empty database is given a past."""
+    if not settings.DESKHAND_DEMO_HISTORY:
+        return False
+    if not (Order.objects.exists() or Conversation.objects.exists()):
+        DemoHistory.objects.get_or_create(pk=1)
+    return DemoHistory.objects.filter(is_whole=False).exists()
+
+
+@contextmanager
+def making_demo_history(environment: Mapping[str, str]) -> Iterator[None]:
+    """If it is cut short, the next start goes on with it."""
+    maker = Process("demo history", ["django", "resume_demo_history"], environment)
+    maker.start()
+    threading.Thread(target=maker.child.wait, daemon=True).start()  # so that it leaves no zombie
+    try:
+        yield
+    finally:
+        maker.child.kill()
 
 
 def demo_login() -> str:
