@@ -13,6 +13,7 @@ SECTIONS = {
         (INBOX, "Inbox", "inbox"),
         ("orders.OrderChange", "Approvals", "approval"),
         ("tickets.Ticket", "Tickets", "confirmation_number"),
+        ("agent.Dashboard", "Dashboard", "monitoring"),
     ],
     "Shop": [
         ("orders.Order", "Orders", "receipt_long"),

@@ -8,6 +8,8 @@ from django.conf import settings
 
 PROCESSES = ("web", "chat", "background", "beat")
 BACKGROUND_THREADS = 8
+# -P keeps a `config` folder in the working directory from shadowing ours.
+MODULE = (sys.executable, "-P", "-m")
 
 
 def command_line(process: str, bind: str) -> list[str]:
@@ -19,8 +21,7 @@ def command_line(process: str, bind: str) -> list[str]:
         "background": [*worker, f"--concurrency={BACKGROUND_THREADS}"],
         "beat": [*celery, "beat"],
     }
-    # -P keeps a `config` folder in the working directory from shadowing ours.
-    return [sys.executable, "-P", "-m", *arguments[process]]
+    return [*MODULE, *arguments[process]]
 
 
 def environment() -> dict[str, str]:

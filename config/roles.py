@@ -21,6 +21,7 @@ SUPPORT_MAY = {
     "orders.trackingevent": READ,
     "orders.watch": READ,
     "agent.run": READ,
+    "agent.dashboard": READ,
 }
 
 

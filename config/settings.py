@@ -19,6 +19,7 @@ DATA_DIR = env.folder(
 
 DESKHAND_PRODUCTION = env.switch("DESKHAND_PRODUCTION", "off")
 DESKHAND_DEMO = env.switch("DESKHAND_DEMO", "off")
+DESKHAND_DEMO_HISTORY = env.switch("DESKHAND_DEMO_HISTORY", "on")
 DESKHAND_API_KEY = env.text("DESKHAND_API_KEY")
 DESKHAND_METRICS_KEY = env.text("DESKHAND_METRICS_KEY")
 DESKHAND_LOGIN_SECRET = env.text("DESKHAND_LOGIN_SECRET")
@@ -231,6 +232,7 @@ CELERY_IMPORTS = [
     "orders.stores.tasks",
     "orders.carriers.tasks",
     "orders.webhooks",
+    "agent.review.dashboard.tasks",
 ]
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost wake-up
@@ -252,6 +254,7 @@ _SECONDS_BETWEEN = {
     "orders.carriers.tasks.forget_old_watches": 3600,
     "orders.webhooks.deliver_due": 5,
     "orders.webhooks.forget_old": 3600,
+    "agent.review.dashboard.tasks.count_days": 60,
 }
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": 10 * seconds}}

@@ -1,8 +1,13 @@
+from agent.models.dashboard import Dashboard, DaySummary
+from agent.models.demo import DemoHistory
 from agent.models.prices import ModelPrice
 from agent.models.routing import RouterExample
 from agent.models.runs import ProviderMessage, Run, Step
 
 __all__ = [
+    "Dashboard",
+    "DaySummary",
+    "DemoHistory",
     "ModelPrice",
     "ProviderMessage",
     "RouterExample",

@@ -63,6 +63,18 @@ class Run(models.Model):
 
     class Meta:
         ordering = ["created_at"]
+        indexes = [
+            models.Index(
+                fields=["created_at"],
+                condition=~models.Q(missed_question=""),
+                name="missed_questions",
+            ),
+            models.Index(
+                fields=["conversation", "created_at", "model", "input_tokens", "output_tokens"],
+                condition=models.Q(conversation=None),
+                name="tokens_outside_conversations",
+            ),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["conversation"],

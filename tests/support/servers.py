@@ -115,6 +115,7 @@ def environment(data_dir, **settings):
         "DESKHAND_DATA_DIR": str(data_dir),
         **dict.fromkeys(["DATABASE_URL", "REDIS_URL", "OPENAI_API_KEY", "OPENAI_BASE_URL"], ""),
         **dict.fromkeys(["DESKHAND_EASYPOST_KEY", "DESKHAND_WEBHOOK_URL"], ""),
+        "DESKHAND_DEMO_HISTORY": "off",
         **settings,
     }
 

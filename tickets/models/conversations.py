@@ -58,8 +58,12 @@ class Conversation(models.Model):
     taken_over_at = models.PositiveIntegerField(default=0, editable=False)
     created_at = models.DateTimeField(default=timezone.now)
 
+    class Meta:
+        indexes = [models.Index(fields=["created_at", "sequence"], name="changes_by_day")]
+
     def __str__(self) -> str:
-        return f"{self.customer or 'Visitor'}, {timezone.localtime(self.created_at):%d %b %H:%M}"
+        name = f"{self.customer or 'Visitor'}, {timezone.localtime(self.created_at):%d %b %H:%M}"
+        return f"{name} (demo data)" if self.is_demo else name
 
     @property
     def email(self) -> str:

@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from agent.channels.widget.login import demo_login
-from orders.demo import PRICES
+from orders.demo import CUSTOMERS, PRICES
 from orders.models import Customer
 
 ON_SHOW = ["Desk lamp", "Ceramic mug", "Wall clock", "Reading chair"]
@@ -25,7 +25,8 @@ class SignIn:
 
 def demo_sign_in(request: HttpRequest) -> SignIn:
     """It asks for no proof, so it offers only the demo's own customers."""
-    customers = list(Customer.objects.filter(is_demo=True).order_by("name"))
+    emails = [f"{who}@demo.example" for who in CUSTOMERS]  # not the many in the demo's history
+    customers = list(Customer.objects.filter(is_demo=True, email__in=emails).order_by("name"))
     customer = next((each for each in customers if each.email == request.GET.get("as")), None)
     return SignIn(customers, customer, demo_login(customer.email) if customer else "")
 

@@ -16,9 +16,11 @@ from agent.deciders.model.wire import count, dig
 from agent.deciders.playbooks.needs import must_act
 from agent.deciders.playbooks.plan import Plan
 from agent.tools.dispatcher import Dispatcher
+from orders.models import Outage
 
 log = logging.getLogger(__name__)
 
+OUTAGE = "The model"
 KEPT_FIELDS = ("model", "choices", "output", "status", "incomplete_details", "usage")
 
 
@@ -37,7 +39,9 @@ class ModelDecider:
             body = self.model.post(protocol.PATH, protocol.request(prompt), self.patience)
         except ModelError as error:
             log.error("The model failed: %s", error)
+            Outage.report(OUTAGE, error)
             return self._decision("", Fault(str(error), retry=False))
+        Outage.clear(OUTAGE)
 
         usage = body.get("usage")
         exchange = Exchange(

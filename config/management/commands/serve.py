@@ -117,7 +117,7 @@ def demo_history_is_due() -> bool:
 @contextmanager
 def making_demo_history(environment: Mapping[str, str]) -> Iterator[None]:
     """If it is cut short, the next start goes on with it."""
-    maker = Process("demo history", ["django", "resume_demo_history"], environment)
+    maker = Process("demo history", [*processes.MODULE, "django", "resume_demo_history"], environment)
     maker.start()
     threading.Thread(target=maker.child.wait, daemon=True).start()  # so that it leaves no zombie
     try:
