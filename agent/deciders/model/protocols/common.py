@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from agent.core.steps import Action
-from agent.deciders.model.prompt import Prompt, Round, as_text, prompt_file
+from agent.deciders.model.prompt import Prompt, Round, as_text
 from agent.deciders.model.turns import Unusable
 from agent.deciders.model.wire import dig, text_of, without_thinking
 from agent.tools.tool import Tool
@@ -56,9 +56,9 @@ def plain_messages(
         f"- {tool.name}({', '.join(tool.schema['properties'])}): {tool.description}"
         for tool in prompt.tools
     )
-    layout = prompt_file(format_file).format(tools=tools)
+    layout = prompt.file(format_file).format(tools=tools)
     yield {"role": "system", "content": f"{prompt.instructions}\n\n{layout}"}
-    for shown in json.loads(prompt_file("example.json")):
+    for shown in json.loads(prompt.file("example.json")):
         yield {"role": "user", "content": shown["heard"]}
         action = Action(shown["tool"], shown["arguments"])
         yield {"role": "assistant", "content": write(shown["thought"], action)}

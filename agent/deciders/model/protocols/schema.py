@@ -19,6 +19,7 @@ PATH = "/chat/completions"
 
 # Small models ramble, and each character costs time.
 THOUGHT, ARGUMENT, REPLY = 140, 300, 700
+LONGER_ARGUMENTS = {"sql": 1000}
 
 
 def request(prompt: Prompt) -> dict[str, Any]:
@@ -42,7 +43,8 @@ def _action(offer: Offer) -> dict[str, Any]:
         if name in offer.choices:
             arguments[name] = _one_of(offer.choices[name])
         elif rules.get("type") == "string" and "enum" not in rules:
-            arguments[name] = _text(min(ARGUMENT, rules.get("maxLength", ARGUMENT)))
+            longest = LONGER_ARGUMENTS.get(name, ARGUMENT)
+            arguments[name] = _text(min(longest, rules.get("maxLength", longest)))
         else:
             arguments[name] = {key: rule for key, rule in rules.items() if key != "default"}
     return _object(tool=_one_of([offer.tool.name]), **arguments)

@@ -59,4 +59,5 @@ def _arguments(given: str) -> object:
         return parse_json(given[: given.rfind("}") + 1]) or given
     named = re.fullmatch(r"(\w+)\s*=\s*(.*)", given, re.S)
     name, value = named.groups() if named else (SOLE_PARAMETER, given)
-    return {name: value.strip("\"'")}
+    is_quoted = value.startswith(("'", '"'))  # a bare query may well end in a quote
+    return {name: value.strip(value[0]) if is_quoted else value}

@@ -1,0 +1,1 @@
+"""A manager's question about the shop's data."""

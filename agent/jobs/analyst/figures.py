@@ -1,0 +1,110 @@
+"""Checks a model's reading: each figure must be in a row that its sentence speaks of."""
+
+import calendar
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date
+from decimal import Decimal
+
+from agent.core.facts import Cell, Table
+from orders.numbers import plain
+
+Rows = Sequence[tuple[Cell, ...]]
+
+MONTHS = {
+    name: f"{number:02}"
+    for number in range(1, 13)
+    for name in (calendar.month_name[number], calendar.month_abbr[number])
+}
+WRITTEN_DATE = re.compile(
+    rf"\b(?:(?P<before>\d\d?)(?:st|nd|rd|th)? )?(?P<month>{'|'.join(MONTHS)})\b"
+    r"(?(before)|(?: (?P<after>\d\d?)(?:st|nd|rd|th)?\b(?![.,]\d))?)(?:,? (?P<year>20\d\d)\b)?"
+)
+DATE = re.compile(r"\b(?:\d{4}|YYYY)-\d\d(?:-\d\d)?\b")
+# "One" is left out, since it is as often no figure: "no one", "the late one".
+WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6, "billion": 10**9}
+FIGURE = re.compile(
+    r"(?P<minus>(?<![\w%])-)?(?P<digits>\d+(?:,\d{3})*(?:\.\d+)?)"
+    rf"(?: ?(?P<scale>{'|'.join(SCALES)})\b)?(?P<percent> ?(?:%|per ?cent))?",
+    re.IGNORECASE,
+)
+PERIOD = re.compile(r"(\d+)[ -](day|week|month|year)s?\b", re.IGNORECASE)
+
+
+def false_figures(text: str, tables: Sequence[Table], question: str, today: date) -> list[str]:
+    """One sentence for each figure that no table bears out."""
+    periods = {found.groups() for found in PERIOD.finditer(_in_digits(question).lower())}
+    faults: list[str] = []
+    for sentence in re.split(r"(?<=[.!?;])\s+|\n", plain(text)):
+        sentence = WRITTEN_DATE.sub(_as_iso, sentence)
+        rows = [row for table in tables for row in _spoken_of(table, sentence)]
+        for name in sorted(_names(tables), key=len, reverse=True):
+            sentence = _mention(name).sub(" ", sentence)  # digits in a name are no figure
+        sentence = PERIOD.sub(lambda p: "" if p.groups() in periods else p[0], _in_digits(sentence))
+        faults += _unsupported(sentence, tables, rows, today)
+    return list(dict.fromkeys(faults))
+
+
+def _unsupported(sentence: str, tables: Sequence[Table], rows: Rows, today: date) -> Iterator[str]:
+    dates = [str(today), *(cell for cell in _texts(tables) if DATE.fullmatch(cell))]
+    for said in DATE.findall(sentence):
+        if not any(_is_within(cell, said) for cell in dates):
+            yield f"No table has the date {said}."
+    numbers = [cell for row in rows for cell in row if isinstance(cell, int | float)]
+    exact = {str(len(table.rows)) for table in tables} | {cell[:4] for cell in dates}
+    for figure in FIGURE.finditer(DATE.sub(" ", sentence)):
+        if figure[0] not in exact and not any(_rounds_to(each, figure) for each in numbers):
+            yield f"{figure[0]} is not in the rows that its sentence is about."
+
+
+def _spoken_of(table: Table, sentence: str) -> Rows:
+    """The rows that fit the names and dates in the sentence: all of them, if it has none."""
+    dates, rows = DATE.findall(sentence), list(table.rows)
+    for place, column in enumerate(zip(*table.rows, strict=True)):
+        named = {
+            cell
+            for cell in set(column)
+            if isinstance(cell, str) and cell
+            if _mention(cell).search(sentence) or any(_is_within(cell, said) for said in dates)
+        }
+        rows = [row for row in rows if not named or row[place] in named]
+    return rows
+
+
+def _rounds_to(number: float, figure: re.Match[str]) -> bool:
+    said, scale = Decimal(figure["digits"].replace(",", "")), (figure["scale"] or "").lower()
+    slack = Decimal("0.5").scaleb(-len(figure["digits"].partition(".")[2]))
+    value = abs(Decimal(str(number))) / SCALES.get(scale, 1)
+    readings = [value, value * 100] if figure["percent"] and isinstance(number, float) else [value]
+    has_the_sign = number < 0 or not figure["minus"]  # a fall may be written without one
+    return has_the_sign and any(abs(each - said) <= slack for each in readings)
+
+
+def _texts(tables: Sequence[Table]) -> set[str]:
+    return {cell for table in tables for row in table.rows for cell in row if isinstance(cell, str)}
+
+
+def _names(tables: Sequence[Table]) -> list[str]:
+    return [cell for cell in _texts(tables) if re.search(r"\d", cell) and not DATE.fullmatch(cell)]
+
+
+def _mention(name: str) -> re.Pattern[str]:
+    spelt = re.escape(plain(name)).replace("_", "[_ ]")
+    is_code = len(name) <= 2  # or "it" and "in" would name countries
+    return re.compile(rf"(?<!\w)(?<!\d[-.,]){spelt}(?!\w|[-.,]\d)", 0 if is_code else re.IGNORECASE)
+
+
+def _is_within(cell: str, said: str) -> bool:
+    return bool(re.match(said.replace("YYYY", r"\d{4}"), cell))
+
+
+def _as_iso(said: re.Match[str]) -> str:
+    day = said["before"] or said["after"]
+    return f"{said['year'] or 'YYYY'}-{MONTHS[said['month']]}" + (f"-{day:0>2}" if day else "")
+
+
+def _in_digits(text: str) -> str:
+    for number, word in enumerate(WORDS, start=2):
+        text = re.sub(rf"\b{word}\b", str(number), text, flags=re.IGNORECASE)
+    return text

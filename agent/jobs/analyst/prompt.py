@@ -1,0 +1,35 @@
+"""What a model is told as the analyst. None of the customer-service prompt goes with it."""
+
+from dataclasses import replace
+
+from agent.core.state import State
+from agent.core.steps import Step
+from agent.core.updates import day
+from agent.deciders.model.decider import ModelDecider
+from agent.deciders.model.prompt import Prompt, prompt_file, quoted, rounds
+from agent.reporting.views import VIEWS
+
+
+class AnalystPrompt(Prompt):
+    def file(self, name: str) -> str:
+        return prompt_file(f"analyst/{name}")
+
+    @property
+    def instructions(self) -> str:
+        views = (f"- {v.name}({', '.join(v.own_columns)}) {v.note}".strip() for v in VIEWS.values())
+        return self.file("instructions.md").format(views="\n".join(views))
+
+
+def prompt_for(state: State, model: ModelDecider) -> Prompt:
+    opening = f"Today is {day(model.today)}.\nManager: {quoted(state.goal.text)}"
+    return AnalystPrompt(
+        tools=model.dispatcher.listed,
+        offers=model.dispatcher.offers(state),
+        may_reply=bool(state.steps),
+        history=rounds(opening, [*map(_without_rows, state.steps)], model.model.protocol),
+    )
+
+
+def _without_rows(step: Step) -> Step:
+    """A whole table could fill the context. The summary holds its first rows."""
+    return replace(step, observation=step.observation and replace(step.observation, fact=None))

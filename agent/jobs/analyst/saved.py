@@ -1,0 +1,55 @@
+"""The saved questions, which need no model."""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+
+from rapidfuzz.distance import OSA
+
+FILLER = re.compile(
+    r"\b(?:a|an|the|of|for|in|on|over|by|per|each|is|are|was|were|do|does|did|has|have|been|"
+    r"we|our|us|me|my|i|you|s|show|give|tell|see|what|which|how|please|can|could)\b"
+)
+SHORTEST_WITH_A_TYPO = 5
+
+
+@dataclass(frozen=True)
+class SavedQuestion:
+    name: str
+    text: str
+    also: Sequence[str]  # other ways to ask it
+    sql: str
+    chart: Mapping[str, str]
+
+
+@cache
+def saved_questions() -> list[SavedQuestion]:
+    listed = tomllib.loads((resources.files(__package__) / "saved.toml").read_text("utf-8"))
+    return [SavedQuestion(name, **fields) for name, fields in listed.items()]
+
+
+def matching(question: str) -> SavedQuestion | None:
+    """Word order, filler and typos may differ. Any other word could change what is asked."""
+    typed = _words(question)
+    for saved in saved_questions():
+        for words in map(_words, (saved.text, *saved.also)):
+            if _covers(words, typed) and _covers(typed, words):
+                return saved
+    return None
+
+
+def _words(text: str) -> set[str]:
+    words = re.findall(r"\w+", FILLER.sub(" ", text.casefold()))
+    return {word.removesuffix("s") for word in words}
+
+
+def _covers(words: set[str], others: set[str]) -> bool:
+    return all(any(_is_like(word, other) for word in words) for other in others)
+
+
+def _is_like(one: str, other: str) -> bool:
+    typos = 1 if min(len(one), len(other)) >= SHORTEST_WITH_A_TYPO else 0
+    return OSA.distance(one, other) <= typos

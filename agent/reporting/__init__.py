@@ -1,0 +1,1 @@
+"""The reporting views, and the one guarded way to query them."""
