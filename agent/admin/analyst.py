@@ -8,7 +8,6 @@ from django.contrib import admin
 from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
@@ -59,7 +58,7 @@ def questions(request: HttpRequest) -> HttpResponse:
 
 
 def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
-    analysis = get_object_or_404(_analyses(), pk=pk)
+    analysis = get_object_or_404(Analysis, pk=pk)
     watchdog.rescue_run(pk)
     findings = Findings(analysis)
     context = {"analysis": analysis, "findings": findings, "saved": saved_questions()}
@@ -70,7 +69,7 @@ def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def download(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
-    tables = Findings(get_object_or_404(_analyses(), pk=pk)).tables
+    tables = Findings(get_object_or_404(Analysis, pk=pk)).tables
     if not 1 <= number <= len(tables):
         raise Http404
     name = f"analyst-{str(pk)[:8]}-{number}.csv"
@@ -79,7 +78,7 @@ def download(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
 
 
 def _questions_page(request: HttpRequest, typed: str = "", error: str = "") -> HttpResponse:
-    earlier = _analyses().order_by("-created_at")
+    earlier = Analysis.objects.select_related("asked_by").order_by("-created_at")
     context = {
         "typed": typed,
         "error": error,
@@ -91,10 +90,6 @@ def _questions_page(request: HttpRequest, typed: str = "", error: str = "") -> H
     }
     status = 422 if error else 200
     return render(request, "analyst/questions.html", _frame(request) | context, status=status)
-
-
-def _analyses() -> QuerySet[Analysis]:
-    return Analysis.objects.filter(conversation=None, toolset="analyst").select_related("asked_by")
 
 
 def _frame(request: HttpRequest) -> dict[str, Any]:

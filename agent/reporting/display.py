@@ -34,6 +34,18 @@ def written(cell: Cell) -> str:
     return f"{cell:,}" if isinstance(cell, int) else cell or "(none)"
 
 
+def aligned(cells: Sequence[Cell]) -> list[str]:
+    """A column, with as many decimals in each number as the longest has."""
+    places = max(
+        (len(written(cell).partition(".")[2]) for cell in cells if isinstance(cell, float)),
+        default=0,
+    )
+    return [
+        f"{cell:,.{places}f}" if places and isinstance(cell, int | float) else written(cell)
+        for cell in cells
+    ]
+
+
 def by_currency(table: Table, labels: str) -> dict[str, list[dict[str, Cell]]]:
     """Amounts in different currencies share neither an axis nor a ranking."""
     groups: dict[str, list[dict[str, Cell]]] = {}

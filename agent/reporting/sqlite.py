@@ -9,6 +9,7 @@ import sqlite3
 import time
 from contextlib import closing
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -45,7 +46,7 @@ def fetch(sql: str, today: date) -> tuple[list[str], list[Any]]:
 
 def _copy_views(scratch: sqlite3.Connection, words: set[str], today: date) -> None:
     shop = Path(connection.settings_dict["NAME"]).resolve()
-    scratch.create_function("shop_day", 1, _shop_day, deterministic=True)
+    scratch.create_function("shop_day", 1, partial(_day_in, ZoneInfo(settings.TIME_ZONE)))
     scratch.execute("ATTACH ? AS shop", [f"{shop.as_uri()}?mode=ro"])
     scratch.execute("BEGIN")  # so that every view shows the same moment
     for name in words & set(VIEWS):
@@ -70,12 +71,5 @@ def _authorize(action: int, table: str | None, name: str | None, *_: str | None)
     return sqlite3.SQLITE_OK if allowed.get(action) else sqlite3.SQLITE_DENY
 
 
-def _shop_day(utc: str | None) -> str | None:
-    if utc is None:
-        return None
-    return (
-        datetime.fromisoformat(f"{utc}Z")
-        .astimezone(ZoneInfo(settings.TIME_ZONE))
-        .date()
-        .isoformat()
-    )
+def _day_in(zone: ZoneInfo, utc: str | None) -> str | None:
+    return utc and datetime.fromisoformat(f"{utc}Z").astimezone(zone).date().isoformat()

@@ -17,6 +17,9 @@ MONEY_COLUMNS = frozenset({"total", "unit_price", "amount"})
 # zone, @days(date, date) and @seconds(moment, moment) run from the first to the second.
 MACRO = re.compile(r"@(day|days|seconds)\(([^()]*)\)")
 
+# Keeps a subquery from being merged into its parent, which would work a column out at each use.
+ONCE = f"LIMIT {2**62} OFFSET 0"
+
 
 @dataclass(frozen=True)
 class View:
@@ -36,7 +39,7 @@ class View:
         sql = f"""
             SELECT dated.*, substr(day, 1, 7) AS month, @days(day, @today) AS days_ago,
                    {12 * today.year + today.month} - ({months}) AS months_ago
-            FROM (SELECT {own}, @day({self.moment}) AS day FROM {self.source}) AS dated
+            FROM (SELECT {own}, @day({self.moment}) AS day FROM {self.source} {ONCE}) AS dated
         """.replace("@today", f"'{today.isoformat()}'")
         return MACRO.sub(lambda call: macros[call[1]].format(*call[2].split(", ")), sql)
 
@@ -61,8 +64,8 @@ _PARCELS = f"""(
                 (SELECT e.status {_SCANS} ORDER BY e.at DESC, e.id DESC LIMIT 1),
                 'unknown'
             ) AS status
-        FROM orders_shipment s
-    ) AS scanned
+        FROM orders_shipment s {ONCE}
+    ) AS scanned {ONCE}
 ) AS p JOIN orders_order o ON o.id = p.order_id"""
 
 _ALL = [

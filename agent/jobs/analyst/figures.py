@@ -35,12 +35,15 @@ PERIOD = re.compile(r"(\d+)[ -](day|week|month|year)s?\b", re.IGNORECASE)
 def false_figures(text: str, tables: Sequence[Table], question: str, today: date) -> list[str]:
     """One sentence for each figure that no table bears out."""
     periods = {found.groups() for found in PERIOD.finditer(_in_digits(question).lower())}
+    texts = _texts(tables)
     faults: list[str] = []
     for sentence in re.split(r"(?<=[.!?;])\s+|\n", plain(text)):
         sentence = WRITTEN_DATE.sub(_as_iso, sentence)
-        rows = [row for table in tables for row in _spoken_of(table, sentence)]
-        for name in sorted(_names(tables), key=len, reverse=True):
-            sentence = _mention(name).sub(" ", sentence)  # digits in a name are no figure
+        names = _named(texts, sentence)
+        rows = [row for table in tables for row in _rows_about(table, names)]
+        for name in sorted(names, key=len, reverse=True):
+            if not DATE.fullmatch(name):
+                sentence = _mention(name).sub(" ", sentence)  # digits in a name are no figure
         sentence = PERIOD.sub(lambda p: "" if p.groups() in periods else p[0], _in_digits(sentence))
         faults += _unsupported(sentence, tables, rows, today)
     return list(dict.fromkeys(faults))
@@ -58,17 +61,18 @@ def _unsupported(sentence: str, tables: Sequence[Table], rows: Rows, today: date
             yield f"{figure[0]} is not in the rows that its sentence is about."
 
 
-def _spoken_of(table: Table, sentence: str) -> Rows:
-    """The rows that fit the names and dates in the sentence: all of them, if it has none."""
-    dates, rows = DATE.findall(sentence), list(table.rows)
+def _named(texts: set[str], sentence: str) -> set[str]:
+    dates, folded = DATE.findall(sentence), _folded(sentence)
+    mentioned = {t for t in texts if t and _folded(t) in folded and _mention(t).search(sentence)}
+    return mentioned | {text for text in texts for said in dates if _is_within(text, said)}
+
+
+def _rows_about(table: Table, names: set[str]) -> Rows:
+    """The rows that fit the names and dates in a sentence: all of them, if it has none."""
+    rows = list(table.rows)
     for place, column in enumerate(zip(*table.rows, strict=True)):
-        named = {
-            cell
-            for cell in set(column)
-            if isinstance(cell, str) and cell
-            if _mention(cell).search(sentence) or any(_is_within(cell, said) for said in dates)
-        }
-        rows = [row for row in rows if not named or row[place] in named]
+        if names.intersection(column):
+            rows = [row for row in rows if row[place] in names]
     return rows
 
 
@@ -85,8 +89,8 @@ def _texts(tables: Sequence[Table]) -> set[str]:
     return {cell for table in tables for row in table.rows for cell in row if isinstance(cell, str)}
 
 
-def _names(tables: Sequence[Table]) -> list[str]:
-    return [cell for cell in _texts(tables) if re.search(r"\d", cell) and not DATE.fullmatch(cell)]
+def _folded(text: str) -> str:
+    return plain(text).replace("_", " ").lower()
 
 
 def _mention(name: str) -> re.Pattern[str]:

@@ -8,7 +8,7 @@ from agent.core.goal import Goal
 from agent.core.state import State
 from agent.core.steps import Step
 from agent.models import Run
-from agent.reporting.display import charts, column_of, heading, is_numeric, written
+from agent.reporting.display import aligned, charts, column_of, heading, is_numeric
 from agent.tools.registry import toolset
 
 ROWS_ON_THE_PAGE = 100
@@ -26,11 +26,13 @@ class Result:
         return [(heading(name), is_numeric(column_of(table, name))) for name in table.columns]
 
     @property
-    def rows(self) -> list[list[tuple[str, bool]]]:
-        return [
-            [(written(cell), isinstance(cell, int | float)) for cell in row]
-            for row in self.table.rows[:ROWS_ON_THE_PAGE]
+    def rows(self) -> list[tuple[tuple[str, bool], ...]]:
+        shown = zip(*self.table.rows[:ROWS_ON_THE_PAGE], strict=True)
+        columns = [
+            [(text, is_number) for text in aligned(cells)]
+            for cells, (_, is_number) in zip(shown, self.headings, strict=True)
         ]
+        return list(zip(*columns, strict=True))
 
 
 class Findings:

@@ -20,8 +20,8 @@ from agent.journal import Journal
 from agent.models import Run
 
 ONLY_SAVED = (
-    "This is not one of the saved questions, and only those can be answered without a model. "
-    "None is set up, or today's token budget is spent."
+    "This is not one of the saved questions. Any other question needs a model, and either none is "
+    "set up or today's token budget is spent."
 )
 
 

@@ -31,6 +31,9 @@ def _sentences(table: Table, plot: Plot | None, today: date) -> Iterator[str]:
     else:
         for currency, rows in list(by_currency(table, labels).items())[:MOST_NAMED]:
             yield from _extremes(rows, labels, values[0], currency)
+            if plot and plot.kind == "line" and rows[1:]:
+                ends = (f"{written(r[values[0]])} ({r[labels]})" for r in (rows[0], rows[-1]))
+                yield f"It went from {' to '.join(ends)}."
     if f"{today:%Y-%m}" in column_of(table, labels):
         yield f"The month {today:%Y-%m} is not over yet."
 
@@ -54,6 +57,6 @@ def _extremes(rows: list[dict[str, Cell]], labels: str, value: str, currency: st
     subject = f"{heading(value)} in {currency}" if currency else heading(value)
     if len(holders) > 1:
         highest, lowest = held(max(holders)), held(min(holders))
-        yield f"{subject}: the highest is {highest}, and the lowest {lowest}."
+        yield f"{subject}: the highest is {highest}, and the lowest shown is {lowest}."
     elif holders:
         yield f"{subject}: {held(max(holders))}."

@@ -1,7 +1,11 @@
+from datetime import timedelta
+
 import pytest
 
+from agent.models import Run
 from orders.models import Customer, Order
-from tests.support.shop import add_order
+from tests.support.shop import NOW, add_order
+from tickets.models import Conversation, Ticket
 
 
 def parcel(carrier, status, due, *delivered):
@@ -30,6 +34,23 @@ ORDERS = [
 ]
 
 
+def add_a_turn_and_a_ticket():
+    Ticket.objects.create(issue="Secret", created_at=NOW)
+    conversation = Conversation.objects.create(
+        channel="chat", rating="bad", rating_comment="Secret", contact_email="a@example.com"
+    )
+    Run.objects.create(
+        conversation=conversation,
+        principal={},
+        clock=NOW,
+        playbooks=True,
+        outcome="answered",
+        missed_question="Secret",
+        created_at=NOW,
+        finished_at=NOW + timedelta(seconds=1.5),
+    )
+
+
 @pytest.fixture(scope="module")
 def committed_orders(django_db_setup, django_db_blocker):
     """On SQLite a query has a connection of its own, which sees no test's open transaction."""
@@ -46,10 +67,11 @@ def committed_orders(django_db_setup, django_db_blocker):
                 shipping_address={"line1": "1 Secret Street", "country": "ring 555 0100"},
             )
         add_order("6", placed_at="2027-05-03T12:00Z", status="cancelled", currency="USD", total="7")
+        add_a_turn_and_a_ticket()
     yield
     with django_db_blocker.unblock():
-        Order.objects.all().delete()
-        Customer.objects.all().delete()
+        for table in (Ticket, Conversation, Order, Customer):
+            table.objects.all().delete()
 
 
 @pytest.fixture

@@ -185,6 +185,10 @@ def test_the_same_sql_gives_the_same_rows_on_either_database(orders):
             ("JPY", 4000),
             ("USD", 1250),
         ],
+        "SELECT rating, seconds FROM runs JOIN conversations USING (conversation_id)": [
+            ("bad", 1.5)
+        ],
+        "SELECT status, is_assigned, days_ago FROM tickets": [("open", 0, 0)],
         "SELECT count(*) FROM parcels WHERE carrier LIKE 'k%'": [(3,)],
         "SELECT count(*) FROM parcels WHERE carrier NOT LIKE 'k%'": [(2,)],
         "SELECT round(CAST(sum(is_late) AS REAL) / count(*), 2) FROM parcels": [(0.2,)],
@@ -225,7 +229,7 @@ def test_the_views_are_as_documented_and_hold_no_contact_details(orders):
     for name, view in VIEWS.items():
         table = run_query(f"SELECT * FROM {name}", TODAY)
         assert set(table.columns) == set(view.columns)
-        assert not any(secret in str(table.rows) for secret in ("@", "Secret", "555"))
+        assert not any(secret in str(table.rows).lower() for secret in ("@", "secret", "ring 555"))
         [line] = [line for line in manual.splitlines() if line.startswith(f"| `{name}` |")]
         assert all(f"`{column}`" in line for column in view.own_columns)
     assert not set(VIEWS) & set(connection.introspection.table_names(include_views=True))

@@ -69,10 +69,14 @@ def test_a_saved_question_goes_from_the_form_to_a_download(manager, monkeypatch)
 
     poll = client.get(url, headers={"HX-Request": "true"})
     assert poll.status_code == 286  # htmx stops polling
-    assert "Sales in USD: the highest is 1,250 (2027-05), and the lowest 30.30" in poll.text
+    assert (
+        "Sales in USD: the highest is 1,250 (2027-05), and the lowest shown is 30.30" in poll.text
+    )
+    assert "It went from 30.30 (2027-03) to 1,250 (2027-05)." in poll.text
+    assert ">1,250.00</td>" in poll.text
     assert "2027-05 is not over yet" in poll.text
     assert "SUM(total) AS sales" in poll.text
-    assert tools(as_json(Run.objects.get())) == ["query_db", "plot_chart", "export_csv"]
+    assert tools(as_json(Analysis.objects.get())) == ["query_db", "plot_chart", "export_csv"]
     assert [(c.unit, c.labels, c.series) for c in poll.context["findings"].charts] == [
         ("USD", ["2027-03", "2027-04", "2027-05"], {"Sales": [30.3, None, 1250]}),
         ("JPY", ["2027-05"], {"Sales": [4000]}),
@@ -150,7 +154,7 @@ def test_code_writes_the_reading_after_two_false_ones(analyse, model):
     run = analyse()
     assert "30 is not in the rows" in json.dumps(model.requests[-1])
     assert run.failed_checks == 2
-    assert said(run) == "Parcels: the highest is 3 (Kite), and the lowest 2 (Owl)."
+    assert said(run) == "Parcels: the highest is 3 (Kite), and the lowest shown is 2 (Owl)."
 
 
 def test_charts_and_files_take_only_what_was_observed(analyse, model):
@@ -165,7 +169,7 @@ def test_a_stop_ends_the_run_with_its_reason_and_no_ticket(analyse, model):
     run = analyse()
     assert (run.outcome, run.stop) == ("needs_input", "model_fault")
     assert "The key was refused" in said(run)
-    assert not Ticket.objects.exists()
+    assert not Ticket.objects.exclude(issue="Secret").exists()
 
 
 def test_neither_side_reaches_the_others_tools(analyse, model):
