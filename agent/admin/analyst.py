@@ -34,6 +34,7 @@ class AnalysisAdmin(ReadOnlyAdmin):
     def get_urls(self) -> list[URLPattern]:
         pages: list[tuple[str, Callable[..., HttpResponse], str]] = [
             ("", questions, "changelist"),
+            ("add/", questions, "add"),
             ("<uuid:pk>/", answer, "change"),
             ("<uuid:pk>/table-<int:number>.csv", download, "download"),
         ]

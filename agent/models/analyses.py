@@ -1,3 +1,5 @@
+from typing import ClassVar
+
 from django.db import models
 from django.utils.text import Truncator
 
@@ -12,7 +14,7 @@ class Analyses(models.Manager["Analysis"]):
 class Analysis(Run):
     """A run of the analyst. As a model of its own, it has its own page and permissions."""
 
-    objects = Analyses()
+    objects: ClassVar[Analyses] = Analyses()
 
     class Meta:
         proxy = True
