@@ -18,6 +18,7 @@ from agent.core.stops import Limits, Stop
 from agent.deciders.model.client import Patience, configured_model
 from agent.deciders.model.decider import ModelDecider
 from agent.goals import stored_state
+from agent.jobs.analyst.job import ANALYST
 from agent.jobs.chat import CHAT
 from agent.jobs.triage import TRIAGE
 from agent.journal import Fenced, release_connection
@@ -28,7 +29,7 @@ from tickets import outbox
 
 log = logging.getLogger(__name__)
 
-JOBS = {"customer": CHAT, "draft": CHAT, "triage": TRIAGE}  # by the run's tool set
+JOBS = {"customer": CHAT, "draft": CHAT, "triage": TRIAGE, "analyst": ANALYST}  # by tool set
 CRASHES_IN_A_ROW = 3
 HANDOFF_SECONDS = 0.5  # kept back from the deadline, so that the notice still falls within it
 

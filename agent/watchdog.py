@@ -25,3 +25,8 @@ def rescue(conversation_id: UUID) -> None:
         .first()
     ):
         runner.work(run_id, stop=Stop.NO_WORKER)
+
+
+def rescue_run(run_id: UUID) -> None:
+    if abandoned().filter(pk=run_id).exists():
+        runner.work(run_id, stop=Stop.NO_WORKER)

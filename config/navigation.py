@@ -20,6 +20,7 @@ SECTIONS = {
         ("orders.Customer", "Customers", "group"),
         ("orders.Shipment", "Parcels", "local_shipping"),
         ("orders.Watch", "Followed parcels", "radar"),
+        ("agent.Analysis", "Analyst", "query_stats"),
     ],
     "Answers": [
         ("tickets.Article", "Help articles", "menu_book"),

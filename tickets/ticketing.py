@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from orders.delivery import whereabouts
 from orders.models import Event
+from orders.webhooks import announce
 from tickets import due
 from tickets.models import Tag, Ticket, TicketEvent
 
@@ -33,6 +34,7 @@ def create(ticket: Ticket, by: Cause, now: datetime | None = None) -> Ticket:
     _save(ticket)
     note(ticket, by, TicketEvent.Kind.OPENED)
     Event.objects.create(kind=Event.Kind.TICKET_OPENED, subject=str(ticket.pk))
+    _announce("ticket.opened", ticket)
     return ticket
 
 
@@ -57,6 +59,8 @@ def change(ticket: Ticket, by: Cause, now: datetime | None = None, **fields: obj
         locked.closed_for = str(fields.get("closed_for", ""))
         _follow_status(locked, now)
     _save(locked)
+    if set(changed).intersection(Ticket.IN_HISTORY):
+        _announce("ticket.updated", locked)
     ticket.refresh_from_db()
 
 
@@ -110,6 +114,20 @@ def _save(ticket: Ticket) -> None:
             ticket.save()
     except IntegrityError as error:
         raise AlreadyOpen(f"{ticket.order} already has an open ticket in this category.") from error
+
+
+def _announce(event: str, ticket: Ticket) -> None:
+    news = {
+        "number": ticket.number,
+        "status": ticket.status,
+        "priority": ticket.get_priority_display().lower(),
+        "category": ticket.category,
+        "order": ticket.order.number if ticket.order else None,
+        "customer_email": ticket.customer.email if ticket.customer else None,
+        "issue": ticket.issue,
+        "due_at": ticket.due_at,
+    }
+    announce(event, news)
 
 
 def _shown(ticket: Ticket, name: str) -> str:

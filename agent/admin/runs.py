@@ -1,5 +1,6 @@
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.text import Truncator
@@ -18,6 +19,12 @@ class RunAdmin(ReadOnlyAdmin):
     list_select_related = ["message", "conversation__customer"]
     search_fields = ["message__text", "reply__text", "conversation__customer__email"]
     ordering = ["-created_at"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
+        """An analyst's trace holds its results, which are for managers."""
+        runs: QuerySet[Run] = super().get_queryset(request)
+        may_see_all = request.user.has_perm("agent.view_analysis")
+        return runs if may_see_all else runs.exclude(toolset="analyst")
 
     def asked(self, run: Run) -> str:
         return Truncator(run.message.text if run.message else run.trigger).chars(70)

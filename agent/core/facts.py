@@ -193,6 +193,37 @@ class Values:
     values: Mapping[str, str]
 
 
+Cell = int | float | str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """The result of an analyst's query. A run numbers its tables from 1."""
+
+    type: Literal["table"] = "table"
+    sql: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    is_cut: bool = False  # there were more rows than the limit
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plot:
+    """Which columns of a table to draw. It holds no numbers of its own."""
+
+    type: Literal["plot"] = "plot"
+    table: int
+    kind: Literal["line", "bar", "stacked"]
+    labels: str
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Export:
+    type: Literal["export"] = "export"
+    table: int
+
+
 Fact = Annotated[
     OrderFact
     | OrderList
@@ -207,6 +238,9 @@ Fact = Annotated[
     | NotAllowed
     | Passages
     | Sum
+    | Table
+    | Plot
+    | Export
     | Values,
     Field(discriminator="type"),
 ]

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from agent.core.facts import ChangeFact, OrderFact, OrderList, ParcelFact, TicketFact
+from agent.core.facts import ChangeFact, OrderFact, OrderList, ParcelFact, Table, TicketFact
 from agent.core.problems import Problem, problems
 from agent.core.state import State
 from agent.core.steps import Kind, Observation
@@ -41,6 +41,8 @@ def _learnt(observation: Observation, known: list[Problem]) -> str:
             return f"Known: the parcel's status is '{words(parcel.status)}', and nothing is wrong."
         case OrderList(orders=orders):
             return f"Known: the customer's orders are {', '.join(o.number for o in orders)}."
+        case Table(columns=columns):
+            return f"Known: a table of {', '.join(columns)}."
         case ChangeFact(status=ChangeStatus.PROPOSED):
             return "Done: the proposal is stored. The order is unchanged."
         case TicketFact(handoff=True) as ticket:

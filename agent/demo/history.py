@@ -27,6 +27,7 @@ CUT_OFF = {
     "DESKHAND_ENCODER": False,
     "DESKHAND_TOOLS": [],
     "DESKHAND_EASYPOST_KEY": "",
+    "DESKHAND_WEBHOOK_URL": "",
     "EMAIL_BACKEND": "django.core.mail.backends.dummy.EmailBackend",
 }
 

@@ -18,6 +18,46 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="DaySummary",
+            fields=[
+                ("day", models.DateField(primary_key=True, serialize=False)),
+                ("counts", models.JSONField()),
+                ("counted_at", models.DateTimeField()),
+                ("conversations", models.PositiveIntegerField()),
+                ("updates", models.PositiveBigIntegerField()),
+                (
+                    "settles_at",
+                    models.DateTimeField(
+                        help_text="When silence next ends one of them.", null=True
+                    ),
+                ),
+                (
+                    "may_return_until",
+                    models.DateTimeField(help_text="When the last can come back.", null=True),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="DemoHistory",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("ends_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("parts_made", models.PositiveIntegerField(default=0)),
+                ("is_whole", models.BooleanField(default=False)),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="ModelPrice",
             fields=[
                 (
@@ -87,6 +127,18 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Dashboard",
+            fields=[],
+            options={
+                "verbose_name_plural": "dashboard",
+                "proxy": True,
+                "default_permissions": ["view"],
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("agent.daysummary",),
         ),
         migrations.CreateModel(
             name="Run",
@@ -242,6 +294,19 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Analysis",
+            fields=[],
+            options={
+                "verbose_name": "question to the analyst",
+                "verbose_name_plural": "questions to the analyst",
+                "proxy": True,
+                "default_permissions": ("view", "add"),
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("agent.run",),
+        ),
+        migrations.CreateModel(
             name="Step",
             fields=[
                 (
@@ -309,6 +374,22 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                condition=models.Q(("missed_question", ""), _negated=True),
+                fields=["created_at"],
+                name="missed_questions",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                condition=models.Q(("conversation", None)),
+                fields=["conversation", "created_at", "model", "input_tokens", "output_tokens"],
+                name="tokens_outside_conversations",
+            ),
         ),
         migrations.AddConstraint(
             model_name="run",

@@ -1,3 +1,4 @@
+from agent.models.analyses import Analysis
 from agent.models.dashboard import Dashboard, DaySummary
 from agent.models.demo import DemoHistory
 from agent.models.prices import ModelPrice
@@ -5,6 +6,7 @@ from agent.models.routing import RouterExample
 from agent.models.runs import ProviderMessage, Run, Step
 
 __all__ = [
+    "Analysis",
     "Dashboard",
     "DaySummary",
     "DemoHistory",

@@ -8,7 +8,18 @@ from django.conf import settings
 
 from agent.core.facts import HeldBack
 from agent.core.steps import Action, Kind, Observation
-from agent.tools import calculate, changes, filing, help, identity, orders, parcels, shop, tickets
+from agent.tools import (
+    analyst,
+    calculate,
+    changes,
+    filing,
+    help,
+    identity,
+    orders,
+    parcels,
+    shop,
+    tickets,
+)
 from agent.tools.tool import Context, Tool
 
 TOOLSETS = {
@@ -29,6 +40,7 @@ TOOLSETS = {
         tickets.hand_off,
         tickets.leave_email,
     ],
+    "analyst": [analyst.query_db, analyst.plot_chart, analyst.export_csv, analyst.hand_off],
 }
 
 

@@ -32,6 +32,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("change_decided", "Change Decided"),
+                            ("change_needs_staff", "Change Needs Staff"),
                             ("handed_back", "Handed Back"),
                             ("ticket_opened", "Ticket Opened"),
                             ("customer_replied", "Customer Replied"),
@@ -149,7 +150,108 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.CharField(max_length=100, unique=True)),
+                ("platform", models.CharField(max_length=20)),
+                ("address", models.CharField(max_length=200)),
+                (
+                    "key",
+                    models.CharField(
+                        blank=True, max_length=200, verbose_name="client ID or consumer key"
+                    ),
+                ),
+                ("secret", models.CharField(editable=False, max_length=200)),
+                ("webhook_secret", models.CharField(editable=False, max_length=200)),
+                ("webhook_id", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
+                (
+                    "writes_back",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Agreed cancellations and new addresses are sent to the store, with no refund. While this is off, each one becomes a task for staff.",
+                        verbose_name="make changes in the store",
+                    ),
+                ),
+                ("token", models.TextField(editable=False)),
+                ("token_expires_at", models.DateTimeField(editable=False, null=True)),
+                (
+                    "synced_at",
+                    models.DateTimeField(editable=False, null=True, verbose_name="last sync"),
+                ),
+                (
+                    "sync_due_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("sync_began_at", models.DateTimeField(editable=False, null=True)),
+                ("sync_cursor", models.TextField(editable=False)),
+                (
+                    "sync_lease_until",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Watch",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        db_index=True, default=django.utils.timezone.now, null=True
+                    ),
+                ),
+                ("done_at", models.DateTimeField(null=True)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("error", models.CharField(blank=True, max_length=300)),
+                (
+                    "key",
+                    models.CharField(max_length=200, unique=True, verbose_name="tracking number"),
+                ),
+                (
+                    "tracker_id",
+                    models.CharField(
+                        blank=True, db_index=True, max_length=100, verbose_name="tracker"
+                    ),
+                ),
+                (
+                    "version",
+                    models.DateTimeField(
+                        help_text="Of the newest news, by EasyPost's clock.", null=True
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "followed parcel",
+            },
+        ),
+        migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        db_index=True, default=django.utils.timezone.now, null=True
+                    ),
+                ),
+                ("done_at", models.DateTimeField(null=True)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("error", models.CharField(blank=True, max_length=300)),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("event", models.CharField(max_length=100)),
+                ("body", models.TextField()),
+            ],
+            options={
+                "verbose_name": "outgoing webhook",
+            },
         ),
         migrations.CreateModel(
             name="Customer",
@@ -336,6 +438,8 @@ class Migration(migrations.Migration):
                         choices=[
                             ("proposed", "Proposed"),
                             ("requested", "Requested"),
+                            ("sending", "Sending"),
+                            ("to_make", "To make"),
                             ("done", "Done"),
                             ("declined", "Declined"),
                             ("stopped", "Stopped"),
@@ -356,6 +460,12 @@ class Migration(migrations.Migration):
                 ("confirmed_at", models.DateTimeField(null=True)),
                 ("decided_at", models.DateTimeField(null=True)),
                 ("note", models.TextField(blank=True, verbose_name="note to the customer")),
+                (
+                    "trouble",
+                    models.TextField(
+                        blank=True, help_text="How its store refused or contradicts it."
+                    ),
+                ),
                 (
                     "customer",
                     models.ForeignKey(
@@ -516,6 +626,114 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["at", "pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="WriteBack",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        db_index=True, default=django.utils.timezone.now, null=True
+                    ),
+                ),
+                ("done_at", models.DateTimeField(null=True)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("error", models.CharField(blank=True, max_length=300)),
+                (
+                    "sent_at",
+                    models.DateTimeField(
+                        help_text="From then on, the store may have it.", null=True
+                    ),
+                ),
+                (
+                    "change",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="write_backs",
+                        to="orders.orderchange",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Fulfilment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("external_id", models.CharField(max_length=64)),
+                ("updated_at", models.DateTimeField()),
+                ("parcels", models.JSONField(default=list)),
+                (
+                    "order",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="fulfilments",
+                        to="orders.order",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("order", "external_id"), name="one_row_per_fulfilment"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="StoreUpdate",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        db_index=True, default=django.utils.timezone.now, null=True
+                    ),
+                ),
+                ("done_at", models.DateTimeField(null=True)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("error", models.CharField(blank=True, max_length=300)),
+                ("topic", models.CharField(max_length=100)),
+                ("digest", models.CharField(max_length=64)),
+                ("body", models.BinaryField(default=b"")),
+                ("waits_for", models.CharField(blank=True, db_index=True, max_length=64)),
+                ("outcome", models.CharField(blank=True, max_length=300)),
+                (
+                    "store",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="updates",
+                        to="orders.store",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("store", "digest"), name="one_update_per_delivery"
+                    )
+                ],
             },
         ),
     ]

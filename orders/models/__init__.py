@@ -34,8 +34,8 @@ __all__ = [
     "Store",
     "StoreUpdate",
     "TrackingEvent",
-    "WriteBack",
     "Watch",
     "Webhook",
+    "WriteBack",
     "address_line",
 ]

@@ -1140,6 +1140,10 @@ class Migration(migrations.Migration):
                 "ordering": ["position", "pk"],
             },
         ),
+        migrations.AddIndex(
+            model_name="conversation",
+            index=models.Index(fields=["created_at", "sequence"], name="changes_by_day"),
+        ),
         migrations.AddConstraint(
             model_name="message",
             constraint=models.UniqueConstraint(

@@ -1,10 +1,11 @@
 """Asks the model which action is next."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 
-from agent.core.steps import Action, DecidedBy, Decision, Exchange, Fault, Move
+from agent.core.steps import Action, DecidedBy, Decision, Exchange, Fault, Move, Reply
 from agent.deciders.model.client import Model, Patience
 from agent.deciders.model.errors import ModelError
 from agent.deciders.model.offers import relevant
@@ -32,7 +33,10 @@ class ModelDecider:
     patience: Patience
 
     def decide(self, plan: Plan) -> Decision:
-        protocol, prompt = PROTOCOLS[self.model.protocol], self._prompt(plan)
+        return self.ask(self._prompt(plan), plan.reply)
+
+    def ask(self, prompt: Prompt, reply: Callable[[str], Reply]) -> Decision:
+        protocol = PROTOCOLS[self.model.protocol]
         if waiting := self._call_not_yet_run(prompt):
             return self._decision(waiting.reasoning, self._action(waiting))
         try:
@@ -55,7 +59,7 @@ class ModelDecider:
         except Unusable as cause:
             return self._decision("", Fault(str(cause)), exchange)
         if isinstance(turn, Answer):
-            return self._decision(turn.reasoning, plan.reply(turn.text), exchange)
+            return self._decision(turn.reasoning, reply(turn.text), exchange)
         return self._decision(turn[0].reasoning, self._action(turn[0]), exchange)
 
     def _prompt(self, plan: Plan) -> Prompt:

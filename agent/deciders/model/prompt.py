@@ -37,6 +37,9 @@ class Prompt:
     may_reply: bool
     history: Sequence[str | Round]  # a string is a message from us
 
+    def file(self, name: str) -> str:
+        return prompt_file(name)
+
     @property
     def instructions(self) -> str:
         return prompt_file("instructions.md")
@@ -44,8 +47,12 @@ class Prompt:
 
 def history(state: State, protocol: str, today: date, notes: list[str]) -> list[str | Round]:
     # Earlier turns go in as text: only this run's own calls need their provider's fields back.
-    entries: list[str | Round] = [_opening(state, today, notes)]
-    for step in state.steps:
+    return rounds(_opening(state, today, notes), state.steps, protocol)
+
+
+def rounds(opening: str, steps: Sequence[Step], protocol: str) -> list[str | Round]:
+    entries: list[str | Round] = [opening]
+    for step in steps:
         exchange, last = step.decision.exchange, entries[-1]
         if step.action and exchange and exchange.protocol == protocol:
             entries.append(Round(exchange.body, [step]))

@@ -11,11 +11,11 @@ from django.core.management import BaseCommand, CommandError, CommandParser, cal
 from django.db import OperationalError, connection
 from django.utils import timezone
 
+from agent.models import DemoHistory
 from config import processes, production
 from config.environment import kept_secret
 from config.production import DEMO_LOGIN
 from config.supervisor import Process, StartupFailed, supervise
-from agent.models import DemoHistory
 from orders.demo import load_demo_shop
 from orders.models import Order
 from tickets.articles.demo import load_demo_articles
@@ -117,7 +117,9 @@ def demo_history_is_due() -> bool:
 @contextmanager
 def making_demo_history(environment: Mapping[str, str]) -> Iterator[None]:
     """If it is cut short, the next start goes on with it."""
-    maker = Process("demo history", [*processes.MODULE, "django", "resume_demo_history"], environment)
+    maker = Process(
+        "demo history", [*processes.MODULE, "django", "resume_demo_history"], environment
+    )
     maker.start()
     threading.Thread(target=maker.child.wait, daemon=True).start()  # so that it leaves no zombie
     try:
