@@ -10,8 +10,8 @@ from agent.demo.purchases import Purchase
 from agent.demo.stories import RETURNS_AFTER, Scene
 from orders.models import Order
 from orders.statuses import OrderStatus
-from tickets import services
-from tickets.inbox import actions, ticketing
+from tickets import services, ticketing
+from tickets.inbox import actions
 from tickets.models import Conversation, Ticket
 
 STAFF_LOGIN = "demo-history"

@@ -130,8 +130,11 @@ _ALL = [
             "category": "t.category",
             "priority": "t.priority",
             "is_assigned": _flag("t.owner_id IS NOT NULL"),
+            "source": "t.source",
+            "trouble": "nullif(t.trouble, '')",
         },
-        "status: open, waiting, resolved. priority: 1 (low) to 4 (urgent).",
+        "status: open, waiting, resolved. priority: 1 (low) to 4 (urgent). "
+        "source: chat, email, staff, watch.",
     ),
     View(
         "conversations",
