@@ -1,6 +1,7 @@
 """Reads what a run is for from its conversation."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from django.db.models import QuerySet
@@ -11,13 +12,15 @@ from agent.core.goal import Goal, Intent, Line, Request, intent_of
 from agent.core.state import State
 from agent.deciders.language import choose_language
 from agent.deciders.reading.dialogue import Dialogue
-from agent.deciders.reading.mentions import OwnNumbers
+from agent.deciders.reading.mentions import OwnNumbers, find_mentions
 from agent.deciders.reading.requests import Reader
+from agent.deciders.reading.subjects import with_subject
 from agent.deciders.reading.topics import raises_topic
 from agent.deciders.router import Example, route
 from agent.models import RouterExample, Run
 from agent.tools.references import orders_of, shipments_of
 from orders.models import OrderChange, ShopPolicy
+from tickets.mail.relay import is_by_mail
 from tickets.models import Message
 
 EARLIER_MESSAGES = 6
@@ -30,30 +33,48 @@ def read_goal(run: Run, principal: Principal) -> Goal:
     that it superseded."""
     assert run.conversation
     so_far = run.conversation.messages.filter(sequence__lte=run.sequence, is_aside=False)
-    recent = list(so_far.order_by("-sequence")[: EARLIER_MESSAGES + UNANSWERED_MESSAGES])[::-1]
+    newest_first = so_far.select_related("mail_in").order_by("-sequence")
+    recent = list(newest_first[: EARLIER_MESSAGES + UNANSWERED_MESSAGES])[::-1]
     last_reply = next((m for m in recent[::-1] if m.author != Message.Author.CUSTOMER), None)
     answered = recent[: recent.index(last_reply) + 1] if last_reply else []
-    texts = [message.text for message in recent[len(answered) :]]
+    new = recent[len(answered) :]
+    texts = [_said(message) for message in new]
+    by_mail = is_by_mail(run.conversation)
+    subject = run.conversation.subject if run.conversation.channel == "email" else ""
     since = last_reply.sequence if last_reply else 0
     unanswered = list(run.conversation.runs.filter(sequence__gt=since).order_by("sequence"))
 
     before = Run.objects.filter(reply=last_reply).first() if last_reply else None
     previous = stored_state(before) if before else None
+    own = _own_numbers(principal)
     recalled = _orders_discussed(previous) if previous else ()
-    reader = Reader(partial(route, extra=shop_examples()), _own_numbers(principal), recalled)
-    waiting = previous.reply.waiting if previous and previous.reply else ()
+    if subject and last_reply and not recalled:  # as when the thread began with our own notice
+        recalled = find_mentions(subject, own).orders
+    reader = Reader(partial(route, extra=shop_examples()), own, recalled)
+    decisions = _decisions_to_report(unanswered)
+    decided = {request.change for request in decisions}
+    left_open = previous.reply.waiting if previous and previous.reply else ()
+    waiting = [request for request in left_open if request.change not in decided]
     wants_email = run.conversation.needs_person and not run.conversation.email
-    text = "\n".join(texts)
-    if raises_topic(text, ShopPolicy.current().handoff_topics):
+    heading = "" if last_reply else subject
+    text = "\n".join(filter(None, [heading, *texts]))
+    is_wordless = bool(new) and not text  # a mail with only an attachment
+    if is_wordless or raises_topic(text, ShopPolicy.current().handoff_topics):
         requests: tuple[Request, ...] = (Request(Intent.HUMAN, text),)
     else:
         requests = Dialogue(reader, waiting, wants_email).read(texts)
+        if heading:
+            requests = with_subject(requests, heading, reader)
+    if by_mail or any(hasattr(message, "mail_in") for message in new):
+        # Anyone can forge a yes. The proposal stays open, and its link is sent again.
+        requests = tuple(replace(r, consent=None) if r.consent else r for r in requests)
     is_answer = any(request.answers for request in requests) and bool(waiting)
     return Goal(
         text=text,
-        requests=(*_decisions_to_report(unanswered), *requests),
+        requests=(*decisions, *requests),
         language=choose_language("" if is_answer else text, run.conversation.language),
         draft=run.toolset == "draft",
+        by_mail=by_mail,
         awaits_person=run.conversation.needs_person,
         earlier=tuple(
             Line(message.author, message.plain_text[:EARLIER_CHARACTERS])
@@ -74,6 +95,10 @@ def stored_state(run: Run) -> State | None:
 def shop_examples() -> tuple[Example, ...]:
     rows: QuerySet[RouterExample] = RouterExample.objects.order_by("pk")
     return tuple(Example(row.text, Intent(row.intent)) for row in rows)
+
+
+def _said(message: Message) -> str:
+    return message.mail_in.gist if hasattr(message, "mail_in") else message.text
 
 
 def _own_numbers(principal: Principal) -> OwnNumbers:

@@ -19,6 +19,7 @@ from orders.models import OrderChange
 from orders.numbers import plain
 from tickets import services
 from tickets.hours import next_opening
+from tickets.mail.relay import is_by_mail
 from tickets.models import Conversation, DeskSettings, Message
 
 
@@ -64,17 +65,25 @@ def start(
             leave_to_staff(locked, message.text if message else "", now or timezone.now())
         if mode == DeskSettings.Mode.OFF or message is None:
             return None
-    looked_up = () if locked.customer_id else tuple(locked.looked_up.values_list("key", flat=True))
     return locked.runs.create(
         trigger=trigger,
         message=message,
         change=change,
         sequence=message.sequence if message else locked.advance(),
-        principal=dump(Principal(customer_id=locked.customer_id, looked_up=looked_up)),
+        principal=dump(_principal(locked)),
         toolset="draft" if mode == DeskSettings.Mode.DRAFT else "customer",
         clock=now or timezone.now(),
         playbooks=playbooks and settings.DESKHAND_PLAYBOOKS,
     )
+
+
+def _principal(locked: Conversation) -> Principal:
+    if locked.customer_id:
+        return Principal(customer_id=locked.customer_id)
+    orders = locked.looked_up.all()
+    if is_by_mail(locked):  # the answer goes to whatever address the guest typed
+        orders = orders.filter(customer__email=locked.email.lower())
+    return Principal(customer_id=None, looked_up=tuple(orders.values_list("key", flat=True)))
 
 
 def leave_to_staff(locked: Conversation, text: str, now: datetime) -> None:

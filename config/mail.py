@@ -1,8 +1,25 @@
 import sys
+from importlib.util import find_spec
 from typing import Any
 
+from django.core.exceptions import ImproperlyConfigured
 from django.core.mail import EmailMessage
 from django.core.mail.backends import console
+
+
+def provider_backend(name: str) -> str:
+    module = f"anymail.backends.{name.lower()}"
+    if not name.isidentifier() or find_spec(module) is None:
+        raise ImproperlyConfigured(
+            f"DESKHAND_MAIL_PROVIDER is {name!r}; use one of Anymail's names, such as postmark."
+        )
+    return f"{module}.EmailBackend"
+
+
+def webhook_secret(value: str) -> str:
+    if value and ":" not in value:
+        raise ImproperlyConfigured("DESKHAND_MAIL_WEBHOOK_SECRET must have the form user:password.")
+    return value
 
 
 class ConsoleBackend(console.EmailBackend):

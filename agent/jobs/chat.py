@@ -16,7 +16,15 @@ from agent.replies.cards import cards
 from agent.replies.receipts import receipts
 from agent.runs import leave_to_staff
 from tickets import services
-from tickets.models import DeskSettings, Message
+from tickets.mail import relay
+from tickets.mail.threads import keep_ticket
+from tickets.models import DeskSettings, Message, Ticket
+
+THREAD_STATUS = {
+    Outcome.ANSWERED: Ticket.Status.RESOLVED,
+    Outcome.NEEDS_INPUT: Ticket.Status.WAITING,
+    Outcome.AWAITING_CONFIRMATION: Ticket.Status.WAITING,
+}
 
 
 class ChatJournal(Journal):
@@ -32,6 +40,8 @@ class ChatJournal(Journal):
         if ended and not is_with_staff:
             text = self.run.message.text if self.run.message else ""
             leave_to_staff(self.conversation, text, self.run.clock)
+        if ended:
+            self._keep_ticket(Outcome.SUPERSEDED)
         return False
 
     def next_sequence(self) -> int:
@@ -40,17 +50,31 @@ class ChatJournal(Journal):
     def deliver(self, reply: Reply, state: State) -> dict[str, object]:
         if state.goal.draft:
             self._propose(reply, state)
+            self._keep_ticket(Outcome.HANDED_OFF)
             return {"outcome": Outcome.HANDED_OFF}
         services.keep_language(self.conversation, state.goal.language)
         message = services.add_message(
             self.conversation,
             Message.Author.AGENT,
             reply.whole_text,
+            relayed=False,
             cards=[dump(card) for card in cards(state)],
             receipts=receipts(state),
             buttons=[dump(button) for button in reply.buttons],
         )
+        if relay.is_by_mail(self.conversation):
+            self._mail(message, reply)
+        self._keep_ticket(reply.outcome)
         return {"reply": message}
+
+    def _mail(self, message: Message, reply: Reply) -> None:
+        """A change's result follows a person's own act, so it is no part of a loop."""
+        proposal = next((request.change for request in reply.waiting if request.change), "")
+        relay.send(self.conversation, message, is_capped=not self.run.change_id, proposal=proposal)
+
+    def _keep_ticket(self, outcome: Outcome) -> None:
+        if relay.is_by_mail(self.conversation):
+            keep_ticket(self.conversation, THREAD_STATUS.get(outcome, Ticket.Status.OPEN))
 
     def _propose(self, reply: Reply, state: State) -> None:
         held = [f"The agent would have done this: {each.action}" for each in state.facts(HeldBack)]

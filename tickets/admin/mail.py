@@ -1,8 +1,20 @@
-from django.contrib import admin
-from django.db.models import F
+from contextlib import suppress
+from io import BytesIO
+from typing import Any
+from uuid import UUID
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import F, QuerySet
+from django.http import FileResponse, Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html
 
 from orders.admin.bases import ReadOnlyAdmin
-from tickets.models import Mail
+from tickets.mail import incoming
+from tickets.models import IncomingMail, Mail
 
 
 @admin.register(Mail)
@@ -12,3 +24,91 @@ class MailAdmin(ReadOnlyAdmin):
     list_display = fields = ["to", "subject", "state", "done_at", "attempts", "error"]
     search_fields = ["to", "subject"]
     ordering = [F("done_at").desc(nulls_first=True)]
+
+
+class SetAside(admin.SimpleListFilter):
+    title = "what became of it"
+    parameter_name = "aside"
+
+    def lookups(self, request: HttpRequest, model_admin: object) -> list[tuple[str, str]]:
+        return [("yes", "Set aside")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.exclude(set_aside="") if self.value() else queryset
+
+
+@admin.register(IncomingMail)
+class IncomingMailAdmin(ReadOnlyAdmin):
+    list_display = ["__str__", "sender", "received", "result"]
+    fields = ["sender", "subject", "received", "source", "result", "text", "files"]
+    list_filter = [SetAside]
+    list_select_related = ["message"]
+    search_fields = ["sender", "subject"]
+    ordering = ["-created_at"]
+    actions = ["move_to_inbox"]
+
+    @admin.display(ordering="created_at")
+    def received(self, mail: IncomingMail) -> object:
+        return mail.created_at
+
+    def result(self, mail: IncomingMail) -> str:
+        if mail.message:
+            url = reverse("admin:tickets_conversation_change", args=[mail.message.conversation_id])
+            return format_html('<a class="link" href="{}">In the inbox</a>', url)
+        if mail.set_aside:
+            return format_html('<span class="tag waiting">Set aside</span> {}', mail.set_aside)
+        return f"Waiting to be taken in. {mail.error}"
+
+    @admin.display(description="Whole text")
+    def text(self, mail: IncomingMail) -> str:
+        text = "It cannot be shown. Download the original."
+        with suppress(incoming.Unreadable):
+            text = incoming.read(mail).whole_text
+        return format_html('<div class="desk"><p class="written" dir="auto">{}</p></div>', text)
+
+    def files(self, mail: IncomingMail) -> str:
+        return render_to_string("email/files.html", {"mail": mail, "with_original": True})
+
+    @admin.action(description="Move to the inbox, for a person to answer", permissions=["move"])
+    def move_to_inbox(self, request: HttpRequest, mails: QuerySet[IncomingMail]) -> None:
+        for mail in mails.exclude(set_aside=""):
+            try:
+                incoming.move_to_inbox(mail)
+            except incoming.Unreadable as error:
+                messages.error(request, f"{mail} was not moved. {error}")
+            else:
+                self.log_change(request, mail, "Moved to the inbox.")
+                messages.success(request, f"{mail} is in the inbox.")
+
+    def has_move_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("tickets.change_incomingmail")
+
+    def get_urls(self) -> list[URLPattern]:
+        view, name = self.admin_site.admin_view(self.download), "tickets_incomingmail_download"
+        return [
+            path("<uuid:mail_id>/original/", view, name=name),
+            path("<uuid:mail_id>/attachments/<int:index>/", view, name=name),
+            *super().get_urls(),
+        ]
+
+    def download(
+        self, request: HttpRequest, mail_id: UUID, index: int | None = None
+    ) -> FileResponse:
+        """Never shown in the browser, where a stranger's HTML would run as the member of staff."""
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        mail = get_object_or_404(IncomingMail, pk=mail_id)
+        if index is None:
+            name, content = "original.eml", bytes(mail.original.content)
+        elif index < len(mail.attachments):
+            attachment = incoming.read(mail).attachments[index]
+            name, content = attachment.name, attachment.content
+        else:
+            raise Http404
+        return FileResponse(
+            BytesIO(content),
+            as_attachment=True,
+            filename=name,
+            content_type="application/octet-stream",
+            headers={"Content-Security-Policy": "sandbox"},
+        )

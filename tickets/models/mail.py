@@ -3,15 +3,25 @@ import uuid
 from django.db import models
 
 from orders.models import Errand
+from tickets.models.conversations import Conversation, Message
+from tickets.models.tickets import Ticket
 
 
 class Mail(Errand):
-    """Stored with whatever caused it, and sent afterwards. Its id is its Message-ID."""
+    """Stored with whatever caused it, and sent afterwards.
+
+    Its id is in its Message-ID and its Reply-To, and either leads an answer back to it.
+    """
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     to = models.EmailField()
     subject = models.CharField(max_length=200)
     body = models.TextField(help_text="Emptied once it is sent or given up: it may hold a code.")
+    conversation = models.ForeignKey(Conversation, models.CASCADE, null=True, related_name="mails")
+    message = models.OneToOneField(Message, models.CASCADE, null=True, related_name="mail_out")
+    references = models.JSONField(default=list, help_text="The ids before it, oldest first.")
+    is_automatic = models.BooleanField(default=True)
+    provider_id = models.CharField(max_length=250, blank=True, db_index=True)
 
     class Meta:
         verbose_name_plural = "outgoing mail"
@@ -21,3 +31,45 @@ class Mail(Errand):
 
     def give_up(self, **fields: object) -> None:
         super().give_up(body="", **fields)
+
+
+class IncomingMail(Errand):
+    """Stored as it came. It then becomes a message, or is set aside with the reason."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    key = models.CharField(max_length=64, unique=True, help_text="Equal for a mail sent twice.")
+    source = models.CharField("came by", max_length=20)
+    sender = models.EmailField(blank=True, db_index=True)
+    subject = models.CharField(max_length=200, blank=True)
+    header_id = models.CharField("Message-ID", max_length=250, blank=True, db_index=True)
+    references = models.JSONField(default=list)
+    attachments = models.JSONField(default=list, help_text="The name and size of each.")
+    gist = models.TextField(blank=True, help_text="What the agent reads of it.")
+    set_aside = models.CharField("set aside because", max_length=300, blank=True)
+    message = models.OneToOneField(Message, models.CASCADE, null=True, related_name="mail_in")
+    opened_ticket = models.OneToOneField(
+        Ticket,
+        models.SET_NULL,
+        null=True,
+        related_name="opened_for_mail",
+        help_text="Opened only because its thread had none.",
+    )
+
+    class Meta:
+        verbose_name_plural = "incoming mail"
+
+    def __str__(self) -> str:
+        return self.subject or "(no subject)"
+
+    def give_up(self, **fields: object) -> None:
+        super().give_up(set_aside="Taking it in failed again and again.", **fields)
+
+
+class OriginalMail(models.Model):
+    """A mail's bytes, attachments and all. They are kept apart so that no list loads them."""
+
+    mail = models.OneToOneField(IncomingMail, models.CASCADE, related_name="original")
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return "Original mail"

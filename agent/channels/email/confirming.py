@@ -1,0 +1,77 @@
+"""The page behind a proposal's link. Mail scanners open links, so only its form acts."""
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from agent import runs, tasks
+from agent.models import Run
+from agent.replies.changes import about_change, proposal
+from agent.tools.changes import change_fact
+from orders.models import OrderChange
+from orders.statuses import ChangeStatus
+from tickets import approvals, services
+from tickets.mail import incoming, links
+from tickets.models import Conversation, DeskSettings, Message
+
+ANSWERS = {"yes": True, "no": False}
+
+
+@csrf_exempt  # it reads no cookie: the link is the proof
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def confirm(request: HttpRequest, token: str) -> HttpResponse:
+    change = links.change_for(token)
+    conversation = Conversation.objects.filter(pk=change.origin).first() if change else None
+    if change is None or conversation is None:
+        text = _("This link isn't valid. Please open the whole link from our email.")
+        return render(request, "email/confirm.html", {"text": text}, status=404)
+    with translation.override(conversation.language or "en"):
+        if request.POST.get("answer") in ANSWERS:
+            if run := _answer(change, agreed=ANSWERS[request.POST["answer"]]):
+                tasks.wake(run)
+            return redirect(request.path)
+        return render(request, "email/confirm.html", _standing(change, conversation))
+
+
+@transaction.atomic
+def _answer(change: OrderChange, *, agreed: bool) -> Run | None:
+    """The run mails the result, and goes on to whatever else the customer asked."""
+    locked = services.lock(change.origin)
+    change.refresh_from_db()
+    if change.status != ChangeStatus.PROPOSED or _is_answered(change, locked):
+        return None
+    said = _("Confirmed with the link") if agreed else _("Declined with the link")
+    services.add_message(
+        locked, Message.Author.CUSTOMER, said, is_aside=True, client_id=str(change.pk)
+    )
+    if DeskSettings.current().agent != DeskSettings.Mode.ON:
+        why = f"{change}: the customer has answered. The agent is not on, so nothing was changed."
+        incoming.leave_unanswered(locked, why)
+        return None
+    approvals.answer(locked, change.pk, agreed=agreed, now=timezone.now())
+    return runs.start(locked, "link", change=change)
+
+
+def _standing(change: OrderChange, conversation: Conversation) -> dict[str, object]:
+    open_ones = OrderChange.objects.filter(origin=change.origin, status=ChangeStatus.PROPOSED)
+    if change.status == ChangeStatus.WITHDRAWN and open_ones.exists():
+        return {"text": _("This link has been replaced. Please use the one in our latest email.")}
+    if change.status == ChangeStatus.PROPOSED:
+        if _is_answered(change, conversation):
+            return {
+                "text": _("I've passed this to a person on our team, who will get back to you.")
+            }
+        if timezone.now() <= change.expires_at:
+            return {"text": proposal(change_fact(change)), "is_open": True}
+        change.status = ChangeStatus.EXPIRED
+    return {"text": about_change(change_fact(change))}
+
+
+def _is_answered(change: OrderChange, conversation: Conversation) -> bool:
+    return conversation.messages.filter(client_id=str(change.pk)).exists()

@@ -1,0 +1,54 @@
+"""Hands a stored mail to the agent, whichever way it came."""
+
+import logging
+
+from django.db import transaction
+
+from agent import runs, tasks
+from agent.models import Run
+from tickets import services
+from tickets.mail import incoming, threads
+from tickets.mail.letter import Letter
+from tickets.models import IncomingMail, Ticket
+
+log = logging.getLogger(__name__)
+
+
+def take_in_due() -> None:
+    for mail in IncomingMail.claim_due():
+        try:
+            if run := take_in(mail):
+                tasks.wake(run)
+        except Exception as error:
+            log.exception("The mail %s was not taken in. It will be tried again.", mail.pk)
+            mail.fail(error)
+
+
+def take_in(claimed: IncomingMail) -> Run | None:
+    """None if the mail is set aside, or is for staff to answer."""
+    try:
+        letter = incoming.read(claimed)
+        reason = incoming.objection(letter)
+    except incoming.Unreadable as error:
+        reason = str(error)
+    if reason:
+        claimed.finish(set_aside=reason)
+        return None
+    return _answer(claimed, letter)
+
+
+@transaction.atomic
+def _answer(mail: IncomingMail, letter: Letter) -> Run | None:
+    if (message := incoming.file(mail, letter)) is None:
+        return None
+    locked = message.conversation
+    # Some automatic responders use a new address each time, and so would meet no other limit.
+    if message.sequence == 1 and (ours := threads.answered_by(letter).first()):
+        incoming.leave_unanswered(locked, f"This answers our mail to another address, {ours.to}.")
+        return None
+    run = runs.start(locked, "message", message=message)
+    if not locked.owner_id and not all(each.is_decoration for each in letter.attachments):
+        services.ask_for_person(locked, "The mail has attachments, which the agent cannot read.")
+    if run is None or locked.tickets.exists():  # else the run may find it a better one
+        threads.keep_ticket(locked, Ticket.Status.OPEN)
+    return run

@@ -1,0 +1,35 @@
+"""One mail through the channel in this process, with no worker."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from agent.channels.email.intake import take_in
+from agent.channels.terminal import finish
+from tickets import outbox
+from tickets.mail import incoming, threads
+
+
+@dataclass(frozen=True)
+class Result:
+    ticket: str | None
+    text: str
+    replied: bool
+    set_aside: str = ""
+    duplicate: bool = False
+
+
+def ingest(raw: bytes) -> Result:
+    mail, text = incoming.store(raw, "file"), ""
+    is_new = mail.claim()
+    if is_new and (run := take_in(mail)):
+        finish(run)
+    with suppress(incoming.Unreadable):
+        text = incoming.read(mail).text
+    if mail.message is None:
+        return Result(None, text, False, mail.set_aside, duplicate=not is_new)
+    conversation = mail.message.conversation
+    answers = conversation.mails.filter(message__sequence__gt=mail.message.sequence)
+    replied = is_new and answers.exclude(due_at=None, done_at=None).exists()
+    outbox.deliver_for(conversation)
+    ticket = threads.ticket_of(conversation)
+    return Result(ticket.number if ticket else None, text, replied, duplicate=not is_new)

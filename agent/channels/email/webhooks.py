@@ -1,0 +1,49 @@
+"""Takes mail from a provider. Anymail checks and reads each provider's request."""
+
+from anymail.inbound import AnymailInboundMessage
+from anymail.utils import get_request_basic_auth
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import resolve
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+
+from orders.models import Outage
+from tickets.mail import incoming
+
+SOURCE = "Mail webhook"
+
+
+@csrf_exempt
+@require_POST
+def inbound(request: HttpRequest, provider: str, kind: str) -> HttpResponse:
+    if not (secret := settings.ANYMAIL["WEBHOOK_SECRET"]):  # Anymail would only warn
+        raise Http404
+    if not constant_time_compare(get_request_basic_auth(request) or "", secret):
+        return HttpResponse(status=401, headers={"WWW-Authenticate": 'Basic realm="Deskhand"'})
+    view = resolve(f"/{provider}/{kind}/", "anymail.urls").func
+    try:
+        reader = view.view_class()  # type: ignore[attr-defined]
+        reader.run_validators(request)
+        mails = [_as_delivered(event.message) for event in reader.parse_events(request)]
+    except Exception as error:  # each provider's reader fails in its own way
+        Outage.report(SOURCE, f"A request from {provider} was refused: {error!r}")
+        return HttpResponse("The request cannot be read.", "text/plain", 400)
+    for raw in mails:
+        incoming.store(raw, provider)
+    Outage.clear(SOURCE)
+    return HttpResponse()
+
+
+def _as_delivered(message: AnymailInboundMessage) -> bytes:
+    """With what the provider knows beside it in headers, as a mail server would write it."""
+    sender = message.envelope_sender
+    known = {
+        "Return-Path": sender is not None and f"<{sender.strip('<>')}>",
+        "Delivered-To": message.envelope_recipient,
+        "X-Spam-Flag": message.spam_detected and "YES",
+    }
+    head = "".join(f"{name}: {''.join(value.split())}\n" for name, value in known.items() if value)
+    policy = message.policy.clone(utf8=True, refold_source="none")
+    return head.encode() + bytes(message.as_bytes(policy=policy))

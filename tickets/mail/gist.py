@@ -1,0 +1,77 @@
+"""What a mail asks, without its greeting, sign-off and signature.
+
+A signature's street, phone number or "Customer Service Manager" would read as part of the request.
+"""
+
+import re
+
+from tickets.services import MAX_MESSAGE_CHARACTERS
+
+GREETING_WORDS = 3
+NAME_WORDS = 5
+CHINESE_NAME = 4  # characters
+SHORTEST_WRAPPED_LINE = 60
+
+GREETING = re.compile(
+    r"(?:(?:hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening|day)|to whom it may"
+    r"|halo|hai|yth|kepada|selamat (?:pagi|siang|sore|malam)|dengan hormat|(?:xin )?chào|kính gửi)"
+    r"\b(?:[ .]+[^\W\d]+){0,4}|[^\W\d]{0,6}[你您]好)\s*[,.:!，：！]*",
+    re.IGNORECASE,
+)
+SIGN_OFF = re.compile(
+    r"(?:(?:(?:with )?(?:best|kind|kindest|warm|warmest|many) )?(?:regards|wishes|thanks)"
+    r"|thank you|thx|best|all the best|cheers|(?:yours )?(?:sincerely|faithfully|truly)|yours|br"
+    r"|respectfully|terima ?kasih|salam(?: hormat| hangat)?|hormat (?:saya|kami)|trân trọng"
+    r"|(?:xin )?(?:cảm|cám) ơn(?: shop| bạn)?|thân mến|谢谢|謝謝|此致|祝好)"
+    r"(?: (?:again|in advance|(?:so|very) much|a lot|(?:and|&) (?:\w+ )?regards"
+    r"|for (?:your|the) (?:help|time)))*[\s,.!，。！]*",
+    re.IGNORECASE,
+)
+FOOTER = re.compile(
+    r"--$|_{5,}|(?:sent (?:from (?:my|mail|outlook|yahoo|gmail)|with|via \w+ mail)|get outlook for"
+    r"|dikirim dari \S+ saya|(?:được|đã) gửi từ \S+ của)\b.{0,80}$|发自我的|從我的.{1,12}傳送"
+    r"|confidentiality notice|disclaimer:|this (?:e-?mail|message)\b.{0,80}\bconfidential",
+    re.IGNORECASE,
+)
+AFTERTHOUGHT = re.compile(r"p\.? ?s\b[.: ]*|(?=order\b\D{0,12}\d)", re.IGNORECASE)
+
+
+def gist(text: str, sender_name: str) -> str:
+    lines = [line.strip() for line in text[:MAX_MESSAGE_CHARACTERS].split("\n")]
+    is_brief = lines[0].endswith(",") or len(lines[0].split()) <= GREETING_WORDS
+    greeting = lines.pop(0) if is_brief and GREETING.fullmatch(lines[0]) else ""
+    end = next((i for i in range(len(lines)) if _signs_off(lines, i, sender_name)), len(lines))
+    body = _unwrapped(lines[:end])
+    added = [line[mark.end() :] for line in lines[end:] if (mark := AFTERTHOUGHT.match(line))]
+    return "\n".join([body, *added]).strip() or greeting
+
+
+def _signs_off(lines: list[str], index: int, sender_name: str) -> bool:
+    line, before = lines[index], "".join(lines[:index])
+    if FOOTER.match(line):
+        return True
+    if not line or not before:  # a lone "Thanks" is the message
+        return False
+    following = next(filter(None, lines[index + 1 :]), "")
+    if closing := SIGN_OFF.match(line):
+        if name := line[closing.end() :]:
+            return "," in closing[0] and _is_a_name(name, sender_name)
+        return _is_a_name(following, sender_name) or bool(FOOTER.match(following))
+    # Before more lines, a name may be the first line of a new address.
+    is_over = before.endswith((".", "?", "!")) or not following
+    return is_over and set() < _words(line) <= _words(sender_name)
+
+
+def _is_a_name(line: str, sender_name: str) -> bool:
+    looks_so = line.istitle() or len(line) <= CHINESE_NAME or _words(line) <= _words(sender_name)
+    return looks_so and len(line.split()) <= NAME_WORDS and not re.search(r"[?？\d]", line)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
+
+
+def _unwrapped(lines: list[str]) -> str:
+    """The router takes a line break for the end of a clause."""
+    ends = (" " if len(line) >= SHORTEST_WRAPPED_LINE else "\n" for line in lines)
+    return "".join(line + end for line, end in zip(lines, ends, strict=True)).strip()

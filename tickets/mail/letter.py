@@ -1,0 +1,178 @@
+"""Reads a mail's bytes: its headers, its text in any charset, and its attachments."""
+
+import codecs
+import mimetypes
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from email import headerregistry, policy
+from email.message import Message
+from email.parser import BytesParser
+from functools import cached_property
+from itertools import islice
+
+from charset_normalizer import from_bytes
+
+from orders.records import is_email
+from tickets.mail import html
+from tickets.mail.quotes import without_quotes
+
+MOST_TEXT_BYTES = 300_000  # of each part
+MOST_CHARACTERS = 50_000
+MOST_TEXT_PARTS = 10
+MOST_PARTS = 200
+MOST_IDS = 50
+LONGEST_HEADER = 10_000
+LARGEST_LOGO = 30_000
+
+ADDRESS = re.compile(r"""[^\s<>()\[\],;:"@]{1,64}@[^\s<>()\[\],;:"'@]{1,253}""")
+HEADER_ID = re.compile(r"<([!-;=?-~]{1,250})>")
+UNWANTED = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff\u200b]")
+# Mail programs name these charsets, and then use the larger ones.
+MEANT = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252", "euc_kr": "cp949"}
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    content: bytes
+    is_decoration: bool  # a logo, a visiting card or a digital signature
+
+
+class _Lenient(policy.Compat32):
+    """The default policy raises on many real headers, and this one's parent garbles UTF-8."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return value[:LONGEST_HEADER].encode(errors="surrogateescape").decode(errors="replace")
+
+
+class Letter:
+    """Its properties raise whatever Python's parser does on a mail that is broken enough."""
+
+    def __init__(self, raw: bytes, *, headers_only: bool = False) -> None:
+        parser = BytesParser(policy=_Lenient())
+        self.mime = parser.parsebytes(raw.removeprefix(codecs.BOM_UTF8).lstrip(), headers_only)
+
+    def header(self, *names: str) -> str:
+        """As it was written, and joined if there are several."""
+        found = (value for name, value in self.mime.raw_items() if name.lower() in names)
+        written = " ".join(found)[:LONGEST_HEADER].encode("ascii", "surrogateescape")
+        return " ".join(_decoded(written, self.mime.get_content_charset()).split())
+
+    @cached_property
+    def sender(self) -> str:
+        """Empty unless From holds an address that can be written to."""
+        written = self.header("from")
+        found = ADDRESS.findall(" ".join(re.findall(r"<[^<>]*>", written)) or written)
+        return found[-1].lower() if found and is_email(found[-1]) else ""
+
+    @property
+    def sender_name(self) -> str:
+        return _readable(self.header("from").partition("<")[0]).strip('" ')
+
+    @cached_property
+    def subject(self) -> str:
+        return _readable(self.header("subject"))[:200]
+
+    @property
+    def header_id(self) -> str:
+        written = self.header("message-id")
+        return next(iter(HEADER_ID.findall(written) or HEADER_ID.findall(f"<{written}>")), "")
+
+    @property
+    def references(self) -> list[str]:
+        """The ids of the mails before it, oldest first."""
+        ids = HEADER_ID.findall(self.header("references") + self.header("in-reply-to"))
+        return list(dict.fromkeys(ids))[-MOST_IDS:]
+
+    @cached_property
+    def whole_text(self) -> str:
+        text = "\n".join(map(_text, islice(filter(_is_text, self._parts), MOST_TEXT_PARTS)))
+        lines = text[:MOST_CHARACTERS].replace("\xa0", " ").splitlines()
+        return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in lines)).strip()
+
+    @cached_property
+    def text(self) -> str:
+        """Without its quoted part, unless that leaves nothing."""
+        return without_quotes(self.whole_text) or self.whole_text
+
+    @cached_property
+    def attachments(self) -> list[Attachment]:
+        return [_attachment(part) for part in self._parts if not _is_text(part)]
+
+    @cached_property
+    def _parts(self) -> list[Message]:
+        return list(_leaves(self.mime))[:MOST_PARTS]
+
+
+def _leaves(part: Message) -> Iterator[Message]:
+    """Of alternatives, one text is enough: the first that is not blank."""
+    children = part.get_payload()
+    if part.get_content_maintype() != "multipart" or not isinstance(children, list):
+        yield part
+        return
+    has_text = False
+    for child in children:
+        assert isinstance(child, Message)
+        leaves = list(_leaves(child))
+        yield from (leaf for leaf in leaves if not (has_text and _is_text(leaf)))
+        if part.get_content_subtype() == "alternative":
+            has_text = has_text or any(_is_text(leaf) and _bytes(leaf).strip() for leaf in leaves)
+
+
+def _is_text(part: Message) -> bool:
+    is_file = part.get_content_disposition() == "attachment" or part.get_filename()
+    return part.get_content_type() in ("text/plain", "text/html") and not is_file
+
+
+def _text(part: Message) -> str:
+    text = _decoded(_bytes(part)[:MOST_TEXT_BYTES], part.get_content_charset())
+    if part.get_content_subtype() == "html":
+        return UNWANTED.sub("", html.as_text(text))
+    if str(part.get_param("format")).lower() == "flowed":
+        joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+        lines = (
+            line[:-1] + joint if re.fullmatch(r"(?!>|-- $).+ ", line) else f"{line}\n"
+            for line in text.split("\n")
+        )
+        return "".join(lines)
+    return text
+
+
+def _attachment(part: Message) -> Attachment:
+    kind, content = part.get_content_type(), _bytes(part)
+    name = re.split(r"[/\\]", _readable(part.get_filename() or ""))[-1][-100:]
+    is_logo = "content-id" in part and kind.startswith("image/") and len(content) < LARGEST_LOGO
+    return Attachment(
+        name or f"attachment{mimetypes.guess_extension(kind) or ''}",
+        content,
+        is_logo or kind.endswith(("-signature", "vcard")),
+    )
+
+
+def _bytes(part: Message) -> bytes:
+    content = part.get_payload() if part.is_multipart() else part.get_payload(decode=True)
+    if isinstance(content, list):  # an attached mail
+        return b"".join(each.as_bytes() for each in content if isinstance(each, Message))
+    return content if isinstance(content, bytes) else b""
+
+
+def _decoded(content: bytes, charset: str | None) -> str:
+    """Text that is valid UTF-8 beyond ASCII is UTF-8, whatever it is said to be."""
+    declared = [charset or "ascii"]
+    for name in [*declared, "utf-8"] if content.isascii() else ["utf-8", *declared]:
+        with suppress(LookupError, ValueError):
+            text = content.decode(MEANT.get(codecs.lookup(name).name, name))
+            break
+    else:
+        text = str(from_bytes(content).best() or content.decode(errors="replace"))
+    return UNWANTED.sub("", re.sub(r"\r\n?", "\n", text))
+
+
+def _readable(written: str) -> str:
+    """With its encoded words, such as =?utf-8?q?caf=C3=A9?=, decoded."""
+    written = re.sub(r"(?i)=\?gb2312\?", "=?gb18030?", written)
+    with suppress(UnicodeError):
+        written = headerregistry.HeaderRegistry()("subject", written)
+    return " ".join(UNWANTED.sub(" ", written).split())

@@ -1,0 +1,112 @@
+"""Sends a conversation's messages on by mail: in a thread, and to a chat that has been left."""
+
+import re
+from datetime import timedelta
+
+from django.conf import settings
+from django.template.loader import render_to_string
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from tickets.limits import Limit
+from tickets.mail import ids, links
+from tickets.models import Conversation, IncomingMail, Message
+
+UNSEEN_FOR = timedelta(minutes=2)  # an open chat asks for news many times in that while
+PER_THREAD = Limit("automatic mails to a thread in a day", 6, timedelta(days=1))
+PER_ADDRESS = Limit("automatic mails to an address in a day", 15, timedelta(days=1))
+MOST_REFERENCES = 20
+
+
+def is_by_mail(conversation: Conversation) -> bool:
+    """Whether the customer is writing by mail, as they may in what began as a chat."""
+    if conversation.channel == "email":
+        return True
+    if not conversation.subject:  # a chat gets one with its first mail
+        return False
+    written = conversation.messages.filter(author=Message.Author.CUSTOMER, is_aside=False)
+    return hasattr(written.last(), "mail_in")
+
+
+def relay(locked: Conversation, message: Message) -> None:
+    if message.author == Message.Author.CUSTOMER or not _may_be_mailed(locked, message):
+        return
+    is_capped = message.author == Message.Author.AGENT
+    if is_by_mail(locked):
+        send(locked, message, is_capped=is_capped)
+    elif locked.channel == "chat":
+        send(locked, message, is_capped=is_capped, wait=UNSEEN_FOR)
+
+
+def mark_seen(conversation: Conversation) -> None:
+    """The chat page is being given everything so far, so none of that need be mailed."""
+    if conversation.subject:
+        waiting = conversation.mails.filter(attempts=0, due_at__gt=timezone.now())
+        waiting.filter(message__sequence__lte=conversation.sequence).delete()
+
+
+def send(
+    locked: Conversation,
+    message: Message,
+    *,
+    is_capped: bool,
+    proposal: str = "",
+    wait: timedelta = timedelta(0),
+) -> None:
+    """`proposal` is the key of a change. Its link is in the mail, and not in the transcript."""
+    if not locked.email:
+        return
+    last = IncomingMail.objects.filter(message__conversation=locked).order_by("message").last()
+    with translation.override(locked.language or "en"):
+        if not locked.subject:
+            locked.advance(subject=_("Your message to us"))
+        context = {
+            "message": message,
+            "customer": locked.customer,
+            "greets": not message.staff_id and not message.text.startswith(_("Hello")),
+            "link": proposal and links.issue(proposal),
+            "hours": links.LIFE_HOURS,
+        }
+        body = render_to_string("email/message.txt", context)
+    mail = locked.mails.create(
+        message=message,
+        to=locked.email,
+        subject=" ".join(f"{'Re:' if last else ''} {locked.subject}".split())[:200],
+        body=_tidied(body),
+        references=_references(locked, last),
+        is_automatic=not message.staff_id,
+        due_at=timezone.now() + wait,
+    )
+    if is_capped and (limit := _limit_reached(locked)):
+        why = f"The limit of {limit.times} {limit.name} is reached."
+        mail.give_up(error=why)
+        summary = locked.handoff_summary if locked.needs_person else f"No mail was sent. {why}"
+        locked.advance(needs_person=True, handoff_summary=summary, resolved_at=None)
+
+
+def _may_be_mailed(locked: Conversation, message: Message) -> bool:
+    """A notice may tell of an order that a guest looked up, and they can type any address."""
+    if locked.customer_id or message.staff_id:
+        return True
+    return not locked.looked_up.exclude(customer__email=locked.email.lower()).exists()
+
+
+def _references(locked: Conversation, last: IncomingMail | None) -> list[str]:
+    if last:
+        return list(filter(None, [*last.references, last.header_id]))[-MOST_REFERENCES:]
+    ours = locked.mails.exclude(message=None).order_by("created_at")
+    return [ids.header_id(mail) for mail in ours[:MOST_REFERENCES]]
+
+
+def _limit_reached(locked: Conversation) -> Limit | None:
+    overall = Limit(
+        "automatic mails in an hour", settings.DESKHAND_MAILS_PER_HOUR, timedelta(hours=1)
+    )
+    limits = {PER_THREAD: str(locked.pk), PER_ADDRESS: locked.email.lower(), overall: ""}
+    now = timezone.now()
+    return next((limit for limit, whose in limits.items() if not limit.take(whose, now)), None)
+
+
+def _tidied(body: str) -> str:
+    """A template's tags leave blank lines behind."""
+    return re.sub(r"\n{3,}", "\n\n", body).strip() + "\n"

@@ -1,0 +1,67 @@
+"""Which conversation a mail belongs to, and which ticket stands for that thread."""
+
+import re
+from contextlib import suppress
+
+from django.db.models import Q, QuerySet
+
+from tickets import services
+from tickets.inbox import ticketing
+from tickets.inbox.actions import Refused
+from tickets.mail import ids
+from tickets.mail.letter import Letter
+from tickets.models import Conversation, IncomingMail, Mail, Ticket, TicketEvent
+
+RECIPIENTS = ("to", "cc", "delivered-to", "x-original-to", "envelope-to")
+SUBJECT_PREFIX = re.compile(r"^(?:(?:re|fwd?|aw|wg|sv|bls|回[复覆]|答复|转发)\s*[:：]\s*)+", re.I)
+
+
+def answered_by(letter: Letter) -> QuerySet[Mail]:
+    """The mails of ours that it refers to, whoever they went to."""
+    references = letter.references
+    tokens = ids.tokens(" ".join([letter.header(*RECIPIENTS), *references]))
+    # Amazon SES reports an id, and then sends it with a domain of its own.
+    provided = [*references, *(each.partition("@")[0] for each in references)]
+    ours = Q(pk__in=tokens) | Q(provider_id__in=list(filter(None, provided)))
+    return Mail.objects.filter(ours, message__isnull=False)
+
+
+def thread_of(letter: Letter) -> Conversation | None:
+    """Locked. Only the address that a thread is with can continue it, and no subject can."""
+    theirs = IncomingMail.objects.filter(header_id__in=letter.references, sender=letter.sender)
+    found = [
+        *answered_by(letter).order_by("-created_at").values_list("conversation", flat=True),
+        *theirs.exclude(message=None).values_list("message__conversation", flat=True),
+    ]
+    for conversation in Conversation.objects.filter(pk__in=found).order_by("-last_message_at"):
+        if conversation.email.lower() == letter.sender:
+            return services.lock(conversation.pk)
+    return None
+
+
+def topic(subject: str) -> str:
+    return SUBJECT_PREFIX.sub("", subject)
+
+
+def ticket_of(conversation: Conversation) -> Ticket | None:
+    """Its first, so that the number stays the same for the whole thread."""
+    links = Ticket.conversations.through.objects.filter(conversation=conversation)
+    return link.ticket if (link := links.order_by("pk").first()) else None
+
+
+def keep_ticket(locked: Conversation, status: Ticket.Status) -> None:
+    """Give the thread a ticket if it has none, and keep that one in step with the thread.
+
+    A ticket that holds a problem, or that staff have, is not the agent's to resolve.
+    """
+    first = IncomingMail.objects.filter(message__conversation=locked).order_by("message").first()
+    if first and not locked.tickets.exists():
+        issue = f"{first.subject}\n\n{first.gist}".strip() or "A mail with no text."
+        first.opened_ticket, _ = services.open_ticket(locked, issue, Ticket.Category.OTHER, None)
+        first.save(update_fields=["opened_ticket"])
+    if not first or not (ticket := first.opened_ticket):
+        return
+    holds_more = ticket.owner_id or ticket.history.filter(kind=TicketEvent.Kind.JOINED).exists()
+    if status == Ticket.Status.OPEN or not (holds_more or locked.needs_person or locked.owner_id):
+        with suppress(Refused):  # its order has another open ticket by now
+            ticketing.change(ticket, None, status=status)  # type: ignore[arg-type]
