@@ -10,6 +10,8 @@ from django.http import FileResponse, Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.urls import URLPattern, path, reverse
+from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.html import format_html
 
 from orders.admin.bases import ReadOnlyAdmin
@@ -48,8 +50,8 @@ class IncomingMailAdmin(ReadOnlyAdmin):
     actions = ["move_to_inbox"]
 
     @admin.display(ordering="created_at")
-    def received(self, mail: IncomingMail) -> object:
-        return mail.created_at
+    def received(self, mail: IncomingMail) -> str:
+        return date_format(timezone.localtime(mail.created_at), "DATETIME_FORMAT")
 
     def result(self, mail: IncomingMail) -> str:
         if mail.message:

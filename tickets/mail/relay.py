@@ -78,10 +78,8 @@ def send(
         due_at=timezone.now() + wait,
     )
     if is_capped and (limit := _limit_reached(locked)):
-        why = f"The limit of {limit.times} {limit.name} is reached."
-        mail.give_up(error=why)
-        summary = locked.handoff_summary if locked.needs_person else f"No mail was sent. {why}"
-        locked.advance(needs_person=True, handoff_summary=summary, resolved_at=None)
+        mail.give_up(error=f"The limit of {limit.times} {limit.name} is reached.")
+        locked.refresh_from_db()  # it now needs a person
 
 
 def _may_be_mailed(locked: Conversation, message: Message) -> bool:

@@ -31,6 +31,9 @@ class Mail(Errand):
 
     def give_up(self, **fields: object) -> None:
         super().give_up(body="", **fields)
+        waiting = Conversation.objects.filter(messages__mail_out=self, needs_person=False)
+        why = f"A reply was not emailed. {self.error}"
+        waiting.update(needs_person=True, handoff_summary=why, resolved_at=None)
 
 
 class IncomingMail(Errand):

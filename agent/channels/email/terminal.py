@@ -3,6 +3,8 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from django.db import transaction
+
 from agent.channels.email.intake import take_in
 from agent.channels.terminal import finish
 from tickets import outbox
@@ -19,10 +21,12 @@ class Result:
 
 
 def ingest(raw: bytes) -> Result:
-    mail, text = incoming.store(raw, "file"), ""
-    is_new = mail.claim()
+    with transaction.atomic():  # so that no worker takes it first
+        mail = incoming.store(raw, "file")
+        is_new = mail.claim()
     if is_new and (run := take_in(mail)):
         finish(run)
+    text = ""
     with suppress(incoming.Unreadable):
         text = incoming.read(mail).text
     if mail.message is None:

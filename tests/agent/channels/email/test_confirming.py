@@ -6,6 +6,7 @@ import pytest
 from agent import tasks
 from orders.models import Order, OrderChange
 from tests.support.mail import write
+from tests.support.model import call
 from tests.support.staff import hire
 from tickets import outbox
 from tickets.inbox import actions
@@ -89,3 +90,11 @@ def test_the_result_of_an_approval_is_mailed_once(is_taken_over, client, mailout
     tasks.sweep()
     outbox.deliver_due()
     assert ["now cancelled" in mail.body for mail in mailoutbox] == [False, False, True]
+
+
+def test_a_models_proposal_has_the_link_and_no_model_can_confirm_it(model, mailoutbox):
+    model.script(call("cancel_order", order_id="125"))
+    write("Please cancel order 125.")
+    write("Yes", answering=mailoutbox[0])
+    assert link_in(mailoutbox[0]) == link_in(mailoutbox[1])
+    assert status() == "processing"

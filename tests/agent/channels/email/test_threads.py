@@ -216,6 +216,15 @@ def test_a_crash_while_taking_a_mail_in_loses_nothing(monkeypatch, clock):
     assert (Message.objects.count(), Mail.objects.count()) == (2, 1)
 
 
+def test_a_reply_that_cannot_be_sent_ends_with_a_person(settings, clock):
+    settings.EMAIL_BACKEND = "anymail.backends.postmark.EmailBackend"  # and no token for it
+    write("Where is order 124?")
+    for _ in Mail.RETRY_MINUTES:
+        clock.shift(24 * 3600)
+        outbox.deliver_due()
+    assert "POSTMARK_SERVER_TOKEN" in Conversation.objects.get(needs_person=True).handoff_summary
+
+
 def test_a_chat_worker_sends_only_its_own_code(mailoutbox):
     outbox.queue(BLAKE, "News", "Later will do.")
     Chat("").say("Cancel order 125")
