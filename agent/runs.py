@@ -20,6 +20,7 @@ from orders.models import OrderChange
 from orders.numbers import plain
 from tickets import services
 from tickets.hours import next_opening
+from tickets.mail.relay import is_by_mail
 from tickets.models import Conversation, DeskSettings, Message
 
 UNHELD_SINCE = Coalesce("lease_until", "created_at")
@@ -79,10 +80,13 @@ def start(
     )
 
 
-def principal_of(conversation: Conversation) -> Principal:
-    if conversation.customer_id:
-        return Principal(customer_id=conversation.customer_id)
-    return Principal(looked_up=tuple(conversation.looked_up.values_list("key", flat=True)))
+def principal_of(locked: Conversation) -> Principal:
+    if locked.customer_id:
+        return Principal(customer_id=locked.customer_id)
+    orders = locked.looked_up.all()
+    if is_by_mail(locked):  # the answer goes to whatever address the guest typed
+        orders = orders.filter(customer__email=locked.email.lower())
+    return Principal(customer_id=None, looked_up=tuple(orders.values_list("key", flat=True)))
 
 
 def leave_to_staff(locked: Conversation, text: str, now: datetime) -> None:
