@@ -16,6 +16,7 @@ from agent.tools.changes import change_fact
 from orders.models import Event, OrderChange
 from tickets import approvals, outbox, services
 from tickets.automation import rules
+from tickets.mail.relay import is_by_mail
 from tickets.models import Message, TicketRule
 
 log = logging.getLogger(__name__)
@@ -44,10 +45,11 @@ def _change_decided(key: str, now: datetime | None) -> None:
     with translation.override(conversation.language or "en"):
         result = about_change(change_fact(change))
         subject = _("Your request about order %(order)s") % {"order": change.order.number}
-    if change.customer.email:
+    by_mail = is_by_mail(conversation)  # then the message below is the mail
+    if change.customer.email and not by_mail:
         outbox.queue(change.customer.email, subject, result)
-    if runs.start(conversation, "approval", now, change=change) is None:
-        services.add_message(conversation, Message.Author.STAFF, result)  # the agent is silent
+    if runs.start(conversation, "approval", now, change=change) is None:  # the agent is silent
+        services.add_message(conversation, Message.Author.STAFF, result, relayed=by_mail)
 
 
 def _handed_back(key: str, now: datetime | None) -> None:

@@ -38,7 +38,7 @@ def read_goal(run: Run, principal: Principal) -> Goal:
     last_reply = next((m for m in recent[::-1] if m.author != Message.Author.CUSTOMER), None)
     answered = recent[: recent.index(last_reply) + 1] if last_reply else []
     new = recent[len(answered) :]
-    texts = [_said(message) for message in new]
+    texts = [said(message) for message in new]
     by_mail = is_by_mail(run.conversation)
     subject = run.conversation.subject if run.conversation.channel == "email" else ""
     since = last_reply.sequence if last_reply else 0
@@ -97,7 +97,7 @@ def shop_examples() -> tuple[Example, ...]:
     return tuple(Example(row.text, Intent(row.intent)) for row in rows)
 
 
-def _said(message: Message) -> str:
+def said(message: Message) -> str:
     return message.mail_in.gist if hasattr(message, "mail_in") else message.text
 
 

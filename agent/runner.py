@@ -47,8 +47,8 @@ def work(run_id: UUID | str, stop: Stop | None = None) -> None:
         with translation.override(state.goal.language):
             state = loop.run(state)
         log.info("Finished in %d steps, with %d tokens.", len(state.steps), state.tokens)
-        if state.facts(CodeSent):
-            outbox.deliver_due()  # the customer is waiting for it
+        if state.facts(CodeSent) and run.conversation:
+            outbox.deliver_for(run.conversation)  # the customer is waiting for it
     except Fenced:
         log.info("The run is no longer this worker's.")
     except Exception:

@@ -14,6 +14,7 @@ SECTIONS = {
         ("orders.OrderChange", "Approvals", "approval"),
         ("tickets.Ticket", "Tickets", "confirmation_number"),
         ("agent.Dashboard", "Dashboard", "monitoring"),
+        ("tickets.IncomingMail", "Incoming mail", "mail"),
     ],
     "Shop": [
         ("orders.Order", "Orders", "receipt_long"),

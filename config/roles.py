@@ -10,6 +10,7 @@ SUPPORT_MAY = {
     "tickets.conversation": WORK,
     "tickets.ticket": (*WORK, "add"),
     "tickets.tag": (*READ, "add"),
+    "tickets.incomingmail": WORK,
     "tickets.article": EDIT,
     "tickets.savedreply": EDIT,
     "orders.orderchange": WORK,

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import environ
 
 from config import environment as env
-from config import logs, theme
+from config import logs, mail, theme
 
 # Deskhand
 
@@ -182,6 +182,18 @@ vars().update(
     if _mail
     else {"EMAIL_BACKEND": "config.mail.ConsoleBackend"}
 )
+if _provider := env.text("DESKHAND_MAIL_PROVIDER"):
+    EMAIL_BACKEND = mail.provider_backend(_provider)
+ANYMAIL = {
+    "REQUESTS_TIMEOUT": 10,
+    **env.json_object("DESKHAND_MAIL_OPTIONS"),
+    "WEBHOOK_SECRET": mail.webhook_secret(env.text("DESKHAND_MAIL_WEBHOOK_SECRET")),
+}
+if ANYMAIL["WEBHOOK_SECRET"]:
+    DATA_UPLOAD_MAX_MEMORY_SIZE = 40 * 2**20  # providers post a whole mail as one field
+IMAP_URL = env.url("IMAP_URL", ["imap", "imap+tls", "imap+ssl"])
+DESKHAND_REPLY_TO = env.text("DESKHAND_REPLY_TO")
+DESKHAND_MAILS_PER_HOUR = env.count("DESKHAND_MAILS_PER_HOUR", 300)
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = env.text("DESKHAND_FROM_EMAIL", "deskhand@localhost")
 
@@ -233,6 +245,7 @@ CELERY_IMPORTS = [
     "orders.carriers.tasks",
     "orders.webhooks",
     "agent.review.dashboard.tasks",
+    "agent.channels.email.tasks",
 ]
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost wake-up
@@ -255,6 +268,8 @@ _SECONDS_BETWEEN = {
     "orders.webhooks.deliver_due": 5,
     "orders.webhooks.forget_old": 3600,
     "agent.review.dashboard.tasks.count_days": 60,
+    "agent.channels.email.tasks.fetch_mail": 30,
+    "agent.channels.email.tasks.take_in_mail": 5,
 }
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": 10 * seconds}}

@@ -12,6 +12,7 @@ urlpatterns = [
     path("metrics", health.metrics),
     path("", include("agent.channels.widget.urls")),
     path("webhooks/stores/", include("orders.stores.urls")),
+    path("email/", include("agent.channels.email.urls")),
     path("api/v1/", api.urls),
     path("webhooks/easypost", easypost_webhook),
     path("admin/", admin.site.admin_view(land)),

@@ -10,8 +10,9 @@ atexit.register(shutil.rmtree, _data, ignore_errors=True)
 
 import config.environment  # noqa: E402, F401  (reads .env now, so that it is cleared below)
 
+OUTSIDE = ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "IMAP_URL")
 for _name in list(os.environ):
-    if _name.startswith(("DESKHAND_", "OPENAI_")) or _name in ("DATABASE_URL", "REDIS_URL"):
+    if _name.startswith(("DESKHAND_", "OPENAI_")) or _name in OUTSIDE:
         del os.environ[_name]
 os.environ["DESKHAND_DATA_DIR"] = _data
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")

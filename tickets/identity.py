@@ -93,7 +93,7 @@ def send_code(locked: Conversation, now: datetime, *, number: str = "", email: s
             "Your code is %(code)s. Type it into our chat within 10 minutes.\n\n"
             "Do not give it to anyone. If you did not ask for it, you can ignore this message."
         )
-        outbox.queue(customer.email, _("Your verification code"), body % {"code": code})
+        outbox.queue(customer.email, _("Your verification code"), body % {"code": code}, locked)
     return True
 
 

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from orders.records import is_email
 from orders.services import customer_with_email
 from tickets import reports
+from tickets.mail.relay import relay
 from tickets.models import Conversation, Message
 
 MAX_MESSAGE_CHARACTERS = 4000
@@ -54,8 +55,14 @@ def lock(conversation_id: UUID) -> Conversation:
 
 
 def add_message(
-    locked: Conversation, author: Message.Author, text: str, **fields: object
+    locked: Conversation,
+    author: Message.Author,
+    text: str,
+    *,
+    relayed: bool = True,
+    **fields: object,
 ) -> Message:
+    """Unless it is `relayed`, whether it goes by mail is left to the caller."""
     now = timezone.now()
     if author == Message.Author.CUSTOMER:  # it reopens the conversation, and outdates a draft
         since: datetime | None = locked.unanswered_since or now
@@ -67,6 +74,8 @@ def add_message(
         sequence = locked.advance(last_message_at=now, unanswered_since=since)
     message = locked.messages.create(sequence=sequence, author=author, text=text, **fields)
     reports.follow_message(locked, message)
+    if relayed:
+        relay(locked, message)
     return message
 
 

@@ -108,6 +108,7 @@ class Goal:
     requests: tuple[Request, ...] = ()
     language: str = "en"
     draft: bool = False  # the reply is for staff to send, and nothing may be changed
+    by_mail: bool = False  # then nothing that they write proves or confirms anything
     awaits_person: bool = False  # an earlier turn asked for one, and nobody has come yet
     earlier: tuple[Line, ...] = ()  # the end of the conversation before that
     recalled_orders: tuple[str, ...] = ()  # what the last reply was about

@@ -40,11 +40,12 @@ CANNOT = {
 }
 
 
-def about_change(change: ChangeFact) -> str:
+def about_change(change: ChangeFact, *, by_mail: bool = False) -> str:
     values = {"order": change.order, "address": change.address}
     match change.status:
         case ChangeStatus.PROPOSED:
-            return _proposal(change)
+            link = _("To confirm, please open the link below. A reply by email can't confirm it.")
+            return "\n".join([proposal(change), link if by_mail else _("Please answer yes or no.")])
         case ChangeStatus.REQUESTED if change.awaits_store:
             waiting = _("It isn't final yet, and we'll let you know.")
             sentences = [REQUESTED[change.kind] % values, waiting]
@@ -60,7 +61,7 @@ def about_change(change: ChangeFact) -> str:
     return paragraph(sentences)
 
 
-def _proposal(change: ChangeFact) -> str:
+def proposal(change: ChangeFact) -> str:
     items = every([f"{item.quantity} × {item.name}" for item in change.items]) or _("everything")
     values = {"order": change.order, "address": change.address, "items": items}
     if change.kind is ChangeKind.CANCELLATION:
@@ -80,7 +81,7 @@ def _proposal(change: ChangeFact) -> str:
         lines.append(_("Reason: %(reason)s") % {"reason": change.reason})
     if change.amount is not None and change.kind is not ChangeKind.ADDRESS:
         lines.append(_("Value: %(amount)s") % {"amount": money(change.amount, change.currency)})
-    return "\n".join([*lines, _("Please answer yes or no.")])
+    return "\n".join(lines)
 
 
 def about_refusal(refusal: NotAllowed) -> list[str]:

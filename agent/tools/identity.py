@@ -60,6 +60,8 @@ def given_code(state: State) -> str:
 
 
 def _unverified(state: State) -> str | None:
+    if state.goal.by_mail:
+        return "Nothing in a mail proves who wrote it."
     return "The customer is signed in already." if state.principal.verified else None
 
 

@@ -37,7 +37,7 @@ def fixed_texts():
         for app in ("agent", "tickets", "orders")
         for _file, _line, text, *_rest in extract_from_dir(ROOT / app, keywords=keywords)
     }
-    for template in (ROOT / "templates").rglob("*.html"):
+    for template in (ROOT / "templates").rglob("*.*"):
         calls = re.findall(r"gettext\(u?(['\"])(.*?)\1\)", templatize(template.read_text()))
         found |= {text for _quote, text in calls}
     return found

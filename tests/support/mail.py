@@ -14,7 +14,7 @@ from aiosmtpd.controller import Controller
 from imap_tools import MailBoxUnencrypted
 
 from agent.channels.email.terminal import ingest
-from tests.support.servers import eventually, free_port, listens, program, running
+from tests.support.servers import Service, eventually, free_port, listens, program
 from tests.support.shop import ALEX
 
 SHOP = "help@shop.example"
@@ -86,7 +86,7 @@ def imap_server():
         config.write_text(DOVECOT.format(**values))
         shutil.chown(root, user)
         as_user = {"user": user, "group": group, "extra_groups": []} if os.geteuid() == 0 else {}
-        with running([dovecot, "-F", "-c", config], cwd=root, **as_user):
+        with Service([dovecot, "-F", "-c", config], cwd=root, **as_user):
             eventually(lambda: listens(port), 20)
             yield port
 

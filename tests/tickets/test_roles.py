@@ -41,7 +41,8 @@ def test_the_sidebar_shows_exactly_what_a_role_may_open():
     support, manager = logged_in(hire("support")), logged_in(hire("manager", MANAGER))
     offered = sidebar(support)
     assert ", ".join(offered) == (
-        "Inbox, Approvals, Tickets, Dashboard, Orders, Customers, Parcels, Followed parcels, "
+        "Inbox, Approvals, Tickets, Dashboard, Incoming mail, "
+        "Orders, Customers, Parcels, Followed parcels, "
         "Help articles, Saved replies, Traces, Tags"
     )
     assert {"Staff", "Activity", "Shop policy"} < set(sidebar(manager))

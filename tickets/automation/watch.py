@@ -22,6 +22,7 @@ WATCH = "the parcel watch"
 DAY = timedelta(days=1)
 INHERITED = Limit("tickets for trouble that was there before the import", 20, DAY)
 ABOUT_DELIVERY = Q(category__in=[Ticket.Category.DELIVERY, Ticket.Category.DAMAGE])
+ABOUT_TROUBLE = ~Q(trouble="") | Q(source=Ticket.Source.STAFF)  # not a question that was answered
 
 
 def sweep(now: datetime) -> None:
@@ -36,7 +37,7 @@ def report_trouble(desk: TicketSettings, now: datetime) -> None:
     unreported = Order.objects.exclude(pk__in=about_orders.unresolved().values("order"))
     found = findings(unreported, desk.pickup_after_days, now)
     earliest = found[-1].since if found else now
-    resolved = about_orders.filter(status_since__gte=earliest).values("order")
+    resolved = about_orders.filter(ABOUT_TROUBLE, status_since__gte=earliest).values("order")
     dealt_with = dict(resolved.annotate(at=Max("status_since")).values_list("order", "at"))
 
     daily, spent = Limit("watch tickets", desk.watch_daily_limit, DAY), set[Limit]()
@@ -56,12 +57,13 @@ def _report(finding: Finding, limit: Limit, is_inherited: bool, now: datetime) -
     if not limit.take("", now):
         return False
     order, trouble = finding.order, finding.trouble
-    earlier = order.tickets.filter(ABOUT_DELIVERY).order_by("pk")
+    earlier = order.tickets.filter(ABOUT_DELIVERY, ABOUT_TROUBLE | Ticket.UNRESOLVED).order_by("pk")
     if earlier.filter(Ticket.UNRESOLVED | Q(status_since__gte=finding.since)).exists():
         raise ticketing.AlreadyOpen
     category = Ticket.Category.DAMAGE if trouble is Trouble.DAMAGED else Ticket.Category.DELIVERY
     if ticket := earlier.filter(category=category).last():
         ticketing.change(ticket, WATCH, now, status=Ticket.Status.OPEN, trouble=trouble)
+        Event.objects.create(kind=Event.Kind.PARCEL_CHANGED, subject=str(ticket.pk))
         return True
     ticket = Ticket(order=order, parcel=finding.parcel, category=category, trouble=trouble)
     ticket.source, ticket.is_inherited = Ticket.Source.WATCH, is_inherited

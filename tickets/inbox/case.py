@@ -25,7 +25,9 @@ class Case:
         new = {"sequence__gt": self.after, "sequence__lte": self.conversation.sequence}
         messages = self.conversation.messages.filter(**new)
         entries: list[Message | Note] = [
-            *messages.select_related("staff", "written_by").prefetch_related("photos"),
+            *messages.select_related("staff", "written_by", "mail_in", "mail_out").prefetch_related(
+                "photos"
+            ),
             *self.conversation.notes.filter(**new).select_related("staff"),
         ]
         return sorted(entries, key=lambda entry: entry.sequence)
@@ -37,7 +39,7 @@ class Case:
     @cached_property
     def identity(self) -> str:
         if self.conversation.customer_id:
-            return "verified"
+            return "email" if self.conversation.channel == "email" else "verified"
         return "lookup" if self.conversation.looked_up.exists() else "anonymous"
 
     @property

@@ -5,9 +5,7 @@ from contextlib import suppress
 
 from django.db.models import Q, QuerySet
 
-from tickets import services
-from tickets.inbox import ticketing
-from tickets.inbox.actions import Refused
+from tickets import reports, services, ticketing
 from tickets.mail import ids
 from tickets.mail.letter import Letter
 from tickets.models import Conversation, IncomingMail, Mail, Ticket, TicketEvent
@@ -57,11 +55,11 @@ def keep_ticket(locked: Conversation, status: Ticket.Status) -> None:
     first = IncomingMail.objects.filter(message__conversation=locked).order_by("message").first()
     if first and not locked.tickets.exists():
         issue = f"{first.subject}\n\n{first.gist}".strip() or "A mail with no text."
-        first.opened_ticket, _ = services.open_ticket(locked, issue, Ticket.Category.OTHER, None)
+        first.opened_ticket, _ = reports.open_ticket(locked, issue, Ticket.Category.OTHER, None)
         first.save(update_fields=["opened_ticket"])
     if not first or not (ticket := first.opened_ticket):
         return
     holds_more = ticket.owner_id or ticket.history.filter(kind=TicketEvent.Kind.JOINED).exists()
     if status == Ticket.Status.OPEN or not (holds_more or locked.needs_person or locked.owner_id):
-        with suppress(Refused):  # its order has another open ticket by now
-            ticketing.change(ticket, None, status=status)  # type: ignore[arg-type]
+        with suppress(ticketing.AlreadyOpen):  # its order has another open ticket by now
+            ticketing.change(ticket, "the mail thread", status=status)

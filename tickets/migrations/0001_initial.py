@@ -120,38 +120,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Mail",
-            fields=[
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "due_at",
-                    models.DateTimeField(
-                        db_index=True, default=django.utils.timezone.now, null=True
-                    ),
-                ),
-                ("done_at", models.DateTimeField(null=True)),
-                ("attempts", models.PositiveSmallIntegerField(default=0)),
-                ("error", models.CharField(blank=True, max_length=300)),
-                (
-                    "id",
-                    models.UUIDField(
-                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
-                    ),
-                ),
-                ("to", models.EmailField(max_length=254)),
-                ("subject", models.CharField(max_length=200)),
-                (
-                    "body",
-                    models.TextField(
-                        help_text="Emptied once it is sent or given up: it may hold a code."
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name_plural": "outgoing mail",
-            },
-        ),
-        migrations.CreateModel(
             name="SavedReply",
             fields=[
                 (
@@ -590,6 +558,120 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Mail",
+            fields=[
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        db_index=True, default=django.utils.timezone.now, null=True
+                    ),
+                ),
+                ("done_at", models.DateTimeField(null=True)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("error", models.CharField(blank=True, max_length=300)),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("to", models.EmailField(max_length=254)),
+                ("subject", models.CharField(max_length=200)),
+                (
+                    "body",
+                    models.TextField(
+                        help_text="Emptied once it is sent or given up: it may hold a code."
+                    ),
+                ),
+                (
+                    "references",
+                    models.JSONField(default=list, help_text="The ids before it, oldest first."),
+                ),
+                ("is_automatic", models.BooleanField(default=True)),
+                ("provider_id", models.CharField(blank=True, db_index=True, max_length=250)),
+                (
+                    "conversation",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="mails",
+                        to="tickets.conversation",
+                    ),
+                ),
+                (
+                    "message",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="mail_out",
+                        to="tickets.message",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "outgoing mail",
+            },
+        ),
+        migrations.CreateModel(
+            name="IncomingMail",
+            fields=[
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        db_index=True, default=django.utils.timezone.now, null=True
+                    ),
+                ),
+                ("done_at", models.DateTimeField(null=True)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("error", models.CharField(blank=True, max_length=300)),
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "key",
+                    models.CharField(
+                        help_text="Equal for a mail sent twice.", max_length=64, unique=True
+                    ),
+                ),
+                ("source", models.CharField(max_length=20, verbose_name="came by")),
+                ("sender", models.EmailField(blank=True, db_index=True, max_length=254)),
+                ("subject", models.CharField(blank=True, max_length=200)),
+                (
+                    "header_id",
+                    models.CharField(
+                        blank=True, db_index=True, max_length=250, verbose_name="Message-ID"
+                    ),
+                ),
+                ("references", models.JSONField(default=list)),
+                (
+                    "attachments",
+                    models.JSONField(default=list, help_text="The name and size of each."),
+                ),
+                ("gist", models.TextField(blank=True, help_text="What the agent reads of it.")),
+                (
+                    "set_aside",
+                    models.CharField(blank=True, max_length=300, verbose_name="set aside because"),
+                ),
+                (
+                    "message",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="mail_in",
+                        to="tickets.message",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "incoming mail",
+            },
+        ),
+        migrations.CreateModel(
             name="Note",
             fields=[
                 (
@@ -664,6 +746,26 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "opening hours",
                 "ordering": ["weekday", "opens"],
             },
+        ),
+        migrations.CreateModel(
+            name="OriginalMail",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("content", models.BinaryField()),
+                (
+                    "mail",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="original",
+                        to="tickets.incomingmail",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Photo",
@@ -877,6 +979,17 @@ class Migration(migrations.Migration):
                     models.ManyToManyField(blank=True, related_name="tickets", to="tickets.tag"),
                 ),
             ],
+        ),
+        migrations.AddField(
+            model_name="incomingmail",
+            name="opened_ticket",
+            field=models.OneToOneField(
+                help_text="Opened only because its thread had none.",
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="opened_for_mail",
+                to="tickets.ticket",
+            ),
         ),
         migrations.CreateModel(
             name="TicketEvent",

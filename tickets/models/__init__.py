@@ -4,7 +4,7 @@ from tickets.models.conversations import Conversation, Message
 from tickets.models.desk import DeskSettings, Holiday, OpeningHours
 from tickets.models.identity import Allowance, EmailCode
 from tickets.models.inbox import Note, SavedReply
-from tickets.models.mail import Mail
+from tickets.models.mail import IncomingMail, Mail, OriginalMail
 from tickets.models.photos import Photo
 from tickets.models.tickets import Tag, Ticket, TicketEvent
 from tickets.models.widget import WidgetSettings
@@ -16,10 +16,12 @@ __all__ = [
     "DeskSettings",
     "EmailCode",
     "Holiday",
+    "IncomingMail",
     "Mail",
     "Message",
     "Note",
     "OpeningHours",
+    "OriginalMail",
     "Photo",
     "SavedReply",
     "Tag",

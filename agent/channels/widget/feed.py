@@ -42,6 +42,8 @@ def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     steps = Step.objects.filter(run__conversation=conversation, **new).order_by("sequence")
     steps = steps.select_related("run", "provider_message")
     messages = conversation.messages.filter(**new).select_related("staff", "written_by")
+    if not conversation.customer_id:  # a guest may have typed someone else's address
+        messages = messages.filter(mail_in=None)
     prose = Prose(WidgetSettings.current().link_hosts)
     entries: list[Said | Progress] = [
         Said(message.sequence, message, prose.html(message.text) if _is_markdown(message) else "")

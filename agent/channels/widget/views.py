@@ -22,6 +22,7 @@ from agent.channels.widget.sessions import open_session
 from agent.channels.widget.visitor import Visitor
 from tickets import photos
 from tickets.addresses import client_address
+from tickets.mail.relay import mark_seen
 from tickets.models import Conversation, Photo
 from tickets.services import BadMessage
 
@@ -84,6 +85,7 @@ def poll(request: HttpRequest) -> HttpResponse:
     conversation = _with_news(Visitor.of(request), after)
     if conversation is None:
         return HttpResponse(status=204)
+    mark_seen(conversation)
     with translation.override(chosen_language(request, conversation.language)):
         news = feed(
             conversation, after, with_trace=settings.DESKHAND_DEMO and "trace" in request.GET

@@ -51,7 +51,7 @@ def _change(
 ) -> Need:
     for change in reversed(state.changes):
         if concerns(request, change):
-            return _report(change)
+            return _report(change, state)
     if request.change:
         because = "Staff have decided." if request.consent is None else "The customer has answered."
         resolve = Action.of("resolve_change", key=request.change)
@@ -124,8 +124,8 @@ def _ask(
     return Say(text, because, question=question, buttons=buttons, order=order.number)
 
 
-def _report(change: ChangeFact) -> Say:
-    text = wording.about_change(change)
+def _report(change: ChangeFact, state: State) -> Say:
+    text = wording.about_change(change, by_mail=state.goal.by_mail)
     if change.status is ChangeStatus.PROPOSED:
         because = "Nothing changes without the customer's yes: ask for it."
         buttons = (button(_("Yes, confirm")), button(_("No, leave it")))

@@ -20,12 +20,23 @@ def identify(request: Request, state: State, *, verified: bool) -> Act | Say | N
         return None
     known = state.principal.looked_up
     closed = [number for number in request.orders if order_key(number) not in known]
+    if state.goal.by_mail and (verified or closed or not known):
+        return _only_to_its_address()
     by_email = not request.orders and given_details(request).email
     if verified or by_email or request.asked is Question.CODE:
         return _by_code(request, state)
     if not closed and known:
         return None
     return _by_details(request, state, closed[0]) if closed else _ask_for_order()
+
+
+def _only_to_its_address() -> Say:
+    text = _(
+        "To keep orders private, I can only discuss one with the email address that it was placed "
+        "with. Please send us a new email from that address."
+    )
+    because = "Nothing in a mail proves who wrote it: say where to write from."
+    return Say(text, because, guarded=True, buttons=(button(_("Talk to a person")),))
 
 
 def _ask_for_order() -> Say:

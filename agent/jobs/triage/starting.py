@@ -15,7 +15,7 @@ from agent.deciders.language import choose_language
 from agent.deciders.reading.mentions import OwnNumbers, find_mentions
 from agent.deciders.reading.requests import Reader
 from agent.deciders.router import route
-from agent.goals import own_numbers, shop_examples
+from agent.goals import own_numbers, said, shop_examples
 from agent.models import Run
 from agent.runs import principal_of
 from orders.models import Order
@@ -87,10 +87,12 @@ def _customer_named(issue: str) -> int | None:
 
 
 def _written(ticket: Ticket) -> str:
-    messages = Message.objects.filter(conversation=ticket.origin_id, is_aside=False)
-    asked = messages.filter(author=Message.Author.CUSTOMER, created_at__lte=ticket.created_at)
-    newest = asked.order_by("-sequence").values_list("text", flat=True)[:MESSAGES_READ]
-    return "\n".join(list(newest)[::-1])[-MAX_MESSAGE_CHARACTERS:]
+    if ticket.origin is None:
+        return ""
+    messages = ticket.origin.messages.filter(author=Message.Author.CUSTOMER, is_aside=False)
+    newest = messages.filter(created_at__lte=ticket.created_at).reverse()[:MESSAGES_READ]
+    subject = ticket.origin.subject if ticket.source == Ticket.Source.EMAIL else ""
+    return "\n".join([subject, *map(said, list(newest)[::-1])]).strip()[-MAX_MESSAGE_CHARACTERS:]
 
 
 def _about_order(ticket: Ticket, text: str, order: str, principal: Principal) -> Request:
