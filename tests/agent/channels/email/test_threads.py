@@ -104,7 +104,7 @@ def test_a_thread_can_begin_with_our_notice_and_leaves_its_ticket_open(mailoutbo
     notice = Conversation.objects.create(
         channel="email", customer=order.customer, subject="Order 123 is delayed"
     )
-    ticket, _ = services.open_ticket(notice, "Stalled", Ticket.Category.DELIVERY, order)
+    ticket, _ = reports.open_ticket(notice, "Stalled", Ticket.Category.DELIVERY, order)
     services.add_message(notice, Message.Author.AGENT, "Your parcel is delayed.")
     outbox.deliver_due()
     assert mailoutbox[0].subject == "Order 123 is delayed"
