@@ -1,41 +1,30 @@
+from collections.abc import Callable
+
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.utils.text import Truncator
+from django.http import HttpResponse
+from django.urls import URLPattern, path
 
 from agent.models import Run
-from agent.review.trace import TraceStep
+from agent.review import views
 from orders.admin.bases import ReadOnlyAdmin
+
+PAGES: list[tuple[str, Callable[..., HttpResponse], str]] = [
+    ("", views.run_list, "changelist"),
+    ("<uuid:pk>/change/", views.trace, "change"),
+    ("<uuid:pk>/export/", views.export, "export"),
+    ("<uuid:pk>/raw/", views.provider_messages, "raw"),
+    ("<uuid:pk>/verdict/", views.give_verdict, "verdict"),
+    ("<uuid:pk>/example/", views.add_example, "example"),
+    ("<uuid:pk>/article/", views.start_article, "article"),
+]
 
 
 @admin.register(Run)
 class RunAdmin(ReadOnlyAdmin):
-    """A run's page is its trace, which nobody can edit."""
+    """The list is the review queue, and a run's page is its trace, which nobody can edit."""
 
-    list_display = ["asked", "customer", "route", "outcome", "created_at"]
-    list_filter = ["outcome", "route"]
-    list_select_related = ["message", "conversation__customer"]
-    search_fields = ["message__text", "reply__text", "conversation__customer__email"]
-    ordering = ["-created_at"]
-
-    def asked(self, run: Run) -> str:
-        return Truncator(run.message.text if run.message else run.trigger).chars(70)
-
-    def customer(self, run: Run) -> str:
-        return str(run.conversation.customer or "Visitor") if run.conversation else ""
-
-    def change_view(self, request: HttpRequest, object_id: str, *_: object) -> HttpResponse:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
-        if (run := self.get_object(request, object_id)) is None:
-            raise Http404
-        context = {
-            **self.admin_site.each_context(request),
-            "title": "Trace",
-            "opts": self.opts,
-            "original": run,
-            "run": run,
-            "steps": [TraceStep.of(row) for row in run.steps.select_related("provider_message")],
-        }
-        return render(request, "review/run.html", context)
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            path(route, self.admin_site.admin_view(view), name=f"agent_run_{name}")
+            for route, view, name in [*PAGES, ("add/", self.add_view, "add")]
+        ]

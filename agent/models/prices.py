@@ -1,6 +1,6 @@
 from decimal import Decimal
 
-from django.core.validators import MinValueValidator
+from django.core.validators import MinValueValidator, RegexValidator
 from django.db import models
 
 
@@ -16,6 +16,12 @@ class ModelPrice(models.Model):
         max_digits=10,
         decimal_places=4,
         validators=[MinValueValidator(0)],
+    )
+    currency = models.CharField(
+        max_length=3,
+        default="USD",
+        validators=[RegexValidator(r"^[A-Z]{3}\Z", "Use three capitals, such as USD or EUR.")],
+        help_text="Use the same one for every model: reports add their costs up.",
     )
 
     def __str__(self) -> str:

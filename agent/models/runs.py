@@ -1,15 +1,25 @@
 import uuid
+from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+from pydantic import ValidationError
 
 from agent.core import steps as core
 from agent.core.codec import dump, load
+from agent.core.facts import Passages
+from agent.core.goal import Intent
+from agent.core.state import State
 from agent.core.steps import DecidedBy, Outcome
+from agent.core.tally import tally
+from agent.models.concerns import sum_of_concerns
 from orders.models import OrderChange
 from orders.statuses import choices
 from tickets.models import Conversation, Message, Ticket
+
+COMES_BACK_WITHIN = timedelta(days=7)
 
 
 class Run(models.Model):
@@ -56,6 +66,14 @@ class Run(models.Model):
         "tickets.Article", models.DO_NOTHING, null=True, db_constraint=False, related_name="runs"
     )
     missed_question = models.TextField(blank=True, help_text="One that no article covered.")
+    articles_used = models.ManyToManyField("tickets.Article", db_constraint=False, related_name="+")
+
+    # What the customer did next, and from all of the above, its place in the review queue.
+    rating = models.CharField(max_length=10, choices=Conversation.Rating, blank=True)
+    wrote_again = models.BooleanField(default=False)
+    concerns = models.GeneratedField(
+        expression=sum_of_concerns(), output_field=models.IntegerField(), db_persist=True
+    )
 
     lease_token = models.UUIDField(null=True)
     lease_until = models.DateTimeField(null=True)
@@ -70,6 +88,11 @@ class Run(models.Model):
                 name="one_active_run_per_conversation",
             )
         ]
+        indexes = [
+            models.Index(fields=["concerns", "created_at", "id"], name="review_queue"),
+            models.Index(fields=["order_key", "clock"], name="runs_about_an_order"),
+        ]
+        permissions = [("read_analyst_run", "Can read the analyst's runs")]
 
     def __str__(self) -> str:
         return f"Run {str(self.pk)[:8]}"
@@ -78,8 +101,36 @@ class Run(models.Model):
     def subject(self) -> Conversation | Ticket | None:
         return self.conversation or self.ticket
 
+    @property
+    def asked(self) -> str:
+        """What it set out to answer. Empty if staff's own decision started it."""
+        if self.goal and self.goal["text"]:
+            return str(self.goal["text"])
+        if self.message:
+            return self.message.text
+        return self.ticket.issue if self.ticket else self.question
+
     def stored_steps(self) -> tuple[core.Step, ...]:
         return tuple(row.load() for row in self.steps.select_related("provider_message"))
+
+    @classmethod
+    def take_rating(cls, conversation: Conversation) -> None:
+        """A rating is of the last answer before it, whatever the customer writes afterwards."""
+        answers = conversation.runs.exclude(reply=None).order_by("sequence")
+        if rated := answers.exclude(route=Intent.THANKS.route).last() or answers.last():
+            cls.objects.filter(pk=rated.pk).update(rating=conversation.rating)
+
+    def mark_earlier_answer(self, state: State) -> None:
+        """The customer wrote again: straight after an answer, or elsewhere about the same order."""
+        if self.message_id is None or state.goal.route == Intent.THANKS.route:
+            return
+        replied = Run.objects.exclude(reply=None).exclude(route=Intent.THANKS.route)
+        earlier = replied.filter(conversation=self.conversation_id).order_by("sequence").last()
+        if earlier is None and (order := tally(state).order_key):
+            lately = (self.clock - COMES_BACK_WITHIN, self.clock)
+            earlier = replied.filter(order_key=order, clock__range=lately).order_by("clock").last()
+        if earlier and earlier.outcome == Outcome.ANSWERED:
+            Run.objects.filter(pk=earlier.pk).update(wrote_again=True)
 
 
 class Step(models.Model):
@@ -109,6 +160,11 @@ class Step(models.Model):
     def __str__(self) -> str:
         return f"Step {self.index + 1}"
 
+    @property
+    def fact(self) -> dict[str, Any] | None:
+        """The observation's data, as it was stored."""
+        return self.observation.get("fact") if self.observation else None
+
     @classmethod
     def store(cls, run: Run, index: int, sequence: int, step: core.Step) -> None:
         decision, exchange = step.decision, step.decision.exchange
@@ -130,6 +186,10 @@ class Step(models.Model):
         )
         if exchange:
             ProviderMessage.objects.create(step=row, protocol=exchange.protocol, body=exchange.body)
+        if step.observation and isinstance(found := step.observation.fact, Passages):
+            # A playbook quotes the best passage, and a model may draw on any of them.
+            used = found.passages if decision.by is DecidedBy.MODEL else found.passages[:1]
+            run.articles_used.add(*(each.article for each in used if each.article))
 
     def load(self) -> core.Step:
         move: core.Move
@@ -143,15 +203,25 @@ class Step(models.Model):
         by = DecidedBy(self.decided_by)
         return core.Step(
             core.Decision(by, self.decider, self.reasoning, move, exchange, self.prompt_version),
-            load(core.Observation, self.observation) if self.observation else None,
+            _load_observation(self.observation) if self.observation else None,
             self.state_update,
             self.next_step,
             self.milliseconds,
         )
 
 
+def _load_observation(stored: dict[str, Any]) -> core.Observation:
+    """A trace outlives the tool that wrote it, and so the type of its fact."""
+    try:
+        return load(core.Observation, stored)
+    except ValidationError as error:
+        if error.errors()[0]["type"] != "union_tag_invalid":
+            raise
+        return load(core.Observation, {**stored, "fact": None})
+
+
 class ProviderMessage(models.Model):
-    """What the model's server sent for a step. It is replayed to the model and never shown."""
+    """What the model's server sent for a step. Only the model and managers see it."""
 
     step = models.OneToOneField(Step, models.CASCADE, related_name="provider_message")
     protocol = models.CharField(max_length=20)

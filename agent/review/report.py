@@ -4,35 +4,45 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from agent.core.codec import dump
+from agent import models
 from agent.core.steps import Reply, Step
 from agent.models import Run
 
 
 def as_json(run: Run) -> dict[str, Any]:
+    rows = list(run.steps.select_related("provider_message"))
+    answer = "" if run.conversation_id else unsent(rows)
     return {
         "id": str(run.pk),
-        "conversation": str(run.conversation_id),
+        "conversation": str(run.conversation_id) if run.conversation_id else None,
         "route": run.route,
         "outcome": run.outcome,
-        "reply": run.reply.plain_text if run.reply else "",
+        "reply": run.reply.plain_text if run.reply else answer,
         "language": run.goal["language"] if run.goal else "en",
-        "steps": [_step(step) for step in run.stored_steps()],
+        "steps": [_step(row) for row in rows],
     }
 
 
-def _step(step: Step) -> dict[str, Any]:
+def unsent(rows: list[models.Step]) -> str:
+    """A draft and an analyst's answer are no message: they are only the last step."""
+    reply = rows[-1].load().reply if rows else None
+    return reply.whole_text if reply else ""
+
+
+def _step(row: models.Step) -> dict[str, Any]:
+    step = row.load()
     action, observation, exchange = step.action, step.observation, step.decision.exchange
     return {
         "decided_by": step.decision.by,
         "decider": step.decision.name,
+        "prompt_version": step.decision.prompt_version,
         "reasoning": step.decision.reasoning,
         "action": action and {"tool": action.tool, "arguments": action.arguments},
         "observation": observation
         and {
             "kind": observation.kind,
             "summary": observation.summary,
-            "data": dump(observation.fact) or {},
+            "data": row.fact or {},
         },
         "reply": move.text if isinstance(move := step.decision.move, Reply) else None,
         "state_update": step.state_update,

@@ -1,33 +1,119 @@
 """Steps, made ready for the trace templates."""
 
-import json
+import re
 from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
 
 from agent import models
-from agent.core.codec import dump
-from agent.review.report import cost, five_parts
+from agent.core import steps as core
+from agent.core.facts import Passages
+from agent.core.steps import DecidedBy, Fault, Kind, Reply
+from agent.core.tally import STOPS
+from agent.core.updates import words
+from agent.review.fields import Field, fields, label
+
+TITLES = {
+    "get_order": "Look up the order",
+    "list_orders": "List the customer's orders",
+    "track_shipping": "Track the parcel",
+    "search_help": "Search the help articles",
+    "cancel_order": "Propose a cancellation",
+    "change_address": "Propose a new address",
+    "request_return": "Propose a return",
+    "resolve_change": "Settle the proposal",
+    "check_details": "Check the visitor's details",
+    "send_code": "Email a code",
+    "check_code": "Check the code",
+    "create_ticket": "Open a ticket",
+    "hand_off": "Hand over to a person",
+    "leave_email": "Keep the visitor's email",
+    "query_db": "Query the database",
+}
+FINDINGS = {
+    Kind.FOUND: "Found",
+    Kind.EMPTY: "Nothing found",
+    Kind.ERROR: "Error",
+    Kind.DENIED: "Refused",
+}
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class TraceStep:
-    number: int
-    decided_by: str
-    decider: str
-    cost: str
-    failed: bool
-    parts: list[tuple[str, str]]
-    data: str  # the observation's typed fields, as they were then
+    row: models.Step
+    step: core.Step
+    price: models.ModelPrice | None = None
 
     @classmethod
-    def of(cls, row: models.Step) -> "TraceStep":
-        step = row.load()
-        fact = step.observation.fact if step.observation else None
-        return cls(
-            number=row.index + 1,
-            decided_by=row.decided_by,
-            decider=row.decider,
-            cost=cost(step),
-            failed=step.failed,
-            parts=list(five_parts(step)),
-            data=json.dumps(dump(fact), indent=2, ensure_ascii=False) if fact else "",
-        )
+    def of(cls, row: models.Step, price: models.ModelPrice | None = None) -> "TraceStep":
+        return cls(row, row.load(), price)
+
+    @property
+    def number(self) -> int:
+        return self.row.index + 1
+
+    @property
+    def title(self) -> str:
+        match move := self.step.decision.move:
+            case Reply():
+                return "Reply, not sent" if self.step.failed else "Reply"
+            case Fault():
+                return "No usable answer"
+        return TITLES.get(move.tool) or label(move.tool)
+
+    @property
+    def decider(self) -> str:
+        is_model = self.step.decision.by is DecidedBy.MODEL
+        return self.row.decider if is_model else words(self.row.decider)
+
+    @property
+    def alert(self) -> str:
+        """What must catch the eye, if anything."""
+        if self.step.decision.by is DecidedBy.GUARD and self.row.decider in STOPS:
+            return "Hit a limit"
+        return self.finding if self.step.failed else ""
+
+    @property
+    def finding(self) -> str:
+        if self.step.observation is None:
+            return ""
+        return "Failed the check" if self.reply else FINDINGS[self.step.observation.kind]
+
+    @property
+    def reply(self) -> str:
+        return move.whole_text if isinstance(move := self.step.decision.move, Reply) else ""
+
+    @property
+    def arguments(self) -> list[Field]:
+        return fields(self.step.action.arguments) if self.step.action else []
+
+    @cached_property
+    def data(self) -> list[Field]:
+        return fields(self.row.fact or {})
+
+    @property
+    def articles(self) -> dict[int, str]:
+        fact = self.step.observation.fact if self.step.observation else None
+        passages = fact.passages if isinstance(fact, Passages) else ()
+        return {each.article: each.title for each in passages if each.article}
+
+    @property
+    def updates(self) -> list[str]:
+        """What is known, what is not, and what is only claimed, each apart."""
+        return re.split(r"(?<=\.) (?=Unknown: |Unverified: )", self.row.state_update)
+
+    @property
+    def tokens(self) -> int:
+        return self.row.input_tokens + self.row.output_tokens
+
+    @property
+    def cost(self) -> str:
+        if self.price is None:
+            return ""
+        return money(self.price.cost(self.row.input_tokens, self.row.output_tokens), self.price)
+
+
+def money(amount: Decimal, price: models.ModelPrice) -> str:
+    """A step may cost a thousandth of a cent, which must not read as nothing."""
+    places = max(2, 2 - amount.adjusted()) if amount else 2
+    return f"{amount:,.{places}f} {price.currency}"

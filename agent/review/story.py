@@ -1,0 +1,147 @@
+"""A whole run, as its page tells it: what was asked, each step, the reply and the verdict."""
+
+import json
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from django.utils import timezone, translation
+
+from agent.core.codec import load
+from agent.core.facts import Principal
+from agent.core.goal import Claim, Goal, Intent
+from agent.core.state import State
+from agent.models import ModelPrice, Run, Verdict
+from agent.models.concerns import Concern
+from agent.review.fields import label
+from agent.review.report import as_json, unsent
+from agent.review.sources import Piece, Sources
+from agent.review.trace import TraceStep, money
+
+TURNS_EACH_WAY = 3
+CLAIMS = {
+    Claim.NOT_RECEIVED: "it has not arrived",
+    Claim.DISPUTES_DELIVERY: "it is marked as delivered, but they do not have it",
+}
+
+
+class Story:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.price = ModelPrice.objects.filter(model=run.model).first() if run.model else None
+        rows = run.steps.select_related("provider_message")
+        self.steps = [TraceStep.of(row, self.price) for row in rows]
+        self.goal = load(Goal, run.goal) if run.goal else Goal(run.asked)
+        self.principal = load(Principal, run.principal)
+        self.verdict: Verdict | None = getattr(run, "verdict", None)
+
+    @cached_property
+    def sources(self) -> Sources:
+        state = State(self.goal, self.principal, tuple(each.step for each in self.steps))
+        return Sources(state, self.steps, timezone.localdate(self.run.clock))
+
+    @property
+    def concerns(self) -> list[Concern]:
+        return list(Concern(self.run.concerns))
+
+    @property
+    def requests(self) -> list[str]:
+        intents = dict.fromkeys(request.intent for request in self.goal.requests)
+        return ["Not recognised" if each is Intent.OPEN else label(each) for each in intents]
+
+    @property
+    def claims(self) -> list[str]:
+        made = {claim for request in self.goal.requests for claim in request.claims}
+        return [text for claim, text in CLAIMS.items() if claim in made]
+
+    @property
+    def alerts(self) -> list[TraceStep]:
+        return [each for each in self.steps if each.alert]
+
+    # The reply
+
+    @cached_property
+    def answer(self) -> str:
+        return self.run.reply.text if self.run.reply else unsent([s.row for s in self.steps])
+
+    @property
+    def prose(self) -> list[Piece]:
+        return self.sources.prose(self.answer)
+
+    @cached_property
+    def attached(self) -> list[Piece]:
+        """The cards and receipts that went with it."""
+        if (reply := self.run.reply) is None:
+            return []
+        with translation.override(self.goal.language):
+            cards = [self.sources.card(each["title"], each["status"]) for each in reply.cards]
+            return [*cards, *map(self.sources.receipt, reply.receipts)]
+
+    # What it took
+
+    @property
+    def seconds(self) -> float | None:
+        ended = self.run.finished_at
+        return (ended - self.run.created_at).total_seconds() if ended else None
+
+    @property
+    def tokens(self) -> int:
+        return self.run.input_tokens + self.run.output_tokens
+
+    @property
+    def cost(self) -> str:
+        return money(self._cost(self.price), self.price) if self.price else ""
+
+    def _cost(self, price: ModelPrice) -> Decimal:
+        return price.cost(self.run.input_tokens, self.run.output_tokens)
+
+    # Around it
+
+    @cached_property
+    def turns(self) -> list[Run]:
+        """Itself among the nearest turns of its conversation."""
+        if self.run.conversation is None:
+            return []
+        turns, at = self.run.conversation.runs.select_related("message"), self.run.sequence
+        earlier = turns.filter(sequence__lt=at).order_by("-sequence")[:TURNS_EACH_WAY]
+        later = turns.filter(sequence__gt=at).order_by("sequence")[:TURNS_EACH_WAY]
+        return [*list(earlier)[::-1], self.run, *later]
+
+    @cached_property
+    def wrong(self) -> TraceStep | None:
+        index = self.verdict.step_index if self.verdict else None
+        return next((each for each in self.steps if each.row.index == index), None)
+
+    @cached_property
+    def built_on_the_error(self) -> list[TraceStep]:
+        wrong = self.wrong
+        return [each for each in self.steps if wrong and self.sources.built_on(wrong, each)]
+
+    # For programs and managers
+
+    def export(self) -> dict[str, Any]:
+        run, verdict = self.run, self.verdict
+        return as_json(run) | {
+            "created_at": run.created_at,
+            "clock": run.clock,
+            "ticket": run.ticket.number if run.ticket else None,
+            "asked": run.asked,
+            "rating": run.rating,
+            "cost": self.price
+            and {"amount": self._cost(self.price), "currency": self.price.currency},
+            "verdict": verdict
+            and {
+                "grade": verdict.grade,
+                "step_index": verdict.step_index,
+                "part": verdict.part,
+                "corrected_answer": verdict.corrected_answer,
+                "note": verdict.note,
+                "staff": verdict.staff.get_username(),
+            },
+        }
+
+    def provider_messages(self) -> Iterator[tuple[TraceStep, str, str]]:
+        for each in self.steps:
+            if raw := each.step.decision.exchange:
+                yield each, raw.protocol, json.dumps(raw.body, indent=2, ensure_ascii=False)
