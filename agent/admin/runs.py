@@ -1,14 +1,11 @@
-from collections.abc import Callable
-
 from django.contrib import admin
-from django.http import HttpResponse
 from django.urls import URLPattern, path
 
 from agent.models import Run
 from agent.review import views
 from orders.admin.bases import ReadOnlyAdmin
 
-PAGES: list[tuple[str, Callable[..., HttpResponse], str]] = [
+PAGES: list[tuple[str, views.View, str]] = [
     ("", views.run_list, "changelist"),
     ("<uuid:pk>/change/", views.trace, "change"),
     ("<uuid:pk>/export/", views.export, "export"),

@@ -9,10 +9,13 @@ class ModelPrice(models.Model):
 
     model = models.CharField(max_length=200, unique=True, help_text="As in DESKHAND_MODEL.")
     input = models.DecimalField(
-        "a million input tokens", max_digits=10, decimal_places=4, validators=[MinValueValidator(0)]
+        "price of a million input tokens",
+        max_digits=10,
+        decimal_places=4,
+        validators=[MinValueValidator(0)],
     )
     output = models.DecimalField(
-        "a million output tokens",
+        "price of a million output tokens",
         max_digits=10,
         decimal_places=4,
         validators=[MinValueValidator(0)],

@@ -26,7 +26,7 @@ class Field:
 def fields(data: Mapping[str, Any]) -> list[Field]:
     """Those that hold something."""
     found = []
-    for name, value in data.items():
+    for name, value in _with_named_cells(data).items():
         if isinstance(value, dict):
             found += fields(value)
         elif _is_table(value):
@@ -38,6 +38,17 @@ def fields(data: Mapping[str, Any]) -> list[Field]:
 
 def label(name: str) -> str:
     return LABELS.get(name) or words(name).capitalize()
+
+
+def _with_named_cells(data: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A query's result keeps the names of its columns apart from its rows."""
+    match data:
+        case {"columns": [*names], "rows": [*rows], **rest} if len({*map(str, names)}) == len(
+            names
+        ):
+            if rows and all(isinstance(row, list) and len(row) == len(names) for row in rows):
+                return rest | {"rows": [dict(zip(map(str, names), r, strict=True)) for r in rows]}
+    return data
 
 
 def _is_table(value: Any) -> bool:

@@ -1,15 +1,19 @@
 """The lists of runs: those that wait for review, those that have had it, and all of them."""
 
+from collections.abc import Iterator
 from datetime import date, datetime, time
 
 from django.contrib.auth.models import User
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from agent.models import Run
+from agent.models import Run, Verdict
 from agent.models.concerns import ANALYST, Concern
+from orders.models import Customer
 from orders.numbers import order_key, without_label
 from tickets.models import Conversation, Message, Ticket
+
+RARE = 500  # fewer messages than this hold the words
 
 
 def readable_by(staff: User) -> QuerySet[Run]:
@@ -20,7 +24,8 @@ def readable_by(staff: User) -> QuerySet[Run]:
 
 def waiting() -> QuerySet[Run]:
     """No run of the analyst's has a concern, so anyone who reviews may read all of these."""
-    return Run.objects.filter(concerns__gt=0, verdict=None).order_by("-concerns", "-created_at")
+    reviewed = Exists(Verdict.objects.filter(run=OuterRef("pk")))
+    return Run.objects.filter(~reviewed, concerns__gt=0).order_by("-concerns", "-created_at")
 
 
 def counts(runs: QuerySet[Run]) -> tuple[int, dict[Concern, int]]:
@@ -39,22 +44,29 @@ def having(concern: Concern) -> Q:
 
 
 def matching(words: str) -> Q:
-    said = Message.objects.filter(text__icontains=words)
-    theirs = Conversation.objects.filter(
-        Q(customer__name__icontains=words)
-        | Q(customer__email__icontains=words)
-        | Q(contact_email__icontains=words)
-    )
+    """Rare words take one pass over all messages. Common ones soon fill a page, run by run."""
+    said = Message.objects.filter(text__icontains=words).order_by().values_list("pk", flat=True)
+    if len(few := list(said[:RARE])) < RARE:
+        return _any_of(Q(message__in=few), Q(reply__in=few), *_about(words))
+    in_text = Q(message__text__icontains=words) | Q(reply__text__icontains=words)
+    return in_text | _any_of(*_about(words))
+
+
+def _about(words: str) -> Iterator[Q]:
+    customers = Customer.objects.filter(Q(name__icontains=words) | Q(email__icontains=words))
     tickets = Ticket.objects.filter(Ticket.numbered(words) | Q(issue__icontains=words))
-    order = order_key(without_label(words))
-    return (
-        Q(message__in=said.filter(author=Message.Author.CUSTOMER))
-        | Q(reply__in=said.filter(author=Message.Author.AGENT))
-        | Q(conversation__in=theirs)
-        | Q(ticket__in=tickets)
-        | Q(question__icontains=words)
-        | (Q(order_key=order) if order else Q())
-    )
+    yield Q(conversation__in=Conversation.objects.filter(customer__in=customers))
+    yield Q(conversation__in=Conversation.objects.filter(contact_email__icontains=words))
+    yield Q(ticket__in=tickets)
+    yield Q(asked_by__in=User.objects.all(), question__icontains=words)
+    if order := order_key(without_label(words)):
+        yield Q(order_key=order)
+
+
+def _any_of(*conditions: Q) -> Q:
+    """A union, so that each condition can use its own index."""
+    first, *rest = (Run.objects.filter(each).order_by().values("pk") for each in conditions)
+    return Q(pk__in=first.union(*rest, all=True))
 
 
 def on_days(first: date | None, last: date | None) -> Q:

@@ -11,16 +11,21 @@ from agent.models import Run
 
 def as_json(run: Run) -> dict[str, Any]:
     rows = list(run.steps.select_related("provider_message"))
-    answer = "" if run.conversation_id else unsent(rows)
     return {
         "id": str(run.pk),
         "conversation": str(run.conversation_id) if run.conversation_id else None,
         "route": run.route,
         "outcome": run.outcome,
-        "reply": run.reply.plain_text if run.reply else answer,
+        "reply": _reply(run, rows),
         "language": run.goal["language"] if run.goal else "en",
         "steps": [_step(row) for row in rows],
     }
+
+
+def _reply(run: Run, rows: list[models.Step]) -> str:
+    if run.reply:
+        return run.reply.plain_text
+    return "" if run.conversation_id else unsent(rows)
 
 
 def unsent(rows: list[models.Step]) -> str:
@@ -73,10 +78,11 @@ def cost(step: Step) -> str:
 
 
 def as_text(run: Run) -> str:
-    lines = []
-    for number, step in enumerate(run.stored_steps(), start=1):
+    lines, rows = [], list(run.steps.select_related("provider_message"))
+    for number, step in enumerate((row.load() for row in rows), start=1):
         lines.append(f"Step {number}: {step.decision.by} ({step.decision.name}), {cost(step)}")
         lines += [f"  {label:<13}{' '.join(text.split())}" for label, text in five_parts(step)]
-    lines += ["", run.reply.plain_text if run.reply else "(no reply)", ""]
-    lines.append(f"{run.outcome}, in conversation {run.conversation_id}")
+    lines += ["", _reply(run, rows) or "(no reply)", ""]
+    where = f", in conversation {run.conversation_id}" if run.conversation_id else ""
+    lines.append(f"{run.outcome}{where}")
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", "\n".join(lines))  # no terminal escapes

@@ -1,5 +1,6 @@
 """Which step observed each fact of a reply, as the reply check reads it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
@@ -53,14 +54,15 @@ class Sources:
         ]
 
     def prose(self, text: str) -> list[Piece]:
-        """The text in pieces, each figure with the first step that bears it out."""
+        """The text in pieces, each figure with the step that bears it out."""
         shown = text
-        found: dict[Span, TraceStep] = {}
+        bearing: dict[Span, list[TraceStep]] = defaultdict(list)
         for step, evidence in self._alone if len(text) <= LONGEST_REPLY else ():
             reading = Reading(text, evidence)
             shown = reading.shown
             for span in _borne_out(reading, evidence):
-                found.setdefault(span, step)
+                bearing[span].append(step)
+        found = {span: _likeliest(shown[slice(*span)], steps) for span, steps in bearing.items()}
         moved = {_same_place(span, shown, text): step for span, step in found.items()}
         placed = {span: step for span, step in moved.items() if span}
         return list(_cut(shown, found) if None in moved else _cut(text, placed))
@@ -103,6 +105,11 @@ def _borne_out(reading: Reading, evidence: Evidence) -> Iterator[Span]:
         said = Said(figure, reading, evidence)
         if not said.is_casual and (said.is_observed or said.is_published):
             yield figure.start, figure.end
+
+
+def _likeliest(figure: str, steps: list[TraceStep]) -> TraceStep:
+    """The first to spell it out: the town of a scan is often that of the order's address too."""
+    return next((each for each in steps if figure in each.summary), steps[0])
 
 
 def _same_place(span: Span, shown: str, text: str) -> Span | None:

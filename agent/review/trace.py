@@ -30,6 +30,7 @@ TITLES = {
     "leave_email": "Keep the visitor's email",
     "query_db": "Query the database",
 }
+LONGEST_SUMMARY = 300
 FINDINGS = {
     Kind.FOUND: "Found",
     Kind.EMPTY: "Nothing found",
@@ -74,10 +75,27 @@ class TraceStep:
         return self.finding if self.step.failed else ""
 
     @property
+    def cause(self) -> str:
+        """Of the alert, without the list of actions that a refusal gives the model."""
+        told = self.summary if self.step.failed else self.row.reasoning
+        return told.partition(" Possible now:")[0]
+
+    @property
     def finding(self) -> str:
         if self.step.observation is None:
             return ""
+        if self.row.state_update.startswith("Done:"):
+            return "Done"
         return "Failed the check" if self.reply else FINDINGS[self.step.observation.kind]
+
+    @property
+    def summary(self) -> str:
+        return self.step.observation.summary if self.step.observation else ""
+
+    @property
+    def is_long(self) -> bool:
+        """Then the row shows the start of what was observed, and the data has all of it."""
+        return len(self.summary) > LONGEST_SUMMARY and not self.step.failed
 
     @property
     def reply(self) -> str:
@@ -115,5 +133,5 @@ class TraceStep:
 
 def money(amount: Decimal, price: models.ModelPrice) -> str:
     """A step may cost a thousandth of a cent, which must not read as nothing."""
-    places = max(2, 2 - amount.adjusted()) if amount else 2
+    places = max(2, 1 - amount.adjusted()) if amount else 2
     return f"{amount:,.{places}f} {price.currency}"

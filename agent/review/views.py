@@ -1,5 +1,6 @@
 """The review queue and the trace page."""
 
+from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
@@ -21,8 +22,10 @@ from tickets.inbox.views import staff_of
 
 PAGE_SIZE = 25
 
+View = Callable[..., HttpResponse]
 
-def may(*permissions: str) -> Any:
+
+def may(*permissions: str) -> Callable[[View], View]:
     return permission_required(["agent.view_run", *permissions], raise_exception=True)
 
 

@@ -1,0 +1,257 @@
+"""Times the review pages over a scratch database full of runs.
+
+    python -m benchmarks.review_pages [--runs 100000] [--plans]
+
+The scratch database is a temporary file or, if DATABASE_URL names PostgreSQL, a new database on
+that server. It is dropped afterwards, and the configured one is never opened. A few conversations
+are really run, some with a scripted model, and then copied over the last 90 days.
+"""
+
+# ruff: noqa: E402  (models can be imported only once Django is set up)
+import argparse
+import os
+import random
+import statistics
+import sys
+import time
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import timedelta
+from itertools import count
+from tempfile import TemporaryDirectory
+
+import django
+
+os.environ.update(
+    DJANGO_SETTINGS_MODULE="config.settings",
+    DESKHAND_ENCODER="off",
+    DESKHAND_PROTOCOL="tools",
+    EMAIL_URL="memorymail://",
+    **dict.fromkeys(["OPENAI_API_KEY", "OPENAI_BASE_URL", "REDIS_URL", "DESKHAND_TOOLS"], ""),
+)
+django.setup()
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import connection, transaction
+from django.db.models import Model
+from django.test import Client, override_settings
+from django.test.utils import CaptureQueriesContext
+from django.urls import NoReverseMatch, reverse
+from django.utils import timezone
+
+from agent.channels.terminal import answer
+from agent.models import ModelPrice, ProviderMessage, Run, Step, Verdict
+from config.roles import MANAGER
+from orders.demo import load_demo_shop
+from orders.models import Customer
+from tests.support.model import ScriptedModel, call
+from tests.support.staff import hire
+from tickets.articles.demo import load_demo_articles
+from tickets.models import Article, Conversation, Message
+from tickets.services import start_conversation
+
+DAYS, REPEATS, TARGET_MILLISECONDS = 90, 5, 300
+RATINGS = {"": 85, "good": 11, "bad": 4}
+REVIEWED = 0.02
+CONVERSATIONS_A_CUSTOMER = 3
+Citation = Run.articles_used.through
+
+# How common it is, what the customer writes, and what a model says, if one decides.
+TALKS = [
+    (25, ["Where is order 124?"], []),
+    (10, ["Order 123 hasn't arrived.", "Thanks"], []),
+    (8, ["Where is order 127?", "And where is order 126?"], []),
+    (8, ["Please cancel order 125", "no"], []),
+    (20, ["What is your return policy?"], []),
+    (4, ["Do you sell saddles for llamas?"], []),
+    (5, ["I want to talk to a person"], []),
+    (15, ["Where is order 125?"], [call("get_order", order_id="125"), "It is being prepared."]),
+    (
+        4,
+        ["Where is order 128?"],
+        [call("get_order", order_id="128"), "It cost $1.23.", "Order 128 is being prepared."],
+    ),
+    (1, ["Where is order 131?"], [call("get_order", order_id="131")] * 2),
+]
+
+
+@contextmanager
+def scratch_database() -> Iterator[None]:
+    with TemporaryDirectory(prefix="deskhand-benchmark-") as folder:
+        name = f"deskhand_benchmark_{uuid.uuid4().hex[:8]}"
+        is_a_file = connection.vendor == "sqlite"
+        connection.settings_dict["TEST"]["NAME"] = f"{folder}/{name}" if is_a_file else name
+        configured = connection.settings_dict["NAME"]
+        connection.creation.create_test_db(verbosity=0, serialize=False)
+        try:
+            yield
+        finally:
+            connection.creation.destroy_test_db(configured, verbosity=0)
+
+
+def really_run(texts: list[str], script: list[object]) -> Conversation:
+    conversation = start_conversation("widget", "alex@demo.example")
+    with closing(ScriptedModel()) as model:
+        model.script(*script)
+        url = model.url if script else ""
+        with override_settings(OPENAI_BASE_URL=url, DESKHAND_PLAYBOOKS=not script):
+            for text in texts:
+                answer(conversation, text)
+    kept = ("messages", "runs__steps__provider_message", "runs__articles_used")
+    return Conversation.objects.prefetch_related(*kept).get(pk=conversation.pk)
+
+
+class Copier:
+    def __init__(self, staff: User) -> None:
+        self.staff, self.dice, self.ids = staff, random.Random(0), count(1_000_000)
+        self.pending: dict[type[Model], list[Model]] = defaultdict(list)
+        self.customers: list[Customer] = []
+        self.runs = 0
+
+    def fill(self, originals: list[Conversation], runs: int) -> None:
+        """Oldest first, as a shop's rows are."""
+        start, weights = timezone.now() - timedelta(days=DAYS), [talk[0] for talk in TALKS]
+        while self.runs < runs:
+            [original] = self.dice.choices(originals, weights)
+            when = start + timedelta(days=DAYS) * self.runs / runs
+            self._conversation(original, when - original.created_at)
+            if len(self.pending[Run]) >= 2000 or self.runs >= runs:
+                self._insert()
+
+    def _conversation(self, original: Conversation, shift: timedelta) -> None:
+        [rating] = self.dice.choices(list(RATINGS), list(RATINGS.values()))
+        customer, order = self._customer(), str(self.dice.randrange(1000, 60_000))
+        pk = self._copy(original, shift, id=self._uuid(), rating=rating, customer_id=customer.pk).pk
+        messages = {
+            each.pk: self._copy(each, shift, id=next(self.ids), conversation_id=pk).pk
+            for each in original.messages.all()
+        }
+        *_, last = original.runs.all()
+        for run in original.runs.all():
+            self._run(
+                run,
+                shift,
+                conversation_id=pk,
+                message_id=messages[run.message_id],
+                reply_id=messages[run.reply_id],
+                order_key=run.order_key and order,
+                rating=rating if run == last else "",
+            )
+
+    def _run(self, original: Run, shift: timedelta, **changes: object) -> None:
+        run = self._copy(original, shift, id=self._uuid(), **changes)
+        self.runs += 1
+        for step in original.steps.all():
+            pk = self._copy(step, shift, id=next(self.ids), run_id=run.pk).pk
+            if raw := getattr(step, "provider_message", None):
+                self._copy(raw, shift, id=None, step_id=pk)
+        for article in original.articles_used.all():
+            self.pending[Citation].append(Citation(run_id=run.pk, article_id=article.pk))
+        if self.dice.random() < REVIEWED:
+            self.pending[Verdict].append(Verdict(run_id=run.pk, grade="good", staff=self.staff))
+
+    def _customer(self) -> Customer:
+        if not self.customers or self.dice.random() < 1 / CONVERSATIONS_A_CUSTOMER:
+            n = next(self.ids)
+            self.customers.append(Customer(id=n, email=f"{n}@demo.example", name=f"Demo {n}"))
+            self.pending[Customer].append(self.customers[-1])
+        return self.dice.choice(self.customers)
+
+    def _copy(self, row: Model, shift: timedelta, **changes: object) -> Model:
+        values = {}
+        for field in row._meta.concrete_fields:
+            value = getattr(row, field.attname)
+            is_a_time = value and field.get_internal_type() == "DateTimeField"
+            values[field.attname] = value + shift if is_a_time else value
+        self.pending[type(row)].append(copy := type(row)(**values | changes))
+        return copy
+
+    def _uuid(self) -> uuid.UUID:
+        return uuid.UUID(int=self.dice.getrandbits(128), version=4)
+
+    @transaction.atomic
+    def _insert(self) -> None:
+        for table, rows in self.pending.items():
+            table.objects.bulk_create(rows, batch_size=1000)
+        self.pending.clear()
+
+
+def pages() -> dict[str, str]:
+    queue = reverse("admin:agent_run_changelist")
+    longest = Run.objects.filter(steps__index=3).latest("created_at")
+    article = Article.objects.get(pk=Citation.objects.first().article_id)
+    found = {
+        "queue": queue,
+        "queue, page 40": f"{queue}?page=40",
+        "queue, filtered": f"{queue}?concern=handed_off&decider=model",
+        "queue, filtered to nothing": f"{queue}?route=change_address",
+        "queue, searched": f"{queue}?q=llamas",
+        "queue, searched in vain": f"{queue}?q=zeppelin",
+        "reviewed": f"{queue}?view=reviewed",
+        "all runs": f"{queue}?view=all",
+        "all runs, filtered to nothing": f"{queue}?view=all&route=change_address",
+        "all runs, searched": f"{queue}?view=all&q=order",
+        "all runs, searched in vain": f"{queue}?view=all&q=zeppelin",
+        "all runs, searched by customer": f"{queue}?view=all&q=Demo+1000",
+        "an article's answers": f"{queue}?view=all&article={article.pk}",
+        "trace": reverse("admin:agent_run_change", args=[longest.pk]),
+    }
+    try:
+        return found | {"dashboard": reverse("admin:agent_dashboard_changelist")}
+    except NoReverseMatch:
+        return found
+
+
+def measure(client: Client, name: str, url: str, plans: bool) -> float:
+    """The median, after one request that warms the caches."""
+    with CaptureQueriesContext(connection) as captured:
+        status = client.get(url).status_code
+    queries = list(captured)
+    if status != 200:
+        sys.exit(f"{url} answered {status}.")
+    times = []
+    for _ in range(REPEATS):
+        started = time.perf_counter()
+        client.get(url)
+        times.append((time.perf_counter() - started) * 1000)
+    print(f"{name:<32}{statistics.median(times):>6.0f} ms{len(queries):>5} queries")
+    if plans:
+        explain(max(queries, key=lambda query: float(query["time"])))
+    return statistics.median(times)
+
+
+def explain(query: dict[str, str]) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(f"{connection.ops.explain_query_prefix()} {query['sql']}")
+        print(f"    slowest query: {query['time']} s")
+        print("\n".join(f"    {line[-1][:150]}" for line in cursor.fetchall()))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--runs", type=int, default=100_000)
+    parser.add_argument("--plans", action="store_true", help="of each page's slowest query")
+    options = parser.parse_args()
+    with scratch_database():
+        load_demo_shop(timezone.now())
+        load_demo_articles()
+        ModelPrice.objects.create(model=settings.DESKHAND_MODEL, input=1, output=4)
+        staff, client = hire("manager", MANAGER), Client(SERVER_NAME="localhost")
+        client.force_login(staff)
+        originals = [really_run(texts, script) for _, texts, script in TALKS]
+        Copier(staff).fill(originals, options.runs - Run.objects.count())
+        if connection.vendor == "postgresql":
+            connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum would have by now
+        tables = (Run, Step, ProviderMessage, Message, Conversation)
+        sizes = (f"{t.objects.count():,} {t._meta.verbose_name_plural}" for t in tables)
+        print(f"{connection.vendor}: {', '.join(sizes)}")
+        times = [measure(client, name, url, options.plans) for name, url in pages().items()]
+    if max(times) > TARGET_MILLISECONDS:
+        sys.exit(f"A page took more than {TARGET_MILLISECONDS} ms.")
+
+
+if __name__ == "__main__":
+    main()
