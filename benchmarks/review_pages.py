@@ -35,6 +35,7 @@ django.setup()
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.core.management import call_command, get_commands
 from django.db import connection, transaction
 from django.db.models import Model
 from django.test import Client, override_settings
@@ -243,6 +244,8 @@ def main() -> None:
         client.force_login(staff)
         originals = [really_run(texts, script) for _, texts, script in TALKS]
         Copier(staff).fill(originals, options.runs - Run.objects.count())
+        if "recount_dashboard" in get_commands():
+            call_command("recount_dashboard")  # as its scheduled task would have
         if connection.vendor == "postgresql":
             connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum would have by now
         tables = (Run, Step, ProviderMessage, Message, Conversation)
