@@ -4,35 +4,50 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from agent.core.codec import dump
+from agent import models
 from agent.core.steps import Reply, Step
 from agent.models import Run
 
 
 def as_json(run: Run) -> dict[str, Any]:
+    rows = list(run.steps.select_related("provider_message"))
     return {
         "id": str(run.pk),
-        "conversation": str(run.conversation_id),
+        "conversation": str(run.conversation_id) if run.conversation_id else None,
         "route": run.route,
         "outcome": run.outcome,
-        "reply": run.reply.plain_text if run.reply else "",
+        "reply": _reply(run, rows),
         "language": run.goal["language"] if run.goal else "en",
-        "steps": [_step(step) for step in run.stored_steps()],
+        "steps": [_step(row) for row in rows],
     }
 
 
-def _step(step: Step) -> dict[str, Any]:
+def _reply(run: Run, rows: list[models.Step]) -> str:
+    if run.reply:
+        return run.reply.plain_text
+    return "" if run.conversation_id else unsent(rows)
+
+
+def unsent(rows: list[models.Step]) -> str:
+    """A draft and an analyst's answer are no message: they are only the last step."""
+    reply = rows[-1].load().reply if rows else None
+    return reply.whole_text if reply else ""
+
+
+def _step(row: models.Step) -> dict[str, Any]:
+    step = row.load()
     action, observation, exchange = step.action, step.observation, step.decision.exchange
     return {
         "decided_by": step.decision.by,
         "decider": step.decision.name,
+        "prompt_version": step.decision.prompt_version,
         "reasoning": step.decision.reasoning,
         "action": action and {"tool": action.tool, "arguments": action.arguments},
         "observation": observation
         and {
             "kind": observation.kind,
             "summary": observation.summary,
-            "data": dump(observation.fact) or {},
+            "data": row.fact or {},
         },
         "reply": move.text if isinstance(move := step.decision.move, Reply) else None,
         "state_update": step.state_update,
@@ -63,10 +78,11 @@ def cost(step: Step) -> str:
 
 
 def as_text(run: Run) -> str:
-    lines = []
-    for number, step in enumerate(run.stored_steps(), start=1):
+    lines, rows = [], list(run.steps.select_related("provider_message"))
+    for number, step in enumerate((row.load() for row in rows), start=1):
         lines.append(f"Step {number}: {step.decision.by} ({step.decision.name}), {cost(step)}")
         lines += [f"  {label:<13}{' '.join(text.split())}" for label, text in five_parts(step)]
-    lines += ["", run.reply.plain_text if run.reply else "(no reply)", ""]
-    lines.append(f"{run.outcome}, in conversation {run.conversation_id}")
+    lines += ["", _reply(run, rows) or "(no reply)", ""]
+    where = f", in conversation {run.conversation_id}" if run.conversation_id else ""
+    lines.append(f"{run.outcome}{where}")
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", "\n".join(lines))  # no terminal escapes

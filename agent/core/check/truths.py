@@ -64,6 +64,7 @@ OF_TROUBLE = {
     Trouble.RETURNED_TO_SENDER: {Truth.RETURNED},
     Trouble.LOST: {Truth.LOST},
     Trouble.DAMAGED: {Truth.DAMAGED},
+    Trouble.UNCOLLECTED: set(),
     Trouble.NOT_RECEIVED: set(),
     Trouble.RETURN_REFUSED: set(),
     Trouble.REFUND_MISSING: set(),

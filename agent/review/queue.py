@@ -1,0 +1,83 @@
+"""The lists of runs: those that wait for review, those that have had it, and all of them."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, time
+
+from django.contrib.auth.models import User
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from agent.models import Run, Verdict
+from agent.models.concerns import ANALYST, Concern
+from orders.models import Customer
+from orders.numbers import order_key, without_label
+from tickets.models import Conversation, Message, Ticket
+
+RARE = 500  # fewer messages than this hold the words
+
+
+def readable_by(staff: User) -> QuerySet[Run]:
+    if staff.has_perm("agent.read_analyst_run"):
+        return Run.objects.all()
+    return Run.objects.exclude(toolset=ANALYST)
+
+
+def waiting() -> QuerySet[Run]:
+    """No run of the analyst's has a concern, so anyone who reviews may read all of these."""
+    reviewed = Exists(Verdict.objects.filter(run=OuterRef("pk")))
+    return Run.objects.filter(~reviewed, concerns__gt=0).order_by("-concerns", "-created_at")
+
+
+def counts(runs: QuerySet[Run]) -> tuple[int, dict[Concern, int]]:
+    """In all, and for each concern. A run may have several."""
+    groups = dict(runs.order_by().values_list("concerns").annotate(runs=Count("*")))
+    each = {
+        concern: sum(count for concerns, count in groups.items() if concerns & concern)
+        for concern in Concern
+    }
+    return sum(groups.values()), each
+
+
+def having(concern: Concern) -> Q:
+    """As a list of values, which an index can serve where a bit mask cannot."""
+    return Q(concerns__in=[each for each in range(sum(Concern) + 1) if each & concern])
+
+
+def matching(words: str) -> Q:
+    """Rare words take one pass over all messages. Common ones soon fill a page, run by run."""
+    said = Message.objects.filter(text__icontains=words).order_by().values_list("pk", flat=True)
+    if len(few := list(said[:RARE])) < RARE:
+        return _any_of(Q(message__in=few), Q(reply__in=few), *_about(words))
+    in_text = Q(message__text__icontains=words) | Q(reply__text__icontains=words)
+    return in_text | _any_of(*_about(words))
+
+
+def _about(words: str) -> Iterator[Q]:
+    customers = Customer.objects.filter(Q(name__icontains=words) | Q(email__icontains=words))
+    tickets = Ticket.objects.filter(Ticket.numbered(words) | Q(issue__icontains=words))
+    yield Q(conversation__in=Conversation.objects.filter(customer__in=customers))
+    yield Q(conversation__in=Conversation.objects.filter(contact_email__icontains=words))
+    yield Q(ticket__in=tickets)
+    yield Q(asked_by__in=User.objects.all(), question__icontains=words)
+    if order := order_key(without_label(words)):
+        yield Q(order_key=order)
+
+
+def _any_of(*conditions: Q) -> Q:
+    """A union, so that each condition can use its own index."""
+    first, *rest = (Run.objects.filter(each).order_by().values("pk") for each in conditions)
+    return Q(pk__in=first.union(*rest, all=True))
+
+
+def on_days(first: date | None, last: date | None) -> Q:
+    zone = timezone.get_current_timezone()
+    since = Q(created_at__gte=datetime.combine(first, time.min, zone)) if first else Q()
+    return since & (Q(created_at__lte=datetime.combine(last, time.max, zone)) if last else Q())
+
+
+def rows(runs: QuerySet[Run], start: int, stop: int) -> list[Run]:
+    """The ids come first, so that only a page of runs is joined to all that a row shows."""
+    ids = list(runs.values_list("pk", flat=True)[start:stop])
+    shown = ("message", "reply", "conversation__customer", "ticket", "asked_by", "verdict")
+    found = Run.objects.select_related(*shown).order_by().in_bulk(ids)
+    return [found[pk] for pk in ids if pk in found]
