@@ -26,7 +26,7 @@ SECTIONS = {
     "Answers": [
         ("tickets.Article", "Help articles", "menu_book"),
         ("tickets.SavedReply", "Saved replies", "quickreply"),
-        ("agent.Run", "Traces", "footprint"),
+        ("agent.Run", "Review", "footprint"),
         ("agent.RouterExample", "Router examples", "alt_route"),
     ],
     "Settings": [
@@ -38,6 +38,7 @@ SECTIONS = {
         ("orders.Store", "Stores", "storefront"),
         ("orders.StoreUpdate", "Store updates", "sync"),
         ("tickets.WidgetSettings", "Widget", "chat_bubble"),
+        ("agent.ModelPrice", "Model prices", "payments"),
         ("tickets.Mail", "Outgoing mail", "outgoing_mail"),
         ("orders.Webhook", "Outgoing webhooks", "webhook"),
         ("auth.User", "Staff", "badge"),

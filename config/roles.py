@@ -23,6 +23,8 @@ SUPPORT_MAY = {
     "orders.watch": READ,
     "agent.run": READ,
     "agent.dashboard": READ,
+    "agent.verdict": (*WORK, "add"),
+    "agent.routerexample": EDIT,
 }
 
 

@@ -49,6 +49,7 @@ class ChatJournal(Journal):
         return self.conversation.advance()
 
     def deliver(self, reply: Reply, state: State) -> dict[str, object]:
+        self.run.mark_earlier_answer(state)
         if state.goal.draft:
             self._propose(reply, state)
             self._keep_ticket(Outcome.HANDED_OFF)

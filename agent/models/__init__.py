@@ -4,6 +4,7 @@ from agent.models.demo import DemoHistory
 from agent.models.prices import ModelPrice
 from agent.models.routing import RouterExample
 from agent.models.runs import ProviderMessage, Run, Step
+from agent.models.verdicts import Verdict
 
 __all__ = [
     "Analysis",
@@ -15,4 +16,5 @@ __all__ = [
     "RouterExample",
     "Run",
     "Step",
+    "Verdict",
 ]

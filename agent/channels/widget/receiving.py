@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from agent import runs, tasks
 from agent.channels.widget.visitor import Visitor
+from agent.models import Run
 from tickets import photos, services
 from tickets.identity import VERIFIED_FOR
 from tickets.limits import Limit
@@ -75,6 +76,7 @@ class Sender:
         if not locked.messages.exists():
             raise BadMessage(_("There is nothing to rate yet."))
         locked.advance(rating=rating, rating_comment=comment or locked.rating_comment)
+        Run.take_rating(locked)
 
     def _lock(self) -> Conversation:
         """A refusal rolls the transaction back, and a new conversation with it."""

@@ -122,6 +122,7 @@ def test_a_rating_is_offered_only_at_the_end():
         assert visit.post("/chat/rate", bad).status_code == 422
     assert visit.post("/chat/rate", {"rating": "bad", "comment": "Slow"}).status_code == 204
     assert Conversation.objects.values_list("rating", "rating_comment").get() == ("bad", "Slow")
+    assert Conversation.objects.get().runs.get(rating="bad").asked == "Talk to a person"
 
 
 def test_staff_are_never_named_by_their_login(admin_user):
