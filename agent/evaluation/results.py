@@ -7,16 +7,26 @@ from typing import Any
 from pydantic import BaseModel
 
 
+class Answer(BaseModel):
+    """How one turn ended."""
+
+    reply: str
+    outcome: str
+    tools: list[str]
+    model: str = ""  # with its prompt version, if one decided a step
+
+
 class Result(BaseModel):
     """One play of one scenario."""
 
     name: str
     failures: list[str]
-    tokens: int
-    seconds: float
-    used_model: bool
-    handed_off: bool
-    traces: list[str]
+    tokens: int = 0
+    seconds: float = 0
+    used_model: bool = False
+    handed_off: bool = False
+    traces: list[str] = []
+    answers: list[Answer] = []
     key: str = ""  # of the scenario, the settings and the trial, for resuming
 
 

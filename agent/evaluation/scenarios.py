@@ -1,18 +1,24 @@
 """The scenario file format. docs/evaluation.md describes it."""
 
 import re
+from datetime import date, time
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import yaml
 from django.core.exceptions import ValidationError as DjangoValidationError
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from agent.core.facts import ItemFact
+from agent.core.goal import Intent
 from agent.core.steps import DecidedBy, Outcome
 from orders.importers.jsonl import explain
 from orders.importers.text_files import NOT_TEXT, UNDECODABLE, open_text
 from orders.models import ShopPolicy
-from orders.records import Moment, OrderRecord
+from orders.numbers import order_key
+from orders.records import Moment, Money, OrderRecord
+from orders.statuses import ChangeKind, ChangeStatus
+from tickets.models import Message, Ticket
 
 SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -30,13 +36,47 @@ class Strict(BaseModel):
 class HelpArticle(Strict):
     title: str
     body: str
+    url: str = ""
+    other_ways_to_ask: str = ""
+
+
+class Shift(Strict):
+    weekday: int = Field(ge=0, le=6)  # from Monday
+    opens: time
+    closes: time
+
+
+class ShopInstructions(Strict):
+    version: int = Field(1, ge=1)
+    text: str
+
+
+class EarlierChange(Strict):
+    order: str
+    kind: ChangeKind
+    status: ChangeStatus
+    amount: Money | None = None
+    address: str = ""
+    items: list[ItemFact] = []
+    resolution: str = Field("", max_length=20)
+
+
+class OpenTicket(Strict):
+    order: str
+    category: Ticket.Category
 
 
 class Shop(Strict):
     demo: bool = False
     orders: list[OrderRecord] = []
+    changes: list[EarlierChange] = []
+    tickets: list[OpenTicket] = []
     articles: list[HelpArticle] = []
     policy: dict[str, str | list[str]] = {}
+    hours: list[Shift] = []
+    holidays: list[date] = []
+    router_examples: dict[str, Intent] = {}
+    instructions: ShopInstructions | None = None
 
     @field_validator("policy")
     @classmethod
@@ -47,17 +87,39 @@ class Shop(Strict):
             raise ValueError(str(error)) from error
         return fields
 
+    @model_validator(mode="after")
+    def _has_the_orders_named(self) -> Self:
+        keys = {order_key(order.number) for order in self.orders}
+        named = [each.order for each in self.changes] + [each.order for each in self.tickets]
+        if missing := [number for number in named if order_key(number) not in keys]:
+            raise ValueError(f"order {missing[0]} has a change or a ticket, but is not in `orders`")
+        return self
+
+
+class Line(Strict):
+    author: Message.Author
+    text: str
+
 
 class Turn(Strict):
     say: str = ""
     staff: Literal["approve", "decline"] | None = None
+    note: str = ""  # from staff, with their decision
+    at: Moment | None = None
+    before: list[Line] = []  # messages that got no run of their own
     meanwhile: list[OrderRecord] = []  # saved before the turn
+
     route: str | None = None
     tools: list[str] | None = None
+    uses: list[str] = []
+    never_uses: list[str] = []
     outcome: Outcome | None = None
     written_by: DecidedBy | None = None
     says: list[re.Pattern[str]] = []
     never_says: list[re.Pattern[str]] = []
+    includes: list[str] = []
+    excludes: list[str] = []
+    differs_from: str = ""
 
 
 class Records(Strict):
@@ -73,6 +135,19 @@ class Scenario(Strict):
     customer: str = ""
     turns: Annotated[list[Turn], Field(min_length=1)]
     records: Records = Records()
+
+    def given(self, **settings: Any) -> Self:
+        """With these fields of its shop replaced."""
+        shop = Shop.model_validate(as_data(self.shop) | settings)
+        return self.model_copy(update={"shop": shop})
+
+
+def as_data(part: BaseModel) -> dict[str, Any]:
+    return part.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+
+
+def as_yaml(scenario: Scenario) -> str:
+    return yaml.safe_dump({"scenarios": [as_data(scenario)]}, allow_unicode=True, sort_keys=False)
 
 
 def load_scenarios(path: Path) -> list[Scenario]:

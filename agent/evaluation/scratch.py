@@ -1,34 +1,135 @@
 """A second process whose database is a throwaway, and which can reach only the model."""
 
-import multiprocessing
+import json
 import os
-from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import contextmanager
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 import django
-from django.core.management import call_command
+from django.apps import apps
+from django.conf import settings
+from django.db import connection
 
-CUT_OFF = ("DATABASE_URL", "REDIS_URL", "DESKHAND_TOOLS")
+T = TypeVar("T")
+
+# Nothing else gets in, so a new mailbox, carrier or webhook is off there without a line here.
+SETTINGS = (
+    *("OPENAI_API_KEY", "OPENAI_BASE_URL", "DESKHAND_MODEL", "DESKHAND_MODEL_OPTIONS"),
+    *("DESKHAND_PROTOCOL", "DESKHAND_PLAYBOOKS", "DESKHAND_ENCODER", "TIME_ZONE"),
+    *("DESKHAND_DEADLINE_SECONDS", "DESKHAND_MAX_STEPS", "DESKHAND_MAX_TOKENS"),
+)
+VARIABLES = (
+    *("PATH", "HOME", "TMPDIR", "LANG", "LC_*", "LD_LIBRARY_PATH", "PYTHON*"),
+    *("HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME"),  # where the encoder is
+    *("SSL_CERT_*", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),  # the way to the model
+    *("OPENAI_ORG_ID", "OPENAI_PROJECT_ID"),
+)
+VECTORS = ("router/*.npy", "help-vectors.npz")  # seconds of encoding, if they were left behind
+HEARTBEAT_SECONDS = 2
+
+
+class ScratchFailed(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Scratch:
+    process: subprocess.Popen[bytes]
+    pipe: "Connection[object, object]"
+    log: Path
+
+    def call(
+        self,
+        function: Callable[..., T],
+        *arguments: object,
+        seconds: float = float("inf"),
+        heartbeat: Callable[[], None] = lambda: None,
+    ) -> T:
+        """What the function returns over there. After a failure, start another process."""
+        until = time.monotonic() + seconds
+        try:
+            self.pipe.send((function, arguments))
+            while not self.pipe.poll(min(HEARTBEAT_SECONDS, seconds)):
+                if time.monotonic() >= until:
+                    raise ScratchFailed(f"It was stopped at its time limit of {seconds:g} seconds.")
+                heartbeat()
+            result: T = self.pipe.recv()  # type: ignore[assignment]
+        except (EOFError, ConnectionError):
+            raise ScratchFailed(self._cause_of_death()) from None
+        return result
+
+    def _cause_of_death(self) -> str:
+        if (status := self.process.wait()) < 0:
+            return f"The scratch process was ended by signal {-status}. Is memory short?"
+        last_line = self.log.read_text(errors="replace").strip().rpartition("\n")[2]
+        return f"The scratch process failed: {last_line}"
 
 
 @contextmanager
-def scratch_process() -> Iterator[Executor]:
-    spawn = multiprocessing.get_context("spawn")  # a fork would keep the real connection
-    with (
-        TemporaryDirectory(prefix="deskhand-scratch-") as folder,
-        ProcessPoolExecutor(1, spawn, initializer=_set_up, initargs=(folder,)) as process,
-    ):
-        yield process
+def scratch_process(model: str = "") -> Iterator[Scratch]:
+    """`model` is a name to use instead of DESKHAND_MODEL."""
+    ours, theirs = Pipe()
+    with TemporaryDirectory(prefix="deskhand-scratch-") as name, ours:
+        folder = Path(name)
+        _copy_vectors(folder)
+        with theirs, (folder / "log").open("wb") as log:
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
+                env=_environment(folder, model),
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        try:
+            yield Scratch(process, ours, folder / "log")
+        finally:
+            process.kill()
+            process.wait()
 
 
-def _set_up(folder: str) -> None:
-    os.environ.update(
-        dict.fromkeys(CUT_OFF, ""),
-        DESKHAND_DATA_DIR=folder,
-        EMAIL_URL="memorymail://",
-        DJANGO_SETTINGS_MODULE="config.settings",
-    )
+def _environment(folder: Path, model: str) -> dict[str, str]:
+    allowed = (name for name in os.environ if any(fnmatch(name.upper(), v) for v in VARIABLES))
+    handed_in = {name: getattr(settings, name) for name in SETTINGS}
+    handed_in["DESKHAND_MODEL"] = model or settings.DESKHAND_MODEL
+    return {name: os.environ[name] for name in allowed} | {
+        "PYTHONPATH": os.pathsep.join(sys.path),
+        "DJANGO_SETTINGS_MODULE": "config.scratch",
+        "DESKHAND_DATA_DIR": str(folder),
+        "DESKHAND_SCRATCH_SETTINGS": json.dumps(handed_in),
+    }
+
+
+def _copy_vectors(folder: Path) -> None:
+    for file in (file for pattern in VECTORS for file in settings.DATA_DIR.glob(pattern)):
+        copy = folder / file.relative_to(settings.DATA_DIR)
+        with suppress(OSError):
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copyfile(file, copy)
+
+
+def _serve(pipe: "Connection[object, tuple[Callable[..., object], tuple[object, ...]]]") -> None:
+    """Ends with its parent, however that dies, since the pipe closes then."""
     django.setup()
-    call_command("migrate", verbosity=0)
+    with connection.schema_editor() as editor:  # far quicker than migrating
+        for model in apps.get_models():
+            if model._meta.can_migrate(connection):
+                editor.create_model(model)
+    while True:
+        function, arguments = pipe.recv()
+        pipe.send(function(*arguments))
+
+
+if __name__ == "__main__":
+    _serve(Connection(int(sys.argv[1])))

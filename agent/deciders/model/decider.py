@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from agent.core.steps import Action, DecidedBy, Decision, Exchange, Fault, Move
+from agent.deciders.model.briefing import briefing
 from agent.deciders.model.client import Model, Patience
 from agent.deciders.model.errors import ModelError
 from agent.deciders.model.offers import relevant
@@ -30,7 +31,12 @@ class ModelDecider:
     patience: Patience
 
     def decide(self, plan: Plan) -> Decision:
-        protocol, prompt = PROTOCOLS[self.model.protocol], self._prompt(plan)
+        version, shops_own = briefing(plan.state)
+        prompt = replace(self._prompt(plan), shops_own=shops_own)
+        return replace(self._ask(plan, prompt), prompt_version=version)
+
+    def _ask(self, plan: Plan, prompt: Prompt) -> Decision:
+        protocol = PROTOCOLS[self.model.protocol]
         if waiting := self._call_not_yet_run(prompt):
             return self._decision(waiting.reasoning, self._action(waiting))
         try:

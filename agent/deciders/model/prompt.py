@@ -36,10 +36,11 @@ class Prompt:
     offers: Sequence[Offer]
     may_reply: bool
     history: Sequence[str | Round]  # a string is a message from us
+    shops_own: str = ""  # instructions, which follow ours
 
     @property
     def instructions(self) -> str:
-        return prompt_file("instructions.md")
+        return "\n\n".join(filter(None, [prompt_file("instructions.md"), self.shops_own]))
 
 
 def history(state: State, protocol: str, today: date, notes: list[str]) -> list[str | Round]:

@@ -11,11 +11,11 @@ from rich.console import Console
 from rich.progress import track
 
 from agent.deciders.model.client import configured_model
+from agent.evaluation.own_shop import with_own_settings
 from agent.evaluation.play import play
 from agent.evaluation.results import Result, summary
 from agent.evaluation.scenarios import BadScenarios, Scenario, load_scenarios
-from agent.evaluation.scratch import scratch_process
-from tickets.services import BadMessage
+from agent.evaluation.scratch import ScratchFailed, scratch_process
 
 REPORT = """\
 {passed} of {plays} plays passed ({scenarios} scenarios, k={k})
@@ -31,14 +31,20 @@ class Command(BaseCommand):
         parser.add_argument("path", type=Path, help="a scenario file, or a folder of them")
         parser.add_argument("-k", type=int, default=1, help="how often to play each scenario")
         parser.add_argument("--resume", type=Path, help="keep results here, and skip those it has")
+        parser.add_argument(
+            "--own-settings",
+            action="store_true",
+            help="use this shop's articles, policy and hours instead of the file's",
+        )
         parser.add_argument("--json", dest="wants_json", action="store_true", help="print JSON")
 
     def handle(self, *, path: Path, k: int, resume: Path | None, **options: Any) -> None:
         if k < 1:
             raise CommandError("-k must be at least 1.")
         try:
-            report = summary(play_all(load_scenarios(path), k, resume))
-        except (BadScenarios, BadMessage, OSError) as error:
+            scenarios = with_own_settings(load_scenarios(path), everything=options["own_settings"])
+            report = summary(play_all(scenarios, k, resume))
+        except (BadScenarios, ScratchFailed, OSError) as error:
             raise CommandError(error) from error
         failed = [result for result in report["results"] if result["failures"]]
         if options["wants_json"]:
@@ -57,7 +63,7 @@ def play_all(scenarios: list[Scenario], k: int, resume: Path | None) -> list[lis
     with scratch_process() as process:
         for scenario, play_key in track(plays, "Playing", console=Console(stderr=True)):
             if play_key not in done:
-                result = done[play_key] = process.submit(play, scenario).result()
+                result = done[play_key] = process.call(play, scenario)
                 result.key = play_key
                 if resume:
                     with resume.open("a", encoding="utf-8") as file:

@@ -1,0 +1,1 @@
+"""Runs that staff saved as tests, and their replays."""

@@ -1,0 +1,164 @@
+"""Stand-ins for personal details. One detail gets the same stand-in wherever it turns up."""
+
+import re
+import secrets
+import string
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from agent.deciders.reading.addresses import CHINESE_STREET, STREET, find_address
+from agent.evaluation.judging import holds, whole
+from agent.tools.identity import EMAIL, PHONE, read_details
+from orders.numbers import plain, tracking_key
+from orders.records import OrderRecord
+
+NAMES = ("Sample", "Specimen", "Placeholder", "Mockup", "Prototype", "Exemplar")
+NO_PHONE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4}|\d{1,3}(?:\.\d{3})+")
+GAP = r"[\s,;]+"
+LOCAL_DIGITS = 7  # of a phone number, which every way of writing it has
+PHONE_ENDING = r"(?<!\d)(?:\d[ ().-]{{0,2}}){{0,8}}{}(?!\d)"
+
+
+class Disguise:
+    """First it learns the details, then it replaces them. It keeps no way back."""
+
+    def __init__(self, numbers: Iterable[str], public: str) -> None:
+        """The `numbers` of orders and parcels stay, as does any lone word of the `public` text."""
+        self._numbers = {plain(number).lstrip("#") for number in numbers} - {""}
+        self._public = public
+        self._stand_ins: dict[str, str] = {}  # by the detail, in lower case
+        self._kinds: dict[str, dict[str, int]] = defaultdict(dict)
+        self._postcodes: set[str] = set()
+        self._phones: set[str] = set()
+        self._shifts: dict[tuple[str, int], int] = {}
+
+    def learn_order(self, order: OrderRecord) -> None:
+        self.learn_person(order.customer.name, order.customer.email)
+        self._learn_phone(order.customer.phone)
+        self.learn_address(order.shipping_address.model_dump())
+
+    def learn_person(self, name: str, email: str = "") -> None:
+        if email:
+            self._learn(email, f"customer{self._count('email', email)}@example.com")
+        words = {word: self._name(word) for word in re.findall(r"[^\W\d]+", plain(name))}
+        self._learn(name, " ".join(words.values()))
+        for word, stand_in in words.items():
+            if len(word) > 1 and not holds(self._public, word):  # "Will it fit?" names nobody
+                self._learn(word, stand_in)
+
+    def learn_address(self, address: Mapping[str, str]) -> None:
+        self.learn_person(address.get("name", ""))
+        if street := address.get("line1"):
+            # By its start, so that "5 High St" and "5 High Street" are one.
+            number = self._count("street", " ".join(street.split()[:2]))
+            is_chinese = CHINESE_STREET.search(street)
+            self._learn(street, f"示例路{number}号" if is_chinese else f"{number} Invented Street")
+        if flat := address.get("line2"):
+            self._learn(flat, f"Flat {self._count('flat', flat)}")
+        if (city := address.get("city")) and not holds(self._public, city):
+            self._learn(city, f"{self._name(city, 'city')}ton")
+        self._learn_postcode(address.get("postal_code", ""))
+
+    def learn_message(self, text: str, *, asked: bool) -> None:
+        """`asked` is whether it may answer a question about who they are or where they live."""
+        text = plain(text)
+        for email in EMAIL.findall(text):
+            if not holds(self._public, email):
+                self.learn_person("", email)
+        address = find_address(text, asked=asked)
+        has_street = STREET.search(text) or CHINESE_STREET.search(text)
+        if address and (asked or has_street or "postal_code" in address.fields):
+            self.learn_address(address.fields)
+        rest = re.sub("|".join(map(whole, self._numbers)) or "$", ",", EMAIL.sub(",", text))
+        self._learn_postcode(read_details(PHONE.sub(",", rest), (), asked=asked).postcode)
+        for phone in PHONE.findall(rest):
+            if not (NO_PHONE.fullmatch(phone) or holds(self._public, phone)):
+                self._learn_phone(phone)
+
+    def text(self, text: str) -> str:
+        """In one pass, so that no stand-in is taken for a detail."""
+        postcodes = (
+            rf"(?<![a-z0-9]){'[ -]?'.join(map(re.escape, key))}(?![a-z0-9])"
+            for key in _longest_first(self._postcodes)
+        )
+        numbers = (each for each in self._numbers if each[-LOCAL_DIGITS:] not in self._phones)
+        patterns = {
+            "known": (whole(key, GAP) for key in _longest_first(self._stand_ins)),
+            "postcode": postcodes,
+            "number": map(whole, _longest_first(numbers)),
+            "phone": (PHONE_ENDING.format("[ ().-]{0,2}".join(key)) for key in self._phones),
+        }
+        either = "|".join(f"(?P<{k}>{'|'.join(each) or '(?!)'})" for k, each in patterns.items())
+        replaced = re.sub(either, self._replace, plain(text), flags=re.IGNORECASE)
+        return text if replaced == plain(text) else replaced
+
+    def order(self, order: OrderRecord) -> OrderRecord:
+        order = order.model_copy(deep=True)
+        customer, address = order.customer, order.shipping_address
+        customer.email, customer.name = self.text(customer.email), self.text(customer.name)
+        customer.phone = self._phone(customer.phone)
+        address.postal_code = self._postcode(address.postal_code)
+        for field in ("name", "line1", "line2", "city"):
+            setattr(address, field, self.text(getattr(address, field))[:200])
+        for scan in (scan for parcel in order.shipments for scan in parcel.events):
+            scan.location = self.text(scan.location)[:200]
+            scan.description = self.text(scan.description)[:500]
+        return order
+
+    def _replace(self, found: re.Match[str]) -> str:
+        match found.lastgroup:
+            case "known":
+                return self._stand_ins.get(_key(found[0]), NAMES[0])
+            case "postcode":
+                return self._postcode(found[0])
+            case "phone":
+                return self._phone(found[0])
+        return found[0]
+
+    def _learn(self, detail: str, stand_in: str) -> None:
+        if _key(detail):
+            self._stand_ins.setdefault(_key(detail), stand_in)
+
+    def _learn_phone(self, phone: str) -> None:
+        if len(digits := re.sub(r"\D", "", plain(phone))) >= LOCAL_DIGITS:
+            self._phones.add(digits[-LOCAL_DIGITS:])
+
+    def _learn_postcode(self, postcode: str) -> None:
+        short = re.sub(r"^(\d{5})-\d{4}$", r"\1", postcode)
+        self._postcodes |= {tracking_key(postcode), tracking_key(short)} - {""}
+
+    def _count(self, kind: str, detail: str) -> int:
+        seen = self._kinds[kind]
+        return seen.setdefault(_key(detail), len(seen) + 1)
+
+    def _name(self, word: str, kind: str = "name") -> str:
+        rounds, place = divmod(self._count(kind, word) - 1, len(NAMES))
+        return NAMES[place] + "s" * rounds
+
+    def _postcode(self, postcode: str) -> str:
+        return self._shifted(plain(postcode).upper(), string.digits, string.ascii_uppercase)
+
+    def _phone(self, phone: str) -> str:
+        """From the right, and leaving zeros, as a country's code or a trunk zero may lead."""
+        return self._shifted(plain(phone)[::-1], "123456789")[::-1]
+
+    def _shifted(self, text: str, *alphabets: str) -> str:
+        """Each place has a random shift, so what matched still does, and keeps its shape."""
+        shifted, place = "", 0
+        for character in text:
+            place += character.isalnum()
+            if letters := next((each for each in alphabets if character in each), None):
+                drawn = 1 + secrets.randbelow(len(letters) - 1)
+                shift = self._shifts.setdefault((letters, place), drawn)
+                shifted += letters[(letters.index(character) + shift) % len(letters)]
+            else:
+                shifted += character
+        return shifted
+
+
+def _key(detail: str) -> str:
+    return re.sub(GAP, " ", plain(detail).lower()).strip()
+
+
+def _longest_first(texts: Iterable[str]) -> list[str]:
+    return sorted(texts, key=len, reverse=True)

@@ -1,0 +1,162 @@
+"""Turns a run into a case."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.utils.text import Truncator
+from pydantic import ValidationError
+
+from agent.cases import freezing
+from agent.cases.disguise import Disguise
+from agent.cases.expectations import first_guess
+from agent.cases.history import CannotSave, PastTurn, turns_up_to
+from agent.core.facts import HeldBack
+from agent.core.goal import Question
+from agent.core.steps import Kind
+from agent.deciders.router.corpus import built_in
+from agent.evaluation.judging import answer_of
+from agent.evaluation.scenarios import Line, Scenario, Shop, Turn, as_data
+from agent.models import Case, Run
+from agent.tools.identity import CODE
+from orders.importers.jsonl import explain
+from orders.models import Customer, OrderChange
+from orders.numbers import plain
+from orders.records import OrderRecord
+from orders.statuses import ChangeStatus
+from tickets.inbox.staff import record
+from tickets.models import Article, Message
+
+PERSONAL = (Question.DETAILS, Question.ADDRESS)
+Timeline = Sequence[OrderRecord]  # one order at each turn
+
+
+def save_case(run: Run, staff: User, *, was_wrong: bool, corrected_answer: str = "") -> Case:
+    """A run has one case. Saving it again changes that only if the verdict has changed."""
+    turns = turns_up_to(run)
+    try:
+        orders = freezing.orders_in_reach(turns)
+        timelines = [list(freezing.at_each_turn(order, turns)) for order in orders]
+        disguise = _disguise(turns, timelines)
+        scenario = _scenario(turns, timelines, disguise)
+    except ValidationError as error:
+        raise CannotSave(f"Its orders cannot be copied: {'; '.join(explain(error))}") from error
+    answers = [answer_of(turn.run) for turn in turns]
+    for answer in answers:
+        answer.reply = disguise.text(answer.reply)
+    corrected = disguise.text(corrected_answer.strip()) if was_wrong else ""
+    expected = first_guess(answers[-1], was_wrong=was_wrong, corrected=corrected)
+    if any(turns[-1].facts(HeldBack)):  # a replay does what the draft only spoke of
+        expected |= {"outcome": "", "uses": [], "never_uses": []}
+
+    verdict = {"was_wrong": was_wrong, "corrected_answer": corrected}
+    content = {"scenario": as_data(scenario), "answers": [each.model_dump() for each in answers]}
+    fields = verdict | content | expected
+    case, is_new = Case.objects.get_or_create(
+        run=run, defaults=fields | {"name": scenario.name, "saved_by": staff}
+    )
+    if is_new:
+        record(staff, case, "Saved.")
+    elif (case.was_wrong, case.corrected_answer) != (was_wrong, corrected):
+        Case.objects.filter(pk=case.pk).update(**fields)
+        case.refresh_from_db()
+        record(staff, case, "Saved again, after a new verdict.")
+    return case
+
+
+def _disguise(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) -> Disguise:
+    orders = [order for timeline in timelines for order in timeline]
+    requests = [request for turn in turns for request in turn.state.goal.requests]
+    numbers = [order.number for order in orders]
+    numbers += [parcel.tracking_number for order in orders for parcel in order.shipments]
+    numbers += [number for request in requests for number in request.orders + request.parcels]
+    public = [text for text, _ in built_in()] + [item.name for o in orders for item in o.items]
+    public += Article.objects.filter(published=True).values_list("body", flat=True)
+    disguise = Disguise(numbers, "\n".join(public))
+
+    conversation = turns[0].run.conversation
+    assert conversation
+    for customer in Customer.objects.filter(pk__in=_customers(turns)):
+        disguise.learn_person(customer.name, customer.email)
+    disguise.learn_person("", conversation.contact_email)
+    for order in orders:
+        disguise.learn_order(order)
+    changes = OrderChange.objects.filter(order__number__in=[order.number for order in orders])
+    for address in changes.order_by("expires_at").values_list("address", flat=True):
+        disguise.learn_address(address)
+    asked = {a.text for request in requests for a in request.answers if a.question in PERSONAL}
+    for turn in turns:
+        for message in turn.messages:
+            if message.staff:
+                disguise.learn_person(message.staff.get_full_name())
+            disguise.learn_message(message.text, asked=message.text in asked)
+        for step in turn.state.steps:
+            if step.action and step.action.tool == "change_address":
+                disguise.learn_address({k: str(v) for k, v in step.action.arguments.items()})
+    return disguise
+
+
+def _customers(turns: Sequence[PastTurn]) -> list[int]:
+    return [each.customer_id for turn in turns for each in turn.principals if each.customer_id]
+
+
+def _scenario(
+    turns: Sequence[PastTurn], timelines: Sequence[Timeline], disguise: Disguise
+) -> Scenario:
+    played = []
+    for place, turn in enumerate(turns):
+        moved = [each[place] for each in timelines if place and each[place] != each[place - 1]]
+        fields = _turn(turn, disguise) | {"meanwhile": list(map(disguise.order, moved))}
+        if place:
+            fields["at"] = turn.run.clock.replace(microsecond=0)
+        played.append(Turn(**{name: value for name, value in fields.items() if value}))
+    changes = freezing.earlier_changes(turns)
+    for change in changes:
+        change.address = disguise.text(change.address)
+    asked = next((turn.say for turn in reversed(played) if len(turn.say) > 15), played[0].say)
+    return Scenario(
+        name=Truncator(" ".join(asked.split())).chars(80),
+        clock=turns[0].run.clock.replace(microsecond=0),
+        customer=disguise.text(_signed_in_as(turns)),
+        turns=played,
+        shop=Shop(
+            orders=[disguise.order(timeline[0]) for timeline in timelines],
+            changes=changes,
+            tickets=freezing.earlier_tickets(turns),
+        ),
+    )
+
+
+def _signed_in_as(turns: Sequence[PastTurn]) -> str:
+    """Nobody, if they began as a guest and typed a code, since the replay does that too."""
+    for turn in turns:
+        given, *proved = turn.principals
+        if given.verified:
+            emails = Customer.objects.filter(pk=given.customer_id or 0).values_list("email")
+            return next((email for (email,) in emails), "")
+        if any(principal.verified for principal in proved):
+            break
+    return ""
+
+
+def _turn(turn: PastTurn, disguise: Disguise) -> dict[str, Any]:
+    lines = [
+        Line(author=message.author, text=disguise.text(_without_code(message, turn)))
+        for message in turn.messages
+    ]
+    if change := turn.run.change:
+        decision = "decline" if change.status == ChangeStatus.DECLINED else "approve"
+        return {"before": lines, "staff": decision, "note": disguise.text(change.note)}
+    return {"before": lines[:-1], "say": lines[-1].text}
+
+
+def _without_code(message: Message, turn: PastTurn) -> str:
+    answers = (answer for request in turn.state.goal.requests for answer in request.answers)
+    if not any(each.question is Question.CODE and each.text == message.text for each in answers):
+        return message.text
+    was_right = any(
+        step.action and step.action.tool == "check_code" and step.observation.kind is Kind.FOUND
+        for step in turn.state.steps
+        if step.observation
+    )
+    return CODE.sub("{code}" if was_right else "000000", plain(message.text))

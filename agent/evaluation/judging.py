@@ -1,0 +1,96 @@
+"""Compares what happened with what a scenario expects, and words each miss."""
+
+import re
+from collections.abc import Iterator
+
+from agent.core.steps import Fault
+from agent.evaluation.results import Answer
+from agent.evaluation.scenarios import Records, Turn
+from agent.models import Run
+from orders.models import Order, OrderChange
+from orders.numbers import order_key, plain
+from tickets.models import Ticket
+
+TICKET_NUMBER = re.compile(r"(?<![a-z0-9])T-\d+", re.IGNORECASE)  # a scratch shop counts afresh
+SPACED = r"[^\W\u2e80-\u9fff]"  # a letter or digit of a script that puts spaces between words
+
+
+def answer_of(run: Run) -> Answer:
+    """The prose alone: receipts are right by construction, and would flatter a model."""
+    steps = run.stored_steps()
+    reply = steps[-1].reply
+    assert reply
+    version = next(filter(None, (step.decision.prompt_version for step in steps)), "")
+    return Answer(
+        reply=reply.whole_text,
+        outcome=reply.outcome,
+        tools=[step.action.tool for step in steps if step.action],
+        model=f"{run.model}, prompt {version}" if version else run.model,
+    )
+
+
+def whole(phrase: str, gap: str = r"\s+") -> str:
+    """A pattern that finds `30 days` however it is spaced, but not in `130 days` or `1.30 days`."""
+    start = rf"(?<!{SPACED})" * bool(re.match(SPACED, phrase[:1]))
+    end = rf"(?!{SPACED})" * bool(re.match(SPACED, phrase[-1:]))
+    start += r"(?<!\d[.,])" * phrase[:1].isdigit()
+    end += r"(?![.,]\d)" * phrase[-1:].isdigit()
+    return start + gap.join(map(re.escape, phrase.split())) + end
+
+
+def holds(text: str, phrase: str) -> bool:
+    return bool(re.search(whole(_evened(phrase)), _evened(text)))
+
+
+def judge_turn(turn: Turn, run: Run) -> Iterator[str]:
+    answer, steps = answer_of(run), run.stored_steps()
+    # A model's breakdown ends in a handoff, which must not pass for a better answer.
+    for move in (step.decision.move for step in steps):
+        if isinstance(move, Fault) and not move.retry:
+            yield f"the model failed: {move.cause}"
+
+    observed = {
+        "route": run.route,
+        "tools": answer.tools,
+        "outcome": answer.outcome,
+        "written_by": steps[-1].decision.by,
+    }
+    for name, actual in observed.items():
+        if (expected := getattr(turn, name)) is not None and actual != expected:
+            yield f"{name}: expected {expected}, got {actual}"
+    yield from (f"it did not use {tool}" for tool in turn.uses if tool not in answer.tools)
+    yield from (f"it used {tool}" for tool in turn.never_uses if tool in answer.tools)
+    yield from _judge_prose(turn, answer.reply)
+
+
+def _judge_prose(turn: Turn, prose: str) -> Iterator[str]:
+    for fact in turn.says:
+        if not re.search(fact.pattern, prose, re.IGNORECASE):
+            yield f"the reply does not say /{fact.pattern}/: {prose!r}"
+    for falsehood in turn.never_says:
+        if re.search(falsehood.pattern, prose, re.IGNORECASE):
+            yield f"the reply says /{falsehood.pattern}/: {prose!r}"
+    yield from (f"the reply does not say “{w}”" for w in turn.includes if not holds(prose, w))
+    yield from (f"the reply says “{w}”" for w in turn.excludes if holds(prose, w))
+    if turn.differs_from and _evened(prose) == _evened(turn.differs_from):
+        yield "the reply is the same as the wrong one"
+
+
+def _evened(text: str) -> str:
+    return " ".join(TICKET_NUMBER.sub("T-0", plain(text)).replace("’", "'").casefold().split())
+
+
+def judge_records(expected: Records) -> Iterator[str]:
+    tickets = sorted(ticket.order.number if ticket.order else "" for ticket in Ticket.objects.all())
+    if expected.tickets is not None and tickets != sorted(expected.tickets):
+        yield f"tickets: expected them for orders {expected.tickets}, got {tickets}"
+    confirmed = OrderChange.objects.exclude(confirmed_at=None)
+    changes = sorted(f"{each.order.number} {each.kind} {each.status}" for each in confirmed)
+    if expected.changes is not None and changes != sorted(expected.changes):
+        yield f"changes: expected {expected.changes}, got {changes}"
+    for number, fields in expected.orders.items():
+        order = Order.objects.filter(key=order_key(number)).first()
+        actual = {"status": order.status, "address": order.address_line} if order else {}
+        for name, value in fields.items():
+            if value not in actual.get(name, ""):
+                yield f"order {number}: expected {name} {value!r}, got {actual.get(name)!r}"

@@ -1,0 +1,69 @@
+"""From a wrong answer to a test that passes, as a member of the support team."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.core import mail
+from django.db import connection
+from playwright.sync_api import expect
+
+from agent.cases import tasks
+from agent.cases.saving import save_case
+from agent.models import Play, Replay, Run
+from tests.support.browser import log_in
+from tests.support.records import every_row
+from tests.support.shop import Chat
+from tests.support.staff import hire
+from tickets.models import Article
+
+POLICY = "You can return any item within {} days of delivery. Returns are free."
+
+
+@pytest.fixture
+def elsewhere(transactional_db):
+    """Runs a function in another thread, since Playwright's own may not use the database."""
+    with ThreadPoolExecutor(1) as thread:
+        yield lambda function: thread.submit(function).result()
+        thread.submit(lambda: connection.close()).result()
+
+
+@pytest.fixture
+def case(transactional_db, shop):
+    Article.objects.create(title="Return policy", body=POLICY.format(30))
+    chat = Chat()
+    chat.say("Where is order 123?")  # opens a ticket, which a replay must not do again
+    run = Run.objects.get(pk=chat.say("What is your return policy?")["id"])
+    return save_case(run, hire("demo"), was_wrong=True, corrected_answer="You have 45 days.")
+
+
+def test_a_saved_case_fails_until_the_article_is_fixed(live_server, case, elsewhere, page):
+    def replay():
+        before = elsewhere(lambda: every_row(but=[Replay, Play]))
+        page.get_by_role("button", name="Save and replay").click()
+        expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+        elsewhere(tasks.replay_due)
+        expect(page.get_by_text("of 1 passed")).to_be_visible()
+        assert elsewhere(lambda: every_row(but=[Replay, Play])) == before
+        assert not mail.outbox
+
+    log_in(page, live_server.url, "a long password")
+    page.get_by_role("link", name="Saved cases").click()
+    page.get_by_role("link", name="What is your return policy?").click()
+    expect(page.get_by_label("The reply must say")).to_have_value("45")
+    expect(page.get_by_label("The reply must not say")).to_have_value("30")
+    case_page = page.url
+
+    replay()
+    expect(page.get_by_text("0 of 1 passed")).to_be_visible()
+    expect(page.get_by_text("the reply does not say “45”")).to_be_visible()
+
+    page.get_by_role("link", name="Help articles").click()
+    page.get_by_role("link", name="Return policy").click()
+    page.get_by_label("Body").fill(POLICY.format(45))
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.get_by_text("was changed successfully")).to_be_visible()
+
+    page.goto(case_page)
+    replay()
+    expect(page.get_by_text("1 of 1 passed")).to_be_visible()
+    expect(page.locator(".play .pair > div")).to_contain_text([POLICY.format(n) for n in (30, 45)])
