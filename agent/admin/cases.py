@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from django.utils.html import format_html
 from unfold.admin import ModelAdmin
@@ -29,7 +29,6 @@ class CaseAdmin(ModelAdmin):
         return [
             path("save/<uuid:run_id>/", guarded(views.save), name="agent_case_save"),
             path("replay/", guarded(views.replay_all), name="agent_case_replay"),
-            path("<int:pk>/change/", guarded(views.case_page)),
             path("<int:pk>/download/", guarded(views.download), name="agent_case_download"),
             *super().get_urls(),
         ]
@@ -38,6 +37,9 @@ class CaseAdmin(ModelAdmin):
         played = Play.objects.filter(case=OuterRef("pk")).exclude(passed=None).order_by("-pk")
         cases = Case.objects.defer("scenario", "answers")
         return cases.annotate(passed=Subquery(played.values("passed")[:1]))
+
+    def change_view(self, request: HttpRequest, object_id: str, *_: object) -> HttpResponse:
+        return views.case_page(request, _number(object_id))
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         return super().changelist_view(request, {"replay_form": views.replay_form()})
@@ -67,7 +69,6 @@ class ReplayAdmin(ReadOnlyAdmin):
     def get_urls(self) -> list[URLPattern]:
         guarded = self.admin_site.admin_view
         return [
-            path("<int:pk>/change/", guarded(views.replay_page)),
             path("<int:pk>/stop/", guarded(views.stop), name="agent_replay_stop"),
             *super().get_urls(),
         ]
@@ -76,7 +77,16 @@ class ReplayAdmin(ReadOnlyAdmin):
         passed = Count("plays", filter=Q(plays__passed=True))
         return Replay.objects.annotate(total=Count("plays"), passed=passed)
 
+    def change_view(self, request: HttpRequest, object_id: str, *_: object) -> HttpResponse:
+        return views.replay_page(request, _number(object_id))
+
     def result(self, replay: Any) -> str:
         if replay.done_at:
             return f"{replay.passed} of {replay.total} passed"
         return "Under way" if replay.due_at else "Stopped"
+
+
+def _number(object_id: str) -> int:
+    if not object_id.isdecimal():
+        raise Http404
+    return int(object_id)

@@ -5,9 +5,10 @@ import secrets
 import string
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 from agent.deciders.reading.addresses import CHINESE_STREET, STREET, find_address
-from agent.evaluation.judging import holds, whole
+from agent.evaluation.judging import whole
 from agent.tools.identity import EMAIL, PHONE, read_details
 from orders.numbers import plain, tracking_key
 from orders.records import OrderRecord
@@ -25,7 +26,8 @@ class Disguise:
     def __init__(self, numbers: Iterable[str], public: str) -> None:
         """The `numbers` of orders and parcels stay, as does any lone word of the `public` text."""
         self._numbers = {plain(number).lstrip("#") for number in numbers} - {""}
-        self._public = public
+        public = _key(public)
+        self._is_public = cache(lambda detail: re.search(whole(_key(detail), GAP), public))
         self._stand_ins: dict[str, str] = {}  # by the detail, in lower case
         self._kinds: dict[str, dict[str, int]] = defaultdict(dict)
         self._postcodes: set[str] = set()
@@ -43,7 +45,7 @@ class Disguise:
         words = {word: self._name(word) for word in re.findall(r"[^\W\d]+", plain(name))}
         self._learn(name, " ".join(words.values()))
         for word, stand_in in words.items():
-            if len(word) > 1 and not holds(self._public, word):  # "Will it fit?" names nobody
+            if len(word) > 1 and not self._is_public(word):  # "Will it fit?" names nobody
                 self._learn(word, stand_in)
 
     def learn_address(self, address: Mapping[str, str]) -> None:
@@ -55,7 +57,7 @@ class Disguise:
             self._learn(street, f"示例路{number}号" if is_chinese else f"{number} Invented Street")
         if flat := address.get("line2"):
             self._learn(flat, f"Flat {self._count('flat', flat)}")
-        if (city := address.get("city")) and not holds(self._public, city):
+        if (city := address.get("city")) and not self._is_public(city):
             self._learn(city, f"{self._name(city, 'city')}ton")
         self._learn_postcode(address.get("postal_code", ""))
 
@@ -63,29 +65,27 @@ class Disguise:
         """`asked` is whether it may answer a question about who they are or where they live."""
         text = plain(text)
         for email in EMAIL.findall(text):
-            if not holds(self._public, email):
+            if not self._is_public(email):
                 self.learn_person("", email)
         address = find_address(text, asked=asked)
         has_street = STREET.search(text) or CHINESE_STREET.search(text)
         if address and (asked or has_street or "postal_code" in address.fields):
             self.learn_address(address.fields)
-        rest = re.sub("|".join(map(whole, self._numbers)) or "$", ",", EMAIL.sub(",", text))
+        rest = re.sub(
+            "|".join(map(_number, self._numbers)) or "$", ",", EMAIL.sub(",", text), flags=re.I
+        )
         self._learn_postcode(read_details(PHONE.sub(",", rest), (), asked=asked).postcode)
         for phone in PHONE.findall(rest):
-            if not (NO_PHONE.fullmatch(phone) or holds(self._public, phone)):
+            if not (NO_PHONE.fullmatch(phone) or self._is_public(phone)):
                 self._learn_phone(phone)
 
     def text(self, text: str) -> str:
         """In one pass, so that no stand-in is taken for a detail."""
-        postcodes = (
-            rf"(?<![a-z0-9]){'[ -]?'.join(map(re.escape, key))}(?![a-z0-9])"
-            for key in _longest_first(self._postcodes)
-        )
         numbers = (each for each in self._numbers if each[-LOCAL_DIGITS:] not in self._phones)
         patterns = {
             "known": (whole(key, GAP) for key in _longest_first(self._stand_ins)),
-            "postcode": postcodes,
-            "number": map(whole, _longest_first(numbers)),
+            "postcode": map(_in_any_groups, _longest_first(self._postcodes)),
+            "number": map(_number, _longest_first(numbers)),
             "phone": (PHONE_ENDING.format("[ ().-]{0,2}".join(key)) for key in self._phones),
         }
         either = "|".join(f"(?P<{k}>{'|'.join(each) or '(?!)'})" for k, each in patterns.items())
@@ -158,6 +158,16 @@ class Disguise:
 
 def _key(detail: str) -> str:
     return re.sub(GAP, " ", plain(detail).lower()).strip()
+
+
+def _in_any_groups(key: str) -> str:
+    return rf"(?<![a-z0-9]){'[ ./_-]?'.join(map(re.escape, key))}(?![a-z0-9])"
+
+
+def _number(number: str) -> str:
+    """Carriers print long ones in groups."""
+    key = tracking_key(number)
+    return _in_any_groups(key) if len(key) > LOCAL_DIGITS else whole(number)
 
 
 def _longest_first(texts: Iterable[str]) -> list[str]:

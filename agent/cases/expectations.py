@@ -11,7 +11,7 @@ from agent.evaluation.judging import SPACED, TICKET_NUMBER, holds
 from agent.evaluation.results import Answer
 from agent.evaluation.scenarios import Scenario
 from agent.models import Case
-from agent.tools.registry import TOOLSETS
+from agent.tools.registry import TOOLSETS, toolset
 from orders.numbers import plain
 
 TOOLS = {tool.name: tool for tool in TOOLSETS["customer"] if not tool.hidden}
@@ -58,6 +58,13 @@ def scenario_of(case: Case, **settings: Any) -> Scenario:
     turns = [*earlier, last | {name: value for name, value in expected.items() if value}]
     scenario = Scenario.model_validate(case.scenario | {"name": case.name, "turns": turns})
     return scenario.given(**settings)
+
+
+def missing_tools(case: Case) -> list[str]:
+    """The shop's own, which its runs used and a replay goes without."""
+    used = {tool for answer in case.answers for tool in answer["tools"]}
+    ours = {tool.name for tool in TOOLSETS["customer"]}
+    return sorted(used & toolset("customer").keys() - ours)
 
 
 def phrases(lines: str) -> list[str]:

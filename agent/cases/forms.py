@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django import forms
 from django.conf import settings
@@ -18,8 +18,6 @@ OUTCOMES = {
 }
 EXPECTATIONS = ("outcome", "uses", "never_uses", "includes", "excludes", "must_differ")
 
-CaseModelForm = forms.ModelForm[Case] if TYPE_CHECKING else forms.ModelForm
-
 
 def _tools(label: str) -> forms.MultipleChoiceField:
     return forms.MultipleChoiceField(
@@ -30,7 +28,7 @@ def _tools(label: str) -> forms.MultipleChoiceField:
     )
 
 
-class CaseForm(CaseModelForm):
+class CaseForm(forms.ModelForm):  # type: ignore[type-arg]  # not generic at run time
     outcome = forms.ChoiceField(label="The turn must end", choices=OUTCOMES, required=False)
     uses = _tools("The agent must")
     never_uses = _tools("The agent must not")

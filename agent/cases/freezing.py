@@ -52,7 +52,10 @@ def at_each_turn(order: Order, turns: Sequence[PastTurn]) -> Iterator[OrderRecor
     sightings = [_sightings(order, turn) for turn in turns]
     known = {key: fact for seen in reversed(sightings) for key, fact in seen.items()}
     start = turns[0].run.clock
-    for seen in sightings:
+    for turn, seen in zip(turns, sightings, strict=True):
+        stopped = (each for each in turn.facts(ChangeFact) if each.status is ChangeStatus.STOPPED)
+        if any(order_key(change.order) == order.key for change in stopped):
+            known, start = {}, turn.run.clock  # it had moved on, though no step saw to where
         known |= seen
         yield _as_seen(_rewound(order, start), order, known)
 

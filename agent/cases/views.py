@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from agent.cases import replaying, tasks
-from agent.cases.expectations import scenario_of
+from agent.cases.expectations import missing_tools, scenario_of
 from agent.cases.forms import CaseForm, ReplayForm
 from agent.cases.history import CannotSave
 from agent.cases.saving import save_case
@@ -63,6 +63,7 @@ def case_page(request: HttpRequest, pk: int) -> HttpResponse:
         "cases/case.html",
         case,
         form=form,
+        missing_tools=missing_tools(case),
         replay_form=replay_form(),
         turns=list(zip(case.scenario["turns"], case.answers, strict=True)),
         plays=case.plays.select_related("replay").defer("result").order_by("-pk")[:5],

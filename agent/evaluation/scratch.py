@@ -1,5 +1,6 @@
 """A second process whose database is a throwaway, and which can reach only the model."""
 
+import gc
 import json
 import os
 import shutil
@@ -14,7 +15,7 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import django
 from django.apps import apps
@@ -58,13 +59,18 @@ class Scratch:
     ) -> T:
         """What the function returns over there. After a failure, start another process."""
         until = time.monotonic() + seconds
-        try:
-            self.pipe.send((function, arguments))
+
+        def receive() -> Any:
             while not self.pipe.poll(min(HEARTBEAT_SECONDS, seconds)):
                 if time.monotonic() >= until:
                     raise ScratchFailed(f"It was stopped at its time limit of {seconds:g} seconds.")
                 heartbeat()
-            result: T = self.pipe.recv()  # type: ignore[assignment]
+            return self.pipe.recv()
+
+        try:
+            receive()  # until it listens, a large message would block us past any limit
+            self.pipe.send((function, arguments))
+            result: T = receive()
         except (EOFError, ConnectionError):
             raise ScratchFailed(self._cause_of_death()) from None
         return result
@@ -121,12 +127,16 @@ def _copy_vectors(folder: Path) -> None:
 
 def _serve(pipe: "Connection[object, tuple[Callable[..., object], tuple[object, ...]]]") -> None:
     """Ends with its parent, however that dies, since the pipe closes then."""
+    gc.disable()  # imports make much that lasts, and little garbage
     django.setup()
     with connection.schema_editor() as editor:  # far quicker than migrating
         for model in apps.get_models():
             if model._meta.can_migrate(connection):
                 editor.create_model(model)
+    gc.freeze()
+    gc.enable()
     while True:
+        pipe.send("listening")
         function, arguments = pipe.recv()
         pipe.send(function(*arguments))
 

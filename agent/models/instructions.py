@@ -1,4 +1,4 @@
-from typing import Any, Self
+from typing import Any
 
 from django.conf import settings
 from django.core.validators import MaxLengthValidator
@@ -36,8 +36,9 @@ class Instructions(models.Model):
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         """Traces name a version, so it is never overwritten."""
-        super().save(*args, **kwargs | {"force_insert": True})
+        kwargs["force_insert"] = True
+        super().save(*args, **kwargs)
 
     @classmethod
-    def in_use(cls) -> Self | None:
+    def in_use(cls) -> "Instructions | None":
         return cls._default_manager.filter(is_trial=False).first()

@@ -46,7 +46,7 @@ def test_a_saved_case_fails_until_the_article_is_fixed(live_server, case, elsewh
         assert elsewhere(lambda: every_row(but=[Replay, Play])) == before
         assert not mail.outbox
 
-    log_in(page, live_server.url, "a long password")
+    log_in(page, f"http://127.0.0.1:{live_server.thread.port}", "a long password")
     page.get_by_role("link", name="Saved cases").click()
     page.get_by_role("link", name="What is your return policy?").click()
     expect(page.get_by_label("The reply must say")).to_have_value("45")

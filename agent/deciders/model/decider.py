@@ -1,10 +1,11 @@
 """Asks the model which action is next."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 
-from agent.core.steps import Action, DecidedBy, Decision, Exchange, Fault, Move
+from agent.core.steps import Action, DecidedBy, Decision, Exchange, Fault, Move, Reply
 from agent.deciders.model.briefing import briefing
 from agent.deciders.model.client import Model, Patience
 from agent.deciders.model.errors import ModelError
@@ -33,9 +34,9 @@ class ModelDecider:
     def decide(self, plan: Plan) -> Decision:
         version, shops_own = briefing(plan.state)
         prompt = replace(self._prompt(plan), shops_own=shops_own)
-        return replace(self._ask(plan, prompt), prompt_version=version)
+        return replace(self.ask(prompt, plan.reply), prompt_version=version)
 
-    def _ask(self, plan: Plan, prompt: Prompt) -> Decision:
+    def ask(self, prompt: Prompt, reply: Callable[[str], Reply]) -> Decision:
         protocol = PROTOCOLS[self.model.protocol]
         if waiting := self._call_not_yet_run(prompt):
             return self._decision(waiting.reasoning, self._action(waiting))
@@ -57,7 +58,7 @@ class ModelDecider:
         except Unusable as cause:
             return self._decision("", Fault(str(cause)), exchange)
         if isinstance(turn, Answer):
-            return self._decision(turn.reasoning, plan.reply(turn.text), exchange)
+            return self._decision(turn.reasoning, reply(turn.text), exchange)
         return self._decision(turn[0].reasoning, self._action(turn[0]), exchange)
 
     def _prompt(self, plan: Plan) -> Prompt:

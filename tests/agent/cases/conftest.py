@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from agent.cases import replaying
 from agent.cases.saving import save_case
 from agent.evaluation.scratch import scratch_process
+from agent.management.commands import evaluate
 from agent.models import Case, Run
 
 
@@ -18,7 +19,8 @@ def process():
 @pytest.fixture
 def one_process(process, monkeypatch):
     """Replays share a real scratch process, with no model, since each start takes seconds."""
-    monkeypatch.setattr(replaying, "scratch_process", lambda model: nullcontext(process))
+    for module in (replaying, evaluate):
+        monkeypatch.setattr(module, "scratch_process", lambda *_: nullcontext(process))
 
 
 @pytest.fixture

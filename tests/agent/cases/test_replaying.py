@@ -149,7 +149,7 @@ def test_an_idle_task_makes_one_query(django_assert_num_queries):
         tasks.replay_due()
 
 
-def test_support_saves_a_run_and_evaluate_runs_the_download(tmp_path):
+def test_support_saves_a_run_and_evaluate_runs_the_download(tmp_path, one_process):
     Article.objects.create(title="Return policy", body="Return it within 30 days.")
     RouterExample.objects.create(text="Zorp", intent="greeting")
     chat, support = Chat(), logged_in(hire("support"))
@@ -171,6 +171,9 @@ def test_support_saves_a_run_and_evaluate_runs_the_download(tmp_path):
         "  turn 2: the reply says “30”",
         "0 of 1 plays passed (1 scenarios, k=1)",
     ]
+    Article.objects.update(body="Return it within 45 days.", updated_at=timezone.now())
+    call_command("evaluate", file, "--own-settings", stdout=output)
+    assert "1 of 1 plays passed" in output.getvalue()
 
 
 @pytest.mark.parametrize(

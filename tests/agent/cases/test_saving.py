@@ -54,11 +54,12 @@ def test_the_data_is_as_it_was_though_the_order_has_moved_on(save, replay):
     plays_the_same(case, replay)
 
 
-def test_an_order_that_ships_between_turns_does_so_in_the_replay(save, replay):
+@pytest.mark.parametrize("then", ["Where is order 125?", "yes"])
+def test_an_order_that_ships_between_turns_does_so_in_the_replay(save, replay, then):
     chat = Chat()
-    chat.say("Where is order 125?")
+    chat.say("Cancel order 125")
     add_order("125", status="shipped", shipments=[{"tracking_number": "ZX900100"}])
-    case = save(chat.say("Cancel order 125", NOW + timedelta(days=1)))
+    case = save(chat.say(then, NOW + timedelta(minutes=5)))
     assert [order["number"] for order in case.scenario["turns"][1]["meanwhile"]] == ["125"]
     plays_the_same(case, replay)
 
@@ -172,13 +173,14 @@ def test_a_correction_becomes_words_to_expect(wrong, right, includes, excludes):
     [
         ("Will it fit? I am Will Okafor", ["Okafor"], ["Will it fit"]),
         ("Order 1234567: ring (503) 555-0142", ["555-0142"], ["1234567"]),
+        ("Track 1z a9 0048 2284", [], ["1z a9 0048 2284"]),
         ("I paid 1.250.000 on 2027-05-20", [], ["1.250.000", "2027-05-20"]),
         ("I wrote to help@shop.test from me@home.test", ["me@home"], ["help@shop.test"]),
         ("请改到上海市南京路88号，电话１３８００１３８０００", ["南京路", "138000"], ["请改到"]),
     ],
 )
 def test_only_what_is_personal_is_replaced(typed, gone, kept):
-    disguise = Disguise(["1234567"], public="We will answer at help@shop.test.")
+    disguise = Disguise(["1234567", "1ZA900482284"], public="We will answer at help@shop.test.")
     disguise.learn_person("Will Okafor")
     disguise.learn_message(typed, asked=False)
     replaced = disguise.text(typed)
