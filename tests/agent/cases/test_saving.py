@@ -1,3 +1,4 @@
+import json
 import re
 from datetime import timedelta
 
@@ -38,7 +39,8 @@ PERSONAL = r"(?i)zora|quill|mail\.test|900 ?123|heron|apt 9b|kendal|LA9|4QT|otte
 def plays_the_same(case, replay):
     result = replay(case)
     assert result["failures"] == []
-    then, now = (re.sub(r"T-\d+", "", str(each)) for each in (case.answers, result["answers"]))
+    written = (json.dumps(each, sort_keys=True) for each in (case.answers, result["answers"]))
+    then, now = (re.sub(r"T-\d+", "", each) for each in written)
     assert now == then
     return result
 
