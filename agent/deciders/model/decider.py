@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from agent.core.steps import Action, DecidedBy, Decision, Exchange, Fault, Move, Reply
+from agent.deciders.model.briefing import briefing
 from agent.deciders.model.client import Model, Patience
 from agent.deciders.model.errors import ModelError
 from agent.deciders.model.offers import relevant
@@ -33,7 +34,9 @@ class ModelDecider:
     patience: Patience
 
     def decide(self, plan: Plan) -> Decision:
-        return self.ask(self._prompt(plan), plan.reply)
+        version, shops_own = briefing(plan.state)
+        prompt = replace(self._prompt(plan), shops_own=shops_own)
+        return replace(self.ask(prompt, plan.reply), prompt_version=version)
 
     def ask(self, prompt: Prompt, reply: Callable[[str], Reply]) -> Decision:
         protocol = PROTOCOLS[self.model.protocol]
