@@ -68,4 +68,4 @@ def measure(shipments: int) -> str:
 if __name__ == "__main__":
     for size in map(int, sys.argv[1:] or ["10000", "100000"]):
         with scratch_process() as process:
-            print(process.submit(measure, size).result())
+            print(process.call(measure, size))

@@ -27,6 +27,9 @@ SECTIONS = {
         ("tickets.Article", "Help articles", "menu_book"),
         ("tickets.SavedReply", "Saved replies", "quickreply"),
         ("agent.Run", "Review", "footprint"),
+        ("agent.Case", "Saved cases", "fact_check"),
+        ("agent.Replay", "Replays", "replay"),
+        ("agent.Instructions", "Instructions", "edit_note"),
         ("agent.RouterExample", "Router examples", "alt_route"),
     ],
     "Settings": [

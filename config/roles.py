@@ -25,6 +25,8 @@ SUPPORT_MAY = {
     "agent.dashboard": READ,
     "agent.verdict": (*WORK, "add"),
     "agent.routerexample": EDIT,
+    "agent.case": EDIT,
+    "agent.replay": (*WORK, "add"),
 }
 
 

@@ -246,6 +246,7 @@ CELERY_IMPORTS = [
     "orders.webhooks",
     "agent.review.dashboard.tasks",
     "agent.channels.email.tasks",
+    "agent.cases.tasks",
 ]
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost wake-up
@@ -270,6 +271,7 @@ _SECONDS_BETWEEN = {
     "agent.review.dashboard.tasks.count_days": 60,
     "agent.channels.email.tasks.fetch_mail": 30,
     "agent.channels.email.tasks.take_in_mail": 5,
+    "agent.cases.tasks.replay_due": 15,
 }
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": 10 * seconds}}

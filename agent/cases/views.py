@@ -42,7 +42,9 @@ def save(request: HttpRequest, run_id: UUID) -> HttpResponse:
 
 def _verdict(run: Run) -> tuple[bool, str]:
     """Whether the answer was wrong, and what it should have been."""
-    return bool(run.conversation and run.conversation.rating == "bad"), ""
+    if verdict := getattr(run, "verdict", None):
+        return verdict.grade == "bad", verdict.corrected_answer
+    return run.rating == "bad", ""
 
 
 @permission_required("agent.view_case", raise_exception=True)

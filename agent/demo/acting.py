@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from agent.channels.terminal import answer
 from agent.demo.purchases import Purchase
 from agent.demo.stories import RETURNS_AFTER, Scene
+from agent.models import Run
 from orders.models import Order
 from orders.statuses import OrderStatus
 from tickets import services, ticketing
@@ -23,7 +24,9 @@ def play(scene: Scene, end: datetime) -> None:
     story, purchase = scene.story, scene.purchase
     conversation = _visit(scene, scene.at, story.says)
     if story.rating:
-        services.lock(conversation.pk).advance(rating=story.rating, rating_comment=story.comment)
+        locked = services.lock(conversation.pk)
+        locked.advance(rating=story.rating, rating_comment=story.comment)
+        Run.take_rating(locked)
     if story.again:
         _visit(scene, scene.at + RETURNS_AFTER, story.again)
     if story.order != "large":

@@ -2,6 +2,8 @@ import uuid
 
 import django.core.validators
 import django.db.models.deletion
+import django.db.models.expressions
+import django.db.models.functions.comparison
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
@@ -78,7 +80,7 @@ class Migration(migrations.Migration):
                         decimal_places=4,
                         max_digits=10,
                         validators=[django.core.validators.MinValueValidator(0)],
-                        verbose_name="a million input tokens",
+                        verbose_name="price of a million input tokens",
                     ),
                 ),
                 (
@@ -87,7 +89,20 @@ class Migration(migrations.Migration):
                         decimal_places=4,
                         max_digits=10,
                         validators=[django.core.validators.MinValueValidator(0)],
-                        verbose_name="a million output tokens",
+                        verbose_name="price of a million output tokens",
+                    ),
+                ),
+                (
+                    "currency",
+                    models.CharField(
+                        default="USD",
+                        help_text="Use the same one for every model: reports add their costs up.",
+                        max_length=3,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^[A-Z]{3}\\Z", "Use three capitals, such as USD or EUR."
+                            )
+                        ],
                     ),
                 ),
             ],
@@ -129,6 +144,59 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Case",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, verbose_name="saved"),
+                ),
+                (
+                    "scenario",
+                    models.JSONField(
+                        help_text="With neither expectations nor the shop's settings."
+                    ),
+                ),
+                ("answers", models.JSONField(help_text="How each turn ended at the time.")),
+                ("was_wrong", models.BooleanField()),
+                ("corrected_answer", models.TextField(blank=True)),
+                ("outcome", models.CharField(blank=True, max_length=30)),
+                ("uses", models.JSONField(blank=True, default=list)),
+                ("never_uses", models.JSONField(blank=True, default=list)),
+                (
+                    "includes",
+                    models.TextField(
+                        blank=True, validators=[django.core.validators.MaxLengthValidator(4000)]
+                    ),
+                ),
+                (
+                    "excludes",
+                    models.TextField(
+                        blank=True, validators=[django.core.validators.MaxLengthValidator(4000)]
+                    ),
+                ),
+                ("must_differ", models.BooleanField(default=False)),
+                (
+                    "saved_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "saved case",
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="Dashboard",
             fields=[],
             options={
@@ -139,6 +207,138 @@ class Migration(migrations.Migration):
                 "constraints": [],
             },
             bases=("agent.daysummary",),
+        ),
+        migrations.CreateModel(
+            name="Instructions",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "text",
+                    models.TextField(
+                        blank=True,
+                        help_text="Tone, wording and what to suggest, in up to 4,000 characters. Facts belong in help articles: a reply with a figure or a link that stands only here is not sent.",
+                        validators=[django.core.validators.MaxLengthValidator(4000)],
+                        verbose_name="instructions",
+                    ),
+                ),
+                (
+                    "note",
+                    models.CharField(
+                        blank=True, max_length=200, verbose_name="what changed, and why"
+                    ),
+                ),
+                (
+                    "is_trial",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Try it on saved cases before customers get it.",
+                        verbose_name="only for replays",
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, editable=False, verbose_name="saved"
+                    ),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "instructions",
+                "verbose_name_plural": "instructions",
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Replay",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        db_index=True, default=django.utils.timezone.now, null=True
+                    ),
+                ),
+                ("done_at", models.DateTimeField(null=True)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("error", models.CharField(blank=True, max_length=300)),
+                ("model", models.CharField(blank=True, max_length=200)),
+                (
+                    "instructions",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="agent.instructions",
+                    ),
+                ),
+                (
+                    "started_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Play",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "passed",
+                    models.BooleanField(help_text="Empty until it has been played.", null=True),
+                ),
+                ("result", models.JSONField(null=True)),
+                (
+                    "case",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="plays",
+                        to="agent.case",
+                    ),
+                ),
+                (
+                    "replay",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="plays",
+                        to="agent.replay",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
         ),
         migrations.CreateModel(
             name="Run",
@@ -218,6 +418,85 @@ class Migration(migrations.Migration):
                     "missed_question",
                     models.TextField(blank=True, help_text="One that no article covered."),
                 ),
+                (
+                    "rating",
+                    models.CharField(
+                        blank=True, choices=[("good", "Good"), ("bad", "Bad")], max_length=10
+                    ),
+                ),
+                ("wrote_again", models.BooleanField(default=False)),
+                (
+                    "concerns",
+                    models.GeneratedField(
+                        db_persist=True,
+                        expression=models.Case(
+                            models.When(
+                                models.Q(
+                                    ("toolset", "analyst"), ("outcome", "running"), _connector="OR"
+                                ),
+                                then=0,
+                            ),
+                            default=django.db.models.functions.comparison.Greatest(
+                                django.db.models.expressions.CombinedExpression(
+                                    django.db.models.expressions.CombinedExpression(
+                                        django.db.models.expressions.CombinedExpression(
+                                            django.db.models.expressions.CombinedExpression(
+                                                models.Case(
+                                                    models.When(
+                                                        models.Q(("rating", "bad")), then=32
+                                                    ),
+                                                    default=0,
+                                                ),
+                                                "+",
+                                                models.Case(
+                                                    models.When(
+                                                        models.Q(("failed_checks__gt", 0)), then=16
+                                                    ),
+                                                    default=0,
+                                                ),
+                                            ),
+                                            "+",
+                                            models.Case(
+                                                models.When(models.Q(("stop__gt", "")), then=8),
+                                                default=0,
+                                            ),
+                                        ),
+                                        "+",
+                                        models.Case(
+                                            models.When(
+                                                models.Q(
+                                                    ("outcome", "handed_off"),
+                                                    models.Q(
+                                                        ("toolset__in", ["draft", "triage"]),
+                                                        _negated=True,
+                                                    ),
+                                                ),
+                                                then=4,
+                                            ),
+                                            default=0,
+                                        ),
+                                    ),
+                                    "+",
+                                    models.Case(
+                                        models.When(models.Q(("wrote_again", True)), then=2),
+                                        default=0,
+                                    ),
+                                ),
+                                models.Case(
+                                    models.When(
+                                        models.Q(
+                                            ("id__lt", "0ccccccccccccccccccccccccccccccc"),
+                                            models.Q(("outcome", "superseded"), _negated=True),
+                                        ),
+                                        then=1,
+                                    ),
+                                    default=0,
+                                ),
+                            ),
+                        ),
+                        output_field=models.IntegerField(),
+                    ),
+                ),
                 ("lease_token", models.UUIDField(null=True)),
                 ("lease_until", models.DateTimeField(null=True)),
                 (
@@ -232,6 +511,12 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="runs",
                         to="tickets.article",
+                    ),
+                ),
+                (
+                    "articles_used",
+                    models.ManyToManyField(
+                        db_constraint=False, related_name="+", to="tickets.article"
                     ),
                 ),
                 (
@@ -292,6 +577,16 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["created_at"],
             },
+        ),
+        migrations.AddField(
+            model_name="case",
+            name="run",
+            field=models.OneToOneField(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="case",
+                to="agent.run",
+            ),
         ),
         migrations.CreateModel(
             name="Analysis",
@@ -374,6 +669,68 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Verdict",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "grade",
+                    models.CharField(choices=[("good", "Good"), ("bad", "Bad")], max_length=10),
+                ),
+                (
+                    "step_index",
+                    models.PositiveSmallIntegerField(
+                        blank=True, help_text="Where the error entered, from 0.", null=True
+                    ),
+                ),
+                (
+                    "part",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("reasoning", "Reasoning"),
+                            ("action", "Action"),
+                            ("observation", "Observation"),
+                            ("state_update", "State update"),
+                            ("next_step", "Next step"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("corrected_answer", models.TextField(blank=True)),
+                ("note", models.TextField(blank=True)),
+                ("given_at", models.DateTimeField(auto_now=True)),
+                (
+                    "run",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="verdict",
+                        to="agent.run",
+                    ),
+                ),
+                (
+                    "staff",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(fields=["concerns", "created_at", "id"], name="review_queue"),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(fields=["order_key", "clock"], name="runs_about_an_order"),
         ),
         migrations.AddIndex(
             model_name="run",

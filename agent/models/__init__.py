@@ -1,6 +1,8 @@
 from agent.models.analyses import Analysis
+from agent.models.cases import Case, Play, Replay
 from agent.models.dashboard import Dashboard, DaySummary
 from agent.models.demo import DemoHistory
+from agent.models.instructions import Instructions
 from agent.models.prices import ModelPrice
 from agent.models.routing import RouterExample
 from agent.models.runs import ProviderMessage, Run, Step
@@ -8,11 +10,15 @@ from agent.models.verdicts import Verdict
 
 __all__ = [
     "Analysis",
+    "Case",
     "Dashboard",
     "DaySummary",
     "DemoHistory",
+    "Instructions",
     "ModelPrice",
+    "Play",
     "ProviderMessage",
+    "Replay",
     "RouterExample",
     "Run",
     "Step",

@@ -82,6 +82,8 @@ class Run(models.Model):
     class Meta:
         ordering = ["created_at"]
         indexes = [
+            models.Index(fields=["concerns", "created_at", "id"], name="review_queue"),
+            models.Index(fields=["order_key", "clock"], name="runs_about_an_order"),
             models.Index(
                 fields=["created_at"],
                 condition=~models.Q(missed_question=""),
@@ -105,11 +107,6 @@ class Run(models.Model):
                 name="one_active_run_per_ticket",
             ),
         ]
-        indexes = [
-            models.Index(fields=["concerns", "created_at", "id"], name="review_queue"),
-            models.Index(fields=["order_key", "clock"], name="runs_about_an_order"),
-        ]
-        permissions = [("read_analyst_run", "Can read the analyst's runs")]
 
     def __str__(self) -> str:
         return f"Run {str(self.pk)[:8]}"

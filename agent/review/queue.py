@@ -17,7 +17,7 @@ RARE = 500  # fewer messages than this hold the words
 
 
 def readable_by(staff: User) -> QuerySet[Run]:
-    if staff.has_perm("agent.read_analyst_run"):
+    if staff.has_perm("agent.view_analysis"):
         return Run.objects.all()
     return Run.objects.exclude(toolset=ANALYST)
 

@@ -129,7 +129,7 @@ scenarios:
 """
 
 
-def test_evaluate_reports_each_miss_and_can_resume(tmp_path):
+def test_evaluate_reports_each_miss_and_can_resume(db, tmp_path):
     (file := tmp_path / "own.yaml").write_text(SCENARIOS)
     reports = []
     for _ in range(2):

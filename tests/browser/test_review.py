@@ -1,4 +1,4 @@
-"""From a wrong answer to a test that passes, as a member of the support team."""
+"""From a bad rating to a test that passes, as a member of the support team."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,8 +8,9 @@ from django.db import connection
 from playwright.sync_api import expect
 
 from agent.cases import tasks
-from agent.cases.saving import save_case
-from agent.models import Play, Replay, Run
+from agent.channels.widget.receiving import Sender
+from agent.channels.widget.visitor import Visitor
+from agent.models import Play, Replay
 from tests.support.browser import log_in
 from tests.support.records import every_row
 from tests.support.shop import Chat
@@ -28,15 +29,16 @@ def elsewhere(transactional_db):
 
 
 @pytest.fixture
-def case(transactional_db, shop):
+def bad_rating(transactional_db, shop):
     Article.objects.create(title="Return policy", body=POLICY.format(30))
+    hire("demo")
     chat = Chat()
     chat.say("Where is order 123?")  # opens a ticket, which a replay must not do again
-    run = Run.objects.get(pk=chat.say("What is your return policy?")["id"])
-    return save_case(run, hire("demo"), was_wrong=True, corrected_answer="You have 45 days.")
+    chat.say("What is your return policy?")
+    Sender(Visitor(chat.id, chat.conversation.customer_id), "127.0.0.1").rate("bad", "")
 
 
-def test_a_saved_case_fails_until_the_article_is_fixed(live_server, case, elsewhere, page):
+def test_from_a_bad_rating_to_a_replay_that_passes(live_server, bad_rating, elsewhere, page):
     def replay():
         before = elsewhere(lambda: every_row(but=[Replay, Play]))
         page.get_by_role("button", name="Save and replay").click()
@@ -47,8 +49,16 @@ def test_a_saved_case_fails_until_the_article_is_fixed(live_server, case, elsewh
         assert not mail.outbox
 
     log_in(page, f"http://127.0.0.1:{live_server.thread.port}", "a long password")
-    page.get_by_role("link", name="Saved cases").click()
+    page.get_by_role("link", name="Review").click()
+    expect(page.get_by_role("main").last).to_contain_text("Rated bad")
     page.get_by_role("link", name="What is your return policy?").click()
+    page.locator("input[name=grade][value=bad]").check()
+    page.locator("[name=step_index]").select_option("0")
+    page.locator("[name=part]").select_option("observation")
+    page.locator("[name=corrected_answer]").fill("You have 45 days.")
+    page.get_by_role("button", name="Save verdict").click()
+    expect(page.locator("#verdict .banner")).to_contain_text("Built on it")
+    page.get_by_role("button", name="Save as a test case").click()
     expect(page.get_by_label("The reply must say")).to_have_value("45")
     expect(page.get_by_label("The reply must not say")).to_have_value("30")
     case_page = page.url

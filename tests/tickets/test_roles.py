@@ -43,7 +43,7 @@ def test_the_sidebar_shows_exactly_what_a_role_may_open():
     assert ", ".join(offered) == (
         "Inbox, Approvals, Tickets, Dashboard, Incoming mail, "
         "Orders, Customers, Parcels, Followed parcels, "
-        "Help articles, Saved replies, Review, Router examples, Tags"
+        "Help articles, Saved replies, Review, Saved cases, Replays, Router examples, Tags"
     )
     assert {"Staff", "Activity", "Shop policy"} < set(sidebar(manager))
     for title, link in sidebar(manager).items():

@@ -29,7 +29,7 @@ def mail_thread(ticket: Ticket) -> Conversation | None:
     """The email conversation with the ticket's customer. It is begun here if there is none."""
     if ticket.customer is None or not ticket.customer.email:
         return None
-    if thread := ticket.conversations.filter(channel="email", customer=ticket.customer).first():
+    if thread := _existing_thread(ticket):
         return thread
     with translation.override(ticket.language or "en"):
         subject = _("Ticket %(ticket)s") % {"ticket": ticket.number}
@@ -43,7 +43,9 @@ def mail_thread(ticket: Ticket) -> Conversation | None:
 def tell_customer(
     locked: Ticket, text: str, cause: str, conversation: Conversation | None = None
 ) -> None:
-    conversation = conversation or requester(locked) or mail_thread(locked)
+    conversation = (
+        conversation or _existing_thread(locked) or requester(locked) or mail_thread(locked)
+    )
     if conversation is None:
         ticketing.note(locked, cause, TicketEvent.Kind.UNREACHED, text=text)
         return
@@ -60,3 +62,8 @@ def tell_staff(address: str, subject: str, tickets: Sequence[Ticket]) -> None:
     if more := len(tickets) - len(entries):
         entries.append(f"And {more} more.")
     outbox.queue(address, subject, "\n\n".join(entries))
+
+
+def _existing_thread(ticket: Ticket) -> Conversation | None:
+    threads = ticket.conversations.filter(channel="email").exclude(customer=None)
+    return threads.filter(customer=ticket.customer).order_by("last_message_at").last()
