@@ -94,7 +94,7 @@ def test_each_kind_of_trouble_in_the_demo_shop_gets_a_ticket_and_a_draft(shop, m
         "137": ("damaged", "High"),
         "142": ("unshipped", "High"),
     }
-    assert all(ticket.order.number in ticket.draft for ticket in Ticket.objects.all())
+    assert [t.draft for t in Ticket.objects.all() if t.order.number not in t.draft] == []
     assert not mailoutbox  # all of it began before the import
 
 
