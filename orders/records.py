@@ -110,7 +110,7 @@ class ShipmentRecord(Record):
     status: ParcelStatus = ShipmentStatus.UNKNOWN
     estimated_delivery: date | None = None
     tracking_url: str = Field("", max_length=500, pattern=r"^https?://\S+$", exclude_if=not_)
-    events: list[EventRecord] = []
+    events: list[EventRecord] = Field(default_factory=list)
 
 
 class RefundRecord(Record):
@@ -128,9 +128,18 @@ class OrderRecord(Record):
     total: Money | None = None
     customer: CustomerRecord = CustomerRecord()
     shipping_address: AddressRecord = AddressRecord()
-    items: list[ItemRecord] = []
-    shipments: list[ShipmentRecord] = []
-    refunds: list[RefundRecord] = Field([], exclude_if=not_)
+    items: list[ItemRecord] = Field(default_factory=list)
+    shipments: list[ShipmentRecord] = Field(default_factory=list)
+    refunds: list[RefundRecord] = Field(default_factory=list, exclude_if=not_)
+
+    @property
+    def as_of(self) -> datetime | None:
+        """The record was written at this time or later."""
+        return self.updated_at or max(filter(None, self._dates()), default=None)
+
+    def _dates(self) -> list[datetime | None]:
+        scans = [event.at for shipment in self.shipments for event in shipment.events]
+        return [self.placed_at, *scans, *(refund.at for refund in self.refunds)]
 
     @field_validator("number")
     @classmethod
@@ -181,6 +190,15 @@ class OrderRecord(Record):
                 ],
             }
         )
+
+
+class RowRecord(OrderRecord):
+    """An order from a table, whose other dates are kept only to tell how new it is."""
+
+    milestones: list[Moment]  # when it was paid, shipped or cancelled
+
+    def _dates(self) -> list[datetime | None]:
+        return [*super()._dates(), *self.milestones]
 
 
 def _fields(row: object, *names: str) -> dict[str, Any]:

@@ -2,48 +2,52 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import islice
-from pathlib import Path
 
-from django.db import transaction
 from pydantic import BaseModel, ValidationError
 
-from orders.importers.text_files import NOT_TEXT, UNDECODABLE, open_text
+from orders.importers.reading import MAX_ROWS, BadLine, Entry
+from orders.importers.texts import Text, Unreadable
 from orders.models import Order
 from orders.numbers import order_key
 from orders.records import OrderRecord
-from orders.services import save_order
-
-MAX_LINE_CHARACTERS = 1_000_000
-BATCH = 100  # SQLite has one write lock, and chat needs it between batches
+from orders.services import BATCH
 
 
-class BadLine(Exception):
-    pass
+class JsonLines:
+    kind = "orders as JSON Lines"
+    joins_only = False
+
+    def __init__(self, text: Text, limit: int | None) -> None:
+        self._text, self._limit = text, limit
+        self._ignored: set[str] = set()
+
+    def entries(self) -> Iterator[Entry]:
+        first_seen: dict[str, int] = {}
+        for number, line in enumerate(islice(self._text.lines(), self._limit), start=1):
+            if number > MAX_ROWS:
+                raise Unreadable(f"more than {MAX_ROWS:,} lines; split the file")
+            if not line.strip():
+                continue
+            try:
+                record = _parse(line, number)
+                if (first := first_seen.setdefault(order_key(record.number), number)) != number:
+                    raise BadLine(number, f"order {record.number} is already on line {first}")
+            except BadLine as problem:
+                yield problem
+            else:
+                self._ignored.update(_unknown_fields(record))
+                yield number, record
+
+    def notes(self) -> list[str]:
+        ignored = f"unknown fields ignored: {', '.join(sorted(self._ignored)):.1000}"
+        return self._text.notes + [ignored] * bool(self._ignored)
 
 
-@dataclass
-class Report:
-    created: int = 0
-    updated: int = 0
-    problems: list[str] = field(default_factory=list)
-    ignored_fields: set[str] = field(default_factory=set)
-
-
-def import_file(path: Path) -> Report:
-    """Check the whole file, and save its orders only if every line is good."""
-    report = _check(path)
-    if report.problems:
-        return report
-    lines = _lines(path)
-    while batch := [_parse(line) for _, line in islice(lines, BATCH)]:
-        with transaction.atomic():
-            created = sum(save_order(record) for record in batch)
-        report.created += created
-        report.updated += len(batch) - created
-    return report
+def is_json(text: Text) -> bool:
+    first = next((line.strip() for line in text.lines() if line.strip()), "")
+    return first.startswith(("{", "[{")) or first == "[" or text.path.suffix.lower() == ".jsonl"
 
 
 def export_lines() -> Iterator[str]:
@@ -58,46 +62,15 @@ def export_lines() -> Iterator[str]:
             yield OrderRecord.of(order).model_dump_json()
 
 
-def _check(path: Path) -> Report:
-    report = Report()
-    first_seen: dict[str, int] = {}
-    for number, line in _lines(path):
-        try:
-            record = _parse(line)
-            if (first := first_seen.setdefault(order_key(record.number), number)) != number:
-                raise BadLine(f"order {record.number} is already on line {first}")
-        except BadLine as problem:
-            report.problems.append(f"line {number}: {problem}")
-        else:
-            report.ignored_fields.update(_unknown_fields(record))
-    if not first_seen and not report.problems:
-        report.problems.append("the file holds no orders")
-    return report
-
-
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    with open_text(path) as file:
-        lines = iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), "")
-        for number, line in enumerate(lines, start=1):
-            if line.strip():
-                yield number, line
-            if len(line) > MAX_LINE_CHARACTERS:
-                return  # the rest of this line would be numbered as new lines
-
-
-def _parse(line: str) -> OrderRecord:
-    if len(line) > MAX_LINE_CHARACTERS:
-        raise BadLine(f"longer than {MAX_LINE_CHARACTERS:,} characters")
-    if UNDECODABLE in line:
-        raise BadLine(NOT_TEXT)
+def _parse(line: str, number: int) -> OrderRecord:
     try:
         return OrderRecord.model_validate(json.loads(line.rstrip(), parse_float=Decimal))
     except json.JSONDecodeError as error:
-        raise BadLine(f"not JSON ({error.msg}, column {error.colno})") from error
+        raise BadLine(number, f"not JSON ({error.msg}, column {error.colno})") from error
     except ValidationError as error:
-        raise BadLine("; ".join(explain(error))) from error
+        raise BadLine(number, "; ".join(explain(error))) from error
     except (RecursionError, ValueError) as error:
-        raise BadLine("its JSON is nested too deeply or holds too long a number") from error
+        raise BadLine(number, "its JSON is nested too deeply or holds too long a number") from error
 
 
 def explain(error: ValidationError) -> Iterator[str]:
@@ -113,7 +86,7 @@ def explain(error: ValidationError) -> Iterator[str]:
 
 def _unknown_fields(record: BaseModel, prefix: str = "") -> Iterator[str]:
     yield from (prefix + name for name in record.model_extra or ())
-    for name, value in record:
+    for name, value in vars(record).items():
         for child in value if isinstance(value, list) else [value]:
-            if isinstance(child, BaseModel):
+            if hasattr(child, "model_extra"):
                 yield from _unknown_fields(child, f"{prefix}{name}.")

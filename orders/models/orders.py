@@ -68,6 +68,9 @@ class Order(models.Model):
     )
     external_id = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
     updated_at = models.DateTimeField(null=True, editable=False, help_text="By its source's clock.")
+    as_of = models.DateTimeField(
+        null=True, editable=False, help_text="The newest date in any record of it."
+    )
     first_seen_at = models.DateTimeField(default=timezone.now, editable=False)
 
     def __str__(self) -> str:

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from orders.importers.tables import MEGABYTE, Row, Unreadable, read_table, read_text
+from orders.importers.tables import open_table
+from orders.importers.texts import MEGABYTE, Unreadable, open_text
 from tickets.articles.documents import Fields, read_html, read_markdown
 from tickets.articles.sections import plain_line, sections
 from tickets.models import Article, title_key
@@ -18,7 +20,7 @@ MAX_TABLE_BYTES = 10 * MEGABYTE
 MAX_ARTICLES = 2_000
 
 READERS = {".md": read_markdown, ".markdown": read_markdown, ".html": read_html, ".htm": read_html}
-TABLES = (".csv", ".tsv", ".txt")
+TABLES = (".csv", ".tsv", ".txt", ".xlsx")
 COLUMNS = {
     "question": ["questions", "title"],
     "answer": ["answers", "body"],
@@ -80,26 +82,32 @@ def _files(path: Path, report: Report) -> list[Path]:
 def _read(file: Path, encoding: str, report: Report) -> Iterator[Draft]:
     reader = READERS.get(file.suffix.lower())
     try:
-        if not reader and file.suffix.lower() not in TABLES:
-            raise Unreadable("not a Markdown, HTML or CSV file")
-        text = read_text(file, MAX_DOCUMENT_BYTES if reader else MAX_TABLE_BYTES, encoding)
-        if guess := text.guessed_encoding:
-            report.notes.append(f"{file}: read as {guess}. If letters look wrong, use --encoding.")
         if reader:
+            text = open_text(file, MAX_DOCUMENT_BYTES, encoding)
+            report.notes += [f"{file}: {note}" for note in text.notes]
             source = file.resolve().as_uri()
-            yield Draft(str(file), reader(text.content, file.stem) | {"source": source})
-            return
-        table = read_table(text.content, COLUMNS, required=["question", "answer"])
-        report.problems += [f"{file}: {problem}" for problem in table.problems]
-        yield from (Draft(f"{file}: line {row.line}", _fields(row)) for row in table.rows)
+            yield Draft(str(file), reader(text.read(), file.stem) | {"source": source})
+        elif file.suffix.lower() in TABLES:
+            yield from _read_table(file, encoding, report)
+        else:
+            raise Unreadable("not a Markdown, HTML, CSV or XLSX file")
     except Unreadable as problem:
         report.problems.append(f"{file}: {problem}")
     except RecursionError:
         report.problems.append(f"{file}: nested too deeply")
 
 
-def _fields(row: Row) -> Fields:
-    cells = dict(row.cells)
+def _read_table(file: Path, encoding: str, report: Report) -> Iterator[Draft]:
+    names = [name for column, others in COLUMNS.items() for name in (column, *others)]
+    table = open_table(file, names, MAX_TABLE_BYTES, encoding)
+    rows = table.named_rows(COLUMNS, required=["question", "answer"])
+    for line, cells in islice(rows, MAX_ARTICLES + 1):
+        yield Draft(f"{file}: line {line}", _fields(cells))
+    report.notes += [f"{file}: {note}" for note in table.notes]
+    report.problems += [f"{file}: {problem}" for problem in table.problems]
+
+
+def _fields(cells: dict[str, str]) -> Fields:
     title, body = plain_line(cells.pop("question")), cells.pop("answer")
     if "</" not in body:  # a line break in a cell is meant, and Markdown would join the lines
         body = re.sub(r"(?<=\S) *\n(?=\S)", "  \n", body)

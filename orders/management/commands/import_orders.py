@@ -1,31 +1,58 @@
+from argparse import ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from orders.importers.jsonl import import_file
-
-PROBLEMS_SHOWN = 50
+from orders.importers.notation import DATE_ORDERS, DECIMAL_MARKS
+from orders.importers.order_files import checked, summary
+from orders.importers.reading import Options
 
 
 class Command(BaseCommand):
-    help = "Create or update orders from a JSON Lines file. One bad line, and nothing is saved."
+    help = (
+        "Create or update orders from a shop's export, any CSV or XLSX table, a tracking file or "
+        "JSON Lines. One bad row, and nothing is saved."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path)
+        add = parser.add_argument
+        pairs: dict[str, Any] = {"action": "append", "type": pair, "default": []}
+        add("file", type=Path)
+        add("--encoding", default="", help="such as cp1258; detected if not given")
+        add("--date-order", choices=DATE_ORDERS, help="whether 03/04/2027 starts with the day")
+        add("--decimal-mark", choices=DECIMAL_MARKS, help="which mark comes before the cents")
+        add("--column", metavar="TITLE=FIELD", help="what a column holds; repeatable", **pairs)
+        add("--status", metavar="WORD=STATUS", help="what a status means; repeatable", **pairs)
+        add("--skip-bad-rows", action="store_true", help="save the orders that have no bad row")
 
-    def handle(self, *, file: Path, **options: Any) -> None:
+    def handle(self, *, file: Path, **given: Any) -> None:
         if not file.is_file():
             raise CommandError(f"{file} is not a file.")
-        try:
-            report = import_file(file)
-        except OSError as error:
-            raise CommandError(f"Cannot read {file}: {error.strerror}.") from error
-        if problems := report.problems:
-            lines = [f"Nothing was imported from {file}:", *problems[:PROBLEMS_SHOWN]]
-            if len(problems) > PROBLEMS_SHOWN:
-                lines.append(f"and {len(problems) - PROBLEMS_SHOWN} more")
-            raise CommandError("\n  ".join(lines))
-        if report.ignored_fields:
-            self.stderr.write(f"Unknown fields ignored: {', '.join(sorted(report.ignored_fields))}")
-        self.stdout.write(f"Orders imported: {report.created} new, {report.updated} updated.")
+        options = Options(
+            encoding=given["encoding"],
+            date_order=given["date_order"] or "",
+            decimal_mark=given["decimal_mark"] or "",
+            columns=dict(given["column"]),
+            statuses=dict(given["status"]),
+            skip_bad_rows=given["skip_bad_rows"],
+        )
+        with checked(file, options) as orders:
+            check = orders.check
+            for note in check.notes:
+                self.stderr.write(f"{file}: {note}")
+            problems = "".join(f"\n  {problem}" for problem in check.listed_problems)
+            if not orders.can_be_saved:
+                if check.is_readable and check.orders:
+                    problems += "\nTo import the other orders, use --skip-bad-rows."
+                raise CommandError(f"Nothing was imported from {file}:{problems}")
+            if problems:
+                self.stderr.write(f"Skipped, with the other rows of their orders:{problems}")
+            self.stdout.write(f"Orders imported: {summary(orders.save())}.")
+
+
+def pair(text: str) -> tuple[str, str]:
+    name, sign, meaning = text.rpartition("=")
+    if not sign:
+        raise ArgumentTypeError(f"{text!r} has no = in it")
+    return name.strip(), meaning.strip().lower()

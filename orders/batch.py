@@ -1,0 +1,77 @@
+"""The stored rows of some orders: read together, changed in memory, and written together."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from django.db.models import Model, QuerySet
+
+from orders.inserts import insert
+from orders.models import Customer, Item, Order, OrderChange, Refund, Shipment, TrackingEvent
+from orders.statuses import ChangeStatus
+
+Row = TypeVar("Row", bound=Model)
+PARENTS_FIRST: tuple[type[Model], ...] = (Customer, Order, Item, Refund, Shipment, TrackingEvent)
+COLUMNS = {table: [field.attname for field in table._meta.fields] for table in PARENTS_FIRST}
+VALUES = {table: attrgetter(*columns) for table, columns in COLUMNS.items()}
+
+
+class Batch:
+    """For use inside a transaction. It locks each order, as a customer's change to it does."""
+
+    def __init__(self, keys: Collection[str], emails: Collection[str]) -> None:
+        orders = Order.objects.select_for_update().filter(key__in=keys).order_by("key")
+        self.orders = {order.key: order for order in orders}
+        ids = [order.pk for order in orders]
+        parcels = Shipment.objects.select_for_update().filter(order__in=ids)
+        self.parcels = _grouped(parcels, "order_id")
+        self.scans = _grouped(TrackingEvent.objects.filter(shipment__order__in=ids), "shipment_id")
+        self.items = _grouped(Item.objects.filter(order__in=ids), "order_id")
+        self.refunds = _grouped(Refund.objects.filter(order__in=ids), "order_id")
+        agreed = OrderChange.objects.filter(order__in=ids, status=ChangeStatus.DONE)
+        self.agreed = _grouped(agreed, "order_id")
+        guests = Customer.objects.filter(pk__in=[order.customer_id for order in orders], email="")
+        self.guests = set(guests.values_list("pk", flat=True))
+        self._customers = {each.email: each for each in Customer.objects.filter(email__in=emails)}
+
+        watched: list[Model] = [*orders, *parcels]
+        self._as_read = [(row, VALUES[type(row)](row)) for row in watched]
+        self._added: dict[type[Model], list[Any]] = defaultdict(list)
+        self._dropped: dict[type[Model], list[int]] = defaultdict(list)
+
+    def add(self, row: Row) -> Row:
+        self._added[type(row)].append(row)
+        return row
+
+    def customer(self, email: str, name: str) -> Customer:
+        """Nothing shows that two orders with no email are one person's, so they never share."""
+        if not email or email not in self._customers:
+            self._customers[email] = self.add(Customer(email=email, name=name))
+        return self._customers[email]
+
+    def drop(self, rows: Iterable[Model]) -> None:
+        for row in rows:
+            self._dropped[type(row)].append(row.pk)
+
+    def write(self) -> None:
+        changed = [row for row, values in self._as_read if VALUES[type(row)](row) != values]
+        for table in PARENTS_FIRST:
+            rows = table._default_manager
+            if dropped := self._dropped[table]:
+                rows.filter(pk__in=dropped).delete()
+            insert(table, self._added[table])
+            # As an upsert, which is many times faster than `bulk_update`.
+            rows.bulk_create(
+                [row for row in changed if type(row) is table],
+                update_conflicts=True,
+                unique_fields=["id"],
+                update_fields=COLUMNS[table][1:],
+            )
+
+
+def _grouped(rows: QuerySet[Row], parent: str) -> dict[int, list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[getattr(row, parent)].append(row)
+    return groups

@@ -1,0 +1,94 @@
+"""Undoes what exports and spreadsheets do to a cell, or says that it cannot be undone."""
+
+import html
+import re
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from functools import cache, lru_cache
+
+from babel import Locale
+
+from orders.importers.notation import BadCell
+from orders.numbers import plain
+
+NOTHING = {"-", "--", "—", "–", "n/a", "#n/a", "null", "nan", "none", "\\n", "0000-00-00 00:00:00"}
+FORMULA_ERRORS = {"#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
+ENTITY = re.compile(r"&#?\w+;")
+EXPONENT = re.compile(r"\d(?:[.,]\d+[Ee]\+?|[Ee]\+)\d+")
+ROUNDED = re.compile(r"[1-9]\d{14}0{5,}")  # a spreadsheet keeps 15 digits
+AS_NUMBER = re.compile(r"(\d+|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,2}(?:\.\d{3})+)(?:[.,]00?)?")
+SPACED_NUMBER = re.compile(r"[1-9]\d{0,2}(?: \d{3})+")
+SYMBOLS = {"€": "EUR", "£": "GBP", "₹": "INR", "₫": "VND", "Rp": "IDR", "US$": "USD"}
+FIVE_DIGIT_POSTCODES = {"US", "PR", "DE", "FR", "IT", "ES", "FI", "MX", "MY"}
+OTHER_COUNTRY_NAMES = {"usa": "US", "united states of america": "US", "uk": "GB"}
+OTHER_COUNTRY_NAMES |= {"the netherlands": "NL", "hong kong": "HK", "czech republic": "CZ"}
+
+
+def filled(row: Sequence[str], places: Mapping[str, int]) -> dict[str, str]:
+    return {name: cell for name, at in places.items() if row[at] and (cell := _clean(row[at]))}
+
+
+@lru_cache(maxsize=4096)
+def _clean(cell: str) -> str:
+    """`'02134` and `="02134"` are how exports keep a spreadsheet off a leading zero."""
+    cell = cell.strip()
+    if cell.startswith("'") and not cell[1:2].isalpha():
+        cell = cell[1:]
+    elif cell.startswith('="') and cell.endswith('"'):
+        cell = cell[2:-1]
+    if "&" in cell:
+        cell = ENTITY.sub(lambda entity: html.unescape(entity[0]), cell)
+    return "" if cell.lower() in NOTHING else cell
+
+
+def is_rounded(cell: str) -> bool:
+    return bool(EXPONENT.fullmatch(cell) or ROUNDED.fullmatch(cell.replace(",", "")))
+
+
+def code(cell: str) -> str:
+    """A number that names something, so that every digit counts."""
+    cell = plain(cell)
+    if is_rounded(cell):
+        raise BadCell(
+            f"a spreadsheet turned it into {cell}, and its digits are lost; "
+            "export it again, and keep that column as text"
+        )
+    match = AS_NUMBER.fullmatch(cell)
+    return re.sub(r"\D", "", match[1]) if match else cell
+
+
+def order_number(cell: str) -> str:
+    if cell.isascii() and cell.lstrip("#").isdigit() and len(cell) < 16:
+        return cell
+    if EXPONENT.fullmatch(cell) and len(cell) < 20:
+        number = Decimal(cell.replace(",", "."))
+        if number.as_tuple().exponent == 0:  # every digit is still there
+            return str(number)
+    cell = code(cell)
+    return cell.replace(" ", "") if SPACED_NUMBER.fullmatch(cell) else cell
+
+
+def country(cell: str) -> str:
+    """As its two-letter code, if the name is known."""
+    name = cell.casefold()
+    return _country_codes().get(name) or (cell.upper() if len(cell) == 2 else cell)
+
+
+def postcode(cell: str, country: str) -> str:
+    """With the leading zeros that a spreadsheet dropped."""
+    digits = re.sub(r"[ ,.]", "", cell := cell.removesuffix(".0"))
+    is_number = country in FIVE_DIGIT_POSTCODES and digits.isdigit() and 2 < len(digits) <= 5
+    return digits.zfill(5) if is_number else cell
+
+
+def currency(cell: str) -> str:
+    """The one that a code or a symbol in the cell stands for. `$` and `¥` stand for several."""
+    if match := re.search(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])", cell):
+        return match[0]
+    return next((code for symbol, code in SYMBOLS.items() if symbol in cell), "")
+
+
+@cache
+def _country_codes() -> dict[str, str]:
+    names = Locale("en").territories.items()
+    return {name.casefold(): code for code, name in names if code.isalpha()} | OTHER_COUNTRY_NAMES

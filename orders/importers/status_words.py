@@ -1,0 +1,71 @@
+"""Other systems' words for where an order or a parcel stands."""
+
+from collections.abc import Mapping
+
+from orders.importers.notation import BadCell
+from orders.importers.tables import plain
+from orders.statuses import OrderStatus, ShipmentStatus
+
+ORDER_WORDS = {
+    OrderStatus.PENDING: """pending payment, payment pending, awaiting payment, unpaid, on hold,
+        failed, expired, new, draft, checkout draft, payment processing""",
+    OrderStatus.PROCESSING: """paid, authorized, partially paid, partially refunded, confirmed,
+        open, in progress, preparing, packed, ready to ship, awaiting shipment, unshipped,
+        awaiting fulfillment, unfulfilled, not shipped, scheduled, label created""",
+    # Once part of an order has left, it can no longer be cancelled or sent elsewhere.
+    OrderStatus.SHIPPED: """completed, complete, fulfilled, dispatched, sent, in transit,
+        out for delivery, partial, partially fulfilled, partially shipped, partial shipped""",
+    OrderStatus.DELIVERED: "picked up, collected",
+    OrderStatus.CANCELLED: "canceled, voided, void, restocked, trash",
+    OrderStatus.RETURNED: "returned to sender",
+    OrderStatus.REFUNDED: "fully refunded",
+}
+PARCEL_WORDS = {
+    ShipmentStatus.LABEL_CREATED: """pre transit, label printed, label purchased, info received,
+        pending, ready, new, created, processing""",
+    ShipmentStatus.IN_TRANSIT: "transit, on the way, accepted, inducted, received",
+    ShipmentStatus.OUT_FOR_DELIVERY: "",
+    ShipmentStatus.READY_FOR_PICKUP: "available for pickup",
+    ShipmentStatus.DELIVERED: "",
+    ShipmentStatus.DELIVERY_FAILED: "failure, failed, attempted delivery, undeliverable, exception",
+    ShipmentStatus.RETURNED_TO_SENDER: "return to sender, returned",
+    ShipmentStatus.LOST: "",
+    ShipmentStatus.DAMAGED: "",
+    ShipmentStatus.UNKNOWN: "shipped, fulfilled, dispatched, sent, completed, not shipped",
+}
+VOID_LABEL = {"cancelled", "canceled", "voided", "void", "refunded"}
+
+
+class UnknownStatus(BadCell):
+    def __init__(self, word: str, choices: list[str]) -> None:
+        super().__init__(
+            f"{word!r:.60} is not a known status; say what it means with "
+            f'--status "{word:.60}=STATUS", one of {", ".join(choices)}'
+        )
+        self.word, self.choices = word, choices
+
+
+class StatusWords:
+    def __init__(self, chosen: Mapping[str, str]) -> None:
+        self._orders, self._parcels = (
+            {
+                plain(word): str(status)
+                for status, words in table.items()
+                for word in filter(None, (status, *words.split(",")))
+            }
+            | {plain(word): status for word, status in chosen.items() if status in table}
+            for table in (ORDER_WORDS, PARCEL_WORDS)
+        )
+
+    def order(self, word: str) -> OrderStatus:
+        if status := self._orders.get(plain(word.lower().removeprefix("wc-"))):
+            return OrderStatus(status)
+        raise UnknownStatus(word, list(OrderStatus))
+
+    def parcel(self, word: str) -> ShipmentStatus | None:
+        """None for a label that was never used."""
+        if status := self._parcels.get(plain(word)):
+            return ShipmentStatus(status)
+        if plain(word) in VOID_LABEL:
+            return None
+        raise UnknownStatus(word, list(ShipmentStatus))

@@ -1,0 +1,94 @@
+"""Imports from the staff area. Each batch commits with its progress, so any worker can go on."""
+
+import logging
+import time
+from collections import Counter
+from dataclasses import asdict
+from datetime import timedelta
+from pathlib import Path
+
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from orders.importers.order_files import OrderFile, checked
+from orders.importers.reading import Options
+from orders.models import OrderImport
+from orders.services import save_orders
+
+log = logging.getLogger(__name__)
+
+PREVIEW_ROWS = 2_000
+DRAFT_LIFE = timedelta(days=1)
+PULSE_SECONDS = 10
+
+
+class TakenOver(Exception):
+    """This worker was silent for so long that another has the import."""
+
+
+def receive(file: UploadedFile, staff: User) -> OrderImport:
+    return OrderImport.objects.create(
+        name=file.name or "", file=file, uploaded_by=staff, due_at=None
+    )
+
+
+def preview(upload: OrderImport, options: Options) -> OrderFile:
+    with checked(Path(upload.file.path), options, limit=PREVIEW_ROWS) as file:
+        return file
+
+
+def start(upload: OrderImport, options: Options) -> None:
+    draft = OrderImport.objects.filter(pk=upload.pk, due_at=None, attempts=0).exclude(file="")
+    draft.update(options=asdict(options), due_at=timezone.now(), problems=[], error="")
+
+
+def discard(upload: OrderImport) -> None:
+    """Only if no worker has it."""
+    if OrderImport.objects.filter(pk=upload.pk, due_at=None).exclude(file="").update(file=""):
+        upload.file.delete(save=False)
+
+
+def work() -> None:
+    for upload in OrderImport.claim_due():
+        try:
+            _run(upload)
+        except TakenOver:
+            log.warning("Another worker has taken over import %s.", upload.pk)
+        except Exception as error:
+            log.exception("Import %s failed, and will be tried again.", upload.pk)
+            upload.fail(error)
+    is_over = Q(attempts__gt=0) | Q(created_at__lt=timezone.now() - DRAFT_LIFE)
+    for upload in OrderImport.objects.filter(is_over, due_at=None).exclude(file=""):
+        discard(upload)
+
+
+def _run(upload: OrderImport) -> None:
+    last_pulse = time.monotonic()
+
+    def pulse() -> None:
+        nonlocal last_pulse
+        if time.monotonic() - last_pulse > PULSE_SECONDS:
+            _hold(upload)
+            last_pulse = time.monotonic()
+
+    with checked(Path(upload.file.path), Options(**upload.options), pulse=pulse) as file:
+        check = file.check
+        found = {"problems": check.listed_problems, "unknown_statuses": check.unknown_statuses}
+        if not file.can_be_saved:
+            # A draft again, so that staff can settle what the preview did not reach.
+            _hold(upload, due_at=None, attempts=int(upload.saved > 0), **found)
+            return
+        _hold(upload, total=check.orders, notes=check.notes, **found)
+        for last_line, records in file.batches(upload.saved_to_line):
+            with transaction.atomic():
+                counts = Counter(upload.counts) + save_orders(records)
+                _hold(upload, counts=dict(counts), saved_to_line=last_line)
+    upload.finish()
+
+
+def _hold(upload: OrderImport, **fields: object) -> None:
+    if not upload.hold(**fields):
+        raise TakenOver

@@ -1,0 +1,79 @@
+"""How a record stands to what is stored, which decides what it may change."""
+
+from collections.abc import Collection
+from enum import Enum, auto
+
+from django.utils.timezone import localdate
+
+from orders.models import Order, TrackingEvent
+from orders.records import OrderRecord, ShipmentRecord
+from orders.statuses import OrderStatus, ShipmentStatus
+
+
+class Recency(Enum):
+    SUPERSEDED = auto()  # from before the source's last update: changes nothing
+    OLDER = auto()  # only adds what is missing
+    CURRENT = auto()  # corrects details, but takes nothing back
+    NEWER = auto()  # by its source's own clock: has the last word
+
+
+ORDER_STAGE: dict[str, int] = {status: stage for stage, status in enumerate(OrderStatus)}
+PARCEL_STAGE: dict[str, int] = {
+    ShipmentStatus.UNKNOWN: 0,
+    ShipmentStatus.LABEL_CREATED: 1,
+    ShipmentStatus.IN_TRANSIT: 2,
+    ShipmentStatus.OUT_FOR_DELIVERY: 3,
+    ShipmentStatus.READY_FOR_PICKUP: 3,
+    ShipmentStatus.DELIVERY_FAILED: 3,
+    ShipmentStatus.RETURNED_TO_SENDER: 4,
+    ShipmentStatus.LOST: 4,
+    ShipmentStatus.DAMAGED: 4,
+    ShipmentStatus.DELIVERED: 5,
+}
+
+
+def recency(record: OrderRecord, order: Order) -> Recency:
+    as_of = record.as_of
+    if as_of and order.updated_at and as_of < order.updated_at:
+        return Recency.SUPERSEDED
+    if as_of and order.as_of and as_of < order.as_of and not corrects_dates(record, order):
+        return Recency.OLDER
+    if record.updated_at:
+        return Recency.CURRENT if record.updated_at == order.updated_at else Recency.NEWER
+    return (
+        Recency.OLDER if _lags(record, order) and not _is_later(record, order) else Recency.CURRENT
+    )
+
+
+def scan_recency(report: ShipmentRecord, known: Collection[TrackingEvent]) -> Recency:
+    """Of a report that has scans."""
+    reported = max(event.at for event in report.events)
+    if any(scan.at > reported for scan in known):
+        return Recency.OLDER
+    return Recency.CURRENT if any(scan.at == reported for scan in known) else Recency.NEWER
+
+
+def corrects_dates(record: OrderRecord, order: Order) -> bool:
+    """An order's day never moves, so the stored dates were wrong and prove nothing."""
+    if not (record.placed_at and order.placed_at) or record.placed_at == order.placed_at:
+        return False
+    return localdate(record.placed_at) != localdate(order.placed_at)
+
+
+def may_set_status(record: OrderRecord, order: Order, age: Recency) -> bool:
+    is_forward = ORDER_STAGE[record.status] > ORDER_STAGE[order.status]
+    # An order can be refunded first and cancelled afterwards.
+    return is_forward or age is Recency.NEWER or (record.status.closed and _is_later(record, order))
+
+
+def _is_later(record: OrderRecord, order: Order) -> bool:
+    return bool(record.as_of and order.as_of and record.as_of > order.as_of)
+
+
+def _lags(record: OrderRecord, order: Order) -> bool:
+    """Most sources never hear of delivery, so `shipped` does not show that a record is old."""
+    if "status" not in record.model_fields_set:
+        return False
+    if (record.status, order.status) == (OrderStatus.SHIPPED, OrderStatus.DELIVERED):
+        return False
+    return ORDER_STAGE[record.status] < ORDER_STAGE[order.status]
