@@ -17,6 +17,7 @@ class Recency(Enum):
     NEWER = auto()  # by its source's own clock: has the last word
 
 
+# Statuses are declared in the order in which an order passes through them.
 ORDER_STAGE: dict[str, int] = {status: stage for stage, status in enumerate(OrderStatus)}
 PARCEL_STAGE: dict[str, int] = {
     ShipmentStatus.UNKNOWN: 0,
@@ -36,13 +37,12 @@ def recency(record: OrderRecord, order: Order) -> Recency:
     as_of = record.as_of
     if as_of and order.updated_at and as_of < order.updated_at:
         return Recency.SUPERSEDED
-    if as_of and order.as_of and as_of < order.as_of and not corrects_dates(record, order):
+    if _is_earlier(record, order) and not corrects_dates(record, order):
         return Recency.OLDER
     if record.updated_at:
         return Recency.CURRENT if record.updated_at == order.updated_at else Recency.NEWER
-    return (
-        Recency.OLDER if _lags(record, order) and not _is_later(record, order) else Recency.CURRENT
-    )
+    is_behind = _lags(record, order) and not _is_later(record, order)
+    return Recency.OLDER if is_behind else Recency.CURRENT
 
 
 def scan_recency(report: ShipmentRecord, known: Collection[TrackingEvent]) -> Recency:
@@ -64,6 +64,12 @@ def may_set_status(record: OrderRecord, order: Order, age: Recency) -> bool:
     is_forward = ORDER_STAGE[record.status] > ORDER_STAGE[order.status]
     # An order can be refunded first and cancelled afterwards.
     return is_forward or age is Recency.NEWER or (record.status.closed and _is_later(record, order))
+
+
+def _is_earlier(record: OrderRecord, order: Order) -> bool:
+    """Every record of an order has the time that it was placed, so that alone shows nothing."""
+    is_dated = record.updated_at or record.as_of != record.placed_at
+    return bool(is_dated and record.as_of and order.as_of and record.as_of < order.as_of)
 
 
 def _is_later(record: OrderRecord, order: Order) -> bool:

@@ -5,6 +5,7 @@ from decimal import Decimal
 from operator import not_
 from typing import Annotated, Any, Self
 
+import pydantic
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.utils import timezone
@@ -17,6 +18,7 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+from pydantic_core import PydanticCustomError
 
 from orders.models import Order
 from orders.numbers import order_key, tracking_key
@@ -64,14 +66,20 @@ class Record(BaseModel):
     def _blank_is_absent(cls, fields: Any) -> Any:
         if not isinstance(fields, dict):
             return fields
-        return {name: value for name, value in fields.items() if value not in (None, "")}
+        given = {}
+        for name, value in fields.items():
+            if isinstance(value, str) and "\0" in value:
+                raise _nul_error(name, value)
+            if value is not None and value != "":
+                given[name] = value
+        return given
 
-    @field_validator("*", mode="before")
-    @classmethod
-    def _no_nul(cls, value: object) -> object:
-        if isinstance(value, str) and "\0" in value:
-            raise ValueError("text cannot hold a NUL character")
-        return value
+
+def _nul_error(field: object, value: str) -> pydantic.ValidationError:
+    fault = PydanticCustomError("nul", "text cannot hold a NUL character")
+    return pydantic.ValidationError.from_exception_data(
+        "Record", [{"type": fault, "loc": (str(field),), "input": value}]
+    )
 
 
 class CustomerRecord(Record):

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 
 from orders.importers.columns import FIELDS
@@ -12,6 +11,7 @@ from orders.importers.order_files import Check
 from orders.importers.reading import MAX_BYTES, Options
 from orders.importers.texts import MEGABYTE
 
+COLUMNS_SHOWN = 300  # Django refuses a form of more than 1,000 fields
 DETECT = ("", "Tell from the file")
 ENCODINGS = {
     "utf-8": "UTF-8",
@@ -31,9 +31,9 @@ LABELS = {"number": "Order number", "name": "Customer's name", "item_sku": "Item
 class UploadForm(forms.Form):
     file = forms.FileField(max_length=255)
 
-    def clean_file(self) -> UploadedFile:
-        file: UploadedFile = self.cleaned_data["file"]
-        if (file.size or 0) > MAX_BYTES:
+    def clean_file(self) -> object:
+        file = self.cleaned_data["file"]
+        if file.size > MAX_BYTES:
             raise forms.ValidationError(f"This file is larger than {MAX_BYTES // MEGABYTE} MB.")
         return file
 
@@ -64,7 +64,7 @@ def posted_options(posted: QueryDict) -> Options:
 def column_rows(check: Check, options: Options) -> Iterator[dict[str, Any]]:
     places = check.columns.places if check.columns else {}
     fields = {place: field for field, place in places.items()}
-    for place, title in enumerate(check.titles):
+    for place, title in enumerate(check.titles[:COLUMNS_SHOWN]):
         if title and title not in check.titles[:place]:
             field = fields.get(place, "")
             yield {

@@ -29,7 +29,7 @@ class TakenOver(Exception):
     """This worker was silent for so long that another has the import."""
 
 
-def receive(file: UploadedFile, staff: User) -> OrderImport:
+def receive(file: "UploadedFile[bytes]", staff: User) -> OrderImport:
     return OrderImport.objects.create(
         name=file.name or "", file=file, uploaded_by=staff, due_at=None
     )

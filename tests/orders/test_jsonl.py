@@ -79,11 +79,11 @@ def test_only_the_number_is_required_and_the_export_is_sorted(load):
 def test_importing_again_updates_and_keeps_what_the_line_leaves_out(load):
     load(ORDER)
     shipment = Shipment.objects.get()
-    parcel = {"tracking_number": "jd0146", "status": "Delivered"}
+    parcel = {"tracking_number": "jd0146", "status": "Delivered", "events": [{"at": "2027-01-10"}]}
     load({"number": "#so-1/7", "status": "delivered", "shipments": [parcel]})
     [order] = exported()
     assert (order["status"], order["items"]) == ("delivered", ORDER["items"])
-    assert order["shipments"][0]["events"] == ORDER["shipments"][0]["events"]
+    assert order["shipments"][0]["events"][:1] == ORDER["shipments"][0]["events"]
     assert Shipment.objects.get(status="delivered") == shipment
 
 
@@ -128,9 +128,9 @@ def test_a_broken_line_is_named_and_nothing_is_saved(load, line, cause):
     assert not Order.objects.exists()
 
 
-def test_another_encoding_is_reported_with_its_line(load):
-    with pytest.raises(CommandError, match="line 2: not UTF-8"):
-        load({"number": "1"}, ORDER, encoding="cp1252")
+def test_an_older_encoding_is_read_and_reported_as_a_guess(load):
+    assert "read as cp1252" in load(ORDER, encoding="cp1252")
+    assert exported() == [ORDER]
 
 
 def test_unknown_fields_are_named(load):

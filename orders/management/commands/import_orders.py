@@ -1,3 +1,4 @@
+import gc
 from argparse import ArgumentTypeError
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,7 @@ class Command(BaseCommand):
             statuses=dict(given["status"]),
             skip_bad_rows=given["skip_bad_rows"],
         )
+        gc.set_threshold(50_000)  # a tenth of the time would go to looking for cycles
         with checked(file, options) as orders:
             check = orders.check
             for note in check.notes:

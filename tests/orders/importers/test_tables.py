@@ -1,21 +1,35 @@
+import zipfile
+
+import openpyxl
 import pytest
 
-from orders.importers.tables import Unreadable, read_table, read_text
+from orders.importers.tables import open_table
+from orders.importers.texts import Unreadable, open_text
 
 COLUMNS = {"name": [], "note": ["Gift message"]}
 
 
-def table(text):
-    return read_table(text, COLUMNS, required=["name", "note"])
+def read(path):
+    table = open_table(path, ["name", "note", "Gift message"], max_bytes=1_000_000)
+    return dict(table.named_rows(COLUMNS, required=["name", "note"])), table.problems
+
+
+@pytest.fixture
+def table(tmp_path):
+    def table(text):
+        (tmp_path / "file").write_bytes(text.encode())
+        return read(tmp_path / "file")
+
+    return table
 
 
 @pytest.fixture
 def saved(tmp_path):
-    def read(data, **options):
+    def saved(data, **options):
         (tmp_path / "file").write_bytes(data)
-        return read_text(tmp_path / "file", max_bytes=1000, **options)
+        return open_text(tmp_path / "file", max_bytes=1000, **options)
 
-    return read
+    return saved
 
 
 @pytest.mark.parametrize(
@@ -29,17 +43,17 @@ def saved(tmp_path):
         ',note,other,name,\n,"Hi, you",x,Ada,\n,note,other,name,\n',
     ],
 )
-def test_layouts_give_the_same_cells(text):
-    assert [row.cells for row in table(text).rows] == [{"name": "Ada", "note": "Hi, you"}]
+def test_layouts_give_the_same_cells(table, text):
+    assert list(table(text)[0].values()) == [{"name": "Ada", "note": "Hi, you"}]
 
 
-def test_rows_keep_their_lines_past_a_cell_of_several():
-    rows = table('Title\nname,note\nAda,"one\ntwo"\nBo\n').rows
-    assert [(row.line, row.cells["note"]) for row in rows] == [(3, "one\ntwo"), (5, "")]
+def test_rows_keep_their_lines_past_a_cell_of_several(table):
+    rows, _ = table('Title\nname,note\nAda,"one\ntwo"\nBo\n')
+    assert [(line, row["note"]) for line, row in rows.items()] == [(3, "one\ntwo"), (5, "")]
 
 
-def test_an_unquoted_separator_and_an_open_quote_are_named_by_line():
-    extra, unclosed = table('name,note\nAda,Hi, you\nBo,"Hi\nCy,Hello\n').problems
+def test_an_unquoted_separator_and_an_open_quote_are_named_by_line(table):
+    extra, unclosed = table('name,note\nAda,Hi, you\nBo,"Hi\nCy,Hello\n')[1]
     assert extra.startswith("line 2: more cells")
     assert unclosed.startswith("line 3: a quote")
 
@@ -48,14 +62,14 @@ def test_an_unquoted_separator_and_an_open_quote_are_named_by_line():
     ("text", "cause"),
     [("name,age\n", "header with 'name' and 'note'"), ("name,note,gift message\n", "two columns")],
 )
-def test_an_unclear_header_is_refused(text, cause):
+def test_an_unclear_header_is_refused(table, text, cause):
     with pytest.raises(Unreadable, match=cause):
         table(text)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 def test_encodings_give_the_same_text(saved, encoding):
-    assert saved("Café –\xa05 €\r\nnext\r".encode(encoding)).content == "Café – 5 €\nnext\n"
+    assert saved("Café –\xa05 €\r\nnext\r".encode(encoding)).read() == "Café – 5 €\nnext\n"
 
 
 @pytest.mark.parametrize(
@@ -67,21 +81,42 @@ def test_encodings_give_the_same_text(saved, encoding):
 )
 def test_chinese_encodings_are_detected_and_reported_as_a_guess(saved, text, encoding):
     read = saved(text.encode(encoding))
-    assert (read.content, read.guessed_encoding) == (text, encoding)
+    assert (read.read(), read.encoding, read.is_guess) == (text + "\n", encoding, True)
 
 
 def test_a_named_encoding_settles_it(saved):
-    assert saved("đơn".encode("cp1258"), encoding="cp1258").content == "đơn"
+    assert saved("đơn".encode("cp1258"), encoding="cp1258").read() == "đơn\n"
 
 
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        ("crème brûlée\n".encode() + b"caf\xe9", "line 2: not utf-8"),
+        ("crème brûlée\n".encode() + b"caf\xe9", "line 2: not UTF-8"),
         (b"PK\x03\x04rest", "workbook"),
         (b"x" * 1001, "larger than"),
     ],
 )
 def test_what_is_not_text_or_too_large_is_refused(saved, data, cause):
     with pytest.raises(Unreadable, match=cause):
-        saved(data)
+        saved(data).read()
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_header(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Data")
+    for row in (["Our list"], [], ["Name", "Note"], ["Ada", 0.1 + 0.2], [42, 9.2001901e21]):
+        sheet.append(row)
+    sheet["A5"].number_format = "00000"
+    book.save(tmp_path / "any name")
+    rows = {4: {"name": "Ada", "note": "0.3"}, 5: {"name": "00042", "note": "9.20019E+21"}}
+    assert read(tmp_path / "any name") == (rows, [])
+
+
+@pytest.mark.parametrize(("size", "cause"), [(1001, "once unpacked"), (10, "not XLSX")])
+def test_an_archive_is_measured_before_it_is_unpacked(tmp_path, monkeypatch, size, cause):
+    monkeypatch.setattr("orders.importers.workbooks.MAX_UNPACKED_BYTES", 1000)
+    with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", " " * size)
+    with pytest.raises(Unreadable, match=cause):
+        read(tmp_path / "big.xlsx")

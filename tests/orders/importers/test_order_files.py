@@ -1,0 +1,194 @@
+import csv
+import json
+import re
+from datetime import datetime
+from io import StringIO
+from pathlib import Path
+
+import openpyxl
+import pytest
+from django.core.management import CommandError, call_command
+
+from orders.models import Order
+from tests.support.shop import ask, tools
+
+pytestmark = pytest.mark.django_db
+
+SAMPLES = Path(__file__).parent / "samples"
+SHOPIFY = (SAMPLES / "shopify.csv").read_text("utf-8")
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content, *options):
+        file = content if isinstance(content, Path) else tmp_path / "file"
+        if file is not content:
+            file.write_bytes(content.encode() if isinstance(content, str) else content)
+        call_command("import_orders", file, *options, stdout=(said := StringIO()), stderr=said)
+        return said.getvalue()
+
+    return load
+
+
+def exported():
+    call_command("export_orders", stdout=(output := StringIO()))
+    return {(order := json.loads(line))["number"]: order for line in output.getvalue().splitlines()}
+
+
+def items(order):
+    return [(item["name"], item["quantity"], item["unit_price"]) for item in order["items"]]
+
+
+def resaved(change=str, separator=",", arrange=list):
+    rows = [[change(cell) for cell in row] for row in csv.reader(StringIO(SHOPIFY))]
+    csv.writer(text := StringIO(), delimiter=separator).writerows(arrange(rows))
+    return text.getvalue()
+
+
+@pytest.mark.both_databases
+def test_a_shopify_export(load):
+    assert load(SHOPIFY) == "Orders imported: 4 new, 0 updated.\n"
+    orders = exported()
+    statuses = [order["status"] for order in orders.values()]
+    assert statuses == ["shipped", "pending", "cancelled", "processing"]
+    first = orders["#2001"]
+    assert (first["placed_at"], first["total"]) == ("2027-03-14T08:30:00Z", "1249.50")
+    assert items(first) == [("Chair, oak", 1, "1200.00"), ("Café mug", 2, "24.75")]
+    assert first["shipping_address"]["postal_code"] == "01067"
+    assert orders["#2002"]["customer"]["phone"] == "+1 617 555 0100"
+    assert load(SHOPIFY) == "Orders imported: 0 new, 4 updated.\n"
+    assert exported() == orders
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        SHOPIFY.encode("cp1252"),
+        resaved(separator="\t").encode("utf-16"),
+        resaved(lambda cell: re.sub(r"^(\d+)\.(\d\d)$", r"\1,\2", cell), ";").encode("utf-8-sig"),
+        resaved(lambda cell: re.sub(r"^(\d{4})-(\d\d)-(\d\d)", r"\3/\2/\1", cell)),
+        resaved(lambda cell: cell.removeprefix("'0").removeprefix("'")),
+        resaved(arrange=lambda rows: [["Name", "My shop"], [], *rows, [], ["Total", "", "4"]]),
+        resaved(arrange=lambda rows: [[title.upper() for title in rows[0]], *rows[1:]]),
+        resaved(arrange=lambda rows: [row[::-1] for row in rows]),
+        resaved(arrange=lambda rows: [*rows[:2], *rows[3:], rows[2]]),
+        SHOPIFY * 2,
+    ],
+    ids=range(10),
+)
+def test_a_file_as_people_save_it_gives_the_same_orders(load, content):
+    load(SHOPIFY)
+    clean = exported()
+    Order.objects.all().delete()
+    load(content)
+    assert exported() == clean
+
+
+@pytest.mark.parametrize("files", [("orders", "items"), ("items", "orders")])
+def test_etsy_s_two_files_complete_each_other(load, files):
+    for name in files:
+        load(SAMPLES / f"etsy-{name}.csv")
+    shipped, waiting = exported().values()
+    assert (shipped["status"], waiting["status"]) == ("shipped", "processing")
+    assert (shipped["total"], shipped["customer"]["name"]) == ("55.25", "Ada O'Example")
+    assert items(shipped) == [("Mug", 2, "16.00"), ("Apron", 1, "18.00")]
+    address = shipped["shipping_address"]
+    assert (address["postal_code"], address["country"]) == ("02155", "US")
+
+
+@pytest.mark.parametrize("layout", ["rows", "packed"])
+def test_woocommerce_exports(load, layout):
+    load(SAMPLES / f"woocommerce-{layout}.csv")
+    done, held = exported().values()
+    assert (done["number"], done["status"], held["status"]) == ("501", "shipped", "pending")
+    assert items(done) == [("Mug", 2, "16.00"), ("Chair", 1, "1018.00")]
+    assert (done["shipping_address"]["city"], held["shipping_address"]["city"]) == ("Köln", "Leeds")
+
+
+def test_a_workbook_with_typed_cells_and_merged_rows(load, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Order no.", "Date", "Total", "Product", "Qty"])
+    book.active.append([7, datetime.fromisoformat("2027-03-04T09:30"), 1.125, "Mug", 2])
+    book.active.append([None, None, None, "Lamp", 1])
+    book.save(tmp_path / "orders.xlsx")
+    load(tmp_path / "orders.xlsx")
+    order = exported()["7"]
+    assert (order["placed_at"], order["total"]) == ("2027-03-04T09:30:00Z", "1.125")
+    assert items(order) == [("Mug", 2, None), ("Lamp", 1, None)]
+
+
+def test_a_tracking_file_joins_orders_and_the_next_export_keeps_its_parcels(load):
+    with pytest.raises(CommandError, match="line 2: there is no order 2001"):
+        load(SAMPLES / "tracking.csv")
+    for file in (SHOPIFY, SAMPLES / "tracking.csv", SHOPIFY):
+        load(file)
+    orders = exported()
+    assert [p["status"] for p in orders["#2001"]["shipments"]] == ["in_transit", "delivered"]
+    assert orders["#2004"]["status"] == "shipped"
+    assert tools(ask("Where is order 2004?", "cy@example.com")) == ["get_order", "track_shipping"]
+
+
+@pytest.mark.parametrize("number", ["9.20019E+21", '"9,20019E+21"', "9200190123456780000000"])
+def test_a_rounded_tracking_number_is_reported_and_never_stored(load, number):
+    load(SHOPIFY)
+    said = load(f"order,tracking\n2001,{number}\n2004,JD01\n", "--skip-bad-rows")
+    assert "line 2: tracking: a spreadsheet turned it into" in said
+    assert [len(order["shipments"]) for order in exported().values()] == [0, 0, 0, 1]
+
+
+def test_an_edited_export_corrects_an_order_from_a_table(load):
+    load(SHOPIFY)
+    load(json.dumps(exported()["#2001"] | {"total": "5.00"}))
+    assert exported()["#2001"]["total"] == "5.00"
+
+
+def test_an_older_export_undoes_nothing(load):
+    load(SHOPIFY)
+    orders = exported()
+    older = SHOPIFY.replace("fulfilled,2027-03-15 16:00:00 +0100", "unfulfilled,")
+    assert "1 older than what is stored" in load(older.replace("Weg 1", "Old 9"))
+    assert exported() == orders
+
+
+def test_day_and_month_are_settled_by_the_column_or_by_the_option(load):
+    text = "order,date,shipped on\n1,03/04/2027,05/04/2027\n"
+    with pytest.raises(CommandError, match=r"line 2: .*'0./04/2027'.*--date-order dmy"):
+        load(text)
+    load(text, "--date-order", "dmy")
+    assert exported()["1"]["placed_at"].startswith("2027-04-03")
+    load(text + "2,03/14/2027,\n")
+    assert exported()["1"]["placed_at"].startswith("2027-03-04")
+
+
+def test_unknown_titles_and_statuses_can_be_named(load):
+    text = "Beleg;Stand;Amount\nA-1;Versendet;9,90\n"
+    with pytest.raises(CommandError, match="--column"):
+        load(text)
+    columns = ["--column", "beleg=number", "--column", "Stand=status", "--column", "Amount="]
+    with pytest.raises(CommandError, match='--status "Versendet=STATUS"'):
+        load(text, *columns)
+    load(text, *columns, "--status", "versendet=shipped")
+    assert (exported()["A-1"]["status"], exported()["A-1"]["total"]) == ("shipped", None)
+
+
+def test_every_bad_row_is_listed_and_nothing_is_saved(load):
+    rows = [
+        "1,a@example.com,5",
+        "2,nope,5",
+        "3,,five",
+        ",b@example.com,5",
+        "4,,5",
+        "4,,6",
+        "5,,#REF!",
+    ]
+    with pytest.raises(CommandError) as refusal:
+        load("\n".join(["order,email,total", *rows]))
+    assert sorted(re.findall(r"\n  line (\d):", str(refusal.value))) == ["3", "4", "5", "7", "8"]
+    assert not Order.objects.exists()
+
+
+def test_a_file_past_the_limit_is_refused_unread(load, tmp_path):
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(200_000_001)
+    with pytest.raises(CommandError, match="larger than 200 MB"):
+        load(tmp_path / "huge.csv")
