@@ -58,6 +58,8 @@ ADDRESS_TITLES = {
     "country": "country code, country",
     "phone": "phone",
 }
+VAGUE_NUMBERS = {"number", "reference", "id"}
+SIGNS_OF_ORDERS = {"total", "status", "payment_status", "item_quantity", "tracking_number"}
 PERSON = ("name", "first_name", "last_name", "phone")
 
 # WooCommerce exporters that put all of an order's items in its one row.
@@ -123,6 +125,9 @@ def recognise(titles: Sequence[str], chosen: Mapping[str, str]) -> Columns:
         if name and field not in places:
             places[field] = names.index(name)
             names[places[field]] = ""
+    is_vague = "number" in places and plain(titles[places["number"]]) in VAGUE_NUMBERS
+    if is_vague and "number" not in chosen.values() and not places.keys() & SIGNS_OF_ORDERS:
+        del places["number"]  # a list of products or customers has an id too
     return Columns(titles, places | _item_columns(names))
 
 
@@ -137,7 +142,7 @@ def _place(title: str, titles: Sequence[str]) -> int:
 
 def _own_meanings(names: Sequence[str]) -> dict[str, str]:
     """Titles that mean something else in one maker's export."""
-    shopify = {"financialstatus", "lineitemname", "lineitemquantity", "fulfillmentstatus"}
+    shopify = {"financialstatus", "lineitemname", "lineitemquantity", "fulfillmentstatus", "paidat"}
     has_number = any(name.startswith("order") and name in FIELDS["number"] for name in names)
     if shopify.intersection(names) and not has_number:
         return {"name": "number", "id": ""}
@@ -154,4 +159,4 @@ def _item_columns(names: Sequence[str]) -> dict[str, int]:
             numbered[f"item_{ITEM_PARTS[match[2]]} {match[1]}"] = place
         elif match := PACKED_ITEM.fullmatch(name):
             packed[f"packed_items {match[1]}"] = place
-    return numbered or packed
+    return dict(sorted((numbered or packed).items(), key=lambda item: item[0].split()[1].zfill(9)))

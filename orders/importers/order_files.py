@@ -26,7 +26,7 @@ from orders.services import BATCH, Saved, save_orders
 
 PROBLEMS_KEPT = 200
 ORDERS_SHOWN = 5
-PAUSE_SECONDS = 0.008  # SQLite keeps no queue for its write lock: a waiter must find it free
+PAUSE_SECONDS = 0.005  # SQLite keeps no queue for its write lock: a waiter must find it free
 
 
 @dataclass

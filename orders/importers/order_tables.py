@@ -19,7 +19,7 @@ from orders.numbers import order_key
 
 DATES = ("placed_at", "updated_at", "estimated_delivery", *MILESTONES)
 AMOUNTS = ("total", "item_price", "item_total")
-SUM = re.compile(r"(grand |sub)?totals?\b\D*|sum(me)?|gesamt|jumlah|tổng|合计", re.IGNORECASE)
+SUM = re.compile(r"((grand |sub)?totals?|sum(me)?|gesamt|jumlah|tổng|合计):?", re.IGNORECASE)
 
 
 class OrderTable:
@@ -130,15 +130,18 @@ def _is_item_only(row: dict[str, str]) -> bool:
 
 
 def _is_remark(row: dict[str, str], raw: list[str]) -> bool:
-    if (number := row.get("number", "")) and len(row) > 1:
-        return bool(SUM.fullmatch(number)) or not any(map(str.isalnum, "".join(raw)))
-    if _is_item_only(row):
-        return bool(SUM.fullmatch(row.get("item_name", "")))
+    """A row of sums, a ruled line, or a sentence below the table."""
+    number = row.get("number", "")
+    if number[-1:].isdigit() and not row.keys().isdisjoint(("placed_at", "email")):
+        return False
     first, *others = (cell.strip() for cell in raw if cell.strip())
+    if SUM.fullmatch(first) or SUM.fullmatch(number) or not re.search(r"[^\W_]", "".join(raw)):
+        return True
     if number:
-        return not others and len(raw) > 1 and (" " in number or not re.search(r"\d", number))
+        is_prose = number.count(" ") > 1 or not re.search(r"\d", number)
+        return is_prose and not others and len(raw) > 1
     only_sums = all(name in (*AMOUNTS, "item_quantity") for name in row)
-    return only_sums or bool(SUM.fullmatch(first)) or not others
+    return only_sums or not (others or _is_item_only(row))
 
 
 def _lines(numbers: list[int]) -> str:

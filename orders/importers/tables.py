@@ -14,6 +14,7 @@ from orders.importers.workbooks import Rows, first_rows, sheet_rows
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 30
+EXPORT_WIDTH = 10  # a narrower table may be typed by hand, with its empty last cells left off
 SPACES_AFTER_QUOTE = re.compile(r'(?<=") +$')
 
 
@@ -124,11 +125,13 @@ def _records(text: Text, separator: str, skip: int) -> Rows:
     )
     # Strict, because a quote that is never closed would swallow the rows after it.
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = skip + 1
+    line, widths = skip + 1, (0, 0)
     try:
         for cells in reader:
             yield line, cells
-            line = skip + reader.line_num + 1
+            line, widths = skip + reader.line_num + 1, (widths[1], len(cells))
     except csv.Error as error:
         cause = f"a quote is misplaced or never closed, or a cell is too long ({error})"
         raise Unreadable(f"line {line}: {cause}") from error
+    if widths[0] >= EXPORT_WIDTH and 1 < widths[1] < widths[0] and not text.ends_a_line:
+        raise Unreadable(f"line {line - 1}: the file ends in the middle of a row; fetch it again")

@@ -56,6 +56,12 @@ class Text:
         return "".join(map(tidy, self.lines()))
 
     @property
+    def ends_a_line(self) -> bool:
+        with self.path.open("rb") as file:
+            file.seek(max(0, self.path.stat().st_size - 4))
+            return file.read().rstrip(b"\0\x1a").endswith((b"\n", b"\r"))
+
+    @property
     def notes(self) -> list[str]:
         """For the caller to show, since a guess can be wrong."""
         return [f"read as {self.encoding}. If letters look wrong, use --encoding."] * self.is_guess

@@ -192,3 +192,16 @@ def test_a_file_past_the_limit_is_refused_unread(load, tmp_path):
         file.truncate(200_000_001)
     with pytest.raises(CommandError, match="larger than 200 MB"):
         load(tmp_path / "huge.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (SHOPIFY[:-60], "line 7: the file ends in the middle"),
+        ("id,name,price\n1,Mug,3", "--column"),
+    ],
+    ids=["a broken download", "a list of products"],
+)
+def test_what_only_looks_like_a_file_of_orders_is_refused(load, text, cause):
+    with pytest.raises(CommandError, match=cause):
+        load(text)
