@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -26,7 +26,9 @@ from orders.services import BATCH, Saved, save_orders
 
 PROBLEMS_KEPT = 200
 ORDERS_SHOWN = 5
-PAUSE_SECONDS = 0.005  # SQLite keeps no queue for its write lock: a waiter must find it free
+# SQLite keeps no queue for its write lock. A waiter looks again at least every 0.1 s, so it may
+# catch a short pause between batches, and cannot miss the long one.
+PAUSE_SECONDS = (0.002,) * 14 + (0.11,)
 
 
 @dataclass
@@ -85,10 +87,10 @@ class OrderFile:
         return is_sound and self.check.is_readable and self.check.orders > 0
 
     def batches(self, after_line: int = 0) -> Iterator[tuple[int, list[OrderRecord]]]:
-        for last_line, span in self._batches.items():
+        for (last_line, span), pause in zip(self._batches.items(), cycle(PAUSE_SECONDS)):
             if last_line > after_line:
                 yield last_line, self._spool.get(*span)
-                time.sleep(PAUSE_SECONDS)
+                time.sleep(pause)
 
     def save(self) -> Counter[Saved]:
         return sum((save_orders(records) for _, records in self.batches()), Counter[Saved]())
