@@ -5,6 +5,7 @@ from decimal import Decimal
 from operator import not_
 from typing import Annotated, Any, Self
 
+import pydantic
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.utils import timezone
@@ -17,6 +18,7 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+from pydantic_core import PydanticCustomError
 
 from orders.models import Order
 from orders.numbers import order_key, tracking_key
@@ -64,14 +66,20 @@ class Record(BaseModel):
     def _blank_is_absent(cls, fields: Any) -> Any:
         if not isinstance(fields, dict):
             return fields
-        return {name: value for name, value in fields.items() if value not in (None, "")}
+        given = {}
+        for name, value in fields.items():
+            if isinstance(value, str) and "\0" in value:
+                raise _nul_error(name, value)
+            if value is not None and value != "":
+                given[name] = value
+        return given
 
-    @field_validator("*", mode="before")
-    @classmethod
-    def _no_nul(cls, value: object) -> object:
-        if isinstance(value, str) and "\0" in value:
-            raise ValueError("text cannot hold a NUL character")
-        return value
+
+def _nul_error(field: object, value: str) -> pydantic.ValidationError:
+    fault = PydanticCustomError("nul", "text cannot hold a NUL character")
+    return pydantic.ValidationError.from_exception_data(
+        "Record", [{"type": fault, "loc": (str(field),), "input": value}]
+    )
 
 
 class CustomerRecord(Record):
@@ -110,7 +118,7 @@ class ShipmentRecord(Record):
     status: ParcelStatus = ShipmentStatus.UNKNOWN
     estimated_delivery: date | None = None
     tracking_url: str = Field("", max_length=500, pattern=r"^https?://\S+$", exclude_if=not_)
-    events: list[EventRecord] = []
+    events: list[EventRecord] = Field(default_factory=list)
 
 
 class RefundRecord(Record):
@@ -128,9 +136,18 @@ class OrderRecord(Record):
     total: Money | None = None
     customer: CustomerRecord = CustomerRecord()
     shipping_address: AddressRecord = AddressRecord()
-    items: list[ItemRecord] = []
-    shipments: list[ShipmentRecord] = []
-    refunds: list[RefundRecord] = Field([], exclude_if=not_)
+    items: list[ItemRecord] = Field(default_factory=list)
+    shipments: list[ShipmentRecord] = Field(default_factory=list)
+    refunds: list[RefundRecord] = Field(default_factory=list, exclude_if=not_)
+
+    @property
+    def as_of(self) -> datetime | None:
+        """The record was written at this time or later."""
+        return self.updated_at or max(filter(None, self._dates()), default=None)
+
+    def _dates(self) -> list[datetime | None]:
+        scans = [event.at for shipment in self.shipments for event in shipment.events]
+        return [self.placed_at, *scans, *(refund.at for refund in self.refunds)]
 
     @field_validator("number")
     @classmethod
@@ -181,6 +198,15 @@ class OrderRecord(Record):
                 ],
             }
         )
+
+
+class RowRecord(OrderRecord):
+    """An order from a table, whose other dates are kept only to tell how new it is."""
+
+    milestones: list[Moment]  # when it was paid, shipped or cancelled
+
+    def _dates(self) -> list[datetime | None]:
+        return [*super()._dates(), *self.milestones]
 
 
 def _fields(row: object, *names: str) -> dict[str, Any]:
