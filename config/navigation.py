@@ -22,6 +22,7 @@ SECTIONS = {
         ("orders.Shipment", "Parcels", "local_shipping"),
         ("orders.Watch", "Followed parcels", "radar"),
         ("agent.Analysis", "Analyst", "query_stats"),
+        ("orders.OrderImport", "Import orders", "upload_file"),
     ],
     "Answers": [
         ("tickets.Article", "Help articles", "menu_book"),

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import environ
 
 from config import environment as env
-from config import logs, mail, theme
+from config import logs, mail, schedule, theme
 
 # Deskhand
 
@@ -238,42 +238,11 @@ else:
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "background"  # only what a waiting customer needs goes to "chat"
 CELERY_TASK_ROUTES = {"agent.tasks.sweep": {"queue": "chat"}}
-CELERY_IMPORTS = [
-    "agent.tasks",
-    "tickets.automation.tasks",
-    "orders.stores.tasks",
-    "orders.carriers.tasks",
-    "orders.webhooks",
-    "agent.review.dashboard.tasks",
-    "agent.channels.email.tasks",
-    "agent.cases.tasks",
-]
+CELERY_IMPORTS = schedule.MODULES
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost wake-up
 CELERY_WORKER_POOL = "threads"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
-_SECONDS_BETWEEN = {
-    "agent.tasks.sweep": 3,
-    "agent.tasks.sweep_background": 3,
-    "agent.tasks.send_mail": 10,
-    "tickets.automation.tasks.watch_parcels": 20,
-    "tickets.automation.tasks.keep_time": 30,
-    "orders.stores.tasks.process_webhooks": 3,
-    "orders.stores.tasks.send_changes": 5,
-    "orders.stores.tasks.sync_stores": 10,
-    "orders.stores.tasks.forget_old_webhooks": 3600,
-    "orders.carriers.tasks.follow_parcels": 60,
-    "orders.carriers.tasks.forget_old_watches": 3600,
-    "orders.webhooks.deliver_due": 5,
-    "orders.webhooks.forget_old": 3600,
-    "agent.review.dashboard.tasks.count_days": 60,
-    "agent.channels.email.tasks.fetch_mail": 30,
-    "agent.channels.email.tasks.take_in_mail": 5,
-    "agent.cases.tasks.replay_due": 15,
-}
-CELERY_BEAT_SCHEDULE = {
-    task: {"task": task, "schedule": seconds, "options": {"expires": 10 * seconds}}
-    for task, seconds in _SECONDS_BETWEEN.items()
-}
+CELERY_BEAT_SCHEDULE = schedule.ENTRIES

@@ -11,6 +11,8 @@ _LABEL = re.compile(
 
 def plain(text: str) -> str:
     """Full-width characters, other scripts' digits and typographic dashes, as ASCII."""
+    if text.isascii():
+        return text
     text = _DASHES.sub("-", unicodedata.normalize("NFKC", text))
     return re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), text)
 

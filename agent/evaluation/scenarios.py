@@ -13,7 +13,7 @@ from agent.core.facts import ItemFact
 from agent.core.goal import Intent
 from agent.core.steps import DecidedBy, Outcome
 from orders.importers.jsonl import explain
-from orders.importers.text_files import NOT_TEXT, UNDECODABLE, open_text
+from orders.importers.texts import MEGABYTE, Unreadable, open_text
 from orders.models import ShopPolicy
 from orders.numbers import order_key
 from orders.records import Moment, Money, OrderRecord
@@ -174,13 +174,10 @@ def _load_file(file: Path) -> list[Scenario]:
 
 def _read(file: Path) -> Any:
     try:
-        with open_text(file) as opened:
-            text = opened.read()
-        if UNDECODABLE in text:
-            raise BadScenarios(f"{file}: {NOT_TEXT}.")
+        text = "".join(open_text(file, 10 * MEGABYTE).lines())
         # Every value stays text, or YAML would read `no` as false and order 0123 as 83.
         return yaml.load(text, yaml.BaseLoader)
-    except OSError as error:
-        raise BadScenarios(f"Cannot read {file}: {error.strerror}.") from error
+    except Unreadable as error:
+        raise BadScenarios(f"Cannot read {file}: {error}.") from error
     except yaml.YAMLError as error:
         raise BadScenarios(f"{file} is not YAML: {error}") from error

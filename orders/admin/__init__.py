@@ -1,1 +1,1 @@
-from orders.admin import orders, stores, watches, webhooks  # noqa: F401  (they register their pages)
+from orders.admin import imports, orders, stores, watches, webhooks  # noqa: F401  (they register their pages)

@@ -7,6 +7,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+import orders.models.imports
 import orders.models.policy
 
 
@@ -354,6 +355,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "as_of",
+                    models.DateTimeField(
+                        editable=False, help_text="The newest date in any record of it.", null=True
+                    ),
+                ),
+                (
                     "first_seen_at",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False),
                 ),
@@ -493,6 +500,47 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["confirmed_at"],
+            },
+        ),
+        migrations.CreateModel(
+            name="OrderImport",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        db_index=True, default=django.utils.timezone.now, null=True
+                    ),
+                ),
+                ("done_at", models.DateTimeField(null=True)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("error", models.CharField(blank=True, max_length=300)),
+                ("name", models.CharField(max_length=255, verbose_name="file")),
+                ("file", models.FileField(upload_to=orders.models.imports.upload_path)),
+                ("options", models.JSONField(default=dict)),
+                ("total", models.PositiveIntegerField(default=0)),
+                ("saved_to_line", models.PositiveIntegerField(default=0)),
+                ("counts", models.JSONField(default=dict)),
+                ("problems", models.JSONField(default=list)),
+                ("unknown_statuses", models.JSONField(default=dict)),
+                ("notes", models.JSONField(default=list)),
+                (
+                    "uploaded_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
             },
         ),
         migrations.CreateModel(

@@ -1,5 +1,6 @@
 from orders.models.changes import Event, OrderChange
 from orders.models.errands import Errand
+from orders.models.imports import OrderImport
 from orders.models.one_row import OneRow
 from orders.models.orders import (
     ADDRESS_FIELDS,
@@ -27,6 +28,7 @@ __all__ = [
     "OneRow",
     "Order",
     "OrderChange",
+    "OrderImport",
     "Outage",
     "Refund",
     "Shipment",

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from markdownify import MarkdownConverter
 
-from orders.importers.tables import Unreadable
+from orders.importers.texts import Unreadable
 
 Fields = dict[str, Any]  # only those that the file gives, so that an import leaves the others
 

@@ -8,7 +8,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from agent.channels.terminal import answer
 from agent.models import Run
 from agent.review.report import as_json, as_text
-from orders.importers.text_files import NOT_TEXT, UNDECODABLE, open_text
+from orders.importers.texts import MEGABYTE, Unreadable, open_text
 from tickets.models import Conversation
 from tickets.services import BadMessage, check_message, start_conversation
 
@@ -60,14 +60,11 @@ def find_conversation(conversation_id: str | None, email: str) -> Conversation:
 def read_messages(file: Path) -> list[str]:
     """Every line is checked before any is answered."""
     try:
-        with open_text(file) as opened:
-            lines = list(opened)
-    except OSError as error:
-        raise CommandError(f"Cannot read {file}: {error.strerror}.") from error
+        lines = list(open_text(file, 10 * MEGABYTE).lines())
+    except Unreadable as error:
+        raise CommandError(f"Cannot read {file}: {error}.") from error
     messages = []
     for number, line in enumerate(lines, start=1):
-        if UNDECODABLE in line:
-            raise CommandError(f"{file}, line {number}: {NOT_TEXT}.")
         try:
             if line.strip():
                 messages.append(check_message(line))

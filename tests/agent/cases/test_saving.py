@@ -15,7 +15,7 @@ from agent.evaluation.scenarios import as_yaml
 from agent.models import Run
 from agent.runs import receive
 from agent.tools.identity import read_code
-from orders.models import OrderChange
+from orders.models import Customer, OrderChange
 from tests.support.shop import NOW, STALLED, Chat, add_order, ask
 from tickets import approvals
 from tickets.models import Article, DeskSettings
@@ -34,6 +34,12 @@ PERSON = {
     },
 }
 PERSONAL = r"(?i)zora|quill|mail\.test|900 ?123|heron|apt 9b|kendal|LA9|4QT|otter|ludlow|SY8|1AB"
+
+
+@pytest.fixture(autouse=True)
+def real_customers(shop):
+    """A case's customers are no demo customers, whose invented parcels get no link."""
+    Customer.objects.update(is_demo=False)
 
 
 def plays_the_same(case, replay):

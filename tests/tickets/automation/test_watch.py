@@ -80,6 +80,7 @@ def test_a_parcels_life_is_one_ticket_and_two_mails(
 @pytest.mark.both_databases
 def test_each_kind_of_trouble_in_the_demo_shop_gets_a_ticket_and_a_draft(shop, mailoutbox):
     TicketSettings.objects.create(tell_customers_first=True)
+    Order.objects.update(first_seen_at=NOW)
     tick()
     tick()
     assert {

@@ -11,7 +11,7 @@ PROBLEMS_SHOWN = 50
 class Command(BaseCommand):
     help = (
         "Create or update help articles from a folder of Markdown or HTML files, one such file, "
-        "or a CSV with question and answer columns. One bad file or row, and nothing is saved."
+        "or a CSV or XLSX with question and answer columns. One bad row, and nothing is saved."
     )
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -12,7 +12,7 @@ from orders.models import Customer, Order
 from tests.support.mail import SHOP, compose, write
 from tests.support.shop import ALEX, BLAKE, STALLED, Chat
 from tests.support.staff import hire, inbox_url, logged_in
-from tickets import outbox, services
+from tickets import outbox, reports, services
 from tickets.inbox import actions
 from tickets.mail import incoming, relay
 from tickets.models import Conversation, DeskSettings, IncomingMail, Mail, Message, Ticket
