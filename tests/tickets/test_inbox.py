@@ -235,10 +235,12 @@ def test_markup_stays_text_on_every_page(admin_client, admin_user):
     Ticket.objects.update(issue=MARKUP)
     Ticket.objects.get().history.update(text=MARKUP)
     SavedReply.objects.create(title=MARKUP, text=MARKUP)
-    card = {"title": MARKUP, "tone": MARKUP, "rows": [{"label": MARKUP, "value": MARKUP}]}
+    card = dict.fromkeys(["title", "status", "tone"], MARKUP)
+    card["rows"] = [{"label": MARKUP, "value": MARKUP}]
     Message.objects.update(text=MARKUP, receipts=[MARKUP], cards=[card])
     update(chat, handoff_summary=MARKUP, draft=MARKUP, rating="bad", rating_comment=MARKUP)
     actions.add_note(chat.conversation, admin_user, MARKUP)
+    Run.objects.update(rating="bad", goal={**Run.objects.first().goal, "text": MARKUP})
     urls = [
         inbox_url("changelist") + f"?view=all&q={MARKUP}",
         inbox_url("change", chat.id),
