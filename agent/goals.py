@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 
@@ -18,8 +20,9 @@ from agent.deciders.reading.subjects import with_subject
 from agent.deciders.reading.topics import raises_topic
 from agent.deciders.router import Example, route
 from agent.models import RouterExample, Run
-from agent.tools.references import orders_of, shipments_of
-from orders.models import OrderChange, ShopPolicy
+from agent.tools.references import orders_of
+from orders.models import Order, ShopPolicy
+from orders.statements import statement
 from tickets.mail.relay import is_by_mail
 from tickets.models import Message
 
@@ -32,9 +35,7 @@ def read_goal(run: Run, principal: Principal) -> Goal:
     """A run answers all that came since the last reply, so it inherits the requests of any run
     that it superseded."""
     assert run.conversation
-    so_far = run.conversation.messages.filter(sequence__lte=run.sequence, is_aside=False)
-    newest_first = so_far.select_related("mail_in").order_by("-sequence")
-    recent = list(newest_first[: EARLIER_MESSAGES + UNANSWERED_MESSAGES])[::-1]
+    recent = _latest_messages(run.conversation.pk, run.sequence).all()[::-1]
     last_reply = next((m for m in recent[::-1] if m.author != Message.Author.CUSTOMER), None)
     answered = recent[: recent.index(last_reply) + 1] if last_reply else []
     new = recent[len(answered) :]
@@ -42,9 +43,9 @@ def read_goal(run: Run, principal: Principal) -> Goal:
     by_mail = is_by_mail(run.conversation)
     subject = run.conversation.subject if run.conversation.channel == "email" else ""
     since = last_reply.sequence if last_reply else 0
-    unanswered = list(run.conversation.runs.filter(sequence__gt=since).order_by("sequence"))
+    unanswered = [*_runs_between(run.conversation.pk, since, run.sequence).all(), run]
 
-    before = Run.objects.filter(reply=last_reply).first() if last_reply else None
+    before = _writer_of(last_reply.pk).first() if last_reply else None
     previous = stored_state(before) if before else None
     own = own_numbers(principal)
     recalled = _orders_discussed(previous) if previous else ()
@@ -93,8 +94,7 @@ def stored_state(run: Run) -> State | None:
 
 
 def shop_examples() -> tuple[Example, ...]:
-    rows: QuerySet[RouterExample] = RouterExample.objects.order_by("pk")
-    return tuple(Example(row.text, Intent(row.intent)) for row in rows)
+    return tuple(Example(text, Intent(intent)) for text, intent in _examples().rows())
 
 
 def said(message: Message) -> str:
@@ -102,9 +102,9 @@ def said(message: Message) -> str:
 
 
 def own_numbers(principal: Principal) -> OwnNumbers:
+    rows = _numbers(principal.customer_id, principal.looked_up).rows()
     return OwnNumbers(
-        dict(orders_of(principal).values_list("key", "number")),
-        dict(shipments_of(principal).values_list("key", "tracking_number")),
+        {key: number for key, number, *_ in rows}, {key: number for *_, key, number in rows if key}
     )
 
 
@@ -116,9 +116,7 @@ def _orders_discussed(state: State) -> tuple[str, ...]:
 
 
 def _decisions_to_report(unanswered: Sequence[Run]) -> list[Request]:
-    decided = OrderChange.objects.filter(
-        pk__in=[run.change_id for run in unanswered if run.change_id]
-    )
+    decided = dict.fromkeys(run.change for run in unanswered if run.change)
     return [Request(intent_of(change.kind), "", change=str(change.pk)) for change in decided]
 
 
@@ -126,3 +124,34 @@ def _unreported_effects(unanswered: Sequence[Run]) -> tuple[Effect, ...]:
     # A run passes on what it inherited, so the last one that stored a step has it all.
     states = (stored_state(run) for run in reversed(unanswered))
     return next((tuple(state.effects) for state in states if state), ())
+
+
+@statement
+def _latest_messages(conversation_id: UUID, up_to: int) -> QuerySet[Message]:
+    so_far = Message.objects.filter(
+        conversation=conversation_id, sequence__lte=up_to, is_aside=False
+    )
+    newest_first = so_far.select_related("mail_in").order_by("-sequence")
+    return newest_first[: EARLIER_MESSAGES + UNANSWERED_MESSAGES]
+
+
+@statement
+def _runs_between(conversation_id: UUID, after: int, before: int) -> QuerySet[Run]:
+    runs = Run.objects.filter(conversation=conversation_id).order_by("sequence")
+    return runs.filter(sequence__gt=after, sequence__lt=before)
+
+
+@statement
+def _writer_of(message_id: int) -> QuerySet[Run]:
+    return Run.objects.filter(reply=message_id).order_by()
+
+
+@statement
+def _examples() -> QuerySet[RouterExample, Any]:
+    return RouterExample.objects.order_by("pk").values_list("text", "intent")
+
+
+@statement
+def _numbers(customer_id: int | None, looked_up: tuple[str, ...]) -> QuerySet[Order, Any]:
+    own = orders_of(Principal(customer_id=customer_id, looked_up=looked_up))
+    return own.values_list("key", "number", "shipments__key", "shipments__tracking_number")

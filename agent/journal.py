@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from uuid import UUID
 
 from django.db import connection, transaction
 from django.db.models import QuerySet
@@ -14,6 +14,7 @@ from agent.core.steps import Outcome, Reply
 from agent.core.tally import tally
 from agent.models import Run, Step
 from agent.runs import lease_end
+from orders.statements import Bound, statement
 
 
 class Fenced(Exception):
@@ -38,7 +39,7 @@ class Journal:
     def append(self, state: State) -> None:
         index = len(state.steps) - 1
         Step.store(self.run, index, self.next_sequence(), state.steps[-1])
-        fields = asdict(tally(state))
+        fields = dict(vars(tally(state)))
         if index == 0:
             fields |= {"goal": dump(state.goal), "route": state.goal.route}
         if state.reply:
@@ -62,14 +63,18 @@ class Journal:
         """Put the reply where it belongs. Returns what more to store with the run."""
         return {}
 
-    def held(self) -> QuerySet[Run]:
-        return Run.objects.filter(
-            pk=self.run.pk, lease_token=self.run.lease_token, outcome=Outcome.RUNNING
-        )
+    def held(self) -> Bound[Run]:
+        assert self.run.lease_token
+        return _held(self.run.pk, self.run.lease_token)
 
     def _renew(self, **fields: object) -> None:
         if not self.held().update(lease_until=lease_end(), **fields):
             raise Fenced
+
+
+@statement
+def _held(run_id: UUID, token: UUID) -> QuerySet[Run]:
+    return Run.objects.filter(pk=run_id, lease_token=token, outcome=Outcome.RUNNING)
 
 
 def release_connection() -> None:

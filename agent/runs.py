@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Min, Q, QuerySet
+from django.db.models import Min, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone, translation
 
@@ -18,6 +18,7 @@ from agent.replies.handoff import handoff_notice
 from agent.tools.identity import EMAIL
 from orders.models import OrderChange
 from orders.numbers import plain
+from orders.statements import insert, statement
 from tickets import services
 from tickets.hours import next_opening
 from tickets.mail.relay import is_by_mail
@@ -41,7 +42,7 @@ def receive(
     """
     text = services.check_message(text, client_id)
     conversation = services.lock(conversation_id)
-    if client_id and conversation.messages.filter(client_id=client_id).exists():
+    if services.has_message(conversation_id, client_id):
         return None
     message = services.add_message(conversation, Message.Author.CUSTOMER, text, client_id=client_id)
     return start(conversation, "message", now, playbooks=playbooks, message=message)
@@ -57,9 +58,7 @@ def start(
     change: OrderChange | None = None,
 ) -> Run | None:
     """Supersede the conversation's run, if it has one. None if it is for staff to answer."""
-    locked.runs.filter(outcome=Outcome.RUNNING).update(
-        outcome=Outcome.SUPERSEDED, finished_at=timezone.now()
-    )
+    _running_in(locked.pk).update(outcome=Outcome.SUPERSEDED, finished_at=timezone.now())
     if locked.owner_id:
         return None
     mode = DeskSettings.current().agent
@@ -68,7 +67,8 @@ def start(
             leave_to_staff(locked, message.text if message else "", now or timezone.now())
         if mode == DeskSettings.Mode.OFF or message is None:
             return None
-    return locked.runs.create(
+    run = Run(
+        conversation=locked,
         trigger=trigger,
         message=message,
         change=change,
@@ -78,6 +78,12 @@ def start(
         clock=now or timezone.now(),
         playbooks=playbooks and settings.DESKHAND_PLAYBOOKS,
     )
+    return insert(run)
+
+
+@statement
+def _running_in(conversation_id: uuid.UUID) -> QuerySet[Run]:
+    return Run.objects.filter(conversation=conversation_id, outcome=Outcome.RUNNING)
 
 
 def principal_of(locked: Conversation) -> Principal:
@@ -103,9 +109,9 @@ def leave_to_staff(locked: Conversation, text: str, now: datetime) -> None:
     services.ask_for_person(locked, "The agent is not answering: it is off, or only drafts.")
 
 
-def unheld() -> QuerySet[Run]:
+def unheld(now: datetime | None = None) -> QuerySet[Run]:
     """Unfinished runs with no live lease."""
-    expired = Q(lease_until=None) | Q(lease_until__lt=timezone.now())
+    expired = Q(lease_until=None) | Q(lease_until__lt=now or timezone.now())
     return Run.objects.filter(expired, outcome=Outcome.RUNNING)
 
 
@@ -117,12 +123,27 @@ def longest_wait(waiting: QuerySet[Run]) -> int:
 
 def claim(run_id: uuid.UUID | str) -> Run | None:
     """Of all the workers that are woken for a run, one gets it."""
-    token = uuid.uuid4()
-    wanted = unheld().filter(pk=run_id)
-    if not wanted.update(lease_token=token, lease_until=lease_end(), attempts=F("attempts") + 1):
+    if (run := _claimable(uuid.UUID(str(run_id)), timezone.now()).first()) is None:
         return None
-    held = Run.objects.filter(pk=run_id, lease_token=token)
-    return held.select_related("conversation", "message").first()
+    token, attempts = uuid.uuid4(), run.attempts + 1
+    unchanged = _as_seen(run.pk, run.lease_token, run.lease_until)
+    if not unchanged.update(lease_token=token, lease_until=lease_end(), attempts=attempts):
+        return None
+    run.lease_token, run.attempts = token, attempts
+    return run
+
+
+@statement
+def _claimable(run_id: uuid.UUID, now: datetime) -> QuerySet[Run]:
+    return unheld(now).filter(pk=run_id).select_related("conversation", "message").order_by()
+
+
+@statement
+def _as_seen(run_id: uuid.UUID, token: uuid.UUID | None, until: datetime | None) -> QuerySet[Run]:
+    """Every claim and every step changes the lease."""
+    return Run.objects.filter(
+        pk=run_id, lease_token=token, lease_until=until, outcome=Outcome.RUNNING
+    )
 
 
 def lease_end() -> datetime:

@@ -2,13 +2,15 @@
 
 from contextlib import suppress
 from datetime import datetime, timedelta
+from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from orders.models import Event, Order
 from orders.numbers import order_key
+from orders.statements import statement
 from tickets import ticketing
 from tickets.models import Conversation, Message, Ticket, TicketEvent
 
@@ -49,10 +51,10 @@ def open_ticket(
 
 def join_delivery_tickets(locked: Conversation, numbers: list[str]) -> None:
     """A question about a parcel belongs with its ticket, even if nothing more is wrong."""
-    about = Ticket.objects.unresolved().filter(order__key__in=map(order_key, numbers))
-    for ticket in about.filter(category=Ticket.Category.DELIVERY).exclude(conversations=locked):
-        ticket.conversations.add(locked)
-        ticketing.note(ticket, WROTE, TicketEvent.Kind.JOINED)
+    for ticket in _about_deliveries(tuple(map(order_key, numbers))).all():
+        if not ticket.conversations.contains(locked):
+            ticket.conversations.add(locked)
+            ticketing.note(ticket, WROTE, TicketEvent.Kind.JOINED)
 
 
 def follow_message(locked: Conversation, message: Message) -> None:
@@ -60,12 +62,24 @@ def follow_message(locked: Conversation, message: Message) -> None:
         for ticket in locked.tickets.unresolved().order_by("pk"):
             ticketing.mark_answered(ticket)
     elif message.author == Message.Author.CUSTOMER:
-        # After a delivery they may only be saying thanks. A dispute goes through `open_ticket`.
-        lapsed = Q(closed_for__in=[Ticket.ClosedFor.SILENCE, Ticket.ClosedFor.RULE])
-        for ticket in locked.tickets.filter(Ticket.UNRESOLVED | lapsed).order_by("pk"):
+        for ticket in _listening(locked.pk).all():
             with suppress(ticketing.AlreadyOpen):  # a newer ticket has taken its place
                 ticketing.await_staff(ticket, WROTE)
                 Event.objects.create(kind=Event.Kind.CUSTOMER_REPLIED, subject=str(ticket.pk))
+
+
+@statement
+def _about_deliveries(order_keys: tuple[str, ...]) -> QuerySet[Ticket]:
+    unresolved = Ticket.objects.unresolved()
+    return unresolved.filter(order__key__in=order_keys, category=Ticket.Category.DELIVERY)
+
+
+@statement
+def _listening(conversation_id: UUID) -> QuerySet[Ticket]:
+    # After a delivery they may only be saying thanks. A dispute goes through `open_ticket`.
+    lapsed = Q(closed_for__in=[Ticket.ClosedFor.SILENCE, Ticket.ClosedFor.RULE])
+    linked = Ticket.objects.filter(conversations=conversation_id)
+    return linked.filter(Ticket.UNRESOLVED | lapsed).order_by("pk")
 
 
 def _known(

@@ -4,11 +4,13 @@ import re
 from datetime import datetime
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.records import is_email
 from orders.services import customer_with_email
+from orders.statements import insert, statement
 from tickets import reports
 from tickets.mail.relay import relay
 from tickets.models import Conversation, Message
@@ -51,7 +53,25 @@ def start_conversation(channel: str, vouched_email: str = "") -> Conversation:
 
 def lock(conversation_id: UUID) -> Conversation:
     """Every write to a conversation starts here, so messages, steps and takeovers take turns."""
-    return Conversation.objects.select_for_update().get(pk=conversation_id)
+    if locked := _locking(conversation_id).first():
+        return locked
+    raise Conversation.DoesNotExist
+
+
+@statement
+def _locking(conversation_id: UUID) -> QuerySet[Conversation]:
+    return Conversation.objects.select_for_update().filter(pk=conversation_id)
+
+
+def has_message(conversation_id: UUID, client_id: str) -> bool:
+    return bool(client_id and _sent_as(conversation_id, client_id).rows())
+
+
+@statement
+def _sent_as(conversation_id: UUID, client_id: str) -> QuerySet[Message, tuple[int]]:
+    return Message.objects.filter(conversation=conversation_id, client_id=client_id).values_list(
+        "pk"
+    )
 
 
 def add_message(
@@ -72,7 +92,9 @@ def add_message(
     else:
         since = locked.unanswered_since if fields.get("is_aside") else None
         sequence = locked.advance(last_message_at=now, unanswered_since=since)
-    message = locked.messages.create(sequence=sequence, author=author, text=text, **fields)
+    message = insert(
+        Message(conversation=locked, sequence=sequence, author=author, text=text, **fields)
+    )
     reports.follow_message(locked, message)
     if relayed:
         relay(locked, message)
@@ -87,5 +109,4 @@ def ask_for_person(locked: Conversation, summary: str) -> None:
 
 def keep_language(locked: Conversation, language: str) -> None:
     if locked.language != language:
-        locked.language = language
-        locked.save(update_fields=["language"])
+        locked.store(language=language)

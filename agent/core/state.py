@@ -1,7 +1,7 @@
 """All that a run knows. It is derived from the goal and the steps, so it is never stored."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self, TypeVar
 
 from agent.core.facts import (
@@ -48,11 +48,11 @@ class State:
     # What was observed
 
     def facts(self, kind: type[F]) -> list[F]:
-        return [fact for fact in self._facts() if isinstance(fact, kind)]
+        return [fact for fact in self._facts if isinstance(fact, kind)]
 
-    def _facts(self) -> Iterator[Fact | None]:
-        yield from self.goal.inherited
-        yield from self._own_facts()
+    @cached_property
+    def _facts(self) -> list[Fact | None]:
+        return [*self.goal.inherited, *self._own_facts()]
 
     def _own_facts(self) -> list[Fact | None]:
         return [step.observation.fact for step in self.steps if step.observation]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
+from functools import cached_property
 from typing import Any, Self
 
 from agent.core.facts import Fact
@@ -48,7 +49,7 @@ class Action:
         given = (f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in self.arguments.items())
         return f"{self.tool}({self.garbled or ', '.join(given)})"
 
-    @property
+    @cached_property
     def key(self) -> tuple[str, ...]:
         """Equal for two actions that differ only in how their arguments are spelt."""
         values = (str(value) for _, value in sorted(self.arguments.items()))

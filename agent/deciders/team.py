@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from agent.core.check import check_reply
@@ -17,11 +17,12 @@ from agent.deciders.playbooks.plan import Plan
 TRIES_AT_A_REPLY = 2
 
 
-@dataclass(frozen=True)
+@dataclass
 class Team:
     model: ModelDecider | None
     playbooks: bool
     today: date
+    _last_plan: Plan | None = None
 
     def decide(self, state: State) -> Decision:
         plan = self._plan(state)
@@ -60,7 +61,16 @@ class Team:
         return self.playbooks or _model_is_out(state)
 
     def _plan(self, state: State) -> Plan:
-        return Plan.of(state, playbooks=self._uses_playbooks(state), model=bool(self.model))
+        """A step's next-step line, the decision after it and that one's check share a plan."""
+        plan = self._last_plan
+        if plan is None or _evidence(plan.state) != _evidence(state):
+            plan = Plan.of(state, playbooks=self._uses_playbooks(state), model=bool(self.model))
+        self._last_plan = plan = replace(plan, state=state)
+        return plan
+
+
+def _evidence(state: State) -> list[object]:
+    return [state.goal, *((step.decision, step.observation) for step in state.steps)]
 
 
 def _model_is_out(state: State) -> bool:

@@ -71,7 +71,7 @@ class ChatJournal(Journal):
         if relay.is_by_mail(self.conversation):
             self._mail(message, reply)
         self._keep_ticket(reply.outcome)
-        return {"reply": message}
+        return {"reply": message.pk}
 
     def _mail(self, message: Message, reply: Reply) -> None:
         """A change's result follows a person's own act, so it is no part of a loop."""

@@ -1,9 +1,10 @@
 import uuid
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db import models
+from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import ValidationError
 
@@ -16,6 +17,7 @@ from agent.core.steps import DecidedBy, Outcome
 from agent.core.tally import tally
 from agent.models.concerns import sum_of_concerns
 from orders.models import OrderChange
+from orders.statements import insert, statement
 from orders.statuses import choices
 from tickets.models import Conversation, Message, Ticket
 
@@ -125,7 +127,7 @@ class Run(models.Model):
         return self.ticket.issue if self.ticket else self.question
 
     def stored_steps(self) -> tuple[core.Step, ...]:
-        return tuple(row.load() for row in self.steps.select_related("provider_message"))
+        return tuple(row.load() for row in _steps_of(self.pk).all())
 
     @classmethod
     def take_rating(cls, conversation: Conversation) -> None:
@@ -138,13 +140,37 @@ class Run(models.Model):
         """The customer wrote again: straight after an answer, or elsewhere about the same order."""
         if self.message_id is None or state.goal.route == Intent.THANKS.route:
             return
-        replied = Run.objects.exclude(reply=None).exclude(route=Intent.THANKS.route)
-        earlier = replied.filter(conversation=self.conversation_id).order_by("sequence").last()
-        if earlier is None and (order := tally(state).order_key):
-            lately = (self.clock - COMES_BACK_WITHIN, self.clock)
-            earlier = replied.filter(order_key=order, clock__range=lately).order_by("clock").last()
-        if earlier and earlier.outcome == Outcome.ANSWERED:
-            Run.objects.filter(pk=earlier.pk).update(wrote_again=True)
+        assert self.conversation_id
+        earlier = _last_in(self.conversation_id).rows() if self.sequence > 1 else []
+        if not earlier and (order := tally(state).order_key):
+            earlier = _last_about(order, self.clock - COMES_BACK_WITHIN, self.clock).rows()
+        for run_id, outcome in earlier:
+            if outcome == Outcome.ANSWERED:
+                _row(run_id).update(wrote_again=True)
+
+
+def _replied() -> QuerySet[Run, tuple[uuid.UUID, str]]:
+    return (
+        Run.objects.exclude(reply=None)
+        .exclude(route=Intent.THANKS.route)
+        .values_list("pk", "outcome")
+    )
+
+
+@statement
+def _last_in(conversation_id: uuid.UUID) -> QuerySet[Run, Any]:
+    return _replied().filter(conversation=conversation_id).order_by("-sequence")[:1]
+
+
+@statement
+def _last_about(order_key: str, since: datetime, until: datetime) -> QuerySet[Run, Any]:
+    lately = _replied().filter(order_key=order_key, clock__gte=since, clock__lte=until)
+    return lately.order_by("-clock")[:1]
+
+
+@statement
+def _row(run_id: uuid.UUID) -> QuerySet[Run]:
+    return Run.objects.filter(pk=run_id)
 
 
 class Step(models.Model):
@@ -182,7 +208,7 @@ class Step(models.Model):
     @classmethod
     def store(cls, run: Run, index: int, sequence: int, step: core.Step) -> None:
         decision, exchange = step.decision, step.decision.exchange
-        row = cls.objects.create(
+        row = cls(
             run=run,
             index=index,
             sequence=sequence,
@@ -198,8 +224,9 @@ class Step(models.Model):
             milliseconds=step.milliseconds,
             **{type(decision.move).__name__.lower(): dump(decision.move)},
         )
+        insert(row)
         if exchange:
-            ProviderMessage.objects.create(step=row, protocol=exchange.protocol, body=exchange.body)
+            insert(ProviderMessage(step=row, protocol=exchange.protocol, body=exchange.body))
         if step.observation and isinstance(found := step.observation.fact, Passages):
             # A playbook quotes the best passage, and a model may draw on any of them.
             used = found.passages if decision.by is DecidedBy.MODEL else found.passages[:1]
@@ -243,3 +270,8 @@ class ProviderMessage(models.Model):
 
     def __str__(self) -> str:
         return f"{self.protocol} message"
+
+
+@statement
+def _steps_of(run_id: uuid.UUID) -> QuerySet[Step]:
+    return Step.objects.filter(run=run_id).select_related("provider_message")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import Decimal
+from functools import lru_cache
 
 from babel.dates import format_date, format_skeleton, format_time
 from babel.lists import format_list
@@ -16,7 +17,12 @@ def _locale() -> str:
 
 
 def day(value: date) -> str:
-    return format_date(value, "long", locale=_locale())
+    return _day_in(value, _locale())
+
+
+@lru_cache(maxsize=1024)
+def _day_in(value: date, locale: str) -> str:
+    return format_date(value, "long", locale=locale)
 
 
 def moment(value: datetime) -> str:

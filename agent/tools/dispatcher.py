@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 
 from django.db import InterfaceError, OperationalError, transaction
 from pydantic import ValidationError
@@ -56,12 +56,12 @@ class Dispatcher:
 
     def offers(self, state: State) -> list[Offer]:
         """The actions that the state supports, with the arguments that it supports."""
-        offers = []
+        offers, known = [], cache(lambda reference: reference.known(state))
         for tool in self.listed:
             choices = {
                 name: [
                     number
-                    for number in reference.known(state)
+                    for number in known(reference)
                     if not state.result_of(Action(tool.name, {name: number}))
                 ]
                 for name, reference in tool.references.items()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 from django.db.models import Model, QuerySet
@@ -10,6 +11,7 @@ from agent.core.facts import OrderFact, Principal
 from agent.core.state import State
 from orders.models import Order, Shipment
 from orders.numbers import order_key, tracking_key, without_label
+from orders.statements import statement
 
 
 def orders_of(principal: Principal) -> QuerySet[Order]:
@@ -19,22 +21,32 @@ def orders_of(principal: Principal) -> QuerySet[Order]:
     return Order.objects.filter(customer_id=principal.customer_id)
 
 
-def shipments_of(principal: Principal) -> QuerySet[Shipment]:
-    return Shipment.objects.filter(order__in=orders_of(principal)).exclude(key="")
-
-
 def find_order(state: State, number: str) -> Order | None:
-    own = orders_of(state.principal)
+    own = partial(_own_order, state.principal.customer_id, state.principal.looked_up)
     keys = dict.fromkeys([order_key(number), order_key(without_label(number))])
-    return next((order for key in keys if (order := own.filter(key=key).first())), None)
+    return next((order for key in keys if (order := own(key).first())), None)
 
 
 def find_shipment(state: State, number: str) -> Shipment | None:
-    own = shipments_of(state.principal).filter(key=tracking_key(number))
-    found = list(own.select_related("order").order_by("-pk"))
+    who = state.principal
+    found = _own_shipments(who.customer_id, who.looked_up, tracking_key(number)).all()
     # Two orders can travel in one parcel: prefer the order that is being discussed.
     discussed = {order.number for order in state.facts(OrderFact)}
     return max(found, key=lambda shipment: shipment.order.number in discussed, default=None)
+
+
+@statement
+def _own_order(customer_id: int | None, looked_up: tuple[str, ...], key: str) -> QuerySet[Order]:
+    return orders_of(Principal(customer_id=customer_id, looked_up=looked_up)).filter(key=key)
+
+
+@statement
+def _own_shipments(
+    customer_id: int | None, looked_up: tuple[str, ...], key: str
+) -> QuerySet[Shipment]:
+    own = orders_of(Principal(customer_id=customer_id, looked_up=looked_up))
+    tracked = Shipment.objects.filter(order__in=own, key=key).exclude(key="")
+    return tracked.select_related("order__customer").order_by("-pk")
 
 
 @dataclass(frozen=True)

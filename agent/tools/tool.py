@@ -47,7 +47,7 @@ class Tool:
     def name(self) -> str:
         return self.function.__name__
 
-    @property
+    @cached_property
     def description(self) -> str:
         return " ".join((self.function.__doc__ or "").split())
 

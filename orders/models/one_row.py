@@ -1,6 +1,11 @@
-from typing import Self
+from functools import cache
+from typing import Self, TypeVar
 
 from django.db import models
+
+from orders.statements import statement
+
+R = TypeVar("R", bound="OneRow")
 
 
 class OneRow(models.Model):
@@ -14,4 +19,9 @@ class OneRow(models.Model):
 
     @classmethod
     def current(cls) -> Self:
-        return cls._default_manager.first() or cls()
+        return _first_row(cls)().first() or cls()
+
+
+@cache
+def _first_row(model: type[R]) -> "statement[[], R]":
+    return statement(lambda: model._default_manager.order_by("pk")[:1])

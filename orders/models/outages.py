@@ -1,5 +1,8 @@
 from django.db import models
+from django.db.models import QuerySet
 from django.utils import timezone
+
+from orders.statements import statement
 
 
 class Outage(models.Model):
@@ -18,6 +21,11 @@ class Outage(models.Model):
 
     @classmethod
     def clear(cls, source: str) -> None:
-        reported = cls.objects.filter(source=source[:200])
-        if reported.exists():  # on SQLite even an empty delete would take the write lock
-            reported.delete()
+        # On SQLite even an empty delete would take the write lock.
+        if outage := _reported(source[:200]).first():
+            outage.delete()
+
+
+@statement
+def _reported(source: str) -> QuerySet[Outage]:
+    return Outage.objects.filter(source=source)

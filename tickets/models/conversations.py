@@ -2,9 +2,11 @@ import uuid
 
 from django.conf import settings
 from django.db import models
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from orders.models import Customer, Order
+from orders.statements import statement
 
 
 class Conversation(models.Model):
@@ -75,11 +77,18 @@ class Conversation(models.Model):
 
         The caller holds the lock from `services.lock`.
         """
-        changes["sequence"] = self.sequence + 1
+        self.store(**changes, sequence=self.sequence + 1)
+        return self.sequence
+
+    def store(self, **changes: object) -> None:
         for name, value in changes.items():
             setattr(self, name, value)
-        self.save(update_fields=changes)
-        return self.sequence
+        _row(self.pk).update(**{name: self.serializable_value(name) for name in changes})
+
+
+@statement
+def _row(conversation_id: uuid.UUID) -> QuerySet[Conversation]:
+    return Conversation.objects.filter(pk=conversation_id)
 
 
 class Message(models.Model):
