@@ -1,8 +1,10 @@
 """Orders in and out, in the shape of one line of the JSON Lines format."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse
 from ninja import Router, Schema, Status
 from ninja.errors import HttpError
@@ -13,9 +15,9 @@ from orders.importers.jsonl import unknown_fields
 from orders.models import Order
 from orders.numbers import order_key
 from orders.records import OrderRecord
-from orders.services import save_order
+from orders.services import save_order, save_orders
 
-LARGEST_BATCH = 100  # SQLite has one write lock, and chat needs it between batches
+LARGEST_BATCH = 100  # `save_orders` writes this many in one transaction
 EXAMPLE: dict[str, Any] = {
     "number": "SO-2026/0042",
     "placed_at": "2026-12-08T10:00:00Z",
@@ -69,8 +71,9 @@ def upsert_order(request: HttpRequest, body: WholeOrder) -> Status[Saved]:
     """A field that you leave out keeps its value, and scans are only ever added. Send
     `updated_at` if you have it: the newest version then wins, in whatever order they come.
     It is safe to send again."""
-    [saved] = _save([body])
-    return Status(201 if saved.created else 200, saved)
+    with _refusing_a_lost_race():
+        is_new = save_order(body)
+    return Status(201 if is_new else 200, _saved(body, is_new))
 
 
 @router.post(
@@ -80,7 +83,11 @@ def upsert_order(request: HttpRequest, body: WholeOrder) -> Status[Saved]:
 )
 def upsert_orders(request: HttpRequest, body: Batch) -> SavedBatch:
     """Each is treated as by `POST /orders`. If one is bad, none is saved."""
-    return SavedBatch(orders=_save(body.orders))
+    orders = {order_key(order.number): order for order in body.orders}
+    known = set(Order.objects.filter(key__in=orders).values_list("key", flat=True))
+    with _refusing_a_lost_race():
+        save_orders(sorted(body.orders, key=_locking_order))
+    return SavedBatch(orders=[_saved(order, key not in known) for key, order in orders.items()])
 
 
 @router.get(
@@ -94,17 +101,21 @@ def read_order(request: HttpRequest, number: str) -> HttpResponse:
     return HttpResponse(OrderRecord.of(order).model_dump_json(), content_type="application/json")
 
 
-def _save(orders: list[WholeOrder]) -> list[Saved]:
-    in_locking_order = sorted(orders, key=lambda order: order_key(order.number))
+def _locking_order(order: WholeOrder) -> tuple[str, str]:
+    """Two batches that create the same customers in different orders would deadlock."""
+    return order.customer.email, order_key(order.number)
+
+
+@contextmanager
+def _refusing_a_lost_race() -> Iterator[None]:
     try:
-        with transaction.atomic():
-            is_new = {order.number: save_order(order) for order in in_locking_order}
+        yield
     except IntegrityError as error:
-        raise HttpError(409, "Another request created it just now. Send this again.") from error
-    return [
-        Saved(number=each.number, created=is_new[each.number], ignored_fields=ignored(each))
-        for each in orders
-    ]
+        raise HttpError(409, "Other requests were creating it too. Send this again.") from error
+
+
+def _saved(order: WholeOrder, is_new: bool) -> Saved:
+    return Saved(number=order.number, created=is_new, ignored_fields=ignored(order))
 
 
 def ignored(record: BaseModel) -> list[str]:

@@ -1,14 +1,18 @@
 import json
 import re
+from unittest.mock import Mock
 from urllib.parse import quote
 
 import pytest
 from django.contrib.staticfiles import finders
+from django.db import IntegrityError
 from django.test import Client
 
 from agent.channels.api.orders import EXAMPLE
+from orders.batch import Batch
 from orders.importers.jsonl import export_lines
 from orders.models import Order, Shipment
+from tests.support.races import together
 from tests.support.shop import ask
 
 NUMBER = EXAMPLE["shipments"][0]["tracking_number"]
@@ -105,3 +109,26 @@ def test_the_page_loads_only_our_own_files(client):
     files = re.findall(r'(?:src|href)="([^"]+)"', client.get("/api/v1/docs").text)
     assert files
     assert all(finders.find(file.removeprefix("/static/")) for file in files)
+
+
+@pytest.mark.both_databases
+@pytest.mark.django_db(transaction=True)
+def test_requests_that_create_the_same_orders_at_once_all_succeed(api):
+    def send(route, body):
+        return lambda: post(Client(headers={"Authorization": "Bearer shop-key"}), route, body)
+
+    answers = together(*[send("orders", EXAMPLE)] * 3)
+    assert sorted(answer.status_code for answer in answers) == [200, 200, 201]
+    emails = [f"buyer{n}@example.com" for n in range(20)]
+    batches = [
+        [{"number": f"{way}/{n:02}", "customer": {"email": e}} for n, e in enumerate(emails[::way])]
+        for way in (1, -1)
+    ]
+    answers = together(*(send("order-batches", {"orders": batch}) for batch in batches))
+    assert ([answer.status_code for answer in answers], Order.objects.count()) == ([200, 200], 41)
+
+
+def test_a_request_that_keeps_losing_the_race_is_asked_to_come_again(api, monkeypatch):
+    monkeypatch.setattr(Batch, "write", Mock(side_effect=IntegrityError))
+    refused = post(api, "orders", EXAMPLE)
+    assert (refused.status_code, "again" in refused.json()["detail"]) == (409, True)
