@@ -1,10 +1,12 @@
 """Where an order stands, in sentences."""
 
+from collections.abc import Iterable
+
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agent.core.facts import OrderFact, ParcelFact, TicketFact
-from agent.replies.formats import day, days
+from agent.replies.formats import day, days, paragraph
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
 ORDER = {
@@ -60,11 +62,21 @@ def about_parcel(parcel: ParcelFact) -> list[str]:
         name = _("Parcel %(tracking)s") % {"tracking": parcel.tracking_number}
     sentences = [str(CARRIER_SILENT)] if parcel.carrier_silent else []
     sentences += [*_standing(parcel, name), *_last_scan(parcel)]
-    if parcel.needs_link:
-        # In brackets, so that neither a full stop nor a Chinese sentence becomes part of it.
-        said = _("You can follow it on the tracking page (%(link)s).")
-        sentences.append(said % {"link": parcel.tracking_url})
-    return sentences
+    if parcel.carrier_silent and parcel.trouble is not Trouble.STALLED:  # else it has been said
+        sentences += _age(parcel)
+    return sentences + _link(parcel)
+
+
+def with_caveats(reply: str, parcels: Iterable[ParcelFact]) -> str:
+    """A model may leave out that the carrier failed, and an email has no card to say so."""
+    if str(CARRIER_SILENT) in reply:
+        return reply
+    caveats = [
+        paragraph([str(CARRIER_SILENT), *_last_scan(parcel), *_age(parcel), *_link(parcel)])
+        for parcel in {each.tracking_number: each for each in parcels}.values()
+        if parcel.carrier_silent
+    ]
+    return "\n\n".join([reply, *dict.fromkeys(caveats)])
 
 
 def _standing(parcel: ParcelFact, name: str) -> list[str]:
@@ -90,13 +102,20 @@ def _last_scan(parcel: ParcelFact) -> list[str]:
         return []
     values = {"date": day(scan.on), "place": scan.location}
     if scan.location:
-        sentences = [_("The last scan was on %(date)s in %(place)s.") % values]
-    else:
-        sentences = [_("The last scan was on %(date)s.") % values]
-    if parcel.carrier_silent and parcel.trouble is not Trouble.STALLED:  # else it has been said
-        age = _("That was %(days)s ago.") % {"days": days(parcel.last_scan_age)}
-        sentences.append(age if parcel.last_scan_age else _("That was today."))
-    return sentences
+        return [_("The last scan was on %(date)s in %(place)s.") % values]
+    return [_("The last scan was on %(date)s.") % values]
+
+
+def _age(parcel: ParcelFact) -> list[str]:
+    if parcel.last_scan_age:
+        return [_("That was %(days)s ago.") % {"days": days(parcel.last_scan_age)}]
+    return [_("That was today.")] if parcel.last_scan else []
+
+
+def _link(parcel: ParcelFact) -> list[str]:
+    # In brackets, so that neither a full stop nor a Chinese sentence becomes part of it.
+    said = _("You can follow it on the tracking page (%(link)s).")
+    return [said % {"link": parcel.tracking_url}] if parcel.needs_link else []
 
 
 def about_ticket(ticket: TicketFact, disputed: bool) -> list[str]:

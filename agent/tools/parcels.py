@@ -9,7 +9,7 @@ from agent.tools.tool import Context, tool
 from orders.carriers.following import Contact, refresh
 from orders.carriers.known import tracking_link
 from orders.delivery import Verdict, days_since, judge_parcel
-from orders.models import ShopPolicy
+from orders.models import Order, ShopPolicy, TrackingEvent
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
 SCANS_KEPT = 6
@@ -35,8 +35,9 @@ def track_shipping(context: Context, tracking_number: OwnShipment) -> Observatio
     has_waited = any(each.carrier_silent for each in context.state.facts(ParcelFact))
     contact = refresh(shipment, has_waited=has_waited)
     events = list(shipment.events.reverse()[:SCANS_KEPT])
-    verdict = judge_parcel(shipment, next(iter(events), None), ShopPolicy.current(), context.now)
-    if verdict.status is ShipmentStatus.UNKNOWN and order.status == OrderStatus.DELIVERED:
+    last_scan = next(iter(events), None)
+    verdict = judge_parcel(shipment, last_scan, ShopPolicy.current(), context.now)
+    if order.status == OrderStatus.DELIVERED and _shop_knows_better(order, verdict, last_scan):
         verdict = Verdict(ShipmentStatus.DELIVERED)
     parcel = ParcelFact(
         tracking_number=shipment.tracking_number,
@@ -63,6 +64,12 @@ def track_shipping(context: Context, tracking_number: OwnShipment) -> Observatio
         carrier_silent=contact is Contact.UNANSWERED,
     )
     return Observation(Kind.FOUND, _summary(parcel), parcel)
+
+
+def _shop_knows_better(order: Order, verdict: Verdict, last_scan: TrackingEvent | None) -> bool:
+    """A delivered order's parcels are no longer followed, so their scans may just have stopped."""
+    is_newer = last_scan and order.updated_at and order.updated_at > last_scan.at
+    return verdict.status is ShipmentStatus.UNKNOWN or bool(verdict.status.travelling and is_newer)
 
 
 def _summary(parcel: ParcelFact) -> str:

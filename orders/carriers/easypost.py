@@ -15,6 +15,7 @@ FAULTS = {
     401: "EasyPost does not accept DESKHAND_EASYPOST_KEY",
     402: "The EasyPost account needs payment",
     403: "EasyPost does not accept DESKHAND_EASYPOST_KEY",
+    408: "EasyPost timed out",
     429: "EasyPost is limiting our requests",
 }
 
@@ -53,8 +54,9 @@ def _call(method: str, path: str, seconds: float, **options: Any) -> remote.Answ
 
 
 def _read(answer: remote.Answer) -> Tracker:
-    if answer.status in (400, 422):
-        raise Refused(f"EasyPost refused it: {_complaint(answer) or 'it gave no reason.'}")
+    is_about_the_parcel = 400 <= answer.status < 500 and answer.status not in FAULTS
+    if is_about_the_parcel and (complaint := _complaint(answer)):
+        raise Refused(f"EasyPost refused it: {complaint}")
     if not answer.ok:
         fault = FAULTS.get(answer.status, "EasyPost failed")
         raise remote.RemoteError(f"{fault} (status {answer.status}).")

@@ -31,7 +31,9 @@ def take_tracker(tracker: Tracker, key: str, heard_at: datetime) -> bool:
     if is_late and tracker.id == watch.tracker_id:
         return True
     for shipment in shipments:
-        _add(shipment, tracker.record(**_what_is_missing(shipment, tracker)))
+        record = tracker.record(**_what_is_missing(shipment, tracker))
+        _drop_late_labels(shipment, record)
+        _add(shipment, record)
         if not tracker.has_failed:
             shipment.checked_at = max(heard_at, shipment.checked_at or heard_at)
         shipment.tracker_id = tracker.id
@@ -77,6 +79,14 @@ def take_from_shop(record: ShipmentRecord, order_number: str = "") -> list[Shipm
 def _add(shipment: Shipment, record: ShipmentRecord) -> None:
     once_each = {(event.at, event.status): event for event in record.events}
     save_tracking(shipment, record.model_copy(update={"events": list(once_each.values())}))
+
+
+def _drop_late_labels(shipment: Shipment, record: ShipmentRecord) -> None:
+    """A store dates a label by when its number was entered, which would outdate real scans."""
+    label = ShipmentStatus.LABEL_CREATED
+    if record.events and record.status not in (ShipmentStatus.UNKNOWN, label):
+        newest = max(event.at for event in record.events)
+        shipment.events.filter(status=label, at__gt=newest).delete()
 
 
 def _locked(shipments: QuerySet[Shipment]) -> list[Shipment]:

@@ -1,12 +1,13 @@
 """Saves what a store reports, whether a webhook, a sync or a read-back brought it."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.utils import timezone
 
 from orders.models import Order, Shipment, Store
 from orders.numbers import order_key, tracking_key
+from orders.recency import PARCEL_STAGE
 from orders.records import OrderRecord, ShipmentRecord
 from orders.services import save_order, save_tracking
 from orders.stores import promises
@@ -55,7 +56,7 @@ def take_scan(store: Store, order_id: str, fulfilment_id: str, scan: ShipmentRec
     shipment = order.shipments.filter(key__in=fulfilment.parcels).first()
     if shipment is None:
         raise Ignored("The scan's fulfilment was cancelled, or has no tracking number.")
-    save_tracking(shipment, scan)
+    _track(shipment, scan)
     return f"Scan added to order {order.number}."
 
 
@@ -64,10 +65,19 @@ def _known(store: Store, record: OrderRecord) -> Order | None:
     locked = Order.objects.select_for_update()
     same = locked.filter(store=store, external_id=record.external_id).first()
     namesake = locked.filter(key=order_key(record.number)).first()
-    if namesake and namesake != same and (same or namesake.store_id):
-        source = namesake.store or "a file"
+    if namesake and namesake != same and (same or _is_anothers(namesake, record)):
+        source = namesake.store or ("the demo" if namesake.customer.is_demo else "a file")
         raise NotTaken(f"Another order, from {source}, has the number {record.number}.")
     return same or namesake
+
+
+def _is_anothers(namesake: Order, record: OrderRecord) -> bool:
+    """A file's order may be this one, exported earlier. Then its email or its date agrees."""
+    if namesake.store_id or namesake.customer.is_demo:  # anyone can chat as a demo customer
+        return True
+    ours, theirs = namesake.placed_at, record.placed_at
+    is_same_day = ours and theirs and abs(ours - theirs) <= timedelta(days=1)
+    return not is_same_day and namesake.customer.email not in ("", record.customer.email)
 
 
 def _lock(store: Store, order_id: str) -> Order:
@@ -87,7 +97,7 @@ def _save_fulfilment(order: Order, report: FulfilmentReport) -> bool:
     parcels = {tracking_key(parcel.tracking_number): parcel for parcel in report.parcels}
     for key, parcel in parcels.items():
         same_or_untracked = order.shipments.filter(key__in=[key, ""]).order_by("-key").first()
-        save_tracking(same_or_untracked or Shipment(order=order), parcel)
+        _track(same_or_untracked or Shipment(order=order), parcel)
     dropped = set(fulfilment.parcels)
     fulfilment.updated_at, fulfilment.parcels = report.updated_at, list(parcels)
     fulfilment.save()
@@ -95,6 +105,13 @@ def _save_fulfilment(order: Order, report: FulfilmentReport) -> bool:
         dropped -= set(each.parcels)
     order.shipments.filter(key__in=dropped).delete()
     return True
+
+
+def _track(parcel: Shipment, report: ShipmentRecord) -> None:
+    """A store hears from the carrier late, so it cannot set back what the carrier told us."""
+    if parcel.tracker_id and PARCEL_STAGE[report.status] < PARCEL_STAGE[parcel.status]:
+        report = ShipmentRecord(carrier=report.carrier, tracking_url=report.tracking_url)
+    save_tracking(parcel, report)
 
 
 def _release_held(store: Store, order: Order) -> None:

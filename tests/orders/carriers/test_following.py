@@ -99,6 +99,16 @@ def test_a_failing_service_stops_the_batch_and_is_reported(easypost, clock, faul
     assert not Outage.objects.exists()
 
 
+@pytest.mark.parametrize("status", [400, 404, 409])
+def test_any_other_complaint_holds_up_only_its_own_parcel(easypost, status):
+    ship("1", "A1")
+    ship("2", "B2")
+    easypost.fault = status
+    follow_parcels()
+    assert [watch.attempts for watch in Watch.objects.all()] == [1, 1]
+    assert not Outage.objects.exists()
+
+
 def test_a_missed_webhook_is_made_up_for_and_polling_ends_on_arrival(easypost, clock):
     ship()
     follow_parcels()
