@@ -109,6 +109,7 @@ def leave_to_staff(key: UUID, trouble: str) -> None:
     if change.status == ChangeStatus.SENDING:
         change.status = ChangeStatus.TO_MAKE
         flag(change, trouble or "The store did not confirm it.")
+        announce_change(change)
 
 
 def found_in_store(locked: OrderChange) -> None:
@@ -120,11 +121,12 @@ def found_in_store(locked: OrderChange) -> None:
 
 
 def flag(locked: OrderChange, trouble: str) -> None:
-    """Staff hear of each trouble once, however many syncs repeat it."""
+    """Staff hear of each trouble once, however many syncs repeat it. A blank one ends it."""
     if trouble != locked.trouble:
         locked.trouble = trouble
         locked.save()
-        _ask_staff(locked)
+        if trouble:
+            _ask_staff(locked)
 
 
 def _ask_staff(change: OrderChange) -> None:

@@ -13,6 +13,7 @@ from orders.statuses import ChangeKind, ChangeStatus
 from tickets import reports, services
 from tickets.models import Conversation, Ticket
 
+FOR_STAFF = (ChangeStatus.REQUESTED, ChangeStatus.TO_MAKE)
 LEFT_TO_DO = {
     ChangeKind.CANCELLATION: "If it was paid for, refund it.",
     ChangeKind.ADDRESS: "See that whoever packs it has the new address.",

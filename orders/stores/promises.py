@@ -17,12 +17,10 @@ SHIPPED_ANYWAY = "The store has shipped the order."
 def compare(locked: Order, record: OrderRecord, as_of: datetime) -> None:
     """A change that the store now has is done. A done one that it lacks goes to staff."""
     for change in _latest(locked):
-        if change.status != ChangeStatus.DONE:
-            if _has(record, change):
-                changes.found_in_store(change)
-        elif contradiction := _contradiction(record, change, as_of):
-            changes.flag(change, contradiction)
-    compare_parcels(locked)
+        if change.status != ChangeStatus.DONE and _has(record, change):
+            changes.found_in_store(change)
+        if change.status == ChangeStatus.DONE:
+            changes.flag(change, _trouble(record, change, as_of))
 
 
 def compare_parcels(locked: Order) -> None:
@@ -43,20 +41,35 @@ def _has(record: OrderRecord, change: OrderChange) -> bool:
     return _is_same(record.shipping_address.model_dump(), change.address)
 
 
-def _contradiction(record: OrderRecord, change: OrderChange, as_of: datetime) -> str:
+def _trouble(record: OrderRecord, change: OrderChange, as_of: datetime) -> str:
+    is_cancellation = change.kind == ChangeKind.CANCELLATION
     has_left = record.status in (OrderStatus.SHIPPED, OrderStatus.DELIVERED)
-    told_at = change.decided_at or change.confirmed_at
-    predates_it = told_at and as_of < told_at and not has_left
-    if predates_it or record.status.closed or _has(record, change):
+    if is_cancellation and (has_left or change.order.shipments.exists()):
+        return SHIPPED_ANYWAY
+    if record.status.closed:
         return ""
-    if change.kind == ChangeKind.CANCELLATION:
-        return SHIPPED_ANYWAY if has_left else "The order is still open in the store."
+    if _has(record, change):
+        return _new_total(change)
+    told_at = change.decided_at or change.confirmed_at
+    if told_at and as_of < told_at and not has_left:
+        return change.trouble
+    if is_cancellation:
+        return "The order is still open in the store."
     theirs = record.shipping_address.model_dump()
     is_erased = not (theirs["line1"] and change.address.get("line1"))
     is_retyped = _numbers(theirs) == _numbers(change.address)
     if is_erased or (is_retyped and not _is_same(theirs, change.former_address)):
         return ""
     return f"The store {'has shipped it to' if has_left else 'has'} {address_line(theirs)}."
+
+
+def _new_total(change: OrderChange) -> str:
+    """WooCommerce works out the tax again for an address that we send, even on a paid order."""
+    order = change.order
+    if order.total == change.amount or not change.write_backs.exclude(sent_at=None).exists():
+        return ""
+    before, after = order.money(change.amount), order.money(order.total)
+    return f"The store has since changed its total from {before} to {after} {order.currency}."
 
 
 def _is_same(one: Address, other: Address) -> bool:

@@ -9,15 +9,7 @@ from django.utils import timezone
 from orders.models import Outage, Store
 from orders.remote import RemoteError
 from orders.stores import fields, inbox, intake
-from orders.stores.platform import (
-    Ignored,
-    NotTaken,
-    Payload,
-    Platform,
-    Refused,
-    Throttled,
-    own_fault,
-)
+from orders.stores.platform import Ignored, NotTaken, Payload, Platform, Throttled, own_fault
 from orders.stores.registry import platform_of
 
 log = logging.getLogger(__name__)
@@ -48,19 +40,17 @@ def _hold(store: Store, lease: timedelta, **progress: object) -> bool:
 
 
 def _take_a_turn(store: Store) -> None:
-    platform, progress = platform_of(store), dict[str, object]()
+    platform = platform_of(store)
     try:
         wait = _read_pages(platform)
     except (RemoteError, NotTaken) as fault:
         Outage.report(store.api_source, platform.describe(fault))
         wait = AFTER_A_FAULT
-        if isinstance(fault, Refused):  # it may be the cursor that was refused
-            progress["sync_cursor"] = ""
     except Exception as error:
         log.exception("The sync of store %s failed. It will be tried again.", store.pk)
         Outage.report(store.api_source, own_fault(error))
         wait = AFTER_A_FAULT
-    _hold(store, timedelta(), sync_due_at=timezone.now() + wait, **progress)
+    _hold(store, timedelta(), sync_due_at=timezone.now() + wait)
 
 
 def _read_pages(platform: Platform) -> timedelta:

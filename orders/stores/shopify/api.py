@@ -74,9 +74,10 @@ def _fault(result: Payload) -> RemoteError:
 
 
 def _seconds_to_refill(cost: Payload | None) -> float:
+    """To the brim, since a page is read again unless its long orders' queries fit in too."""
     if not cost:
         return THROTTLED_SECONDS
     bucket = cost["throttleStatus"]
     return float(
-        (cost["requestedQueryCost"] - bucket["currentlyAvailable"]) / bucket["restoreRate"]
+        (bucket["maximumAvailable"] - bucket["currentlyAvailable"]) / bucket["restoreRate"]
     )

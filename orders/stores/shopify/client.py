@@ -47,7 +47,12 @@ class Shopify(Platform):
 
     def page(self, since: datetime | None, cursor: str) -> Page:
         changed = since and f"updated_at:>='{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}'"
-        orders = api.query(self, queries.ORDERS, query=changed, after=cursor or None)["orders"]
+        try:
+            orders = api.query(self, queries.ORDERS, query=changed, after=cursor or None)["orders"]
+        except Refused as refusal:
+            if cursor and "cursor" in str(refusal):  # it has no error code of its own
+                return self.page(since, "")
+            raise
         return Page(list(map(self._whole, orders["nodes"])), _next_cursor(orders))
 
     def fetch(self, order_id: str) -> Payload:

@@ -1,6 +1,7 @@
 """GraphQL documents, and their answers put into the REST shape that webhooks have.
 
-A query may cost 1,000 points, and nested lists multiply. That sets the sizes here.
+A query may cost 1,000 points. At a point for each object, with paged lists multiplying, a page of
+orders costs about 800. That sets the sizes here.
 """
 
 from orders.stores.platform import Payload

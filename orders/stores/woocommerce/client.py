@@ -50,11 +50,11 @@ class WooCommerce(Platform):
             after = f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%S}"
             query |= {"modified_after": after, "dates_are_gmt": "true"}
         orders, total = self._list("orders", **query)
+        # Any page can be short, as WooCommerce counts orders that it then cannot show.
+        is_last = total <= number * PAGE_SIZE if total else len(orders) < PAGE_SIZE
         if total < last_total:  # deleted orders did push some back
-            number = max(0, number - 2 - (last_total - total - 1) // PAGE_SIZE)
-        elif len(orders) < PAGE_SIZE or total == number * PAGE_SIZE:
-            return Page(list(map(self._whole, orders)), "")
-        return Page(list(map(self._whole, orders)), f"{number + 1} {total}")
+            number, is_last = max(0, number - 2 - (last_total - total - 1) // PAGE_SIZE), False
+        return Page(list(map(self._whole, orders)), "" if is_last else f"{number + 1} {total}")
 
     def fetch(self, order_id: str) -> Payload:
         return self._whole(self._call("GET", f"orders/{identifier(order_id)}").json())

@@ -12,6 +12,7 @@ FAULTS = {
     "other json": (200, {}, {"hello": "world"}),
     "redirect": (301, {"Location": "https://www.shop.example/?key=1"}, ""),
     "missing": (404, {}, "<h1>Not found</h1>"),
+    "firewall": (403, {}, "<h1>Too many visits</h1>"),
     "broken": (503, {}, "Try later"),
     "busy": (429, {"Retry-After": "120"}, ""),
 }

@@ -97,9 +97,12 @@ class FakeShopify(FakeStore):
         kind, operation = re.match(r"\s*(query|mutation) (\w+)", asked["query"]).groups()
         if self.throttles:
             self.throttles -= 1
-            bucket = {"currentlyAvailable": 300, "restoreRate": self.restore_rate}
+            bucket = {"maximumAvailable": 1000, "currentlyAvailable": 300}
+            bucket["restoreRate"] = self.restore_rate
             cost = {"cost": {"requestedQueryCost": 800, "throttleStatus": bucket}}
             return 200, {}, self.error("THROTTLED", "Throttled") | {"extensions": cost}
+        if not (asked["variables"].get("after") or "0").isdecimal():
+            return 200, {}, {"errors": [{"message": "Invalid cursor for current pagination sort."}]}
         if kind == "mutation" and not self.may_write:
             return 200, {}, self.error("ACCESS_DENIED", "Required access: `write_orders`.")
         return 200, {}, {"data": getattr(self, f"on_{operation.lower()}")(**asked["variables"])}

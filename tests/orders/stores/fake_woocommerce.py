@@ -36,6 +36,8 @@ def tracking(*numbers):
 
 class FakeWooCommerce(FakeStore):
     platform = "woocommerce"
+    unreadable = ()  # orders that are counted, and left off their page
+    retaxed_total = ""  # WooCommerce works the taxes out again for a new address
 
     def add(self, number, **fields):
         self.orders[number] = woo_order(number, **fields)
@@ -77,6 +79,8 @@ class FakeWooCommerce(FakeStore):
                 return self.error(404, "Invalid ID.")
             case "PUT", "orders", number:
                 fields = json.loads(request.body)
+                if "shipping" in fields and self.retaxed_total:
+                    fields["total"] = self.retaxed_total
                 shipping = self.orders[int(number)]["shipping"] | fields.pop("shipping", {})
                 self.edit(int(number), shipping=shipping, **fields)
         return 200, {}, self.orders[int(url.path.rpartition("/")[2])]
@@ -87,5 +91,6 @@ class FakeWooCommerce(FakeStore):
     def listing(self, per_page, page=1, modified_after="", **_):
         changed = [o for o in self.orders.values() if o["date_modified_gmt"] > modified_after]
         shown = changed[(int(page) - 1) * int(per_page) :][: int(per_page)]
+        shown = [order for order in shown if order["id"] not in self.unreadable]
         self.served += [order["id"] for order in shown]
         return 200, {"X-WP-Total": len(changed)}, shown

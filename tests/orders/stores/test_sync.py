@@ -1,13 +1,18 @@
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.utils import timezone
 
-from orders.models import Order, Outage, Store, StoreUpdate
+from orders.models import Customer, Event, Order, Outage, Store, StoreUpdate, Webhook
 from orders.stores import sync as syncing
 from orders.stores import tasks
 from orders.stores.registry import platform_of
 from tests.orders.stores.acting import shopify_only, sync, woocommerce_only
+from tests.support.races import together
+from tests.support.shop import add_order
+from tickets.automation.tasks import watch_parcels
+from tickets.models import Mail, Ticket
 
 pytestmark = pytest.mark.usefixtures("store")
 
@@ -43,13 +48,16 @@ def test_a_sync_dates_the_refund_that_a_webhook_brought(fake, store):
     assert Order.objects.get().refunds.get().at == datetime(2026, 3, 4, 10, tzinfo=UTC)
 
 
-def test_a_sync_that_breaks_off_is_reported_and_resumes(fake, store):
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("broken", "failed, with status 503"), ("firewall", "status 403|denies")]
+)
+def test_a_sync_that_breaks_off_is_reported_and_resumes(fake, store, fault, cause):
     fill(fake)
     answered = 2 if fake.platform == "shopify" else 1  # its token takes a request
-    fake.faults.extend([None] * answered + ["broken"])
+    fake.faults.extend([None] * answered + [fault])
     sync()
     assert (store.orders.count(), Store.objects.get().synced_at) == (10, None)
-    assert str(Outage.objects.get()) == "Store Main: The store failed, with status 503."
+    assert re.search(cause, Outage.objects.get(source="Store Main").cause)
     sync()
     assert fake.served == list(range(1, 13))
     assert Store.objects.get().synced_at
@@ -65,6 +73,32 @@ def test_a_sync_waits_for_a_live_lease_and_outlives_a_dead_one(fake, store):
     store.set(sync_lease_until=timezone.now())
     sync()
     assert fake.served == [1]
+
+
+@woocommerce_only
+@pytest.mark.both_databases
+@pytest.mark.django_db(transaction=True)
+def test_schedulers_that_start_together_read_each_order_once(fake):
+    fill(fake)
+    together(*[tasks.sync_stores] * 3)
+    assert fake.served == list(range(1, 13))
+    assert not Outage.objects.exists()
+
+
+@shopify_only
+def test_a_cursor_that_shopify_no_longer_takes_starts_the_sync_over(fake, store):
+    fill(fake, 1)
+    store.set(sync_cursor="stale", sync_began_at=timezone.now())
+    sync()
+    assert (store.orders.count(), Outage.objects.count()) == (1, 0)
+
+
+@woocommerce_only
+def test_a_short_page_is_not_taken_for_the_last(fake, store):
+    fill(fake)
+    fake.unreadable = [4]
+    sync()
+    assert store.orders.count() == 11
 
 
 @woocommerce_only
@@ -92,7 +126,7 @@ def test_a_throttled_query_waits_for_the_bucket_to_refill(fake, store):
     fill(fake, 1)
     fake.throttles, fake.restore_rate = 1, 5.0
     sync()
-    assert 90 < (Store.objects.get().sync_due_at - timezone.now()).total_seconds() <= 100
+    assert 130 < (Store.objects.get().sync_due_at - timezone.now()).total_seconds() <= 140
     fake.throttles, fake.restore_rate = 1, 50_000.0
     sync()
     assert store.orders.count() == 1
@@ -141,6 +175,48 @@ def test_two_stores_orders_with_one_number_never_merge(fake, store):
     sync()
     assert Order.objects.get().customer.email == "alex@demo.example"
     assert "Another order, from Main, has the number 1." in StoreUpdate.objects.get().outcome
+
+
+@woocommerce_only
+@pytest.mark.parametrize(
+    ("email", "placed_at", "is_taken"),
+    [
+        ("alex@demo.example", "2025-07-07T09:00:00Z", True),
+        ("corrected@example.com", "2026-03-01T00:00:00Z", True),
+        ("", None, True),
+        ("stranger@example.com", "2025-07-07T09:00:00Z", False),
+        ("stranger@example.com", None, False),
+    ],
+)
+def test_a_files_order_is_taken_over_unless_it_is_a_strangers(fake, email, placed_at, is_taken):
+    add_order("1", email, placed_at=placed_at, shipments=[{"tracking_number": "THEIRS"}])
+    fake.add(1)
+    sync()
+    assert Order.objects.get().customer.email == ("alex@demo.example" if is_taken else email)
+    assert StoreUpdate.objects.filter(outcome__contains="from a file").exists() != is_taken
+
+
+@woocommerce_only
+def test_a_real_order_never_becomes_a_demo_customers(fake):
+    add_order("1", placed_at="2026-03-01T09:00:00Z")
+    Customer.objects.update(is_demo=True)
+    fake.add(1, email="")
+    sync()
+    assert Order.objects.get().ship_line1 == ""
+    assert "from the demo" in StoreUpdate.objects.get().outcome
+
+
+@woocommerce_only
+def test_a_first_sync_full_of_old_trouble_sets_off_no_flood(fake, settings):
+    settings.DESKHAND_WEBHOOK_URL = fake.url
+    fill(fake, 25)
+    for number in fake.orders:
+        fake.edit(number, date_created_gmt=f"{timezone.now() - timedelta(20):%Y-%m-%dT%H:%M:%S}")
+    sync()
+    assert (Event.objects.count(), Webhook.objects.count()) == (0, 0)
+    watch_parcels()
+    watch_parcels()
+    assert (Ticket.objects.count(), Webhook.objects.count(), Mail.objects.count()) == (20, 20, 0)
 
 
 def test_idle_tasks_only_look(store, django_assert_num_queries):

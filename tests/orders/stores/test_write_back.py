@@ -4,9 +4,10 @@ import pytest
 from django.urls import reverse
 
 from agent import events, runner, runs
-from orders.models import Order, OrderChange, WriteBack
+from orders.models import Order, OrderChange, Webhook, WriteBack
 from orders.stores import tasks
 from tests.orders.stores.acting import make_due, shopify_only, sync, woocommerce_only
+from tests.orders.stores.fake_woocommerce import tracking
 from tests.support.shop import NOW, Chat
 from tickets.models import Mail, Ticket
 
@@ -77,6 +78,27 @@ def test_a_new_address_is_made_in_the_store_and_keeps_its_recipient(fake):
     assert Order.objects.get().address_line == "Alex Demo, 22 New Street, Dayton, OH, 45403, US"
     assert "will now go to" in news(customer)[0]
     assert not Ticket.objects.exists()
+
+
+@woocommerce_only
+def test_staff_hear_when_a_new_address_changes_the_total(fake):
+    fake.retaxed_total = "42.90"
+    customer = confirm(MOVE)
+    work()
+    assert "will now go to" in news(customer)[0]
+    assert "total from 40.00 to 42.90 USD" in Ticket.objects.get().issue
+
+
+@woocommerce_only
+def test_each_turn_of_a_change_is_announced_once(fake, settings):
+    settings.DESKHAND_WEBHOOK_URL, fake.may_write = fake.url, False
+    confirm(CANCEL)
+    work(2)
+    fake.cancel(1001)
+    sync()
+    sync()
+    announced = Webhook.objects.filter(event__startswith="change").order_by("created_at")
+    assert [each.event for each in announced] == ["change.sending", "change.to_make", "change.done"]
 
 
 @shopify_only
@@ -173,6 +195,17 @@ class TestWithoutWriteBack:
         assert (fake.writes, news(customer)) == (0, ["Order 1001 is now cancelled."])
         assert len(told_to_staff()) == 1
 
+    def test_the_task_waits_in_the_inbox(self, admin_client):
+        customer = confirm(CANCEL)
+        page = reverse("admin:tickets_conversation_change", args=[customer.id])
+        inbox = reverse("admin:tickets_conversation_changelist")
+        assert page in admin_client.get(inbox, {"view": "approval"}).text
+        task = reverse("admin:orders_orderchange_change", args=[OrderChange.objects.get().pk])
+        shown = admin_client.get(page).text
+        assert (task in shown, 'value="approve"' in shown) == (True, False)
+        press(admin_client, "made")
+        assert page not in admin_client.get(inbox, {"view": "approval"}).text
+
     def test_staff_can_decline_the_task(self, admin_client):
         customer = confirm(CANCEL)
         press(admin_client, "not_made")
@@ -201,6 +234,29 @@ class TestWithoutWriteBack:
         sync()
         work()
         assert not Ticket.objects.exists()
+
+    def test_an_open_order_with_a_parcel_is_one_trouble(self, fake, admin_client):
+        confirm(CANCEL)
+        press(admin_client, "made")
+        fake.edit(1001, meta_data=tracking("1ZTEST1"))
+        work()
+        Ticket.objects.all().delete()
+        sync()
+        work()
+        assert not Ticket.objects.exists()
+
+    def test_a_trouble_that_was_put_right_is_reported_if_it_returns(self, fake, admin_client):
+        confirm(CANCEL)
+        press(admin_client, "made")
+        work()
+        Ticket.objects.all().delete()
+        fake.cancel(1001)
+        sync()
+        assert OrderChange.objects.get().trouble == ""
+        fake.edit(1001, status="processing")
+        sync()
+        work()
+        assert "still open in the store" in Ticket.objects.get().issue
 
     def test_the_old_address_is_reported_and_a_retyped_one_is_not(self, fake, admin_client):
         old = fake.orders[1001]["shipping"]
