@@ -3,7 +3,7 @@
 from django.utils import timezone
 
 from agent.core.codec import dump
-from agent.core.facts import HeldBack, OrderFact
+from agent.core.facts import HeldBack, OrderFact, ParcelFact
 from agent.core.goal import Intent
 from agent.core.state import State
 from agent.core.steps import Outcome, Reply
@@ -14,6 +14,7 @@ from agent.jobs.job import Job
 from agent.journal import Journal
 from agent.models import Run
 from agent.replies.cards import cards
+from agent.replies.delivery import with_caveats
 from agent.replies.receipts import receipts
 from agent.runs import leave_to_staff
 from tickets import reports, services
@@ -62,7 +63,7 @@ class ChatJournal(Journal):
         message = services.add_message(
             self.conversation,
             Message.Author.AGENT,
-            reply.whole_text,
+            with_caveats(reply.whole_text, state.facts(ParcelFact)),
             relayed=False,
             cards=[dump(card) for card in cards(state)],
             receipts=receipts(state),

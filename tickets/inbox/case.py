@@ -6,7 +6,6 @@ from functools import cached_property
 from django.db.models import QuerySet
 
 from orders.models import Order, OrderChange
-from orders.statuses import ChangeStatus
 from tickets import approvals
 from tickets.inbox.queues import needs_person
 from tickets.models import Conversation, Message, Note
@@ -53,6 +52,6 @@ class Case:
     @property
     def approvals(self) -> list[tuple[OrderChange, str]]:
         waiting = OrderChange.objects.filter(
-            origin=self.conversation.pk, status=ChangeStatus.REQUESTED
+            origin=self.conversation.pk, status__in=approvals.FOR_STAFF
         )
         return [(change, approvals.details(change)) for change in waiting.select_related("order")]

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from orders.models import Order, OrderChange
 from orders.numbers import order_key, without_label
-from orders.statuses import ChangeStatus
+from tickets.approvals import FOR_STAFF
 from tickets.models import Conversation, Message, Note, Ticket
 
 AGENT_SHOULD_ANSWER_WITHIN = timedelta(minutes=1)
@@ -82,4 +82,4 @@ def rows(found: QuerySet[Conversation], queue: Queue) -> QuerySet[Conversation]:
 
 
 def _awaits_approval() -> Q:
-    return Q(pk__in=OrderChange.objects.filter(status=ChangeStatus.REQUESTED).values("origin"))
+    return Q(pk__in=OrderChange.objects.filter(status__in=FOR_STAFF).values("origin"))
