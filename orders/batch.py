@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from operator import attrgetter
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 
 from orders.inserts import insert
 from orders.models import Customer, Item, Order, OrderChange, Refund, Shipment, TrackingEvent
+from orders.records import ItemRecord
 from orders.statuses import ChangeStatus
 
 Row = TypeVar("Row", bound=Model)
@@ -43,6 +45,12 @@ class Batch:
     def add(self, row: Row) -> Row:
         self._added[type(row)].append(row)
         return row
+
+    def add_items(self, order: Order, items: Iterable[ItemRecord]) -> None:
+        """Not as models, which are slow to build, and nothing reads them before they are saved."""
+        self._added[Item] += [
+            SimpleNamespace(**vars(i), order=order, order_id=order.pk) for i in items
+        ]
 
     def customer(self, email: str, name: str) -> Customer:
         """Nothing shows that two orders with no email are one person's, so they never share."""

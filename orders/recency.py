@@ -1,7 +1,7 @@
 """How a record stands to what is stored, which decides what it may change."""
 
-from collections.abc import Collection
-from enum import Enum, auto
+from collections.abc import Collection, Iterable
+from enum import IntEnum, auto
 
 from django.utils.timezone import localdate
 
@@ -10,11 +10,12 @@ from orders.records import OrderRecord, ShipmentRecord
 from orders.statuses import OrderStatus, ShipmentStatus
 
 
-class Recency(Enum):
+class Recency(IntEnum):
     SUPERSEDED = auto()  # from before the source's last update: changes nothing
     OLDER = auto()  # only adds what is missing
     CURRENT = auto()  # corrects details, but takes nothing back
     NEWER = auto()  # by its source's own clock: has the last word
+    OVERRULING = auto()  # staff say that it is right, whatever its dates and scans show
 
 
 # Statuses are declared in the order in which an order passes through them.
@@ -34,13 +35,13 @@ PARCEL_STAGE: dict[str, int] = {
 
 
 def recency(record: OrderRecord, order: Order) -> Recency:
-    as_of = record.as_of
-    if as_of and order.updated_at and as_of < order.updated_at:
+    if record.predates(order.updated_at):
         return Recency.SUPERSEDED
     if _is_earlier(record, order) and not corrects_dates(record, order):
         return Recency.OLDER
     if record.updated_at:
-        return Recency.CURRENT if record.updated_at == order.updated_at else Recency.NEWER
+        is_known = order.updated_at and record.updated_at <= order.updated_at
+        return Recency.CURRENT if is_known else Recency.NEWER
     is_behind = _lags(record, order) and not _is_later(record, order)
     return Recency.OLDER if is_behind else Recency.CURRENT
 
@@ -53,6 +54,17 @@ def scan_recency(report: ShipmentRecord, known: Collection[TrackingEvent]) -> Re
     return Recency.CURRENT if any(scan.at == reported for scan in known) else Recency.NEWER
 
 
+def merge_fields(row: object, record: object, fields: Iterable[str], age: Recency) -> None:
+    for field in fields:
+        merge_field(row, field, getattr(record, field), age)
+
+
+def merge_field(row: object, field: str, value: object, age: Recency) -> None:
+    is_given = value is not None and value != ""
+    if is_given and (age is not Recency.OLDER or getattr(row, field) in (None, "")):
+        setattr(row, field, value)
+
+
 def corrects_dates(record: OrderRecord, order: Order) -> bool:
     """An order's day never moves, so the stored dates were wrong and prove nothing."""
     if not (record.placed_at and order.placed_at) or record.placed_at == order.placed_at:
@@ -63,13 +75,14 @@ def corrects_dates(record: OrderRecord, order: Order) -> bool:
 def may_set_status(record: OrderRecord, order: Order, age: Recency) -> bool:
     is_forward = ORDER_STAGE[record.status] > ORDER_STAGE[order.status]
     # An order can be refunded first and cancelled afterwards.
-    return is_forward or age is Recency.NEWER or (record.status.closed and _is_later(record, order))
+    return is_forward or age >= Recency.NEWER or (record.status.closed and _is_later(record, order))
 
 
 def _is_earlier(record: OrderRecord, order: Order) -> bool:
     """Every record of an order has the time that it was placed, so that alone shows nothing."""
-    is_dated = record.updated_at or record.as_of != record.placed_at
-    return bool(is_dated and record.as_of and order.as_of and record.as_of < order.as_of)
+    return record.predates(order.as_of) and bool(
+        record.updated_at or record.as_of != record.placed_at
+    )
 
 
 def _is_later(record: OrderRecord, order: Order) -> bool:

@@ -1,6 +1,7 @@
 """An order as it travels: the shape of one line of the JSON Lines format."""
 
-from datetime import UTC, date, datetime
+import re
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from operator import not_
 from typing import Annotated, Any, Self
@@ -24,19 +25,29 @@ from orders.models import Order
 from orders.numbers import order_key, tracking_key
 from orders.statuses import OrderStatus, ShipmentStatus
 
+USUAL_EMAIL = re.compile(
+    r"[\w+-]{1,40}(\.[\w+-]{1,20}){0,2}@([a-z\d]{1,40}\.){1,3}[a-z]{2,20}", re.ASCII
+)
+
 
 def _as_word(value: object) -> object:
     """`In transit` as `in_transit`."""
-    return "_".join(value.lower().split()) if isinstance(value, str) else value
+    return (
+        "_".join(value.lower().split()).replace("canceled", "cancelled")
+        if isinstance(value, str)
+        else value
+    )
 
 
 def _in_utc(moment: datetime) -> datetime:
     if not 1970 < moment.year < 3000:
         raise ValueError("the year must be between 1971 and 2999")
-    return (timezone.make_aware(moment) if timezone.is_naive(moment) else moment).astimezone(UTC)
+    return (moment if moment.tzinfo else timezone.make_aware(moment)).astimezone(UTC)
 
 
 def is_email(value: str) -> bool:
+    if USUAL_EMAIL.fullmatch(value):  # Django's check is ten times slower
+        return True
     try:
         validate_email(value)
     except ValidationError:
@@ -68,9 +79,12 @@ class Record(BaseModel):
             return fields
         given = {}
         for name, value in fields.items():
-            if isinstance(value, str) and "\0" in value:
-                raise _nul_error(name, value)
-            if value is not None and value != "":
+            if isinstance(value, str):
+                if "\0" in value:
+                    raise _nul_error(name, value)
+                if value:
+                    given[name] = value
+            elif value is not None:
                 given[name] = value
         return given
 
@@ -122,7 +136,7 @@ class ShipmentRecord(Record):
 
 
 class RefundRecord(Record):
-    at: Moment
+    at: Moment | None = None  # a shop's export gives only the sum
     amount: Money
 
 
@@ -144,6 +158,14 @@ class OrderRecord(Record):
     def as_of(self) -> datetime | None:
         """The record was written at this time or later."""
         return self.updated_at or max(filter(None, self._dates()), default=None)
+
+    @property
+    def lists_every_parcel(self) -> bool:
+        """A line that gives only parcels may be adding one."""
+        return not self.model_fields_set.isdisjoint(("placed_at", "total", "items"))
+
+    def predates(self, moment: datetime | None) -> bool:
+        return bool(moment and (as_of := self.as_of) and as_of < moment)
 
     def _dates(self) -> list[datetime | None]:
         scans = [event.at for shipment in self.shipments for event in shipment.events]
@@ -204,6 +226,14 @@ class RowRecord(OrderRecord):
     """An order from a table, whose other dates are kept only to tell how new it is."""
 
     milestones: list[Moment]  # when it was paid, shipped or cancelled
+
+    def predates(self, moment: datetime | None) -> bool:
+        """Saving from a spreadsheet can drop a date's seconds, or all of its time."""
+        if not (moment and (as_of := self.as_of) and as_of < moment):
+            return False
+        if timezone.localtime(as_of).time() == time.min:
+            return timezone.localdate(as_of) < timezone.localdate(moment)
+        return as_of < moment.replace(second=moment.second if as_of.second else 0, microsecond=0)
 
     def _dates(self) -> list[datetime | None]:
         return [*super()._dates(), *self.milestones]

@@ -7,9 +7,10 @@ from enum import StrEnum, auto
 from django.db import IntegrityError, transaction
 
 from orders.batch import Batch
-from orders.merging import merge_order, merge_parcel
+from orders.merging import merge_order
 from orders.models import Customer, Shipment, Store, TrackingEvent
 from orders.numbers import order_key
+from orders.parcels import merge_parcel
 from orders.recency import Recency
 from orders.records import OrderRecord, ShipmentRecord
 
@@ -20,14 +21,6 @@ class Saved(StrEnum):
     CREATED = auto()
     UPDATED = auto()
     OLDER = auto()  # than what is stored, which stands
-
-
-OUTCOMES = {
-    Recency.SUPERSEDED: Saved.OLDER,
-    Recency.OLDER: Saved.OLDER,
-    Recency.CURRENT: Saved.UPDATED,
-    Recency.NEWER: Saved.UPDATED,
-}
 
 
 def customer_with_email(email: str, name: str = "") -> Customer:
@@ -42,20 +35,22 @@ def save_order(record: OrderRecord, store: Store | None = None) -> bool:
     return bool(save_orders([record], store)[Saved.CREATED])
 
 
-def save_orders(records: Iterable[OrderRecord], store: Store | None = None) -> Counter[Saved]:
-    """Whole orders, in one transaction for each batch."""
+def save_orders(
+    records: Iterable[OrderRecord], store: Store | None = None, *, overwrite: bool = False
+) -> Counter[Saved]:
+    """Whole orders, in one transaction for each batch. `overwrite` lets older ones win too."""
     counts = Counter[Saved]()
     for batch in _batches(records):
         try:
-            counts.update(_save_batch(batch, store))
+            counts.update(_save_batch(batch, store, overwrite))
         except IntegrityError:  # another process created one of them first, so now it is an update
-            counts.update(_save_batch(batch, store))
+            counts.update(_save_batch(batch, store, overwrite))
     return counts
 
 
 @transaction.atomic
 def save_tracking(shipment: Shipment, record: ShipmentRecord) -> None:
-    """Add a report's scans to a parcel. One that lacks its latest scan does not set its status."""
+    """Add a report's scans to a parcel, and take its status unless the parcel's is newer."""
     known: list[TrackingEvent] = []
     if shipment.pk:
         locked = Shipment.objects.select_for_update()
@@ -79,11 +74,14 @@ def _batches(records: Iterable[OrderRecord]) -> Iterator[dict[str, OrderRecord]]
 
 
 @transaction.atomic
-def _save_batch(records: dict[str, OrderRecord], store: Store | None) -> list[Saved]:
+def _save_batch(
+    records: dict[str, OrderRecord], store: Store | None, overwrite: bool
+) -> list[Saved]:
     batch = Batch(records.keys(), {record.customer.email for record in records.values()} - {""})
-    ages = [merge_order(record, store, batch) for record in records.values()]
+    outcomes = []
+    for key, record in records.items():
+        is_older = merge_order(record, store, overwrite, batch) < Recency.CURRENT
+        stored = Saved.OLDER if is_older else Saved.UPDATED
+        outcomes.append(stored if key in batch.orders else Saved.CREATED)
     batch.write()
-    return [
-        OUTCOMES[age] if key in batch.orders else Saved.CREATED
-        for key, age in zip(records, ages, strict=True)
-    ]
+    return outcomes

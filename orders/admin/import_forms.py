@@ -1,6 +1,7 @@
 """The upload, and the choices that the command takes as options."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from django import forms
@@ -26,6 +27,14 @@ ENCODINGS = {
     "cp949": "Korean",
 }
 LABELS = {"number": "Order number", "name": "Customer's name", "item_sku": "Item SKU"}
+CONTROLS = {
+    "date-order": "choose the date order",
+    "decimal-mark": "choose the decimal mark",
+    "encoding": "choose its encoding",
+    "column": "choose its column",
+    "status": "choose what it means",
+}
+ADVICE = re.compile(rf"\buse --({'|'.join(CONTROLS)})\b.*?(?=\.?$)")
 
 
 class UploadForm(forms.Form):
@@ -47,6 +56,7 @@ class OptionsForm(forms.Form):
     )
     encoding = forms.ChoiceField(choices=[DETECT, *ENCODINGS.items()], required=False)
     skip_bad_rows = forms.BooleanField(required=False)
+    overwrite = forms.BooleanField(required=False)
 
 
 def posted_options(posted: QueryDict) -> Options:
@@ -75,6 +85,11 @@ def column_rows(check: Check, options: Options) -> Iterator[dict[str, Any]]:
                 "chosen": options.columns.get(title, "auto"),
                 "is_used": bool(field or options.columns.get(title)),
             }
+
+
+def in_page_words(messages: Iterable[str]) -> list[str]:
+    """A message ends by naming the command's option, for which the page has a control."""
+    return [ADVICE.sub(lambda advice: f"{CONTROLS[advice[1]]} in the preview", m) for m in messages]
 
 
 def field_choices() -> list[tuple[str, str]]:

@@ -38,8 +38,7 @@ class OrderImportAdmin(ModelAdmin):
         if (upload := self.get_object(request, object_id)) is None:
             raise Http404
         if not upload.is_draft:
-            result = summary(Counter(upload.counts))
-            return self._render(request, "progress", original=upload, result=result)
+            return self._progress(request, upload)
         self._require(self._may_import(request))
         if request.method != "POST":
             return self._preview(request, upload, Options(**upload.options))
@@ -54,18 +53,30 @@ class OrderImportAdmin(ModelAdmin):
             return self._preview(request, upload, options)
         return _page_of(upload)
 
+    def _progress(self, request: HttpRequest, upload: OrderImport) -> HttpResponse:
+        return self._render(
+            request,
+            "progress",
+            original=upload,
+            result=summary(Counter(upload.counts)),
+            notes=forms.in_page_words(upload.notes),
+            problems=forms.in_page_words(upload.problems),
+        )
+
     def _preview(self, request: HttpRequest, upload: OrderImport, options: Options) -> HttpResponse:
         file = uploads.preview(upload, options)
         columns = list(forms.column_rows(file.check, options))
         words = {word: list(OrderStatus) for word in options.statuses}
         words |= upload.unknown_statuses | file.check.unknown_statuses
         was_refused = upload.problems and options == Options(**upload.options)
+        problems = upload.problems if was_refused else file.check.listed_problems
         return self._render(
             request,
             "preview",
             original=upload,
             file=file,
-            problems=upload.problems if was_refused else file.check.listed_problems,
+            notes=forms.in_page_words(file.check.notes),
+            problems=forms.in_page_words(problems),
             form=forms.OptionsForm(initial=asdict(options)),
             used=[column for column in columns if column["is_used"]],
             unused=[column for column in columns if not column["is_used"]],

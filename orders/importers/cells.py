@@ -18,6 +18,9 @@ EXPONENT = re.compile(r"\d(?:[.,]\d+[Ee]\+?|[Ee]\+)\d+")
 ROUNDED = re.compile(r"[1-9]\d{14}0{5,}")  # a spreadsheet keeps 15 digits
 AS_NUMBER = re.compile(r"(\d+|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,2}(?:\.\d{3})+)(?:[.,]00?)?")
 SPACED_NUMBER = re.compile(r"[1-9]\d{0,2}(?: \d{3})+")
+NAMED_EMAIL = re.compile(r"[^<]*<(.+)>")
+NOT_YET = {"pending", "tbd", "tba", "not shipped", "no tracking", "untracked"}
+BETWEEN_PARCELS = re.compile(r"[,;|\n]| [/&+] |(?<=\w{10}) +(?=\w{10})")
 SYMBOLS = {"€": "EUR", "£": "GBP", "₹": "INR", "₫": "VND", "Rp": "IDR", "US$": "USD"}
 FIVE_DIGIT_POSTCODES = {"US", "PR", "DE", "FR", "IT", "ES", "FI", "MX", "MY"}
 OTHER_COUNTRY_NAMES = {"usa": "US", "united states of america": "US", "uk": "GB"}
@@ -66,6 +69,25 @@ def order_number(cell: str) -> str:
             return str(number)
     cell = code(cell)
     return cell.replace(" ", "") if SPACED_NUMBER.fullmatch(cell) else cell
+
+
+def tracking_numbers(cell: str) -> list[str]:
+    if cell.lower() in NOT_YET:
+        return []
+    numbers = [code(each.strip()) for each in BETWEEN_PARCELS.split(code(cell))]
+    if not all(any(map(str.isdigit, number)) for number in numbers if number):
+        raise BadCell(f"{cell!r:.60} is not a tracking number")
+    return [number for number in numbers if number]
+
+
+def email(cell: str) -> str:
+    """As it is pasted from a mail program: `Sam <sam@example.com>` or `mailto:sam@example.com`."""
+    named = NAMED_EMAIL.fullmatch(cell)
+    return (named[1] if named else cell).removeprefix("mailto:")
+
+
+def link(cell: str) -> str:
+    return f"https://{cell}" if re.match(r"[\w-]+(\.[\w-]+)+/", cell) else cell
 
 
 def country(cell: str) -> str:

@@ -13,7 +13,8 @@ TITLES = {
         order ref, order id, order code, sales record number, bestellnummer, nomor pesanan,
         no pesanan, mã đơn hàng, 订单号, 訂單編號, number, reference, id""",
     "placed_at": """placed at, order date, date ordered, ordered at, order created at, created at,
-        sale date, purchase date, date created, date placed, placed on, placed, created, date""",
+        sale date, purchase date, date created, date placed, placed on, ordered on, bestelldatum,
+        placed, created, date""",
     "updated_at": "updated at, last updated, date modified, modified date, modification date",
     "paid_at": "paid at, paid date, date paid, paid on",
     "shipped_at": """fulfilled at, shipped at, date shipped, shipped date, shipped on, ship date,
@@ -24,7 +25,9 @@ TITLES = {
     "fulfilment_status": "fulfillment status, fulfilment status",
     "currency": "order currency, currency, currency code",
     "total": """order total, order total amount, grand total, total, total amount, total price,
-        order amount, amount""",
+        order amount, amount, order value, gesamtbetrag""",
+    "refunded": """refunded amount, amount refunded, order refund amount, refund amount,
+        total refunded, refund total""",
     "email": """email, customer email, email address, billing email, email billing, buyer email,
         billing email address, contact email, customer email address""",
     "name": """customer name, full name, billing name, full name billing, billing full name,
@@ -36,12 +39,14 @@ TITLES = {
         item product name, product, item, items, products""",
     "item_sku": "lineitem sku, item sku, product sku, item product sku, sku",
     "item_quantity": "lineitem quantity, item quantity, quantity, qty, quantity refund",
-    "item_price": "lineitem price, unit price, item price, item cost, product price, price",
+    "item_price": """lineitem price, unit price, item unit price, item price, item cost,
+        product price, price per unit, price""",
     "item_total": "item subtotal, line total, item total",
     "carrier": """carrier, shipping carrier, tracking company, tracking provider, carrier name,
         courier, shipping provider, shipping company name""",
-    "tracking_number": """tracking number, tracking numbers, tracking no, tracking code,
-        carrier tracking code, tracking id, tracking, waybill, awb, sendungsnummer, no resi""",
+    "tracking_number": """tracking number, tracking numbers, tracking no, tracking nr, tracking num,
+        tracking code, carrier tracking code, shipment tracking number, tracking id, tracking,
+        waybill, waybill number, awb, awb number, consignment number, sendungsnummer, no resi""",
     "tracking_url": "tracking url, tracking link",
     "parcel_status": "tracking status, shipment status, delivery status, shipping status",
     "estimated_delivery": "estimated delivery, estimated delivery date, expected delivery, eta",
@@ -58,7 +63,10 @@ ADDRESS_TITLES = {
     "country": "country code, country",
     "phone": "phone",
 }
-VAGUE_NUMBERS = {"number", "reference", "id"}
+VAGUE_NUMBERS = {"reference", "id"}
+VAGUE_DATES = {"date", "created", "createdat", "datecreated"}
+CONTENTS = {"total", "item_name", "item_sku"}
+UNIT = re.compile(r"\s*\((?!UTC|GMT)(?:[A-Z]{3}|[$€£¥])\)$")  # as in `Total (EUR)`
 SIGNS_OF_ORDERS = {"total", "status", "payment_status", "item_quantity", "tracking_number"}
 PERSON = ("name", "first_name", "last_name", "phone")
 
@@ -95,18 +103,25 @@ class Columns:
     def is_tracking_file(self) -> bool:
         """It says where orders are, and nothing of what they are."""
         has = self.places.keys()
-        describes_orders = has & {"email", "total", "item_name", "item_sku"} or (
+        describes_orders = has & {"email", *CONTENTS} or (
             "placed_at" in has and has & {"name", "last_name"}
         )
         return "tracking_number" in has and not describes_orders
+
+    @property
+    def unread(self) -> list[str]:
+        read = set(self.places.values())
+        return [title for place, title in enumerate(self.titles) if title and place not in read]
 
     def title(self, field: str) -> str:
         return self.titles[self.places[field]] if field in self.places else field
 
 
-def recognise(titles: Sequence[str], chosen: Mapping[str, str]) -> Columns:
+def recognise(
+    titles: Sequence[str], first_row: Sequence[str], chosen: Mapping[str, str]
+) -> Columns:
     """`chosen` gives a title its field, or "" to leave it out, and overrules what is recognised."""
-    names = [plain(title) for title in titles]
+    names = [plain(UNIT.sub("", title)) for title in titles]
     places: dict[str, int] = {}
     for title, field in chosen.items():
         place = _place(title, titles)
@@ -117,7 +132,7 @@ def recognise(titles: Sequence[str], chosen: Mapping[str, str]) -> Columns:
         if field:
             places[field] = place
         names[place] = ""
-    own = _own_meanings(names)
+    own = _own_meanings(dict(zip(names, first_row, strict=False)))
     for field, wanted in FIELDS.items():
         first = [name for name, meaning in own.items() if meaning == field]
         rest = [name for name in (*wanted, plain(field)) if name not in own]
@@ -125,10 +140,18 @@ def recognise(titles: Sequence[str], chosen: Mapping[str, str]) -> Columns:
         if name and field not in places:
             places[field] = names.index(name)
             names[places[field]] = ""
-    is_vague = "number" in places and plain(titles[places["number"]]) in VAGUE_NUMBERS
-    if is_vague and "number" not in chosen.values() and not places.keys() & SIGNS_OF_ORDERS:
-        del places["number"]  # a list of products or customers has an id too
+    guessed = {f: plain(titles[at]) for f, at in places.items() if f not in chosen.values()}
+    for field in _too_vague(guessed, set(places)):
+        del places[field]
     return Columns(titles, places | _item_columns(names))
+
+
+def _too_vague(guessed: Mapping[str, str], has: set[str]) -> Iterator[str]:
+    if guessed.get("number") in VAGUE_NUMBERS and not has & SIGNS_OF_ORDERS:
+        yield "number"  # a list of products or customers has an id too
+    lists_labels = "tracking_number" in has and not (has & CONTENTS or has >= {"email", "status"})
+    if guessed.get("placed_at") in VAGUE_DATES and lists_labels:
+        yield "placed_at"  # it may be the label's date
 
 
 def _place(title: str, titles: Sequence[str]) -> int:
@@ -140,14 +163,19 @@ def _place(title: str, titles: Sequence[str]) -> int:
     raise Unreadable(f"no column is titled {title!r}")
 
 
-def _own_meanings(names: Sequence[str]) -> dict[str, str]:
-    """Titles that mean something else in one maker's export."""
+def _own_meanings(first_row: Mapping[str, str]) -> dict[str, str]:
+    """Titles that mean something else in one kind of file."""
+    names = first_row.keys()
     shopify = {"financialstatus", "lineitemname", "lineitemquantity", "fulfillmentstatus", "paidat"}
-    has_number = any(name.startswith("order") and name in FIELDS["number"] for name in names)
-    if shopify.intersection(names) and not has_number:
+    has_number = any(name.startswith("order") for name in names & FIELDS["number"])
+    if not has_number and (names & shopify or re.match(r"#\w*\d", first_row.get("name", ""))):
         return {"name": "number", "id": ""}
+    if "itemcost" in names and "emailbilling" in names:  # WooCommerce's Advanced Order Export
+        return {"name": "item_name", "item": ""}  # `Item #` counts the rows
     if "numberofitems" in names and "itemname" not in names:
         return {"sku": ""}  # Etsy's sold orders: every SKU in one cell, and no names
+    if has_number and names & FIELDS["carrier"] and not names & FIELDS["tracking_number"]:
+        return {"number": "tracking_number"}
     return {}
 
 

@@ -7,6 +7,7 @@ from itertools import islice
 
 from pydantic import BaseModel, ValidationError
 
+from orders.importers.cells import is_rounded
 from orders.importers.reading import MAX_ROWS, BadLine, Entry
 from orders.importers.texts import Text, Unreadable
 from orders.models import Order
@@ -30,6 +31,8 @@ class JsonLines:
                 raise Unreadable(f"more than {MAX_ROWS:,} lines; split the file")
             if not line.strip():
                 continue
+            if number == 1 and line.startswith(("[\n", "[{")):
+                raise Unreadable("line 1: a JSON array; write each order on a line of its own")
             try:
                 record = _parse(line, number)
                 if (first := first_seen.setdefault(order_key(record.number), number)) != number:
@@ -64,13 +67,17 @@ def export_lines() -> Iterator[str]:
 
 def _parse(line: str, number: int) -> OrderRecord:
     try:
-        return OrderRecord.model_validate(json.loads(line.rstrip(), parse_float=Decimal))
+        record = OrderRecord.model_validate(json.loads(line.rstrip(), parse_float=Decimal))
     except json.JSONDecodeError as error:
         raise BadLine(number, f"not JSON ({error.msg}, column {error.colno})") from error
     except ValidationError as error:
         raise BadLine(number, "; ".join(explain(error))) from error
     except (RecursionError, ValueError) as error:
         raise BadLine(number, "its JSON is nested too deeply or holds too long a number") from error
+    for parcel in record.shipments:
+        if is_rounded(parcel.tracking_number):
+            raise BadLine(number, f"tracking number {parcel.tracking_number} has lost its digits")
+    return record
 
 
 def explain(error: ValidationError) -> Iterator[str]:

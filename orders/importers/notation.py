@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from babel.dates import get_month_names
 from dateutil import parser
 
 from orders.numbers import plain
@@ -16,6 +17,8 @@ DECIMAL_MARKS = {"point": ".", "comma": ","}
 ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?( ?[-+]\d\d:?\d\d|Z)?)?")
 YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b,?(.*)")
 YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)日?,?(.*)")
+DOTTED_TIME = re.compile(r"(?<=\d{4} )(\d\d?)\.(\d\d)(?:\.(\d\d))?$")
+MONTH_LANGUAGES = ("de", "es", "fr", "id", "it", "nl", "pt")
 SPREADSHEET_DAY_0 = datetime.fromisoformat("1899-12-30")
 ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "WIB": 7, "JST": 9}
 ZONE_HOURS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
@@ -64,8 +67,9 @@ class Notation:
         try:
             if ISO.fullmatch(text):
                 return datetime.fromisoformat(text)
-            match = YEAR_LAST.fullmatch(text)
-            return _moment(self._year_first(match) if match else text)
+            timed = DOTTED_TIME.sub(lambda time: ":".join(filter(None, time.groups())), text)
+            match = YEAR_LAST.fullmatch(timed)
+            return _moment(self._year_first(match) if match else timed)
         except BadCell:
             raise
         except (ValueError, OverflowError) as error:
@@ -109,13 +113,14 @@ def _moment(text: str) -> datetime:
     if match := YEAR_FIRST.fullmatch(text):
         text = f"{match[1]}-{match[2]:0>2}-{match[3]:0>2}{match[4]}"
         datetime.fromisoformat(text[:10])  # a bad day must not be read another way below
-    elif not re.search(r"[A-Za-z]{3}|^\d{8}", text):
+    elif not re.search(r"[^\W\d]{3}|^\d{8}", text):
         raise ValueError(text)
     return datetime.fromisoformat(text) if ISO.fullmatch(text) else _spelled_out(text)
 
 
 def _spelled_out(text: str) -> datetime:
     text = re.sub(r"(?:GMT|UTC) ?(?=[-+])", "", text)  # dateutil would reverse the sign
+    text = re.sub(r"[^\W\d]+", lambda word: _in_english().get(word[0].lower(), word[0]), text)
     # Read over two defaults, so that a missing day, month or year shows.
     first, second = (
         parser.parse(text, default=datetime.fromisoformat(default), tzinfos=_zone)
@@ -125,6 +130,17 @@ def _spelled_out(text: str) -> datetime:
         raise ValueError(text)
     first.utcoffset()  # raises if it is out of range
     return first
+
+
+@cache
+def _in_english() -> dict[str, str]:
+    english = get_month_names(locale="en")
+    return {"de": "", "uhr": ""} | {
+        name.lower().rstrip("."): english[month]
+        for language in MONTH_LANGUAGES
+        for width in ("wide", "abbreviated")
+        for month, name in get_month_names(width, locale=language).items()
+    }
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:

@@ -25,6 +25,7 @@ from orders.records import OrderRecord
 from orders.services import BATCH, Saved, save_orders
 
 PROBLEMS_KEPT = 200
+NOTES_KEPT = 20
 ORDERS_SHOWN = 5
 # SQLite keeps no queue for its write lock. A waiter looks again at least every 0.1 s, so it may
 # catch a short pause between batches, and cannot miss the long one.
@@ -93,18 +94,30 @@ class OrderFile:
                 time.sleep(pause)
 
     def save(self) -> Counter[Saved]:
-        return sum((save_orders(records) for _, records in self.batches()), Counter[Saved]())
+        return sum((self.save_batch(records) for _, records in self.batches()), Counter[Saved]())
+
+    def save_batch(self, records: list[OrderRecord]) -> Counter[Saved]:
+        return save_orders(records, overwrite=self.options.overwrite)
 
     def read(self, path: Path, limit: int | None, pulse: Pulse) -> None:
         check = self.check
+        unjoined: list[str] = []
         with TemporaryFile() as scratch:
             reader = self._reader(path, scratch, limit, pulse)
-            entries = _of_stored_orders(reader.entries()) if reader.joins_only else reader.entries()
+            entries = reader.entries()
+            if reader.joins_only:
+                entries = _of_stored_orders(entries, unjoined)
             orders = check.sift(entries, pulse)
             while batch := list(islice(orders, BATCH)):
                 self._batches[batch[-1][0]] = self._spool.put([record for _, record in batch])
         check.kind, check.notes = reader.kind, reader.notes()
-        if not check.orders and not check.problems:
+        if check.orders:  # a carrier's list also has other shops' parcels, and older ones
+            check.notes += unjoined[:NOTES_KEPT]
+            if (more := len(unjoined) - NOTES_KEPT) > 0:
+                check.notes.append(f"and {more:,} more orders that are not here.")
+        elif unjoined:
+            raise Unreadable(*unjoined)
+        elif not check.problems:
             raise Unreadable("the file holds no orders")
 
     def _reader(self, path: Path, scratch: IO[bytes], limit: int | None, pulse: Pulse) -> Reader:
@@ -115,7 +128,7 @@ class OrderFile:
                 return JsonLines(text, limit)
         table = open_table(path, [*KNOWN_TITLES, *options.columns], MAX_BYTES, options.encoding)
         check.titles, check.examples = table.titles, table.first_row()
-        check.columns = recognise(table.titles, options.columns)
+        check.columns = recognise(table.titles, check.examples, options.columns)
         orders = OrderTable(table, check.columns, options, scratch)
         orders.load(limit, pulse)
         return orders
@@ -142,7 +155,7 @@ def summary(counts: Counter[Saved]) -> str:
     return f"{counts[Saved.CREATED]} new, {counts[Saved.UPDATED]} updated{older}"
 
 
-def _of_stored_orders(entries: Iterator[Entry]) -> Iterator[Entry]:
+def _of_stored_orders(entries: Iterator[Entry], unjoined: list[str]) -> Iterator[Entry]:
     while batch := list(islice(entries, BATCH)):
         keys = [order_key(entry[1].number) for entry in batch if not isinstance(entry, BadLine)]
         stored = set(Order.objects.filter(key__in=keys).values_list("key", flat=True))
@@ -150,5 +163,7 @@ def _of_stored_orders(entries: Iterator[Entry]) -> Iterator[Entry]:
             if isinstance(entry, BadLine) or order_key(entry[1].number) in stored:
                 yield entry
             else:
-                cause = f"there is no order {entry[1].number}; import it before its tracking number"
-                yield BadLine(entry[0], cause)
+                unjoined.append(
+                    f"line {entry[0]}: there is no order {entry[1].number}, so its tracking number "
+                    "was left out; import the order first."
+                )

@@ -18,7 +18,8 @@ from orders.importers.texts import Unreadable
 from orders.numbers import order_key
 
 DATES = ("placed_at", "updated_at", "estimated_delivery", *MILESTONES)
-AMOUNTS = ("total", "item_price", "item_total")
+AMOUNTS = ("total", "refunded", "item_price", "item_total")
+EXPORT_TITLES = 20  # nobody expects every column of a wider table to be read
 SUM = re.compile(r"((grand |sub)?totals?|sum(me)?|gesamt|jumlah|tổng|合计):?", re.IGNORECASE)
 
 
@@ -44,7 +45,11 @@ class OrderTable:
         if "number" not in places:
             raise Unreadable(
                 f"line {self._table.header_line} looks like the header, but none of its columns "
-                'is known as the order number; name it with --column "TITLE=number"'
+                'is known as the order number; use --column "TITLE=number"'
+            )
+        if places.keys() == {"number", "carrier"}:
+            raise Unreadable(
+                'no column is known as the tracking number; use --column "TITLE=tracking_number"'
             )
         amounts = [name for name in places if name.split()[0] in AMOUNTS]
         number = ""
@@ -84,9 +89,10 @@ class OrderTable:
             "skipped as a copy of an earlier row": self._repeated,
             "a phone number that a spreadsheet rounded was left out": self._reader.rounded_phones,
         }
-        return self._table.notes + [
-            f"{_lines(sorted(numbers))}: {what}." for what, numbers in lines.items() if numbers
-        ]
+        notes = [f"{_lines(sorted(at))}: {what}." for what, at in lines.items() if at]
+        if len(self._table.titles) < EXPORT_TITLES and (unread := self._columns.unread):
+            notes.append(f"columns that were not read: {', '.join(unread):.500}.")
+        return self._table.notes + notes
 
     def _rows(self, spans: list[tuple[int, int]]) -> Iterator[Row]:
         """Two items can be alike, but from a copy of its first row on, an order is repeating."""

@@ -21,6 +21,7 @@ class Options:
     columns: dict[str, str] = field(default_factory=dict)  # a field for a title
     statuses: dict[str, str] = field(default_factory=dict)  # a status for a word
     skip_bad_rows: bool = False
+    overwrite: bool = False
 
 
 class BadLine(Exception):

@@ -51,14 +51,14 @@ class RowReader:
         )
 
     def record(self, rows: Sequence[Row]) -> RowRecord:
-        order = self._merged(rows)
+        order = self._merged(self._with_order_total(rows))
         parcels = {tracking_key(p["tracking_number"]): p for r in rows for p in self._parcels(r)}
         fields: Fields = {
             "number": self._read(order, "number", cells.order_number),
             "milestones": [],
         }
         if self._is_tracking_file:
-            fields["status"] = OrderStatus.SHIPPED if parcels else None
+            fields["status"] = None if parcels else self._fate(order)
         else:
             fields |= self._order(order, bool(parcels))
             fields["items"] = [item for row in rows for item in self._items(row)] or None
@@ -67,6 +67,18 @@ class RowReader:
             return RowRecord.model_validate(fields)
         except ValidationError as error:
             raise BadLine(order.line, "; ".join(explain(error))) from error
+
+    def _with_order_total(self, rows: Sequence[Row]) -> Sequence[Row]:
+        """A plain `Total` is the row's own if it is quantity times price on every row."""
+        has_own = len(rows) > 1 and all("total" in row.cells for row in rows)
+        if not has_own or re.search("order|grand", self.columns.title("total"), re.IGNORECASE):
+            return rows
+        totals = [self._read(row, "total", self.notation.amount) or 0 for row in rows]
+        items = [self._item(row, "") for row in rows]
+        if totals != [(item["unit_price"] or 0) * (item["quantity"] or 1) for item in items]:
+            return rows
+        total = f"{sum(totals):.4f} {cells.currency(rows[0].cells['total'])}"
+        return [Row(line, row | {"total": total}) for line, row in rows]
 
     def _merged(self, rows: Sequence[Row]) -> Row:
         """What is true of the whole order may stand on its first row only, or on every row."""
@@ -111,8 +123,9 @@ class RowReader:
             if currency.isalpha() and len(currency) > 2
             else cells.currency(currency or text.get("total", "")),
             "total": self._read(order, "total", self.notation.amount),
+            "refunds": self._refunds(order),
             "customer": {
-                "email": text.get("email"),
+                "email": cells.email(text.get("email", "")),
                 "name": name or recipient,
                 "phone": self._phone(order),
             },
@@ -121,17 +134,32 @@ class RowReader:
 
     def _status(self, order: Row, has_parcels: bool) -> OrderStatus | None:
         """The furthest that any column puts it, but a cancelled order is called so if refunded."""
-        said = {name: self._read(order, name, self.words.order) for name in STATUSES}
-        signs = [status for status in said.values() if status]
-        if said["payment_status"] is OrderStatus.PENDING and not said["status"]:
+        own = self._read(order, "status", self.words.order)
+        payment = self._read(order, "payment_status", self.words.payment)
+        fulfilment = self._read(order, "fulfilment_status", self.words.order)
+        signs = [status for status in (own, payment, fulfilment) if status]
+        if not has_parcels and "parcel_status" in order.cells:
+            signs += filter(None, [self.words.known(order.cells["parcel_status"])])
+        if payment is OrderStatus.PENDING and not own:
             signs = [OrderStatus.PENDING, *(sign for sign in signs if not sign.unshipped)]
         if "cancelled_at" in order.cells or OrderStatus.CANCELLED in signs:
             return OrderStatus.CANCELLED
-        if has_parcels or "shipped_at" in order.cells:
+        if has_parcels or ("shipped_at" in order.cells and own is not OrderStatus.PENDING):
             signs.append(OrderStatus.SHIPPED)
         elif not signs and ("paid_at" in order.cells or "shipped_at" in self.columns.places):
             signs.append(OrderStatus.PROCESSING)
         return max(signs, key=ORDER_STAGE.__getitem__, default=None)
+
+    def _fate(self, order: Row) -> OrderStatus | None:
+        """A tracking file's row with no number may still say what became of the order."""
+        status = self.words.known(order.cells.get("status", ""))
+        is_about_label = "tracking_number" in order.cells
+        return status if status and not status.unshipped and not is_about_label else None
+
+    def _refunds(self, order: Row) -> list[Fields] | None:
+        if (amount := self._read(order, "refunded", self.notation.amount)) is None:
+            return None
+        return [{"amount": abs(amount)}] if amount else []
 
     def _phone(self, order: Row) -> str:
         for name in ("phone", "bill_phone", "ship_phone"):
@@ -170,7 +198,7 @@ class RowReader:
         return int(number)
 
     def _parcels(self, row: Row) -> Iterator[Fields]:
-        if not (numbers := self._read(row, "tracking_number", _tracking_numbers)):
+        if not (numbers := self._read(row, "tracking_number", cells.tracking_numbers)):
             return
         is_parcels = self._is_tracking_file and "parcel_status" not in row.cells
         column = "status" if is_parcels else "parcel_status"
@@ -182,7 +210,7 @@ class RowReader:
             yield {
                 "tracking_number": number,
                 "carrier": row.cells.get("carrier"),
-                "tracking_url": row.cells.get("tracking_url") if len(numbers) == 1 else None,
+                "tracking_url": cells.link(row.cells.get("tracking_url", "")) * (len(numbers) == 1),
                 "status": status,
                 "estimated_delivery": due and due.date(),
             }
@@ -207,13 +235,6 @@ def _address(text: dict[str, str], name: str) -> Fields | None:
             postcode = cells.postcode(place.get("postal_code", ""), country)
             return place | {"name": name, "country": country, "postal_code": postcode}
     return None
-
-
-def _tracking_numbers(cell: str) -> list[str]:
-    numbers = [cells.code(each.strip()) for each in re.split(r"[,;|\n]", cells.code(cell))]
-    if not all(any(map(str.isdigit, number)) for number in numbers if number):
-        raise BadCell(f"{cell!r:.60} is not a tracking number")
-    return [number for number in numbers if number]
 
 
 def _unpacked(cell: str) -> Iterator[dict[str, str]]:

@@ -8,13 +8,15 @@ from orders.statuses import OrderStatus, ShipmentStatus
 
 ORDER_WORDS = {
     OrderStatus.PENDING: """pending payment, payment pending, awaiting payment, unpaid, on hold,
-        failed, expired, new, draft, checkout draft, payment processing""",
+        failed, expired, new, draft, checkout draft, payment processing, placed, order placed""",
     OrderStatus.PROCESSING: """paid, authorized, partially paid, partially refunded, confirmed,
         open, in progress, preparing, packed, ready to ship, awaiting shipment, unshipped,
-        awaiting fulfillment, unfulfilled, not shipped, scheduled, label created""",
+        awaiting fulfillment, unfulfilled, not shipped, scheduled, label created,
+        awaiting fulfilment, backordered, awaiting pickup, ready for pickup""",
     # Once part of an order has left, it can no longer be cancelled or sent elsewhere.
-    OrderStatus.SHIPPED: """completed, complete, fulfilled, dispatched, sent, in transit,
-        out for delivery, partial, partially fulfilled, partially shipped, partial shipped""",
+    OrderStatus.SHIPPED: """completed, complete, fulfilled, dispatched, despatched, sent,
+        in transit, out for delivery, partial, partially fulfilled, partially shipped,
+        partial shipped, partially delivered""",
     OrderStatus.DELIVERED: "picked up, collected",
     OrderStatus.CANCELLED: "canceled, voided, void, restocked, trash",
     OrderStatus.RETURNED: "returned to sender",
@@ -33,14 +35,15 @@ PARCEL_WORDS = {
     ShipmentStatus.DAMAGED: "",
     ShipmentStatus.UNKNOWN: "shipped, fulfilled, dispatched, sent, completed, not shipped",
 }
+PAID = {"completed", "complete", "partial", "success", "successful", "succeeded", "captured", "cod"}
 VOID_LABEL = {"cancelled", "canceled", "voided", "void", "refunded"}
 
 
 class UnknownStatus(BadCell):
     def __init__(self, word: str, choices: list[str]) -> None:
         super().__init__(
-            f"{word!r:.60} is not a known status; say what it means with "
-            f'--status "{word:.60}=STATUS", one of {", ".join(choices)}'
+            f"{word!r:.60} is not a known status; "
+            f'use --status "{word:.60}=STATUS" with one of {", ".join(choices)}'
         )
         self.word, self.choices = word, choices
 
@@ -57,10 +60,18 @@ class StatusWords:
             for table in (ORDER_WORDS, PARCEL_WORDS)
         )
 
+    def known(self, word: str) -> OrderStatus | None:
+        status = self._orders.get(plain(word.lower().removeprefix("wc-")))
+        return OrderStatus(status) if status else None
+
     def order(self, word: str) -> OrderStatus:
-        if status := self._orders.get(plain(word.lower().removeprefix("wc-"))):
-            return OrderStatus(status)
+        if status := self.known(word):
+            return status
         raise UnknownStatus(word, list(OrderStatus))
+
+    def payment(self, word: str) -> OrderStatus:
+        """A completed payment is not a completed order."""
+        return OrderStatus.PROCESSING if plain(word) in PAID else self.order(word)
 
     def parcel(self, word: str) -> ShipmentStatus | None:
         """None for a label that was never used."""

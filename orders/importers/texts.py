@@ -24,7 +24,7 @@ ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 WESTERN = "cp1252"
 NOT_WESTERN = ["gb18030", "cp950", "cp932", "cp949", "cp1251"]
-HOW_TO_SETTLE = "save the file as UTF-8, or name its encoding with --encoding"
+HOW_TO_SETTLE = "save the file as UTF-8, or use --encoding to name its encoding"
 
 # Bytes that are not text are read as this mark, so that they can be reported with their line.
 UNDECODABLE = "\udfff"

@@ -16,7 +16,6 @@ from django.utils import timezone
 from orders.importers.order_files import OrderFile, checked
 from orders.importers.reading import Options
 from orders.models import OrderImport
-from orders.services import save_orders
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +83,7 @@ def _run(upload: OrderImport) -> None:
         _hold(upload, total=check.orders, notes=check.notes, **found)
         for last_line, records in file.batches(upload.saved_to_line):
             with transaction.atomic():
-                counts = Counter(upload.counts) + save_orders(records)
+                counts = Counter(upload.counts) + file.save_batch(records)
                 _hold(upload, counts=dict(counts), saved_to_line=last_line)
     upload.finish()
 

@@ -77,10 +77,54 @@ def test_an_untracked_parcel_keeps_its_id_when_its_number_comes():
     assert Shipment.objects.get().key == "A1"
 
 
-def test_a_report_with_no_scans_never_overrides_what_scans_gave():
-    save(shipments=[parcel("A1", (2, "lost"), status="lost")])
-    order = save(updated_at=day(9), shipments=[parcel("A1", status="delivered")])
-    assert order.shipments.get().status == "lost"
+@pytest.mark.parametrize(
+    ("scanned", "reported", "result"),
+    [
+        ("in_transit", "delivered", "delivered"),
+        ("in_transit", "lost", "lost"),
+        ("out_for_delivery", "in_transit", "out_for_delivery"),
+        ("lost", "delivered", "lost"),
+    ],
+)
+def test_a_report_with_no_scans_can_only_end_a_journey(scanned, reported, result):
+    scanned_line = {"shipments": [parcel("A1", (2, scanned), status=scanned)]}
+    save(**scanned_line)
+    save_tracking(Shipment.objects.get(), ShipmentRecord(status=reported))
+    assert save(**scanned_line).shipments.get().status == result
+
+
+def test_a_whole_order_s_new_tracking_number_replaces_a_mistyped_one():
+    save(placed_at=day(1), shipments=[parcel("A1", (2, "in_transit")), parcel("B7")])
+    order = save(placed_at=day(1), shipments=[parcel("B2"), parcel("C3")])
+    assert [p.key for p in order.shipments.all()] == ["A1", "B2", "C3"]
+
+
+def test_overwriting_takes_back_a_status_and_a_parcel():
+    save(status="shipped", updated_at=day(5), shipments=[parcel("A1", (2, "in_transit"))])
+    save_orders([record(status="processing", placed_at=day(1), shipments=[])], overwrite=True)
+    assert (Order.objects.get().status, Shipment.objects.count()) == ("processing", 0)
+
+
+def test_an_address_is_corrected_part_by_part():
+    save(shipping_address={"line1": "Weg 1", "line2": "b", "city": "Bonn", "postal_code": "1"})
+    assert save(shipping_address={"postal_code": "2"}).address_line == "Weg 1, b, Bonn, 2"
+    assert save(shipping_address={"line1": "Weg 1"}).address_line == "Weg 1, Bonn, 2"
+
+
+def test_an_empty_list_of_items_keeps_them():
+    save(items=[{"name": "Mug"}])
+    assert save(items=[]).items.get().name == "Mug"
+
+
+def test_a_refunded_sum_is_never_counted_twice():
+    def refunds(*given):
+        return sorted((r.amount, bool(r.at)) for r in save(refunds=given).refunds.all())
+
+    assert refunds({"amount": 5}) == [(5, False)]
+    assert refunds({"amount": 8}) == refunds({"amount": 5}) == [(8, False)]
+    assert refunds({"at": day(2), "amount": 5}) == [(3, False), (5, True)]
+    assert refunds({"amount": 8}) == [(3, False), (5, True)]
+    assert refunds({"at": day(3), "amount": 3}) == [(3, True), (5, True)]
 
 
 @pytest.mark.both_databases

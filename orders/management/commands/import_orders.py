@@ -8,6 +8,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from orders.importers.notation import DATE_ORDERS, DECIMAL_MARKS
 from orders.importers.order_files import checked, summary
 from orders.importers.reading import Options
+from orders.services import Saved
 
 
 class Command(BaseCommand):
@@ -26,6 +27,7 @@ class Command(BaseCommand):
         add("--column", metavar="TITLE=FIELD", help="what a column holds; repeatable", **pairs)
         add("--status", metavar="WORD=STATUS", help="what a status means; repeatable", **pairs)
         add("--skip-bad-rows", action="store_true", help="save the orders that have no bad row")
+        add("--overwrite", action="store_true", help="trust the file even where it looks older")
 
     def handle(self, *, file: Path, **given: Any) -> None:
         if not file.is_file():
@@ -37,6 +39,7 @@ class Command(BaseCommand):
             columns=dict(given["column"]),
             statuses=dict(given["status"]),
             skip_bad_rows=given["skip_bad_rows"],
+            overwrite=given["overwrite"],
         )
         gc.set_threshold(50_000)  # a tenth of the time would go to looking for cycles
         with checked(file, options) as orders:
@@ -50,7 +53,10 @@ class Command(BaseCommand):
                 raise CommandError(f"Nothing was imported from {file}:{problems}")
             if problems:
                 self.stderr.write(f"Skipped, with the other rows of their orders:{problems}")
-            self.stdout.write(f"Orders imported: {summary(orders.save())}.")
+            counts = orders.save()
+        self.stdout.write(f"Orders imported: {summary(counts)}.")
+        if counts[Saved.OLDER]:
+            self.stderr.write("If this file corrects those that look older, use --overwrite.")
 
 
 def pair(text: str) -> tuple[str, str]:

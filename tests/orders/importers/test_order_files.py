@@ -205,3 +205,92 @@ def test_a_file_past_the_limit_is_refused_unread(load, tmp_path):
 def test_what_only_looks_like_a_file_of_orders_is_refused(load, text, cause):
     with pytest.raises(CommandError, match=cause):
         load(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "order,carrier,number\n2004,UPS,1Z01",
+        "Name,Courier,Tracking nr\n#2004,UPS,1Z01",
+        "Order #,Date,Customer,Carrier,Tracking #\n2004,2027-05-01,Cy,UPS,1Z01\n9,,,UPS,1Z02",
+        "order,carrier,tracking\n2004,UPS,1Z01\n2002,,TBD",
+    ],
+)
+def test_tracking_files_change_only_their_orders_parcels(load, text):
+    load(SHOPIFY)
+    before = exported()
+    load(text)
+    after = exported()
+    (parcel,) = after["#2004"]["shipments"]
+    assert (parcel["carrier"], parcel["tracking_number"]) == ("UPS", "1Z01")
+    assert after == before | {
+        "#2004": before["#2004"] | {"status": "shipped", "shipments": [parcel]}
+    }
+
+
+def test_a_tracking_file_adds_parcels_unless_it_overwrites(load):
+    load("order,status\n1,delivered")
+    assert "line 3: there is no order 9" in load("order,tracking\n1,A1 / A7\n9,B1")
+    load("order,tracking\n1,1Z00000002 1Z00000003")
+    assert len(exported()["1"]["shipments"]) == 4
+    load("order,tracking\n1,A2", "--overwrite")
+    order = exported()["1"]
+    assert [order["status"], *(p["tracking_number"] for p in order["shipments"])] == [
+        "delivered",
+        "A2",
+    ]
+
+
+def test_a_status_that_moves_back_needs_the_option_that_is_named(load):
+    load('{"number": "1", "status": "canceled"}')
+    line = '{"number": "1", "status": "processing"}'
+    assert "--overwrite" in load(line)
+    assert exported()["1"]["status"] == "cancelled"
+    load(line, "--overwrite")
+    assert exported()["1"]["status"] == "processing"
+
+
+@pytest.mark.parametrize("column", ["paid at", "updated at"])
+@pytest.mark.parametrize("resaved_date", ["3/14/2027 10:05", "3/14/2027"])
+def test_a_correction_saved_with_shorter_dates_is_not_older(load, column, resaved_date):
+    load(f"order,total,{column}\n1,5,2027-03-14 10:05:30")
+    load(f"order,total,{column}\n1,6,{resaved_date}")
+    load(f"order,total,{column}\n1,7,3/13/2027")
+    assert exported()["1"]["total"] == "6.00"
+
+
+def test_a_refunded_amount_answers_where_a_refund_is(load):
+    load("Order,Email,Status,Currency,Refunded Amount\n71,a@example.com,cancelled,USD,12.50")
+    run = ask("Where is my refund for order 71?", "a@example.com")
+    assert "A refund of $12.50 for order 71 was issued." in run["reply"]
+    assert tools(run) == ["get_order"]
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "value"),
+    [
+        ("order,status,payment status\n1,processing,completed", "status", "processing"),
+        ("order,email,delivery status\n1,Al <a@example.com>,Delivered", "status", "delivered"),
+        ("order,status,ship date\n1,pending,2027-05-01", "status", "pending"),
+        ("order,item,qty,price,total\n1,Mug,2,3,6\n1,Cup,1,6,6", "total", "12.00"),
+        ("order,item,qty,price,total\n1,Mug,2,3,9\n1,Cup,1,3,9", "total", "9.00"),
+        ("order,Total (EUR)\n1,4", "total", "4.00"),
+        ("order,date\n1,5. März 2027", "placed_at", "2027-03-05T00:00:00Z"),
+        ("order,date\n1,13/03/2027 10.30", "placed_at", "2027-03-13T10:30:00Z"),
+    ],
+)
+def test_what_a_table_of_one_s_own_means(load, text, field, value):
+    load(text)
+    assert exported()["1"][field] == value
+
+
+def test_woocommerce_s_name_column_is_the_item_s(load):
+    titles = "Order Number,First Name (Billing),Email (Billing),Item #,Name,Item Cost,Gift"
+    assert "columns that were not read: Item #, Gift." in load(f"{titles}\n1,Al,,1,Mug,4,no")
+    order = exported()["1"]
+    assert (order["customer"]["name"], items(order)) == ("Al", [("Mug", 1, "4.00")])
+
+
+def test_json_lines_never_store_a_rounded_tracking_number(load):
+    with pytest.raises(CommandError, match=r"line 1: .* has lost its digits"):
+        load('{"number": "1", "shipments": [{"tracking_number": 9.20019E+21}]}')

@@ -46,6 +46,16 @@ def test_a_file_is_previewed_mapped_imported_and_deleted(manager):
     assert not stored.exists()
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["Beleg\n1", "order,date\n1,3/4/2027", "order,total\n1,1.250", "order,status\n1,v. weg"],
+)
+def test_the_page_names_its_own_choices_and_no_command_option(manager, text):
+    page = manager.get(upload(manager, text)[0]).text
+    assert " in the preview</li>" in page
+    assert "use --" not in page
+
+
 def test_a_bad_row_beyond_the_preview_brings_the_preview_back(manager, monkeypatch):
     monkeypatch.setattr(uploads, "PREVIEW_ROWS", 2)
     url, _ = upload(manager, ORDERS + "9,nope\n")
