@@ -96,7 +96,7 @@ def _sightings(order: Order, turn: PastTurn) -> dict[str, OrderFact | ParcelFact
 def _rewound(order: Order, then: datetime) -> OrderRecord:
     record = OrderRecord.of(order)
     record.external_id, record.updated_at = "", None
-    record.refunds = [refund for refund in record.refunds if refund.at <= then]
+    record.refunds = [refund for refund in record.refunds if (refund.at or then) <= then]
     for parcel in record.shipments:
         parcel.tracking_url = ""  # some carriers put the postcode in it
         scans = [event for event in parcel.events if event.at <= then]
@@ -146,7 +146,9 @@ def _restore(record: OrderRecord, order: Order, fact: OrderFact) -> None:
     ]
     if fact.total is not None or fact.address:  # a look-up shows neither these nor the refunds
         record.total, record.currency = fact.total, fact.currency
-        record.refunds = [RefundRecord(at=_noon(r.on), amount=r.amount) for r in fact.refunds]
+        record.refunds = [
+            RefundRecord(at=r.on and _noon(r.on), amount=r.amount) for r in fact.refunds
+        ]
         record.shipping_address = _address(fact.address, order)
 
 

@@ -22,7 +22,7 @@ class ItemFact:
 @dataclass(frozen=True, kw_only=True)
 class RefundFact:
     amount: Decimal
-    on: date
+    on: date | None
 
 
 @dataclass(frozen=True, kw_only=True)

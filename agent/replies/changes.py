@@ -101,10 +101,11 @@ def about_refunds(order: OrderFact) -> list[str]:
     values = {"order": order.number}
     if order.refunds:
         paid = _("A refund of %(amount)s for order %(order)s was issued on %(date)s.")
+        undated = _("A refund of %(amount)s for order %(order)s was issued.")
         return [
-            paid
-            % {**values, "amount": money(refund.amount, order.currency), "date": day(refund.on)}
-            for refund in order.refunds
+            (paid if r.on else undated)
+            % {**values, "amount": money(r.amount, order.currency), "date": r.on and day(r.on)}
+            for r in order.refunds
         ]
     if order.status is OrderStatus.REFUNDED:
         return [_("Order %(order)s was refunded.") % values]

@@ -79,8 +79,8 @@ def _fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact:
         address=order.address_line,
         items=item_facts(order),
         refunds=tuple(
-            RefundFact(amount=tidy(refund.amount, order.currency), on=localdate(refund.at))
-            for refund in order.refunds.all()
+            RefundFact(amount=tidy(r.amount, order.currency), on=r.at and localdate(r.at))
+            for r in order.refunds.all()
         ),
         changes=tuple(change_fact(each) for each in order.changes.all() if each.confirmed_at),
     )
@@ -102,7 +102,8 @@ def _summary(order: OrderFact) -> str:
     elif order.status is OrderStatus.SHIPPED:
         sentences.append("It has no tracking number.")
     sentences += [
-        f"{r.amount} {order.currency} was refunded on {day(r.on)}." for r in order.refunds
+        f"{r.amount} {order.currency} was refunded{f' on {day(r.on)}' if r.on else ''}."
+        for r in order.refunds
     ]
     return " ".join([*sentences, *map(change_summary, order.changes)])
 

@@ -552,7 +552,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("at", models.DateTimeField()),
+                ("at", models.DateTimeField(blank=True, null=True)),
                 ("amount", models.DecimalField(decimal_places=3, max_digits=15)),
                 (
                     "order",

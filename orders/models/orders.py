@@ -117,14 +117,14 @@ class Item(models.Model):
 
 class Refund(models.Model):
     order = models.ForeignKey(Order, models.CASCADE, related_name="refunds")
-    at = models.DateTimeField()
+    at = models.DateTimeField(null=True, blank=True)  # a shop's export gives only the sum
     amount = models.DecimalField(max_digits=15, decimal_places=3)
 
     class Meta:
         ordering = ["at", "pk"]
 
     def __str__(self) -> str:
-        return f"Refund of {self.at:%Y-%m-%d}"
+        return f"Refund of {self.at:%Y-%m-%d}" if self.at else "Refund with no date"
 
 
 class Shipment(models.Model):

@@ -65,7 +65,7 @@ class Record:
     def dates(self) -> Iterator[tuple[Role | None, date]]:
         if self.order and self.order.placed_on:
             yield Role.PLACED, self.order.placed_on
-        yield from ((Role.REFUND, refund.on) for refund in self.refunds)
+        yield from ((Role.REFUND, refund.on) for refund in self.refunds if refund.on)
         yield from ((None, each.last_day) for each in self.refusals if each.last_day)
         for parcel in self.parcels.values():
             if expected := parcel.estimated_delivery:

@@ -61,7 +61,7 @@ class WooCommerce(Platform):
 
     def read(self, order: Payload) -> Report:
         known = Refund.objects.filter(order__store=self.store, order__external_id=order["id"])
-        dates = dict(known.values_list("amount", "at")) if order.get("refunds") else {}
+        dates = {each.amount: each.at for each in known if each.at} if order.get("refunds") else {}
         return Report(payloads.order(order, dates))
 
     def cancel(self, order_id: str) -> None:
