@@ -16,9 +16,10 @@ from agent.deciders.language import choose_language
 from agent.models import Run
 from agent.replies.handoff import handoff_notice
 from agent.tools.identity import EMAIL
+from orders.inserts import insert
 from orders.models import OrderChange
 from orders.numbers import plain
-from orders.statements import insert, statement
+from orders.statements import statement
 from tickets import services
 from tickets.hours import next_opening
 from tickets.mail.relay import is_by_mail

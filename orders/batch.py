@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 
-from orders.inserts import insert
+from orders.inserts import insert_all
 from orders.models import Customer, Item, Order, OrderChange, Refund, Shipment, TrackingEvent
 from orders.records import ItemRecord
 from orders.statuses import ChangeStatus
@@ -68,7 +68,7 @@ class Batch:
             rows = table._default_manager
             if dropped := self._dropped[table]:
                 rows.filter(pk__in=dropped).delete()
-            insert(table, self._added[table])
+            insert_all(table, self._added[table])
             # As an upsert, which is many times faster than `bulk_update`.
             rows.bulk_create(
                 [row for row in changed if type(row) is table],

@@ -1,26 +1,38 @@
-"""`bulk_create` spends most of its time asking each value what it is. This asks each column."""
+"""Inserts for imports and for every turn, where building Django's own costs more than the write.
+
+They call no `save` and set no `auto_now` field.
+"""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
+
+M = TypeVar("M", bound=models.Model)
 
 MAX_PARAMETERS = 30_000  # SQLite takes 32,766
 NEEDS_NO_CONVERSION = (
     models.CharField,
+    models.TextField,
     models.IntegerField,
     models.BooleanField,
     models.DecimalField,
 )
 
 
-def insert(table: type[models.Model], rows: Sequence[Any]) -> None:
+def insert(row: M) -> M:
+    insert_all(type(row), [row])
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
+
+
+def insert_all(table: type[models.Model], rows: Sequence[Any]) -> None:
     """Add whatever has the table's fields, and give each its id. Its parent may be as new."""
     database = connections[DEFAULT_DB_ALIAS]
-    fields = [field for field in table._meta.fields if not field.primary_key]
-    names = ", ".join(database.ops.quote_name(str(field.column)) for field in fields)
+    into, fields = _layout(table)
     marks = f"({', '.join(['%s'] * len(fields))})"
     size = MAX_PARAMETERS // len(fields)
     for start in range(0, len(rows), size):
@@ -28,22 +40,32 @@ def insert(table: type[models.Model], rows: Sequence[Any]) -> None:
         columns = [_column(field, some, database) for field in fields]
         with database.cursor() as cursor:
             cursor.execute(
-                f"INSERT INTO {table._meta.db_table} ({names}) "
-                f"VALUES {', '.join([marks] * len(some))} RETURNING id",
+                f"INSERT INTO {into} VALUES {', '.join([marks] * len(some))} RETURNING id",
                 list(chain.from_iterable(zip(*columns, strict=True))),
             )
             # Ids rise in the order of the values, whatever order they are returned in.
-            for row, (pk,) in zip(some, sorted(cursor.fetchall()), strict=True):
+            ids = sorted(cursor.fetchall())
+        if table._meta.auto_field:
+            for row, (pk,) in zip(some, ids, strict=True):
                 row.pk = pk
 
 
+@cache
+def _layout(table: type[models.Model]) -> tuple[str, list[Any]]:
+    meta, quote = table._meta, connections[DEFAULT_DB_ALIAS].ops.quote_name
+    fields = [each for each in meta.fields if each is not meta.auto_field and not each.generated]
+    return f"{meta.db_table} ({', '.join(quote(str(each.column)) for each in fields)})", fields
+
+
 def _column(field: Any, rows: Sequence[Any], database: Any) -> list[object]:
+    """`bulk_create` asks each value what it is. This asks each column."""
     values = list(map(attrgetter(field.attname), rows))
-    if isinstance(field, NEEDS_NO_CONVERSION):
-        return values
     if field.is_relation:
         pairs = zip(values, rows, strict=True)
-        return [pk or getattr(getattr(row, field.name), "pk", None) for pk, row in pairs]
+        values = [pk or getattr(getattr(row, field.name), "pk", None) for pk, row in pairs]
+        field = field.target_field
+    if isinstance(field, NEEDS_NO_CONVERSION):
+        return values
     if isinstance(field, models.DateTimeField):
         return list(map(database.ops.adapt_datetimefield_value, values))
     return [field.get_db_prep_save(value, database) for value in values]

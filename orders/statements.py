@@ -7,7 +7,6 @@ Everything off that path uses the ORM as it is.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
 from typing import Any, Generic, ParamSpec, TypeVar
 from uuid import UUID
 
@@ -147,29 +146,3 @@ class Compiled:
             else each
             for each in self.parameters
         ]
-
-
-def insert(row: M) -> M:
-    """As `save` does for a new row whose model has no `save` of its own."""
-    connection = connections[DEFAULT_DB_ALIAS]
-    sql, fields = _insert_sql(type(row))
-    values = [f.get_db_prep_save(f.pre_save(row, True), connection) for f in fields]
-    with connection.cursor() as cursor:
-        cursor.execute(sql, values)
-        if row.pk is None:
-            row.pk = cursor.fetchone()[0] if cursor.description else cursor.lastrowid
-    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
-    return row
-
-
-@cache
-def _insert_sql(model: type[Model]) -> "tuple[str, list[models.Field[Any, Any]]]":
-    connection, meta = connections[DEFAULT_DB_ALIAS], model._meta
-    quote = connection.ops.quote_name
-    fields = [f for f in meta.concrete_fields if f is not meta.auto_field and not f.generated]
-    columns = ", ".join(quote(str(field.column)) for field in fields)
-    sql = (
-        f"INSERT INTO {quote(meta.db_table)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
-    )
-    wants_id = meta.auto_field and connection.features.can_return_columns_from_insert
-    return sql + (" RETURNING id" if wants_id else ""), fields

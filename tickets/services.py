@@ -8,9 +8,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from orders.inserts import insert
 from orders.records import is_email
 from orders.services import customer_with_email
-from orders.statements import insert, statement
+from orders.statements import statement
 from tickets import reports
 from tickets.mail.relay import relay
 from tickets.models import Conversation, Message

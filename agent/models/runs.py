@@ -16,8 +16,9 @@ from agent.core.state import State
 from agent.core.steps import DecidedBy, Outcome
 from agent.core.tally import tally
 from agent.models.concerns import sum_of_concerns
+from orders.inserts import insert
 from orders.models import OrderChange
-from orders.statements import insert, statement
+from orders.statements import statement
 from orders.statuses import choices
 from tickets.models import Conversation, Message, Ticket
 

@@ -102,7 +102,7 @@ _ALL = [
     View(
         "refunds",
         "orders_refund r JOIN orders_order o ON o.id = r.order_id",
-        "r.at",
+        "coalesce(r.at, o.placed_at)",
         {"order_number": "o.number", "currency": "o.currency", "amount": "r.amount"},
     ),
     View(

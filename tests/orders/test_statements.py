@@ -6,8 +6,9 @@ from decimal import Decimal
 import pytest
 from django.forms import model_to_dict
 
+from orders.inserts import insert
 from orders.models import Customer, Order, Refund
-from orders.statements import insert, statement
+from orders.statements import statement
 from tests.support.shop import NOW
 
 pytestmark = [pytest.mark.both_databases, pytest.mark.usefixtures("shop")]
