@@ -5,6 +5,7 @@ A signature's street, phone number or "Customer Service Manager" would read as p
 
 import re
 
+from tickets.mail.quotes import PROGRAM_FOOTER
 from tickets.services import MAX_MESSAGE_CHARACTERS
 
 GREETING_WORDS = 3
@@ -28,8 +29,7 @@ SIGN_OFF = re.compile(
     re.IGNORECASE,
 )
 FOOTER = re.compile(
-    r"--$|_{5,}|(?:sent (?:from (?:my|mail|outlook|yahoo|gmail)|with|via \w+ mail)|get outlook for"
-    r"|dikirim dari \S+ saya|(?:được|đã) gửi từ \S+ của)\b.{0,80}$|发自我的|從我的.{1,12}傳送"
+    rf"--$|_{{5,}}|{PROGRAM_FOOTER.pattern}|sent (?:with|via) \w+ ?mail\b"
     r"|confidentiality notice|disclaimer:|this (?:e-?mail|message)\b.{0,80}\bconfidential",
     re.IGNORECASE,
 )

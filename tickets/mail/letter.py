@@ -16,7 +16,7 @@ from charset_normalizer import from_bytes
 
 from orders.records import is_email
 from tickets.mail import html
-from tickets.mail.quotes import without_quotes
+from tickets.mail.quotes import without_footer, without_quotes
 
 MOST_TEXT_BYTES = 300_000  # of each part
 MOST_CHARACTERS = 50_000
@@ -95,7 +95,7 @@ class Letter:
     @cached_property
     def text(self) -> str:
         """Without its quoted part, unless that leaves nothing."""
-        return without_quotes(self.whole_text) or self.whole_text
+        return without_footer(without_quotes(self.whole_text)) or self.whole_text
 
     @cached_property
     def attachments(self) -> list[Attachment]:

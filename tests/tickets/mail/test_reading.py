@@ -31,15 +31,38 @@ US = "Shop <help@shop.example>"
         f"---- On Thu, 20 May 2027 15:00:00 {US} wrote ----\nOld",
         "On Thursday, May 20, 2027, 3:00 PM, Shop wrote:\nOld",
         "-----Original Message-----\nOld",
+        "----- Oprindelig meddelelse -----\nOld",
+        "Date: Thu, 20 May 2027 15:00:00 +0000\nTo: alex@demo.example\n\nOld",
+        "From: help@shop.example Date: Thu, 20 May 2027 15:00:00 +0000\nOld",
+        "Shop wrote:\n> Track it (https://shop.example/track\n?parcel=1)\n> Old",
+        "Shop wrote:\n> Track it\n (https://shop.example/track) >\n> Old",
+        "> Older On Thu, May 20, 2027, Shop wrote:\n> Old",
         "------------------ 原始邮件 ------------------\nOld",
         f"________________________________\nFrom: {US}\nSent: Thursday\nTo: Alex\n\nOld",
         "*Von:* Shop\n*Gesendet:* Donnerstag\n*An:* Alex\n*Betreff:* Lampe\n\nOld",
+        "From: Shop\nSent: 20 May 2027 15:00\nTo: Alex\n\nOld",
         "Subject: Lamp\nFrom: help@shop.example\nTo: alex@demo.example\n\nOld",
         f"发件人：{US}\n发送时间：2027年5月20日\n收件人：Alex\n\nOld",
     ],
 )
 def test_the_quoted_part_goes(quoted):
     assert without_quotes(f"New\n{quoted}") == without_quotes(f"New\n\n{quoted}") == "New"
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        f" On Thu, May 20, 2027 at 3:00 PM, {US} wrote:\n> Old",
+        f"--- On 20 May 2027, {US} wrote:\nOld",
+        "\nShop wrote:\n> Old",
+        "\n\nSent from my iPhone\n\n> Old",
+        "\nSent from my Samsung Galaxy smartphone.",
+        "\n\nGet Outlook for Android<https://aka.ms/x>",
+    ],
+)
+def test_new_text_that_touches_a_quotation_or_a_programs_footer(rest):
+    new = "I ordered the lamp on 3 May 2027 and it is still not here."
+    assert Letter(raw(f"{new}{rest}".encode())).text == new
 
 
 def test_answers_between_and_below_quotations_stay():
@@ -132,6 +155,7 @@ def test_parts_a_blank_alternative_a_logo_and_an_attached_mail():
         ("Thanks!\nAlex", "Thanks!"),
         ("Hello\n\nSent from my iPhone", "Hello"),
         ("Hi cancel 125", None),
+        ("Wrong parcel.\nSent from my old address by mistake", None),
         ("Hi cancel it", None),
         ("It came.\nThanks!\nCan I return it?", None),
         ("It came.\nThanks!\nPlease cancel the other", None),
@@ -157,6 +181,8 @@ def test_the_gist(text, expected):
         {"subject": "自动回复：订单"},
         {"subject": "Out of Office: Order 123"},
         {"subject": "Undeliverable: Order 123"},
+        {"subject": "Re: Order 123 (Automatic Response)"},
+        {"X_Apple_Unsubscribe": "true"},
         {"text": "The server said:\n550 5.1.1 No such user"},
     ],
     ids=str,
