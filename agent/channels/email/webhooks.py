@@ -1,5 +1,7 @@
 """Takes mail from a provider. Anymail checks and reads each provider's request."""
 
+from email.encoders import encode_base64
+
 from anymail.inbound import AnymailInboundMessage
 from anymail.utils import get_request_basic_auth
 from django.conf import settings
@@ -9,6 +11,7 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
+from agent.channels.email import large_posts
 from orders.models import Outage
 from tickets.mail import incoming
 
@@ -24,6 +27,7 @@ def inbound(request: HttpRequest, provider: str, kind: str) -> HttpResponse:
         return HttpResponse(status=401, headers={"WWW-Authenticate": 'Basic realm="Deskhand"'})
     view = resolve(f"/{provider}/{kind}/", "anymail.urls").func
     try:
+        large_posts.load(request)
         reader = view.view_class()  # type: ignore[attr-defined]
         reader.run_validators(request)
         mails = [_as_delivered(event.message) for event in reader.parse_events(request)]
@@ -45,5 +49,9 @@ def _as_delivered(message: AnymailInboundMessage) -> bytes:
         "X-Spam-Flag": message.spam_detected and "YES",
     }
     head = "".join(f"{name}: {''.join(value.split())}\n" for name, value in known.items() if value)
+    for part in message.walk():
+        is_bare = not part.is_multipart() and "Content-Transfer-Encoding" not in part
+        if is_bare and part.get_content_maintype() not in ("text", "multipart"):
+            encode_base64(part)  # or writing it out would change its bytes that look like line ends
     policy = message.policy.clone(utf8=True, refold_source="none")
     return head.encode() + bytes(message.as_bytes(policy=policy))

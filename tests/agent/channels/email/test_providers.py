@@ -1,14 +1,18 @@
 import base64
 import hmac
+import json
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
+from django.core.files.uploadedfile import SimpleUploadedFile
 
+from agent.channels.email import large_posts
 from agent.channels.email.tasks import take_in_mail
 from config import mail as mail_settings
 from orders.models import Outage
 from tests.support.mail import SHOP, compose, write
 from tests.support.shop import ALEX
+from tickets.mail import incoming
 from tickets.models import IncomingMail, Mail, Message
 
 SECRET = "hook:long-secret"
@@ -55,6 +59,23 @@ def test_a_raw_mail_comes_with_its_envelope_and_the_providers_signature(client):
     take_in_mail()
     assert Message.objects.get(author="customer").text == "Café?"
     assert "automatic" in IncomingMail.objects.get(message=None).set_aside
+
+
+def test_only_the_webhook_takes_a_request_past_the_usual_size(client, settings, monkeypatch):
+    settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 100
+    form = {"timestamp": "1", "token": "abc", "sender": ALEX, "body-plain": "Café? " * 50}
+    form |= {"signature": hmac.new(b"key", b"1abc", "sha256").hexdigest(), "attachment-count": 2}
+    form["message-headers"] = json.dumps([["From", ALEX]])
+    form["attachment-1"] = SimpleUploadedFile("ảnh.png", b"\x89\r\n\0\n\r", "image/png")
+    form["attachment-2"] = SimpleUploadedFile("a.eml", b"Subject: Old\r\n\r\nHi", "message/rfc822")
+    assert client.post("/email/mailgun/inbound/", form, headers=signed_in()).status_code == 200
+    photo, mail = incoming.read(IncomingMail.objects.get()).attachments
+    assert (photo.name, photo.content) == ("ảnh.png", b"\x89\r\n\0\n\r")
+    assert b"Subject: Old" in mail.content
+    assert postmark(client) == 200
+    monkeypatch.setattr(large_posts, "MAX_MEGABYTES", 0)
+    assert postmark(client) == 400
+    assert "larger than" in Outage.objects.get().cause
 
 
 def test_a_webhook_needs_its_secret_and_a_readable_request(client, settings):
