@@ -3,6 +3,7 @@
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -10,10 +11,12 @@ from django.utils import timezone
 from orders.models import Event, Order
 from orders.numbers import order_key
 from tickets import ticketing
-from tickets.models import Conversation, Message, Ticket, TicketEvent
+from tickets.models import Conversation, IncomingMail, Message, Ticket, TicketEvent
 
 REOPENS_WITHIN = timedelta(days=30)  # of Deskhand's closing it. What staff resolved stays resolved
 WROTE = "the customer wrote"
+
+Facts = dict[str, object]
 
 
 @transaction.atomic
@@ -27,30 +30,38 @@ def open_ticket(
 ) -> tuple[Ticket, bool]:
     """Open a ticket, or join the one for this order and problem. True if it is new."""
     now = now or timezone.now()
-    known = _known(locked, category, order, now)
-    if known is None:
-        source = Ticket.Source.EMAIL if locked.channel == "email" else Ticket.Source.CHAT
-        ticket = Ticket(issue=issue, category=category, order=order, trouble=trouble)
-        ticket.source, ticket.origin, ticket.language = source, locked, locked.language
-        ticket.customer = order.customer if order else locked.customer
+    known, spare = _known(locked, category, order, now), stand_in(locked)
+    if known in (None, spare):
+        facts: Facts = {"issue": issue, "category": category, "order": order, "trouble": trouble}
         try:
-            ticketing.create(ticket, WROTE, now).conversations.add(locked)
+            return _take_up(spare, facts, now) if spare else _open(locked, facts, now), True
         except ticketing.AlreadyOpen:  # by another conversation or the watch, this very moment
             return open_ticket(locked, issue, category, order, now, trouble)
-        return ticket, True
+    assert known
     is_news = issue != known.issue and not known.history.filter(text=issue).exists()
     if is_news or not known.conversations.contains(locked):
         ticketing.note(known, WROTE, TicketEvent.Kind.JOINED, text=issue if is_news else "")
     known.conversations.add(locked)
-    ticketing.change(known, WROTE, now, trouble=trouble or known.trouble)
+    is_refiled = known.is_refiled and category == Ticket.Category.OTHER
+    ticketing.change(known, WROTE, now, trouble=trouble or known.trouble, is_refiled=is_refiled)
     ticketing.await_staff(known, WROTE, now)
     return known, False
+
+
+def stand_in(conversation: Conversation) -> Ticket | None:
+    """A mail thread's own ticket, for as long as no report or member of staff adds to it."""
+    if not conversation.subject:
+        return None
+    added = TicketEvent.objects.filter(Q(kind=TicketEvent.Kind.JOINED) | Q(staff__isnull=False))
+    own = Ticket.objects.filter(opened_for_mail__message__conversation=conversation).first()
+    return None if own is None or added.filter(ticket=own).exists() else own
 
 
 def join_delivery_tickets(locked: Conversation, numbers: list[str]) -> None:
     """A question about a parcel belongs with its ticket, even if nothing more is wrong."""
     about = Ticket.objects.unresolved().filter(order__key__in=map(order_key, numbers))
-    for ticket in about.filter(category=Ticket.Category.DELIVERY).exclude(conversations=locked):
+    new = about.filter(category=Ticket.Category.DELIVERY).exclude(conversations=locked)
+    for ticket in new.select_for_update(of=["self"]).order_by("pk"):
         ticket.conversations.add(locked)
         ticketing.note(ticket, WROTE, TicketEvent.Kind.JOINED)
 
@@ -66,6 +77,33 @@ def follow_message(locked: Conversation, message: Message) -> None:
             with suppress(ticketing.AlreadyOpen):  # a newer ticket has taken its place
                 ticketing.await_staff(ticket, WROTE)
                 Event.objects.create(kind=Event.Kind.CUSTOMER_REPLIED, subject=str(ticket.pk))
+
+
+def follow_resolution(locked: Conversation, staff: User) -> None:
+    """A ticket that only asked for a person ends with its conversation."""
+    asked = Q(category=Ticket.Category.OTHER) | Q(is_refiled=True)
+    for ticket in locked.tickets.unresolved().filter(asked, origin=locked, trouble=""):
+        if ticket.conversations.count() == 1:
+            ticketing.change(ticket, staff, status=Ticket.Status.RESOLVED)
+
+
+def _open(locked: Conversation, facts: Facts, now: datetime) -> Ticket:
+    ticket = Ticket(origin=locked, language=locked.language, **facts)
+    ticket.source = Ticket.Source.EMAIL if locked.channel == "email" else Ticket.Source.CHAT
+    ticket.customer = ticket.order.customer if ticket.order else locked.customer
+    ticketing.create(ticket, WROTE, now).conversations.add(locked)
+    return ticket
+
+
+def _take_up(spare: Ticket, facts: Facts, now: datetime) -> Ticket:
+    """The thread keeps its number, and the ticket is triaged again for what it now holds."""
+    afresh = {"status": Ticket.Status.OPEN, "parcel": None, "summary": "", "is_refiled": False}
+    ticketing.change(spare, WROTE, now, **facts, **afresh)
+    ticketing.await_staff(spare, WROTE, now)
+    ticketing.note(spare, WROTE, TicketEvent.Kind.OPENED, text=spare.issue)
+    IncomingMail.objects.filter(opened_ticket=spare).update(opened_ticket=None)
+    Event.objects.create(kind=Event.Kind.TICKET_OPENED, subject=str(spare.pk))
+    return spare
 
 
 def _known(

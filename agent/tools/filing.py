@@ -20,17 +20,19 @@ def file_ticket(
     """Record what triage found on its ticket. Whatever staff have chosen stays."""
     assert isinstance(context.subject, Ticket)
     ticket, state = ticketing.lock(context.subject.pk), context.state
-    chosen = set(ticket.history.exclude(staff=None).values_list("field", flat=True))
     is_first_time = not ticket.summary
     ticketing.change(ticket, TRIAGE, context.now, language=language, summary=summary)
+    if is_first_time:
+        ticketing.note(ticket, TRIAGE, TicketEvent.Kind.TRIAGED)
+    is_ranked = ticket.history.filter(field="priority").exclude(cause=TRIAGE).exists()
+    if ticket.priority == Ticket.Priority.NORMAL and not is_ranked:
+        ticketing.change(ticket, TRIAGE, context.now, priority=Ticket.Priority[priority.upper()])
     if not is_first_time:
         return Observation(Kind.FOUND, f"The summary of ticket {ticket} is up to date.")
-    ticketing.note(ticket, TRIAGE, TicketEvent.Kind.TRIAGED)
-    if ticket.priority == Ticket.Priority.NORMAL and "priority" not in chosen:
-        ticketing.change(ticket, TRIAGE, context.now, priority=Ticket.Priority[priority.upper()])
 
-    found = {"category": category} if ticket.category == Ticket.Category.OTHER else {}
-    fields: dict[str, object] = {name: found[name] for name in found.keys() - chosen}
+    is_chosen = ticket.history.filter(field="category").exclude(staff=None).exists()
+    is_unfiled = ticket.category == Ticket.Category.OTHER and not is_chosen
+    fields: dict[str, object] = {"category": category} if is_unfiled else {}
     if not ticket.order and order and (record := find_order(state, order)):
         fields |= {"order": record, "customer": ticket.customer or record.customer}
     if any(getattr(ticket, name) != value for name, value in fields.items()):

@@ -23,14 +23,9 @@ def escalate_overdue(now: datetime) -> None:
     with transaction.atomic():
         leads = _leads()
         for ticket in overdue.select_for_update(skip_locked=True).order_by("pk")[: turns.BATCH]:
-            higher = min(ticket.priority + 1, Ticket.Priority.URGENT)
-            ticketing.change(ticket, "overdue", now, priority=higher, is_escalated=True)
-            owner = ticket.owner.email if ticket.owner and ticket.owner.is_active else ""
-            addresses = sorted({*leads, owner} - {""})
-            told = ", ".join(addresses) or "Nobody was mailed: no address is set for alerts."
-            ticketing.note(ticket, "overdue", TicketEvent.Kind.ESCALATED, text=told)
-            for address in addresses:
-                readers[address].append(ticket)
+            with turns.alone(ticket):
+                for address in _escalate(ticket, leads, now):
+                    readers[address].append(ticket)
         for address, tickets in readers.items():
             what = f"Ticket {tickets[0]} is" if len(tickets) == 1 else f"{len(tickets)} tickets are"
             notices.tell_staff(address, f"{what} overdue", tickets)
@@ -43,6 +38,17 @@ def chase_quiet(now: datetime) -> None:
     turns.for_each(quiet.filter(reminded_at=None), partial(_remind, now=now))
     reminded = waiting.filter(reminded_at__lt=now - timedelta(desk.close_after_days))
     turns.for_each(reminded, partial(_close, now=now))
+
+
+def _escalate(locked: Ticket, leads: list[str], now: datetime) -> list[str]:
+    """Returns the addresses to alert."""
+    higher = min(locked.priority + 1, Ticket.Priority.URGENT)
+    ticketing.change(locked, "overdue", now, priority=higher, is_escalated=True)
+    owner = locked.owner.email if locked.owner and locked.owner.is_active else ""
+    addresses = sorted({*leads, owner} - {""})
+    told = ", ".join(addresses) or "Nobody was mailed: no address is set for alerts."
+    ticketing.note(locked, "overdue", TicketEvent.Kind.ESCALATED, text=told)
+    return addresses
 
 
 def _remind(locked: Ticket, now: datetime) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from django.conf import settings
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import translation
 from django.utils.text import Truncator
@@ -15,14 +16,14 @@ TICKETS_LISTED = 50
 
 
 def requester(ticket: Ticket) -> Conversation | None:
-    """Where the ticket came from, or else the customer's own latest word on it.
+    """The latest of the conversation that the ticket came from and the customer's own.
 
     Never a guest who joined later: they may see less than the draft was written from.
     """
-    if ticket.origin or ticket.customer is None:
-        return ticket.origin
-    own = ticket.conversations.filter(customer=ticket.customer)
-    return own.order_by("last_message_at").last()
+    own = Q(customer=ticket.customer_id, customer__isnull=False)
+    return (
+        ticket.conversations.filter(own | Q(pk=ticket.origin_id)).order_by("last_message_at").last()
+    )
 
 
 def mail_thread(ticket: Ticket) -> Conversation | None:

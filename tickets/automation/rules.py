@@ -58,6 +58,13 @@ def _mentions(words: str) -> Q:
     return found
 
 
+def _may_write(rule: TicketRule, ticket: Ticket) -> bool:
+    """A "We have your message" is not for someone who has sent none."""
+    if ticket.source != Ticket.Source.WATCH or ticket.conversations.exists():
+        return True
+    return bool(rule.if_source or rule.if_trouble) and not ticket.is_inherited
+
+
 def _act(rule: TicketRule, locked: Ticket, now: datetime) -> None:
     cause, is_first_time = f"rule “{rule}”", not rule.acted_on.contains(locked)
     rule.acted_on.add(locked)
@@ -67,7 +74,8 @@ def _act(rule: TicketRule, locked: Ticket, now: datetime) -> None:
         ticketing.change(locked, cause, now, priority=rule.set_priority)
     if rule.add_tag:
         ticketing.set_tags(locked, cause, {*locked.tags.all(), rule.add_tag})
-    if rule.reply and is_first_time:  # or it and an out-of-office could answer each other for ever
+    # Only once, or it and an out-of-office could answer each other for ever.
+    if rule.reply and is_first_time and _may_write(rule, locked):
         notices.tell_customer(locked, rule.reply, cause)
     if rule.notify:
         notices.tell_staff(rule.notify, f"{rule}: ticket {locked}", [locked])

@@ -1,7 +1,8 @@
 """How automation takes its turn at a ticket, beside customers, staff and a second scheduler."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -23,11 +24,22 @@ def lock(ticket_id: int) -> Ticket:
 
 def for_each(tickets: QuerySet[Ticket], act: Callable[[Ticket], None]) -> None:
     """Act on each ticket that is still one of these once it is locked."""
-    for ticket_id in tickets.order_by("pk").values_list("pk", flat=True)[:BATCH]:
-        try:
-            with transaction.atomic():
-                locked = lock(ticket_id)
-                if tickets.contains(locked):
-                    act(locked)
-        except Exception:
-            log.exception("Automation failed on ticket %s. It will be tried again.", ticket_id)
+    done = 0
+    for ticket_id in tickets.order_by("pk").values_list("pk", flat=True):
+        with alone(f"ticket {ticket_id}"):
+            locked = lock(ticket_id)
+            if tickets.contains(locked):
+                act(locked)
+            done += 1
+        if done == BATCH:
+            return
+
+
+@contextmanager
+def alone(subject: object) -> Iterator[None]:
+    """A transaction whose failure is undone, and holds up nothing else in the sweep."""
+    try:
+        with transaction.atomic():
+            yield
+    except Exception:
+        log.exception("Automation failed on %s. It will be tried again.", subject)

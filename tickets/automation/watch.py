@@ -44,10 +44,12 @@ def report_trouble(desk: TicketSettings, now: datetime) -> None:
     for finding in found:
         is_inherited = finding.since < finding.order.first_seen_at
         limit = INHERITED if is_inherited else daily
-        if finding.order.pk in dealt_with and dealt_with[finding.order.pk] >= finding.since:
+        dealt_with_at = dealt_with.get(finding.order.pk)
+        if limit in spent or (dealt_with_at and dealt_with_at >= finding.since):
             continue
-        with suppress(ticketing.AlreadyOpen):  # a chat or another scheduler was first
-            if limit not in spent and not _report(finding, limit, is_inherited, now):
+        # A chat or another scheduler may have been first.
+        with turns.alone(finding.order), suppress(ticketing.AlreadyOpen):
+            if not _report(finding, limit, is_inherited, now):
                 spent.add(limit)
 
 
@@ -67,7 +69,7 @@ def _report(finding: Finding, limit: Limit, is_inherited: bool, now: datetime) -
         return True
     ticket = Ticket(order=order, parcel=finding.parcel, category=category, trouble=trouble)
     ticket.source, ticket.is_inherited = Ticket.Source.WATCH, is_inherited
-    ticket.issue = f"{order}: {ticket.get_trouble_display().lower()}. {whereabouts(order)}"
+    ticket.issue = f"{order}: {ticket.get_trouble_display().lower()}.\n{whereabouts(order)}"
     ticketing.create(ticket, WATCH, now)
     return True
 
@@ -79,7 +81,7 @@ def follow_parcels(now: datetime) -> None:
         for ticket in followed.iterator(500)
         if ticket.order and whereabouts(ticket.order) != ticket.whereabouts
     ]
-    turns.for_each(_followed().filter(pk__in=moved[: turns.BATCH]), partial(_follow, now=now))
+    turns.for_each(_followed().filter(pk__in=moved), partial(_follow, now=now))
 
 
 def _followed() -> QuerySet[Ticket]:
@@ -93,13 +95,13 @@ def _follow(locked: Ticket, now: datetime) -> None:
         return
     ticketing.change(locked, WATCH, now, whereabouts=news, draft="")
     ticketing.note(locked, WATCH, TicketEvent.Kind.MOVED, text=news)
+    _keep_trouble(locked, now)
     rules.apply(TicketRule.When.PARCEL_CHANGED, locked.pk, now)
     locked.refresh_from_db()
     if locked.status == Ticket.Status.RESOLVED:
         return
     customer_knows = locked.conversations.exists()
-    is_undisputed = locked.category == Ticket.Category.DELIVERY and not locked.is_disputed
-    if is_undisputed and is_delivered(order):
+    if is_delivered(order) and _ends_with_delivery(locked):
         if customer_knows and not locked.is_with_staff:
             notices.tell_customer(locked, _delivered_notice(locked, order), "delivered")
         ticketing.close(locked, "delivered", Ticket.ClosedFor.DELIVERY, now)
@@ -107,6 +109,21 @@ def _follow(locked: Ticket, now: datetime) -> None:
         ticketing.close(locked, f"the order was {order.status}", Ticket.ClosedFor.DELIVERY, now)
     else:
         Event.objects.create(kind=Event.Kind.PARCEL_CHANGED, subject=str(locked.pk))
+
+
+def _keep_trouble(locked: Ticket, now: datetime) -> None:
+    """A late parcel may go on to be lost, and rules and triage go by the trouble."""
+    if locked.category == Ticket.Category.DELIVERY and not locked.is_disputed:
+        order = Order.objects.filter(tickets=locked)
+        if found := findings(order, TicketSettings.current().pickup_after_days, now):
+            ticketing.change(locked, WATCH, now, trouble=found[0].trouble)
+
+
+def _ends_with_delivery(ticket: Ticket) -> bool:
+    if not ticket.trouble and ticket.conversations.filter(needs_person=True).exists():
+        return False  # it is about the wish for a person, who has not come yet
+    outlasts = ticket.is_disputed or ticket.trouble == Trouble.DAMAGED
+    return ticket.category == Ticket.Category.DELIVERY and not outlasts
 
 
 def _delivered_notice(ticket: Ticket, order: Order) -> str:

@@ -25,5 +25,6 @@ def reply(
     actions.reply(conversation, staff, text, client_id=client_id)
     ticketing.note(locked, staff, TicketEvent.Kind.TOLD, text=text)
     ticketing.change(locked, staff, status=status, owner=locked.owner or staff)
+    ticketing.mark_answered(locked)  # opening it has started its clock
     if status == Ticket.Status.RESOLVED:
         actions.resolve(conversation, staff)

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from tickets import reports, services, ticketing
 from tickets.mail import ids
 from tickets.mail.letter import Letter
-from tickets.models import Conversation, IncomingMail, Mail, Ticket, TicketEvent
+from tickets.models import Conversation, IncomingMail, Mail, Ticket
 
 RECIPIENTS = ("to", "cc", "delivered-to", "x-original-to", "envelope-to")
 SUBJECT_PREFIX = re.compile(r"^(?:(?:re|fwd?|aw|wg|sv|bls|回[复覆]|答复|转发)\s*[:：]\s*)+", re.I)
@@ -42,9 +42,10 @@ def topic(subject: str) -> str:
 
 
 def ticket_of(conversation: Conversation) -> Ticket | None:
-    """Its first, so that the number stays the same for the whole thread."""
-    links = Ticket.conversations.through.objects.filter(conversation=conversation)
-    return link.ticket if (link := links.order_by("pk").first()) else None
+    """That of the thread's latest trouble, or else its first."""
+    links = Ticket.conversations.through.objects.filter(conversation=conversation).order_by("pk")
+    link = links.exclude(ticket__trouble="").last() or links.first()
+    return link.ticket if link else None
 
 
 def keep_ticket(locked: Conversation, status: Ticket.Status) -> None:
@@ -53,13 +54,18 @@ def keep_ticket(locked: Conversation, status: Ticket.Status) -> None:
     A ticket that holds a problem, or that staff have, is not the agent's to resolve.
     """
     first = IncomingMail.objects.filter(message__conversation=locked).order_by("message").first()
-    if first and not locked.tickets.exists():
+    if first is None:
+        return
+    if not locked.tickets.exists():
         issue = f"{first.subject}\n\n{first.gist}".strip() or "A mail with no text."
         first.opened_ticket, _ = reports.open_ticket(locked, issue, Ticket.Category.OTHER, None)
         first.save(update_fields=["opened_ticket"])
-    if not first or not (ticket := first.opened_ticket):
-        return
-    holds_more = ticket.owner_id or ticket.history.filter(kind=TicketEvent.Kind.JOINED).exists()
-    if status == Ticket.Status.OPEN or not (holds_more or locked.needs_person or locked.owner_id):
+    ticket, is_for_staff = reports.stand_in(locked), locked.needs_person or locked.owner_id
+    others = locked.tickets.exclude(pk=ticket.pk) if ticket else locked.tickets.all()
+    if is_for_staff and others.filter(status=Ticket.Status.OPEN).exists():
+        status = Ticket.Status.RESOLVED  # the open one is enough
+    elif is_for_staff:
+        ticket, status = ticket or ticket_of(locked), Ticket.Status.OPEN
+    if ticket:
         with suppress(ticketing.AlreadyOpen):  # its order has another open ticket by now
             ticketing.change(ticket, "the mail thread", status=status)

@@ -18,7 +18,7 @@ class TicketSettings(OneRow):
     low_hours = models.PositiveSmallIntegerField("low", default=24, validators=COUNT)
     alert_email = models.EmailField(
         blank=True,
-        help_text="It hears of overdue tickets, as their owners do. Empty means managers.",
+        help_text="Overdue tickets are mailed here and to their owners. If empty, to the managers.",
     )
     remind_after_days = models.PositiveSmallIntegerField(default=3, validators=COUNT)
     close_after_days = models.PositiveSmallIntegerField(
@@ -28,7 +28,13 @@ class TicketSettings(OneRow):
         "mail the draft at once for",
         default=list,
         blank=True,
-        help_text="Any other draft waits on its ticket for staff.",
+        help_text="For tickets from a chat or from staff. Any other draft waits on its ticket.",
+    )
+    hold_mail = models.JSONField(
+        "leave email to staff for",
+        default=list,
+        blank=True,
+        help_text="Such a mail gets a ticket with a draft. The agent answers any other at once.",
     )
     watch_parcels = models.BooleanField("open tickets for parcels in trouble", default=True)
     tell_customers_first = models.BooleanField(

@@ -5,6 +5,7 @@ import logging
 from django.db import transaction
 
 from agent import runs, tasks
+from agent.channels.email import holding
 from agent.models import Run
 from tickets import services
 from tickets.mail import incoming, threads
@@ -46,9 +47,14 @@ def _answer(mail: IncomingMail, letter: Letter) -> Run | None:
     if message.sequence == 1 and (ours := threads.answered_by(letter).first()):
         incoming.leave_unanswered(locked, f"This answers our mail to another address, {ours.to}.")
         return None
-    run = runs.start(locked, "message", message=message)
+    run = None
+    if locked.owner_id or not holding.is_held(locked, message):
+        run = runs.start(locked, "message", message=message)
+    elif not locked.needs_person:
+        services.ask_for_person(locked, "Mail in this category is left to staff.")
     if not locked.owner_id and not all(each.is_decoration for each in letter.attachments):
         services.ask_for_person(locked, "The mail has attachments, which the agent cannot read.")
-    if run is None or locked.tickets.exists():  # else the run may find it a better one
+    if run is None or run.toolset == "draft":
+        holding.file_for_staff(locked, message)
         threads.keep_ticket(locked, Ticket.Status.OPEN)
     return run

@@ -1,9 +1,11 @@
 """How a ticket is filed, given what its run found. Code decides this, with a model or without."""
 
+from collections.abc import Iterable
+
 from django.utils.text import Truncator
 
 from agent.core.facts import OrderFact, ParcelFact
-from agent.core.goal import CHANGES, Intent
+from agent.core.goal import CHANGES, Intent, Request
 from agent.core.problems import problems
 from agent.core.state import State
 from agent.core.steps import Action, Kind
@@ -37,12 +39,17 @@ def filing(ticket: Ticket, state: State) -> tuple[Action, str]:
 
 
 def _category(ticket: Ticket, state: State) -> str:
-    intents = {request.intent for request in state.goal.requests}
     if ticket.category != Ticket.Category.OTHER:
         return ticket.category
     if problem := next(problems(state), None):
         return problem.category
-    if raises_topic(state.goal.text, DAMAGE):
+    return category_of(state.goal.text, state.goal.requests)
+
+
+def category_of(text: str, requests: Iterable[Request]) -> Ticket.Category:
+    """By the words alone."""
+    intents = {request.intent for request in requests}
+    if raises_topic(text, DAMAGE):
         return Ticket.Category.DAMAGE
     if intents & {*CHANGES, Intent.REFUND_STATUS}:
         return Ticket.Category.CHANGE
@@ -70,7 +77,8 @@ def _priority(ticket: Ticket, state: State) -> tuple[Ticket.Priority, str]:
 
 
 def _summary(ticket: Ticket, state: State) -> str:
-    said = Truncator(" ".join((state.goal.text or ticket.issue).split())).chars(200)
+    written = filter(None, (state.goal.text or ticket.issue).splitlines())
+    said = Truncator(" / ".join(written)).chars(200)
     lines = [f"The customer wrote: “{said}”"] if ticket.origin_id else []
     lines += [
         step.observation.summary

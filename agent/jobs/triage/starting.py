@@ -21,7 +21,7 @@ from agent.runs import principal_of
 from orders.models import Order
 from orders.numbers import order_key, tracking_key
 from tickets import ticketing
-from tickets.models import Conversation, Message, Ticket
+from tickets.models import Conversation, Message, Ticket, TicketEvent
 from tickets.services import MAX_MESSAGE_CHARACTERS
 
 NEW_TICKET, PARCEL_CHANGED = "new ticket", "parcel changed"
@@ -90,7 +90,8 @@ def _written(ticket: Ticket) -> str:
     if ticket.origin is None:
         return ""
     messages = ticket.origin.messages.filter(author=Message.Author.CUSTOMER, is_aside=False)
-    newest = messages.filter(created_at__lte=ticket.created_at).reverse()[:MESSAGES_READ]
+    opened = ticket.history.filter(kind=TicketEvent.Kind.OPENED).last() or ticket
+    newest = messages.filter(created_at__lte=opened.created_at).reverse()[:MESSAGES_READ]
     subject = ticket.origin.subject if ticket.source == Ticket.Source.EMAIL else ""
     return "\n".join([subject, *map(said, list(newest)[::-1])]).strip()[-MAX_MESSAGE_CHARACTERS:]
 

@@ -8,7 +8,7 @@ from tests.support.shop import NOW, Chat
 from tests.support.staff import hire, inbox_url, logged_in
 from tickets import ticketing
 from tickets.hours import Calendar
-from tickets.inbox import actions
+from tickets.inbox import actions, ticket_replies
 from tickets.models import DeskSettings, Ticket, TicketSettings
 
 pytestmark = pytest.mark.usefixtures("shop", "clock")
@@ -130,3 +130,17 @@ def test_a_quiet_ticket_gets_one_reminder_then_closes_and_a_reply_reopens_it(cha
     chat.write("Sorry, I was away.")
     assert history(ticket())[-1] == "the customer wrote: changed status from Resolved to Open"
     assert ticket().due_at > timezone.now()
+
+
+@pytest.mark.parametrize("status", ["waiting", "resolved"])
+def test_a_reply_that_opens_a_ticket_starts_no_clock(chat, staff, status):
+    ticketing.change(ticket(), staff, status=status)
+    ticket_replies.reply(ticket(), staff, "News", status="open", client_id="a", seen=10**6)
+    assert (ticket().status, ticket().due_at) == ("open", None)
+
+
+def test_a_reply_goes_where_the_customer_wrote_last(chat, staff, clock):
+    clock(hours=1)
+    (later := Chat()).say(LATE, timezone.now())
+    ticket_replies.reply(ticket(), staff, "News", status="open", client_id="a", seen=10**6)
+    assert later.conversation.messages.last().text == "News"

@@ -11,9 +11,9 @@ from tests.support.races import together
 from tests.support.shop import ALEX, NOW, Chat, add_order
 from tests.support.staff import hire
 from tickets import ticketing
-from tickets.automation import watch
+from tickets.automation import chasing, turns, watch
 from tickets.inbox import actions
-from tickets.models import Ticket, TicketSettings
+from tickets.models import Ticket, TicketRule, TicketSettings
 
 pytestmark = pytest.mark.usefixtures("db", "clock")
 
@@ -208,3 +208,56 @@ def test_a_cancelled_order_closes_a_ticket_that_nobody_asked_about():
     Order.objects.update(status="cancelled")
     tick()
     assert history(Ticket.objects.get())[-1].startswith("the order was cancelled: changed status")
+
+
+def test_a_stalled_parcel_that_is_then_lost_is_treated_as_lost():
+    TicketRule.objects.create(name="Claim", when="parcel_changed", if_trouble="lost", notify=ALEX)
+    ship("700", days_ago=8)
+    tick()
+    scan("700", "lost")
+    tick()
+    ticket = Ticket.objects.get()
+    assert (ticket.trouble, ticket.priority) == ("lost", Ticket.Priority.HIGH)
+    assert "rule “Claim”: notified" in history(ticket)
+
+
+def test_a_parcel_that_is_damaged_and_then_delivered_keeps_its_ticket():
+    ship("700", days_ago=8)
+    for status in ("in_transit", "damaged", "delivered"):
+        tick()
+        scan("700", status)
+    tick()
+    assert Ticket.objects.get().status == "open"
+
+
+def test_one_order_or_ticket_that_fails_holds_up_no_other(clock, monkeypatch):
+    def announce(event, news):
+        assert news["order"] not in failing
+
+    monkeypatch.setattr(ticketing, "announce", announce)
+    monkeypatch.setattr(turns, "BATCH", 2)
+    for days_ago, number in enumerate("1234", 8):
+        ship(number, days_ago=days_ago)
+    failing = "1"
+    watch.sweep(NOW)
+    assert Ticket.objects.count() == 3
+    failing = "2"
+    clock(days=1)
+    chasing.escalate_overdue(timezone.now())
+    assert Ticket.objects.get(is_escalated=True).order.number == "3"
+    failing = "23"
+    for number in "234":
+        scan(number, "delivered")
+    watch.follow_parcels(timezone.now())
+    assert Ticket.objects.get(status="resolved").order.number == "4"
+
+
+def test_a_rule_writes_first_only_when_meant_to_and_never_after_an_import(clock, mailoutbox):
+    TicketRule.objects.create(name="Any", reply="We have your message.")
+    TicketRule.objects.create(name="Watch", if_source="watch", reply="We are on it.")
+    ship("OLD", "old@example.com", days_ago=9)
+    ship("NEW")
+    clock(days=8)
+    tick()
+    assert Ticket.objects.count() == 2
+    assert [(mail.to, "on it" in mail.body) for mail in mailoutbox] == [([ALEX], True)]

@@ -1,0 +1,54 @@
+"""Mail that staff answer: the agent is not on, or the shop keeps its category for them."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from agent.core.steps import Outcome
+from agent.deciders.language import choose_language
+from agent.deciders.reading.requests import Reader
+from agent.deciders.router import route
+from agent.goals import own_numbers, said, shop_examples
+from agent.jobs.triage.filing import category_of
+from agent.runs import principal_of
+from orders.numbers import order_key
+from tickets import reports, services
+from tickets.models import Conversation, Message, Ticket, TicketSettings
+
+
+@dataclass(frozen=True)
+class Matter:
+    text: str
+    category: Ticket.Category
+    orders: list[str]
+
+
+def is_held(locked: Conversation, message: Message) -> bool:
+    held = TicketSettings.current().hold_mail
+    if not held:
+        return False
+    if locked.needs_person and locked.tickets.unresolved().filter(category__in=held).exists():
+        return True
+    if (last := locked.runs.order_by("sequence").last()) and last.outcome == Outcome.NEEDS_INPUT:
+        return False  # it answers the agent's question
+    category = _matter(locked, message).category
+    # Later in a thread, a "thanks" is no new matter.
+    return category in held and (message.sequence == 1 or category != Ticket.Category.OTHER)
+
+
+def file_for_staff(locked: Conversation, message: Message) -> None:
+    """What a run would have seen to: the thread's language, and joining its parcel's ticket."""
+    matter = _matter(locked, message)
+    services.keep_language(locked, choose_language(matter.text, locked.language))
+    if locked.customer is None or matter.category != Ticket.Category.DELIVERY:
+        return
+    about = locked.customer.tickets.filter(order__key__in=map(order_key, matter.orders))
+    for ticket in about.filter(Ticket.UNRESOLVED, category=matter.category).order_by("pk"):
+        reports.open_ticket(locked, matter.text, matter.category, ticket.order)
+
+
+def _matter(locked: Conversation, message: Message) -> Matter:
+    text = f"{locked.subject if message.sequence == 1 else ''}\n{said(message)}".strip()
+    reader = Reader(partial(route, extra=shop_examples()), own_numbers(principal_of(locked)))
+    requests = reader.requests(text) if text else []
+    orders = [number for request in requests for number in request.orders]
+    return Matter(text, category_of(text, requests), orders)
