@@ -155,6 +155,8 @@ def test_staff_send_the_draft_from_the_tickets_page(mailoutbox):
     ticket, desk = Ticket.objects.get(order__number="123"), logged_in(hire("support"))
     page = desk.get(reverse("admin:tickets_ticket_change", args=[ticket.pk]))
     assert ticket.draft[:40] in page.text
+    for shown in (page, desk.get(reverse("admin:tickets_ticket_changelist"))):
+        assert "Demo data" in shown.text
     form = {"text": ticket.draft, "status": "waiting", "client_id": "a", "seen": 0}
     url = reverse("admin:tickets_ticket_reply", args=[ticket.pk])
     for _double_click in range(2):

@@ -23,10 +23,12 @@ from tickets.models import Tag, Ticket, TicketRule, TicketSettings
 
 PREVIEWED = 20
 CONDITIONS = [
-    ("if_status", "if_category", "if_priority"),
-    ("if_source", "if_trouble", "if_language"),
-    ("if_tag", "if_total_above", "if_unassigned"),
+    ("if_status", "if_category"),
+    ("if_priority", "if_source"),
+    ("if_trouble", "if_language"),
+    ("if_tag", "if_total_above"),
     "if_words",
+    "if_unassigned",
 ]
 
 
@@ -34,18 +36,19 @@ CONDITIONS = [
 class TicketSettingsAdmin(OneRowAdmin):
     fieldsets = [
         (
-            "Answer within",
+            "Hours to answer, by priority",
             {
-                "description": "Hours during which the desk is open. Customers are told the time "
-                "once you have entered opening hours.",
+                "description": "Only opening hours count. Customers are told the time once you "
+                "have entered some.",
                 "fields": [
-                    ("urgent_hours", "high_hours", "normal_hours", "low_hours"),
+                    ("urgent_hours", "high_hours"),
+                    ("normal_hours", "low_hours"),
                     "alert_email",
                 ],
             },
         ),
         ("Waiting for the customer", {"fields": [("remind_after_days", "close_after_days")]}),
-        ("Triage", {"fields": ["send_drafts"]}),
+        ("Triage", {"fields": ["send_drafts", "hold_mail"]}),
         (
             "Parcel watch",
             {
@@ -61,7 +64,7 @@ class TicketSettingsAdmin(OneRowAdmin):
     def formfield_for_dbfield(
         self, db_field: Field[Any, Any], request: HttpRequest, **kwargs: Any
     ) -> Any:
-        if db_field.name == "send_drafts":
+        if db_field.name in ("send_drafts", "hold_mail"):
             return checkboxes(db_field, Ticket.Category.choices)
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
@@ -72,12 +75,12 @@ class TicketRuleAdmin(ModelAdmin):
     search_fields = ["name"]
     change_form_after_template = "staff/rule/preview.html"
     fieldsets = [
-        (None, {"fields": [("name", "position", "active")]}),
+        (None, {"fields": ["name", ("position", "active")]}),
         ("When", {"fields": [("when", "hours")]}),
         ("If", {"description": "All that you fill in must hold.", "fields": CONDITIONS}),
         (
             "Then",
-            {"fields": [("assign_to", "set_priority", "add_tag"), "reply", "notify", "close"]},
+            {"fields": [("assign_to", "set_priority"), "add_tag", "reply", "notify", "close"]},
         ),
     ]
 
@@ -97,6 +100,7 @@ class TicketRuleAdmin(ModelAdmin):
         ]
         found = rules.matching(form.instance, timezone.now()).order_by("-pk")
         context = {"faults": faults, "count": found.count(), "tickets": found[:PREVIEWED]}
+        context["is_timed"] = form.instance.when == TicketRule.When.TIME_PASSED
         return render(request, "staff/rule/matches.html", context)
 
     def formfield_for_dbfield(
@@ -107,6 +111,8 @@ class TicketRuleAdmin(ModelAdmin):
             return ModelChoiceField(staff, required=False, widget=UnfoldAdminSelectWidget)
         if db_field.name == "reply":
             kwargs["widget"] = UnfoldAdminTextareaWidget({"rows": 3})
+        if db_field.name.startswith("if_") and db_field.choices:
+            kwargs["choices"] = db_field.get_choices(blank_choice=[("", "Any")])
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
 

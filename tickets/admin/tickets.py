@@ -54,7 +54,7 @@ class DueFilter(admin.SimpleListFilter):
 @admin.register(Ticket)
 class TicketAdmin(ModelAdmin):
     form = TicketForm
-    list_display = ["number", "about", "state", "urgency", "due", "category", "owner", "order"]
+    list_display = ["number", "about", "sender", "state", "urgency", "due", "category", "owner"]
     list_display_links = ["number", "about"]
     list_filter = [
         DueFilter,
@@ -65,7 +65,7 @@ class TicketAdmin(ModelAdmin):
         "tags",
         ("owner", admin.RelatedOnlyFieldListFilter),
     ]
-    list_select_related = ["order", "customer", "owner"]
+    list_select_related = ["customer", "origin", "owner"]
     search_fields = ["issue", "order__number", "customer__email", "customer__name"]
     ordering = [
         Case(When(status=Ticket.Status.RESOLVED, then=1), default=0),
@@ -77,20 +77,29 @@ class TicketAdmin(ModelAdmin):
     autocomplete_fields = ["order", "customer", "tags"]
     fields = [
         "issue",
-        ("status", "priority", "category"),
-        ("owner", "tags"),
+        ("status", "priority"),
+        ("category", "owner"),
         ("order", "customer"),
+        "tags",
         "comment",
     ]
     change_form_outer_before_template = "staff/ticket/issue.html"
     change_form_after_template = "staff/ticket/history.html"
 
     def about(self, ticket: Ticket) -> str:
-        return Truncator(ticket.issue).chars(44)
+        return Truncator(ticket.headline).chars(60)
+
+    @admin.display(description="customer")
+    def sender(self, ticket: Ticket) -> str:
+        name = ticket.customer or (ticket.origin and ticket.origin.contact_email) or "-"
+        mark = format_html(TAG, "", "Demo data") if ticket.is_demo else ""
+        return format_html("{} {}", Truncator(str(name)).chars(28), mark)
 
     @admin.display(description="status", ordering="status")
     def state(self, ticket: Ticket) -> str:
-        return format_html(TAG, ticket.status, ticket.get_status_display())
+        status = format_html(TAG, ticket.status, ticket.status.capitalize())
+        draft = format_html(TAG, "draft", "Draft") if ticket.draft else ""
+        return format_html("{} {}", status, draft)
 
     @admin.display(description="priority", ordering="priority")
     def urgency(self, ticket: Ticket) -> str:
@@ -101,7 +110,7 @@ class TicketAdmin(ModelAdmin):
     def due(self, ticket: Ticket) -> str:
         if ticket.due_at is None:
             return ""
-        when = date_format(timezone.localtime(ticket.due_at), "j M, H:i")
+        when = date_format(timezone.localtime(ticket.due_at), "j\xa0M,\xa0H:i")
         return format_html(TAG, "bad", f"Overdue: {when}") if ticket.is_overdue else when
 
     @admin.action(description="Assign to me", permissions=["change"])

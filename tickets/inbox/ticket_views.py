@@ -26,16 +26,27 @@ class ReplyForm(forms.Form):
 
 
 def reply_box(request: HttpRequest, ticket: Ticket) -> dict[str, Any]:
-    conversation = notices.requester(ticket)
-    address = ticket.customer.email if ticket.customer else ""
     newest = ticket.messages.last()
     return {
-        "reply_goes_to": f"the conversation with {conversation}" if conversation else address,
+        "reply_goes_to": _destination(ticket),
         "last_message": ticket.messages.exclude(author=Message.Author.AGENT).last(),
         "seen": newest.pk if newest else 0,
         "client_id": uuid.uuid4(),
         "unsent": request.session.pop(f"unsent-{ticket.pk}", ""),
     }
+
+
+def _destination(ticket: Ticket) -> str:
+    conversation = notices.requester(ticket)
+    if conversation is None:
+        return ticket.customer.email if ticket.customer else ""
+    if conversation.channel == "email":
+        return conversation.email
+    if conversation.channel != "chat":
+        return f"the conversation with {conversation}"
+    if conversation.email:
+        return f"their chat, or to {conversation.email} if they have left it"
+    return "their chat alone: they left no email address"
 
 
 @require_POST

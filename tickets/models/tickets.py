@@ -132,6 +132,15 @@ class Ticket(models.Model):
         return f"T-{self.NUMBER_OFFSET + self.pk}" if self.pk else "New ticket"
 
     @property
+    def headline(self) -> str:
+        """The issue's first line, or the customer's own words where it quotes them."""
+        return self.issue.rpartition("The customer wrote: ")[2].strip().partition("\n")[0]
+
+    @property
+    def is_demo(self) -> bool:
+        return any(each and each.is_demo for each in (self.customer, self.origin))
+
+    @property
     def messages(self) -> models.QuerySet[Message]:
         return Message.objects.filter(conversation__tickets=self).order_by("pk")
 
