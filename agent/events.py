@@ -28,14 +28,15 @@ Handlers = Mapping[Event.Kind, Callable[[str, datetime | None], object]]
 
 def consume(now: datetime | None = None, handlers: Handlers | None = None) -> None:
     handlers = handlers or FOR_CUSTOMERS
-    for event in Event.objects.filter(kind__in=handlers).order_by("pk")[:BATCH]:
+    for event in Event.objects.filter(kind__in=handlers).order_by("created_at", "pk")[:BATCH]:
         try:
             with transaction.atomic():
                 was_ours, _rows = Event.objects.filter(pk=event.pk).delete()
                 if was_ours:
                     handlers[Event.Kind(event.kind)](event.subject, now)
         except Exception:
-            log.exception("The event %s failed. It will be tried again.", event)
+            log.exception("The event %s failed. It will be tried again, after the others.", event)
+            Event.objects.filter(pk=event.pk).update(created_at=timezone.now())
 
 
 def _change_decided(key: str, now: datetime | None) -> None:

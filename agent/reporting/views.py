@@ -101,9 +101,10 @@ _ALL = [
     ),
     View(
         "refunds",
-        "orders_refund r JOIN orders_order o ON o.id = r.order_id",
-        "coalesce(r.at, o.placed_at)",
-        {"order_number": "o.number", "currency": "o.currency", "amount": "r.amount"},
+        "(SELECT number, currency, amount, coalesce(at, placed_at) AS at FROM orders_refund r"
+        " JOIN orders_order o ON o.id = r.order_id) AS r",
+        "r.at",
+        {"order_number": "r.number", "currency": "r.currency", "amount": "r.amount"},
     ),
     View(
         "parcels",

@@ -7,9 +7,10 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from agent import goals, runner, runs, tasks
+from agent import events, goals, runner, runs, tasks
 from agent.journal import Journal
 from agent.models import Run
+from orders.models import Event
 from tests.support.model import Raw, call, chat, tool_call
 from tests.support.races import together
 from tests.support.shop import NOW, STALLED, Chat
@@ -226,3 +227,13 @@ def test_two_calls_in_one_reply_survive_a_death_between_them(model, interrupt):
     replayed = model.requests[1]["messages"][2]
     assert (replayed["tool_calls"], replayed["reasoning_content"]) == (calls, "private")
     assert "private" not in str(list(run.steps.values()))
+
+
+def test_events_that_keep_failing_do_not_block_the_rest(monkeypatch):
+    monkeypatch.setattr(events, "BATCH", 1)
+    handled, kind = [], Event.Kind.HANDED_BACK
+    for subject in ("broken", "7"):
+        Event.objects.create(kind=kind, subject=subject)
+    for _sweep in range(2):
+        events.consume(handlers={kind: lambda subject, now: handled.append(int(subject))})
+    assert (handled, Event.objects.get().subject) == ([7], "broken")
