@@ -189,8 +189,6 @@ ANYMAIL = {
     **env.json_object("DESKHAND_MAIL_OPTIONS"),
     "WEBHOOK_SECRET": mail.webhook_secret(env.text("DESKHAND_MAIL_WEBHOOK_SECRET")),
 }
-if ANYMAIL["WEBHOOK_SECRET"]:
-    DATA_UPLOAD_MAX_MEMORY_SIZE = 40 * 2**20  # providers post a whole mail as one field
 IMAP_URL = env.url("IMAP_URL", ["imap", "imap+tls", "imap+ssl"])
 DESKHAND_REPLY_TO = env.text("DESKHAND_REPLY_TO")
 DESKHAND_MAILS_PER_HOUR = env.count("DESKHAND_MAILS_PER_HOUR", 300)

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from orders.models import Event, OrderChange
 from orders.statuses import ChangeStatus
-from tickets import approvals, services
+from tickets import approvals, reports, services
 from tickets.inbox.staff import colleagues, record
 from tickets.models import Conversation, Message
 
@@ -84,6 +84,7 @@ def resolve(conversation: Conversation, staff: User, *, seen: int | None = None)
     locked.advance(
         owner=None, needs_person=False, unanswered_since=None, draft="", resolved_at=timezone.now()
     )
+    reports.follow_resolution(locked, staff)
     record(staff, locked, "Resolved.")
 
 

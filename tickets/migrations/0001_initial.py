@@ -217,7 +217,7 @@ class Migration(migrations.Migration):
                     "alert_email",
                     models.EmailField(
                         blank=True,
-                        help_text="It hears of overdue tickets, as their owners do. Empty means managers.",
+                        help_text="Overdue tickets are mailed here and to their owners. If empty, to the managers.",
                         max_length=254,
                     ),
                 ),
@@ -247,8 +247,17 @@ class Migration(migrations.Migration):
                     models.JSONField(
                         blank=True,
                         default=list,
-                        help_text="Any other draft waits on its ticket for staff.",
+                        help_text="For tickets from a chat or from staff. Any other draft waits on its ticket.",
                         verbose_name="mail the draft at once for",
+                    ),
+                ),
+                (
+                    "hold_mail",
+                    models.JSONField(
+                        blank=True,
+                        default=list,
+                        help_text="Such a mail gets a ticket with a draft. The agent answers any other at once.",
+                        verbose_name="leave email to staff for",
                     ),
                 ),
                 (

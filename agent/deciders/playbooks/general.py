@@ -33,6 +33,8 @@ def help_article(request: Request, state: State) -> Need:
 def greeting(request: Request, state: State) -> Need:
     if state.goal.awaits_person:
         text = _("A person on our team will answer you here. Until then, I'm happy to help.")
+        if state.goal.by_mail:
+            text = _("I've passed this to a person on our team, who will get back to you.")
         return Say(text, "They are waiting for a person: say that one is coming.", guarded=True)
     text = _("Hello! I can track, change or return an order, and answer questions about the shop.")
     return Say(text, "A greeting: say what we can do.")
