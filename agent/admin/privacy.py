@@ -1,0 +1,59 @@
+from __future__ import annotations
+
+import tempfile
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import redirect, render
+
+from agent.models import Privacy
+from agent.privacy.erasing import erase
+from agent.privacy.exporting import export
+from agent.privacy.person import BadAddress, Person
+from agent.privacy.summary import summarise
+from orders.admin.bases import ReadOnlyAdmin
+from tickets.inbox.views import staff_of
+
+
+@admin.register(Privacy)
+class PrivacyAdmin(ReadOnlyAdmin):
+    """An address is always posted, so that it reaches no access log."""
+
+    def changelist_view(self, request: HttpRequest, *_: object) -> HttpResponseBase:
+        self.require(request, "view")
+        if request.method != "POST":
+            return self.page(request)
+        try:
+            return self.act(request, Person.with_email(request.POST.get("email", "")))
+        except BadAddress as error:
+            return self.page(request, error=error)
+
+    def change_view(self, request: HttpRequest, object_id: str, *_: object) -> HttpResponseBase:
+        self.require(request, "view")
+        if (customer := self.get_object(request, object_id)) is None:
+            raise Http404
+        return self.act(request, Person.of(customer))
+
+    def act(self, request: HttpRequest, person: Person) -> HttpResponseBase:
+        action = request.POST.get("action")
+        if action == "export":
+            file = tempfile.TemporaryFile()  # noqa: SIM115  (the response closes it)
+            export(person, file, staff_of(request))
+            file.seek(0)
+            return FileResponse(file, as_attachment=True, filename="customer-data.zip")
+        if action == "erase":
+            self.require(request, "delete")
+            erase(person, staff_of(request))
+            messages.success(request, "Erased.")
+            return redirect("admin:agent_privacy_changelist")
+        return self.page(request, person=person, summary=summarise(person), asks=action == "ask")
+
+    def page(self, request: HttpRequest, **context: Any) -> HttpResponseBase:
+        context |= {**self.admin_site.each_context(request), "title": "Privacy", "opts": self.opts}
+        return render(request, "privacy/page.html", context)
+
+    def require(self, request: HttpRequest, permission: str) -> None:
+        if not request.user.has_perm(f"agent.{permission}_privacy"):
+            raise PermissionDenied

@@ -1,0 +1,33 @@
+import sys
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from agent.privacy.erasing import erase
+from agent.privacy.person import BadAddress, Person
+from agent.privacy.summary import Summary, summarise
+
+
+class Command(BaseCommand):
+    help = "Erase one person everywhere. Their orders stay, with no name or address."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("email")
+        parser.add_argument("--yes", action="store_true", help="Do not ask first.")
+
+    def handle(self, *, email: str, yes: bool, **options: Any) -> None:
+        try:
+            person = Person.with_email(email)
+        except BadAddress as error:
+            raise CommandError(error) from error
+        if (summary := summarise(person)).is_empty:
+            raise CommandError(f"Nothing is held about {person.email}.")
+        if not (yes or self.confirms(summary)):
+            raise CommandError("Nothing was erased. Answer yes, or pass --yes.")
+        erase(person)
+        self.stdout.write(f"Erased ({summary}).")
+
+    def confirms(self, summary: Summary) -> bool:
+        question = "Erase this person? It cannot be undone. Type yes:"
+        self.stderr.write("\n".join([f"Found {summary}.", *summary.unfinished, question]))
+        return sys.stdin.readline().strip().lower() == "yes"

@@ -1,0 +1,151 @@
+"""Finds the rows that are about one person. It only reads, so it needs no transaction."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Model, Q, QuerySet
+from django.urls import reverse
+
+from agent.models import Analysis, Case, RouterExample, Run
+from agent.privacy.person import Person
+from orders.models import Fulfilment, OrderChange, Shipment, StoreUpdate, Watch, Webhook
+from tickets.models import (
+    Article,
+    Conversation,
+    EmailCode,
+    IncomingMail,
+    Mail,
+    Message,
+    OriginalMail,
+    Ticket,
+    title_key,
+)
+
+Rows = dict[type[Model], list[Any]]  # primary keys
+LONGEST_TITLE = 300
+
+
+def own_rows(person: Person) -> Rows:
+    """What erasing deletes, with all that cascades from it. Their orders are not among them."""
+    orders = person.orders
+    conversations = _conversations(person)
+    theirs = Q(customer__in=person.customers) | Q(order__in=orders)
+    tickets = _keys(
+        Ticket.objects.filter(theirs | Q(customer=None, conversations__in=conversations))
+    )
+    runs = _runs(conversations, tickets)
+    parcels = Shipment.objects.filter(order__in=orders)
+    shared = Shipment.objects.filter(key__in=parcels.values("key")).exclude(order__in=orders)
+    watches = Watch.objects.filter(key__in=parcels.values("key"))
+    return {
+        Conversation: conversations,
+        Ticket: tickets,
+        OrderChange: _keys(OrderChange.objects.filter(theirs)),
+        Shipment: _keys(parcels),
+        Watch: _keys(watches.exclude(key__in=shared.values("key"))),
+        Fulfilment: _keys(Fulfilment.objects.filter(order__in=orders)),
+        IncomingMail: _incoming_mail(person, conversations),
+        Mail: _keys(Mail.objects.filter(to__iexact=person.email)),
+        EmailCode: _keys(EmailCode.objects.filter(customer__in=person.customers)),
+        Case: _keys(Case.objects.filter(run__in=runs)),
+        RouterExample: _keys(RouterExample.objects.filter(run__in=runs)),
+        Webhook: _webhooks(person, tickets),
+        StoreUpdate: _store_updates(person),
+    }
+
+
+def staff_rows(person: Person, own: Rows) -> Rows:
+    """What staff wrote or were sent about them. It may tell of others, so it is never exported."""
+    runs = _runs(own[Conversation], own[Ticket]).exclude(verdict=None)
+    asked = {_title(text) for run in runs for text in (run.asked, run.missed_question)}
+    drafts = Article.objects.filter(published=False).values_list("pk", "title", "body")
+    links = [reverse("admin:tickets_ticket_change", args=[pk]) for pk in own[Ticket]]
+    alerts = Mail.objects.filter(conversation=None).exclude(body="").values_list("pk", "body")
+    return {
+        Article: [
+            pk
+            for pk, title, body in drafts
+            if _title(title) in asked or person.details.search(f"{title}\n{body}")
+        ],
+        RouterExample: matching(person.details, RouterExample.objects.values_list("pk", "text")),
+        Analysis: matching(person.details, Analysis.objects.values_list("pk", "question")),
+        Mail: [pk for pk, body in alerts if any(link in body for link in links)],
+    }
+
+
+def matching(pattern: re.Pattern[str], rows: QuerySet[Any, tuple[Any, Any]]) -> list[Any]:
+    """The keys of the rows whose text or bytes hold it."""
+    return [pk for pk, content in rows.iterator(20) if pattern.search(_as_text(content))]
+
+
+def _conversations(person: Person) -> list[Any]:
+    """A guest's chat is theirs if it opened their order, or has their address and no other."""
+    guests = Conversation.objects.filter(customer=None)
+    coded = EmailCode.objects.filter(customer__in=person.customers).values("conversation")
+    found = [
+        *_keys(Conversation.objects.filter(customer__in=person.customers)),
+        *_keys(guests.filter(looked_up__in=person.orders)),
+        *_keys(guests.filter(pk__in=coded, contact_email="")),
+    ]
+    if person.email:
+        typed = Message.objects.filter(
+            conversation__in=guests.filter(contact_email=""),
+            author=Message.Author.CUSTOMER,
+            text__icontains=person.email,
+        )
+        found += matching(person.address, typed.values_list("conversation", "text"))
+        found += _keys(guests.filter(contact_email__iexact=person.email))
+    return _once(found)
+
+
+def _runs(conversations: list[Any], tickets: list[Any]) -> QuerySet[Run]:
+    return Run.objects.filter(Q(conversation__in=conversations) | Q(ticket__in=tickets))
+
+
+def _incoming_mail(person: Person, conversations: list[Any]) -> list[Any]:
+    """Among the mail that was set aside, a bounce has their address only in its body."""
+    unfiled = OriginalMail.objects.filter(mail__message=None).exclude(mail__set_aside="")
+    return _once(
+        _keys(IncomingMail.objects.filter(message__conversation__in=conversations))
+        + _keys(IncomingMail.objects.filter(sender=person.email).exclude(sender=""))
+        + matching(person.address, unfiled.values_list("mail", "content"))
+    )
+
+
+def _webhooks(person: Person, tickets: list[Any]) -> list[Any]:
+    orders = set(person.orders.values_list("number", flat=True))
+    numbers = {Ticket(pk=pk).number for pk in tickets}
+    sent = Webhook.objects.values_list("pk", "body").iterator()
+    return [
+        pk
+        for pk, news in ((pk, json.loads(body)["data"]) for pk, body in sent)
+        if news.get("order") in orders
+        or news.get("number") in numbers
+        or (person.email and news.get("customer_email") == person.email)
+    ]
+
+
+def _store_updates(person: Person) -> list[Any]:
+    """Only one that waits still has its body."""
+    waiting = StoreUpdate.objects.exclude(due_at=None)
+    ids = person.orders.exclude(external_id="").values("external_id")
+    held = _keys(waiting.filter(waits_for__in=ids))
+    return _once(held + matching(person.address, waiting.values_list("pk", "body")))
+
+
+def _keys(rows: QuerySet[Any]) -> list[Any]:
+    return _once(rows.values_list("pk", flat=True))
+
+
+def _once(keys: Iterable[Any]) -> list[Any]:
+    return list(dict.fromkeys(keys))
+
+
+def _title(text: str) -> str:
+    return title_key(" ".join(text.split())[:LONGEST_TITLE])
+
+
+def _as_text(content: str | bytes | memoryview) -> str:
+    return content if isinstance(content, str) else bytes(content).decode(errors="replace")

@@ -1,0 +1,39 @@
+"""What a store asks on a customer's behalf."""
+
+import logging
+from datetime import datetime
+
+from django.conf import settings
+from django.urls import reverse
+
+from agent import events
+from agent.privacy.erasing import erase
+from agent.privacy.person import Person
+from orders.models import Customer, Event
+from tickets import ticketing
+from tickets.models import Ticket
+
+log = logging.getLogger(__name__)
+
+
+def honour() -> None:
+    requests = Event.objects.filter(kind=Event.Kind.ERASE_CUSTOMER)
+    events.consume(handlers={Event.Kind.EXPORT_CUSTOMER: _ask_staff_to_export})
+    for request in requests.order_by("pk")[: events.BATCH]:
+        try:  # not in the event's transaction, which would hold the write lock through the search
+            for customer in Customer.objects.filter(pk=request.subject):
+                erase(Person.of(customer))
+            requests.filter(pk=request.pk).delete()
+        except Exception:
+            log.exception("The event %s failed. It will be tried again.", request)
+
+
+def _ask_staff_to_export(customer_id: str, now: datetime | None) -> None:
+    """The ticket has no customer, so that no rule or draft writes to them about it."""
+    page = reverse("admin:agent_privacy_change", args=[customer_id])
+    issue = (
+        "A customer has asked Shopify for a copy of their data. A manager should download it, "
+        f"read it through and send it to them: {settings.DESKHAND_PUBLIC_URL}{page}"
+    )
+    if not Ticket.objects.unresolved().filter(issue=issue).exists():
+        ticketing.create(Ticket(issue=issue, priority=Ticket.Priority.HIGH), "Shopify", now)

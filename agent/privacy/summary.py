@@ -1,0 +1,40 @@
+"""What staff are shown before they export or erase someone."""
+
+from dataclasses import dataclass
+
+from agent.privacy.holdings import own_rows
+from agent.privacy.person import Person
+from orders.models import OrderChange
+from orders.statuses import ChangeStatus, OrderStatus
+from tickets.models import Conversation, IncomingMail, Mail, Ticket
+
+
+@dataclass(frozen=True)
+class Summary:
+    counts: dict[str, int]
+    unfinished: list[str]
+    is_empty: bool
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name.lower()}: {count}" for name, count in self.counts.items())
+
+
+def summarise(person: Person) -> Summary:
+    own = own_rows(person)
+    counts = {
+        "Orders": person.orders.count(),
+        "Order changes": len(own[OrderChange]),
+        "Conversations": len(own[Conversation]),
+        "Tickets": len(own[Ticket]),
+        "Mails from them": len(own[IncomingMail]),
+        "Mails to them": len(own[Mail]),
+    }
+    orders = person.orders.filter(status__in=[each for each in OrderStatus if each.unshipped])
+    changes = OrderChange.objects.filter(pk__in=own[OrderChange], status__in=ChangeStatus.waiting())
+    tickets = Ticket.objects.filter(pk__in=own[Ticket]).unresolved()
+    unfinished = [
+        *(f"{order} has not shipped." for order in orders.filter(is_erased=False)),
+        *(f"{change} is not settled." for change in changes),
+        *(f"Ticket {ticket} is not resolved." for ticket in tickets),
+    ]
+    return Summary(counts, unfinished, is_empty=not (person.customer or any(own.values())))

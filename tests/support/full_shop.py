@@ -1,0 +1,221 @@
+"""A shop with a row in every table, made by using it as customers and staff do.
+
+It needs `SETTINGS`, and the clock at `NOW`.
+"""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from io import BytesIO
+
+from django.apps import apps
+from django.contrib.auth.models import Permission
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test import override_settings
+from django.utils import timezone
+from PIL import Image
+
+from agent import events, runner
+from agent import models as agent
+from agent.cases.saving import save_case
+from agent.jobs.analyst import asking
+from agent.review import verdicts
+from agent.review.dashboard import summaries
+from config.roles import MANAGER
+from orders import models as orders
+from orders.importers import uploads
+from orders.stores import inbox
+from tests.agent.channels.widget.visiting import Visit
+from tests.orders.stores.test_webhooks import connect, post
+from tests.support import mail, storefront
+from tests.support.automation import work_off
+from tests.support.model import ScriptedModel, call
+from tests.support.shop import NOW, Chat, add_order
+from tests.support.staff import hire, logged_in
+from tickets import models as tickets
+from tickets import ticketing
+from tickets.articles.demo import load_demo_articles
+from tickets.inbox import actions
+from tickets.inbox.staff import record
+
+SETTINGS = {
+    "DESKHAND_LOGIN_SECRET": storefront.SECRET,
+    "DESKHAND_WEBHOOK_URL": "http://127.0.0.1:9/never-delivered",
+}
+
+
+@dataclass(frozen=True)
+class Someone:
+    name: str
+    email: str
+    phone: str
+    street: str
+    new_street: str
+    city: str
+    postcode: str
+    parcel: str
+    word: str  # turns up in what they and staff write, and nowhere else
+    order: int  # the first of their three
+
+    @property
+    def details(self):
+        """In lower case, as `everything_stored` has them."""
+        texts = [value for value in vars(self).values() if isinstance(value, str)]
+        return [text.lower() for text in [*self.name.split(), *texts]]
+
+
+ZEBEDEE = Someone(
+    *("Zebedee Quillfeather", "zq@erased.example", "+44 7700 900417", "17 Marrowgate Lane"),
+    *("88 Thistlewick Road", "Oxmoorland", "ZQ9 7XW", "KITE55ZQ771GB", "xylophonic", 7001),
+)
+# Their address ends in the first one's, so a careless search takes both.
+PHILIPPA = Someone(
+    *("Philippa Dunstable", "p.zq@erased.example", "+44 7700 900962", "4 Harrowdene Street"),
+    *("23 Pembury Avenue", "Westerleigh", "PD2 4KJ", "KITE66PD882GB", "marzipanned", 8001),
+)
+
+
+def fill(*people):
+    """Returns the manager."""
+    manager, store = hire("manager", MANAGER), connect("shopify")
+    _set_up(manager)
+    for person in people or (ZEBEDEE, PHILIPPA):
+        _order(person, store, manager)
+        _write(person)
+        _teach(person, _chat(person, manager), manager)
+    summaries.refresh()
+    return manager
+
+
+def tables():
+    every = apps.get_models(include_auto_created=True)
+    return [table for table in every if not table._meta.proxy]
+
+
+def everything_stored():
+    """Each table's rows as text, read with no model's help."""
+    found = {}
+    with connection.cursor() as cursor:
+        for name in connection.introspection.table_names():
+            cursor.execute(f'SELECT * FROM "{name}"')
+            found[name] = {" | ".join(map(_text, row)).lower() for row in cursor.fetchall()}
+    return found
+
+
+def _text(value):
+    if isinstance(value, bytes | memoryview):
+        return bytes(value).decode(errors="replace")
+    return str(value)
+
+
+def _set_up(manager):
+    load_demo_articles()
+    manager.user_permissions.add(Permission.objects.get(codename="view_order"))
+    desk = tickets.DeskSettings.objects.create()
+    desk.hours.create(weekday=0, opens="09:00", closes="17:30")
+    desk.holidays.create(day="2027-12-25")
+    for table in (orders.ShopPolicy, tickets.TicketSettings, tickets.WidgetSettings):
+        table.objects.create()
+    tickets.TicketRule.objects.create(name="Tag", add_tag=tickets.Tag.objects.create(name="new"))
+    tickets.SavedReply.objects.create(title="Thanks", text="Cảm ơn, 谢谢 🙂")
+    agent.Instructions.objects.create(text="Be brief.", author=manager)
+    agent.ModelPrice.objects.create(model="small", input="0.1234", output="2")
+    agent.DemoHistory.objects.create(is_whole=True)
+    orders.Outage.report("EasyPost", "It did not answer.")
+
+
+def _order(person, store, manager):
+    address = {"name": person.name, "city": person.city, "country": "GB"}
+    known = {
+        "customer": {"email": person.email, "name": person.name, "phone": person.phone},
+        "shipping_address": address | {"line1": person.street, "postal_code": person.postcode},
+        "items": [{"name": "Kite", "unit_price": "19.99"}],
+        "placed_at": NOW - timedelta(days=20),
+        **{"total": "19.99", "currency": "GBP"},
+    }
+    scan = {"at": NOW - timedelta(days=15), "status": "in_transit", "location": person.city}
+    parcel = {"tracking_number": person.parcel, "status": "in_transit", "events": [scan]}
+    refund = {"at": NOW, "amount": "2.50"}
+    add_order(str(person.order), status="shipped", shipments=[parcel], refunds=[refund], **known)
+    add_order(str(person.order + 1), status="processing", **known)
+    orders.Watch.objects.create(key=person.parcel, tracker_id=f"trk_{person.order}")
+
+    post(store, "orders/create", shopify_order(person))
+    inbox.process_due()
+    post(store, "orders/updated", shopify_order(person) | {"note": person.word})  # it waits
+    rows = f"number,email,name\n{person.order},{person.email},{person.name}\n"
+    upload = uploads.receive(SimpleUploadedFile("orders.csv", rows.encode()), manager)
+    upload.problems = [f"line 2: {person.phone!r} is no date"]
+    upload.save()
+    record(manager, orders.Customer.objects.get(email=person.email), "Changed name.")
+
+
+def shopify_order(person):
+    parcel = {"id": person.order, "status": "success", "updated_at": NOW.isoformat()}
+    return {
+        **{"id": person.order, "name": f"#{person.order + 2}", "email": person.email},
+        **{"updated_at": timezone.now().isoformat(), "currency": "GBP", "total_price": "40.00"},
+        "shipping_address": {"name": person.name, "address1": person.street},
+        "line_items": [{"name": "Mug", "quantity": 2, "price": "20.00"}],
+        "fulfillments": [parcel | {"tracking_numbers": [f"{person.parcel}2"]}],
+    }
+
+
+def _write(person):
+    sender = f"{person.name} <{person.email}>"
+    mail.write(f"Where is order {person.order}?\n\n{person.name}", person.word, sender)
+    mail.write(f"I am away, {person.word}.", "Away", sender, Auto_Submitted="auto-replied")
+    mail.write(f"No such user: {person.email}", "Undelivered", "mailer-daemon@mail.example")
+
+
+def _chat(person, manager):
+    """Returns a run that a model answered."""
+    visit, photo = Visit(person.email), BytesIO()
+    visit.send(f"Order {person.order} hasn't arrived")
+    work_off()
+    Image.new("RGB", (8, 8)).save(photo, "PNG")
+    visit.post("/chat/upload", {"photo": SimpleUploadedFile("dent.png", photo.getvalue())})
+    visit.post("/chat/rate", {"rating": "bad", "comment": f"Most {person.word}"})
+    conversation = tickets.Photo.objects.latest("message_id").message.conversation
+    actions.add_note(conversation, manager, f"Rang {person.phone}: {person.word}")
+    actions.reply(conversation, manager, f"Sorry, {person.name}.")
+    ticket = conversation.tickets.first()
+    ticketing.note(ticket, manager, "commented", text=f"Lives in {person.city}")
+    ticketing.await_staff(ticket, manager)
+    ticketing.change(ticket, manager, status="waiting")
+
+    moving = Chat(person.email)
+    address = f"{person.new_street}, {person.city}, {person.postcode}"
+    moving.say(f"Change the address of order {person.order + 1} to {address}")
+    moving.say("yes")
+    orders.OrderChange.objects.get(origin=moving.id).write_backs.create(due_at=None)
+
+    Chat("").say(f"Where is order {person.order}? My postcode is {person.postcode}")
+    Chat("").say(f"Where is order 99999? My email is {person.email.upper()}")
+    coded, leaving = Chat(""), Chat("")
+    coded.say(f"Cancel order {person.order + 1}. My phone is {person.phone}")
+    leaving.say(f"I want to talk to a person, {person.word}")
+    leaving.say(person.email)
+    Chat(person.email).say("What is your return policy?")
+    events.consume()
+    work_off()
+
+    model = ScriptedModel()
+    model.script(call("get_order", order_id=str(person.order)), f"Indeed {person.word}.")
+    live = {"OPENAI_BASE_URL": model.url, "DESKHAND_PROTOCOL": "tools", "DESKHAND_PLAYBOOKS": False}
+    with override_settings(**live):
+        run = Chat(person.email).say(f"Is order {person.order} {person.word}?")
+    model.close()
+    orders.Event.objects.create(kind="customer_replied", subject=str(ticket.pk))
+    return agent.Run.objects.get(pk=run["id"])
+
+
+def _teach(person, run, manager):
+    verdict = verdicts.give(run, manager, grade="bad", corrected_answer=f"It is {person.word}.")
+    verdicts.add_example(run, manager, f"is it {person.word}", "order_status")
+    verdicts.start_article(verdict, manager)
+    case = save_case(run, manager, was_wrong=True, corrected_answer=verdict.corrected_answer)
+    replay = agent.Replay.objects.create(started_by=manager, due_at=None)
+    replay.plays.create(case=case, passed=False, result=case.answers[0])
+    runner.work(asking.ask(manager, f"What has {person.name} bought?").pk)
+    logged_in(manager)
