@@ -1,0 +1,94 @@
+"""Masks payment card numbers, and leaves order, tracking and phone numbers as they are."""
+
+import re
+from collections.abc import Iterator
+
+from django.db.models import Q
+
+from orders.models import Order
+from orders.numbers import plain
+
+# Not Visa's old 13 digits, nor Maestro's 12 to 19: too many order ids would pass for those.
+ISSUED = re.compile(
+    r"(4\d|5[0-8]|2[2-7]|35|6\d|8[12]|97)\d{14}"  # Visa, Mastercard, Mir, JCB, Discover, RuPay
+    r"|3[47]\d{13}"  # American Express
+    r"|3[0689]\d{12}"  # Diners Club
+    r"|62\d{17}"  # UnionPay
+)
+GROUPINGS = (
+    *((length,) for length in (14, 15, 16, 19)),
+    *((4, 4, 4, *rest) for rest in ((4, 3), (4,), (3,), (2,))),
+    *((4, 6, 5), (4, 6, 4), (6, 13), (8, 8)),
+)
+GAP = r"[\s.\-\u2010-\u2015\u2212\u200b．－]{0,3}"
+DIGITS = re.compile(rf"\d(?:{GAP}\d){{13,}}")
+# Postal barcodes and bank accounts are printed in fours too.
+LONGER_NUMBER = re.compile(r"(?:[079]\d{3}|420\d(?: \d{4}){2}|(?<=[A-Z]{2})\d\d)(?: \d{4}){4}")
+CARD = re.compile(r"card|visa|amex|\bcc|kartu|thẻ|卡", re.IGNORECASE)
+CALLED_OTHERWISE = re.compile(
+    r"(?:\b(?:orders?|tracking|parcel|shipment|pesanan|resi|đơn(?: hàng)?)|订单|訂單|单号|單號)"
+    r"(?: ?(?:numbers?|no\.?|id|号|號)(?: is|是)?)?[\s:：#]*\Z",
+    re.IGNORECASE,
+)
+PART_OF_A_CODE = re.compile(r"[A-Za-z+]")
+LOOKS_BACK = 40
+
+
+def mask(text: str, customer_id: int | None = None) -> str:
+    """Only this customer's own numbers are looked up, so the result tells nobody what exists."""
+    pieces, done = [], 0
+    for start, end, number in find(text, customer_id):
+        pieces += [text[done:start], masked(number)]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def masked(number: str) -> str:
+    return f"****{number[-4:]}"
+
+
+def find(text: str, customer_id: int | None = None) -> Iterator[tuple[int, int, str]]:
+    """Each card's start, end and digits."""
+    for run in DIGITS.finditer(text):
+        if LONGER_NUMBER.match(text, run.start()):
+            continue
+        for start, end, number in _cards_in(run):
+            before = text[max(0, start - LOOKS_BACK) : start]
+            if not (_is_called_otherwise(before) or _is_theirs(number, customer_id)):
+                yield start, end, number
+
+
+def _cards_in(run: re.Match[str]) -> Iterator[tuple[int, int, str]]:
+    """A card may have an order number before it, and its expiry date and code after it."""
+    groups = list(re.compile(r"\d+").finditer(run.string, *run.span()))
+    lengths = tuple(len(group[0]) for group in groups)
+    is_spelled_out = len(set(lengths)) == 1 and lengths[0] <= 2
+    place = 0
+    while place < len(groups):
+        for grouping in [lengths] if is_spelled_out and not place else GROUPINGS:
+            end = place + len(grouping)
+            if lengths[place:end] == grouping:
+                number = plain("".join(group[0] for group in groups[place:end]))
+                if ISSUED.fullmatch(number) and _passes_luhn(number):
+                    yield groups[place].start(), groups[end - 1].end(), number
+                    place = end - 1
+                    break
+        place += 1
+
+
+def _passes_luhn(number: str) -> bool:
+    doubled = (sum(divmod(2 * int(digit), 10)) for digit in number[-2::-2])
+    return (sum(map(int, number[::-2])) + sum(doubled)) % 10 == 0
+
+
+def _is_called_otherwise(before: str) -> bool:
+    if CARD.search(before):
+        return False
+    return bool(PART_OF_A_CODE.match(before[-1:]) or CALLED_OTHERWISE.search(before))
+
+
+def _is_theirs(number: str, customer_id: int | None) -> bool:
+    if customer_id is None:
+        return False
+    named = Q(key=number) | Q(external_id=number) | Q(shipments__key=number)
+    return Order.objects.filter(named, customer=customer_id).exists()
