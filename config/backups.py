@@ -5,21 +5,23 @@ It names the migrations that its rows fit, so a later release restores it and th
 
 import json
 import os
+import zlib
 from base64 import b64encode
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from io import TextIOWrapper
 from itertools import islice
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.management.color import no_style
-from django.db import DataError, connection, transaction
+from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
-from django.db.models import Model
+from django.db.models import AutoField, Model
 from django.utils.duration import duration_iso_string
 
 FORMAT = 1
@@ -46,11 +48,15 @@ def back_up(path: Path) -> int:
             os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file,
             ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as archive,
         ):
-            archive.writestr(MANIFEST, json.dumps({"format": FORMAT, "migrations": migrations}))
+            tables = _tables(migrations)
             with _snapshot():
-                rows = sum(_dump(table, archive) for table in _tables(migrations))
+                rows = sum(_dump(table, archive) for table in tables)
+                last_ids = _last_ids(tables)
+            manifest = {"format": FORMAT, "migrations": migrations, "last_ids": last_ids}
+            archive.writestr(MANIFEST, json.dumps(manifest))
             for upload in filter(Path.is_file, sorted(settings.MEDIA_ROOT.rglob("*"))):
-                archive.write(upload, f"{UPLOADS}{upload.relative_to(settings.MEDIA_ROOT)}")
+                with suppress(FileNotFoundError):  # deleted this very moment
+                    archive.write(upload, f"{UPLOADS}{upload.relative_to(settings.MEDIA_ROOT)}")
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -59,19 +65,28 @@ def back_up(path: Path) -> int:
 
 def restore(path: Path) -> int:
     """Into a database that holds nothing, all or nothing. Run `migrate` afterwards."""
-    with ZipFile(path) as archive:
-        migrations = _migrations_of(archive)
+    with _opened(path) as archive:
+        migrations, last_ids = _manifest(archive)
         _require_empty()
         _migrate_to(migrations)
         tables = _tables(migrations)
-        with transaction.atomic(), connection.cursor() as cursor:
+        with _uploads_of(archive), transaction.atomic():
             names = [table._meta.db_table for table in tables]
             connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), names))
             rows = sum(_load(table, archive) for table in tables)
-            for statement in connection.ops.sequence_reset_sql(no_style(), tables):
-                cursor.execute(statement)
-            _restore_uploads(archive)
+            _go_on_from(last_ids)
     return rows
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[ZipFile]:
+    try:
+        with ZipFile(path) as archive:
+            if name := archive.testzip():
+                raise BadZipFile(f"{name} fails its checksum")
+            yield archive
+    except (BadZipFile, zlib.error, EOFError, KeyError, ValueError, ValidationError) as error:
+        raise Refused(f"{path} is damaged, or is no backup: {error}") from error
 
 
 def _tables(migrations: Migrations) -> list[type[Model]]:
@@ -100,7 +115,8 @@ def _snapshot() -> Iterator[None]:
 
 
 def _dump(table: type[Model], archive: ZipFile) -> int:
-    columns, count = [field.attname for field in table._meta.concrete_fields], 0
+    columns = [field.attname for field in table._meta.concrete_fields if not field.generated]
+    count = 0
     entry = archive.open(f"{table._meta.db_table}.jsonl", "w", force_zip64=True)
     with TextIOWrapper(entry, "utf-8") as lines:
         lines.write(json.dumps(columns) + "\n")
@@ -135,20 +151,43 @@ def _load(table: type[Model], archive: ZipFile) -> int:
             ]
             try:
                 cursor.executemany(insert, rows)
-            except DataError as error:
+            except DatabaseError as error:
                 raise Refused(f"This database cannot hold a row of {name}: {error}") from error
             count += len(rows)
     return count
 
 
-def _migrations_of(archive: ZipFile) -> Migrations:
+def _last_ids(tables: list[type[Model]]) -> dict[str, int]:
+    """The highest ever given out, so that no new ticket gets the number of a deleted one."""
+    counted = [each._meta.db_table for each in tables if isinstance(each._meta.pk, AutoField)]
+    query = (
+        "SELECT max(seq) FROM sqlite_sequence WHERE name = %s"
+        if connection.vendor == "sqlite"
+        else "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id'))"
+    )
+    with connection.cursor() as cursor:
+        found = {name: cursor.execute(query, [name]).fetchone()[0] for name in counted}
+    return {name: last for name, last in found.items() if last}
+
+
+def _go_on_from(last_ids: dict[str, int]) -> None:
+    with connection.cursor() as cursor:
+        for name, last in last_ids.items():
+            if connection.vendor == "sqlite":
+                cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [name])
+                cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [name, last])
+            else:
+                cursor.execute("SELECT setval(pg_get_serial_sequence(%s, 'id'), %s)", [name, last])
+
+
+def _manifest(archive: ZipFile) -> tuple[Migrations, dict[str, int]]:
     if MANIFEST not in archive.namelist():
         raise Refused("This is not a Deskhand backup.")
     manifest = json.loads(archive.read(MANIFEST))
     migrations = [(app, name) for app, name in manifest["migrations"]]
     if manifest["format"] > FORMAT or set(migrations) - set(MigrationLoader(None).graph.nodes):
         raise Refused("This backup was made by a newer Deskhand. Upgrade first.")
-    return migrations
+    return migrations, manifest["last_ids"]
 
 
 def _require_empty() -> None:
@@ -174,8 +213,17 @@ def _migrate_to(migrations: Migrations) -> None:
     MigrationExecutor(connection).migrate(latest)
 
 
-def _restore_uploads(archive: ZipFile) -> None:
-    for entry in archive.infolist():
-        if entry.filename.startswith(UPLOADS) and not entry.is_dir():
-            entry.filename = entry.filename.removeprefix(UPLOADS)
-            archive.extract(entry, settings.MEDIA_ROOT)  # which keeps any name inside the folder
+@contextmanager
+def _uploads_of(archive: ZipFile) -> Iterator[None]:
+    """They are written first, and those that are new go again if the rows cannot follow."""
+    before = set(settings.MEDIA_ROOT.rglob("*"))
+    try:
+        for entry in archive.infolist():
+            if entry.filename.startswith(UPLOADS) and not entry.is_dir():
+                entry.filename = entry.filename.removeprefix(UPLOADS)
+                archive.extract(entry, settings.MEDIA_ROOT)  # it keeps any name inside the folder
+        yield
+    except BaseException:
+        for file in filter(Path.is_file, set(settings.MEDIA_ROOT.rglob("*")) - before):
+            file.unlink()
+        raise

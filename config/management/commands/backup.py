@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import DatabaseError
 
 from config import backups
 
@@ -15,5 +16,5 @@ class Command(BaseCommand):
     def handle(self, *, file: Path, **options: Any) -> None:
         try:
             self.stdout.write(f"Backed up {backups.back_up(file):,} rows to {file}.")
-        except (backups.Refused, OSError) as error:
+        except (backups.Refused, OSError, DatabaseError) as error:
             raise CommandError(f"No backup was made. {error}") from error

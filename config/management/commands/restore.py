@@ -1,9 +1,8 @@
-import zlib
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.db import DatabaseError
 
 from config import backups
 
@@ -17,9 +16,7 @@ class Command(BaseCommand):
     def handle(self, *, file: Path, **options: Any) -> None:
         try:
             rows = backups.restore(file)
-        except (BadZipFile, zlib.error) as error:
-            raise CommandError(f"{file} is damaged, or is no backup: {error}.") from error
-        except (backups.Refused, OSError) as error:
+        except (backups.Refused, OSError, DatabaseError) as error:
             raise CommandError(f"Nothing was restored. {error}") from error
         call_command("migrate", interactive=False, verbosity=0)
         self.stdout.write(f"Restored {rows:,} rows from {file}.")
