@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from django.db.models import Q
-
 from orders.models import Order
 from orders.numbers import plain
 
@@ -49,12 +47,15 @@ def masked(number: str) -> str:
 
 def find(text: str, customer_id: int | None = None) -> Iterator[tuple[int, int, str]]:
     """Each card's start, end and digits."""
+    own = None
     for run in DIGITS.finditer(text):
         if LONGER_NUMBER.match(text, run.start()):
             continue
         for start, end, number in _cards_in(run):
-            before = text[max(0, start - LOOKS_BACK) : start]
-            if not (_is_called_otherwise(before) or _is_theirs(number, customer_id)):
+            if _is_called_otherwise(text[max(0, start - LOOKS_BACK) : start]):
+                continue
+            own = _own_numbers(customer_id) if own is None else own
+            if number not in own:
                 yield start, end, number
 
 
@@ -65,7 +66,8 @@ def _cards_in(run: re.Match[str]) -> Iterator[tuple[int, int, str]]:
     is_spelled_out = len(set(lengths)) == 1 and lengths[0] <= 2
     place = 0
     while place < len(groups):
-        for grouping in [lengths] if is_spelled_out and not place else GROUPINGS:
+        fitting = (each for each in GROUPINGS if each[0] == lengths[place])
+        for grouping in [lengths] if is_spelled_out and not place else fitting:
             end = place + len(grouping)
             if lengths[place:end] == grouping:
                 number = plain("".join(group[0] for group in groups[place:end]))
@@ -87,8 +89,8 @@ def _is_called_otherwise(before: str) -> bool:
     return bool(PART_OF_A_CODE.match(before[-1:]) or CALLED_OTHERWISE.search(before))
 
 
-def _is_theirs(number: str, customer_id: int | None) -> bool:
-    if customer_id is None:
-        return False
-    named = Q(key=number) | Q(external_id=number) | Q(shipments__key=number)
-    return Order.objects.filter(named, customer=customer_id).exists()
+def _own_numbers(customer_id: int | None) -> set[str | None]:
+    orders = Order.objects.filter(customer=customer_id) if customer_id else Order.objects.none()
+    return {
+        each for row in orders.values_list("key", "external_id", "shipments__key") for each in row
+    }

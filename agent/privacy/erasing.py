@@ -4,13 +4,14 @@ from contextlib import suppress
 
 from django.contrib.auth.models import User
 from django.db import OperationalError, connection, transaction
+from django.db.models import Q
 
 from agent.privacy import deleting, holdings, mentions, uploads
 from agent.privacy.activity import record
 from agent.privacy.person import Person
 from orders.importers.uploads import discard
-from orders.models import ADDRESS_FIELDS, Customer
-from tickets.models import Conversation
+from orders.models import ADDRESS_FIELDS, Customer, OrderChange
+from tickets.models import Conversation, Ticket
 
 PERSONAL = [
     *("contact_name", "contact_phone"),
@@ -26,10 +27,12 @@ def erase(person: Person, staff: User | None = None) -> None:
     own = holdings.own_rows(person)
     by_staff = holdings.staff_rows(person, own)
     with transaction.atomic():
-        # In the order in which a turn takes its locks, and with any chat that has begun since.
-        begun = Conversation.objects.filter(customer__in=person.customers)
-        chats = (begun | Conversation.objects.filter(pk__in=own[Conversation])).order_by("pk")
-        own[Conversation] = list(chats.select_for_update().values_list("pk", flat=True))
+        for table in (Conversation, OrderChange, Ticket):  # the order in which a turn locks them
+            # With any that has begun since the search.
+            theirs = table.objects.filter(Q(pk__in=own[table]) | Q(customer__in=person.customers))
+            own[table] = list(
+                theirs.order_by("pk").select_for_update().values_list("pk", flat=True)
+            )
         deleting.delete(by_staff)
         deleting.delete(own)
         person.orders.update(is_erased=True, **dict.fromkeys(PERSONAL, ""))

@@ -78,6 +78,13 @@ def files(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
+def contents(backup):
+    with ZipFile(backup) as archive:
+        names = [name for name in archive.namelist() if name.endswith(".jsonl")]
+        rows = {name: list(map(json.loads, archive.read(name).splitlines())) for name in names}
+        return rows, json.loads(archive.read(backups.MANIFEST))
+
+
 def restored(folder, database_url, *backup_files):
     """What a new installation reports. Only the last of the files is good."""
     env = servers.environment(folder, DATABASE_URL=database_url, DESKHAND_ENCODER="off")
@@ -88,7 +95,7 @@ def restored(folder, database_url, *backup_files):
     return json.loads(result.stdout.splitlines()[-1])
 
 
-def test_a_shop_moves_to_postgresql_and_back_row_for_row(
+def test_a_shop_moves_to_either_database_row_for_row(
     transactional_db, settings, clock, tmp_path, database_url
 ):
     for name, value in SETTINGS.items():
@@ -106,12 +113,13 @@ def test_a_shop_moves_to_postgresql_and_back_row_for_row(
 
     moved = restored(tmp_path / "postgresql", database_url, with_nul, good)
     assert "cannot hold a row of tickets_note" in moved["refusals"][0]
-    back = restored(tmp_path / "sqlite", "", tmp_path / "postgresql.zip")
-    for name, report in {"postgresql": moved, "sqlite": back}.items():
+    copied = restored(tmp_path / "sqlite", "", good)
+    for name, report in {"postgresql": moved, "sqlite": copied}.items():
         assert report["left"] == []
         for table, rows in here["rows"].items():
             assert report["rows"][table] == rows, table
         assert files(tmp_path / name / "uploads") == files(settings.MEDIA_ROOT)
+        assert contents(tmp_path / f"{name}.zip") == contents(good)  # so it can move back
         assert report["ticket"] == last_number + 1
         assert Run.objects.exclude(model="").first().asked in report["page"]
 

@@ -7,7 +7,7 @@ from email.message import Message
 
 from tickets import card_numbers
 from tickets.mail import html
-from tickets.mail.letter import Letter, decoded, readable
+from tickets.mail.letter import MOST_TEXT_BYTES, Letter, decoded, readable
 
 # What markup and quoting can put between two digits that the reader sees side by side.
 UNSEEN = r"(?:[^\w<&]|&#?\w{1,8};|<[^<>]{0,500}>){0,12}"
@@ -54,7 +54,8 @@ def _body(part: Message, customer_id: int | None) -> bool:
 
 def _mask(source: str, is_html: bool, customer_id: int | None) -> str:
     source = card_numbers.mask(source, customer_id)
-    seen = re.sub(r"(?m)^[> ]+", "", html.as_text(source) if is_html else source)
+    read = source[:MOST_TEXT_BYTES]
+    seen = re.sub(r"(?m)^[> ]+", "", html.as_text(read) if is_html else read)
     split = {seen[start:end]: number for start, end, number in card_numbers.find(seen, customer_id)}
     for written, number in list(split.items())[:MOST_SPLIT_CARDS]:
         source = re.sub(

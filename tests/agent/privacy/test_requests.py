@@ -18,7 +18,7 @@ from orders.models import Customer, Event, Order, OrderImport
 from tests.agent.channels.widget.visiting import Visit
 from tests.orders.stores.test_webhooks import FULFILMENT, ID, ORDER, connect, deliver
 from tests.support import mail
-from tests.support.automation import work_off
+from tests.support.automation import tick, work_off
 from tests.support.full_shop import everything_stored
 from tests.support.shop import ALEX, BLAKE, Chat, add_order
 from tests.support.staff import hire, logged_in
@@ -112,6 +112,15 @@ def test_another_customers_chat_stays_with_the_address_struck_out():
     erase(Person.with_email(ALEX))
     assert Message.objects.first().text.endswith(f"for\n[erased], not for m{ALEX}")
     assert ALEX not in str(everything_stored()).replace(f"m{ALEX}", "")
+
+
+def test_the_parcel_watch_leaves_an_erased_order_alone(clock):
+    for number, email in (("1", ALEX), ("2", BLAKE)):
+        add_order(number, email, status="processing", placed_at="2027-05-19T00:00Z")
+    erase(Person.with_email(ALEX))
+    clock(days=16)
+    tick()
+    assert Ticket.objects.get().order.number == "2"
 
 
 def test_an_open_chat_and_a_waiting_turn_come_to_no_harm():
