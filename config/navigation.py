@@ -45,6 +45,7 @@ SECTIONS = {
         ("agent.ModelPrice", "Model prices", "payments"),
         ("tickets.Mail", "Outgoing mail", "outgoing_mail"),
         ("orders.Webhook", "Outgoing webhooks", "webhook"),
+        ("agent.Privacy", "Privacy", "shield_person"),
         ("auth.User", "Staff", "badge"),
         ("auth.Group", "Roles", "key"),
         ("admin.LogEntry", "Activity", "history"),

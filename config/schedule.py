@@ -7,6 +7,8 @@ SECONDS_BETWEEN = {
     "agent.channels.email.tasks.fetch_mail": 30,
     "agent.channels.email.tasks.take_in_mail": 5,
     "agent.cases.tasks.replay_due": 15,
+    "agent.privacy.tasks.honour_store_requests": 10,
+    "agent.privacy.tasks.delete_expired": 3600,
     "agent.review.dashboard.tasks.count_days": 60,
     "tickets.automation.tasks.watch_parcels": 20,
     "tickets.automation.tasks.keep_time": 30,

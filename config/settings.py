@@ -35,6 +35,7 @@ DESKHAND_DEADLINE_SECONDS = env.count("DESKHAND_DEADLINE_SECONDS", 60)
 DESKHAND_MAX_STEPS = env.count("DESKHAND_MAX_STEPS", 20)
 DESKHAND_MAX_TOKENS = env.count("DESKHAND_MAX_TOKENS", 60_000)
 DESKHAND_LEASE_SECONDS = env.count("DESKHAND_LEASE_SECONDS", 15)
+DESKHAND_RETENTION_DAYS = env.count("DESKHAND_RETENTION_DAYS", 0, least=0)
 
 OPENAI_API_KEY = env.text("OPENAI_API_KEY")
 OPENAI_BASE_URL = env.url("OPENAI_BASE_URL", ["http", "https"])
@@ -208,7 +209,8 @@ DATABASES["default"].setdefault("OPTIONS", {}).update(
         # A deferred transaction that reads and then writes fails at once as "locked".
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; "
+        "PRAGMA secure_delete=ON",
     }
     if DATABASES["default"]["ENGINE"].endswith("sqlite3")
     else {"pool": {"min_size": 1, "max_size": 10, "timeout": 10}}

@@ -62,6 +62,8 @@ def merge_order(record: OrderRecord, store: Store | None, overwrite: bool, batch
 def _merge_status(
     order: Order, record: OrderRecord, overwrite: bool, agreed: list[OrderChange]
 ) -> Recency:
+    if order.is_erased:
+        return Recency.SUPERSEDED
     status = stored = order.status
     if stored == OrderStatus.CANCELLED and any(c.kind == ChangeKind.CANCELLATION for c in agreed):
         order.status = OrderStatus.PENDING  # the source may not know, and may ship it after all

@@ -1,5 +1,6 @@
 """Changes as the help desk sees them: a yes or a no, and the work that a yes leaves for staff."""
 
+from contextlib import suppress
 from datetime import datetime
 from uuid import UUID
 
@@ -10,7 +11,7 @@ from django.utils import timezone
 from orders import changes
 from orders.models import OrderChange, address_line
 from orders.statuses import ChangeKind, ChangeStatus
-from tickets import reports, services
+from tickets import reports, services, ticketing
 from tickets.models import Conversation, Ticket
 
 FOR_STAFF = (ChangeStatus.REQUESTED, ChangeStatus.TO_MAKE)
@@ -47,8 +48,14 @@ def decide(change: OrderChange, staff: User, *, approved: bool, note: str = "") 
 def follow_up(key: str) -> None:
     """Open the ticket for a change that its store has made, refused or contradicted."""
     change = OrderChange.objects.get(pk=key)
-    if change.status in changes.LEAVES_WORK:
+    if change.status not in changes.LEAVES_WORK:
+        return
+    if Conversation.objects.filter(pk=change.origin).exists():
         _follow_up(services.lock(change.origin), change)
+    else:  # the retention period has taken it
+        ticket = Ticket(issue=task(change), category=Ticket.Category.CHANGE, order=change.order)
+        with suppress(ticketing.AlreadyOpen):
+            ticketing.create(ticket, "the store")
 
 
 def task(change: OrderChange) -> str:

@@ -12,7 +12,7 @@ from orders.inserts import insert
 from orders.records import is_email
 from orders.services import customer_with_email
 from orders.statements import statement
-from tickets import reports
+from tickets import card_numbers, reports
 from tickets.mail.relay import relay
 from tickets.models import Conversation, Message
 
@@ -85,6 +85,8 @@ def add_message(
 ) -> Message:
     """Unless it is `relayed`, whether it goes by mail is left to the caller."""
     now = timezone.now()
+    if author != Message.Author.AGENT:
+        text = card_numbers.mask(text, locked.customer_id)
     if author == Message.Author.CUSTOMER:  # it reopens the conversation, and outdates a draft
         since: datetime | None = locked.unanswered_since or now
         sequence = locked.advance(

@@ -108,40 +108,17 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="RouterExample",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "text",
-                    models.CharField(
-                        max_length=500, unique=True, verbose_name="a customer's message"
-                    ),
-                ),
-                (
-                    "intent",
-                    models.CharField(
-                        choices=[
-                            ("order_status", "Order status"),
-                            ("cancel_order", "Cancel order"),
-                            ("change_address", "Change address"),
-                            ("return", "Return"),
-                            ("refund_status", "Refund status"),
-                            ("human", "Human"),
-                            ("help", "Help"),
-                            ("greeting", "Greeting"),
-                            ("thanks", "Thanks"),
-                            ("open", "Open"),
-                        ],
-                        max_length=20,
-                        verbose_name="what it asks for",
-                    ),
-                ),
-            ],
+            name="Privacy",
+            fields=[],
+            options={
+                "verbose_name": "privacy",
+                "verbose_name_plural": "privacy",
+                "proxy": True,
+                "default_permissions": ("view", "delete"),
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("orders.customer",),
         ),
         migrations.CreateModel(
             name="Case",
@@ -577,6 +554,52 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["created_at"],
             },
+        ),
+        migrations.CreateModel(
+            name="RouterExample",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "text",
+                    models.CharField(
+                        max_length=500, unique=True, verbose_name="a customer's message"
+                    ),
+                ),
+                (
+                    "intent",
+                    models.CharField(
+                        choices=[
+                            ("order_status", "Order status"),
+                            ("cancel_order", "Cancel order"),
+                            ("change_address", "Change address"),
+                            ("return", "Return"),
+                            ("refund_status", "Refund status"),
+                            ("human", "Human"),
+                            ("help", "Help"),
+                            ("greeting", "Greeting"),
+                            ("thanks", "Thanks"),
+                            ("open", "Open"),
+                        ],
+                        max_length=20,
+                        verbose_name="what it asks for",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="agent.run",
+                    ),
+                ),
+            ],
         ),
         migrations.AddField(
             model_name="case",

@@ -4,6 +4,7 @@ from agent.models.dashboard import Dashboard, DaySummary
 from agent.models.demo import DemoHistory
 from agent.models.instructions import Instructions
 from agent.models.prices import ModelPrice
+from agent.models.privacy import Privacy
 from agent.models.routing import RouterExample
 from agent.models.runs import ProviderMessage, Run, Step
 from agent.models.verdicts import Verdict
@@ -17,6 +18,7 @@ __all__ = [
     "Instructions",
     "ModelPrice",
     "Play",
+    "Privacy",
     "ProviderMessage",
     "Replay",
     "RouterExample",

@@ -71,8 +71,9 @@ def give(run: Run, staff: User, **judgement: Any) -> Verdict:
 
 
 @transaction.atomic
-def add_example(staff: User, text: str, intent: str) -> RouterExample:
-    example, _ = RouterExample.objects.update_or_create(text=text, defaults={"intent": intent})
+def add_example(run: Run, staff: User, text: str, intent: str) -> RouterExample:
+    taught = {"intent": intent, "run": run}
+    example, _ = RouterExample.objects.update_or_create(text=text, defaults=taught)
     record(staff, example, f"Added from a trace, as {example.get_intent_display().lower()}.")
     return example
 

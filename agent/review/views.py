@@ -94,7 +94,7 @@ def add_example(request: HttpRequest, pk: UUID) -> HttpResponse:
     story = _story(request, pk)
     if not (form := ExampleForm(story, request.POST)).is_valid():
         return _trace_page(request, story, example_form=form)
-    example = verdicts.add_example(staff_of(request), **form.cleaned_data)
+    example = verdicts.add_example(story.run, staff_of(request), **form.cleaned_data)
     messages.success(request, f"The router now learns from “{example}”.")
     return redirect("admin:agent_run_change", pk)
 

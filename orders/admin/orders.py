@@ -47,6 +47,7 @@ class CustomerAdmin(ModelAdmin):
     list_display = ["__str__", "email", "is_demo"]
     search_fields = ["name", "email"]
     ordering = ["name"]
+    change_form_after_template = "privacy/link.html"
 
 
 @admin.register(Order)

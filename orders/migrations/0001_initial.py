@@ -365,6 +365,14 @@ class Migration(migrations.Migration):
                     models.DateTimeField(default=django.utils.timezone.now, editable=False),
                 ),
                 (
+                    "is_erased",
+                    models.BooleanField(
+                        default=False,
+                        editable=False,
+                        help_text="Its customer was erased, so no record changes it.",
+                    ),
+                ),
+                (
                     "customer",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,

@@ -72,6 +72,9 @@ class Order(models.Model):
         null=True, editable=False, help_text="The newest date in any record of it."
     )
     first_seen_at = models.DateTimeField(default=timezone.now, editable=False)
+    is_erased = models.BooleanField(
+        default=False, editable=False, help_text="Its customer was erased, so no record changes it."
+    )
 
     def __str__(self) -> str:
         return f"Order {self.number}"

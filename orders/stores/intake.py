@@ -19,6 +19,7 @@ def take_order(store: Store, report: Report, read_at: datetime | None = None) ->
     """`read_at` is when we asked the store. A webhook has none, as it may be hours old."""
     record = report.record
     known = _known(store, record)
+    _refuse_if_erased(known)
     if known and known.updated_at and record.updated_at and record.updated_at < known.updated_at:
         raise Ignored(f"Order {known.number} has changed since this was sent.")
     if known and known.key != order_key(record.number):
@@ -84,7 +85,13 @@ def _lock(store: Store, order_id: str) -> Order:
     order = Order.objects.select_for_update().filter(store=store, external_id=order_id).first()
     if order is None:
         raise TooEarly(order_id, "order")
+    _refuse_if_erased(order)
     return order
+
+
+def _refuse_if_erased(order: Order | None) -> None:
+    if order and order.is_erased:
+        raise Ignored(f"The customer of order {order.number} was erased.")
 
 
 def _save_fulfilment(order: Order, report: FulfilmentReport) -> bool:

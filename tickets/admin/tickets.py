@@ -16,7 +16,7 @@ from django.utils.text import Truncator
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
-from tickets import ticketing
+from tickets import card_numbers, ticketing
 from tickets.inbox import ticket_views
 from tickets.inbox.staff import colleagues, record
 from tickets.inbox.views import staff_of
@@ -180,8 +180,9 @@ class TicketAdmin(ModelAdmin):
             edited = [name for name in form.changed_data if name not in ("comment", "tags")]
             ticketing.change(ticket, staff, **{name: form.cleaned_data[name] for name in edited})
         else:
+            ticket.issue = card_numbers.mask(ticket.issue, ticket.customer_id)
             ticketing.create(ticket, staff)
-        if text := form.cleaned_data["comment"]:
+        if text := card_numbers.mask(form.cleaned_data["comment"], ticket.customer_id):
             ticketing.note(ticket, staff, TicketEvent.Kind.COMMENTED, text=text)
 
     def save_related(self, request: HttpRequest, form: TicketForm, *args: Any) -> None:

@@ -35,6 +35,7 @@ def sweep(now: datetime) -> None:
 def report_trouble(desk: TicketSettings, now: datetime) -> None:
     about_orders = Ticket.objects.filter(ABOUT_DELIVERY).exclude(order=None)
     unreported = Order.objects.exclude(pk__in=about_orders.unresolved().values("order"))
+    unreported = unreported.filter(is_erased=False)  # its status can no longer change
     found = findings(unreported, desk.pickup_after_days, now)
     earliest = found[-1].since if found else now
     resolved = about_orders.filter(ABOUT_TROUBLE, status_since__gte=earliest).values("order")

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from orders.models import Event, OrderChange
 from orders.statuses import ChangeStatus
-from tickets import approvals, reports, services
+from tickets import approvals, card_numbers, reports, services
 from tickets.inbox.staff import colleagues, record
 from tickets.models import Conversation, Message
 
@@ -68,6 +68,7 @@ def add_note(conversation: Conversation, staff: User, text: str, *, client_id: s
     locked = services.lock(conversation.pk)
     if client_id and locked.notes.filter(client_id=client_id).exists():
         return
+    text = card_numbers.mask(text, locked.customer_id)
     locked.notes.create(sequence=locked.advance(), staff=staff, text=text, client_id=client_id)
     record(staff, locked, "Added a private note.")
 
@@ -124,7 +125,7 @@ def decide(change: OrderChange, staff: User, *, approved: bool, note: str = "") 
 
 
 def checked_note(note: str) -> str:
-    note = services.check_message(note) if note.strip() else ""
+    note = card_numbers.mask(services.check_message(note)) if note.strip() else ""
     if len(note) > LONGEST_DECISION_NOTE:
         raise Refused(f"The note is longer than {LONGEST_DECISION_NOTE:,} characters.")
     return note

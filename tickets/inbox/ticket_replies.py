@@ -3,7 +3,7 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from tickets import ticketing
+from tickets import card_numbers, ticketing
 from tickets.automation import notices, turns
 from tickets.inbox import actions
 from tickets.models import Ticket, TicketEvent
@@ -22,6 +22,7 @@ def reply(
     conversation = notices.requester(locked) or notices.mail_thread(locked)
     if conversation is None:
         raise actions.Refused("This ticket has no conversation and no customer with an email.")
+    text = card_numbers.mask(text, locked.customer_id)
     actions.reply(conversation, staff, text, client_id=client_id)
     ticketing.note(locked, staff, TicketEvent.Kind.TOLD, text=text)
     ticketing.change(locked, staff, status=status, owner=locked.owner or staff)

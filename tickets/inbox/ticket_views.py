@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from tickets import card_numbers
 from tickets.automation import notices
 from tickets.inbox import ticket_replies
 from tickets.inbox.actions import Refused
@@ -60,7 +61,7 @@ def reply(request: HttpRequest, pk: int) -> HttpResponse:
         ticket_replies.reply(ticket, staff_of(request), text, **form.cleaned_data)
     except (Refused, BadMessage, AlreadyOpen) as refusal:
         messages.error(request, f"Not sent. {refusal}")
-        request.session[f"unsent-{pk}"] = text
+        request.session[f"unsent-{pk}"] = card_numbers.mask(text, ticket.customer_id)
     else:
         messages.success(request, "Sent.")
     return redirect("admin:tickets_ticket_change", pk)

@@ -10,6 +10,7 @@ from tickets.mail import threads
 from tickets.mail.automatic import why_automatic
 from tickets.mail.gist import gist
 from tickets.mail.letter import Letter
+from tickets.mail.masking import without_cards
 from tickets.models import Conversation, IncomingMail, Message, OriginalMail, Ticket
 
 MAX_MEGABYTES = 25
@@ -21,7 +22,6 @@ class Unreadable(ValueError):
     """It cannot become a message. Its text tells staff why."""
 
 
-@transaction.atomic
 def store(raw: bytes, source: str) -> IncomingMail:
     """A mail that was stored before, by whatever way it came, is not stored again."""
     try:
@@ -30,11 +30,18 @@ def store(raw: bytes, source: str) -> IncomingMail:
     except Exception:  # `read` will say why
         fields = {}
     name = f"{head.sender} {head.header_id}".encode() if fields.get("header_id") else raw
-    mail, is_new = IncomingMail.objects.get_or_create(
-        key=hashlib.sha256(name).hexdigest(), defaults={"source": source, **fields}
-    )
-    if is_new:
-        OriginalMail.objects.create(mail=mail, content=raw[: MAX_BYTES + 1])
+    senders = Customer.objects.filter(email=fields.get("sender", "")).exclude(email="")
+    content = without_cards(raw[: MAX_BYTES + 1], senders.values_list("pk", flat=True).first())
+    if len(raw) > MAX_BYTES:
+        content = content.ljust(MAX_BYTES + 1)  # its length is how `read` knows
+    if fields.get("subject"):
+        fields["subject"] = Letter(content[:HEAD_BYTES], headers_only=True).subject
+    with transaction.atomic():
+        mail, is_new = IncomingMail.objects.get_or_create(
+            key=hashlib.sha256(name).hexdigest(), defaults={"source": source, **fields}
+        )
+        if is_new:
+            OriginalMail.objects.create(mail=mail, content=content)
     return mail
 
 

@@ -58,7 +58,7 @@ class Letter:
         """As it was written, and joined if there are several."""
         found = (value for name, value in self.mime.raw_items() if name.lower() in names)
         written = " ".join(found)[:LONGEST_HEADER].encode("ascii", "surrogateescape")
-        return " ".join(_decoded(written, self.mime.get_content_charset()).split())
+        return " ".join(decoded(written, self.mime.get_content_charset()).split())
 
     @cached_property
     def sender(self) -> str:
@@ -69,11 +69,11 @@ class Letter:
 
     @property
     def sender_name(self) -> str:
-        return _readable(self.header("from").partition("<")[0]).strip('" ')
+        return readable(self.header("from").partition("<")[0]).strip('" ')
 
     @cached_property
     def subject(self) -> str:
-        return _readable(self.header("subject"))[:200]
+        return readable(self.header("subject"))[:200]
 
     @property
     def header_id(self) -> str:
@@ -127,7 +127,7 @@ def _is_text(part: Message) -> bool:
 
 
 def _text(part: Message) -> str:
-    text = _decoded(_bytes(part)[:MOST_TEXT_BYTES], part.get_content_charset())
+    text = decoded(_bytes(part)[:MOST_TEXT_BYTES], part.get_content_charset())
     if part.get_content_subtype() == "html":
         return UNWANTED.sub("", html.as_text(text))
     if str(part.get_param("format")).lower() == "flowed":
@@ -142,7 +142,7 @@ def _text(part: Message) -> str:
 
 def _attachment(part: Message) -> Attachment:
     kind, content = part.get_content_type(), _bytes(part)
-    name = re.split(r"[/\\]", _readable(part.get_filename() or ""))[-1][-100:]
+    name = re.split(r"[/\\]", readable(part.get_filename() or ""))[-1][-100:]
     is_logo = "content-id" in part and kind.startswith("image/") and len(content) < LARGEST_LOGO
     return Attachment(
         name or f"attachment{mimetypes.guess_extension(kind) or ''}",
@@ -158,7 +158,7 @@ def _bytes(part: Message) -> bytes:
     return content if isinstance(content, bytes) else b""
 
 
-def _decoded(content: bytes, charset: str | None) -> str:
+def decoded(content: bytes, charset: str | None) -> str:
     """Text that is valid UTF-8 beyond ASCII is UTF-8, whatever it is said to be."""
     declared = [charset or "ascii"]
     for name in [*declared, "utf-8"] if content.isascii() else ["utf-8", *declared]:
@@ -170,7 +170,7 @@ def _decoded(content: bytes, charset: str | None) -> str:
     return UNWANTED.sub("", re.sub(r"\r\n?", "\n", text))
 
 
-def _readable(written: str) -> str:
+def readable(written: str) -> str:
     """With its encoded words, such as =?utf-8?q?caf=C3=A9?=, decoded."""
     written = re.sub(r"(?i)=\?gb2312\?", "=?gb18030?", written)
     with suppress(UnicodeError):

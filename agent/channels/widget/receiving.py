@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from agent import runs, tasks
 from agent.channels.widget.visitor import Visitor
 from agent.models import Run
-from tickets import photos, services
+from tickets import card_numbers, photos, services
 from tickets.identity import VERIFIED_FOR
 from tickets.limits import Limit
 from tickets.models import Conversation, Message
@@ -71,7 +71,7 @@ class Sender:
     def rate(self, rating: str, comment: str) -> None:
         if rating not in Conversation.Rating.values:
             raise BadMessage(_("Please choose yes or no."))
-        comment = services.check_message(comment) if comment.strip() else ""
+        comment = card_numbers.mask(services.check_message(comment)) if comment.strip() else ""
         locked = self._lock()
         if not locked.messages.exists():
             raise BadMessage(_("There is nothing to rate yet."))

@@ -24,7 +24,7 @@ _MONTH = (
 )
 NOT_BEFORE = re.compile(
     r"(?:[$€£¥₫+]\s*|\d:|\b(?:rp|usd|eur|zip|zip code|postcode|postal code|phone)(?: is)?[:.]?\s*"
-    rf"|\b{_MONTH}(?: \d\d?[a-z]*,?)?\s+|(?<!\d)\d\d?,)$",
+    rf"|\b{_MONTH}(?: \d\d?[a-z]*,?)?\s+|(?<!\d)\d\d?,|\*{{4}})$",
     re.IGNORECASE,
 )
 NOT_AFTER = re.compile(

@@ -8,6 +8,7 @@ from django.utils import timezone
 from agent.core.codec import dump
 from agent.core.facts import Principal
 from agent.models import Analysis
+from tickets import card_numbers
 from tickets.inbox.staff import record
 from tickets.limits import Limit
 from tickets.services import UNSTORABLE
@@ -33,7 +34,7 @@ def ask(staff: User, text: str) -> Analysis:
     analysis = Analysis.objects.create(
         trigger="question",
         toolset="analyst",
-        question=question,
+        question=card_numbers.mask(question),
         asked_by=staff,
         principal=dump(Principal()),
         clock=now,

@@ -4,6 +4,7 @@ from collections import defaultdict
 from datetime import date, datetime, time, timedelta
 from uuid import UUID
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import BooleanField, Count, Exists, ExpressionWrapper, OuterRef, Q, Sum
 from django.db.models.functions import TruncDate
@@ -27,10 +28,12 @@ def refresh(*, everything: bool = False) -> None:
     The marks are read first, so whatever changes during a count is counted again next time.
     """
     now = timezone.now()
-    recent = Conversation.objects.filter(created_at__gte=midnight(last_days(max(PERIODS))[0]))
+    whole = _first_whole_day()
+    recent = Conversation.objects.filter(created_at__gte=midnight(whole))
     by_day = recent.values(day=TruncDate("created_at")).annotate(**MARKS)
     fresh = {row["day"]: DaySummary(counted_at=now, **row) for row in by_day}
-    stored = {each.day: each for each in DaySummary.objects.defer("counts")}
+    open_days = DaySummary.objects.exclude(day__gte=last_days(max(PERIODS))[0], day__lt=whole)
+    stored = {each.day: each for each in open_days.defer("counts")}
 
     gone = stored.keys() - fresh.keys()
     stale = {day for day in fresh if everything or _differ(stored.get(day), fresh[day])}
@@ -53,6 +56,8 @@ def refresh(*, everything: bool = False) -> None:
 
 
 def are_current(summaries: list[DaySummary], since: datetime) -> bool:
+    since = max(since, midnight(_first_whole_day()))
+    summaries = [each for each in summaries if midnight(each.day) >= since]
     marks = Conversation.objects.filter(created_at__gte=since).aggregate(**MARKS)
     counted = {name: sum(getattr(each, name) for each in summaries) for name in MARKS}
     now = timezone.now()
@@ -66,6 +71,11 @@ def last_days(count: int) -> list[date]:
 
 def midnight(day: date) -> datetime:
     return timezone.make_aware(datetime.combine(day, time.min))
+
+
+def _first_whole_day() -> date:
+    """Earlier days are losing conversations to the retention period, and keep their last count."""
+    return last_days(min(settings.DESKHAND_RETENTION_DAYS or max(PERIODS), max(PERIODS)))[0]
 
 
 def _differ(stored: DaySummary | None, fresh: DaySummary) -> bool:

@@ -15,6 +15,8 @@ from agent.privacy.person import Person
 from config.roles import MANAGER
 from orders.importers import uploads
 from orders.models import Customer, Event, Order, OrderImport
+from orders.records import OrderRecord
+from orders.services import save_orders
 from tests.agent.channels.widget.visiting import Visit
 from tests.orders.stores.test_webhooks import FULFILMENT, ID, ORDER, connect, deliver
 from tests.support import mail
@@ -101,6 +103,7 @@ def test_an_old_file_does_not_bring_them_back_but_a_new_order_is_a_new_customer(
     add_order("1")
     erase(Person.with_email(ALEX))
     add_order("1", updated_at="2027-05-19T00:00Z", shipping_address={"line1": "1 Hidden Way"})
+    save_orders([OrderRecord(number="1", customer={"email": ALEX})], overwrite=True)
     assert not any(map(is_stored, [ALEX, "hidden way"]))
     add_order("2")
     assert Order.objects.get(customer__email=ALEX).number == "2"
