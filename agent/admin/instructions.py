@@ -10,6 +10,7 @@ from unfold.admin import ModelAdmin
 
 from agent.cases import instructions, views
 from agent.models import Instructions
+from tickets.inbox.views import staff_of
 
 
 @admin.register(Instructions)
@@ -34,7 +35,7 @@ class InstructionsAdmin(ModelAdmin):
         return {"text": start.text if start else ""}
 
     def save_model(self, request: HttpRequest, obj: Instructions, form: Any, change: bool) -> None:
-        obj.author, obj.text = views.staff(request), obj.text.replace("\r\n", "\n")
+        obj.author, obj.text = staff_of(request), obj.text.replace("\r\n", "\n")
         obj.save()
 
     def response_add(self, request: HttpRequest, obj: Instructions, *_: object) -> HttpResponse:
@@ -48,7 +49,7 @@ class InstructionsAdmin(ModelAdmin):
         if request.method == "POST":
             if not self.has_add_permission(request):
                 raise PermissionDenied
-            in_use = instructions.put_in_use(version, views.staff(request))
+            in_use = instructions.put_in_use(version, staff_of(request))
             messages.success(request, f"That text is in use, as version {in_use.pk}.")
             return redirect("admin:agent_instructions_change", in_use.pk)
         before = instructions.predecessor(version)

@@ -15,6 +15,7 @@ from orders.records import OrderRecord
 
 NAMES = ("Sample", "Specimen", "Placeholder", "Mockup", "Prototype", "Exemplar")
 NO_PHONE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4}|\d{1,3}(?:\.\d{3})+")
+WORD = re.compile(r"[^\W\d]+")
 GAP = r"[\s,;]+"
 LOCAL_DIGITS = 7  # of a phone number, which every way of writing it has
 PHONE_ENDING = r"(?<!\d)(?:\d[ ().-]{{0,2}}){{0,8}}{}(?!\d)"
@@ -42,7 +43,7 @@ class Disguise:
     def learn_person(self, name: str, email: str = "") -> None:
         if email:
             self._learn(email, f"customer{self._count('email', email)}@example.com")
-        words = {word: self._name(word) for word in re.findall(r"[^\W\d]+", plain(name))}
+        words = {word: self._name(word) for word in WORD.findall(plain(name))}
         self._learn(name, " ".join(words.values()))
         for word, stand_in in words.items():
             if len(word) > 1 and not self._is_public(word):  # "Will it fit?" names nobody
@@ -82,8 +83,9 @@ class Disguise:
     def text(self, text: str) -> str:
         """In one pass, so that no stand-in is taken for a detail."""
         numbers = (each for each in self._numbers if each[-LOCAL_DIGITS:] not in self._phones)
+        known = [*self._stand_ins, *self._numbers_with_a_name()]
         patterns = {
-            "known": (whole(key, GAP) for key in _longest_first(self._stand_ins)),
+            "known": (whole(key, GAP) for key in _longest_first(known)),
             "postcode": map(_in_any_groups, _longest_first(self._postcodes)),
             "number": map(_number, _longest_first(numbers)),
             "phone": (PHONE_ENDING.format("[ ().-]{0,2}".join(key)) for key in self._phones),
@@ -107,13 +109,18 @@ class Disguise:
 
     def _replace(self, found: re.Match[str]) -> str:
         match found.lastgroup:
-            case "known":
+            case "known" if _key(found[0]) not in self._numbers_with_a_name():
                 return self._stand_ins.get(_key(found[0]), NAMES[0])
             case "postcode":
                 return self._postcode(found[0])
             case "phone":
                 return self._phone(found[0])
         return found[0]
+
+    def _numbers_with_a_name(self) -> set[str]:
+        """Order "ROSE-1001" keeps its number, though Rose placed it."""
+        keys = set(map(_key, self._numbers)) - self._stand_ins.keys()
+        return {key for key in keys if self._stand_ins.keys() & set(WORD.findall(key))}
 
     def _learn(self, detail: str, stand_in: str) -> None:
         if _key(detail):

@@ -33,8 +33,9 @@ def first_guess(answer: Answer, *, was_wrong: bool, corrected: str) -> dict[str,
             "excludes": _lines(excludes),
         }
     terms = [token for token, is_term in _tokens(answer.reply) if is_term]
-    if not terms and not answer.model:  # code words it the same each time
-        terms = re.split(r"(?<=[.!?])\s|[。\n]", answer.reply)[:1]
+    # Code words these the same each time, and "125" alone would not tell cancelled from expired.
+    if not answer.model and (not terms or "resolve_change" in answer.tools):
+        terms += re.split(r"(?<=[.!?])\s|[。\n]", answer.reply)[:1]
     return {
         "outcome": answer.outcome,
         "uses": [name for name in TOOLS if name in answer.tools],

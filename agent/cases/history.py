@@ -52,7 +52,9 @@ def turns_up_to(last: Run) -> list[PastTurn]:
 
     replies = {run.reply_id for run in runs}
     spoken = last.conversation.messages.filter(sequence__lte=last.sequence, is_aside=False)
-    messages = [message for message in spoken if message.pk not in replies]
+    messages = [
+        message for message in spoken.select_related("mail_in") if message.pk not in replies
+    ]
     turns, since = [], 0
     for run in runs:
         state = stored_state(run)

@@ -16,7 +16,8 @@ from agent.core.goal import Question
 from agent.core.steps import Kind
 from agent.deciders.router.corpus import built_in
 from agent.evaluation.judging import answer_of
-from agent.evaluation.scenarios import Line, Scenario, Shop, Turn, as_data
+from agent.evaluation.scenarios import Line, Scenario, Shop, Thread, Turn, as_data
+from agent.goals import said
 from agent.models import Case, Run
 from agent.tools.identity import CODE
 from orders.importers.jsonl import explain
@@ -25,6 +26,7 @@ from orders.numbers import plain
 from orders.records import OrderRecord
 from orders.statuses import ChangeStatus
 from tickets.inbox.staff import record
+from tickets.mail import incoming
 from tickets.models import Article, Message
 
 PERSONAL = (Question.DETAILS, Question.ADDRESS)
@@ -79,6 +81,7 @@ def _disguise(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) -> Disgu
     for customer in Customer.objects.filter(pk__in=_customers(turns)):
         disguise.learn_person(customer.name, customer.email)
     disguise.learn_person("", conversation.contact_email)
+    disguise.learn_message(conversation.subject, asked=False)
     for order in orders:
         disguise.learn_order(order)
     changes = OrderChange.objects.filter(order__number__in=[order.number for order in orders])
@@ -89,7 +92,9 @@ def _disguise(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) -> Disgu
         for message in turn.messages:
             if message.staff:
                 disguise.learn_person(message.staff.get_full_name())
-            disguise.learn_message(message.text, asked=message.text in asked)
+            if hasattr(message, "mail_in"):
+                disguise.learn_person(incoming.read(message.mail_in).sender_name)
+            disguise.learn_message(said(message), asked=said(message) in asked)
         for step in turn.state.steps:
             if step.action and step.action.tool == "change_address":
                 disguise.learn_address({k: str(v) for k, v in step.action.arguments.items()})
@@ -118,6 +123,7 @@ def _scenario(
         name=Truncator(" ".join(asked.split())).chars(80),
         clock=turns[0].run.clock.replace(microsecond=0),
         customer=disguise.text(_signed_in_as(turns)),
+        email=_thread(turns[0].run, disguise),
         turns=played,
         shop=Shop(
             orders=[disguise.order(timeline[0]) for timeline in timelines],
@@ -125,6 +131,13 @@ def _scenario(
             tickets=freezing.earlier_tickets(turns),
         ),
     )
+
+
+def _thread(run: Run, disguise: Disguise) -> Thread | None:
+    if not (conversation := run.conversation) or conversation.channel != "email":
+        return None
+    sender, subject = map(disguise.text, (conversation.email, conversation.subject))
+    return Thread(sender=sender, subject=subject[:200])
 
 
 def _signed_in_as(turns: Sequence[PastTurn]) -> str:
@@ -144,19 +157,24 @@ def _turn(turn: PastTurn, disguise: Disguise) -> dict[str, Any]:
         Line(author=message.author, text=disguise.text(_without_code(message, turn)))
         for message in turn.messages
     ]
-    if change := turn.run.change:
+    change = turn.run.change
+    if change and turn.run.trigger == "link":
+        refused = change.status == ChangeStatus.WITHDRAWN and not change.confirmed_at
+        return {"before": lines, "link": "decline" if refused else "confirm"}
+    if change:
         decision = "decline" if change.status == ChangeStatus.DECLINED else "approve"
         return {"before": lines, "staff": decision, "note": disguise.text(change.note)}
     return {"before": lines[:-1], "say": lines[-1].text}
 
 
 def _without_code(message: Message, turn: PastTurn) -> str:
+    text = said(message) or message.text  # a mail may be only its subject
     answers = (answer for request in turn.state.goal.requests for answer in request.answers)
-    if not any(each.question is Question.CODE and each.text == message.text for each in answers):
-        return message.text
+    if not any(each.question is Question.CODE and each.text == text for each in answers):
+        return text
     was_right = any(
         step.action and step.action.tool == "check_code" and step.observation.kind is Kind.FOUND
         for step in turn.state.steps
         if step.observation
     )
-    return CODE.sub("{code}" if was_right else "000000", plain(message.text))
+    return CODE.sub("{code}" if was_right else "000000", plain(text))

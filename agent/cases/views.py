@@ -5,7 +5,6 @@ from uuid import UUID
 
 from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
-from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -24,6 +23,7 @@ from agent.evaluation.scenarios import as_yaml
 from agent.models import Case, Replay, Run
 from orders.statuses import choices
 from tickets.inbox.staff import record
+from tickets.inbox.views import staff_of
 
 
 @require_POST
@@ -32,7 +32,7 @@ def save(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = get_object_or_404(Run, pk=run_id)
     was_wrong, corrected = _verdict(run)
     try:
-        case = save_case(run, staff(request), was_wrong=was_wrong, corrected_answer=corrected)
+        case = save_case(run, staff_of(request), was_wrong=was_wrong, corrected_answer=corrected)
     except CannotSave as refusal:
         messages.warning(request, str(refusal))
         return redirect("admin:agent_run_change", run.pk)
@@ -55,7 +55,7 @@ def case_page(request: HttpRequest, pk: int) -> HttpResponse:
         raise PermissionDenied
     if form.is_valid():
         if form.has_changed():
-            record(staff(request), form.save(), "Changed what it expects.")
+            record(staff_of(request), form.save(), "Changed what it expects.")
         if "replay" in request.POST:
             return start_replay(request, Case.objects.filter(pk=pk))
         messages.success(request, "Saved.")
@@ -91,7 +91,7 @@ def start_replay(request: HttpRequest, cases: QuerySet[Case]) -> HttpResponse:
         if not form.is_valid():
             causes = (f"{field.label}: {error}" for field in form for error in field.errors)
             raise replaying.CannotReplay(" ".join(causes))
-        replay = replaying.start(cases, staff(request), **form.cleaned_data)
+        replay = replaying.start(cases, staff_of(request), **form.cleaned_data)
     except replaying.CannotReplay as refusal:
         messages.warning(request, str(refusal))
         return redirect("admin:agent_case_changelist")
@@ -122,7 +122,7 @@ def replay_page(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @permission_required("agent.change_replay", raise_exception=True)
 def stop(request: HttpRequest, pk: int) -> HttpResponse:
-    replaying.stop(get_object_or_404(Replay, pk=pk), staff(request))
+    replaying.stop(get_object_or_404(Replay, pk=pk), staff_of(request))
     return redirect("admin:agent_replay_change", pk)
 
 
@@ -134,8 +134,3 @@ def replay_form() -> ReplayForm | None:
 def page(request: HttpRequest, template: str, subject: Model, **context: Any) -> HttpResponse:
     heading = {"title": str(subject), "opts": subject._meta, "original": subject}
     return render(request, template, admin.site.each_context(request) | heading | context)
-
-
-def staff(request: HttpRequest) -> User:
-    assert isinstance(request.user, User)
-    return request.user

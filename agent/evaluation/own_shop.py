@@ -8,18 +8,20 @@ from django.forms import model_to_dict
 from agent.evaluation.scenarios import HelpArticle, Scenario, Shift
 from agent.models import Instructions, RouterExample
 from orders.models import ShopPolicy
-from tickets.models import Article, Holiday, OpeningHours
+from tickets.models import Article, Holiday, OpeningHours, Ticket, TicketSettings
 
 
 def published_settings() -> dict[str, Any]:
     """Those that customers can learn anyway."""
     articles = Article.objects.filter(published=True).order_by("is_demo", "pk")
     policy = model_to_dict(ShopPolicy.current(), exclude=["id"])
+    targets, priorities = TicketSettings.current(), map(str.lower, Ticket.Priority.names)
     return {
         "articles": list(articles.values(*HelpArticle.model_fields)),
         "policy": {name: v if isinstance(v, list) else str(v) for name, v in policy.items()},
         "hours": list(OpeningHours.objects.values(*Shift.model_fields)),
         "holidays": list(Holiday.objects.values_list("day", flat=True)),
+        "answer_hours": {name: getattr(targets, f"{name}_hours") for name in priorities},
     }
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from logging.handlers import BufferingHandler
 
+import time_machine
 from django.contrib.auth.models import User
 from django.core import mail
 from django.db import transaction
@@ -20,6 +21,7 @@ from agent.evaluation.results import Result
 from agent.evaluation.scenarios import Scenario, Shop, Turn
 from agent.models import Instructions, RouterExample, Run
 from agent.review.report import as_text
+from agent.runs import start
 from agent.tools.identity import read_code
 from orders.demo import load_demo_shop
 from orders.models import Order, OrderChange, ShopPolicy
@@ -28,7 +30,7 @@ from orders.services import save_order
 from orders.statuses import ChangeStatus
 from tickets import approvals, services
 from tickets.articles.demo import load_demo_articles
-from tickets.models import Article, Conversation, DeskSettings, Message
+from tickets.models import Article, Conversation, DeskSettings, Message, TicketSettings
 
 
 @transaction.atomic
@@ -37,16 +39,21 @@ def play(scenario: Scenario) -> Result:
     _stock_shop(scenario.shop, scenario.clock)
     _set_up_desk(scenario.shop)
     conversation = services.start_conversation("evaluate", scenario.customer)
+    if thread := scenario.email:
+        guest = "" if conversation.customer_id else thread.sender
+        conversation.advance(channel="email", subject=thread.subject, contact_email=guest)
 
     started, now, runs = time.monotonic(), scenario.clock, []
     failures: list[str] = []
     for number, turn in enumerate(scenario.turns, start=1):
         now = turn.at or now
         _catch_up(turn, conversation)
-        with _noting_crashes(failures):
+        with time_machine.travel(now.timestamp()), _noting_crashes(failures):
             run = _take_turn(turn, conversation, now)
         if run is None:
-            failures.append(f"turn {number}: nothing awaits approval")
+            failures.append(
+                f"turn {number}: nothing awaits {'approval' if turn.staff else 'a link'}"
+            )
             break
         runs.append(run)
         failures += [f"turn {number}: {failure}" for failure in judge_turn(turn, run)]
@@ -109,6 +116,7 @@ def _set_up_desk(shop: Shop) -> None:
         desk.hours.create(**shift.model_dump())
     for day in shop.holidays:
         desk.holidays.create(day=day)
+    TicketSettings.objects.create(**{f"{name}_hours": n for name, n in shop.answer_hours.items()})
     RouterExample.objects.bulk_create(
         RouterExample(text=text, intent=intent) for text, intent in shop.router_examples.items()
     )
@@ -127,6 +135,8 @@ def _catch_up(turn: Turn, conversation: Conversation) -> None:
 
 
 def _take_turn(turn: Turn, conversation: Conversation, now: datetime) -> Run | None:
+    if turn.link:
+        return _follow_link(conversation, now, agreed=turn.link == "confirm")
     if turn.staff is None:
         code = read_code(str(mail.outbox[-1].body)) if mail.outbox else ""
         return answer(conversation, turn.say.replace("{code}", code or "no code came"), now)
@@ -137,3 +147,13 @@ def _take_turn(turn: Turn, conversation: Conversation, now: datetime) -> Run | N
     approvals.decide(change, staff, approved=turn.staff == "approve", note=turn.note)
     events.consume(now)
     return finish(conversation.runs.latest("sequence"))
+
+
+def _follow_link(conversation: Conversation, now: datetime, *, agreed: bool) -> Run | None:
+    proposed = OrderChange.objects.filter(origin=conversation.pk, status=ChangeStatus.PROPOSED)
+    if (change := proposed.first()) is None:
+        return None
+    locked = services.lock(conversation.pk)
+    approvals.answer(locked, change.pk, agreed=agreed, now=now)
+    run = start(locked, "link", now, change=change)
+    return run and finish(run)

@@ -22,6 +22,8 @@ from tickets.models import Message, Ticket
 
 SUFFIXES = (".yaml", ".yml", ".json")
 
+Hours = Annotated[int, Field(ge=1, le=32_767)]
+
 
 class BadScenarios(Exception):
     pass
@@ -75,6 +77,7 @@ class Shop(Strict):
     policy: dict[str, str | list[str]] = {}
     hours: list[Shift] = []
     holidays: list[date] = []
+    answer_hours: dict[Literal["urgent", "high", "normal", "low"], Hours] = {}
     router_examples: dict[str, Intent] = {}
     instructions: ShopInstructions | None = None
 
@@ -101,8 +104,14 @@ class Line(Strict):
     text: str
 
 
+class Thread(Strict):
+    sender: str = Field(min_length=1, max_length=254)
+    subject: str = Field("", max_length=200)
+
+
 class Turn(Strict):
     say: str = ""
+    link: Literal["confirm", "decline"] | None = None  # the customer's answer to a mailed proposal
     staff: Literal["approve", "decline"] | None = None
     note: str = ""  # from staff, with their decision
     at: Moment | None = None
@@ -133,6 +142,7 @@ class Scenario(Strict):
     clock: Moment
     shop: Shop
     customer: str = ""
+    email: Thread | None = None  # or it is a chat
     turns: Annotated[list[Turn], Field(min_length=1)]
     records: Records = Records()
 

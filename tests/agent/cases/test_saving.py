@@ -1,11 +1,12 @@
 import json
 import re
-from datetime import timedelta
+from datetime import time, timedelta
 
 import pytest
+import time_machine
 from django.core import mail
 
-from agent import events
+from agent import events, tasks
 from agent.cases.disguise import Disguise
 from agent.cases.expectations import first_guess, scenario_of
 from agent.cases.history import CannotSave
@@ -16,9 +17,10 @@ from agent.models import Run
 from agent.runs import receive
 from agent.tools.identity import read_code
 from orders.models import Customer, OrderChange
+from tests.support.mail import write
 from tests.support.shop import NOW, STALLED, Chat, add_order, ask
 from tickets import approvals
-from tickets.models import Article, DeskSettings
+from tickets.models import Article, DeskSettings, TicketSettings
 
 pytestmark = pytest.mark.usefixtures("shop", "one_process")
 
@@ -193,3 +195,50 @@ def test_only_what_is_personal_is_replaced(typed, gone, kept):
     disguise.learn_message(typed, asked=False)
     replaced = disguise.text(typed)
     assert [each for each in gone + kept if each in replaced] == kept
+
+
+def test_an_order_number_that_holds_the_customers_name_stays(save, replay):
+    add_order("QUILL-700", status="processing", **PERSON)
+    case = save(Chat("zora@mail.test").say("Quill here. Where is order QUILL-700?"))
+    assert case.scenario["turns"][0]["say"] == "Specimen here. Where is order QUILL-700?"
+    plays_the_same(case, replay)
+
+
+@pytest.fixture
+def last_mailed(save, monkeypatch):
+    monkeypatch.setattr(tasks, "wake", lambda run: tasks.work(run.pk))
+    with time_machine.travel(NOW):
+        yield lambda: save({"id": Run.objects.exclude(conversation=None).latest("created_at").pk})
+
+
+@pytest.mark.parametrize(
+    ("text", "subject", "sender"),
+    [
+        ("Hello,\nit has not arrived.\n\nRegards,\nAlex", "Order 123", "alex@demo.example"),
+        ("", "Where is order 124?", "alex@demo.example"),
+        ("Zora here. Where is order 124?\n--\nHeron Ltd", "Hi", "Zora Quill <z@mail.test>"),
+    ],
+)
+def test_a_mail_plays_as_a_mail(last_mailed, replay, text, subject, sender):
+    write(text, subject, sender)
+    case = last_mailed()
+    assert not re.search(PERSONAL, as_yaml(scenario_of(case)))
+    plays_the_same(case, replay)
+
+
+@pytest.mark.parametrize("answer", ["yes", "no"])
+def test_an_answer_through_the_emailed_link_is_played(last_mailed, replay, client, answer):
+    write("Please cancel order 125.")
+    client.post(re.search(r"http://\S+", mail.outbox[0].body)[0], {"answer": answer})
+    case = last_mailed()
+    assert ("Order 125 is now cancelled." in case.includes) == (answer == "yes")
+    plays_the_same(case, replay)
+
+
+def test_a_replay_promises_the_time_that_the_shop_did(save, replay):
+    DeskSettings.objects.create().hours.create(weekday=0, opens=time(9), closes=time(17))
+    TicketSettings.objects.create(normal_hours=3, high_hours=3)
+    run = ask("Where is order 123?")
+    promise = run["reply"].splitlines()[-1]
+    assert "12:00" in promise
+    assert promise in plays_the_same(save(run), replay)["traces"][0]
