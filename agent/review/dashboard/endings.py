@@ -40,7 +40,7 @@ class Turn(NamedTuple):
     model: str
     input_tokens: int
     output_tokens: int
-    change_id: UUID | None
+    trigger: str
 
 
 class Said(NamedTuple):
@@ -126,7 +126,7 @@ class Talk:
 
     @property
     def _staff_took_part(self) -> bool:
-        decided = any(turn.change_id for turn in self.turns)
+        decided = any(turn.trigger == "approval" for turn in self.turns)
         return decided or self.has_message_from(Message.Author.STAFF)
 
     @property

@@ -7,12 +7,13 @@ import time_machine
 from django.core.management import call_command
 from django.urls import reverse
 
-from agent import runs
+from agent import runs, tasks
 from agent.models import DaySummary, ModelPrice, Run
 from agent.review.dashboard import health, summaries
 from agent.review.dashboard.counts import Counts
 from agent.review.dashboard.period import Period
 from orders.models import Outage
+from tests.support.mail import write
 from tests.support.model import Raw, call
 from tests.support.shop import NOW, Chat, ask
 from tests.support.staff import hire, logged_in
@@ -234,3 +235,13 @@ def test_queries_do_not_grow_with_the_data(admin_client, clock, django_assert_nu
         summaries.refresh()
     with django_assert_num_queries(11):
         admin_client.get(reverse("admin:agent_dashboard_changelist") + "?days=90")
+
+
+def test_a_change_confirmed_by_its_link_needed_no_staff(clock, client, mailoutbox, monkeypatch):
+    monkeypatch.setattr(tasks, "wake", lambda run: tasks.work(run.pk))
+    write("Please cancel order 125.")
+    clock.shift(timedelta(minutes=5))
+    client.post(search(r"http://\S+", mailoutbox[0].body)[0], {"answer": "yes"})
+    clock.shift(DAY)
+    assert counted() == {"assumed": 1}
+    assert counted("settled_by") == {"playbook": 1}
