@@ -35,16 +35,17 @@ django.setup()
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.management import call_command, get_commands
+from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.models import Model
 from django.test import Client, override_settings
 from django.test.utils import CaptureQueriesContext
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils import timezone
 
 from agent.channels.terminal import answer
 from agent.models import ModelPrice, ProviderMessage, Run, Step, Verdict
+from agent.review.dashboard.period import Period
 from config.roles import MANAGER
 from orders.demo import load_demo_shop
 from orders.models import Customer
@@ -184,7 +185,7 @@ def pages() -> dict[str, str]:
     queue = reverse("admin:agent_run_changelist")
     longest = Run.objects.filter(steps__index=3).latest("created_at")
     article = Article.objects.get(pk=Citation.objects.first().article_id)
-    found = {
+    return {
         "queue": queue,
         "queue, page 40": f"{queue}?page=40",
         "queue, filtered": f"{queue}?concern=handed_off&decider=model",
@@ -199,11 +200,8 @@ def pages() -> dict[str, str]:
         "all runs, searched by customer": f"{queue}?view=all&q=Demo+1000",
         "an article's answers": f"{queue}?view=all&article={article.pk}",
         "trace": reverse("admin:agent_run_change", args=[longest.pk]),
+        "dashboard, 90 days": f"{reverse('admin:agent_dashboard_changelist')}?days=90",
     }
-    try:
-        return found | {"dashboard": reverse("admin:agent_dashboard_changelist")}
-    except NoReverseMatch:
-        return found
 
 
 def measure(client: Client, name: str, url: str, plans: bool) -> float:
@@ -244,13 +242,13 @@ def main() -> None:
         client.force_login(staff)
         originals = [really_run(texts, script) for _, texts, script in TALKS]
         Copier(staff).fill(originals, options.runs - Run.objects.count())
-        if "recount_dashboard" in get_commands():
-            call_command("recount_dashboard")  # as its scheduled task would have
+        call_command("recount_dashboard")  # as its scheduled task would have
         if connection.vendor == "postgresql":
             connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum would have by now
         tables = (Run, Step, ProviderMessage, Message, Conversation)
         sizes = (f"{t.objects.count():,} {t._meta.verbose_name_plural}" for t in tables)
         print(f"{connection.vendor}: {', '.join(sizes)}")
+        print(f"The dashboard counts {Period(DAYS).volume:,} conversations.")
         times = [measure(client, name, url, options.plans) for name, url in pages().items()]
     if max(times) > TARGET_MILLISECONDS:
         sys.exit(f"A page took more than {TARGET_MILLISECONDS} ms.")

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from datetime import date, datetime, time
 
 from django.contrib.auth.models import User
+from django.db import connection
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Collate, Upper
 from django.utils import timezone
 
 from agent.models import Run, Verdict
@@ -45,11 +47,18 @@ def having(concern: Concern) -> Q:
 
 def matching(words: str) -> Q:
     """Rare words take one pass over all messages. Common ones soon fill a page, run by run."""
-    said = Message.objects.filter(text__icontains=words).order_by().values_list("pk", flat=True)
+    said = _messages_with(words).order_by().values_list("pk", flat=True)
     if len(few := list(said[:RARE])) < RARE:
         return _any_of(Q(message__in=few), Q(reply__in=few), *_about(words))
     in_text = Q(message__text__icontains=words) | Q(reply__text__icontains=words)
     return in_text | _any_of(*_about(words))
+
+
+def _messages_with(words: str) -> QuerySet[Message]:
+    if connection.vendor == "postgresql" and words.isascii():
+        capitals = Upper(Collate("text", "C"))  # in half the time that a language's rules take
+        return Message.objects.alias(capitals=capitals).filter(capitals__contains=words.upper())
+    return Message.objects.filter(text__icontains=words)
 
 
 def _about(words: str) -> Iterator[Q]:

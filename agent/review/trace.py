@@ -28,7 +28,10 @@ TITLES = {
     "create_ticket": "Open a ticket",
     "hand_off": "Hand over to a person",
     "leave_email": "Keep the visitor's email",
+    "file_ticket": "File the ticket",
     "query_db": "Query the database",
+    "plot_chart": "Draw the chart",
+    "export_csv": "Prepare the download",
 }
 LONGEST_SUMMARY = 300
 FINDINGS = {

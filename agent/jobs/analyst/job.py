@@ -1,6 +1,6 @@
 """Who decides the analyst's steps: a saved question where one matches, else the model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from django.utils import timezone
@@ -44,7 +44,8 @@ class Analyst:
         if state.rejected_replies >= TRIES_AT_A_REPLY:
             why = "The model's reading failed the check twice, so code writes it."
             return Decision(DecidedBy.GUARD, "reply_check", why, reading(state, self.today))
-        return self.model.ask(prompt_for(state, self.model), Reply)
+        prompt = prompt_for(state, self.model)
+        return replace(self.model.ask(prompt, Reply), prompt_version=prompt.version)
 
     def next_step(self, state: State) -> str:
         if state.reply:

@@ -1,5 +1,6 @@
 """What a model is told as the analyst. None of the customer-service prompt goes with it."""
 
+import hashlib
 from dataclasses import replace
 
 from agent.core.state import State
@@ -19,8 +20,13 @@ class AnalystPrompt(Prompt):
         views = (f"- {v.name}({', '.join(v.own_columns)}) {v.note}".strip() for v in VIEWS.values())
         return self.file("instructions.md").format(views="\n".join(views))
 
+    @property
+    def version(self) -> str:
+        texts = [self.instructions, *map(self.file, ("schema.md", "text.md", "example.json"))]
+        return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:6]
 
-def prompt_for(state: State, model: ModelDecider) -> Prompt:
+
+def prompt_for(state: State, model: ModelDecider) -> AnalystPrompt:
     opening = f"Today is {day(model.today)}.\nManager: {quoted(state.goal.text)}"
     return AnalystPrompt(
         tools=model.dispatcher.listed,

@@ -137,6 +137,8 @@ def test_a_model_mends_its_query_draws_and_reads(analyse, model, protocol):
     assert kinds(as_json(run)) == ["denied", "found", "found", "found"]
     assert (run.outcome, said(run)) == ("answered", reading)
     assert Findings(run).charts[0].series == {"Parcels": [3, 2]}
+    [version] = {step.prompt_version for step in run.steps.all()}
+    assert len(version) == 6
     sent = json.dumps(model.requests[-1])
     assert "order_items(" in sent
     assert not any(word in sent for word in ("get_order", "hand_off", "the customer"))

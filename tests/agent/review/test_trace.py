@@ -178,7 +178,8 @@ def test_a_triage_run_shows_its_ticket_and_its_draft(support):
     ticket = Ticket.objects.create(issue="The lamp flickers.")
     run = run_without_a_conversation("triage", None, "Try another bulb.", ticket=ticket)
     shown = words(support.get(url(run)))
-    assert f"Ticket {ticket} The lamp flickers. The draft, for staff to send" in shown
+    assert f"Triage of ticket {ticket} The lamp flickers. The draft" in shown
+    assert "router example" not in shown
     assert support.get(url(run, "export")).json()["reply"] == "Try another bulb."
 
 
