@@ -13,43 +13,46 @@ SECTIONS = {
         (INBOX, "Inbox", "inbox"),
         ("orders.OrderChange", "Approvals", "approval"),
         ("tickets.Ticket", "Tickets", "confirmation_number"),
+        ("agent.Run", "Review", "footprint"),
         ("agent.Dashboard", "Dashboard", "monitoring"),
-        ("tickets.IncomingMail", "Incoming mail", "mail"),
+        ("agent.Analysis", "Analyst", "query_stats"),
     ],
     "Shop": [
         ("orders.Order", "Orders", "receipt_long"),
         ("orders.Customer", "Customers", "group"),
         ("orders.Shipment", "Parcels", "local_shipping"),
-        ("orders.Watch", "Followed parcels", "radar"),
-        ("agent.Analysis", "Analyst", "query_stats"),
         ("orders.OrderImport", "Import orders", "upload_file"),
     ],
     "Answers": [
         ("tickets.Article", "Help articles", "menu_book"),
         ("tickets.SavedReply", "Saved replies", "quickreply"),
-        ("agent.Run", "Review", "footprint"),
         ("agent.Case", "Saved cases", "fact_check"),
         ("agent.Replay", "Replays", "replay"),
-        ("agent.Instructions", "Instructions", "edit_note"),
-        ("agent.RouterExample", "Router examples", "alt_route"),
     ],
     "Settings": [
         ("tickets.DeskSettings", "Agent and opening hours", "schedule"),
+        ("agent.Instructions", "Instructions", "edit_note"),
+        ("agent.RouterExample", "Router examples", "alt_route"),
+        ("agent.ModelPrice", "Model prices", "payments"),
+        ("orders.ShopPolicy", "Shop policy", "policy"),
         ("tickets.TicketSettings", "Ticket automation", "timer"),
         ("tickets.TicketRule", "Rules", "rule"),
         ("tickets.Tag", "Tags", "sell"),
-        ("orders.ShopPolicy", "Shop policy", "policy"),
-        ("orders.Store", "Stores", "storefront"),
-        ("orders.StoreUpdate", "Store updates", "sync"),
         ("tickets.WidgetSettings", "Widget", "chat_bubble"),
-        ("agent.ModelPrice", "Model prices", "payments"),
-        ("tickets.Mail", "Outgoing mail", "outgoing_mail"),
-        ("orders.Webhook", "Outgoing webhooks", "webhook"),
+        ("orders.Store", "Stores", "storefront"),
         ("auth.User", "Staff", "badge"),
         ("auth.Group", "Roles", "key"),
+    ],
+    "Logs": [
+        ("tickets.IncomingMail", "Incoming mail", "mail"),
+        ("tickets.Mail", "Outgoing mail", "outgoing_mail"),
+        ("orders.Watch", "Followed parcels", "radar"),
+        ("orders.StoreUpdate", "Store updates", "sync"),
+        ("orders.Webhook", "Outgoing webhooks", "webhook"),
         ("admin.LogEntry", "Activity", "history"),
     ],
 }
+FOLDED = ("Settings", "Logs")  # unless one of their pages is open
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
@@ -57,6 +60,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     return [
         {
             "title": heading,
+            "collapsible": heading in FOLDED,
             "items": [
                 {"title": _label(model, title), "icon": icon, "link": links[model]}
                 for model, title, icon in pages
