@@ -16,6 +16,7 @@ from orders.numbers import order_key, without_label
 from tickets.models import Conversation, Message, Ticket
 
 RARE = 500  # fewer messages than this hold the words
+SHOWN = ("message", "reply", "conversation__customer", "ticket__customer", "asked_by")
 
 
 def readable_by(staff: User) -> QuerySet[Run]:
@@ -87,6 +88,5 @@ def on_days(first: date | None, last: date | None) -> Q:
 def rows(runs: QuerySet[Run], start: int, stop: int) -> list[Run]:
     """The ids come first, so that only a page of runs is joined to all that a row shows."""
     ids = list(runs.values_list("pk", flat=True)[start:stop])
-    shown = ("message", "reply", "conversation__customer", "ticket", "asked_by", "verdict")
-    found = Run.objects.select_related(*shown).order_by().in_bulk(ids)
+    found = Run.objects.select_related(*SHOWN, "verdict").order_by().in_bulk(ids)
     return [found[pk] for pk in ids if pk in found]

@@ -117,8 +117,7 @@ def start_article(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def _story(request: HttpRequest, pk: UUID) -> Story:
-    shown = ("message", "reply", "conversation__customer", "ticket", "asked_by", "verdict__staff")
-    runs = queue.readable_by(staff_of(request)).select_related(*shown)
+    runs = queue.readable_by(staff_of(request)).select_related(*queue.SHOWN, "verdict__staff")
     return Story(get_object_or_404(runs, pk=pk))
 
 

@@ -49,6 +49,10 @@ def test_from_a_bad_rating_to_a_replay_that_passes(live_server, bad_rating, else
         assert not mail.outbox
 
     log_in(page, f"http://127.0.0.1:{live_server.thread.port}", "a long password")
+    page.get_by_role("button", name="Settings").press("Enter")
+    expect(page.get_by_role("link", name="Router examples")).to_be_visible()
+    page.get_by_role("link", name="Dashboard").click()
+    expect(page.get_by_text("Top reasons")).to_be_visible()
     page.get_by_role("link", name="Review").click()
     expect(page.get_by_role("main").last).to_contain_text("Rated bad")
     page.get_by_role("link", name="What is your return policy?").click()

@@ -19,7 +19,7 @@ from agent.review.fields import fields
 from agent.review.sources import Sources
 from agent.review.story import Story
 from config.roles import MANAGER
-from orders.models import Order
+from orders.models import Customer, Order
 from tests.support.model import call
 from tests.support.shop import NOW, STALLED, Chat, ask
 from tests.support.staff import hire, logged_in
@@ -224,3 +224,11 @@ def test_a_trace_takes_the_same_queries_however_long_it_is(support, django_asser
     for run in [chat.say("Hello"), chat.say("Where are orders 123 and 127?")]:
         with django_assert_num_queries(8):
             support.get(url(run))
+
+
+def test_a_demo_customers_run_is_labelled(support):
+    run = Run.objects.get(pk=ask("Where is order 124?")["id"])
+    pages = (url(run), reverse("admin:agent_run_changelist") + "?view=all")
+    assert all("Demo data" in support.get(page).text for page in pages)
+    Customer.objects.update(is_demo=False)
+    assert not any("Demo data" in support.get(page).text for page in pages)
