@@ -19,7 +19,7 @@ from agent.review.fields import fields
 from agent.review.sources import Sources
 from agent.review.story import Story
 from config.roles import MANAGER
-from orders.models import Order
+from orders.models import Customer, Order
 from tests.support.model import call
 from tests.support.shop import NOW, STALLED, Chat, ask
 from tests.support.staff import hire, logged_in
@@ -178,7 +178,8 @@ def test_a_triage_run_shows_its_ticket_and_its_draft(support):
     ticket = Ticket.objects.create(issue="The lamp flickers.")
     run = run_without_a_conversation("triage", None, "Try another bulb.", ticket=ticket)
     shown = words(support.get(url(run)))
-    assert f"Ticket {ticket} The lamp flickers. The draft, for staff to send" in shown
+    assert f"Triage of ticket {ticket} The lamp flickers. The draft" in shown
+    assert "router example" not in shown
     assert support.get(url(run, "export")).json()["reply"] == "Try another bulb."
 
 
@@ -223,3 +224,11 @@ def test_a_trace_takes_the_same_queries_however_long_it_is(support, django_asser
     for run in [chat.say("Hello"), chat.say("Where are orders 123 and 127?")]:
         with django_assert_num_queries(8):
             support.get(url(run))
+
+
+def test_a_demo_customers_run_is_labelled(support):
+    run = Run.objects.get(pk=ask("Where is order 124?")["id"])
+    pages = (url(run), reverse("admin:agent_run_changelist") + "?view=all")
+    assert all("Demo data" in support.get(page).text for page in pages)
+    Customer.objects.update(is_demo=False)
+    assert not any("Demo data" in support.get(page).text for page in pages)
