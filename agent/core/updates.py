@@ -12,7 +12,7 @@ from orders.statuses import ChangeStatus, Trouble
 def state_update(state: State) -> str:
     step = state.steps[-1]
     if step.observation is None:
-        return "Done: the customer has a reply."
+        return "Done: the reply is written."
     match step.observation.kind:
         case Kind.FOUND:
             return _learnt(step.observation, list(problems(state)))

@@ -53,7 +53,7 @@ def _change(
         if concerns(request, change):
             return _report(change, state)
     if request.change:
-        because = "Staff have decided." if request.consent is None else "The customer has answered."
+        because = "It is decided." if request.consent is None else "The customer has answered."
         resolve = Action.of("resolve_change", key=request.change)
         return Act(resolve, f"{because} Settle the change, and see where it stands.", guarded=True)
     for refusal in state.facts(NotAllowed):
