@@ -86,6 +86,7 @@ def test_no_channel_stores_one_or_sends_one_to_the_model(shop, model):
     form = {"issue": text, "comment": text, "status": "open", "priority": 2, "category": "other"}
     client.post("/admin/tickets/ticket/add/", form)
     ticket = Ticket.objects.get(issue__startswith="Charge", source="staff")
+    ticket.conversations.add(chat)
     ticket.origin = chat
     ticket.save()
     reply = {"text": text, "status": "open", "client_id": "1", "seen": 10**6}
