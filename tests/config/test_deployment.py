@@ -1,21 +1,15 @@
-"""The production set-up: docker-compose.yml, and what it runs."""
+"""The production set-up: docker-compose.yml. test_faults.py runs its commands."""
 
-import json
 import re
-import signal
 import subprocess
-import threading
-from urllib.request import urlopen
 
 import pytest
 from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 
 from config import production
-from tests.support.api import answered, send
-from tests.support.deployment import DOTENV, SERVICES, deployment
-from tests.support.model import call
-from tests.support.servers import ROOT, eventually, program
+from tests.support.deployment import DOTENV, SERVICES
+from tests.support.servers import ROOT, program
 
 
 def compose_config(folder, dotenv):
@@ -38,30 +32,6 @@ def test_every_service_that_stays_up_has_a_health_check_and_none_is_root():
         "migrate"
     }
     assert re.findall(r"^USER (\w+)", (ROOT / "Dockerfile").read_text(), re.MULTILINE) == ["10001"]
-
-
-def test_its_commands_serve_a_customer_and_a_worker_drains(tmp_path, model):
-    may_answer = threading.Event()
-    model.script(call("list_orders"), lambda _: may_answer.wait(60) and "You have no orders.")
-    settings = {"OPENAI_BASE_URL": model.url, "DESKHAND_PLAYBOOKS": "off"}
-    with deployment(tmp_path, **settings) as shop:
-        checked = shop.run(["deskhand", "check", "--deploy", "--fail-level=WARNING"])
-        assert checked.returncode == 0, checked.stderr
-        shop.up("web", "chat", "background", "beat")
-        assert json.load(urlopen(f"{shop.url}/readyz"))["ready"]
-
-        path = send(shop, "Where is my order?")
-        eventually(lambda: len(model.requests) == 2)
-        worker = shop.containers["chat"].process
-        worker.send_signal(signal.SIGTERM)
-        with pytest.raises(subprocess.TimeoutExpired):
-            worker.wait(2)
-        may_answer.set()
-        assert worker.wait(30) == 0
-        [run] = answered(shop, path)["runs"]
-    assert run["reply"].startswith("You have no orders.")
-    assert run["id"] in [line["run"] for line in shop.logged]
-    assert not [secret for secret in DOTENV.values() if secret in shop.printed]
 
 
 def test_production_names_all_that_keeps_it_from_starting(db, settings, monkeypatch):

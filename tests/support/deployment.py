@@ -23,6 +23,8 @@ DOTENV = {
     "DESKHAND_METRICS_KEY": secrets.token_hex(16),
     "EMAIL_URL": "memorymail://",
 }
+# The image's user is not root, but a test's may be, and Celery would say so outside the log.
+MAYBE_ROOT = {"PYTHONWARNINGS": "ignore:You're running the worker with superuser"}
 
 
 class Deployment:
@@ -52,21 +54,30 @@ class Deployment:
             "DESKHAND_HEARTBEAT_FILE": str(self.folder / f"{name}.alive"),
         }
         assert here.keys() <= filled.keys()
-        return servers.environment(self.folder, **self.dotenv | filled | here)
+        return servers.environment(self.folder, **MAYBE_ROOT | self.dotenv | filled | here)
 
     def run(self, command, name="migrate"):
         """As `docker compose run` would."""
         env = self.environment(name)
         return subprocess.run(self._local(command), env=env, capture_output=True, text=True)
 
-    def up(self, *names):
+    def start(self, *names):
         """`chat-2` is a second container of the service `chat`."""
         for name in names:
             command = self._local(SERVICES[name.partition("-")[0]]["command"])
             container = Service(command, env=self.environment(name), stderr=self.log)
             self.containers[name] = self.stack.enter_context(container)
+        self.stack.callback(self._tell_to_stop, names)
+
+    def restart(self, name):
+        """As Docker does for a container that has died."""
+        (self.folder / f"{name}.alive").unlink(missing_ok=True)
+        self.containers[name].start()
+        self.wait_until_healthy(name)
+
+    def wait_until_healthy(self, *names):
         for name in names:
-            eventually(lambda name=name: self.is_healthy(name), 120, pause=0.5)
+            eventually(lambda name=name: self.is_healthy(name), 120, pause=0.25)
 
     def is_healthy(self, name):
         assert self.containers[name].process.poll() is None, self.printed
@@ -82,6 +93,11 @@ class Deployment:
     def logged(self):
         return [json.loads(line) for line in self.printed.splitlines() if line]
 
+    def _tell_to_stop(self, names):
+        """All at once, since each takes a moment."""
+        for name in names:
+            self.containers[name].process.terminate()
+
     def _local(self, command):
         program, *arguments = command
         address = re.compile(r"\b(?:0\.0\.0\.0|127\.0\.0\.1):8000")
@@ -91,7 +107,7 @@ class Deployment:
 
 @contextmanager
 def deployment(folder, durable=False, **dotenv):
-    """PostgreSQL and Redis are up and the migration step has run. `up` starts the rest."""
+    """PostgreSQL and Redis are up and the migration step has run. `start` starts the rest."""
     with ExitStack() as stack:
         postgresql = stack.enter_context(servers.postgresql_server(durable))
         redis = stack.enter_context(servers.redis_server(servers.free_port()))

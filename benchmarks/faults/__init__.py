@@ -1,0 +1,1 @@
+"""Customers chat while workers, Redis, PostgreSQL and the model fail. Then an audit."""

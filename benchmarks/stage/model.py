@@ -1,0 +1,104 @@
+"""A model server with no script: it looks up the order, tracks its parcel, and then replies."""
+
+import asyncio
+import itertools
+import json
+import re
+from asyncio import StreamReader, StreamWriter
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any, Self
+
+from benchmarks.stage.wire import BROKEN, read_message
+
+AILMENTS = ("hang", "drip", "throttle", "rubbish")
+RUBBISH = (
+    b"<html>Bad gateway</html>",
+    b'{"choices": []}',
+    b'{"choices": [{"message": {"content": "\\u0000\\ud800"}}]}',
+    b'{"choices": [{"message": {"tool_calls": [{"function": {"name": 7, "arguments": "{"}}]}}]}',
+)
+DRIPS, DRIP_SECONDS = 10, 0.3
+
+
+def answer(request: dict[str, Any]) -> bytes:
+    asked = request["messages"][1]["content"]
+    results = [each["content"] for each in request["messages"] if each["role"] == "tool"]
+    order = [None, *re.findall(r"order (\d+)", asked, re.IGNORECASE)][-1]
+    parcel = re.search(r"1Z\w{16}", "".join(results))
+    if order and not results:
+        return _call("get_order", order_id=order)
+    if parcel and len(results) == 1:
+        return _call("track_shipping", tracking_number=parcel[0])
+    return _said(content=f"Order {order} is on its way." if parcel else "Thank you for writing.")
+
+
+def _call(tool: str, **arguments: str) -> bytes:
+    function = {"name": tool, "arguments": json.dumps({"reason": "I need it.", **arguments})}
+    return _said(tool_calls=[{"id": tool, "type": "function", "function": function}])
+
+
+def _said(**message: object) -> bytes:
+    choice = {"message": {"role": "assistant", **message}, "finish_reason": "stop"}
+    usage = {"prompt_tokens": 1000, "completion_tokens": 20}
+    return json.dumps({"choices": [choice], "usage": usage}).encode()
+
+
+def _head(status: int, length: int, extra: str = "") -> bytes:
+    kind = "Content-Type: application/json"
+    return f"HTTP/1.1 {status} \r\n{kind}\r\nContent-Length: {length}\r\n{extra}\r\n".encode()
+
+
+class Model:
+    """Each call takes `seconds`, and suffers the next of `ailments`."""
+
+    def __init__(self) -> None:
+        self.seconds, self.ailments = 0, itertools.repeat(None)
+        self.calls, self.rubbish = Counter(), itertools.cycle(RUBBISH)
+
+    @asynccontextmanager
+    async def serving(self, port: int) -> AsyncIterator[Self]:
+        callers = set()
+
+        def accept(reader: StreamReader, writer: StreamWriter) -> None:
+            callers.add(asyncio.create_task(self._serve(reader, writer)))
+
+        server = await asyncio.start_server(accept, "127.0.0.1", port, backlog=512)
+        try:
+            yield self
+        finally:
+            server.close()
+            for caller in callers:
+                caller.cancel()
+            await asyncio.gather(*callers, return_exceptions=True)
+
+    async def _serve(self, reader: StreamReader, writer: StreamWriter) -> None:
+        try:
+            with suppress(*BROKEN):
+                while True:
+                    _, request = await read_message(reader)
+                    await self._reply(answer(json.loads(request)), reader, writer)
+        finally:
+            writer.close()
+
+    async def _reply(self, body: bytes, reader: StreamReader, writer: StreamWriter) -> None:
+        ailment = next(self.ailments)
+        self.calls[ailment] += 1
+        await asyncio.sleep(self.seconds)
+        match ailment:
+            case "hang":
+                await reader.read()  # until the caller gives up
+            case "drip":
+                writer.write(_head(200, DRIPS + len(body)))
+                for _ in range(DRIPS):
+                    writer.write(b"\n")
+                    await writer.drain()
+                    await asyncio.sleep(DRIP_SECONDS)
+                writer.write(body)
+            case "throttle":
+                body = b'{"error": {"message": "Slow down."}}'
+                writer.write(_head(429, len(body), "Retry-After: 1\r\n") + body)
+            case _:
+                body = next(self.rubbish) if ailment else body
+                writer.write(_head(200, len(body)) + body)
