@@ -1,6 +1,8 @@
 """Celery tasks. They carry only a run's id, and losing or repeating one does no harm."""
 
 import logging
+from importlib import import_module
+from typing import Any
 
 from celery import shared_task
 from celery.signals import worker_ready
@@ -8,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from agent import events, runner, runs
+from agent.deciders.model.client import configured_model
 from agent.deciders.router import warm_up
 from agent.models import Run
 from tickets import limits, outbox
@@ -43,9 +46,12 @@ def send_mail() -> None:
 
 
 @worker_ready.connect
-def prepare(**_: object) -> None:
-    """Fit the router now, so that the first customer does not wait for it."""
-    warm_up()
+def prepare(sender: Any, **_: object) -> None:
+    """Load now what the first customer would wait for. Background work can load it when needed."""
+    if "chat" in sender.app.amqp.queues.consume_from:
+        warm_up()
+        if configured_model():
+            import_module("openai")
 
 
 def wake(run: Run) -> None:
