@@ -1,6 +1,6 @@
 """When no worker takes a run, the web process hands it to a person, with no help from Celery."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.conf import settings
@@ -10,23 +10,30 @@ from django.utils import timezone
 from agent import runner, runs
 from agent.core.stops import Stop
 from agent.models import Run
+from orders.statements import statement
 
 
-def abandoned() -> QuerySet[Run]:
-    too_long_ago = timezone.now() - timedelta(seconds=settings.DESKHAND_WORKER_WAIT_SECONDS)
-    return runs.unheld().alias(unheld_since=runs.UNHELD_SINCE).filter(unheld_since__lt=too_long_ago)
+def too_long_ago() -> datetime:
+    return timezone.now() - timedelta(seconds=settings.DESKHAND_WORKER_WAIT_SECONDS)
 
 
-def rescue(conversation_id: UUID) -> None:
-    if (
-        run_id := abandoned()
-        .filter(conversation=conversation_id)
-        .values_list("pk", flat=True)
-        .first()
-    ):
-        runner.work(run_id, stop=Stop.NO_WORKER)
+def abandoned(before: datetime | None = None) -> QuerySet[Run]:
+    before = before or too_long_ago()
+    return runs.unheld(before).alias(since=runs.UNHELD_SINCE).filter(since__lt=before)
+
+
+def rescue(conversation_id: UUID) -> bool:
+    """Whether it had a run to rescue."""
+    if run := _abandoned_in(conversation_id, too_long_ago()).first():
+        runner.work(run.pk, stop=Stop.NO_WORKER)
+    return run is not None
 
 
 def rescue_run(run_id: UUID) -> None:
     if abandoned().filter(pk=run_id).exists():
         runner.work(run_id, stop=Stop.NO_WORKER)
+
+
+@statement
+def _abandoned_in(conversation_id: UUID, before: datetime) -> QuerySet[Run]:
+    return abandoned(before).filter(conversation=conversation_id)

@@ -68,8 +68,9 @@ class Load:
 
     async def _begin(self, turn: asyncio.Semaphore) -> Chat:
         async with turn:
-            await (chat := self._chat()).open()
-            await chat.ask("Hello")
+            with self._chat() as chat:
+                await chat.open()
+                await chat.ask("Hello")
             return chat
 
     async def _idle(self, chat: Chat) -> None:
