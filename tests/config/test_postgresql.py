@@ -1,5 +1,8 @@
 """What happens to connections when PostgreSQL drops them, as it does when it restarts."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import psycopg
 import pytest
 from django.db import connection
@@ -8,21 +11,21 @@ from agent import runner, runs
 from tests.support.shop import NOW, Chat
 
 pytestmark = [pytest.mark.both_databases, pytest.mark.django_db(transaction=True)]
-DROP = """
-    SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity
-    WHERE datname = current_database() AND pid <> pg_backend_pid()"""
+DROP = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = %s"
 
 
 @pytest.fixture
-def drop_connections():
+def admin():
     if connection.vendor != "postgresql":
         pytest.skip("SQLite has no server")
+    elsewhere = connection.get_connection_params() | {"dbname": "postgres", "autocommit": True}
+    with psycopg.connect(**elsewhere) as other:
+        yield other
 
-    def drop():
-        with psycopg.connect(**connection.get_connection_params()) as other:
-            other.execute(DROP)
 
-    return drop
+@pytest.fixture
+def drop_connections(admin):
+    return lambda: admin.execute(DROP, [connection.settings_dict["NAME"]])
 
 
 def test_a_pool_full_of_dead_connections_serves_the_next_query(drop_connections):
@@ -31,6 +34,16 @@ def test_a_pool_full_of_dead_connections_serves_the_next_query(drop_connections)
         connection.pool.putconn(taken)
     drop_connections()
     assert not runs.unheld().exists()
+
+
+def test_a_query_that_waits_out_an_outage_is_served(admin, drop_connections):
+    allow = f"ALTER DATABASE {connection.settings_dict['NAME']} ALLOW_CONNECTIONS "
+    with ThreadPoolExecutor() as later:
+        connection.close()
+        admin.execute(allow + "false")
+        drop_connections()
+        later.submit(lambda: time.sleep(2.5) or admin.execute(allow + "true"))
+        assert not runs.unheld().exists()
 
 
 def test_a_run_that_lost_its_connection_is_free_at_once(drop_connections, interrupt, shop):
