@@ -53,6 +53,7 @@ def work(run_id: UUID | str, stop: Stop | None = None) -> None:
         log.info("The run is no longer this worker's.")
     except Exception:
         log.exception("The run crashed. It will be tried again.")
+        release_connection()  # it may be what broke
         Run.objects.filter(pk=run.pk, lease_token=run.lease_token).update(
             lease_until=timezone.now()
         )

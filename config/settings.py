@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import environ
 
 from config import environment as env
-from config import logs, mail, schedule, theme
+from config import logs, mail, postgresql, schedule, theme
 
 # Deskhand
 
@@ -203,7 +203,8 @@ DATABASES: dict[str, dict[str, Any]] = {
     if (url := env.url("DATABASE_URL", ["postgres", "postgresql", "sqlite"]))
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "deskhand.sqlite3"}
 }
-DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+if DATABASES["default"]["ENGINE"].endswith("postgresql"):
+    DATABASES["default"]["ENGINE"] = "config.postgresql"
 DATABASES["default"].setdefault("OPTIONS", {}).update(
     {
         # A deferred transaction that reads and then writes fails at once as "locked".
@@ -213,7 +214,7 @@ DATABASES["default"].setdefault("OPTIONS", {}).update(
         "PRAGMA secure_delete=ON",
     }
     if DATABASES["default"]["ENGINE"].endswith("sqlite3")
-    else {"pool": {"min_size": 1, "max_size": 10, "timeout": 10}}
+    else {"pool": postgresql.POOL}
 )
 
 # Celery
@@ -244,5 +245,4 @@ CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost wake-up
 CELERY_WORKER_POOL = "threads"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
 CELERY_BEAT_SCHEDULE = schedule.ENTRIES

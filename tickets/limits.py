@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
+from orders.statements import statement
 from tickets.models import Allowance
 
 
@@ -16,18 +17,18 @@ class Limit:
     times: int
     per: timedelta
 
-    @transaction.atomic
+    @transaction.atomic(savepoint=False)
     def take(self, subject: object, now: datetime) -> bool:
         """Use one of the subject's turns. False if none is left."""
-        allowance, _ = Allowance.objects.select_for_update().get_or_create(
-            key=self._key(subject), defaults={"resets_at": now + self.per}
-        )
+        key, fresh = self._key(subject), now + self.per
+        while (allowance := _locking(key).first()) is None:
+            new = Allowance(key=key, resets_at=fresh)
+            Allowance.objects.bulk_create([new], ignore_conflicts=True)
         if allowance.resets_at <= now:
-            allowance.used, allowance.resets_at = 0, now + self.per
+            allowance.used, allowance.resets_at = 0, fresh
         if allowance.used >= self.times:
             return False
-        allowance.used += 1
-        allowance.save()
+        _locking(key).update(used=allowance.used + 1, resets_at=allowance.resets_at)
         return True
 
     def give_back(self, subject: object) -> None:
@@ -35,6 +36,11 @@ class Limit:
 
     def _key(self, subject: object) -> str:
         return hashlib.sha256(f"{self.name}:{subject}".encode()).hexdigest()
+
+
+@statement
+def _locking(key: str) -> QuerySet[Allowance]:
+    return Allowance.objects.select_for_update().filter(key=key)
 
 
 def forget_expired(now: datetime) -> None:

@@ -3,17 +3,11 @@ import json
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.browser import OFFLINE
 from tests.support.servers import program
 from tests.support.storefront import two_sites
 
 expect.set_options(timeout=30_000)
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-quic",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
 BLOCK_THIRD_PARTY_COOKIES = {"profile": {"cookie_controls_mode": 1}}
 
 

@@ -32,10 +32,13 @@ def test_a_worker_killed_in_mid_run_is_replaced_and_the_run_goes_on(tmp_path, mo
     with deskhand(
         tmp_path, DESKHAND_API_KEY="key", OPENAI_BASE_URL=model.url, **settings
     ) as server:
+        background = server.child("--queues=background")
+        os.kill(background, signal.SIGSTOP)  # or the parcel watch's tickets would use the script
         path = send(server, "Where is order 125?")
         eventually(lambda: len(model.requests) == 2)
         os.kill(server.child("--queues=chat"), signal.SIGKILL)
         messages = answered(server, path)["messages"]
+        os.kill(background, signal.SIGKILL)
     assert [message["text"] for message in messages[1:]] == ["It has not shipped yet."]
 
 

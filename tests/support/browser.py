@@ -6,6 +6,13 @@ from pathlib import Path
 from tests.support.servers import give_up
 
 AXE = Path(sys.prefix, "axe/node_modules/axe-core/axe.min.js")
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 
 def say(chat, text):

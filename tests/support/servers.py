@@ -103,7 +103,7 @@ def postgresql_server(durable=False):
         create = [initdb, "-D", data, "-U", "deskhand", "-A", "trust", "-E", "UTF8", "--no-sync"]
         subprocess.run([*create, "--locale=C"], check=True, stdout=subprocess.DEVNULL, **quietly)
         start = [initdb.with_name("postgres"), "-D", data, "-h127.0.0.1", f"-p{port}", "-k", ""]
-        start += [] if durable else ["-F"]
+        start += ["-c", "track_commit_timestamp=on"] if durable else ["-F"]
         with Service(start, accepts, signal.SIGINT, url, **quietly) as service:
             yield service
 
@@ -116,6 +116,7 @@ def environment(data_dir, **settings):
         **dict.fromkeys(["DATABASE_URL", "REDIS_URL", "OPENAI_API_KEY", "OPENAI_BASE_URL"], ""),
         **dict.fromkeys(["DESKHAND_EASYPOST_KEY", "DESKHAND_WEBHOOK_URL"], ""),
         "DESKHAND_DEMO_HISTORY": "off",
+        "PYTHONDONTWRITEBYTECODE": "",  # or each process would compile the project again
         **dict.fromkeys(["EMAIL_URL", "IMAP_URL"], ""),
         **settings,
     }

@@ -1,6 +1,9 @@
 """What a chat page has not shown yet."""
 
 from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import QuerySet
 
 from agent.channels.widget.prose import Prose
 from agent.core.goal import Question
@@ -8,7 +11,8 @@ from agent.core.steps import DecidedBy, Kind, Outcome
 from agent.models import Run, Step
 from agent.review.trace import TraceStep
 from agent.tools.registry import toolset
-from tickets.models import Conversation, Message, WidgetSettings
+from orders.statements import statement
+from tickets.models import Conversation, Message, Photo, WidgetSettings
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class Said:
     sequence: int
     message: Message
     html: str  # empty if the text is shown as it was typed
+    photos: list[Photo]
 
 
 @dataclass(frozen=True)
@@ -36,19 +41,13 @@ class Feed:
 
 def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     # Bounded above too: whatever is written while we read belongs to the next poll.
-    new = {"sequence__gt": after, "sequence__lte": conversation.sequence}
-    run = None if conversation.owner_id else conversation.runs.order_by("sequence").last()
+    new = (conversation.pk, after, conversation.sequence)
+    run = None if conversation.owner_id else _last_run(conversation.pk).first()
     outcome = run.outcome if run else None
-    steps = Step.objects.filter(run__conversation=conversation, **new).order_by("sequence")
-    steps = steps.select_related("run", "provider_message")
-    messages = conversation.messages.filter(**new).select_related("staff", "written_by")
+    steps, messages = _steps(*new).all(), _messages(*new).all()
     if not conversation.customer_id:  # a guest may have typed someone else's address
-        messages = messages.filter(mail_in=None)
-    prose = Prose(WidgetSettings.current().link_hosts)
-    entries: list[Said | Progress] = [
-        Said(message.sequence, message, prose.html(message.text) if _is_markdown(message) else "")
-        for message in messages.prefetch_related("photos", "written_by__steps")
-    ]
+        messages = [message for message in messages if not hasattr(message, "mail_in")]
+    entries: list[Said | Progress] = [_said(message) for message in messages]
     entries += [Progress(step.sequence, text) for step in steps if (text := _progress(step))]
     answered = outcome == Outcome.ANSWERED and not conversation.needs_person
     return Feed(
@@ -59,6 +58,37 @@ def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
         wants_code=run is not None and not conversation.resolved_at and _asks_for_code(run),
         wants_rating=answered or conversation.resolved_at is not None,
     )
+
+
+@statement
+def _last_run(conversation_id: UUID) -> QuerySet[Run]:
+    runs = Run.objects.filter(conversation=conversation_id).select_related("reply")
+    return runs.order_by("-sequence")[:1]
+
+
+@statement
+def _steps(conversation_id: UUID, after: int, up_to: int) -> QuerySet[Step]:
+    new = Step.objects.filter(sequence__gt=after, sequence__lte=up_to).order_by("sequence")
+    return new.filter(run__conversation=conversation_id).select_related("run")
+
+
+@statement
+def _messages(conversation_id: UUID, after: int, up_to: int) -> QuerySet[Message]:
+    new = Message.objects.filter(sequence__gt=after, sequence__lte=up_to)
+    return new.filter(conversation=conversation_id).select_related("staff", "written_by", "mail_in")
+
+
+@statement
+def _steps_of(run_id: UUID) -> QuerySet[Step]:
+    return Step.objects.filter(run=run_id)
+
+
+def _said(message: Message) -> Said:
+    html = ""
+    if _is_markdown(message):
+        html = Prose(WidgetSettings.current().link_hosts).html(message.text)
+    photos = list(message.photos.all()) if message.is_aside else []
+    return Said(message.sequence, message, html, photos)
 
 
 def _progress(step: Step) -> str:
@@ -76,7 +106,7 @@ def _is_markdown(message: Message) -> bool:
         return message.author != Message.Author.CUSTOMER
     return run.outcome != Outcome.AWAITING_CONFIRMATION and any(
         step.decided_by == DecidedBy.MODEL or (step.action or {}).get("tool") == "search_help"
-        for step in run.steps.all()
+        for step in _steps_of(run.pk).all()
     )
 
 
@@ -86,6 +116,6 @@ def _replied_since(run: Run | None, sequence: int) -> bool:
 
 
 def _asks_for_code(run: Run) -> bool:
-    last = run.steps.last() if run.reply_id else None
+    last = _steps_of(run.pk).all()[-1] if run.reply_id else None
     waiting = last.reply.get("waiting") if last and last.reply else None
     return bool(waiting and waiting[0]["asked"] == Question.CODE)

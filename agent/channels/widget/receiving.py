@@ -17,7 +17,7 @@ from agent.models import Run
 from tickets import card_numbers, photos, services
 from tickets.identity import VERIFIED_FOR
 from tickets.limits import Limit
-from tickets.models import Conversation, Message
+from tickets.models import Conversation
 from tickets.services import BadMessage
 
 MESSAGES_PER_VISITOR = Limit("messages per visitor", 30, timedelta(minutes=5))
@@ -86,7 +86,8 @@ class Sender:
             "visitor": self._address_hash,
             "language": get_language(),
         }
-        Conversation.objects.get_or_create(pk=self.visitor.conversation_id, defaults=fields)
+        new = Conversation(pk=self.visitor.conversation_id, **fields)
+        Conversation.objects.bulk_create([new], ignore_conflicts=True)
         locked = services.lock(self.visitor.conversation_id)
         if locked.verified_until:
             if self.visitor.has_lapsed:
@@ -96,8 +97,7 @@ class Sender:
         return locked
 
     def _has_sent(self, client_id: str) -> bool:
-        sent = Message.objects.filter(conversation=self.visitor.conversation_id)
-        return bool(client_id) and sent.filter(client_id=client_id).exists()
+        return services.has_message(self.visitor.conversation_id, client_id)
 
     def _take(self, per_visitor: Limit, per_address: Limit) -> bool:
         who, now = self.visitor.customer_id or self.visitor.conversation_id, timezone.now()

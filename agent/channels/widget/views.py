@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from datetime import datetime
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Exists, Q
+from django.db.models import Exists, Q, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, render
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
@@ -19,7 +20,8 @@ from agent.channels.widget.feed import feed
 from agent.channels.widget.language import chosen_language, in_visitors_language
 from agent.channels.widget.receiving import Sender, Stale, TooMany
 from agent.channels.widget.sessions import open_session
-from agent.channels.widget.visitor import Visitor
+from agent.channels.widget.visitor import Visitor, still_open
+from orders.statements import statement
 from tickets import photos
 from tickets.addresses import client_address
 from tickets.mail.relay import mark_seen
@@ -104,15 +106,17 @@ def photo(request: HttpRequest, photo_id: UUID) -> FileResponse:
 
 def _with_news(visitor: Visitor, after: int) -> Conversation | None:
     """One query, if nothing has happened and no run has been left waiting."""
-    conversation_id = visitor.conversation_id
-    found = visitor.conversations.annotate(
-        is_abandoned=Exists(watchdog.abandoned().filter(conversation=conversation_id))
-    )
-    conversation = found.filter(Q(sequence__gt=after) | Q(is_abandoned=True)).first()
-    if conversation and conversation.is_abandoned:
-        watchdog.rescue(conversation_id)
+    key = visitor.conversation_id
+    conversation = _changed(key, after, timezone.now(), watchdog.too_long_ago()).first()
+    if conversation and watchdog.rescue(key):
         conversation.refresh_from_db()
     return conversation
+
+
+@statement
+def _changed(key: UUID, after: int, now: datetime, long_ago: datetime) -> QuerySet[Conversation]:
+    is_abandoned = Exists(watchdog.abandoned(long_ago).filter(conversation=key))
+    return still_open(key, now).filter(Q(sequence__gt=after) | is_abandoned)
 
 
 def _sequence(text: str) -> int:

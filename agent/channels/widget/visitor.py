@@ -2,7 +2,7 @@
 
 import uuid
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Self
 
 from django.conf import settings
@@ -30,9 +30,7 @@ class Visitor:
 
     @property
     def conversations(self) -> QuerySet[Conversation]:
-        """Theirs, unless a code opened it and they have left the browser to someone else."""
-        own = Conversation.objects.filter(pk=self.conversation_id)
-        return own.exclude(verified_until__lt=timezone.now())
+        return still_open(self.conversation_id, timezone.now())
 
     @property
     def has_lapsed(self) -> bool:
@@ -53,6 +51,11 @@ class Visitor:
         except signing.BadSignature:
             return None
         return cls(uuid.UUID(conversation_id), customer_id)
+
+
+def still_open(conversation_id: uuid.UUID, now: datetime) -> QuerySet[Conversation]:
+    """Theirs, unless a code opened it and they have left the browser to someone else."""
+    return Conversation.objects.filter(pk=conversation_id).exclude(verified_until__lt=now)
 
 
 def _salt() -> str:

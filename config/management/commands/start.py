@@ -1,4 +1,3 @@
-import os
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
@@ -6,7 +5,7 @@ from django.db import OperationalError
 
 from config import production
 from config.management.commands.migrate import is_fully_migrated
-from config.processes import PROCESSES, command_line, environment
+from config.processes import PROCESSES, become
 
 
 class Command(BaseCommand):
@@ -23,5 +22,4 @@ class Command(BaseCommand):
             production.require_fit()
         except OperationalError as error:
             raise CommandError(f"Cannot open the database: {error}") from error
-        command = command_line(process, bind)
-        os.execve(command[0], command, environment())
+        become(process, bind)
