@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import re
+import sys
 from asyncio import StreamReader, StreamWriter
 from collections import Counter
 from collections.abc import AsyncIterator
@@ -22,7 +23,18 @@ RUBBISH = (
 DRIPS, DRIP_SECONDS = 10, 0.3
 
 
-def answer(request: dict[str, Any]) -> bytes:
+def answer(body: bytes) -> bytes:
+    """It counts four bytes of the request as a token."""
+    message = _next_message(json.loads(body))
+    finish = "tool_calls" if "tool_calls" in message else "stop"
+    choice = {"index": 0, "message": {"role": "assistant", **message}, "finish_reason": finish}
+    tokens = len(body) // 4
+    usage = {"prompt_tokens": tokens, "completion_tokens": 20, "total_tokens": tokens + 20}
+    head = {"id": "1", "object": "chat.completion", "created": 1, "model": "stand-in"}
+    return json.dumps({**head, "choices": [choice], "usage": usage}).encode()
+
+
+def _next_message(request: dict[str, Any]) -> dict[str, Any]:
     asked = request["messages"][1]["content"]
     results = [each["content"] for each in request["messages"] if each["role"] == "tool"]
     order = [None, *re.findall(r"order (\d+)", asked, re.IGNORECASE)][-1]
@@ -31,18 +43,12 @@ def answer(request: dict[str, Any]) -> bytes:
         return _call("get_order", order_id=order)
     if parcel and len(results) == 1:
         return _call("track_shipping", tracking_number=parcel[0])
-    return _said(content=f"Order {order} is on its way." if parcel else "Thank you for writing.")
+    return {"content": f"Order {order} is on its way." if parcel else "Thank you for writing."}
 
 
-def _call(tool: str, **arguments: str) -> bytes:
-    function = {"name": tool, "arguments": json.dumps({"reason": "I need it.", **arguments})}
-    return _said(tool_calls=[{"id": tool, "type": "function", "function": function}])
-
-
-def _said(**message: object) -> bytes:
-    choice = {"message": {"role": "assistant", **message}, "finish_reason": "stop"}
-    usage = {"prompt_tokens": 1000, "completion_tokens": 20}
-    return json.dumps({"choices": [choice], "usage": usage}).encode()
+def _call(tool: str, **arguments: str) -> dict[str, Any]:
+    function = {"name": tool, "arguments": json.dumps(arguments)}
+    return {"tool_calls": [{"id": tool, "type": "function", "function": function}]}
 
 
 def _head(status: int, length: int, extra: str = "") -> bytes:
@@ -78,7 +84,7 @@ class Model:
             with suppress(*BROKEN):
                 while True:
                     _, request = await read_message(reader)
-                    await self._reply(answer(json.loads(request)), reader, writer)
+                    await self._reply(answer(request), reader, writer)
         finally:
             writer.close()
 
@@ -102,3 +108,12 @@ class Model:
             case _:
                 body = next(self.rubbish) if ailment else body
                 writer.write(_head(200, len(body)) + body)
+
+
+async def _serve_at_once(port: int) -> None:
+    async with Model().serving(port):
+        await asyncio.Event().wait()
+
+
+if __name__ == "__main__":
+    asyncio.run(_serve_at_once(int(sys.argv[1])))

@@ -23,7 +23,7 @@ Contender = Callable[[], Turn]  # gets a turn ready, off the clock
 @contextmanager
 def bench() -> Iterator[None]:
     port = servers.free_port()
-    model = [sys.executable, "-m", "benchmarks.turns.instant_model", str(port)]
+    model = [sys.executable, "-m", "benchmarks.stage.model", str(port)]
     with (
         TemporaryDirectory() as folder,
         servers.postgresql_server(durable=True) as postgresql,
@@ -78,7 +78,7 @@ def race(contenders: Mapping[str, Contender], turns: int) -> dict[str, list[floa
             turn, started = contender(), time.perf_counter()
             reply = turn()
             times[name].append((time.perf_counter() - started) * 1000)
-            assert "Louisville" in reply, f"{name} answered: {reply}"
+            assert reply == "Order 124 is on its way.", f"{name} answered: {reply}"
     return {name: each[WARM_UP:] for name, each in times.items()}
 
 

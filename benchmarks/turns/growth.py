@@ -3,10 +3,8 @@
 python -m benchmarks.turns.growth
 """
 
-import os
 from functools import partial
 from statistics import median
-from urllib.request import urlopen
 
 from benchmarks.turns.bench import bench, deskhand, race, summary
 
@@ -45,9 +43,11 @@ def among_orders(low: int, high: int) -> float:
     return median(times)
 
 
-def prompt_bytes(turn: int) -> int:
+def prompt_tokens(turn: int) -> int:
+    from agent.models import Step
+
     deskhand(turn - 1)()
-    return int(urlopen(os.environ["OPENAI_BASE_URL"]).read())
+    return Step.objects.latest("pk").input_tokens
 
 
 with bench():
@@ -56,6 +56,6 @@ with bench():
         {n: partial(deskhand, n - 1) for n in (5, 50)}, LONG_CONVERSATIONS
     ).values()
     print(f"{among_orders(FEW, MANY) / few:.2f} times as long")
-    print(f" 5th turn: {summary(fifth)}, last request {prompt_bytes(5):,} bytes")
-    print(f"50th turn: {summary(fiftieth)}, last request {prompt_bytes(50):,} bytes")
+    print(f" 5th turn: {summary(fifth)}, last request {prompt_tokens(5):,} tokens")
+    print(f"50th turn: {summary(fiftieth)}, last request {prompt_tokens(50):,} tokens")
     print(f"{median(fiftieth) / median(fifth):.2f} times as long")
