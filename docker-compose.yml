@@ -7,6 +7,7 @@ x-deskhand: &deskhand
     DESKHAND_PRODUCTION: "on"
     DESKHAND_SECRET_KEY: ${DESKHAND_SECRET_KEY:?set it in .env}
     DESKHAND_PROXIES: ${DESKHAND_PROXIES:-1}
+    DESKHAND_HOSTS: web,${DESKHAND_HOSTS:-} # a monitor on this network asks for it by name
     DESKHAND_DATA_DIR: /data
     DESKHAND_HEARTBEAT_FILE: /tmp/alive
     DATABASE_URL: postgresql://deskhand:${POSTGRES_PASSWORD:?set it in .env}@postgres/deskhand

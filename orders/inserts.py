@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 
+from orders.statements import prepared_cursor
+
 M = TypeVar("M", bound=models.Model)
 
 MAX_PARAMETERS = 30_000  # SQLite takes 32,766
@@ -38,7 +40,7 @@ def insert_all(table: type[models.Model], rows: Sequence[Any]) -> None:
     for start in range(0, len(rows), size):
         some = rows[start : start + size]
         columns = [_column(field, some, database) for field in fields]
-        with database.cursor() as cursor:
+        with prepared_cursor() if len(some) == 1 else database.cursor() as cursor:
             cursor.execute(
                 f"INSERT INTO {into} VALUES {', '.join([marks] * len(some))} RETURNING id",
                 list(chain.from_iterable(zip(*columns, strict=True))),

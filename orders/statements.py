@@ -58,6 +58,12 @@ class Bound(Generic[M]):
     def first(self) -> M | None:
         return next(iter(self.all()), None)
 
+    def prefetch(self, parent: Model, relation: str) -> None:
+        """So that `parent.relation.all()` gives these rows, as after `prefetch_related`."""
+        queryset = getattr(parent, relation).get_queryset()
+        queryset._result_cache, queryset._prefetch_done = self.all(), True
+        vars(parent).setdefault("_prefetched_objects_cache", {})[relation] = queryset
+
     def update(self, **fields: object) -> int:
         """A foreign key is set by its id."""
         return self._compiled(tuple(fields)).execute([*self._flat(), *fields.values()])
@@ -107,12 +113,23 @@ class Compiled:
             self.sql, self.parameters = self.compiler.as_sql()
         except EmptyResultSet:
             self.sql = None
+        else:
+            self._write_in_constants()
         if not updated:
             self.columns = [column for column, *_ in self.compiler.select]
             self.converters = self.compiler.get_converters(self.columns)
 
+    def _write_in_constants(self) -> None:
+        """Or PostgreSQL could keep no plan that uses a partial index."""
+        if compose := getattr(connections[DEFAULT_DB_ALIAS].ops, "compose_sql", None):
+            self.sql = self.sql.replace("%%", "%%%%") % tuple(
+                "%s" if isinstance(each, Slot) else compose("%s", [each]).replace("%", "%%")
+                for each in self.parameters
+            )
+            self.parameters = [each for each in self.parameters if isinstance(each, Slot)]
+
     def execute(self, values: Sequence[object]) -> int:
-        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        with prepared_cursor() as cursor:
             cursor.execute(self.sql, self._filled(values))
             count: int = cursor.rowcount
         return count
@@ -120,7 +137,7 @@ class Compiled:
     def fetch(self, values: Sequence[object]) -> list[Any]:
         if self.sql is None:
             return []
-        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        with prepared_cursor() as cursor:
             cursor.execute(self.sql, self._filled(values))
             rows = cursor.fetchall()
         return list(self.compiler.apply_converters(rows, self.converters))
@@ -146,3 +163,8 @@ class Compiled:
             else each
             for each in self.parameters
         ]
+
+
+def prepared_cursor() -> Any:
+    connection = connections[DEFAULT_DB_ALIAS]
+    return getattr(connection, "prepared_cursor", connection.cursor)()

@@ -15,9 +15,8 @@ from benchmarks.stage.wire import Answer, Line
 from tests.support.servers import ROOT
 
 POLLING = (ROOT / "static/chat/polling.js").read_text()
-BUSY, LEAST, MOST, WITH_STAFF = (
-    int(re.search(rf"{name} ([\d_]+)", POLLING)[1]) / 1000
-    for name in ("BUSY_MS =", "least:", "most:", "withStaff:")
+BUSY, BUSY_MOST, LEAST, MOST, WITH_STAFF = (
+    int(each) / 1000 for each in re.findall(r"(?:least|most|withStaff): ([\d_]+)", POLLING)
 )
 MESSAGE = re.compile(r'class="message (\w+)"[^>]*data-client-id="([^"]*)"')
 CURSOR = re.compile(r'name="after" value="(\d+)"')
@@ -37,7 +36,7 @@ class Chat:
     def __init__(self, port: int, number: int, traffic: Traffic) -> None:
         self.line, self.traffic = Line(port, str(FIRST_ADDRESS + number)), traffic
         self.cursor, self.log, self.news = 0, [], ""
-        self.last_news, self.failures = time.monotonic(), 0
+        self.last_news, self.failures, self.busy_since = time.monotonic(), 0, 0
 
     def __enter__(self) -> Self:
         return self
@@ -79,8 +78,10 @@ class Chat:
             return min(self.failures, MOST)
         quiet_for = quiet_for or time.monotonic() - self.last_news
         most = WITH_STAFF if "data-with-staff" in self.news else MOST
-        least = BUSY if 'class="working"' in self.news else LEAST
-        return max(least, min(quiet_for / 10, most))
+        now = time.monotonic()
+        self.busy_since = (self.busy_since or now) if 'class="working"' in self.news else 0
+        busy = max(BUSY, min((now - self.busy_since) / 2, BUSY_MOST))
+        return max(busy if self.busy_since else LEAST, min(quiet_for / 10, most))
 
     async def _post(self, kind: str, **fields: str) -> Answer:
         """Again and again with the same fields, as the page's Retry button does."""

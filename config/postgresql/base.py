@@ -2,6 +2,7 @@ import select
 from typing import Any
 
 from django.db.backends.postgresql import base
+from psycopg import Cursor
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -13,6 +14,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self.pool.putconn(connection)
             connection = super().get_new_connection(conn_params)
         return connection
+
+    def prepared_cursor(self) -> Any:
+        """The server plans each of its statements once. Django's own cursor sends whole texts."""
+        self.ensure_connection()
+        self.connection.prepare_threshold = 0
+        return self._prepare_cursor(Cursor(self.connection))  # type: ignore[attr-defined]
 
 
 def _was_hung_up_on(idle: Any) -> bool:

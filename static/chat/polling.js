@@ -2,12 +2,13 @@
 
 import { byId, complain, headers, session, words } from "./session.js";
 
-const BUSY_MS = 200;
+const BUSY_MS = { least: 200, most: 600 };
 const IDLE_MS = { least: 1500, most: 15_000, withStaff: 4000 };
 const FAILURES_UNTIL_NOTICE = 3;
 
 const poller = byId("poller");
 let lastNews = Date.now();
+let busySince = null;
 let failures = 0;
 let timer;
 
@@ -20,8 +21,10 @@ function pause() {
   if (failures) return Math.min(1000 * failures, IDLE_MS.most);
   const tenth = (Date.now() - lastNews) / 10;
   const most = "withStaff" in byId("status").dataset ? IDLE_MS.withStaff : IDLE_MS.most;
-  const least = document.querySelector(".working") ? BUSY_MS : IDLE_MS.least;
-  return Math.max(least, Math.min(tenth, most));
+  busySince = document.querySelector(".working") ? (busySince ?? Date.now()) : null;
+  // A playbook answers at once. A turn that takes longer waits for a model, and will take seconds.
+  const busy = Math.max(BUSY_MS.least, Math.min((Date.now() - busySince) / 2, BUSY_MS.most));
+  return Math.max(busySince ? busy : IDLE_MS.least, Math.min(tenth, most));
 }
 
 poller.addEventListener("htmx:configRequest", ({ detail }) => Object.assign(detail.headers, headers()));

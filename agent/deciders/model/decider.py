@@ -48,7 +48,8 @@ class ModelDecider:
             log.error("The model failed: %s", error)
             Outage.report(OUTAGE, error)
             return self._decision("", Fault(str(error), retry=False))
-        Outage.clear(OUTAGE)
+        if len(prompt.history) == 1:  # once in a run will do
+            Outage.clear(OUTAGE)
 
         usage = body.get("usage")
         exchange = Exchange(

@@ -42,7 +42,7 @@ class Command(BaseCommand):
             raise CommandError(f"Cannot open the database: {error}") from error
         environment = processes.environment()
         environment.setdefault("DESKHAND_PUBLIC_URL", f"http://127.0.0.1:{port}")
-        login = "create a login with the createsuperuser command"
+        login = "" if User.objects.exists() else "create a login with the createsuperuser command"
         wants_history = demo and demo_history_is_due()
         if demo:
             load_demo_shop(timezone.now())
