@@ -5,6 +5,7 @@ from io import TextIOWrapper
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+from django.db import OperationalError, ProgrammingError
 
 
 def main() -> None:
@@ -15,4 +16,9 @@ def main() -> None:
         import config.settings  # noqa: F401
     except ImproperlyConfigured as error:
         sys.exit(f"Bad setting: {error}")
-    execute_from_command_line()
+    try:
+        execute_from_command_line()
+    except (OperationalError, ProgrammingError) as error:
+        if "--traceback" in sys.argv:
+            raise
+        sys.exit(f"Database error: {error}\nAfter installing or upgrading, run migrate first.")

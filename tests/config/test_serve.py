@@ -70,6 +70,15 @@ def test_a_bad_setting_is_named(tmp_path, name, value):
     assert (result.returncode, result.stderr.startswith(f"Bad setting: {name}")) == (1, True)
 
 
+def test_a_command_before_migrate_says_to_migrate(tmp_path):
+    result = manage(tmp_path, "export_orders")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr.splitlines() == [
+        "Database error: no such table: orders_order",
+        "After installing or upgrading, run migrate first.",
+    ]
+
+
 def test_output_is_utf8_in_an_ascii_locale(tmp_path):
     manage(tmp_path, "migrate")
     result = manage(tmp_path, "ask", "我的订单123还没到", PYTHONIOENCODING="ascii")
