@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -53,6 +54,15 @@ def url(name: str, schemes: Sequence[str]) -> str:
     if value and value.partition("://")[0] not in schemes:
         raise ImproperlyConfigured(f"{name} must start with {':// or '.join(schemes)}://.")
     return value
+
+
+def time_zone(name: str) -> str:
+    value = text(name, "UTC")
+    try:
+        return ZoneInfo(value).key
+    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+        message = f"{name} is {value!r}; use a name such as Europe/Berlin."
+        raise ImproperlyConfigured(message) from error
 
 
 def json_object(name: str) -> dict[str, Any]:

@@ -88,7 +88,7 @@ if DESKHAND_PRODUCTION:
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 ROOT_URLCONF = "config.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-TIME_ZONE = env.text("DESKHAND_TIME_ZONE", "UTC")
+TIME_ZONE = env.time_zone("DESKHAND_TIME_ZONE")
 LANGUAGE_CODE = "en"
 LANGUAGES = [
     ("en", "English"),

@@ -63,6 +63,7 @@ def test_a_port_in_use_is_named(tmp_path):
         ("DESKHAND_MAX_STEPS", "many"),
         ("DESKHAND_MODEL_OPTIONS", "{"),
         ("DATABASE_URL", "mysql://db"),
+        ("DESKHAND_TIME_ZONE", "Berlin"),
     ],
 )
 def test_a_bad_setting_is_named(tmp_path, name, value):
