@@ -66,11 +66,21 @@ def test_a_port_in_use_is_named(tmp_path):
         ("DESKHAND_MAX_STEPS", "many"),
         ("DESKHAND_MODEL_OPTIONS", "{"),
         ("DATABASE_URL", "mysql://db"),
+        ("DESKHAND_TIME_ZONE", "Berlin"),
     ],
 )
 def test_a_bad_setting_is_named(tmp_path, name, value):
     result = manage(tmp_path, "check_model", **{name: value})
     assert (result.returncode, result.stderr.startswith(f"Bad setting: {name}")) == (1, True)
+
+
+def test_a_command_before_migrate_says_to_migrate(tmp_path):
+    result = manage(tmp_path, "export_orders")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr.splitlines() == [
+        "Database error: no such table: orders_order",
+        "After installing or upgrading, run migrate first.",
+    ]
 
 
 def test_output_is_utf8_in_an_ascii_locale(tmp_path):
