@@ -43,7 +43,9 @@ def read_goal(run: Run, principal: Principal) -> Goal:
     by_mail = is_by_mail(run.conversation)
     subject = run.conversation.subject if run.conversation.channel == "email" else ""
     since = last_reply.sequence if last_reply else 0
-    unanswered = [*_runs_between(run.conversation.pk, since, run.sequence).all(), run]
+    unanswered = [run]
+    if run.sequence > since + 1:
+        unanswered[:0] = _runs_between(run.conversation.pk, since, run.sequence).all()
 
     before = _writer_of(last_reply.pk).first() if last_reply else None
     previous = stored_state(before) if before else None

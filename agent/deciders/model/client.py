@@ -1,6 +1,7 @@
 """One request to the model's server, with our own retries and a wall-clock deadline."""
 
 import asyncio
+import json
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -41,7 +42,8 @@ class Model:
 
     def post(self, path: str, request: Mapping[str, Any], patience: Patience) -> dict[str, Any]:
         merged = {"model": self.name, **request, **self.options}
-        body = {name: value for name, value in merged.items() if value is not None}
+        # The client would search each string of it for media, on the loop that all calls share.
+        body = json.dumps({k: v for k, v in merged.items() if v is not None}).encode()
         with _SETUP:
             loop, client = _event_loop(), _client(self.base_url, self.api_key)
         patience.on_start()
@@ -56,7 +58,7 @@ class Model:
             call.cancel()
 
     async def _retry(
-        self, client: "AsyncOpenAI", path: str, body: dict[str, Any], until: float
+        self, client: "AsyncOpenAI", path: str, body: bytes, until: float
     ) -> dict[str, Any]:
         # The client's own timeout is per read, so a server that drips bytes would outlast it.
         try:
@@ -75,13 +77,13 @@ class Model:
                 "The model did not answer before the deadline (DESKHAND_DEADLINE_SECONDS)."
             ) from None
 
-    async def _send(self, client: "AsyncOpenAI", path: str, body: dict[str, Any]) -> dict[str, Any]:
+    async def _send(self, client: "AsyncOpenAI", path: str, body: bytes) -> dict[str, Any]:
         import httpx2
         import openai
 
         # The client's typed replies are not validated, so we read the bytes ourselves.
         try:
-            response = await client.post(path, body=body, cast_to=httpx2.Response)
+            response = await client.post(path, content=body, cast_to=httpx2.Response)
         except openai.APIStatusError as error:
             response = error.response
         except openai.APIConnectionError as error:

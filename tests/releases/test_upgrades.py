@@ -1,0 +1,59 @@
+"""Each ZIP file here holds the rows of a release, which its own migrations lay out again."""
+
+import json
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.urls import reverse
+
+from agent.goals import stored_state
+from agent.models import Run
+from agent.review.report import as_json
+from tests.support.full_shop import ZEBEDEE, everything_stored
+from tests.support.shop import ask
+from tests.support.staff import inbox_url, logged_in
+from tickets.models import Conversation, Photo
+
+RELEASES = sorted(Path(__file__).parent.glob("*.zip"))
+KEPT_BY_MIGRATE = ("django_content_type", "auth_permission", "auth_group_permissions")
+
+
+def tables_of(release):
+    with ZipFile(release) as archive:
+        for name in archive.namelist():
+            if name.endswith(".jsonl"):
+                columns, *rows = map(json.loads, archive.read(name).splitlines())
+                yield (
+                    name.removesuffix(".jsonl"),
+                    [dict(zip(columns, r, strict=True)) for r in rows],
+                )
+
+
+def test_there_is_a_release_to_open():
+    assert RELEASES
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("release", RELEASES, ids=lambda file: file.stem)
+def test_a_releases_database_opens_whole(transactional_db, settings, clock, tmp_path, release):
+    settings.MEDIA_ROOT = tmp_path
+    call_command("restore", release)
+    then, now = dict(tables_of(release)), everything_stored()
+    for table in then.keys() - KEPT_BY_MIGRATE:
+        assert len(now[table]) == len(then[table]), table
+
+    staff = logged_in(User.objects.get(username="manager"))
+    for run in Run.objects.all():
+        steps = [step for step in then["agent_step"] if step["run_id"] == str(run.pk)]
+        assert [step["next_step"] for step in as_json(run)["steps"]] == [
+            step["next_step"] for step in steps
+        ]
+        assert bool(stored_state(run)) == bool(steps)
+        assert staff.get(reverse("admin:agent_run_change", args=[run.pk])).status_code == 200
+    for conversation in Conversation.objects.all():
+        assert staff.get(inbox_url("change", conversation.pk)).status_code == 200
+    assert all(Path(photo.file.path).is_file() for photo in Photo.objects.all())
+    assert str(ZEBEDEE.order) in ask(f"Where is order {ZEBEDEE.order}?", ZEBEDEE.email)["reply"]
