@@ -27,7 +27,6 @@ BRISK = Pace(
     settings={
         "DESKHAND_LEASE_SECONDS": "3",
         "DESKHAND_DEADLINE_SECONDS": "8",
-        "DESKHAND_ENCODER": "off",
     },
 )
 

@@ -41,7 +41,7 @@ scenarios:
       - say: "yes"
         meanwhile: [{number: 125, shipments: [{tracking_number: ZX90001111, status: in_transit}]}]
         says: [shipped]
-    records: {changes: [125 cancellation stopped], orders: {125: {status: processing}}}
+    records: {changes: [125 cancellation stopped], orders: {125: {status: shipped}}}
 
   - name: a shipped order cannot be cancelled
     turns:

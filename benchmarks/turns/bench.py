@@ -36,7 +36,6 @@ def bench() -> Iterator[None]:
                 OPENAI_BASE_URL=f"http://127.0.0.1:{port}/v1",
                 DESKHAND_PROTOCOL="tools",
                 DESKHAND_PLAYBOOKS="off",
-                DESKHAND_ENCODER="off",
             )
         )
         django.setup()

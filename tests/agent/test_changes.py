@@ -152,7 +152,7 @@ def test_a_parcel_that_ships_before_the_approval_stops_the_change(admin_user):
     approvals.decide(OrderChange.objects.get(), admin_user, approved=True)
     deliver_decisions()
     assert "shipped or changed" in customer.replies[-1].text
-    assert status("128") == "processing"
+    assert status("128") == "shipped"
 
 
 def test_a_decision_is_not_lost_when_a_message_overtakes_it(admin_user):

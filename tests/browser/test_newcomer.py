@@ -1,3 +1,4 @@
+import re
 import threading
 
 import pytest
@@ -21,7 +22,9 @@ def test_the_newcomers_path(services, tmp_path, page):
         page.get_by_role("link", name="Alex Demo").click()
         say(page, "Order 123 hasn't arrived.")
         log = page.get_by_role("log")
-        expect(log.locator(".receipt")).to_have_text("Ticket T-1001 opened")
+        # The parcel watch may have opened the ticket first.
+        expect(log.locator(".receipt")).to_contain_text(["T-10", "Our team will answer by"])
+        ticket = re.search(r"T-\d+", log.inner_text())[0]
         steps = ["Looked up the order", "Tracked the parcel", "Passed it to our team"]
         expect(log.locator(".progress")).to_have_text(steps)
         expect(log.locator(".agent .bubble")).to_contain_text("no scan for 13 days")
@@ -31,7 +34,7 @@ def test_the_newcomers_path(services, tmp_path, page):
 
         page.reload()
         say(page, "Order 123 belum sampai.")
-        expect(log.locator(".receipt")).to_contain_text(["T-1001", "T-1001"])
+        expect(log.locator(".receipt", has_text=ticket)).to_have_count(2)
         expect(log.locator(".progress")).to_have_count(6)
 
         say(page, " ")
@@ -41,7 +44,7 @@ def test_the_newcomers_path(services, tmp_path, page):
         page.get_by_label("Username").fill("demo")
         page.get_by_label("Password").fill(server.password)
         page.get_by_role("button", name="Log in").click()
-        page.get_by_role("link", name="Order 123 hasn't arrived.").click()
+        page.get_by_role("link", name="Order 123 hasn't arrived.").first.click()
         expect(page.locator(".step .action")).to_contain_text(
             ["get_order", "track_shipping", "create_ticket", "Reply"]
         )

@@ -116,6 +116,7 @@ def environment(data_dir, **settings):
         **dict.fromkeys(["DATABASE_URL", "REDIS_URL", "OPENAI_API_KEY", "OPENAI_BASE_URL"], ""),
         **dict.fromkeys(["DESKHAND_EASYPOST_KEY", "DESKHAND_WEBHOOK_URL"], ""),
         "DESKHAND_DEMO_HISTORY": "off",
+        "DESKHAND_ENCODER": "off",
         "PYTHONDONTWRITEBYTECODE": "",  # or each process would compile the project again
         **dict.fromkeys(["EMAIL_URL", "IMAP_URL"], ""),
         **settings,

@@ -85,7 +85,6 @@ def two_sites(folder):
     settings = {
         "DESKHAND_HOSTS": "desk.test",
         "DESKHAND_LOGIN_SECRET": SECRET,
-        "DESKHAND_ENCODER": "off",
         "OPENAI_BASE_URL": model.url,
     }
     shell = [sys.executable, ROOT / "manage.py", "shell", "--no-imports", "-c", BACKSTAGE]

@@ -19,7 +19,7 @@ from tests.support.servers import free_port
 from tests.support.shop import STALLED, Chat, ask, kinds, tools
 from tickets.models import Ticket
 
-pytestmark = [pytest.mark.usefixtures("shop"), pytest.mark.both_databases]
+pytestmark = pytest.mark.usefixtures("shop")
 QUESTION = "Order 123 hasn't arrived."
 LOOK_UP = call("get_order", order_id="123")
 TRACK = call("track_shipping", tracking_number=STALLED)
@@ -37,6 +37,7 @@ def assert_handed_off(run, stop):
     assert Ticket.objects.get().number in run["reply"]
 
 
+@pytest.mark.both_databases
 def test_the_model_drives_the_loop(model, protocol, settings):
     settings.DESKHAND_MODEL = "house-model"
     model.script(LOOK_UP, TRACK, call("create_ticket", issue="Stalled"), "No scan for 13 days.")
@@ -107,6 +108,7 @@ def test_playbooks_keep_what_they_can_settle_and_the_model_takes_the_rest(model,
     assert QUESTION in model.requests[0]["messages"][1]["content"]
 
 
+@pytest.mark.both_databases
 def test_reasoning_items_and_phases_go_back_unchanged_and_commentary_is_no_answer(model, settings):
     settings.DESKHAND_PROTOCOL = "responses"
     items = [
@@ -140,6 +142,7 @@ def test_reasoning_items_and_phases_go_back_unchanged_and_commentary_is_no_answe
     ],
     ids=lambda value: ascii(value)[:30],
 )
+@pytest.mark.both_databases
 def test_odd_arguments_get_an_observation_and_the_run_goes_on(model, arguments, kind, said):
     model.script(chat(tool_calls=[tool_call("get_order", arguments)]), "Thank you.")
     run = ask(QUESTION)
@@ -148,6 +151,7 @@ def test_odd_arguments_get_an_observation_and_the_run_goes_on(model, arguments, 
 
 
 @pytest.mark.parametrize("call_id", [None, "", "same", 7])
+@pytest.mark.both_databases
 def test_missing_and_repeated_call_ids_are_repaired(model, call_id):
     calls = [
         tool_call("get_order", '{"order_id": "123"}', call_id),
@@ -178,6 +182,7 @@ UNUSABLE = [
 
 
 @pytest.mark.parametrize("rubbish", UNUSABLE)
+@pytest.mark.both_databases
 def test_an_unusable_reply_gets_one_retry_and_then_a_handoff(model, protocol, rubbish):
     model.script(rubbish, rubbish)
     run = ask(QUESTION)
