@@ -44,7 +44,9 @@ def test_the_newcomers_path(services, tmp_path, page):
         page.get_by_label("Username").fill("demo")
         page.get_by_label("Password").fill(server.password)
         page.get_by_role("button", name="Log in").click()
-        page.get_by_role("link", name="Order 123 hasn't arrived.").first.click()
+        page.get_by_role(
+            "link", name="Order 123 hasn't arrived."
+        ).last.click()  # above it, triage's
         expect(page.locator(".step .action")).to_contain_text(
             ["get_order", "track_shipping", "create_ticket", "Reply"]
         )
