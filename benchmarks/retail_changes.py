@@ -101,6 +101,7 @@ def measure(folder: Path) -> dict[str, Counter[str]]:
 
 
 if __name__ == "__main__":
+    import config  # noqa: F401  (it names the settings)
     from benchmarks import retail_changes  # by the name that the scratch process can import
 
     with scratch_process() as process:
