@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from orders import remote
 from orders.models import OrderChange, Outage, Webhook
+from orders.tidying import delete_if_any
 
 SOURCE = "Outgoing webhooks"
 SECONDS = 15
@@ -68,9 +69,7 @@ def deliver_due() -> None:
 
 @shared_task
 def forget_old() -> None:
-    old = Webhook.objects.filter(created_at__lt=timezone.now() - KEPT)
-    if old.exists():
-        old.delete()
+    delete_if_any(Webhook.objects.filter(created_at__lt=timezone.now() - KEPT))
 
 
 def signature(key: bytes, message_id: str, timestamp: str, body: bytes) -> str:

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from orders.statements import statement
+from orders.tidying import delete_if_any
 from tickets.models import Allowance
 
 
@@ -44,6 +45,4 @@ def _locking(key: str) -> QuerySet[Allowance]:
 
 
 def forget_expired(now: datetime) -> None:
-    expired = Allowance.objects.filter(resets_at__lt=now)
-    if expired.exists():  # on SQLite even an empty delete would take the write lock
-        expired.delete()
+    delete_if_any(Allowance.objects.filter(resets_at__lt=now))

@@ -50,7 +50,7 @@ def _visit(scene: Scene, at: datetime, messages: list[str]) -> Conversation:
 
 
 def _see_to(conversation: Conversation, reply: str) -> None:
-    tickets = list(conversation.tickets.exclude(status=Ticket.Status.RESOLVED))
+    tickets = list(conversation.tickets.unresolved())
     if not (tickets or conversation.needs_person):
         return
     staff, _ = User.objects.get_or_create(

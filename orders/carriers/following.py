@@ -12,6 +12,7 @@ from orders.carriers.reports import take_tracker
 from orders.carriers.trackers import Tracker
 from orders.models import Outage, Shipment, Watch
 from orders.remote import RemoteError
+from orders.tidying import delete_if_any
 
 SOURCE = "EasyPost"
 FRESH = timedelta(minutes=30)
@@ -57,9 +58,7 @@ def refresh(shipment: Shipment, *, has_waited: bool = False) -> Contact:
 def forget_old_watches() -> None:
     """So that a number which the carrier reuses gets a tracker of its own."""
     since = timezone.now() - choosing.NUMBER_LIFE
-    old = Watch.objects.filter(due_at=None, created_at__lt=since)
-    if old.exists():
-        old.delete()
+    delete_if_any(Watch.objects.filter(due_at=None, created_at__lt=since))
 
 
 def _watch_newcomers() -> None:

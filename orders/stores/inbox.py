@@ -16,6 +16,7 @@ from orders.models import Outage, Store, StoreUpdate
 from orders.stores import fields
 from orders.stores.platform import Ignored, NotTaken, TooEarly, own_fault
 from orders.stores.registry import platform_of
+from orders.tidying import delete_if_any
 
 log = logging.getLogger(__name__)
 
@@ -67,9 +68,7 @@ def note_skipped(store: Store, reason: str) -> None:
 
 
 def forget_old() -> None:
-    old = StoreUpdate.objects.filter(due_at=None, created_at__lt=timezone.now() - KEPT_FOR)
-    if old.exists():  # on SQLite even an empty delete would take the write lock
-        old.delete()
+    delete_if_any(StoreUpdate.objects.filter(due_at=None, created_at__lt=timezone.now() - KEPT_FOR))
 
 
 def _is_signed(body: bytes, key: str, signature: str) -> bool:

@@ -33,12 +33,13 @@ def sweep(now: datetime) -> None:
 
 
 def report_trouble(desk: TicketSettings, now: datetime) -> None:
-    about_orders = Ticket.objects.filter(ABOUT_DELIVERY).exclude(order=None)
-    unreported = Order.objects.exclude(pk__in=about_orders.unresolved().values("order"))
+    unreported = Order.objects.exclude(pk__in=_followed().values("order"))
     unreported = unreported.filter(is_erased=False)  # its status can no longer change
     found = findings(unreported, desk.pickup_after_days, now)
     earliest = found[-1].since if found else now
-    resolved = about_orders.filter(ABOUT_TROUBLE, status_since__gte=earliest).values("order")
+    resolved = Ticket.objects.filter(
+        ABOUT_DELIVERY, ABOUT_TROUBLE, status_since__gte=earliest
+    ).values("order")
     dealt_with = dict(resolved.annotate(at=Max("status_since")).values_list("order", "at"))
 
     daily, spent = Limit("watch tickets", desk.watch_daily_limit, DAY), set[Limit]()

@@ -51,15 +51,10 @@ def read_goal(run: Run, principal: Principal) -> Goal:
     ticket, written = run.ticket, _written(run.ticket)
     text = written or ticket.issue
     order = ticket.order.number if ticket.order else ""
-    reader = Reader(partial(route, extra=shop_examples()), own_numbers(principal))
-    named = (order,) if order else find_mentions(text, reader.own).labelled
-    asked = [each for each in reader.requests(text) if each.intent not in SMALL_TALK]
-    requests = [
-        replace(request, orders=request.orders or named)
-        for request in asked or [Request(Intent.HUMAN, text)]
-    ]
     if order and ticket.category != Ticket.Category.OTHER:
         requests = [_about_order(ticket, text, order, principal)]
+    else:
+        requests = _asked_in(text, order, principal)
     known = TicketFact(number=ticket.number, category=ticket.category, order=order, is_new=False)
     return Goal(
         text=text,
@@ -94,6 +89,16 @@ def _written(ticket: Ticket) -> str:
     newest = messages.filter(created_at__lte=opened.created_at).reverse()[:MESSAGES_READ]
     subject = ticket.origin.subject if ticket.source == Ticket.Source.EMAIL else ""
     return "\n".join([subject, *map(said, list(newest)[::-1])]).strip()[-MAX_MESSAGE_CHARACTERS:]
+
+
+def _asked_in(text: str, order: str, principal: Principal) -> list[Request]:
+    reader = Reader(partial(route, extra=shop_examples()), own_numbers(principal))
+    named = (order,) if order else find_mentions(text, reader.own).labelled
+    asked = [each for each in reader.requests(text) if each.intent not in SMALL_TALK]
+    return [
+        replace(request, orders=request.orders or named)
+        for request in asked or [Request(Intent.HUMAN, text)]
+    ]
 
 
 def _about_order(ticket: Ticket, text: str, order: str, principal: Principal) -> Request:
