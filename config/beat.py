@@ -12,4 +12,7 @@ from config.celery import app
 if __name__ == "__main__":
     logging.config.dictConfig(settings.LOGGING)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    Service(app, scheduler_cls=Scheduler).start()  # this scheduler keeps no file
+    try:
+        Service(app, scheduler_cls=Scheduler).start()  # this scheduler keeps no file
+    finally:  # after Ctrl-C the supervisor's SIGTERM follows, and would interrupt the exit
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
