@@ -29,23 +29,23 @@ class Journal:
 
     @contextmanager
     def fenced(self) -> Iterator[None]:
+        """`append` checks the lease, and rolls back all that came before it if that is lost."""
         with transaction.atomic():
             if self.may_go_on():
-                self._renew(attempts=0)
                 yield
                 return
         raise Fenced
 
     def append(self, state: State) -> None:
         index = len(state.steps) - 1
-        Step.store(self.run, index, self.next_sequence(), state.steps[-1])
         fields = dict(vars(tally(state)))
         if index == 0:
             fields |= {"goal": dump(state.goal), "route": state.goal.route}
         if state.reply:
             fields |= {"outcome": state.reply.outcome, "finished_at": timezone.now()}
             fields |= self.deliver(state.reply, state)
-        self.held().update(**fields)
+        self._renew(attempts=0, **fields)
+        Step.store(self.run, index, self.sequence_of_step(state), state.steps[-1])
 
     def keep_waiting(self) -> None:
         """Called every so often during a model call, which may outlast a lease."""
@@ -56,7 +56,7 @@ class Journal:
         """Lock the run's subject, and say whether it is still the agent's to work on."""
         return True
 
-    def next_sequence(self) -> int:
+    def sequence_of_step(self, state: State) -> int:
         return 0
 
     def deliver(self, reply: Reply, state: State) -> dict[str, object]:

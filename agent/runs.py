@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Min, Q, QuerySet
+from django.db.models import BooleanField, Func, Min, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone, translation
 
@@ -45,8 +45,15 @@ def receive(
     conversation = services.lock(conversation_id)
     if services.has_message(conversation_id, client_id):
         return None
-    message = services.add_message(conversation, Message.Author.CUSTOMER, text, client_id=client_id)
-    return start(conversation, "message", now, playbooks=playbooks, message=message)
+    return start_with(conversation, text, client_id, playbooks=playbooks, now=now)
+
+
+def start_with(
+    locked: Conversation, text: str, client_id: str, *, playbooks: bool, now: datetime | None = None
+) -> Run | None:
+    """`receive`, for a channel that has checked the message and taken the lock itself."""
+    message = services.add_message(locked, Message.Author.CUSTOMER, text, client_id=client_id)
+    return start(locked, "message", now, playbooks=playbooks, message=message)
 
 
 def start(
@@ -142,9 +149,17 @@ def _claimable(run_id: uuid.UUID, now: datetime) -> QuerySet[Run]:
 @statement
 def _as_seen(run_id: uuid.UUID, token: uuid.UUID | None, until: datetime | None) -> QuerySet[Run]:
     """Every claim and every step changes the lease."""
-    return Run.objects.filter(
-        pk=run_id, lease_token=token, lease_until=until, outcome=Outcome.RUNNING
-    )
+    seen = Q(pk=run_id, lease_token=token, lease_until=until, outcome=Outcome.RUNNING)
+    return Run.objects.filter(seen, NotWaitingForTheDisk())
+
+
+class NotWaitingForTheDisk(Func):
+    """Always true. If a crash undoes a claim, its worker is fenced and the run is woken again."""
+
+    template, output_field = "1 = 1", BooleanField()
+
+    def as_postgresql(self, *_: object) -> tuple[str, list[object]]:
+        return "set_config('synchronous_commit', 'off', true) = 'off'", []
 
 
 def lease_end() -> datetime:

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 
-from orders.statements import prepared_cursor
+from orders.statements import run_prepared
 
 M = TypeVar("M", bound=models.Model)
 
@@ -26,23 +26,28 @@ NEEDS_NO_CONVERSION = (
 
 
 def insert(row: M) -> M:
-    insert_all(type(row), [row])
+    [(row_id,)] = _insert_one(row, "RETURNING id").fetchall()
+    if row._meta.auto_field:
+        row.pk = row_id
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return row
+
+
+def insert_unless_there(row: models.Model) -> None:
+    _insert_one(row, "ON CONFLICT DO NOTHING")
 
 
 def insert_all(table: type[models.Model], rows: Sequence[Any]) -> None:
     """Add whatever has the table's fields, and give each its id. Its parent may be as new."""
     database = connections[DEFAULT_DB_ALIAS]
-    into, fields = _layout(table)
-    marks = f"({', '.join(['%s'] * len(fields))})"
+    start, marks, fields = _layout(table)
     size = MAX_PARAMETERS // len(fields)
-    for start in range(0, len(rows), size):
-        some = rows[start : start + size]
+    for first in range(0, len(rows), size):
+        some = rows[first : first + size]
         columns = [_column(field, some, database) for field in fields]
-        with prepared_cursor() if len(some) == 1 else database.cursor() as cursor:
+        with database.cursor() as cursor:
             cursor.execute(
-                f"INSERT INTO {into} VALUES {', '.join([marks] * len(some))} RETURNING id",
+                f"{start} {', '.join([marks] * len(some))} RETURNING id",
                 list(chain.from_iterable(zip(*columns, strict=True))),
             )
             # Ids rise in the order of the values, whatever order they are returned in.
@@ -52,11 +57,20 @@ def insert_all(table: type[models.Model], rows: Sequence[Any]) -> None:
                 row.pk = pk
 
 
+def _insert_one(row: models.Model, ending: str) -> Any:
+    database = connections[DEFAULT_DB_ALIAS]
+    start, marks, fields = _layout(type(row))
+    values = [_column(field, [row], database)[0] for field in fields]
+    return run_prepared(database, f"{start} {marks} {ending}", values)
+
+
 @cache
-def _layout(table: type[models.Model]) -> tuple[str, list[Any]]:
+def _layout(table: type[models.Model]) -> tuple[str, str, list[Any]]:
     meta, quote = table._meta, connections[DEFAULT_DB_ALIAS].ops.quote_name
     fields = [each for each in meta.fields if each is not meta.auto_field and not each.generated]
-    return f"{meta.db_table} ({', '.join(quote(str(each.column)) for each in fields)})", fields
+    columns = ", ".join(quote(str(each.column)) for each in fields)
+    marks = ", ".join(["%s"] * len(fields))
+    return f"INSERT INTO {meta.db_table} ({columns}) VALUES", f"({marks})", fields
 
 
 def _column(field: Any, rows: Sequence[Any], database: Any) -> list[object]:

@@ -129,17 +129,13 @@ class Compiled:
             self.parameters = [each for each in self.parameters if isinstance(each, Slot)]
 
     def execute(self, values: Sequence[object]) -> int:
-        with prepared_cursor() as cursor:
-            cursor.execute(self.sql, self._filled(values))
-            count: int = cursor.rowcount
+        count: int = self._run(values).rowcount
         return count
 
     def fetch(self, values: Sequence[object]) -> list[Any]:
         if self.sql is None:
             return []
-        with prepared_cursor() as cursor:
-            cursor.execute(self.sql, self._filled(values))
-            rows = cursor.fetchall()
+        rows = self._run(values).fetchall()
         return list(self.compiler.apply_converters(rows, self.converters))
 
     def instances(self, rows: list[Any]) -> list[Any]:
@@ -153,18 +149,24 @@ class Compiled:
         for related in populators(about, self.compiler.select, DEFAULT_DB_ALIAS):
             for row, instance in zip(rows, found, strict=True):
                 related.populate(row, instance)
+        for name, place in self.compiler.annotation_col_map.items():
+            for row, instance in zip(rows, found, strict=True):
+                setattr(instance, name, row[place])
         return found
 
-    def _filled(self, values: Sequence[object]) -> list[Any]:
-        connection = connections[DEFAULT_DB_ALIAS]
-        return [
-            each.output_field.get_db_prep_save(values[each.place], connection)
+    def _run(self, values: Sequence[object]) -> Any:
+        database = connections[DEFAULT_DB_ALIAS]
+        filled = [
+            each.output_field.get_db_prep_save(values[each.place], database)
             if isinstance(each, Slot)
             else each
             for each in self.parameters
         ]
+        return run_prepared(database, self.sql, filled)
 
 
-def prepared_cursor() -> Any:
-    connection = connections[DEFAULT_DB_ALIAS]
-    return getattr(connection, "prepared_cursor", connection.cursor)()
+def run_prepared(database: Any, sql: str, parameters: Sequence[object]) -> Any:
+    """Gives the cursor. For SQL that comes again and again, since the server keeps its plan."""
+    cursor = getattr(database, "prepared_cursor", database.cursor)()
+    cursor.execute(sql, parameters)
+    return cursor

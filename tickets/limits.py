@@ -4,12 +4,20 @@ import hashlib
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db import connection
+from django.db.models import F
 
-from orders.statements import statement
+from orders.statements import run_prepared
 from orders.tidying import delete_if_any
 from tickets.models import Allowance
+
+TAKE = """
+    INSERT INTO tickets_allowance AS so_far (key, used, resets_at) VALUES (%s, 1, %s)
+    ON CONFLICT (key) DO UPDATE SET
+        used = CASE WHEN so_far.resets_at > %s THEN so_far.used + 1 ELSE 1 END,
+        resets_at = CASE WHEN so_far.resets_at > %s THEN so_far.resets_at ELSE %s END
+    WHERE so_far.resets_at <= %s OR so_far.used < %s
+"""
 
 
 @dataclass(frozen=True)
@@ -18,30 +26,17 @@ class Limit:
     times: int
     per: timedelta
 
-    @transaction.atomic(savepoint=False)
     def take(self, subject: object, now: datetime) -> bool:
         """Use one of the subject's turns. False if none is left."""
-        key, fresh = self._key(subject), now + self.per
-        while (allowance := _locking(key).first()) is None:
-            new = Allowance(key=key, resets_at=fresh)
-            Allowance.objects.bulk_create([new], ignore_conflicts=True)
-        if allowance.resets_at <= now:
-            allowance.used, allowance.resets_at = 0, fresh
-        if allowance.used >= self.times:
-            return False
-        _locking(key).update(used=allowance.used + 1, resets_at=allowance.resets_at)
-        return True
+        at, fresh = map(connection.ops.adapt_datetimefield_value, [now, now + self.per])
+        values = [self._key(subject), fresh, at, at, fresh, at, self.times]
+        return self.times > 0 and run_prepared(connection, TAKE, values).rowcount == 1
 
     def give_back(self, subject: object) -> None:
         Allowance.objects.filter(key=self._key(subject), used__gt=0).update(used=F("used") - 1)
 
     def _key(self, subject: object) -> str:
         return hashlib.sha256(f"{self.name}:{subject}".encode()).hexdigest()
-
-
-@statement
-def _locking(key: str) -> QuerySet[Allowance]:
-    return Allowance.objects.select_for_update().filter(key=key)
 
 
 def forget_expired(now: datetime) -> None:

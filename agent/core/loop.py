@@ -26,7 +26,7 @@ class Tools(Protocol):
 
 class Journal(Protocol):
     def fenced(self) -> AbstractContextManager[None]:
-        """A transaction. It raises instead if the run is no longer this worker's to continue."""
+        """A transaction. It raises instead of committing if the run is no longer this worker's."""
 
     def append(self, state: State) -> None:
         """Store the state's last step and, if that is a reply, send it."""

@@ -46,8 +46,9 @@ class ChatJournal(Journal):
             self._keep_ticket(Outcome.SUPERSEDED)
         return False
 
-    def next_sequence(self) -> int:
-        return self.conversation.advance()
+    def sequence_of_step(self, state: State) -> int:
+        """The last step shares the number that its reply has just taken."""
+        return self.conversation.sequence if state.reply else self.conversation.advance()
 
     def deliver(self, reply: Reply, state: State) -> dict[str, object]:
         self.run.mark_earlier_answer(state)

@@ -2,7 +2,8 @@ import select
 from typing import Any
 
 from django.db.backends.postgresql import base
-from psycopg import Cursor
+
+from config.postgresql.prepared import PreparedCursor
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -16,10 +17,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
         return connection
 
     def prepared_cursor(self) -> Any:
-        """The server plans each of its statements once. Django's own cursor sends whole texts."""
         self.ensure_connection()
-        self.connection.prepare_threshold = 0
-        return self._prepare_cursor(Cursor(self.connection))  # type: ignore[attr-defined]
+        return self._prepare_cursor(PreparedCursor.of(self.connection))  # type: ignore[attr-defined]
 
 
 def _was_hung_up_on(idle: Any) -> bool:

@@ -23,6 +23,7 @@ class Prose(MarkdownIt):
         self.hosts = hosts
         self.enable([*BLOCKS, *INLINES])
         self.core.ruler.push("fit_a_bubble", self._fit_a_bubble)
+        self.render("a")  # it lists its rules at first use, and must before threads share it
 
     def html(self, text: str) -> SafeString:
         return SafeString(self.render(text).strip())

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 
 from django.core.exceptions import PermissionDenied
 from django.core.files import File
@@ -14,6 +15,7 @@ from django.utils.translation import gettext as _
 from agent import runs, tasks
 from agent.channels.widget.visitor import Visitor
 from agent.models import Run
+from orders.inserts import insert_unless_there
 from tickets import card_numbers, photos, services
 from tickets.identity import VERIFIED_FOR
 from tickets.limits import Limit
@@ -50,7 +52,7 @@ class Sender:
                 raise Stale(_("That button is out of date. Please answer the latest message."))
             if not self._take(MESSAGES_PER_VISITOR, MESSAGES_PER_ADDRESS):
                 raise TooMany(_("That is too many messages for now. Please wait a few minutes."))
-            run = runs.receive(locked.pk, text, client_id, playbooks=playbooks)
+            run = runs.start_with(locked, text, client_id, playbooks=playbooks)
         if run:
             tasks.wake(run)
 
@@ -80,20 +82,21 @@ class Sender:
 
     def _lock(self) -> Conversation:
         """A refusal rolls the transaction back, and a new conversation with it."""
-        fields = {
-            "channel": "chat",
-            "customer_id": self.visitor.customer_id,
-            "visitor": self._address_hash,
-            "language": get_language(),
-        }
-        new = Conversation(pk=self.visitor.conversation_id, **fields)
-        Conversation.objects.bulk_create([new], ignore_conflicts=True)
+        new = Conversation(
+            pk=self.visitor.conversation_id,
+            channel="chat",
+            customer_id=self.visitor.customer_id,
+            visitor=self._address_hash,
+            language=get_language() or "",
+        )
+        insert_unless_there(new)
         locked = services.lock(self.visitor.conversation_id)
+        if locked.sequence == 0 and self.visitor.was_erased:  # and their conversation with them
+            raise PermissionDenied
         if locked.verified_until:
             if self.visitor.has_lapsed:
                 raise PermissionDenied
-            locked.verified_until = timezone.now() + VERIFIED_FOR
-            locked.save(update_fields=["verified_until"])
+            locked.store(verified_until=timezone.now() + VERIFIED_FOR)
         return locked
 
     def _has_sent(self, client_id: str) -> bool:
@@ -103,7 +106,7 @@ class Sender:
         who, now = self.visitor.customer_id or self.visitor.conversation_id, timezone.now()
         return per_visitor.take(who, now) and per_address.take(self._address_hash, now)
 
-    @property
+    @cached_property
     def _address_hash(self) -> str:
         """Keyed, because there are few enough addresses to try them all."""
         return salted_hmac("deskhand.address", self.address, algorithm="sha256").hexdigest()

@@ -108,15 +108,17 @@ def _with_news(visitor: Visitor, after: int) -> Conversation | None:
     """One query, if nothing has happened and no run has been left waiting."""
     key = visitor.conversation_id
     conversation = _changed(key, after, timezone.now(), watchdog.too_long_ago()).first()
-    if conversation and watchdog.rescue(key):
+    if conversation and vars(conversation)["is_abandoned"]:
+        watchdog.rescue(key)
         conversation.refresh_from_db()
     return conversation
 
 
 @statement
 def _changed(key: UUID, after: int, now: datetime, long_ago: datetime) -> QuerySet[Conversation]:
-    is_abandoned = Exists(watchdog.abandoned(long_ago).filter(conversation=key))
-    return still_open(key, now).filter(Q(sequence__gt=after) | is_abandoned)
+    abandoned = watchdog.abandoned(long_ago).filter(conversation=key)
+    theirs = still_open(key, now).annotate(is_abandoned=Exists(abandoned))
+    return theirs.filter(Q(sequence__gt=after) | Q(is_abandoned=True))
 
 
 def _sequence(text: str) -> int:

@@ -12,6 +12,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
+from orders.models import Customer
+from orders.statements import statement
 from tickets.models import Conversation
 
 TOKEN_LIFE = timedelta(days=30)
@@ -37,6 +39,10 @@ class Visitor:
         own = Conversation.objects.filter(pk=self.conversation_id)
         return own.filter(verified_until__lt=timezone.now()).exists()
 
+    @property
+    def was_erased(self) -> bool:
+        return self.customer_id is not None and not _with_an_email(self.customer_id).rows()
+
     @classmethod
     def of(cls, request: HttpRequest) -> Self:
         if visitor := cls.known(request):
@@ -56,6 +62,11 @@ class Visitor:
 def still_open(conversation_id: uuid.UUID, now: datetime) -> QuerySet[Conversation]:
     """Theirs, unless a code opened it and they have left the browser to someone else."""
     return Conversation.objects.filter(pk=conversation_id).exclude(verified_until__lt=now)
+
+
+@statement
+def _with_an_email(customer_id: int) -> QuerySet[Customer, tuple[int]]:
+    return Customer.objects.filter(pk=customer_id).exclude(email="").values_list("pk")
 
 
 def _salt() -> str:

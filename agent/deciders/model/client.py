@@ -1,6 +1,7 @@
 """One request to the model's server, with our own retries and a wall-clock deadline."""
 
 import asyncio
+import atexit
 import json
 import threading
 import time
@@ -120,6 +121,12 @@ def _event_loop() -> asyncio.AbstractEventLoop:
 
 @cache
 def _client(base_url: str, api_key: str) -> "AsyncOpenAI":
-    from openai import AsyncOpenAI  # slow to import, and a shop with no model never needs it
+    import openai  # slow to import, and a shop with no model never needs it
 
-    return AsyncOpenAI(base_url=base_url, api_key=api_key, max_retries=0)
+    # With a hundred calls open, the default transport takes twice the CPU.
+    http = openai.DefaultAioHttpClient()
+    client = openai.AsyncOpenAI(base_url=base_url, api_key=api_key, max_retries=0, http_client=http)
+    atexit.register(
+        lambda: asyncio.run_coroutine_threadsafe(http.aclose(), _event_loop()).result(1)
+    )
+    return client
