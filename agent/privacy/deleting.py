@@ -2,7 +2,7 @@
 
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 
 from agent.privacy.holdings import Rows
 from orders.models import Event, OrderChange
@@ -22,7 +22,6 @@ def delete(rows: Rows) -> None:
     photos = list(Photo.objects.filter(message__conversation__in=rows.get(Conversation, [])))
     for table, keys in rows.items():
         if keys:
-            unname(table, keys)
             subjects = list(map(str, keys))
             Event.objects.filter(kind__in=EVENTS.get(table, []), subject__in=subjects).delete()
             table._base_manager.filter(pk__in=keys).delete()
@@ -30,8 +29,16 @@ def delete(rows: Rows) -> None:
         photo.file.delete(save=False)
 
 
-def unname(table: type[Model], keys: list[object]) -> None:
+def log_entries(*groups: Rows) -> QuerySet[LogEntry]:
+    """Before the transaction, since the activity log has no index by subject and only grows."""
+    found: list[int] = []
+    for table, keys in (each for rows in groups for each in rows.items()):
+        kind = ContentType.objects.get_for_model(table, for_concrete_model=False)
+        entries = LogEntry.objects.filter(content_type=kind, object_id__in=list(map(str, keys)))
+        found += entries.values_list("pk", flat=True)
+    return LogEntry.objects.filter(pk__in=found)
+
+
+def unname(entries: QuerySet[LogEntry]) -> None:
     """The activity log goes on showing who did what, but not to whom."""
-    kind = ContentType.objects.get_for_model(table, for_concrete_model=False)
-    entries = LogEntry.objects.filter(content_type=kind, object_id__in=list(map(str, keys)))
     entries.update(object_repr=ERASED)

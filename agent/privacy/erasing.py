@@ -26,6 +26,7 @@ def erase(person: Person, staff: User | None = None) -> None:
     files = uploads.naming(person)
     own = holdings.own_rows(person)
     by_staff = holdings.staff_rows(person, own)
+    entries = deleting.log_entries(own, by_staff, {Customer: person.customers})
     with transaction.atomic():
         for table in (Conversation, OrderChange, Ticket):  # the order in which a turn locks them
             # With any that has begun since the search.
@@ -37,7 +38,7 @@ def erase(person: Person, staff: User | None = None) -> None:
         deleting.delete(own)
         person.orders.update(is_erased=True, **dict.fromkeys(PERSONAL, ""))
         Customer.objects.filter(pk__in=person.customers).update(email="", name="", is_demo=False)
-        deleting.unname(Customer, [*person.customers])
+        deleting.unname(entries)
         for mention in mentioned:
             mention.strike()
         for upload in files:

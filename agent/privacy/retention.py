@@ -39,11 +39,18 @@ def delete_expired() -> None:
 
 def _delete_some(expired: QuerySet[Any]) -> int:
     if keys := list(expired.values_list("pk", flat=True)[:BATCH]):
+        entries = deleting.log_entries({expired.model: keys})
         with transaction.atomic():
             locked = expired.model.objects.filter(pk__in=keys).order_by("pk").select_for_update()
-            # Asked again under the lock, since the customer may have written meanwhile.
-            still = expired.filter(pk__in=list(locked.values_list("pk", flat=True)))
-            deleting.delete({expired.model: list(still.values_list("pk", flat=True))})
+            # Asked again under the lock, since the customer may have written meanwhile. One by
+            # one, as SQLite would go through the whole table for a list of keys.
+            still = [
+                key
+                for key in locked.values_list("pk", flat=True)
+                if expired.filter(pk=key).exists()
+            ]
+            deleting.unname(entries.filter(object_id__in=list(map(str, still))))
+            deleting.delete({expired.model: still})
     return len(keys)
 
 
