@@ -11,8 +11,8 @@ log = logging.getLogger(__name__)
 
 
 def record(person: Person, staff: User | None, deed: str) -> None:
-    """By number only. The usual entry would hold the customer's name."""
-    log.info("%s: %s", person.label, deed)
+    """By number only, and at a level that every log keeps: for a command it is the one record."""
+    log.warning("%s: %s", person.label, deed)
     if staff:
         LogEntry.objects.create(
             user=staff,

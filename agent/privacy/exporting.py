@@ -48,7 +48,7 @@ def export(person: Person, file: IO[bytes], staff: User | None = None) -> None:
 def _everything(person: Person) -> Rows:
     """What deleting would take along is what belongs to them, whatever tables there are."""
     collector = NestedObjects("default")
-    for table, keys in own_rows(person).items():
+    for table, keys in own_rows(person, alone=True).items():
         collector.collect(list(table._base_manager.filter(pk__in=keys)))
     orders = list(person.orders.values_list("pk", flat=True))
     books: Rows = {Customer: person.customers, Order: orders}

@@ -3,12 +3,15 @@
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from email import message_from_bytes
 from typing import Any
 
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model, OuterRef, Q, QuerySet
 from django.urls import reverse
 
 from agent.models import Analysis, Case, RouterExample, Run
+from agent.privacy import others
 from agent.privacy.person import Person
 from orders.models import Fulfilment, OrderChange, Shipment, StoreUpdate, Watch, Webhook
 from tickets.models import (
@@ -27,10 +30,16 @@ Rows = dict[type[Model], list[Any]]  # primary keys
 LONGEST_TITLE = 300
 
 
-def own_rows(person: Person) -> Rows:
-    """What erasing deletes, with all that cascades from it. Their orders are not among them."""
+def own_rows(person: Person, *, alone: bool = False) -> Rows:
+    """What erasing deletes, with all that cascades from it. Their orders are not among them.
+
+    `alone` leaves out the guests' chats and the mail that tell of another customer too.
+    """
     orders = person.orders
-    conversations = _conversations(person)
+    chats = _guests_chats(person)
+    shared_chats = others.shared_with_them(person, chats) if alone else set()
+    conversations = _keys(Conversation.objects.filter(customer__in=person.customers))
+    conversations += [each for each in chats if each not in shared_chats]
     theirs = Q(customer__in=person.customers) | Q(order__in=orders)
     tickets = _keys(
         Ticket.objects.filter(theirs | Q(customer=None, conversations__in=conversations))
@@ -39,6 +48,7 @@ def own_rows(person: Person) -> Rows:
     parcels = Shipment.objects.filter(order__in=orders)
     shared = Shipment.objects.filter(key__in=parcels.values("key")).exclude(order__in=orders)
     watches = Watch.objects.filter(key__in=parcels.values("key"))
+    mails = Mail.objects.filter(to__iexact=person.email)
     return {
         Conversation: conversations,
         Ticket: tickets,
@@ -46,8 +56,8 @@ def own_rows(person: Person) -> Rows:
         Shipment: _keys(parcels),
         Watch: _keys(watches.exclude(key__in=shared.values("key"))),
         Fulfilment: _keys(Fulfilment.objects.filter(order__in=orders)),
-        IncomingMail: _incoming_mail(person, conversations),
-        Mail: _keys(Mail.objects.filter(to__iexact=person.email)),
+        IncomingMail: _incoming_mail(person, conversations, alone),
+        Mail: _keys(mails.exclude(conversation__in=shared_chats)),
         EmailCode: _keys(EmailCode.objects.filter(customer__in=person.customers)),
         Case: _keys(Case.objects.filter(run__in=runs)),
         RouterExample: _keys(RouterExample.objects.filter(run__in=runs)),
@@ -80,38 +90,57 @@ def matching(pattern: re.Pattern[str], rows: QuerySet[Any, tuple[Any, Any]]) -> 
     return [pk for pk, content in rows.iterator(20) if pattern.search(_as_text(content))]
 
 
-def _conversations(person: Person) -> list[Any]:
-    """A guest's chat is theirs if it opened their order, or has their address and no other."""
+def _guests_chats(person: Person) -> list[Any]:
+    """Those that opened their order or left their address for a reply.
+
+    A typed address or a code sent to them counts only where nothing shows it to be another's chat.
+    """
     guests = Conversation.objects.filter(customer=None)
     coded = EmailCode.objects.filter(customer__in=person.customers).values("conversation")
-    found = [
-        *_keys(Conversation.objects.filter(customer__in=person.customers)),
-        *_keys(guests.filter(looked_up__in=person.orders)),
-        *_keys(guests.filter(pk__in=coded, contact_email="")),
-    ]
+    found = _keys(guests.filter(looked_up__in=person.orders))
+    likely = _keys(guests.filter(pk__in=coded, contact_email=""))
     if person.email:
         typed = Message.objects.filter(
             conversation__in=guests.filter(contact_email=""),
             author=Message.Author.CUSTOMER,
             text__icontains=person.email,
         )
-        found += matching(person.address, typed.values_list("conversation", "text"))
+        likely += matching(person.address, typed.values_list("conversation", "text"))
         found += _keys(guests.filter(contact_email__iexact=person.email))
-    return _once(found)
+    anothers = others.with_their_orders(person, likely)
+    return _once(found + [each for each in likely if each not in anothers])
 
 
 def _runs(conversations: list[Any], tickets: list[Any]) -> QuerySet[Run]:
     return Run.objects.filter(Q(conversation__in=conversations) | Q(ticket__in=tickets))
 
 
-def _incoming_mail(person: Person, conversations: list[Any]) -> list[Any]:
-    """Among the mail that was set aside, a bounce has their address only in its body."""
+def _incoming_mail(person: Person, conversations: list[Any], alone: bool) -> list[Any]:
+    """Of the mail that was set aside, a bounce or a contact form's has their address inside."""
     unfiled = OriginalMail.objects.filter(mail__message=None).exclude(mail__set_aside="")
+    texts = ((pk, _unpacked(raw)) for pk, raw in unfiled.values_list("mail", "content").iterator(5))
+    naming = [
+        pk
+        for pk, text in (texts if person.email else ())
+        if person.address.search(text) and not (alone and others.are_named(person, text))
+    ]
     return _once(
         _keys(IncomingMail.objects.filter(message__conversation__in=conversations))
         + _keys(IncomingMail.objects.filter(sender=person.email).exclude(sender=""))
-        + matching(person.address, unfiled.values_list("mail", "content"))
+        + naming
     )
+
+
+def _unpacked(raw: bytes | memoryview) -> str:
+    """Its headers, and its text parts out of their transfer encoding."""
+    pieces: list[Any] = []
+    with suppress(Exception):  # Python's parser has no one way to report a broken mail
+        for part in message_from_bytes(bytes(raw)).walk():
+            pieces += [str(value) for _, value in part.raw_items()]
+            if part.get_content_maintype() in ("text", "multipart", "message"):
+                pieces.append(part.get_payload(decode=True) or "")
+        return "\n".join(map(_as_text, pieces))
+    return _as_text(raw)
 
 
 def _webhooks(person: Person, tickets: list[Any]) -> list[Any]:
@@ -130,8 +159,8 @@ def _webhooks(person: Person, tickets: list[Any]) -> list[Any]:
 def _store_updates(person: Person) -> list[Any]:
     """Only one that waits still has its body."""
     waiting = StoreUpdate.objects.exclude(due_at=None)
-    ids = person.orders.exclude(external_id="").values("external_id")
-    held = _keys(waiting.filter(waits_for__in=ids))
+    ids = person.orders.filter(store=OuterRef("store")).exclude(external_id="")
+    held = _keys(waiting.filter(waits_for__in=ids.values("external_id")))
     return _once(held + matching(person.address, waiting.values_list("pk", "body")))
 
 

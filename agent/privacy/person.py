@@ -14,7 +14,7 @@ from orders.records import is_email
 NOTHING = "(?!)"
 # Not inside a longer address. In JSON, what looks like a letter before it may be a line break.
 WHOLE = r"(?:(?<![a-z0-9._%+-])|(?<=\\[nrt]))(?:{})(?![a-z0-9_-]|\.[a-z0-9])"
-SHORTEST_DETAIL = 7  # anything shorter, such as a lone first name, may be anyone's
+SHORTEST_DETAIL = 7  # bytes
 
 
 class BadAddress(ValueError):
@@ -68,7 +68,12 @@ class Person:
         changes = OrderChange.objects.filter(customer__in=self.customers)
         for addresses in changes.values_list("address", "former_address"):
             known += [each.get("line1", "") for each in addresses]
-        return _any_of([self.email, *(d for d in known if len(d.encode()) >= SHORTEST_DETAIL)])
+        return _any_of([self.email, *filter(_is_telling, known)])
+
+
+def _is_telling(detail: str) -> bool:
+    """A lone word, such as "Michael" or "Reception", may be anyone's, or no name at all."""
+    return len(detail.encode()) >= SHORTEST_DETAIL and not (detail.isascii() and detail.isalpha())
 
 
 def _any_of(texts: Iterable[str]) -> re.Pattern[str]:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from agent.privacy.holdings import own_rows
+from agent.privacy import mentions, uploads
+from agent.privacy.holdings import own_rows, staff_rows
 from agent.privacy.person import Person
 from orders.models import OrderChange
 from orders.statuses import ChangeStatus, OrderStatus
@@ -37,4 +38,9 @@ def summarise(person: Person) -> Summary:
         *(f"{change} is not settled." for change in changes),
         *(f"Ticket {ticket} is not resolved." for ticket in tickets),
     ]
-    return Summary(counts, unfinished, is_empty=not (person.customer or any(own.values())))
+    if person.customer or any(own.values()):
+        return Summary(counts, unfinished, is_empty=False)
+    # The long search, for someone whom only other people's rows and files name.
+    named = [*mentions.find(person), *uploads.naming(person)]
+    places = len(named) + sum(map(len, staff_rows(person, own).values()))
+    return Summary({"Other records that name them": places}, [], is_empty=not places)
