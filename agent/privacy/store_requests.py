@@ -1,10 +1,11 @@
 """What a store asks on a customer's behalf."""
 
 import logging
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.urls import reverse
+from django.utils import timezone
 
 from agent import events
 from agent.privacy.erasing import erase
@@ -15,11 +16,17 @@ from tickets.models import Ticket
 
 log = logging.getLogger(__name__)
 
+RETRY_AFTER = timedelta(minutes=10)
+
 
 def honour() -> None:
     requests = Event.objects.filter(kind=Event.Kind.ERASE_CUSTOMER)
+    due = requests.filter(created_at__lte=timezone.now())
     events.consume(handlers={Event.Kind.EXPORT_CUSTOMER: _ask_staff_to_export})
-    for request in requests.order_by("pk")[: events.BATCH]:
+    for request in due.order_by("pk")[: events.BATCH]:
+        # Booking the retry is the claim. In a large shop the search outlasts the next round.
+        if not due.filter(pk=request.pk).update(created_at=timezone.now() + RETRY_AFTER):
+            continue
         try:  # not in the event's transaction, which would hold the write lock through the search
             for customer in Customer.objects.filter(pk=request.subject):
                 erase(Person.of(customer))

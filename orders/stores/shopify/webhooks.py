@@ -3,6 +3,7 @@
 from django.db.models import Q
 
 from orders.models import Customer, Event, Outage, Store
+from orders.services import customer_with_email
 from orders.stores import intake
 from orders.stores.fields import email, identifier
 from orders.stores.platform import Ignored, NotTaken, Payload
@@ -42,10 +43,10 @@ def handle(store: Store, topic: str, payload: Payload) -> str:
 
 
 def _ask(kind: Event.Kind, store: Store, payload: Payload, orders_field: str) -> int:
-    """A guest with no email is known only by their orders."""
+    """A guest with no email is known by their orders. One who only wrote is given a record."""
     theirs = Q(orders__store=store, orders__external_id__in=list(map(str, payload[orders_field])))
     if address := email(payload["customer"].get("email")):
-        theirs |= Q(email=address)
+        theirs |= Q(pk=customer_with_email(address).pk)
     customers = Customer.objects.filter(theirs).distinct()
     for customer in customers:
         Event.objects.create(kind=kind, subject=str(customer.pk))

@@ -9,7 +9,7 @@ from django.core.management import CommandError, call_command
 from openpyxl import Workbook
 
 from agent import runner, runs
-from agent.privacy import tasks
+from agent.privacy import store_requests, tasks
 from agent.privacy.erasing import erase
 from agent.privacy.person import Person
 from config.roles import MANAGER
@@ -99,6 +99,34 @@ def test_shopifys_requests_reach_staff_and_erase_for_good():
     assert not Event.objects.exists()
 
 
+def test_shopify_can_have_someone_erased_who_only_wrote():
+    mail.write("Hello", sender="once@example.com")
+    request = {"customer": {"email": "once@example.com"}, "orders_to_redact": []}
+    deliver(connect("shopify"), "customers/redact", request)
+    tasks.honour_store_requests()
+    assert not is_stored("once@")
+
+
+def test_one_worker_has_a_request_and_it_is_tried_again_if_that_one_fails(monkeypatch, clock):
+    add_order("1")
+    Event.objects.create(kind="erase_customer", subject=Customer.objects.get().pk)
+    begun = []
+
+    def slow_and_failing(person):
+        begun.append(person)
+        if len(begun) == 1:
+            tasks.honour_store_requests()
+        raise OSError
+
+    with monkeypatch.context() as patch:
+        patch.setattr(store_requests, "erase", slow_and_failing)
+        tasks.honour_store_requests()
+    assert len(begun) == 1
+    clock(minutes=11)
+    tasks.honour_store_requests()
+    assert not is_stored(ALEX)
+
+
 def test_an_old_file_does_not_bring_them_back_but_a_new_order_is_a_new_customer():
     add_order("1")
     erase(Person.with_email(ALEX))
@@ -107,6 +135,16 @@ def test_an_old_file_does_not_bring_them_back_but_a_new_order_is_a_new_customer(
     assert not any(map(is_stored, [ALEX, "hidden way"]))
     add_order("2")
     assert Order.objects.get(customer__email=ALEX).number == "2"
+
+
+def test_the_api_adds_no_parcel_to_an_erased_order(client, settings):
+    settings.DESKHAND_API_KEY = "key"
+    add_order("1")
+    erase(Person.with_email(ALEX))
+    body, key = {"order": "1", "tracking_number": "KITE55"}, {"Authorization": "Bearer key"}
+    answer = client.post("/api/v1/tracking", body, "application/json", headers=key)
+    assert (answer.status_code, is_stored("kite55")) == (404, False)
+    assert "was erased" in answer.text
 
 
 @pytest.mark.both_databases
