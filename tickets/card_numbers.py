@@ -23,13 +23,14 @@ DIGITS = re.compile(rf"\d(?:{GAP}\d){{13,}}")
 # Postal barcodes and bank accounts are printed in fours too.
 LONGER_NUMBER = re.compile(r"(?:[079]\d{3}|420\d(?: \d{4}){2}|(?<=[A-Z]{2})\d\d)(?: \d{4}){4}")
 CARD = re.compile(r"card|visa|amex|\bcc|kartu|thẻ|卡", re.IGNORECASE)
+CARDS_OTHER_FIELDS = re.compile(r"\b(?:cv[vc]2?|exp|expir[a-z]+)(?![a-z])", re.IGNORECASE)
 CALLED_OTHERWISE = re.compile(
     r"(?:\b(?:orders?|tracking|parcel|shipment|pesanan|resi|đơn(?: hàng)?)|订单|訂單|单号|單號)"
     r"(?: ?(?:numbers?|no\.?|id|号|號)(?: is|是)?)?[\s:：#]*\Z",
     re.IGNORECASE,
 )
 PART_OF_A_CODE = re.compile(r"[A-Za-z+]")
-LOOKS_BACK = 40
+NEARBY = 40  # characters
 
 
 def mask(text: str, customer_id: int | None = None) -> str:
@@ -49,10 +50,11 @@ def find(text: str, customer_id: int | None = None) -> Iterator[tuple[int, int, 
     """Each card's start, end and digits."""
     own = None
     for run in DIGITS.finditer(text):
-        if LONGER_NUMBER.match(text, run.start()):
-            continue
+        is_longer = LONGER_NUMBER.match(text, run.start())
         for start, end, number in _cards_in(run):
-            if _is_called_otherwise(text[max(0, start - LOOKS_BACK) : start]):
+            before, after = text[max(0, start - NEARBY) : start], text[end : end + NEARBY]
+            is_in_doubt = is_longer or (_is_called_otherwise(before) and not CARD.search(before))
+            if is_in_doubt and not CARDS_OTHER_FIELDS.search(after):
                 continue
             own = _own_numbers(customer_id) if own is None else own
             if number not in own:
@@ -84,8 +86,6 @@ def _passes_luhn(number: str) -> bool:
 
 
 def _is_called_otherwise(before: str) -> bool:
-    if CARD.search(before):
-        return False
     return bool(PART_OF_A_CODE.match(before[-1:]) or CALLED_OTHERWISE.search(before))
 
 

@@ -34,6 +34,8 @@ CARD, BARE = "4012 8888 8888 1881", "4012888888881881"
         (" ".join(BARE), "****1881"),
         (f"visa{BARE} for order 7", "visa****1881 for order 7"),
         (f"the card for my order: {BARE}", "the card for my order: ****1881"),
+        (f"For my order: {CARD}, exp 12/29", "For my order: ****1881, exp 12/29"),
+        (f"order 7001 {CARD} 12/29 CVV 123", "order 7001 ****1881 12/29 CVV 123"),
     ],
 )
 def test_a_card_keeps_only_its_last_four(written, stored):
@@ -53,6 +55,7 @@ def test_a_card_keeps_only_its_last_four(written, stored):
         "+30 569 309 025 904 or +3056 930902 5904",
         f"Where is order #{BARE}?",
         f"My tracking number is {CARD}",
+        f"Order {BARE}, expected today by express",
     ],
 )
 def test_other_numbers_stay(text):
