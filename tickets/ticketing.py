@@ -58,7 +58,8 @@ def change(ticket: Ticket, by: Cause, now: datetime | None = None, **fields: obj
         locked.status_since, locked.reminded_at = now, None
         locked.closed_for = str(fields.get("closed_for", ""))
         _follow_status(locked, now)
-    _save(locked)
+    if changed:
+        _save(locked)
     if set(changed).intersection(Ticket.IN_HISTORY):
         _announce("ticket.updated", locked)
     ticket.refresh_from_db()

@@ -68,10 +68,10 @@ def _may_write(rule: TicketRule, ticket: Ticket) -> bool:
 def _act(rule: TicketRule, locked: Ticket, now: datetime) -> None:
     cause, is_first_time = f"rule “{rule}”", not rule.acted_on.contains(locked)
     rule.acted_on.add(locked)
-    if rule.assign_to and rule.assign_to.is_active:
-        ticketing.change(locked, cause, now, owner=rule.assign_to)
-    if rule.set_priority:
-        ticketing.change(locked, cause, now, priority=rule.set_priority)
+    owner = rule.assign_to if rule.assign_to and rule.assign_to.is_active else None
+    if owner or rule.set_priority:
+        priority = rule.set_priority or locked.priority
+        ticketing.change(locked, cause, now, owner=owner or locked.owner, priority=priority)
     if rule.add_tag:
         ticketing.set_tags(locked, cause, {*locked.tags.all(), rule.add_tag})
     # Only once, or it and an out-of-office could answer each other for ever.
