@@ -1,0 +1,20 @@
+// Select2 names none of its search boxes, and puts a span straight into a list.
+addEventListener("DOMContentLoaded", () => {
+  if (!document.querySelector(".admin-autocomplete")) return;
+
+  function mend() {
+    for (const box of document.querySelectorAll(".select2-search__field")) {
+      const select = box.closest(".select2")?.previousElementSibling;
+      box.ariaLabel = select?.labels?.[0]?.textContent.trim() ?? "Search";
+    }
+    for (const clear of document.querySelectorAll("ul > .select2-selection__clear")) {
+      clear.ariaHidden = "true"; // it answers only to a mouse, and Backspace removes choices too
+    }
+    for (const open of document.querySelectorAll(".select2-selection[aria-owns]")) {
+      open.setAttribute("aria-controls", open.getAttribute("aria-owns"));
+    }
+  }
+
+  new MutationObserver(mend).observe(document.body, { childList: true, subtree: true });
+  mend();
+});
