@@ -22,6 +22,6 @@ UNFOLD = {
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": "/static/icon.svg"}],
     "COLORS": {"primary": GREEN},
     "STYLES": ["/static/staff/desk.css"],
-    "SCRIPTS": ["/static/staff/live.js", "/static/staff/sidebar.js"],
+    "SCRIPTS": ["/static/staff/live.js", "/static/staff/sidebar.js", "/static/staff/select2.js"],
     "SIDEBAR": {"navigation": "config.navigation.sidebar"},
 }

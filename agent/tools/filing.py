@@ -21,12 +21,12 @@ def file_ticket(
     assert isinstance(context.subject, Ticket)
     ticket, state = ticketing.lock(context.subject.pk), context.state
     is_first_time = not ticket.summary
-    ticketing.change(ticket, TRIAGE, context.now, language=language, summary=summary)
     if is_first_time:
         ticketing.note(ticket, TRIAGE, TicketEvent.Kind.TRIAGED)
     is_ranked = ticket.history.filter(field="priority").exclude(cause=TRIAGE).exists()
-    if ticket.priority == Ticket.Priority.NORMAL and not is_ranked:
-        ticketing.change(ticket, TRIAGE, context.now, priority=Ticket.Priority[priority.upper()])
+    is_unranked = ticket.priority == Ticket.Priority.NORMAL and not is_ranked
+    rank = Ticket.Priority[priority.upper()] if is_unranked else ticket.priority
+    ticketing.change(ticket, TRIAGE, context.now, language=language, summary=summary, priority=rank)
     if not is_first_time:
         return Observation(Kind.FOUND, f"The summary of ticket {ticket} is up to date.")
 

@@ -48,6 +48,10 @@ class StoreAdmin(ModelAdmin):
         credentials = ["key", "new_secret", "new_webhook_secret"] if may_edit else []
         return ["name", "platform", "address", *credentials, "writes_back"]
 
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        """Django lets a list's address filter by any column, which would spell out a secret."""
+        return False
+
     def fault(self, store: Store) -> str:
         return " ".join(outage.cause for outage in connection.faults(store))
 
@@ -92,6 +96,9 @@ class StoreUpdateAdmin(ReadOnlyAdmin):
     list_select_related = ["store"]
     search_fields = ["outcome", "error"]
     ordering = ["-pk"]
+
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        return not lookup.startswith("body") and super().lookup_allowed(lookup, value, request)
 
     @admin.display(ordering="pk")
     def received(self, update: StoreUpdate) -> object:

@@ -62,6 +62,8 @@ def take_from_shop(record: ShipmentRecord, order_number: str = "") -> list[Shipm
         order = Order.objects.select_for_update().filter(key=order_key(order_number)).first()
         if order is None:
             raise NoSuchParcel(f"There is no order {order_number}.")
+        if order.is_erased:  # a tracking number leads to their door
+            raise NoSuchParcel(f"The customer of order {order_number} was erased.")
         shipments = [order.shipments.filter(key=key).first() or Shipment(order=order)]
     elif not (shipments := _locked(Shipment.objects.filter(key=key))):
         raise NoSuchParcel(

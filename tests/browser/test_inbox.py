@@ -113,3 +113,6 @@ def test_a_saved_reply_an_approval_and_no_serious_violation(staff, server):
     press(staff, "Approve")
     expect(staff.get_by_role("status")).to_contain_text("Approved and made")
     expect(staff.get_by_role("log")).to_contain_text("Sorry to see it go")
+
+    staff.goto(f"{server.url}/admin/tickets/ticket/add/")
+    expect(staff.get_by_role("searchbox", name="Tags")).to_be_attached()

@@ -27,6 +27,9 @@ class MailAdmin(ReadOnlyAdmin):
     search_fields = ["to", "subject"]
     ordering = [F("done_at").desc(nulls_first=True)]
 
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        return False
+
 
 class SetAside(admin.SimpleListFilter):
     title = "what became of it"

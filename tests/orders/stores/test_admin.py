@@ -33,6 +33,12 @@ def test_secrets_go_in_and_never_come_out(admin_client):
     assert "hush" not in str([pages, list(LogEntry.objects.values())])
 
 
+def test_no_list_can_be_filtered_by_what_it_hides(admin_client):
+    lists = ["orders/store/?secret", "orders/store/?token", "orders/storeupdate/?body"]
+    for start in [*lists, "tickets/mail/?body"]:
+        assert admin_client.get(f"/admin/{start}__startswith=h").status_code == 400
+
+
 def test_a_saved_secret_is_not_sent_to_a_new_address(admin_client):
     admin_client.post(ADD, FORM | SECRETS)
     answer = admin_client.post(page(Store.objects.get()), FORM | {"address": "other.example"})
