@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
-from secrets import compare_digest
 
 from django.apps import apps
 from django.conf import settings
 from django.db import DatabaseError, connection
-from django.db.models import Count, Sum
+from django.db.models import Count, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
@@ -16,7 +15,9 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from agent import runs
+from agent.channels.api import ShopKey
 from agent.core.steps import Outcome
+from agent.core.stops import Stop
 from agent.models import Run
 from orders.models import Errand, Outage
 from tickets.inbox.queues import needs_person
@@ -24,6 +25,7 @@ from tickets.models import Conversation, Ticket
 
 NO_DATABASE = "The database does not answer."
 WINDOW = timedelta(minutes=5)
+METRICS_KEY = ShopKey("DESKHAND_METRICS_KEY")
 
 
 @never_cache
@@ -40,19 +42,18 @@ def healthz(request: HttpRequest) -> HttpResponse:
 def readyz(request: HttpRequest) -> HttpResponse:
     """A worker can look alive and take nothing, so this goes by how long work has waited."""
     try:
-        waits = _longest_waits()
+        waits, gave_up = _longest_waits(), _last_chat_found_no_worker()
     except DatabaseError:
         return JsonResponse({"ready": False, "cause": NO_DATABASE}, status=503)
     answer = {"ready": True, "oldest_waiting_run_seconds": waits}
-    if waits["chat"] <= settings.DESKHAND_WORKER_WAIT_SECONDS:
+    if waits["chat"] <= settings.DESKHAND_WORKER_WAIT_SECONDS and not gave_up:
         return JsonResponse(answer)
     return JsonResponse({**answer, "ready": False, "cause": "No worker takes chats."}, status=503)
 
 
 @never_cache
 def metrics(request: HttpRequest) -> HttpResponse:
-    key, sent = settings.DESKHAND_METRICS_KEY, request.headers.get("Authorization", "")
-    if not (key and compare_digest(sent.encode(), f"Bearer {key}".encode())):
+    if not METRICS_KEY(request):
         refusal = "Send DESKHAND_METRICS_KEY as a bearer token. With none set, this is closed."
         return HttpResponse(refusal, status=401, content_type="text/plain")
     return HttpResponse(generate_latest(Records()), content_type=CONTENT_TYPE_LATEST)
@@ -62,15 +63,14 @@ class Records(Collector):
     """Read from the database, so that every web process gives the figures of the whole desk."""
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        now = timezone.now()
-        recent = Run.objects.filter(created_at__gte=now - WINDOW).order_by()
+        recent = _recent_runs().order_by()
         outcomes = dict(recent.values_list("outcome").annotate(Count("pk")))
         tokens = recent.aggregate(
             input=Sum("input_tokens", default=0), output=Sum("output_tokens", default=0)
         )
         tickets = {
             "unresolved": Ticket.objects.unresolved().count(),
-            "overdue": Ticket.objects.filter(due_at__lt=now).count(),
+            "overdue": Ticket.objects.filter(due_at__lt=timezone.now()).count(),
         }
         errands = {
             model._meta.label: model._default_manager.exclude(due_at=None).count()
@@ -94,6 +94,17 @@ def _gauge(name: str, meaning: str, label: str, values: dict[str, int]) -> Gauge
     for kind, value in values.items():
         gauge.add_metric([kind], value)
     return gauge
+
+
+def _recent_runs() -> QuerySet[Run]:
+    return Run.objects.filter(created_at__gte=timezone.now() - WINDOW)
+
+
+def _last_chat_found_no_worker() -> bool:
+    """The watchdog hands off a run as soon as it has waited too long, and so hides the wait."""
+    ended = _recent_runs().exclude(outcome__in=[Outcome.RUNNING, Outcome.SUPERSEDED])
+    stops = ended.exclude(conversation=None).values_list("stop", flat=True)
+    return stops.last() == Stop.NO_WORKER.name.lower()
 
 
 def _longest_waits() -> dict[str, int]:

@@ -10,9 +10,10 @@ from typing import Any
 
 from agent.core.current import run_id
 
-SECRET_NAME = re.compile("KEY|SECRET|PASSWORD|TOKEN(?!S)")
+SECRET_NAME = re.compile("KEY|SECRET|PASSWORD|TOKEN(?!S)", re.IGNORECASE)
 SHORTEST_SECRET = 8  # anything shorter would blot out ordinary words
-PASSWORD_IN_URL = re.compile(r"(?<=://)([^\s:/@]*):[^\s/]+@")
+PASSWORD_IN_URL = re.compile(r"(?<=://)([^\s:/]*):[^\s/]+@")  # the user may be a mail address
+JSON_PAIR = re.compile(r'"([\w-]+)"\s*:\s*"([^"]+)"')
 
 
 class TextFormatter(logging.Formatter):
@@ -58,5 +59,7 @@ def _said(record: logging.LogRecord) -> str:
 
 @cache
 def _secrets() -> list[str]:
-    values = (value.strip() for name, value in os.environ.items() if SECRET_NAME.search(name))
+    """A mail provider's key is inside a setting that holds JSON."""
+    named = [*os.environ.items(), *JSON_PAIR.findall(" ".join(os.environ.values()))]
+    values = (value.strip() for name, value in named if SECRET_NAME.search(name))
     return sorted((value for value in values if len(value) >= SHORTEST_SECRET), key=len)[::-1]

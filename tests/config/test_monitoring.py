@@ -5,7 +5,9 @@ import sys
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from agent import watchdog
 from agent.core import current
+from agent.models import Run
 from config import logs
 from orders.models import Outage
 from tests.support.automation import work_off
@@ -26,9 +28,28 @@ def test_readiness_goes_by_the_oldest_waiting_run(client, clock):
     assert client.get("/readyz").status_code == 200
 
 
-@pytest.mark.parametrize(("key", "sent"), [("", "Bearer "), ("right", "Bearer é"), ("right", "")])
+@pytest.mark.parametrize("way_back", ["a worker answers", "five minutes pass"])
+def test_readiness_fails_though_the_watchdog_hands_off_what_waited(client, clock, way_back):
+    Chat().write("Hello")
+    clock(seconds=21)
+    assert watchdog.rescue(Run.objects.get().conversation_id)
+    Chat().write("Anybody there?")
+    late = client.get("/readyz")
+    assert (late.status_code, late.json()["oldest_waiting_run_seconds"]["chat"]) == (503, 0)
+    if way_back == "a worker answers":
+        work_off()
+    else:
+        Run.objects.filter(outcome="running").delete()
+        clock(minutes=5)
+    assert client.get("/readyz").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("key", "sent"),
+    [("", "Bearer "), ("right", "Bearer é"), ("right", ""), ("right", "Bearer api")],
+)
 def test_metrics_are_closed_without_their_key(client, settings, key, sent):
-    settings.DESKHAND_METRICS_KEY = key
+    settings.DESKHAND_METRICS_KEY, settings.DESKHAND_API_KEY = key, "api"
     assert client.get("/metrics", headers={"Authorization": sent}).status_code == 401
 
 
@@ -59,3 +80,12 @@ def test_a_log_line_names_its_run_and_holds_no_secret(monkeypatch):
     current.run_id.reset(token)
     assert (json.loads(lines[0])["run"], "\n" in lines[0]) == ("abc", False)
     assert all("redis://:[hidden]@redis/0 refused [hidden]" in line for line in lines)
+
+
+def test_a_providers_key_and_a_mailboxs_password_are_hidden_too(monkeypatch):
+    options = {"MAILGUN_API_KEY": "mailgun-1234", "SES": {"aws_secret_access_key": "amazon-5678"}}
+    monkeypatch.setenv("DESKHAND_MAIL_OPTIONS", json.dumps(options))
+    logs._secrets.cache_clear()
+    record = logging.makeLogRecord({"msg": "mailgun-1234 amazon-5678 imap://me@shop.example:pw@mx"})
+    line = logs.TextFormatter().format(record)
+    assert line.endswith(": [hidden] [hidden] imap://me@shop.example:[hidden]@mx")

@@ -22,8 +22,14 @@ with 400 (not JSON), 401 (no key), 404, 409, 413 (too big) or 422 (a bad field).
 
 
 class ShopKey(HttpBearer):
+    """Lets in whoever bears the key in that setting, and nobody while it is empty."""
+
+    def __init__(self, setting: str) -> None:
+        super().__init__()
+        self.setting = setting
+
     def authenticate(self, request: HttpRequest, token: str) -> bool:
-        key = settings.DESKHAND_API_KEY
+        key = getattr(settings, self.setting)
         return bool(key) and compare_digest(token.encode(), key.encode())
 
 
@@ -38,7 +44,7 @@ api = NinjaAPI(
     title="Deskhand",
     version="1",
     description=INTRODUCTION,
-    auth=ShopKey(),
+    auth=ShopKey("DESKHAND_API_KEY"),
     parser=ExactParser(),
     docs=Swagger({"validatorUrl": None, "defaultModelsExpandDepth": 0}),
 )
