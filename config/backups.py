@@ -38,6 +38,8 @@ class Refused(Exception):
 
 def back_up(path: Path) -> int:
     """Safe while Deskhand runs. Returns the number of rows."""
+    if path.is_dir():
+        raise Refused(f"{path} is a folder. Name a file, such as {path / 'shop.zip'}.")
     loader = MigrationLoader(connection)
     migrations = sorted(key for key in loader.applied_migrations if key in loader.graph.nodes)
     if not migrations:

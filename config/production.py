@@ -34,4 +34,5 @@ def _faults() -> Iterator[str]:
     if settings.DEBUG or settings.DESKHAND_DEMO:
         yield "Turn DESKHAND_DEBUG and DESKHAND_DEMO off."
     if User.objects.filter(username=DEMO_LOGIN, is_active=True).exists():
-        yield f"The login {DEMO_LOGIN!r} is active. Deactivate it, or start with an empty database."
+        switch_off = f"User.objects.filter(username={DEMO_LOGIN!r}).update(is_active=False)"
+        yield f'The login {DEMO_LOGIN!r} is active. Run: deskhand shell -c "{switch_off}"'

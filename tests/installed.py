@@ -1,13 +1,18 @@
 """Checks an installed copy: `python -m tests.installed path/to/bin/deskhand`."""
 
 import re
+import subprocess
 import sys
+import tomllib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.request import urlopen
 
 from tests.support.api import answered, send
-from tests.support.servers import deskhand
+from tests.support.servers import ROOT, deskhand
+
+version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+assert subprocess.check_output([sys.argv[1], "--version"], text=True).strip() == version
 
 with (
     TemporaryDirectory() as folder,

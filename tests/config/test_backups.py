@@ -173,3 +173,5 @@ def test_what_cannot_be_restored_is_refused_with_the_cause(transactional_db, tmp
     assert Customer.objects.count() == 1
     with pytest.raises(CommandError, match=r"No backup was made.*No such file"):
         call_command("backup", tmp_path / "nowhere/shop.zip")
+    with pytest.raises(CommandError, match=r"No backup was made. \. is a folder"):
+        call_command("backup", ".")

@@ -1,6 +1,7 @@
 """The production set-up: docker-compose.yml. test_faults.py runs its commands."""
 
 import re
+import shlex
 import subprocess
 
 import pytest
@@ -37,7 +38,7 @@ def test_every_service_that_stays_up_has_a_health_check_and_none_is_root():
 def test_production_names_all_that_keeps_it_from_starting(db, settings, monkeypatch):
     settings.DESKHAND_PRODUCTION, settings.DESKHAND_API_KEY = True, "key"
     settings.EMAIL_BACKEND = "config.mail.ConsoleBackend"
-    demo = User.objects.create_superuser("demo")
+    User.objects.create_superuser("demo")
     with pytest.raises(CommandError) as refusal:
         call_command("start", "web")
     for cause in ("SECRET_KEY", "API_KEY", "PUBLIC_URL", "PROXIES", "EMAIL_URL", "'demo'"):
@@ -49,7 +50,9 @@ def test_production_names_all_that_keeps_it_from_starting(db, settings, monkeypa
     settings.DESKHAND_API_KEY, settings.DESKHAND_PROXIES = "", 1
     settings.DESKHAND_PUBLIC_URL = DOTENV["DESKHAND_PUBLIC_URL"]
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    with pytest.raises(CommandError, match=r"production:\n  The login 'demo' is active[^\n]*$"):
+    with pytest.raises(
+        CommandError, match=r"production:\n  The login 'demo' is active.*$"
+    ) as refusal:
         production.require_fit()
-    demo.delete()
+    call_command(*shlex.split(str(refusal.value).partition("Run: deskhand")[2]))
     production.require_fit()

@@ -8,7 +8,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
-from django.db import OperationalError, connection
+from django.db import connection
 from django.utils import timezone
 
 from agent.models import DemoHistory
@@ -36,10 +36,7 @@ class Command(BaseCommand):
         if demo and settings.DESKHAND_PRODUCTION:
             raise CommandError("--demo adds a login and invented orders. Not in production.")
         require_free(port)
-        try:
-            call_command("migrate", interactive=False, verbosity=0)
-        except OperationalError as error:
-            raise CommandError(f"Cannot open the database: {error}") from error
+        call_command("migrate", interactive=False, verbosity=0)
         environment = processes.environment()
         environment.setdefault("DESKHAND_PUBLIC_URL", f"http://127.0.0.1:{port}")
         login = "" if User.objects.exists() else "create a login with the createsuperuser command"

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
-from django.db import OperationalError
 
 from config import production
 from config.management.commands.migrate import is_fully_migrated
@@ -16,10 +15,7 @@ class Command(BaseCommand):
         parser.add_argument("--bind", default="127.0.0.1:8000", help="for web; default %(default)s")
 
     def handle(self, *, process: str, bind: str, **options: Any) -> None:
-        try:
-            if not is_fully_migrated():
-                raise CommandError("The database is not up to date. Run the migrate command first.")
-            production.require_fit()
-        except OperationalError as error:
-            raise CommandError(f"Cannot open the database: {error}") from error
+        if not is_fully_migrated():
+            raise CommandError("The database is not up to date. Run the migrate command first.")
+        production.require_fit()
         become(process, bind)
