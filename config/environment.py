@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import environ
@@ -53,6 +54,11 @@ def url(name: str, schemes: Sequence[str]) -> str:
     value = text(name)
     if value and value.partition("://")[0] not in schemes:
         raise ImproperlyConfigured(f"{name} must start with {':// or '.join(schemes)}://.")
+    try:
+        _ = urlsplit(value).port
+    except ValueError:  # whose own words would show a part of the password
+        advice = "In a password, write / as %2F, # as %23, ? as %3F and [ as %5B."
+        raise ImproperlyConfigured(f"{name} has no readable host and port. {advice}") from None
     return value
 
 
@@ -93,6 +99,8 @@ def folder(path: Path) -> Path:
     except OSError as error:
         message = f"DESKHAND_DATA_DIR: cannot create {path}: {error.strerror}."
         raise ImproperlyConfigured(message) from error
+    if not os.access(path, os.W_OK):
+        raise ImproperlyConfigured(f"DESKHAND_DATA_DIR: this user cannot write to {path}.")
     return path
 
 
