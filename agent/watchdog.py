@@ -22,11 +22,9 @@ def abandoned(before: datetime | None = None) -> QuerySet[Run]:
     return runs.unheld(before).alias(since=runs.UNHELD_SINCE).filter(since__lt=before)
 
 
-def rescue(conversation_id: UUID) -> bool:
-    """Whether it had a run to rescue."""
+def rescue(conversation_id: UUID) -> None:
     if run := _abandoned_in(conversation_id, too_long_ago()).first():
         runner.work(run.pk, stop=Stop.NO_WORKER)
-    return run is not None
 
 
 def rescue_run(run_id: UUID) -> None:

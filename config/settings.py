@@ -226,6 +226,7 @@ if REDIS_URL := env.url("REDIS_URL", ["redis", "rediss"]):
         "socket_timeout": 1,
         "socket_connect_timeout": 1,
         "max_retries": 0,
+        "ack_emulation": False,  # the sweeper makes up for a task that dies with its worker
     }
 else:
     CELERY_BROKER_URL = "filesystem://localhost"

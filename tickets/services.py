@@ -54,13 +54,13 @@ def start_conversation(channel: str, vouched_email: str = "") -> Conversation:
 
 def lock(conversation_id: UUID) -> Conversation:
     """Every write to a conversation starts here, so messages, steps and takeovers take turns."""
-    if locked := _locking(conversation_id).first():
+    if locked := locking(conversation_id).first():
         return locked
     raise Conversation.DoesNotExist
 
 
 @statement
-def _locking(conversation_id: UUID) -> QuerySet[Conversation]:
+def locking(conversation_id: UUID) -> QuerySet[Conversation]:
     return Conversation.objects.select_for_update().filter(pk=conversation_id)
 
 

@@ -1,5 +1,9 @@
 """A turn in a conversation with a customer, on any channel."""
 
+from uuid import UUID
+
+from django.db.models import QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from agent.core.codec import dump
@@ -17,10 +21,11 @@ from agent.replies.cards import cards
 from agent.replies.delivery import with_caveats
 from agent.replies.receipts import receipts
 from agent.runs import leave_to_staff
+from orders.statements import statement
 from tickets import reports, services
 from tickets.mail import relay
 from tickets.mail.threads import keep_ticket
-from tickets.models import DeskSettings, Message, Ticket
+from tickets.models import Conversation, DeskSettings, Message, Ticket
 
 THREAD_STATUS = {
     Outcome.ANSWERED: Ticket.Status.RESOLVED,
@@ -33,7 +38,7 @@ class ChatJournal(Journal):
     def may_go_on(self) -> bool:
         """A newer message ends the run under this same lock, so the lease shows that too."""
         assert self.run.conversation_id
-        self.conversation = services.lock(self.run.conversation_id)
+        [self.conversation] = _locking_with_the_switch(self.run.conversation_id).all()
         taken_over_since = self.conversation.taken_over_at > self.run.sequence
         is_with_staff = self.conversation.owner_id is not None or taken_over_since
         if not is_with_staff and not self._is_switched_off():
@@ -92,7 +97,14 @@ class ChatJournal(Journal):
     def _is_switched_off(self) -> bool:
         """A draft changes nothing, and the news of staff's own decision is still owed."""
         is_exempt = self.run.toolset == "draft" or self.run.change_id
-        return not is_exempt and DeskSettings.current().agent != DeskSettings.Mode.ON
+        return not is_exempt and vars(self.conversation)["switch"] != DeskSettings.Mode.ON
+
+
+@statement
+def _locking_with_the_switch(conversation_id: UUID) -> QuerySet[Conversation]:
+    switch = Subquery(DeskSettings.objects.order_by("pk").values("agent")[:1])
+    locking = services.locking.build(conversation_id)
+    return locking.annotate(switch=Coalesce(switch, Value(DeskSettings().agent)))
 
 
 def team(run: Run, model: ModelDecider | None) -> Team:

@@ -56,13 +56,14 @@ def bench() -> Iterator[None]:
 def deskhand(earlier_turns: int = 0) -> Turn:
     """From storing the customer's message to reading the stored reply."""
     from agent import runner, runs
+    from benchmarks.turns.reading import last_message
     from tickets.services import start_conversation
 
     conversation = start_conversation("api", EMAIL)
 
     def turn() -> str:
         runner.work(runs.receive(conversation.pk, QUESTION).pk)
-        return conversation.messages.values_list("text", flat=True).last()
+        return last_message(conversation.pk).first().text
 
     for _ in range(earlier_turns):
         turn()

@@ -84,7 +84,8 @@ def test_a_worker_whose_run_was_claimed_by_another_stops_at_once(interrupt, step
     run = runs.receive(customer.id, QUESTION, now=NOW)
     interrupt("before", step, lambda: (expire_leases(), runs.claim(run.pk)))
     runner.work(run.pk)
-    assert run.steps.count() == step
+    assert (run.steps.count(), customer.replies) == (step, [])
+    assert Ticket.objects.exists() == ("create_ticket" in STEPS[:step])
     expire_leases()
     runner.work(run.pk)
     assert_settled_once(customer, run)

@@ -1,13 +1,14 @@
-"""What happens to connections when PostgreSQL drops them, as it does when it restarts."""
+"""Our PostgreSQL backend, and connections that the server drops, as it does when it restarts."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection, transaction
 
 from agent import runner, runs
+from orders.models import ShopPolicy
 from tests.support.shop import NOW, Chat
 
 pytestmark = [pytest.mark.both_databases, pytest.mark.django_db(transaction=True)]
@@ -51,3 +52,27 @@ def test_a_run_that_lost_its_connection_is_free_at_once(drop_connections, interr
     interrupt("before", 1, drop_connections)
     runner.work(run.pk)
     assert runs.unheld().get() == run
+
+
+def test_a_prepared_statement_that_loses_its_connection_says_so(drop_connections):
+    ShopPolicy.current()
+    drop_connections()
+    for _attempt in range(2):
+        with pytest.raises(OperationalError):
+            ShopPolicy.current()
+    connection.close()
+    assert ShopPolicy.current().pk is None
+
+
+@pytest.mark.usefixtures("admin", "shop")
+def test_only_the_claim_does_not_wait_for_the_disk():
+    def waits():
+        with connection.cursor() as cursor:
+            return cursor.execute("SHOW synchronous_commit").fetchone() == ("on",)
+
+    first, second = (runs.receive(Chat().id, "Hello") for _ in range(2))
+    with transaction.atomic():
+        assert runs.claim(first.pk)
+        assert not waits()
+    assert runs.claim(second.pk)
+    assert waits()

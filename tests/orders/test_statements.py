@@ -4,9 +4,11 @@ from datetime import timedelta
 from decimal import Decimal
 
 import pytest
+from django.db import IntegrityError, transaction
+from django.db.models.functions import Upper
 from django.forms import model_to_dict
 
-from orders.inserts import insert
+from orders.inserts import insert, insert_unless_there
 from orders.models import Customer, Order, Refund
 from orders.statements import statement
 from tests.support.shop import NOW
@@ -45,3 +47,23 @@ def test_an_update_writes_each_type_to_the_matching_rows_alone():
 def test_an_insert_gives_the_row_its_id():
     refund = insert(Refund(order=Order.objects.first(), at=NOW, amount=Decimal("2.50")))
     assert Refund.objects.get(at=NOW, amount="2.5") == refund
+
+
+def test_an_annotation_comes_with_its_row():
+    loud = statement(lambda pk: Customer.objects.filter(pk=pk).annotate(loud=Upper("email")))
+    customer = Customer.objects.first()
+    assert loud(customer.pk).first().loud == customer.email.upper()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_statement_that_opens_a_transaction_is_rolled_back_with_it():
+    def add_twice():
+        for _time in range(2):
+            insert(Customer(email="new@example.com"))
+
+    with pytest.raises(IntegrityError):
+        transaction.atomic(add_twice)()
+    assert not Customer.objects.filter(email="new@example.com").exists()
+    for name in ("First", "Second"):
+        insert_unless_there(Customer(email="new@example.com", name=name))
+    assert Customer.objects.get(email="new@example.com").name == "First"

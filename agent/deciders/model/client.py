@@ -84,7 +84,9 @@ class Model:
 
         # The client's typed replies are not validated, so we read the bytes ourselves.
         try:
-            response = await client.post(path, content=body, cast_to=httpx2.Response)
+            response = await client.post(
+                self.base_url.rstrip("/") + path, content=body, cast_to=httpx2.Response
+            )
         except openai.APIStatusError as error:
             response = error.response
         except openai.APIConnectionError as error:

@@ -77,7 +77,7 @@ class ModelDecider:
             notes.append(f"Next: {first.need.because}")
         return Prompt(
             tools=self.dispatcher.listed,
-            offers=list(relevant(self.dispatcher.offers(state), plan)),
+            offers=lambda: relevant(self.dispatcher.offers(state), plan),
             may_reply=not must_act(plan.next.need),
             history=history(state, self.model.protocol, self.today, notes),
         )

@@ -28,7 +28,7 @@ def probe(model: Model) -> Finding:
     tools = toolset("customer")
     prompt = Prompt(
         tools=[tool for tool in tools.values() if not tool.hidden],
-        offers=[Offer(tools["get_order"], {"order_id": ["123"]})],
+        offers=lambda: [Offer(tools["get_order"], {"order_id": ["123"]})],
         may_reply=False,
         history=['Customer: "Where is order 123?"\nNext: look the order up.'],
     )

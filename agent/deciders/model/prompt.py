@@ -1,7 +1,7 @@
 """The one source of what a model is told. Protocols only lay it out."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -33,7 +33,7 @@ class Round:
 @dataclass(frozen=True)
 class Prompt:
     tools: Sequence[Tool]  # the same at every step, so that the provider's cache holds
-    offers: Sequence[Offer]
+    offers: Callable[[], Iterable[Offer]]  # only some protocols ask
     may_reply: bool
     history: Sequence[str | Round]  # a string is a message from us
     shops_own: str = ""  # instructions, which follow ours

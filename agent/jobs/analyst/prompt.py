@@ -30,7 +30,7 @@ def prompt_for(state: State, model: ModelDecider) -> AnalystPrompt:
     opening = f"Today is {day(model.today)}.\nManager: {quoted(state.goal.text)}"
     return AnalystPrompt(
         tools=model.dispatcher.listed,
-        offers=model.dispatcher.offers(state),
+        offers=lambda: model.dispatcher.offers(state),
         may_reply=bool(state.steps),
         history=rounds(opening, [*map(_without_rows, state.steps)], model.model.protocol),
     )

@@ -184,3 +184,12 @@ def test_a_waiting_workbook_or_utf16_file_that_names_them_is_discarded():
         uploads.receive(SimpleUploadedFile(name, content), staff)
     erase(Person.with_email(ALEX))
     assert OrderImport.objects.exclude(file="").get().name == "other"
+
+
+def test_a_chat_that_was_open_at_the_erasure_takes_no_more_messages():
+    visit = Visit(ALEX)
+    visit.say("Hello")
+    erase(Person.with_email(ALEX))
+    assert visit.send("I am still Alex").status_code == 403
+    assert not Conversation.objects.exists()
+    assert Visit(ALEX, token=visit.token).send("Hello again").status_code == 204

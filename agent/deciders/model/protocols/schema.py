@@ -23,7 +23,7 @@ LONGER_ARGUMENTS = {"sql": 1000}
 
 
 def request(prompt: Prompt) -> dict[str, Any]:
-    actions = [_action(offer) for offer in prompt.offers]
+    actions = [_action(offer) for offer in prompt.offers()]
     if prompt.may_reply or not actions:
         actions.append(_object(tool=_one_of(["reply"]), text=_text(REPLY)))
     schema = _object(thought=_text(THOUGHT), action={"anyOf": actions})

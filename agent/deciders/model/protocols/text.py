@@ -25,7 +25,7 @@ SOLE_PARAMETER = "*"  # stands for the name of a tool's only parameter
 
 def request(prompt: Prompt) -> dict[str, Any]:
     messages = list(plain_messages(prompt, "text.md", _write))
-    messages[-1]["content"] += f"\nPossible now: {'; '.join(map(str, prompt.offers))}."
+    messages[-1]["content"] += f"\nPossible now: {'; '.join(map(str, prompt.offers()))}."
     return {"messages": messages}
 
 
