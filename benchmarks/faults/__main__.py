@@ -1,6 +1,6 @@
 """python -m benchmarks.faults [--conversations 1000] [--seed 1] [--keep FOLDER]
 
-Exits with 1 if the audit finds a breach.
+Exits with 1 if the audit finds a breach, or if a kind of fault or of work went untested.
 """
 
 import argparse
@@ -23,4 +23,4 @@ trial = Trial(options.conversations, options.seed)
 with trial.shop(options.keep) as shop:
     report = trial.run(shop)
 print(report)
-sys.exit(bool(report.breaches))
+sys.exit(bool(report.breaches or report.untested))

@@ -3,7 +3,7 @@
 import asyncio
 import re
 import uuid
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,25 +20,29 @@ from tests.support.deployment import Deployment
 
 OPEN_QUESTION = "Would the thing in order {} suit my grandmother's greenhouse?"
 ASKS_FOR_PERSON = "I want to talk to a person."
+ASKS_TO_CANCEL = "Please cancel order"
+REPORTS_A_STALL = "hasn't arrived"
 
 
 class Mailboxes:
     """An aiosmtpd handler."""
 
-    def __init__(self, patience: float) -> None:
-        self.mails, self.patience = defaultdict(list), patience
+    def __init__(self) -> None:
+        self.mails = defaultdict(list)
 
     async def handle_DATA(self, server: Any, session: Any, envelope: Any) -> str:
         self.mails[envelope.rcpt_tos[0]].append(message_from_bytes(envelope.content))
         return "250 OK"
 
-    async def code_for(self, address: str) -> str | None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(self.patience):
-                while not self.mails[address]:
-                    await asyncio.sleep(0.1)
-                return re.search(r"code is (\d{6})", self.mails[address][0].get_payload())[1]
-        return None
+    async def code_for(self, address: str) -> str:
+        while not self.mails[address]:
+            await asyncio.sleep(0.1)
+        return re.search(r"code is (\d{6})", self.mails[address][0].get_payload())[1]
+
+    def copies(self) -> Counter[uuid.UUID]:
+        """By the id of the stored mail, which is in the Message-ID."""
+        headers = (mail["Message-ID"] for mails in self.mails.values() for mail in mails)
+        return Counter(uuid.UUID(re.search(r"<(\w+)@", header)[1]) for header in headers)
 
 
 class Staff:
@@ -49,6 +53,12 @@ class Staff:
         await self._request("GET", "/admin/login/")
         await self._request("POST", "/admin/login/", username="staff", password=STAFF_PASSWORD)
         assert "sessionid" in self.cookies
+
+    async def add_notice_rule(self) -> None:
+        """Whoever asks for a person gets a notice once their ticket is triaged."""
+        rule = {"name": "Notice", "active": "on", "position": 1, "when": "created"}
+        rule |= {"if_words": ASKS_FOR_PERSON, "reply": "Our team has your message."}
+        assert await self._request("POST", "/admin/tickets/ticketrule/add/", **rule) == 302
 
     async def act(self, message: str, **form: object) -> None:
         """On the conversation that holds the message with this client id, until it is done."""
@@ -96,27 +106,30 @@ async def model_turn(chat: Chat, customer: Customer, cast: Cast) -> None:
 
 async def ticket(chat: Chat, customer: Customer, cast: Cast) -> None:
     await chat.open(customer.login)
-    await chat.ask(f"Order {customer.stalled} hasn't arrived.")
+    await chat.ask(f"Order {customer.stalled} {REPORTS_A_STALL}.")
     await chat.ask(f"Where is order {customer.stalled}?")
 
 
 async def person(chat: Chat, customer: Customer, cast: Cast) -> None:
-    """Its ticket gives the background worker a run that waits on the model."""
+    """Its ticket gives the background worker a run that waits on the model, and then a notice."""
     await chat.open(customer.login)
     await chat.ask(f"{OPEN_QUESTION.format(customer.moving)} {ASKS_FOR_PERSON}")
+    while sum(author == "agent" for author, _ in chat.log) < 2:
+        await asyncio.sleep(0.5)
+        await chat.poll()
 
 
 async def confirmed_change(chat: Chat, customer: Customer, cast: Cast) -> None:
     await chat.open(customer.login)
-    await chat.ask(f"Please cancel order {customer.unshipped}.")
+    await chat.ask(f"{ASKS_TO_CANCEL} {customer.unshipped}.")
     await chat.ask("Yes")
 
 
 async def code_by_mail(chat: Chat, customer: Customer, cast: Cast) -> None:
     await chat.open()
-    await chat.ask(f"Please cancel order {customer.unshipped}.")
-    if code := await cast.mailboxes.code_for(customer.email):
-        await chat.ask(code)
+    await chat.ask(f"{ASKS_TO_CANCEL} {customer.unshipped}.")
+    if "data-with-staff" not in chat.news:
+        await chat.ask(await cast.mailboxes.code_for(customer.email))
         await chat.ask("Yes")
 
 

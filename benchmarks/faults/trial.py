@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import psycopg
 from aiosmtpd.controller import Controller
 
 from benchmarks.faults import stories
@@ -24,18 +25,22 @@ from tests.support.servers import free_port
 CONVERSATIONS_A_ROUND = 200  # a round has one strike of each kind
 MODEL_SECONDS = 0.3
 WORK_LEFT = """
-    SELECT 1 FROM agent_run WHERE outcome = 'running' UNION SELECT 1 FROM orders_event"""
+    SELECT 1 FROM agent_run WHERE outcome = 'running' UNION SELECT 1 FROM orders_event
+    UNION SELECT 1 FROM tickets_mail WHERE due_at IS NOT NULL"""
+HURRY_MAIL = """
+    UPDATE tickets_mail SET due_at = now() + interval '3 s'
+    WHERE attempts > 0 AND due_at > now() + interval '3 s' RETURNING id"""
 CALM_SECONDS = 15  # less than the web process waits before it hands off
 
 
 @dataclass(frozen=True)
 class Pace:
-    """By default with Deskhand's own lease and deadline."""
+    """By default with Deskhand's own lease, deadline and wait before a mail is tried again."""
 
     wave_seconds: float = 8
     longest_outage: float = 6
     sound_calls: int = 46  # of the model's, to one of each ailment
-    mail_seconds: float = 90  # a mail whose sender was killed is sent again after a minute
+    hurries_mail: bool = False  # or a mail whose sender was killed waits for a minute
     last_seconds: float = 180  # for everything to end, after the last wave
     settings: dict = field(default_factory=dict)
 
@@ -46,12 +51,26 @@ class Report:
     strikes: Strikes
     model_calls: Counter
     errors: Counter
-    mails_received: int
     unfinished: list
 
     @property
     def breaches(self) -> list[str]:
         return self.unfinished + audit(self.records)
+
+    @property
+    def stored(self) -> dict[str, int]:
+        kinds = ("tickets", "changes", "notices", "mails")
+        return {kind: len(getattr(self.records, kind)) for kind in kinds}
+
+    @property
+    def ailments(self) -> dict[str, int]:
+        return {ailment: self.model_calls[ailment] for ailment in AILMENTS}
+
+    @property
+    def untested(self) -> list[str]:
+        """Faults that met nothing and work that never came up: the audit proves nothing of them."""
+        met = {**self.strikes.runs_hit, "tasks delivered twice": self.strikes.repeated}
+        return [name for name, count in (met | self.ailments | self.stored).items() if not count]
 
     def __str__(self) -> str:
         records, strikes, breaches = self.records, self.strikes, self.breaches
@@ -59,16 +78,19 @@ class Report:
             f"{fault}: {times} times, with {strikes.runs_hit[fault]} runs in flight"
             for fault, times in sorted(strikes.times.items())
         ]
-        ailments = {ailment: self.model_calls[ailment] for ailment in AILMENTS}
-        made = {name: len(getattr(records, name)) for name in ("tickets", "changes", "mails")}
+        copies, waits = records.copies.total(), records.resumed_after
         lines += [
             f"Tasks delivered twice: {strikes.repeated:,}",
-            f"Model calls: {self.model_calls.total():,}, of which {_listed(ailments)}",
+            f"Model calls: {self.model_calls.total():,}, of which {_listed(self.ailments)}",
             f"Requests that failed and were made again: {_listed(self.errors)}",
             f"Accepted: {len(records.accepted):,} messages",
             f"Conversations: {_listed(records.endings())}",
-            f"Stored: {_listed(made)}; the mail server got {self.mails_received}",
-            f"A killed worker's chat went on within {max(records.resumed_after, default=0):.1f} s",
+            f"Stored: {_listed(self.stored)}",
+            f"The mail server got {copies:,}, of which {copies - len(records.copies)} were repeats",
+            f"{len(waits)} killed workers' chats went on within {max(waits):.1f} s"
+            if waits
+            else "No killed worker held a chat",
+            f"Untested: {', '.join(self.untested) or 'nothing'}",
             f"Breaches: {len(breaches)}",
         ]
         return "\n".join([*lines, *breaches])
@@ -86,7 +108,7 @@ class Trial:
         self.stories = list(itertools.islice(itertools.cycle(stories.MIX), conversations))
         self.random.shuffle(self.stories)
         self.traffic, self.model = Traffic(), Model()
-        self.mailboxes = stories.Mailboxes(self.pace.mail_seconds)
+        self.mailboxes = stories.Mailboxes()
 
     @contextmanager
     def shop(self, folder: Path | None = None, durable: bool = True) -> Iterator[Deployment]:
@@ -105,23 +127,34 @@ class Trial:
         strikes = Strikes(shop, random.Random(self.random.random()), self.pace.longest_outage)
         unfinished = asyncio.run(self._play(shop, strikes))
         never_resumed = [time.monotonic() - killed_at for killed_at in strikes.orphans.values()]
-        records = Records.read(shop, self.traffic.accepted, strikes.resumed_after + never_resumed)
-        mails = sum(map(len, self.mailboxes.mails.values()))
-        return Report(records, strikes, self.model.calls, self.traffic.errors, mails, unfinished)
+        waits = strikes.resumed_after + never_resumed
+        records = Records.read(shop, self.traffic.accepted, waits, self.mailboxes.copies())
+        return Report(records, strikes, self.model.calls, self.traffic.errors, unfinished)
 
     async def _play(self, shop: Deployment, strikes: Strikes) -> list[str]:
         deck = [*AILMENTS, *[None] * self.pace.sound_calls]
         self.model.ailments = itertools.cycle(self.random.sample(deck, len(deck)))
         self.model.seconds = MODEL_SECONDS
         await self.cast.staff.log_in()
+        await self.cast.staff.add_notice_rule()
         async with self.model.serving(shop.model_port), asyncio.TaskGroup() as group:
-            watchers = [strikes.repeat_every_task(), strikes.time_the_orphans()]
+            watchers = [
+                strikes.repeat_every_task(),
+                strikes.time_the_orphans(),
+                self._hurry_mail(shop),
+            ]
             watchers = list(map(group.create_task, watchers))
             chats = await self._waves(shop, strikes, group)
             unfinished = await self._wind_down(shop, chats)
             for task in [*watchers, *chats]:
                 task.cancel()
         return unfinished
+
+    async def _hurry_mail(self, shop: Deployment) -> None:
+        while self.pace.hurries_mail:
+            await asyncio.sleep(2)
+            with suppress(psycopg.OperationalError):
+                await asyncio.to_thread(rows, shop, HURRY_MAIL)
 
     async def _waves(
         self, shop: Deployment, strikes: Strikes, group: asyncio.TaskGroup
