@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from django.apps import apps
 from django.conf import settings
 from django.db import DatabaseError, connection
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Count, Sum
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
@@ -14,18 +13,27 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from agent import runs
+from agent import runs, watchdog
 from agent.channels.api import ShopKey
 from agent.core.steps import Outcome
-from agent.core.stops import Stop
-from agent.models import Run
-from orders.models import Errand, Outage
+from agent.models import Replay, Run
+from orders.models import Errand, OrderImport, Outage, StoreUpdate, Watch, Webhook, WriteBack
 from tickets.inbox.queues import needs_person
-from tickets.models import Conversation, Ticket
+from tickets.models import Conversation, IncomingMail, Mail, Ticket
 
 NO_DATABASE = "The database does not answer."
 WINDOW = timedelta(minutes=5)
 METRICS_KEY = ShopKey("DESKHAND_METRICS_KEY")
+ERRANDS: dict[str, type[Errand]] = {
+    "outgoing_mail": Mail,
+    "incoming_mail": IncomingMail,
+    "outgoing_webhook": Webhook,
+    "store_update": StoreUpdate,
+    "write_back": WriteBack,
+    "order_import": OrderImport,
+    "followed_parcel": Watch,
+    "replay": Replay,
+}
 
 
 @never_cache
@@ -42,7 +50,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 def readyz(request: HttpRequest) -> HttpResponse:
     """A worker can look alive and take nothing, so this goes by how long work has waited."""
     try:
-        waits, gave_up = _longest_waits(), _last_chat_found_no_worker()
+        waits, gave_up = _longest_waits(), watchdog.last_chat_found_no_worker()
     except DatabaseError:
         return JsonResponse({"ready": False, "cause": NO_DATABASE}, status=503)
     answer = {"ready": True, "oldest_waiting_run_seconds": waits}
@@ -63,7 +71,7 @@ class Records(Collector):
     """Read from the database, so that every web process gives the figures of the whole desk."""
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        recent = _recent_runs().order_by()
+        recent = Run.objects.filter(created_at__gte=timezone.now() - WINDOW).order_by()
         outcomes = dict(recent.values_list("outcome").annotate(Count("pk")))
         tokens = recent.aggregate(
             input=Sum("input_tokens", default=0), output=Sum("output_tokens", default=0)
@@ -73,9 +81,8 @@ class Records(Collector):
             "overdue": Ticket.objects.filter(due_at__lt=timezone.now()).count(),
         }
         errands = {
-            model._meta.label: model._default_manager.exclude(due_at=None).count()
-            for model in apps.get_models()
-            if issubclass(model, Errand)
+            kind: model._default_manager.exclude(due_at=None).count()
+            for kind, model in ERRANDS.items()
         }
         waiting = {"person": Conversation.objects.filter(needs_person()).count()}
         failing = dict.fromkeys(Outage.objects.values_list("source", flat=True), 1)
@@ -94,17 +101,6 @@ def _gauge(name: str, meaning: str, label: str, values: dict[str, int]) -> Gauge
     for kind, value in values.items():
         gauge.add_metric([kind], value)
     return gauge
-
-
-def _recent_runs() -> QuerySet[Run]:
-    return Run.objects.filter(created_at__gte=timezone.now() - WINDOW)
-
-
-def _last_chat_found_no_worker() -> bool:
-    """The watchdog hands off a run as soon as it has waited too long, and so hides the wait."""
-    ended = _recent_runs().exclude(outcome__in=[Outcome.RUNNING, Outcome.SUPERSEDED])
-    stops = ended.exclude(conversation=None).values_list("stop", flat=True)
-    return stops.last() == Stop.NO_WORKER.name.lower()
 
 
 def _longest_waits() -> dict[str, int]:

@@ -3,15 +3,18 @@ import logging
 import sys
 
 import pytest
+from django.apps import apps
 from prometheus_client.parser import text_string_to_metric_families
 
 from agent import watchdog
 from agent.core import current
 from agent.models import Run
-from config import logs
-from orders.models import Outage
+from config import health, logs
+from orders.models import Errand, Outage
 from tests.support.automation import work_off
+from tests.support.servers import ROOT
 from tests.support.shop import Chat, ask
+from tickets import outbox
 
 pytestmark = pytest.mark.usefixtures("shop", "clock")
 
@@ -57,6 +60,7 @@ def test_metrics_give_the_state_of_the_desk(client, settings):
     settings.DESKHAND_METRICS_KEY = "right"
     ask("I want a person")
     Outage.report('The "main"\nstore', "Refused")
+    outbox.queue("a@demo.example", "Your code", "123456")
     page = client.get("/metrics", headers={"Authorization": "Bearer right"}).text
     samples = {
         (sample.name.removeprefix("deskhand_"), *sample.labels.values()): sample.value
@@ -66,6 +70,14 @@ def test_metrics_give_the_state_of_the_desk(client, settings):
     assert samples["recent_runs", "handed_off"] == samples["tickets", "unresolved"] == 1
     assert samples["waiting_conversations", "person"] == samples["outage", 'The "main"\nstore'] == 1
     assert samples["recent_runs", "answered"] == samples["tickets", "overdue"] == 0
+    assert samples["waiting_errands", "outgoing_mail"] == 1
+
+
+def test_every_errand_has_a_documented_label():
+    errands = {model for model in apps.get_models() if issubclass(model, Errand)}
+    assert set(health.ERRANDS.values()) == errands
+    manual = (ROOT / "docs/deployment.md").read_text()
+    assert not [kind for kind in health.ERRANDS if f"`{kind}`" not in manual]
 
 
 def test_a_log_line_names_its_run_and_holds_no_secret(monkeypatch):

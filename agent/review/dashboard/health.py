@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db.models import Count, Min, Q
 from django.utils import timezone
 
+from agent import watchdog
 from agent.core.steps import Outcome
 from agent.deciders.model.client import configured_model
 from agent.deciders.model.decider import OUTAGE
@@ -50,6 +51,9 @@ def _stuck(oldest: datetime | None) -> Iterator[Trouble]:
     if oldest and timezone.now() - oldest > timedelta(seconds=allowed):
         cause = f"A run has waited over {allowed} seconds. Check that the workers are running."
         yield Trouble("Workers", cause, oldest)
+    elif since := watchdog.last_chat_found_no_worker():
+        cause = "No worker took the last chat in time. Check that the workers are running."
+        yield Trouble("Workers", cause, since)
 
 
 def _mail() -> Iterator[Trouble]:

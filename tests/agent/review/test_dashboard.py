@@ -7,7 +7,7 @@ import time_machine
 from django.core.management import call_command
 from django.urls import reverse
 
-from agent import runs, tasks
+from agent import runs, tasks, watchdog
 from agent.models import DaySummary, ModelPrice, Run
 from agent.review.dashboard import health, summaries
 from agent.review.dashboard.counts import Counts
@@ -219,6 +219,15 @@ def test_outages_a_stuck_run_and_failing_mail_are_broken_now(page, clock):
     assert "1 not sent. The last error: Connection refused" in shown
 
 
+def test_dead_workers_are_broken_now_though_the_watchdog_has_handed_off(page, clock):
+    run = runs.receive(Chat().id, "Hello")
+    clock.shift(timedelta(seconds=21))
+    assert watchdog.rescue(run.conversation_id)
+    assert "Check that the workers are running" in page()
+    ask(ON_TIME)
+    assert "Nothing is known to be broken" in page()
+
+
 def test_it_needs_its_permission():
     url = reverse("admin:agent_dashboard_changelist")
     assert logged_in(hire("new", role="")).get(url).status_code == 403
@@ -233,7 +242,7 @@ def test_queries_do_not_grow_with_the_data(admin_client, clock, django_assert_nu
     summaries.refresh()
     with django_assert_num_queries(2):  # and so an idle count writes nothing
         summaries.refresh()
-    with django_assert_num_queries(11):
+    with django_assert_num_queries(12):
         admin_client.get(reverse("admin:agent_dashboard_changelist") + "?days=90")
 
 
