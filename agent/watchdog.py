@@ -8,9 +8,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from agent import runner, runs
+from agent.core.steps import Outcome
 from agent.core.stops import Stop
 from agent.models import Run
 from orders.statements import statement
+
+RECENT = timedelta(minutes=5)
 
 
 def too_long_ago() -> datetime:
@@ -30,6 +33,14 @@ def rescue(conversation_id: UUID) -> None:
 def rescue_run(run_id: UUID) -> None:
     if abandoned().filter(pk=run_id).exists():
         runner.work(run_id, stop=Stop.NO_WORKER)
+
+
+def last_chat_found_no_worker() -> datetime | None:
+    """When it began to wait, if that was lately. A rescue ends the wait, and so hides it."""
+    recent = Run.objects.filter(created_at__gte=timezone.now() - RECENT).exclude(conversation=None)
+    ended = recent.exclude(outcome__in=[Outcome.RUNNING, Outcome.SUPERSEDED])
+    last = ended.only("stop", "created_at").last()
+    return last.created_at if last and last.stop == Stop.NO_WORKER.name.lower() else None
 
 
 @statement
