@@ -8,10 +8,10 @@ from agent.core.goal import CHANGES, Intent, Request
 from agent.deciders.reading.addresses import find_address
 from agent.deciders.reading.answers import plain_consent
 from agent.deciders.reading.claims import find_claims
-from agent.deciders.reading.mentions import Mentions, OwnNumbers, find_mentions
+from agent.deciders.reading.mentions import WORD, Mentions, OwnNumbers, find_mentions
 from agent.deciders.router import Part
 from agent.tools.identity import EMAIL, PHONE, POSTCODE, read_details
-from orders.numbers import plain
+from orders.numbers import order_key, plain
 
 ABOUT_ORDERS = (Intent.ORDER_STATUS, Intent.REFUND_STATUS, *CHANGES)
 DETAIL_WORDS = 8
@@ -29,6 +29,7 @@ LABELLED_DETAIL = re.compile(
     rf"(?:{PHONE.pattern}|{POSTCODE.pattern})?",
     re.IGNORECASE,
 )
+DENIAL = re.compile(r"(?:\b(?:not|bukan)\s+(?:order\s+)?|不是\s*)#?", re.IGNORECASE)
 ANOTHER = re.compile(r"\b(?:other|another|different|orders|lain|khác)\b|另|其他", re.IGNORECASE)
 REFERS_BACK = re.compile(r"\b(?:it|that|this|itu|nó)\b|nya\b|它|这个|這個", re.IGNORECASE)
 REDIRECTS = re.compile(r"(?<!do you )\b(?:send|ship|deliver|redirect) (?!to\b).{1,40}? to\b", re.I)
@@ -79,9 +80,13 @@ class Reader:
         if intent is Intent.CHANGE_ADDRESS and (address := find_address(text, asked=asked)):
             text = text.replace(address.text, " ")
         found = find_mentions(text, self.own)
-        denied = r"(?i)(?:\b(?:not|bukan)\s+(?:order\s+)?|不是\s*)#?"
-        meant = (n for n in found.orders if not re.search(denied + re.escape(n.lstrip("#")), text))
+        meant = (number for number in found.orders if not _is_denied(order_key(number), text))
         return replace(found, orders=tuple(meant))
+
+
+def _is_denied(key: str, text: str) -> bool:
+    denied = (text[denial.end() :].upper() for denial in DENIAL.finditer(text))
+    return any(each.startswith(key) and not WORD.match(each, len(key)) for each in denied)
 
 
 def asks_nothing(mentions: Mentions) -> bool:
