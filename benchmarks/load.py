@@ -8,6 +8,7 @@ Exits with 1 if a target is missed.
 import argparse
 import asyncio
 import itertools
+import math
 import random
 import resource
 import sys
@@ -29,9 +30,10 @@ from tests.support.deployment import Deployment
 
 CALLS, CALL_SECONDS = 3, 1
 MODEL_SECONDS = CALLS * CALL_SECONDS
+VISITORS_A_RUN = 1.17  # between two runs, one visitor's page polls and the next one's opens
 WARM_UP_SECONDS = 15
 QUIET_UP_TO = 300  # seconds since an idle chat's last message, which sets how often it polls
-CUSTOMERS_A_RUN = 10  # they take turns, which keeps each within the limit on messages
+CUSTOMERS_A_SLOT = 10  # they take turns, which keeps each within the limit on messages
 GAUGES = """SELECT
     (SELECT count(*) FROM agent_run WHERE outcome = 'running') AS runs,
     (SELECT count(*) - 1 FROM pg_stat_activity WHERE backend_type = 'client backend') AS connections
@@ -43,8 +45,8 @@ UNANSWERED = """
 
 
 class Load:
-    def __init__(self, shop: Deployment, runs: int, idle: int) -> None:
-        self.shop, self.runs, self.idle = shop, runs, idle
+    def __init__(self, shop: Deployment, visitors: int, idle: int) -> None:
+        self.shop, self.visitors, self.idle = shop, visitors, idle
         self.random, self.traffic, self.model = random.Random(1), Traffic(), Model()
         self.addresses, self.is_over = itertools.count(), False
         self.shown, self.gauges, self.memory = {}, [], Counter()
@@ -55,7 +57,7 @@ class Load:
             chats = await asyncio.gather(*(self._begin(few_at_once) for _ in range(self.idle)))
             self.model.seconds = CALL_SECONDS
             idlers = [group.create_task(self._idle(chat)) for chat in chats]
-            askers = [group.create_task(self._keep_asking(slot)) for slot in range(self.runs)]
+            askers = [group.create_task(self._keep_asking(slot)) for slot in range(self.visitors)]
             await asyncio.sleep(WARM_UP_SECONDS)
             await self._measure(seconds)
             self.is_over = True
@@ -83,12 +85,12 @@ class Load:
 
     async def _keep_asking(self, slot: int) -> None:
         """When one visitor has their answer, the next one opens the chat."""
-        await asyncio.sleep(self.random.uniform(0, MODEL_SECONDS))
-        for turn in itertools.cycle(range(CUSTOMERS_A_RUN)):
+        await asyncio.sleep(self.random.uniform(0, MODEL_SECONDS + 1))
+        for turn in itertools.cycle(range(CUSTOMERS_A_SLOT)):
             if self.is_over:
                 return
             with self._chat() as chat:
-                customer = Customer(slot * CUSTOMERS_A_RUN + turn)
+                customer = Customer(slot * CUSTOMERS_A_SLOT + turn)
                 await chat.open(customer.login)
                 asked = await chat.ask(f"Where is order {customer.moving}?")
                 self.shown[asked] = time.time() - self.traffic.accepted[asked]
@@ -112,7 +114,7 @@ class Load:
         return Counter({**theirs, "this benchmark": time.process_time()})
 
 
-def report(load: Load) -> list[str]:
+def report(load: Load, runs: int) -> list[str]:
     """Prints the figures, and returns the targets that were missed."""
     began, ended = load.window
     sent_at = {key: at for key, at in load.traffic.accepted.items() if began <= at <= ended}
@@ -145,6 +147,7 @@ def report(load: Load) -> list[str]:
     shares = (f"{name} {used / (ended - began):.0%}" for name, used in load.cpu.items())
     print(f"CPU, of one core: {', '.join(shares)}")
     held = {
+        f"{runs} runs at once, on average": sum(at_once) / len(at_once) >= runs,
         "no errors": not errors,
         "p95 turn within 1.25 times the model's time": ratio <= 1.25,
         "p95 poll under 100 ms": percentile(polls, 95) < 0.1,
@@ -164,10 +167,11 @@ def main() -> None:
         parser.error("it takes 1 run or more, for 10 seconds or more")
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))  # a socket for each chat
-    with open_shop(options.runs * CUSTOMERS_A_RUN, DESKHAND_PLAYBOOKS="off") as shop:
-        load = Load(shop, options.runs, options.idle)
+    visitors = math.ceil(options.runs * VISITORS_A_RUN)
+    with open_shop(visitors * CUSTOMERS_A_SLOT, DESKHAND_PLAYBOOKS="off") as shop:
+        load = Load(shop, visitors, options.idle)
         asyncio.run(load.play(options.seconds))
-        missed = report(load)
+        missed = report(load, options.runs)
     print(f"Missed: {'; '.join(missed)}" if missed else "Every target holds.")
     sys.exit(bool(missed))
 

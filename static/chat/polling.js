@@ -2,7 +2,7 @@
 
 import { byId, complain, headers, session, words } from "./session.js";
 
-const BUSY_MS = { least: 200, most: 600 };
+const BUSY_MS = { least: 200, most: 1000 };
 const IDLE_MS = { least: 1500, most: 15_000, withStaff: 4000 };
 const FAILURES_UNTIL_NOTICE = 3;
 
@@ -23,7 +23,7 @@ function pause() {
   const most = "withStaff" in byId("status").dataset ? IDLE_MS.withStaff : IDLE_MS.most;
   busySince = document.querySelector(".working") ? (busySince ?? Date.now()) : null;
   // A playbook answers at once. A turn that takes longer waits for a model, and will take seconds.
-  const busy = Math.max(BUSY_MS.least, Math.min((Date.now() - busySince) / 2, BUSY_MS.most));
+  const busy = Math.max(BUSY_MS.least, Math.min(Date.now() - busySince, BUSY_MS.most));
   return Math.max(busySince ? busy : IDLE_MS.least, Math.min(tenth, most));
 }
 

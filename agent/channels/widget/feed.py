@@ -54,10 +54,12 @@ def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     new = (conversation.pk, after, conversation.sequence)
     runs = [] if conversation.owner_id else _last_run(conversation.pk).rows()
     run = LastRun(*runs[0]) if runs else None
-    messages = _messages(*new).all()
+    used = _tools_used(*new).rows()
+    only_steps_are_new = len(used) == conversation.sequence - after
+    messages = [] if only_steps_are_new else _messages(*new).all()
     if not conversation.customer_id:  # a guest may have typed someone else's address
         messages = [message for message in messages if not hasattr(message, "mail_in")]
-    entries: list[Said | Progress] = [*map(_said, messages), *_progress(_tools_used(*new).rows())]
+    entries: list[Said | Progress] = [*map(_said, messages), *_progress(used)]
     answered = run is not None and run.outcome == Outcome.ANSWERED and not conversation.needs_person
     return Feed(
         conversation=conversation,

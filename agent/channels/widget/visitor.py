@@ -51,7 +51,7 @@ class Visitor:
 
     @classmethod
     def known(cls, request: HttpRequest) -> Self | None:
-        token = request.headers.get("X-Deskhand-Token", "")
+        token = request.META.get("HTTP_X_DESKHAND_TOKEN", "")
         try:
             conversation_id, customer_id = signing.loads(token, salt=_salt(), max_age=TOKEN_LIFE)
         except signing.BadSignature:
