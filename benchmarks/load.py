@@ -26,11 +26,11 @@ from benchmarks.stage.shop import (
     spread,
 )
 from benchmarks.stage.widget import Chat, Traffic
-from tests.support.deployment import Deployment
+from tests.support.deployment import SERVICES, Deployment
 
 CALLS, CALL_SECONDS = 3, 1
 MODEL_SECONDS = CALLS * CALL_SECONDS
-VISITORS_A_RUN = 1.17  # between two runs, one visitor's page polls and the next one's opens
+SLOTS_A_RUN = 1.03  # a slot has no run while its next visitor opens the chat
 WARM_UP_SECONDS = 15
 QUIET_UP_TO = 300  # seconds since an idle chat's last message, which sets how often it polls
 CUSTOMERS_A_SLOT = 10  # they take turns, which keeps each within the limit on messages
@@ -45,8 +45,8 @@ UNANSWERED = """
 
 
 class Load:
-    def __init__(self, shop: Deployment, visitors: int, idle: int) -> None:
-        self.shop, self.visitors, self.idle = shop, visitors, idle
+    def __init__(self, shop: Deployment, slots: int, idle: int) -> None:
+        self.shop, self.slots, self.idle = shop, slots, idle
         self.random, self.traffic, self.model = random.Random(1), Traffic(), Model()
         self.addresses, self.is_over = itertools.count(), False
         self.shown, self.gauges, self.memory = {}, [], Counter()
@@ -57,11 +57,11 @@ class Load:
             chats = await asyncio.gather(*(self._begin(few_at_once) for _ in range(self.idle)))
             self.model.seconds = CALL_SECONDS
             idlers = [group.create_task(self._idle(chat)) for chat in chats]
-            askers = [group.create_task(self._keep_asking(slot)) for slot in range(self.visitors)]
+            for slot in range(self.slots):
+                group.create_task(self._keep_asking(slot, group))
             await asyncio.sleep(WARM_UP_SECONDS)
             await self._measure(seconds)
             self.is_over = True
-            await asyncio.wait_for(asyncio.gather(*askers), 120)
             for idler in idlers:
                 idler.cancel()
 
@@ -83,17 +83,22 @@ class Load:
                 await chat.poll()
                 await asyncio.sleep(pause)
 
-    async def _keep_asking(self, slot: int) -> None:
-        """When one visitor has their answer, the next one opens the chat."""
-        await asyncio.sleep(self.random.uniform(0, MODEL_SECONDS + 1))
+    async def _keep_asking(self, slot: int, group: asyncio.TaskGroup) -> None:
+        """As the model writes one visitor's reply, the next one opens the chat."""
+        await asyncio.sleep(self.random.uniform(0, MODEL_SECONDS))
         for turn in itertools.cycle(range(CUSTOMERS_A_SLOT)):
             if self.is_over:
                 return
-            with self._chat() as chat:
-                customer = Customer(slot * CUSTOMERS_A_SLOT + turn)
-                await chat.open(customer.login)
-                asked = await chat.ask(f"Where is order {customer.moving}?")
-                self.shown[asked] = time.time() - self.traffic.accepted[asked]
+            customer = Customer(slot * CUSTOMERS_A_SLOT + turn)
+            replied = self.model.reply_about(customer.moving)
+            visit = group.create_task(asyncio.wait_for(self._visit(customer), 120))
+            await asyncio.wait([replied, visit], return_when=asyncio.FIRST_COMPLETED)
+
+    async def _visit(self, customer: Customer) -> None:
+        with self._chat() as chat:
+            await chat.open(customer.login)
+            asked = await chat.ask(f"Where is order {customer.moving}?")
+            self.shown[asked] = time.time() - self.traffic.accepted[asked]
 
     async def _measure(self, seconds: float) -> None:
         self.traffic.seconds.clear()
@@ -167,9 +172,12 @@ def main() -> None:
         parser.error("it takes 1 run or more, for 10 seconds or more")
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))  # a socket for each chat
-    visitors = math.ceil(options.runs * VISITORS_A_RUN)
-    with open_shop(visitors * CUSTOMERS_A_SLOT, DESKHAND_PLAYBOOKS="off") as shop:
-        load = Load(shop, visitors, options.idle)
+    slots = math.ceil(options.runs * SLOTS_A_RUN)
+    with open_shop(slots * CUSTOMERS_A_SLOT, DESKHAND_PLAYBOOKS="off") as shop:
+        replicas = range(2, SERVICES["chat"]["deploy"]["replicas"] + 1)
+        shop.start(*(f"chat-{number}" for number in replicas))
+        shop.wait_until_healthy(*shop.containers)
+        load = Load(shop, slots, options.idle)
         asyncio.run(load.play(options.seconds))
         missed = report(load, options.runs)
     print(f"Missed: {'; '.join(missed)}" if missed else "Every target holds.")

@@ -20,6 +20,7 @@ RUBBISH = (
     b'{"choices": [{"message": {"content": "\\u0000\\ud800"}}]}',
     b'{"choices": [{"message": {"tool_calls": [{"function": {"name": 7, "arguments": "{"}}]}}]}',
 )
+REPLIED = re.compile(rb"Order (\d+) is on its way")
 DRIPS, DRIP_SECONDS = 10, 0.3
 
 
@@ -62,6 +63,12 @@ class Model:
     def __init__(self) -> None:
         self.seconds, self.ailments = 0, itertools.repeat(None)
         self.calls, self.rubbish = Counter(), itertools.cycle(RUBBISH)
+        self.awaited = {}
+
+    def reply_about(self, order: str) -> asyncio.Future:
+        """Done when it next gives the last answer of a turn about this order."""
+        self.awaited[order] = asyncio.get_running_loop().create_future()
+        return self.awaited[order]
 
     @asynccontextmanager
     async def serving(self, port: int) -> AsyncIterator[Self]:
@@ -108,6 +115,8 @@ class Model:
             case _:
                 body = next(self.rubbish) if ailment else body
                 writer.write(_head(200, len(body)) + body)
+        if (about := REPLIED.search(body)) and (awaited := self.awaited.pop(about[1].decode(), 0)):
+            awaited.set_result(None)
 
 
 async def _serve_at_once(port: int) -> None:
