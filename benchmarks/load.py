@@ -19,6 +19,7 @@ from benchmarks.stage import usage
 from benchmarks.stage.model import Model
 from benchmarks.stage.shop import (
     Customer,
+    connect,
     open_shop,
     percentile,
     rows,
@@ -103,9 +104,10 @@ class Load:
     async def _measure(self, seconds: float) -> None:
         self.traffic.seconds.clear()
         began, used = time.time(), self._cpu_seconds()
-        while time.time() < began + seconds:
-            self.gauges += await asyncio.to_thread(rows, self.shop, GAUGES)
-            await asyncio.sleep(1)
+        with connect(self.shop) as database:
+            while time.time() < began + seconds:
+                self.gauges += await asyncio.to_thread(database.execute, GAUGES)
+                await asyncio.sleep(1)
         self.window = (began, time.time())
         self.cpu, self.requests = self._cpu_seconds() - used, dict(self.traffic.seconds)
         self.traffic.seconds.clear()

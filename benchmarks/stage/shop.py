@@ -107,8 +107,12 @@ def open_shop(
         yield shop
 
 
+def connect(shop: Deployment) -> psycopg.Connection:
+    return psycopg.connect(shop.postgresql.url, row_factory=namedtuple_row, autocommit=True)
+
+
 def rows(shop: Deployment, query: str, *parameters: object) -> list[Row]:
-    with psycopg.connect(shop.postgresql.url, row_factory=namedtuple_row) as database:
+    with connect(shop) as database:
         return database.execute(query, parameters or None).fetchall()
 
 

@@ -81,7 +81,7 @@ class Chat:
         now = time.monotonic()
         self.busy_since = (self.busy_since or now) if 'class="working"' in self.news else 0
         busy = max(BUSY, min(now - self.busy_since, BUSY_MOST))
-        return max(busy if self.busy_since else LEAST, min(quiet_for / 10, most))
+        return max(busy if self.busy_since else LEAST, min(quiet_for / 5, most))
 
     async def _post(self, kind: str, **fields: str) -> Answer:
         """Again and again with the same fields, as the page's Retry button does."""

@@ -19,12 +19,12 @@ export function poll() {
 
 function pause() {
   if (failures) return Math.min(1000 * failures, IDLE_MS.most);
-  const tenth = (Date.now() - lastNews) / 10;
+  const fifth = (Date.now() - lastNews) / 5;
   const most = "withStaff" in byId("status").dataset ? IDLE_MS.withStaff : IDLE_MS.most;
   busySince = document.querySelector(".working") ? (busySince ?? Date.now()) : null;
   // A playbook answers at once. A turn that takes longer waits for a model, and will take seconds.
   const busy = Math.max(BUSY_MS.least, Math.min(Date.now() - busySince, BUSY_MS.most));
-  return Math.max(busySince ? busy : IDLE_MS.least, Math.min(tenth, most));
+  return Math.max(busySince ? busy : IDLE_MS.least, Math.min(fifth, most));
 }
 
 poller.addEventListener("htmx:configRequest", ({ detail }) => Object.assign(detail.headers, headers()));

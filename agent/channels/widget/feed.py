@@ -39,8 +39,8 @@ class Feed:
     entries: list[Said | Progress]
     trace: list[TraceStep]
     working: bool
-    wants_code: bool
-    wants_rating: bool
+    wants_code: bool = False
+    wants_rating: bool = False
 
 
 class LastRun(NamedTuple):
@@ -52,19 +52,22 @@ class LastRun(NamedTuple):
 def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     # Bounded above too: whatever is written while we read belongs to the next poll.
     new = (conversation.pk, after, conversation.sequence)
+    trace = [*map(TraceStep.of, _steps(*new).select_related("run"))] if with_trace else []
+    used = _tools_used(*new).rows()
+    entries: list[Said | Progress] = [*_progress(used)]
+    if 0 < len(used) == conversation.sequence - after:  # nothing else is new
+        return Feed(conversation, entries, trace, working=True)
+
     runs = [] if conversation.owner_id else _last_run(conversation.pk).rows()
     run = LastRun(*runs[0]) if runs else None
-    used = _tools_used(*new).rows()
-    only_steps_are_new = len(used) == conversation.sequence - after
-    messages = [] if only_steps_are_new else _messages(*new).all()
+    messages = _messages(*new).all()
     if not conversation.customer_id:  # a guest may have typed someone else's address
         messages = [message for message in messages if not hasattr(message, "mail_in")]
-    entries: list[Said | Progress] = [*map(_said, messages), *_progress(used)]
     answered = run is not None and run.outcome == Outcome.ANSWERED and not conversation.needs_person
     return Feed(
-        conversation=conversation,
-        entries=sorted(entries, key=lambda entry: entry.sequence),
-        trace=[*map(TraceStep.of, _steps(*new).select_related("run"))] if with_trace else [],
+        conversation,
+        sorted([*entries, *map(_said, messages)], key=lambda entry: entry.sequence),
+        trace,
         working=run is not None and _is_working(run, conversation.sequence),
         wants_code=run is not None and not conversation.resolved_at and _asks_for_code(run),
         wants_rating=answered or conversation.resolved_at is not None,

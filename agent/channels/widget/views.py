@@ -8,7 +8,8 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import Exists, Q, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
@@ -29,6 +30,7 @@ from tickets.models import Conversation, Photo
 from tickets.services import BadMessage
 
 REFUSALS: dict[type[BadMessage], int] = {Stale: 409, TooMany: 429}
+NO_STORE = {"Cache-Control": "no-store"}
 FORM_BYTES = 10_000  # room for what surrounds an uploaded file
 
 
@@ -81,18 +83,17 @@ def rate(request: HttpRequest, sender: Sender) -> None:
 
 
 @require_safe
-@never_cache
 def poll(request: HttpRequest) -> HttpResponse:
     after = _sequence(request.GET.get("after", ""))
     conversation = _with_news(Visitor.of(request), after)
     if conversation is None:
-        return HttpResponse(status=204)
+        return HttpResponse(status=204, headers=NO_STORE)
     mark_seen(conversation)
     with translation.override(chosen_language(request, conversation.language)):
         news = feed(
             conversation, after, with_trace=settings.DESKHAND_DEMO and "trace" in request.GET
         )
-        return render(request, "chat/feed.html", {"feed": news})
+        return HttpResponse(render_to_string("chat/feed.html", {"feed": news}), headers=NO_STORE)
 
 
 @require_safe
