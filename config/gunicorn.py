@@ -5,7 +5,7 @@ from gunicorn.glogging import Logger
 from config.settings import LOGGING
 
 
-class ErrorsOnly(Logger):  # type: ignore[misc]
+class ErrorsOnly(Logger):
     access_log_enabled = False  # or it would write a line for each poll, only to drop it
 
 

@@ -11,18 +11,11 @@ from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 
-from orders.statements import run_prepared
+from orders.statements import NEEDS_NO_CONVERSION, for_the_database, run_prepared
 
 M = TypeVar("M", bound=models.Model)
 
 MAX_PARAMETERS = 30_000  # SQLite takes 32,766
-NEEDS_NO_CONVERSION = (
-    models.CharField,
-    models.TextField,
-    models.IntegerField,
-    models.BooleanField,
-    models.DecimalField,
-)
 
 
 def insert(row: M) -> M:
@@ -60,7 +53,7 @@ def insert_all(table: type[models.Model], rows: Sequence[Any]) -> None:
 def _insert_one(row: models.Model, ending: str) -> Any:
     database = connections[DEFAULT_DB_ALIAS]
     start, marks, fields = _layout(type(row))
-    values = [_column(field, [row], database)[0] for field in fields]
+    values = [for_the_database(each, getattr(row, each.attname), database) for each in fields]
     return run_prepared(database, f"{start} {marks} {ending}", values)
 
 

@@ -25,6 +25,13 @@ FIELDS: dict[type, Any] = {
     int: models.BigIntegerField,
     str: models.TextField,
 }
+NEEDS_NO_CONVERSION = (
+    models.CharField,
+    models.TextField,
+    models.IntegerField,
+    models.BooleanField,
+    models.DecimalField,
+)
 
 
 class statement(Generic[P, M]):
@@ -157,12 +164,18 @@ class Compiled:
     def _run(self, values: Sequence[object]) -> Any:
         database = connections[DEFAULT_DB_ALIAS]
         filled = [
-            each.output_field.get_db_prep_save(values[each.place], database)
+            for_the_database(each.output_field, values[each.place], database)
             if isinstance(each, Slot)
             else each
             for each in self.parameters
         ]
         return run_prepared(database, self.sql, filled)
+
+
+def for_the_database(field: Any, value: object, database: Any) -> object:
+    if value is None or isinstance(field, NEEDS_NO_CONVERSION):
+        return value
+    return field.get_db_prep_save(value, database)
 
 
 def run_prepared(database: Any, sql: str, parameters: Sequence[object]) -> Any:

@@ -53,7 +53,9 @@ class ChatJournal(Journal):
 
     def sequence_of_step(self, state: State) -> int:
         """The last step shares the number that its reply has just taken."""
-        return self.conversation.sequence if state.reply else self.conversation.advance()
+        if state.reply:
+            return self.conversation.sequence
+        return self.conversation.advance(language=state.goal.language)  # for its progress line
 
     def deliver(self, reply: Reply, state: State) -> dict[str, object]:
         self.run.mark_earlier_answer(state)

@@ -22,6 +22,9 @@ with bench(), ExitStack() as stack:
         "LangGraph, PostgreSQL, saved meanwhile (its default)": partial(
             peers.langgraph, durability="async"
         ),
+        "The same, told of all of Deskhand's tools": partial(
+            peers.langgraph, durability="async", all_tools=True
+        ),
         "LangGraph, in memory": peers.langgraph,
         "OpenAI Agents SDK, in memory": peers.openai_agents,
         "Pydantic AI, in memory": peers.pydantic_ai,

@@ -19,6 +19,7 @@ from agent.deciders.model.prompt import prompt_file
 from agent.deciders.model.protocols.common import function_definition
 from agent.tools import orders, parcels
 from agent.tools.references import find_order, find_shipment
+from agent.tools.registry import toolset
 from agent.tools.tool import Context
 from benchmarks.turns.bench import EMAIL, QUESTION, Contender
 from orders.models import Customer
@@ -72,9 +73,15 @@ def bare_client(_: ExitStack) -> Contender:
     return lambda: turn
 
 
-def langgraph(stack: ExitStack, durability: str | None = None) -> Contender:
-    """With a durability, it checkpoints to the same PostgreSQL."""
+def langgraph(
+    stack: ExitStack, durability: str | None = None, *, all_tools: bool = False
+) -> Contender:
+    """With a durability, it checkpoints to the same PostgreSQL.
+
+    With `all_tools`, its model is also told of those that this turn never calls, as Deskhand's is.
+    """
     from langchain.agents import create_agent
+    from langchain_core.tools import StructuredTool
     from langchain_openai import ChatOpenAI
     from langgraph.checkpoint.memory import InMemorySaver
     from langgraph.checkpoint.postgres import PostgresSaver
@@ -84,7 +91,12 @@ def langgraph(stack: ExitStack, durability: str | None = None) -> Contender:
         saver = stack.enter_context(PostgresSaver.from_conn_string(os.environ["DATABASE_URL"]))
         saver.setup()
     model = ChatOpenAI(model=MODEL, use_responses_api=False, **SERVER)
-    graph = create_agent(model, TOOLS, system_prompt=INSTRUCTIONS, checkpointer=saver)
+    others = [
+        StructuredTool(name=name, description=tool.description, args_schema=tool.arguments)
+        for name, tool in toolset("customer").items()
+        if all_tools and not tool.hidden and name not in (each.__name__ for each in TOOLS)
+    ]
+    graph = create_agent(model, [*TOOLS, *others], system_prompt=INSTRUCTIONS, checkpointer=saver)
 
     def turn() -> str:
         thread = {"configurable": {"thread_id": str(uuid.uuid4())}}

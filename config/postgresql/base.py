@@ -2,6 +2,7 @@ import select
 from typing import Any
 
 from django.db.backends.postgresql import base
+from django.db.backends.utils import debug_transaction
 
 from config.postgresql.prepared import PreparedCursor
 
@@ -15,6 +16,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self.pool.putconn(connection)
             connection = super().get_new_connection(conn_params)
         return connection
+
+    def _commit(self) -> None:
+        if self.connection is not None:
+            with debug_transaction(self, "COMMIT"), self.wrap_database_errors:
+                PreparedCursor.of(self.connection).commit()
 
     def prepared_cursor(self) -> Any:
         self.ensure_connection()

@@ -7,10 +7,11 @@ Among a worker's threads, that costs more than a small query does.
 from collections.abc import Sequence
 from typing import Any, Self
 
-from psycopg import Connection, OperationalError, errors
+from psycopg import Connection, Cursor, OperationalError, errors
 from psycopg.adapt import PyFormat, Transformer
 from psycopg.pq import ConnStatus, ExecStatus, TransactionStatus
 from psycopg.pq.abc import PGresult
+from psycopg.types.datetime import TimestamptzLoader
 
 
 class PreparedCursor:
@@ -19,7 +20,9 @@ class PreparedCursor:
     _query = None  # Django's debug log asks for the text with its values, and there is none
 
     def __init__(self, connection: Connection[Any]) -> None:
-        self.connection, self.adapt = connection, Transformer(connection)
+        context = Cursor(connection)
+        context.adapters.register_loader("timestamptz", TimestamptzLoader)  # Django's is not in C
+        self.connection, self.adapt = connection, Transformer(context)
         self.names: dict[object, bytes] = {}
 
     @classmethod
@@ -43,6 +46,10 @@ class PreparedCursor:
             return []
         self.adapt.set_pgresult(self.result)
         return self.adapt.load_rows(0, self.result.ntuples, tuple)
+
+    def commit(self) -> None:
+        if self.connection.pgconn.transaction_status != TransactionStatus.IDLE:
+            self._checked(self.connection.pgconn.exec_(b"COMMIT"))
 
     def _prepared(self, sql: str, types: tuple[int, ...]) -> bytes:
         if (sql, types) not in self.names:

@@ -30,6 +30,16 @@ def test_an_idle_poll_is_one_query_and_no_body(django_assert_num_queries):
         assert visit.get("/chat/poll", {"after": cursor}).status_code == 204
 
 
+def test_a_poll_between_two_steps_shows_the_first_in_the_customers_language(interrupt):
+    visit, polls = Visit(ALEX), []
+    interrupt("after", 0, lambda: polls.append(visit.get("/chat/poll", {"after": 1})))
+    visit.say("Pesanan saya 124 belum sampai.")
+    [poll] = polls
+    assert re.findall(r'class="(progress|working|message)', poll.text) == ["progress", "working"]
+    assert 'lang="id"' in poll.text
+    assert (poll["Cache-Control"], poll["X-Content-Type-Options"]) == ("no-store", "nosniff")
+
+
 def test_a_bad_message_gets_its_cause_and_starts_no_conversation():
     refused = Visit().send("")
     assert refused.status_code == 422
