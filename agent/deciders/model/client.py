@@ -79,17 +79,18 @@ class Model:
             ) from None
 
     async def _send(self, client: "AsyncOpenAI", path: str, body: bytes) -> dict[str, Any]:
+        import aiohttp
         import httpx2
         import openai
 
         # The client's typed replies are not validated, so we read the bytes ourselves.
         try:
-            response = await client.post(
-                self.base_url.rstrip("/") + path, content=body, cast_to=httpx2.Response
-            )
+            url = str(client.base_url).rstrip("/") + path
+            response = await client.post(url, content=body, cast_to=httpx2.Response)
         except openai.APIStatusError as error:
             response = error.response
-        except openai.APIConnectionError as error:
+        # The transport lets the last two through when a reply's status line or headers are broken.
+        except (openai.APIConnectionError, aiohttp.ClientError, UnicodeEncodeError) as error:
             message = f"Cannot reach the model's server at {client.base_url.host}."
             raise ModelError(f"{message} Check OPENAI_BASE_URL.", transient=True) from error
         reply = parse_json(response.content)
@@ -123,11 +124,15 @@ def _event_loop() -> asyncio.AbstractEventLoop:
 
 @cache
 def _client(base_url: str, api_key: str) -> "AsyncOpenAI":
+    import httpx2
     import openai  # slow to import, and a shop with no model never needs it
 
+    url = httpx2.URL(base_url)
+    login = (url.username, url.password) if url.userinfo else None
+    url = url.copy_with(userinfo=b"")  # aiohttp refuses one there beside an Authorization header
     # With a hundred calls open, the default transport takes twice the CPU.
-    http = openai.DefaultAioHttpClient()
-    client = openai.AsyncOpenAI(base_url=base_url, api_key=api_key, max_retries=0, http_client=http)
+    http = openai.DefaultAioHttpClient(auth=login)
+    client = openai.AsyncOpenAI(base_url=url, api_key=api_key, max_retries=0, http_client=http)
     atexit.register(
         lambda: asyncio.run_coroutine_threadsafe(http.aclose(), _event_loop()).result(1)
     )
