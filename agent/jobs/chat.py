@@ -38,7 +38,9 @@ class ChatJournal(Journal):
     def may_go_on(self) -> bool:
         """A newer message ends the run under this same lock, so the lease shows that too."""
         assert self.run.conversation_id
-        [self.conversation] = _locking_with_the_switch(self.run.conversation_id).all()
+        if (locked := _locking_with_the_switch(self.run.conversation_id).first()) is None:
+            return False  # it was erased
+        self.conversation = locked
         taken_over_since = self.conversation.taken_over_at > self.run.sequence
         is_with_staff = self.conversation.owner_id is not None or taken_over_since
         if not is_with_staff and not self._is_switched_off():
@@ -48,6 +50,7 @@ class ChatJournal(Journal):
             text = self.run.message.text if self.run.message else ""
             leave_to_staff(self.conversation, text, self.run.clock)
         if ended:
+            self.conversation.advance()  # or an open page would go on saying that it is working
             self._keep_ticket(Outcome.SUPERSEDED)
         return False
 

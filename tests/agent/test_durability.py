@@ -91,6 +91,15 @@ def test_a_worker_whose_run_was_claimed_by_another_stops_at_once(interrupt, step
     assert_settled_once(customer, run)
 
 
+def test_a_worker_whose_conversation_was_erased_stops_quietly(interrupt, caplog):
+    customer = Chat()
+    run = runs.receive(customer.id, QUESTION, now=NOW)
+    interrupt("before", 1, lambda: customer.conversation.delete())
+    runner.work(run.pk)
+    assert not Run.objects.exists()
+    assert "crashed" not in caplog.text
+
+
 def test_a_worker_whose_lease_expired_unnoticed_may_carry_on(interrupt):
     customer = Chat()
     run = runs.receive(customer.id, QUESTION, now=NOW)

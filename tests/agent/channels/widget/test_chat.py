@@ -11,8 +11,9 @@ from orders.models import Order
 from tests.agent.channels.widget.visiting import Visit
 from tests.support.shop import ALEX, add_order
 from tickets import services
+from tickets.inbox import actions
 from tickets.limits import Limit
-from tickets.models import Conversation, Message
+from tickets.models import Conversation, DeskSettings, Message
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -38,6 +39,26 @@ def test_a_poll_between_two_steps_shows_the_first_in_the_customers_language(inte
     assert re.findall(r'class="(progress|working|message)', poll.text) == ["progress", "working"]
     assert 'lang="id"' in poll.text
     assert (poll["Cache-Control"], poll["X-Content-Type-Options"]) == ("no-store", "nosniff")
+
+
+@pytest.mark.parametrize("ending", ["resolved", "switched off"])
+def test_the_page_hears_of_a_run_that_ends_with_no_reply(interrupt, admin_user, ending):
+    visit, pages = Visit(ALEX), []
+
+    def end_it():
+        if ending == "resolved":
+            actions.resolve(Conversation.objects.get(), admin_user)
+        else:
+            DeskSettings.objects.create(agent=DeskSettings.Mode.OFF)
+        pages.append(visit.read())
+
+    interrupt("after", 0, end_it)
+    visit.say("I want to talk to a person")
+    assert "Working on it" in pages[0]
+    cursor = re.search(r'name="after" value="(\d+)"', pages[0])[1]
+    for after in (cursor, 1):
+        poll = visit.get("/chat/poll", {"after": after})
+        assert (poll.status_code, "Working on it" in poll.text) == (200, False)
 
 
 def test_a_bad_message_gets_its_cause_and_starts_no_conversation():
