@@ -35,12 +35,16 @@ THREAD_STATUS = {
 
 
 class ChatJournal(Journal):
+    @property
+    def conversation(self) -> Conversation:
+        assert self.run.conversation
+        return self.run.conversation
+
     def may_go_on(self) -> bool:
         """A newer message ends the run under this same lock, so the lease shows that too."""
-        assert self.run.conversation_id
-        if (locked := _locking_with_the_switch(self.run.conversation_id).first()) is None:
+        if (locked := _locking_with_the_switch(self.conversation.pk).first()) is None:
             return False  # it was erased
-        self.conversation = locked
+        vars(self.conversation).update(vars(locked))  # in place, since the tools hold it too
         taken_over_since = self.conversation.taken_over_at > self.run.sequence
         is_with_staff = self.conversation.owner_id is not None or taken_over_since
         if not is_with_staff and not self._is_switched_off():

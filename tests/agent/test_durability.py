@@ -14,6 +14,7 @@ from orders.models import Event
 from tests.support.model import Raw, call, chat, tool_call
 from tests.support.races import together
 from tests.support.shop import NOW, STALLED, Chat
+from tickets import services
 from tickets.models import Ticket
 
 pytestmark = [
@@ -172,6 +173,16 @@ def test_the_agent_is_silent_once_staff_own_the_conversation(interrupt, step, ad
     assert (customer.replies, run.steps.count()) == ([], step)
     assert not runs.unheld()
     assert runs.receive(customer.id, "Hello?") is None
+
+
+def test_a_tool_writes_to_the_conversation_as_it_now_stands(interrupt):
+    customer = Chat()
+    run = runs.receive(customer.id, "I want to talk to a person", now=NOW)
+    customer.conversation.refresh_from_db()
+    interrupt("before", 0, lambda: services.ask_for_person(customer.conversation, "An attachment"))
+    runner.work(run.pk)
+    customer.conversation.refresh_from_db()
+    assert customer.conversation.handoff_summary.startswith("An attachment\n\n")
 
 
 def test_the_sweeper_wakes_only_runs_that_nobody_holds(monkeypatch):
