@@ -75,7 +75,7 @@ services:
   chat:
     <<: *celery
     command: ["deskhand", "start", "chat"]
-    deploy: {replicas: 2} # one process keeps only about half of a busy core
+    deploy: {replicas: 2} # one for each core
 
   background:
     <<: *celery
