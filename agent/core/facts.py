@@ -37,7 +37,8 @@ class ChangeFact:
     address: str = ""
     items: tuple[ItemFact, ...] = ()
     reason: str = ""
-    resolution: str = ""  # refund or exchange
+    resolution: str = ""  # refund, exchange or store_credit
+    wanted: str = ""  # in an exchange
     note: str = ""  # from staff, to the customer
     awaits_store: bool = False  # it is approved, but not made in the order's store yet
 
@@ -115,6 +116,21 @@ class TicketFact:
 
 
 @dataclass(frozen=True, kw_only=True)
+class TicketStatus:
+    number: str
+    status: str  # open, waiting (for the customer) or resolved
+    order: str = ""
+    opened_on: date
+    due_at: datetime | None = None  # by when staff will answer
+
+
+@dataclass(frozen=True, kw_only=True)
+class TicketList:
+    type: Literal["tickets"] = "tickets"
+    tickets: tuple[TicketStatus, ...]  # newest first
+
+
+@dataclass(frozen=True, kw_only=True)
 class HeldBack:
     """In draft mode: what the agent would have done."""
 
@@ -168,6 +184,7 @@ class Passage:
     text: str
     url: str = ""
     article: int | None = None  # its id, unless it is a page from the web
+    heading: str = ""  # of its section
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -176,6 +193,7 @@ class Passages:
 
     type: Literal["passages"] = "passages"
     passages: tuple[Passage, ...]  # best first
+    is_sure: bool = True  # if not, none clearly answers the question, and these came nearest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -229,6 +247,7 @@ Fact = Annotated[
     | OrderList
     | ParcelFact
     | TicketFact
+    | TicketList
     | IdentityNeeded
     | Principal
     | CodeSent

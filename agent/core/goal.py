@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from agent.core.facts import Effect
+from agent.core.facts import Effect, Fact
 from orders.statuses import ChangeKind
 
 MOST_ASKS = 2  # of one question in a row
@@ -15,10 +15,15 @@ class Intent(StrEnum):
     CHANGE_ADDRESS = auto()
     RETURN = auto()
     REFUND_STATUS = auto()
+    ITEM_PROBLEM = auto()  # damaged, wrong, missing or faulty goods
+    EDIT_ORDER = auto()
+    ORDER_DETAILS = auto()  # what an order holds, what it cost and where it is going
+    TICKET_STATUS = auto()
     HUMAN = auto()
     HELP = auto()
     GREETING = auto()
     THANKS = auto()
+    ASIDE = auto()  # asks for nothing: "ok", "hmm", "one moment"
     OPEN = auto()  # the router was not sure
 
     @property
@@ -27,7 +32,11 @@ class Intent(StrEnum):
         match self:
             case Intent.REFUND_STATUS:
                 return "return"
-            case Intent.GREETING | Intent.THANKS:
+            case Intent.ORDER_DETAILS:
+                return "order_status"
+            case Intent.TICKET_STATUS:
+                return "human"
+            case Intent.GREETING | Intent.THANKS | Intent.ASIDE:
                 return "small_talk"
         return self.value
 
@@ -103,6 +112,15 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Recollection:
+    """What an earlier turn observed, or what the shop's settings say."""
+
+    summary: str
+    fact: Fact | None = None
+    minutes_ago: int = 0
+
+
+@dataclass(frozen=True)
 class Goal:
     text: str  # all that the customer has written since the last reply
     requests: tuple[Request, ...] = ()
@@ -111,6 +129,7 @@ class Goal:
     by_mail: bool = False  # then nothing that they write proves or confirms anything
     awaits_person: bool = False  # an earlier turn asked for one, and nobody has come yet
     earlier: tuple[Line, ...] = ()  # the end of the conversation before that
+    memory: tuple[Recollection, ...] = ()  # oldest first
     recalled_orders: tuple[str, ...] = ()  # what the last reply was about
     inherited: tuple[Effect, ...] = ()  # effects of superseded runs, still to be reported
 

@@ -1,0 +1,30 @@
+"""Language packs. Each folder here holds the words that code knows in one language.
+
+docs/languages.md lists a pack's files. What code says to customers is in `locale/`.
+"""
+
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+DEFAULT = "en"
+
+
+@cache
+def codes() -> tuple[str, ...]:
+    """The language code of each pack, English first."""
+    folders = files(__package__).iterdir()
+    found = (each.name for each in folders if each.joinpath("language.toml").is_file())
+    return tuple(sorted(found, key=lambda code: (code != DEFAULT, code)))
+
+
+@cache
+def pack_file(code: str, name: str) -> Mapping[str, Any]:
+    """The content of `<code>/<name>.toml`, or of its base pack's file of that name."""
+    path = files(__package__).joinpath(code, f"{name}.toml")
+    if path.is_file():
+        return tomllib.loads(path.read_text(encoding="utf-8"))
+    base = pack_file(code, "language").get("base")
+    return pack_file(base, name) if base else {}

@@ -1,0 +1,77 @@
+"""Finds a pack's phrases in what people type, whatever the letter case or punctuation."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from agent.languages import codes, pack_file
+
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # scripts with no spaces, where each character is a word
+WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+\*?")
+MARKS = re.compile("[\u0300-\u036f]")
+
+Words = Sequence[str]
+
+
+def words(text: str) -> list[str]:
+    """The text's words in lower case. "Don't" is two words, and accents are kept."""
+    return _split(text.replace("*", " "))
+
+
+def without_marks(lower_case: str) -> str:
+    return MARKS.sub("", unicodedata.normalize("NFD", lower_case)).replace("đ", "d")
+
+
+class Phrases:
+    """Phrases between commas or on their own lines. A final `*` matches any ending.
+
+    A phrase is also found without its accents or apostrophes, but never with other accents:
+    Vietnamese "đúng" agrees, and "đừng" forbids.
+    """
+
+    def __init__(self, *listings: str) -> None:
+        written = [each for listing in listings for each in re.split(r"[,\n]", listing)]
+        written += [re.sub("['’]", "", each) for each in written]
+        spellings = {tuple(_split(each)) for each in written} - {()}
+        spellings |= {tuple(map(without_marks, each)) for each in spellings}
+        self._by_letter: dict[str, list[tuple[str, ...]]] = {}
+        for phrase in sorted(spellings, key=len, reverse=True):
+            self._by_letter.setdefault(phrase[0][0], []).append(phrase)
+
+    def spans(self, said: Words) -> Iterator[tuple[int, int]]:
+        """The start and end of each phrase in `said`. The longest wins, and none overlap."""
+        start = 0
+        while start < len(said):
+            length = self._length_at(said, start)
+            if length:
+                yield start, start + length
+            start += length or 1
+
+    def found_in(self, said: Words) -> bool:
+        return any(self.spans(said))
+
+    def removed_from(self, said: Words) -> list[str]:
+        covered = {place for start, end in self.spans(said) for place in range(start, end)}
+        return [word for place, word in enumerate(said) if place not in covered]
+
+    def _length_at(self, said: Words, start: int) -> int:
+        for phrase in self._by_letter.get(said[start][0], ()):
+            there = said[start : start + len(phrase)]
+            if len(there) == len(phrase) and all(map(_matches, phrase, there)):
+                return len(phrase)
+        return 0
+
+
+def _matches(listed: str, typed: str) -> bool:
+    return typed.startswith(listed[:-1]) if listed[-1] == "*" else typed == listed
+
+
+def _split(text: str) -> list[str]:
+    return WORD.findall(unicodedata.normalize("NFKC", text).casefold().translate(_read_as()))
+
+
+@cache
+def _read_as() -> dict[int, int]:
+    pairs = "".join("".join(pack_file(c, "language").get("read_as", "").split()) for c in codes())
+    return str.maketrans(pairs[::2], pairs[1::2])
