@@ -1,32 +1,28 @@
-"""Splits a message into its requests and picks a playbook for each, or leaves it open."""
-
-from functools import cache
+"""Says what a message plainly asks for and, where it is not plain, what it may ask for."""
 
 from agent.core.goal import Intent
-from agent.deciders.router.classifier import fitted, may_be_english
-from agent.deciders.router.clauses import clauses
+from agent.deciders.router.classifier import Guess, fitted, guesses
 from agent.deciders.router.corpus import Example
-from agent.deciders.router.parts import Part, gather
-from agent.encoder import encoder
+from agent.deciders.router.plain import Part, is_filler, plain_requests
+from agent.languages import DEFAULT
 
-__all__ = ["Example", "Part", "route", "warm_up"]
-
-MOST_CLAUSES_TO_ENCODE = 12  # each costs milliseconds, so a longer message goes by letters alone
+__all__ = ["Example", "Guess", "Part", "guesses", "is_filler", "plain_requests", "route", "warm_up"]
 
 
 def route(text: str, extra: tuple[Example, ...] = ()) -> tuple[Part, ...]:
-    """At least one part, in the message's order. `extra` are the shop's own examples."""
-    if not text.strip():
-        return (Part(Intent.OPEN, text),)
-    pieces = clauses(text)
-    by_meaning = len(pieces) <= MOST_CLAUSES_TO_ENCODE and may_be_english(text)
-    classifier = fitted(extra, encoder() if by_meaning else None)
-    if intent := classifier.shops_answer(text):
-        return (Part(intent, text.strip()),)
-    return gather(pieces, cache(classifier.read))
+    """The message's parts. One that is not plain takes a sure guess's intent, or stays open.
+
+    `extra` are the shop's own examples.
+    """
+    parts = plain_requests(text, examples=extra)
+    return tuple(part if part.is_plain else _guessed(part.text, extra) for part in parts)
 
 
 def warm_up(extra: tuple[Example, ...] = ()) -> None:
-    """Fits now, so that the first customer does not wait for it."""
-    fitted(extra, None)
-    fitted(extra, encoder())
+    """Fits the English classifier now, so that the first customer does not wait for it."""
+    fitted(DEFAULT, extra)
+
+
+def _guessed(text: str, examples: tuple[Example, ...]) -> Part:
+    sure = (guess.intent for guess in guesses(text, examples) if guess.is_sure)
+    return Part(next(sure, Intent.OPEN), text)

@@ -1,19 +1,10 @@
-"""The example messages that the router is fitted on: examples/<language>/<label>.txt."""
+"""The example messages that the classifier is fitted on: each pack's `examples.toml`."""
 
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from typing import Final, Literal
 
 from agent.core.goal import Intent
-
-FOLDER = Path(__file__).parent / "examples"
-
-# Words that come with a request and are none themselves: "Can you check?", "It is too dim."
-ASIDE: Final = "aside"
-Label = Intent | Literal["aside"]
-LABELS: tuple[Label, ...] = (*Intent, ASIDE)
-CHANGES = (Intent.CANCEL_ORDER, Intent.CHANGE_ADDRESS, Intent.RETURN)
+from agent.languages import codes, pack_file
 
 
 @dataclass(frozen=True)
@@ -23,10 +14,13 @@ class Example:
 
 
 @cache
-def built_in(language: str = "*") -> tuple[tuple[str, Label], ...]:
+def built_in(language: str = "*") -> tuple[tuple[str, Intent], ...]:
+    """The text and intent of each example in one language, or in all."""
+    if language == "*":
+        return tuple(dict.fromkeys(each for code in codes() for each in built_in(code)))
     return tuple(
-        (line, ASIDE if path.stem == ASIDE else Intent(path.stem))
-        for path in sorted(FOLDER.glob(f"{language}/*.txt"))
-        for line in path.read_text(encoding="utf-8").splitlines()
+        (line, Intent(name))
+        for name, listing in pack_file(language, "examples").items()
+        for line in listing.splitlines()
         if line.strip()
     )

@@ -1,6 +1,7 @@
 """How alike two texts are in their letters and words: the cosine of TF-IDF n-grams."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,23 +10,24 @@ from itertools import chain, pairwise
 import numpy as np
 
 from agent.encoder import Vectors
+from agent.languages.phrases import without_marks, words
 
 SIZES = (3, 4)
 DAMPING = 10  # among so few examples, a word seen once is no more telling than one seen often
 BLOCK = 1024  # n-grams multiplied at a time, which bounds the memory that a fit needs
+EMAIL_OR_LINK = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w.-]+|https?://\S+", re.ASCII)
 
-# Any request can be wrapped in these, so each counts once and not for all its n-grams.
-FRAME = frozenset(
-    """i im id ive me my we you your a an the this that these to of for on in with about and also
-    or so just is it be do dont not have had can could would should please pls kindly want wanna
-    need like help assistance possible know how what last made problem problems trouble try trying
-    saya aku kak min tolong mohon mau ingin bisa dong ya juga dan toi minh muon giup cho shop cua
-    nhe va""".split()  # noqa: SIM905
-)
+Terms = tuple[str, ...]
+
+
+def terms(text: str) -> Terms:
+    """The text's words, without accents, apostrophes, numbers, links or email addresses."""
+    said = words(re.sub("['’]", "", EMAIL_OR_LINK.sub(" ", text)))
+    return tuple(without_marks(word) for word in said if word.isalpha())
 
 
 class Ngrams:
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[Terms]) -> None:
         holders = defaultdict(list)
         for row, text in enumerate(texts):
             for gram in _grams(text):
@@ -35,7 +37,7 @@ class Ngrams:
         self._weights = {gram: self._weight(len(rows)) for gram, rows in holders.items()}
         self._lengths = np.sqrt(self._overlap(list(holders))).clip(min=1)
 
-    def likeness(self, text: str) -> Vectors:
+    def likeness(self, text: Terms) -> Vectors:
         """One cosine for each fitted text. Unknown words lower them all."""
         grams = _grams(text)
         length = sum(self._weights.get(gram) or self._weight(1) for gram in grams) ** 0.5
@@ -66,11 +68,9 @@ class Ngrams:
         return np.bincount(np.concatenate(rows), weights, self._size).astype(np.float32)
 
 
-def _grams(text: str) -> set[str]:
-    words = text.split()
-    telling = [word for word in words if word not in FRAME]
-    pairs = (f"{first}+{second}" for first, second in (*pairwise(words), *pairwise(telling)))
-    return {*words, *chain.from_iterable(map(_word_grams, telling)), *pairs}
+def _grams(said: Terms) -> set[str]:
+    pairs = (f"{first}+{second}" for first, second in pairwise(said))
+    return {*said, *chain.from_iterable(map(_word_grams, said)), *pairs}
 
 
 @lru_cache(maxsize=4096)
