@@ -1,4 +1,4 @@
-"""Scores the router on a CSV of labelled messages, with columns text, route and source.
+"""Scores the router on a CSV of labelled messages, with columns text and label (or route).
 
 python -m benchmarks.routing messages.csv [--errors]
 """
@@ -7,8 +7,6 @@ import argparse
 import csv
 import hashlib
 import os
-import re
-import statistics
 import sys
 import time
 from dataclasses import dataclass
@@ -17,95 +15,94 @@ from pathlib import Path
 import django
 from django.conf import settings
 
-from agent.deciders.router import route, warm_up
+from agent.core.goal import Intent
+from agent.deciders.router import guesses, plain_requests, warm_up
 from agent.deciders.router.corpus import built_in
+from agent.deciders.router.ngrams import terms
 from agent.encoder import download, encoder
 
-ORDER_PLAYBOOKS = {"order_status", "cancel_order", "change_address", "return"}
-NO_PLAYBOOK = "other"
+NO_REQUEST = {"question", "other"}
+NO_PLAYBOOK = {Intent.HELP, Intent.OPEN, Intent.GREETING, Intent.THANKS, Intent.ASIDE}
+SHORTEST_COPY = 6  # words; anyone may write "where is my order"
 
 
 @dataclass(frozen=True)
 class Result:
+    """Each intent is given by the name that the file would label it with."""
+
     text: str
     label: str
-    source: str
-    routes: frozenset[str]
-    milliseconds: float
-    cpu_milliseconds: float
+    plain: list[str]
+    guessed: list[str]
+    sure: str | None
 
     @property
-    def split(self) -> str:
+    def half(self) -> str:
         digest = int(hashlib.sha256(self.text.encode()).hexdigest(), 16)
-        return "held out" if digest % 3 else "development"
+        return "held out" if digest % 2 else "development"
 
     @property
-    def is_wrong(self) -> bool:
-        return bool(self.routes & ORDER_PLAYBOOKS - {self.label})
+    def is_plain_wrong(self) -> bool:
+        return any(name != self.label for name in self.plain)
 
-    @property
-    def is_right(self) -> bool:
-        return self.label in self.routes and not self.is_wrong
-
-    @property
-    def is_error(self) -> bool:
-        return self.is_wrong if self.label == NO_PLAYBOOK else not self.is_right
+    def is_offered(self, buttons: int) -> bool:
+        if self.plain:
+            return not self.is_plain_wrong
+        return self.label in self.guessed[:buttons]
 
 
 def measure(row: dict[str, str]) -> Result:
-    started, cpu_started = time.perf_counter(), time.thread_time()
-    routes = frozenset(part.intent.route for part in route(row["text"]))
-    elapsed = 1000 * (time.perf_counter() - started)
-    cpu = 1000 * (time.thread_time() - cpu_started)
-    return Result(row["text"], row["route"], row["source"], routes, elapsed, cpu)
+    def name(intent: Intent) -> str:
+        if intent in NO_PLAYBOOK:
+            return "other"
+        return intent.value if "label" in row else intent.route
 
-
-def summary(name: str, results: list[Result]) -> str:
-    requests = [each for each in results if each.label != NO_PLAYBOOK]
-    right = sum(each.is_right for each in requests)
-    wrong = sum(each.is_wrong for each in results)
-    return (
-        f"{name:22} right {share(right, len(requests))}  wrong {share(wrong, len(results))}"
-        f"  clock {spread([each.milliseconds for each in results])}"
-        f"  CPU {spread([each.cpu_milliseconds for each in results])}"
+    text, label = row["text"], row.get("label") or row["route"]
+    parts, guessed = plain_requests(text), guesses(text)
+    return Result(
+        text,
+        "other" if label in NO_REQUEST else label,
+        [name(part.intent) for part in parts if all(each.is_plain for each in parts)],
+        [name(guess.intent) for guess in guessed],
+        next((name(guess.intent) for guess in guessed if guess.is_sure), None),
     )
 
 
-def spread(times: list[float]) -> str:
-    return f"{statistics.median(times):.1f} ms, p99 {sorted(times)[len(times) * 99 // 100]:.1f}"
+def report(results: list[Result]) -> None:
+    requests = [each for each in results if each.label != "other"]
+    sure = [each for each in results if each.sure and not each.plain]
+    figures = {
+        "messages plain and wrong": [each.is_plain_wrong for each in results],
+        "requests plain and right": [each.is_offered(0) for each in requests],
+        "  or the best guess": [each.is_offered(1) for each in requests],
+        "  or in the best two": [each.is_offered(2) for each in requests],
+        "  or in the best three": [each.is_offered(3) for each in requests],
+        "sure guesses right": [each.sure == each.label for each in sure],
+        "  that name a request": [each.sure == each.label for each in sure if each.sure != "other"],
+    }
+    for name, hits in figures.items():
+        print(f"  {name:26}{sum(hits) / max(len(hits), 1):7.1%} ({sum(hits)}/{len(hits)})")
 
 
-def share(count: int, total: int) -> str:
-    return f"{count / max(total, 1):6.1%} ({count}/{total})".ljust(18)
-
-
-def report(results: list[Result], errors: bool) -> None:
-    print(summary("all", results))
-    for split in sorted({each.split for each in results}):
-        in_split = [each for each in results if each.split == split]
-        print(summary(split, in_split))
-        for source in sorted({each.source for each in in_split}):
-            print(summary(f"  {source}", [each for each in in_split if each.source == source]))
+def list_errors(results: list[Result]) -> None:
     for each in results:
-        if errors and each.is_error and each.split == "development":
-            print(f"{each.label} -> {', '.join(sorted(each.routes))}: {each.text}")
-
-
-def words(text: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"\w+", re.sub("['’]", "", text.lower())))
+        missed = each.label != "other" and not each.is_offered(2)
+        if each.is_plain_wrong or missed or (not each.plain and each.sure not in (None, each.label)):
+            print(f"{each.label}: plain {each.plain}, sure {each.sure}, {each.guessed}: {each.text}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("messages", type=Path)
-    parser.add_argument("--errors", action="store_true", help="list the development third's")
+    parser.add_argument("--errors", action="store_true", help="score the development half only")
     arguments = parser.parse_args()
     with arguments.messages.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
 
-    if copied := {words(text) for text, _ in built_in()} & {words(row["text"]) for row in rows}:
-        sys.exit(f"{len(copied)} of the examples equal a row, so the figures would flatter.")
-    print(f"None of the {len(built_in())} examples equals a row.")
+    copied = {terms(text) for text, _ in built_in()} & {terms(row["text"]) for row in rows}
+    if any(len(words) >= SHORTEST_COPY for words in copied):
+        sys.exit("An example equals a row, so the figures would flatter.")
+    print(f"{len(copied)} short examples of {len(built_in())} have the same words as a row.")
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     django.setup()
@@ -113,15 +110,24 @@ def main() -> None:
         settings.DESKHAND_ENCODER = use_encoder
         if use_encoder and not encoder_is_ready():
             sys.exit("The encoder could not be loaded.")
-        started = time.perf_counter()
+        started = time.process_time()
         warm_up()
+        fitted = time.process_time()
+        results = [measure(row) for row in rows]
+        each = 1000 * (time.process_time() - fitted) / len(rows)
         name = "With the encoder" if use_encoder else "N-grams alone"
-        print(f"\n{name}, fitted in {time.perf_counter() - started:.2f} s")
-        report([measure(row) for row in rows], arguments.errors)
+        print(f"\n{name}: {fitted - started:.2f} s of CPU to start, {each:.1f} ms a message")
+        for half in ("development",) if arguments.errors else ("development", "held out"):
+            print(half)
+            in_half = [result for result in results if result.half == half]
+            report(in_half)
+            if arguments.errors:
+                list_errors(in_half)
 
 
 def encoder_is_ready() -> bool:
-    download()
+    if encoder() is None:
+        download()
     return encoder() is not None
 
 
