@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import environ
 
+from agent import languages
 from config import environment as env
 from config import logs, mail, postgresql, schedule, theme
 
@@ -89,14 +90,14 @@ if DESKHAND_PRODUCTION:
 ROOT_URLCONF = "config.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = env.time_zone("DESKHAND_TIME_ZONE")
-LANGUAGE_CODE = "en"
-LANGUAGES = [
-    ("en", "English"),
-    ("id", "Bahasa Indonesia"),
-    ("vi", "Tiếng Việt"),
-    ("zh-hans", "简体中文"),
-    ("zh-hant", "繁體中文"),
-]
+LANGUAGE_CODE = languages.DEFAULT
+LANGUAGES = [(code, languages.pack_file(code, "language")["name"]) for code in languages.codes()]
+COUNTRY_NAMES = {  # the everyday ones, which Babel lacks
+    name: country
+    for code in languages.codes()
+    for country, names in languages.pack_file(code, "address").get("countries", {}).items()
+    for name in names.split(",")
+}
 LOCALE_PATHS = [env.ASSETS / "locale"]
 
 INSTALLED_APPS = [

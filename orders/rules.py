@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from django.db.models import Max
 from django.utils.timezone import localdate
 
+from orders.addresses import Address, country_code
 from orders.models import Order, OrderChange, ShopPolicy
 from orders.statuses import ChangeKind, ChangeStatus, OrderStatus, Rule, ShipmentStatus
 
@@ -66,11 +67,6 @@ def needs_approval(change: OrderChange, policy: ShopPolicy) -> bool:
     return change.kind == ChangeKind.ADDRESS and _may_be_abroad(change.address, order.address)
 
 
-def _may_be_abroad(new: dict[str, str], old: dict[str, str]) -> bool:
-    """Customers leave the country out, but a postcode of another shape gives a move away."""
-    shapes = {
-        (each["postal_code"][:1].isdigit(), each["postal_code"][:1].isalpha())
-        for each in (new, old)
-    }
-    other_shape = bool(old["postal_code"]) and len(shapes) > 1
-    return other_shape or new["country"].upper() != old["country"].upper()
+def _may_be_abroad(new: Address, old: Address) -> bool:
+    country = country_code(new.get("country", ""))
+    return not country or country != country_code(old.get("country", ""))

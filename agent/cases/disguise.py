@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
 
-from agent.deciders.reading.addresses import CHINESE_STREET, STREET, find_address
+from agent.deciders.reading.addresses import find_address
 from agent.evaluation.judging import whole
+from agent.languages.addresses import unspaced
 from agent.tools.identity import EMAIL, PHONE, read_details
 from orders.numbers import plain, tracking_key
 from orders.records import OrderRecord
@@ -54,7 +55,7 @@ class Disguise:
         if street := address.get("line1"):
             # By its start, so that "5 High St" and "5 High Street" are one.
             number = self._count("street", " ".join(street.split()[:2]))
-            is_chinese = CHINESE_STREET.search(street)
+            is_chinese = unspaced("unspaced_street").search(street)
             self._learn(street, f"示例路{number}号" if is_chinese else f"{number} Invented Street")
         if flat := address.get("line2"):
             self._learn(flat, f"Flat {self._count('flat', flat)}")
@@ -68,10 +69,8 @@ class Disguise:
         for email in EMAIL.findall(text):
             if not self._is_public(email):
                 self.learn_person("", email)
-        address = find_address(text, asked=asked)
-        has_street = STREET.search(text) or CHINESE_STREET.search(text)
-        if address and (asked or has_street or "postal_code" in address.fields):
-            self.learn_address(address.fields)
+        if address := find_address(text, asked=asked):
+            self.learn_address(address)
         rest = re.sub(
             "|".join(map(_number, self._numbers)) or "$", ",", EMAIL.sub(",", text), flags=re.I
         )

@@ -12,8 +12,8 @@ from django.utils.timezone import make_aware
 
 from agent.cases.history import PastTurn
 from agent.core.facts import ChangeFact, OrderFact, ParcelFact, TicketFact
-from agent.deciders.reading.addresses import find_address
 from agent.evaluation.scenarios import EarlierChange, OpenTicket
+from agent.languages.addresses import split_address
 from orders.models import Order, address_line
 from orders.numbers import order_key, tracking_key
 from orders.records import (
@@ -161,9 +161,9 @@ def _address(line: str, order: Order) -> AddressRecord:
     parts = line.split(", ")
     name = parts.pop(0) if parts[1:] and not any(map(str.isdigit, parts[0])) else ""
     country = parts.pop() if parts[-1] == order.ship_country else ""
-    found = find_address(", ".join(parts), asked=True)
-    fields = found.fields if found else {"line1": ", ".join(parts)[:200]}
-    return AddressRecord(**{"name": name, "country": country} | fields)
+    fields = split_address(", ".join(parts)) or {"line1": ", ".join(parts)}
+    known = {field: value[:200] for field, value in fields.items() if value}
+    return AddressRecord(**{"name": name, "country": country} | known)
 
 
 def _parcel(fact: ParcelFact) -> ShipmentRecord:

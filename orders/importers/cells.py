@@ -4,10 +4,9 @@ import html
 import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from babel import Locale
-
+from orders.addresses import country_code
 from orders.importers.notation import BadCell
 from orders.numbers import plain
 
@@ -23,8 +22,6 @@ NOT_YET = {"pending", "tbd", "tba", "not shipped", "no tracking", "untracked"}
 BETWEEN_PARCELS = re.compile(r"[,;|\n]| [/&+] |(?<=\w{10}) +(?=\w{10})")
 SYMBOLS = {"€": "EUR", "£": "GBP", "₹": "INR", "₫": "VND", "Rp": "IDR", "US$": "USD"}
 FIVE_DIGIT_POSTCODES = {"US", "PR", "DE", "FR", "IT", "ES", "FI", "MX", "MY"}
-OTHER_COUNTRY_NAMES = {"usa": "US", "united states of america": "US", "uk": "GB"}
-OTHER_COUNTRY_NAMES |= {"the netherlands": "NL", "hong kong": "HK", "czech republic": "CZ"}
 
 
 def filled(row: Sequence[str], places: Mapping[str, int]) -> dict[str, str]:
@@ -90,10 +87,10 @@ def link(cell: str) -> str:
     return f"https://{cell}" if re.match(r"[\w-]+(\.[\w-]+)+/", cell) else cell
 
 
+@lru_cache(maxsize=512)
 def country(cell: str) -> str:
     """As its two-letter code, if the name is known."""
-    name = cell.casefold()
-    return _country_codes().get(name) or (cell.upper() if len(cell) == 2 else cell)
+    return country_code(cell) or (cell.upper() if len(cell) == 2 else cell)
 
 
 def postcode(cell: str, country: str) -> str:
@@ -108,9 +105,3 @@ def currency(cell: str) -> str:
     if match := re.search(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])", cell):
         return match[0]
     return next((code for symbol, code in SYMBOLS.items() if symbol in cell), "")
-
-
-@cache
-def _country_codes() -> dict[str, str]:
-    names = Locale("en").territories.items()
-    return {name.casefold(): code for code, name in names if code.isalpha()} | OTHER_COUNTRY_NAMES

@@ -1,104 +1,105 @@
-"""Finds a postal address in a message. The customer confirms what was read, so it may be rough."""
+"""Reads a postal address, or a correction to one, from a message when there is no model."""
 
 import re
-from dataclasses import dataclass
-from functools import cache
 
-from babel import Locale
-
-from agent.tools.identity import POSTCODE
+from agent.languages.addresses import (
+    NUMBER,
+    PLACE,
+    POSTCODE,
+    any_of,
+    names_a_street,
+    split_address,
+    unit_pattern,
+    unspaced,
+)
+from orders.addresses import LONGEST, Address, country_code, shows_country
 from orders.numbers import plain
 
-# What leads up to the new address: "... to 5 High St", "the new address is ...".
-LEAD = re.compile(
-    r"\b(?:to|is|be|at|ke|menjadi|jadi|thành|sang|đến|là)\b:?\s+|:\s*|[改换換寄送][到为為成至]",
-    re.I,
-)
-TRAIL = re.compile(
-    r"[\s,.!?。]*(?:\b(?:please|pls|instead|thanks|thank you|ya|nhé)\b[\s,.!?]*)*$", re.I
-)
-CHAT = re.compile(
-    r"^(?:(?:no(?=,)|yes|sure|ok|okay|sorry|actually|oh|it.?s|it is|use|make it)\b[\s,.!:]*)+", re.I
-)
-NEXT_SENTENCE = re.compile(
-    r"(?<=[\w]{4}|.\d[A-Z]{2})[.!?]\s+(?=(?:I|We|My|It|The|Th\w+|Please|Can|Sorry)\b)"
-)
-FOR_ORDER = re.compile(r"[\s,]*\b(?:for|on|untuk|cho)\s+(?:my\s+)?(?:order|pesanan|đơn|#).*", re.I)
-NOT_A_STREET = re.compile(
-    r"\b(?:order|address|pesanan|alamat|địa chỉ|đơn hàng)\b|订单|訂單|地址|@", re.I
-)
-STREET = re.compile(
-    r"\b(?:st|street|rd|road|ave|avenue|lane|ln|dr|drive|way|blvd|court|ct|place|jl|jalan|đường|phố)\b",
-    re.IGNORECASE,
-)
-CHINESE_STREET = re.compile(r"[路街道巷村].*\d+\s*[号號]")
-SECOND_LINE = re.compile(r"(?:apt|apartment|flat|suite|ste|unit|floor|fl|room|#)\b", re.IGNORECASE)
+MOST_LEAD_INS = 40  # that are tried in one message
+# A sentence's end (but not "Jl." or "Avda. Sol"), a blank line, an email address or a phone number.
+END = r"[!?。]|(?<=\w{5}|..\d\w\w)\.\s|\n\s*\n|\S{1,64}@|\+\d|\(?\d(?:[ ().-]{0,2}\d){9}(?<!\d{5}-\d{4})(?<! \d{5})"
 
 
-@dataclass(frozen=True)
-class FoundAddress:
-    text: str  # as it stands in the message
-    fields: dict[str, str]
-
-
-def find_address(message: str, *, asked: bool = False) -> FoundAddress | None:
-    message = plain(message)
-    for start in [*(lead.end() for lead in LEAD.finditer(message)), *[0] * asked]:
-        text = NEXT_SENTENCE.split(CHAT.sub("", message[start : start + 400]))[0]
-        text = TRAIL.sub("", FOR_ORDER.sub("", text)).strip()
-        is_early = LEAD.search(re.split(r"[\d,]", text)[0])  # as in "to change it to 5 High St"
-        if not is_early and not NOT_A_STREET.search(text) and (fields := _fields(text)):
-            return FoundAddress(text, fields)
+def find_address(message: str, *, asked: bool = False, country: str = "") -> Address | None:
+    """`country` is the order's, which is filled in only if the address shows that it is there."""
+    message = plain(message).replace("\r", "")
+    leads = re.finditer(rf"{any_of('lead_ins')}[ :]*|:", message)
+    for start in [*[0] * asked, *(lead.end() for lead in leads)][:MOST_LEAD_INS]:
+        text = _without_fillers(message[start : start + 2 * LONGEST])
+        text = re.split(rf"{END}|{any_of('chat', 'closings')}", text)[0]
+        opening = re.split(r"[\d,\n]", text)[0]
+        is_early = re.search(rf".(?:{any_of('lead_ins')}|:)", opening)  # "to move to Weg 5"
+        if is_early and not re.match(any_of("street_starts"), opening):
+            continue
+        found = split_address(text)
+        if found and _is_sure(found, asked):
+            if not found["country"] and shows_country(found, country):
+                found["country"] = country_code(country)
+            return found
     return None
 
 
-def _fields(text: str) -> dict[str, str] | None:
-    parts = [part.strip() for part in re.split(r"[,\n;]", text) if part.strip()]
-    if not parts or not re.search(r"\d", text) or max(map(len, parts)) > 200:
-        return None
-    if CHINESE_STREET.search(text):
-        return {"line1": " ".join(parts)[:200]}
-    fields = {}
-    if len(parts) > 2 and (country := _countries().get(parts[-1].casefold())):
-        fields["country"] = country
-        parts.pop()
-    if len(parts) == 1 and (street := STREET.search(text)) and street.start() > 0:
-        parts = [text[: street.end()], text[street.end() :].strip(" .")]
-    if len(parts) < 2 or len(parts[0].split()) > 8:
-        return None
+def corrected(address: Address, message: str) -> Address | None:
+    """The address with the message's correction, or None if the message is not surely one."""
+    whole = find_address(message, asked=True, country=address["country"])
+    if whole and (whole["city"] or whole["postal_code"]):
+        places = [field for field in ("city", "region", "postal_code") if whole[field]]
+        is_near = all(whole[field].casefold() == address[field].casefold() for field in places)
+        kept = ("name", "city", "region", "postal_code", "country") if is_near else ("name",)
+        changes = whole | {field: address[field] for field in kept if not whole[field]}
+    else:
+        ending = rf"(?:[\s,.!。]|{any_of('closings')})*$"
+        text = (
+            re.sub(ending, "", _without_fillers(plain(message)), count=1)
+            if len(message) < LONGEST
+            else ""
+        )
+        changes = _changes(address, text)
+    return address | changes if address | changes != address else None
 
-    line1, *rest = parts
-    for index in reversed(range(len(rest))):
-        if (postcode := POSTCODE.search(rest[index])) and not SECOND_LINE.match(rest[index]):
-            fields["postal_code"] = postcode[0]
-            rest[index] = rest[index].replace(postcode[0], "").strip()
-            break
-    rest = [part for part in rest if part]
+
+def _changes(address: Address, text: str) -> Address:
+    if swap := re.fullmatch(rf"(.+?),? ?{any_of('instead_of')} ?(.+)", text):
+        new, old = swap[1], re.compile(rf"(?<![a-z\d]){re.escape(swap[2])}(?![a-z\d])", re.I)
+        fields = [field for field, value in address.items() for _ in old.findall(value)]
+        if len(fields) == 1 and re.sub(r"\w+", "", new) == re.sub(r"\w+", "", swap[2]):
+            return {fields[0]: old.sub(lambda _: new, address[fields[0]])}
+        text = new if fields else ""
+    shapes = {"postal_code": POSTCODE.pattern, "numbers": NUMBER}
+    for field in ("postal_code", "numbers", "city", "region", "country", "name"):
+        link = rf"[ :]*(?:{any_of('lead_ins', 'fillers')}[ :]*){{{int(field not in shapes)},2}}"
+        said = re.fullmatch(rf"{any_of(field)}{link}({shapes.get(field, PLACE.pattern)})", text)
+        if said and field == "numbers" and len(re.findall(NUMBER, address["line1"])) == 1:
+            return {"line1": re.sub(NUMBER, said[1], address["line1"])}
+        if said and field in address and not re.search(any_of("chat"), said[1]):
+            value = country_code(said[1]) if field == "country" else said[1]
+            return {field: value} if value and (field in shapes or not value.islower()) else {}
+    if re.fullmatch(unit_pattern(), text) or unspaced("unspaced_unit").fullmatch(text):
+        others = re.sub(
+            rf"{unit_pattern()}|{unspaced('unspaced_unit').pattern}", "", address["line2"]
+        )
+        return {"line2": ", ".join(filter(None, (text, others.strip(" ,"))))}
+    if POSTCODE.fullmatch(text) and text[:2].upper() == address["postal_code"][:2]:
+        return {"postal_code": text}
+    found = find_address(text, asked=True)
     if (
-        rest
-        and (state := re.fullmatch(r"(?:(.+) )?([A-Z]{2,3})", rest[-1]))
-        and (state[1] or rest[1:])
+        found
+        and names_a_street(text)
+        and len(" ".join(found.values()).split()) == len(text.split())
     ):
-        fields["region"] = state[2]
-        rest[-1:] = [state[1]] if state[1] else []
-    if not rest or SECOND_LINE.match(rest[-1]) or not re.search(r"[^\W\d]", line1):
-        return None
-    if not (
-        re.search(r"\d", line1) or STREET.search(line1) or len(fields.get("postal_code", "")) > 3
-    ):
-        return None
-    *between, city = rest
-    found = {"line1": line1, "line2": ", ".join(between)[:200], "city": city, **fields}
-    return {name: value for name, value in found.items() if value}
+        return {field: value for field, value in found.items() if value}
+    return {}
 
 
-@cache
-def _countries() -> dict[str, str]:
-    """By name. Two letters alone are more often a state, and so is Georgia."""
-    names = {
-        name.casefold(): code
-        for language in ("en", "id", "vi")
-        for code, name in Locale(language).territories.items()
-        if code.isalpha() and code != "GE"
-    }
-    return names | {"us": "US", "usa": "US", "uk": "GB", "gb": "GB"}
+def _without_fillers(text: str) -> str:
+    return re.sub(rf"^(?:[\s,.!:]|{any_of('fillers')})*", "", text)
+
+
+def _is_sure(found: Address, asked: bool) -> bool:
+    """Many things have a number and a name ("2 blue mugs"), so an address needs more than that."""
+    has_street, has_city = names_a_street(found["line1"]), bool(found["city"])
+    is_placed = has_city and (found["region"] or found["country"] or found["city"][0].isupper())
+    fits = max(map(len, found.values())) <= LONGEST
+    return fits and bool(
+        has_street or found["postal_code"] or (is_placed and (asked or found["line2"]))
+    )
