@@ -1,127 +1,139 @@
-"""Tells which of our languages a message is in, when the message shows it."""
+"""Tells which language a message is in, by the words and letters in each pack's language.toml."""
 
 import re
-import unicodedata
+import string
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 
-# Each Traditional character is followed by its Simplified form. A character that both scripts
-# use (后, 里, 台, 只) is no evidence, so it is left out.
-_PAIRS = (
-    "訂订單单貨货號号碼码這这個个們们嗎吗麼么為为說说話话請请問问謝谢時时間间還还沒没"
-    "發发買买賣卖錢钱費费運运遞递郵邮換换轉转員员務务聯联絡络機机幫帮給给對对會会"
-    "來来過过進进達达遲迟誤误錯错寫写變变態态狀状詢询蹤踪顯显簽签丟丢敗败東东壞坏"
-    "質质價价優优銷销貴贵帳帐賬账戶户開开關关門门應应該该處处辦办實实現现經经專专業业"
-    "產产網网頁页點点幾几長长國国際际內内區区縣县鄉乡鎮镇樓楼電电燈灯腦脑車车馬马氣气"
-    "見见覺觉讓让認认證证識识記记計计設设許许評评試试語语讀读課课調调論论講讲訴诉議议"
-    "護护資资購购貼贴負负責责賠赔償偿額额題题顏颜顧顾預预須须領领類类願愿項项順顺約约"
-    "級级紅红線线結结統统維维編编總总續续綠绿紙纸細细終终組组納纳銀银鐘钟錄录鏈链鍵键"
-    "與与從从無无兩两樣样種种學学當当將将嚴严難难歡欢愛爱聽听雙双邊边遠远連连選选適适"
-    "遺遗擇择據据損损擔担報报場场塊块確确條条標标檢检權权數数壓压廠厂庫库廣广"
-    "張张歸归舊旧滿满減减測测況况決决熱热爛烂環环畫画礙碍禮礼稅税筆笔節节簡简補补"
-    "裝装褲裤襪袜規规視视親亲觀观險险隨随雖虽離离響响飛飞體体驗验麗丽齊齐華华萬万藍蓝"
-    "蘋苹術术衛卫動动勞劳協协參参啟启嘗尝圖图圓圆夠够媽妈寶宝屬属師师帶带傳传僅仅備备"
-    "傷伤億亿兒儿則则剛刚別别囉啰鑑鉴閱阅陽阳隊队輸输較较載载輕轻軟软驚惊讚赞"
-)
-SIMPLIFIED = dict(zip(_PAIRS[::2], _PAIRS[1::2], strict=True))
-_ONLY_SIMPLIFIED = frozenset(SIMPLIFIED.values())
-_ONLY_TRADITIONAL = frozenset(SIMPLIFIED) | set("裡裏後麵臺隻妳於週複復")
+from agent.languages import DEFAULT, codes, pack_file
+from agent.languages.phrases import UNSPACED, Phrases, Words, words
 
-# Words that say something, as opposed to those that name a product or a street. Vietnamese is
-# listed without its marks, which many customers leave out.
-_WORDS = {
-    "en": """i im ive my me you your we our it its is are was were am be been has have had does did
-        do dont doesnt didnt cant wont isnt hasnt havent can could would will should not what whats
-        where wheres when why how who which this that these there the and but with to about from
-        please thanks thank hello yes want need like get got know tell talk speak help still yet
-        just any order orders parcel package cancel return refund exchange change address track
-        tracking delivery delivered shipping shipped arrived received human person someone sorry
-        morning wrong broken late""",
-    "id": """saya aku gue gw anda kamu kami kak kakak gan yang dan atau tapi dengan sama untuk buat
-        dari ke di ini itu apa apakah mana dimana kemana kapan kenapa mengapa bagaimana gimana gmn
-        berapa brp tidak tdk gak nggak ga gk bukan jangan belum blm sudah udah udh sdh mau ingin
-        bisa boleh tolong mohon minta dong sih kok ya aja saja nya ada pesanan pesan orderan paket
-        barang kirim dikirim pengiriman ongkir resi sampai nyampe tiba datang lacak cek batal
-        batalkan batalin membatalkan alamat ganti ubah tukar retur uang dana kembali kembalikan
-        pengembalian terima kasih makasih halo selamat pagi siang malam bicara ngomong orang
-        manusia petugas hubungkan rusak salah maaf iya sy yg bantu""",
-    "vi": """toi minh ban cua khong ko chua roi duoc dc muon giup voi nhe nha vay sao nao dau bao
-        nhieu gio khi don hang giao nhan huy doi tra hoan tien dia chi xin chao cam gap vien nguoi
-        noi chuyen kiem cho dang nay cai mua dat gui phi van thanh toan loi vui oi lai den co la
-        pham thay hoi""",
-}
-_VOCABULARY = {language: frozenset(words.split()) for language, words in _WORDS.items()}
-_FOREIGN = frozenset(
-    """el los las mi es esta donde quiero pedido por para que una gracias hola le les je mon ma est
-    ou pas une vous commande bonjour merci ich mein meine ist wo nicht und der das bitte danke
-    bestellung meu minha onde nao quero obrigado il mio dove ordine sono grazie mijn waar niet het
-    ik een bestelling ang ng ako po nasaan jag min ar och mitt""".split()  # noqa: SIM905
-)
-# Vietnamese syllables are so short that one alone may be a name or a word of another language.
-_ENOUGH = {"en": 1, "id": 1, "vi": 2}
-_JOINING = frozenset({"the", "and", "with", "to", "it", "am", "i", "di", "ke", "dan", "ga", "dana"})
+LONGEST = 1000  # characters that are read of a message
+KNOWN_SHARE = 1 / 3  # of a message's words, which its language must know
+SENTENCE = 3  # words
+NOT_PROSE = re.compile(r"[\w.+-]{1,64}@[a-z\d.-]+|https?://\S+|[a-z]*\d[a-z\d]*", re.I | re.ASCII)
+FORM_LINE = re.compile(r"^[^\n:：]{1,30}[:：] *(?:\S+ +){0,4}\S* *$", re.MULTILINE)
+SPACED_WORD = re.compile(rf"([^\W\d_{UNSPACED}]+(?:['’]\w+)?)")
+HAN = re.compile("[\u3400-\u9fff]")
 
-_NOT_PROSE = re.compile(r"(?<![a-z0-9._+-])[a-z0-9._+-]+@[a-z0-9.-]+|https?://\S+|['’]")
-_HAN = re.compile(r"[一-鿿]")
-_KANA_OR_HANGUL = re.compile(r"[ぁ-ヿ가-힣]")
-_CHINESE_PROSE = re.compile(
-    r"[我你您妳吗嗎呢了的请請谢謝不没沒要想在哪么麼是有好退换換改查转轉]|取消|人工|客服|真人|订单|訂單|多少|多久"
-)
-_VIETNAMESE_LETTER = re.compile(r"[ăđơưĩũẠ-ỹ]")
-_STREET = re.compile(r"\d[\w/-]*,?\s+(?:[^\W\d]+[ ,.]+){1,3}[^\W\d]+")
-_MARKS = re.compile(r"[\u0300-\u036f]")
+
+@dataclass(frozen=True)
+class Vocabulary:
+    telling: Phrases
+    all: Phrases
+    letters: frozenset[str]
+
+    def known(self, said: Words) -> set[str]:
+        return {word for start, end in self.all.spans(said) for word in said[start:end]}
 
 
 def detect_language(text: str) -> str | None:
-    """One of en, id, vi, zh-hans, zh-hant, or zh for Chinese that fits both scripts."""
-    text = unicodedata.normalize("NFKC", text)
-    prose = _NOT_PROSE.sub("", text.lower())
-    if _KANA_OR_HANGUL.search(prose):
-        return None
-    words = re.findall(r"\b[a-z]+\b", without_marks(prose))
-    han = _HAN.findall(prose)
-    if len(han) >= len(words) / 2 and _CHINESE_PROSE.search(prose):
-        return _script(han)
-    if _is_address(text) and not _VOCABULARY["en"] & set(words) - _JOINING:
-        return None
-    return _by_words(words, has_vietnamese_letter=bool(_VIETNAMESE_LETTER.search(prose)))
+    """A pack's code, or "zh" for Chinese that fits both scripts. None if it is unclear or foreign."""
+    best, _ = _weigh(text)
+    return _script(best[0], text) if len(best) == 1 and best[0] in codes() else None
 
 
-def without_marks(lower_case: str) -> str:
-    return _MARKS.sub("", unicodedata.normalize("NFD", lower_case)).replace("đ", "d")
-
-
-def _script(han: list[str]) -> str:
-    lead = sum((each in _ONLY_SIMPLIFIED) - (each in _ONLY_TRADITIONAL) for each in han)
-    return "zh" if lead == 0 else "zh-hans" if lead > 0 else "zh-hant"
-
-
-def _is_address(text: str) -> bool:
-    """A house number and then names, which in Vietnamese are ordinary words as well."""
-    words = re.findall(r"\b[^\W\d]+", text)
-    return bool(_STREET.match(text.strip())) and 2 * sum(map(str.istitle, words)) > len(words)
-
-
-def _by_words(words: list[str], has_vietnamese_letter: bool) -> str | None:
-    distinct = set(words)
-    found = {language: distinct & known for language, known in _VOCABULARY.items()}
-    found["id"] |= {word for word in distinct if re.sub("(nya|ku)$", "", word) in _VOCABULARY["id"]}
-    scores = {language: len(each) for language, each in found.items()}
-    scores["vi"] += has_vietnamese_letter or words[:2] == ["cam", "on"]
-    best, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
-    rival = max(scores[second], len(distinct & _FOREIGN))
-    if scores[best] < _ENOUGH[best] or scores[best] <= rival or found[best] <= _JOINING:
-        return None
-    return best
+def is_foreign(text: str) -> bool:
+    """Whether the text is surely in a language that has no pack."""
+    best, _ = _weigh(text)
+    return bool(best) and not set(best) & set(codes())
 
 
 def choose_language(text: str, kept: str) -> str:
     """A conversation keeps its language, unless the customer clearly writes in another.
 
-    English takes a whole sentence: "ok" and "thank you" turn up in every language.
+    English is often only the default, so one word ("hola") leaves it. Leaving any other language
+    takes a sentence, and a longer one for English, whose "ok thank you" turns up everywhere.
     """
-    heard = detect_language(text)
-    if heard == "zh":  # the same in both scripts
-        heard = kept if kept.startswith("zh") else "zh-hans"
-    is_sentence = len(text.split()) >= 4
-    if heard and (heard != "en" or is_sentence):
-        return heard
-    return kept or "en"
+    kept = kept or DEFAULT
+    best, scores = _weigh(text)
+    if not best or not set(best) <= set(codes()):
+        return kept
+    base = pack_file(kept, "language").get("base", kept) if kept in codes() else kept
+    heard = base if base in best else best[0]
+    if kept != DEFAULT and heard != base:
+        is_sentence = len(words(text[:LONGEST])) >= SENTENCE + (heard == DEFAULT)
+        if not is_sentence or scores[heard] - scores.get(base, 0) < 2:
+            return kept
+    script = _script(heard, text)
+    return script if script in codes() else kept if heard == base else heard
+
+
+def _weigh(text: str) -> tuple[list[str], dict[str, int]]:
+    """Returns the languages that the text fits best, if it shows any, and every language's score."""
+    said = _prose(text[:LONGEST])
+    distinct, vocabularies = set(said), _vocabularies()
+    accented = {
+        word: set(word) - set(string.ascii_lowercase)
+        for word in distinct
+        if not word.isascii() and not HAN.match(word)
+    }
+    ours = frozenset[str]().union(*(each.letters for each in vocabularies.values()))
+    alien = {word for word, letters in accented.items() if letters - ours}
+    scores, shown = {}, []
+    for code, vocabulary in vocabularies.items():
+        known = vocabulary.known(said)
+        if code in codes():
+            fitting = {word for word, letters in accented.items() if letters <= vocabulary.letters}
+            scores[code] = len(known | fitting) - len(accented.keys() - fitting)
+            # Small words alone make a sentence too, but beside a number they may be an address.
+            is_prose = len(known) >= max(SENTENCE, 0.7 * len(distinct))
+            is_prose = is_prose and not re.search(r"\d", text)
+        else:
+            scores[code] = len(known | alien)
+            is_prose = len("".join(alien)) > 1
+        is_enough = scores[code] >= KNOWN_SHARE * len(distinct)
+        if is_enough and (is_prose or vocabulary.telling.found_in(said)):
+            shown.append(code)
+    most = max(scores.values())
+    return [code for code in shown if scores[code] == most], scores
+
+
+def _prose(text: str) -> list[str]:
+    """The text's words, without links, codes, a form's lines and names."""
+    text = NOT_PROSE.sub(",", text)
+    if len(FORM_LINE.findall(text)) > 1:
+        text = FORM_LINE.sub("", text)
+    said: list[str] = []
+    capitalised: list[str] = []
+    for piece in [*SPACED_WORD.split(text), "."]:
+        if piece[:1].isupper() and not piece.isupper():
+            capitalised += words(piece)
+        elif piece.strip(" "):
+            # "Guten Tag" is prose, and "Bonjour Tote Bag" is a name.
+            each_known = (len(each.known(capitalised)) for each in _vocabularies().values())
+            if capitalised and 2 * max(each_known) > len(set(capitalised)):
+                said += capitalised
+            capitalised = []
+            said += words(piece)
+    return said
+
+
+def _script(code: str, text: str) -> str:
+    """Chooses between a pack and the one that writes its language in other characters."""
+    for other in codes():
+        pack = pack_file(other, "language")
+        if pack.get("base") == code and (pairs := "".join(pack.get("read_as", "").split())):
+            theirs, ours = set(pairs[::2]), set(pairs[1::2]) - set(pack.get("in_both_scripts", ""))
+            lead = sum((each in ours) - (each in theirs) for each in text[:LONGEST])
+            return code if lead > 0 else other if lead < 0 else code.partition("-")[0]
+    return code
+
+
+@cache
+def _vocabularies() -> dict[str, Vocabulary]:
+    others = tomllib.loads(files("agent.languages").joinpath("others.toml").read_text("utf-8"))
+    packs = {code: pack_file(code, "language") for code in codes()}
+    packs |= {code: each for code, each in others.items() if code not in packs}
+    return {
+        code: Vocabulary(
+            telling=Phrases(pack["telling_words"]),
+            all=Phrases(pack["telling_words"], pack.get("small_words", "")),
+            letters=frozenset(pack.get("letters", "")),
+        )
+        for code, pack in packs.items()
+        if "telling_words" in pack
+    }

@@ -47,7 +47,7 @@ function load(focus) {
   frame = null;
   showUnread(0);
   if (!isOpen && !recall("chat")) return;
-  const lang = encodeURIComponent(script.dataset.lang ?? document.documentElement.lang);
+  const lang = encodeURIComponent(script.dataset.lang ?? "");
   frame = create("iframe", { src: `${home}${options.path}?lang=${lang}`, title: options.name, hidden: !isOpen });
   frame.onload = () => tell({ type: "start", login, chat: recall("chat"), isOpen, focus });
   launcher.before(frame);

@@ -6,7 +6,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from orders.models import OneRow
-from tickets.models.tickets import Tag, Ticket
+from tickets.models.tickets import Tag, Ticket, language_choices
 
 COUNT = [MinValueValidator(1), MaxValueValidator(1000)]
 
@@ -83,7 +83,7 @@ class TicketRule(models.Model):
         "the trouble is", max_length=20, choices=Ticket.TROUBLES, blank=True
     )
     if_language = models.CharField(
-        "language is", max_length=10, choices=settings.LANGUAGES, blank=True
+        "language is", max_length=10, choices=language_choices, blank=True
     )
     if_tag = models.ForeignKey(
         Tag, models.PROTECT, null=True, blank=True, related_name="+", verbose_name="it has the tag"

@@ -11,6 +11,11 @@ from orders.statuses import Trouble, choices
 from tickets.models.conversations import Conversation, Message
 
 
+def language_choices() -> list[tuple[str, str]]:
+    """A function, so that a new language pack needs no migration."""
+    return list(settings.LANGUAGES)
+
+
 class Tag(models.Model):
     name = models.CharField(max_length=40, unique=True)
 
@@ -93,7 +98,7 @@ class Ticket(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     # From triage
-    language = models.CharField(max_length=10, choices=settings.LANGUAGES, blank=True)
+    language = models.CharField(max_length=10, choices=language_choices, blank=True)
     summary = models.TextField(blank=True)
     draft = models.TextField(blank=True)
     is_refiled = models.BooleanField(default=False, help_text="Triage set its category or order.")

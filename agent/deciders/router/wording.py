@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from agent.deciders.language import SIMPLIFIED, without_marks
+from agent.languages.phrases import _read_as, without_marks
 
-TO_SIMPLIFIED = str.maketrans(SIMPLIFIED | {"裡": "里", "裏": "里", "後": "后"})
+TO_SIMPLIFIED = _read_as()
 EMAIL_OR_LINK = re.compile(r"(?<![a-z0-9._+-])[a-z0-9._+-]+@[a-z0-9.-]+|https?://\S+")
 WORD = re.compile(r"[一-鿿]|[^\W_一-鿿]+")
 DIGIT = re.compile(r"\d")
