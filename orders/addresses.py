@@ -106,7 +106,9 @@ def shows_country(address: Mapping[str, str], country: str) -> bool:
     if postcode and not tidy["postal_code"]:
         return False
     place = address["region"] or ("" if code in WITH_STATES else address["city"])
-    return bool(find_region(place, code) or re.search("[A-Za-z-]", postcode))
+    if region := find_region(place, code):
+        return not (postcode and region.postcodes) or region.has(tidy["postal_code"])
+    return bool(re.search("[A-Za-z-]", postcode))
 
 
 def find_region(text: str, country: str) -> Region | None:
@@ -118,7 +120,9 @@ def tidy_postcode(text: str, country: str) -> str:
     """The postcode as the country writes it, or "" if it cannot be one of that country's."""
     rules = _rules(country)
     typed = plain(text).upper().replace(".", "")
-    bare = re.sub(rf"^(?:{country}|{rules.postcode_prefix or country})[ -]?", "", typed)
+    bare = re.sub(
+        rf"^(?:{country}|{country[0]}-|{rules.postcode_prefix or country})[ -]?", "", typed
+    )
     for written in (typed, bare, f"{country}-{bare}") if typed else ():
         compact = re.sub("[ -]", "", written)
         for example in rules.postcode_examples:

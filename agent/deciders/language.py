@@ -3,7 +3,6 @@
 import re
 import string
 import tomllib
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -31,7 +30,7 @@ class Vocabulary:
 
 
 def detect_language(text: str) -> str | None:
-    """A pack's code, or "zh" for Chinese that fits both scripts. None if it is unclear or foreign."""
+    """A pack's code, or "zh" for Chinese that fits both scripts. None if unclear or foreign."""
     best, _ = _weigh(text)
     return _script(best[0], text) if len(best) == 1 and best[0] in codes() else None
 
@@ -63,7 +62,7 @@ def choose_language(text: str, kept: str) -> str:
 
 
 def _weigh(text: str) -> tuple[list[str], dict[str, int]]:
-    """Returns the languages that the text fits best, if it shows any, and every language's score."""
+    """Returns the languages that the text shows and fits best, and every language's score."""
     said = _prose(text[:LONGEST])
     distinct, vocabularies = set(said), _vocabularies()
     accented = {

@@ -2,17 +2,17 @@
 
 import re
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from agent.languages import codes, pack_file
 from agent.languages.phrases import UNSPACED, without_marks
-from orders.addresses import Address, country_code, find_region, tidy_postcode
+from orders.addresses import LONGEST, Address, country_code, find_region, tidy_postcode
 from orders.models import ADDRESS_FIELDS
 
 LETTER = rf"[^\W\d_{UNSPACED}]"
 NUMBER = r"\d{1,5}(?:[A-Za-z]\b)?(?:[/-]\d{1,4}[A-Za-z]?)*(?!\w)"
 POSTCODE = re.compile(
-    r"(?<![\w#/-])(?:(?i:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)"
+    r"(?<![A-Za-z\d#/-])(?:(?i:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)"
     r"|[A-Z]\d\d ?[A-Z][A-Z\d]{3}|\d{4} ?[A-Z]{2}(?= \w)|\d{2,5}-\d{3,4}|\d{3} \d\d|\d{4,6}|\d{8})"
     r"(?![\w/-])"
 )
@@ -33,7 +33,8 @@ def any_of(*keys: str) -> str:
     either = "|".join(map(re.escape, sorted(phrases, key=lambda each: (-len(each), each))))
     either = either.replace(r"\*", f"{LETTER}{{0,30}}").replace("'", "['’]")
     edge = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
-    return rf"(?:{edge}(?<!{LETTER}['’-])(?i:{either}){edge}(?!-{LETTER}))"
+    start = rf"{edge}(?<!{LETTER}['’-])(?!(?<=\d)[A-Za-z])"  # not the "a" of "12a"
+    return rf"(?:{start}(?i:{either}){edge}(?!-{LETTER}))"
 
 
 @cache
@@ -48,15 +49,36 @@ def names_a_street(text: str) -> bool:
     return bool(has_word or unspaced("unspaced_street").search(text))
 
 
+def opens_street(text: str) -> bool:
+    return bool(re.match(any_of("street_starts"), text))
+
+
+@cache
 def unit_pattern() -> str:
     """Matches "Apt 5B", "#12" and "3rd floor"."""
     word = any_of("units")
-    return rf"(?:(?:{word}\.? ?#?|# ?)(?:[A-Za-z]?-?\d[\w/-]*|[A-Za-z]\b)|\b\d\d?(?:\.|[a-zè]{{1,3}}) {word})"
+    word_first = rf"(?:{word}\.? ?#?|# ?)(?:[A-Za-z]?-?\d[\w/-]*|[A-Za-z]\b)"
+    number_first = rf"\b\d\d?(?:[.ºª]|[a-zè]{{1,3}}) {word}"
+    return rf"(?:{word_first}|{number_first}|{unspaced('unspaced_unit').pattern})"
+
+
+def is_address(found: Address, *, asked: bool) -> bool:
+    """Many things have a number and a name ("2 blue mugs"), so an address needs more than that."""
+    street = found["line1"]
+    if max(map(len, found.values())) > LONGEST:
+        return False
+    if sum(bool(found[field]) for field in ADDRESS_FIELDS[2:]) > 1 or opens_street(street):
+        return True
+    if names_a_street(street):
+        return not any(map(str.islower, re.findall(any_of("fillers"), street)))  # "2 on the way"
+    return asked and found["city"].istitle() and street.istitle()
 
 
 def split_address(text: str) -> Address | None:
     """None if it has no street. Places that cannot be told apart stay in the second line."""
     text = re.sub(rf"{any_of('postal_code')}[ :]*", ", ", text)
+    name = rf"(?!{any_of('street_starts', 'units')}){LETTER}+ {LETTER}+"
+    text = re.sub(rf"^({name}) (?={NUMBER} .*{any_of('street_ends')})", r"\1, ", text)
     parts = [part for each in re.split(r"[,;\n。]| - ", text) if (part := each.strip(" ."))]
     found = dict.fromkeys(ADDRESS_FIELDS, "")
     for part in parts[:2]:
@@ -71,6 +93,8 @@ def split_address(text: str) -> Address | None:
     before, (street, *after) = parts[:at], parts[at:]
     if before and _is_name(before[0]):
         found["name"] = before.pop(0)
+    if not street.islower():  # then what follows in lower case is a remark: "ring twice"
+        after = list(takewhile(lambda part: not _is_remark(part), after))
     after = [*_cut(street, has_places=any(map(_is_place, after))), *after]
     found["line1"] = after.pop(0)
     after = _take_places(after, found)
@@ -91,32 +115,29 @@ def _with_house_numbers(parts: list[str]) -> list[str]:
 
 def _is_street(part: str) -> bool:
     """A house number and a name, in either order."""
-    part = re.sub(unit_pattern(), "", part).strip()
-    if re.match(any_of("street_starts"), part):
+    if opens_street(part):
         return bool(re.search(r"\d", part))
+    part = re.sub(unit_pattern(), "", part).strip()
     name_first = rf"{PLACE.pattern},? {NUMBER}(?:$| {POSTCODE.pattern})"
     ends_in_street = rf"(?:\S+ ){{0,2}}\S*?{any_of('street_ends')}\.? ?{NUMBER}"
-    return bool(
-        re.match(
-            rf"{NUMBER},? \w*{LETTER}{{2}}|{NUMBER} \w\.? \w|{name_first}|{ends_in_street}", part
-        )
-    )
+    number_first = rf"{NUMBER},? (?:\w*{LETTER}{{2}}|\w\.? \w)"
+    return bool(re.match(f"{number_first}|{name_first}|{ends_in_street}", part))
 
 
 def _is_line2(part: str) -> bool:
-    return bool(
-        re.search(rf"{unit_pattern()}|{any_of('districts')}\.? ?\w|\w {any_of('districts')}$", part)
-    )
+    district = any_of("districts")
+    return bool(re.search(rf"{unit_pattern()}|{district}\.? ?\w|\w {district}$", part))
+
+
+def _is_remark(part: str) -> bool:
+    return part.islower() and not re.search(r"\d", part) and not _is_line2(part) and len(part) > 3
 
 
 def _is_place(part: str) -> bool:
     """Whether the part has a name in it that is no state's code or country."""
     name = POSTCODE.sub("", part).strip()
-    return (
-        len(name) > 3
-        and bool(PLACE.fullmatch(name))
-        and not (_is_line2(name) or country_code(name))
-    )
+    is_other = _is_line2(name) or country_code(name)
+    return len(name) > 3 and bool(PLACE.fullmatch(name)) and not is_other
 
 
 def _is_name(part: str) -> bool:
@@ -135,6 +156,7 @@ def _cut(street: str, has_places: bool) -> list[str]:
         cut = [street[: unit.start()], unit[1].strip(), street[unit.end() :]]
         return [part for part in cut if part]
     end = rf" {any_of('street_ends')}\.?"
+    # It ends before "10117 Berlin", after "Road NW" or its house number, or before "OR 97232".
     ends = [rf".*?\d.*?(?= {POSTCODE.pattern} \w{{3}})"]
     if not has_places:
         ends += [
@@ -150,10 +172,8 @@ def _take_places(parts: list[str], found: Address) -> list[str]:
     """Fills in the postcode, country, region and city, and returns the parts that are left."""
     city_after_postcode = ""
     for at in reversed(range(len(parts))):
-        postcode = POSTCODE.search(
-            re.sub(unit_pattern(), lambda unit: "_" * len(unit[0]), parts[at])
-        )
-        if postcode:
+        outside_units = re.sub(unit_pattern(), lambda unit: "_" * len(unit[0]), parts[at])
+        if postcode := POSTCODE.search(outside_units):
             found["postal_code"] = postcode[0]
             left, right = parts[at][: postcode.start()].strip(), parts[at][postcode.end() :].strip()
             parts[at : at + 1] = filter(None, (left, right))
@@ -161,8 +181,7 @@ def _take_places(parts: list[str], found: Address) -> list[str]:
             break
     if parts and (country := _country(parts[-1], found["postal_code"])):
         found["country"] = country
-        if len(parts) > 1 or found["postal_code"]:
-            parts.pop()
+        parts.pop()
     if parts and not (parts[-1] == city_after_postcode and len(parts[-1].split()) == 1):
         parts[-1:] = _take_region(parts[-1], any(map(_is_place, parts[:-1])), found)
     places = [part for part in parts if PLACE.fullmatch(part) and not _is_line2(part)]
@@ -187,14 +206,14 @@ def _take_region(part: str, follows_place: bool, found: Address) -> list[str]:
     countries = [found["country"]] if found["country"] else listed("regions_of")
     for start in (0, *(gap.end() for gap in re.finditer("[ /-]", part))):
         city, region = part[:start].strip(" /-"), part[start:]
-        is_code = len(region) == 2 and region.isupper() and not part.istitle()
-        is_known = _region_country(region, found["postal_code"], countries)
-        is_state = is_code and any(find_region(region, each) for each in countries)
-        if start == 0 and region in listed("also_cities"):
+        if not city and region in listed("also_cities"):
             break
-        if is_state or (
-            is_known and (len(region) == 2 or (found["postal_code"] if city else follows_place))
-        ):
+        is_code = len(region) == 2
+        is_listed = any(find_region(region, each) for each in countries)
+        fits = _region_country(region, found["postal_code"], countries)
+        # A name alone may be the city ("New York"), or the end of it ("Port Washington").
+        is_apart = is_code or (found["postal_code"] if city else follows_place)
+        if (is_code and is_listed and region.isupper()) or (fits and is_apart):
             found["region"] = region
             return [city] if city else []
     return [part]

@@ -128,8 +128,10 @@ def test_a_reload_in_mid_run_loses_and_doubles_nothing(sites, page):
     expect(chat.locator("#log > *")).to_have_count(3)
 
 
-def test_the_page_follows_the_language_of_the_conversation(sites, page):
+def test_the_page_follows_the_language_of_the_browser_and_then_of_the_conversation(sites, page):
+    page.set_extra_http_headers({"Accept-Language": "pt-BR"})
     chat = sites.open_chat(page, ALEX)
+    expect(chat.locator("html")).to_have_attribute("lang", "pt")
     say(chat, "Pesanan 124 saya di mana?")
     expect(chat.locator("html")).to_have_attribute("lang", "id")
     page.reload()

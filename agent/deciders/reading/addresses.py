@@ -2,104 +2,100 @@
 
 import re
 
-from agent.languages.addresses import (
-    NUMBER,
-    PLACE,
-    POSTCODE,
-    any_of,
-    names_a_street,
-    split_address,
-    unit_pattern,
-    unspaced,
-)
+from agent.deciders.language import detect_language
+from agent.languages import addresses as written
+from agent.languages.addresses import NUMBER, PLACE, POSTCODE, any_of
 from orders.addresses import LONGEST, Address, country_code, shows_country
 from orders.numbers import plain
 
 MOST_LEAD_INS = 40  # that are tried in one message
-# A sentence's end (but not "Jl." or "Avda. Sol"), a blank line, an email address or a phone number.
-END = r"[!?。]|(?<=\w{5}|..\d\w\w)\.\s|\n\s*\n|\S{1,64}@|\+\d|\(?\d(?:[ ().-]{0,2}\d){9}(?<!\d{5}-\d{4})(?<! \d{5})"
+PHONE = r"\+\d|(?<![\d-])(?!\d{5}-\d{4}\b)\(?\d{2,4}\)?[ .-]?\d{3,4}[ .-]?\d{4}"
+SENTENCE_END = r"[!?。]|(?<=\w{5}|..\d\w\w)\.\s(?!\d)|\n *\n"  # "Jl." and "Avda." end none
 
 
 def find_address(message: str, *, asked: bool = False, country: str = "") -> Address | None:
     """`country` is the order's, which is filled in only if the address shows that it is there."""
-    message = plain(message).replace("\r", "")
-    leads = re.finditer(rf"{any_of('lead_ins')}[ :]*|:", message)
-    for start in [*[0] * asked, *(lead.end() for lead in leads)][:MOST_LEAD_INS]:
-        text = _without_fillers(message[start : start + 2 * LONGEST])
-        text = re.split(rf"{END}|{any_of('chat', 'closings')}", text)[0]
+    message, lead_in = _plain(message), rf"(?:{any_of('lead_ins')}|:)"
+    # With a capital it is part of a name, as in "An der Alster".
+    leads = (lead for lead in re.finditer(lead_in, message) if not lead[0].istitle())
+    starts = [*[0] * asked, *(lead.end() for lead in leads)]
+    stop = rf"{SENTENCE_END}|{PHONE}|\S{{1,64}}@|{any_of('chat', 'closings')}"
+    read = []
+    for start in starts[:MOST_LEAD_INS]:
+        text = re.split(stop, _without_fillers(message[start : start + 2 * LONGEST]))[0]
         opening = re.split(r"[\d,\n]", text)[0]
-        is_early = re.search(rf".(?:{any_of('lead_ins')}|:)", opening)  # "to move to Weg 5"
-        if is_early and not re.match(any_of("street_starts"), opening):
-            continue
-        found = split_address(text)
-        if found and _is_sure(found, asked):
-            if not found["country"] and shows_country(found, country):
-                found["country"] = country_code(country)
-            return found
-    return None
+        is_early = re.search(rf".{lead_in}.", opening) and not written.opens_street(opening)
+        found = None if is_early else written.split_address(text)
+        if found and written.is_address(found, asked=asked):
+            read.append(found)
+    if not read or any(each["line1"] not in read[0]["line1"] for each in read):
+        return None  # of two addresses, either may be the old one
+    address = read[0]
+    if detect_language(address["name"]):  # "Good Morning"
+        address["name"] = ""
+    if not address["country"] and shows_country(address, country):
+        address["country"] = country_code(country)
+    return address
 
 
 def corrected(address: Address, message: str) -> Address | None:
     """The address with the message's correction, or None if the message is not surely one."""
+    if re.search("[?？]", message) or len(message) > 2 * LONGEST:
+        return None
     whole = find_address(message, asked=True, country=address["country"])
     if whole and (whole["city"] or whole["postal_code"]):
-        places = [field for field in ("city", "region", "postal_code") if whole[field]]
+        places = [field for field in ("city", "region", "postal_code", "country") if whole[field]]
         is_near = all(whole[field].casefold() == address[field].casefold() for field in places)
-        kept = ("name", "city", "region", "postal_code", "country") if is_near else ("name",)
-        changes = whole | {field: address[field] for field in kept if not whole[field]}
+        changes = {k: v for k, v in whole.items() if v or not (is_near or k == "name")}
     else:
-        ending = rf"(?:[\s,.!。]|{any_of('closings')})*$"
-        text = (
-            re.sub(ending, "", _without_fillers(plain(message)), count=1)
-            if len(message) < LONGEST
-            else ""
-        )
-        changes = _changes(address, text)
-    return address | changes if address | changes != address else None
+        ending = rf"(?:[\s,.!。]|{any_of('closings')})+$"
+        changes = _changes(address, re.sub(ending, "", _without_fillers(_plain(message))))
+    is_same = all(value.casefold() == address[k].casefold() for k, value in changes.items())
+    return None if is_same else address | changes
 
 
 def _changes(address: Address, text: str) -> Address:
     if swap := re.fullmatch(rf"(.+?),? ?{any_of('instead_of')} ?(.+)", text):
         new, old = swap[1], re.compile(rf"(?<![a-z\d]){re.escape(swap[2])}(?![a-z\d])", re.I)
         fields = [field for field, value in address.items() for _ in old.findall(value)]
-        if len(fields) == 1 and re.sub(r"\w+", "", new) == re.sub(r"\w+", "", swap[2]):
+        if len(fields) == 1 and _shape(new) == _shape(swap[2]):
             return {fields[0]: old.sub(lambda _: new, address[fields[0]])}
         text = new if fields else ""
-    shapes = {"postal_code": POSTCODE.pattern, "numbers": NUMBER}
-    for field in ("postal_code", "numbers", "city", "region", "country", "name"):
-        link = rf"[ :]*(?:{any_of('lead_ins', 'fillers')}[ :]*){{{int(field not in shapes)},2}}"
-        said = re.fullmatch(rf"{any_of(field)}{link}({shapes.get(field, PLACE.pattern)})", text)
-        if said and field == "numbers" and len(re.findall(NUMBER, address["line1"])) == 1:
-            return {"line1": re.sub(NUMBER, said[1], address["line1"])}
-        if said and field in address and not re.search(any_of("chat"), said[1]):
-            value = country_code(said[1]) if field == "country" else said[1]
-            return {field: value} if value and (field in shapes or not value.islower()) else {}
-    if re.fullmatch(unit_pattern(), text) or unspaced("unspaced_unit").fullmatch(text):
-        others = re.sub(
-            rf"{unit_pattern()}|{unspaced('unspaced_unit').pattern}", "", address["line2"]
-        )
-        return {"line2": ", ".join(filter(None, (text, others.strip(" ,"))))}
+    if labelled := _labelled(address, text):
+        return labelled
+    if re.fullmatch(unit := written.unit_pattern(), text):
+        others = re.sub(unit, "", address["line2"]).strip(" ,")
+        return {"line2": f"{text}, {others}" if others else text}
     if POSTCODE.fullmatch(text) and text[:2].upper() == address["postal_code"][:2]:
-        return {"postal_code": text}
-    found = find_address(text, asked=True)
-    if (
-        found
-        and names_a_street(text)
-        and len(" ".join(found.values()).split()) == len(text.split())
-    ):
-        return {field: value for field, value in found.items() if value}
+        return {"postal_code": text}  # one that starts otherwise may be an order's number
+    street = {k: v for k, v in (find_address(text, asked=True) or {}).items() if v}
+    return street if len(" ".join(street.values()).split()) == len(text.split()) else {}
+
+
+def _labelled(address: Address, text: str) -> Address:
+    """Reads "zip is 97233"."""
+    link = rf"[ :]*(?:{any_of('lead_ins', 'fillers')}[ :]*)"
+    if said := re.fullmatch(rf"{any_of('postal_code')}{link}{{0,2}}({POSTCODE.pattern})", text):
+        return {"postal_code": said[1]}
+    said = re.fullmatch(rf"{any_of('house_number')}{link}{{0,2}}({NUMBER})", text)
+    if said and len(re.findall(NUMBER, address["line1"])) == 1:
+        return {"line1": re.sub(NUMBER, said[1], address["line1"])}
+    for field in ("city", "region", "country", "name"):
+        if said := re.fullmatch(rf"{any_of(field)}{link}{{1,2}}({PLACE.pattern})", text):
+            value = country_code(said[1]) if field == "country" else said[1]
+            if value and not value[0].islower() and not detect_language(said[1]):
+                return {field: value}
     return {}
+
+
+def _shape(text: str) -> list[bool]:
+    return [word[0].isdigit() for word in text.split()]
+
+
+def _plain(message: str) -> str:
+    """Keeps the "º" of "3º B", which `plain` turns into a letter."""
+    return re.sub("[^ºª]+", lambda part: plain(part[0]), message.replace("\r", ""))
 
 
 def _without_fillers(text: str) -> str:
     return re.sub(rf"^(?:[\s,.!:]|{any_of('fillers')})*", "", text)
-
-
-def _is_sure(found: Address, asked: bool) -> bool:
-    """Many things have a number and a name ("2 blue mugs"), so an address needs more than that."""
-    has_street, has_city = names_a_street(found["line1"]), bool(found["city"])
-    is_placed = has_city and (found["region"] or found["country"] or found["city"][0].isupper())
-    fits = max(map(len, found.values())) <= LONGEST
-    return fits and bool(
-        has_street or found["postal_code"] or (is_placed and (asked or found["line2"]))
-    )

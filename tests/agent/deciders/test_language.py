@@ -1,6 +1,6 @@
 import pytest
 
-from agent.deciders.language import detect_language
+from agent.deciders.language import choose_language, detect_language, is_foreign
 
 MESSAGES = {
     "en": [
@@ -27,6 +27,10 @@ MESSAGES = {
         "cam on",
         "xin chào",
     ],
+    "es": ["¿Dónde está mi pedido?", "hola", "no me ha llegado", "Buenos Días"],
+    "de": ["Wo ist meine Bestellung?", "wo ist 123", "ja bitte", "Guten Tag"],
+    "fr": ["Où est ma commande ?", "oui", "toujours rien recu"],
+    "pt": ["Onde está o meu pedido?", "nao chegou", "obrigada"],
     "zh-hans": ["我的订单在哪里？", "转人工", "我的iPhone case还没到"],
     "zh-hant": ["我的訂單在哪裡？", "謝謝", "請問運費"],
     "zh": ["你好", "我要取消", "人工客服"],
@@ -44,16 +48,26 @@ MESSAGES = {
         "Desk lamp",
         "Salt and Pepper Mill",
         "1Z999AA10123456784",
-        "¿Dónde está mi pedido?",
-        "Wo ist meine Bestellung?",
-        "Où est ma commande ?",
-        "Onde está o meu pedido?",
-        "Waar is mijn bestelling?",
-        "Non ho ricevuto il mio ordine",
-        "注文はどこですか",
-        "Где мой заказ?",
+        "no",
+        "9 elm st, los angeles ca",
+        "Bonjour Tote Bag",
+        "jalapeño sauce",
+        "12 rue de la Paix, 75002 Paris",
+        "Calle de la Cruz 5, Málaga",
+        "Nombre: Ana Gil\nDirección: Calle Sol 5\nCódigo postal: 28013",
+        "Name: Jo Li\nAddress: 5 High St\nOrder number: 125",
     ],
 }
+FOREIGN = [
+    "Waar is mijn bestelling?",
+    "Non ho ricevuto il mio ordine",
+    "quanto costa la spedizione",
+    "gdzie jest moja paczka",
+    "注文はどこですか",
+    "配送状況を確認したい",
+    "Где мой заказ?",
+    "أين طلبي",
+]
 
 
 @pytest.mark.parametrize(
@@ -61,3 +75,37 @@ MESSAGES = {
 )
 def test_names_a_language_only_on_clear_evidence(text, language):
     assert detect_language(text) == language
+    assert not is_foreign(text)
+
+
+@pytest.mark.parametrize("text", FOREIGN)
+def test_a_language_with_no_pack_is_not_taken_for_its_neighbour(text):
+    assert is_foreign(text)
+    assert detect_language(text) is None
+    assert choose_language(text, "de") == "de"
+
+
+@pytest.mark.parametrize("kept", ["en", "es", "zh-hant"])
+def test_a_message_that_shows_no_language_switches_none(kept):
+    assert {choose_language(text, kept) for text in MESSAGES[None]} == {kept}
+
+
+@pytest.mark.parametrize(
+    ("text", "kept", "chosen"),
+    [
+        ("oui", "", "fr"),
+        ("hola", "en", "es"),
+        ("cancelar pedido 125", "en", "es"),
+        ("cancelar pedido 125", "pt", "pt"),
+        ("merci", "de", "de"),
+        ("ok thank you", "id", "id"),
+        ("Where is my order?", "id", "en"),
+        ("cadê o meu pedido", "es", "pt"),
+        ("你好", "zh-hant", "zh-hant"),
+        ("你好", "", "zh-hans"),
+        ("我的订单在哪里", "zh-hant", "zh-hans"),
+        ("123", "it", "it"),
+    ],
+)
+def test_a_conversation_changes_language_only_on_clear_evidence(text, kept, chosen):
+    assert choose_language(text, kept) == chosen

@@ -56,7 +56,15 @@ def test_text_is_readable_on_any_colour(colour, text):
 
 @pytest.mark.parametrize(
     ("asked", "accepted", "language"),
-    [("vi", "id", "vi"), ("zh-TW", "", "zh-hant"), ("fr", "fr, id;q=0.8", "id"), ("", "fr", "en")],
+    [
+        ("vi", "id", "vi"),
+        ("zh-TW", "", "zh-hant"),
+        ("it", "it, id;q=0.8", "id"),
+        ("", "it", "en"),
+        ("", "pt-BR", "pt"),
+        ("", "zh-HK", "zh-hant"),
+        ("", "zh", "zh-hans"),
+    ],
 )
 def test_the_language_is_the_loaders_or_else_the_browsers(client, asked, accepted, language):
     page = client.get("/chat/frame", {"lang": asked}, headers={"Accept-Language": accepted})
