@@ -1,104 +1,101 @@
-"""Finds a postal address in a message. The customer confirms what was read, so it may be rough."""
+"""Reads a postal address, or a correction to one, from a message when there is no model."""
 
 import re
-from dataclasses import dataclass
-from functools import cache
 
-from babel import Locale
-
-from agent.tools.identity import POSTCODE
+from agent.deciders.language import detect_language
+from agent.languages import addresses as written
+from agent.languages.addresses import NUMBER, PLACE, POSTCODE, any_of
+from orders.addresses import LONGEST, Address, country_code, shows_country
 from orders.numbers import plain
 
-# What leads up to the new address: "... to 5 High St", "the new address is ...".
-LEAD = re.compile(
-    r"\b(?:to|is|be|at|ke|menjadi|jadi|thành|sang|đến|là)\b:?\s+|:\s*|[改换換寄送][到为為成至]",
-    re.I,
-)
-TRAIL = re.compile(
-    r"[\s,.!?。]*(?:\b(?:please|pls|instead|thanks|thank you|ya|nhé)\b[\s,.!?]*)*$", re.I
-)
-CHAT = re.compile(
-    r"^(?:(?:no(?=,)|yes|sure|ok|okay|sorry|actually|oh|it.?s|it is|use|make it)\b[\s,.!:]*)+", re.I
-)
-NEXT_SENTENCE = re.compile(
-    r"(?<=[\w]{4}|.\d[A-Z]{2})[.!?]\s+(?=(?:I|We|My|It|The|Th\w+|Please|Can|Sorry)\b)"
-)
-FOR_ORDER = re.compile(r"[\s,]*\b(?:for|on|untuk|cho)\s+(?:my\s+)?(?:order|pesanan|đơn|#).*", re.I)
-NOT_A_STREET = re.compile(
-    r"\b(?:order|address|pesanan|alamat|địa chỉ|đơn hàng)\b|订单|訂單|地址|@", re.I
-)
-STREET = re.compile(
-    r"\b(?:st|street|rd|road|ave|avenue|lane|ln|dr|drive|way|blvd|court|ct|place|jl|jalan|đường|phố)\b",
-    re.IGNORECASE,
-)
-CHINESE_STREET = re.compile(r"[路街道巷村].*\d+\s*[号號]")
-SECOND_LINE = re.compile(r"(?:apt|apartment|flat|suite|ste|unit|floor|fl|room|#)\b", re.IGNORECASE)
+MOST_LEAD_INS = 40  # that are tried in one message
+PHONE = r"\+\d|(?<![\d-])(?!\d{5}-\d{4}\b)\(?\d{2,4}\)?[ .-]?\d{3,4}[ .-]?\d{4}"
+SENTENCE_END = r"[!?。]|(?<=\w{5}|..\d\w\w)\.\s(?!\d)|\n *\n"  # "Jl." and "Avda." end none
 
 
-@dataclass(frozen=True)
-class FoundAddress:
-    text: str  # as it stands in the message
-    fields: dict[str, str]
+def find_address(message: str, *, asked: bool = False, country: str = "") -> Address | None:
+    """`country` is the order's, which is filled in only if the address shows that it is there."""
+    message, lead_in = _plain(message), rf"(?:{any_of('lead_ins')}|:)"
+    # With a capital it is part of a name, as in "An der Alster".
+    leads = (lead for lead in re.finditer(lead_in, message) if not lead[0].istitle())
+    starts = [*[0] * asked, *(lead.end() for lead in leads)]
+    stop = rf"{SENTENCE_END}|{PHONE}|\S{{1,64}}@|{any_of('chat', 'closings')}"
+    read = []
+    for start in starts[:MOST_LEAD_INS]:
+        text = re.split(stop, _without_fillers(message[start : start + 2 * LONGEST]))[0]
+        opening = re.split(r"[\d,\n]", text)[0]
+        is_early = re.search(rf".{lead_in}.", opening) and not written.opens_street(opening)
+        found = None if is_early else written.split_address(text)
+        if found and written.is_address(found, asked=asked):
+            read.append(found)
+    if not read or any(each["line1"] not in read[0]["line1"] for each in read):
+        return None  # of two addresses, either may be the old one
+    address = read[0]
+    if detect_language(address["name"]):  # "Good Morning"
+        address["name"] = ""
+    if not address["country"] and shows_country(address, country):
+        address["country"] = country_code(country)
+    return address
 
 
-def find_address(message: str, *, asked: bool = False) -> FoundAddress | None:
-    message = plain(message)
-    for start in [*(lead.end() for lead in LEAD.finditer(message)), *[0] * asked]:
-        text = NEXT_SENTENCE.split(CHAT.sub("", message[start : start + 400]))[0]
-        text = TRAIL.sub("", FOR_ORDER.sub("", text)).strip()
-        is_early = LEAD.search(re.split(r"[\d,]", text)[0])  # as in "to change it to 5 High St"
-        if not is_early and not NOT_A_STREET.search(text) and (fields := _fields(text)):
-            return FoundAddress(text, fields)
-    return None
-
-
-def _fields(text: str) -> dict[str, str] | None:
-    parts = [part.strip() for part in re.split(r"[,\n;]", text) if part.strip()]
-    if not parts or not re.search(r"\d", text) or max(map(len, parts)) > 200:
+def corrected(address: Address, message: str) -> Address | None:
+    """The address with the message's correction, or None if the message is not surely one."""
+    if re.search("[?？]", message) or len(message) > 2 * LONGEST:
         return None
-    if CHINESE_STREET.search(text):
-        return {"line1": " ".join(parts)[:200]}
-    fields = {}
-    if len(parts) > 2 and (country := _countries().get(parts[-1].casefold())):
-        fields["country"] = country
-        parts.pop()
-    if len(parts) == 1 and (street := STREET.search(text)) and street.start() > 0:
-        parts = [text[: street.end()], text[street.end() :].strip(" .")]
-    if len(parts) < 2 or len(parts[0].split()) > 8:
-        return None
-
-    line1, *rest = parts
-    for index in reversed(range(len(rest))):
-        if (postcode := POSTCODE.search(rest[index])) and not SECOND_LINE.match(rest[index]):
-            fields["postal_code"] = postcode[0]
-            rest[index] = rest[index].replace(postcode[0], "").strip()
-            break
-    rest = [part for part in rest if part]
-    if (
-        rest
-        and (state := re.fullmatch(r"(?:(.+) )?([A-Z]{2,3})", rest[-1]))
-        and (state[1] or rest[1:])
-    ):
-        fields["region"] = state[2]
-        rest[-1:] = [state[1]] if state[1] else []
-    if not rest or SECOND_LINE.match(rest[-1]) or not re.search(r"[^\W\d]", line1):
-        return None
-    if not (
-        re.search(r"\d", line1) or STREET.search(line1) or len(fields.get("postal_code", "")) > 3
-    ):
-        return None
-    *between, city = rest
-    found = {"line1": line1, "line2": ", ".join(between)[:200], "city": city, **fields}
-    return {name: value for name, value in found.items() if value}
+    whole = find_address(message, asked=True, country=address["country"])
+    if whole and (whole["city"] or whole["postal_code"]):
+        places = [field for field in ("city", "region", "postal_code", "country") if whole[field]]
+        is_near = all(whole[field].casefold() == address[field].casefold() for field in places)
+        changes = {k: v for k, v in whole.items() if v or not (is_near or k == "name")}
+    else:
+        ending = rf"(?:[\s,.!。]|{any_of('closings')})+$"
+        changes = _changes(address, re.sub(ending, "", _without_fillers(_plain(message))))
+    is_same = all(value.casefold() == address[k].casefold() for k, value in changes.items())
+    return None if is_same else address | changes
 
 
-@cache
-def _countries() -> dict[str, str]:
-    """By name. Two letters alone are more often a state, and so is Georgia."""
-    names = {
-        name.casefold(): code
-        for language in ("en", "id", "vi")
-        for code, name in Locale(language).territories.items()
-        if code.isalpha() and code != "GE"
-    }
-    return names | {"us": "US", "usa": "US", "uk": "GB", "gb": "GB"}
+def _changes(address: Address, text: str) -> Address:
+    if swap := re.fullmatch(rf"(.+?),? ?{any_of('instead_of')} ?(.+)", text):
+        new, old = swap[1], re.compile(rf"(?<![a-z\d]){re.escape(swap[2])}(?![a-z\d])", re.I)
+        fields = [field for field, value in address.items() for _ in old.findall(value)]
+        if len(fields) == 1 and _shape(new) == _shape(swap[2]):
+            return {fields[0]: old.sub(lambda _: new, address[fields[0]])}
+        text = new if fields else ""
+    if labelled := _labelled(address, text):
+        return labelled
+    if re.fullmatch(unit := written.unit_pattern(), text):
+        others = re.sub(unit, "", address["line2"]).strip(" ,")
+        return {"line2": f"{text}, {others}" if others else text}
+    if POSTCODE.fullmatch(text) and text[:2].upper() == address["postal_code"][:2]:
+        return {"postal_code": text}  # one that starts otherwise may be an order's number
+    street = {k: v for k, v in (find_address(text, asked=True) or {}).items() if v}
+    return street if len(" ".join(street.values()).split()) == len(text.split()) else {}
+
+
+def _labelled(address: Address, text: str) -> Address:
+    """Reads "zip is 97233"."""
+    link = rf"[ :]*(?:{any_of('lead_ins', 'fillers')}[ :]*)"
+    if said := re.fullmatch(rf"{any_of('postal_code')}{link}{{0,2}}({POSTCODE.pattern})", text):
+        return {"postal_code": said[1]}
+    said = re.fullmatch(rf"{any_of('house_number')}{link}{{0,2}}({NUMBER})", text)
+    if said and len(re.findall(NUMBER, address["line1"])) == 1:
+        return {"line1": re.sub(NUMBER, said[1], address["line1"])}
+    for field in ("city", "region", "country", "name"):
+        if said := re.fullmatch(rf"{any_of(field)}{link}{{1,2}}({PLACE.pattern})", text):
+            value = country_code(said[1]) if field == "country" else said[1]
+            if value and not value[0].islower() and not detect_language(said[1]):
+                return {field: value}
+    return {}
+
+
+def _shape(text: str) -> list[bool]:
+    return [word[0].isdigit() for word in text.split()]
+
+
+def _plain(message: str) -> str:
+    """Keeps the "º" of "3º B", which `plain` turns into a letter."""
+    return re.sub("[^ºª]+", lambda part: plain(part[0]), message.replace("\r", ""))
+
+
+def _without_fillers(text: str) -> str:
+    return re.sub(rf"^(?:[\s,.!:]|{any_of('fillers')})*", "", text)
