@@ -2,9 +2,10 @@
 
 import logging
 import threading
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
+from time import sleep
 
 import numpy as np
 from django.conf import settings
@@ -14,7 +15,9 @@ log = logging.getLogger(__name__)
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 FILES = ("tokenizer.json", "onnx/model.onnx")
+LANGUAGE = "en"  # to this model, any two texts in another language look alike
 LONGEST_TOKENS = 128
+FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 60, 6 * 3600
 
 Vectors = NDArray[np.float32]
 
@@ -43,32 +46,77 @@ class Encoder:
 
 
 def download() -> None:
+    """Fetch the files that are missing, and fetch them all again if they cannot be loaded."""
     from huggingface_hub import hf_hub_download
 
     for name in FILES:
         hf_hub_download(MODEL, name)
+    if _downloaded() is None:
+        for name in FILES:
+            hf_hub_download(MODEL, name, force_download=True)
+    if _downloaded() is None:
+        raise OSError("The downloaded files cannot be loaded.")
+
+
+def download_in_background(then: Callable[[], None]) -> threading.Thread:
+    """Download the encoder unless it is there or switched off, and call `then` once it has come."""
+    thread = threading.Thread(target=_keep_trying, args=[then], name="encoder", daemon=True)
+    thread.start()
+    return thread
+
+
+def _keep_trying(then: Callable[[], None]) -> None:
+    if not settings.DESKHAND_ENCODER or encoder():
+        return
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    disable_progress_bars()
+    pause = FIRST_PAUSE_SECONDS
+    while not encoder():  # another process may fetch it meanwhile
+        try:
+            download()
+        except Exception as error:  # the hub's client raises many kinds
+            log.warning(
+                "The sentence encoder was not downloaded (%s). Matching by words alone, and "
+                "trying again in %d minutes. DESKHAND_ENCODER=off stops this.",
+                error,
+                pause // 60,
+            )
+            sleep(pause)
+            pause = min(pause * 4, LONGEST_PAUSE_SECONDS)
+    log.info("The sentence encoder is downloaded and in use.")
+    then()
 
 
 def encoder() -> Encoder | None:
     """None if it is switched off, not downloaded or broken. A turn never waits for a download."""
-    if not settings.DESKHAND_ENCODER:
-        return None
-    with _LOADING:
-        return _load()
+    return _downloaded() if settings.DESKHAND_ENCODER else None
 
 
 _LOADING = threading.Lock()
 
 
-@cache
-def _load() -> Encoder | None:
+def _downloaded() -> Encoder | None:
+    """Looks at the files on each call, so that a running process notices a download."""
     from huggingface_hub import try_to_load_from_cache
 
+    # The hub's client gives a file its name only once all of it has come.
     paths = [try_to_load_from_cache(MODEL, name) for name in FILES]
     if not all(isinstance(path, str) for path in paths):
         return None
+    files = tuple(Path(str(path)) for path in paths)
     try:
-        return Encoder(*(Path(str(path)) for path in paths))
+        versions = tuple((file.stat().st_mtime, file.stat().st_size) for file in files)
+    except OSError:
+        return None
+    with _LOADING:
+        return _load(files, versions)
+
+
+@lru_cache(maxsize=1)
+def _load(files: tuple[Path, ...], versions: tuple[tuple[float, int], ...]) -> Encoder | None:
+    try:
+        return Encoder(*files)
     except Exception:
         log.exception("The sentence encoder could not be loaded. Matching by words alone.")
         return None

@@ -9,7 +9,7 @@ from celery.signals import worker_ready
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from agent import events, runner, runs
+from agent import encoder, events, runner, runs
 from agent.deciders.model.client import configured_model
 from agent.deciders.router import warm_up
 from agent.models import Run
@@ -50,6 +50,7 @@ def prepare(sender: Any, **_: object) -> None:
     """Load now what the first customer would wait for. Background work can load it when needed."""
     if "chat" in sender.app.amqp.queues.consume_from:
         warm_up()
+        encoder.download_in_background(then=warm_up)
         if configured_model():
             import_module("openai")
 

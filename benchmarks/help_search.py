@@ -1,101 +1,109 @@
-"""How often search_help finds the right article, and how often it answers when it should not.
+"""How often help search is sure and right, sure and wrong, and right among its first three.
 
-    python -m benchmarks.help_search [--held-out] [--misses]
+    python -m benchmarks.help_search QUESTIONS [--articles PATH] [--misses]
 
-The questions, their labels and the articles are all model-written.
+PATH is anything that import_articles reads. Without it, the demo's articles are searched.
+QUESTIONS is a TOML file with a table for each language:
+
+    [en]
+    none = ["How much did I pay?"]                # no article answers these
+    "Returns" = ["whats your return policy"]      # any passage of this article is right
+    "Returns: Cost" = ["are returns free"]        # the passage must hold this section
+    "Returns | Warranty" = ["returns? warranty?"] # both are needed, so a sure answer is wrong
 """
 
 import argparse
 import os
+import sys
 import tempfile
 import time
 import tomllib
-from itertools import product
+from collections import Counter
 from pathlib import Path
 
 import django
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
 _scratch = tempfile.TemporaryDirectory()
-os.environ["DESKHAND_DATA_DIR"] = _scratch.name
+os.environ.update(DESKHAND_DATA_DIR=_scratch.name, DATABASE_URL="", DESKHAND_ENCODER="on")
 django.setup()
 
+from django.core.management import call_command  # noqa: E402
+
 from agent import encoder  # noqa: E402
-from agent.tools import meaning_index  # noqa: E402
-from agent.tools.ranking import Ranking  # noqa: E402
-from tickets.articles.demo import demo_articles  # noqa: E402
+from agent.core.facts import Passage  # noqa: E402
+from agent.demo.articles import load_demo_articles  # noqa: E402
+from agent.search import HelpIndex, meaning_index  # noqa: E402
 from tickets.models import Article  # noqa: E402
 
-RANGES = ["Alder", "Birch", "Cedar", "Dune", "Elm", "Fjord", "Grove", "Heath", "Isle", "Juniper"]
-GOODS = ["lamp", "chair", "shelf", "clock", "table", "mirror", "stool"]
-PAGES = {
-    "Assembling the {}": "The {} arrives flat in one box. Allow 20 minutes and tighten by hand.",
-    "Size of the {}": "The {} is 40 cm wide. Measure your room and doors before you order.",
-    "Materials in the {}": "The {} is solid wood and steel, with a water-based finish.",
-    "Spare parts for the {}": "We keep screws and feet for the {}. Quote the number on its label.",
-    "Moving the {}": "Lift the {} and never drag it. Take it apart for a long journey.",
-    "Where to place the {}": "Keep the {} indoors and out of direct sun, or its colour will fade.",
-    "The story of the {}": "Our studio drew the {} for small homes, and it took a year of work.",
-}
+Questions = dict[str, dict[str, list[str]]]
 
 
-def shops() -> list[list[Article]]:
-    demo = demo_articles()
-    names = [" ".join(name) for name in product(RANGES, GOODS)]
-    catalogue = [
-        Article(title=title.format(name), body=body.format(name))
-        for name, (title, body) in product(names, PAGES.items())
-    ]
-    return [demo[:1], [demo[0], demo[4], demo[7]], demo, demo + catalogue]
-
-
-def questions(*, held_out: bool) -> dict[str, str | None]:
-    """Each question, with the title of the article that answers it."""
-    path = (
-        Path(__file__).parent / "help_questions" / ("held-out.toml" if held_out else "tuning.toml")
-    )
-    lists = tomllib.loads(path.read_text(encoding="utf-8"))
-    groups = [*lists["covered"].items(), (None, lists["uncovered"])]
-    return {question: title for title, group in groups for question in group}
+def is_passage(passage: Passage, label: str) -> bool:
+    heading = label.removeprefix(f"{passage.title}: ")
+    return label == passage.title or (heading != label and heading in passage.text.splitlines())
 
 
 def measure(
-    articles: list[Article], model: encoder.Encoder | None, asked: dict[str, str | None]
-) -> tuple[str, list[str]]:
-    ranking, titles = Ranking(articles), {article.title for article in articles}
-    ranking.best("warm up", model)
+    index: HelpIndex, model: encoder.Encoder | None, questions: Questions, misses: bool
+) -> str:
+    counts: Counter[str] = Counter()
     started = time.perf_counter()
-    got = {q: next((passage.title for passage in ranking.best(q, model)), None) for q in asked}
-    milliseconds = (time.perf_counter() - started) * 1000 / len(asked)
-    wanted = {question: title if title in titles else None for question, title in asked.items()}
-    covered = [question for question in asked if wanted[question]]
-    uncovered = [question for question in asked if not wanted[question]]
-    cells = [
-        len(articles),
-        "words and meaning" if model else "words",
-        f"{sum(got[q] == wanted[q] for q in covered)} of {len(covered)}",
-        sum(got[q] not in (None, wanted[q]) for q in covered),
-        f"{sum(got[q] is None for q in uncovered)} of {len(uncovered)}",
-        f"{milliseconds:.1f}",
+    asked = [
+        (language, labels, question)
+        for language, groups in questions.items()
+        for labels, group in groups.items()
+        for question in group
     ]
-    misses = [f"    {q!r} gave {got[q]}" for q in asked if got[q] != wanted[q]]
-    return f"| {' | '.join(map(str, cells))} |", misses
+    for language, labels, question in asked:
+        wanted = [] if labels == "none" else labels.split(" | ")
+        found = index.search(question, language, model)
+        first = found.passages[:3] if found else ()
+        is_sure = bool(found and found.is_sure)
+        is_right = bool(wanted and first) and all(is_passage(first[0], each) for each in wanted)
+        is_near = all(any(is_passage(passage, each) for passage in first) for each in wanted)
+        counts["answerable"] += bool(wanted)
+        counts["right"] += is_sure and is_right
+        counts["wrong"] += is_sure and not is_right
+        counts["near"] += bool(wanted) and is_near
+        if misses and (not is_near or (is_sure and not is_right)):
+            titles = [passage.title for passage in first]
+            print(f"{'sure' if is_sure else 'unsure'}: {question!r} gave {titles}", file=sys.stderr)
+    milliseconds = (time.perf_counter() - started) * 1000 / len(asked)
+    return (
+        f"{counts['right']} of {counts['answerable']} | {counts['wrong']} of {len(asked)} | "
+        f"{counts['near']} of {counts['answerable']} | {milliseconds:.0f}"
+    )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--held-out", action="store_true", help="questions that set no threshold")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("questions", type=Path)
+    parser.add_argument("--articles", type=Path, metavar="PATH")
     parser.add_argument("--misses", action="store_true", help="list the questions that went wrong")
     options = parser.parse_args()
+    questions: Questions = tomllib.loads(options.questions.read_text(encoding="utf-8"))
+    call_command("migrate", verbosity=0)
+    if options.articles:
+        call_command("import_articles", options.articles, stdout=sys.stderr)
+    else:
+        load_demo_articles()
     encoder.download()
     meaning_index.ENCODING_SECONDS = 600  # measure the finished index
-    print(
-        "| Articles | Matching | Right article first | Wrong article | Uncovered and empty | ms |"
-    )
+    index = HelpIndex(Article.objects.order_by("pk").filter(published=True))
+    index.search("warm up", encoder.LANGUAGE, encoder.encoder())
+    parts = {
+        "English": {code: each for code, each in questions.items() if code == "en"},
+        "Other languages": {code: each for code, each in questions.items() if code != "en"},
+    }
+    print("| Questions | Encoder | Sure and right | Sure and wrong | Right in the top 3 | ms |")
     print("|---|---|---|---|---|---|")
-    for model, articles in product([None, encoder.encoder()], shops()):
-        row, misses = measure(articles, model, questions(held_out=options.held_out))
-        print(row, *(misses if options.misses else ()), sep="\n")
+    for name, part in parts.items():
+        for model in [None, encoder.encoder()] if part else []:
+            row = measure(index, model, part, options.misses)
+            print(f"| {name} | {'on' if model else 'off'} | {row} |", flush=True)
 
 
 if __name__ == "__main__":

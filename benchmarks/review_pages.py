@@ -44,6 +44,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from agent.channels.terminal import answer
+from agent.demo.articles import load_demo_articles
 from agent.models import ModelPrice, ProviderMessage, Run, Step, Verdict
 from agent.review.dashboard.period import Period
 from config.roles import MANAGER
@@ -51,7 +52,6 @@ from orders.demo import load_demo_shop
 from orders.models import Customer
 from tests.support.model import ScriptedModel, call
 from tests.support.staff import hire
-from tickets.articles.demo import load_demo_articles
 from tickets.models import Article, Conversation, Message
 from tickets.services import start_conversation
 

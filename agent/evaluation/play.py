@@ -16,6 +16,7 @@ from agent import events, runner
 from agent.channels.terminal import answer, finish
 from agent.core.codec import dump
 from agent.core.steps import DecidedBy, Outcome
+from agent.demo.articles import load_demo_articles
 from agent.evaluation.judging import answer_of, judge_records, judge_turn
 from agent.evaluation.results import Result
 from agent.evaluation.scenarios import Scenario, Shop, Turn
@@ -29,7 +30,6 @@ from orders.numbers import order_key
 from orders.services import save_order
 from orders.statuses import ChangeStatus
 from tickets import approvals, services
-from tickets.articles.demo import load_demo_articles
 from tickets.models import Article, Conversation, DeskSettings, Message, TicketSettings
 
 

@@ -6,12 +6,12 @@ from django.utils import timezone
 
 from agent.channels.widget.demo import demo_sign_in
 from agent.demo import acting, history, stories
+from agent.demo.articles import load_demo_articles
 from agent.models import DemoHistory, Run
 from agent.review.dashboard.period import Period
 from config.management.commands.serve import demo_history_is_due
 from orders.models import Customer, Event, Order, Shipment
 from tickets import outbox
-from tickets.articles.demo import load_demo_articles
 from tickets.models import Conversation, Mail, Ticket
 
 

@@ -18,6 +18,7 @@ from PIL import Image
 from agent import events, runner
 from agent import models as agent
 from agent.cases.saving import save_case
+from agent.demo.articles import load_demo_articles
 from agent.jobs.analyst import asking
 from agent.review import verdicts
 from agent.review.dashboard import summaries
@@ -34,7 +35,6 @@ from tests.support.shop import NOW, Chat, add_order
 from tests.support.staff import hire, logged_in
 from tickets import models as tickets
 from tickets import ticketing
-from tickets.articles.demo import load_demo_articles
 from tickets.inbox import actions
 from tickets.inbox.staff import record
 

@@ -149,6 +149,10 @@ def _save(drafts: list[Draft], report: Report) -> None:
         fields = draft.fields | {"title": " ".join(draft.fields["title"].split())}
         article = by_title.get(draft.key) or retitled.pop(fields.get("source", ""), None)
         if article is None or article.is_demo:  # nothing of a demo article is worth keeping
+            if article and article.source:  # its translations would contradict the shop's own
+                Article.objects.filter(
+                    is_demo=True, source__startswith=f"{article.source}:"
+                ).delete()
             Article(pk=article.pk if article else None, **fields).save()
             report.created += 1
         elif all(getattr(article, name) == value for name, value in fields.items()):

@@ -6,11 +6,11 @@ from agent import encoder
 
 
 class Command(BaseCommand):
-    help = "Download the sentence encoder (90 MB), which makes routing and help search better."
+    help = "Download the sentence encoder (90 MB) now. The chat worker otherwise does so itself."
 
     def handle(self, **options: Any) -> None:
         try:
             encoder.download()
         except Exception as error:  # the hub's client raises many kinds
             raise CommandError(f"Cannot download {encoder.MODEL}: {error}") from error
-        self.stdout.write(f"{encoder.MODEL} is ready. Restart the workers to use it.")
+        self.stdout.write(f"{encoder.MODEL} is ready.")

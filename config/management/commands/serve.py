@@ -11,6 +11,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser, cal
 from django.db import connection
 from django.utils import timezone
 
+from agent.demo.articles import load_demo_articles
 from agent.models import DemoHistory
 from config import processes, production
 from config.environment import kept_secret
@@ -18,7 +19,6 @@ from config.production import DEMO_LOGIN
 from config.supervisor import Process, StartupFailed, supervise
 from orders.demo import load_demo_shop
 from orders.models import Order
-from tickets.articles.demo import load_demo_articles
 from tickets.automation.demo import load_demo_desk
 from tickets.models import Conversation
 

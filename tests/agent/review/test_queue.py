@@ -4,13 +4,13 @@ from datetime import timedelta
 import pytest
 from django.urls import reverse
 
+from agent.demo.articles import load_demo_articles
 from agent.models import Run, Verdict
 from agent.models.concerns import Concern
 from agent.review import queue
 from tests.support.model import call
 from tests.support.shop import BLAKE, NOW, Chat, ask
 from tests.support.staff import hire, inbox_url, logged_in
-from tickets.articles.demo import load_demo_articles
 from tickets.models import Article
 
 pytestmark = pytest.mark.usefixtures("shop")
@@ -137,7 +137,7 @@ def test_a_bad_filter_is_named(support, query):
 
 def test_an_article_lists_every_conversation_that_it_answered(support, model, settings):
     load_demo_articles()
-    model.script(call("search_help", question="return policy"), "Returns are free.")
+    model.script(call("search_help", question="how returns work"), "Returns are free.")
     by_model = ask("What is your return policy?")
     settings.DESKHAND_PLAYBOOKS, settings.OPENAI_BASE_URL = True, ""
     by_playbook = ask("What is your return policy?")

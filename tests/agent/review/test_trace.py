@@ -14,6 +14,7 @@ from agent.core.facts import Principal
 from agent.core.state import State
 from agent.core.steps import DecidedBy, Decision, Reply
 from agent.core.steps import Step as CoreStep
+from agent.demo.articles import load_demo_articles
 from agent.models import ModelPrice, Run, Step
 from agent.review.fields import fields
 from agent.review.sources import Sources
@@ -23,7 +24,6 @@ from orders.models import Customer, Order
 from tests.support.model import call
 from tests.support.shop import NOW, STALLED, Chat, ask
 from tests.support.staff import hire, logged_in
-from tickets.articles.demo import load_demo_articles
 from tickets.models import Ticket
 
 pytestmark = pytest.mark.usefixtures("shop")

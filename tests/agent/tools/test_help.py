@@ -1,96 +1,164 @@
+from dataclasses import replace
+
 import pytest
 
 from agent import encoder
 from agent.core.steps import Kind
-from agent.tools import meaning_index
-from agent.tools.ranking import Ranking
+from agent.demo.articles import demo_articles, load_demo_articles
+from agent.languages import codes, pack_file
+from agent.search import HelpIndex, content_words, meaning_index
+from agent.search.terms import language_of
+from agent.tools.help import search_help
 from tests.agent.tools.dispatching import Visit
-from tickets.articles.demo import demo_articles, load_demo_articles
 from tickets.models import Article
 
 pytestmark = pytest.mark.django_db
 
-ABROAD = {
-    "Kebijakan pengembalian": "Barang dapat dikembalikan dalam 30 hari setelah diterima.",
-    "Metode pembayaran": "Kami menerima transfer bank dan kartu kredit.",
-    "Chính sách đổi trả": "Bạn có thể đổi trả hàng trong vòng 30 ngày kể từ khi nhận hàng.",
-    "Phí vận chuyển": "Miễn phí vận chuyển cho đơn hàng từ 500.000 đồng.",
-    "退货政策": "收到商品后30天内可以申请退货，退货运费由我们承担。",
-    "付款方式": "我们接受支付宝、微信支付和信用卡。",
-}
+
+@pytest.fixture(scope="module")
+def demo():
+    return HelpIndex(article for code in codes() for article in demo_articles(code))
+
+
+@pytest.fixture(scope="module")
+def vectors_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("vectors")
 
 
 @pytest.fixture
-def model(settings, tmp_path, real_encoder):
-    settings.DESKHAND_ENCODER, settings.DATA_DIR = True, tmp_path
+def model(settings, vectors_folder, real_encoder, monkeypatch):
+    settings.DESKHAND_ENCODER, settings.DATA_DIR = True, vectors_folder
+    monkeypatch.setattr(meaning_index, "ENCODING_SECONDS", 600)
     return encoder.encoder()
 
 
 @pytest.fixture(params=["words", "meaning"])
-def either_way(request):
-    if request.param == "meaning":
-        request.getfixturevalue("model")
+def either(request):
+    return request.getfixturevalue("model") if request.param == "meaning" else None
 
 
-def search(question):
-    return Visit().call("search_help", question=question)
+def search(question, language="en", **arguments):
+    visit = Visit()
+    visit.state = replace(visit.state, goal=replace(visit.state.goal, language=language))
+    return visit.call("search_help", question=question, **arguments)
 
 
-def first_title(question):
-    found = search(question)
-    assert found.conclusive
-    return found.fact.passages[0].title if found.fact else None
+def answer(found):
+    return found.passages[0].title if found and found.is_sure else None
 
 
-def test_covered_questions_find_their_article(either_way):
-    load_demo_articles()
+def titles(found):
+    return [passage.title for passage in found.passages] if found else []
+
+
+def test_a_question_is_answered_as_people_type_it(demo, either):
     expected = {
-        "what's your return policy?": "Return policy",
-        "retrun policy": "Return policy",
-        "how long do refunds take": "When refunds arrive",
+        "whats the retrun policy": "Return policy",
+        "hi guys, just wondering how long refunds take?": "When refunds arrive",
         "is shiping free": "Shipping costs",
+        "how much is postage": "Shipping costs",
         "can I pay with PayPal?": "Payment methods",
+        "guarantee": "Warranty",
     }
-    assert {question: first_title(question) for question in expected} == expected
+    assert {each: answer(demo.search(each, "en", either)) for each in expected} == expected
 
 
 @pytest.mark.parametrize("count", [0, 1, 3, 10])
-def test_uncovered_questions_find_nothing_in_a_shop_of_any_size(either_way, count):
-    Article.objects.bulk_create(demo_articles()[:count])
+def test_nothing_is_sure_where_no_article_is_the_answer(either, count):
+    index = HelpIndex(demo_articles()[:count])
     for question in [
+        "how much did I pay for shipping?",
+        "which address is it going to?",
+        "can you cancel 1042?",
+        "your return policy is a joke",
         "my lamp arrived broken",
         "how do I change my email address",
         "what is your privacy policy",
-        "what is your email?",
+        "is it free?",
         "???",
-        "blah " * 5000,
     ]:
-        assert search(question).kind is Kind.EMPTY, question
+        assert answer(index.search(question, "en", either)) is None, question
 
 
-def test_other_languages_are_matched_by_their_words(either_way):
-    Article.objects.bulk_create(Article(title=title, body=body) for title, body in ABROAD.items())
-    expected = {
-        "Berapa hari barang bisa dikembalikan?": "Kebijakan pengembalian",
-        "bisa bayar pakai kartu kredit?": "Metode pembayaran",
-        "phí vận chuyển là bao nhiêu?": "Phí vận chuyển",
-        "chinh sach doi tra the nao": "Chính sách đổi trả",
-        "请问你们的退货政策是什么？": "退货政策",
-        "可以用信用卡付款吗": "付款方式",
-        "barang saya rusak": None,
-        "hàng của tôi bị vỡ": None,
-        "我收到的台灯坏了": None,
-        "今天天气怎么样": None,
-    }
-    assert {question: first_title(question) for question in expected} == expected
+def test_two_questions_find_both_articles_and_neither_is_the_answer(demo, either):
+    found = demo.search("do you take paypal and how long is the warranty?", "en", either)
+    assert (set(titles(found)[:2]), found.is_sure) == ({"Payment methods", "Warranty"}, False)
 
 
-def test_a_long_article_gives_the_section_that_was_asked_about(either_way):
-    body = f"## History\n{'We began in a shed. ' * 200}\n## Gift wrapping\nIt costs **$3**."
-    Article.objects.create(title="About us", body=body, url="https://shop.example/about")
-    best = search("do you do gift wrapping?").fact.passages[0]
+def test_a_topic_completes_a_follow_up_and_leaves_a_whole_question_alone(demo, either):
+    assert answer(demo.search("Is it free?", "en", either, "return")) == "Return policy"
+    assert answer(demo.search("¿Es gratis?", "es", either, "return")) == "Política de devoluciones"
+    assert answer(demo.search("do you ship abroad?", "en", either, "return")) == "Where we ship"
+
+
+def test_code_can_give_a_topic_that_models_are_not_told_of():
+    load_demo_articles()
+    assert answer(search("Gratis?", "id", topic="return").fact) == "Kebijakan pengembalian barang"
+    assert list(search_help.schema["properties"]) == ["question"]
+
+
+@pytest.mark.parametrize(
+    ("language", "general", "own"),
+    [
+        ("es", "cuanto cuestan los envios", "¿cuánto pagué de envío?"),
+        ("de", "wie hoch sind die Lieferkosten", "was habe ich für den Versand bezahlt?"),
+        ("fr", "quel est le prix de la livriason", "combien j'ai payé la livraison ?"),
+        ("pt", "qual o preco do frete", "quanto paguei de frete?"),
+        ("id", "ongkirnya berapa kak", "berapa ongkir pesanan saya?"),
+        ("vi", "phi ship bao nhieu", "phí ship của tôi là bao nhiêu?"),
+        ("zh-hans", "请问邮费多少", "我的运费是多少？"),
+        ("zh-hant", "請問郵費多少", "我的運費是多少？"),
+    ],
+)
+def test_each_language_gets_its_own_article(demo, language, general, own):
+    title = pack_file(language, "articles")["shipping-costs"]["title"]
+    assert answer(demo.search(general, language, None)) == title
+    assert answer(demo.search(own, language, None)) is None
+
+
+def test_articles_in_another_language_serve_when_the_customers_has_none(demo):
+    english = HelpIndex(demo_articles())
+    assert titles(english.search("¿cuánto dura la garantía?", "es", None))[0] == "Warranty"
+    assert titles(english.search("保修多久", "zh-hans", None))[0] == "Warranty"
+    assert titles(english.search("warranty length", "it", None))[0] == "Warranty"
+    assert titles(demo.search("are mugs dishwasher safe", "vi", None))[0].startswith("Caring")
+
+
+@pytest.mark.parametrize("code", codes())
+def test_every_pack_has_the_demos_articles_and_the_same_groups_of_synonyms(code):
+    for name, part in [("articles", lambda pack: pack), ("search", lambda pack: pack["synonyms"])]:
+        assert list(part(pack_file(code, name))) == list(part(pack_file("en", name)))
+    assert {language_of(f"{a.title} {a.body}") for a in demo_articles(code)} == {code}
+
+
+def test_the_tool_tells_an_answer_from_candidates_and_from_nothing():
+    Article.objects.bulk_create(demo_articles())
+    sure, near, none = map(search, ["warranty?", "was my refund sent?", "blah " * 5000])
+    assert (sure.kind, sure.fact.is_sure) == (Kind.FOUND, True)
+    assert (near.kind, near.fact.is_sure) == (Kind.EMPTY, False)
+    assert near.fact.passages[0].text.split()[:4] == ["We", "issue", "your", "refund"]
+    assert "We issue your refund" in near.summary
+    assert (none.kind, none.fact) == (Kind.EMPTY, None)
+
+
+def test_a_short_article_is_returned_whole_with_the_heading_that_matched(demo):
+    best = demo.search("how do i clean cast iron", "en", None).passages[0]
+    assert best.heading == "Cleaning cast-iron pans"
+    assert "Machine wash cold" in best.text
+
+
+def test_a_long_article_gives_one_section_and_each_has_a_label_that_returns_it():
+    history = " ".join(f"In year {year} we moved to a larger shed." for year in range(50))
+    body = f"## History\n{history}\n## Gift wrapping\nIt costs **$3**."
+    index = HelpIndex([Article(title="About us", body=body, url="https://shop.example/about")])
+    best = index.search("do you do gift wrapping?", "en", None).passages[0]
     assert (best.text, best.url) == ("Gift wrapping\nIt costs $3.", "https://shop.example/about")
-    assert len(search("your history").fact.passages) == 3
+    parts = index.search("your history", "en", None).passages
+    assert len(parts) == 3
+    for passage in (best, *parts):
+        found = index.search(f"{passage.title}: {passage.heading}", "de", None, "return")
+        assert (found.passages, found.is_sure) == ((passage,), True)
+    assert index.search("about US", "en", None).passages[0].heading == "History"
 
 
 def test_the_next_search_sees_an_edit():
@@ -103,23 +171,31 @@ def test_the_next_search_sees_an_edit():
     assert search("warranty").kind is Kind.EMPTY
 
 
-def test_meaning_finds_what_words_miss(model):
-    ranking = Ranking(demo_articles())
-    assert ranking.best("do you ship to Germany", None) == []
-    assert ranking.best("do you ship to Germany", model)[0].title == "Where we ship"
+def test_content_words_are_stems_without_stop_words():
+    assert content_words("Hi, whats the price of your LAMPS?", "en") == ["price", "lamp"]
+    assert content_words("Was sind die Versandkosten?", "de") == ["versand", "kost"]
+    assert content_words("ongkir", "id") == ["ongkir"]
 
 
-def test_a_new_process_encodes_only_what_changed(model, monkeypatch, tmp_path):
+def test_meaning_finds_what_words_miss(demo, model):
+    question = "are the cups ok to reheat drinks in"
+    assert titles(demo.search(question, "en", None)) == []
+    assert titles(demo.search(question, "en", model))[0] == "Caring for your things"
+
+
+def test_a_new_process_encodes_only_what_changed(model, monkeypatch, settings, tmp_path):
+    settings.DATA_DIR = tmp_path
     (tmp_path / "help-vectors.npz").write_text("damaged")
-    articles = demo_articles()
-    Ranking(articles).best("returns", model)
+    articles = demo_articles()[:2]
+    HelpIndex(articles).search("returns", "en", model)
     encoded, encode = [], model.encode
     monkeypatch.setattr(model, "encode", lambda texts: encoded.extend(texts) or encode(texts))
     articles[0].body = "You have a year."
-    Ranking(articles).best("returns", model)
+    HelpIndex(articles).search("returns", "en", model)
     assert encoded == ["Return policy. You have a year.", "returns"]
 
 
-def test_words_serve_until_the_articles_are_encoded(model, monkeypatch):
+def test_words_serve_until_the_articles_are_encoded(model, monkeypatch, settings, tmp_path):
+    settings.DATA_DIR = tmp_path
     monkeypatch.setattr(meaning_index, "ENCODING_SECONDS", 0)
-    assert Ranking(demo_articles()).best("return policy", model)[0].title == "Return policy"
+    assert answer(HelpIndex(demo_articles()).search("returns?", "en", model)) == "Return policy"

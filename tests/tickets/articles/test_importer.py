@@ -3,7 +3,8 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from tickets.articles.demo import load_demo_articles
+from agent.demo.articles import load_demo_articles
+from agent.languages import codes
 from tickets.articles.sections import sections
 from tickets.models import Article
 
@@ -113,4 +114,6 @@ def test_a_shops_article_replaces_the_demo_one_for_good(load):
     load({"a.md": "# Return policy\n14 days."})
     load_demo_articles()
     own = Article.objects.get(is_demo=False)
-    assert (own.body, own.questions, Article.objects.count()) == ("14 days.", [], count)
+    assert (own.body, own.questions) == ("14 days.", [])
+    assert not Article.objects.filter(source__startswith="demo:returns").exists()
+    assert Article.objects.count() == count - (len(codes()) - 1)

@@ -13,7 +13,7 @@ import numpy as np
 from django.conf import settings
 
 from agent.encoder import MODEL, Encoder, Vectors
-from agent.tools.word_index import Scores
+from agent.search.word_index import Scores
 
 log = logging.getLogger(__name__)
 

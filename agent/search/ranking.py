@@ -1,0 +1,64 @@
+"""Searches all of the shop's articles, and prefers those in the customer's language."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from agent.core.facts import Passage, Passages
+from agent.encoder import Encoder
+from agent.languages import DEFAULT
+from agent.search.entries import Entry, entries
+from agent.search.language_index import Found, LanguageIndex, Query, distinct
+from agent.search.terms import language_of
+from tickets.models import Article, title_key
+
+OWN_LANGUAGE_LEAD = 0.2  # how much more an article in another language must score
+
+
+class HelpIndex:
+    def __init__(self, articles: Iterable[Article]) -> None:
+        """Where two articles match equally well, the earlier one wins."""
+        told = [(a, language_of("\n".join([a.title, *a.questions, a.body]))) for a in articles]
+        counts = Counter(language for _, language in told if language)
+        self._main_language = max(counts, key=counts.__getitem__, default=DEFAULT)
+        by_language: dict[str, list[Entry]] = defaultdict(list)
+        self._by_label: dict[str, Passage] = {}
+        for article, language in told:
+            for place, entry in enumerate(entries(article)):
+                by_language[language or self._main_language].append(entry)
+                if place == 0:
+                    self._by_label[title_key(article.title)] = entry.opening
+                self._by_label.setdefault(title_key(entry.label), entry.passage)
+        self._indexes = {code: LanguageIndex(each, code) for code, each in by_language.items()}
+
+    def search(
+        self, question: str, language: str, encoder: Encoder | None, topic: str = ""
+    ) -> Passages | None:
+        """The nearest passages, or None if nothing is near. `language` is the customer's."""
+        if named := self._by_label.get(title_key(question)):
+            return Passages(passages=(named,))
+        query = Query(question, topic, typed_in=language, spoken=language)
+        own = self._indexes.get(language)
+        found = own.search(query, encoder) if own else Found()
+        if not found.is_sure:
+            other = self._in_other_languages(query, encoder)
+            if other.score > found.score + OWN_LANGUAGE_LEAD:
+                if found.passages and not other.is_sure:
+                    passages = [found.passages[0], other.passages[0], *found.passages]
+                    other = replace(other, passages=distinct([*passages, *other.passages]))
+                found = other
+        return Passages(passages=found.passages, is_sure=found.is_sure) if found.passages else None
+
+    def _in_other_languages(self, query: Query, encoder: Encoder | None) -> Found:
+        # People often type in another language than their conversation's.
+        found = [
+            index.search(replace(query, typed_in=code), encoder)
+            for code, index in self._indexes.items()
+            if code != query.spoken
+        ]
+        # The packs' synonyms link the customer's words to the articles of the shop's main language.
+        if self._main_language != query.spoken and (main := self._indexes.get(self._main_language)):
+            linked = main.search(query, encoder)
+            is_sure = linked.is_sure and query.spoken not in self._indexes
+            found.append(replace(linked, is_sure=is_sure))
+        return max(found, key=lambda each: each.score, default=Found())
