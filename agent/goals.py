@@ -2,90 +2,109 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache
 from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
 
+from agent import budget, memory
 from agent.core.codec import load
 from agent.core.facts import Effect, OrderFact, ParcelFact, Principal
-from agent.core.goal import Goal, Intent, Line, Request, intent_of
+from agent.core.goal import Goal, Intent, Question, Request, intent_of
 from agent.core.state import State
-from agent.deciders.language import choose_language
-from agent.deciders.reading.dialogue import Dialogue
-from agent.deciders.reading.mentions import OwnNumbers, find_mentions
-from agent.deciders.reading.requests import Reader
+from agent.core.steps import Reply
+from agent.deciders.language import choose_language, detect_language, is_foreign
+from agent.deciders.model.client import configured_model
+from agent.deciders.reading.dialogue import Dialogue, Reading
+from agent.deciders.reading.mentions import OwnRecords, find_mentions
+from agent.deciders.reading.requests import Backup, Reader
 from agent.deciders.reading.subjects import with_subject
 from agent.deciders.reading.topics import raises_topic
-from agent.deciders.router import Example, route
+from agent.deciders.router import Example
 from agent.models import RouterExample, Run
 from agent.tools.references import orders_of
-from orders.models import Order, ShopPolicy
+from orders.models import Item, Order, OrderChange, ShopPolicy
 from orders.statements import statement
 from tickets.mail.relay import is_by_mail
-from tickets.models import Message
+from tickets.models import Conversation, Message
 
-EARLIER_MESSAGES = 6
-EARLIER_CHARACTERS = 600  # of each
 UNANSWERED_MESSAGES = 20
+ITEMS_KNOWN = 200  # the names of the items in a customer's newest orders
 
 
 def read_goal(run: Run, principal: Principal) -> Goal:
     """A run answers all that came since the last reply, so it inherits the requests of any run
     that it superseded."""
-    assert run.conversation
-    recent = _latest_messages(run.conversation.pk, run.sequence).all()[::-1]
+    conversation = run.conversation
+    assert conversation
+    recent = _latest_messages(conversation.pk, run.sequence).all()[::-1]
     last_reply = next((m for m in recent[::-1] if m.author != Message.Author.CUSTOMER), None)
-    answered = recent[: recent.index(last_reply) + 1] if last_reply else []
-    new = recent[len(answered) :]
-    texts = [said(message) for message in new]
-    by_mail = is_by_mail(run.conversation)
-    subject = run.conversation.subject if run.conversation.channel == "email" else ""
+    new = recent[recent.index(last_reply) + 1 :] if last_reply else recent
     since = last_reply.sequence if last_reply else 0
     unanswered = [run]
     if run.sequence > since + 1:
-        unanswered[:0] = _runs_between(run.conversation.pk, since, run.sequence).all()
-
+        unanswered[:0] = _runs_between(conversation.pk, since, run.sequence).all()
     before = _writer_of(last_reply.pk).first() if last_reply else None
     previous = stored_state(before) if before else None
-    own = own_numbers(principal)
+
+    subject = conversation.subject if conversation.channel == "email" else ""
+    heading, texts = "" if last_reply else subject, [said(message) for message in new]
+    text = "\n".join(filter(None, [heading, *texts]))
+    backup, language = backup_for(run), choose_language(text, conversation.language)
+    reader = reader_for(principal, language, backup)
+    decisions = _decisions_to_report(unanswered)
+    # A mail with only an attachment has no words.
+    if (new and not text) or raises_topic(text, ShopPolicy.current().handoff_topics, language):
+        reading = Reading([Request(Intent.HUMAN, text)])
+    else:
+        reading = _dialogue(conversation, reader, previous, decisions).read(texts)
+        if heading:
+            reading = Reading(with_subject(reading.requests, heading, reader))
+    by_mail = is_by_mail(conversation)
+    requests = reading.requests
+    if by_mail or any(hasattr(message, "mail_in") for message in new):
+        # Anyone can forge a yes, so the change is proposed again, with a new link.
+        requests = [replace(r, consent=None, change="") if r.consent else r for r in requests]
+
     recalled = _orders_discussed(previous) if previous else ()
     if subject and last_reply and not recalled:  # as when the thread began with our own notice
-        recalled = find_mentions(subject, own).orders
-    reader = Reader(partial(route, extra=shop_examples()), own, recalled)
-    decisions = _decisions_to_report(unanswered)
-    decided = {request.change for request in decisions}
-    left_open = previous.reply.waiting if previous and previous.reply else ()
-    waiting = [request for request in left_open if request.change not in decided]
-    wants_email = run.conversation.needs_person and not run.conversation.email
-    heading = "" if last_reply else subject
-    text = "\n".join(filter(None, [heading, *texts]))
-    is_wordless = bool(new) and not text  # a mail with only an attachment
-    if is_wordless or raises_topic(text, ShopPolicy.current().handoff_topics):
-        requests: tuple[Request, ...] = (Request(Intent.HUMAN, text),)
-    else:
-        requests = Dialogue(reader, waiting, wants_email).read(texts)
-        if heading:
-            requests = with_subject(requests, heading, reader)
-    if by_mail or any(hasattr(message, "mail_in") for message in new):
-        # Anyone can forge a yes. The proposal stays open, and its link is sent again.
-        requests = tuple(replace(r, consent=None) if r.consent else r for r in requests)
-    is_answer = any(request.answers for request in requests) and bool(waiting)
-    return Goal(
+        recalled = find_mentions(subject, reader.own).orders
+    source = previous.reply.source if previous and previous.reply else None
+    goal = Goal(
         text=text,
         requests=(*decisions, *requests),
-        language=choose_language("" if is_answer else text, run.conversation.language),
+        language=(conversation.language if reading.is_answer else "") or language,
         draft=run.toolset == "draft",
         by_mail=by_mail,
-        awaits_person=run.conversation.needs_person,
-        earlier=tuple(
-            Line(message.author, message.plain_text[:EARLIER_CHARACTERS])
-            for message in answered[-EARLIER_MESSAGES:]
-        ),
+        awaits_person=conversation.needs_person,
         recalled_orders=recalled,
+        recalled_article=source.title if source else "",
+        paused=tuple(reading.paused),
+        is_foreign=backup is Backup.MODEL and _writes_foreign(text, reading, previous),
         inherited=_unreported_effects(unanswered),
     )
+    if goal.is_foreign or not run.playbooks or any(map(_needs_context, requests)):
+        return memory.with_context(goal, run, principal, since, backup)
+    return goal
+
+
+def backup_for(run: Run) -> Backup:
+    if (model := configured_model()) and not budget.is_spent():
+        return Backup.SMALL_MODEL if model.is_small else Backup.MODEL
+    return Backup.SUGGESTIONS if run.toolset == "customer" else Backup.STAFF
+
+
+def reader_for(principal: Principal, language: str, backup: Backup = Backup.STAFF) -> Reader:
+    rows = _numbers(principal.customer_id, principal.looked_up).rows()
+    items = Item.objects.filter(order__in=orders_of(principal)).order_by("-order_id")
+    own = OwnRecords(
+        orders={key: number for key, number, *_ in rows},
+        parcels={key: number for *_, key, number in rows if key},
+        item_names=cache(lambda: list(items.values_list("name", flat=True)[:ITEMS_KNOWN])),
+        is_guest=not principal.verified,
+    )
+    return Reader(own, language, backup, shop_examples())
 
 
 def stored_state(run: Run) -> State | None:
@@ -103,16 +122,46 @@ def said(message: Message) -> str:
     return message.mail_in.gist if hasattr(message, "mail_in") else message.text
 
 
-def own_numbers(principal: Principal) -> OwnNumbers:
-    rows = _numbers(principal.customer_id, principal.looked_up).rows()
-    return OwnNumbers(
-        {key: number for key, number, *_ in rows}, {key: number for *_, key, number in rows if key}
+def _dialogue(
+    conversation: Conversation, reader: Reader, previous: State | None, decisions: list[Request]
+) -> Dialogue:
+    last = (previous and previous.reply) or Reply("")
+    decided = {request.change for request in decisions}
+    waiting = tuple(request for request in last.waiting if request.change not in decided)
+    is_second_showing = False
+    if waiting and waiting[0].asked is Question.CONFIRMATION:
+        unconfirmed = OrderChange.objects.filter(origin=conversation.pk, confirmed_at=None)
+        is_second_showing = unconfirmed.count() > 1
+    offered = [r for button in last.buttons for r in button.requests[:1] if r.asked is None]
+    listed = [r.orders[0] for r in offered if waiting and waiting[0].asked is Question.ORDER]
+    return Dialogue(
+        replace(reader, listed_orders=listed or (_orders_discussed(previous) if previous else ())),
+        replace(last, waiting=waiting),
+        by_model=bool(previous and previous.is_worded_by_model),
+        is_second_showing=is_second_showing,
+        wants_email=conversation.needs_person and not conversation.email,
     )
 
 
+def _needs_context(request: Request) -> bool:
+    return request.intent in (Intent.OPEN, Intent.HELP) or request.is_guess
+
+
+def _writes_foreign(text: str, reading: Reading, previous: State | None) -> bool:
+    """A button, a number or a word or two does not show that they have changed language."""
+    if previous and previous.goal.is_foreign:
+        return reading.is_answer or len(text.split()) < 4 or not detect_language(text)
+    return not reading.is_answer and is_foreign(text)
+
+
 def _orders_discussed(state: State) -> tuple[str, ...]:
+    """Code may have fetched orders for a model that its reply never came to."""
+    assert state.reply
     numbers = [order.number for order in state.facts(OrderFact)]
     numbers += [parcel.order for parcel in state.facts(ParcelFact)]
+    if state.is_worded_by_model:
+        seen = [*numbers, *(order.number for order in state.listed_orders)]
+        numbers = [n for n in seen if n.lstrip("#") in state.reply.text] or numbers
     numbers += [change.order for change in state.changes]
     return tuple(dict.fromkeys(numbers)) or state.goal.recalled_orders
 
@@ -133,8 +182,7 @@ def _latest_messages(conversation_id: UUID, up_to: int) -> QuerySet[Message]:
     so_far = Message.objects.filter(
         conversation=conversation_id, sequence__lte=up_to, is_aside=False
     )
-    newest_first = so_far.select_related("mail_in").order_by("-sequence")
-    return newest_first[: EARLIER_MESSAGES + UNANSWERED_MESSAGES]
+    return so_far.select_related("mail_in").order_by("-sequence")[: UNANSWERED_MESSAGES + 1]
 
 
 @statement

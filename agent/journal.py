@@ -40,7 +40,7 @@ class Journal:
         index = len(state.steps) - 1
         fields = dict(vars(tally(state)))
         if index == 0:
-            fields |= {"goal": dump(state.goal), "route": state.goal.route}
+            fields |= {"goal": dump(state.goal)}
         if state.reply:
             fields |= {"outcome": state.reply.outcome, "finished_at": timezone.now()}
             fields |= self.deliver(state.reply, state)

@@ -16,6 +16,7 @@ from agent.deciders.language import choose_language
 from agent.models import Run
 from agent.replies.handoff import handoff_notice
 from agent.tools.identity import EMAIL
+from orders.changes import close_proposal
 from orders.inserts import insert
 from orders.models import OrderChange
 from orders.numbers import plain
@@ -67,9 +68,11 @@ def start(
 ) -> Run | None:
     """Supersede the conversation's run, if it has one. None if it is for staff to answer."""
     _running_in(locked.pk).update(outcome=Outcome.SUPERSEDED, finished_at=timezone.now())
+    mode = DeskSettings.current().agent
+    if message and (locked.owner_id or mode != DeskSettings.Mode.ON):
+        close_proposal(locked.pk)  # no run will read this message as its answer
     if locked.owner_id:
         return None
-    mode = DeskSettings.current().agent
     if mode != DeskSettings.Mode.ON:
         if change is None:  # a decision of staff's own needs no person
             leave_to_staff(locked, message.text if message else "", now or timezone.now())

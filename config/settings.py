@@ -48,6 +48,10 @@ DESKHAND_PROTOCOL = env.choice(
     ["responses", "tools", "schema", "text"],
     "responses" if _is_openai else "tools",
 )
+# A small model is a poor judge of its own reply.
+DESKHAND_CLAIM_CHECK = env.switch(
+    "DESKHAND_CLAIM_CHECK", "off" if DESKHAND_PROTOCOL == "schema" else "on"
+)
 
 DESKHAND_TOOLS = env.listed("DESKHAND_TOOLS")
 DESKHAND_TOOL_SECONDS = env.count("DESKHAND_TOOL_SECONDS", 5)

@@ -26,11 +26,15 @@ def objection(change: OrderChange, policy: ShopPolicy, now: datetime) -> Rule | 
 @transaction.atomic
 def propose(change: OrderChange, now: datetime) -> None:
     """A conversation has one open proposal, so that a yes can mean only one thing."""
-    earlier = OrderChange.objects.filter(origin=change.origin, status=ChangeStatus.PROPOSED)
-    earlier.update(status=ChangeStatus.WITHDRAWN)
+    close_proposal(change.origin)
     change.customer_id = change.order.customer_id
     change.expires_at = now + PROPOSAL_LIFE
     change.save()
+
+
+def close_proposal(conversation_id: UUID) -> None:
+    proposed = OrderChange.objects.filter(origin=conversation_id, status=ChangeStatus.PROPOSED)
+    proposed.update(status=ChangeStatus.WITHDRAWN)
 
 
 @transaction.atomic

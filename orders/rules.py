@@ -63,7 +63,7 @@ def needs_approval(change: OrderChange, policy: ShopPolicy) -> bool:
     if change.amount is None or change.amount > policy.approve_above:
         return True
     if change.kind == ChangeKind.RETURN:
-        return last_return_day(order, policy) is None
+        return change.resolution == "store_credit" or last_return_day(order, policy) is None
     return change.kind == ChangeKind.ADDRESS and _may_be_abroad(change.address, order.address)
 
 

@@ -76,9 +76,11 @@ def task(change: OrderChange) -> str:
 def details(change: OrderChange) -> str:
     items = ", ".join(f"{item['quantity']} × {item['name']}" for item in change.items)
     amount = change.order.money(change.amount)
+    resolution = change.resolution.replace("_", " ").capitalize()
     parts = [
         address_line(change.address) and f"To {address_line(change.address)}",
-        change.resolution and f"{change.resolution.capitalize()} for {items or 'everything'}",
+        resolution and f"{resolution} for {items or 'everything'}",
+        change.wanted and f"Wanted instead: {change.wanted}",
         change.reason and f"Reason: {change.reason}",
         amount is not None and f"Amount: {amount} {change.order.currency}".strip(),
     ]

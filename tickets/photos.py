@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from PIL import Image, ImageOps
 
 from tickets import services
-from tickets.models import Conversation, Message
+from tickets.models import Conversation, Message, Ticket
 from tickets.services import BadMessage
 
 FORMATS = ("JPEG", "PNG", "WEBP")
@@ -41,15 +41,19 @@ def check_photo(upload: "File[bytes]") -> bytes:
 
 
 def add_photo(locked: Conversation, jpeg: bytes, client_id: str) -> None:
-    """The agent cannot look at a photo, so no run starts and a person is asked."""
+    """The agent cannot look at a photo, so it goes to the item's ticket, or else to a person."""
     message = services.add_message(
         locked, Message.Author.CUSTOMER, _("Photo"), client_id=client_id, is_aside=True
     )
     name = uuid.uuid4()
     message.photos.create(pk=name, file=ContentFile(jpeg, f"{name}.jpg"))
-    earlier = locked.handoff_summary if locked.needs_person or locked.owner_id else ""
-    services.ask_for_person(locked, earlier or "The customer sent a photo.")
-    notice = _("Thank you for the photo. A person from our team will look at it and reply here.")
+    if ticket := locked.tickets.unresolved().filter(category=Ticket.Category.DAMAGE).last():
+        notice = _("Thank you for the photo. It is now part of ticket %(ticket)s.")
+        notice %= {"ticket": ticket.number}
+    else:
+        earlier = locked.handoff_summary if locked.needs_person or locked.owner_id else ""
+        services.ask_for_person(locked, earlier or "The customer sent a photo.")
+        notice = _("Thank you for the photo. A person from our team will look at it and reply here.")
     last = locked.messages.exclude(author=Message.Author.CUSTOMER).last()
     if not locked.owner_id and not (last and last.text == notice):
         services.add_message(locked, Message.Author.AGENT, notice, is_aside=True)

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from orders.models import Event, Order
+from orders.models import Event, Order, OrderChange
 from orders.numbers import order_key
 from orders.statements import statement
 from tickets import ticketing
@@ -33,6 +33,8 @@ def open_ticket(
     """Open a ticket, or join the one for this order and problem. True if it is new."""
     now = now or timezone.now()
     known, spare = _known(locked, category, order, now), stand_in(locked)
+    if known is None and spare is None:
+        known = _same_matter(locked, category, order, now)
     if known in (None, spare):
         facts: Facts = {"issue": issue, "category": category, "order": order, "trouble": trouble}
         try:
@@ -132,3 +134,22 @@ def _known(
     lapsed = ~Q(closed_for="") & Q(status_since__gt=now - REOPENS_WITHIN)
     found = list(Ticket.objects.filter(same | own, Ticket.UNRESOLVED | lapsed).order_by("-pk"))
     return min(found, key=lambda ticket: ticket.status == Ticket.Status.RESOLVED, default=None)
+
+
+def _same_matter(
+    locked: Conversation, category: Ticket.Category, order: Order | None, now: datetime
+) -> Ticket | None:
+    """A handoff or a follow-up belongs with the conversation's problem, whichever came first."""
+    own = locked.tickets.unresolved().order_by("-pk")
+    if category == Ticket.Category.OTHER:
+        changed = OrderChange.objects.exclude(confirmed_at=None).values("order")
+        staff_tasks = Q(category=Ticket.Category.CHANGE, trouble="", order__in=changed)
+        return own.filter(Q(order=order) | Q(order=None) if order else Q()).exclude(staff_tasks).first()
+    bare = own.filter(origin=locked, category=Ticket.Category.OTHER, order=None).first()
+    if bare is None or bare.issue not in locked.handoff_summary:
+        return None
+    with suppress(ticketing.AlreadyOpen):
+        customer = order.customer if order else bare.customer
+        ticketing.change(bare, WROTE, now, category=category, order=order, customer=customer)
+        return bare
+    return None

@@ -16,6 +16,17 @@ def dump(value: object) -> Any:
     return None if value is None else _adapter(type(value)).dump_python(value, mode="json")
 
 
+def dump_briefly(value: object) -> Any:
+    """Without the fields that hold nothing, which would only cost a model tokens."""
+
+    def brief(data: Any) -> Any:
+        if isinstance(data, dict):
+            return {key: brief(each) for key, each in data.items() if each and key != "type"}
+        return list(map(brief, data)) if isinstance(data, list) else data
+
+    return brief(dump(value))
+
+
 def load(kind: type[T], data: Any) -> T:
     value: T = _adapter(kind).validate_python(data)
     return value

@@ -20,6 +20,17 @@ class ItemFact:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Address:
+    name: str = ""
+    line1: str = ""
+    line2: str = ""
+    city: str = ""
+    region: str = ""
+    postal_code: str = ""
+    country: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
 class RefundFact:
     amount: Decimal
     on: date | None
@@ -52,11 +63,14 @@ class OrderFact:
     currency: str = ""
     total: Decimal | None = None
     address: str = ""
+    address_parts: Address | None = None  # while it can still be changed
     items: tuple[ItemFact, ...] = ()
     tracking_numbers: tuple[str, ...] = ()
     refunds: tuple[RefundFact, ...] = ()
     changes: tuple[ChangeFact, ...] = ()  # those that were confirmed, oldest first
     trouble: Trouble | None = None
+    possible: tuple[ChangeKind, ...] = ()  # what the shop's policy allows now
+    last_return_day: date | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

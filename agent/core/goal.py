@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from agent.core.facts import Effect, Fact
+from agent.core.facts import Address, Effect, Fact
 from orders.statuses import ChangeKind
-
-MOST_ASKS = 2  # of one question in a row
 
 
 class Intent(StrEnum):
@@ -24,7 +22,7 @@ class Intent(StrEnum):
     GREETING = auto()
     THANKS = auto()
     ASIDE = auto()  # asks for nothing: "ok", "hmm", "one moment"
-    OPEN = auto()  # the router was not sure
+    OPEN = auto()  # code cannot account for every word
 
     @property
     def route(self) -> str:
@@ -57,6 +55,9 @@ class Question(StrEnum):
     ADDRESS = auto()
     ITEMS = auto()
     REASON = auto()
+    WANTED = auto()  # in an exchange
+    PROBLEM = auto()
+    EDIT = auto()
     CONFIRMATION = auto()
     EMAIL = auto()
     FREE = auto()  # a model's own question
@@ -69,6 +70,20 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class Slots:
+    """What the customer has chosen so far, by button, form or plain words."""
+
+    items: tuple[str, ...] = ()  # a SKU or name for each unit
+    reason: str = ""
+    resolution: str = ""
+    wanted: str = ""
+    address: Address | None = None
+    problem: str = ""  # damaged, wrong, missing or faulty
+    description: str = ""  # the customer's own words, for staff
+    new_code: bool = False
+
+
+@dataclass(frozen=True)
 class Request:
     """One thing that the customer asks for. It stays open, across turns, until it is settled."""
 
@@ -78,10 +93,17 @@ class Request:
     parcels: tuple[str, ...] = ()
     claims: tuple[Claim, ...] = ()
     asked: Question | None = None  # what we last asked about it
-    times_asked: int = 0  # that same question, with nothing to show for it
     answers: tuple[Answer, ...] = ()  # oldest first
     change: str = ""  # the key of the change that was proposed for it
     consent: bool | None = None  # to that change, as code read it from a plain yes or no
+    slots: Slots = Slots()
+    guesses: tuple[Intent, ...] = ()  # for an open request: what it may be, likeliest first
+    is_sure: bool = False  # of the first guess
+    is_guess: bool = False  # the intent only steers a small model, and no playbook speaks
+
+    @property
+    def likely(self) -> Intent:
+        return self.guesses[0] if self.is_sure else self.intent
 
     def said(self, *questions: Question) -> list[str]:
         """The answers to these questions, newest first, and then the request itself."""
@@ -118,6 +140,7 @@ class Recollection:
     summary: str
     fact: Fact | None = None
     minutes_ago: int = 0
+    is_policy: bool = False
 
 
 @dataclass(frozen=True)
@@ -131,7 +154,16 @@ class Goal:
     earlier: tuple[Line, ...] = ()  # the end of the conversation before that
     memory: tuple[Recollection, ...] = ()  # oldest first
     recalled_orders: tuple[str, ...] = ()  # what the last reply was about
+    recalled_article: str = ""  # the title of the one that it quoted
+    paused: tuple[Request, ...] = ()  # the last reply asked about the first, and got no answer
+    open_tickets: tuple[str, ...] = ()  # this conversation's
+    is_foreign: bool = False  # the customer writes a language that has no pack
     inherited: tuple[Effect, ...] = ()  # effects of superseded runs, still to be reported
+
+    @property
+    def closed_proposal(self) -> bool:
+        """The last reply proposed a change, and the answer was neither a yes nor a no."""
+        return any(request.asked is Question.CONFIRMATION for request in self.paused[:1])
 
     @property
     def route(self) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from agent.core.state import State
-from agent.core.steps import Action, DecidedBy, Decision, Fault, Kind, Observation, Reply, Step
+from agent.core.steps import Action, DecidedBy, Decision, Fault, Kind, Observation, Reply, Step, Verdict
 from agent.core.stops import Limits
 from agent.core.updates import state_update
 
@@ -38,7 +38,7 @@ class Loop:
     tools: Tools
     journal: Journal
     next_step: Callable[[State], str]  # what a state calls for, whoever decides
-    check: Callable[[str, State], list[str]]  # what is wrong with a model's reply
+    check: Callable[[Reply, State], Verdict]  # what is wrong with a model's reply
     limits: Limits
     stopwatch: Callable[[], float]  # seconds since this worker took the run
 
@@ -51,7 +51,11 @@ class Loop:
         started = self.stopwatch()
         stop = self.limits.reached(state, started)
         decision = stop.hand_off(state) if stop else self.decider.decide(state)
-        observe = self._act(decision, state)
+        verdict = Verdict()
+        if isinstance(decision.move, Reply) and decision.by is DecidedBy.MODEL:
+            verdict = self.check(decision.move, state)
+            decision = _with_cost(decision, verdict)
+        observe = self._act(decision, verdict, state)
         with self.journal.fenced():  # an effect and its step are stored together, or not at all
             step = Step(decision, observe())
             seen = state.after(step)
@@ -66,12 +70,24 @@ class Loop:
             self.journal.append(state := state.after(step))
         return state
 
-    def _act(self, decision: Decision, state: State) -> Callable[[], Observation | None]:
+    def _act(self, decision: Decision, verdict: Verdict, state: State) -> Callable[[], Observation | None]:
         match decision.move:
             case Action() as action:
                 return self.tools.prepare(action, state)
             case Fault(cause):
                 return lambda: Observation(Kind.ERROR, cause)
-            case Reply(text):
-                faults = self.check(text, state) if decision.by is DecidedBy.MODEL else []
-                return lambda: Observation(Kind.DENIED, " ".join(faults)) if faults else None
+            case Reply():
+                kind = Kind.DENIED if verdict.is_complete else Kind.ERROR
+                refusal = Observation(kind, " ".join(verdict.faults)) if verdict.faults else None
+                return lambda: refusal
+
+
+def _with_cost(decision: Decision, verdict: Verdict) -> Decision:
+    if (spent := decision.exchange) is None:
+        return decision
+    total = replace(
+        spent,
+        input_tokens=spent.input_tokens + verdict.input_tokens,
+        output_tokens=spent.output_tokens + verdict.output_tokens,
+    )
+    return replace(decision, exchange=total)

@@ -17,7 +17,7 @@ from agent.core.facts import (
     TicketFact,
 )
 from agent.core.goal import Goal
-from agent.core.steps import Action, Kind, Observation, Reply, Step
+from agent.core.steps import Action, DecidedBy, Kind, Observation, Reply, Step
 from orders.numbers import order_key, tracking_key
 from orders.statuses import ChangeStatus
 
@@ -38,6 +38,10 @@ class State:
         return self.steps[-1].reply if self.steps else None
 
     @property
+    def is_worded_by_model(self) -> bool:
+        return self.reply is not None and self.steps[-1].decision.by is DecidedBy.MODEL
+
+    @property
     def principal(self) -> Principal:
         return [self.arrived_as, *self.facts(Principal)][-1]
 
@@ -52,7 +56,9 @@ class State:
 
     @cached_property
     def _facts(self) -> list[Fact | None]:
-        return [*self.goal.inherited, *self._own_facts()]
+        seen = [*self.goal.inherited, *self._own_facts()]
+        # A model may ask again for what code has fetched, and that is still one parcel.
+        return [fact for place, fact in enumerate(seen) if fact not in seen[:place]]
 
     def _own_facts(self) -> list[Fact | None]:
         return [step.observation.fact for step in self.steps if step.observation]
@@ -77,6 +83,7 @@ class State:
         given = [number for request in self.goal.requests for number in request.orders]
         shown = [order.number for order in (*self.facts(OrderFact), *self.listed_orders)]
         shown += [parcel.order for parcel in self.facts(ParcelFact)]
+        shown += [each.fact.number for each in self.goal.memory if isinstance(each.fact, OrderFact)]
         return list(dict.fromkeys([*given, *shown, *self.goal.recalled_orders]))
 
     @property
@@ -101,6 +108,11 @@ class State:
     def has_done(self, action: Action) -> bool:
         result = self.result_of(action)
         return result is not None and result.conclusive
+
+    def fetched_ahead(self, action: Action) -> Observation | None:
+        """What the look-ahead found for this action, unless it has been asked for again since."""
+        same = [step for step in self.steps if step.action and step.action.key == action.key]
+        return same[0].observation if len(same) == 1 and same[0].is_look_ahead else None
 
     @property
     def changes(self) -> list[ChangeFact]:

@@ -1,15 +1,17 @@
 """A step: reasoning, action, observation, state update and next-step decision."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cached_property
 from typing import Any, Self
 
-from agent.core.facts import Fact
+from agent.core.facts import Fact, Passage
 from agent.core.goal import Request
 from orders.numbers import order_key, without_label
+
+LOOK_AHEAD = "look_ahead"  # the name of the steps in which code fetches records for a model
 
 
 class Outcome(StrEnum):
@@ -60,6 +62,26 @@ class Action:
 class Button:
     label: str
     text: str  # what pressing it sends
+    requests: tuple[Request, ...] = ()  # what that means. With none, the text is read as typed
+    takes_yes: bool = False  # an outright yes presses it too
+
+
+@dataclass(frozen=True)
+class FormField:
+    name: str
+    label: str
+    value: str = ""
+    kind: str = "text"  # or count, or country
+    is_required: bool = False
+    most: int = 0  # of a count
+
+
+@dataclass(frozen=True)
+class Form:
+    """It is submitted as a message with one `label: value` line for each field."""
+
+    title: str
+    fields: tuple[FormField, ...]
 
 
 @dataclass(frozen=True)
@@ -68,7 +90,9 @@ class Reply:
     outcome: Outcome = Outcome.ANSWERED
     buttons: tuple[Button, ...] = ()
     waiting: tuple[Request, ...] = ()  # open requests that the next message may complete
-    settled: str = ""  # what playbooks answered beside a model, which follows its text
+    settled: str = ""  # the confirmation question, which follows a model's text
+    form: Form | None = None
+    source: Passage | None = None  # the article that it draws on
 
     @property
     def whole_text(self) -> str:
@@ -107,6 +131,16 @@ class Decision:
 
 
 @dataclass(frozen=True)
+class Verdict:
+    """What the reply check found, and the tokens that it spent."""
+
+    faults: Sequence[str] = ()
+    is_complete: bool = True  # if not, the model that checks claims gave no answer
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass(frozen=True)
 class Observation:
     kind: Kind
     summary: str  # in plain English, for staff and for the model
@@ -133,6 +167,10 @@ class Step:
     def reply(self) -> Reply | None:
         move = self.decision.move
         return move if isinstance(move, Reply) and self.observation is None else None
+
+    @property
+    def is_look_ahead(self) -> bool:
+        return self.decision.name == LOOK_AHEAD and self.decision.by is not DecidedBy.MODEL
 
     @property
     def failed(self) -> bool:

@@ -37,13 +37,14 @@ class Limits:
     def reached(self, state: State, seconds_used: float) -> Stop | None:
         if state.is_with_staff:
             return None
+        steps = tuple(step for step in state.steps if not step.is_look_ahead)
         conditions = {
             Stop.DEADLINE: seconds_used >= self.seconds,
-            Stop.MODEL_FAULT: _model_gave_up(state.steps),
-            Stop.REPEATED_ACTION: _went_in_a_circle(state.steps),
-            Stop.REPEATED_ERRORS: _kept_failing(state.steps),
+            Stop.MODEL_FAULT: _model_gave_up(steps),
+            Stop.REPEATED_ACTION: _went_in_a_circle(steps),
+            Stop.REPEATED_ERRORS: _kept_failing(steps),
             Stop.TOKEN_BUDGET: state.tokens >= self.tokens,
-            Stop.STEP_LIMIT: len(state.steps) >= self.steps,
+            Stop.STEP_LIMIT: len(steps) >= self.steps,
         }
         return next((stop for stop, holds in conditions.items() if holds), self.forced)
 

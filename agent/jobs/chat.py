@@ -7,7 +7,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from agent.core.codec import dump
-from agent.core.facts import HeldBack, OrderFact, ParcelFact
+from agent.core.facts import HeldBack, OrderFact
 from agent.core.goal import Intent
 from agent.core.state import State
 from agent.core.steps import Outcome, Reply
@@ -18,15 +18,16 @@ from agent.jobs.job import Job
 from agent.journal import Journal
 from agent.models import Run
 from agent.replies.cards import cards
-from agent.replies.delivery import with_caveats
 from agent.replies.receipts import receipts
 from agent.runs import leave_to_staff
+from orders.changes import close_proposal
 from orders.statements import statement
 from tickets import reports, services
 from tickets.mail import relay
 from tickets.mail.threads import keep_ticket
 from tickets.models import Conversation, DeskSettings, Message, Ticket
 
+CARDS_LAST = 6  # replies, before an unchanged card is shown again
 THREAD_STATUS = {
     Outcome.ANSWERED: Ticket.Status.RESOLVED,
     Outcome.NEEDS_INPUT: Ticket.Status.WAITING,
@@ -66,6 +67,8 @@ class ChatJournal(Journal):
 
     def deliver(self, reply: Reply, state: State) -> dict[str, object]:
         self.run.mark_earlier_answer(state)
+        if self.run.sequence > 1 and not state.proposal:  # it was open to this message only
+            close_proposal(self.conversation.pk)
         if state.goal.draft:
             self._propose(reply, state)
             self._keep_ticket(Outcome.HANDED_OFF)
@@ -78,16 +81,26 @@ class ChatJournal(Journal):
         message = services.add_message(
             self.conversation,
             Message.Author.AGENT,
-            with_caveats(reply.whole_text, state.facts(ParcelFact)),
+            reply.whole_text,
             relayed=False,
-            cards=[dump(card) for card in cards(state)],
+            cards=self._new_cards(state),
             receipts=receipts(state),
-            buttons=[dump(button) for button in reply.buttons],
+            buttons=[{"label": button.label, "text": button.text} for button in reply.buttons],
+            form=dump(reply.form),
         )
         if relay.is_by_mail(self.conversation):
             self._mail(message, reply)
         self._keep_ticket(reply.outcome)
         return {"reply": message.pk}
+
+    def _new_cards(self, state: State) -> list[object]:
+        """A card is not shown again and again, unless the customer asks how the order stands."""
+        drawn = [dump(card) for card in cards(state)]
+        if not drawn or self.run.sequence == 1 or state.goal.route == Intent.ORDER_STATUS:
+            return drawn
+        replies = self.conversation.messages.filter(author=Message.Author.AGENT).reverse()
+        shown = [card for each in replies.values_list("cards", flat=True)[:CARDS_LAST] for card in each]
+        return [card for card in drawn if card not in shown]
 
     def _mail(self, message: Message, reply: Reply) -> None:
         """A change's result follows a person's own act, so it is no part of a loop."""

@@ -5,7 +5,7 @@ from typing import Protocol
 from agent.core.facts import Principal
 from agent.core.goal import Goal
 from agent.core.state import State
-from agent.core.steps import Decision
+from agent.core.steps import Decision, Reply, Verdict
 from agent.deciders.model.decider import ModelDecider
 from agent.journal import Journal
 from agent.models import Run
@@ -16,7 +16,7 @@ class Deciders(Protocol):
 
     def next_step(self, state: State) -> str: ...
 
-    def check(self, text: str, state: State) -> list[str]: ...
+    def check(self, reply: Reply, state: State) -> Verdict: ...
 
 
 @dataclass(frozen=True)

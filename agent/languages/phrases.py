@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import product
 
 from agent.languages import codes, pack_file
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # scripts with no spaces, where each character is a word
 WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+\*?")
 MARKS = re.compile("[\u0300-\u036f]")
+CHOICE = re.compile(r"\(([^()]*)\)")
 
 Words = Sequence[str]
 
@@ -21,6 +23,14 @@ def words(text: str) -> list[str]:
 
 def without_marks(lower_case: str) -> str:
     return MARKS.sub("", unicodedata.normalize("NFD", lower_case)).replace("đ", "d")
+
+
+def spelled_out(listing: str) -> Iterator[str]:
+    """Each phrase of a listing, once for each of its choices: "(track|find) it" is two."""
+    for phrase in re.split(r"[,\n]", listing):
+        for chosen in product(*(piece.split("|") for piece in CHOICE.split(phrase))):
+            if text := "".join(chosen).strip():
+                yield text
 
 
 class Phrases:
@@ -50,6 +60,10 @@ class Phrases:
 
     def found_in(self, said: Words) -> bool:
         return any(self.spans(said))
+
+    def covers(self, said: Words) -> bool:
+        """Whether `said` is exactly one of the phrases."""
+        return self._length_at(said, 0) == len(said)
 
     def removed_from(self, said: Words) -> list[str]:
         covered = {place for start, end in self.spans(said) for place in range(start, end)}

@@ -228,10 +228,12 @@ class Step(models.Model):
         insert(row)
         if exchange:
             insert(ProviderMessage(step=row, protocol=exchange.protocol, body=exchange.body))
-        if step.observation and isinstance(found := step.observation.fact, Passages):
-            # A playbook quotes the best passage, and a model may draw on any of them.
-            used = found.passages if decision.by is DecidedBy.MODEL else found.passages[:1]
-            run.articles_used.add(*(each.article for each in used if each.article))
+        used = [step.reply.source] if step.reply and step.reply.source else []
+        found = step.observation and step.observation.fact
+        if isinstance(found, Passages) and decision.by is DecidedBy.MODEL:
+            used += found.passages  # it may draw on any of those that it asked for
+        if articles := [each.article for each in used if each.article]:
+            run.articles_used.add(*articles)
 
     def load(self) -> core.Step:
         move: core.Move

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import get_language, gettext_lazy
 
-from agent.core.facts import OrderFact, ParcelFact
+from agent.core.facts import OrderFact, ParcelFact, Scan
 from agent.core.state import State
 from agent.replies.delivery import CARRIER_SILENT
 from agent.replies.formats import day, days, money
@@ -52,9 +52,19 @@ class Card:
 
 
 def cards(state: State) -> list[Card]:
-    orders = {order.number: order for order in state.facts(OrderFact)}
-    parcels = {parcel.tracking_number: parcel for parcel in state.facts(ParcelFact)}
+    orders = {o.number: o for o in state.facts(OrderFact) if is_shown(o.number, state)}
+    parcels = {p.tracking_number: p for p in state.facts(ParcelFact) if is_shown(p.order, state)}
     return [*map(_order_card, orders.values()), *map(_parcel_card, parcels.values())]
+
+
+def is_shown(order: str, state: State) -> bool:
+    """An order that code fetched for a model is shown only if the turn came to it."""
+    fetched = [step.observation.fact for step in state.steps if step.is_look_ahead and step.observation]
+    if not any(isinstance(fact, OrderFact) and fact.number == order for fact in fetched):
+        return True
+    numbers = [order, *(p.tracking_number for p in state.facts(ParcelFact) if p.order == order)]
+    said = f"{state.goal.text} {state.reply.whole_text if state.reply else ''}"
+    return any(number.lstrip("#") in said for number in numbers)
 
 
 def _order_card(order: OrderFact) -> Card:
@@ -90,13 +100,19 @@ def _parcel_card(parcel: ParcelFact) -> Card:
         tuple(
             Row(
                 " · ".join(filter(None, [day(scan.on), scan.location])),
-                scan.description or str(PARCEL_STATUS[scan.status]),
+                _scan_text(scan),
             )
             for scan in parcel.scans
         ),
         note=str(CARRIER_SILENT) if parcel.carrier_silent else "",
         link=parcel.tracking_url,
     )
+
+
+def _scan_text(scan: Scan) -> str:
+    """Carriers describe scans in English. In other languages the scan's status is shown instead."""
+    is_kept = get_language().startswith("en") or scan.status is ShipmentStatus.UNKNOWN
+    return (scan.description if is_kept else "") or str(PARCEL_STATUS[scan.status])
 
 
 def _tone(trouble: Trouble | None, arrived: bool) -> str:

@@ -8,6 +8,7 @@ from agent.replies.cards import ORDER_STATUS
 from agent.replies.formats import day, days, every, money, paragraph
 from orders.statuses import ChangeKind, ChangeStatus, OrderStatus, Rule
 
+NOTHING_CHANGED = gettext_lazy("Nothing has been changed yet.")
 DONE = {
     ChangeKind.CANCELLATION: gettext_lazy("Order %(order)s is now cancelled."),
     ChangeKind.ADDRESS: gettext_lazy("Order %(order)s will now go to %(address)s."),
@@ -73,6 +74,11 @@ def proposal(change: ChangeFact) -> str:
         ]
     elif change.resolution == "exchange":
         lines = [_("Shall I request an exchange of %(items)s from order %(order)s?") % values]
+        if change.wanted:
+            lines.append(_("Wanted instead: %(wanted)s") % {"wanted": change.wanted})
+    elif change.resolution == "store_credit":
+        text = _("Shall I request a return of %(items)s from order %(order)s, for store credit?")
+        lines = [text % values]
     else:
         lines = [
             _("Shall I request a return of %(items)s from order %(order)s, for a refund?") % values

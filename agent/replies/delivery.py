@@ -67,16 +67,13 @@ def about_parcel(parcel: ParcelFact) -> list[str]:
     return sentences + _link(parcel)
 
 
-def with_caveats(reply: str, parcels: Iterable[ParcelFact]) -> str:
+def caveats(parcels: Iterable[ParcelFact]) -> list[str]:
     """A model may leave out that the carrier failed, and an email has no card to say so."""
-    if str(CARRIER_SILENT) in reply:
-        return reply
-    caveats = [
+    return [
         paragraph([str(CARRIER_SILENT), *_last_scan(parcel), *_age(parcel), *_link(parcel)])
-        for parcel in {each.tracking_number: each for each in parcels}.values()
+        for parcel in parcels
         if parcel.carrier_silent
     ]
-    return "\n\n".join([reply, *dict.fromkeys(caveats)])
 
 
 def _standing(parcel: ParcelFact, name: str) -> list[str]:

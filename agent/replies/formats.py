@@ -5,11 +5,14 @@ from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
 
+from babel import Locale
 from babel.dates import format_date, format_skeleton, format_time
 from babel.lists import format_list
 from babel.numbers import format_currency, format_decimal
 from django.utils.timezone import localtime
 from django.utils.translation import get_language, ngettext, to_locale
+
+from orders.addresses import country_code, spelling
 
 
 def _locale() -> str:
@@ -40,6 +43,15 @@ def money(amount: Decimal, currency: str) -> str:
     if not currency:
         return format_decimal(amount, "#,##0.00#", locale=_locale())
     return format_currency(amount, currency, locale=_locale(), decimal_quantization=False)
+
+
+def country_name(code: str) -> str:
+    return str(Locale.parse(_locale()).territories.get(code, code))
+
+
+def country_names() -> list[str]:
+    names = Locale.parse(_locale()).territories
+    return sorted((name for code, name in names.items() if country_code(code) == code), key=spelling)
 
 
 def either(options: Sequence[str]) -> str:

@@ -5,9 +5,13 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agent.core.facts import ChangeFact, Passage, Passages, TicketFact
+from agent.core.facts import ChangeFact, ParcelFact, Passage, TicketFact
 from agent.core.state import State
+from agent.replies.cards import is_shown
+from agent.replies.changes import NOTHING_CHANGED
+from agent.replies.delivery import caveats
 from agent.replies.formats import moment
+from agent.replies.handoff import while_waiting
 from orders.statuses import ChangeKind, ChangeStatus
 
 CHANGES = {
@@ -25,8 +29,21 @@ def receipts(state: State) -> list[str]:
     lines = [*map(_change, state.changes), *map(_ticket, reversed(first_mention.values()))]
     if promised := [ticket.due_at for ticket in state.facts(TicketFact) if ticket.due_at]:
         lines.append(promise(max(promised)))
-    lines += [_source(found.passages[0]) for found in state.facts(Passages) if found.passages]
+    if state.reply and state.reply.source:
+        lines.append(_source(state.reply.source))
+    if state.is_worded_by_model:
+        lines += _not_left_to_a_model(state)
     return list(dict.fromkeys(filter(None, lines)))
+
+
+def _not_left_to_a_model(state: State) -> list[str]:
+    """Facts that code's own replies hold as sentences."""
+    lines = caveats(parcel for parcel in state.facts(ParcelFact) if is_shown(parcel.order, state))
+    if state.goal.closed_proposal and not state.proposal:
+        lines.append(str(NOTHING_CHANGED))
+    if handoff := state.handoff:
+        lines += while_waiting(handoff.opens_at, asks_for_email=handoff.has_no_email)
+    return lines
 
 
 def promise(due_at: datetime) -> str:

@@ -17,6 +17,7 @@ def as_json(run: Run) -> dict[str, Any]:
         "route": run.route,
         "outcome": run.outcome,
         "reply": _reply(run, rows),
+        "buttons": run.reply.buttons if run.reply else [],
         "language": run.goal["language"] if run.goal else "en",
         "steps": [_step(row) for row in rows],
     }
@@ -82,7 +83,8 @@ def as_text(run: Run) -> str:
     for number, step in enumerate((row.load() for row in rows), start=1):
         lines.append(f"Step {number}: {step.decision.by} ({step.decision.name}), {cost(step)}")
         lines += [f"  {label:<13}{' '.join(text.split())}" for label, text in five_parts(step)]
-    lines += ["", _reply(run, rows) or "(no reply)", ""]
+    choices = run.reply.choices_as_text if run.reply else ""
+    lines += ["", *filter(None, [_reply(run, rows) or "(no reply)", choices]), ""]
     where = f", in conversation {run.conversation_id}" if run.conversation_id else ""
     lines.append(f"{run.outcome}{where}")
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", "\n".join(lines))  # no terminal escapes

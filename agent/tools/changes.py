@@ -2,23 +2,24 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from django.utils.translation import gettext_lazy
 from pydantic import Field
 
-from agent.core.attribution import not_theirs
+from agent.core.attribution import in_their_words, not_theirs
 from agent.core.codec import dump, load
-from agent.core.facts import ChangeFact, ItemFact, NotAllowed
-from agent.core.goal import CHANGES, Intent, Request
+from agent.core.facts import Address, ChangeFact, ItemFact, NotAllowed
+from agent.core.goal import CHANGES, Goal, Intent, Request
 from agent.core.state import State
 from agent.core.steps import Kind, Observation
 from agent.core.updates import day
 from agent.tools.references import OwnOrder
 from agent.tools.tool import Context, Tool, tool
 from orders import changes, rules
+from orders.addresses import check_address, shows_country, spelling
 from orders.models import Order, OrderChange, ShopPolicy, address_line
 from orders.statuses import ChangeKind, ChangeStatus, Rule
 from tickets import approvals
@@ -37,60 +38,75 @@ STANDING = {
     ChangeStatus.DONE: "is agreed",
     ChangeStatus.DECLINED: "was declined by staff",
     ChangeStatus.STOPPED: "was stopped, because the order had moved on",
-    ChangeStatus.WITHDRAWN: "was withdrawn",
+    ChangeStatus.WITHDRAWN: "was proposed and not confirmed, so it was not made",
     ChangeStatus.EXPIRED: "was not confirmed in time",
 }
 AWAITS_STORE = "is requested, and is not made in the store yet"
 
 
-def proposes(kind: ChangeKind) -> Callable[[Callable[..., Observation]], Tool]:
+def proposes(kind: ChangeKind, *finer: str) -> Callable[[Callable[..., Observation]], Tool]:
     def objection(state: State) -> str | None:
         if state.proposal:
             return "The customer has yet to answer the last proposal."
-        intents = [request.intent for request in state.goal.requests]
+        intents = [Intent.OPEN if r.is_guess else r.intent for r in state.goal.requests]
         if Intent.OPEN not in intents and kind not in map(CHANGES.get, intents):
             return f"The customer did not ask for this {NAMES[kind]}."
         return None
 
     progress = gettext_lazy("Checked what is possible")
-    return tool(progress=progress, writes=True, objection=objection)
+    return tool(progress=progress, writes=True, objection=objection, finer=finer)
 
 
 @proposes(ChangeKind.CANCELLATION)
 def cancel_order(context: Context, order_id: OwnOrder) -> Observation:
-    """Propose cancelling an order. The customer is then asked to confirm."""
+    """Propose cancelling a whole order. The customer is then asked to confirm."""
     return _propose(context, order_id, ChangeKind.CANCELLATION, amount=order_id.total)
 
 
-@proposes(ChangeKind.ADDRESS)
+@proposes(ChangeKind.ADDRESS, "name")
 def change_address(
     context: Context,
     order_id: OwnOrder,
-    line1: Annotated[str, Field(min_length=1, max_length=200, description="Number and street")],
+    line1: Annotated[Line, Field(description="Number and street")] = "",
     line2: Line = "",
     city: Line = "",
     region: Line = "",
     postal_code: Line = "",
-    country: Annotated[Line, Field(description="Two-letter code; empty if unchanged")] = "",
+    country: Annotated[Line, Field(description="Two-letter code; empty if in doubt")] = "",
+    name: Annotated[Line, Field(description="The recipient; empty if unchanged")] = "",
 ) -> Observation:
-    """Propose a new delivery address, as the customer gave it. They are then asked to confirm."""
-    address = {
-        "name": order_id.ship_name,
-        "line1": line1,
-        "line2": line2,
-        "city": city,
-        "region": region,
-        "postal_code": postal_code,
-        "country": country or order_id.ship_country,
-    }
-    address = {field: " ".join(value.split()) for field, value in address.items()}
-    added = not_theirs(address_line(address), context.state.goal, order_id.address_line)
-    if len(added) > TIDIED_WORDS or not all(word.isalpha() for word in added):
+    """Propose a whole new delivery address, as the customer gave it. They then confirm."""
+    policy = ShopPolicy.current()
+    if rule := rules.broken_rule(order_id, ChangeKind.ADDRESS, policy, context.now):
+        return _refusal(order_id, ChangeKind.ADDRESS, rule, policy)
+    given = Address(
+        name=name,
+        line1=line1,
+        line2=line2,
+        city=city,
+        region=region,
+        postal_code=postal_code,
+        country=country,
+    )
+    if _is_invented(address_line(asdict(given)), context.state.goal, order_id.address_line):
         return Observation(Kind.DENIED, "That is not an address that the customer gave. Ask them.")
+    address, faults = checked_address(given, Address(**order_id.address))
+    if faults:
+        listing = ", ".join(f"{field} is {fault}" for field, fault in faults.items())
+        return Observation(Kind.DENIED, f"The address cannot be used: {listing}. Ask the customer.")
     return _propose(context, order_id, ChangeKind.ADDRESS, amount=order_id.total, address=address)
 
 
-@proposes(ChangeKind.RETURN)
+def checked_address(given: Address, old: Address) -> tuple[dict[str, str], dict[str, str]]:
+    """The tidied address and its faults. It stays in the old country only if it shows that."""
+    address = asdict(given) | {"name": given.name or old.name}
+    is_same_city = bool(given.city) and spelling(given.city) == spelling(old.city)
+    if not given.country and old.country and (is_same_city or shows_country(address, old.country)):
+        address["country"] = old.country
+    return check_address(address)
+
+
+@proposes(ChangeKind.RETURN, "wanted")
 def request_return(
     context: Context,
     order_id: OwnOrder,
@@ -101,11 +117,14 @@ def request_return(
     return_reason: Annotated[
         str, Field(max_length=500, description="In the customer's words")
     ] = "",
-    resolution: Literal["refund", "exchange"] = "refund",
+    resolution: Literal["refund", "exchange", "store_credit"] = "refund",
+    wanted: Annotated[Line, Field(description="For an exchange: what they want instead")] = "",
 ) -> Observation:
     """Propose returning items for a refund or an exchange. The customer then confirms."""
     ordered, goal = item_facts(order_id), context.state.goal
-    chosen = _choose(ordered, items) if items else ordered
+    if _is_invented(wanted, goal, " ".join(item.name for item in ordered)):
+        return Observation(Kind.DENIED, "Give what they want instead in their own words.")
+    chosen = choose_items(ordered, items) if items else ordered
     if chosen is None:
         listing = ", ".join(f"{item.quantity} x {item.name}" for item in ordered)
         return Observation(Kind.DENIED, f"The order does not hold those items. It has: {listing}.")
@@ -113,7 +132,7 @@ def request_return(
     amount = sum(prices) if chosen and len(prices) == len(chosen) else None
     if amount is not None and order_id.total is not None:
         amount = min(amount, order_id.total)  # a discount may have covered part of it
-    reason = goal.text[:500] if not_theirs(return_reason, goal) else return_reason
+    reason = in_their_words(return_reason, goal)[:500]
     return _propose(
         context,
         order_id,
@@ -122,7 +141,13 @@ def request_return(
         items=[dump(item) for item in chosen],
         reason=" ".join(reason.split()),
         resolution=resolution,
+        wanted=" ".join(wanted.split()) if resolution == "exchange" else "",
     )
+
+
+def _is_invented(text: str, goal: Goal, on_record: str) -> bool:
+    added = not_theirs(text, goal, on_record)
+    return len(added) > TIDIED_WORDS or not all(word.isalpha() for word in added)
 
 
 def unresolved(state: State) -> Request | None:
@@ -180,6 +205,7 @@ def change_fact(change: OrderChange) -> ChangeFact:
         items=tuple(load(ItemFact, item) for item in change.items),
         reason=change.reason,
         resolution=change.resolution,
+        wanted=change.wanted,
         note="" if is_approved else change.note,
     )
 
@@ -194,7 +220,7 @@ def _found(change: OrderChange) -> Observation:
     return Observation(Kind.FOUND, change_summary(fact), fact)
 
 
-def _choose(ordered: Sequence[ItemFact], names: Sequence[str]) -> tuple[ItemFact, ...] | None:
+def choose_items(ordered: Sequence[ItemFact], names: Sequence[str]) -> tuple[ItemFact, ...] | None:
     taken = Counter[int]()
     for name in map(str.casefold, names):
         matches = (
@@ -212,9 +238,13 @@ def _propose(context: Context, order: Order, kind: ChangeKind, **arguments: Any)
     change = OrderChange(order=order, kind=kind, origin=context.conversation.pk, **arguments)
     policy = ShopPolicy.current()
     rule = changes.objection(change, policy, context.now)
-    if rule is None:
-        changes.propose(change, context.now)
-        return _found(change)
+    if rule:
+        return _refusal(order, kind, rule, policy)
+    changes.propose(change, context.now)
+    return _found(change)
+
+
+def _refusal(order: Order, kind: ChangeKind, rule: Rule, policy: ShopPolicy) -> Observation:
     closed = rule is Rule.WINDOW_CLOSED
     refusal = NotAllowed(
         kind=kind,

@@ -10,6 +10,7 @@ from functools import cache, partial
 from django.db import InterfaceError, OperationalError, transaction
 from pydantic import ValidationError
 
+from agent.core.attribution import not_theirs
 from agent.core.facts import IdentityNeeded
 from agent.core.state import State
 from agent.core.steps import Action, Kind, Observation
@@ -105,6 +106,8 @@ class Dispatcher:
             summary = f"The arguments are not valid. {'; '.join(faults)[:600]}."
             raise Refused(Observation(Kind.ERROR, summary)) from error
         if state.has_done(action):
+            if fetched := state.fetched_ahead(action):
+                raise Refused(fetched)
             raise self._refusal(state, "This was done already, and its result stands.")
         if objection := tool.objection(state):
             raise self._refusal(state, objection)
@@ -119,7 +122,8 @@ class Dispatcher:
         # From here on nothing asks the database, so another's record looks like a missing one.
         if not verified:
             raise Refused(identity_needed(verified=not tool.lookup))
-        if reference.key(number) not in map(reference.key, reference.known(state)):
+        is_known = reference.key(number) in map(reference.key, reference.known(state))
+        if not is_known and not_theirs(number, state.goal):
             raise self._refusal(
                 state, f"Neither the customer nor a tool gave that {reference.noun}."
             )

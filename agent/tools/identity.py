@@ -5,10 +5,12 @@ from dataclasses import replace
 
 from django.utils.translation import gettext_lazy
 
+from agent.core.attribution import not_theirs
 from agent.core.facts import CodeSent, TooManyTries
 from agent.core.goal import Question, Request
 from agent.core.state import State
 from agent.core.steps import Kind, Observation
+from agent.languages.dialogue import pattern
 from agent.tools.tool import Context, tool
 from orders.numbers import order_key, plain
 from tickets import identity
@@ -22,11 +24,7 @@ POSTCODE = re.compile(
     r"|\d{2,5}-\d{3,4}|\d{3} \d\d|\d{3,7})(?![a-z0-9])",
     re.IGNORECASE,
 )
-NAMED_DETAIL = re.compile(
-    r"(?:zip|post ?code|postal|phone|mobile|kode pos|telepon|\bhp\b|bưu chính|điện thoại|sđt"
-    r"|邮编|郵遞區號|电话|電話|手机|手機).{0,40}",
-    re.IGNORECASE,
-)
+NAMED_DETAIL = re.compile(rf"{pattern('detail_words')}.{{0,40}}", re.IGNORECASE)
 CODE = re.compile(r"(?<!\d)(\d{3})[ -]?(\d{3})(?!\d)")
 SPENT = Observation(Kind.DENIED, "Too many tries, or too late.", TooManyTries())
 
@@ -74,9 +72,10 @@ proof = tool(
 def check_details(context: Context, order_number: str) -> Observation:
     """Compare the email, phone or postcode that the customer gave with the order's."""
     state = context.state
-    about = (request for request in state.goal.requests if order_number in request.orders)
+    about = [request for request in state.goal.requests if order_number in request.orders]
+    about += [replace(each, orders=(order_number,)) for each in state.goal.requests if not each.orders]
     details = next(filter(None, map(given_details, about)), None)
-    if details is None:
+    if details is None or not_theirs(order_number, state.goal, " ".join(state.order_numbers)):
         return Observation(Kind.DENIED, "The customer gave no details for that order.")
     match identity.look_up(context.conversation, order_number, details, context.now):
         case Proof.ACCEPTED:
@@ -92,7 +91,8 @@ def check_details(context: Context, order_number: str) -> Observation:
 def send_code(context: Context, to: str) -> Observation:
     """Mail a code to the address of the order with this number, or to this customer's address."""
     requests = context.state.goal.requests
-    if to in context.state.principal.looked_up or any(to in each.orders for each in requests):
+    is_named = "@" not in to and not not_theirs(to, context.state.goal)
+    if is_named or to in (*context.state.principal.looked_up, *context.state.order_numbers):
         sent = identity.send_code(context.conversation, context.now, number=to)
     elif to and any(to == given_details(request).email for request in requests):
         sent = identity.send_code(context.conversation, context.now, email=to)

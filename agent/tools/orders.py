@@ -5,7 +5,7 @@ from django.db.models import F
 from django.utils.timezone import localdate
 from django.utils.translation import gettext_lazy
 
-from agent.core.facts import OrderFact, OrderList, Principal, RefundFact
+from agent.core.facts import Address, OrderFact, OrderList, Principal, RefundFact
 from agent.core.steps import Kind, Observation
 from agent.core.updates import day, words
 from agent.tools.changes import change_fact, change_summary, item_facts
@@ -15,9 +15,9 @@ from agent.tools.tool import Context, tool
 from orders.delivery import judge_order
 from orders.models import Item, Order, OrderChange, Refund, Shipment, ShopPolicy
 from orders.money import tidy
-from orders.rules import standing
+from orders.rules import broken_rule, last_return_day, standing
 from orders.statements import statement
-from orders.statuses import OrderStatus, Trouble
+from orders.statuses import ChangeKind, OrderStatus, Trouble
 
 ORDERS_LISTED = 8
 ITEMS_NAMED = 10
@@ -80,6 +80,9 @@ def _fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact:
     )
     if not context.state.principal.verified:
         return fact  # a look-up opens neither the address nor the payment
+    is_returnable = standing(order) in policy.return_statuses
+    last_day = last_return_day(order, policy) if is_returnable else None
+    possible = tuple(k for k in ChangeKind if not broken_rule(order, k, policy, context.now))
     return replace(
         fact,
         currency=order.currency,
@@ -91,6 +94,9 @@ def _fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact:
             for r in order.refunds.all()
         ),
         changes=tuple(change_fact(each) for each in order.changes.all() if each.confirmed_at),
+        possible=possible,
+        address_parts=Address(**order.address) if ChangeKind.ADDRESS in possible else None,
+        last_return_day=last_day,
     )
 
 

@@ -1,47 +1,143 @@
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated
+from datetime import datetime
+from typing import Annotated, Literal
 
+from django.db.models import Q, QuerySet
+from django.utils.timezone import localdate
 from django.utils.translation import gettext_lazy
 from pydantic import Field
 
-from agent.core.facts import OrderFact, ParcelFact, TicketFact
+from agent.core.facts import OrderFact, ParcelFact, Principal, TicketFact, TicketList, TicketStatus
 from agent.core.goal import Intent, Question
-from agent.core.problems import unreported
+from agent.core.problems import problems, unreported
 from agent.core.state import State
 from agent.core.steps import Kind, Observation
 from agent.core.updates import describe
+from agent.tools.changes import choose_items, item_facts
 from agent.tools.identity import EMAIL
-from agent.tools.references import find_order
+from agent.tools.references import OwnOrder, find_order
 from agent.tools.tool import Context, tool
 from orders.numbers import plain
+from orders.rules import standing
+from orders.statuses import OrderStatus, Trouble
 from tickets import due, reports, services
 from tickets.hours import next_opening
-from tickets.models import Ticket
+from tickets.models import Conversation, Ticket
 
 ForStaff = Annotated[
     str, Field(min_length=1, max_length=2000, description="What staff need to know, briefly")
 ]
 
 
+PASSED_ON = gettext_lazy("Passed it to our team")
+TICKETS_LISTED = 5
+TICKET_STANDING = {
+    Ticket.Status.OPEN: "is open, and our team has it",
+    Ticket.Status.WAITING: "waits for the customer's answer",
+    Ticket.Status.RESOLVED: "is resolved",
+}
+
+
 def nothing_to_report(state: State) -> str | None:
-    if unreported(state):
+    """A request that code could not account for may hold any problem."""
+    if unreported(state) or any(each.intent is Intent.OPEN for each in state.goal.requests):
         return None
     if any(not ticket.handoff for ticket in state.facts(TicketFact)):
         return "Staff have a ticket for this already."
-    if all(request.intent is not Intent.OPEN for request in state.goal.requests):
-        return "Nothing observed so far is wrong, so there is nothing to open a ticket for."
-    return None
+    return "Nothing observed so far is wrong, so there is nothing to open a ticket for."
 
 
-@tool(progress=gettext_lazy("Passed it to our team"), writes=True, objection=nothing_to_report)
-def create_ticket(context: Context, issue: ForStaff) -> Observation:
+@tool(progress=PASSED_ON, writes=True, objection=nothing_to_report, finer=("kind", "order_id"))
+def create_ticket(
+    context: Context,
+    issue: ForStaff,
+    kind: Literal["delivery", "damage", "change", "other"] | None = None,
+    order_id: Annotated[str, Field(max_length=200, description="If it is about an order")] = "",
+) -> Observation:
     """Ask staff to put right something that is wrong, such as a late, stalled or lost parcel."""
-    # Code picks the order and the problem, so rewording the issue cannot make a second ticket.
-    if problem := next(iter(unreported(context.state)), None):
-        opened = _open(context, issue, problem.order, problem.category, problem.trouble)
-        why = f" The problem with order {problem.order}: {describe(problem)}."
-        return replace(opened, summary=opened.summary + why)
-    return _open(context, issue, _order_in_hand(context.state), Ticket.Category.OTHER)
+    state = context.state
+    order = find_order(state, order_id) if order_id else None
+    # A problem that the records show is filed as such, so rewording it makes no second ticket.
+    for problem in problems(state):
+        is_meant = kind in (None, problem.category) and (not order or order.number == problem.order)
+        if is_meant and (problem in unreported(state) or kind or not unreported(state)):
+            opened = _open(context, issue, problem.order, problem.category, problem.trouble)
+            why = f" The problem with order {problem.order}: {describe(problem)}."
+            return replace(opened, summary=opened.summary + why)
+    number = order.number if order else "" if kind else _order_in_hand(state)
+    # Without this mark, the parcel watch would close the ticket of a delivered parcel.
+    is_disputed = kind == "delivery" and order and standing(order) is OrderStatus.DELIVERED
+    trouble = Trouble.NOT_RECEIVED if is_disputed else ""
+    return _open(context, issue, number, kind or Ticket.Category.OTHER, trouble)
+
+
+@tool(progress=PASSED_ON, writes=True, lookup=True)
+def report_item_problem(
+    context: Context,
+    order_id: OwnOrder,
+    problem: Literal["damaged", "wrong", "missing", "faulty", "other"],
+    items: Annotated[Sequence[str], Field(max_length=50, description="Names or SKUs")] = (),
+    details: Annotated[str, Field(max_length=2000, description="What happened, and what they want")] = "",
+) -> Observation:
+    """Open a ticket for goods that are damaged, wrong, missing or faulty, or a warranty claim."""
+    ordered = item_facts(order_id)
+    if (chosen := choose_items(ordered, items)) is None:
+        listing = ", ".join(f"{item.quantity} x {item.name}" for item in ordered)
+        return Observation(Kind.DENIED, f"The order does not hold those items. It has: {listing}.")
+    which = ", ".join(f"{item.quantity} × {item.name}" for item in chosen) or "items not named"
+    what = "A problem" if problem == "other" else problem.capitalize()
+    issue = f"{what}: {which}, from order {order_id.number}.\n\n{details}".strip()
+    return _open(context, issue, order_id.number, Ticket.Category.DAMAGE)
+
+
+@tool(progress=PASSED_ON, writes=True)
+def edit_order(context: Context, order_id: OwnOrder, change: ForStaff) -> Observation:
+    """Ask staff to change an order before it ships: a size, a colour, a quantity or an item."""
+    if not (status := standing(order_id)).unshipped:
+        return Observation(Kind.DENIED, f"Order {order_id.number} cannot be edited: it is {status}.")
+    issue = f"Edit order {order_id.number} before it ships: {change}"
+    opened = _open(context, issue, order_id.number, Ticket.Category.CHANGE)
+    return replace(opened, summary=f"{opened.summary} The order is unchanged until staff edit it.")
+
+
+@tool(progress=gettext_lazy("Looked up your tickets"))
+def get_tickets(context: Context) -> Observation:
+    """List the customer's tickets, and how each stands."""
+    conversation = context.subject if isinstance(context.subject, Conversation) else None
+    return ticket_list(list(tickets_of(conversation, context.state.principal)), context.now)
+
+
+def tickets_of(conversation: Conversation | None, principal: Principal) -> QuerySet[Ticket]:
+    """Those of this conversation and, for a verified customer, their others."""
+    theirs = Q(pk__in=conversation.tickets.values("pk") if conversation else [])
+    if principal.verified:
+        theirs |= Q(customer=principal.customer_id)
+    # A mail thread has a ticket of its own, which holds no matter for staff once it is resolved.
+    is_a_thread = Q(opened_for_mail__isnull=False, status=Ticket.Status.RESOLVED)
+    newest = Ticket.objects.filter(theirs).exclude(is_a_thread).select_related("order")
+    return newest.order_by("-pk")[:TICKETS_LISTED]
+
+
+def ticket_list(tickets: Sequence[Ticket], now: datetime) -> Observation:
+    if not tickets:
+        return Observation(Kind.EMPTY, "The customer has no tickets.")
+    listed = [
+        TicketStatus(
+            number=ticket.number,
+            status=ticket.status,
+            order=ticket.order.number if ticket.order else "",
+            opened_on=localdate(ticket.created_at),
+            due_at=due.promised(ticket, now),
+        )
+        for ticket in tickets
+    ]
+    summary = " ".join(
+        f"Ticket {each.number}{each.order and f', about order {each.order},'} "
+        f"{TICKET_STANDING[Ticket.Status(each.status)]}."
+        for each in listed
+    )
+    return Observation(Kind.FOUND, summary, TicketList(tickets=tuple(listed)))
 
 
 @tool(progress=gettext_lazy("Asked a person to take over"), writes=True)
@@ -62,7 +158,8 @@ def hand_off(context: Context, summary: ForStaff) -> Observation:
         opens_at=next_opening(context.now),
         has_no_email=not conversation.email,
     )
-    return replace(opened, fact=handoff)
+    summary = f"A person on our team will take over. {opened.summary}"
+    return Observation(Kind.FOUND, summary, handoff)
 
 
 def left_email(state: State) -> str:
@@ -86,7 +183,7 @@ def _order_in_hand(state: State) -> str:
     seen = [order.number for order in state.facts(OrderFact)]
     seen += [parcel.order for parcel in state.facts(ParcelFact)]
     given = [number for request in state.goal.requests for number in request.orders]
-    return next(iter([*seen[::-1], *given]), "")
+    return next(iter([*(n for n in given if n in seen), *seen[::-1], *given]), "")
 
 
 def _open(

@@ -42,6 +42,7 @@ class Tool:
     objection: Callable[[State], str | None]  # why a state does not support it, if it doesn't
     lookup: bool = False  # whether an order that was only looked up is enough for it
     hidden: bool = False  # only code decides on it, so no model is told of it
+    finer: tuple[str, ...] = ()  # optional parameters that a small model is not told of
 
     @property
     def name(self) -> str:
@@ -92,6 +93,10 @@ class Tool:
             "additionalProperties": False,
         }
 
+    @cached_property
+    def basic_parameters(self) -> Mapping[str, Any]:
+        return {k: rules for k, rules in self.schema["properties"].items() if k not in self.finer}
+
 
 def tool(
     *,
@@ -100,5 +105,6 @@ def tool(
     objection: Callable[[State], str | None] = always,
     lookup: bool = False,
     hidden: bool = False,
+    finer: tuple[str, ...] = (),
 ) -> Callable[[Callable[..., Observation]], Tool]:
-    return lambda function: Tool(function, progress, writes, objection, lookup, hidden)
+    return lambda function: Tool(function, progress, writes, objection, lookup, hidden, finer)

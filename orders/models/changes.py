@@ -26,6 +26,7 @@ class OrderChange(models.Model):
     items = models.JSONField(default=list)  # name, sku, quantity and unit_price of each
     reason = models.TextField(blank=True)
     resolution = models.CharField(max_length=20, blank=True)
+    wanted = models.CharField(max_length=200, blank=True, help_text="In an exchange.")
 
     expires_at = models.DateTimeField()
     confirmed_at = models.DateTimeField(null=True)

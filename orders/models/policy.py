@@ -5,12 +5,11 @@ from django.db import models
 
 from orders.models.one_row import OneRow
 
+# The language packs translate these, for as long as a shop lists them.
 HANDOFF_TOPICS = """\
-chargeback*, charge back, dispute the charge, tolak bayar, sanggah transaksi, tra soát, 拒付
-legal, lawyer*, attorney*, solicitor*, lawsuit*, sue you, suing, small claims, pengacara, \
-hukum, luật sư, khởi kiện, 律师, 律師, 起诉, 起訴, 法律
-injur*, hurt me, hurt my, burned my, burnt my, cut my, electric shock, caught fire, \
-cedera, terluka, bị thương, 受伤, 受傷"""
+chargeback*, charge back, dispute the charge
+legal, lawyer*, attorney*, solicitor*, lawsuit*, sue you, suing, small claims
+injur*, hurt me, hurt my, burned my, burnt my, cut my, electric shock, caught fire"""
 
 
 def before_shipping() -> list[str]:

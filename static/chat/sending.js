@@ -60,8 +60,22 @@ byId("poller").addEventListener("htmx:afterRequest", () => {
 
 document.addEventListener("submit", (event) => {
   event.preventDefault();
-  send(event.target.id === "comment-form" ? "rate" : "send", Object.fromEntries(new FormData(event.target)));
+  const form = event.target;
+  if ("labelled" in form.dataset) answer(form, labelledLines(form));
+  else send(form.id === "comment-form" ? "rate" : "send", Object.fromEntries(new FormData(form)));
 });
+
+function labelledLines(form) {
+  const filled = [...form.elements].filter(({ name, value, type }) => name && (type === "number" ? value > 0 : value.trim()));
+  return filled.map(({ name, value }) => `${name}: ${value.trim()}`).join("\n");
+}
+
+// A button or a form answers the message that it belongs to, and no later one.
+function answer(element, text) {
+  if (!text) return;
+  send("send", { text, answers: element.closest(".message").dataset.sequence });
+  byId("scroller").focus(); // the element is about to go
+}
 
 box.addEventListener("keydown", (event) => {
   // Safari ends a composition before its Enter arrives, and marks that Enter with 229.
@@ -73,9 +87,7 @@ box.addEventListener("keydown", (event) => {
 byId("scroller").addEventListener("click", ({ target }) => {
   const { say, rating } = target.dataset;
   if (rating) send("rate", { rating });
-  if (!say) return;
-  send("send", { text: say, answers: target.closest(".message").dataset.sequence });
-  byId("scroller").focus(); // the button is about to go
+  answer(target, say);
 });
 
 byId("person").addEventListener("click", () => {

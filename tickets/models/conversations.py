@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from orders.models import Customer, Order
 from orders.statements import statement
@@ -106,6 +107,7 @@ class Message(models.Model):
     cards = models.JSONField(default=list, blank=True)
     receipts = models.JSONField(default=list, blank=True)
     buttons = models.JSONField(default=list, blank=True)
+    form = models.JSONField(null=True, blank=True)
     # A photo, or a notice that a person will come: it neither asks the agent nor answers anything.
     is_aside = models.BooleanField(default=False)
     client_id = models.CharField(max_length=100, blank=True)
@@ -124,6 +126,18 @@ class Message(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_author_display()}: {self.text[:60]}"
+
+    @property
+    def choices_as_text(self) -> str:
+        """The buttons and the form, for a channel that can show neither."""
+        numbered = [f"{number}. {each['label']}" for number, each in enumerate(self.buttons, 1)]
+        labelled = [f"{f['label']}: {f['value']}" for f in self.form["fields"]] if self.form else []
+        parts = []
+        if numbered:
+            parts.append("\n".join([_("You can reply with a number:"), *numbered]))
+        if labelled:
+            parts.append("\n".join([_("You can copy these lines and fill them in:"), *labelled]))
+        return "\n\n".join(parts)
 
     @property
     def plain_text(self) -> str:

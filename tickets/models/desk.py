@@ -13,6 +13,10 @@ class DeskSettings(OneRow):
         OFF = "off", "Off: every message goes to staff"
 
     agent = models.CharField(max_length=10, choices=Mode, default=Mode.ON)
+    shop_name = models.CharField(max_length=100, blank=True, help_text="A model speaks for it.")
+    tone = models.CharField(
+        max_length=200, default="friendly, calm and brief", help_text="How a model should write."
+    )
     daily_token_budget = models.PositiveBigIntegerField(
         null=True,
         blank=True,

@@ -150,6 +150,10 @@ class Ticket(models.Model):
         return Message.objects.filter(conversation__tickets=self).order_by("pk")
 
     @property
+    def messages_with_photos(self) -> models.QuerySet[Message]:
+        return self.messages.exclude(photos=None).prefetch_related("photos")
+
+    @property
     def is_overdue(self) -> bool:
         return self.due_at is not None and self.due_at < timezone.now()
 

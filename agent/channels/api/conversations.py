@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest
+from django.utils import translation
 from ninja import Router, Schema, Status
 from ninja.errors import HttpError
 from pydantic import BaseModel, ConfigDict, Field
@@ -44,6 +45,10 @@ class Said(Schema):
     text: str
     cards: list[dict[str, Any]] = Field(description="Orders and parcels, drawn from the records.")
     buttons: list[dict[str, Any]] = Field(description="To press one, send its `text`.")
+    form: dict[str, Any] | None = Field(
+        description="To submit it, send one `label: value` line for each of its `fields`."
+    )
+    choices: str = Field(description="The buttons and the form as plain text, to show after `text`.")
 
 
 class RunReport(BaseModel):
@@ -106,9 +111,11 @@ def read_conversation(request: HttpRequest, conversation_id: str) -> dict[str, A
     watchdog.rescue(conversation.pk)
     # Runs are read first, so whoever sees a finished run also sees its reply and its ticket.
     reports = [RunReport(**as_json(run)) for run in conversation.runs.select_related("reply")]
+    with translation.override(conversation.language or "en"):
+        messages = [_said(message) for message in conversation.messages.all()]
     return {
         "id": conversation.pk,
-        "messages": [_said(message) for message in conversation.messages.all()],
+        "messages": messages,
         "runs": reports,
         "tickets": conversation.tickets.order_by("pk"),
     }
@@ -116,7 +123,12 @@ def read_conversation(request: HttpRequest, conversation_id: str) -> dict[str, A
 
 def _said(message: Message) -> Said:
     return Said(
-        author=message.author, text=message.plain_text, cards=message.cards, buttons=message.buttons
+        author=message.author,
+        text=message.plain_text,
+        cards=message.cards,
+        buttons=message.buttons,
+        form=message.form,
+        choices=message.choices_as_text,
     )
 
 

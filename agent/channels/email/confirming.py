@@ -59,9 +59,12 @@ def _answer(change: OrderChange, *, agreed: bool) -> Run | None:
 
 
 def _standing(change: OrderChange, conversation: Conversation) -> dict[str, object]:
-    open_ones = OrderChange.objects.filter(origin=change.origin, status=ChangeStatus.PROPOSED)
-    if change.status == ChangeStatus.WITHDRAWN and open_ones.exists():
-        return {"text": _("This link has been replaced. Please use the one in our latest email.")}
+    if change.status == ChangeStatus.WITHDRAWN and not _is_answered(change, conversation):
+        text = _(
+            "This link ended with your next message, and it changed nothing. Please see our latest "
+            "email."
+        )
+        return {"text": text}
     if change.status == ChangeStatus.PROPOSED:
         if _is_answered(change, conversation):
             return {

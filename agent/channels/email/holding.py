@@ -1,13 +1,10 @@
 """Mail that staff answer: the agent is not on, or the shop keeps its category for them."""
 
 from dataclasses import dataclass
-from functools import partial
 
 from agent.core.steps import Outcome
 from agent.deciders.language import choose_language
-from agent.deciders.reading.requests import Reader
-from agent.deciders.router import route
-from agent.goals import own_numbers, said, shop_examples
+from agent.goals import reader_for, said
 from agent.jobs.triage.filing import category_of
 from agent.runs import principal_of
 from orders.numbers import order_key
@@ -48,7 +45,7 @@ def file_for_staff(locked: Conversation, message: Message) -> None:
 
 def _matter(locked: Conversation, message: Message) -> Matter:
     text = f"{locked.subject if message.sequence == 1 else ''}\n{said(message)}".strip()
-    reader = Reader(partial(route, extra=shop_examples()), own_numbers(principal_of(locked)))
+    reader = reader_for(principal_of(locked), choose_language(text, locked.language))
     requests = reader.requests(text) if text else []
     orders = [number for request in requests for number in request.orders]
-    return Matter(text, category_of(text, requests), orders)
+    return Matter(text, category_of(text, requests, reader.language), orders)

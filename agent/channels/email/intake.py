@@ -7,6 +7,7 @@ from django.db import transaction
 from agent import runs, tasks
 from agent.channels.email import holding
 from agent.models import Run
+from orders import changes
 from tickets import services
 from tickets.mail import incoming, threads
 from tickets.mail.letter import Letter
@@ -43,6 +44,7 @@ def _answer(mail: IncomingMail, letter: Letter) -> Run | None:
     if (message := incoming.file(mail, letter)) is None:
         return None
     locked = message.conversation
+    changes.close_proposal(locked.pk)  # no mail confirms it, so its link ends here
     # Some automatic responders use a new address each time, and so would meet no other limit.
     if message.sequence == 1 and (ours := threads.answered_by(letter).first()):
         incoming.leave_unanswered(locked, f"This answers our mail to another address, {ours.to}.")

@@ -13,6 +13,7 @@ from agent.channels.widget.prose import Prose
 from agent.core.goal import Question
 from agent.core.steps import Kind, Outcome
 from agent.models import Run, Step
+from agent.replies.formats import country_names
 from agent.review.trace import TraceStep
 from agent.tools.registry import toolset
 from orders.statements import statement
@@ -41,6 +42,10 @@ class Feed:
     working: bool
     wants_code: bool = False
     wants_rating: bool = False
+
+    @property
+    def countries(self) -> list[str]:
+        return country_names()
 
 
 class LastRun(NamedTuple):
@@ -99,9 +104,7 @@ def _is_markdown(message: Message) -> bool:
         return message.author != Message.Author.CUSTOMER
     if run.outcome == Outcome.AWAITING_CONFIRMATION:
         return False
-    return bool(run.model) or any(
-        (step.action or {}).get("tool") == "search_help" for step in _steps_of(run.pk).all()
-    )
+    return bool(run.model or run.article_id)
 
 
 def _is_working(run: LastRun, shown_up_to: int) -> bool:

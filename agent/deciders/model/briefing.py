@@ -6,8 +6,12 @@ from functools import cache
 from agent.core.state import State
 from agent.deciders.model.prompt import prompt_file
 from agent.models import Instructions
+from tickets.models import DeskSettings
 
-OUR_FILES = ("instructions.md", "shop.md", "schema.md", "text.md", "example.json")
+OUR_FILES = (
+    *("instructions.md", "small.md", "shop.md", "proposed.md", "handed_off.md", "foreign.md"),
+    *("closed.md", "schema.md", "text.md", "example.json"),
+)
 JOINT = " + shop v"
 
 
@@ -17,6 +21,11 @@ def briefing(state: State) -> tuple[str, str]:
     if shops is None or not shops.text:
         return our_revision(), ""
     return f"{our_revision()}{JOINT}{shops.pk}", f"{prompt_file('shop.md')}\n\n{shops.text}"
+
+
+def about_the_shop(state: State) -> str:
+    policy = [each.summary for each in state.goal.memory if each.is_policy]
+    return "\n".join(["The shop", *policy, f"Your tone: {DeskSettings.current().tone}."])
 
 
 @cache

@@ -41,6 +41,11 @@ class Model:
     api_key: str = field(repr=False)
     options: Mapping[str, Any]
 
+    @property
+    def is_small(self) -> bool:
+        """`schema` is the protocol for models that need to be told what to do next."""
+        return self.protocol == "schema"
+
     def post(self, path: str, request: Mapping[str, Any], patience: Patience) -> dict[str, Any]:
         merged = {"model": self.name, **request, **self.options}
         # The client would search each string of it for media, on the loop that all calls share.

@@ -6,17 +6,33 @@ This only steers. The dispatcher decides what may run.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from agent.core.goal import Intent, Question
+from agent.core.facts import TicketFact
+from agent.core.goal import CHANGES, Intent, Question
+from agent.core.problems import unreported
+from agent.core.tally import ROUTES
 from agent.deciders.playbooks.needs import Say, Unsettled
 from agent.deciders.playbooks.plan import Plan
 from agent.tools.dispatcher import Offer
+from agent.tools.tool import Tool
+
+ONLY_WHEN_ASKED = {
+    "report_item_problem": Intent.ITEM_PROBLEM,
+    "edit_order": Intent.EDIT_ORDER,
+    "get_tickets": Intent.TICKET_STATUS,
+}
+
+
+def few_tools(tools: Sequence[Tool], plan: Plan) -> list[Tool]:
+    likely = {request.likely for request in plan.state.goal.requests}
+    return [t for t in tools if t.name not in ONLY_WHEN_ASKED or ONLY_WHEN_ASKED[t.name] in likely]
 
 
 def relevant(offers: Sequence[Offer], plan: Plan) -> Iterator[Offer]:
     state, need = plan.state, plan.next.need
     requests = [entry.request for entry in plan.entries]
     if any(isinstance(entry.need, Unsettled) for entry in plan.entries):
-        yield from offers
+        has_ticket = bool(state.facts(TicketFact)) and not unreported(state)
+        yield from (o for o in offers if not (has_ticket and o.tool.name == "create_ticket"))
         return
     if isinstance(need, Say) and need.question is Question.ORDER:
         return  # only the customer knows which order they mean
@@ -27,6 +43,7 @@ def relevant(offers: Sequence[Offer], plan: Plan) -> Iterator[Offer]:
     intents = {request.intent for request in requests}
     withheld = {
         "calculate": True,
+        **{tool: intent not in intents for tool, intent in ROUTES.items() if intent in CHANGES},
         "search_help": Intent.HELP not in intents,
         "hand_off": not any(step.failed for step in state.steps),
         "list_orders": all_named and none_missing,

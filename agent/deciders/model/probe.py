@@ -30,6 +30,7 @@ def probe(model: Model) -> Finding:
         tools=[tool for tool in tools.values() if not tool.hidden],
         offers=lambda: [Offer(tools["get_order"], {"order_id": ["123"]})],
         may_reply=False,
+        is_small=model.is_small,
         history=['Customer: "Where is order 123?"\nNext: look the order up.'],
     )
     protocol, started = PROTOCOLS[model.protocol], time.monotonic()

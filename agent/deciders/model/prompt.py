@@ -1,7 +1,7 @@
 """The one source of what a model is told. Protocols only lay it out."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -10,9 +10,10 @@ from typing import Any
 
 from django.utils.translation import get_language_info
 
-from agent.core.codec import dump
+from agent.core.codec import dump, dump_briefly
+from agent.core.facts import Fact, Passages, Values
 from agent.core.state import State
-from agent.core.steps import DecidedBy, Step
+from agent.core.steps import DecidedBy, Reply, Step
 from agent.tools.dispatcher import Offer
 from agent.tools.tool import Tool
 
@@ -36,19 +37,28 @@ class Prompt:
     offers: Callable[[], Iterable[Offer]]  # only some protocols ask
     may_reply: bool
     history: Sequence[str | Round]  # a string is a message from us
+    shop: str = ""  # its name, policy and tone
     shops_own: str = ""  # instructions, which follow ours
+    is_small: bool = False  # then it is told what to do next
 
     def file(self, name: str) -> str:
         return prompt_file(name)
 
     @property
     def instructions(self) -> str:
-        return "\n\n".join(filter(None, [prompt_file("instructions.md"), self.shops_own]))
+        ours = prompt_file("small.md" if self.is_small else "instructions.md")
+        return "\n\n".join(filter(None, [ours, self.shop, self.shops_own]))
 
 
-def history(state: State, protocol: str, today: date, notes: list[str]) -> list[str | Round]:
+def history(
+    state: State, protocol: str, today: date, notes: Sequence[str] = (), closing: Sequence[str] = ()
+) -> list[str | Round]:
+    """`notes` follow the customer's message, and `closing` follows everything."""
     # Earlier turns go in as text: only this run's own calls need their provider's fields back.
-    return rounds(_opening(state, today, notes), state.steps, protocol)
+    entries = rounds(_opening(state, today, notes, protocol == "schema"), state.steps, protocol)
+    for note in closing:
+        _add(entries, note)
+    return entries
 
 
 def rounds(opening: str, steps: Sequence[Step], protocol: str) -> list[str | Round]:
@@ -59,49 +69,80 @@ def rounds(opening: str, steps: Sequence[Step], protocol: str) -> list[str | Rou
             entries.append(Round(exchange.body, [step]))
         elif step.action and step.decision.by is DecidedBy.MODEL and isinstance(last, Round):
             last.steps.append(step)
-        elif isinstance(last, str):  # some chat templates refuse two user messages in a row
-            entries[-1] = f"{last}\n\n{_note(step)}"
         else:
-            entries.append(_note(step))
+            _add(entries, _note(step, is_small=protocol == "schema"))
     return entries
 
 
-def _opening(state: State, today: date, notes: list[str]) -> str:
+def _add(entries: list[str | Round], text: str) -> None:
+    if isinstance(entries[-1], str):  # some chat templates refuse two user messages in a row
+        entries[-1] += f"\n\n{text}"
+    else:
+        entries.append(text)
+
+
+def _opening(state: State, today: date, notes: Sequence[str], is_small: bool) -> str:
+    goal = state.goal
     lines = [f"Today is {today.day} {today:%B %Y}."]
-    if state.goal.earlier:
+    if not is_small:
+        lines = [f"Today is {today:%A}, {today.day} {today:%B %Y}.", *_situation(state)]
+    if goal.earlier:
         lines.append("Earlier in this conversation:")
-        lines += [f"  {line.author}: {quoted(line.text)}" for line in state.goal.earlier]
-    lines += [f"Already done: {quoted(dump(effect))}" for effect in state.goal.inherited]
-    lines.append(f"Customer: {quoted(state.goal.text)}")
-    if state.goal.recalled_orders:
-        lines.insert(-1, f"The last reply was about order {', '.join(state.goal.recalled_orders)}.")
-    if state.goal.language != "en":
-        lines.append(f"Reply in {get_language_info(state.goal.language)['name']}.")
+        lines += [f"  {line.author}: {quoted(line.text)}" for line in goal.earlier]
+    lines += [f"Already done: {quoted(dump(effect))}" for effect in goal.inherited]
+    if goal.recalled_orders and is_small:
+        lines.append(f"The last reply was about order {', '.join(goal.recalled_orders)}.")
+    lines.append(f"Customer: {quoted(goal.text)}")
+    if goal.closed_proposal and not is_small:
+        lines.append(prompt_file("closed.md"))
+    if goal.language != "en" and not goal.is_foreign:
+        lines.append(f"Reply in {get_language_info(goal.language)['name']}.")
     return "\n".join([*lines, *notes])
 
 
-def _note(step: Step) -> str:
+def _situation(state: State) -> Iterator[str]:
+    yield f"The customer is {'signed in' if state.arrived_as.verified else 'a guest'}."
+    if state.goal.by_mail:
+        yield "They write by email."
+    if state.goal.awaits_person:
+        yield "A person on our team has been asked for, and has not come yet."
+    fresh = [step.observation.fact for step in state.steps if step.is_look_ahead and step.observation]
+    for each in state.goal.memory:
+        if not each.is_policy and each.fact not in fresh:
+            yield f"Seen {each.minutes_ago} minutes ago: {_observed(each.summary, each.fact)}"
+
+
+def _note(step: Step, is_small: bool) -> str:
     assert step.observation
     if step.action:
-        return f"Already done: {step.action.tool} {quoted(step.action.arguments)}\n{as_text(step)}"
+        result = as_text(step, is_small)
+        return f"Already done: {step.action.tool} {quoted(step.action.arguments)}\n{result}"
+    if isinstance(reply := step.decision.move, Reply) and not is_small:
+        return f"This reply was not sent: {quoted(reply.text)}\n{step.observation.summary} Try again."
     return f"Your last reply was not sent. {step.observation.summary} Try again."
 
 
-def as_text(step: Step) -> str:
+def as_text(step: Step, is_small: bool) -> str:
     assert step.observation
-    return f"Observation: {' '.join(step.observation.summary.split())}\nNext: {step.next_step}"
+    if is_small:
+        return f"Observation: {' '.join(step.observation.summary.split())}\nNext: {step.next_step}"
+    return f"Observation: {_observed(step.observation.summary, step.observation.fact)}"
 
 
 def as_json(step: Step) -> str:
-    """With every typed field, for models that can take them in."""
     assert step.observation
-    result = {
-        "kind": step.observation.kind,
-        "summary": step.observation.summary,
-        "data": dump(step.observation.fact),
-        "next_step": step.next_step,
-    }
-    return quoted(result)
+    seen = step.observation
+    return quoted({"kind": seen.kind, "summary": seen.summary, "data": _data(seen.fact)})
+
+
+def _observed(summary: str, fact: Fact | None) -> str:
+    data = _data(fact)
+    return " ".join([*summary.split(), *([quoted(data)] if data else [])])
+
+
+def _data(fact: Fact | None) -> object:
+    """The typed fields, unless the summary holds them all."""
+    return None if isinstance(fact, Passages | Values) else dump_briefly(fact)
 
 
 def quoted(value: object) -> str:

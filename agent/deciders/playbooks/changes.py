@@ -1,42 +1,38 @@
 """Cancel, readdress or return an order: gather the exact change, propose it, and report on it."""
 
-import re
 from collections.abc import Callable
+from dataclasses import asdict
 
 from django.utils.translation import gettext as _
 
-from agent.core.facts import ChangeFact, ItemFact, NotAllowed, OrderFact, TicketFact
+from agent.core.facts import Address, ChangeFact, NotAllowed, OrderFact, TicketFact
 from agent.core.goal import CHANGES, Question, Request
 from agent.core.state import State
-from agent.core.steps import Action
-from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, button
+from agent.core.steps import Action, Button
+from agent.deciders.playbooks import questions
+from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person, choice
 from agent.deciders.playbooks.report import report_problem
 from agent.deciders.playbooks.which_order import which_orders
-from agent.deciders.reading.addresses import find_address
-from agent.deciders.reading.returns import mentioned, return_reason, wanted_items, wants_exchange
+from agent.deciders.reading.answers import resolution_in
 from agent.replies import changes as wording
 from agent.replies.formats import paragraph
+from agent.tools.changes import checked_address
 from orders.numbers import order_key
-from orders.statuses import ChangeKind, ChangeStatus, OrderStatus
+from orders.statuses import ChangeKind, ChangeStatus
 
-Gather = Callable[[Request, OrderFact], Action | Say | Unsettled]
-A_RETURN = re.compile(r"\b(?:my|the) (?:return|exchange|refund)\b", re.IGNORECASE)
-WHOLE_ORDER = re.compile(
-    r"\b(?:whole|entire|order (?:with|for|of)|(?<!from )(?<!in )(?<!on )(?:my|the) \w+ order)\b",
-    re.I,
-)
+Gather = Callable[[Request, OrderFact, State], Action | Say]
 
 
 def cancel_order(request: Request, state: State) -> Need:
-    return _change(request, state, _cancellation, lambda order: order.status.unshipped)
+    return _change(request, state, "cancel_order", None)
 
 
 def change_address(request: Request, state: State) -> Need:
-    return _change(request, state, _address, lambda order: order.status.unshipped)
+    return _change(request, state, "change_address", _address)
 
 
 def request_return(request: Request, state: State) -> Need:
-    return _change(request, state, _return, lambda order: order.status is OrderStatus.DELIVERED)
+    return _change(request, state, "request_return", _return)
 
 
 def concerns(request: Request, fact: ChangeFact | NotAllowed) -> bool:
@@ -46,9 +42,7 @@ def concerns(request: Request, fact: ChangeFact | NotAllowed) -> bool:
     return CHANGES.get(request.intent) is fact.kind and is_its_order
 
 
-def _change(
-    request: Request, state: State, gather: Gather, fits: Callable[[OrderFact], bool]
-) -> Need:
+def _change(request: Request, state: State, tool: str, gather: Gather | None) -> Need:
     for change in reversed(state.changes):
         if concerns(request, change):
             return _report(change, state)
@@ -60,10 +54,15 @@ def _change(
         if concerns(request, refusal):
             return report_problem(state) or _refuse(refusal, state)
 
-    orders = which_orders(request, state, verified=True, fits=fits)
+    kind = CHANGES[request.intent]
+    orders = which_orders(request, state, verified=True, fits=lambda order: kind in order.possible)
     if not isinstance(orders, list):
         return orders
-    action = gather(request, orders[0])
+    order = orders[0]
+    # Where the policy will refuse, nothing is asked first: the tool says why.
+    action: Action | Say = Action.of(tool, order_id=order.number)
+    if gather and kind in order.possible:
+        action = gather(request, order, state)
     if not isinstance(action, Action):
         return action
     if state.result_of(action):
@@ -71,64 +70,65 @@ def _change(
     return Act(action, "The exact change is known: check it against the policy, and propose it.")
 
 
-def _cancellation(request: Request, order: OrderFact) -> Action | Unsettled:
-    some_items = 0 < len(mentioned(request.text, order.items)) < len(order.items)
-    if A_RETURN.search(request.text) or (some_items and not WHOLE_ORDER.search(request.text)):
-        return Unsettled("They want to cancel something other than the whole order.")
-    return Action.of("cancel_order", order_id=order.number)
+def _address(request: Request, order: OrderFact, state: State) -> Action | Say:
+    given, old = request.slots.address, order.address_parts or Address()
+    if given is None:
+        return questions.ask_for_address(order, None, {})
+    tidied, faults = checked_address(given, old)
+    if faults:
+        return questions.ask_for_address(order, Address(**tidied), faults)
+    if tidied == asdict(old):
+        return questions.ask_for_address(order, None, {})
+    typed = {field: value for field, value in asdict(given).items() if value}
+    return Action.of("change_address", order_id=order.number, **typed)
 
 
-def _address(request: Request, order: OrderFact) -> Action | Say:
-    *answers, text = request.said(Question.ADDRESS, Question.CONFIRMATION)
-    found = [*(find_address(answer, asked=True) for answer in answers), find_address(text)]
-    # After a correction that cannot be read, such as a lone postcode, the old address is wrong.
-    is_corrected = answers and not found[0] and re.search(r"\d{4}", answers[0])
-    if not is_corrected and (address := next(filter(None, found), None)):
-        return Action.of("change_address", order_id=order.number, **address.fields)
-    text = _("What is the full new address for order %(order)s: street, city and postcode?")
-    because = "The new address is not known: ask for it."
-    return _ask(text % {"order": order.number}, because, Question.ADDRESS, order)
-
-
-def _return(request: Request, order: OrderFact) -> Action | Say:
-    items = wanted_items(request, order)
-    # Asking is a waste of their time where the policy is sure to refuse.
-    worth_asking = not (order.status.unshipped or order.status.closed)
-    if worth_asking and not items and sum(item.quantity for item in order.items) > 1:
+def _return(request: Request, order: OrderFact, state: State) -> Action | Say:
+    slots, items = request.slots, questions.chosen_items(request, order, state)
+    if order.items and not items:
         text = _("Which items from order %(order)s would you like to return?")
-        names = [*map(_label, order.items[:8]), _("All of them")]
-        because = "The order has several items and none was named: ask which."
-        return _ask(text % {"order": order.number}, because, Question.ITEMS, order, names)
-    reason = return_reason(request)
-    if worth_asking and not reason:
-        text = _("What is the reason for the return? Tell me too if you'd prefer an exchange.")
-        usual = [_("It arrived damaged"), _("It's the wrong item"), _("I changed my mind")]
-        return _ask(text, "No reason was given: ask for one.", Question.REASON, order, usual)
+        return questions.ask_for_items(text % {"order": order.number}, request, order)
+    resolution = slots.resolution or resolution_in(request.text, state.goal.language) or "refund"
+    if not slots.reason:
+        return _ask_for_reason(request, order, resolution)
+    if resolution == "exchange" and not slots.wanted:
+        text = _("What would you like instead? Please give the size or colour.")
+        because = "An exchange needs to say what is wanted: ask."
+        form = questions.one_line_form(_("Exchange"), "wanted", _("Wanted instead"))
+        refund = choice(_("A refund instead"), request, order.number, resolution="refund")
+        return questions.ask(text, because, Question.WANTED, order, [refund], form)
     return Action.of(
         "request_return",
         order_id=order.number,
-        items=items,
-        return_reason=reason,
-        resolution="exchange" if wants_exchange(request) else "refund",
+        items=list(items),
+        return_reason=slots.reason,
+        resolution=resolution,
+        **{"wanted": slots.wanted[:200]} if resolution == "exchange" else {},
     )
 
 
-def _label(item: ItemFact) -> str:
-    return item.name if item.quantity == 1 else f"{item.quantity} × {item.name}"
-
-
-def _ask(
-    text: str, because: str, question: Question, order: OrderFact, labels: list[str] | None = None
-) -> Say:
-    buttons = tuple(map(button, labels or []))
-    return Say(text, because, question=question, buttons=buttons, order=order.number)
+def _ask_for_reason(request: Request, order: OrderFact, resolution: str) -> Say:
+    usual = [
+        _("It doesn't fit"),
+        _("It arrived damaged"),
+        _("It's the wrong item"),
+        _("I changed my mind"),
+    ]
+    buttons = [choice(reason, request, order.number, reason=reason) for reason in usual]
+    if resolution == "refund":
+        buttons.append(choice(_("I'd prefer an exchange"), request, order.number, resolution="exchange"))
+    form = questions.one_line_form(_("Another reason"), "reason", _("Reason"))
+    text = _("What is the reason for the return?")
+    if resolution == "exchange":
+        text = _("What is the reason for the exchange?")
+    return questions.ask(text, "No reason was given: ask.", Question.REASON, order, buttons, form)
 
 
 def _report(change: ChangeFact, state: State) -> Say:
     text = wording.about_change(change, by_mail=state.goal.by_mail)
     if change.status is ChangeStatus.PROPOSED:
         because = "Nothing changes without the customer's yes: ask for it."
-        buttons = (button(_("Yes, confirm")), button(_("No, leave it")))
+        buttons = tuple(Button(label, label) for label in (_("Yes, confirm"), _("No, leave it")))
         return Say(text, because, True, Question.CONFIRMATION, buttons, change.order)
     waits = change.status is ChangeStatus.REQUESTED
     return Say(text, f"The change is {change.status}: tell the customer.", True, awaits_staff=waits)
@@ -140,9 +140,5 @@ def _refuse(refusal: NotAllowed, state: State) -> Say:
     tickets = [ticket for ticket in state.facts(TicketFact) if ticket.order == refusal.order]
     if refusal.kind is ChangeKind.RETURN and tickets:
         passed = _("I can't promise anything, but our team will look at it, as ticket %(ticket)s.")
-        return Say(
-            paragraph([*sentences, passed % {"ticket": tickets[-1].number}]), because, guarded=True
-        )
-    return Say(
-        paragraph(sentences), because, guarded=True, buttons=(button(_("Talk to a person")),)
-    )
+        sentences.append(passed % {"ticket": tickets[-1].number})
+    return Say(paragraph(sentences), because, guarded=True, buttons=(ask_for_person(),))

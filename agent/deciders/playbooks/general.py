@@ -1,33 +1,35 @@
 """Requests that are about no order: help articles, small talk, a person, and the open rest."""
 
+from dataclasses import replace
+
 from django.utils.translation import gettext as _
 
+from agent.core.attribution import not_theirs
 from agent.core.facts import IdentityNeeded, OrderFact, Passages, TicketFact
 from agent.core.goal import Question, Request
 from agent.core.state import State
 from agent.core.steps import Action
 from agent.deciders.playbooks.identify import identify
-from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, button
+from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person
 from agent.deciders.playbooks.report import report_problem
-from agent.deciders.reading.answers import plain_consent
+from agent.deciders.playbooks.suggestions import help_search, suggest
+from agent.tools.identity import given_details
 from agent.tools.tickets import left_email
 from orders.statuses import OrderStatus
 
-LONGEST_QUESTION = 300
-
 
 def help_article(request: Request, state: State) -> Need:
-    search = Action.of("search_help", question=request.text[:LONGEST_QUESTION])
+    search = help_search(request, state)
     result = state.result_of(search)
     if result is None and len(state.goal.requests) == 1:  # a model words its own search
         searches = (s for s in state.steps if s.action and s.action.tool == search.tool)
         result = next((step.observation for step in searches if not step.failed), None)
     if result is None:
         return Act(search, "A general question: search the help articles.")
-    if not isinstance(result.fact, Passages):
-        return Unsettled("No article covers this, and it must not be guessed at: hand off.", True)
-    because = "An article covers it: answer from the article."
-    return Say(result.fact.passages[0].text, because, buttons=(button(_("Talk to a person")),))
+    if not (isinstance(found := result.fact, Passages) and found.is_sure):
+        return suggest(request, state)
+    passage, because = found.passages[0], "An article covers it: answer from the article."
+    return Say(passage.text, because, buttons=(ask_for_person(),), source=passage)
 
 
 def greeting(request: Request, state: State) -> Need:
@@ -41,14 +43,15 @@ def greeting(request: Request, state: State) -> Need:
 
 
 def thanks(request: Request, state: State) -> Need:
+    return Say(_("Glad to help. Write again any time."), "Nothing more is asked: sign off.")
+
+
+def aside(request: Request, state: State) -> Need:
     if request.consent is False:
         text = _("All right, I'll leave it there. A person can help too, if you like.")
-        person = (button(_("Talk to a person")),)
-        return Say(text, "They dropped the request: say so.", guarded=True, buttons=person)
-    if plain_consent(request.text):
-        text = _("Nothing is waiting for your confirmation. What can I help you with?")
-        return Say(text, "A yes, with no proposal open: say that nothing was done.", guarded=True)
-    return Say(_("Glad to help. Write again any time."), "Nothing more is asked: sign off.")
+        return Say(text, "They dropped the request: say so.", True, buttons=(ask_for_person(),))
+    text = _("Take your time.") if state.goal.paused else _("I'm here if you need anything else.")
+    return Say(text, "Nothing is asked: answer briefly.")
 
 
 def person(request: Request, state: State) -> Need:
@@ -61,11 +64,8 @@ def person(request: Request, state: State) -> Need:
 
 
 def open_request(request: Request, state: State) -> Need:
-    """For a model to settle. Code still says what must come before any reply."""
-    needed = state.facts(IdentityNeeded)
-    is_proving = needed or request.asked in (Question.DETAILS, Question.CODE)
-    verified = any(each.verified for each in needed)
-    if is_proving and (proof := identify(request, state, verified=verified)):
+    """For a model to settle. Only a small one is told what code would do next."""
+    if proof := _proof(request, state):
         return proof
     for number in request.orders:
         if not state.order(number) and not state.result_of(Action.of("get_order", order_id=number)):
@@ -74,9 +74,28 @@ def open_request(request: Request, state: State) -> Need:
     if any(not state.parcel(number) for order in shipped for number in order.tracking_numbers):
         return Unsettled("It has shipped, so the carrier knows where it is: track the parcel.")
     if report := report_problem(state):
-        return report if report.guarded else Unsettled(report.because, act_first=True)
+        return Unsettled(report.because, act_first=True)
     if state.facts(TicketFact):
         return Unsettled("Tell the customer what was found, and the ticket's number.")
-    if [*state.facts(OrderFact), *state.facts(Passages)]:
+    if state.facts(OrderFact) or any(found.is_sure for found in state.facts(Passages)):
         return Unsettled("Tell the customer what was found, or open a ticket if they need staff.")
     return Unsettled("No playbook covers this request: use a tool that can help, or hand off.")
+
+
+def _proof(request: Request, state: State) -> Act | Say | None:
+    """Identity is code's business, once a guest offers a proof or a tool has needed one."""
+    refused = [
+        (step.action, fact)
+        for step in state.steps
+        if step.action and step.observation
+        if isinstance(fact := step.observation.fact, IdentityNeeded)
+    ]
+    offers_proof = request.orders and given_details(request) and not state.goal.by_mail
+    is_answering = request.asked in (Question.DETAILS, Question.CODE) or request.slots.new_code
+    if not (refused or offers_proof or is_answering):
+        return None
+    wanted = [str(action.arguments.get("order_id", "")) for action, _needed in refused]
+    typed = tuple(n for n in wanted if n and not not_theirs(n, state.goal))[-1:]
+    request = replace(request, orders=typed or request.orders)
+    proof = identify(request, state, verified=any(needed.verified for _action, needed in refused))
+    return replace(proof, order=typed[0]) if typed and isinstance(proof, Say) else proof

@@ -1,13 +1,14 @@
 """What a visitor must prove before a request can go on."""
 
+from dataclasses import replace
+
 from django.utils.translation import gettext as _
 
 from agent.core.facts import CodeSent, TooManyTries
 from agent.core.goal import Question, Request
 from agent.core.state import State
 from agent.core.steps import Action, Kind
-from agent.deciders.playbooks.needs import Act, Say, button
-from agent.deciders.reading.answers import wants_new_code
+from agent.deciders.playbooks.needs import Act, Say, ask_for_person, choice
 from agent.tools.identity import given_code, given_details
 from orders.numbers import order_key
 
@@ -23,11 +24,11 @@ def identify(request: Request, state: State, *, verified: bool) -> Act | Say | N
     if state.goal.by_mail and (verified or closed or not known):
         return _only_to_its_address()
     by_email = not request.orders and given_details(request).email
-    if verified or by_email or request.asked is Question.CODE:
+    if verified or by_email or request.asked is Question.CODE or request.slots.new_code:
         return _by_code(request, state)
     if not closed and known:
         return None
-    return _by_details(request, state, closed[0]) if closed else _ask_for_order()
+    return by_details(request, state, closed[0]) if closed else _ask_for_order()
 
 
 def _only_to_its_address() -> Say:
@@ -36,7 +37,7 @@ def _only_to_its_address() -> Say:
         "with. Please send us a new email from that address."
     )
     because = "Nothing in a mail proves who wrote it: say where to write from."
-    return Say(text, because, guarded=True, buttons=(button(_("Talk to a person")),))
+    return Say(text, because, guarded=True, buttons=(ask_for_person(),))
 
 
 def _ask_for_order() -> Say:
@@ -44,7 +45,7 @@ def _ask_for_order() -> Say:
     return _ask(text, "Nothing shows who this is: ask for an order and a detail.", Question.DETAILS)
 
 
-def _by_details(request: Request, state: State, number: str) -> Act | Say:
+def by_details(request: Request, state: State, number: str) -> Act | Say:
     values = {"order": number}
     if not given_details(request):
         text = _("To see order %(order)s, I need the email, phone or postcode used with it.")
@@ -60,7 +61,8 @@ def _by_details(request: Request, state: State, number: str) -> Act | Say:
 
 
 def _by_code(request: Request, state: State) -> Act | Say:
-    again = (button(_("Send a new code")),)
+    unanswered = tuple(each for each in request.answers if each.question is not Question.CODE)
+    again = (choice(_("Send a new code"), replace(request, answers=unanswered), new_code=True),)
     if given_code(state):
         result = state.result_of(CHECK_CODE)
         if result is None:
@@ -69,7 +71,7 @@ def _by_code(request: Request, state: State) -> Act | Say:
         if result.kind is Kind.DENIED:
             text = _("That code has expired or was tried too often. You can ask for a new one.")
         return Say(text, "The code was not accepted: say so.", True, Question.CODE, again)
-    if request.asked is Question.CODE and not wants_new_code(request.answer_to(Question.CODE)):
+    if request.asked is Question.CODE and not request.slots.new_code:
         text = _("Please type the 6-digit code from our email.")
         return Say(text, "A code was sent, and none typed: ask for it.", True, Question.CODE, again)
 
@@ -91,7 +93,7 @@ def _by_code(request: Request, state: State) -> Act | Say:
 
 def _locked_out() -> Say:
     text = _("There have been too many tries. Please sign in, try later, or ask for a person.")
-    person = (button(_("Talk to a person")),)
+    person = (ask_for_person(),)
     return Say(text, "The limit on tries is reached: say so.", guarded=True, buttons=person)
 
 

@@ -4,10 +4,14 @@
 playbooks are off: identity, consent and asking for a person are never left to a model.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
-from agent.core.goal import Question
-from agent.core.steps import Action, Button, Outcome
+from django.utils.translation import gettext as _
+
+from agent.core.facts import Passage
+from agent.core.goal import Intent, Question, Request
+from agent.core.steps import Action, Button, Form, Outcome
 
 
 @dataclass(frozen=True)
@@ -26,12 +30,15 @@ class Say:
     buttons: tuple[Button, ...] = ()
     order: str = ""  # the order that the request turned out to be about
     awaits_staff: bool = False
+    form: Form | None = None
+    source: Passage | None = None
+    suggests: bool = False  # it answers nothing, and the customer is to pick a button
 
     @property
     def outcome(self) -> Outcome:
         if self.question is Question.CONFIRMATION:
             return Outcome.AWAITING_CONFIRMATION
-        if self.question:
+        if self.question or self.suggests:
             return Outcome.NEEDS_INPUT
         return Outcome.AWAITING_APPROVAL if self.awaits_staff else Outcome.ANSWERED
 
@@ -51,5 +58,13 @@ def must_act(need: Need) -> bool:
     return isinstance(need, Act) or (isinstance(need, Unsettled) and need.act_first)
 
 
-def button(label: str) -> Button:
-    return Button(label, label)
+def choice(label: str, request: Request, order: str = "", **slots: Any) -> Button:
+    """A button that carries the request on, with this order and these slots filled."""
+    orders = (order,) if order else request.orders
+    chosen = replace(request, orders=orders, asked=None, slots=replace(request.slots, **slots))
+    return Button(label, label, (chosen,))
+
+
+def ask_for_person() -> Button:
+    label = _("Talk to a person")
+    return Button(label, label, (Request(Intent.HUMAN, label),))

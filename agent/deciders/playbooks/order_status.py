@@ -1,19 +1,21 @@
 """Where is my order? Look it up, track its parcels, and open a ticket if something is wrong."""
 
+from collections.abc import Iterable, Iterator
+
 from django.utils.translation import gettext as _
 
 from agent.core.facts import OrderFact, TicketFact
-from agent.core.goal import Request
+from agent.core.goal import Claim, Intent, Request
 from agent.core.problems import problems
 from agent.core.state import State
-from agent.core.steps import Action
+from agent.core.steps import Action, Button
 from agent.core.updates import describe
-from agent.deciders.playbooks.needs import Act, Need, Say
+from agent.deciders.playbooks.needs import Act, Need, Say, choice
 from agent.deciders.playbooks.report import report_problem
 from agent.deciders.playbooks.which_order import not_found, second_look, which_orders
 from agent.replies import delivery
 from agent.replies.formats import paragraph
-from orders.statuses import Trouble
+from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
 
 def order_status(request: Request, state: State) -> Need:
@@ -24,13 +26,8 @@ def order_status(request: Request, state: State) -> Need:
             return found
         orders = found
 
-    shipped = [number for order in orders for number in _worth_tracking(order)]
-    for number in (*shipped, *request.parcels):
-        track = Action.of("track_shipping", tracking_number=number)
-        if not state.parcel(number) and not state.has_done(track):
-            return Act(track, "It has shipped, so the carrier knows where it is: track the parcel.")
-
-    if need := report_problem(state):
+    shipped = [number for order in orders for number in worth_tracking(order)]
+    if need := next_to_track([*shipped, *request.parcels], state) or report_problem(state):
         return need
 
     parcels = [
@@ -39,18 +36,37 @@ def order_status(request: Request, state: State) -> Need:
     misses = [not_found(number) for number in request.orders if not state.order(number)]
     misses += [_not_tracked(number) for number in request.parcels if not state.parcel(number)]
     if not orders and not parcels:
-        return second_look(state, misses)
-    answers = [_about_order(order, state) for order in orders]
+        return second_look(request, state, misses)
+    answers = [status_of(order, state) for order in orders]
     answers += [delivery.about_parcel(p) + _about_tickets(p.order, state) for p in parcels]
     text = "\n\n".join([*map(paragraph, answers), *misses])
     if wrong := "; ".join(dict.fromkeys(map(describe, problems(state)))):
         return Say(text, f"Tell the customer what is wrong ({wrong}), and the ticket's number.")
     if any(len(order.tracking_numbers) > 1 for order in orders):
         return Say(text, "Nothing is wrong: tell the customer about each of the parcels.")
-    return Say(text, "Nothing is wrong, so no ticket is needed: tell the customer what was found.")
+    because = "Nothing is wrong, so no ticket is needed: tell the customer what was found."
+    return Say(text, because, buttons=tuple(not_received(orders, state)))
 
 
-def _worth_tracking(order: OrderFact) -> tuple[str, ...]:
+def next_to_track(numbers: Iterable[str], state: State) -> Act | None:
+    for number in numbers:
+        track = Action.of("track_shipping", tracking_number=number)
+        if not state.parcel(number) and not state.has_done(track):
+            return Act(track, "It has shipped, so the carrier knows where it is: track the parcel.")
+    return None
+
+
+def not_received(orders: list[OrderFact], state: State) -> Iterator[Button]:
+    """A button with which to dispute the delivery that a reply reports."""
+    for order in orders if len(orders) == 1 else ():
+        parcels = {parcel.status for parcel in map(state.parcel, order.tracking_numbers) if parcel}
+        if order.status is OrderStatus.DELIVERED or parcels == {ShipmentStatus.DELIVERED}:
+            label = _("I haven't received it")
+            claims = (Claim.DISPUTES_DELIVERY,)
+            yield choice(label, Request(Intent.ORDER_STATUS, label, claims=claims), order.number)
+
+
+def worth_tracking(order: OrderFact) -> tuple[str, ...]:
     return () if order.status.closed else order.tracking_numbers
 
 
@@ -58,8 +74,8 @@ def _not_tracked(number: str) -> str:
     return _("None of your orders has the tracking number %(tracking)s.") % {"tracking": number}
 
 
-def _about_order(order: OrderFact, state: State) -> list[str]:
-    parcels = [parcel for number in _worth_tracking(order) if (parcel := state.parcel(number))]
+def status_of(order: OrderFact, state: State) -> list[str]:
+    parcels = [parcel for number in worth_tracking(order) if (parcel := state.parcel(number))]
     sentences = [] if parcels else delivery.about_order(order)
     if len(parcels) > 1:
         sentences.append(delivery.about_split(order))

@@ -1,33 +1,43 @@
 """The plan: what each open request still needs. It is worked out anew from every state."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 from django.utils.translation import gettext as _
 
-from agent.core.goal import CHANGES, MOST_ASKS, Intent, Question, Request, intent_of
+from agent.core.facts import Address, ChangeFact
+from agent.core.goal import CHANGES, Intent, Question, Request, Slots, intent_of
 from agent.core.state import State
-from agent.core.steps import Outcome, Reply
-from agent.deciders.playbooks import changes, general
+from agent.core.steps import Button, Outcome, Reply
+from agent.deciders.playbooks import changes, for_staff, general
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled
+from agent.deciders.playbooks.order_details import order_details
 from agent.deciders.playbooks.order_status import order_status
 from agent.deciders.playbooks.refund_status import refund_status
+from agent.deciders.playbooks.suggestions import LABELS, label_of, suggest
+from agent.replies.changes import NOTHING_CHANGED
 from agent.replies.handoff import handoff_notice
 
 Playbook = Callable[[Request, State], Need]
 
 PLAYBOOKS: Mapping[Intent, Playbook] = {
     Intent.ORDER_STATUS: order_status,
+    Intent.ORDER_DETAILS: order_details,
     Intent.CANCEL_ORDER: changes.cancel_order,
     Intent.CHANGE_ADDRESS: changes.change_address,
     Intent.RETURN: changes.request_return,
     Intent.REFUND_STATUS: refund_status,
+    Intent.ITEM_PROBLEM: for_staff.item_problem,
+    Intent.EDIT_ORDER: for_staff.edit_order,
+    Intent.TICKET_STATUS: for_staff.ticket_status,
     Intent.HUMAN: general.person,
     Intent.HELP: general.help_article,
     Intent.GREETING: general.greeting,
     Intent.THANKS: general.thanks,
+    Intent.ASIDE: general.aside,
     Intent.OPEN: general.open_request,
 }
+MAY_ASK = (*CHANGES, Intent.REFUND_STATUS, Intent.ITEM_PROBLEM, Intent.EDIT_ORDER)
 
 
 @dataclass(frozen=True)
@@ -45,15 +55,17 @@ class Plan:
 
     @classmethod
     def of(cls, state: State, *, playbooks: bool, model: bool) -> "Plan":
-        table = PLAYBOOKS if model else {**PLAYBOOKS, Intent.OPEN: general.help_article}
         entries: list[Entry] = []
         later = []
         for request in _open_requests(state):
-            need = _unless_stuck(request, table[request.intent](request, state))
+            is_unread = request.intent is Intent.OPEN or request.is_guess
+            playbook = suggest if is_unread and not model else PLAYBOOKS[request.intent]
+            need = playbook(request, state)
             if any(_asks(entry.need) for entry in entries) and _would_ask(request, need):
                 later.append(replace(request, asked=None))
             else:
-                by_code = not isinstance(need, Unsettled) and (playbooks or need.guarded)
+                may_speak = playbooks and not (request.is_guess and model)
+                by_code = not isinstance(need, Unsettled) and (may_speak or need.guarded)
                 entries.append(Entry(request, need, by_code))
         return cls(state, tuple(entries), tuple(later))
 
@@ -67,41 +79,73 @@ class Plan:
 
         return min(self.entries, key=rank)
 
-    def reply(self, model_text: str = "") -> Reply:
-        """What code has to say. With a model's text, only what the model was not asked to say."""
+    @property
+    def said(self) -> list[tuple[Entry, Say]]:
+        """What playbooks have to say. A question reads best at the end."""
         said = [(e, e.need) for e in self.entries if isinstance(e.need, Say)]
-        said.sort(key=lambda pair: _asks(pair[1]))  # a question reads best at the end
-        texts = [say.text for entry, say in said if entry.by_code or not model_text]
+        return sorted(said, key=lambda pair: (_asks(pair[1]), pair[1].suggests))
+
+    def reply(self) -> Reply:
+        """The reply if code writes it all."""
+        says, handoff = [say for _entry, say in self.said], self.state.handoff
+        texts = [say.text for say in says]
         if self.later:
             texts.insert(-1, _("I'll come to the rest of your message after this."))
-        waiting = [self._waiting(entry.request, say) for entry, say in said if say.question]
-        if handoff := self.state.handoff:
+        if self.state.goal.closed_proposal and not self.state.proposal:
+            texts.insert(0, str(NOTHING_CHANGED))
+        waiting = [self._waiting(entry.request, say) for entry, say in self.said if say.question]
+        if handoff:
             asks_for_email = handoff.has_no_email and not waiting
             texts.append(handoff_notice(handoff.opens_at, asks_for_email=asks_for_email))
-        text = "\n\n".join(dict.fromkeys(texts))
-
-        outcomes = [say.outcome for _entry, say in said if say.outcome is not Outcome.ANSWERED]
-        unsettled = [e.request for e in self.entries if isinstance(e.need, Unsettled)]
-        if not waiting and model_text.rstrip().endswith(("?", "？")):
-            waiting = [replace(request, asked=Question.FREE) for request in unsettled]
-            outcomes += [Outcome.NEEDS_INPUT] * bool(waiting)
-        return Reply(
-            text=model_text or text,
-            settled=text if model_text else "",
-            outcome=Outcome.HANDED_OFF if self.state.handoff else [Outcome.ANSWERED, *outcomes][-1],
-            buttons=said[-1][1].buttons if said and (waiting or not self.state.handoff) else (),
+        outcomes = [say.outcome for say in says if say.outcome is not Outcome.ANSWERED]
+        last = says[-1] if says and (waiting or not handoff) else Say("", "")
+        reply = Reply(
+            text="\n\n".join(dict.fromkeys(texts)),
+            outcome=Outcome.HANDED_OFF if handoff else [Outcome.ANSWERED, *outcomes][-1],
+            buttons=last.buttons,
+            form=last.form,
             waiting=(*waiting, *self.later),
+            source=next(filter(None, (say.source for say in says)), None),
         )
+        return reply if waiting or handoff else _with_way_back(reply, self.state.goal.paused)
 
     def _waiting(self, request: Request, say: Say) -> Request:
-        proposal = self.state.proposal if say.question is Question.CONFIRMATION else None
-        return replace(
-            request,
-            asked=say.question,
-            times_asked=request.times_asked + 1 if say.question is request.asked else 1,
-            orders=(say.order,) if say.order else request.orders,
-            change=proposal.key if proposal else "",
+        request = replace(request, asked=say.question, change="")
+        if say.order:
+            request = replace(request, orders=(say.order,))
+        if say.question is Question.CONFIRMATION and (proposal := self.state.proposal):
+            return replace(request, change=proposal.key, slots=self._slots_of(proposal))
+        return request
+
+    def _slots_of(self, proposal: ChangeFact) -> Slots:
+        """All that it takes to make this proposal again, or to correct it."""
+        steps = (s for s in self.state.steps if s.observation and s.observation.fact == proposal)
+        given = next((step.action.arguments for step in steps if step.action), {})
+        parts = {field.name: str(given.get(field.name, "")) for field in fields(Address)}
+        parts["country"] = proposal.address.rpartition(", ")[2]
+        return Slots(
+            items=tuple(i.sku or i.name for i in proposal.items for _unit in range(i.quantity)),
+            reason=proposal.reason,
+            resolution=proposal.resolution,
+            wanted=proposal.wanted,
+            address=Address(**parts) if proposal.address else None,
         )
+
+
+def _with_way_back(reply: Reply, paused: tuple[Request, ...]) -> Reply:
+    """A question that went unanswered stays open. A proposal does not, but can be shown again."""
+    if not paused:
+        return reply
+    first, *others = paused
+    was_proposed = first.asked is Question.CONFIRMATION
+    if not was_proposed:
+        reply = replace(reply, waiting=paused)
+    if first.intent not in LABELS:
+        return reply
+    again = first if first.asked is Question.CODE else replace(first, asked=None)
+    back = Button(label_of(first), label_of(first), (again, *others), takes_yes=was_proposed)
+    rest = [button for button in reply.buttons if button.label != LABELS[first.intent]]
+    return replace(reply, buttons=(back, *rest[:-1][:2], *rest[-1:]))
 
 
 def _open_requests(state: State) -> Iterator[Request]:
@@ -109,26 +153,13 @@ def _open_requests(state: State) -> Iterator[Request]:
     # A person is asked for last, so that the rest is answered first.
     requests = sorted(state.goal.requests, key=lambda request: request.intent is Intent.HUMAN)
     if proposal := state.proposal:
-        # A model may propose a change for a request that the router could not name.
+        # A model may propose a change for a request that code could not read.
         own = [each for each in requests if changes.concerns(each, proposal)]
-        own += [each for each in requests if each.intent is Intent.OPEN]
+        own += [each for each in requests if each.intent is Intent.OPEN or each.is_guess]
         source = own[0] if own else Request(Intent.OPEN, state.goal.text)
-        yield replace(source, intent=intent_of(proposal.kind), change=proposal.key)
+        yield replace(source, intent=intent_of(proposal.kind), change=proposal.key, is_guess=False)
         requests = [each for each in requests if each is not source]
     yield from requests
-
-
-def _unless_stuck(request: Request, need: Need) -> Need:
-    is_repeat = isinstance(need, Say) and need.question and need.question is request.asked
-    if (
-        is_repeat
-        and request.times_asked >= MOST_ASKS
-        and request.asked is not Question.CONFIRMATION
-    ):
-        return Unsettled(
-            "The same question has been asked twice, and the answers did not settle it."
-        )
-    return need
 
 
 def _asks(need: Need) -> bool:
@@ -136,5 +167,5 @@ def _asks(need: Need) -> bool:
 
 
 def _would_ask(request: Request, need: Need) -> bool:
-    needs_more = request.intent in (*CHANGES, Intent.REFUND_STATUS) and not request.change
+    needs_more = request.intent in MAY_ASK and not request.change
     return _asks(need) or (needs_more and not isinstance(need, Say))

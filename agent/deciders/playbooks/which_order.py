@@ -1,7 +1,7 @@
 """The start of every order playbook: settle which orders a request is about, and look them up."""
 
-import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
@@ -10,13 +10,14 @@ from agent.core.goal import Question, Request
 from agent.core.state import State
 from agent.core.steps import Action, Button
 from agent.deciders.playbooks.identify import identify
-from agent.deciders.playbooks.needs import Act, Say
-from agent.deciders.reading.requests import ANOTHER
-from agent.deciders.reading.returns import mentioned
+from agent.deciders.playbooks.needs import Act, Say, ask_for_person, choice
+from agent.deciders.reading.choices import ordinal
+from agent.deciders.reading.items import mentions_any
+from agent.languages.dialogue import says
+from agent.languages.phrases import words
 from agent.replies.formats import either, paragraph
 
 LIST_ORDERS = Action("list_orders")
-NEWEST = re.compile(r"\b(latest|last|newest|most recent)\s+(order|one|purchase)\b", re.IGNORECASE)
 
 
 def which_orders(
@@ -36,35 +37,36 @@ def which_orders(
     if not numbers:
         if not state.has_done(LIST_ORDERS):
             return Act(LIST_ORDERS, "No order number was given: list the customer's orders.")
-        numbers = _evident(request, state, fits)
-        if not numbers:
-            return ask_which([o for o in state.listed_orders if fits(o)] or state.listed_orders, [])
+        likely = likely_orders(request, state, fits)
+        if len(likely) != 1:
+            return ask_which(request, likely, [])
+        numbers = (likely[0].number,)
 
     for number in numbers:
         look_up = Action.of("get_order", order_id=number)
         if not state.order(number) and not state.has_done(look_up):
             return Act(look_up, f"Nothing is known about order {number} yet: look it up.")
     found = [order for number in numbers if (order := state.order(number))]
-    return found or second_look(state, [not_found(number) for number in numbers])
+    return found or second_look(request, state, [not_found(number) for number in numbers])
 
 
 def not_found(number: str) -> str:
     return _("I can't find order %(order)s in your account.") % {"order": number}
 
 
-def second_look(state: State, misses: list[str]) -> Act | Say:
+def second_look(request: Request, state: State, misses: list[str]) -> Act | Say:
     if not state.has_done(LIST_ORDERS):
         return Act(LIST_ORDERS, "Not found, so it may be mistyped: list the customer's orders.")
-    return ask_which(state.listed_orders, misses)
+    return ask_which(request, state.listed_orders, misses)
 
 
-def ask_which(orders: list[OrderFact], misses: list[str]) -> Say:
+def ask_which(request: Request, orders: list[OrderFact], misses: list[str]) -> Say:
     if not orders:
         none = _("There are no orders in your account. Did you order with another email address?")
         because = "The customer has no orders: tell them so."
-        return Say(paragraph([*misses, none]), because, question=Question.ORDER)
+        return Say(paragraph([*misses, none]), because, question=Question.ORDER, buttons=(ask_for_person(),))
     numbers = either([order.number for order in orders])
-    buttons = tuple(Button(_label(order), f"#{order.number.lstrip('#')}") for order in orders)
+    buttons = tuple(_button(request, order, is_only=len(orders) == 1) for order in orders)
     if misses:
         question = _("Did you mean order %(orders)s?") % {"orders": numbers}
         because = "The number was not found: say so, and ask which order they mean."
@@ -74,19 +76,24 @@ def ask_which(orders: list[OrderFact], misses: list[str]) -> Say:
     return Say(paragraph([*misses, question]), because, question=Question.ORDER, buttons=buttons)
 
 
-def _label(order: OrderFact) -> str:
-    return " · ".join([order.number, *(item.name for item in order.items[:1])])
+def _button(request: Request, order: OrderFact, *, is_only: bool) -> Button:
+    label = " · ".join([order.number, *(item.name for item in order.items[:1])])
+    button = choice(label, replace(request, parcels=()), order.number)
+    return replace(button, text=f"#{order.number.lstrip('#')}", takes_yes=is_only)
 
 
-def _evident(request: Request, state: State, fits: Callable[[OrderFact], bool]) -> tuple[str, ...]:
-    """The newest if they say so, the one with the item they name, the one that we were just
-    discussing, or the only one that fits."""
-    orders = state.listed_orders
+def likely_orders(
+    request: Request, state: State, fits: Callable[[OrderFact], bool]
+) -> list[OrderFact]:
+    """Of those listed: the newest if they say so, those with the item that they name, the one that
+    we were just discussing, or those that fit."""
+    orders, language = state.listed_orders, state.goal.language
     said = " ".join(request.said(Question.ORDER))
-    if NEWEST.search(said):
+    if says(said, language, "newest"):
         orders = orders[:1]
-    orders = [order for order in orders if mentioned(said, order.items)] or orders
-    if len(state.goal.recalled_orders) == 1 and not ANOTHER.search(said):
+    shared = [mentions_any(said, order.items) for order in orders]
+    orders = [order for order, count in zip(orders, shared, strict=True) if count == max(shared)]
+    means_another = says(said, language, "another") or ordinal(words(said), language)
+    if len(state.goal.recalled_orders) == 1 and not means_another:
         orders = [order for order in orders if order.number in state.goal.recalled_orders] or orders
-    orders = [order for order in orders if fits(order)] or orders
-    return (orders[0].number,) if len(orders) == 1 else ()
+    return [order for order in orders if fits(order)] or orders

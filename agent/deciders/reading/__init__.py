@@ -1,1 +1,1 @@
-"""Code that reads what a customer typed: numbers, claims, addresses, a plain yes."""
+"""Code that reads the little that it can be sure of: buttons, forms, numbers, a plain yes."""

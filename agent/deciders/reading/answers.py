@@ -1,73 +1,137 @@
-"""A plain yes or no. Anything less than plain is neither, and we ask again."""
+"""Reads a message as the answer to a question that code asked about a request."""
 
-import re
+from dataclasses import asdict, replace
 
-from agent.core.goal import Intent, Request
+from agent.core.facts import Address
+from agent.core.goal import Answer, Intent, Question, Request
+from agent.core.steps import Form
+from agent.deciders.reading.addresses import corrected, find_address
+from agent.deciders.reading.choices import filled_in
+from agent.deciders.reading.mentions import TOKEN, find_mentions
+from agent.deciders.reading.requests import REASONS, Backup, Reader
+from agent.languages.dialogue import says
+from agent.tools.identity import EMAIL, read_code, read_details
+from orders.addresses import country_code
 from orders.numbers import plain
 
-YES = (
-    "yes|yeah|yep|yup|y|sure|ok|okay|confirm|confirmed|i confirm|correct|that s (?:right|correct)"
-    "|i m sure|i am sure|sounds good|go ahead|do it|please do|proceed"
-    "|ya|iya|yaa|oke|setuju|benar|betul|lanjut|lanjutkan|konfirmasi"
-    "|có|vâng|ừ|được|đúng|đúng rồi|đồng ý|xác nhận|dong y|xac nhan|vang"
-    "|嗯|是|是的|对|對|对的|對的|好|好的|可以|确认|確認|确定|確定|同意"
-)
-NO = (
-    "no|nope|nah|n|don t|do not|stop|never ?mind|forget it|leave|keep|leave it|keep it|not now"
-    "|tidak|nggak|gak|jangan|biarkan|tidak jadi|không|khong|thôi|giữ nguyên"
-    "|不|不要|不用|不是|不了|否|算了|保持不变|保持不變"
-)
-POLITE = (
-    "please|pls|thanks|thank you|tolong|silakan|saja|terima kasih|kak|min|gan|shop"
-    "|dạ|ạ|nhé|cảm ơn"
-    "|谢谢|謝謝|请|請|吧|了"
-)
-WITHDRAWAL = re.compile(
-    r"\b(?:never ?mind|forget (?:about )?it|(?:i.ll|i will|to) keep (?:it|them)|think about it"
-    r"|(?:tidak|gak|nggak) jadi|thôi khỏi)\b|算了",
-    re.IGNORECASE,
-)
-NEW_CODE = re.compile(
-    r"\b(?:again|resend|new|another|didn.?t|never|no code|no e?mail|baru|ulang|lagi|mới|lại)\b"
-    r"|重|新|[没沒]收到",
-    re.IGNORECASE,
-)
-
-# A yes may name what it agrees to. "Yes, cancel it" agrees to no other kind of change.
-VERBS = {
-    Intent.CANCEL_ORDER: "cancel|batalkan|batal|hủy|huỷ|取消",
-    Intent.CHANGE_ADDRESS: "change|update|ubah|đổi|修改",
-    Intent.RETURN: "return|retur|kembalikan|trả|退货|退貨",
-}
-OBJECTS = "it|that|(?:the |my )?(?:order|address)|pesanan(?:nya)?|đơn(?: hàng)?|订单|訂單"
+RESOLUTIONS = ("store_credit", "exchange", "refund")
+LONGEST_ANSWER = 500  # characters
+MOST_UNITS = 50
 
 
-def plain_consent(text: str, about: Request | None = None) -> bool | None:
-    if "?" in plain(text) or len(text) > 60:
+def answered(request: Request, text: str, form: Form | None, reader: Reader) -> Request | None:
+    """The request with the answer added, or None if the text is not surely an answer."""
+    if form and (values := filled_in(text, form)):
+        return _from_form(_noted(request, text), values, form)
+    if request.asked in (Question.CODE, Question.DETAILS):
+        return _proof(request, text, reader)
+    if request.asked is Question.ORDER:
+        return _order(request, text, reader)
+    return None if reader.backup is Backup.MODEL else _typed(_noted(request, text), text, form, reader)
+
+
+def corrected_proposal(request: Request, text: str, reader: Reader) -> Request | None:
+    """The request as the text corrects it. A model reads corrections better."""
+    if reader.backup is Backup.MODEL:
         return None
-    yes, extras = YES, POLITE
-    if about and about.intent in VERBS:
-        verb, numbers = VERBS[about.intent], filter(None, map(_words, about.orders))
-        yes += f"|(?:{verb}) ?(?:{OBJECTS})"
-        extras = "|".join([POLITE, "and", verb, OBJECTS, *numbers])
-    for consent, words in ((True, yes), (False, NO)):
-        plainly = rf"(?:(?:{POLITE}) ?)*(?:{words})(?: ?(?:{words}|{extras})){{0,6}}"
-        if re.fullmatch(plainly, _words(text)):
-            return consent
+    named = find_mentions(text, reader.own).labelled
+    if len(named) == 1 and named != request.orders and reader.is_filler(text, "correction"):
+        return replace(request, orders=named, slots=replace(request.slots, items=()))
+    if request.slots.address and (address := corrected(asdict(request.slots.address), text)):
+        return _with(_noted(request, text), address=Address(**address))
+    resolution = resolution_in(text, reader.language)
+    if request.intent is Intent.RETURN and resolution not in ("", request.slots.resolution):
+        is_refused = says(text, reader.language, "negation")
+        return None if is_refused else _with(request, resolution=resolution)
     return None
 
 
-def is_thanks(text: str) -> bool:
-    return bool(re.fullmatch(rf"(?:(?:{POLITE}|very much|so much|a lot|bye) ?)+", _words(text)))
+def resolution_in(text: str, language: str) -> str:
+    named = [each for each in RESOLUTIONS if says(text, language, each)]
+    return named[0] if len(named) == 1 else ""
 
 
-def withdraws(text: str) -> bool:
-    return bool(WITHDRAWAL.search(text))
+def _from_form(request: Request, values: dict[str, str], form: Form) -> Request:
+    if request.asked is Question.ADDRESS:
+        shown = {field.name: field.value for field in form.fields}
+        # A new street comes with its own flat, city and postcode.
+        kept = {k: v for k, v in shown.items() if "line1" not in values or k in ("name", "country")}
+        return _with(request, address=Address(**kept | values))
+    if request.asked is Question.ITEMS:
+        most = {field.name: field.most for field in form.fields}
+        counts = {name: int(n) for name, n in values.items() if n.isdecimal() and len(n) < 4}
+        units = [name for name, count in counts.items() for _ in range(min(count, most[name]))]
+        return _with(request, items=tuple(units[:MOST_UNITS]))
+    return _with(request, **{name: value[:LONGEST_ANSWER] for name, value in values.items()})
 
 
-def wants_new_code(text: str) -> bool:
-    return bool(NEW_CODE.search(text))
+def _proof(request: Request, text: str, reader: Reader) -> Request | None:
+    found = find_mentions(text, reader.own)
+    if request.asked is Question.CODE:
+        if read_code(text):
+            return _noted(request, text)
+        if found.orders and reader.is_filler(text, "correction"):
+            return replace(request, orders=found.orders, asked=None)  # the code went elsewhere
+        wants_another = "?" not in text and says(text, reader.language, "new_code")
+        return _with(request, new_code=True) if wants_another else None
+    orders = found.labelled or request.orders
+    if not orders:
+        tokens = TOKEN.findall(EMAIL.sub("", plain(text)))
+        orders = tuple(token for token in tokens if any(map(str.isdigit, token)))[:1]
+    elif says(text, reader.language, "correction") and reader.is_filler(text, "correction"):
+        orders = tuple(n for n in found.orders if len(n) == len(orders[0])) or orders
+    # An email address is always a try. Digits in a longer sentence may be anything.
+    is_try = read_details(text, orders, asked=len(text.split()) <= 8)
+    if not is_try and not (orders != request.orders and reader.is_filler(text, "correction")):
+        return None
+    return replace(_noted(request, text), orders=orders)
 
 
-def _words(text: str) -> str:
-    return " ".join(re.findall(r"\w+", plain(text).casefold()))
+def _order(request: Request, text: str, reader: Reader) -> Request | None:
+    found = find_mentions(text, reader.own)
+    is_chosen = found.orders or found.parcels or reader.names_an_item(text)
+    is_chosen = is_chosen or says(text, reader.language, "newest")
+    if not is_chosen or not reader.is_filler(text, "correction", "newest", items=True):
+        return None
+    return replace(_noted(request, text), orders=found.orders, parcels=found.parcels)
+
+
+def _typed(request: Request, text: str, form: Form | None, reader: Reader) -> Request | None:
+    """Words that are no button and no form. The proposal shows them back before anything is done."""
+    words, is_question = text[:LONGEST_ANSWER], "?" in plain(text)
+    match request.asked:
+        case Question.ADDRESS:
+            return _address(request, text, form)
+        case Question.ITEMS if reader.names_an_item(text) or says(text, reader.language, "everything"):
+            return request if reader.is_filler(text, "everything", items=True) else None
+        case Question.REASON if not is_question:
+            if resolution := resolution_in(text, reader.language):
+                request = _with(request, resolution=resolution)
+            if says(text, reader.language, *REASONS):
+                return _with(request, reason=words)
+            return request if resolution else None
+        case Question.WANTED if not is_question and not reader.plain(text):
+            return _with(request, wanted=words)
+        case Question.PROBLEM | Question.EDIT if all(
+            other.intent is request.intent for other in reader.plain(text)
+        ):
+            return _with(request, description=words)
+    return None
+
+
+def _address(request: Request, text: str, form: Form | None) -> Request | None:
+    so_far = request.slots.address
+    if so_far and len(text) > 2 and (country := country_code(text.strip(" .!"))):
+        return _with(request, address=replace(so_far, country=country))
+    shown = Address(**{field.name: field.value for field in form.fields}) if form else Address()
+    found = corrected(asdict(shown), text) or find_address(text, asked=True)
+    return _with(request, address=Address(**found)) if found else None
+
+
+def _noted(request: Request, text: str) -> Request:
+    answer = Answer(request.asked or Question.ORDER, text)
+    return replace(request, answers=(*request.answers[-10:], answer))
+
+
+def _with(request: Request, **slots: object) -> Request:
+    return replace(request, slots=replace(request.slots, **slots))  # type: ignore[arg-type]

@@ -1,181 +1,184 @@
 """Reads the unanswered messages in context: as answers, corrections or new requests."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from agent.core.goal import CHANGES, MOST_ASKS, Answer, Intent, Question, Request
-from agent.deciders.reading.addresses import find_address
-from agent.deciders.reading.answers import is_thanks, plain_consent, wants_new_code, withdraws
-from agent.deciders.reading.claims import find_claims
-from agent.deciders.reading.mentions import TOKEN, Mentions
-from agent.deciders.reading.requests import ABOUT_ORDERS, Reader, asks_nothing
-from agent.deciders.reading.returns import COMPLAINT
-from agent.tools.identity import EMAIL, read_code, read_details
-from orders.numbers import plain
+from agent.core.goal import CHANGES, Answer, Intent, Question, Request
+from agent.core.steps import Button, Outcome, Reply
+from agent.deciders.reading.answers import answered, corrected_proposal
+from agent.deciders.reading.choices import numbered, pressed
+from agent.deciders.reading.consent import Consent, read_consent, withdraws
+from agent.deciders.reading.mentions import find_mentions
+from agent.deciders.reading.requests import ABOUT_ORDERS, SMALL_TALK, Backup, Reader
+from agent.languages.dialogue import says
+from agent.tools.identity import EMAIL, read_details
+from orders.numbers import order_key, plain
 
-SHORT_ANSWER_WORDS = 6
 MOST_REQUESTS = 8  # a message with more goes to a person, whole
-SMALL_TALK = {Intent.GREETING, Intent.THANKS}
-NO_REQUEST = {Intent.OPEN, *SMALL_TALK}
-FREE_FORM = (Question.REASON, Question.FREE)  # "no" is an answer to these, not a way out
+ONE_ORDER_EACH = (*CHANGES, Intent.ITEM_PROBLEM, Intent.EDIT_ORDER)
 
-ADDS = re.compile(r"\b(?:and|also|too|as well|dan|juga|và)\b|还有|還有", re.IGNORECASE)
-CORRECTS = re.compile(
-    r"\b(?:sorry|meant?|actually|oops|typo|wrong number|maaf|salah|nhầm)\b|[错錯]了|不[对對]", re.I
-)
+
+@dataclass(frozen=True)
+class Reading:
+    requests: Sequence[Request]
+    paused: Sequence[Request] = ()  # what our last reply asked about, if this is no answer to it
+    is_answer: bool = False
 
 
 @dataclass(frozen=True)
 class Dialogue:
     reader: Reader
-    waiting: Sequence[Request] = ()  # what our last reply left open; it asked about the first
+    last: Reply  # ours, with what it left open. It asked about the first of those requests
+    by_model: bool = False  # a model wrote that reply
+    is_second_showing: bool = False  # of a proposal: an earlier one was left unconfirmed
     wants_email: bool = False  # a guest waits for a person, and staff cannot reach them
 
-    def read(self, messages: Sequence[str]) -> tuple[Request, ...]:
-        requests = self._first(messages[0], messages[1:]) if messages else self._carried()
-        for text in messages[1:]:
+    def read(self, messages: Sequence[str]) -> Reading:
+        if not messages:
+            return Reading(self._waiting())
+        first, *later = messages
+        # Only the first was written with our last reply in view, so only it can answer.
+        reading = self._answer(first, later) or self._new(first)
+        requests = list(reading.requests)
+        for text in later:
             requests = self._further(requests, text)
-        requests = [each for request in requests for each in _one_change_each(request)]
+        requests = [each for request in requests for each in _one_order_each(request)]
         requests = [each for each in requests if each.intent not in SMALL_TALK] or requests[-1:]
         if len(requests) > MOST_REQUESTS:
-            return (Request(Intent.HUMAN, "\n".join(messages)),)
-        return tuple(requests)
+            requests = [Request(Intent.HUMAN, "\n".join(messages))]
+        return replace(reading, requests=requests)
 
-    def _carried(self) -> list[Request]:
-        """With no yes or no, a proposal is made afresh. A code is good for one try."""
+    def _waiting(self) -> list[Request]:
+        """Without its key, a proposal has to be made afresh. A code is good for one try."""
         return [
             replace(
                 request,
                 change="",
                 answers=tuple(a for a in request.answers if a.question is not Question.CODE),
+                slots=replace(request.slots, new_code=False),
             )
-            for request in self.waiting
+            for request in self.last.waiting
+            if request.asked is not Question.FREE
         ]
 
-    def _first(self, text: str, further: Sequence[str]) -> list[Request]:
-        """Only this message was written with our last reply in view, so only it can answer."""
-        asked = self.reader.requests(text)
-        intents = {each.intent for each in asked}
-        if not self.waiting:
-            if self.wants_email and EMAIL.search(plain(text)) and intents.isdisjoint(ABOUT_ORDERS):
-                return [Request(Intent.HUMAN, text, answers=(Answer(Question.EMAIL, text),))]
-            return asked
-
-        open_one, *others = self._carried()
-        consent = False if withdraws(text) else plain_consent(text, open_one)
-        if open_one.asked is Question.CONFIRMATION:
-            if (consent := self._consent(consent, further)) is not None:
-                return [replace(self.waiting[0], consent=consent), *others]
-            if open_one.times_asked >= MOST_ASKS and not self._brings_news(open_one, text):
-                # Asked often enough: a later "ok" must not find the proposal still open.
-                return [
-                    replace(self.waiting[0], consent=False),
-                    *(r for r in asked if r.intent not in NO_REQUEST),
-                    *others,
-                ]
-        elif withdraws(text) or (consent is False and open_one.asked not in FREE_FORM):
-            return others or [Request(Intent.THANKS, text, consent=False)]
-        if self._answers(open_one, text, intents):
-            return [self._amended(open_one, text), *others]
-        moved_on = not intents.isdisjoint([*CHANGES, Intent.HUMAN])
-        still_open = open_one.asked in (Question.CONFIRMATION, Question.CODE) and not moved_on
-        return [*asked, *[open_one] * still_open, *others]
-
-    def _consent(self, said: bool | None, later: Sequence[str]) -> bool | None:
-        """A yes stands only if nothing but another yes, or thanks, has followed it."""
-        proposal = self.waiting[0]
-        if said is False or any(plain_consent(text, proposal) is False for text in later):
-            return False
-        if said is None:
+    def _answer(self, text: str, later: Sequence[str]) -> Reading | None:
+        asked, *others = self._waiting() or [Request(Intent.OPEN, "")]
+        if asked.asked is Question.CONFIRMATION:
+            request = self._to_proposal(asked, text, later)
+        elif chosen := self._chosen(text):
+            return Reading([*chosen, *(r for r in others if r not in chosen)], is_answer=True)
+        elif asked.asked is None:
             return None
-        stands = (plain_consent(text, proposal) or is_thanks(text) for text in later)
-        return True if all(stands) else None
+        elif self._drops(asked, text):
+            return Reading(others or [Request(Intent.ASIDE, text, consent=False)], is_answer=True)
+        else:
+            request = answered(asked, text, self.last.form, self.reader)
+        return Reading([request, *others], is_answer=True) if request else None
 
-    def _brings_news(self, request: Request, text: str) -> bool:
-        return self._answers(request, text, {Intent.OPEN}) and bool(re.search(r"\d", text))
+    def _to_proposal(self, request: Request, text: str, later: Sequence[str]) -> Request | None:
+        """A yes stands only if nothing but another yes, or thanks, has followed it."""
+        said = [self._consent(request, each) for each in (text, *later)]
+        if Consent.NO in said:
+            return replace(self.last.waiting[0], consent=False)
+        if said[0] is None:
+            return corrected_proposal(request, text, self.reader)
+        stands = (each or self._is_small_talk(t) for each, t in zip(said[1:], later, strict=True))
+        if not all(stands):
+            return None
+        if self.is_second_showing and Consent.YES not in said:
+            return request  # which shows it once more
+        return replace(self.last.waiting[0], consent=True)
+
+    def _consent(self, request: Request, text: str) -> Consent | None:
+        if "?" not in plain(text) and (button := pressed(text, self.last.buttons)):
+            return Consent.YES if button == self.last.buttons[0] else Consent.NO
+        return read_consent(text, self.reader.language, request)
+
+    def _chosen(self, text: str) -> Sequence[Request]:
+        """The requests of the button that the text presses."""
+        buttons, language = self.last.buttons, self.reader.language
+        picked: list[Button] = list(filter(None, [pressed(text, buttons)]))
+        if not picked and order_key(text) not in self.reader.own.orders:
+            picked = numbered(text, buttons, language)
+        for button in buttons if not picked else ():
+            if button.takes_yes and read_consent(text, language, button.requests[0]) is Consent.YES:
+                return button.requests
+        chosen = [request for button in picked for request in button.requests]
+        if len(picked) > 1 and len(chosen) == len(picked) and all(r.slots.items for r in chosen):
+            items = tuple(item for request in chosen for item in request.slots.items)
+            return [replace(chosen[0], slots=replace(chosen[0].slots, items=items))]
+        return chosen
+
+    def _drops(self, request: Request, text: str) -> bool:
+        """To "why?" and "what is wrong?", an answer such as "I don't want it" is no way out."""
+        language = self.reader.language
+        if self.reader.backup is not Backup.MODEL and withdraws(text, language, request.intent):
+            return not find_mentions(text, self.reader.own).orders and not self.reader.names_an_item(text)
+        is_reason = request.asked is Question.REASON and says(text, language, "reasons")
+        return not is_reason and read_consent(text, language, request) is Consent.NO
+
+    def _new(self, text: str) -> Reading:
+        requests = self._requests(text)
+        intents = {each.intent for each in requests}
+        if self.wants_email and EMAIL.search(plain(text)) and self._leaves_email(text, requests):
+            return Reading([Request(Intent.HUMAN, text, answers=(Answer(Question.EMAIL, text),))])
+        waiting = self._waiting()
+        asked = waiting[0].asked if waiting else None
+        has_moved_on = not intents <= {Intent.OPEN, Intent.HELP, Intent.ASIDE, Intent.GREETING}
+        if asked is Question.CODE:
+            has_moved_on = not intents.isdisjoint([*CHANGES, Intent.HUMAN])
+        if asked is Question.CONFIRMATION or not has_moved_on:
+            return Reading(requests, paused=waiting)
+        return Reading([*requests, *waiting[1:]])
+
+    def _requests(self, text: str) -> list[Request]:
+        requests = self.reader.plain(text)
+        if self.by_model and self.reader.backup is Backup.MODEL:
+            # Only the model knows what "cancel it", "5123" or "ok" means after its own words.
+            has_asked = self.last.outcome is Outcome.NEEDS_INPUT or bool(self.last.buttons)
+            unclear = SMALL_TALK if has_asked else (Intent.ASIDE,)
+            if self.reader.is_filler(text) and requests[:1] and requests[0].intent in ABOUT_ORDERS:
+                requests = []
+            if any(r.intent in (*unclear, *ABOUT_ORDERS) and not r.orders for r in requests):
+                requests = []
+        return requests or [self.reader.open(text)]
+
+    def _leaves_email(self, text: str, requests: Sequence[Request]) -> bool:
+        is_about_orders = any(each.intent in ABOUT_ORDERS or each.orders for each in requests)
+        return not is_about_orders and (self.reader.is_filler(text) or "?" not in plain(text))
 
     def _further(self, requests: list[Request], text: str) -> list[Request]:
         """A message that came before we could answer the last one."""
-        asked, last = self.reader.requests(text), requests[-1]
-        intents, found = {each.intent for each in asked}, self.reader.numbers(text, last.intent)
-        if intents <= SMALL_TALK or (last.consent is not None and asks_nothing(found)):
-            return requests
-        if last.intent in ABOUT_ORDERS and last.consent is None:
-            same_matter = intents <= {Intent.OPEN, last.intent}
-            if same_matter and read_details(text, last.orders, asked=False):
-                return [*requests[:-1], self._amended(replace(last, asked=Question.DETAILS), text)]
-            if asks_nothing(found) or (same_matter and found.orders and CORRECTS.search(text)):
-                return [*requests[:-1], self._amended(last, text)]
-        return requests + asked
+        *before, last = requests
+        language = self.reader.language
+        if self._is_small_talk(text) and not withdraws(text, language, last.intent):
+            is_no = read_consent(text, language) is Consent.NO
+            if last.consent is not None or not is_no:
+                return requests
+        if last.consent is not None:
+            is_consent = read_consent(text, language, last)
+            return requests if is_consent else [*requests, *self.reader.requests(text)]
+        if last.intent in ABOUT_ORDERS and self.reader.is_filler(text, "correction"):
+            if read_details(text, last.orders, asked=False):
+                return [*before, replace(last, text=f"{last.text}\n{text}")]
+            if named := find_mentions(text, self.reader.own).orders:
+                kept = () if says(text, language, "correction") else last.orders
+                return [*before, replace(last, orders=tuple(dict.fromkeys([*kept, *named])))]
+        asked = [each for each in self.reader.plain(text) if each.intent not in SMALL_TALK]
+        if asked and all(each.intent is not Intent.OPEN for each in (*requests, *asked)):
+            return requests + asked
+        # Words that code cannot account for may limit or undo what came before them.
+        whole = "\n".join([*(each.text for each in requests if each.consent is None), text])
+        kept_ones = [r for r in (*requests, *asked) if r.consent is not None or r.intent is Intent.HUMAN]
+        return [*kept_ones, self.reader.open(whole)]
 
-    def _answers(self, request: Request, text: str, intents: set[Intent]) -> bool:
-        if Intent.HUMAN in intents:
-            return False
-        found = self.reader.numbers(text, request.intent, asked=True)
-        no_other_request = intents <= {*NO_REQUEST, request.intent}
-        match request.asked:
-            case Question.CODE if read_code(text) or (wants_new_code(text) and not found.orders):
-                return True
-            case Question.DETAILS if read_details(text, found.labelled, asked=True):
-                return intents <= {*NO_REQUEST, Intent.HELP, request.intent} or asks_nothing(found)
-            case Question.ADDRESS | Question.CONFIRMATION if (
-                request.intent is Intent.CHANGE_ADDRESS
-            ):
-                if find_address(text, asked=True) or intents == {Intent.OPEN}:
-                    return True
-            case Question.REASON | Question.ITEMS if set(found.labelled) <= set(request.orders):
-                # "It came broken" sounds like a question about a delivery.
-                complains = COMPLAINT.search(text) or find_claims(text)
-                if no_other_request or (complains and intents.isdisjoint(CHANGES)):
-                    return True
-        is_short = len(found.rest.split()) <= SHORT_ANSWER_WORDS
-        return asks_nothing(found) or (is_short and no_other_request)
-
-    def _amended(self, request: Request, text: str) -> Request:
-        found = self.reader.numbers(text, request.intent, asked=request.asked is not None)
-        orders, parcels = _numbers_in_answer(request, text, found)
-        is_new = bool({*orders, *parcels} - {*request.orders, *request.parcels})
-        if is_new and request.asked is Question.CODE:
-            request = replace(request, asked=None)  # the code went to another order's address
-        adds = ADDS.search(text) and not CORRECTS.search(text)
-        if request.asked is not Question.ORDER and (adds or not (orders or parcels)):
-            orders, parcels = request.orders + orders, request.parcels + parcels
-        # A number, a code or an email address is a real try, and other limits apply to those.
-        is_progress = is_new or (
-            re.search(r"[\d@]", text) and request.asked is not Question.ADDRESS
-        )
-        return replace(
-            request,
-            orders=tuple(dict.fromkeys(orders)),
-            parcels=tuple(dict.fromkeys(parcels)),
-            claims=tuple(dict.fromkeys(request.claims + find_claims(text))),
-            answers=(*request.answers[-10:], Answer(request.asked or Question.ORDER, text)),
-            times_asked=0 if is_progress else request.times_asked,
-        )
+    def _is_small_talk(self, text: str) -> bool:
+        requests = self.reader.plain(text)
+        is_doubt = says(text, self.reader.language, "doubt", "withdrawal")
+        return bool(requests) and requests[0].intent in SMALL_TALK and not is_doubt
 
 
-def _numbers_in_answer(
-    request: Request, text: str, found: Mentions
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Depending on the question, a number may be a postcode, a phone number or a code instead."""
-    if request.asked in (None, Question.ORDER, Question.CONFIRMATION, Question.FREE):
-        is_about_address = request.intent is Intent.CHANGE_ADDRESS and request.orders
-        if not is_about_address or request.asked is not Question.CONFIRMATION:
-            return found.orders, found.parcels
-    if CORRECTS.search(text) and asks_nothing(found) and not read_code(text):
-        return tuple(n for n in found.orders if _is_like_an_order(n, request, found)), ()
-    if request.asked is Question.DETAILS and not request.orders:
-        tokens = [t for t in TOKEN.findall(EMAIL.sub("", plain(text))) if re.search(r"\d", t)]
-        return found.labelled or tuple(tokens[:1]), ()
-    return (found.labelled if request.asked is Question.DETAILS else ()), ()
-
-
-def _is_like_an_order(number: str, request: Request, found: Mentions) -> bool:
-    return number in found.labelled or any(len(number) == len(each) for each in request.orders)
-
-
-def _one_change_each(request: Request) -> list[Request]:
-    if request.intent not in CHANGES or len(request.orders) < 2:
+def _one_order_each(request: Request) -> list[Request]:
+    if request.intent not in ONE_ORDER_EACH or len(request.orders) < 2:
         return [request]
     return [replace(request, orders=(number,)) for number in request.orders]

@@ -1,35 +1,22 @@
 """Finds order numbers and tracking numbers in what people type."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from agent.languages.dialogue import pattern
 from orders.numbers import order_key, plain, tracking_key
 
-LONGEST_TRACKING_NUMBER = 40
-
-TOKEN = re.compile(r"[A-Za-z0-9]+(?:[-/_.][A-Za-z0-9]+)*")
-WORD = re.compile(r"[A-Za-z0-9]+")
-_NUMBER = r"(?:\s*(?:no|nr|num|number|id|nomor|số|号|號|码|碼|编号|編號)\.?)*(?:\s+is)?[\s:是]*"
-ORDER_CUE = re.compile(
-    rf"(?:#\s*|(?:orders?|purchase|pesanan\w*|đơn(?: hàng)?|订单|訂單){_NUMBER})$", re.IGNORECASE
-)
-TRACKING_CUE = re.compile(
-    rf"(?:tracking(?: code)?|resi|vận đơn|运单|運單|快递单|快遞單){_NUMBER}#?$", re.IGNORECASE
-)
+LONGEST_TRACKING_NUMBER = rf"(?:\s*{pattern('number_words')}\.?){{0,3}}[\s:]*"
+ORDER_CUE = re.compile(rf"(?:#\s*|{pattern('order_words')}{_NUMBER})$", re.IGNORECASE)
+TRACKING_CUE = re.compile(rf"{pattern('tracking_words')}{_NUMBER}#?$", re.IGNORECASE)
 # A number beside these is an amount, a length of time, a date or a way to reach someone.
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
-)
 NOT_BEFORE = re.compile(
-    r"(?:[$€£¥₫+]\s*|\d:|\b(?:rp|usd|eur|zip|zip code|postcode|postal code|phone)(?: is)?[:.]?\s*"
-    rf"|\b{_MONTH}(?: \d\d?[a-z]*,?)?\s+|(?<!\d)\d\d?,|\*{{4}})$",
+    rf"(?:[$€£¥₫+]\s*|\d:|{pattern('currencies', 'detail_words')}[:.]?\s*|(?<!\d)\d\d?, ?|\*{{4}})$",
     re.IGNORECASE,
 )
 NOT_AFTER = re.compile(
-    r"[,:]\d\d\d?(?!\d)(?<!,\d\d\d)|\S*@|\s*(?:[%$€£₫天周週元块塊月年日个個件]|(?:days?|weeks?|months?|years?"
-    r"|hours?|minutes?|times|items?|dollars?|euros?|bucks|usd|eur|hari|minggu|ngày|tuần)\b)",
+    rf"[,:]\d\d\d?(?!\d)(?<!,\d\d\d)|\S{{0,64}}@|\s*(?:[%$€£₫]|{pattern('currencies', 'units')})",
     re.IGNORECASE,
 )
 NOT_A_NUMBER = re.compile(
@@ -42,11 +29,13 @@ Found = Iterator[tuple[int, int, str]]  # start, end, number
 
 
 @dataclass(frozen=True)
-class OwnNumbers:
+class OwnRecords:
     """The customer's numbers as the shop spells them, by key."""
 
     orders: Mapping[str, str]
     parcels: Mapping[str, str]
+    item_names: Callable[[], Iterable[str]] = tuple
+    is_guest: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,7 +46,7 @@ class Mentions:
     rest: str  # the text without them
 
 
-def find_mentions(text: str, own: OwnNumbers) -> Mentions:
+def find_mentions(text: str, own: OwnRecords) -> Mentions:
     """Own numbers come back in the shop's spelling, and any others as they were typed."""
     text = rest = plain(text)
     orders: dict[int, str] = {}
@@ -83,7 +72,7 @@ def find_mentions(text: str, own: OwnNumbers) -> Mentions:
     return Mentions(_in_order(orders), _in_order(parcels), _in_order(labelled), rest)
 
 
-def _own_parcels(text: str, own: OwnNumbers) -> Found:
+def _own_parcels(text: str, own: OwnRecords) -> Found:
     """Runs of neighbouring words that spell one of the customer's tracking numbers."""
     words = list(WORD.finditer(text)) if own.parcels else []
     for index, first in enumerate(words):
@@ -94,14 +83,14 @@ def _own_parcels(text: str, own: OwnNumbers) -> Found:
                 yield first.start(), last.end(), own.parcels[key]
 
 
-def _own_orders_with_odd_characters(text: str, own: OwnNumbers) -> Found:
+def _own_orders_with_odd_characters(text: str, own: OwnRecords) -> Found:
     for key, number in own.orders.items():
         if not TOKEN.fullmatch(key):
             for match in re.finditer(rf"(?i)(?<![a-z0-9]){re.escape(key)}(?![a-z0-9])", text):
                 yield *match.span(), number
 
 
-def _spaced_parcels(text: str, own: OwnNumbers) -> Found:
+def _spaced_parcels(text: str, own: OwnRecords) -> Found:
     for match in SPACED.finditer(text):
         groups, before = match[0].split(), _before(text, match)
         lists_orders = ORDER_CUE.search(before) or any(group in own.orders for group in groups)
@@ -110,26 +99,26 @@ def _spaced_parcels(text: str, own: OwnNumbers) -> Found:
             yield *match.span(), "".join(groups)
 
 
-def _labelled_parcels(text: str, own: OwnNumbers) -> Found:
+def _labelled_parcels(text: str, own: OwnRecords) -> Found:
     for token in TOKEN.finditer(text):
         is_labelled = TRACKING_CUE.search(_before(text, token))
         if is_labelled and _is_long_code(token[0], 8) and order_key(token[0]) not in own.orders:
             yield *token.span(), token[0]
 
 
-def _orders(text: str, own: OwnNumbers) -> Found:
+def _orders(text: str, own: OwnRecords) -> Found:
     for token in TOKEN.finditer(text):
         if number := _order_number(text, token, own):
             yield *token.span(), number
 
 
-def _long_codes(text: str, own: OwnNumbers) -> Found:
+def _long_codes(text: str, own: OwnRecords) -> Found:
     for token in TOKEN.finditer(text):
         if _is_long_code(token[0], 10) and _stands_alone(text, token):
             yield *token.span(), token[0]
 
 
-def _order_number(text: str, token: re.Match[str], own: OwnNumbers) -> str | None:
+def _order_number(text: str, token: re.Match[str], own: OwnRecords) -> str | None:
     typed = re.sub(r"(?i)^(?:order|no\.)(?=\d)", "", token[0])
     known = own.orders.get(order_key(token[0])) or own.orders.get(order_key(typed))
     has_digit = any(character.isdigit() for character in typed)

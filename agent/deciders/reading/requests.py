@@ -1,124 +1,191 @@
-"""Reads a message as new requests."""
+"""Reads a message as new requests: plain ones, or an open one with guesses at what it asks."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 
-from agent.core.goal import CHANGES, Intent, Request
+from agent.core.facts import Address
+from agent.core.goal import CHANGES, Claim, Intent, Request, Slots
 from agent.deciders.reading.addresses import find_address
-from agent.deciders.reading.answers import plain_consent
-from agent.deciders.reading.claims import find_claims
-from agent.deciders.reading.mentions import WORD, Mentions, OwnNumbers, find_mentions
-from agent.deciders.router import Part
-from agent.tools.identity import EMAIL, PHONE, POSTCODE, read_details
-from orders.numbers import order_key, plain
+from agent.deciders.reading.choices import ordinal
+from agent.deciders.reading.consent import CLAUSE_END, read_consent
+from agent.deciders.reading.items import item_phrases
+from agent.deciders.reading.mentions import Mentions, OwnRecords, find_mentions
+from agent.deciders.router import Example, Part, guesses, is_filler, plain_requests
+from agent.deciders.router.plain import LONGEST_PLAIN
+from agent.languages.dialogue import listed, pattern, phrases, says
+from agent.languages.phrases import Phrases, words
+from agent.tools.identity import EMAIL, read_details
+from orders.addresses import country_code
+from orders.numbers import plain
 
-ABOUT_ORDERS = (Intent.ORDER_STATUS, Intent.REFUND_STATUS, *CHANGES)
-DETAIL_WORDS = 8
+ABOUT_ITEMS = (Intent.RETURN, Intent.ITEM_PROBLEM, Intent.ORDER_STATUS, Intent.REFUND_STATUS)
+ABOUT_ORDERS = (*ABOUT_ITEMS, *CHANGES, Intent.EDIT_ORDER, Intent.ORDER_DETAILS)
+SMALL_TALK = (Intent.GREETING, Intent.THANKS, Intent.ASIDE)
+PROBLEMS = ("damaged", "wrong", "missing", "faulty")
+REASONS = ("reasons", *PROBLEMS)
+BECAUSE = pattern("because")
+TICKET_NUMBER = re.compile(r"\bT-\d{4,}\b", re.IGNORECASE)
 
-# Words that come with a number without asking for anything.
-FILLER = re.compile(
-    r"\b(?:it|its|s|is|was|that|this|the|my|one|order|no|number|tracking|id|please|pls|yes|oh|oops"
-    r"|sorry|i|meant?|actually|wait|typo|wrong|not|make|rather|and|also|too|what|about|how|hi|hey"
-    r"|hello|anyone|there|thanks|email|pesanan|nomor|maaf|maksud|saya|salah|bukan|đơn|hàng|số|xin"
-    r"|lỗi|nhầm|là)\b|订单|訂單|号|號|是|抱歉|不对|不對|错了|錯了|[\W_]",
-    re.IGNORECASE,
-)
-LABELLED_DETAIL = re.compile(
-    r"(?:(?:zip|post|postal) ?code|zip|phone(?: number)?|kode pos|邮编|郵遞區號)(?: is)?[:\s]*"
-    rf"(?:{PHONE.pattern}|{POSTCODE.pattern})?",
-    re.IGNORECASE,
-)
-DENIAL = re.compile(r"(?:\b(?:not|bukan)\s+(?:order\s+)?|不是\s*)#?", re.IGNORECASE)
-ANOTHER = re.compile(r"\b(?:other|another|different|orders|lain|khác)\b|另|其他", re.IGNORECASE)
-REFERS_BACK = re.compile(r"\b(?:it|that|this|itu|nó)\b|nya\b|它|这个|這個", re.IGNORECASE)
-REDIRECTS = re.compile(r"(?<!do you )\b(?:send|ship|deliver|redirect) (?!to\b).{1,40}? to\b", re.I)
-ORDER_WORD = re.compile(r"#|order|where|change|pesanan|đơn|订单|訂單", re.IGNORECASE)
-TICKET = re.compile(r"\bT-\d{4,}\b|\b(?:my|the|that) ticket\b", re.IGNORECASE)
+
+class Backup(Enum):
+    """Who takes a message that is not plain."""
+
+    SUGGESTIONS = auto()
+    STAFF = auto()  # who read each draft, so a sure guess will do for one
+    SMALL_MODEL = auto()
+    MODEL = auto()  # which also reads items, reasons and addresses better than code
 
 
 @dataclass(frozen=True)
 class Reader:
-    route: Callable[[str], Sequence[Part]]
-    own: OwnNumbers
-    recalled: Sequence[str] = ()  # the orders that our last reply was about
+    own: OwnRecords
+    language: str
+    backup: Backup = Backup.STAFF
+    examples: tuple[Example, ...] = ()
+    listed_orders: Sequence[str] = ()  # in our last reply, for "the second one"
 
     def requests(self, text: str) -> list[Request]:
-        mentions = find_mentions(text, self.own)
-        if plain_consent(text) is not None or not re.search(r"\w", text):
-            return [Request(Intent.THANKS, text)]
-        if TICKET.search(text) and not mentions.orders:
-            return [Request(Intent.HUMAN, text)]  # only staff know how a ticket is coming along
+        return self.plain(text) or [self.open(text)]
+
+    def plain(self, text: str) -> list[Request]:
+        """The message's requests, or none if code cannot account for every word.
+
+        With no model, a question that only asks for facts may stand beside an open request.
+        """
+        found = find_mentions(text, self.own)
+        if (found.orders or found.parcels) and self.is_filler(text):
+            is_meant = found.labelled or found.parcels or len(text.split()) < 3 or "@" in text
+            return self._requests([Part(Intent.ORDER_STATUS, text, True)]) if is_meant else []
+        if TICKET_NUMBER.search(text) and self.is_filler(TICKET_NUMBER.sub("", text)):
+            return [Request(Intent.TICKET_STATUS, text)]
+        if requests := self._requests(self._parts(text)):
+            return requests
+        if read_consent(text, self.language):  # with nothing to agree to
+            return [Request(Intent.ASIDE, text)]
+        return [] if self.backup is Backup.MODEL else self._with_particulars(text)
+
+    def open(self, text: str) -> Request:
+        found, ranked = find_mentions(text, self.own), guesses(text, self.examples)
+        may_prove = self.own.is_guest and read_details(text, found.labelled, asked=False)
+        request = Request(
+            Intent.OPEN,
+            text,
+            found.labelled or (found.orders[:1] if may_prove else ()),
+            tuple(number for number in found.parcels if number in self.own.parcels.values()),
+            guesses=tuple(guess.intent for guess in ranked),
+            is_sure=any(guess.is_sure for guess in ranked),
+        )
+        trusted: Sequence[Intent] = {
+            Backup.STAFF: [*ABOUT_ORDERS, Intent.HELP, Intent.HUMAN],
+            Backup.SMALL_MODEL: [Intent.ORDER_STATUS, Intent.REFUND_STATUS, Intent.HELP],
+        }.get(self.backup, [])
+        if request.likely not in trusted:
+            return request
+        return replace(
+            request,
+            intent=request.likely,
+            claims=self.claims(text),
+            is_guess=self.backup is Backup.SMALL_MODEL,
+        )
+
+    def is_filler(self, text: str, *lists: str, items: bool = False) -> bool:
+        """Whether it holds only numbers, filler, the phrases of these lists and, maybe, items."""
+        extra = [*listed(self.language, *lists), *self._item_phrases() * items]
+        return is_filler(text, [*extra, *self._detail_phrases(text)])
+
+    def names_an_item(self, text: str) -> bool:
+        return Phrases(*self._item_phrases()).found_in(words(text))
+
+    def claims(self, text: str) -> tuple[Claim, ...]:
+        if not says(text, self.language, "not_received"):
+            return ()
+        disputes = says(text, self.language, "marked_delivered")
+        return (Claim.DISPUTES_DELIVERY if disputes else Claim.NOT_RECEIVED,)
+
+    def _parts(self, text: str, extra: Sequence[str] = ()) -> Sequence[Part]:
+        place = ordinal(words(text), self.language)
+        extra = [*extra, *self._detail_phrases(text), *(place[1] if place else ())]
+        return plain_requests(text, extra, self.examples)
+
+    def _requests(self, parts: Sequence[Part]) -> list[Request]:
+        has_model = self.backup in (Backup.MODEL, Backup.SMALL_MODEL)
+        plainness = [part.is_plain for part in parts]
+        if not any(plainness) or (has_model and not all(plainness)):
+            return []
         requests: list[Request] = []
-        for part in self._parts(text, mentions):
-            found = self.numbers(part.text, part.intent)
-            claims = find_claims(part.text)
-            request = Request(part.intent, part.text, found.orders, found.parcels, claims)
-            earlier = next((each.orders for each in requests[::-1] if each.orders), self.recalled)
-            requests.append(_with_recalled(request, earlier))
+        for part in parts:
+            found = find_mentions(part.text, self.own)
+            if not part.is_plain:
+                requests.append(self.open(part.text))
+            elif part.intent in (*CHANGES, Intent.EDIT_ORDER) and self._has_loose_number(found):
+                return []  # such as the count in "cancel 1 from order 125"
+            else:
+                earlier = requests[-1].orders if requests and part.intent in ABOUT_ORDERS else ()
+                orders = found.orders or self._listed_order(part.text) or earlier
+                claims = self.claims(part.text) if part.intent is Intent.ORDER_STATUS else ()
+                requests.append(Request(part.intent, part.text, orders, found.parcels, claims))
         return requests
 
-    def _parts(self, text: str, mentions: Mentions) -> Sequence[Part]:
-        """The router ignores numbers, so it cannot see what they alone make plain."""
-        if (mentions.orders or mentions.parcels) and asks_nothing(mentions):
-            return [Part(Intent.ORDER_STATUS, text)]
-        parts = self.route(text)
-        named = {part.intent for part in parts} - {Intent.OPEN, Intent.HELP}
-        is_one_request = named in (set(), {Intent.CHANGE_ADDRESS}, {Intent.ORDER_STATUS})
-        if (
-            is_one_request
-            and len(mentions.labelled) <= 1
-            and REDIRECTS.search(text)
-            and find_address(text)
-        ):
-            return [Part(Intent.CHANGE_ADDRESS, text)]
-        return _with_details(parts)
+    def _with_particulars(self, text: str) -> list[Request]:
+        """A request that is plain but for the name of an item, a usual reason or an address."""
+        if len(text) > LONGEST_PLAIN:
+            return []
+        if address := find_address(text):
+            return self._with_address(text, address)
+        rest, reason = self._without_reason(text)
+        requests = self._requests(self._parts(rest)) if reason else []
+        if not requests:
+            extra = [*self._item_phrases(), *listed(self.language, "everything")]
+            requests = self._requests(self._parts(rest, extra))
+            if any(request.intent not in ABOUT_ITEMS for request in requests):
+                return []  # "cancel the mug" must not cancel its whole order
+        if reason and [r.intent for r in requests] not in ([Intent.CANCEL_ORDER], [Intent.RETURN]):
+            return []
+        return [replace(request, slots=Slots(reason=reason)) for request in requests]
 
-    def numbers(self, text: str, intent: Intent, *, asked: bool = False) -> Mentions:
-        """The numbers that are meant: not a house number, nor the second in "123, not 124"."""
-        text = plain(text)
-        if intent is Intent.CHANGE_ADDRESS and (address := find_address(text, asked=asked)):
-            text = text.replace(address.text, " ")
-        found = find_mentions(text, self.own)
-        meant = (number for number in found.orders if not _is_denied(order_key(number), text))
-        return replace(found, orders=tuple(meant))
+    def _with_address(self, text: str, address: dict[str, str]) -> list[Request]:
+        """The router takes the address for one more number, as in "send order 125 to 0"."""
+        typed = {word for value in address.values() for word in words(value)}
+        starts = [text.find(value) for value in address.values() if len(value) > 2 and value in text]
+        ends = [found.end() for found in re.finditer(r"\w+", text) if set(words(found[0])) <= typed]
+        head, tail = text[: min(starts, default=0)], text[max(ends, default=0) :]
+        tail = " ".join(each for each in CLAUSE_END.split(tail) if not country_code(each))
+        found = find_mentions(f"{head} {tail}", self.own)
+        asked = [part.intent for part in self._parts(f"{head} 0 {tail}") if part.is_plain]
+        if asked != [Intent.CHANGE_ADDRESS] or len(found.orders) > 1:
+            return []
+        slots = Slots(address=Address(**address))
+        return [Request(Intent.CHANGE_ADDRESS, f"{head} {tail}", found.orders, slots=slots)]
 
+    def _without_reason(self, text: str) -> tuple[str, str]:
+        """Takes out each clause, or the end of one from "because", that only gives a reason."""
+        kept, reasons = [], []
+        for clause in CLAUSE_END.split(text):
+            starts = [0, *(found.start() for found in re.finditer(BECAUSE, clause, re.IGNORECASE))]
+            start = next((at for at in starts if self._is_reason(clause[at:])), len(clause))
+            kept.append(clause[:start])
+            reasons.append(re.sub(f"(?i)^{BECAUSE}", "", clause[start:].strip()).strip())
+        reason = ", ".join(filter(None, reasons))
+        return ", ".join(kept) if reason else text, reason
 
-def _is_denied(key: str, text: str) -> bool:
-    denied = (text[denial.end() :].upper() for denial in DENIAL.finditer(text))
-    return any(each.startswith(key) and not WORD.match(each, len(key)) for each in denied)
+    def _is_reason(self, text: str) -> bool:
+        known = phrases(self.language, *REASONS, "because", "neutral", "beside_reason")
+        return says(text, self.language, *REASONS) and not known.removed_from(words(text))
 
+    def _listed_order(self, text: str) -> tuple[str, ...]:
+        place = ordinal(words(text), self.language)
+        return tuple(self.listed_orders[place[0] : place[0] + 1]) if place else ()
 
-def asks_nothing(mentions: Mentions) -> bool:
-    """There are only numbers, look-up details and filler."""
-    return not FILLER.sub("", LABELLED_DETAIL.sub("", EMAIL.sub("", mentions.rest)))
+    def _has_loose_number(self, found: Mentions) -> bool:
+        rest = EMAIL.sub("", found.rest)
+        has_detail = read_details(rest, (), asked=False) or ordinal(words(rest), self.language)
+        return bool(re.search(r"\d", rest)) and not has_detail
 
+    def _item_phrases(self) -> list[str]:
+        return item_phrases(self.own.item_names()) if self.backup is not Backup.MODEL else []
 
-def _with_details(parts: Sequence[Part]) -> list[Part]:
-    """A sentence such as "My postcode is 97201" is no request: it belongs to the one beside it."""
-    details = [part for part in parts if _is_detail(part.text)]
-    asked = {part.intent for part in parts if part not in details}
-    if not details or asked.isdisjoint(ABOUT_ORDERS):
-        return list(parts)
-    added = "".join(f"\n{part.text}" for part in details)
-    return [
-        replace(part, text=part.text + added) if part.intent in ABOUT_ORDERS else part
-        for part in parts
-        if part not in details
-    ]
-
-
-def _is_detail(text: str) -> bool:
-    is_short = len(text.split()) <= DETAIL_WORDS
-    return is_short and not ORDER_WORD.search(text) and bool(read_details(text, (), asked=False))
-
-
-def _with_recalled(request: Request, recalled: Sequence[str]) -> Request:
-    """After a reply about one order, "I never got it" and "cancel it" are about that order."""
-    if request.orders or request.parcels or len(recalled) != 1:
-        return request
-    if ANOTHER.search(request.text) or not (request.claims or REFERS_BACK.search(request.text)):
-        return request
-    if request.claims and request.intent is Intent.OPEN:
-        request = replace(request, intent=Intent.ORDER_STATUS)
-    return replace(request, orders=tuple(recalled)) if request.intent in ABOUT_ORDERS else request
+    def _detail_phrases(self, text: str) -> Sequence[str]:
+        details = read_details(plain(text), (), asked=False)
+        return listed(self.language, "detail_words") if details.phone or details.postcode else ()

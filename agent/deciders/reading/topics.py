@@ -1,18 +1,20 @@
 """The topics that a shop always wants a person to handle."""
 
-import re
 from functools import lru_cache
 
-from orders.numbers import plain
+from agent.languages import codes, pack_file
+from agent.languages.dialogue import phrases
+from agent.languages.phrases import Phrases, words
 
 
-def raises_topic(text: str, topics: str) -> bool:
-    pattern = _any_of(topics)
-    return bool(pattern and pattern.search(" ".join(plain(text).split())))
+def raises_topic(text: str, topics: str, language: str) -> bool:
+    said = phrases(language, "not_a_topic").removed_from(words(text))
+    return _with_translations(topics).found_in(said)
 
 
 @lru_cache(maxsize=1)
-def _any_of(topics: str) -> re.Pattern[str] | None:
-    listed = filter(None, map(str.strip, re.split(r"[,\n]", plain(topics))))
-    words = "|".join(re.escape(topic).replace(r"\*", r"\w*") for topic in listed)
-    return re.compile(rf"(?i)(?<![a-zà-ỹ])(?:{words})(?![a-zà-ỹ])") if words else None
+def _with_translations(topics: str) -> Phrases:
+    """A pack translates a topic under one of its English words, while the shop lists that word."""
+    own = Phrases(topics)
+    translated = (pack_file(code, "dialogue").get("topics", {}) for code in codes())
+    return Phrases(topics, *(t for pack in translated for key, t in pack.items() if own.found_in([key])))

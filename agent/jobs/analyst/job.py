@@ -8,7 +8,7 @@ from django.utils import timezone
 from agent.core.facts import Export, HeldBack, Plot, Table
 from agent.core.goal import Goal
 from agent.core.state import State
-from agent.core.steps import Action, DecidedBy, Decision, Kind, Outcome, Reply
+from agent.core.steps import Action, DecidedBy, Decision, Kind, Outcome, Reply, Verdict
 from agent.deciders.model.decider import ModelDecider
 from agent.deciders.team import TRIES_AT_A_REPLY
 from agent.jobs.analyst.figures import false_figures
@@ -61,8 +61,8 @@ class Analyst:
             return f"Table {number} has several rows: draw it."
         return f"Offer table {number} as a download."
 
-    def check(self, text: str, state: State) -> list[str]:
-        return false_figures(text, state.facts(Table), state.goal.text, self.today)
+    def check(self, reply: Reply, state: State) -> Verdict:
+        return Verdict(false_figures(reply.text, state.facts(Table), state.goal.text, self.today))
 
     def _follow(self, saved: SavedQuestion, state: State) -> Decision:
         steps = [

@@ -32,6 +32,7 @@ def prompt_for(state: State, model: ModelDecider) -> AnalystPrompt:
         tools=model.dispatcher.listed,
         offers=lambda: model.dispatcher.offers(state),
         may_reply=bool(state.steps),
+        is_small=model.is_small,
         history=rounds(opening, [*map(_without_rows, state.steps)], model.model.protocol),
     )
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from agent.core.check import check_reply
 from agent.core.facts import OrderFact, Principal
 from agent.core.state import State
-from agent.core.steps import Action, DecidedBy, Decision, Reply
+from agent.core.steps import Action, DecidedBy, Decision, Reply, Verdict
 from agent.deciders.model.decider import ModelDecider
 from agent.deciders.playbooks.needs import Act
 from agent.deciders.team import Team
@@ -35,7 +35,7 @@ class Triage:
             return decision
         if decision.by is DecidedBy.MODEL:  # the loop checks this one
             return replace(decision, move=Reply(reply.whole_text))
-        if state.is_with_staff:
+        if state.is_with_staff or reply.form:
             return self._acknowledge("Only a person can settle this")
         if faults := check_reply(reply.text, state, self.team.today):
             return self._acknowledge(f"The playbook's reply failed the check ({faults[0]})")
@@ -50,8 +50,8 @@ class Triage:
             return self.team.next_step(state)
         return "Draft a reply." if _is_filed(state) else "The records are read: file the ticket."
 
-    def check(self, text: str, state: State) -> list[str]:
-        return self.team.check(text, state)
+    def check(self, reply: Reply, state: State) -> Verdict:
+        return self.team.check(reply, state)
 
     def _is_looked_into(self, state: State) -> bool:
         return state.is_with_staff or not self.team.has_work_to_do(state)

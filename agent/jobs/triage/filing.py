@@ -10,12 +10,11 @@ from agent.core.problems import problems
 from agent.core.state import State
 from agent.core.steps import Action, Kind
 from agent.deciders.reading.topics import raises_topic
+from agent.languages.dialogue import says
 from orders.models import ShopPolicy
 from orders.statuses import Trouble
 from tickets.models import Ticket
 
-DAMAGE = """broke*, damag*, crack*, chipped, dent*, smash*, shatter*, torn, leak*, defect*, faulty,
-rusak, pecah, retak, cacat, hỏng, vỡ, bể, nứt, 坏, 壞, 破, 碎, 裂"""
 GRAVE = (Trouble.LOST, Trouble.DAMAGED, Trouble.NOT_RECEIVED, Trouble.RETURNED_TO_SENDER)
 SUMMARY_CHARACTERS = 1000
 
@@ -43,15 +42,15 @@ def _category(ticket: Ticket, state: State) -> str:
         return ticket.category
     if problem := next(problems(state), None):
         return problem.category
-    return category_of(state.goal.text, state.goal.requests)
+    return category_of(state.goal.text, state.goal.requests, state.goal.language)
 
 
-def category_of(text: str, requests: Iterable[Request]) -> Ticket.Category:
+def category_of(text: str, requests: Iterable[Request], language: str) -> Ticket.Category:
     """By the words alone."""
-    intents = {request.intent for request in requests}
-    if raises_topic(text, DAMAGE):
+    intents = {request.likely for request in requests}
+    if Intent.ITEM_PROBLEM in intents or says(text, language, "damaged", "faulty"):
         return Ticket.Category.DAMAGE
-    if intents & {*CHANGES, Intent.REFUND_STATUS}:
+    if intents & {*CHANGES, Intent.REFUND_STATUS, Intent.EDIT_ORDER}:
         return Ticket.Category.CHANGE
     return Ticket.Category.DELIVERY if Intent.ORDER_STATUS in intents else Ticket.Category.OTHER
 
@@ -60,10 +59,10 @@ def _priority(ticket: Ticket, state: State) -> tuple[Ticket.Priority, str]:
     policy = ShopPolicy.current()
     troubles = {ticket.trouble, *(problem.trouble for problem in problems(state))}
     orders = state.facts(OrderFact)
-    changes = any(request.intent in CHANGES for request in state.goal.requests) or any(
+    changes = any(request.likely in (*CHANGES, Intent.EDIT_ORDER) for request in state.goal.requests) or any(
         order.changes for order in orders
     )
-    if raises_topic(state.goal.text, policy.handoff_topics):
+    if raises_topic(state.goal.text, policy.handoff_topics, state.goal.language):
         return Ticket.Priority.URGENT, "It raises a topic that always goes to a person"
     if troubles.intersection(GRAVE):
         return Ticket.Priority.HIGH, "The goods will not reach the customer as things stand"

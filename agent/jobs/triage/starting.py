@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
 
 from django.conf import settings
 from django.utils import timezone
@@ -12,10 +11,9 @@ from agent.core.facts import Principal, TicketFact
 from agent.core.goal import Claim, Goal, Intent, Request
 from agent.core.steps import Outcome
 from agent.deciders.language import choose_language
-from agent.deciders.reading.mentions import OwnNumbers, find_mentions
-from agent.deciders.reading.requests import Reader
-from agent.deciders.router import route
-from agent.goals import own_numbers, said, shop_examples
+from agent.deciders.reading.mentions import OwnRecords, find_mentions
+from agent.deciders.reading.requests import SMALL_TALK, Reader
+from agent.goals import reader_for, said
 from agent.models import Run
 from agent.runs import principal_of
 from orders.models import Order
@@ -26,7 +24,6 @@ from tickets.services import MAX_MESSAGE_CHARACTERS
 
 NEW_TICKET, PARCEL_CHANGED = "new ticket", "parcel changed"
 MESSAGES_READ = 3
-SMALL_TALK = (Intent.GREETING, Intent.THANKS)
 
 
 def start(ticket_id: int, trigger: str, now: datetime | None = None) -> Run | None:
@@ -51,15 +48,16 @@ def read_goal(run: Run, principal: Principal) -> Goal:
     ticket, written = run.ticket, _written(run.ticket)
     text = written or ticket.issue
     order = ticket.order.number if ticket.order else ""
+    language = choose_language(written, ticket.language or _usual_language(ticket))
     if order and ticket.category != Ticket.Category.OTHER:
         requests = [_about_order(ticket, text, order, principal)]
     else:
-        requests = _asked_in(text, order, principal)
+        requests = _asked_in(text, order, reader_for(principal, language))
     known = TicketFact(number=ticket.number, category=ticket.category, order=order, is_new=False)
     return Goal(
         text=text,
         requests=tuple(requests),
-        language=choose_language(written, ticket.language or _usual_language(ticket)),
+        language=language,
         draft=True,
         inherited=(known,),
     )
@@ -73,7 +71,7 @@ def _requester(ticket: Ticket) -> Principal:
 
 
 def _customer_named(issue: str) -> int | None:
-    found = find_mentions(issue, OwnNumbers({}, {}))
+    found = find_mentions(issue, OwnRecords({}, {}))
     named = Order.objects.filter(key__in=map(order_key, found.labelled)) | Order.objects.filter(
         shipments__key__in=map(tracking_key, found.parcels)
     )
@@ -91,8 +89,7 @@ def _written(ticket: Ticket) -> str:
     return "\n".join([subject, *map(said, list(newest)[::-1])]).strip()[-MAX_MESSAGE_CHARACTERS:]
 
 
-def _asked_in(text: str, order: str, principal: Principal) -> list[Request]:
-    reader = Reader(partial(route, extra=shop_examples()), own_numbers(principal))
+def _asked_in(text: str, order: str, reader: Reader) -> list[Request]:
     named = (order,) if order else find_mentions(text, reader.own).labelled
     asked = [each for each in reader.requests(text) if each.intent not in SMALL_TALK]
     return [

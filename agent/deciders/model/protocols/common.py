@@ -53,23 +53,28 @@ def plain_messages(
 ) -> Iterator[dict[str, str]]:
     """For protocols with no tool calls: the tools are described, and one example is worked."""
     tools = "\n".join(
-        f"- {tool.name}({', '.join(tool.schema['properties'])}): {tool.description}"
+        f"- {tool.name}({', '.join(_parameters(tool, prompt))}): {tool.description}"
         for tool in prompt.tools
     )
     layout = prompt.file(format_file).format(tools=tools)
     yield {"role": "system", "content": f"{prompt.instructions}\n\n{layout}"}
     for shown in json.loads(prompt.file("example.json")):
-        yield {"role": "user", "content": shown["heard"]}
+        heard = shown["heard"] if prompt.is_small else shown["heard"].partition("\nNext:")[0]
+        yield {"role": "user", "content": heard}
         action = Action(shown["tool"], shown["arguments"])
         yield {"role": "assistant", "content": write(shown["thought"], action)}
-    heard: list[str] = []
+    said: list[str] = []
     for entry in prompt.history:
         if not isinstance(entry, Round):
-            heard.append(entry)
+            said.append(entry)
             continue
         for step in entry.steps:
             assert step.action
-            yield {"role": "user", "content": "\n\n".join(heard)}
+            yield {"role": "user", "content": "\n\n".join(said)}
             yield {"role": "assistant", "content": write(step.decision.reasoning, step.action)}
-            heard = [as_text(step)]
-    yield {"role": "user", "content": "\n\n".join(heard)}
+            said = [as_text(step, prompt.is_small)]
+    yield {"role": "user", "content": "\n\n".join(said)}
+
+
+def _parameters(tool: Tool, prompt: Prompt) -> Mapping[str, Any]:
+    return tool.basic_parameters if prompt.is_small else tool.schema["properties"]

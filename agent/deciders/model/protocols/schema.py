@@ -39,7 +39,7 @@ def request(prompt: Prompt) -> dict[str, Any]:
 
 def _action(offer: Offer) -> dict[str, Any]:
     arguments = {}
-    for name, rules in offer.tool.schema["properties"].items():
+    for name, rules in offer.tool.basic_parameters.items():
         if name in offer.choices:
             arguments[name] = _one_of(offer.choices[name])
         elif rules.get("type") == "string" and "enum" not in rules:

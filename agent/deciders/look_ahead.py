@@ -1,0 +1,60 @@
+"""Before a model's first call, code fetches what it is likely to need. Most turns then take one."""
+
+from collections.abc import Iterator
+
+from agent.core.facts import OrderFact
+from agent.core.goal import Intent, Request
+from agent.core.state import State
+from agent.core.steps import Action, DecidedBy
+from agent.deciders.playbooks.needs import Act
+from agent.deciders.playbooks.order_status import worth_tracking
+from agent.deciders.playbooks.suggestions import help_search
+from agent.deciders.playbooks.which_order import LIST_ORDERS, likely_orders
+from agent.deciders.reading.items import mentions_any
+from agent.deciders.reading.requests import ABOUT_ORDERS
+from orders.numbers import order_key
+from orders.statuses import OrderStatus
+
+MOST_ORDERS, MOST_PARCELS = 3, 4
+
+
+def look_ahead(requests: list[Request], state: State, *, is_small: bool) -> Act | None:
+    """The next thing to fetch. A small model is distracted by records that it did not need."""
+    if any(step.decision.by is DecidedBy.MODEL for step in state.steps):
+        return None
+    tried = {step.action.key for step in state.steps if step.action}
+    wanted = (act for request in requests for act in _likely(request, state, is_small))
+    return next((act for act in wanted if act.action.key not in tried), None)
+
+
+def _likely(request: Request, state: State, is_small: bool) -> Iterator[Act]:
+    is_open = request.intent is Intent.OPEN
+    if request.intent in ABOUT_ORDERS or (is_open and (request.orders or not is_small)):
+        yield from _orders(request, state, is_small)
+    if request.intent is Intent.HELP or (is_open and not (is_small and request.orders)):
+        yield Act(help_search(request, state), "An article may bear on this: search for it.")
+
+
+def _orders(request: Request, state: State, is_small: bool) -> Iterator[Act]:
+    who = state.principal
+    numbers = list(request.orders)
+    if who.verified and not numbers and not request.parcels:
+        yield Act(LIST_ORDERS, "No order is named: list the customer's orders.")
+        numbers = [] if is_small else _evident(request, state)
+    if not numbers and not is_small:
+        numbers = list(state.goal.recalled_orders)
+    for number in numbers[:MOST_ORDERS]:
+        if who.verified or order_key(number) in who.looked_up:
+            yield Act(Action.of("get_order", order_id=number), f"It may be about order {number}: look it up.")
+    if request.intent in (Intent.ORDER_STATUS, Intent.OPEN) and (who.verified or who.looked_up):
+        parcels = [number for order in state.facts(OrderFact) for number in worth_tracking(order)]
+        for number in [*request.parcels, *parcels][:MOST_PARCELS]:
+            yield Act(Action.of("track_shipping", tracking_number=number), "Its parcel may matter: track it.")
+
+
+def _evident(request: Request, state: State) -> list[str]:
+    """The orders with an item that they name or, if they ask about a delivery, those under way."""
+    likely = likely_orders(request, state, lambda order: order.status is OrderStatus.SHIPPED)
+    is_named = any(mentions_any(request.text, order.items) for order in likely)
+    is_asked = Intent.ORDER_STATUS in (request.intent, *request.guesses[:1])
+    return [order.number for order in likely] if (is_named or is_asked) and len(likely) <= 2 else []

@@ -1,0 +1,131 @@
+"""Requests that end in a ticket, and the question how a ticket stands."""
+
+import re
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from agent.core.facts import OrderFact, TicketFact, TicketList, TicketStatus
+from agent.core.goal import Question, Request
+from agent.core.state import State
+from agent.core.steps import Action
+from agent.deciders.playbooks import questions
+from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person, choice
+from agent.deciders.playbooks.which_order import which_orders
+from agent.deciders.reading.requests import PROBLEMS, TICKET_NUMBER
+from agent.languages.dialogue import says
+from agent.replies.cards import ORDER_STATUS
+from agent.replies.delivery import about_ticket
+from agent.replies.formats import moment, paragraph
+
+GET_TICKETS = Action("get_tickets")
+PROBLEM_LABELS = {
+    "damaged": gettext_lazy("It arrived damaged"),
+    "wrong": gettext_lazy("It's the wrong item"),
+    "missing": gettext_lazy("It's missing from the parcel"),
+    "faulty": gettext_lazy("It doesn't work"),
+}
+TICKET_STANDING = {
+    "open": gettext_lazy("%(ticket)s is open, and our team has it."),
+    "waiting": gettext_lazy("%(ticket)s is waiting for your answer. You can write it here."),
+    "resolved": gettext_lazy("%(ticket)s is resolved."),
+}
+
+
+def item_problem(request: Request, state: State) -> Need:
+    orders = which_orders(request, state, fits=_has_left)
+    if not isinstance(orders, list):
+        return orders
+    order, slots = orders[0], request.slots
+    items = questions.chosen_items(request, order, state)
+    if order.items and not items:
+        text = _("Which items from order %(order)s is it about?") % {"order": order.number}
+        return questions.ask_for_items(text, request, order)
+    typed = request.answer_to(Question.PROBLEM)
+    sure_of = typed or ("" if slots.description else request.text)
+    named = [each for each in PROBLEMS if says(sure_of, state.goal.language, each)]
+    problem = slots.problem or (named[0] if len(named) == 1 else "other" if typed else "")
+    if not problem:
+        buttons = [
+            choice(str(label), request, order.number, problem=name)
+            for name, label in PROBLEM_LABELS.items()
+        ]
+        text, because = _("What is wrong?"), "The kind of problem is not known: ask."
+        return questions.ask(text, because, Question.PROBLEM, order, buttons)
+    wrote = "\n".join(dict.fromkeys(filter(None, [request.text, typed])))[:1900]
+    report = Action.of(
+        "report_item_problem",
+        order_id=order.number,
+        problem=problem,
+        items=list(items),
+        details=f"The customer wrote: {wrote}",
+    )
+    ticket = _ticket_from(report, order, state)
+    if not isinstance(ticket, TicketFact):
+        return ticket
+    sentences = about_ticket(ticket, disputed=False)
+    if problem != "missing":
+        sentences.append(_("A photo would help them, and you can send one here."))
+    return Say(paragraph(sentences), "Staff have the order, the items and the problem: say so.")
+
+
+def edit_order(request: Request, state: State) -> Need:
+    orders = which_orders(request, state, verified=True, fits=lambda order: order.status.unshipped)
+    if not isinstance(orders, list):
+        return orders
+    order = orders[0]
+    values = {"order": order.number, "status": ORDER_STATUS[order.status]}
+    if not order.status.unshipped:
+        sentences = [_("I can't change the items in order %(order)s."), _("Its status is: %(status)s.")]
+        text = paragraph([sentence % values for sentence in sentences])
+        return Say(text, "It is too late to edit it: say so.", buttons=(ask_for_person(),))
+    if not request.slots.description:
+        text = _("What would you like to change in order %(order)s?") % values
+        form = questions.one_line_form(_("Change the items"), "description", _("What to change"))
+        return questions.ask(text, "The change is not known: ask.", Question.EDIT, order, form=form)
+    change = f"\nThe customer wrote: {request.slots.description[:1900]}"
+    ticket = _ticket_from(Action.of("edit_order", order_id=order.number, change=change), order, state)
+    if not isinstance(ticket, TicketFact):
+        return ticket
+    text = _(
+        "I've passed this to our team, as ticket %(ticket)s. Order %(order)s stays as it is until "
+        "they confirm the change."
+    )
+    return Say(text % {**values, "ticket": ticket.number}, "Staff have the change: say so.")
+
+
+def ticket_status(request: Request, state: State) -> Need:
+    if not state.has_done(GET_TICKETS):
+        return Act(GET_TICKETS, "They ask how a ticket stands: look their tickets up.")
+    tickets = [ticket for found in state.facts(TicketList) for ticket in found.tickets]
+    if named := {number.upper() for number in re.findall(TICKET_NUMBER, request.text)}:
+        tickets = [ticket for ticket in tickets if ticket.number in named]
+    else:
+        tickets = [ticket for ticket in tickets if ticket.status != "resolved"] or tickets[:1]
+    text = "\n\n".join(map(_about, tickets)) or _("I can't find that ticket.")
+    return Say(text, "Say how the ticket stands.", buttons=(ask_for_person(),))
+
+
+def _about(ticket: TicketStatus) -> str:
+    values = {"ticket": ticket.number, "order": ticket.order}
+    name = _("Ticket %(ticket)s (order %(order)s)") if ticket.order else _("Ticket %(ticket)s")
+    sentences = [TICKET_STANDING[ticket.status] % {"ticket": name % values}]
+    if ticket.due_at:
+        sentences.append(_("They will answer by %(time)s.") % {"time": moment(ticket.due_at)})
+    return paragraph(sentences)
+
+
+def _has_left(order: OrderFact) -> bool:
+    return not (order.status.unshipped or order.status.closed)
+
+
+def _ticket_from(action: Action, order: OrderFact, state: State) -> TicketFact | Act | Unsettled:
+    """The ticket that this tool opened for the order, in whichever words, or the step to it."""
+    for step in state.steps:
+        fact = step.observation and step.observation.fact
+        if step.action and step.action.tool == action.tool and isinstance(fact, TicketFact):
+            if fact.order == order.number:
+                return fact
+    if state.result_of(action):
+        return Unsettled("The ticket could not be opened.")
+    return Act(action, "Staff have to see to this, and all that they need is known: open a ticket.")

@@ -1,0 +1,123 @@
+"""With no model, a message that is not plain gets suggestions. Nothing is done on a guess."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from agent.core.facts import Address, OrderFact, Passage, Passages
+from agent.core.goal import Intent, Request, Slots
+from agent.core.state import State
+from agent.core.steps import Action, Button
+from agent.deciders.playbooks.identify import by_details
+from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person
+from agent.deciders.playbooks.order_status import next_to_track, not_received, status_of, worth_tracking
+from agent.deciders.reading.addresses import find_address
+from agent.languages.dialogue import says
+from agent.replies.formats import paragraph
+from agent.tools.identity import given_details
+from orders.numbers import order_key
+
+MOST_SUGGESTIONS = 3
+MOST_ORDERS = 3
+LONGEST_QUESTION = 1000
+USUAL = (Intent.ORDER_STATUS, Intent.RETURN)  # for a message that resembles nothing
+LABELS = {  # each is a plain request in every pack, so it also works when it is typed
+    Intent.ORDER_STATUS: gettext_lazy("Where is my order?"),
+    Intent.CANCEL_ORDER: gettext_lazy("Cancel my order"),
+    Intent.CHANGE_ADDRESS: gettext_lazy("Change the delivery address"),
+    Intent.RETURN: gettext_lazy("I want to return an item"),
+    Intent.REFUND_STATUS: gettext_lazy("Where is my refund?"),
+    Intent.ITEM_PROBLEM: gettext_lazy("Report a problem with an item"),
+    Intent.EDIT_ORDER: gettext_lazy("Change the items in my order"),
+    Intent.ORDER_DETAILS: gettext_lazy("Show my order's details"),
+    Intent.TICKET_STATUS: gettext_lazy("Any update on my ticket?"),
+}
+
+
+def suggest(request: Request, state: State) -> Need:
+    if act := _next_look_up(request, state):
+        return act
+    search = help_search(request, state)
+    if (result := state.result_of(search)) is None:
+        return Act(search, "It may be a general question: search the help articles.")
+    found = result.fact if isinstance(result.fact, Passages) else Passages(passages=(), is_sure=False)
+    orders = [order for number in request.orders[:MOST_ORDERS] if (order := state.order(number))]
+    is_general = (*request.guesses, Intent.HELP)[0] in (Intent.HELP, Intent.OPEN)
+    if found.is_sure and is_general and not orders:
+        others = [button for button in _requests(request) if not request.is_sure][:2]
+        passage, because = found.passages[0], "An article covers it: answer from the article."
+        return Say(passage.text, because, buttons=(*others, ask_for_person()), source=passage)
+    if state.goal.draft:
+        return Unsettled("No playbook or article settles this, so staff must.", act_first=True)
+
+    texts = [paragraph(status_of(order, state)) for order in orders]
+    if state.goal.open_tickets:
+        said = _("Our team will see your message on ticket %(ticket)s.")
+        texts.append(said % {"ticket": state.goal.open_tickets[-1]})
+    texts.append(_("Would one of these help?") if texts else _("Is it one of these?"))
+    buttons = (*_best(request, found, orders, state, is_general), ask_for_person())
+    because = "Code cannot account for every word, and must not guess: offer what it may be."
+    return Say("\n\n".join(texts), because, guarded=True, buttons=buttons, suggests=True)
+
+
+def help_search(request: Request, state: State) -> Action:
+    """A short follow-up, such as "Is it free?", is about what was being discussed."""
+    paused = [LABELS[each.intent] for each in state.goal.paused[:1] if each.intent in LABELS]
+    topic = str(next(iter(paused), state.goal.recalled_article))
+    question = request.text[:LONGEST_QUESTION]
+    return Action.of("search_help", question=question, **{"topic": topic} if topic else {})
+
+
+def label_of(request: Request) -> str:
+    return " · ".join([str(LABELS[request.intent]), *request.orders[:MOST_ORDERS]])
+
+
+def _next_look_up(request: Request, state: State) -> Act | None:
+    """Showing the status of an order that the message names does no harm."""
+    for number in request.orders[:MOST_ORDERS]:
+        if not state.principal.verified and order_key(number) not in state.principal.looked_up:
+            may_try = given_details(request) and not state.goal.by_mail
+            if may_try and isinstance(proof := by_details(request, state, number), Act):
+                return proof
+            continue
+        look_up = Action.of("get_order", order_id=number)
+        if not state.result_of(look_up):
+            return Act(look_up, f"The message names order {number}: look it up.")
+    return next_to_track((n for o in state.facts(OrderFact) for n in worth_tracking(o)), state)
+
+
+def _best(
+    request: Request, found: Passages, orders: list[OrderFact], state: State, is_general: bool
+) -> list[Button]:
+    requests, articles = list(_requests(request)), list(_articles(found))
+    if says(request.text, state.goal.language, "not_received"):
+        requests[:0] = not_received(orders, state)
+    if is_general:
+        ranked = chain(articles[:1], requests[:1], articles[1:2], requests[1:], articles[2:])
+    else:
+        ranked = chain(requests[:2], articles[:1] if found.is_sure else (), requests[2:], articles)
+    usual = _requests(replace(request, guesses=USUAL))
+    unique = {button.label: button for button in ranked} or {each.label: each for each in usual}
+    return list(unique.values())[:MOST_SUGGESTIONS]
+
+
+def _requests(request: Request) -> Iterator[Button]:
+    for intent in filter(LABELS.__contains__, request.guesses):
+        address = find_address(request.text) if intent is Intent.CHANGE_ADDRESS else None
+        slots = Slots(description=request.text, address=address and Address(**address) or None)
+        chosen = Request(intent, request.text, request.orders, request.parcels, slots=slots)
+        yield Button(str(LABELS[intent]), str(LABELS[intent]), (chosen,))
+
+
+def _articles(found: Passages) -> Iterator[Button]:
+    for passage in found.passages:
+        label = title_of(passage)
+        yield Button(label, label, (Request(Intent.HELP, label),))
+
+
+def title_of(passage: Passage) -> str:
+    has_heading = passage.heading and passage.heading != passage.title
+    return f"{passage.title}: {passage.heading}" if has_heading else passage.title

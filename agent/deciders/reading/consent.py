@@ -1,0 +1,90 @@
+"""Reads the answer to a proposal. A word that no pack lists makes it neither a yes nor a no."""
+
+import re
+from enum import Enum, auto
+
+from agent.core.goal import CHANGES, Intent, Request
+from agent.languages import codes
+from agent.languages.dialogue import phrases
+from agent.languages.phrases import Words, words
+from orders.numbers import plain
+
+LONGEST = 200  # characters
+REACH = 4  # words from a negation to the change that it refuses
+CLAUSE_END = re.compile(r"[.,;:!\n，。；！、]+")
+
+
+class Consent(Enum):
+    YES = auto()
+    WEAK_YES = auto()  # "ok" or "thanks", which may only mean that they have read it
+    NO = auto()
+
+
+def read_consent(text: str, language: str, about: Request | None = None) -> Consent | None:
+    """`about` is the request that was proposed. A yes or a no may name its change and its order."""
+    text = plain(text).replace("👍", " ok ")
+    if len(text) > LONGEST or re.search("[?¿]", text):
+        return None
+    for number in about.orders if about else ():
+        text = re.sub(rf"(?i)(?<![a-z0-9]){re.escape(number.lstrip('#'))}(?![a-z0-9])", " ", text)
+    clauses = [said for clause in CLAUSE_END.split(text) if (said := words(clause))]
+    change = (about.intent.value,) if about and about.intent in CHANGES else ()
+    for pack in dict.fromkeys([language, *codes()]):
+        if _is_no(clauses, pack, change):
+            return Consent.NO
+        # A short word may agree in one language and object in the customer's own.
+        if (consent := _agreement(clauses, pack, change)) and (
+            pack == language or not phrases(language, "no", "negation").found_in(words(text))
+        ):
+            return consent
+    return None
+
+
+def withdraws(text: str, language: str, intent: Intent) -> bool:
+    """Whether they take the request back, as in "I don't want to return it after all"."""
+    if "?" in plain(text):
+        return False
+    for said in map(words, CLAUSE_END.split(text)):
+        negated = [end for _, end in phrases(language, "negation").spans(said)]
+        named = [start for start, _ in phrases(language, intent.value).spans(said)]
+        kept = [start for start, _ in phrases(language, "withdrawal").spans(said)]
+        if any(0 <= start - end <= REACH for end in negated for start in named):
+            return True
+        if kept and not any(end <= kept[0] for end in negated):
+            return True
+    return False
+
+
+def _agreement(clauses: list[list[str]], pack: str, change: tuple[str, ...]) -> Consent | None:
+    if any(start == 0 for said in clauses for start, _ in phrases(pack, "question").spans(said)):
+        return None
+    has_yes = any(phrases(pack, "yes").found_in(said) for said in clauses[:1])
+    # "Yes, I don't need it any more" gives a reason. By itself that could mean either answer.
+    takes_reason = has_yes and bool(change) and change != (Intent.CHANGE_ADDRESS.value,)
+    reasons = ("reasons", "because") if takes_reason else ()
+    agreeing = ("yes", "weak_yes", *change, *reasons)
+    known = phrases(pack, *agreeing, "neutral", "doubt", "no", "negation", "withdrawal")
+    against = phrases(pack, "doubt", "no", "negation", "withdrawal")
+    found: list[Words] = []
+    for said in clauses:
+        if known.removed_from(said):
+            return None
+        found += [said[start:end] for start, end in known.spans(said)]
+    if any(against.covers(phrase) for phrase in found):
+        return None
+    if any(phrases(pack, "yes", *change).covers(phrase) for phrase in found):
+        return Consent.YES
+    return Consent.WEAK_YES if any(map(phrases(pack, "weak_yes").covers, found)) else None
+
+
+def _is_no(clauses: list[list[str]], pack: str, change: tuple[str, ...]) -> bool:
+    refusing = ("no", "negation", "withdrawal")
+    known = phrases(pack, *refusing, "beside_no", "neutral", "doubt", "yes", "weak_yes", *change)
+    if any(known.removed_from(said) for said in clauses):
+        return False
+    found = [said[start:end] for said in clauses for start, end in known.spans(said)]
+    doubts = filter(phrases(pack, "doubt").covers, found)
+    is_mixed = bool(found) and phrases(pack, "yes").covers(found[0])
+    if is_mixed or not all(map(phrases(pack, "beside_no").covers, doubts)):
+        return False
+    return any(map(phrases(pack, *refusing).covers, found))

@@ -1,0 +1,40 @@
+"""Looks up the lists in the packs' `dialogue.toml`. English always counts, as people mix it in."""
+
+import re
+from functools import cache
+
+from agent.languages import DEFAULT, codes, pack_file
+from agent.languages.phrases import UNSPACED, Phrases, spelled_out, without_marks, words
+
+
+@cache
+def listed(language: str, *names: str) -> tuple[str, ...]:
+    """Each phrase of these lists, with its choices spelled out."""
+    listings = (each for name in names for each in listings_of(language, name))
+    return tuple(spelled_out("\n".join(listings)))
+
+
+def listings_of(language: str, name: str) -> list[str]:
+    packs = (code for code in dict.fromkeys([language, DEFAULT]) if code in codes())
+    return [pack_file(code, "dialogue").get(name, "") for code in packs]
+
+
+@cache
+def phrases(language: str, *names: str) -> Phrases:
+    return Phrases(*listed(language, *names))
+
+
+def says(text: str, language: str, *names: str) -> bool:
+    return phrases(language, *names).found_in(words(text))
+
+
+@cache
+def pattern(*names: str) -> str:
+    """A regular expression for these lists in every pack, for text that keeps its punctuation."""
+    written = {" ".join(each.split()) for code in codes() for each in listed(code, *names)}
+    written |= {without_marks(each) for each in written}
+    longest_first = sorted(written, key=lambda each: (-len(each), each))
+    letter = rf"[^\W\d_{UNSPACED}]"
+    escaped = (re.escape(each).replace(r"\*", f"{letter}*") for each in longest_first)
+    either = "|".join(escaped)
+    return rf"(?:(?<!{letter})|(?=[{UNSPACED}]))(?:{either})(?:(?!{letter})|(?<=[{UNSPACED}]))"

@@ -1,0 +1,132 @@
+"""What a model is told of the conversation so far, and of the shop."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import TypeVar
+
+from agent.core.codec import dump
+from agent.core.facts import (
+    Fact,
+    NotAllowed,
+    OrderFact,
+    OrderList,
+    ParcelFact,
+    Passages,
+    Principal,
+    Sum,
+    Values,
+)
+from agent.core.goal import Goal, Line, Recollection
+from agent.deciders.reading.requests import Backup
+from agent.models import Run, Step
+from agent.tools.changes import change_fact, change_summary
+from agent.tools.tickets import ticket_list, tickets_of
+from orders.models import OrderChange, ShopPolicy
+from orders.numbers import order_key
+from orders.statuses import ChangeStatus
+from tickets.models import DeskSettings, Message
+
+T = TypeVar("T")
+
+# Four characters are about one token. The newest are kept.
+MESSAGE_CHARACTERS = {Backup.MODEL: 24_000, Backup.SMALL_MODEL: 2_000}
+OBSERVATION_CHARACTERS = 16_000
+MOST_MESSAGES, MOST_STEPS, MOST_CHANGES = 200, 80, 5
+RECORDS = (OrderFact, OrderList, ParcelFact, Passages, Values, Sum, NotAllowed)
+
+
+def with_context(goal: Goal, run: Run, principal: Principal, since: int, backup: Backup) -> Goal:
+    """`since` is the sequence number of the last reply."""
+    assert run.conversation
+    if since:
+        numbers = (ticket.number for ticket in run.conversation.tickets.unresolved().order_by("pk"))
+        goal = replace(goal, open_tickets=tuple(numbers))
+    if backup not in MESSAGE_CHARACTERS:
+        return goal
+    remembered = [the_shop()]
+    if since:
+        lines = _within(MESSAGE_CHARACTERS[backup], _lines(run, goal, since), lambda l: len(l.text))
+        goal = replace(goal, earlier=tuple(lines))
+        seen = _observations(run, principal)
+        remembered += _within(OBSERVATION_CHARACTERS, seen, lambda r: len(str(dump(r.fact))))
+        remembered += _changes(run, principal)
+    if tickets := list(tickets_of(run.conversation, principal)):
+        found = ticket_list(tickets, run.clock)
+        remembered.append(Recollection(found.summary, found.fact))
+    return replace(goal, memory=tuple(remembered))
+
+
+def the_shop() -> Recollection:
+    policy, desk = ShopPolicy.current(), DeskSettings.current()
+    values = {
+        "The shop's name": desk.shop_name,
+        "An order can be cancelled while it is": " or ".join(policy.cancel_statuses) or "never",
+        "Its address can be changed while it is": " or ".join(policy.address_statuses) or "never",
+        "It can be returned once it is": " or ".join(policy.return_statuses) or "never",
+        "The return window": f"{policy.return_window_days} days from delivery",
+        "Approval": "some changes wait for staff to approve them after the customer's yes",
+    }
+    values = {name: value for name, value in values.items() if value}
+    summary = " ".join(f"{name}: {value}." for name, value in values.items())
+    return Recollection(summary, Values(values=values), is_policy=True)
+
+
+def _within(budget: int, newest_first: Iterable[T], size: Callable[[T], int]) -> list[T]:
+    kept = []
+    for each in newest_first:
+        if (budget := budget - size(each)) < 0:
+            break
+        kept.append(each)
+    return kept[::-1]
+
+
+def _lines(run: Run, goal: Goal, since: int) -> Iterator[Line]:
+    assert run.conversation
+    messages = Message.objects.filter(conversation=run.conversation, sequence__lte=since)
+    if not (run.conversation.customer_id or goal.by_mail):
+        messages = messages.filter(mail_in=None)  # a guest may have typed someone else's address
+    for message in messages.select_related("mail_in").order_by("-sequence")[:MOST_MESSAGES]:
+        text = message.mail_in.gist if hasattr(message, "mail_in") else message.plain_text
+        choices = "".join(f"\n[button] {button['label']}" for button in message.buttons)
+        yield Line(message.author, text + choices)
+
+
+def _observations(run: Run, principal: Principal) -> Iterator[Recollection]:
+    """The newest result of each look-up, of those that this principal may still see."""
+    earlier = Step.objects.filter(run__conversation=run.conversation, run__sequence__lt=run.sequence)
+    rows = earlier.exclude(action=None).select_related("run", "provider_message").order_by("-pk")
+    known: list[Fact] = []
+    asked = set()
+    for row in rows[:MOST_STEPS]:
+        step = row.load()
+        fact = step.observation.fact if step.observation else None
+        if not (step.action and step.observation and isinstance(fact, RECORDS)):
+            continue
+        if step.action.key not in asked and fact not in known and _may_see(principal, fact):
+            minutes = max(0, int((run.clock - row.run.clock).total_seconds() // 60))
+            yield Recollection(step.observation.summary, fact, minutes)
+        asked.add(step.action.key)
+        known.append(fact)
+
+
+def _may_see(principal: Principal, fact: Fact) -> bool:
+    match fact:
+        case OrderFact() if not principal.verified:
+            is_public = not fact.address and fact.total is None
+            return is_public and order_key(fact.number) in principal.looked_up
+        case ParcelFact() if not principal.verified:
+            return order_key(fact.order) in principal.looked_up
+    return principal.verified or isinstance(fact, Passages)
+
+
+def _changes(run: Run, principal: Principal) -> list[Recollection]:
+    """As they stand now. A proposal that is still stored as open was closed by this message."""
+    if not principal.verified:
+        return []
+    own = OrderChange.objects.filter(origin=run.conversation_id, customer=principal.customer_id)
+    facts = map(change_fact, own.select_related("order").order_by("-expires_at")[:MOST_CHANGES])
+    closed = (
+        replace(fact, status=ChangeStatus.WITHDRAWN) if fact.status is ChangeStatus.PROPOSED else fact
+        for fact in facts
+    )
+    return [Recollection(change_summary(fact), fact) for fact in closed][::-1]
