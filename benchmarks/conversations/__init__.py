@@ -1,0 +1,1 @@
+"""Measures Deskhand on words that were written elsewhere. docs/evaluation.md has the method."""

@@ -1,0 +1,54 @@
+"""Plays files of customers' words against Deskhand, each in a database of its own.
+
+python -m benchmarks.conversations confirmations FILE.csv   # text,label: yes, no or other
+python -m benchmarks.conversations openings FILE.csv        # text,label: a route, question or other
+python -m benchmarks.conversations shop FOLDER --out FILE   # orders, articles and conversations
+"""
+
+import argparse
+import csv
+import os
+import zlib
+from pathlib import Path
+
+import django
+
+import config  # noqa: F401  (it names the settings)
+
+HALVES = {"all": (0, 1), "first": (0,), "second": (1,)}
+
+
+def rows_of(path: Path, half: str) -> list[tuple[str, str]]:
+    """A hash splits the rows, so that one half can stay unseen while the other is worked on."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = [(row["text"], row["label"]) for row in csv.DictReader(file)]
+    return [row for row in rows if zlib.crc32(row[0].encode()) % 2 in HALVES[half]]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("benchmark", choices=["confirmations", "openings", "shop"])
+    parser.add_argument("path", type=Path)
+    parser.add_argument("--half", choices=HALVES, default="all", help="of a CSV file's rows")
+    parser.add_argument("--misses", action="store_true", help="print each row that went wrong")
+    parser.add_argument("--out", type=Path, default=Path(os.devnull), help="for the transcripts")
+    parser.add_argument("--at-once", type=int, default=1, help="conversations")
+    parser.add_argument("--only", type=int, nargs="*", help="the ids of the conversations to play")
+    parser.add_argument("--customer", default="", help="the URL of a model that plays the customer")
+    options = parser.parse_args()
+
+    django.setup()
+    from agent.evaluation.scratch import scratch_process
+    from benchmarks.conversations import confirmations, openings, shop
+
+    if options.benchmark == "shop":
+        lines = shop.measure(options.path, options.out, options.at_once, options.only, options.customer)
+    else:
+        measure = openings.measure if options.benchmark == "openings" else confirmations.measure
+        with scratch_process() as process:
+            lines = process.call(measure, rows_of(options.path, options.half), options.misses)
+    print("\n".join(lines))
+
+
+if __name__ == "__main__":
+    main()
