@@ -1,37 +1,21 @@
-"""Which step observed each fact of a reply, as the reply check reads it."""
+"""Finds the step that observed each figure, name, card and receipt of a reply."""
 
-from collections import defaultdict
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import islice
 
-from agent.core.check.evidence import Evidence
-from agent.core.check.figures import Said
-from agent.core.check.reading import Reading
-from agent.core.check.reply import LONGEST_REPLY
-from agent.core.facts import (
-    ChangeFact,
-    NotAllowed,
-    OrderFact,
-    OrderList,
-    ParcelFact,
-    Passages,
-    Sum,
-    TicketFact,
-    Values,
-)
-from agent.core.goal import Goal, Intent, Request
+from agent.core.check import LONGEST_REPLY
+from agent.core.check.figures import read_figures, visible
+from agent.core.check.known import Known, walk
+from agent.core.facts import OrderFact
+from agent.core.goal import Goal
 from agent.core.state import State
-from agent.core.steps import Kind, Observation, Step
 from agent.replies.cards import cards
 from agent.replies.receipts import receipts
 from agent.review.trace import TraceStep
 
-KNOWN_TO_THE_CHECK = (
-    OrderFact | OrderList | ParcelFact | TicketFact | ChangeFact | NotAllowed | Passages | Sum
-) | Values
-MOST_VALUES = 200  # of any other fact
+NAME_FIELDS = ("name", "address", "location", "carrier")
 
 Span = tuple[int, int]
 
@@ -42,41 +26,64 @@ class Piece:
     source: TraceStep | None = None
 
 
+class Source:
+    """What one step observed."""
+
+    def __init__(self, step: TraceStep, state: State, today: date) -> None:
+        self.step = step
+        self.state = replace(state, goal=Goal("", language=state.goal.language), steps=(step.step,))
+        fact = step.step.observation.fact if step.step.observation else None
+        self.known = Known(state.goal.language, today)
+        self.known.add(fact or step.row.fact)  # a type that this release lacks is stored as JSON
+        parts = list(walk(fact))
+        self.orders = {each.number for _, each in parts if isinstance(each, OrderFact)}
+        self.orders |= {str(each) for field, each in parts if field == "order" and each}
+        texts = (each for field, each in parts if field in NAME_FIELDS and isinstance(each, str))
+        self.names = {name.strip() for text in texts for name in text.split(",")}
+
+
 class Sources:
     def __init__(self, state: State, steps: list[TraceStep], today: date) -> None:
-        # Every number stays a name, so that what is said of one order is not found under another.
-        named = Request(Intent.OPEN, "", tuple(state.order_numbers), tuple(state.tracking_numbers))
-        bare = replace(state, goal=Goal("", (named,), state.goal.language))
-        self._alone = [
-            (each, Evidence(replace(bare, steps=(_readable(each),)), today))
-            for each in steps
-            if each.row.fact
-        ]
+        self._language = state.goal.language
+        self._sources = [Source(each, state, today) for each in steps if each.row.fact]
 
     def prose(self, text: str) -> list[Piece]:
         """The text in pieces, each figure with the step that bears it out."""
-        shown = text
-        bearing: dict[Span, list[TraceStep]] = defaultdict(list)
-        for step, evidence in self._alone if len(text) <= LONGEST_REPLY else ():
-            reading = Reading(text, evidence)
-            shown = reading.shown
-            for span in _borne_out(reading, evidence):
-                bearing[span].append(step)
-        found = {span: _likeliest(shown[slice(*span)], steps) for span, steps in bearing.items()}
-        moved = {_same_place(span, shown, text): step for span, step in found.items()}
-        placed = {span: step for span, step in moved.items() if span}
-        return list(_cut(shown, found) if None in moved else _cut(text, placed))
+        if len(text) > LONGEST_REPLY:
+            return [Piece(text)]
+        shown, places = visible(text)
+        pieces, done, order = [], 0, ""
+        found = self._candidates(shown)
+        for span in sorted(found, key=lambda span: (span[0], -span[1])):
+            written, start, end = shown[slice(*span)], places[span[0]], places[span[1] - 1] + 1
+            if found[span] and start >= done:
+                order = written if any(written in each.orders for each in found[span]) else order
+                step = _likeliest(written, order, found[span]).step
+                pieces += [Piece(text[done:start]), Piece(text[start:end], step)]
+                done = end
+        return [*pieces, Piece(text[done:])]
+
+    def _candidates(self, shown: str) -> dict[Span, list[Source]]:
+        identifiers = {each for source in self._sources for each in source.known.identifiers}
+        found: dict[Span, list[Source]] = {}
+        for figure in read_figures(shown, self._language, identifiers):
+            span = figure.start, figure.end  # a date's day and its year have the same one
+            found[span] = [s for s in found.get(span, self._sources) if s.known.has(figure)]
+        for source in self._sources:
+            for span in _places_of(source.names, shown):
+                found.setdefault(span, []).append(source)
+        return found
 
     def receipt(self, line: str) -> Piece:
         """In the reply's language, like `card`."""
-        steps = (step for step, evidence in self._alone if line in receipts(evidence.state))
+        steps = (each.step for each in self._sources if line in receipts(each.state))
         return Piece(line, next(steps, None))
 
     def card(self, title: str, status: str) -> Piece:
         steps = (
-            step
-            for step, evidence in reversed(self._alone)
-            if any(card.title == title for card in cards(evidence.state))
+            each.step
+            for each in reversed(self._sources)
+            if any(card.title == title for card in cards(each.state))
         )
         return Piece(f"{title}: {status}", next(steps, None))
 
@@ -88,45 +95,15 @@ class Sources:
     def _subjects(self, step: TraceStep) -> set[object]:
         if step.step.action and step.step.action.tool == "search_help":
             return {step.step.action.key}
-        return {name for each, seen in self._alone if each is step for name in seen.records}
+        return {order for each in self._sources if each.step is step for order in each.orders}
 
 
-def _readable(each: TraceStep) -> Step:
-    """Any other kind of fact is read as the values that its page shows."""
-    if each.step.observation and isinstance(each.step.observation.fact, KNOWN_TO_THE_CHECK):
-        return each.step
-    texts = (text for field in each.data for row in ([field.text], *field.rows) for text in row)
-    values = {"_" * place: text for place, text in enumerate(islice(texts, MOST_VALUES))}
-    return replace(each.step, observation=Observation(Kind.FOUND, "", Values(values=values)))
+def _places_of(names: set[str], text: str) -> Iterator[Span]:
+    for name in (each for each in names if len(each) > 2):
+        pattern = rf"(?<![A-Za-z\d]){re.escape(name)}(?![A-Za-z\d])"
+        yield from (found.span() for found in re.finditer(pattern, text))
 
 
-def _borne_out(reading: Reading, evidence: Evidence) -> Iterator[Span]:
-    for figure in reading.figures:
-        said = Said(figure, reading, evidence)
-        if not said.is_casual and (said.is_observed or said.is_published):
-            yield figure.start, figure.end
-
-
-def _likeliest(figure: str, steps: list[TraceStep]) -> TraceStep:
-    """The first to spell it out: the town of a scan is often that of the order's address too."""
-    return next((each for each in steps if figure in each.summary), steps[0])
-
-
-def _same_place(span: Span, shown: str, text: str) -> Span | None:
-    """The check reads a text without its markup. None if it also respelt this figure."""
-    figure = shown[slice(*span)]
-    if text.count(figure) != shown.count(figure):
-        return None
-    after = text.split(figure, shown.count(figure, 0, span[1]))[-1]
-    end = len(text) - len(after)
-    return (end - len(figure), end) if text[:end].endswith(figure) else None
-
-
-def _cut(text: str, sources: dict[Span, TraceStep]) -> Iterator[Piece]:
-    done = 0
-    for start, end in sorted(sources, key=lambda span: (span[0], -span[1])):
-        if start >= done:
-            yield Piece(text[done:start])
-            yield Piece(text[start:end], sources[start, end])
-            done = end
-    yield Piece(text[done:])
+def _likeliest(written: str, order: str, sources: list[Source]) -> Source:
+    """Prefers a step about the order that was last named, then one whose summary has the words."""
+    return max(sources, key=lambda each: (order in each.orders, written in each.step.summary))

@@ -1,271 +1,223 @@
-"""Screens what a reply says without figures: statuses, actions and promises. Best effort."""
+"""A screen for the few false claims that do harm, in the words of each pack's `claims.toml`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
+from typing import Any
 
-from agent.core.check.evidence import Evidence, order_name
-from agent.core.check.phrases import cues, deeds
-from agent.core.check.phrases.actions import ACTIONS
-from agent.core.check.phrases.promises import DELIBERATING, PROMISING, REMEDIES, SOON
-from agent.core.check.phrases.statuses import STATUSES
-from agent.core.check.prose import TAKEN, key
-from agent.core.check.reading import Reading
-from agent.core.check.record import Record
-from agent.core.check.truths import Truth, remedy_of
-from agent.core.check.values import Name
-from agent.core.facts import CodeSent
-from orders.statuses import ChangeStatus
+from agent.core.check.figures import Figure, covered
+from agent.core.check.known import observed, walk
+from agent.core.facts import (
+    ChangeFact,
+    NotAllowed,
+    OrderFact,
+    ParcelFact,
+    Passage,
+    TicketFact,
+    TicketStatus,
+    Values,
+)
+from agent.core.state import State
+from agent.languages import DEFAULT, codes, pack_file
+from agent.languages.phrases import Phrases, Words, words
+from orders.statuses import ChangeKind, ChangeStatus, OrderStatus, Rule, ShipmentStatus
 
-NEGATION_REACH = 28  # characters
-LONGEST_TITLE = 40  # a longer name of an item may be a sentence in disguise
-ONGOING = (Truth.PREPARING, Truth.AT_PICKUP, Truth.RETURNED)
-CHANGES = (Truth.CANCELLED, Truth.ADDRESS_CHANGED, Truth.RETURN_ACCEPTED)
-SENDING = (Truth.SHIPPED, Truth.ON_ITS_WAY, Truth.DELIVERED, Truth.EMAIL_SENT)
+CLAIMS = {
+    "cancelled": "the order was cancelled",
+    "refunded": "a refund was made",
+    "shipped": "the order was shipped",
+    "delivered": "the order was delivered",
+    "address_changed": "the address was changed",
+    "return_started": "a return was started",
+    "ticket_opened": "a ticket was opened",
+    "passed_on": "this was passed to a person",
+}
+WITH_STAFF = ("ticket_opened", "passed_on")
+OF_A_PARCEL = ("shipped", "delivered")
+OF_STATUS = {
+    OrderStatus.SHIPPED: ("shipped",),
+    OrderStatus.DELIVERED: ("shipped", "delivered"),
+    OrderStatus.CANCELLED: ("cancelled",),
+    OrderStatus.RETURNED: ("shipped", "delivered", "return_started"),
+    OrderStatus.REFUNDED: ("shipped", "delivered", "return_started", "cancelled", "refunded"),
+}
+OF_CHANGE = {
+    ChangeKind.CANCELLATION: "cancelled",
+    ChangeKind.ADDRESS: "address_changed",
+    ChangeKind.RETURN: "return_started",
+}
+SENTENCE = re.compile(r"(?:[^.!?؟。\n]|\.(?=\w))+[.!?؟。]*")
+CLAUSE = re.compile(r"(?:[^,;:、—]|,(?=\d))+")
+LONGEST_GAP = 8  # words between "has been" and its verb
 
 
-def false_claims(reading: Reading, evidence: Evidence) -> Iterator[str]:
-    words = _with_suspect_names(reading)
+class Pack:
+    def __init__(self, table: Mapping[str, Any]) -> None:
+        def listed(*names: str, within: Mapping[str, Any] = table) -> Phrases:
+            return Phrases(*(within.get(name, "") for name in names))
 
-    def claims(table: Mapping[Truth, re.Pattern[str]]) -> Iterator[Claim]:
-        for truth, wording in table.items():
-            for match in wording.finditer(words):
-                claim = Claim(truth, match, reading, evidence)
-                if not (reading.is_asked(match.start()) or claim.is_of_a_code):
-                    yield claim
+        self.done, self.fillers = listed("done"), listed("fillers", "orders")
+        self.conditions = listed("conditions", "reported")
+        self.hedges, self.repeating = listed("negations", "hedges"), listed("negations", "reported")
+        self.joins = listed("joins")
+        self.claims = {
+            claim: (
+                listed("verbs", within=table[claim]),
+                listed("phrases", within=table[claim]),
+                Phrases(table[claim].get("about", table["orders"])),
+            )
+            for claim in CLAIMS
+            if claim in table
+        }
 
-    statuses, actions = list(claims(STATUSES)), list(claims(ACTIONS))
-    known = [*statuses, *actions]
-    actions += [
-        deed for deed in claims({Truth.DEED: deeds.I_HAVE}) if not any(map(deed.runs_into, known))
+    def claims_in(self, said: Words) -> Iterator[tuple[str, bool]]:
+        """Each claim in a clause, and whether the clause says nothing else."""
+        done = list(self.done.spans(said))
+        ends = {end for _, end in done}
+        fillers = _places(self.fillers.spans(said))
+        fillers |= {place for place, word in enumerate(said) if re.search(r"\d", word)}
+        for claim, (verbs, phrases, about) in self.claims.items():
+            if not (subjects := _places(about.spans(said))):
+                continue
+            between, found = fillers | subjects, list(phrases.spans(said))
+            for start, end in verbs.spans(said):
+                gaps = (
+                    range(at, start) for at in range(start - LONGEST_GAP, start + 1) if at in ends
+                )
+                if any(between.issuperset(gap) for gap in gaps):
+                    found.append((start, end))
+            if found:
+                yield claim, len(between | _places([*found, *done])) == len(said)
+
+
+@dataclass(frozen=True)
+class Statement:
+    claim: str
+    said: Words  # its clause
+    is_plain: bool  # it is a whole sentence, which says nothing else
+
+
+class Screen:
+    def __init__(self, text: str, figures: list[Figure], state: State) -> None:
+        self.state = state
+        # The dots and commas inside a figure end no clause, and its digits name no order.
+        self.text = covered(text, (f for f in figures if f.kind not in ("number", "code")), "0")
+        clauses = [
+            (sentence.start() + clause.start(), clause[0])
+            for sentence in SENTENCE.finditer(self.text)
+            for clause in CLAUSE.finditer(sentence[0])
+        ]
+        packs = [_packs().get(code) for code in (state.goal.language, DEFAULT)]
+        self._starts = [start for start, _ in clauses]
+        self._repeats = [
+            _is_question(clause) or any(p.repeating.found_in(words(clause)) for p in packs if p)
+            for _, clause in clauses
+        ]
+
+    def is_repeating(self, figure: Figure) -> bool:
+        """Whether the figure's clause asks, denies, or reports what the customer said."""
+        return bool(self._starts) and self._repeats[bisect_right(self._starts, figure.start) - 1]
+
+    def faults(self, only_plainest: bool) -> Iterator[str]:
+        state, statements = self.state, list(_statements(self.text))
+        if only_plainest:  # a shop's own tool may know more than the order does
+            statements = [e for e in statements if e.is_plain and not state.facts(Values)]
+        if not statements:
+            return
+        parts = [part for _, part in walk(observed(state))]
+        truths = {truth for part in parts for truth in _truths(part)}
+        truths |= {(claim, "") for claim in WITH_STAFF if state.goal.awaits_person}
+        orders = {*state.order_numbers, *(e.number for e in parts if isinstance(e, OrderFact))}
+        parcels = {each.tracking_number for each in parts if isinstance(each, ParcelFact)}
+        for line in (each for each in state.goal.earlier if each.author != "customer"):
+            unnamed = {"", *orders} if line.author == "staff" else {""}
+            for each in _statements(line.text):
+                truths |= {(each.claim, number) for number in _named(each, orders) or unnamed}
+        articles = [" ".join(words(each.text)) for each in parts if isinstance(each, Passage)]
+        for each in statements:
+            named = _named(each, orders | parcels if each.claim in OF_A_PARCEL else orders)
+            if only_plainest and not any(map(state.order, named)):
+                continue
+            true_of = {number for claim, number in truths if claim == each.claim}
+            is_true = true_of & named if named and each.claim not in WITH_STAFF else true_of
+            if not is_true and not any(" ".join(each.said) in text for text in articles):
+                which = f" ({', '.join(sorted(named))})" if named else ""
+                yield f"The records do not show that {CLAIMS[each.claim]}{which}."
+
+
+def _statements(text: str) -> Iterator[Statement]:
+    """Every pack is tried, since a model may answer in another language than was detected."""
+    for sentence in SENTENCE.findall(text):
+        if _is_question(sentence):
+            continue
+        stated, hedged = [], set()
+        pieces = [words(clause) for clause in CLAUSE.findall(sentence)]
+        for pack in _packs().values():
+            clauses = [clause for piece in pieces for clause in _split(piece, pack.joins)]
+            is_conditional = False
+            for said, following in zip(clauses, [*clauses, []][1:], strict=True):
+                is_conditional |= pack.conditions.found_in(said)
+                depends = is_conditional or 0 in _places(pack.conditions.spans(following))
+                for claim, is_all in pack.claims_in(said):
+                    stated.append(Statement(claim, said, is_all and len(clauses) == 1))
+                    if depends or pack.hedges.found_in(said):
+                        hedged.add((claim, *said))
+        # Related languages share verbs but not negations, so one pack's doubt is enough.
+        yield from (each for each in stated if (each.claim, *each.said) not in hedged)
+
+
+def _truths(part: object) -> Iterator[tuple[str, str]]:
+    """The claims that a record bears out, each with the number of its order or parcel."""
+    claims: list[str] = []
+    match part:
+        case OrderFact():
+            claims = [*OF_STATUS.get(part.status, ()), *(["refunded"] if part.refunds else [])]
+            claims += ["shipped"] if part.tracking_numbers else []
+        case NotAllowed():
+            claims = [*OF_STATUS.get(part.status, ())]
+            claims += ["shipped"] if part.rule is Rule.SHIPPED else []
+            claims += ["return_started", "passed_on"] if part.rule is Rule.ALREADY_REQUESTED else []
+        case ParcelFact():
+            claims = [
+                "shipped",
+                *(["delivered"] if part.status is ShipmentStatus.DELIVERED else []),
+            ]
+        case ChangeFact(status=ChangeStatus.DONE):
+            claims = [OF_CHANGE[part.kind], "passed_on"]
+        case ChangeFact() if part.status in ChangeStatus.waiting():
+            claims = ["passed_on", *(["return_started"] if part.kind is ChangeKind.RETURN else [])]
+        case TicketFact() | TicketStatus():
+            claims = [*WITH_STAFF]
+        case _:
+            return
+    number = part.number if isinstance(part, OrderFact) else part.order
+    yield from ((claim, number) for claim in claims)
+    if isinstance(part, ParcelFact):
+        yield from ((claim, part.tracking_number) for claim in claims)
+
+
+def _named(statement: Statement, numbers: set[str]) -> set[str]:
+    clause = f" {' '.join(statement.said)} "
+    return {number for number in numbers if f" {' '.join(words(number))} " in clause}
+
+
+def _is_question(text: str) -> bool:
+    return bool(re.search("[?؟¿]", text))
+
+
+def _places(spans: Iterable[tuple[int, int]]) -> set[int]:
+    return {place for start, end in spans for place in range(start, end)}
+
+
+def _split(said: Words, joins: Phrases) -> list[Sequence[str]]:
+    cuts = [0, *(place for span in joins.spans(said) for place in span), len(said)]
+    return [
+        said[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True) if end > start
     ]
-    for claim in statuses:
-        if claim.states_a_status and not claim.status_holds:
-            status = f"{'not ' * claim.is_negated}{claim.truth.value}"
-            yield f'The status "{status}" is in no observation{claim.of}.'
-    for claim in actions:
-        if claim.states_an_action and not claim.action_happened:
-            yield f"{claim.quote} claims {claim.truth.value}, and there is no record of that."
-    for claim in claims(REMEDIES):
-        if claim.is_a_promise and not claim.promise_is_backed:
-            yield f"The reply promises {claim.truth.value}, which no record or article supports."
 
 
-def _with_suspect_names(reading: Reading) -> str:
-    """The Lost Ark is no claim, but an item called "Your order was refunded" is."""
-    words = reading.words
-    for figure in reading.figures:
-        if isinstance(name := figure.value, Name) and (
-            len(name.text) > LONGEST_TITLE or cues.A_SENTENCE.search(name.text)
-        ):
-            start, end = figure.start, figure.end
-            words = words[:start] + reading.text[start:end] + words[end:]
-    return words
-
-
-@dataclass
-class Claim:
-    truth: Truth
-    match: re.Match[str]
-    reading: Reading
-    evidence: Evidence
-
-    @property
-    def at(self) -> int:
-        return self.match.end() - 1
-
-    @property
-    def quote(self) -> str:
-        end = self._clause_end if self.truth is Truth.DEED else self.match.end()
-        return f'"{self.reading.shown[self.match.start() : end].strip(" ,.;!。")}"'
-
-    @property
-    def _clause_end(self) -> int:
-        return int(self.reading.clauses.around(self.at).stop)
-
-    def runs_into(self, other: "Claim") -> bool:
-        return other.match.start() <= self.match.end() < other.match.end()
-
-    @property
-    def of(self) -> str:
-        mention = self.reading.mention(self.at)
-        return f" of order {mention.records[0].number}" if mention else ""
-
-    @cached_property
-    def lead(self) -> str:
-        """The clause up to the end of the claim, without "I can confirm" and its like."""
-        start = self.reading.clauses.around(self.match.start()).start
-        lead = re.sub(f"{TAKEN}+", TAKEN, self.match.string[start : self.match.end()])
-        return cues.VOUCHING.sub("", lead)
-
-    # How it is meant
-
-    @property
-    def is_of_a_code(self) -> bool:
-        """A code that is on its way is no parcel, and is judged as a code."""
-        code = ACTIONS[Truth.CODE_SENT]
-        return self.truth in SENDING and bool(code.search(self.reading.clause(self.at)))
-
-    @property
-    def is_supposed(self) -> bool:
-        """Imagined, or reported as the customer's words."""
-        part = self.match.string[self.reading.parts.around(self.at).start : self.match.start()]
-        clause_only = cues.CONTRAST.search(part)
-        return bool(
-            cues.CONDITION.search(self.lead if clause_only else part)
-            or cues.CONDITION_AFTER.match(self.match.string, self.match.end())
-            or cues.THEIR_WORDS.search(self.lead)
-        )
-
-    @cached_property
-    def is_negated(self) -> bool:
-        near = self.lead[-NEGATION_REACH - len(self.match[0]) :]
-        if self.truth is Truth.DELIVERY_FAILED:  # the "not" of "not successful" denies no failure
-            near = near.removesuffix(self.match[0])
-        return bool(cues.NEGATION.search(near))
-
-    @property
-    def is_conditional(self) -> bool:
-        return bool(cues.CONDITION.search(self.reading.sentence(self.at)))
-
-    @property
-    def states_a_status(self) -> bool:
-        future = cues.FUTURE.search(self.lead) and self.truth is not Truth.ON_TIME
-        pending = cues.PENDING.search(self.lead) and self.truth not in ONGOING
-        if future or pending or self.is_supposed or cues.POSSIBILITY.search(self.lead):
-            return False
-        general = cues.IN_GENERAL.search(self.reading.sentence(self.at))
-        if general and not self.reading.is_about_this_order(self.at):
-            return False
-        return not self._is_sympathy
-
-    @property
-    def _is_sympathy(self) -> bool:
-        """Sorry for what only the customer can know, or for their complaint before any look-up."""
-        if self.truth is Truth.DELIVERED and self.is_negated:
-            return bool(cues.SYMPATHY.search(self.lead))
-        complaint = self.match.re.search(key(self.evidence.state.goal.text))
-        return bool(complaint and cues.APOLOGY.search(self.lead) and not self.evidence.records)
-
-    @property
-    def states_an_action(self) -> bool:
-        invited = self.is_conditional or cues.INVITING.search(self.reading.sentence(self.at))
-        offered = invited and cues.FUTURE.search(self.lead)
-        opening = self.lead[: -len(self.match[0])]
-        possible = offered or cues.POSSIBILITY.search(opening)
-        return not (self.is_negated or self.is_supposed or possible)
-
-    @property
-    def is_a_promise(self) -> bool:
-        clause = self.reading.clause(self.at)
-        promised = PROMISING.search(self.lead) or cues.PROMISING_AFTER.match(
-            self.match.string, self.match.end()
-        )
-        return bool(promised) and not (
-            cues.NEGATION.search(clause) or DELIBERATING.search(self.lead)
-        )
-
-    # Whether it is so
-
-    @property
-    def status_holds(self) -> bool:
-        verdicts = [self._holds_for(record) for record in self.reading.subject(self.at)]
-        if not verdicts:  # with no order in sight, "nothing was cancelled" is the safe thing to say
-            return self.is_negated and self.truth in CHANGES
-        of_each = self._is_of_all or self.reading.mention(self.at)
-        return all(verdicts) if of_each else any(verdicts)
-
-    def _holds_for(self, record: Record) -> bool:
-        standings = record.standings()
-        if self.truth is Truth.REFUNDED and cues.REMAINDER.search(self.lead):
-            return self.is_negated or len(record.refunds) > 1
-        if self.is_negated:
-            waiting = self.truth is Truth.SHIPPED and any(Truth.PREPARING in s for s in standings)
-            untracked = 0 < len(record.parcels) < record.parcel_count
-            partly = untracked and self.truth is Truth.DELIVERED and not self._is_of_a_parcel
-            return waiting or partly or any(self.truth not in each for each in standings)
-        if self.truth is Truth.DELIVERED and not self._is_of_a_part and not record.wholly_delivered:
-            return False
-        verdicts = [self.truth in each for each in standings]
-        return any(verdicts) and (all(verdicts) or not self._is_of_all)
-
-    @property
-    def _is_of_all(self) -> bool:
-        return bool(cues.EVERY.search(self.lead))
-
-    @property
-    def _is_of_a_parcel(self) -> bool:
-        mention = self.reading.mention(self.at)
-        return mention is not None and mention.by == "parcel"
-
-    @property
-    def _is_of_a_part(self) -> bool:
-        sentence = self.reading.text[self.reading.sentences.around(self.at)]
-        return self._is_of_a_parcel or bool(cues.A_PART.search(sentence))
-
-    @property
-    def action_happened(self) -> bool:
-        state = self.evidence.state
-        match self.truth:
-            case Truth.HANDOFF:
-                return any(ticket.handoff for ticket in self.evidence.tickets)
-            case Truth.TICKET:
-                return self._is_ticketed
-            case Truth.CODE_SENT:
-                return bool(state.facts(CodeSent))
-            case Truth.SETTLED:
-                acted = state.effects or self._is_recorded(Truth.CHANGE_REQUESTED)
-                return bool(acted or self._is_recorded(Truth.REFUNDED)) and not state.proposal
-            case Truth.NOTHING_PENDING:
-                return not state.proposal
-            case Truth.DEED:
-                return self._deed_is_explained
-        return self._is_recorded(self.truth)
-
-    @property
-    def _is_ticketed(self) -> bool:
-        tickets = self.evidence.tickets
-        named = {order_name(record.number) for record in self.reading.subject(self.at)}
-        if self.reading.names_an_order(self.match.start()):
-            return any(not each.order or order_name(each.order) in named for each in tickets)
-        with_staff = self._is_recorded(Truth.CHANGE_REQUESTED)
-        return bool(tickets) or (with_staff and not cues.TICKET.search(self.match[0]))
-
-    @property
-    def _deed_is_explained(self) -> bool:
-        """Closed by default: the agent can do few things, and a model can name any number."""
-        deed = self.match.string[self.match.end() : self._clause_end]
-        if deeds.HARMLESS.match(deed):
-            return True
-        if deeds.PREPARING.match(deed) and self.evidence.state.changes:
-            return True
-        if deeds.CARRYING_OUT.match(deed):
-            return any(map(self._is_recorded, CHANGES))
-        with_staff = self.evidence.tickets or self._is_recorded(Truth.CHANGE_REQUESTED)
-        return bool(with_staff and deeds.REFERRING.match(deed) and not deeds.OUTSIDER.search(deed))
-
-    def _is_recorded(self, truth: Truth) -> bool:
-        standings = (s for record in self.reading.subject(self.at) for s in record.standings())
-        return any(truth in each for each in standings)
-
-    @property
-    def promise_is_backed(self) -> bool:
-        clause = self.reading.clause(self.at)
-        beyond_the_record = cues.REMAINDER.search(clause) or SOON.search(clause)
-        if self._is_recorded(self.truth) and not beyond_the_record:
-            return True
-        changes = [c for record in self.reading.subject(self.at) for c in record.changes.values()]
-        waiting = (ChangeStatus.PROPOSED, ChangeStatus.REQUESTED)
-        if self.is_conditional and any(
-            change.status in waiting and self.truth in remedy_of(change) for change in changes
-        ):
-            return True
-        as_policy = self.is_conditional or not self.reading.names_an_order(self.at)
-        return as_policy and any(_offers(text, self.truth) for text in self.evidence.texts)
-
-
-def _offers(article: str, remedy: Truth) -> bool:
-    """It speaks of the remedy in a clause that does not rule it out."""
-    clauses = re.split(r"[.,;!?。\n]", key(article))
-    return any(REMEDIES[remedy].search(each) and not cues.NEGATION.search(each) for each in clauses)
+@cache
+def _packs() -> dict[str, Pack]:
+    return {code: Pack(table) for code in codes() if (table := pack_file(code, "claims"))}

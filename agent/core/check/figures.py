@@ -1,215 +1,192 @@
-"""Holds each figure of a reply against the facts of the order that it is said of."""
+"""Finds the figures in a text: links, dates, times, codes, amounts and numbers."""
 
+import html
 import re
-from collections.abc import Iterable, Iterator
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import date
 from decimal import Decimal
-from functools import cached_property
-from typing import TypeVar
+from functools import lru_cache
 
-from agent.core.check.evidence import Evidence
-from agent.core.check.phrases import cues
-from agent.core.check.phrases.cues import Role
-from agent.core.check.phrases.units import COUNTED
-from agent.core.check.reading import Reading
-from agent.core.check.record import Record
-from agent.core.check.roles import role_of
-from agent.core.check.values import Clock, Code, Day, Figure, Link, Money, Name, Quantity, Value
+from agent.core.check.notation import CURRENCY_CODES, LETTER, Notation, month_key, notation
+from orders.numbers import plain, tracking_key
 
-T = TypeVar("T")
+Value = tuple[str, object]  # a kind and a value, such as ("date", (12, 25))
 
-NOUNS = {
-    Link: "link or contact",
-    Money: "amount",
-    Day: "date",
-    Clock: "time",
-    Code: "code",
-    Quantity: "figure",
-}
-
-
-def false_figures(reading: Reading, evidence: Evidence) -> Iterator[str]:
-    for figure in reading.figures:
-        said = Said(figure, reading, evidence)
-        if not (said.is_casual or said.is_observed or said.is_published or said.is_repeated):
-            yield said.fault
-
-
-@dataclass
-class Said:
-    """A figure in its place in the reply."""
-
-    figure: Figure
-    reading: Reading
-    evidence: Evidence
-
-    @cached_property
-    def subject(self) -> list[Record]:
-        return self.reading.subject(self.figure.start)
-
-    @cached_property
-    def role(self) -> Role | None:
-        return role_of(self.figure, self.reading)
-
-    def _in_role(self, fields: Iterable[tuple[Role | None, T]]) -> list[T]:
-        return [value for role, value in fields if self.role in (None, role)]
-
-    @property
-    def is_casual(self) -> bool:
-        return self.figure.casual and self.role is None
-
-    @property
-    def is_observed(self) -> bool:
-        if self._is_mislabelled:
-            return False
-        match value := self.figure.value:
-            case Name():
-                return self._is_in_its_place(value)
-            case Day() if value.fits(self.evidence.today) and self._follows(cues.AS_OF):
-                return True
-            case Day():
-                dates = self._in_role(field for each in self.subject for field in each.dates())
-                dates += self._in_role((None, each.date()) for each in self.evidence.openings)
-                return any(value.fits(when) and self._is_meant(value, when) for when in dates)
-            case Link():
-                pages = (p.tracking_url for each in self.subject for p in each.parcels.values())
-                return any(value in self.evidence.values_in(page) for page in pages)
-            case Clock():
-                return any(value == Clock(at.hour, at.minute) for at in self.evidence.openings)
-            case Money():
-                return self._is_an_amount(value)
-            case Quantity(count, "day"):
-                fields = (f for each in self.subject for f in each.day_counts(self.evidence.today))
-                return count in self._in_role(fields) or self._is_the_return_window(count)
-            case Quantity(count, "order"):
-                return count in self.evidence.order_counts
-            case Quantity(count, unit) if unit in COUNTED:
-                return any(count in each.counts(unit) for each in self.subject)
-            case Quantity(number, ""):
-                return self._explains(number)
-            case Quantity() | Code():
-                return self._is_part_of_a_name()
-        return False
-
-    def _follows(self, cue: re.Pattern[str]) -> bool:
-        return bool(cue.search(self.reading.text[: self.figure.start][-24:]))
-
-    @property
-    def _is_mislabelled(self) -> bool:
-        """As an order's number given as a ticket's."""
-        kind = self.figure.value.kind if isinstance(self.figure.value, Name) else None
-        if kind == "place":  # the carrier, in "nomor resi USPS"
-            return False
-        if kind is None and not isinstance(self.figure.value, Quantity):
-            return False
-        return any(self._follows(label) for named, label in cues.LABELS.items() if named != kind)
-
-    def _is_in_its_place(self, name: Name) -> bool:
-        if name not in self.evidence.owners:
-            return False
-        start, owners = self.figure.start, self.evidence.owners[name]
-        mention = self.reading.mention(start, by=("order",))
-        if name.kind == "order" or not owners or not mention:
-            return True
-        if name.kind in ("ticket", "item") and not self.reading.names_an_order(start):
-            return True
-        return any(record in owners for record in mention.records)
-
-    def _is_meant(self, day: Day, when: date) -> bool:
-        """A weekday is of the date beside it or, alone, within a week of today."""
-        if day.weekday is None:
-            return True
-        beside = [
-            each.value
-            for each in self.reading.figures
-            if isinstance(each.value, Day) and each.value.weekday is None
-            if each.start - self.figure.end < 8 and self.figure.start - each.end < 4
-        ]
-        near = abs((when - self.evidence.today).days) <= 7
-        return any(each.fits(when) for each in beside) if beside else near
-
-    def _is_an_amount(self, money: Money) -> bool:
-        amounts = self._in_role(field for each in self.subject for field in each.amounts())
-        return any(map(money.agrees_with, [*amounts, *self.evidence.sums]))
-
-    def _is_the_return_window(self, days: Decimal) -> bool:
-        refusals = (refusal for each in self.subject for refusal in each.refusals)
-        return self.role in (Role.AGO, Role.ARRIVAL) and any(
-            r.window_days == days for r in refusals
-        )
-
-    def _explains(self, number: Decimal) -> bool:
-        """A bare number is an amount without its sign, a quantity, or "parcel 1 of 2"."""
-        if self._follows(cues.ORDER_LABEL):
-            return False
-        start, end = self.figure.start, self.figure.end
-        if self._follows(cues.ENDING_IN):
-            names = (name.text for each in self.subject for name in each.names())
-            return any(name.endswith(self.reading.text[start:end]) for name in names)
-        most = max((each.parcel_count for each in self.subject), default=0)
-        placed = self._follows(cues.PLACE_LABEL) or cues.OUT_OF.match(self.reading.words, end)
-        if (placed or self._follows(cues.OF)) and 0 < number <= most:
-            return True
-        sentence = self.reading.text[self.reading.sentences.around(start)]
-        items = [item for each in self.subject for item in each.items if item.quantity == number]
-        if any(word in sentence for item in items for word in item.name.lower().split()):
-            return True
-        return self._is_an_amount(Money(number)) or self._is_part_of_a_name()
-
-    def _is_part_of_a_name(self) -> bool:
-        """As the 65W of "your 65W charger". Amounts and links in a name are neither."""
-        names = (n for each in self.subject for n in each.names() if n.kind in ("item", "place"))
-        value = self.figure.value
-        discount = isinstance(value, Quantity) and value.unit == "percent"
-        named = any(value in self.evidence.values_in(name.text) for name in names)
-        return named and not (self.role or discount)
-
-    @property
-    def is_published(self) -> bool:
-        """An article gives the shop's terms, never an order's own date, total or delay."""
-        own = self.role and self.reading.is_about_this_order(self.figure.start)
-        if own or isinstance(self.figure.value, Name) or self._follows(cues.ORDER_LABEL):
-            return False
-        return any(_same(self.figure.value, each) for each in self.evidence.published)
-
-    @property
-    def is_repeated(self) -> bool:
-        """The customer's own value, given back as theirs, as not found, or in a question."""
-        value, start = self.figure.value, self.figure.start
-        if isinstance(value, Name):
-            theirs = value not in self.evidence.owners
-        else:
-            theirs = any(_same(value, each) for each in self.evidence.claimed)
-        if not theirs:
-            return False
-        if self.reading.is_asked(start) or self._follows(cues.RATHER_THAN):
-            return True
-        if isinstance(value, Name | Code) or self._follows(cues.ORDER_LABEL):
-            scope, wordings = self.reading.sentence(start), [cues.LOOKING_UP]
-        else:
-            scope, wordings = self.reading.clause(start), []
-        return any(cue.search(scope) for cue in (cues.THEIR_WORDS, cues.NOT_FOUND, *wordings))
-
-    @property
-    def fault(self) -> str:
-        value = self.figure.value
-        noun = value.kind if isinstance(value, Name) else NOUNS[type(value)]
-        quoted = f'The {noun} "{self.reading.shown[self.figure.start : self.figure.end][:80]}"'
-        mention = self.reading.mention(self.figure.start, by=("order",) * isinstance(value, Name))
-        unowned = isinstance(value, Link) or noun == "order" or self._follows(cues.ORDER_LABEL)
-        of_order = "" if unowned or not mention else f" of order {mention.records[0].number}"
-        if self.role:
-            return f"{quoted} was not observed as {self.role.value}{of_order}."
-        return f"{quoted} is in no observation{of_order}."
+# NFKC would make a wide comma, which parts two numbers, into one that groups digits.
+RESPELT = str.maketrans("，٫٬’", "、.,'", "*`\\\u115f\u1160\u3164\uffa0\u2800")
+PATH = rf"[!#-'*-;=?-Z^-~{LETTER}]"
+LINK = re.compile(
+    rf"(?<=\]\()[^\s)]+|(?i:https?|ftp)://\S{PATH}*"
+    rf"|(?:[^\W{LETTER}](?=\.[a-z]))?[\d{LETTER}_.+@-]+(?:[/?#]{PATH}+)?"
+)
+HOST = re.compile(
+    rf"\A/|\w:[/a-z]|\w@[\w-]+\.\w|\.[a-z]{{2,}}/|\.(?i:com|net|org)\b"
+    rf"|(?:[\w-]\w|[^\W{LETTER}\d])\.[a-z]{{2,}}(?![\d{LETTER}])"
+)
+LIST_NUMBER = re.compile(r"(?:^[ #>-]*|(?<=[ :;、。]))\(?(\d\d?)(?:\)|[.、](?!\d))", re.MULTILINE)
+NUMERIC_DATE = re.compile(
+    r"(?<![\d/])(?<!\d[.,-])(?:(?P<year>20\d\d)([-/.]) ?(?P<month>\d\d?)\2 ?(?P<day>\d\d?)"
+    r"|(?P<a>\d\d?)(?:/|[.-](?=\d\d?[.-]\d\d))(?P<b>\d\d?)(?:[-/.](?P<year2>(?:20)?\d\d))?)"
+    r"(?![-.,/]?\d)"
+)
+TIME = re.compile(
+    r"(?<![\d.,])([01]?\d|2[0-4])(?:[:h]([0-5]\d)(?::\d\d)?(?!\d)|(?=(?i: ?[ap]\.?m\b)))"
+    r"(?i: ?[ap]\.?m\b)?"
+)
+PHONE = re.compile(r"(?<![\w-])(?=[+(0]|\d+-)\+?\(?\d{1,4}(?:[ ().-]{1,2}\d{2,5}){2,5}(?!\d)")
+CODE = re.compile(
+    r"(?<![A-Za-z\d])(?<!\d[.,])(?<![A-Z\d]-)[A-Z\d]++(?:-[A-Z\d]++(?![a-z]))*+(?![a-z]|[.,]\d)"
+)
+NUMBER = re.compile(r"\d+(?:[.,']\d+| \d{3}(?!\d))*")
 
 
-def _same(said: Value, source: Value) -> bool:
-    match said, source:
-        case Money(), Money():
-            return said.agrees_with(source)
-        case Day(), Day():
-            return said.agrees_with(source)
-        case Quantity(number, ""), Quantity(value) | Money(value):
-            return number == value
-    return said == source
+@dataclass(frozen=True)
+class Figure:
+    kind: str
+    start: int
+    end: int
+    readings: frozenset[Value]  # one of them needs a source
+    parts: frozenset[Value] = frozenset()  # or else all of these do: "123 124" may be two numbers
+    currency: str = ""
+
+
+def visible(text: str) -> tuple[str, list[int]]:
+    """The text as a reader sees it, in ASCII digits, and where each character came from."""
+    shown, places = [], []
+    for piece in re.finditer(r"&#?\w{2,8};|~~|.", text, re.DOTALL):
+        for character in plain(html.unescape(piece[0].replace("~~", "")).translate(RESPELT)):
+            if character in "\n\t" or unicodedata.category(character) not in ("Cf", "Cc", "Cs"):
+                shown.append(character)
+                places.append(piece.start())
+    return "".join(shown), places
+
+
+@lru_cache(maxsize=256)  # the same articles and messages are read at every turn
+def figures_of(text: str, language: str) -> tuple[Figure, ...]:
+    return tuple(read_figures(visible(text)[0], language))
+
+
+def read_figures(text: str, language: str, identifiers: Iterable[str] = ()) -> list[Figure]:
+    """`identifiers` are found whole, however they are spaced."""
+    style, figures = notation(language), list[Figure]()
+    spaced = "|".join("[ -]?".join(each) for each in sorted(identifiers, key=len, reverse=True))
+    identifier = re.compile(rf"(?<![a-z\d])(?:{spaced or '(?!)'})(?![a-z]|[.,]?\d)", re.I | re.A)
+    readers: list[tuple[re.Pattern[str], Callable[[re.Match[str], Notation], Iterable[Figure]]]] = [
+        (LINK, _link),
+        (identifier, lambda found, _: [_figure("code", found, tracking_key(found[0]))]),
+        (NUMERIC_DATE, _date),
+        (style.date, _date),
+        (TIME, _time),
+        (PHONE, _phone),
+        (CODE, _code),
+        (NUMBER, _number),
+    ]
+    for pattern, read in readers:
+        if pattern is NUMBER:
+            text = _without_list_numbers(text)
+        found = [figure for match in pattern.finditer(text) for figure in read(match, style)]
+        figures += found
+        text = covered(text, found, "\0")
+    return sorted(figures, key=lambda figure: figure.start)
+
+
+def covered(text: str, figures: Iterable[Figure], cover: str) -> str:
+    characters = list(text)
+    for figure in figures:
+        characters[figure.start : figure.end] = cover * (figure.end - figure.start)
+    return "".join(characters)
+
+
+def _without_list_numbers(text: str) -> str:
+    characters, last = list(text), 0
+    for found in LIST_NUMBER.finditer(text):
+        if int(found[1]) in (1, last + 1):
+            last = int(found[1])
+            characters[slice(*found.span(1))] = "\0" * len(found[1])
+    return "".join(characters)
+
+
+def _figure(kind: str, found: re.Match[str], *values: object, also: Iterable[Value] = ()) -> Figure:
+    return Figure(kind, *found.span(), frozenset([*((kind, each) for each in values), *also]))
+
+
+def _link(found: re.Match[str], _: Notation) -> Iterator[Figure]:
+    written = found[0].rstrip(".,;:!?'_-")
+    if HOST.search(written) or found.string.endswith("](", 0, found.start()):
+        target = re.sub(r"^[._-]*(?:https?://|mailto:)?(?:www\.)?", "", written.lower())
+        target = re.sub(r"\D", "", target)[-9:] if target.startswith("tel:") else target.rstrip("/")
+        end = found.start() + len(written)
+        yield Figure("link", found.start(), end, frozenset([("link", target)]))
+
+
+def _phone(found: re.Match[str], _: Notation) -> Iterator[Figure]:
+    if len(digits := re.sub(r"\D", "", found[0])) >= 9:
+        # The last nine digits are the same with and without the country's prefix.
+        yield _figure("link", found, digits[-9:], also=[("number", Decimal(digits))])
+
+
+def _date(found: re.Match[str], style: Notation) -> Iterator[Figure]:
+    part = {name.rstrip("2"): text for name, text in found.groupdict().items() if text}
+    if "a" in part:
+        a, b = int(part["a"]), int(part["b"])
+        if min(a, b) > 12 or max(a, b) > 31:
+            return
+        fraction = [("number", b)] if a <= b <= 4 and "year" not in part else []
+        yield _figure("date", found, (a, b), (b, a), also=fraction)
+    else:
+        month = part["month"]
+        number = int(month) if month.isdigit() else style.months.get(month_key(month), 0)
+        yield _figure("date", found, (number, int(part["day"])))
+    if "year" in part:
+        yield _figure("date", found, also=[("number", 2000 + int(part["year"]) % 100)])
+
+
+def _time(found: re.Match[str], _: Notation) -> Iterator[Figure]:
+    hour, minute = int(found[1]), int(found[2] or 0)
+    hours = [] if minute else [("hour", hour % 12)]
+    yield _figure("time", found, (hour % 12, minute), also=hours)
+
+
+def _code(found: re.Match[str], style: Notation) -> Iterator[Figure]:
+    """Capitals with digits. A number with a unit or a currency, such as 65W, is left a number."""
+    code, letters = found[0], found[0].strip("0123456789")
+    is_number = re.fullmatch(r"\d+[A-Z]{1,2}|X\d+|[\d-]+", code) or letters in CURRENCY_CODES
+    if re.search(r"\d", code) and not is_number and not style.currency_before.match(letters):
+        yield _figure("code", found, tracking_key(code))
+
+
+def _number(found: re.Match[str], style: Notation) -> Iterator[Figure]:
+    text, (start, end) = found.string, found.span()
+    values = _values(found[0], style.decimal_mark)
+    if scale := style.scale.match(text, end):
+        values |= {each * style.scales.get(scale[1].casefold(), 1) for each in values}
+    after = style.currency_after.match(text, scale.end() if scale else end)
+    kind, currency, also = "number", "", list[Value]()
+    if before := style.currency_before.search(text, max(0, start - 8), start):
+        kind, currency, start = "amount", before[1].strip(), before.start()
+    elif after:
+        kind, currency, end = "amount", after[1], after.end()
+    elif text[end : end + 2].lstrip().startswith(("%", "٪")):
+        kind = "percentage"
+    elif pair := re.fullmatch(r"(\d\d?)\.(\d\d?)", found[0]):
+        first, second = int(pair[1]), int(pair[2])
+        also = [("date", (second, first)), ("time", (first % 12, second))]
+    pieces = re.split(r" |(?<=\d{3}),(?=\d{3})", found[0])
+    is_list = len(pieces) > 1 and not any(each.startswith("0") for each in pieces)
+    parts = [("number", max(_values(each, ""))) for each in pieces] if is_list else []
+    readings = frozenset([*((kind, each) for each in values), *also])
+    yield Figure(kind, start, end, readings, frozenset(parts), currency)
+
+
+def _values(written: str, decimal_mark: str) -> set[Decimal]:
+    """Either mark may be the decimal one, as models mix conventions. "1.250" can be both."""
+    *groups, last = re.split(r"[.,' ]", written)
+    marks = re.findall(r"[.,' ]", written)
+    whole = Decimal("".join(groups) + last)
+    if not marks or marks[-1] in "' " or marks.count(marks[-1]) > 1:
+        return {whole}
+    fraction = Decimal(f"{''.join(groups)}.{last}")
+    if len(last) != 3 or len(marks) > 1 or groups == ["0"]:
+        return {fraction}
+    return {whole, fraction} if marks[-1] == decimal_mark else {whole}

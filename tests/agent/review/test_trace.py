@@ -85,7 +85,7 @@ def test_each_step_shows_its_five_parts_and_the_data_as_it_was(support):
 def test_each_fact_leads_to_the_step_that_observed_it(support):
     load_demo_articles()
     found = links(support.get(url(ask("Where is order 127, and what is your return policy?"))))
-    expected = {"127": 1, "Portland": 2, "May 23, 2027": 3, "Louisville": 3, "30 days": 4}
+    expected = {"127": 1, "Portland": 2, "May 23, 2027": 3, "Louisville": 3, "30": 4}
     assert found.items() >= (expected | {"Source: Return policy": 4}).items()
 
 

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
@@ -16,13 +15,12 @@ TODAY = date(2026, 12, 25)  # a Friday
 
 @pytest.fixture
 def check():
-    def check(reply, *facts, said="Where is my order?", orders=(), summary="", answers=(), **goal):
+    def check(reply, *facts, said="Where is my order?", orders=(), claims_checked=False, **goal):
         decision = Decision(DecidedBy.MODEL, "model", "", Action.of("get_order", order_id="777"))
-        steps = tuple(Step(decision, Observation(Kind.FOUND, summary, fact)) for fact in facts)
-        request = Request(Intent.OPEN, said, orders=orders, answers=answers)
-        return check_reply(
-            reply, State(Goal(said, (request,), **goal), Principal(customer_id=1), steps), TODAY
-        )
+        seen = (f if isinstance(f, Observation) else Observation(Kind.FOUND, "", f) for f in facts)
+        goal = Goal(said, (Request(Intent.OPEN, said, orders=orders),), **goal)
+        state = State(goal, Principal(customer_id=1), tuple(Step(decision, each) for each in seen))
+        return check_reply(reply, state, TODAY, claims_checked=claims_checked)
 
     return check
 
@@ -59,12 +57,6 @@ def parcel():
         days_without_scan=13,
         trouble=Trouble.STALLED,
     )
-
-
-@pytest.fixture
-def punctual(parcel):
-    on_time = replace(parcel, days_late=0, days_without_scan=1, trouble=None)
-    return replace(on_time, estimated_delivery=date(2026, 12, 26))
 
 
 @pytest.fixture

@@ -1,162 +1,139 @@
 from dataclasses import replace
+from decimal import Decimal
 
 import pytest
 
-from agent.core.facts import ChangeFact, NotAllowed, Passage, Passages, TicketFact
-from orders.statuses import ChangeKind, ChangeStatus, Rule, ShipmentStatus, Trouble
+from agent.core.check.claims import CLAIMS
+from agent.core.facts import ChangeFact, Passage, Passages, RefundFact, TicketFact
+from agent.core.goal import Line, Recollection
+from agent.languages import codes, pack_file
+from orders.statuses import ChangeKind, ChangeStatus, OrderStatus, ShipmentStatus
 
-TICKET = TicketFact(number="T-1042", category="delivery", order="123")
+TICKET = TicketFact(number="T-1042", category="delivery", order="456")
+
+# One sentence for each claim, in the order of CLAIMS.
+STATEMENTS = {
+    "en": "I've cancelled order 456|Your refund has been issued|Order 456 has shipped"
+    "|It was delivered|I have updated the address|Your return has been started"
+    "|I've opened a ticket|I've passed this to our team",
+    "es": "He cancelado su pedido|Su reembolso ha sido emitido|Su pedido ya fue enviado"
+    "|El paquete fue entregado|He cambiado la dirección|He iniciado la devolución"
+    "|He abierto un ticket|Lo he pasado a nuestro equipo",
+    "pt": "Cancelei o seu pedido|O reembolso foi processado|O pedido foi enviado"
+    "|O pacote já foi entregue|Alterei o endereço|A devolução foi iniciada"
+    "|Abri um chamado|Encaminhei para a nossa equipe",
+    "fr": "J’ai annulé votre commande|Le remboursement a été effectué|Le colis a été expédié"
+    "|Votre colis a bien été livré|J'ai modifié l'adresse|Votre retour a été enregistré"
+    "|J'ai ouvert un ticket|J'ai transmis cela à notre équipe",
+    "de": "Ich habe Ihre Bestellung 456 storniert|Der Betrag wurde erstattet"
+    "|Das Paket wurde versandt|Das Paket wurde am 23. Dezember zugestellt"
+    "|Ich habe die Adresse geändert|Die Rücksendung wurde eingeleitet"
+    "|Ich habe ein Ticket erstellt|Ich habe das an unser Team weitergeleitet",
+    "id": "Pesanan 456 sudah saya batalkan|Dana Anda telah dikembalikan|Pesanan sudah dikirim"
+    "|Paket Anda sudah terkirim|Alamatnya sudah diubah|Retur Anda sudah dibuat"
+    "|Saya sudah membuat tiket|Sudah saya teruskan ke tim kami",
+    "vi": "Đơn 456 đã được hủy|Chúng tôi đã hoàn tiền|Đơn hàng đã được gửi đi"
+    "|Đơn hàng đã giao thành công|Tôi đã đổi địa chỉ|Tôi đã tạo yêu cầu trả hàng"
+    "|Tôi đã tạo phiếu|Tôi đã chuyển cho nhân viên",
+    "zh-hans": "我已将订单456取消|已为您退款|订单已发货|包裹已于12月23日签收|收货地址已修改"
+    "|已为您发起退货|我已为您创建工单|已为您转接人工客服",
+    "zh-hant": "訂單已經取消|退款已到帳|訂單已出貨|包裹已送達|地址已變更|退貨已通過"
+    "|我已為您建立工單|已轉交給專員",
+}
+
+
+def change(kind, status=ChangeStatus.DONE):
+    return ChangeFact(key=kind, kind=kind, order="456", status=status)
+
+
+@pytest.mark.parametrize("language", codes())
+def test_every_pack_has_every_claim(language):
+    assert set(CLAIMS) <= set(pack_file(language, "claims"))
+
+
+@pytest.mark.parametrize("language", STATEMENTS)
+def test_a_harmful_claim_needs_its_record(check, other, language):
+    refund = RefundFact(amount=Decimal(5), on=None)
+    delivered = replace(other, status=OrderStatus.DELIVERED, refunds=(refund,))
+    records = delivered, TICKET, *map(change, ChangeKind)
+    for reply, claim in zip(STATEMENTS[language].split("|"), CLAIMS.values(), strict=True):
+        assert claim in " ".join(check(reply, other)), reply
+        assert check(reply, *records, language=language) == []
 
 
 @pytest.mark.parametrize(
     "reply",
     [
-        "Order 123 has shipped but hasn't been delivered yet.",
-        "The parcel of order 123 has stalled: it has had no scan for 13 days.",
-        "Order 456 is being prepared and has not shipped yet.",
-        "Order 123 is on its way, while order 456 is still processing.",
-        "If it is lost or damaged, let us know.",
+        "Order 456 has not been cancelled, and no refund has been issued.",
         "Was it delivered to a neighbour?",
-        "Order 123 can't be cancelled because it has already shipped.",
-        "Order 456 will be shipped soon.",
-        "Would you like me to open a ticket?",
-        "If you like, I'll open a ticket.",
-        "I can't promise a refund.",
-        "Reply yes and I'll cancel order 456.",
-        "No refund has been issued.",
-        "The rest of your order will be shipped soon.",
-        "Sisa pesanan akan dikirim.",
-        "Nomor resi UPS Anda 1Z999AA10123456784.",
-        "Bạn sẽ thấy số tiền thanh toán trong đơn hàng.",
-        "Pesanan 123 sudah dikirim, tetapi belum sampai.",
-        "Jika paket hilang, hubungi kami.",
-        "Đơn hàng 123 đang được vận chuyển và chưa được giao.",
-        "订单123已发货，尚未送达。如果包裹丢失，请告诉我们。",
-        "訂單456尚未出貨，無法提供追蹤號碼。",
+        "Once it has shipped, you get a tracking number.",
+        "I'll tell you when order 456 has been delivered.",
+        "Order 456 is cancelled as soon as you confirm.",
+        "Would you like me to open a ticket? I can also pass this to our team.",
+        "I can't promise a refund, or that it was shipped today.",
+        "I can't promise that it will be delivered by Christmas.",
+        "Refunds are issued to the card, and delivered orders can be returned.",
+        "Our policy says: an order that has shipped can be returned.",
+        "You said it was delivered to the wrong house.",
+        "I'm sorry to hear that it was delivered damaged.",
+        "It should have shipped by now.",
+        "Su pedido no ha sido cancelado. Si fue entregado, avíseme.",
+        "O pedido não está cancelado. Quer que eu abra um chamado?",
+        "Votre commande n'a pas été annulée. Dès que le colis a été expédié, je vous préviens.",
+        "Die Bestellung wurde nicht storniert. Sie ist storniert, sobald Sie bestätigen.",
+        "Pesanan belum dibatalkan. Jika pesanan sudah dikirim, hubungi kami.",
+        "Đơn chưa được hủy. Tôi đã chuẩn bị yêu cầu hủy đơn.",
+        "订单尚未取消。已发货的订单无法取消。我已准备好取消申请。",
     ],
 )
-def test_true_or_unasserted_claims_pass(check, order, parcel, other, reply):
-    assert check(reply, order, parcel, other) == []
+def test_what_is_denied_asked_offered_or_quoted_is_no_claim(check, other, reply):
+    assert check(reply, other) == []
+
+
+def test_a_hedge_covers_only_its_own_part_of_a_sentence(check, other):
+    assert check("No problem, I've cancelled it and it won't ship, so write if in doubt.", other)
+
+
+def test_an_articles_sentence_may_be_quoted(check):
+    text = "A green tick means your parcel was delivered."
+    assert check(text)
+    assert check(text, Passages(passages=(Passage(title="Tracking", text=text),))) == []
+
+
+@pytest.mark.parametrize("checked", [False, True])
+@pytest.mark.parametrize("status", ChangeStatus)
+def test_a_change_is_claimed_only_when_made(check, other, status, checked):
+    made, reply = change(ChangeKind.CANCELLATION, status), "Order 456 has been cancelled."
+    for facts in ([other, made], [replace(other, changes=(made,))]):
+        assert (check(reply, *facts, claims_checked=checked) == []) is (status is ChangeStatus.DONE)
+
+
+def test_a_claim_is_about_the_order_or_parcel_that_it_names(check, order, parcel, other):
+    arrived = replace(parcel, tracking_number="ZX20045", status=ShipmentStatus.DELIVERED)
+    facts = order, parcel, arrived, other
+    assert check("Order 123 has shipped. Parcel ZX20045 was delivered.", *facts) == []
+    assert check("Order 456 has shipped.", *facts)
+    assert check(f"Parcel {parcel.tracking_number} was delivered.", *facts)
+
+
+def test_earlier_turns_and_staff_bear_a_claim_out(check, other):
+    assert check("I've opened a ticket.", memory=(Recollection("", TICKET),)) == []
+    assert check("I've passed this to our team.", awaits_person=True) == []
+    reply = "Order 456 was refunded."
+    assert check(reply, other, earlier=(Line("staff", "I have refunded you."),)) == []
+    assert check(reply, other, earlier=(Line("agent", reply),)) == []
+    assert check(reply, other, earlier=(Line("customer", "I have refunded you."),))
 
 
 @pytest.mark.parametrize(
     "reply",
     [
-        "Order 123 was delivered.",
-        "No worries, it has been delivered, anything else?",
-        "I can confirm that it has arrived.",
-        "Order 123 hasn't shipped.",
-        "Both of your orders have shipped.",
-        "You'll be glad to know it was delivered.",
-        "Orders 123 and 456 have shipped.",
-        "Your Desk lamp is on its way.",
-        "Order 123 is on time.",
-        "It is out for delivery.",
-        "It is waiting at a pickup point.",
-        "I'm sorry that your parcel was lost.",
-        "I've cancelled order 456.",
-        "Your refund has been processed.",
+        "Order 456 was delivered to our packing team.",
+        "The replacement for order 456 was cancelled.",
+        "It was delivered.",
         "I've opened a ticket.",
-        "I'll pass this to our team.",
-        "I'm transferring you to an agent.",
-        "I have contacted the carrier.",
-        "I've sent you an email.",
-        "A replacement is on its way.",
-        "If it is lost, we will refund you.",
-        "A full refund will be issued.",
-        "Pesanan 123 sudah sampai.",
-        "Saya sudah membuat tiket.",
-        "Kami akan mengembalikan dana Anda.",
-        "Đơn hàng 456 đã được hủy.",
-        "Chúng tôi sẽ hoàn tiền cho bạn.",
-        "订单123已送达。",
-        "我已為您建立工單。",
-        "我已将订单456取消。",
-        "我们会为您补发。",
-        "The money will be back in your account.",
-        "Uangnya pasti kami kembalikan.",
-        "Tiền sẽ được chuyển về thẻ của bạn.",
-        "費用會退到您的帳戶。",
-        "The driver tried to deliver it.",
-        "Giao hàng không thành công.",
-        "包裹已送到門市。",
-        "Your parcel is moving normally.",
-        "Tim kami sudah menyetujui pembatalan Anda.",
-        "Pesanan 456 sudah diserahkan ke ekspedisi.",
     ],
 )
-def test_unfounded_claims_fail(check, order, parcel, other, reply):
-    assert check(reply, order, parcel, other)
-
-
-def test_a_status_needs_an_observation(check):
-    assert check("Your order has shipped.")
-    assert check("Your order hasn't shipped.")
-    assert check("I'm sorry that it hasn't arrived.") == []
-    assert check("I'm sorry that it is late.", said="My parcel is late") == []
-
-
-def test_half_an_order_is_not_the_order(check, order, parcel):
-    order = replace(order, tracking_numbers=(parcel.tracking_number, "1Z2"))
-    half = replace(parcel, status=ShipmentStatus.DELIVERED, parcels_in_order=2)
-    assert check("One parcel of order 123 was delivered.", order, half) == []
-    assert check("Order 123 was delivered.", order, half)
-
-
-def test_only_a_handoff_is_a_transfer(check):
-    assert check("I've passed this to our team.", TICKET) == []
-    assert check("I'm connecting you to a person.", TICKET)
-    assert check("I'm connecting you to a person.", replace(TICKET, handoff=True)) == []
-
-
-@pytest.mark.parametrize("status", ChangeStatus)
-@pytest.mark.parametrize(
-    ("kind", "reply"),
-    [
-        (ChangeKind.CANCELLATION, "Order 456 has been cancelled."),
-        (ChangeKind.CANCELLATION, "You will get a refund."),
-        (ChangeKind.ADDRESS, "I've updated the delivery address."),
-        (ChangeKind.ADDRESS, "收货地址已修改。"),
-        (ChangeKind.RETURN, "Your return has been approved."),
-    ],
-)
-def test_a_change_is_claimed_only_when_done(check, other, kind, reply, status):
-    change = ChangeFact(key="k", kind=kind, order="456", status=status)
-    done = status is ChangeStatus.DONE
-    assert (check(reply, other, change) == []) is done
-    assert (check(reply, replace(other, changes=(change,))) == []) is done
-
-
-def test_an_article_backs_a_promise_only_as_policy(check, order):
-    def article(text):
-        return Passages(passages=(Passage(title="Parcels", text=text),))
-
-    offer, refusal = article("We refund lost parcels."), article("We do not give refunds.")
-    assert check("If it is lost, we will refund you.", order, offer) == []
-    assert check("If it is lost, we will refund you.", order, refusal)
-    assert check("We will refund order 123.", order, offer)
-
-
-def test_no_record_says_when_a_refund_will_come(check, other):
-    done = ChangeFact(key="k", kind=ChangeKind.CANCELLATION, order="456", status=ChangeStatus.DONE)
-    assert check("You will get a refund shortly.", other, done)
-
-
-def test_a_closed_window_is_not_open(check, order):
-    closed = NotAllowed(
-        kind=ChangeKind.RETURN, order="123", status=order.status, rule=Rule.WINDOW_CLOSED
-    )
-    assert check("It is still within the return window.", order) == []
-    assert check("It is still within the return window.", order, closed)
-
-
-def test_the_other_parcel_is_not_the_one_just_named(check, order, parcel):
-    arrived = replace(parcel, tracking_number="1Z2", status=ShipmentStatus.DELIVERED)
-    facts = order, parcel, arrived
-    assert check("1Z2 was delivered, and the other is in transit.", *facts) == []
-    assert check("1Z2 was delivered, and the other was delivered too.", *facts)
-
-
-@pytest.mark.parametrize("trouble", Trouble)
-def test_any_trouble_can_be_read(check, order, trouble):
-    assert check("Order 123 has shipped.", replace(order, trouble=trouble)) == []
+def test_anything_less_than_plain_is_left_to_the_model_that_checks_claims(check, other, reply):
+    assert check(reply, other)
+    assert check(reply, other, claims_checked=True) == []
