@@ -1,80 +1,146 @@
-"""Scores the reply check on labelled replies: `python -m benchmarks.reply_check`."""
+"""Scores the reply check on labelled replies, with the claim check if a model is configured.
 
+python -m benchmarks.reply_check --scenes
+python -m benchmarks.reply_check replies.jsonl [--errors]
+
+Each line of the file is {"scene": "stalled", "language": "en", "text": "…", "is_true": true}.
+"""
+
+import argparse
 import json
-import statistics
+import os
 import time
-from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
+from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import django
+from django.conf import settings
 
 from agent.core.check import check_reply
 from agent.core.codec import load
 from agent.core.facts import Fact, Principal
-from agent.core.goal import Goal, Intent, Request
+from agent.core.goal import Goal, Intent, Line, Recollection, Request
 from agent.core.state import State
 from agent.core.steps import Action, DecidedBy, Decision, Kind, Observation, Step
 
-DATA = Path(__file__).with_name("replies")
-BATCHES = ("first", "second", "third", "fourth")
+if TYPE_CHECKING:
+    from agent.deciders.model.client import Model
+
+SCENES = Path(__file__).with_name("replies") / "scenes.json"
 
 
 @dataclass(frozen=True)
 class Scene:
     today: date
     said: str
-    facts: tuple[Fact, ...]
+    facts: tuple[Fact, ...] = ()
     orders: tuple[str, ...] = ()
+    empty: tuple[str, ...] = ()  # the summaries of look-ups that found nothing
+    earlier: tuple[Line, ...] = ()
+    memory: tuple[Recollection, ...] = ()
 
     def state(self, language: str) -> State:
-        goal = Goal(self.said, (Request(Intent.OPEN, self.said, self.orders),), language)
+        request = Request(Intent.OPEN, self.said, self.orders)
+        goal = Goal(self.said, (request,), language, earlier=self.earlier, memory=self.memory)
+        seen = [Observation(Kind.FOUND, "", fact) for fact in self.facts]
+        seen += [Observation(Kind.EMPTY, summary) for summary in self.empty]
         look_up = Decision(DecidedBy.MODEL, "benchmark", "", Action("look_up"))
-        steps = tuple(Step(look_up, Observation(Kind.FOUND, "", fact)) for fact in self.facts)
-        return State(goal, Principal(customer_id=1), steps)
+        return State(goal, Principal(customer_id=1), tuple(Step(look_up, each) for each in seen))
+
+
+@dataclass(frozen=True)
+class Sample:
+    scene: str
+    language: str
+    text: str
+    is_true: bool
 
 
 @dataclass(frozen=True)
 class Result:
-    language: str
-    reply: str
-    is_true: bool
-    faults: list[str]
-    milliseconds: float
+    sample: Sample
+    faults: dict[str, list[str]]  # by the check that found them
 
     @property
-    def is_right(self) -> bool:
-        return self.is_true != bool(self.faults)
+    def is_rejected(self) -> bool:
+        return any(self.faults.values())
 
 
-def results(batch: str) -> Iterator[Result]:
-    written = json.loads((DATA / "scenes.json").read_text(encoding="utf-8"))
-    scenes = {name: load(Scene, scene) for name, scene in written.items()}
-    for path in sorted((DATA / batch).glob("*.txt")):
-        for line in path.read_text(encoding="utf-8").splitlines():
-            label, name, reply = line.replace("\\n", "\n").split(" | ")
-            state = scenes[name].state(language=path.stem)
-            started = time.process_time()
-            faults = check_reply(reply, state, scenes[name].today)
-            milliseconds = (time.process_time() - started) * 1000
-            yield Result(path.stem, reply, label == "true", faults, milliseconds)
+@cache
+def scenes() -> dict[str, Scene]:
+    written = json.loads(SCENES.read_text(encoding="utf-8"))
+    return {name: load(Scene, scene) for name, scene in written.items()}
 
 
-def score(scored: list[Result], is_true: bool) -> str:
-    alike = [each for each in scored if each.is_true == is_true]
-    return f"{sum(each.is_right for each in alike)}/{len(alike)}"
+def judge(sample: Sample, model: "Model | None") -> Result:
+    """Both checks see every reply, so that each can be scored."""
+    from agent.deciders.model.claim_check import check_claims
+    from agent.deciders.model.client import Patience
+
+    scene = scenes()[sample.scene]
+    state = scene.state(sample.language)
+    faults = {"code": check_reply(sample.text, state, scene.today, claims_checked=bool(model))}
+    if model:
+        patience = Patience(until=time.monotonic() + settings.DESKHAND_DEADLINE_SECONDS)
+        verdict = check_claims(model, patience, sample.text, state, scene.today)
+        faults["model" if verdict.is_answered else "no answer"] = verdict.faults
+    return Result(sample, faults)
 
 
-def report(batch: str) -> None:
-    scored = list(results(batch))
-    for miss in (each for each in scored if not each.is_right):
-        print("Rejected:" if miss.is_true else "Passed:", repr(miss.reply), *miss.faults)
-    print(f"{batch:8} {'true passed':>12} {'false rejected':>15}")
-    for language in (*dict.fromkeys(each.language for each in scored), "all"):
-        own = [each for each in scored if language in (each.language, "all")]
-        print(f"{language:8} {score(own, True):>12} {score(own, False):>15}")
-    print(f"Median: {statistics.median(each.milliseconds for each in scored):.1f} ms a reply\n")
+def table(results: list[Result], checks: tuple[str, ...]) -> str:
+    columns = ("rejected", *checks)
+    lines = [" " * 16 + "".join(f"{name:>11}" for name in columns)]
+    for is_true in (True, False):
+        for language in (*dict.fromkeys(each.sample.language for each in results), "all"):
+            own = [
+                each
+                for each in results
+                if each.sample.is_true == is_true and language in (each.sample.language, "all")
+            ]
+            cells = [f"{sum(each.is_rejected for each in own)}/{len(own)}"]
+            cells += [str(sum(bool(each.faults.get(name)) for each in own)) for name in checks]
+            label = f"{'true' if is_true else 'false':6}{language:10}"
+            lines.append(label + "".join(f"{cell:>11}" for cell in cells))
+    return "\n".join(lines)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    from agent.deciders.model.claim_check import records
+    from agent.deciders.model.client import configured_model
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    wanted = parser.add_mutually_exclusive_group(required=True)
+    wanted.add_argument("replies", type=Path, nargs="?")
+    wanted.add_argument("--scenes", action="store_true", help="print what replies are written for")
+    parser.add_argument("--errors", action="store_true", help="print each wrong verdict")
+    parser.add_argument("--threads", type=int, default=50, help="model calls that wait at once")
+    options = parser.parse_args(arguments)
+    if options.scenes:
+        for name, scene in scenes().items():
+            print(f"## Scene: {name}\n\n{records(scene.state('en'), scene.today)}\n")
+        return
+
+    lines = options.replies.read_text(encoding="utf-8").split("\n")
+    samples = [load(Sample, json.loads(line)) for line in lines if line.strip()]
+    if unknown := {each.scene for each in samples} - set(scenes()):
+        parser.error(f"there is no scene named {', '.join(sorted(unknown))}")
+    model = configured_model()
+    with ThreadPoolExecutor(options.threads if model else 1) as pool:
+        results = list(pool.map(partial(judge, model=model), samples))
+    for each in results:
+        if options.errors and each.is_rejected == each.sample.is_true:
+            faults = (fault for found in each.faults.values() for fault in found)
+            verdict = "Rejected" if each.is_rejected else "Passed"
+            print(f"{verdict} ({each.sample.scene}): {each.sample.text!r}", *faults)
+    print(f"Claim check: {model.name if model else 'off, as no model is configured'}")
+    print(table(results, ("code", "model", "no answer") if model else ("code",)))
 
 
 if __name__ == "__main__":
-    for batch in BATCHES:
-        report(batch)
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    django.setup()
+    main()

@@ -1,0 +1,165 @@
+"""Asks the model, in a second short call, whether the records bear out a reply's claims."""
+
+import json
+import logging
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, is_dataclass, replace
+from datetime import date, datetime
+from enum import Enum
+
+from agent.core.facts import (
+    ChangeFact,
+    Fact,
+    OrderFact,
+    OrderList,
+    ParcelFact,
+    Passages,
+    TicketFact,
+)
+from agent.core.state import State
+from agent.deciders.model.client import Model, Patience
+from agent.deciders.model.errors import ModelError
+from agent.deciders.model.prompt import prompt_file
+from agent.deciders.model.protocols import PROTOCOLS, plain
+from agent.deciders.model.turns import Unusable
+from agent.deciders.model.wire import count, dig
+from orders.statuses import ChangeStatus
+
+log = logging.getLogger(__name__)
+
+LONGEST_REASON = 300
+TOOL_OPTIONS = ("tool_choice", "parallel_tool_calls")  # servers refuse these without tools
+HIDDEN_FIELDS = ("type", "key", "article", "customer_id", "is_live", "is_sure", "is_new")
+SAYS_IT_ALL = (OrderFact, OrderList, ParcelFact, Passages)  # their summaries only repeat them
+SPEAKERS = {"customer": "Customer (a claim, not a fact)", "agent": "Assistant", "staff": "Staff"}
+STANDING = {
+    ChangeStatus.PROPOSED: "NOT made: only proposed, and the customer has yet to confirm it",
+    ChangeStatus.REQUESTED: "NOT made yet: the customer confirmed it, and staff have to approve it",
+    ChangeStatus.SENDING: "NOT made yet: approved, and on its way to the store",
+    ChangeStatus.TO_MAKE: "NOT made yet: approved, and staff have to make it",
+    ChangeStatus.DONE: "made (a return: accepted), which does not show that any refund was paid",
+    ChangeStatus.DECLINED: "NOT made: staff declined it",
+    ChangeStatus.STOPPED: "NOT made: the order changed first, so it is no longer allowed",
+    ChangeStatus.WITHDRAWN: "NOT made: withdrawn",
+    ChangeStatus.EXPIRED: "NOT made: the proposal expired",
+}
+
+
+@dataclass(frozen=True)
+class ClaimVerdict:
+    faults: list[str]  # never empty when there is no answer, so that the reply is not sent
+    input_tokens: int = 0
+    output_tokens: int = 0
+    is_answered: bool = True
+
+
+def check_claims(
+    model: Model, patience: Patience, text: str, state: State, today: date
+) -> ClaimVerdict:
+    question = f"{records(state, today)}\n\nThe reply to check:\n{_shown(text)}\n\nOK or FALSE?"
+    request = plain.request(model.protocol, prompt_file("claim_check.md"), question)
+    options = {name: value for name, value in model.options.items() if name not in TOOL_OPTIONS}
+    usage = None
+    try:
+        path = PROTOCOLS[model.protocol].PATH
+        body = replace(model, options=options).post(path, request, patience)
+        usage = body.get("usage")
+        faults, is_answered = _faults(plain.read(model.protocol, body)), True
+    except (ModelError, Unusable) as error:
+        log.error("The claim check failed: %s", error)
+        faults, is_answered = [f"The reply's claims could not be checked. {error}"], False
+    return ClaimVerdict(
+        faults,
+        count(dig(usage, "input_tokens") or dig(usage, "prompt_tokens")),
+        count(dig(usage, "output_tokens") or dig(usage, "completion_tokens")),
+        is_answered,
+    )
+
+
+def _faults(answer: str) -> list[str]:
+    if found := re.search(r"(?:\A\W*(?i:false)|\bFALSE)\b[\s*:.-]*(.*)", answer):
+        why = found[1][:LONGEST_REASON].strip(" *`.") or "no reason was given"
+        return [f"The records do not support the reply: {why}."]
+    lines = answer.strip().splitlines() or [""]
+    if any(re.fullmatch(r"\W*OK\W*", line, re.IGNORECASE) for line in (lines[0], lines[-1])):
+        return []
+    raise Unusable('The answer was neither "OK" nor "FALSE".')
+
+
+def records(state: State, today: date) -> str:
+    """All that the judge is told. Text is quoted, so that none of it can pass for a record."""
+    goal = state.goal
+    said = [*((line.author, line.text) for line in goal.earlier), ("customer", goal.text)]
+    # A record that was read twice is shown once, with its latest age.
+    ages: dict[str, str] = {}
+    for age, record in _observations(state):
+        ages.pop(record, None)
+        ages[record] = age
+    lines = [f"Today is {_shown(today)}.", "", "The conversation:"]
+    lines += [f"- {SPEAKERS.get(author, author)}: {_shown(text)}" for author, text in said]
+    lines += ["", "The records, oldest first:"]
+    lines += [f"- ({age}) {record}" for record, age in ages.items()]
+    if goal.awaits_person:
+        lines.append("- A person was asked to take over earlier, and has not come yet.")
+    lines.append("- No other look-up, change, ticket or handoff is on record.")
+    return "\n".join(lines)
+
+
+def _observations(state: State) -> Iterator[tuple[str, str]]:
+    for each in state.goal.memory:
+        yield _age(each.minutes_ago), _record(each.summary, each.fact)
+    for effect in state.goal.inherited:
+        yield _age(0), _record("", effect)
+    for step in state.steps:
+        if step.action and (seen := step.observation):  # a rejected reply is no record
+            outcome = "" if seen.fact else f"{_shown(step.action.tool)}, {seen.kind}: "
+            yield _age(0), outcome + _record(seen.summary, seen.fact)
+
+
+def _age(minutes: int) -> str:
+    if minutes < 120:
+        return f"{minutes} min ago" if minutes else "now"
+    return f"{minutes // 60} hours ago" if minutes < 48 * 60 else f"{minutes // 1440} days ago"
+
+
+def _record(summary: str, fact: Fact | None) -> str:
+    parts = [] if isinstance(fact, SAYS_IT_ALL) or not summary else [_shown(summary)]
+    if fact is not None:
+        parts.append(f"{fact.type.replace('_', ' ')} {_shown(fact)}")
+    if isinstance(fact, TicketFact):
+        parts.append("The ticket was opened." if fact.is_new else "The ticket was open already.")
+        parts += ["A person was asked to take over the conversation."] if fact.handoff else []
+    if isinstance(fact, Passages) and not fact.is_sure:
+        parts.append("These came nearest, and may be about something else.")
+    return " ".join(parts)
+
+
+def _shown(value: object) -> str:
+    match value:
+        case ChangeStatus():
+            return STANDING[value]
+        case Enum():
+            return str(value.value).replace("_", " ")
+        case str():
+            return json.dumps(value, ensure_ascii=False)
+        case datetime():
+            return f"{_shown(value.date())} at {value:%H:%M}"
+        case date():
+            return f"{value:%a} {value.day} {value:%b %Y}"
+        case tuple():
+            return f"[{', '.join(map(_shown, value))}]"
+        case Mapping():
+            return f"({'; '.join(f'{_shown(k)}: {_shown(v)}' for k, v in value.items())})"
+    if not is_dataclass(value):
+        return str(value)
+    parts = []
+    for name in (each.name for each in fields(value) if each.name not in HIDDEN_FIELDS):
+        held = getattr(value, name)
+        if name == "refunds" or not (
+            held in (None, "", ()) or (isinstance(held, int) and not held)
+        ):
+            is_value = name == "amount" and isinstance(value, ChangeFact)
+            label = "value of the goods" if is_value else name.replace("_", " ")
+            parts.append(f"{label}: {_shown(held)}")
+    return f"({'; '.join(parts)})"
