@@ -45,7 +45,7 @@ def with_context(goal: Goal, run: Run, principal: Principal, since: int, backup:
         return goal
     remembered = [the_shop()]
     if since:
-        lines = _within(MESSAGE_CHARACTERS[backup], _lines(run, goal, since), lambda l: len(l.text))
+        lines = _within(MESSAGE_CHARACTERS[backup], _lines(run, goal, since), lambda m: len(m.text))
         goal = replace(goal, earlier=tuple(lines))
         seen = _observations(run, principal)
         remembered += _within(OBSERVATION_CHARACTERS, seen, lambda r: len(str(dump(r.fact))))
@@ -93,7 +93,9 @@ def _lines(run: Run, goal: Goal, since: int) -> Iterator[Line]:
 
 def _observations(run: Run, principal: Principal) -> Iterator[Recollection]:
     """The newest result of each look-up, of those that this principal may still see."""
-    earlier = Step.objects.filter(run__conversation=run.conversation, run__sequence__lt=run.sequence)
+    earlier = Step.objects.filter(
+        run__conversation=run.conversation, run__sequence__lt=run.sequence
+    )
     rows = earlier.exclude(action=None).select_related("run", "provider_message").order_by("-pk")
     known: list[Fact] = []
     asked = set()
@@ -121,12 +123,14 @@ def _may_see(principal: Principal, fact: Fact) -> bool:
 
 def _changes(run: Run, principal: Principal) -> list[Recollection]:
     """As they stand now. A proposal that is still stored as open was closed by this message."""
-    if not principal.verified:
+    if not (principal.customer_id and run.conversation_id):
         return []
     own = OrderChange.objects.filter(origin=run.conversation_id, customer=principal.customer_id)
     facts = map(change_fact, own.select_related("order").order_by("-expires_at")[:MOST_CHANGES])
     closed = (
-        replace(fact, status=ChangeStatus.WITHDRAWN) if fact.status is ChangeStatus.PROPOSED else fact
+        replace(fact, status=ChangeStatus.WITHDRAWN)
+        if fact.status is ChangeStatus.PROPOSED
+        else fact
         for fact in facts
     )
     return [Recollection(change_summary(fact), fact) for fact in closed][::-1]

@@ -53,7 +53,9 @@ def add_photo(locked: Conversation, jpeg: bytes, client_id: str) -> None:
     else:
         earlier = locked.handoff_summary if locked.needs_person or locked.owner_id else ""
         services.ask_for_person(locked, earlier or "The customer sent a photo.")
-        notice = _("Thank you for the photo. A person from our team will look at it and reply here.")
+        notice = _(
+            "Thank you for the photo. A person from our team will look at it and reply here."
+        )
     last = locked.messages.exclude(author=Message.Author.CUSTOMER).last()
     if not locked.owner_id and not (last and last.text == notice):
         services.add_message(locked, Message.Author.AGENT, notice, is_aside=True)

@@ -144,7 +144,11 @@ def _same_matter(
     if category == Ticket.Category.OTHER:
         changed = OrderChange.objects.exclude(confirmed_at=None).values("order")
         staff_tasks = Q(category=Ticket.Category.CHANGE, trouble="", order__in=changed)
-        return own.filter(Q(order=order) | Q(order=None) if order else Q()).exclude(staff_tasks).first()
+        return (
+            own.filter(Q(order=order) | Q(order=None) if order else Q())
+            .exclude(staff_tasks)
+            .first()
+        )
     bare = own.filter(origin=locked, category=Ticket.Category.OTHER, order=None).first()
     if bare is None or bare.issue not in locked.handoff_summary:
         return None

@@ -9,7 +9,17 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from agent.core.state import State
-from agent.core.steps import Action, DecidedBy, Decision, Fault, Kind, Observation, Reply, Step, Verdict
+from agent.core.steps import (
+    Action,
+    DecidedBy,
+    Decision,
+    Fault,
+    Kind,
+    Observation,
+    Reply,
+    Step,
+    Verdict,
+)
 from agent.core.stops import Limits
 from agent.core.updates import state_update
 
@@ -70,7 +80,9 @@ class Loop:
             self.journal.append(state := state.after(step))
         return state
 
-    def _act(self, decision: Decision, verdict: Verdict, state: State) -> Callable[[], Observation | None]:
+    def _act(
+        self, decision: Decision, verdict: Verdict, state: State
+    ) -> Callable[[], Observation | None]:
         match decision.move:
             case Action() as action:
                 return self.tools.prepare(action, state)

@@ -34,11 +34,15 @@ class Team:
         by = DecidedBy.PLAYBOOK if self._uses_playbooks(state) else DecidedBy.GUARD
         if state.is_with_staff:
             why = "The customer must be told that a person is taking over."
-            return self._last_word(Decision(DecidedBy.GUARD, "handoff_notice", why, plan.reply()), plan)
+            return self._last_word(
+                Decision(DecidedBy.GUARD, "handoff_notice", why, plan.reply()), plan
+            )
         if entry.by_code and isinstance(entry.need, Act):
             return Decision(by, entry.request.intent, entry.need.because, entry.need.action)
         if entry.by_code:
-            return self._last_word(Decision(by, entry.request.intent, entry.need.because, plan.reply()), plan)
+            return self._last_word(
+                Decision(by, entry.request.intent, entry.need.because, plan.reply()), plan
+            )
         if self.model and not _model_is_out(state):
             unsettled = [each.request for each in plan.entries if not each.by_code]
             if act := look_ahead(unsettled, state, is_small=self.model.is_small):

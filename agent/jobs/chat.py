@@ -99,7 +99,9 @@ class ChatJournal(Journal):
         if not drawn or self.run.sequence == 1 or state.goal.route == Intent.ORDER_STATUS:
             return drawn
         replies = self.conversation.messages.filter(author=Message.Author.AGENT).reverse()
-        shown = [card for each in replies.values_list("cards", flat=True)[:CARDS_LAST] for card in each]
+        shown = [
+            card for each in replies.values_list("cards", flat=True)[:CARDS_LAST] for card in each
+        ]
         return [card for card in drawn if card not in shown]
 
     def _mail(self, message: Message, reply: Reply) -> None:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from django.utils.translation import gettext as _
 from django.utils.translation import get_language, gettext_lazy
+from django.utils.translation import gettext as _
 
 from agent.core.facts import OrderFact, ParcelFact, Scan
 from agent.core.state import State
@@ -59,7 +59,9 @@ def cards(state: State) -> list[Card]:
 
 def is_shown(order: str, state: State) -> bool:
     """An order that code fetched for a model is shown only if the turn came to it."""
-    fetched = [step.observation.fact for step in state.steps if step.is_look_ahead and step.observation]
+    fetched = [
+        step.observation.fact for step in state.steps if step.is_look_ahead and step.observation
+    ]
     if not any(isinstance(fact, OrderFact) and fact.number == order for fact in fetched):
         return True
     numbers = [order, *(p.tracking_number for p in state.facts(ParcelFact) if p.order == order)]
@@ -111,7 +113,7 @@ def _parcel_card(parcel: ParcelFact) -> Card:
 
 def _scan_text(scan: Scan) -> str:
     """Carriers describe scans in English. In other languages the scan's status is shown instead."""
-    is_kept = get_language().startswith("en") or scan.status is ShipmentStatus.UNKNOWN
+    is_kept = get_language() == "en" or scan.status is ShipmentStatus.UNKNOWN
     return (scan.description if is_kept else "") or str(PARCEL_STATUS[scan.status])
 
 

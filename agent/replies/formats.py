@@ -51,7 +51,9 @@ def country_name(code: str) -> str:
 
 def country_names() -> list[str]:
     names = Locale.parse(_locale()).territories
-    return sorted((name for code, name in names.items() if country_code(code) == code), key=spelling)
+    return sorted(
+        (name for code, name in names.items() if country_code(code) == code), key=spelling
+    )
 
 
 def either(options: Sequence[str]) -> str:

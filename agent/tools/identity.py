@@ -73,7 +73,9 @@ def check_details(context: Context, order_number: str) -> Observation:
     """Compare the email, phone or postcode that the customer gave with the order's."""
     state = context.state
     about = [request for request in state.goal.requests if order_number in request.orders]
-    about += [replace(each, orders=(order_number,)) for each in state.goal.requests if not each.orders]
+    about += [
+        replace(each, orders=(order_number,)) for each in state.goal.requests if not each.orders
+    ]
     details = next(filter(None, map(given_details, about)), None)
     if details is None or not_theirs(order_number, state.goal, " ".join(state.order_numbers)):
         return Observation(Kind.DENIED, "The customer gave no details for that order.")

@@ -78,7 +78,9 @@ def report_item_problem(
     order_id: OwnOrder,
     problem: Literal["damaged", "wrong", "missing", "faulty", "other"],
     items: Annotated[Sequence[str], Field(max_length=50, description="Names or SKUs")] = (),
-    details: Annotated[str, Field(max_length=2000, description="What happened, and what they want")] = "",
+    details: Annotated[
+        str, Field(max_length=2000, description="What happened, and what they want")
+    ] = "",
 ) -> Observation:
     """Open a ticket for goods that are damaged, wrong, missing or faulty, or a warranty claim."""
     ordered = item_facts(order_id)
@@ -95,7 +97,9 @@ def report_item_problem(
 def edit_order(context: Context, order_id: OwnOrder, change: ForStaff) -> Observation:
     """Ask staff to change an order before it ships: a size, a colour, a quantity or an item."""
     if not (status := standing(order_id)).unshipped:
-        return Observation(Kind.DENIED, f"Order {order_id.number} cannot be edited: it is {status}.")
+        return Observation(
+            Kind.DENIED, f"Order {order_id.number} cannot be edited: it is {status}."
+        )
     issue = f"Edit order {order_id.number} before it ships: {change}"
     opened = _open(context, issue, order_id.number, Ticket.Category.CHANGE)
     return replace(opened, summary=f"{opened.summary} The order is unchanged until staff edit it.")

@@ -26,7 +26,9 @@ def rows_of(path: Path, half: str) -> list[tuple[str, str]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("benchmark", choices=["confirmations", "openings", "shop"])
     parser.add_argument("path", type=Path)
     parser.add_argument("--half", choices=HALVES, default="all", help="of a CSV file's rows")
@@ -42,7 +44,9 @@ def main() -> None:
     from benchmarks.conversations import confirmations, openings, shop
 
     if options.benchmark == "shop":
-        lines = shop.measure(options.path, options.out, options.at_once, options.only, options.customer)
+        lines = shop.measure(
+            options.path, options.out, options.at_once, options.only, options.customer
+        )
     else:
         measure = openings.measure if options.benchmark == "openings" else confirmations.measure
         with scratch_process() as process:

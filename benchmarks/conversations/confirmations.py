@@ -31,7 +31,8 @@ def measure(rows: list[tuple[str, str]], show_misses: bool) -> list[str]:
 def _changes_the_order(text: str) -> bool:
     conversation = start_conversation("benchmark", "alex@demo.example")
     proposal = answer(conversation, "cancel order 125")
-    assert proposal and proposal.outcome == "awaiting_confirmation"
+    assert proposal
+    assert proposal.outcome == "awaiting_confirmation"
     answer(conversation, text)
     answer(conversation, "ok thanks")
     is_changed = OrderChange.objects.exclude(confirmed_at=None).exists()

@@ -28,7 +28,9 @@ def measure(rows: list[tuple[str, str]], show_misses: bool) -> list[str]:
             misses.append(f"{', '.join(wrong)} ({label}): {text}")
 
     def share(name: str, total: int) -> str:
-        return f"{name.capitalize()}: {counts[name]} of {total} ({counts[name] / max(total, 1):.1%})"
+        return (
+            f"{name.capitalize()}: {counts[name]} of {total} ({counts[name] / max(total, 1):.1%})"
+        )
 
     requests = sum(label not in NO_ORDER_REQUEST for _, label in rows)
     counts["taken or suggested"] = counts["taken"] + counts["suggested"]
@@ -44,8 +46,10 @@ def measure(rows: list[tuple[str, str]], show_misses: bool) -> list[str]:
 def _findings(text: str, label: str) -> set[str]:
     """No row is labelled as asking for a person, so every handoff counts as unasked."""
     run = answer(start_conversation("benchmark", "alex@demo.example"), text)
-    state = run and stored_state(run)
-    assert run and state and state.reply
+    assert run
+    state = stored_state(run)
+    assert state
+    assert state.reply
     taken = {request.intent for request in state.goal.requests}
     suggested = {request.intent for button in state.reply.buttons for request in button.requests}
     found = set()

@@ -28,8 +28,8 @@ from tickets.models import Ticket
 from tickets.services import start_conversation
 
 MOST_TURNS = 12
-CUSTOMER = """You play a shop's customer in a chat. You are given the lines that you meant to type, \
-which show what you want, and the chat so far. Write only your next message.
+CUSTOMER = """You play a shop's customer in a chat. You are given the lines that you meant to \
+type, which show what you want, and the chat so far. Write only your next message.
 - If a button fits what you want, press it: send its label exactly.
 - To fill in a form, send its lines with your values.
 - Otherwise type your next line, skipping any that the chat has made pointless.
@@ -45,7 +45,9 @@ class Played:
     rejected: int = 0
 
 
-def measure(folder: Path, out: Path, at_once: int, only: list[int] | None, customer: str) -> list[str]:
+def measure(
+    folder: Path, out: Path, at_once: int, only: list[int] | None, customer: str
+) -> list[str]:
     lines = (folder / "conversations.jsonl").read_text(encoding="utf-8").splitlines()
     scripts = [each for each in map(json.loads, lines) if not only or each["id"] in only]
 
@@ -84,7 +86,9 @@ def play(folder: Path, script: dict[str, Any], customer: str) -> Played:
         played.tokens += run.input_tokens + run.output_tokens
         played.rejected += run.failed_checks
     for change in OrderChange.objects.exclude(confirmed_at=None):
-        played.transcript.append(f"RECORDED: {change}, {change.status}. {approvals.details(change)}")
+        played.transcript.append(
+            f"RECORDED: {change}, {change.status}. {approvals.details(change)}"
+        )
     for ticket in Ticket.objects.all():
         issue = " ".join(ticket.issue.split())
         played.transcript.append(f"TICKET: {ticket} ({ticket.category}, {ticket.order}): {issue}")

@@ -48,7 +48,9 @@ class Said(Schema):
     form: dict[str, Any] | None = Field(
         description="To submit it, send one `label: value` line for each of its `fields`."
     )
-    choices: str = Field(description="The buttons and the form as plain text, to show after `text`.")
+    choices: str = Field(
+        description="The buttons and the form as plain text, to show after `text`."
+    )
 
 
 class RunReport(BaseModel):

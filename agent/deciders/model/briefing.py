@@ -10,7 +10,7 @@ from tickets.models import DeskSettings
 
 OUR_FILES = (
     *("instructions.md", "small.md", "shop.md", "proposed.md", "handed_off.md", "foreign.md"),
-    *("closed.md", "schema.md", "text.md", "example.json"),
+    *("closed.md", "claim_check.md", "schema.md", "text.md", "example.json"),
 )
 JOINT = " + shop v"
 

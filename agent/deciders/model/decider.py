@@ -106,7 +106,9 @@ class ModelDecider:
         tools = few_tools(self.dispatcher.listed, plan)
         return Prompt(
             tools=tools,
-            offers=lambda: relevant([o for o in self.dispatcher.offers(state) if o.tool in tools], plan),
+            offers=lambda: relevant(
+                [o for o in self.dispatcher.offers(state) if o.tool in tools], plan
+            ),
             may_reply=not must_act(plan.next.need),
             history=history(state, self.model.protocol, self.today, notes),
             is_small=True,

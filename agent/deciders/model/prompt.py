@@ -106,7 +106,9 @@ def _situation(state: State) -> Iterator[str]:
         yield "They write by email."
     if state.goal.awaits_person:
         yield "A person on our team has been asked for, and has not come yet."
-    fresh = [step.observation.fact for step in state.steps if step.is_look_ahead and step.observation]
+    fresh = [
+        step.observation.fact for step in state.steps if step.is_look_ahead and step.observation
+    ]
     for each in state.goal.memory:
         if not each.is_policy and each.fact not in fresh:
             yield f"Seen {each.minutes_ago} minutes ago: {_observed(each.summary, each.fact)}"
@@ -118,7 +120,9 @@ def _note(step: Step, is_small: bool) -> str:
         result = as_text(step, is_small)
         return f"Already done: {step.action.tool} {quoted(step.action.arguments)}\n{result}"
     if isinstance(reply := step.decision.move, Reply) and not is_small:
-        return f"This reply was not sent: {quoted(reply.text)}\n{step.observation.summary} Try again."
+        return (
+            f"This reply was not sent: {quoted(reply.text)}\n{step.observation.summary} Try again."
+        )
     return f"Your last reply was not sent. {step.observation.summary} Try again."
 
 

@@ -38,7 +38,9 @@ def models_reply(plan: Plan, written: str, *, is_last_word: bool) -> Reply:
     if state.handoff or any(say.question for _entry, say in plan.said):
         return reply
     own = [Button(label, label) for label in labels if 0 < len(label) <= LONGEST_LABEL]
-    is_asking = QUESTION_MARK.search(text.rpartition("\n\n")[2]) and reply.outcome is Outcome.ANSWERED
+    is_asking = (
+        QUESTION_MARK.search(text.rpartition("\n\n")[2]) and reply.outcome is Outcome.ANSWERED
+    )
     proofs = (Question.DETAILS, Question.CODE)
     return replace(
         reply,

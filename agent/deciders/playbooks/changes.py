@@ -116,7 +116,9 @@ def _ask_for_reason(request: Request, order: OrderFact, resolution: str) -> Say:
     ]
     buttons = [choice(reason, request, order.number, reason=reason) for reason in usual]
     if resolution == "refund":
-        buttons.append(choice(_("I'd prefer an exchange"), request, order.number, resolution="exchange"))
+        buttons.append(
+            choice(_("I'd prefer an exchange"), request, order.number, resolution="exchange")
+        )
     form = questions.one_line_form(_("Another reason"), "reason", _("Reason"))
     text = _("What is the reason for the return?")
     if resolution == "exchange":

@@ -76,7 +76,10 @@ def edit_order(request: Request, state: State) -> Need:
     order = orders[0]
     values = {"order": order.number, "status": ORDER_STATUS[order.status]}
     if not order.status.unshipped:
-        sentences = [_("I can't change the items in order %(order)s."), _("Its status is: %(status)s.")]
+        sentences = [
+            _("I can't change the items in order %(order)s."),
+            _("Its status is: %(status)s."),
+        ]
         text = paragraph([sentence % values for sentence in sentences])
         return Say(text, "It is too late to edit it: say so.", buttons=(ask_for_person(),))
     if not request.slots.description:
@@ -84,7 +87,9 @@ def edit_order(request: Request, state: State) -> Need:
         form = questions.one_line_form(_("Change the items"), "description", _("What to change"))
         return questions.ask(text, "The change is not known: ask.", Question.EDIT, order, form=form)
     change = f"\nThe customer wrote: {request.slots.description[:1900]}"
-    ticket = _ticket_from(Action.of("edit_order", order_id=order.number, change=change), order, state)
+    ticket = _ticket_from(
+        Action.of("edit_order", order_id=order.number, change=change), order, state
+    )
     if not isinstance(ticket, TicketFact):
         return ticket
     text = _(
@@ -121,11 +126,10 @@ def _has_left(order: OrderFact) -> bool:
 
 def _ticket_from(action: Action, order: OrderFact, state: State) -> TicketFact | Act | Unsettled:
     """The ticket that this tool opened for the order, in whichever words, or the step to it."""
-    for step in state.steps:
-        fact = step.observation and step.observation.fact
-        if step.action and step.action.tool == action.tool and isinstance(fact, TicketFact):
-            if fact.order == order.number:
-                return fact
+    steps = (step for step in state.steps if step.action and step.action.tool == action.tool)
+    for fact in (step.observation.fact for step in steps if step.observation):
+        if isinstance(fact, TicketFact) and fact.order == order.number:
+            return fact
     if state.result_of(action):
         return Unsettled("The ticket could not be opened.")
     return Act(action, "Staff have to see to this, and all that they need is known: open a ticket.")

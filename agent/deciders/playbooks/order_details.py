@@ -23,7 +23,9 @@ def _about(order: OrderFact) -> str:
     sentences = [
         _("Order %(order)s holds %(items)s.") if items else _("Order %(order)s lists no items."),
         _("I have no total on record.") if order.total is None else _("Its total is %(total)s."),
-        _("Its delivery address is %(address)s.") if order.address else _("I have no delivery address on record."),
+        _("Its delivery address is %(address)s.")
+        if order.address
+        else _("I have no delivery address on record."),
     ]
     total = "" if order.total is None else money(order.total, order.currency)
     return paragraph([sentence % {**values, "total": total} for sentence in sentences])

@@ -144,7 +144,7 @@ def _with_way_back(reply: Reply, paused: tuple[Request, ...]) -> Reply:
         return reply
     again = first if first.asked is Question.CODE else replace(first, asked=None)
     back = Button(label_of(first), label_of(first), (again, *others), takes_yes=was_proposed)
-    rest = [button for button in reply.buttons if button.label != LABELS[first.intent]]
+    rest = [button for button in reply.buttons if button.label != str(LABELS[first.intent])]
     return replace(reply, buttons=(back, *rest[:-1][:2], *rest[-1:]))
 
 

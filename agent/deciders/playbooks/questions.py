@@ -49,7 +49,10 @@ def ask_for_items(text: str, request: Request, order: OrderFact) -> Say:
         return choice(label, request, order.number, items=units)
 
     buttons = [
-        button(item.name if count == item.quantity == 1 else f"{count} × {item.name}", *_units(item)[:count])
+        button(
+            item.name if count == item.quantity == 1 else f"{count} × {item.name}",
+            *_units(item)[:count],
+        )
         for item in order.items[:MOST_BUTTONS]
         for count in sorted({1, item.quantity})
     ]

@@ -13,7 +13,12 @@ from agent.core.state import State
 from agent.core.steps import Action, Button
 from agent.deciders.playbooks.identify import by_details
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person
-from agent.deciders.playbooks.order_status import next_to_track, not_received, status_of, worth_tracking
+from agent.deciders.playbooks.order_status import (
+    next_to_track,
+    not_received,
+    status_of,
+    worth_tracking,
+)
 from agent.deciders.reading.addresses import find_address
 from agent.languages.dialogue import says
 from agent.replies.formats import paragraph
@@ -43,7 +48,9 @@ def suggest(request: Request, state: State) -> Need:
     search = help_search(request, state)
     if (result := state.result_of(search)) is None:
         return Act(search, "It may be a general question: search the help articles.")
-    found = result.fact if isinstance(result.fact, Passages) else Passages(passages=(), is_sure=False)
+    found = (
+        result.fact if isinstance(result.fact, Passages) else Passages(passages=(), is_sure=False)
+    )
     orders = [order for number in request.orders[:MOST_ORDERS] if (order := state.order(number))]
     is_general = (*request.guesses, Intent.HELP)[0] in (Intent.HELP, Intent.OPEN)
     if found.is_sure and is_general and not orders:
@@ -57,7 +64,8 @@ def suggest(request: Request, state: State) -> Need:
     if state.goal.open_tickets:
         said = _("Our team will see your message on ticket %(ticket)s.")
         texts.append(said % {"ticket": state.goal.open_tickets[-1]})
-    texts.append(_("Would one of these help?") if texts else _("Is it one of these?"))
+    unsure = _("I'm not sure what you need. Is it one of these?")
+    texts.append(_("Would one of these help?") if texts or state.goal.paused else unsure)
     buttons = (*_best(request, found, orders, state, is_general), ask_for_person())
     because = "Code cannot account for every word, and must not guess: offer what it may be."
     return Say("\n\n".join(texts), because, guarded=True, buttons=buttons, suggests=True)
@@ -107,7 +115,7 @@ def _best(
 def _requests(request: Request) -> Iterator[Button]:
     for intent in filter(LABELS.__contains__, request.guesses):
         address = find_address(request.text) if intent is Intent.CHANGE_ADDRESS else None
-        slots = Slots(description=request.text, address=address and Address(**address) or None)
+        slots = Slots(description=request.text, address=(address and Address(**address)) or None)
         chosen = Request(intent, request.text, request.orders, request.parcels, slots=slots)
         yield Button(str(LABELS[intent]), str(LABELS[intent]), (chosen,))
 

@@ -64,7 +64,12 @@ def ask_which(request: Request, orders: list[OrderFact], misses: list[str]) -> S
     if not orders:
         none = _("There are no orders in your account. Did you order with another email address?")
         because = "The customer has no orders: tell them so."
-        return Say(paragraph([*misses, none]), because, question=Question.ORDER, buttons=(ask_for_person(),))
+        return Say(
+            paragraph([*misses, none]),
+            because,
+            question=Question.ORDER,
+            buttons=(ask_for_person(),),
+        )
     numbers = either([order.number for order in orders])
     buttons = tuple(_button(request, order, is_only=len(orders) == 1) for order in orders)
     if misses:

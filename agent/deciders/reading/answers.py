@@ -27,7 +27,9 @@ def answered(request: Request, text: str, form: Form | None, reader: Reader) -> 
         return _proof(request, text, reader)
     if request.asked is Question.ORDER:
         return _order(request, text, reader)
-    return None if reader.backup is Backup.MODEL else _typed(_noted(request, text), text, form, reader)
+    return (
+        None if reader.backup is Backup.MODEL else _typed(_noted(request, text), text, form, reader)
+    )
 
 
 def corrected_proposal(request: Request, text: str, reader: Reader) -> Request | None:
@@ -97,12 +99,14 @@ def _order(request: Request, text: str, reader: Reader) -> Request | None:
 
 
 def _typed(request: Request, text: str, form: Form | None, reader: Reader) -> Request | None:
-    """Words that are no button and no form. The proposal shows them back before anything is done."""
+    """Words that are no button and no form. A proposal shows them back before it is made."""
     words, is_question = text[:LONGEST_ANSWER], "?" in plain(text)
     match request.asked:
         case Question.ADDRESS:
             return _address(request, text, form)
-        case Question.ITEMS if reader.names_an_item(text) or says(text, reader.language, "everything"):
+        case Question.ITEMS if reader.names_an_item(text) or says(
+            text, reader.language, "everything"
+        ):
             return request if reader.is_filler(text, "everything", items=True) else None
         case Question.REASON if not is_question:
             if resolution := resolution_in(text, reader.language):

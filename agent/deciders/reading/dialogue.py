@@ -113,7 +113,9 @@ class Dialogue:
         """To "why?" and "what is wrong?", an answer such as "I don't want it" is no way out."""
         language = self.reader.language
         if self.reader.backup is not Backup.MODEL and withdraws(text, language, request.intent):
-            return not find_mentions(text, self.reader.own).orders and not self.reader.names_an_item(text)
+            return not find_mentions(
+                text, self.reader.own
+            ).orders and not self.reader.names_an_item(text)
         is_reason = request.asked is Question.REASON and says(text, language, "reasons")
         return not is_reason and read_consent(text, language, request) is Consent.NO
 
@@ -169,7 +171,9 @@ class Dialogue:
             return requests + asked
         # Words that code cannot account for may limit or undo what came before them.
         whole = "\n".join([*(each.text for each in requests if each.consent is None), text])
-        kept_ones = [r for r in (*requests, *asked) if r.consent is not None or r.intent is Intent.HUMAN]
+        kept_ones = [
+            r for r in (*requests, *asked) if r.consent is not None or r.intent is Intent.HUMAN
+        ]
         return [*kept_ones, self.reader.open(whole)]
 
     def _is_small_talk(self, text: str) -> bool:

@@ -7,16 +7,22 @@ from dataclasses import dataclass
 from agent.languages.dialogue import pattern
 from orders.numbers import order_key, plain, tracking_key
 
-LONGEST_TRACKING_NUMBER = rf"(?:\s*{pattern('number_words')}\.?){{0,3}}[\s:]*"
+LONGEST_TRACKING_NUMBER = 40
+
+TOKEN = re.compile(r"[A-Za-z0-9]+(?:[-/_.][A-Za-z0-9]+)*")
+WORD = re.compile(r"[A-Za-z0-9]+")
+_NUMBER = rf"(?:\s*{pattern('number_words')}\.?){{0,3}}[\s:]*"
 ORDER_CUE = re.compile(rf"(?:#\s*|{pattern('order_words')}{_NUMBER})$", re.IGNORECASE)
 TRACKING_CUE = re.compile(rf"{pattern('tracking_words')}{_NUMBER}#?$", re.IGNORECASE)
 # A number beside these is an amount, a length of time, a date or a way to reach someone.
 NOT_BEFORE = re.compile(
-    rf"(?:[$€£¥₫+]\s*|\d:|{pattern('currencies', 'detail_words')}[:.]?\s*|(?<!\d)\d\d?, ?|\*{{4}})$",
+    rf"(?:[$€£¥₫+]\s*|\d:|{pattern('currencies', 'detail_words')}[:.]?\s*"
+    r"|(?<![\d#])\d\d?,|\*{4})$",
     re.IGNORECASE,
 )
 NOT_AFTER = re.compile(
-    rf"[,:]\d\d\d?(?!\d)(?<!,\d\d\d)|\S{{0,64}}@|\s*(?:[%$€£₫]|{pattern('currencies', 'units')})",
+    r"[,:]\d\d\d?(?!\d)(?<!,\d\d\d)|\S{0,64}@"
+    rf"|\s*(?:[%$€£₫]|{pattern('currencies', 'units')})",
     re.IGNORECASE,
 )
 NOT_A_NUMBER = re.compile(

@@ -148,7 +148,9 @@ class Reader:
     def _with_address(self, text: str, address: dict[str, str]) -> list[Request]:
         """The router takes the address for one more number, as in "send order 125 to 0"."""
         typed = {word for value in address.values() for word in words(value)}
-        starts = [text.find(value) for value in address.values() if len(value) > 2 and value in text]
+        starts = [
+            text.find(value) for value in address.values() if len(value) > 2 and value in text
+        ]
         ends = [found.end() for found in re.finditer(r"\w+", text) if set(words(found[0])) <= typed]
         head, tail = text[: min(starts, default=0)], text[max(ends, default=0) :]
         tail = " ".join(each for each in CLAUSE_END.split(tail) if not country_code(each))

@@ -17,4 +17,6 @@ def _with_translations(topics: str) -> Phrases:
     """A pack translates a topic under one of its English words, while the shop lists that word."""
     own = Phrases(topics)
     translated = (pack_file(code, "dialogue").get("topics", {}) for code in codes())
-    return Phrases(topics, *(t for pack in translated for key, t in pack.items() if own.found_in([key])))
+    return Phrases(
+        topics, *(t for pack in translated for key, t in pack.items() if own.found_in([key]))
+    )

@@ -59,9 +59,9 @@ def _priority(ticket: Ticket, state: State) -> tuple[Ticket.Priority, str]:
     policy = ShopPolicy.current()
     troubles = {ticket.trouble, *(problem.trouble for problem in problems(state))}
     orders = state.facts(OrderFact)
-    changes = any(request.likely in (*CHANGES, Intent.EDIT_ORDER) for request in state.goal.requests) or any(
-        order.changes for order in orders
-    )
+    changes = any(
+        request.likely in (*CHANGES, Intent.EDIT_ORDER) for request in state.goal.requests
+    ) or any(order.changes for order in orders)
     if raises_topic(state.goal.text, policy.handoff_topics, state.goal.language):
         return Ticket.Priority.URGENT, "It raises a topic that always goes to a person"
     if troubles.intersection(GRAVE):
