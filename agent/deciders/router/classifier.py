@@ -17,7 +17,7 @@ RIDGE = 0.3
 SHOP_RIDGE = 0.005  # a shop's example is a correction, so the fit may not smooth it away
 MEANING_SHARE = 0.5
 WEAKEST = 0.08
-SURE = 0.6
+SURE = 0.55
 LEAD = 0.35
 LONGEST = 1000  # characters read; a request comes early in a message
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from agent.core.goal import Intent
 from agent.deciders.router.corpus import Example
-from agent.deciders.router.vocabulary import ORDER, Vocabulary, vocabulary
+from agent.deciders.router.vocabulary import ACTIONS, ORDER, Vocabulary, vocabulary
 from agent.languages import codes
 from agent.languages.phrases import UNSPACED, Phrases, words
 
@@ -20,14 +20,6 @@ TOKEN = re.compile(
     rf"|(?P<word>[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[\u0300-\u036f])+|[$€£¥₫%])"
     r"|(?P<abbreviation>(?<=\b[^\W\d]{2})\.(?= ?#?\d))"  # "no. 123"
     r"|(?P<stop>[.,;!?\n…，。；！？、]+)"
-)
-# These lead to a change or a ticket, so any doubt about their scope makes them not plain.
-ACTIONS = (
-    Intent.CANCEL_ORDER,
-    Intent.CHANGE_ADDRESS,
-    Intent.RETURN,
-    Intent.ITEM_PROBLEM,
-    Intent.EDIT_ORDER,
 )
 ABOUT_NO_ORDER = (Intent.HUMAN, Intent.TICKET_STATUS)
 
@@ -68,7 +60,7 @@ def plain_requests(
         return not_plain
     if not any(each.lastgroup in ("email", "number", "word") for each in TOKEN.finditer(text)):
         return (Part(Intent.ASIDE, text.strip(), is_plain=True),)
-    accounted = Phrases(*(" ".join(_said(each)) for each in extra))
+    accounted = _phrases_of(extra)
     if parts := _read(text, accounted):
         return parts
 
@@ -84,11 +76,15 @@ def is_filler(text: str, extra: Iterable[str] = ()) -> bool:
     """Whether the text holds nothing but filler, numbers and email addresses."""
     if len(text) > LONGEST_PLAIN:
         return False
-    accounted = Phrases(*(" ".join(_said(each)) for each in extra))
+    accounted = _phrases_of(extra)
     return any(
         all(pack.is_filler(pack.with_orders_named(c.said, accounted)) for c in _clauses(text))
         for pack in _packs(text, accounted)
     )
+
+
+def _phrases_of(extra: Iterable[str]) -> Phrases:
+    return Phrases(*(" ".join(_said(each)) for each in extra))
 
 
 def _taught(text: str, examples: Iterable[Example]) -> Intent | None:
@@ -109,7 +105,7 @@ def _read(text: str, extra: Phrases) -> tuple[Part, ...] | None:
 def _packs(text: str, extra: Phrases) -> list[Vocabulary]:
     said = extra.removed_from(_said(text))
     english, *others = (vocabulary(code) for code in codes())
-    if english.may_know(said):
+    if english.may_know(said):  # or "don cancel it" would be read with the Vietnamese "đơn"
         return [english]
     return [pack for pack in others if pack.may_know(said)]
 
@@ -119,7 +115,10 @@ def _parts(text: str, pack: Vocabulary, extra: Phrases) -> tuple[Part, ...] | No
         return (Part(intent, text.strip(), is_plain=True),)
     requests: list[Request] = []
     loose: set[str] = set()  # numbers in filler since the last request: "It is order 123."
+    joiner = None  # a lone "Also," begins the request that follows it
     for clause, intent in _read_clauses(text, pack, extra):
+        start = joiner or clause.start
+        joiner = start if pack.joiners_in(clause.said) == [(0, len(clause.said))] else None
         numbers = set(clause.numbers.values())
         last = requests[-1] if requests else None
         if intent is Intent.OPEN:
@@ -131,8 +130,8 @@ def _parts(text: str, pack: Vocabulary, extra: Phrases) -> tuple[Part, ...] | No
             requests.append(Request(intent, 0, numbers))
         elif intent is last.intent and (intent not in ACTIONS or numbers <= last.numbers):
             last.numbers |= numbers
-        elif not loose and _is_separate(last, Request(intent, clause.start, numbers)):
-            requests.append(Request(intent, clause.start, numbers))
+        elif not loose and _is_separate(last, request := Request(intent, start, numbers)):
+            requests.append(request)
         else:
             return None
         if not _takes(requests[-1], loose):

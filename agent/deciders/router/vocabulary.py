@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import groupby, product
 
 from agent.core.goal import Intent
@@ -10,8 +10,17 @@ from agent.languages import DEFAULT, pack_file
 from agent.languages.phrases import Phrases, Words, without_marks, words
 
 ORDER = "0"  # the word that stands for an order's number or name; `X` in a pack
+LONGEST_CLAUSE = 24  # words
 CHOICE = re.compile(r"\(([^()]*)\)")
-SMALL_TALK = (Intent.GREETING, Intent.THANKS, Intent.ASIDE)
+FILLER = ("filler", "greeting", "thanks", "joiners")
+# These lead to a change or a ticket, so any doubt about their scope makes them not plain.
+ACTIONS = (
+    Intent.CANCEL_ORDER,
+    Intent.CHANGE_ADDRESS,
+    Intent.RETURN,
+    Intent.ITEM_PROBLEM,
+    Intent.EDIT_ORDER,
+)
 
 
 def spelled_out(listing: str) -> Iterator[str]:
@@ -44,17 +53,13 @@ class Vocabulary:
         return list(self._phrases("joiners").spans(said))
 
     def is_filler(self, said: Words) -> bool:
-        return _covers(self._phrases("filler", "greeting", "thanks", "joiners"), said)
+        return _covers(self._phrases(*FILLER), said)
 
     def request(self, said: Words) -> Intent | None:
         """The intent that the clause states, if it states only one and the rest is filler."""
-        around = self._phrases("filler", "greeting", "thanks", "joiners", "asking")
-        found = [
-            intent
-            for intent, phrases in self._requests.items()
-            if (spans := list(phrases.spans(said)))
-            and all(_covers(around, stretch) for stretch in _between(said, spans))
-        ]
+        if len(said) > LONGEST_CLAUSE:
+            return None
+        found = [intent for intent in _intents() if self._states(intent, said)]
         return found[0] if len(found) == 1 else None
 
     def small_talk(self, said: Words) -> Intent | None:
@@ -67,10 +72,21 @@ class Vocabulary:
             return Intent.GREETING
         return Intent.ASIDE if self._phrases("aside").found_in(said) else None
 
-    @cached_property
-    def _requests(self) -> dict[Intent, Phrases]:
-        names = pack_file(DEFAULT, "requests")["requests"]
-        return {Intent(name): self._phrases(name) for name in names}
+    def _states(self, intent: Intent, said: Words) -> bool:
+        is_action = intent in ACTIONS
+        lead_ins = self._phrases(*FILLER, "wanting", *(() if is_action else ("asking",)))
+        # Every start is tried, or the longer "I want to return" would hide "return an item".
+        for start in range(len(said)):
+            spans = list(self._phrases(intent).spans(said[start:]))
+            if not spans:
+                break
+            if spans[0][0] or not _covers(lead_ins, said[:start]):
+                continue
+            if is_action and ORDER in said[:start] and ORDER in said[start:]:
+                continue  # "I want 126 cancel 125"
+            if all(map(self.is_filler, _between(said[start:], spans))):
+                return True
+        return False
 
     def _phrases(self, *names: str) -> Phrases:
         return _phrases(self._codes, names)
@@ -83,6 +99,10 @@ def listings(code: str) -> dict[str, str]:
     file = dict(pack_file(code, "requests"))
     requests = file.pop("requests", {})
     return {**file, **requests}
+
+
+def _intents() -> list[Intent]:
+    return [Intent(name) for name in pack_file(DEFAULT, "requests")["requests"]]
 
 
 @cache
