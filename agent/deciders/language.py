@@ -16,6 +16,7 @@ SENTENCE = 3  # words
 NOT_PROSE = re.compile(r"[\w.+-]{1,64}@[a-z\d.-]+|https?://\S+|[a-z]*\d[a-z\d]*", re.I | re.ASCII)
 FORM_LINE = re.compile(r"^[^\n:：]{1,30}[:：] *(?:\S+ +){0,4}\S* *$", re.MULTILINE)
 SPACED_WORD = re.compile(rf"([^\W\d_{UNSPACED}]+(?:['’]\w+)?)")
+LATIN = frozenset(string.ascii_lowercase)
 HAN = re.compile("[\u3400-\u9fff]")
 
 
@@ -65,25 +66,28 @@ def _weigh(text: str) -> tuple[list[str], dict[str, int]]:
     """Returns the languages that the text shows and fits best, and every language's score."""
     said = _prose(text[:LONGEST])
     distinct, vocabularies = set(said), _vocabularies()
-    accented = {
-        word: set(word) - set(string.ascii_lowercase)
-        for word in distinct
-        if not word.isascii() and not HAN.match(word)
+    han = set(filter(HAN.match, distinct))
+    marked = {word: set(word) - LATIN for word in distinct - han if not word.isascii()}
+    spelt_by = {
+        word: {code for code, each in vocabularies.items() if letters <= each.letters}
+        for word, letters in marked.items()
     }
-    ours = frozenset[str]().union(*(each.letters for each in vocabularies.values()))
-    alien = {word for word, letters in accented.items() if letters - ours}
+    alien = {word for word in marked if spelt_by[word].isdisjoint(codes())}
+    is_alien = len("".join(alien)) > 1
+    has_number = bool(re.search(r"\d", text))  # beside which, small words may be an address
     scores, shown = {}, []
     for code, vocabulary in vocabularies.items():
         known = vocabulary.known(said)
+        fitting = {word for word in marked if code in spelt_by[word]}
         if code in codes():
-            fitting = {word for word, letters in accented.items() if letters <= vocabulary.letters}
-            scores[code] = len(known | fitting) - len(accented.keys() - fitting)
-            # Small words alone make a sentence too, but beside a number they may be an address.
-            is_prose = len(known) >= max(SENTENCE, 0.7 * len(distinct))
-            is_prose = is_prose and not re.search(r"\d", text)
+            script = han if known & han and not is_alien else set()  # Japanese has Han too
+            scores[code] = len(known | fitting | script) - len(marked.keys() - fitting)
+            is_typical = sum(spelt_by[word] == {code} for word in fitting) > 1
+            is_prose = is_typical or len(known) >= max(SENTENCE, 0.7 * len(distinct))
+            is_prose = is_prose and not has_number
         else:
-            scores[code] = len(known | alien)
-            is_prose = len("".join(alien)) > 1
+            scores[code] = len(known | fitting | alien | (han if is_alien else set()))
+            is_prose = is_alien
         is_enough = scores[code] >= KNOWN_SHARE * len(distinct)
         if is_enough and (is_prose or vocabulary.telling.found_in(said)):
             shown.append(code)
@@ -104,7 +108,8 @@ def _prose(text: str) -> list[str]:
         elif piece.strip(" "):
             # "Guten Tag" is prose, and "Bonjour Tote Bag" is a name.
             each_known = (len(each.known(capitalised)) for each in _vocabularies().values())
-            if capitalised and 2 * max(each_known) > len(set(capitalised)):
+            opens_text = not said and len(capitalised) == 1
+            if opens_text or (capitalised and 2 * max(each_known) > len(set(capitalised))):
                 said += capitalised
             capitalised = []
             said += words(piece)
