@@ -89,6 +89,11 @@ def in_protocol(line, protocol):
     }[protocol]
 
 
+def is_claim_check(request):
+    instructions = request.get("instructions") or request["messages"][0]["content"]
+    return instructions.startswith("You check a shop assistant's reply")
+
+
 def check_history(request):
     """What real servers insist on: valid arguments, and exactly one result for each call."""
     calls, results = [], []
@@ -111,12 +116,19 @@ class ScriptedModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.lines, self.requests, self.faults = [], [], []
+        self.verdicts, self.checks = [], []  # for the claim check, which passes unless scripted
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def script(self, *lines):
         self.lines += lines
 
     def answer(self, request):
+        if is_claim_check(request):
+            self.checks.append(request)
+            verdict = self.verdicts.pop(0) if self.verdicts else "OK"
+            if isinstance(verdict, Raw):
+                return verdict
+            return response(output_message(verdict)) if "input" in request else chat(verdict)
         self.requests.append(request)
         try:
             check_history(request)
@@ -130,7 +142,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
         assert not self.faults, "the model got a request that it could not answer"
-        assert not self.lines, "the script has unused lines"
+        assert not self.lines + self.verdicts, "the script has unused lines"
 
 
 class Handler(BaseHTTPRequestHandler):

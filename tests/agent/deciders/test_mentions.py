@@ -3,14 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.core.goal import Intent
-from agent.deciders.reading.mentions import OwnNumbers, find_mentions
+from agent.deciders.reading.mentions import OwnRecords, find_mentions
 from agent.deciders.reading.requests import Reader
 from agent.deciders.router import route
 from orders.numbers import order_key, tracking_key
 
 
 def own(orders=(), parcels=()):
-    return OwnNumbers({order_key(n): n for n in orders}, {tracking_key(n): n for n in parcels})
+    return OwnRecords({order_key(n): n for n in orders}, {tracking_key(n): n for n in parcels})
 
 
 OWN = own(["123", "#W2611340", "SO-2026/0042", "7", "AB 12"], ["1Z999AA10123456784"])
