@@ -85,7 +85,7 @@ class Match:
         if len(self.keys) == 1:
             return bool(fit >= SURE_FIT_OF_ONE_TERM)
         if held >= SURE_HELD:
-            return bool(fit >= SURE_FIT or len(self.keys) > 2)
+            return bool(fit >= SURE_FIT or (fit > 0 and len(self.keys) > 2))
         return bool(closeness and closeness >= CLOSE and held >= CLOSE_HELD and fit >= SURE_FIT)
 
 

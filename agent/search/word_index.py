@@ -81,7 +81,7 @@ class WordIndex:
         weights[share == 0] *= UNKNOWN_WEIGHT
         fit = np.zeros(self._size)
         for place, name in {each for key in keys for each in self._names.get(key, ())}:
-            fit[place] = max(fit[place], sum(map(_weight, name & keys)) / sum(map(_weight, name)))
+            fit[place] = max(fit[place], _fit(name, keys))
         return WordScores(np.average(strengths, axis=0, weights=weights), held, fit)
 
     def _strength(self, key: str) -> Scores:
@@ -114,6 +114,14 @@ class WordIndex:
                 return near[0]
             typos = 1
         return word
+
+
+def _fit(name: frozenset[str], asked: frozenset[str]) -> float:
+    # "When does it arrive?" has most of "When refunds arrive", but not its subject.
+    subjects = {key for key in name - ASPECTS if key.startswith(GROUP)}
+    if name & asked <= ASPECTS or (subjects and not subjects & asked):
+        return 0
+    return sum(map(_weight, name & asked)) / sum(map(_weight, name))
 
 
 def _weight(key: str) -> float:

@@ -80,6 +80,12 @@ def test_nothing_is_sure_where_no_article_is_the_answer(either, count):
         assert answer(index.search(question, "en", either)) is None, question
 
 
+def test_a_title_is_no_answer_to_a_question_that_lacks_its_subject(either):
+    index = HelpIndex([Article(title="When refunds arrive", body="In 3 days, for any order.")])
+    assert answer(index.search("when do orders arrive?", "en", either)) is None
+    assert answer(index.search("when do refunds come?", "en", either)) == "When refunds arrive"
+
+
 def test_two_questions_find_both_articles_and_neither_is_the_answer(demo, either):
     found = demo.search("do you take paypal and how long is the warranty?", "en", either)
     assert (set(titles(found)[:2]), found.is_sure) == ({"Payment methods", "Warranty"}, False)
