@@ -4,15 +4,34 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('agent', '0001_initial'),
+        ("agent", "0001_initial"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='routerexample',
-            name='intent',
-            field=models.CharField(choices=[('order_status', 'Order status'), ('cancel_order', 'Cancel order'), ('change_address', 'Change address'), ('return', 'Return'), ('refund_status', 'Refund status'), ('item_problem', 'Item problem'), ('edit_order', 'Edit order'), ('order_details', 'Order details'), ('ticket_status', 'Ticket status'), ('human', 'Human'), ('help', 'Help'), ('greeting', 'Greeting'), ('thanks', 'Thanks'), ('aside', 'Aside'), ('open', 'Open')], max_length=20, verbose_name='what it asks for'),
+            model_name="routerexample",
+            name="intent",
+            field=models.CharField(
+                choices=[
+                    ("order_status", "Order status"),
+                    ("cancel_order", "Cancel order"),
+                    ("change_address", "Change address"),
+                    ("return", "Return"),
+                    ("refund_status", "Refund status"),
+                    ("item_problem", "Item problem"),
+                    ("edit_order", "Edit order"),
+                    ("order_details", "Order details"),
+                    ("ticket_status", "Ticket status"),
+                    ("human", "Human"),
+                    ("help", "Help"),
+                    ("greeting", "Greeting"),
+                    ("thanks", "Thanks"),
+                    ("aside", "Aside"),
+                    ("open", "Open"),
+                ],
+                max_length=20,
+                verbose_name="what it asks for",
+            ),
         ),
     ]

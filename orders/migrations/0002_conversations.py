@@ -4,20 +4,24 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('orders', '0001_initial'),
+        ("orders", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='orderchange',
-            name='wanted',
-            field=models.CharField(blank=True, help_text='In an exchange.', max_length=200),
+            model_name="orderchange",
+            name="wanted",
+            field=models.CharField(blank=True, help_text="In an exchange.", max_length=200),
         ),
         migrations.AlterField(
-            model_name='shoppolicy',
-            name='handoff_topics',
-            field=models.TextField(blank=True, default='chargeback*, charge back, dispute the charge\nlegal, lawyer*, attorney*, solicitor*, lawsuit*, sue you, suing, small claims\ninjur*, hurt me, hurt my, burned my, burnt my, cut my, electric shock, caught fire', help_text='Words or phrases, between commas or on their own lines. * matches any ending.', verbose_name='topics that always go to a person'),
+            model_name="shoppolicy",
+            name="handoff_topics",
+            field=models.TextField(
+                blank=True,
+                default="chargeback*, charge back, dispute the charge\nlegal, lawyer*, attorney*, solicitor*, lawsuit*, sue you, suing, small claims\ninjur*, hurt me, hurt my, burned my, burnt my, cut my, electric shock, caught fire",
+                help_text="Words or phrases, between commas or on their own lines. * matches any ending.",
+                verbose_name="topics that always go to a person",
+            ),
         ),
     ]

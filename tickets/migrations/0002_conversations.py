@@ -5,35 +5,45 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('tickets', '0001_initial'),
+        ("tickets", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='desksettings',
-            name='shop_name',
-            field=models.CharField(blank=True, help_text='A model speaks for it.', max_length=100),
+            model_name="desksettings",
+            name="shop_name",
+            field=models.CharField(blank=True, help_text="A model speaks for it.", max_length=100),
         ),
         migrations.AddField(
-            model_name='desksettings',
-            name='tone',
-            field=models.CharField(default='friendly, calm and brief', help_text='How a model should write.', max_length=200),
+            model_name="desksettings",
+            name="tone",
+            field=models.CharField(
+                default="friendly, calm and brief",
+                help_text="How a model should write.",
+                max_length=200,
+            ),
         ),
         migrations.AddField(
-            model_name='message',
-            name='form',
+            model_name="message",
+            name="form",
             field=models.JSONField(blank=True, null=True),
         ),
         migrations.AlterField(
-            model_name='ticket',
-            name='language',
-            field=models.CharField(blank=True, choices=tickets.models.tickets.language_choices, max_length=10),
+            model_name="ticket",
+            name="language",
+            field=models.CharField(
+                blank=True, choices=tickets.models.tickets.language_choices, max_length=10
+            ),
         ),
         migrations.AlterField(
-            model_name='ticketrule',
-            name='if_language',
-            field=models.CharField(blank=True, choices=tickets.models.tickets.language_choices, max_length=10, verbose_name='language is'),
+            model_name="ticketrule",
+            name="if_language",
+            field=models.CharField(
+                blank=True,
+                choices=tickets.models.tickets.language_choices,
+                max_length=10,
+                verbose_name="language is",
+            ),
         ),
     ]

@@ -9,7 +9,7 @@ from agent.models import Instructions
 from tickets.models import DeskSettings
 
 OUR_FILES = (
-    *("instructions.md", "small.md", "shop.md", "proposed.md", "handed_off.md", "foreign.md"),
+    *("instructions.md", "small.md", "shop.md", "proposed.md", "handed_off.md"),
     *("closed.md", "claim_check.md", "schema.md", "text.md", "example.json"),
 )
 JOINT = " + shop v"

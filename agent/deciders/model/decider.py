@@ -85,8 +85,6 @@ class ModelDecider:
             notes.append(f"Say this to the customer, in their language: {quoted(added)}")
         elif added:
             notes.append(f"This follows your reply, so do not repeat it: {quoted(added)}")
-        if state.goal.is_foreign and state.proposal:
-            notes.append(prompt_file("foreign.md"))
         return Prompt(
             tools=self.dispatcher.listed,
             offers=lambda: self.dispatcher.offers(state),

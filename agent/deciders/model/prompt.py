@@ -95,7 +95,7 @@ def _opening(state: State, today: date, notes: Sequence[str], is_small: bool) ->
     lines.append(f"Customer: {quoted(goal.text)}")
     if goal.closed_proposal and not is_small:
         lines.append(prompt_file("closed.md"))
-    if goal.language != "en" and not goal.is_foreign:
+    if goal.language != "en" and (is_small or goal.draft):  # a larger model sees it for itself
         lines.append(f"Reply in {get_language_info(goal.language)['name']}.")
     return "\n".join([*lines, *notes])
 
