@@ -56,7 +56,7 @@ def read_goal(run: Run, principal: Principal) -> Goal:
     decisions = _decisions_to_report(unanswered)
     # A mail with only an attachment has no words.
     if (new and not text) or raises_topic(text, ShopPolicy.current().handoff_topics, language):
-        reading = Reading([Request(Intent.HUMAN, text)])
+        reading = Reading([Request(Intent.HUMAN, text, find_mentions(text, reader.own).labelled)])
     else:
         reading = _dialogue(conversation, reader, previous, decisions).read(texts)
         if heading:
@@ -137,6 +137,10 @@ def _dialogue(
     return Dialogue(
         replace(reader, listed_orders=listed or (_orders_discussed(previous) if previous else ())),
         replace(last, waiting=waiting),
+        has_history=bool(
+            previous
+            and (previous.goal.route != Intent.ASIDE.route or previous.goal.recalled_orders)
+        ),
         by_model=bool(previous and previous.is_worded_by_model),
         is_second_showing=is_second_showing,
         wants_email=conversation.needs_person and not conversation.email,

@@ -84,7 +84,7 @@ def details(change: OrderChange) -> str:
         change.reason and f"Reason: {change.reason}",
         amount is not None and f"Amount: {amount} {change.order.currency}".strip(),
     ]
-    return "".join(f"{part}. " for part in parts if part).strip()
+    return "".join(f"{part.rstrip('.')}. " for part in parts if part).strip()
 
 
 def _follow_up(locked: Conversation, change: OrderChange) -> None:

@@ -15,7 +15,7 @@ from agent.deciders.reading.requests import ABOUT_ORDERS
 from orders.numbers import order_key
 from orders.statuses import OrderStatus
 
-MOST_ORDERS, MOST_PARCELS = 3, 4
+MOST_ORDERS, MOST_PARCELS, MOST_ITEMS = 3, 4, 5
 
 
 def look_ahead(requests: list[Request], state: State, *, is_small: bool) -> Act | None:
@@ -33,6 +33,12 @@ def _likely(request: Request, state: State, is_small: bool) -> Iterator[Act]:
         yield from _orders(request, state, is_small)
     if request.intent is Intent.HELP or (is_open and not (is_small and request.orders)):
         yield Act(help_search(request, state), "An article may bear on this: search for it.")
+    known = {each.fact.number for each in state.goal.memory if isinstance(each.fact, OrderFact)}
+    orders = [order for order in state.facts(OrderFact) if order.number not in known]
+    names = [item.name for order in orders for item in order.items][:MOST_ITEMS]
+    if names and is_open and not is_small:
+        search = Action.of("search_help", question=", ".join(names))
+        yield Act(search, "An article may be about these items: search for it.")
 
 
 def _orders(request: Request, state: State, is_small: bool) -> Iterator[Act]:

@@ -53,6 +53,12 @@ def about_change(change: ChangeFact, *, by_mail: bool = False) -> str:
         case ChangeStatus.REQUESTED:
             waiting = _("Our team has to approve it, and we'll let you know.")
             sentences = [REQUESTED[change.kind] % values, waiting]
+        case ChangeStatus.DONE if change.resolution == "exchange":
+            text = _(
+                "Your exchange for order %(order)s is accepted. Our team will tell you how to send "
+                "the item back."
+            )
+            sentences = [text % values]
         case ChangeStatus.DONE:
             sentences = [DONE[change.kind] % values]
         case status:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
@@ -128,10 +129,11 @@ def request_return(
     if chosen is None:
         listing = ", ".join(f"{item.quantity} x {item.name}" for item in ordered)
         return Observation(Kind.DENIED, f"The order does not hold those items. It has: {listing}.")
-    prices = [item.unit_price * item.quantity for item in chosen if item.unit_price is not None]
-    amount = sum(prices) if chosen and len(prices) == len(chosen) else None
+    amount, listed = _list_price(chosen), _list_price(ordered)
     if amount is not None and order_id.total is not None:
-        amount = min(amount, order_id.total)  # a discount may have covered part of it
+        if listed and listed > order_id.total:  # a discount, which the items share by price
+            amount = (amount * order_id.total / listed).quantize(amount)
+        amount = min(amount, order_id.total)
     reason = in_their_words(return_reason, goal)[:500]
     return _propose(
         context,
@@ -143,6 +145,11 @@ def request_return(
         resolution=resolution,
         wanted=" ".join(wanted.split()) if resolution == "exchange" else "",
     )
+
+
+def _list_price(items: Sequence[ItemFact]) -> Decimal | None:
+    prices = [item.unit_price * item.quantity for item in items if item.unit_price is not None]
+    return sum(prices, Decimal(0)) if items and len(prices) == len(items) else None
 
 
 def _is_invented(text: str, goal: Goal, on_record: str) -> bool:

@@ -114,6 +114,8 @@ def _observations(state: State) -> Iterator[tuple[str, str]]:
     for step in state.steps:
         if step.action and (seen := step.observation):  # a rejected reply is no record
             outcome = "" if seen.fact else f"{_shown(step.action.tool)}, {seen.kind}: "
+            if isinstance(seen.fact, TicketFact):
+                outcome = f"The assistant wrote to staff: {_shown(str(step.action))} "
             yield _age(0), outcome + _record(seen.summary, seen.fact)
 
 

@@ -101,7 +101,7 @@ def _opening(state: State, today: date, notes: Sequence[str], is_small: bool) ->
 
 
 def _situation(state: State) -> Iterator[str]:
-    yield f"The customer is {'signed in' if state.arrived_as.verified else 'a guest'}."
+    yield f"The customer is {'signed in' if state.principal.verified else 'a guest'}."
     if state.goal.by_mail:
         yield "They write by email."
     if state.goal.awaits_person:

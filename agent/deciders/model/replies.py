@@ -11,8 +11,8 @@ from agent.deciders.playbooks.plan import Plan
 from agent.search import content_words
 
 BUTTON = re.compile(r"^[ \t*-]*\[button\]:?(.*)$", re.IGNORECASE | re.MULTILINE)
-SENTENCE = re.compile(r"(?:[^.!?。！？؟\n]|\.(?=\S))*[.!?。！？؟\n]*\s*")
-QUESTION_MARK = re.compile("[?？؟]")
+SENTENCE = re.compile(r"(?:[^.!?。！？؟\n]|[.?](?=\w))*[.!?。！？؟\n]*\s*")
+QUESTION_MARK = re.compile(r"\?(?!\w)|[？؟]")  # but not the one inside a link
 MOST_BUTTONS, LONGEST_LABEL = 6, 80
 LEAST_SHARED_WORDS, LEAST_SHARED_PART = 3, 0.4  # for an article to be named as the source
 

@@ -29,6 +29,7 @@ class Reading:
 class Dialogue:
     reader: Reader
     last: Reply  # ours, with what it left open. It asked about the first of those requests
+    has_history: bool = False  # something other than small talk has been said
     by_model: bool = False  # a model wrote that reply
     is_second_showing: bool = False  # of a proposal: an earlier one was left unconfirmed
     wants_email: bool = False  # a guest waits for a person, and staff cannot reach them
@@ -135,15 +136,18 @@ class Dialogue:
 
     def _requests(self, text: str) -> list[Request]:
         requests = self.reader.plain(text)
-        if self.by_model and self.reader.backup is Backup.MODEL:
-            # Only the model knows what "cancel it", "5123" or "ok" means after its own words.
-            has_asked = self.last.outcome is Outcome.NEEDS_INPUT or bool(self.last.buttons)
-            unclear = SMALL_TALK if has_asked else (Intent.ASIDE,)
-            if self.reader.is_filler(text) and requests[:1] and requests[0].intent in ABOUT_ORDERS:
-                requests = []
-            if any(r.intent in (*unclear, *ABOUT_ORDERS) and not r.orders for r in requests):
-                requests = []
+        if self.reader.backup is Backup.MODEL and any(self._needs_context(r) for r in requests):
+            requests = []
         return requests or [self.reader.open(text)]
+
+    def _needs_context(self, request: Request) -> bool:
+        """A model knows better what "cancel it", "5123" or "ok" means at this point."""
+        if request.intent in ABOUT_ORDERS:
+            is_named = request.orders or request.parcels
+            is_bare = self.by_model and self.reader.is_filler(request.text)
+            return is_bare or (self.has_history and not is_named)
+        has_asked = self.last.outcome is Outcome.NEEDS_INPUT or bool(self.last.buttons)
+        return self.by_model and request.intent in (SMALL_TALK if has_asked else (Intent.ASIDE,))
 
     def _leaves_email(self, text: str, requests: Sequence[Request]) -> bool:
         is_about_orders = any(each.intent in ABOUT_ORDERS or each.orders for each in requests)
