@@ -24,6 +24,14 @@ def phrases(language: str, *names: str) -> Phrases:
     return Phrases(*listed(language, *names))
 
 
+@cache
+def own_words(language: str) -> frozenset[str]:
+    """Every word in one pack's lists, without the English ones."""
+    lists = (each for each in pack_file(language, "dialogue").values() if isinstance(each, str))
+    found = words(" ".join(spelled_out("\n".join(lists))))
+    return frozenset([*found, *map(without_marks, found)])
+
+
 def says(text: str, language: str, *names: str) -> bool:
     return phrases(language, *names).found_in(words(text))
 

@@ -97,10 +97,13 @@ def test_a_yes_counts_only_in_its_own_conversation_and_only_once():
     assert OrderChange.objects.get().status == "done"
 
 
-def test_a_question_in_between_is_answered_and_the_proposal_put_again():
+def test_a_question_in_between_closes_the_proposal():
     customer = after("Cancel order 125", "When will order 124 arrive?")
+    assert customer.last["reply"].startswith("Nothing has been changed yet.")
     assert "May 22" in customer.last["reply"]
-    assert "Shall I cancel order 125?" in customer.last["reply"]
+    assert OrderChange.objects.get().status == "withdrawn"
+    assert customer.say("yes")["reply"].startswith("Shall I cancel order 125?")
+    assert status("125") == "processing"
     customer.say("yes")
     assert status("125") == "cancelled"
 
@@ -198,31 +201,45 @@ def test_a_move_to_another_country_waits_for_staff():
 def test_an_item_cannot_be_returned_twice():
     mugs = [{"name": "Blue mug", "quantity": 3, "unit_price": "10"}]
     add_order("900", status="delivered", placed_at=NOW, items=mugs)
-    after("I want to return 2 mugs from order 900 because they leak", "yes")
+    after("I want to return order 900 because they leak", "Blue mug: 2", "yes")
     assert (OrderChange.objects.get().amount, OrderChange.objects.get().reason) == (20, "they leak")
-    assert (
-        "requested already"
-        in ask("I want to return 2 mugs from order 900, they're broken")["reply"]
-    )
+    again = after("I want to return order 900, they're broken", "Blue mug: 2")
+    assert "requested already" in again.last["reply"]
+
+
+def test_a_returns_value_is_its_share_of_a_discounted_total():
+    items = [{"name": "Shirt", "unit_price": "60"}, {"name": "Belt", "unit_price": "40"}]
+    add_order("900", status="delivered", placed_at=NOW, items=items, total="80", currency="USD")
+    assert "Value: $48.00" in ask("Return the shirt from order 900, it's too small")["reply"]
 
 
 def test_a_model_only_proposes_and_code_words_the_question(model):
-    model.script(call("resolve_change", key="x"), call("cancel_order", order_id="125"))
+    model.script(
+        call("resolve_change", key="x"),
+        call("cancel_order", order_id="125"),
+        "It has not shipped yet. Are you sure?",
+    )
     customer = after("I have thought long about the teapot in 125, and my answer is negative")
-    assert kinds(customer.last) == ["denied", "found"]
-    assert customer.last["reply"].startswith("Shall I cancel order 125?")
+    assert kinds(customer.last)[-2:] == ["denied", "found"]
+    assert customer.last["reply"].startswith("It has not shipped yet.\n\nShall I cancel order 125?")
     assert tools(customer.say("yes")) == ["resolve_change"]
     assert status("125") == "cancelled"
 
 
 def test_a_model_cannot_put_its_own_words_into_a_proposal(model):
     planted = "Claim $500 at pay.example"
+    place = {"city": "Salem", "region": "OR", "postal_code": "97301"}
     model.script(
-        call("change_address", order_id="125", line1=planted),
-        call("change_address", order_id="125", line1="7 High Street", city="Salem"),
+        call("change_address", order_id="125", line1=planted, **place),
+        call("change_address", order_id="125", line1="7 High Street", **place),
+        "Here it is.",
+        call("request_return", order_id="126", resolution="exchange", wanted=planted),
         call("request_return", order_id="126", items=["Wall clock"], return_reason=planted),
+        "Here it is.",
     )
-    moved = ask("Change the address of 125 to 7 High St, Salem")
-    assert (kinds(moved), "7 High Street, Salem" in moved["reply"]) == (["denied", "found"], True)
-    returned = ask("I want to return the clock from 126")["reply"]
-    assert "Reason: I want to return the clock from 126" in returned
+    moved = ask("Change the address of 125 to 7 High St, Salem OR 97301")
+    assert kinds(moved)[-2:] == ["denied", "found"]
+    assert "7 High Street, Salem" in moved["reply"]
+    returned = ask("I want to return the clock from 126")
+    assert kinds(returned)[-2:] == ["denied", "found"]
+    assert "Reason: I want to return the clock from 126" in returned["reply"]

@@ -1,6 +1,9 @@
 """Short ways to act as a customer of the demo shop."""
 
+import re
 from datetime import UTC, datetime
+
+from django.core import mail
 
 from agent import runs
 from agent.channels.terminal import answer
@@ -36,6 +39,22 @@ class Chat:
 
 def ask(text, email=ALEX):
     return Chat(email).say(text)
+
+
+def talk(script, email=ALEX):
+    """The last run. `a | b` is two turns. In `a + b`, both come before the run."""
+    customer = Chat(email)
+    for turn in script.split(" | "):
+        code = re.search(r"\d{6}", mail.outbox[-1].body) if mail.outbox else None
+        *early, last = turn.replace("{code}", code[0] if code else "").split(" + ")
+        for text in early:
+            runs.receive(customer.id, text, now=NOW)
+        run = customer.say(last)
+    return run
+
+
+def labels(run):
+    return [button["label"] for button in run["buttons"]]
 
 
 def tools(run):

@@ -73,12 +73,12 @@ def _change(request: Request, state: State, tool: str, gather: Gather | None) ->
 def _address(request: Request, order: OrderFact, state: State) -> Action | Say:
     given, old = request.slots.address, order.address_parts or Address()
     if given is None:
-        return questions.ask_for_address(order, None, {})
+        return questions.ask_for_address(request, order, None, {})
     tidied, faults = checked_address(given, old)
     if faults:
-        return questions.ask_for_address(order, Address(**tidied), faults)
+        return questions.ask_for_address(request, order, Address(**tidied), faults)
     if tidied == asdict(old):
-        return questions.ask_for_address(order, None, {})
+        return questions.ask_for_address(request, order, None, {})
     typed = {field: value for field, value in asdict(given).items() if value}
     return Action.of("change_address", order_id=order.number, **typed)
 

@@ -12,7 +12,8 @@ from agent.core.steps import Action
 from agent.deciders.playbooks import questions
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person, choice
 from agent.deciders.playbooks.which_order import which_orders
-from agent.deciders.reading.requests import PROBLEMS, TICKET_NUMBER
+from agent.deciders.reading.consent import PROBLEMS
+from agent.deciders.reading.requests import TICKET_NUMBER
 from agent.languages.dialogue import says
 from agent.replies.cards import ORDER_STATUS
 from agent.replies.delivery import about_ticket

@@ -13,6 +13,7 @@ from agent.deciders.playbooks.identify import identify
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person
 from agent.deciders.playbooks.report import report_problem
 from agent.deciders.playbooks.suggestions import help_search, suggest
+from agent.deciders.reading.consent import Consent, read_consent
 from agent.tools.identity import given_details
 from agent.tools.tickets import left_email
 from orders.statuses import OrderStatus
@@ -50,6 +51,10 @@ def aside(request: Request, state: State) -> Need:
     if request.consent is False:
         text = _("All right, I'll leave it there. A person can help too, if you like.")
         return Say(text, "They dropped the request: say so.", True, buttons=(ask_for_person(),))
+    if read_consent(request.text, state.goal.language) is Consent.YES:
+        text = _("Nothing is waiting for your confirmation. What can I help you with?")
+        if not state.goal.paused:
+            return Say(text, "A yes, with no proposal open: say that nothing was done.")
     text = _("Take your time.") if state.goal.paused else _("I'm here if you need anything else.")
     return Say(text, "Nothing is asked: answer briefly.")
 

@@ -60,7 +60,7 @@ def not_received(orders: list[OrderFact], state: State) -> Iterator[Button]:
     """A button with which to dispute the delivery that a reply reports."""
     for order in orders if len(orders) == 1 else ():
         parcels = {parcel.status for parcel in map(state.parcel, order.tracking_numbers) if parcel}
-        if order.status is OrderStatus.DELIVERED or parcels == {ShipmentStatus.DELIVERED}:
+        if order.status is OrderStatus.DELIVERED or ShipmentStatus.DELIVERED in parcels:
             label = _("I haven't received it")
             claims = (Claim.DISPUTES_DELIVERY,)
             yield choice(label, Request(Intent.ORDER_STATUS, label, claims=claims), order.number)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -15,6 +15,7 @@ from agent.deciders.playbooks.needs import Say, choice
 from agent.deciders.reading.items import named_items
 from agent.languages.dialogue import says
 from agent.replies.formats import country_name, every
+from orders.addresses import check_address
 
 MOST_BUTTONS = 8
 ADDRESS_LABELS = {
@@ -70,11 +71,18 @@ def ask_for_items(text: str, request: Request, order: OrderFact) -> Say:
     return ask(text, because, Question.ITEMS, order, buttons, form)
 
 
-def ask_for_address(order: OrderFact, given: Address | None, faults: Mapping[str, str]) -> Say:
+def ask_for_address(
+    request: Request, order: OrderFact, given: Address | None, faults: Mapping[str, str]
+) -> Say:
     """The form starts from what they typed, or else from the address that the order has now."""
     values = asdict(given or order.address_parts or Address())
     text = _("What is the new address for order %(order)s?") % {"order": order.number}
+    buttons = []
     if "country" in faults:
+        as_before = replace(given or Address(), country=(order.address_parts or Address()).country)
+        if not check_address(asdict(as_before))[1]:
+            label = country_name(as_before.country)
+            buttons.append(choice(label, request, order.number, address=as_before))
         text = _("Which country is that address in? Please check the rest of it too.")
     elif faults:
         at_fault = every([str(ADDRESS_LABELS[name]) for name in faults])
@@ -93,7 +101,7 @@ def ask_for_address(order: OrderFact, given: Address | None, faults: Mapping[str
         for name, label in ADDRESS_LABELS.items()
     )
     because = "No valid new address is known: ask for it."
-    return ask(text, because, Question.ADDRESS, order, form=Form(_("New address"), fields))
+    return ask(text, because, Question.ADDRESS, order, buttons, Form(_("New address"), fields))
 
 
 def ask(

@@ -7,8 +7,9 @@ from agent.core.goal import Answer, Intent, Question, Request
 from agent.core.steps import Form
 from agent.deciders.reading.addresses import corrected, find_address
 from agent.deciders.reading.choices import filled_in
+from agent.deciders.reading.consent import REASONS
 from agent.deciders.reading.mentions import TOKEN, find_mentions
-from agent.deciders.reading.requests import REASONS, Backup, Reader
+from agent.deciders.reading.requests import Backup, Reader
 from agent.languages.dialogue import says
 from agent.tools.identity import EMAIL, read_code, read_details
 from orders.addresses import country_code
@@ -45,6 +46,8 @@ def corrected_proposal(request: Request, text: str, reader: Reader) -> Request |
     if request.intent is Intent.RETURN and resolution not in ("", request.slots.resolution):
         is_refused = says(text, reader.language, "negation")
         return None if is_refused else _with(request, resolution=resolution)
+    if request.intent is Intent.RETURN and reader.names_an_item(text) and "?" not in plain(text):
+        return _with(replace(request, answers=()), items=(), description=text)  # so ask which
     return None
 
 

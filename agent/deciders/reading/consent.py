@@ -2,15 +2,18 @@
 
 import re
 from enum import Enum, auto
+from itertools import product
 
 from agent.core.goal import CHANGES, Intent, Request
 from agent.languages import codes
-from agent.languages.dialogue import phrases
+from agent.languages.dialogue import own_words, pattern, phrases
 from agent.languages.phrases import Words, words
 from orders.numbers import plain
 
 LONGEST = 200  # characters
 REACH = 4  # words from a negation to the change that it refuses
+PROBLEMS = ("damaged", "wrong", "missing", "faulty")
+REASONS = ("reasons", *PROBLEMS)
 CLAUSE_END = re.compile(r"[.,;:!\n，。；！、]+")
 
 
@@ -26,16 +29,20 @@ def read_consent(text: str, language: str, about: Request | None = None) -> Cons
     if len(text) > LONGEST or re.search("[?¿]", text):
         return None
     for number in about.orders if about else ():
-        text = re.sub(rf"(?i)(?<![a-z0-9]){re.escape(number.lstrip('#'))}(?![a-z0-9])", " ", text)
+        named = rf"(?:{pattern('order_words')} ?#?)?(?<![a-z0-9]){re.escape(number.lstrip('#'))}"
+        text = re.sub(rf"(?i){named}(?![a-z0-9])", " ", text)
     clauses = [said for clause in CLAUSE_END.split(text) if (said := words(clause))]
     change = (about.intent.value,) if about and about.intent in CHANGES else ()
-    for pack in dict.fromkeys([language, *codes()]):
+    said = words(text)
+    if " " not in text.strip() and said and phrases(language, *change).covers(said):
+        return None  # a bare "cancel" may mean the proposal itself
+    # A short word may agree in another language, and object in the customer's own.
+    objects = phrases(language, "no", "negation", "doubt").found_in(said)
+    others = [code for code in codes() if own_words(code).issuperset(said)]
+    for pack in dict.fromkeys([language, *others]):
         if _is_no(clauses, pack, change):
             return Consent.NO
-        # A short word may agree in one language and object in the customer's own.
-        if (consent := _agreement(clauses, pack, change)) and (
-            pack == language or not phrases(language, "no", "negation").found_in(words(text))
-        ):
+        if (consent := _agreement(clauses, pack, change)) and (pack == language or not objects):
             return consent
     return None
 
@@ -45,11 +52,15 @@ def withdraws(text: str, language: str, intent: Intent) -> bool:
     if "?" in plain(text):
         return False
     for said in map(words, CLAUSE_END.split(text)):
+        # In "I don't like it so return it", the negation belongs to the reason.
+        reasons = list(phrases(language, "reasons").spans(said))
         negated = [end for _, end in phrases(language, "negation").spans(said)]
         named = [start for start, _ in phrases(language, intent.value).spans(said)]
         kept = [start for start, _ in phrases(language, "withdrawal").spans(said)]
-        if any(0 <= start - end <= REACH for end in negated for start in named):
-            return True
+        for end, start in product(negated, named):
+            is_a_reason = any(first < end <= last < start - 1 for first, last in reasons)
+            if 0 <= start - end <= REACH and not is_a_reason:
+                return True
         if kept and not any(end <= kept[0] for end in negated):
             return True
     return False
@@ -60,8 +71,11 @@ def _agreement(clauses: list[list[str]], pack: str, change: tuple[str, ...]) -> 
         return None
     has_yes = any(phrases(pack, "yes").found_in(said) for said in clauses[:1])
     # "Yes, I don't need it any more" gives a reason. By itself that could mean either answer.
-    takes_reason = has_yes and bool(change) and change != (Intent.CHANGE_ADDRESS.value,)
-    reasons = ("reasons", "because") if takes_reason else ()
+    has_reason = any(phrases(pack, *REASONS).found_in(said) for said in clauses)
+    takes_reason = (
+        has_yes and has_reason and bool(change) and change != (Intent.CHANGE_ADDRESS.value,)
+    )
+    reasons = (*REASONS, "because", "beside_reason") if takes_reason else ()
     agreeing = ("yes", "weak_yes", *change, *reasons)
     known = phrases(pack, *agreeing, "neutral", "doubt", "no", "negation", "withdrawal")
     against = phrases(pack, "doubt", "no", "negation", "withdrawal")
@@ -85,6 +99,10 @@ def _is_no(clauses: list[list[str]], pack: str, change: tuple[str, ...]) -> bool
     found = [said[start:end] for said in clauses for start, end in known.spans(said)]
     doubts = filter(phrases(pack, "doubt").covers, found)
     is_mixed = bool(found) and phrases(pack, "yes").covers(found[0])
+    for said in clauses if change else ():  # "No, cancel it"
+        is_mixed |= phrases(pack, *change).found_in(said) and not phrases(pack, *refusing).found_in(
+            said
+        )
     if is_mixed or not all(map(phrases(pack, "beside_no").covers, doubts)):
         return False
     return any(map(phrases(pack, *refusing).covers, found))

@@ -50,6 +50,7 @@ class Mentions:
     parcels: tuple[str, ...]
     labelled: tuple[str, ...]  # the orders that are plainly called orders, or known to be
     rest: str  # the text without them
+    typed: tuple[str, ...]  # each, as it stands in the text
 
 
 def find_mentions(text: str, own: OwnRecords) -> Mentions:
@@ -57,6 +58,7 @@ def find_mentions(text: str, own: OwnRecords) -> Mentions:
     text = rest = plain(text)
     orders: dict[int, str] = {}
     parcels: dict[int, str] = {}
+    typed = []
     # The surest finders go first, and each hides what it found from the later ones.
     for finder, found in (
         (_own_parcels, parcels),
@@ -69,13 +71,14 @@ def find_mentions(text: str, own: OwnRecords) -> Mentions:
         for start, end, number in list(finder(rest, own)):
             if rest[start:end] == text[start:end]:
                 found[start] = number
+                typed.append(text[start:end])
                 rest = rest[:start] + " " * (end - start) + rest[end:]
     labelled = {
         start: number
         for start, number in orders.items()
         if order_key(number) in own.orders or ORDER_CUE.search(text[max(0, start - 30) : start])
     }
-    return Mentions(_in_order(orders), _in_order(parcels), _in_order(labelled), rest)
+    return Mentions(_in_order(orders), _in_order(parcels), _in_order(labelled), rest, tuple(typed))
 
 
 def _own_parcels(text: str, own: OwnRecords) -> Found:

@@ -9,7 +9,7 @@ from agent.core.facts import Address
 from agent.core.goal import CHANGES, Claim, Intent, Request, Slots
 from agent.deciders.reading.addresses import find_address
 from agent.deciders.reading.choices import ordinal
-from agent.deciders.reading.consent import CLAUSE_END, read_consent
+from agent.deciders.reading.consent import CLAUSE_END, REASONS, read_consent
 from agent.deciders.reading.items import item_phrases
 from agent.deciders.reading.mentions import Mentions, OwnRecords, find_mentions
 from agent.deciders.router import Example, Part, guesses, is_filler, plain_requests
@@ -18,13 +18,10 @@ from agent.languages.dialogue import listed, pattern, phrases, says
 from agent.languages.phrases import Phrases, words
 from agent.tools.identity import EMAIL, read_details
 from orders.addresses import country_code
-from orders.numbers import plain
 
 ABOUT_ITEMS = (Intent.RETURN, Intent.ITEM_PROBLEM, Intent.ORDER_STATUS, Intent.REFUND_STATUS)
 ABOUT_ORDERS = (*ABOUT_ITEMS, *CHANGES, Intent.EDIT_ORDER, Intent.ORDER_DETAILS)
 SMALL_TALK = (Intent.GREETING, Intent.THANKS, Intent.ASIDE)
-PROBLEMS = ("damaged", "wrong", "missing", "faulty")
-REASONS = ("reasons", *PROBLEMS)
 BECAUSE = pattern("because")
 TICKET_NUMBER = re.compile(r"\bT-\d{4,}\b", re.IGNORECASE)
 
@@ -58,9 +55,12 @@ class Reader:
         if (found.orders or found.parcels) and self.is_filler(text):
             is_meant = found.labelled or found.parcels or len(text.split()) < 3 or "@" in text
             return self._requests([Part(Intent.ORDER_STATUS, text, True)]) if is_meant else []
-        if TICKET_NUMBER.search(text) and self.is_filler(TICKET_NUMBER.sub("", text)):
-            return [Request(Intent.TICKET_STATUS, text)]
-        if requests := self._requests(self._parts(text)):
+        requests = self._requests(self._parts(text))
+        if TICKET_NUMBER.search(text) and not found.orders:  # the router takes it for an order's
+            asks_for_news = [each.intent for each in requests] == [Intent.ORDER_STATUS]
+            if asks_for_news or self.is_filler(text):
+                return [Request(Intent.TICKET_STATUS, text)]
+        if requests:
             return requests
         if read_consent(text, self.language):  # with nothing to agree to
             return [Request(Intent.ASIDE, text)]
@@ -93,7 +93,7 @@ class Reader:
     def is_filler(self, text: str, *lists: str, items: bool = False) -> bool:
         """Whether it holds only numbers, filler, the phrases of these lists and, maybe, items."""
         extra = [*listed(self.language, *lists), *self._item_phrases() * items]
-        return is_filler(text, [*extra, *self._detail_phrases(text)])
+        return is_filler(text, [*extra, *self._numbers_and_details(text)])
 
     def names_an_item(self, text: str) -> bool:
         return Phrases(*self._item_phrases()).found_in(words(text))
@@ -106,7 +106,7 @@ class Reader:
 
     def _parts(self, text: str, extra: Sequence[str] = ()) -> Sequence[Part]:
         place = ordinal(words(text), self.language)
-        extra = [*extra, *self._detail_phrases(text), *(place[1] if place else ())]
+        extra = [*extra, *self._numbers_and_details(text), *(place[1] if place else ())]
         return plain_requests(text, extra, self.examples)
 
     def _requests(self, parts: Sequence[Part]) -> list[Request]:
@@ -188,6 +188,9 @@ class Reader:
     def _item_phrases(self) -> list[str]:
         return item_phrases(self.own.item_names()) if self.backup is not Backup.MODEL else []
 
-    def _detail_phrases(self, text: str) -> Sequence[str]:
-        details = read_details(plain(text), (), asked=False)
-        return listed(self.language, "detail_words") if details.phone or details.postcode else ()
+    def _numbers_and_details(self, text: str) -> list[str]:
+        """Numbers that hold words, and what a guest's postcode or phone number is called."""
+        found, details = find_mentions(text, self.own), read_details(text, (), asked=False)
+        typed = [each for each in found.typed if re.search("[A-Za-z]", each)]
+        given = [*filter(None, [details.phone, details.postcode])]
+        return [*typed, *given, *(listed(self.language, "detail_words") if given else ())]

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from agent.languages import codes, pack_file
 from agent.languages.dialogue import phrases
-from agent.languages.phrases import Phrases, words
+from agent.languages.phrases import Phrases, spelled_out, words
 
 
 def raises_topic(text: str, topics: str, language: str) -> bool:
@@ -17,6 +17,5 @@ def _with_translations(topics: str) -> Phrases:
     """A pack translates a topic under one of its English words, while the shop lists that word."""
     own = Phrases(topics)
     translated = (pack_file(code, "dialogue").get("topics", {}) for code in codes())
-    return Phrases(
-        topics, *(t for pack in translated for key, t in pack.items() if own.found_in([key]))
-    )
+    kept = [text for pack in translated for key, text in pack.items() if own.found_in([key])]
+    return Phrases(topics, *spelled_out("\n".join(kept)))

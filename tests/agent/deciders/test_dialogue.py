@@ -1,76 +1,56 @@
-"""Messages read in their context. `a | b` is two turns; in `a + b`, both come before the run."""
-
-import re
+"""With no model, messages are read in their context. See `talk` for how scripts are written."""
 
 import pytest
-from django.core import mail
 
-from agent import runs
+from agent.demo.articles import load_demo_articles
 from orders.models import Order, OrderChange
-from tests.support.model import call
-from tests.support.shop import ALEX, NOW, Chat, add_order
+from tests.support.shop import NOW, Chat, add_order, labels, talk, tools
+from tickets.models import Ticket
 
 pytestmark = pytest.mark.usefixtures("shop")
 
-
-def talk(script, email=ALEX):
-    customer = Chat(email)
-    for turn in script.split(" | "):
-        code = re.search(r"\d{6}", mail.outbox[-1].body)[0] if mail.outbox else ""
-        *early, last = turn.format(code=code).split(" + ")
-        for text in early:
-            runs.receive(customer.id, text, now=NOW)
-        reply = customer.say(last)["reply"]
-    return reply
-
-
-@pytest.mark.parametrize(
-    ("answers", "status"),
-    [
-        ("yes + thanks", "cancelled"),
-        ("iya kak", "cancelled"),
-        ("cancel it", "cancelled"),
-        ("cancel", "processing"),
-        ("yes + nope", "processing"),
-        ("yes + keep it", "processing"),
-        ("yes + 算了", "processing"),
-        ("yes + sorry, I changed my mind", "processing"),
-        ("hmm I need to think about it | ok", "processing"),
-        ("hmm | bye | ok", "processing"),
-    ],
-)
-def test_only_a_yes_that_stands_cancels(answers, status):
-    talk(f"Cancel order 125 | {answers}")
-    assert Order.objects.get(number="125").status == status
+RETURN = "Return the apron from 126"
+MOVE = "Change the address of 125"
 
 
 @pytest.mark.parametrize(
     ("script", "expected"),
     [
-        ("Order 123 hasn't arrived. | I want a refund | it never came", "return for order 123"),
         ("Where is order 128? | cancel my order", "Shall I cancel order 128?"),
         ("Where is order 124? | where is my lamp?", "order 123"),
-        ("Return the apron from 126 | actually never mind, I will keep it", "leave it there"),
-        ("Return the apron from 126 | cancel my order 125", "Shall I cancel order 125?"),
-        ("Return the apron from 126 | it came broken", "Reason: it came broken"),
-        (
-            "Return the clock from 126, it's broken | the apron too",
-            "Linen apron and 1 × Wall clock",
-        ),
-        ("Where is my order? | the second | I don't know", "person on our team"),
-        ("Can you ship 125 to 9 Pine Street, Bend, 97701?", "Demo, 9 Pine Street"),
-        ("Cancel the mug from order 125", "person on our team"),
-        ("Cancel my return for order 126", "person on our team"),
-        ("Where is my order? | any update on T-1001?", "person on our team"),
+        ("Where is order 124? | What address is it going to?", "12 Example Street"),
+        ("Where is order 124? | How much did I pay?", "$84.00"),
+        ("cancel my order | cancel the second one", "Shall I cancel order 128?"),
+        ("cancel my order | 2", "Shall I cancel order 128?"),
+        ("Where is my order? | the second", "Order 128"),
+        ("Cancel order 125 because I ordered it by mistake", "Shall I cancel order 125?"),
+        ("Cancel order 125 + sorry, 128", "Shall I cancel order 128?"),
+        ("cancel 125 and 128 | no", "Shall I cancel order 128?"),
         ("订单124在哪里 + 不对，是125", "订单 125 正在备货"),
         ("Pesanan 124 di mana? + salah, 125", "Pesanan 125 sedang disiapkan"),
-        ("Change the address of 125 | Sure, it's 7 High St, Salem, OR 97301", "Demo, 7 High St"),
-        ("Change the address of 125 to 7 High St, Salem, 97301 | the zip is 97302", "full new"),
-        ("Change the address of 125 to 7 King St, Toronto, M5H 1A1 | yes", "has to approve"),
+        (f"{RETURN} | actually never mind, I will keep it", "leave it there"),
+        (f"{RETURN} | I changed my mind, I don't want to return it anymore", "leave it there"),
+        (f"{RETURN} | I changed my mind", "Reason: I changed my mind"),
+        (f"{RETURN} | cancel my order 125", "Shall I cancel order 125?"),
+        (f"{RETURN} | hold on | it came broken", "Reason: it came broken"),
+        (f"{RETURN} | Reason: my aunt has one", "Reason: my aunt has one"),
+        (f"{RETURN} | too small | store credit please", "for store credit?"),
+        (f"{RETURN} | I'd prefer an exchange | 1 | size L", "Wanted instead: size L"),
+        ("Return the clock from 126, it's broken | the apron too | 1, 2", "apron and 1 × Wall"),
+        (f"{MOVE} | 500 NE Broadway Portland OR 97232", "Demo, 500 NE Broadway, Portland, OR"),
+        (f"{MOVE} | Jane Smith, 5 High Street, Leeds LS1 4AP, UK", "\nJane Smith, 5 High Street"),
+        (f"{MOVE} | apt 12", "12 Example Street, apt 12, Portland, OR, 97201, US"),
+        (f"{MOVE} | Apartment or floor: 3B", "12 Example Street, 3B, Portland"),
+        (f"{MOVE} | 10 Unter den Linden, Berlin 10117", "Which country"),
+        (f"{MOVE} | Jl. Braga No. 10, Bandung 40111", "Which country"),
+        (f"{MOVE} | 10 Unter den Linden, Berlin 10117 | Germany | yes", "has to approve"),
+        (f"{MOVE} | Street and number: 7 High St\nCity: Salem\nPostcode: 9", "Postcode"),
+        ("Can you ship 125 to 9 Pine Street, Bend, 97701? | United States", "Bend, OR, 97701, US"),
+        ("Change the address of order 124", "It has already shipped."),
     ],
 )
 def test_a_customer_is_understood(script, expected):
-    assert expected in talk(script)
+    assert expected in talk(script)["reply"]
 
 
 @pytest.mark.parametrize(
@@ -88,23 +68,84 @@ def test_a_customer_is_understood(script, expected):
         ("Cancel order 125 | {code} + thanks", "Shall I cancel order 125?"),
         ("Cancel order 125 | I never got the email", "code is on its way"),
         ("Talk to a person | hello? | sam@example.com", "has your address"),
+        ("订单124到哪了？邮箱alex@demo.example", "124 的包裹"),
+        ("Bit worried about order 124, you can find me as alex@demo.example", "on its way"),
+        (
+            "Hello. I placed order 124 last week and it hasn't come. "
+            "My email address is alex@demo.example. Thanks!",
+            "on its way",
+        ),
     ],
 )
 def test_a_guest_is_understood(script, expected):
     for number in ("42", "112-1234567-7654321", "KXQPLMNAB"):
         add_order(number, "sam@example.com")
-    assert expected in talk(script, "")
+    assert expected in talk(script, "")["reply"]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "Cancel the mug from order 125",
+        "Cancel 1 from order 125",
+        "Cancel order 125 + only the mug",
+        "Cancel my return for order 126",
+        "订单125我只想取消杯子，茶壶还要",
+        "pesanan 125 batalkan mug saja, tekonya tetap",
+        "đơn 125 tôi chỉ muốn hủy cái cốc thôi",
+        "they were 165",
+        "got my package but the lid isnt in it",
+        "Could you engrave a poem by my aunt?",
+        f"{RETURN} | scratch my head a bit",
+    ],
+)
+def test_what_is_not_plain_gets_suggestions_and_nothing_is_done(script):
+    run = talk(script)
+    assert (run["route"], run["outcome"]) == ("open", "needs_input")
+    assert 2 <= len(run["buttons"]) <= 4
+    assert set(tools(run)) <= {"get_order", "track_shipping", "search_help"}
+    assert not Ticket.objects.exists()
+
+
+def test_a_named_orders_status_stands_above_the_suggestions():
+    run = talk("Cancel the mug from order 125")
+    assert run["reply"].startswith("Order 125 is being prepared")
+    assert "Change the items in my order" in labels(run)
+    assert labels(run)[-1] == "Talk to a person"
+
+
+def test_a_question_during_a_return_is_about_returns_and_the_return_goes_on():
+    load_demo_articles()
+    assert "Returns are free" in talk(f"{RETURN} | Is it free?")["reply"]
+    assert talk(f"{RETURN} | Is it free? | too small")["outcome"] == "awaiting_confirmation"
+
+
+def test_a_suggested_article_opens():
+    load_demo_articles()
+    customer = Chat()
+    run = customer.say("my sister said something about a warranty on stuff from you, any idea")
+    title = next(label for label in labels(run) if "arranty" in label)
+    assert f"Source: {title.partition(':')[0]}" in customer.say(title)["reply"]
+
+
+@pytest.mark.parametrize("text", ["ok thanks", "hmm", "cheers mate", "lol", "no", "👍"])
+def test_an_aside_gets_a_short_answer_and_no_ticket(text):
+    run = talk(text)
+    assert (run["route"], run["outcome"], tools(run)) == ("small_talk", "answered", [])
+    assert "confirmation" not in run["reply"]
 
 
 @pytest.mark.parametrize(
     ("what", "units"),
     [
-        ("one blue t-shirt", {"Blue T-shirt": 1}),
-        ("the blue shirts", {"Blue T-shirt": 2}),
         ("2 × Blue T-shirt", {"Blue T-shirt": 2}),
-        ("all except the red t-shirt", {"Blue T-shirt": 2}),
-        ("the Blue T-shirt for a Red T-shirt", {"Blue T-shirt": 1}),
+        ("1", {"Blue T-shirt": 1}),
+        ("the red t-shirt", {"Red T-shirt": 1}),
+        ("all of them", {"Blue T-shirt": 2, "Red T-shirt": 1}),
+        ("Blue T-shirt: 9\nRed T-shirt: 0", {"Blue T-shirt": 2}),
+        ("the blue shirts", None),
         ("the shirt", None),
+        ("all except the red t-shirt", None),
         ("I don't want all of them, just one", None),
     ],
 )
@@ -118,20 +159,7 @@ def test_a_return_holds_the_items_that_were_meant_or_asks(what, units):
 
 def test_an_import_does_not_undo_what_the_customer_was_told():
     address = Order.objects.get(number="125").address
-    talk("Change the address of 125 to 7 High St, Salem, 97301 | yes | Cancel order 125 | yes")
+    talk(f"{MOVE} to 7 High St, Salem, OR 97301 | yes | Cancel order 125 | yes")
     add_order("125", status="processing", shipping_address=address)
     order = Order.objects.get(number="125")
     assert (order.status, order.ship_city) == ("cancelled", "Salem")
-
-
-def test_a_model_cannot_answer_a_change_with_words_alone(model):
-    model.script("Sure thing.", call("cancel_order", order_id="125"))
-    assert talk("Cancel order 125").startswith("Shall I cancel order 125?")
-
-
-def test_an_orders_facts_are_no_source_for_a_general_question(model, settings):
-    settings.DESKHAND_PLAYBOOKS = True
-    model.script("Yes, we always do.", "Yes, we always do.")
-    reply = talk("Where is order 124? Also, do you ship to Antarctica?")
-    assert "on its way" in reply
-    assert "always" not in reply

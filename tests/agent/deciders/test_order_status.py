@@ -74,7 +74,10 @@ def test_a_dispute_may_come_in_the_next_message():
 def test_half_of_a_split_order_still_travelling_is_no_dispute():
     ask("Order 127 hasn't arrived")
     assert not Ticket.objects.exists()
-    ask("One parcel of order 127 is marked as delivered but I never received it")
+    customer = Chat()
+    customer.say("One parcel of order 127 is marked as delivered but I never received it")
+    assert not Ticket.objects.exists()
+    customer.say("I haven't received it")
     assert Ticket.objects.get().order.number == "127"
 
 
@@ -143,11 +146,3 @@ def test_the_reply_carries_cards_drawn_from_the_observations():
     assert (order["title"], order["status"]) == ("Order 123", "Shipped")
     assert (parcel["status"], parcel["tone"]) == ("No scan for 13 days", "bad")
     assert parcel["timeline"][0]["label"] == "May 7, 2027 · Louisville"
-
-
-def test_with_no_model_anything_else_goes_to_a_person():
-    customer = Chat()
-    assert customer.say("Could you engrave a poem by my aunt?")["outcome"] == "handed_off"
-    customer.conversation.refresh_from_db()
-    assert customer.conversation.needs_person
-    assert "engrave" in Ticket.objects.get().issue
