@@ -132,8 +132,8 @@ def _dialogue(
     if waiting and waiting[0].asked is Question.CONFIRMATION:
         unconfirmed = OrderChange.objects.filter(origin=conversation.pk, confirmed_at=None)
         is_second_showing = unconfirmed.count() > 1
-    offered = [r for button in last.buttons for r in button.requests[:1] if r.asked is None]
-    listed = [r.orders[0] for r in offered if waiting and waiting[0].asked is Question.ORDER]
+    offered = [number for b in last.buttons for request in b.requests for number in request.orders]
+    listed = offered if len(set(offered)) == len(last.buttons) else []  # one button for each
     return Dialogue(
         replace(reader, listed_orders=listed or (_orders_discussed(previous) if previous else ())),
         replace(last, waiting=waiting),

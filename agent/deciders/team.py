@@ -30,13 +30,13 @@ class Team:
 
     def decide(self, state: State) -> Decision:
         plan = self._plan(state)
-        entry = plan.next
         by = DecidedBy.PLAYBOOK if self._uses_playbooks(state) else DecidedBy.GUARD
         if state.is_with_staff:
             why = "The customer must be told that a person is taking over."
             return self._last_word(
                 Decision(DecidedBy.GUARD, "handoff_notice", why, plan.reply()), plan
             )
+        entry = plan.next
         if entry.by_code and isinstance(entry.need, Act):
             return Decision(by, entry.request.intent, entry.need.because, entry.need.action)
         if entry.by_code:

@@ -99,6 +99,12 @@ def likely_orders(
     shared = [mentions_any(said, order.items) for order in orders]
     orders = [order for order, count in zip(orders, shared, strict=True) if count == max(shared)]
     means_another = says(said, language, "another") or ordinal(words(said), language)
-    if len(state.goal.recalled_orders) == 1 and not means_another:
-        orders = [order for order in orders if order.number in state.goal.recalled_orders] or orders
-    return [order for order in orders if fits(order)] or orders
+    fitting = [order for order in orders if fits(order)]
+    recalled = [order for order in orders if (order.number,) == state.goal.recalled_orders]
+    if recalled and not means_another:
+        return (
+            recalled
+            if fits(recalled[0]) or says(said, language, "the_same")
+            else recalled + fitting
+        )
+    return fitting or orders

@@ -21,7 +21,7 @@ NOT_BEFORE = re.compile(
     re.IGNORECASE,
 )
 NOT_AFTER = re.compile(
-    r"[,:]\d\d\d?(?!\d)(?<!,\d\d\d)|\S{0,64}@"
+    r"[,:]\d\d\d?(?!\d)(?<!,\d\d\d)|[a-z0-9._+-]{0,64}@"
     rf"|\s*(?:[%$€£₫]|{pattern('currencies', 'units')})",
     re.IGNORECASE,
 )

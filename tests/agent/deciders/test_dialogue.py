@@ -17,6 +17,9 @@ MOVE = "Change the address of 125"
     ("script", "expected"),
     [
         ("Where is order 128? | cancel my order", "Shall I cancel order 128?"),
+        ("Where is order 124? | cancel it", "I can't cancel order 124"),
+        ("Where is order 124? | cancel my order", "Which order do you mean: 124, 125, or 128?"),
+        ("Change the delivery address | blah blah | Show my order's details", "Which order"),
         ("Where is order 124? | where is my lamp?", "order 123"),
         ("Where is order 124? | What address is it going to?", "12 Example Street"),
         ("Where is order 124? | How much did I pay?", "$84.00"),

@@ -1,6 +1,5 @@
 """With a model, it takes every turn that code cannot fully account for."""
 
-import json
 
 import pytest
 
@@ -8,7 +7,7 @@ from agent.demo.articles import load_demo_articles
 from agent.models import Run
 from orders.models import OrderChange
 from tests.support.model import Raw, call
-from tests.support.shop import Chat, ask, kinds, labels, talk, tools
+from tests.support.shop import Chat, add_order, ask, kinds, labels, talk, tools
 from tickets.models import DeskSettings, Ticket
 
 pytestmark = pytest.mark.usefixtures("shop")
@@ -126,13 +125,10 @@ def test_it_offers_buttons_and_reads_the_answer_itself(model):
 
 
 def test_a_links_question_mark_asks_nothing(model):
-    model.script(lambda request: f"See {_link(request)}")
-    assert ask(WORRIED)["outcome"] == "answered"
-
-
-def _link(request):
-    link = sent(request).partition('"tracking_url": ')[2]
-    return json.JSONDecoder().raw_decode(link)[0]
+    parcel = {"carrier": "UPS", "tracking_number": "1Z999AA10123456784"}
+    add_order("900", status="shipped", shipments=[parcel])
+    model.script("See https://www.ups.com/track?tracknum=1Z999AA10123456784")
+    assert ask("bit worried about 900")["outcome"] == "answered"
 
 
 def test_it_corrects_a_proposal(model):
