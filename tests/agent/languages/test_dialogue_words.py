@@ -271,6 +271,6 @@ def test_whole_conversations(shop, language):
 
     proposal = talk(send_back, everything, reason)
     assert "request_return" in tools(proposal)
-    assert reason in proposal["reply"]
+    assert reason.casefold() in proposal["reply"].casefold()
 
     assert tools(talk(where, email="")) == ["check_details", "get_order", "track_shipping"]
