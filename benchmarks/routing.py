@@ -87,8 +87,14 @@ def report(results: list[Result]) -> None:
 def list_errors(results: list[Result]) -> None:
     for each in results:
         missed = each.label != "other" and not each.is_offered(2)
-        if each.is_plain_wrong or missed or (not each.plain and each.sure not in (None, each.label)):
-            print(f"{each.label}: plain {each.plain}, sure {each.sure}, {each.guessed}: {each.text}")
+        if (
+            each.is_plain_wrong
+            or missed
+            or (not each.plain and each.sure not in (None, each.label))
+        ):
+            print(
+                f"{each.label}: plain {each.plain}, sure {each.sure}, {each.guessed}: {each.text}"
+            )
 
 
 def main() -> None:

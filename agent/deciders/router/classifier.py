@@ -1,7 +1,9 @@
 """Guesses what a message asks for, by kernel ridge regression on the examples."""
 
+import re
 import threading
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache, lru_cache
 
 import numpy as np
@@ -19,6 +21,7 @@ MEANING_SHARE = 0.5
 WEAKEST = 0.08
 SURE = 0.55
 LEAD = 0.35
+CLOSE = 0.8  # how like a known word a misspelt one must be
 LONGEST = 1000  # characters read; a request comes early in a message
 
 
@@ -39,6 +42,7 @@ class Classifier:
         labels = [ours[row][1] for row in standing] + [each.intent for each in shops.values()]
 
         self._encoder = model
+        self._known = _known_words(language).union(*shops)
         self._ngrams = Ngrams([*(terms(ours[row][0]) for row in standing), *shops])
         likeness = self._ngrams.mutual_likeness()
         if model:
@@ -52,10 +56,18 @@ class Classifier:
         self._weights = np.linalg.solve(kernel, wanted).astype(np.float32)
 
     def scores(self, text: str) -> dict[Intent, float]:
+        text = re.sub(r"\b[a-zA-Z]{5,20}\b", lambda match: self._respelt(match[0]), text)
         likeness = self._ngrams.likeness(terms(text))
         if self._encoder:
             likeness = _blend(likeness, self._vectors @ self._encoder.encode([text])[0])
         return dict(zip(Intent, (_kernel(likeness) @ self._weights).tolist(), strict=True))
+
+    def _respelt(self, typed: str) -> str:
+        word = typed.lower()
+        if word in self._known:
+            return typed
+        alike = [each for each in self._known if each[0] == word[0]]
+        return next(iter(get_close_matches(word, alike, n=1, cutoff=CLOSE)), typed)
 
 
 def guesses(text: str, examples: tuple[Example, ...] = ()) -> tuple[Guess, ...]:

@@ -197,7 +197,8 @@ def test_a_shops_example_of_only_a_number_is_ignored():
 
 
 @pytest.mark.parametrize(
-    "text", ["it's 123 thanks", "order #123", "my email is a@b.c", "订单号是123", "es el pedido 123"]
+    "text",
+    ["it's 123 thanks", "order #123", "my email is a@b.c", "订单号是123", "es el pedido 123"],
 )
 def test_filler(text):
     assert is_filler(text)
