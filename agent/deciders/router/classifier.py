@@ -19,8 +19,8 @@ RIDGE = 0.3
 SHOP_RIDGE = 0.005  # a shop's example is a correction, so the fit may not smooth it away
 MEANING_SHARE = 0.5
 WEAKEST = 0.08
-SURE = 0.55
-LEAD = 0.35
+SURE = 0.6
+LEAD = 0.45
 CLOSE = 0.8  # how like a known word a misspelt one must be
 LONGEST = 1000  # characters read; a request comes early in a message
 

@@ -69,6 +69,7 @@ PLAIN = {
         "where is order #W2611340?",
         "Has order SO-2026/0042 shipped?",
         "123 status",
+        "Where is order 123? zip 97201",
         "where are my orders",
         "Where are orders 123 and 124?",
         "When will my order ship?",
