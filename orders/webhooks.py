@@ -47,6 +47,7 @@ def announce_change(change: OrderChange) -> None:
         "items": change.items,
         "reason": change.reason,
         "resolution": change.resolution,
+        "wanted": change.wanted,
         "note": change.note,
     }
     announce(f"change.{change.status}", data)

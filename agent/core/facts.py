@@ -191,6 +191,11 @@ class NotAllowed:
     window_days: int | None = None
     last_day: date | None = None  # of the return window
 
+    @property
+    def is_too_early(self) -> bool:
+        is_on_its_way = self.status.unshipped or self.status is OrderStatus.SHIPPED
+        return self.kind is ChangeKind.RETURN and self.rule is Rule.STATUS and is_on_its_way
+
 
 @dataclass(frozen=True, kw_only=True)
 class Passage:

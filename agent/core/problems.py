@@ -38,7 +38,8 @@ def problems(state: State) -> Iterator[Problem]:
         elif _disputed(state, parcel):
             yield Problem(parcel.order, Trouble.NOT_RECEIVED, parcel)
     for refusal in state.facts(NotAllowed):
-        if refusal.kind is ChangeKind.RETURN:  # they want money back, and no policy covers it
+        # They want money back, and no policy covers it or will once the order has arrived.
+        if refusal.kind is ChangeKind.RETURN and not refusal.is_too_early:
             yield Problem(refusal.order, Trouble.RETURN_REFUSED)
 
 

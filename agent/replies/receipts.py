@@ -58,6 +58,9 @@ def _ticket(ticket: TicketFact) -> str:
 
 def _change(change: ChangeFact) -> str:
     done = CHANGES.get((change.kind, change.status))
+    if change.resolution == "exchange" and done:
+        is_done = change.status is ChangeStatus.DONE
+        done = gettext_lazy("Exchange accepted") if is_done else gettext_lazy("Exchange requested")
     return f"{done}: {change.order}" if done else ""
 
 

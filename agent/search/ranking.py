@@ -28,7 +28,9 @@ class HelpIndex:
                 by_language[language or self._main_language].append(entry)
                 if place == 0:
                     self._by_label[title_key(article.title)] = entry.opening
-                self._by_label.setdefault(title_key(entry.label), entry.passage)
+                self._by_label.setdefault(
+                    title_key(entry.label), replace(entry.passage, text=entry.text)
+                )
         self._indexes = {code: LanguageIndex(each, code) for code, each in by_language.items()}
 
     def search(

@@ -32,6 +32,7 @@ ForStaff = Annotated[
 
 PASSED_ON = gettext_lazy("Passed it to our team")
 TICKETS_LISTED = 5
+RECENT_MESSAGES = 6
 TICKET_STANDING = {
     Ticket.Status.OPEN: "is open, and our team has it",
     Ticket.Status.WAITING: "waits for the customer's answer",
@@ -148,7 +149,7 @@ def ticket_list(tickets: Sequence[Ticket], now: datetime) -> Observation:
 def hand_off(context: Context, summary: ForStaff) -> Observation:
     """Pass the conversation to a person: when the customer asks for one, or no tool can help."""
     state = context.state
-    issue = f"{summary}\n\nThe customer wrote: {state.goal.text}"
+    issue = f"{summary}\n\nThe customer wrote: {_what_it_is_about(context)}"
     services.ask_for_person(context.conversation, issue)
     # If this run has a ticket or has found a problem, the person gets that one ticket.
     matters = [(each.order, each.category, each.trouble.value) for each in unreported(state)]
@@ -164,6 +165,16 @@ def hand_off(context: Context, summary: ForStaff) -> Observation:
     )
     summary = f"A person on our team will take over. {opened.summary}"
     return Observation(Kind.FOUND, summary, handoff)
+
+
+def _what_it_is_about(context: Context) -> str:
+    """A bare "Talk to a person" tells staff nothing, so a longer message goes before it."""
+    said = context.state.goal.text
+    written = context.conversation.messages.filter(author="customer", is_aside=False, mail_in=None)
+    longest = max(
+        written.reverse().values_list("text", flat=True)[:RECENT_MESSAGES], key=len, default=""
+    )
+    return said if len(longest) <= len(said) or longest in said else f"{longest}\n{said}"
 
 
 def left_email(state: State) -> str:

@@ -80,3 +80,8 @@ def test_a_tickets_status_is_told_to_its_customer_only():
         assert ask(f"any update on {number}?", stranger)["reply"] == "I can't find that ticket."
     Ticket.objects.update(status="resolved")
     assert "is resolved" in ask("Any update on my ticket?")["reply"]
+
+
+def test_a_handoffs_ticket_says_what_it_is_about():
+    talk("Could you engrave a poem by my aunt? | Talk to a person")
+    assert Ticket.objects.get().headline == "Could you engrave a poem by my aunt?"

@@ -13,9 +13,9 @@ def report_problem(state: State) -> Act | None:
         issue = f"Order {problem.order}: {describe(problem)}."
         if problem.parcel:
             issue += _evidence(problem.parcel)
-        issue += f"\n\nThe customer wrote: {state.goal.text[:1000]}" * (
-            problem.category == "change"
-        )
+        if problem.category == "change":
+            wrote = "\n".join(dict.fromkeys(request.text for request in state.goal.requests))
+            issue += f"\n\nThe customer wrote: {wrote[:1000]}"
         because = f"{describe(problem).capitalize()}, and no ticket yet: open one."
         about_money = problem.category == "change"
         return Act(Action.of("create_ticket", issue=issue), because, guarded=about_money)

@@ -64,7 +64,7 @@ def suggest(request: Request, state: State) -> Need:
     if state.goal.open_tickets:
         said = _("Our team will see your message on ticket %(ticket)s.")
         texts.append(said % {"ticket": state.goal.open_tickets[-1]})
-    unsure = _("I'm not sure what you need. Is it one of these?")
+    unsure = _("Which of these is closest to what you need?")
     texts.append(_("Would one of these help?") if texts or state.goal.paused else unsure)
     buttons = (*_best(request, found, orders, state, is_general), ask_for_person())
     because = "Code cannot account for every word, and must not guess: offer what it may be."
@@ -100,7 +100,11 @@ def _next_look_up(request: Request, state: State) -> Act | None:
 def _best(
     request: Request, found: Passages, orders: list[OrderFact], state: State, is_general: bool
 ) -> list[Button]:
-    requests, articles = list(_requests(request)), list(_articles(found))
+    possible = [g for g in request.guesses if g is request.guesses[0] or _is_of_use(g, orders)]
+    requests, articles = (
+        list(_requests(replace(request, guesses=tuple(possible)))),
+        list(_articles(found)),
+    )
     if says(request.text, state.goal.language, "not_received"):
         requests[:0] = not_received(orders, state)
     if is_general:
@@ -110,6 +114,15 @@ def _best(
     usual = _requests(replace(request, guesses=USUAL))
     unique = {button.label: button for button in ranked} or {each.label: each for each in usual}
     return list(unique.values())[:MOST_SUGGESTIONS]
+
+
+def _is_of_use(intent: Intent, shown: list[OrderFact]) -> bool:
+    """Whether a request could help, given the orders whose status is shown above it."""
+    if intent in (Intent.CANCEL_ORDER, Intent.CHANGE_ADDRESS, Intent.EDIT_ORDER):
+        return not shown or any(order.status.unshipped for order in shown)
+    if intent in (Intent.RETURN, Intent.ITEM_PROBLEM):
+        return not shown or not all(order.status.unshipped for order in shown)
+    return not (shown and intent is Intent.ORDER_STATUS)
 
 
 def _requests(request: Request) -> Iterator[Button]:

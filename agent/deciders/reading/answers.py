@@ -17,6 +17,7 @@ from orders.numbers import plain
 
 RESOLUTIONS = ("store_credit", "exchange", "refund")
 LONGEST_ANSWER = 500  # characters
+SHORT_ANSWER = 8  # words
 MOST_UNITS = 50
 
 
@@ -86,8 +87,9 @@ def _proof(request: Request, text: str, reader: Reader) -> Request | None:
     elif says(text, reader.language, "correction") and reader.is_filler(text, "correction"):
         orders = tuple(n for n in found.orders if len(n) == len(orders[0])) or orders
     # An email address is always a try. Digits in a longer sentence may be anything.
-    is_try = read_details(text, orders, asked=len(text.split()) <= 8)
-    if not is_try and not (orders != request.orders and reader.is_filler(text, "correction")):
+    is_short = len(text.split()) <= SHORT_ANSWER
+    is_try = read_details(text, orders, asked=is_short)
+    if not is_try and not (is_short and orders != request.orders):
         return None
     return replace(_noted(request, text), orders=orders)
 

@@ -49,6 +49,7 @@ MOVE = "Change the address of 125"
         (f"{MOVE} | 10 Unter den Linden, Berlin 10117 | Germany | yes", "has to approve"),
         (f"{MOVE} | Street and number: 7 High St\nCity: Salem\nPostcode: 9", "Postcode"),
         ("Can you ship 125 to 9 Pine Street, Bend, 97701? | United States", "Bend, OR, 97701, US"),
+        ("I want to return order 124", "Please ask again once it has arrived."),
         ("Change the address of order 124", "It has already shipped."),
     ],
 )
@@ -67,6 +68,7 @@ def test_a_customer_is_understood(script, expected):
         ("Where is order KXQPLMNAB? | sam@example.com", "Order KXQPLMNAB"),
         ("Where is order 123? | it's actually 124 | 97201", "order 124 is on its way"),
         ("Cancel order 125 | sorry I meant 128 | {code}", "Shall I cancel order 128?"),
+        ("I want to return an item | the slip says 126", "code is on its way"),
         ("Cancel order 125 | Good morning | {code}", "Shall I cancel order 125?"),
         ("Cancel order 125 | {code} + thanks", "Shall I cancel order 125?"),
         ("Cancel order 125 | I never got the email", "code is on its way"),

@@ -1,6 +1,5 @@
 """With a model, it takes every turn that code cannot fully account for."""
 
-
 import pytest
 
 from agent.demo.articles import load_demo_articles
