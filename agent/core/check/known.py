@@ -28,6 +28,7 @@ SHORTEST_WINDOW = 7  # days
 class Known:
     def __init__(self, language: str, today: date) -> None:
         self.language, self.today = language, today
+        self.may_round = False
         self.values: set[Value] = set()
         self.identifiers: set[str] = set()
         self.amounts: set[Decimal] = set()  # any two of which may be added or subtracted
@@ -42,6 +43,12 @@ class Known:
         numbers = [value for _, value in figure.readings if isinstance(value, Decimal)]
         if figure.kind not in ("amount", "number") or not self._is_used(figure.currency):
             return False
+        if (
+            self.may_round
+            and not figure.readings & self.refused
+            and any(map(self._is_rounded, numbers))
+        ):
+            return True
         return any(
             number in self.amounts
             or abs(number - amount) in self.amounts
@@ -50,6 +57,14 @@ class Known:
             if number or figure.kind == "amount"
             for amount in self.amounts
         )
+
+    def _is_rounded(self, number: Decimal) -> bool:
+        """Whether a known figure is within the last digit of this one, as 1,432 is of "1,400"."""
+        step = min(Decimal(10) ** int(number.normalize().as_tuple().exponent), number / 10)
+        exact = {value for kind, value in self.values if kind == "number"} | self.amounts
+        differences = (abs(a - b) for a, b in combinations(list(self.amounts)[:MOST_DATES], 2))
+        near = (each for each in (*exact, *differences) if isinstance(each, Decimal | int))
+        return step >= 1 and any(abs(each - number) < step for each in near)
 
     def _is_used(self, currency: str) -> bool:
         is_exact = currency in CURRENCY_CODES or currency in CURRENCY_SIGNS
@@ -192,6 +207,7 @@ def known_figures(state: State, today: date, claims_checked: bool) -> tuple[Know
     """What may be stated, and what may only be repeated as the customer's."""
     goal, facts = state.goal, observed(state)
     known, customers = Known(goal.language, today), Known(goal.language, today)
+    known.may_round = claims_checked
     known.add([today, *facts, *range(1, SMALL_COUNT + 1 if claims_checked else 2)])
     known.add([*state.order_numbers, *state.tracking_numbers], "number")
     known.add_totals(tuple({f.number: f for f in facts if isinstance(f, OrderFact)}.values()))

@@ -6,7 +6,7 @@ from agent.demo.articles import load_demo_articles
 from agent.models import Run
 from orders.models import OrderChange
 from tests.support.model import Raw, call
-from tests.support.shop import Chat, add_order, ask, kinds, labels, talk, tools
+from tests.support.shop import NOW, Chat, add_order, ask, kinds, labels, talk, tools
 from tickets.models import DeskSettings, Ticket
 
 pytestmark = pytest.mark.usefixtures("shop")
@@ -124,8 +124,8 @@ def test_it_offers_buttons_and_reads_the_answer_itself(model):
 
 
 def test_a_links_question_mark_asks_nothing(model):
-    parcel = {"carrier": "UPS", "tracking_number": "1Z999AA10123456784"}
-    add_order("900", status="shipped", shipments=[parcel])
+    parcel = {"carrier": "UPS", "tracking_number": "1Z999AA10123456784", "status": "in_transit"}
+    add_order("900", status="shipped", placed_at=NOW, shipments=[parcel])
     model.script("See https://www.ups.com/track?tracknum=1Z999AA10123456784")
     assert ask("bit worried about 900")["outcome"] == "answered"
 

@@ -245,3 +245,13 @@ def test_an_amount_keeps_its_currency(check, order, currency, total, language, r
     order = replace(order, currency=currency, total=Decimal(total), items=())
     assert check(f"Total: {right}.", order, language=language) == []
     assert check(f"Total: {wrong}.", order, language=language)
+
+
+@pytest.mark.parametrize(
+    ("reply", "passes"),
+    [("just over 1,400 points", True), ("about 1,500", True), ("about 1,700", False)],
+)
+def test_a_rounded_figure_is_left_to_the_claim_check(check, reply, passes):
+    points = Values(values={"points": "1432"})
+    assert (check(reply, points, claims_checked=True) == []) is passes
+    assert check(reply, points)
