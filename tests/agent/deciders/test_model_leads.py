@@ -125,9 +125,9 @@ def test_it_offers_buttons_and_reads_the_answer_itself(model):
 
 def test_a_links_question_mark_asks_nothing(model):
     parcel = {"carrier": "UPS", "tracking_number": "1Z999AA10123456784", "status": "in_transit"}
-    add_order("900", status="shipped", placed_at=NOW, shipments=[parcel])
+    add_order("900", "sam@example.com", status="shipped", placed_at=NOW, shipments=[parcel])
     model.script("See https://www.ups.com/track?tracknum=1Z999AA10123456784")
-    assert ask("bit worried about 900")["outcome"] == "answered"
+    assert ask("bit worried about 900", "sam@example.com")["outcome"] == "answered"
 
 
 def test_it_corrects_a_proposal(model):
