@@ -9,7 +9,7 @@ from agent import events, runner, runs, watchdog
 from agent.channels.terminal import answer
 from agent.models import Run
 from orders.models import OrderChange
-from tests.support.shop import NOW, Chat, ask
+from tests.support.shop import NOW, Chat, ask, labels
 from tickets import photos, services
 from tickets.hours import next_opening
 from tickets.inbox import actions
@@ -78,12 +78,12 @@ def test_in_draft_mode_it_proposes_and_changes_nothing(text, field, expected):
     assert not any(model.objects.exists() for model in (Ticket, OrderChange, Mail))
 
 
-def test_past_the_daily_budget_playbooks_go_on_and_the_rest_goes_to_staff(model):
+def test_past_the_daily_budget_playbooks_go_on_and_the_rest_gets_suggestions(model):
     DeskSettings.objects.create(daily_token_budget=100)
     model.script("Hello!", "Hello again!")
     ask("Hello")
     assert "on its way" in ask("Where is order 124?")["reply"]
-    assert ask("Write me a sonnet about otters")["reply"].count(NOTICE) == 1
+    assert labels(ask("Write me a sonnet about otters"))[-1] == "Talk to a person"
     Run.objects.update(created_at=timezone.now() - timedelta(days=1))
     assert ask("Hello")["reply"] == "Hello again!"
 

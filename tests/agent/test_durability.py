@@ -1,6 +1,5 @@
 """Exactly once, and never stranded: whatever happens to a worker, one reply and one ticket."""
 
-from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -10,12 +9,12 @@ from django.utils import timezone
 from agent import events, goals, runner, runs, tasks
 from agent.journal import Journal
 from agent.models import Run
-from orders.models import Event
+from orders.models import Event, OrderChange
 from tests.support.model import Raw, call, chat, tool_call
 from tests.support.races import together
 from tests.support.shop import NOW, STALLED, Chat
 from tickets import services
-from tickets.models import Ticket
+from tickets.models import Conversation, Ticket
 
 pytestmark = [
     pytest.mark.both_databases,
@@ -38,8 +37,8 @@ def expire_leases():
     Run.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
 
 
-def assert_settled_once(customer, run):
-    assert [step.action and step.action.tool for step in run.stored_steps()] == STEPS
+def assert_settled_once(customer, run, steps=STEPS):
+    assert [step.action and step.action.tool for step in run.stored_steps()] == steps
     [reply], [ticket] = customer.replies, Ticket.objects.all()
     assert reply.receipts == [f"Ticket {ticket.number} opened"]
 
@@ -154,7 +153,7 @@ def test_three_quick_messages_get_one_reply_about_the_corrected_order():
 def test_a_newer_message_inherits_the_request_and_reports_its_effects(interrupt, step):
     customer = Chat()
     first = runs.receive(customer.id, QUESTION, now=NOW)
-    interrupt("before", step, lambda: runs.receive(customer.id, "and 124 too", now=NOW))
+    interrupt("before", step, lambda: runs.receive(customer.id, "and 124", now=NOW))
     runner.work(first.pk)
     runner.work(runs.unheld().get().pk)
     [reply], [ticket] = customer.replies, Ticket.objects.all()
@@ -205,6 +204,30 @@ def test_a_message_that_always_crashes_the_worker_goes_to_a_person(monkeypatch):
     assert len(customer.replies) == 1
 
 
+@pytest.mark.parametrize(
+    "part",
+    [
+        "agent.deciders.reading.dialogue.Dialogue.read",
+        "agent.memory.with_context",
+        "agent.deciders.team.look_ahead",
+    ],
+)
+def test_a_message_whose_reading_always_crashes_ends_in_one_handoff(model, monkeypatch, part):
+    customer = Chat()
+    model.script(call("cancel_order", order_id="125"))
+    customer.say("Cancel order 125")
+    monkeypatch.setattr(part, lambda *_, **__: 1 / 0)
+    run = runs.receive(customer.id, text := "hmm, what would my aunt say", now=NOW)
+    for _delivery in range(runner.CRASHES_IN_A_ROW + 2):
+        tasks.work(run.pk)
+    run.refresh_from_db()
+    assert (run.outcome, run.stop) == ("handed_off", "crashes")
+    assert ["person on our team" in reply.text for reply in customer.replies] == [False, True]
+    assert text in Ticket.objects.get().issue
+    assert Conversation.objects.get().needs_person
+    assert OrderChange.objects.get().status == "withdrawn"
+
+
 def test_the_lease_is_renewed_and_no_connection_held_while_the_model_thinks(model, settings):
     settings.DESKHAND_LEASE_SECONDS = 0.9
     run = runs.receive(Chat().id, "Hello")
@@ -239,12 +262,14 @@ def test_two_calls_in_one_reply_survive_a_death_between_them(model, interrupt):
     )
     customer = Chat()
     run = runs.receive(customer.id, QUESTION, now=NOW)
-    interrupt("after", 0, die)
-    with suppress(Killed):
+    fetched_ahead = STEPS[:2]
+    interrupt("after", len(fetched_ahead), die)
+    with pytest.raises(Killed):
         runner.work(run.pk)
+    assert len(model.requests) == 1
     expire_leases()
     runner.work(run.pk)
-    assert_settled_once(customer, run)
+    assert_settled_once(customer, run, fetched_ahead + STEPS)
     replayed = model.requests[1]["messages"][2]
     assert (replayed["tool_calls"], replayed["reasoning_content"]) == (calls, "private")
     assert "private" not in str(list(run.steps.values()))

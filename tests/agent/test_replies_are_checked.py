@@ -10,22 +10,21 @@ from tests.support.shop import STALLED, ask, kinds, tools
 from tickets.models import Article, Ticket
 
 pytestmark = pytest.mark.usefixtures("shop")
-LOOK_UP = call("get_order", order_id="125")
 OPEN_QUESTION = "My aunt wonders about the sum of 125 and 126 together"
 
 
 def test_a_failed_reply_goes_back_to_the_model_once(model):
-    model.script(LOOK_UP, "Order 125 comes to $99.00.", "Order 125 comes to $41.50.")
+    model.script("Order 125 comes to $99.00.", "Order 125 comes to $41.50.")
     run = ask("Where is order 125?")
     assert (run["reply"], kinds(run)) == ("Order 125 comes to $41.50.", ["found", "denied"])
     assert "$99.00" in json.dumps(model.requests[-1])
 
 
 def test_a_second_failure_becomes_the_playbooks_wording_and_the_trace_shows_both(model):
-    model.script(LOOK_UP, "Order 125 was delivered.", "Order 125 arrives on 1 June.")
+    model.script("Order 125 was delivered.", "Order 125 arrives on 1 June.")
     run = ask("Where is order 125?")
     assert run["reply"] == "Order 125 is being prepared and hasn't shipped yet."
-    assert [step["decided_by"] for step in run["steps"]] == ["model"] * 3 + ["playbook"]
+    assert [step["decided_by"] for step in run["steps"]] == ["guard", "model", "model", "playbook"]
     assert [step["reply"] for step in run["steps"][1:3]] == [
         "Order 125 was delivered.",
         "Order 125 arrives on 1 June.",
@@ -37,14 +36,24 @@ def test_a_second_failure_becomes_the_playbooks_wording_and_the_trace_shows_both
 )
 def test_a_claimed_action_that_never_happened_becomes_a_real_handoff(model, claim):
     model.script(claim, claim)
+    model.verdicts += ["FALSE: none is on record"] * 2
     run = ask("The engraving has a spelling mistake")
     assert claim not in run["reply"]
     assert (run["outcome"], Ticket.objects.count()) == ("handed_off", 1)
 
 
-def test_a_question_that_no_article_covers_is_not_guessed_at(model):
-    model.script(call("search_help", question="beekeeper discount"), "Yes, we do!", "Yes, we do!")
+def test_a_guess_where_no_article_was_found_is_put_to_the_claim_check(model):
+    model.script("Yes, we do!", "Yes, we do!")
+    model.verdicts += ["FALSE: no article says so"] * 2
     assert ask("Do you give a discount to beekeepers?")["outcome"] == "handed_off"
+    assert "No help article covers this question." in json.dumps(model.checks[0])
+
+
+def test_a_small_model_may_not_answer_where_no_article_was_found(model, settings):
+    settings.DESKHAND_PROTOCOL = "schema"
+    model.script("Yes, we do!", "Yes, we do!")
+    assert "Yes, we do!" not in ask("Do you give a discount to beekeepers?")["reply"]
+    assert not model.checks
 
 
 def test_an_answer_names_its_article(db):
@@ -53,15 +62,14 @@ def test_an_answer_names_its_article(db):
     assert reply == "We gift wrap any order for free.\n\nSource: Gift wrapping"
 
 
-def test_playbooks_answer_their_part_of_a_message_and_the_model_the_rest(model, settings):
+def test_a_message_that_is_plain_only_in_part_is_the_models_alone(model, settings):
     settings.DESKHAND_PLAYBOOKS = True
-    model.script("I can't write poems.")
-    run = ask("Where is order 124? Also, can you write me a sonnet about otters?")
-    assert run["reply"].startswith("I can't write poems.\n\nThe parcel for order 124 is on its way")
+    model.script(words := "Order 124 is expected on 22 May. I can't write poems.")
+    assert ask("Where is order 124? Also, can you write me a sonnet on otters?")["reply"] == words
 
 
 def test_a_model_cannot_drop_one_of_several_requests(model):
-    model.script(LOOK_UP, "Order 125 has not shipped yet.", "Order 125 has not shipped yet.")
+    model.script("Order 125 has not shipped yet.", "Order 125 has not shipped yet.")
     run = ask("Where is order 125? Also please cancel order 128.")
     assert run["outcome"] == "awaiting_confirmation"
 
@@ -85,11 +93,9 @@ def test_asking_for_a_person_needs_no_model(model):
 )
 def test_calculate_adds_observed_amounts_and_nothing_else(model, expression, kind, value):
     reply = f"Together that is ${value}." if value else "Thank you."
-    model.script(
-        LOOK_UP, call("get_order", order_id="126"), call("calculate", expression=expression), reply
-    )
+    model.script(call("calculate", expression=expression), reply)
     run = ask(OPEN_QUESTION)
-    observation = run["steps"][2]["observation"]
+    observation = run["steps"][-2]["observation"]
     assert (observation["kind"], observation["data"].get("value"), run["reply"]) == (
         kind,
         value,

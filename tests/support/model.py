@@ -89,6 +89,11 @@ def in_protocol(line, protocol):
     }[protocol]
 
 
+def after_look_ahead(run):
+    """The run, without what code fetched before the model's first call."""
+    return {**run, "steps": [step for step in run["steps"] if step["decider"] != "look_ahead"]}
+
+
 def is_claim_check(request):
     instructions = request.get("instructions") or request["messages"][0]["content"]
     return instructions.startswith("You check a shop assistant's reply")

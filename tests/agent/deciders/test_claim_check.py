@@ -9,7 +9,7 @@ from agent.deciders.model.claim_check import STANDING, ClaimVerdict, check_claim
 from agent.deciders.model.client import Patience, configured_model
 from benchmarks import reply_check
 from orders.statuses import ChangeStatus
-from tests.support.model import Raw, chat, output_message, response
+from tests.support.model import Raw, chat
 
 SCENES = reply_check.scenes()
 
@@ -25,9 +25,8 @@ def shown(name):
 
 def test_it_is_one_plain_call_under_every_protocol(model, protocol, settings):
     settings.DESKHAND_MODEL_OPTIONS = {"parallel_tool_calls": False, "seed": 1}
-    model.script(response(output_message("OK")) if protocol == "responses" else chat("OK"))
     assert verdict() == ClaimVerdict([], 100, 10, is_answered=True)
-    [request] = model.requests
+    [request] = model.checks
     assert not {"tools", "response_format", "parallel_tool_calls"} & set(request)
     assert request["seed"] == 1
     instructions = request.get("instructions") or request["messages"][0]["content"]
@@ -39,10 +38,10 @@ def test_it_is_one_plain_call_under_every_protocol(model, protocol, settings):
     [("en", "It's sitting on your porch."), ("es", "El repartidor lo dejó con su vecino.")],
 )
 def test_a_false_claim_comes_back_with_the_models_reason(model, language, text):
-    model.script(chat("FALSE: the parcel is in transit."))
+    model.verdicts.append("FALSE: the parcel is in transit.")
     found = verdict(text, language)
     assert found.faults == ["The records do not support the reply: the parcel is in transit."]
-    question = model.requests[0]["messages"][1]["content"]
+    question = model.checks[0]["messages"][1]["content"]
     assert text in question
     assert "status: in transit" in question
 
@@ -62,14 +61,14 @@ def test_a_false_claim_comes_back_with_the_models_reason(model, language, text):
     ],
 )
 def test_only_a_clear_ok_passes(model, answer, passes, is_answered):
-    model.script(chat(answer))
+    model.verdicts.append(answer)
     found = verdict()
     assert (not found.faults, found.is_answered, found.input_tokens) == (passes, is_answered, 100)
 
 
 @pytest.mark.parametrize("failure", [Raw({"error": "no"}, 401), chat("OK", "length"), Raw({})])
 def test_a_failed_call_passes_nothing(model, failure):
-    model.script(failure)
+    model.verdicts.append(failure)
     found = verdict()
     assert (bool(found.faults), found.is_answered) == (True, False)
 
@@ -96,7 +95,7 @@ def test_the_benchmark_counts_rejections_by_check(model, tmp_path, capsys):
     replies = [("It is 6 days late.", True), ("It costs $777.", False), ("It is lost.", False)]
     rows = ({"scene": "stalled", "language": "en", "text": t, "is_true": v} for t, v in replies)
     (path := tmp_path / "replies.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    model.script(chat("OK"), chat("Hmm"), chat("FALSE: it is in transit"))
+    model.verdicts += ["OK", "Hmm", "FALSE: it is in transit"]
     reply_check.main([str(path), "--threads", "1"])
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     assert {"true all 0/1 0 0 0", "false all 2/2 1 1 1"} <= set(lines)

@@ -6,8 +6,10 @@ import time
 import pytest
 
 from agent.models import Step
+from orders.models import Shipment
 from tests.support.model import (
     Raw,
+    after_look_ahead,
     call,
     chat,
     function_call,
@@ -16,13 +18,14 @@ from tests.support.model import (
     tool_call,
 )
 from tests.support.servers import free_port
-from tests.support.shop import STALLED, Chat, ask, kinds, tools
+from tests.support.shop import BLAKE, STALLED, Chat, ask, kinds, tools
 from tickets.models import Ticket
 
 pytestmark = pytest.mark.usefixtures("shop")
 QUESTION = "Order 123 hasn't arrived."
 LOOK_UP = call("get_order", order_id="123")
 TRACK = call("track_shipping", tracking_number=STALLED)
+REPORT = call("create_ticket", issue="Stalled")
 SHIPPED = "Order 123 has shipped."
 
 
@@ -40,16 +43,18 @@ def assert_handed_off(run, stop):
 @pytest.mark.both_databases
 def test_the_model_drives_the_loop(model, protocol, settings):
     settings.DESKHAND_MODEL = "house-model"
-    model.script(LOOK_UP, TRACK, call("create_ticket", issue="Stalled"), "No scan for 13 days.")
-    run = ask(QUESTION)
+    model.script(LOOK_UP, TRACK, REPORT, "No scan for 13 days.")
+    run = after_look_ahead(ask(QUESTION))
     assert tools(run) == ["get_order", "track_shipping", "create_ticket"]
     assert run["reply"] == f"No scan for 13 days.\n\nTicket {Ticket.objects.get().number} opened"
     first = run["steps"][0]
     assert (first["decided_by"], first["reasoning"]) == ("model", "I need get_order.")
     assert first["action"]["arguments"] == {"order_id": "123"}
-    assert set(Step.objects.values_list("input_tokens", "output_tokens")) == {(100, 10)}
+    spent = Step.objects.order_by("pk").values_list("input_tokens", "output_tokens")
+    assert list(spent) == [(0, 0)] * 2 + [(100, 10)] * 3 + [(200, 20)]  # the last with its check
     assert {request["model"] for request in model.requests} == {"house-model"}
-    assert "Louisville" in json.dumps(model.requests[2])
+    assert "Louisville" in json.dumps(model.requests[0])
+    assert ("Next:" in json.dumps(model.requests[-1])) == (protocol == "schema")
 
 
 @pytest.mark.parametrize("name", ["responses", "tools"])
@@ -73,27 +78,29 @@ def test_configured_options_are_sent_and_null_removes_one(model, settings):
 
 def test_the_schema_holds_only_what_the_state_supports(model, settings):
     settings.DESKHAND_PROTOCOL = "schema"
-    model.script(LOOK_UP, TRACK, call("create_ticket", issue="Stalled"), SHIPPED)
+    parcel = Shipment.objects.get(order__number="129").tracking_number
+    track = call("track_shipping", tracking_number=parcel)
+    model.script(REPORT, SHIPPED, call("get_order", order_id="129"), track, "Thank you.")
     ask(QUESTION)
+    ask("Where is my order?", BLAKE)
     offered = []
     for request in model.requests:
         schema = request["response_format"]["json_schema"]["schema"]
         actions = [action["properties"] for action in schema["properties"]["action"]["anyOf"]]
         offered.append({action["tool"]["enum"][0]: action for action in actions})
-    assert offered[0]["get_order"]["order_id"]["enum"] == ["123"]
-    assert offered[1]["track_shipping"]["tracking_number"]["enum"] == [STALLED]
-    assert ["get_order" in each for each in offered] == [True, False, False, False]
-    assert ["create_ticket" in each for each in offered] == [False, False, True, False]
-    assert ["reply" in each for each in offered] == [False, False, False, True]
+    assert [list(each) for each in offered[:2]] == [["create_ticket"], ["reply"]]
+    assert offered[2]["get_order"]["order_id"]["enum"] == ["129"]
+    assert offered[3]["track_shipping"]["tracking_number"]["enum"] == [parcel]
+    assert "get_order" not in offered[3]
 
 
 def test_the_schema_keeps_a_small_model_to_the_order_and_the_change_that_were_named(
     model, settings
 ):
     settings.DESKHAND_PROTOCOL = "schema"
-    model.script(call("get_order", order_id="125"), call("cancel_order", order_id="125"))
+    model.script(call("cancel_order", order_id="125"))
     ask("Cancel order 125")
-    schema = model.requests[1]["response_format"]["json_schema"]["schema"]
+    schema = model.requests[0]["response_format"]["json_schema"]["schema"]
     [action] = schema["properties"]["action"]["anyOf"]
     assert [rule["enum"] for rule in action["properties"].values()] == [["cancel_order"], ["125"]]
 
@@ -104,7 +111,7 @@ def test_playbooks_keep_what_they_can_settle_and_the_model_takes_the_rest(model,
     customer = Chat()
     assert customer.say(QUESTION)["steps"][0]["decided_by"] == "playbook"
     run = customer.say("Write me a sonnet about otters")
-    assert (run["route"], run["steps"][0]["decided_by"]) == ("open", "model")
+    assert (run["route"], run["steps"][-1]["decided_by"]) == ("open", "model")
     assert QUESTION in model.requests[0]["messages"][1]["content"]
 
 
@@ -145,7 +152,7 @@ def test_reasoning_items_and_phases_go_back_unchanged_and_commentary_is_no_answe
 @pytest.mark.both_databases
 def test_odd_arguments_get_an_observation_and_the_run_goes_on(model, arguments, kind, said):
     model.script(chat(tool_calls=[tool_call("get_order", arguments)]), "Thank you.")
-    run = ask(QUESTION)
+    run = after_look_ahead(ask(QUESTION))
     assert (kinds(run), run["outcome"]) == ([kind], "answered")
     assert said in run["steps"][0]["observation"]["summary"]
 
@@ -159,7 +166,7 @@ def test_missing_and_repeated_call_ids_are_repaired(model, call_id):
     ]
     message = {"choices": [{"message": {"tool_calls": calls}, "finish_reason": "?"}], "usage": None}
     model.script(Raw(message), SHIPPED)
-    assert kinds(ask(QUESTION)) == ["found", "found"]
+    assert kinds(after_look_ahead(ask(QUESTION))) == ["found", "found"]
 
 
 UNUSABLE = [
@@ -187,7 +194,7 @@ def test_an_unusable_reply_gets_one_retry_and_then_a_handoff(model, protocol, ru
     model.script(rubbish, rubbish)
     run = ask(QUESTION)
     assert_handed_off(run, "model_fault")
-    assert tools(run) == ["hand_off"]
+    assert tools(after_look_ahead(run)) == ["hand_off"]
 
 
 def test_the_retry_can_succeed(model, protocol):
@@ -223,7 +230,7 @@ def test_thinking_is_never_shown(model, content):
 def test_the_text_protocol_reads_actions_as_models_write_them(model, settings, written):
     settings.DESKHAND_PROTOCOL = "text"
     model.script(chat(f"Thought: Look.\n{written}"), SHIPPED)
-    run = ask(QUESTION)
+    run = after_look_ahead(ask(QUESTION))
     assert run["steps"][0]["action"] == {"tool": "get_order", "arguments": {"order_id": "123"}}
 
 
@@ -284,21 +291,21 @@ def test_the_same_action_twice_stops_the_run(model):
 
 def test_repeated_errors_stop_the_run(model):
     model.script(call("fly"), call("get_order"), call("get_order", order_id="130"))
-    run = ask(QUESTION)
+    run = after_look_ahead(ask(QUESTION))
     assert_handed_off(run, "repeated_errors")
     assert kinds(run)[:3] == ["denied", "error", "denied"]
-    assert "Possible now: get_order(order_id: 123)" in run["steps"][0]["observation"]["summary"]
+    assert "Possible now: list_orders()" in run["steps"][0]["observation"]["summary"]
 
 
 @pytest.mark.parametrize(("limit", "stop"), [("STEPS", "step_limit"), ("TOKENS", "token_budget")])
 def test_a_budget_stops_the_run_and_its_ticket_is_the_only_one(model, settings, limit, stop):
     setattr(settings, f"DESKHAND_MAX_{limit}", {"STEPS": 3, "TOKENS": 300}[limit])
-    model.script(LOOK_UP, TRACK, call("create_ticket", issue="Stalled"))
+    model.script(LOOK_UP, TRACK, REPORT)
     assert_handed_off(ask(QUESTION), stop)
 
 
 def test_a_ticket_for_a_healthy_parcel_is_refused(model):
-    model.script(call("get_order", order_id="125"), call("create_ticket", issue="?"), "Not yet.")
+    model.script(call("create_ticket", issue="?"), "Not yet.")
     assert kinds(ask("Where is order 125?")) == ["found", "denied"]
     assert not Ticket.objects.exists()
 
