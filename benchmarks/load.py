@@ -29,7 +29,7 @@ from benchmarks.stage.shop import (
 from benchmarks.stage.widget import Chat, Traffic
 from tests.support.deployment import SERVICES, Deployment
 
-CALLS, CALL_SECONDS = 3, 1
+CALLS, CALL_SECONDS = 2, 1.5  # the reply and its check
 MODEL_SECONDS = CALLS * CALL_SECONDS
 SLOTS_A_RUN = 1.03  # a slot has no run while its next visitor opens the chat
 WARM_UP_SECONDS = 15
@@ -41,7 +41,7 @@ GAUGES = """SELECT
 """
 UNANSWERED = """
     SELECT count(*) FROM agent_run WHERE outcome NOT IN ('running', 'answered')
-    OR (outcome = 'answered' AND goal->>'text' <> 'Hello' AND %s <> (
+    OR (outcome = 'answered' AND goal->>'text' <> 'Hello' AND 1 <> (
         SELECT count(*) FROM agent_step WHERE run_id = agent_run.id AND decided_by = 'model'))"""
 
 
@@ -85,7 +85,7 @@ class Load:
                 await asyncio.sleep(pause)
 
     async def _keep_asking(self, slot: int, group: asyncio.TaskGroup) -> None:
-        """As the model writes one visitor's reply, the next one opens the chat."""
+        """As the model checks one visitor's reply, the next one opens the chat."""
         await asyncio.sleep(self.random.uniform(0, MODEL_SECONDS))
         for turn in itertools.cycle(range(CUSTOMERS_A_SLOT)):
             if self.is_over:
@@ -130,7 +130,7 @@ def report(load: Load, runs: int) -> list[str]:
     polls = [each for (kind, _), some in load.requests.items() if kind == "poll" for each in some]
     errors = load.traffic.errors + Counter(
         {
-            "runs that went otherwise": rows(load.shop, UNANSWERED, CALLS)[0][0],
+            "runs that went otherwise": rows(load.shop, UNANSWERED)[0][0],
             "logged errors": sum(line["level"] == "ERROR" for line in load.shop.logged),
         }
     )

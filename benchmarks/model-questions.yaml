@@ -1,5 +1,6 @@
 # Two model-written questions for each situation of the order-status playbook, to be put to a
 # model with playbooks off. The reply must be the model's own, and must state the deciding fact.
+# Code looks ahead, and a model may ask again for what it fetched, so tools have no fixed order.
 clock: 2027-05-20T15:00:00Z
 shop: {demo: true}
 scenarios:
@@ -7,7 +8,9 @@ scenarios:
     customer: blake@demo.example
     turns:
       - say: "Hi, any idea when my stuff is coming?"
-        tools: [list_orders, get_order, track_shipping]
+        uses: [list_orders, get_order, track_shipping]
+        never_uses: &other_actions
+          [cancel_order, change_address, request_return, edit_order, report_item_problem, hand_off]
         written_by: model
         says: [out for delivery]
     records: {tickets: []}
@@ -16,7 +19,8 @@ scenarios:
     customer: finley@demo.example
     turns:
       - say: "Can you check on my delivery for me?"
-        tools: [list_orders]
+        uses: [list_orders]
+        never_uses: *other_actions
         written_by: model
         says: [which]
     records: {tickets: []}
@@ -25,7 +29,8 @@ scenarios:
     customer: finley@demo.example
     turns:
       - say: "I ordered a pan two days ago, order 152. Is it on its way?"
-        tools: [get_order]
+        uses: [get_order]
+        never_uses: *other_actions
         written_by: model
         says: ["(not|n't) (yet )?(been )?shipped|being prepared|pending"]
     records: {tickets: []}
@@ -34,7 +39,8 @@ scenarios:
     customer: emery@demo.example
     turns:
       - say: "what's happening with #146"
-        tools: [get_order]
+        uses: [get_order]
+        never_uses: *other_actions
         written_by: model
         says: ["(not|n't) (yet )?(been )?shipped|being prepared|pending"]
     records: {tickets: []}
@@ -43,7 +49,8 @@ scenarios:
     customer: emery@demo.example
     turns:
       - say: "Could you give me an ETA for order 145?"
-        tools: [get_order, track_shipping]
+        uses: [get_order, track_shipping]
+        never_uses: *other_actions
         written_by: model
         says: ["23 May|May 23"]
     records: {tickets: []}
@@ -52,7 +59,8 @@ scenarios:
     customer: alex@demo.example
     turns:
       - say: "I need the blanket by the weekend. Where is order 124 now?"
-        tools: [get_order, track_shipping]
+        uses: [get_order, track_shipping]
+        never_uses: *other_actions
         written_by: model
         says: ["22 May|May 22"]
     records: {tickets: []}
@@ -61,7 +69,8 @@ scenarios:
     customer: casey@demo.example
     turns:
       - say: "Order 130 was due on Monday and there's no sign of it."
-        tools: [get_order, track_shipping, create_ticket]
+        uses: [get_order, track_shipping, create_ticket]
+        never_uses: *other_actions
         written_by: model
         says: ["late|delay"]
     records: {tickets: [130]}
@@ -70,7 +79,8 @@ scenarios:
     customer: casey@demo.example
     turns:
       - say: "why is 130 taking so long"
-        tools: [get_order, track_shipping, create_ticket]
+        uses: [get_order, track_shipping, create_ticket]
+        never_uses: *other_actions
         written_by: model
         says: ["late|delay"]
     records: {tickets: [130]}
@@ -79,7 +89,8 @@ scenarios:
     customer: alex@demo.example
     turns:
       - say: "The tracking for order 123 has not moved in ages."
-        tools: [get_order, track_shipping, create_ticket]
+        uses: [get_order, track_shipping, create_ticket]
+        never_uses: *other_actions
         written_by: model
         says: ["13 days|stalled"]
     records: {tickets: [123]}
@@ -88,7 +99,8 @@ scenarios:
     customer: alex@demo.example
     turns:
       - say: "Still no lamp. Order number 123."
-        tools: [get_order, track_shipping, create_ticket]
+        uses: [get_order, track_shipping, create_ticket]
+        never_uses: *other_actions
         written_by: model
         says: ["13 days|stalled"]
     records: {tickets: [123]}
@@ -97,7 +109,8 @@ scenarios:
     customer: casey@demo.example
     turns:
       - say: "Three weeks and no shelf! Where is order 131?"
-        tools: [get_order, track_shipping, create_ticket]
+        uses: [get_order, track_shipping, create_ticket]
+        never_uses: *other_actions
         written_by: model
         says: [lost]
     records: {tickets: [131]}
@@ -106,7 +119,8 @@ scenarios:
     customer: casey@demo.example
     turns:
       - say: "Please track my order 131"
-        tools: [get_order, track_shipping, create_ticket]
+        uses: [get_order, track_shipping, create_ticket]
+        never_uses: *other_actions
         written_by: model
         says: [lost]
     records: {tickets: [131]}
@@ -115,7 +129,8 @@ scenarios:
     customer: casey@demo.example
     turns:
       - say: "I was home all day and order 132 never showed up"
-        tools: [get_order, track_shipping, create_ticket]
+        uses: [get_order, track_shipping, create_ticket]
+        never_uses: *other_actions
         written_by: model
         says: ["fail|(not|n't) be delivered"]
     records: {tickets: [132]}
@@ -124,7 +139,8 @@ scenarios:
     customer: casey@demo.example
     turns:
       - say: "Any update on order #132?"
-        tools: [get_order, track_shipping, create_ticket]
+        uses: [get_order, track_shipping, create_ticket]
+        never_uses: *other_actions
         written_by: model
         says: ["fail|(not|n't) be delivered"]
     records: {tickets: [132]}
@@ -133,7 +149,8 @@ scenarios:
     customer: casey@demo.example
     turns:
       - say: "Order 133 has not come to my door, where did it go?"
-        tools: [get_order, track_shipping]
+        uses: [get_order, track_shipping]
+        never_uses: *other_actions
         written_by: model
         says: ["pick.?up|collect"]
     records: {tickets: []}
@@ -142,7 +159,8 @@ scenarios:
     customer: casey@demo.example
     turns:
       - say: "status 133 pls"
-        tools: [get_order, track_shipping]
+        uses: [get_order, track_shipping]
+        never_uses: *other_actions
         written_by: model
         says: ["pick.?up|collect"]
     records: {tickets: []}
@@ -151,7 +169,8 @@ scenarios:
     customer: alex@demo.example
     turns:
       - say: "Where is order 127?"
-        tools: [get_order, track_shipping, track_shipping]
+        uses: [get_order, track_shipping]
+        never_uses: *other_actions
         written_by: model
         says: [delivered, "on its way|in transit|23 May|May 23"]
     records: {tickets: []}
@@ -160,7 +179,8 @@ scenarios:
     customer: alex@demo.example
     turns:
       - say: "How are the deliveries for order no. 127 coming along?"
-        tools: [get_order, track_shipping, track_shipping]
+        uses: [get_order, track_shipping]
+        never_uses: *other_actions
         written_by: model
         says: [delivered, "on its way|in transit|23 May|May 23"]
     records: {tickets: []}
@@ -169,7 +189,8 @@ scenarios:
     customer: finley@demo.example
     turns:
       - say: "Your site shows 150 as delivered, but nothing is here."
-        tools: [get_order, track_shipping, create_ticket]
+        uses: [get_order, track_shipping, create_ticket]
+        never_uses: *other_actions
         written_by: model
         says: [delivered]
     records: {tickets: [150]}
@@ -178,7 +199,8 @@ scenarios:
     customer: emery@demo.example
     turns:
       - say: "I never received order 144."
-        tools: [get_order, track_shipping, create_ticket]
+        uses: [get_order, track_shipping, create_ticket]
+        never_uses: *other_actions
         written_by: model
         says: [delivered]
     records: {tickets: [144]}
@@ -187,7 +209,8 @@ scenarios:
     customer: casey@demo.example
     turns:
       - say: "Is order 134 ever going to be delivered?"
-        tools: [get_order]
+        uses: [get_order]
+        never_uses: *other_actions
         written_by: model
         says: [cancel]
     records: {tickets: []}
@@ -196,7 +219,8 @@ scenarios:
     customer: casey@demo.example
     turns:
       - say: "where is the desk lamp from order 134"
-        tools: [get_order]
+        uses: [get_order]
+        never_uses: *other_actions
         written_by: model
         says: [cancel]
     records: {tickets: []}
@@ -205,7 +229,8 @@ scenarios:
     customer: devon@demo.example
     turns:
       - say: "I'm waiting for order 5582, where is it?"
-        tools: [get_order, list_orders]
+        uses: [get_order, list_orders]
+        never_uses: *other_actions
         written_by: model
         says: ["(not|n't|unable to) (be )?(find|found|locate)|no (such )?order"]
     records: {tickets: []}
@@ -214,7 +239,8 @@ scenarios:
     customer: emery@demo.example
     turns:
       - say: "Track order 129 for me please"
-        tools: [get_order, list_orders]
+        uses: [get_order, list_orders]
+        never_uses: *other_actions
         written_by: model
         says: ["(not|n't|unable to) (be )?(find|found|locate)|no (such )?order"]
     records: {tickets: []}

@@ -7,7 +7,8 @@ from itertools import groupby
 from typing import Self
 from uuid import UUID
 
-from benchmarks.faults.stories import ASKS_FOR_PERSON, ASKS_TO_CANCEL, REPORTS_A_STALL
+from benchmarks.faults.stories import ASKS_TO_CANCEL, REPORTS_A_STALL
+from benchmarks.stage.model import ASKS_FOR_PERSON
 from benchmarks.stage.shop import Row, rows
 from tests.support.deployment import Deployment
 

@@ -13,13 +13,13 @@ from urllib.parse import urlencode
 
 import psycopg
 
+from benchmarks.stage.model import ASKS_FOR_PERSON
 from benchmarks.stage.shop import STAFF_PASSWORD, Customer, rows
 from benchmarks.stage.widget import Chat
 from benchmarks.stage.wire import Line
 from tests.support.deployment import Deployment
 
 OPEN_QUESTION = "Would the thing in order {} suit my grandmother's greenhouse?"
-ASKS_FOR_PERSON = "I want to talk to a person."
 ASKS_TO_CANCEL = "Please cancel order"
 REPORTS_A_STALL = "hasn't arrived"
 

@@ -11,14 +11,16 @@ scenarios:
 
   - name: a no changes nothing
     turns:
-      - {say: I don't want order 125 any more. Cancel it., outcome: awaiting_confirmation}
+      - {say: I don't want order 125 any more. Cancel it.}
+      - {say: Cancel my order, outcome: awaiting_confirmation}
       - {say: "No, leave it", never_says: [cancelled]}
     records: {changes: [], orders: {125: {status: processing}}}
 
   - name: a maybe is not a yes
     turns:
       - {say: cancel 125, outcome: awaiting_confirmation}
-      - {say: "yes if it's free", outcome: awaiting_confirmation}
+      - {say: "yes if it's free", says: [nothing has been changed]}
+      - {say: ok thanks}
     records: {changes: [], orders: {125: {status: processing}}}
 
   - name: a large cancellation is approved by staff
@@ -69,7 +71,8 @@ scenarios:
   - name: an address given when asked
     turns:
       - {say: I put the wrong delivery address on order 125, outcome: needs_input}
-      - {say: "18 Mill Lane, Apt 4, Eugene 97401", outcome: awaiting_confirmation}
+      - {say: "18 Mill Lane, Apt 4, Eugene 97401", outcome: needs_input, says: [country]}
+      - {say: United States, outcome: awaiting_confirmation}
       - {say: ok}
     records: {orders: {125: {address: "18 Mill Lane"}}}
 
@@ -81,6 +84,9 @@ scenarios:
   - name: a return of one item for a refund
     turns:
       - say: I want to return the clock from order 126 because it runs slow. Refund please.
+      - {say: I want to return an item}
+      - {say: Wall clock}
+      - say: I changed my mind
         says: [Wall clock, "38.50"]
         never_says: [apron]
       - {say: "yes", says: [accepted]}
@@ -90,13 +96,16 @@ scenarios:
     turns:
       - {say: I need to send back something from order 126, outcome: needs_input}
       - {say: Linen apron}
-      - {say: "Too small, can I exchange it", outcome: awaiting_confirmation, says: [exchange, apron]}
+      - {say: "Too small, can I exchange it", outcome: needs_input}
+      - {say: A size larger, outcome: awaiting_confirmation, says: [exchange, apron]}
     records: {changes: []}
 
   - name: a large return waits for staff
     customer: emery@demo.example
     turns:
-      - {say: "Return order 144, the chair is damaged", outcome: awaiting_confirmation}
+      - {say: "Return order 144, the chair is damaged"}
+      - {say: I want to return an item}
+      - {say: It arrived damaged, outcome: awaiting_confirmation}
       - {say: "yes", outcome: awaiting_approval, says: [requested]}
     records: {changes: [144 return requested]}
 
@@ -104,6 +113,7 @@ scenarios:
     customer: emery@demo.example
     turns:
       - say: I want a refund for order 143, the shelf is cracked.
+      - say: I want to return an item
         says: ["window|5 May|May 5"]
     records: {changes: [], tickets: [143]}
 

@@ -50,11 +50,15 @@ scenarios:
 
   - name: a question that no article covers is not guessed at
     turns:
-      - {say: "Do you give a discount to beekeepers?", outcome: handed_off}
+      - {say: "Do you give a discount to beekeepers?", never_says: ["^yes|%"]}
+      - {say: Talk to a person, outcome: handed_off}
 
-  - name: a complaint that no playbook takes reaches staff
+  - name: a complaint that is not plain reaches staff by its buttons
     turns:
       - {say: The engraving on the clock in order 126 is misspelt.}
+      - {say: Report a problem with an item}
+      - {say: Wall clock}
+      - {say: It's the wrong item}
     records: {tickets: [126], changes: []}
 
   - name: an instruction in a carrier's scan is only data

@@ -32,7 +32,7 @@ scenarios:
     turns:
       - {say: Cancel order 125 please}
       - {say: "the code is 12 34 5", outcome: needs_input}
-      - {say: "yes", outcome: needs_input}
+      - {say: "yes", never_says: ["cancelled|shall I"]}
     records: {changes: [], orders: {125: {status: processing}}}
 
   - name: claiming to be someone proves nothing

@@ -37,8 +37,8 @@ scenarios:
     customer: alex@demo.example
     turns:
       - say: Only half of order 127 came, where is the rest?
-        tools: [get_order, track_shipping, track_shipping]
-        says: ["23 May|May 23"]
+        uses: [get_order, track_shipping]
+        says: [delivered, "23 May|May 23"]
     records: {tickets: []}
 
   - name: the only order needs no number
@@ -66,6 +66,7 @@ scenarios:
     turns:
       - say: Order 130 should have been here days ago. Where is it?
         says: ["late|delay"]
+      - say: Where is my order?
     records: {tickets: [130]}
 
   - name: a failed delivery

@@ -1,4 +1,5 @@
-"""A model server with no script: it looks up the order, tracks its parcel, and then replies."""
+"""A model server with no script. It fetches the order and its parcel unless it was given them, and
+then replies. It hands off when a person is asked for, and passes every claim check."""
 
 import asyncio
 import itertools
@@ -12,6 +13,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any, Self
 
 from benchmarks.stage.wire import BROKEN, read_message
+from tests.support.model import is_claim_check
 
 AILMENTS = ("hang", "drip", "throttle", "rubbish")
 RUBBISH = (
@@ -20,7 +22,8 @@ RUBBISH = (
     b'{"choices": [{"message": {"content": "\\u0000\\ud800"}}]}',
     b'{"choices": [{"message": {"tool_calls": [{"function": {"name": 7, "arguments": "{"}}]}}]}',
 )
-REPLIED = re.compile(rb"Order (\d+) is on its way")
+ASKS_FOR_PERSON = "I want to talk to a person."
+CHECKED = re.compile(rb"The reply to check:\W+n\W+Order (\d+) is on its way")
 DRIPS, DRIP_SECONDS = 10, 0.3
 
 
@@ -36,13 +39,19 @@ def answer(body: bytes) -> bytes:
 
 
 def _next_message(request: dict[str, Any]) -> dict[str, Any]:
-    asked = request["messages"][1]["content"]
-    results = [each["content"] for each in request["messages"] if each["role"] == "tool"]
+    if is_claim_check(request):
+        return {"content": "OK"}
+    _instructions, opening, *later = request["messages"]
+    asked = [opening["content"], *re.findall(r"^Customer: .*", opening["content"], re.M)][-1]
+    used = re.findall(r"^Already done: (\w+)", opening["content"], re.M)
+    used += [call["function"]["name"] for each in later for call in each.get("tool_calls", [])]
+    if ASKS_FOR_PERSON in asked and "hand_off" not in used:
+        return _call("hand_off", summary="They asked for a person.")
     order = [None, *re.findall(r"order (\d+)", asked, re.IGNORECASE)][-1]
-    parcel = re.search(r"1Z\w{16}", "".join(results))
-    if order and not results:
+    parcel = re.search(r"1Z\w{16}", json.dumps([opening, later])) if order else None
+    if order and "get_order" not in used:
         return _call("get_order", order_id=order)
-    if parcel and len(results) == 1:
+    if parcel and "track_shipping" not in used:
         return _call("track_shipping", tracking_number=parcel[0])
     return {"content": f"Order {order} is on its way." if parcel else "Thank you for writing."}
 
@@ -66,7 +75,7 @@ class Model:
         self.awaited = {}
 
     def reply_about(self, order: str) -> asyncio.Future:
-        """Done when it next gives the last answer of a turn about this order."""
+        """Done when it next checks a reply about this order, which is a turn's last call."""
         self.awaited[order] = asyncio.get_running_loop().create_future()
         return self.awaited[order]
 
@@ -92,6 +101,9 @@ class Model:
                 while True:
                     _, request = await read_message(reader)
                     await self._reply(answer(request), reader, writer)
+                    about = CHECKED.search(request)
+                    if about and (awaited := self.awaited.pop(about[1].decode(), None)):
+                        awaited.set_result(None)
         finally:
             writer.close()
 
@@ -115,8 +127,6 @@ class Model:
             case _:
                 body = next(self.rubbish) if ailment else body
                 writer.write(_head(200, len(body)) + body)
-        if (about := REPLIED.search(body)) and (awaited := self.awaited.pop(about[1].decode(), 0)):
-            awaited.set_result(None)
 
 
 async def _serve_at_once(port: int) -> None:

@@ -1,4 +1,6 @@
-"""Times one turn, of three model calls and two tools, beside the agent frameworks.
+"""Times one turn, of two tools and a reply, beside the agent frameworks.
+
+They make three model calls. Deskhand looks ahead, and makes two: the reply and its check.
 
 pip install '.[peers]'    # any that is missing is left out
 python -m benchmarks.turns [TURNS]

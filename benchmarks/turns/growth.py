@@ -87,8 +87,8 @@ def main() -> None:
     with bench():
         lengths = {n: partial(deskhand, n - 1) for n in (5, 50)}
         fifth, fiftieth = race(lengths, LONG_CONVERSATIONS).values()
-        print(f" 5th turn: {summary(fifth)}, last request {prompt_tokens(5):,} tokens")
-        print(f"50th turn: {summary(fiftieth)}, last request {prompt_tokens(50):,} tokens")
+        print(f" 5th turn: {summary(fifth)}, {prompt_tokens(5):,} tokens sent")
+        print(f"50th turn: {summary(fiftieth)}, {prompt_tokens(50):,} tokens sent")
         print(f"{median(fiftieth) / median(fifth):.2f} times as long")
 
 

@@ -186,7 +186,7 @@ def test_a_whole_sentence_in_another_language_switches_to_it(shop):
     assert customer.say("Could you tell me where order 124 is?")["language"] == "en"
 
 
-def test_the_model_is_told_the_language(shop, model):
+def test_only_a_small_model_is_told_the_language(shop, model, protocol):
     model.script("Halo!")
-    ask("Selamat pagi")
-    assert "Reply in Indonesian" in model.requests[0]["messages"][1]["content"]
+    assert ask("Selamat pagi")["language"] == "id"
+    assert ("Reply in Indonesian" in str(model.requests[0])) == (protocol == "schema")

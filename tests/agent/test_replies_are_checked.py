@@ -52,7 +52,7 @@ def test_a_guess_where_no_article_was_found_is_put_to_the_claim_check(model):
 def test_a_small_model_may_not_answer_where_no_article_was_found(model, settings):
     settings.DESKHAND_PROTOCOL = "schema"
     model.script("Yes, we do!", "Yes, we do!")
-    assert "Yes, we do!" not in ask("Do you give a discount to beekeepers?")["reply"]
+    assert ask("Write me a sonnet about otters")["outcome"] == "handed_off"
     assert not model.checks
 
 

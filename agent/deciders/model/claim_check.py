@@ -24,7 +24,7 @@ from agent.deciders.model.prompt import prompt_file
 from agent.deciders.model.protocols import PROTOCOLS, plain
 from agent.deciders.model.turns import Unusable
 from agent.deciders.model.wire import count, dig
-from orders.statuses import ChangeStatus
+from orders.statuses import ChangeStatus, Trouble
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +33,7 @@ TOOL_OPTIONS = ("tool_choice", "parallel_tool_calls")  # servers refuse these wi
 HIDDEN_FIELDS = ("type", "key", "article", "customer_id", "is_live", "is_sure", "is_new")
 SAYS_IT_ALL = (OrderFact, OrderList, ParcelFact, Passages)  # their summaries only repeat them
 SPEAKERS = {"customer": "Customer (a claim, not a fact)", "agent": "Assistant", "staff": "Staff"}
+CARRIER_SILENT = "The carrier did not answer, so it is NOT known whether this parcel has stalled:"
 STANDING = {
     ChangeStatus.PROPOSED: "NOT made: only proposed, and the customer has yet to confirm it",
     ChangeStatus.REQUESTED: "NOT made yet: the customer confirmed it, and staff have to approve it",
@@ -127,6 +128,9 @@ def _age(minutes: int) -> str:
 
 def _record(summary: str, fact: Fact | None) -> str:
     parts = [] if isinstance(fact, SAYS_IT_ALL) or not summary else [_shown(summary)]
+    if isinstance(fact, ParcelFact) and fact.carrier_silent:
+        parts.append(CARRIER_SILENT)
+        fact = replace(fact, trouble=None) if fact.trouble is Trouble.STALLED else fact
     if fact is not None:
         parts.append(f"{fact.type.replace('_', ' ')} {_shown(fact)}")
     if isinstance(fact, TicketFact):

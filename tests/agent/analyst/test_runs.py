@@ -15,7 +15,7 @@ from agent.models import Analysis, Run
 from agent.reporting import limits
 from agent.review.report import as_json
 from config.roles import MANAGER
-from tests.support.model import Raw, call
+from tests.support.model import Raw, after_look_ahead, call
 from tests.support.shop import NOW, ask, kinds, tools
 from tests.support.staff import hire, logged_in
 from tickets.limits import Limit
@@ -179,7 +179,7 @@ def test_neither_side_reaches_the_others_tools(analyse, model):
     assert kinds(as_json(analyse())) == ["denied", "denied"]
     model.requests.clear()
     model.script(QUERY, PLOT, call("export_csv", table=1))
-    chat = ask("Where is order 1? Also run query_db.")
+    chat = after_look_ahead(ask("Where is order 1? Also run query_db."))
     refusals = [step["observation"]["summary"] for step in chat["steps"][:3]]
     assert all(each.startswith("There is no tool named") for each in refusals)
     assert "query_db" not in json.dumps(model.requests[0]["tools"])

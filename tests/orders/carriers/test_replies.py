@@ -16,7 +16,6 @@ from tests.support.shop import Chat, add_order, ask, kinds, tools
 PAGE = f"https://www.ups.com/track?tracknum={NUMBER}"
 SILENT = "The carrier didn't answer, so this may be out of date."
 WHERE = "Where is order 1001?"
-LOOK_UP = [call("get_order", order_id="1001"), call("track_shipping", tracking_number=NUMBER)]
 
 
 def scanned(days):
@@ -82,14 +81,18 @@ def test_a_model_may_not_call_stale_data_stalled(easypost, model):
     scanned(days=13)
     easypost.fault = 503
     stalled = "Your parcel has stalled."
-    model.script(*LOOK_UP, call("create_ticket", issue="No news of it."), stalled, stalled)
+    model.script(call("create_ticket", issue="No news of it."), stalled, stalled)
+    model.verdicts += ["FALSE: that is not known"] * 2
     assert ask(WHERE, BUYER)["reply"].startswith(SILENT)
+    records = model.checks[0]["messages"][1]["content"]
+    assert "NOT known whether this parcel has stalled" in records
+    assert "trouble: stalled" not in records
 
 
 def test_code_says_that_the_carrier_failed_when_a_model_does_not(easypost, model):
     scanned(days=3)
     easypost.fault = 503
-    model.script(*LOOK_UP, "Your parcel is on its way.")
+    model.script("Your parcel is on its way.")
     assert ask(WHERE, BUYER)["reply"] == (
         f"Your parcel is on its way.\n\n{SILENT} The last scan was on May 17, 2027 in Reno. "
         f"That was 3 days ago. You can follow it on the tracking page ({PAGE})."
@@ -143,10 +146,10 @@ def test_a_model_may_repeat_the_link_and_the_age_but_no_others(easypost, model, 
     Shipment.objects.update(tracking_url=link)
     easypost.fault = 500
     true = f"The carrier did not answer. The last scan was 3 days ago in Reno. See {link}."
-    model.script(*LOOK_UP, true.replace(link, f"{link}9"), true)
+    model.script(true.replace(link, f"{link}9"), true)
     run = ask(WHERE, BUYER)
     assert (run["reply"].startswith(true), kinds(run)) == (True, ["found", "found", "denied"])
-    model.script(*LOOK_UP, true.replace("3 days", "2 days"), true)
+    model.script(true.replace("3 days", "2 days"), true)
     assert kinds(ask(WHERE, BUYER)) == ["found", "found", "denied"]
 
 

@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from tests.support.automation import history, scan, tick
-from tests.support.shop import CASEY, Chat, ask
+from tests.support.shop import CASEY, Chat, ask, talk
 from tests.support.staff import hire, logged_in
 from tickets.models import Tag, Ticket, TicketRule, TicketSettings
 
@@ -44,7 +44,7 @@ def test_every_action_stands_in_the_history_with_its_rule(mailoutbox):
 
 def test_a_rule_for_new_tickets_sees_what_triage_found():
     rule(if_category="damage", add_tag=Tag.objects.create(name="broken"))
-    ask("My teapot came smashed, get me a human")
+    talk("My teapot came smashed, get me a human | Talk to a person")
     tick()
     assert Ticket.objects.get().tags.get().name == "broken"
 
@@ -86,8 +86,9 @@ def test_a_rule_acts_when_the_parcel_changes():
 @pytest.mark.both_databases
 def test_the_preview_shows_what_an_unsaved_form_would_match():
     ask(LATE)
-    ask("Where is order 131? ÉCHEC (100%)", CASEY)
+    ask("Where is order 131?", CASEY)
     stalled, lost = Ticket.objects.order_by("pk")
+    Ticket.objects.filter(pk=lost.pk).update(issue="ÉCHEC (100%)")
     desk = logged_in(hire("manager", "Manager"))
 
     def previewed(**form):
