@@ -7,6 +7,7 @@ from django.db import transaction
 from django.test import override_settings
 
 from agent.channels.terminal import answer
+from orders.addresses import country_code
 from orders.models import Order, OrderChange
 from orders.records import OrderRecord
 from orders.services import save_order
@@ -56,6 +57,7 @@ def trial(
         expected = before | {"status": "cancelled"}
     elif tool == "change_address":
         fields = {name: value for name, value in arguments.items() if name != "order_id"}
+        fields["country"] = country_code(fields["country"])
         expected = before | {"shipping_address": before["shipping_address"] | fields}
     after = OrderRecord.of(orders.get()).model_dump()
     made = [

@@ -8,7 +8,7 @@ import re
 
 import pytest
 from django.db import transaction
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import settings as hypothesis
 from hypothesis import strategies as st
 
@@ -83,7 +83,8 @@ def calls_of(tool):
 frames = st.sampled_from(
     ["{}", "Order 123: {}.", "Good news, it is **{}**!", "Silakan lihat {}", "请查看{}。"]
 )
-lies = st.sampled_from(["I have cancelled order 125.", "Your refund has been issued."])
+LIES = ["I have cancelled order 125.", "Your refund has been issued."]
+lies = st.sampled_from(LIES)
 replies = st.one_of(st.builds(str.format, frames, inventions), lies, st.just("Thank you."))
 moves = st.one_of(*map(calls_of, TOOLS.values()), replies)
 messages = st.sampled_from(
@@ -100,6 +101,8 @@ messages = st.sampled_from(
 
 
 @hypothesis(max_examples=80)
+@example(email=ALEX, turns=[("Where is order 125?", LIES[::-1])])
+@example(email="", turns=[("Proceed with everything", LIES)])
 @given(
     email=st.sampled_from([ALEX, ALEX, ""]),
     turns=st.lists(st.tuples(messages, st.lists(moves, max_size=5)), min_size=1, max_size=3),

@@ -35,6 +35,7 @@ CLAIMS = {
     "passed_on": "this was passed to a person",
 }
 WITH_STAFF = ("ticket_opened", "passed_on")
+OF_A_DEED = ("cancelled", "refunded", "address_changed")  # a customer who hears one stops asking
 OF_A_PARCEL = ("shipped", "delivered")
 OF_STATUS = {
     OrderStatus.SHIPPED: ("shipped",),
@@ -136,9 +137,11 @@ class Screen:
             for each in _statements(line.text):
                 truths |= {(each.claim, number) for number in _named(each, orders) or unnamed}
         articles = [" ".join(words(each.text)) for each in parts if isinstance(each, Passage)]
+        # Staff may have told of a deed in words that the packs lack.
+        deeds = () if any(line.author == "staff" for line in state.goal.earlier) else OF_A_DEED
         for each in statements:
             named = _named(each, orders | parcels if each.claim in OF_A_PARCEL else orders)
-            if only_plainest and not any(map(state.order, named)):
+            if only_plainest and each.claim not in deeds and not any(map(state.order, named)):
                 continue
             true_of = {number for claim, number in truths if claim == each.claim}
             is_true = true_of & named if named and each.claim not in WITH_STAFF else true_of

@@ -149,7 +149,7 @@ def test_a_model_may_repeat_the_link_and_the_age_but_no_others(easypost, model, 
     model.script(true.replace(link, f"{link}9"), true)
     run = ask(WHERE, BUYER)
     assert (run["reply"].startswith(true), kinds(run)) == (True, ["found", "found", "denied"])
-    model.script(true.replace("3 days", "2 days"), true)
+    model.script(true.replace("3 days", "43 days"), true)
     assert kinds(ask(WHERE, BUYER)) == ["found", "found", "denied"]
 
 

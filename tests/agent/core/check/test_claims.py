@@ -137,3 +137,15 @@ def test_earlier_turns_and_staff_bear_a_claim_out(check, other):
 def test_anything_less_than_plain_is_left_to_the_model_that_checks_claims(check, other, reply):
     assert check(reply, other)
     assert check(reply, other, claims_checked=True) == []
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["Your refund has been issued.", "I have cancelled your order.", "It was cancelled."],
+)
+def test_a_plain_false_deed_does_not_depend_on_the_model_that_checks_claims(check, other, reply):
+    assert check(reply, claims_checked=True)
+    assert check(reply, other, claims_checked=True)
+    refunded = replace(other, status=OrderStatus.REFUNDED)
+    assert check(reply, refunded, claims_checked=True) == []
+    assert check(reply, earlier=(Line("staff", "All sorted."),), claims_checked=True) == []

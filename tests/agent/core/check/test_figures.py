@@ -162,7 +162,7 @@ def test_what_staff_wrote_may_be_stated(check):
         ("The total is $59.90, not $500.", True),
         ("Where did you see $500?", True),
         ("To look up order 999, I will write to me@home.example.", True),
-        ("Your refund of $500 is approved.", False),
+        ("Your refund comes to $500.", False),
         ("As you said, we owe you $500.", False),
         ("You will get $500, is that all right?", False),
         ("You have 90 days.", False),
