@@ -6,15 +6,16 @@ from dataclasses import dataclass, fields, replace
 from django.utils.translation import gettext as _
 
 from agent.core.facts import Address, ChangeFact
-from agent.core.goal import CHANGES, Intent, Question, Request, Slots, intent_of
+from agent.core.goal import CHANGES, Goal, Intent, Question, Request, Slots, intent_of
 from agent.core.state import State
 from agent.core.steps import Button, Outcome, Reply
 from agent.deciders.playbooks import changes, for_staff, general
-from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled
+from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, choice
 from agent.deciders.playbooks.order_details import order_details
 from agent.deciders.playbooks.order_status import order_status
 from agent.deciders.playbooks.refund_status import refund_status
 from agent.deciders.playbooks.suggestions import LABELS, label_of, suggest
+from agent.deciders.reading.answers import LONGEST_ANSWER
 from agent.replies.changes import NOTHING_CHANGED
 from agent.replies.handoff import handoff_notice
 
@@ -107,7 +108,7 @@ class Plan:
             waiting=(*waiting, *self.later),
             source=next(filter(None, (say.source for say in says)), None),
         )
-        return reply if waiting or handoff else _with_way_back(reply, self.state.goal.paused)
+        return reply if waiting or handoff else _with_way_back(reply, self.state.goal)
 
     def _waiting(self, request: Request, say: Say) -> Request:
         request = replace(request, asked=say.question, change="")
@@ -132,18 +133,24 @@ class Plan:
         )
 
 
-def _with_way_back(reply: Reply, paused: tuple[Request, ...]) -> Reply:
+def _with_way_back(reply: Reply, goal: Goal) -> Reply:
     """A question that went unanswered stays open. A proposal does not, but can be shown again."""
-    if not paused:
+    if not (paused := goal.paused):
         return reply
     first, *others = paused
     was_proposed = first.asked is Question.CONFIRMATION
     if not was_proposed:
         reply = replace(reply, waiting=paused)
+    if first.asked is Question.CODE:
+        reminder = _("Please type the 6-digit code from our email.")
+        reply = replace(reply, text=f"{reply.text}\n\n{reminder}")
     if first.intent not in LABELS:
         return reply
     again = first if first.asked is Question.CODE else replace(first, asked=None)
     back = Button(label_of(first), label_of(first), (again, *others), takes_yes=was_proposed)
+    if first.asked is Question.REASON and reply.outcome is Outcome.NEEDS_INPUT:
+        given = choice(_("That is my reason"), first, reason=goal.text[:LONGEST_ANSWER])
+        back = replace(given, requests=(*given.requests, *others), takes_yes=True)
     rest = [button for button in reply.buttons if button.label != str(LABELS[first.intent])]
     return replace(reply, buttons=(back, *rest[:-1][:2], *rest[-1:]))
 

@@ -7,7 +7,7 @@ from agent.core.goal import Answer, Intent, Question, Request
 from agent.core.steps import Form
 from agent.deciders.reading.addresses import corrected, find_address
 from agent.deciders.reading.choices import filled_in
-from agent.deciders.reading.consent import REASONS
+from agent.deciders.reading.consent import REASONS, Consent, read_consent
 from agent.deciders.reading.mentions import TOKEN, find_mentions
 from agent.deciders.reading.requests import Backup, Reader
 from agent.languages.dialogue import says
@@ -25,6 +25,8 @@ def answered(request: Request, text: str, form: Form | None, reader: Reader) -> 
     """The request with the answer added, or None if the text is not surely an answer."""
     if form and (values := filled_in(text, form)):
         return _from_form(_noted(request, text), values, form)
+    if reader.backup is not Backup.MODEL and read_consent(text, reader.language) is Consent.YES:
+        return request  # that answers none of these questions, so it is asked again
     if request.asked in (Question.CODE, Question.DETAILS):
         return _proof(request, text, reader)
     if request.asked is Question.ORDER:
@@ -130,7 +132,7 @@ def _typed(request: Request, text: str, form: Form | None, reader: Reader) -> Re
 
 def _address(request: Request, text: str, form: Form | None) -> Request | None:
     so_far = request.slots.address
-    if so_far and len(text) > 2 and (country := country_code(text.strip(" .!"))):
+    if so_far and not so_far.country and (country := country_code(text.strip(" .!"))):
         return _with(request, address=replace(so_far, country=country))
     shown = Address(**{field.name: field.value for field in form.fields}) if form else Address()
     found = corrected(asdict(shown), text) or find_address(text, asked=True)
