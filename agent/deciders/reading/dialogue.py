@@ -157,7 +157,8 @@ class Dialogue:
         """A message that came before we could answer the last one."""
         *before, last = requests
         language = self.reader.language
-        if self._is_small_talk(text) and not withdraws(text, language, last.intent):
+        is_nudge = not any(map(str.isalnum, text))  # such as "??"
+        if is_nudge or (self._is_small_talk(text) and not withdraws(text, language, last.intent)):
             is_no = read_consent(text, language) is Consent.NO
             if last.consent is not None or not is_no:
                 return requests
@@ -182,7 +183,7 @@ class Dialogue:
 
     def _is_small_talk(self, text: str) -> bool:
         requests = self.reader.plain(text)
-        is_doubt = says(text, self.reader.language, "doubt", "withdrawal")
+        is_doubt = "?" in plain(text) or says(text, self.reader.language, "doubt", "withdrawal")
         return bool(requests) and requests[0].intent in SMALL_TALK and not is_doubt
 
 

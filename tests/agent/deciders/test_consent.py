@@ -93,6 +93,7 @@ class TestInAConversation:
             "yes + keep it",
             "yes + 算了",
             "yes + hold on",
+            "yes + ?",
             "yes + sorry, I changed my mind",
         ],
     )
