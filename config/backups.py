@@ -1,6 +1,7 @@
 """The whole database and the uploads in one ZIP file, which either database can take back.
 
 It names the migrations that its rows fit, so a later release restores it and then migrates.
+Secrets go in and come out encrypted, so neither step needs their key.
 """
 
 import json
@@ -23,6 +24,9 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import AutoField, Model
 from django.utils.duration import duration_iso_string
+
+from orders.encryption import EncryptedField, as_stored
+from orders.models import hold
 
 FORMAT = 1
 MANIFEST, UPLOADS = "deskhand.json", "uploads/"
@@ -66,7 +70,7 @@ def back_up(path: Path) -> int:
 
 
 def restore(path: Path) -> int:
-    """Into a database that holds nothing, all or nothing. Run `migrate` afterwards."""
+    """Into a database that holds nothing, all or nothing, and on hold. Run `migrate` afterwards."""
     with _opened(path) as archive:
         migrations, last_ids = _manifest(archive)
         _require_empty()
@@ -77,6 +81,7 @@ def restore(path: Path) -> int:
             connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), names))
             rows = sum(_load(table, archive) for table in tables)
             _go_on_from(last_ids)
+            _hold(tables)
     return rows
 
 
@@ -117,11 +122,12 @@ def _snapshot() -> Iterator[None]:
 
 
 def _dump(table: type[Model], archive: ZipFile) -> int:
-    columns = [field.attname for field in table._meta.concrete_fields if not field.generated]
+    fields = [field for field in table._meta.concrete_fields if not field.generated]
+    columns = [as_stored(f.attname) if isinstance(f, EncryptedField) else f.attname for f in fields]
     count = 0
     entry = archive.open(f"{table._meta.db_table}.jsonl", "w", force_zip64=True)
     with TextIOWrapper(entry, "utf-8") as lines:
-        lines.write(json.dumps(columns) + "\n")
+        lines.write(json.dumps([field.attname for field in fields]) + "\n")
         for row in table._base_manager.order_by("pk").values_list(*columns).iterator(BATCH):
             lines.write(json.dumps(row, default=_as_text) + "\n")
             count += 1
@@ -146,7 +152,9 @@ def _load(table: type[Model], archive: ZipFile) -> int:
         while batch := [json.loads(line) for line in islice(lines, BATCH)]:
             rows = [
                 [
-                    field.get_db_prep_save(field.to_python(value), connection)
+                    value
+                    if isinstance(field, EncryptedField)
+                    else field.get_db_prep_save(field.to_python(value), connection)
                     for field, value in zip(fields, row, strict=True)
                 ]
                 for row in batch
@@ -157,6 +165,12 @@ def _load(table: type[Model], archive: ZipFile) -> int:
                 raise Refused(f"This database cannot hold a row of {name}: {error}") from error
             count += len(rows)
     return count
+
+
+def _hold(tables: list[type[Model]]) -> None:
+    """With the backup's own model, since its table has yet to be migrated."""
+    outages = next(table for table in tables if table._meta.label == "orders.Outage")
+    outages._base_manager.get_or_create(source=hold.SOURCE, defaults={"cause": hold.CAUSE})
 
 
 def _last_ids(tables: list[type[Model]]) -> dict[str, int]:

@@ -104,6 +104,18 @@ def folder(path: Path) -> Path:
     return path
 
 
+def encryption_keys(name: str, path: Path) -> list[str]:
+    """Newest first. A generated key stays in the list, since it may have encrypted something."""
+    keys = dict.fromkeys(listed(name), name)
+    if not keys or path.exists():
+        keys[kept_secret(path).strip()] = str(path)
+    for key, source in keys.items():
+        if len(key) < 32:
+            advice = "Try: openssl rand -hex 32"
+            raise ImproperlyConfigured(f"{source} must hold 32 or more random characters. {advice}")
+    return list(keys)
+
+
 def kept_secret(path: Path, length: int = 48) -> str:
     """The random secret in `path`, made on first use. Processes that race all get the same one."""
     if not path.exists():

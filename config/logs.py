@@ -62,4 +62,5 @@ def _secrets() -> list[str]:
     """A mail provider's key is inside a setting that holds JSON."""
     named = [*os.environ.items(), *JSON_PAIR.findall(" ".join(os.environ.values()))]
     values = (value.strip() for name, value in named if SECRET_NAME.search(name))
+    values = (part.strip() for value in values for part in {value, *value.split(",")})  # old keys
     return sorted((value for value in values if len(value) >= SHORTEST_SECRET), key=len)[::-1]

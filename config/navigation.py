@@ -7,6 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 
+from orders.models import hold
+
 INBOX = "tickets.Conversation"
 SECTIONS = {
     "": [
@@ -70,6 +72,13 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         }
         for heading, pages in SECTIONS.items()
     ]
+
+
+def hold_label(request: HttpRequest) -> list[str] | None:
+    """Unfold shows it at the top of every page."""
+    return (
+        ["Restored copy: on hold", "danger"] if request.user.is_staff and hold.is_held() else None
+    )
 
 
 def land(request: HttpRequest) -> HttpResponse:

@@ -1,5 +1,7 @@
 """Every setting that a shop may change is described in docs/settings.md."""
 
+import re
+import ssl
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,9 @@ DESKHAND_DEMO_HISTORY = env.switch("DESKHAND_DEMO_HISTORY", "on")
 DESKHAND_API_KEY = env.text("DESKHAND_API_KEY")
 DESKHAND_METRICS_KEY = env.text("DESKHAND_METRICS_KEY")
 DESKHAND_LOGIN_SECRET = env.text("DESKHAND_LOGIN_SECRET")
+DESKHAND_ENCRYPTION_KEYS = env.encryption_keys(
+    "DESKHAND_ENCRYPTION_KEY", DATA_DIR / "encryption-key"
+)
 DESKHAND_PUBLIC_URL = (
     env.url("DESKHAND_PUBLIC_URL", ["http", "https"]) or "http://127.0.0.1:8000"
 ).rstrip("/")
@@ -42,7 +47,12 @@ OPENAI_API_KEY = env.text("OPENAI_API_KEY")
 OPENAI_BASE_URL = env.url("OPENAI_BASE_URL", ["http", "https"])
 DESKHAND_MODEL = env.text("DESKHAND_MODEL", "gpt-6-luna")
 DESKHAND_MODEL_OPTIONS = env.json_object("DESKHAND_MODEL_OPTIONS")
-_is_openai = urlsplit(OPENAI_BASE_URL).hostname in (None, "api.openai.com")
+_model_url = urlsplit(OPENAI_BASE_URL or "https://api.openai.com")
+# Azure's older addresses, which name a deployment, have Chat Completions only.
+_is_openai = re.fullmatch(
+    r"(.+\.)?api\.openai\.com(/.*)?|[^/]+\.azure\.(com|us|cn)/(.+/)?openai(/v1)?/?",
+    f"{_model_url.hostname}{_model_url.path}",
+)
 DESKHAND_PROTOCOL = env.choice(
     "DESKHAND_PROTOCOL",
     ["responses", "tools", "schema", "text"],
@@ -227,6 +237,8 @@ DATABASES["default"].setdefault("OPTIONS", {}).update(
 
 if REDIS_URL := env.url("REDIS_URL", ["redis", "rediss"]):
     CELERY_BROKER_URL = REDIS_URL
+    if REDIS_URL.startswith("rediss:"):  # kombu's own default accepts any certificate
+        CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
     CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
         "socket_timeout": 1,
         "socket_connect_timeout": 1,

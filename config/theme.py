@@ -20,6 +20,7 @@ UNFOLD = {
     "SITE_URL": "/chat/",
     "SITE_ICON": "/static/icon.svg",
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": "/static/icon.svg"}],
+    "ENVIRONMENT": "config.navigation.hold_label",
     "COLORS": {"primary": GREEN},
     "STYLES": ["/static/staff/desk.css"],
     "SCRIPTS": ["/static/staff/live.js", "/static/staff/sidebar.js", "/static/staff/select2.js"],

@@ -15,6 +15,7 @@ for _name in list(os.environ):
     if _name.startswith(("DESKHAND_", "OPENAI_")) or _name in OUTSIDE:
         del os.environ[_name]
 os.environ["DESKHAND_DATA_DIR"] = _data
+os.environ["DESKHAND_ENCRYPTION_KEY"] = "a key that every process of the tests shares"
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
 
 from config.settings import *  # noqa: E402, F403

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import Enum, auto
 
@@ -16,11 +16,15 @@ from tickets.limits import Limit
 from tickets.models import Conversation, EmailCode
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
-GUESSES_PER_ORDER = Limit("guesses per order", 5, DAY)
+# A limit on an order or a customer is shared with its owner, so one visitor gets only a part of it.
+POSTCODES_PER_ORDER = Limit("postcodes per order", 10, HOUR)
+POSTCODES_PER_ORDER_AND_VISITOR = Limit("postcodes per order and visitor", 5, DAY)
 GUESSES_PER_CHAT = Limit("guesses per chat", 5, DAY)
 GUESSES_PER_VISITOR = Limit("guesses per visitor", 20, HOUR)
 CODES_PER_TARGET = Limit("codes per order or email", 3, HOUR)
-CODES_PER_CUSTOMER = Limit("codes per customer", 10, DAY)
+CODES_PER_TARGET_AND_VISITOR = Limit("codes per order or email and visitor", 5, DAY)
+CODES_PER_CUSTOMER = Limit("codes per customer", 20, DAY)
+CODES_PER_CUSTOMER_AND_VISITOR = Limit("codes per customer and visitor", 5, DAY)
 CODES_PER_VISITOR = Limit("codes per visitor", 10, HOUR)
 CODE_LIFE = timedelta(minutes=10)
 VERIFIED_FOR = HOUR  # from their last message
@@ -58,16 +62,20 @@ class Details:
 
 def look_up(locked: Conversation, number: str, details: Details, now: datetime) -> Proof:
     """Open one order's status to a visitor who knows its email, phone or postcode."""
-    limits = [
-        (GUESSES_PER_CHAT, str(locked.pk)),
-        (GUESSES_PER_VISITOR, _visitor(locked)),
-        (GUESSES_PER_ORDER, order_key(number)),
-    ]
-    if not all(limit.take(subject, now) for limit, subject in limits):
+    key, visitor = order_key(number), _visitor(locked)
+    limits = [(GUESSES_PER_CHAT, str(locked.pk)), (GUESSES_PER_VISITOR, visitor)]
+    if not _take_all(limits, now):
         return Proof.SPENT
-    order = Order.objects.select_related("customer").filter(key=order_key(number)).first()
+    # Only postcodes are few enough to try in turn. An email or a phone number is always checked.
+    per_order = [(POSTCODES_PER_ORDER_AND_VISITOR, f"{key} {visitor}"), (POSTCODES_PER_ORDER, key)]
+    failure = Proof.WRONG
+    if details.postcode and _take_all(per_order, now):
+        limits += per_order
+    elif details.postcode:
+        details, failure = replace(details, postcode=""), Proof.SPENT
+    order = Order.objects.select_related("customer").filter(key=key).first()
     if order is None or not details.match(order):
-        return Proof.WRONG
+        return failure
     for limit, subject in limits:
         limit.give_back(subject)
     locked.looked_up.add(order)
@@ -76,12 +84,16 @@ def look_up(locked: Conversation, number: str, details: Details, now: datetime) 
 
 def send_code(locked: Conversation, now: datetime, *, number: str = "", email: str = "") -> bool:
     """Mail a code to the address of this order, or to this customer. False if over a limit."""
-    target = order_key(number) or email.lower()
-    if not (CODES_PER_VISITOR.take(_visitor(locked), now) and CODES_PER_TARGET.take(target, now)):
+    target, visitor = order_key(number) or email.lower(), _visitor(locked)
+    own = [(CODES_PER_VISITOR, visitor), (CODES_PER_TARGET_AND_VISITOR, f"{target} {visitor}")]
+    if not _take_all([*own, (CODES_PER_TARGET, target)], now):
         return False
     whose = {"orders__key": target} if number else {"email": target}
     customer = Customer.objects.exclude(email="").filter(**whose).first()
-    if customer and not CODES_PER_CUSTOMER.take(customer.pk, now):
+    if customer and not (
+        CODES_PER_CUSTOMER_AND_VISITOR.take(f"{customer.pk} {visitor}", now)
+        and CODES_PER_CUSTOMER.take(customer.pk, now)
+    ):
         customer = None  # saying so would show that two orders are one customer's
     code = f"{secrets.randbelow(10**6):06}"
     fresh = {"digest": _digest(locked, code), "expires_at": now + CODE_LIFE, "attempts": 0}
@@ -109,6 +121,11 @@ def check_code(locked: Conversation, code: str, now: datetime) -> Proof:
     sent.attempts += 1
     sent.save()
     return Proof.WRONG if sent.attempts < CODE_ATTEMPTS else Proof.SPENT
+
+
+def _take_all(limits: list[tuple[Limit, str]], now: datetime) -> bool:
+    """Stops at the first that is spent, so a visitor's own limits go before the shared ones."""
+    return all(limit.take(subject, now) for limit, subject in limits)
 
 
 def _visitor(conversation: Conversation) -> str:

@@ -86,7 +86,7 @@ class Tool:
         return {
             "type": "object",
             "properties": {
-                name: {key: value for key, value in rules.items() if key != "title"}
+                name: _written_out(rules, schema.get("$defs", {}))
                 for name, rules in schema["properties"].items()
             },
             "required": schema.get("required", []),
@@ -96,6 +96,23 @@ class Tool:
     @cached_property
     def basic_parameters(self) -> Mapping[str, Any]:
         return {k: rules for k, rules in self.schema["properties"].items() if k not in self.finer}
+
+
+def _written_out(rules: Mapping[str, Any], definitions: Mapping[str, Any]) -> dict[str, Any]:
+    """Puts each `$ref`, such as an enum's, in place, since not every server follows one."""
+    if "$ref" in rules:
+        name = rules["$ref"].rpartition("/")[2]
+        rules = {**definitions.get(name, {}), **rules}  # inside itself, a type is left open
+        definitions = {key: each for key, each in definitions.items() if key != name}
+    written = {key: rule for key, rule in rules.items() if key not in ("$ref", "title")}
+    for key, rule in written.items():
+        if key in ("items", "additionalProperties", "propertyNames") and isinstance(rule, dict):
+            written[key] = _written_out(rule, definitions)
+        elif key in ("anyOf", "oneOf", "allOf", "prefixItems"):
+            written[key] = [_written_out(each, definitions) for each in rule]
+        elif key == "properties":
+            written[key] = {field: _written_out(each, definitions) for field, each in rule.items()}
+    return written
 
 
 def tool(

@@ -2,9 +2,6 @@ import select
 from typing import Any
 
 from django.db.backends.postgresql import base
-from django.db.backends.utils import debug_transaction
-
-from config.postgresql.prepared import PreparedCursor
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -17,14 +14,17 @@ class DatabaseWrapper(base.DatabaseWrapper):
             connection = super().get_new_connection(conn_params)
         return connection
 
-    def _commit(self) -> None:
-        if self.connection is not None:
-            with debug_transaction(self, "COMMIT"), self.wrap_database_errors:
-                PreparedCursor.of(self.connection).commit()
+    def chunked_cursor(self) -> Any:
+        """A pooler such as PgBouncer loses a server's cursor when its transaction ends."""
+        if self.in_atomic_block or not self._is_behind_a_pooler():
+            return super().chunked_cursor()
+        return self.cursor()
 
-    def prepared_cursor(self) -> Any:
-        self.ensure_connection()
-        return self._prepare_cursor(PreparedCursor.of(self.connection))  # type: ignore[attr-defined]
+    def _is_behind_a_pooler(self) -> bool:
+        """A pooler makes up the process id that it greets a client with."""
+        with self.cursor() as cursor:
+            cursor.execute("SELECT pg_backend_pid()")
+            return bool(cursor.fetchone()[0] != self.connection.info.backend_pid)
 
 
 def _was_hung_up_on(idle: Any) -> bool:

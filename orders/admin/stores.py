@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 
 from orders.admin.bases import ReadOnlyAdmin
-from orders.models import Store, StoreUpdate
+from orders.models import Outage, Store, StoreUpdate
 from orders.stores import connection
 from orders.stores.forms import StoreForm
 from orders.stores.registry import PLATFORMS
@@ -67,10 +67,12 @@ class StoreAdmin(ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: Store, form: StoreForm, change: bool) -> None:
         if change:
-            connection.clear_faults(Store.objects.get(pk=obj.pk))
+            connection.move_faults(Store.objects.get(pk=obj.pk), obj)
         obj.save(update_fields=SETTINGS if change else None)
         if form.is_reconnected:
             connection.start_over(obj)
+        if {"new_secret", "new_webhook_secret"} & set(form.changed_data):  # either may sign
+            Outage.clear(obj.webhook_source)
 
     def response_post_save_add(self, request: HttpRequest, obj: Store) -> HttpResponse:
         return redirect("admin:orders_store_change", obj.pk)

@@ -2,15 +2,21 @@
 
 import hmac
 import unicodedata
+from datetime import UTC, timedelta
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 from django.conf import settings
+from django.http.request import HttpHeaders
+from django.utils import timezone
 from pydantic import ValidationError
 
 from orders import remote
 from orders.carriers.trackers import Tracker
 
 MAX_BYTES = 2_000_000
+NO_ACCOUNT = "CREDENTIALS_NOT_FOUND"
+SIGNATURE_LIFE = timedelta(minutes=5)  # room for a clock that is a little off
 FAULTS = {
     401: "EasyPost does not accept DESKHAND_EASYPOST_KEY",
     402: "The EasyPost account needs payment",
@@ -28,6 +34,10 @@ class Forgotten(Refused):
     """The tracker is not this account's, as after a change from a test key to a real one."""
 
 
+class NoCarrierAccount(Refused):
+    """EasyPost tracks some carriers only through the shop's own account with them."""
+
+
 def create_tracker(code: str, carrier: str, seconds: float) -> Tracker:
     """Billed. Within three months a repeat gives the first tracker, so a lost answer is free."""
     tracker = {"tracking_code": code} | ({"carrier": carrier} if carrier else {})
@@ -36,15 +46,34 @@ def create_tracker(code: str, carrier: str, seconds: float) -> Tracker:
 
 def read_tracker(tracker_id: str, seconds: float) -> Tracker:
     answer = _call("GET", f"trackers/{tracker_id}", seconds)
-    if answer.status == 404 and _complaint(answer):
+    complaint = _complaint(answer)
+    if answer.status == 404 and complaint and NO_ACCOUNT not in complaint:
         raise Forgotten("EasyPost no longer has this tracker.")
     return _read(answer)
 
 
-def is_signed(body: bytes, signature: str) -> bool:
+def is_signed(body: bytes, headers: HttpHeaders) -> bool:
+    """Either signature will do. The second also covers the time, the method and the path."""
+    if _matches(body, headers.get("X-Hmac-Signature", "")):
+        return True
+    sent_at = headers.get("X-Timestamp", "")
+    signed = f"{sent_at}POST{headers.get('X-Path', '')}".encode() + body
+    return _is_recent(sent_at) and _matches(signed, headers.get("X-Hmac-Signature-V2", ""))
+
+
+def _matches(signed: bytes, signature: str) -> bool:
     secret = unicodedata.normalize("NFKD", settings.DESKHAND_EASYPOST_WEBHOOK_SECRET).encode()
-    expected = "hmac-sha256-hex=" + hmac.new(secret, body, "sha256").hexdigest()
-    return bool(secret) and hmac.compare_digest(expected.encode(), signature.encode())
+    expected = "hmac-sha256-hex=" + hmac.new(secret, signed, "sha256").hexdigest()
+    return bool(secret) and hmac.compare_digest(expected.encode(), signature.lower().encode())
+
+
+def _is_recent(timestamp: str) -> bool:
+    try:
+        sent_at = parsedate_to_datetime(timestamp)
+    except (ValueError, OverflowError):
+        return False
+    # EasyPost writes UTC as -0000, which Python reads as no zone.
+    return abs(timezone.now() - sent_at.replace(tzinfo=sent_at.tzinfo or UTC)) <= SIGNATURE_LIFE
 
 
 def _call(method: str, path: str, seconds: float, **options: Any) -> remote.Answer:
@@ -54,6 +83,8 @@ def _call(method: str, path: str, seconds: float, **options: Any) -> remote.Answ
 
 
 def _read(answer: remote.Answer) -> Tracker:
+    if not answer.ok and NO_ACCOUNT in _complaint(answer):
+        raise NoCarrierAccount(f"EasyPost has no account with this carrier ({NO_ACCOUNT}).")
     is_about_the_parcel = 400 <= answer.status < 500 and answer.status not in FAULTS
     if is_about_the_parcel and (complaint := _complaint(answer)):
         raise Refused(f"EasyPost refused it: {complaint}")

@@ -10,11 +10,12 @@ from orders.carriers import choosing, easypost
 from orders.carriers.known import recognise
 from orders.carriers.reports import take_tracker
 from orders.carriers.trackers import Tracker
-from orders.models import Outage, Shipment, Watch
+from orders.models import Outage, Shipment, Watch, hold
 from orders.remote import RemoteError
 from orders.tidying import delete_if_any
 
 SOURCE = "EasyPost"
+ACCOUNTS = "EasyPost's carrier accounts"
 FRESH = timedelta(minutes=30)
 BATCH = 50
 BACKGROUND_SECONDS = 20
@@ -28,7 +29,7 @@ class Contact(Enum):
 
 def follow_parcels() -> None:
     """Register new parcels, and poll those whose webhooks may have been missed."""
-    if not settings.DESKHAND_EASYPOST_KEY:
+    if not _is_connected():
         return
     _watch_newcomers()
     for watch in Watch.claim_due(BATCH):
@@ -37,14 +38,15 @@ def follow_parcels() -> None:
             watch.finish()
         elif not _ask(watch, shipment, BACKGROUND_SECONDS) and _is_down():
             return
+    if not Watch.objects.exclude(due_at=None).filter(error__contains=easypost.NO_ACCOUNT).exists():
+        Outage.clear(ACCOUNTS)
 
 
 def refresh(shipment: Shipment, *, has_waited: bool = False) -> Contact:
     """Bring old news up to date. A customer who has waited out one outage is spared a second."""
     if shipment.checked_at and timezone.now() - shipment.checked_at < FRESH:
         return Contact.ANSWERED
-    is_connected = settings.DESKHAND_EASYPOST_KEY
-    if not is_connected or not choosing.worth_asking_about().filter(pk=shipment.pk).exists():
+    if not _is_connected() or not choosing.worth_asking_about().filter(pk=shipment.pk).exists():
         return Contact.NONE
     if has_waited and _is_down():
         return Contact.UNANSWERED
@@ -77,6 +79,8 @@ def _ask(watch: Watch, shipment: Shipment, seconds: float) -> bool:
         watch.fail(refusal)
         if isinstance(refusal, easypost.Forgotten):
             watch.forget_tracker()
+        elif isinstance(refusal, easypost.NoCarrierAccount):
+            _wait_for_account(watch, shipment, refusal)
         return False
     except RemoteError as fault:
         Outage.report(SOURCE, fault)
@@ -86,6 +90,15 @@ def _ask(watch: Watch, shipment: Shipment, seconds: float) -> bool:
     return take_tracker(tracker, watch.key, timezone.now()) and not tracker.has_failed
 
 
+def _wait_for_account(watch: Watch, shipment: Shipment, refusal: easypost.Refused) -> None:
+    """Only the shop can mend this, so staff are told and the parcel is not given up."""
+    carrier = shipment.carrier or f"the carrier of {watch.key}"
+    advice = f"Add your account with {carrier} in EasyPost, under Carriers."
+    Outage.report(ACCOUNTS, f"{refusal} {advice}")
+    if watch.attempts > 1:  # it has been tried both with and without the carrier's name
+        watch.pause(refusal, Watch.POLL)
+
+
 def _fetch(watch: Watch, shipment: Shipment, seconds: float) -> Tracker:
     if watch.tracker_id:
         return easypost.read_tracker(watch.tracker_id, seconds)
@@ -93,6 +106,10 @@ def _fetch(watch: Watch, shipment: Shipment, seconds: float) -> Tracker:
     # Shops misname carriers, so every other attempt lets EasyPost tell from the number.
     name = carrier.at_easypost if carrier and watch.attempts % 2 else ""
     return easypost.create_tracker("".join(shipment.tracking_number.split()), name, seconds)
+
+
+def _is_connected() -> bool:
+    return bool(settings.DESKHAND_EASYPOST_KEY) and not hold.is_held()
 
 
 def _is_down() -> bool:

@@ -23,11 +23,13 @@ class Event(BaseModel):
 @csrf_exempt
 @require_POST
 def easypost_webhook(request: HttpRequest) -> HttpResponse:
-    signature = request.headers.get("X-Hmac-Signature", "")
+    signature = request.headers.get("X-Hmac-Signature") or request.headers.get(
+        "X-Hmac-Signature-V2"
+    )
     if not signature or not settings.DESKHAND_EASYPOST_WEBHOOK_SECRET:
         return _answer(f"Set the same secret in EasyPost and in {SECRET}.", 401)
-    if not easypost.is_signed(request.body, signature):
-        return _fault(f"A delivery was not signed with {SECRET}.", 401)
+    if not easypost.is_signed(request.body, request.headers):
+        return _fault(f"A delivery was not signed with {SECRET}, or came too late.", 401)
     try:
         event = Event.model_validate_json(request.body)
         is_tracker = event.description in ("tracker.created", "tracker.updated")

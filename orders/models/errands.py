@@ -5,6 +5,8 @@ from typing import Self
 from django.db import models
 from django.utils import timezone
 
+from orders.models import hold
+
 ERROR_CHARACTERS = 300
 
 
@@ -12,6 +14,7 @@ class Errand(models.Model):
     """Work that is stored with its cause, done afterwards, and tried again when it fails."""
 
     RETRY_MINUTES: tuple[float, ...] = (1, 2, 10, 60, 360)  # the wait after each attempt
+    IS_OUTGOING = False  # if so, it waits while a restored copy is on hold
 
     created_at = models.DateTimeField(default=timezone.now)
     due_at = models.DateTimeField(null=True, default=timezone.now, db_index=True)
@@ -32,7 +35,7 @@ class Errand(models.Model):
 
     def claim(self) -> bool:
         """Booking the retry is the claim: one worker wins it, and a crash loses nothing."""
-        if self.due_at is None:
+        if self.due_at is None or (self.IS_OUTGOING and hold.is_held()):
             return False
         is_spent = self.attempts >= len(self.RETRY_MINUTES)
         wait = self.RETRY_MINUTES[-1 if is_spent else self.attempts]

@@ -3,6 +3,7 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
+from orders.encryption import EncryptedField, Unreadable
 from orders.models.errands import Errand
 
 
@@ -13,8 +14,8 @@ class Store(models.Model):
     platform = models.CharField(max_length=20)
     address = models.CharField(max_length=200)
     key = models.CharField("client ID or consumer key", max_length=200, blank=True)
-    secret = models.CharField(max_length=200, editable=False)
-    webhook_secret = models.CharField(max_length=200, editable=False)
+    secret = EncryptedField(editable=False)
+    webhook_secret = EncryptedField(editable=False)
     webhook_id = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     writes_back = models.BooleanField(
         "make changes in the store",
@@ -23,7 +24,7 @@ class Store(models.Model):
         "While this is off, each one becomes a task for staff.",
     )
 
-    token = models.TextField(editable=False)
+    token = EncryptedField(editable=False)
     token_expires_at = models.DateTimeField(null=True, editable=False)
 
     synced_at = models.DateTimeField("last sync", null=True, editable=False)
@@ -31,6 +32,7 @@ class Store(models.Model):
     sync_began_at = models.DateTimeField(null=True, editable=False)
     sync_cursor = models.TextField(editable=False)
     sync_lease_until = models.DateTimeField(default=timezone.now, editable=False)
+    refused_in_a_row = models.PositiveIntegerField(default=0, editable=False)  # orders
 
     def __str__(self) -> str:
         return self.name
@@ -43,6 +45,22 @@ class Store(models.Model):
     @property
     def webhook_source(self) -> str:
         return f"Webhooks of {self.name}"
+
+    @property
+    def orders_source(self) -> str:
+        return f"Orders of {self.name}"
+
+    @property
+    def sources(self) -> list[str]:
+        return [self.api_source, self.webhook_source, self.orders_source]
+
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.secret) or isinstance(self.secret, Unreadable)
+
+    @property
+    def has_unreadable_secret(self) -> bool:
+        return any(isinstance(each, Unreadable) for each in (self.secret, self.webhook_secret))
 
     def set(self, **fields: object) -> None:
         """Only these columns, since staff and workers write to the row at once."""
@@ -101,6 +119,7 @@ class WriteBack(Errand):
     """Sees that a store has a change: sends it if that is ours to do, and reads the order back."""
 
     RETRY_MINUTES = (1, 1, 2, 5)
+    IS_OUTGOING = True
 
     change = models.ForeignKey("orders.OrderChange", models.CASCADE, related_name="write_backs")
     sent_at = models.DateTimeField(null=True, help_text="From then on, the store may have it.")

@@ -38,10 +38,10 @@ class Watch(Errand):
         due_at = timezone.now() + self.POLL
         self._update(due_at=due_at, done_at=None, attempts=0, error="", **fields)
 
-    def pause(self, cause: object) -> None:
+    def pause(self, cause: object, wait: timedelta = PAUSE) -> None:
         """The service is at fault and not the number, so the claimed attempt does not count."""
         self._update(
-            due_at=timezone.now() + self.PAUSE,
+            due_at=timezone.now() + wait,
             attempts=max(0, self.attempts - 1),
             error=str(cause)[:ERROR_CHARACTERS],
         )

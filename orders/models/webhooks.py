@@ -11,6 +11,7 @@ class Webhook(Errand):
     """News for the shop's own system, stored with its cause. Every attempt sends the same id."""
 
     RETRY_MINUTES = (1, 5, 30, 120, 300, 600, 840, 1200, 1440, 1)
+    IS_OUTGOING = True
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     event = models.CharField(max_length=100)

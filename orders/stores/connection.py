@@ -4,7 +4,8 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils import timezone
 
-from orders.models import Outage, Store
+from orders.encryption import UNREADABLE
+from orders.models import Outage, Store, hold
 from orders.remote import RemoteError
 from orders.stores import fields
 from orders.stores.platform import NotTaken
@@ -15,7 +16,7 @@ NO_CREDENTIALS = "The store has no credentials, so only its webhooks can work."
 
 def test(store: Store) -> tuple[bool, str]:
     """Whether it works, and what to tell staff."""
-    if not store.secret:
+    if not store.has_credentials:
         return False, NO_CREDENTIALS
     platform = platform_of(store)
     store.token = ""  # an old one would hide a wrong secret, and lack a new scope
@@ -23,14 +24,18 @@ def test(store: Store) -> tuple[bool, str]:
         with fields.readable():
             caveat = platform.check()
     except (RemoteError, NotTaken) as fault:
-        return False, platform.describe(fault)
+        cause = platform.describe(fault)
+        Outage.report(store.api_source, cause)
+        return False, cause
     Outage.clear(store.api_source)
     return True, f"The connection works. {caveat}".strip()
 
 
 def sync_soon(store: Store) -> tuple[bool, str]:
-    if not store.secret:
+    if not store.has_credentials:
         return False, NO_CREDENTIALS
+    if hold.is_held():
+        return False, hold.CAUSE
     store.set(sync_due_at=timezone.now())
     return True, "A sync starts in a few seconds."
 
@@ -39,15 +44,27 @@ def start_over(store: Store) -> None:
     """New credentials may see more orders. A sync that is under way loses its lease."""
     now = timezone.now()
     store.set(token="", synced_at=None, sync_cursor="", sync_due_at=now, sync_lease_until=now)
+    Outage.clear(store.api_source)
 
 
 def faults(store: Store) -> list[Outage]:
-    return list(Outage.objects.filter(source__in=[store.api_source, store.webhook_source]))
+    found = list(Outage.objects.filter(source__in=store.sources))
+    if store.has_unreadable_secret and UNREADABLE not in [each.cause for each in found]:
+        found.append(Outage(cause=UNREADABLE))
+    return found
+
+
+def move_faults(before: Store, after: Store) -> None:
+    """A fault is filed under its store's name, so it must follow a new one."""
+    for old, new in zip(before.sources, after.sources, strict=True):
+        if old != new:
+            Outage.clear(new)
+            Outage.objects.filter(source=old).update(source=new)
 
 
 def clear_faults(store: Store) -> None:
-    for outage in faults(store):
-        Outage.clear(outage.source)
+    for source in store.sources:
+        Outage.clear(source)
 
 
 def webhook_url(store: Store) -> str:

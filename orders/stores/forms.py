@@ -62,7 +62,8 @@ class StoreForm(forms.ModelForm):  # type: ignore[type-arg]  # not generic at ru
         given, store = self.cleaned_data, self.instance
         is_elsewhere = given.get("address", store.address) != store.address
         kept = "" if is_elsewhere else store.secret  # or anyone's server could be sent it
-        if given.get("key") and given.get("new_secret") == "" and not kept:
+        is_kept = store.has_credentials and not is_elsewhere
+        if given.get("key") and given.get("new_secret") == "" and not is_kept:
             self.add_error("new_secret", "Enter the secret. A new address needs it again.")
         if given.get("key") == "" and (given.get("new_secret") or given.get("writes_back")):
             self.add_error("key", "Enter this too: a sync and write-back both need it.")

@@ -12,8 +12,9 @@ from django.db import transaction
 from django.http.request import HttpHeaders
 from django.utils import timezone
 
+from orders.encryption import UNREADABLE
 from orders.models import Outage, Store, StoreUpdate
-from orders.stores import fields
+from orders.stores import fields, intake
 from orders.stores.platform import Ignored, NotTaken, TooEarly, own_fault
 from orders.stores.registry import platform_of
 from orders.tidying import delete_if_any
@@ -33,7 +34,9 @@ def receive(store: Store, headers: HttpHeaders, body: bytes) -> bool:
     if not any(_is_signed(body, key, signature) for key in platform.signing_keys() if key):
         if signature:
             cause = f"A webhook was refused for its signature. {platform.signature_advice}"
-            Outage.report(store.webhook_source, cause)
+            Outage.report(
+                store.webhook_source, UNREADABLE if store.has_unreadable_secret else cause
+            )
         return False
     Outage.clear(store.webhook_source)
     topic = fields.text(headers.get(platform.topic_header), 100)
@@ -53,6 +56,7 @@ def process_due() -> None:
             update.close(f"Ignored: {reason}")
         except NotTaken as reason:
             update.close(f"Not taken: {reason}")
+            intake.count_refusal(update.store, reason)
         except Exception as error:
             log.exception("Store update %s failed. It will be tried again.", update.pk)
             update.fail(own_fault(error))

@@ -5,13 +5,15 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from orders.models import Order, Shipment, Store
+from orders.models import Order, Outage, Shipment, Store
 from orders.numbers import order_key, tracking_key
 from orders.recency import PARCEL_STAGE
 from orders.records import OrderRecord, ShipmentRecord
 from orders.services import save_order, save_tracking
 from orders.stores import promises
 from orders.stores.platform import FulfilmentReport, Ignored, NotTaken, Report, TooEarly
+
+REFUSALS_FOR_A_FAULT = 3
 
 
 @transaction.atomic
@@ -33,7 +35,18 @@ def take_order(store: Store, report: Report, read_at: datetime | None = None) ->
         _save_fulfilment(order, fulfilment)
     promises.compare(order, record, read_at or record.updated_at or timezone.now())
     _release_held(store, order)
+    if store.refused_in_a_row:
+        store.set(refused_in_a_row=0)
+        Outage.clear(store.orders_source)
     return f"Order {order.number} {'updated' if known else 'added'}."
+
+
+def count_refusal(store: Store, reason: NotTaken) -> None:
+    """One odd order is only listed. A store whose orders all fail has a fault."""
+    store.set(refused_in_a_row=store.refused_in_a_row + 1)
+    if store.refused_in_a_row >= REFUSALS_FOR_A_FAULT or not store.orders.exists():
+        cause = f"The store's orders are not being taken. Store updates lists each. {reason}"
+        Outage.report(store.orders_source, cause)
 
 
 @transaction.atomic

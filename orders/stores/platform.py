@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any, ClassVar
 
 from orders import remote
+from orders.encryption import UNREADABLE, Unreadable
 from orders.models import Store
 from orders.records import OrderRecord, ShipmentRecord
 
@@ -61,6 +62,7 @@ class Report:
 
     record: OrderRecord
     fulfilments: Sequence[FulfilmentReport] = ()
+    obstacle: str = ""  # why only staff may change it now
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,8 @@ class Platform(ABC):
 
     def request(self, method: str, path: str, **options: Any) -> remote.Answer:
         """Raises for the answers that mean the same from every store."""
+        if isinstance(self.store.secret, Unreadable):
+            raise Refused(UNREADABLE)
         answer = remote.request(method, self.store.address + path, seconds=SECONDS, **options)
         if answer.status == 429:
             wait = answer.headers.get("Retry-After", "").partition(".")[0]

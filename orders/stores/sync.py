@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from orders.models import Outage, Store
+from orders.models import Outage, Store, hold
 from orders.remote import RemoteError
 from orders.stores import fields, inbox, intake
 from orders.stores.platform import Ignored, NotTaken, Payload, Platform, Throttled, own_fault
@@ -22,6 +22,8 @@ TURN_SECONDS = 45  # then the worker is free for other tasks
 
 
 def sync_due() -> None:
+    if hold.is_held():
+        return
     now = timezone.now()
     due = Store.objects.filter(sync_due_at__lte=now, sync_lease_until__lte=now).exclude(secret="")
     for store in due.order_by("sync_due_at"):
@@ -89,3 +91,4 @@ def _take(platform: Platform, order: Payload, read_at: datetime) -> None:
         pass  # a draft, or a webhook came first
     except NotTaken as reason:
         inbox.note_skipped(platform.store, f"Order id {fields.text(order.get('id'))}. {reason}")
+        intake.count_refusal(platform.store, reason)

@@ -6,11 +6,18 @@ from django.utils import timezone
 
 from orders import changes
 from orders.models import OrderChange, WriteBack
-from orders.records import OrderRecord
 from orders.remote import RemoteError, Unreachable
 from orders.statuses import ChangeKind, ChangeStatus
 from orders.stores import fields, intake
-from orders.stores.platform import Ignored, NotTaken, Platform, Refused, Throttled, own_fault
+from orders.stores.platform import (
+    Ignored,
+    NotTaken,
+    Platform,
+    Refused,
+    Report,
+    Throttled,
+    own_fault,
+)
 from orders.stores.registry import platform_of
 
 log = logging.getLogger(__name__)
@@ -33,15 +40,15 @@ def send_due() -> None:
 
 def _attempt(errand: WriteBack) -> None:
     store = errand.change.order.store
-    if store is None or not store.secret:
+    if store is None or not store.has_credentials:
         errand.give_up(error="The store is no longer connected.")
         return
     platform = platform_of(store)
     try:
         with fields.readable():
-            record = _read_back(platform, errand.change)
+            report = _read_back(platform, errand.change)
             if not errand.sent_at and changes.may_send(errand.change_id):
-                _check(platform, errand.change, record)
+                _check(platform, errand.change, report)
                 _send(platform, errand)
                 _read_back(platform, errand.change)
     except (RemoteError, NotTaken, Ignored) as fault:
@@ -56,17 +63,20 @@ def _attempt(errand: WriteBack) -> None:
         errand.finish()
 
 
-def _read_back(platform: Platform, change: OrderChange) -> OrderRecord:
+def _read_back(platform: Platform, change: OrderChange) -> Report:
     read_at = timezone.now()
     report = platform.read(platform.fetch(change.order.external_id))
     intake.take_order(platform.store, report, read_at)
-    return report.record
+    return report
 
 
-def _check(platform: Platform, change: OrderChange, record: OrderRecord) -> None:
+def _check(platform: Platform, change: OrderChange, report: Report) -> None:
     """Some changes are safer in a person's hands."""
     if not platform.store.writes_back:
         raise Refused("Write-back was switched off.")
+    if report.obstacle:
+        raise Refused(report.obstacle)
+    record = report.record
     if "status" not in record.model_fields_set:
         raise Refused("The order has a status of the store's own, so it may have shipped.")
     if change.kind == ChangeKind.ADDRESS:

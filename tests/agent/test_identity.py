@@ -6,6 +6,7 @@ from django.core import mail
 
 from orders.models import Order
 from tests.support.shop import ALEX, NOW, Chat, add_order, tools
+from tickets import identity
 from tickets.models import Conversation, Mail
 
 pytestmark = [pytest.mark.usefixtures("shop"), pytest.mark.both_databases]
@@ -60,13 +61,31 @@ def test_only_one_guess_in_a_message_counts():
     assert "can't find" in guest("Where is order 124?", "11111, 22222, 97201").last["reply"]
 
 
-def test_guesses_are_limited_per_order_whoever_makes_them():
-    for _ in range(5):
-        guest("Where is order 124?", "11111")
-    customer = guest("Where is order 124?", "97201")
-    assert "too many tries" in customer.last["reply"]
-    tomorrow = NOW + timedelta(days=1, minutes=1)
-    assert "on its way" in Chat("").say("Where is order 124? zip 97201", tomorrow)["reply"]
+def test_a_stranger_spends_only_their_own_guesses_at_an_order():
+    for _ in range(12):
+        guest("Where is order 124? zip 11111", visitor="stranger")
+    assert "too many" in guest("Where is order 124? zip 97201", visitor="stranger").last["reply"]
+    assert "on its way" in guest("Where is order 124? zip 97201", visitor="owner").last["reply"]
+
+
+def test_many_strangers_stop_postcodes_for_an_hour_and_never_an_email():
+    for _ in range(10):
+        guest("Where is order 124? zip 11111")
+    assert "too many tries" in guest("Where is order 124? zip 97201").last["reply"]
+    assert "too many tries" in guest("Where is order 124? zip 97201, x@y.example").last["reply"]
+    assert "on its way" in guest("Where is order 124?", ALEX).last["reply"]
+    later = NOW + timedelta(hours=1, minutes=1)
+    assert "on its way" in Chat("").say("Where is order 124? zip 97201", later)["reply"]
+
+
+def test_a_stranger_cannot_use_up_a_customers_codes():
+    stranger, owner = (Conversation.objects.create(visitor=each) for each in ("stranger", "owner"))
+    for hour in range(8):
+        for number in ("123", "124", "125"):
+            identity.send_code(stranger, NOW + timedelta(hours=hour), number=number)
+    assert Mail.objects.count() == 5
+    assert identity.send_code(owner, NOW + timedelta(hours=7), number="125")
+    assert Mail.objects.count() == 6
 
 
 def test_guesses_are_limited_per_visitor_whichever_order_they_try():

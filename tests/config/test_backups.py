@@ -46,6 +46,7 @@ for file in bad:
         refusals.append(str(error))
 left = [path.name for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
 call_command("restore", good, stdout=io.StringIO())
+call_command("go_live", stdout=io.StringIO())
 {rows}
 call_command("backup", again, stdout=io.StringIO())
 

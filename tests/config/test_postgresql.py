@@ -8,7 +8,7 @@ import pytest
 from django.db import OperationalError, connection, transaction
 
 from agent import runner, runs
-from orders.models import ShopPolicy
+from orders.models import Order, ShopPolicy
 from tests.support.shop import NOW, Chat
 
 pytestmark = [pytest.mark.both_databases, pytest.mark.django_db(transaction=True)]
@@ -54,7 +54,7 @@ def test_a_run_that_lost_its_connection_is_free_at_once(drop_connections, interr
     assert runs.unheld().get() == run
 
 
-def test_a_prepared_statement_that_loses_its_connection_says_so(drop_connections):
+def test_a_statement_that_loses_its_connection_says_so(drop_connections):
     ShopPolicy.current()
     drop_connections()
     for _attempt in range(2):
@@ -62,6 +62,22 @@ def test_a_prepared_statement_that_loses_its_connection_says_so(drop_connections
             ShopPolicy.current()
     connection.close()
     assert ShopPolicy.current().pk is None
+
+
+@pytest.mark.usefixtures("admin", "shop")
+def test_behind_a_pooler_nothing_is_left_on_a_connection_between_transactions(monkeypatch):
+    """PgBouncer gives each transaction any connection, and greets with an id of its own."""
+
+    def left():
+        kept = "SELECT name FROM pg_prepared_statements UNION SELECT name FROM pg_cursors"
+        with connection.cursor() as cursor:
+            return cursor.execute(kept).fetchall()
+
+    Chat().say("Where is order 124?")
+    assert left() == []
+    assert all(left() for _ in Order.objects.iterator())
+    monkeypatch.setattr(psycopg.ConnectionInfo, "backend_pid", -1)
+    assert [left() for _ in Order.objects.iterator()] == [[]] * Order.objects.count()
 
 
 @pytest.mark.usefixtures("admin", "shop")

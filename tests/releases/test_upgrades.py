@@ -12,10 +12,11 @@ from django.urls import reverse
 from agent.goals import stored_state
 from agent.models import Run
 from agent.review.report import as_json
+from orders.models import Store, hold
 from tests.support.full_shop import ZEBEDEE, everything_stored
 from tests.support.shop import ask
 from tests.support.staff import inbox_url, logged_in
-from tickets.models import Conversation, Photo
+from tickets.models import Conversation, DeskSettings, Photo
 
 RELEASES = sorted(Path(__file__).parent.glob("*.zip"))
 KEPT_BY_MIGRATE = ("django_content_type", "auth_permission", "auth_group_permissions")
@@ -41,9 +42,17 @@ def test_there_is_a_release_to_open():
 def test_a_releases_database_opens_whole(transactional_db, settings, clock, tmp_path, release):
     settings.MEDIA_ROOT = tmp_path
     call_command("restore", release)
+    assert hold.is_held()
+    call_command("go_live")
     then, now = dict(tables_of(release)), everything_stored()
     for table in then.keys() - KEPT_BY_MIGRATE:
         assert len(now[table]) == len(then[table]), table
+    for store in then["orders_store"]:
+        secrets = {name: store[name] for name in ("secret", "webhook_secret", "token")}
+        assert Store.objects.values(*secrets).get(pk=store["id"]) == secrets
+        assert all(each not in str(now) for each in filter(None, secrets.values()))
+    budget = then["tickets_desksettings"][0]["daily_token_budget"]
+    assert DeskSettings.current().daily_token_budget == budget
 
     staff = logged_in(User.objects.get(username="manager"))
     for run in Run.objects.all():

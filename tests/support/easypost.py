@@ -57,6 +57,7 @@ class EasyPost(Remote):
     def __init__(self):
         super().__init__()
         self.trackers, self.refused, self.news = {}, set(), {}
+        self.without_account = set()  # numbers whose carrier needs the shop's own account
 
     @property
     def orders(self):
@@ -68,6 +69,8 @@ class EasyPost(Remote):
             return 401, _error("APIKEY.INACTIVE", "This api key is no longer active.")
         if (call.method, call.path) == ("POST", "/v2/trackers"):
             code = self.orders[-1]["tracking_code"]
+            if code in self.without_account:
+                return 404, _error("CREDENTIALS_NOT_FOUND", "Credentials not found.")
             if code in self.refused:
                 return 422, _error("TRACKER.CREATE.ERROR", "No carrier knows this code.")
             made = tracker(code)

@@ -20,6 +20,7 @@ class DeskSettings(OneRow):
     daily_token_budget = models.PositiveBigIntegerField(
         null=True,
         blank=True,
+        default=5_000_000,
         help_text="Past it, playbooks go on and the rest goes to staff. Empty means no limit.",
     )
 

@@ -13,6 +13,8 @@ class Mail(Errand):
     Its id is in its Message-ID and its Reply-To, and either leads an answer back to it.
     """
 
+    IS_OUTGOING = True
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     to = models.EmailField()
     subject = models.CharField(max_length=200)

@@ -12,7 +12,7 @@ from imap_tools.errors import ImapToolsError
 from imap_tools.mailbox import BaseMailBox, MailBox, MailBoxStartTls, MailBoxUnencrypted
 from imap_tools.query import AND
 
-from orders.models import Outage
+from orders.models import Outage, hold
 from tickets.mail import incoming
 
 SOURCE = "Mailbox"
@@ -22,7 +22,7 @@ OLDEST = timedelta(days=14)  # so that connecting an old mailbox does not answer
 
 
 def fetch() -> None:
-    if not settings.IMAP_URL:
+    if not settings.IMAP_URL or hold.is_held():
         return
     url = urlsplit(settings.IMAP_URL)
     try:

@@ -23,7 +23,7 @@ from agent.deciders.model.errors import ModelError
 from agent.deciders.model.prompt import prompt_file
 from agent.deciders.model.protocols import PROTOCOLS, plain
 from agent.deciders.model.turns import Unusable
-from agent.deciders.model.wire import count, dig
+from agent.deciders.model.wire import tokens_used
 from orders.statuses import ChangeStatus
 
 log = logging.getLogger(__name__)
@@ -69,12 +69,7 @@ def check_claims(
     except (ModelError, Unusable) as error:
         log.error("The claim check failed: %s", error)
         faults, is_answered = [f"The reply's claims could not be checked. {error}"], False
-    return ClaimVerdict(
-        faults,
-        count(dig(usage, "input_tokens") or dig(usage, "prompt_tokens")),
-        count(dig(usage, "output_tokens") or dig(usage, "completion_tokens")),
-        is_answered,
-    )
+    return ClaimVerdict(faults, *tokens_used(usage), is_answered)
 
 
 def _faults(answer: str) -> list[str]:

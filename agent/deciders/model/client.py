@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 
-from agent.deciders.model.errors import ModelError, from_response
+from agent.deciders.model.errors import ModelError, from_connection, from_response
 from agent.deciders.model.wire import parse_json
 
 if TYPE_CHECKING:
@@ -90,14 +90,14 @@ class Model:
 
         # The client's typed replies are not validated, so we read the bytes ourselves.
         try:
-            url = str(client.base_url).rstrip("/") + path
+            base = httpx2.URL(self.base_url)  # the client's copy has a slash after its query
+            url = str(base.copy_with(userinfo=b"", path=base.path.rstrip("/") + path))
             response = await client.post(url, content=body, cast_to=httpx2.Response)
         except openai.APIStatusError as error:
             response = error.response
         # The transport lets the last two through when a reply's status line or headers are broken.
         except (openai.APIConnectionError, aiohttp.ClientError, UnicodeEncodeError) as error:
-            message = f"Cannot reach the model's server at {client.base_url.host}."
-            raise ModelError(f"{message} Check OPENAI_BASE_URL.", transient=True) from error
+            raise from_connection(error, client.base_url.host) from error
         reply = parse_json(response.content)
         if response.is_success and isinstance(reply, dict) and not reply.get("error"):
             return reply
@@ -137,7 +137,11 @@ def _client(base_url: str, api_key: str) -> "AsyncOpenAI":
     url = url.copy_with(userinfo=b"")  # aiohttp refuses one there beside an Authorization header
     # With a hundred calls open, the default transport takes twice the CPU.
     http = openai.DefaultAioHttpClient(auth=login)
-    client = openai.AsyncOpenAI(base_url=url, api_key=api_key, max_retries=0, http_client=http)
+    # Azure's older, versioned addresses take a key only in this header.
+    headers = {"api-key": api_key} if "api-version" in url.params else None
+    client = openai.AsyncOpenAI(
+        base_url=url, api_key=api_key, max_retries=0, http_client=http, default_headers=headers
+    )
     atexit.register(
         lambda: asyncio.run_coroutine_threadsafe(http.aclose(), _event_loop()).result(1)
     )

@@ -16,7 +16,7 @@ from agent.deciders.model.protocols import PROTOCOLS
 from agent.deciders.model.protocols.text import SOLE_PARAMETER
 from agent.deciders.model.replies import models_reply
 from agent.deciders.model.turns import Answer, Call, Unusable
-from agent.deciders.model.wire import count, dig
+from agent.deciders.model.wire import tokens_used
 from agent.deciders.playbooks.needs import must_act
 from agent.deciders.playbooks.plan import Plan
 from agent.tools.dispatcher import Dispatcher
@@ -59,12 +59,10 @@ class ModelDecider:
         if not any(isinstance(each, Round) for each in prompt.history):  # once in a run will do
             Outage.clear(OUTAGE)
 
-        usage = body.get("usage")
         exchange = Exchange(
             self.model.protocol,
             {name: body[name] for name in KEPT_FIELDS if name in body},
-            count(dig(usage, "input_tokens") or dig(usage, "prompt_tokens")),
-            count(dig(usage, "output_tokens") or dig(usage, "completion_tokens")),
+            *tokens_used(body.get("usage")),
         )
         try:
             turn = protocol.read(body)

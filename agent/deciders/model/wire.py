@@ -61,7 +61,14 @@ def text_of(content: Any) -> str:
     return "".join(part["text"] for part in objects(content) if isinstance(part.get("text"), str))
 
 
-def count(value: Any) -> int:
+def tokens_used(usage: Any) -> tuple[int, int]:
+    """Input and output. Gemini bills thinking as output, and reports it only within the total."""
+    read = _count(dig(usage, "input_tokens") or dig(usage, "prompt_tokens"))
+    written = _count(dig(usage, "output_tokens") or dig(usage, "completion_tokens"))
+    return read, max(written, _count(dig(usage, "total_tokens")) - read)
+
+
+def _count(value: Any) -> int:
     return value if isinstance(value, int) and 0 <= value < 10**8 else 0
 
 

@@ -18,3 +18,8 @@ class Command(BaseCommand):
             self.stdout.write(f"Backed up {backups.back_up(file):,} rows to {file}.")
         except (backups.Refused, OSError, DatabaseError) as error:
             raise CommandError(f"No backup was made. {error}") from error
+        self.stderr.write(
+            "The key to its secrets is not in it. Keep DESKHAND_ENCRYPTION_KEY, or else the data "
+            "folder's encryption-key file, somewhere apart from your backups.",
+            style_func=str,
+        )

@@ -5,16 +5,19 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from config.roles import update_roles
+from orders import encryption
 
 
 class Command(migrate.Command):
-    help = "Update the database's schema, and then the Support and Manager roles."
+    help = "Update the database's schema, the Support and Manager roles, and secrets' encryption."
 
     def handle(self, *args: Any, **options: Any) -> None:
         super().handle(*args, **options)
         only_looking = options["plan"] or options["check_unapplied"]
         if not only_looking and is_fully_migrated():
             update_roles()
+            if encryption.encrypt_with_newest_key():
+                self.stderr.write(encryption.UNREADABLE)
 
 
 def is_fully_migrated() -> bool:

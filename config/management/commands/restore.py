@@ -5,10 +5,11 @@ from django.core.management import BaseCommand, CommandError, CommandParser, cal
 from django.db import DatabaseError
 
 from config import backups
+from orders.models import hold
 
 
 class Command(BaseCommand):
-    help = "Load a backup into an empty database, SQLite or PostgreSQL, and migrate it."
+    help = "Load a backup into an empty database, SQLite or PostgreSQL, migrate it and hold it."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
@@ -18,5 +19,5 @@ class Command(BaseCommand):
             rows = backups.restore(file)
         except (backups.Refused, OSError, DatabaseError) as error:
             raise CommandError(f"Nothing was restored. {error}") from error
-        call_command("migrate", interactive=False, verbosity=0)
-        self.stdout.write(f"Restored {rows:,} rows from {file}.")
+        call_command("migrate", interactive=False, verbosity=0, stderr=self.stderr)
+        self.stdout.write(f"Restored {rows:,} rows from {file}.\n{hold.CAUSE}")

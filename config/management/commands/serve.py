@@ -37,6 +37,8 @@ class Command(BaseCommand):
             raise CommandError("--demo adds a login and invented orders. Not in production.")
         require_free(port)
         call_command("migrate", interactive=False, verbosity=0)
+        if demo:
+            production.require_no_real_shop()
         environment = processes.environment()
         environment.setdefault("DESKHAND_PUBLIC_URL", f"http://127.0.0.1:{port}")
         login = "" if User.objects.exists() else "create a login with the createsuperuser command"

@@ -99,6 +99,8 @@ class Shopify(Platform):
         while after := _next_cursor(items):
             items = self._order(queries.MORE_ITEMS, order["id"], after=after)["lineItems"]
             order["lineItems"]["nodes"] += items["nodes"]
+        if order["refunds"]:  # few orders have any, and on every order they would cost too much
+            order["refunds"] = self._order(queries.REFUNDS, order["id"])["refunds"]
         return queries.as_rest(order)
 
 

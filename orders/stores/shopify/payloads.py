@@ -26,6 +26,10 @@ PARCEL_STATUSES = {
 }
 CALLED_OFF = ("cancelled", "error", "failure")
 UNPAID = ("pending", "voided", "expired")
+OBSTACLES = {
+    "in_progress": "The warehouse is already working on the order, so it may ship as it was.",
+    "not_required": "Shopify says that the order has nothing to ship.",
+}
 
 
 def order(payload: Payload) -> Report:
@@ -64,7 +68,8 @@ def order(payload: Payload) -> Report:
         ],
     }
     fulfilments = list(map(fulfilment, payload.get("fulfillments") or []))
-    return Report(OrderRecord.model_validate(record), fulfilments)
+    obstacle = OBSTACLES.get(payload.get("fulfillment_status") or "", "")
+    return Report(OrderRecord.model_validate(record), fulfilments, obstacle)
 
 
 def fulfilment(payload: Payload) -> FulfilmentReport:
@@ -95,10 +100,11 @@ def scan(payload: Payload) -> ShipmentRecord:
     )
 
 
-def _status(order: Payload) -> OrderStatus:
+def _status(order: Payload) -> OrderStatus | None:
+    """None where no status of ours is true: nothing is to be shipped, and it is not closed."""
     if order.get("cancelled_at"):
         return OrderStatus.CANCELLED
-    if order.get("financial_status") == "refunded":
+    if order.get("financial_status") == "refunded" and not _awaits_refund(order):
         return OrderStatus.REFUNDED
     if order.get("fulfillment_status") in ("fulfilled", "partial"):
         parcels = {
@@ -109,8 +115,23 @@ def _status(order: Payload) -> OrderStatus:
         has_arrived = parcels == {ShipmentStatus.DELIVERED}
         is_whole = order["fulfillment_status"] == "fulfilled"
         return OrderStatus.DELIVERED if has_arrived and is_whole else OrderStatus.SHIPPED
+    if order.get("financial_status") == "refunded" or _has_nothing_to_ship(order):
+        return None
     is_unpaid = order.get("financial_status") in UNPAID
     return OrderStatus.PENDING if is_unpaid else OrderStatus.PROCESSING
+
+
+def _has_nothing_to_ship(order: Payload) -> bool:
+    left = {item.get("current_quantity") for item in order.get("line_items") or []}
+    return order.get("fulfillment_status") == "not_required" or left == {0}
+
+
+def _awaits_refund(order: Payload) -> bool:
+    return any(
+        each["kind"] == "refund" and each["status"] in ("pending", "awaiting_response")
+        for refund in order.get("refunds") or []
+        for each in refund.get("transactions") or []
+    )
 
 
 def _address(address: Payload) -> dict[str, str]:

@@ -20,7 +20,7 @@ fragment Facts on Order {
   billingAddress { name phone }
   shippingAddress { name phone address1 address2 city provinceCode zip countryCodeV2 }
   lineItems(first: 20) { ...Items }
-  refunds { createdAt totalRefundedSet { presentmentMoney { amount } } }
+  refunds { createdAt }
   fulfillments {
     id status displayStatus updatedAt estimatedDeliveryAt
     trackingInfo { company number url }
@@ -45,6 +45,16 @@ query MoreItems($id: ID!, $after: String) {{
   order(id: $id) {{ lineItems(first: 50, after: $after) {{ ...Items }} }}
 }}{_ITEMS}"""
 
+REFUNDS = """
+query Refunds($id: ID!) {
+  order(id: $id) {
+    refunds {
+      createdAt
+      transactions(first: 20) { nodes { kind status amountSet { presentmentMoney { amount } } } }
+    }
+  }
+}"""
+
 SCOPES = "query Scopes { currentAppInstallation { accessScopes { handle } } }"
 
 RECIPIENT = """
@@ -67,7 +77,14 @@ mutation SetAddress($input: OrderInput!) {
   orderUpdate(input: $input) { userErrors { message } }
 }"""
 
-FULFILMENT_STATUSES = {"FULFILLED": "fulfilled", "PARTIALLY_FULFILLED": "partial"}
+FULFILMENT_STATUSES = {
+    "FULFILLED": "fulfilled",
+    "PARTIALLY_FULFILLED": "partial",
+    # REST has no words for these, so only a sync or a read-back can tell them.
+    "IN_PROGRESS": "in_progress",
+    "PENDING_FULFILLMENT": "in_progress",
+    "FULFILLMENT_NOT_REQUIRED": "not_required",
+}
 
 
 def as_rest(order: Payload) -> Payload:
@@ -99,8 +116,15 @@ def as_rest(order: Payload) -> Payload:
 
 
 def _refund(refund: Payload) -> Payload:
-    paid = {"kind": "refund", "status": "success", "amount": _amount(refund["totalRefundedSet"])}
-    return {"created_at": refund["createdAt"], "transactions": [paid]}
+    transactions = [
+        {
+            "kind": each["kind"].lower(),
+            "status": each["status"].lower(),
+            "amount": _amount(each["amountSet"]),
+        }
+        for each in refund["transactions"]["nodes"]
+    ]
+    return {"created_at": refund["createdAt"], "transactions": transactions}
 
 
 def _fulfilment(fulfilment: Payload) -> Payload:

@@ -36,6 +36,8 @@ class WooCommerce(Platform):
         "webhook secret. Check there that the webhook is still active."
     )
 
+    _needs_query_login = False  # some hosts strip the Authorization header before PHP sees it
+
     def check(self) -> str:
         self._list("orders", per_page=1)
         if self.store.writes_back:
@@ -97,14 +99,13 @@ class WooCommerce(Platform):
         return rows, int(answer.headers.get("X-WP-Total", 0))
 
     def _call(self, method: str, path: str, **options: Any) -> Answer:
-        credentials = self.store.key, self.store.secret
-        answer = self.request(method, f"/wp-json/wc/v3/{path}", auth=credentials, **options)
+        answer = self._send(method, path, **options)
+        if not self._needs_query_login and _saw_no_login(answer):
+            self._needs_query_login = True
+            answer = self._send(method, path, **options)
         if answer.ok:
             return answer
-        try:
-            code, message = answer.json()["code"], text(answer.json()["message"])
-        except (RemoteError, LookupError, TypeError):
-            code, message = "", ""
+        code, message = _complaint(answer)
         if answer.status == 404 and code in ("", "rest_no_route"):
             raise Refused(NO_API)
         if not code:
@@ -117,3 +118,27 @@ class WooCommerce(Platform):
                 f"It says: {message}"
             )
         raise Refused(f"WooCommerce says: {message}")
+
+    def _send(self, method: str, path: str, **options: Any) -> Answer:
+        key, secret = self.store.key, self.store.secret
+        if self._needs_query_login:
+            login = {"consumer_key": key, "consumer_secret": secret}
+            options["params"] = options.get("params", {}) | login
+        else:
+            options["auth"] = key, secret
+        return self.request(method, f"/wp-json/wc/v3/{path}", **options)
+
+
+def _saw_no_login(answer: Answer) -> bool:
+    """A secret in an address ends up in the site's log, so it goes there for no other refusal."""
+    if answer.status != 401:
+        return False
+    code, message = _complaint(answer)
+    return code.startswith("woocommerce_rest_cannot_") or "key is missing" in message
+
+
+def _complaint(answer: Answer) -> tuple[str, str]:
+    try:
+        return text(answer.json()["code"]), text(answer.json()["message"])
+    except (RemoteError, LookupError, TypeError):
+        return "", ""

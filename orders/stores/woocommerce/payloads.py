@@ -40,6 +40,9 @@ def order(payload: Payload, refund_dates: Mapping[Decimal, datetime]) -> OrderRe
     if payload["status"] in NOT_ORDERS:
         raise Ignored(f"The order's status is {payload['status']}.")
     billing, shipping = payload.get("billing") or {}, payload.get("shipping") or {}
+    if not (shipping.get("address_1") or shipping.get("postcode")):
+        # A download or a pickup goes to no address, and its buyer looks it up by this postcode.
+        shipping = shipping | {"postcode": billing.get("postcode")}
     updated_at = _gmt(payload["date_modified_gmt"])
     record = {
         "number": text(payload.get("number") or payload["id"]),

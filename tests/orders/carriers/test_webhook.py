@@ -46,6 +46,19 @@ def test_other_signatures_are_refused(signature):
     assert post(event(), signature).status_code == 401
 
 
+def test_the_second_signature_covers_the_time_and_the_path():
+    def status(sent_at, path=URL):
+        signature = sign(f"{sent_at}POST{URL}".encode() + event())
+        headers = {"x-hmac-signature-v2": signature, "x-timestamp": sent_at, "x-path": path}
+        return Client().post(URL, event(), "application/json", headers=headers).status_code
+
+    now = "Thu, 20 May 2027 14:59:50 -0000"
+    assert {status("Thu, 20 May 2027 14:50:00 -0000"), status("soon"), status(now, "/x")} == {401}
+    assert Shipment.objects.get().status == "unknown"
+    assert (status(now), status("Thu, 20 May 2027 17:00:10 +0200")) == (200, 200)
+    assert Shipment.objects.get().status == "in_transit"
+
+
 def test_with_no_secret_it_is_closed(settings):
     settings.DESKHAND_EASYPOST_WEBHOOK_SECRET = ""
     signature = "hmac-sha256-hex=" + hmac.new(b"", event(), "sha256").hexdigest()

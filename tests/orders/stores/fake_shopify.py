@@ -74,8 +74,9 @@ class FakeShopify(FakeStore):
         }
         self.edit(number, displayFulfillmentStatus="FULFILLED", fulfillments=[fulfilment])
 
-    def refund(self, number, amount, at):
-        self.edit(number, refunds=[{"createdAt": f"{at}Z", "totalRefundedSet": paid(amount)}])
+    def refund(self, number, amount, at, status="SUCCESS"):
+        payment = {"kind": "REFUND", "status": status, "amountSet": paid(amount)}
+        self.edit(number, refunds=[{"createdAt": f"{at}Z", "transactions": {"nodes": [payment]}}])
 
     def cancel(self, number):
         self.edit(number, cancelledAt=now().isoformat())
@@ -146,6 +147,9 @@ class FakeShopify(FakeStore):
     def on_moreitems(self, id, after):
         items = self.orders[self.number(id)]["lineItems"]
         return {"order": {"lineItems": page_of(items, 50, after)}}
+
+    def on_refunds(self, id):
+        return {"order": {"refunds": self.orders[self.number(id)]["refunds"]}}
 
     def on_recipient(self, id):
         return {"order": {"shippingAddress": {"firstName": "Alex", "lastName": "Demo"}}}

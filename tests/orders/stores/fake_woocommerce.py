@@ -38,6 +38,8 @@ class FakeWooCommerce(FakeStore):
     platform = "woocommerce"
     unreadable = ()  # orders that are counted, and left off their page
     retaxed_total = ""  # WooCommerce works the taxes out again for a new address
+    strips_header = False  # as some hosts do before PHP sees it
+    logins_in_urls = 0
 
     def add(self, number, **fields):
         self.orders[number] = woo_order(number, **fields)
@@ -62,15 +64,23 @@ class FakeWooCommerce(FakeStore):
         return self.orders[number]["shipping"]["address_1"]
 
     def respond(self, request):
-        login = base64.b64decode(request.headers["Authorization"].removeprefix("Basic ")).decode()
-        if login != f"{self.KEY}:{self.SECRET}":
-            return self.error(401, f"{login} is invalid.")
-        if request.command != "GET" and not self.may_write:
-            return self.error(401, "The API key provided does not have write permissions.")
         url = urlsplit(request.path)
+        query = dict(parse_qsl(url.query))
+        header = "" if self.strips_header else request.headers.get("Authorization", "")
+        login = base64.b64decode(header.removeprefix("Basic ")).decode()
+        if "consumer_key" in query:
+            login = f"{query['consumer_key']}:{query['consumer_secret']}"
+            self.logins_in_urls += 1
+        if not login.startswith(f"{self.KEY}:"):
+            return self.error(401, "Sorry, you cannot list resources.", "cannot_view")
+        if login != f"{self.KEY}:{self.SECRET}":
+            return self.error(401, f"{login} is invalid.", "authentication_error")
+        if request.command != "GET" and not self.may_write:
+            refusal = "The API key provided does not have write permissions."
+            return self.error(401, refusal, "authentication_error")
         match request.command, *url.path.removeprefix("/wp-json/wc/v3/").split("/"):
             case "GET", "orders":
-                return self.listing(**dict(parse_qsl(url.query)))
+                return self.listing(**query)
             case "POST", "orders", "batch":
                 return 200, {}, []
             case "GET", "orders", _, "refunds":
@@ -85,8 +95,8 @@ class FakeWooCommerce(FakeStore):
                 self.edit(int(number), shipping=shipping, **fields)
         return 200, {}, self.orders[int(url.path.rpartition("/")[2])]
 
-    def error(self, status, message):
-        return status, {}, {"code": "woocommerce_rest_error", "message": message}
+    def error(self, status, message, code="error"):
+        return status, {}, {"code": f"woocommerce_rest_{code}", "message": message}
 
     def listing(self, per_page, page=1, modified_after="", **_):
         changed = [o for o in self.orders.values() if o["date_modified_gmt"] > modified_after]

@@ -11,6 +11,12 @@ from agent.deciders.model.wire import dig, text_of, without_thinking
 from agent.tools.tool import Tool
 
 REASON = {"type": "string", "description": "Why this step is next, in one sentence"}
+# Servers keep adding ways to break off, so only these ways to end count as a whole reply.
+FINISHED = {
+    *("stop", "tool_calls", "function_call"),  # OpenAI's
+    *("eos", "eos_token", "stop_sequence", "end_turn", "end", "complete", "completed"),
+    *("tool_call", "tool_use"),
+}
 
 
 def function_definition(tool: Tool) -> dict[str, Any]:
@@ -37,8 +43,8 @@ def chat_message(body: Mapping[str, Any]) -> dict[str, Any]:
     message, finish = dig(body, "choices", 0, "message"), dig(body, "choices", 0, "finish_reason")
     if not isinstance(message, dict):
         raise Unusable("The reply held no message.")
-    if finish in ("length", "content_filter", "error"):
-        raise Unusable(f"The reply was cut off ({finish}).")
+    if finish and str(finish).lower() not in FINISHED:
+        raise Unusable(f"The reply was cut off ({str(finish)[:50]}).")
     if message.get("refusal"):
         raise Unusable("The model refused to answer.")
     return message

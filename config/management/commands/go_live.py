@@ -1,0 +1,23 @@
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from orders.models import Webhook, WriteBack, hold
+from tickets.models import Mail
+
+OUTGOING = {"mails": Mail, "webhooks": Webhook, "store changes": WriteBack}
+
+
+class Command(BaseCommand):
+    help = "End the hold on a restored copy, so that it sends mail and contacts stores again."
+
+    def handle(self, **options: Any) -> None:
+        if not hold.is_held():
+            self.stdout.write("This desk is live already.")
+            return
+        waiting = ", ".join(
+            f"{name}: {model._default_manager.exclude(due_at=None).count():,}"
+            for name, model in OUTGOING.items()
+        )
+        hold.end()
+        self.stdout.write(f"This desk is live. What was waiting goes out now ({waiting}).")
