@@ -38,7 +38,8 @@ def follow_parcels() -> None:
             watch.finish()
         elif not _ask(watch, shipment, BACKGROUND_SECONDS) and _is_down():
             return
-    if not Watch.objects.exclude(due_at=None).filter(error__contains=easypost.NO_ACCOUNT).exists():
+    waiting = Watch.objects.exclude(due_at=None).filter(error__contains=easypost.NO_ACCOUNT)
+    if Outage.objects.filter(source=ACCOUNTS).exists() and not waiting.exists():
         Outage.clear(ACCOUNTS)
 
 

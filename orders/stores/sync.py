@@ -22,16 +22,14 @@ TURN_SECONDS = 45  # then the worker is free for other tasks
 
 
 def sync_due() -> None:
-    if hold.is_held():
-        return
     now = timezone.now()
     due = Store.objects.filter(sync_due_at__lte=now, sync_lease_until__lte=now).exclude(secret="")
     for store in due.order_by("sync_due_at"):
-        if _hold(store, LEASE):
+        if not hold.is_held() and _lease(store, LEASE):
             _take_a_turn(store)
 
 
-def _hold(store: Store, lease: timedelta, **progress: object) -> bool:
+def _lease(store: Store, lease: timedelta, **progress: object) -> bool:
     """Take or renew the lease, saving progress with it. False if it has passed to someone else."""
     progress["sync_lease_until"] = timezone.now() + lease
     ours = Store.objects.filter(pk=store.pk, sync_lease_until=store.sync_lease_until)
@@ -52,7 +50,7 @@ def _take_a_turn(store: Store) -> None:
         log.exception("The sync of store %s failed. It will be tried again.", store.pk)
         Outage.report(store.api_source, own_fault(error))
         wait = AFTER_A_FAULT
-    _hold(store, timedelta(), sync_due_at=timezone.now() + wait)
+    _lease(store, timedelta(), sync_due_at=timezone.now() + wait)
 
 
 def _read_pages(platform: Platform) -> timedelta:
@@ -75,9 +73,9 @@ def _read_pages(platform: Platform) -> timedelta:
         Outage.clear(store.api_source)
         began_at = store.sync_began_at if store.sync_cursor else read_at
         if not page.cursor:
-            _hold(store, LEASE, sync_cursor="", synced_at=began_at)
+            _lease(store, LEASE, sync_cursor="", synced_at=began_at)
             return EVERY
-        is_ours = _hold(store, LEASE, sync_cursor=page.cursor, sync_began_at=began_at)
+        is_ours = _lease(store, LEASE, sync_cursor=page.cursor, sync_began_at=began_at)
         if not is_ours or time.monotonic() > until:
             return timedelta()
 

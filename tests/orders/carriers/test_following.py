@@ -137,7 +137,7 @@ def test_a_tracker_of_another_account_is_made_anew(easypost, clock):
 def test_an_idle_task_only_reads(easypost, settings, django_assert_num_queries):
     ship()
     follow_parcels()
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(4):
         follow_parcels()
     settings.DESKHAND_EASYPOST_KEY = ""
     with django_assert_num_queries(0):
