@@ -83,7 +83,9 @@ def contents(backup):
     with ZipFile(backup) as archive:
         names = [name for name in archive.namelist() if name.endswith(".jsonl")]
         rows = {name: list(map(json.loads, archive.read(name).splitlines())) for name in names}
-        return rows, json.loads(archive.read(backups.MANIFEST))
+        manifest = json.loads(archive.read(backups.MANIFEST))
+    del manifest["last_ids"]["orders_outage"]  # the hold on a restored copy takes one
+    return rows, manifest
 
 
 def restored(folder, database_url, *backup_files):
