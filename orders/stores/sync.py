@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from orders.models import Outage, Store
+from orders.models import Outage, Store, hold
 from orders.remote import RemoteError
 from orders.stores import fields, inbox, intake
 from orders.stores.platform import Ignored, NotTaken, Payload, Platform, Throttled, own_fault
@@ -25,11 +25,11 @@ def sync_due() -> None:
     now = timezone.now()
     due = Store.objects.filter(sync_due_at__lte=now, sync_lease_until__lte=now).exclude(secret="")
     for store in due.order_by("sync_due_at"):
-        if _hold(store, LEASE):
+        if not hold.is_held() and _lease(store, LEASE):
             _take_a_turn(store)
 
 
-def _hold(store: Store, lease: timedelta, **progress: object) -> bool:
+def _lease(store: Store, lease: timedelta, **progress: object) -> bool:
     """Take or renew the lease, saving progress with it. False if it has passed to someone else."""
     progress["sync_lease_until"] = timezone.now() + lease
     ours = Store.objects.filter(pk=store.pk, sync_lease_until=store.sync_lease_until)
@@ -50,7 +50,7 @@ def _take_a_turn(store: Store) -> None:
         log.exception("The sync of store %s failed. It will be tried again.", store.pk)
         Outage.report(store.api_source, own_fault(error))
         wait = AFTER_A_FAULT
-    _hold(store, timedelta(), sync_due_at=timezone.now() + wait)
+    _lease(store, timedelta(), sync_due_at=timezone.now() + wait)
 
 
 def _read_pages(platform: Platform) -> timedelta:
@@ -73,9 +73,9 @@ def _read_pages(platform: Platform) -> timedelta:
         Outage.clear(store.api_source)
         began_at = store.sync_began_at if store.sync_cursor else read_at
         if not page.cursor:
-            _hold(store, LEASE, sync_cursor="", synced_at=began_at)
+            _lease(store, LEASE, sync_cursor="", synced_at=began_at)
             return EVERY
-        is_ours = _hold(store, LEASE, sync_cursor=page.cursor, sync_began_at=began_at)
+        is_ours = _lease(store, LEASE, sync_cursor=page.cursor, sync_began_at=began_at)
         if not is_ours or time.monotonic() > until:
             return timedelta()
 
@@ -89,3 +89,4 @@ def _take(platform: Platform, order: Payload, read_at: datetime) -> None:
         pass  # a draft, or a webhook came first
     except NotTaken as reason:
         inbox.note_skipped(platform.store, f"Order id {fields.text(order.get('id'))}. {reason}")
+        intake.count_refusal(platform.store, reason)
