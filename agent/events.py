@@ -48,7 +48,8 @@ def _change_decided(key: str, now: datetime | None) -> None:
         subject = _("Your request about order %(order)s") % {"order": change.order.number}
     by_mail = is_by_mail(conversation)  # then the message below is the mail
     if change.customer.email and not by_mail:
-        outbox.queue(change.customer.email, subject, result)
+        conversation.store(subject=conversation.subject or subject)  # it now has a mail thread
+        outbox.queue(change.customer.email, subject, result, conversation)
     if runs.start(conversation, "approval", now, change=change) is None:  # the agent is silent
         services.add_message(conversation, Message.Author.STAFF, result, relayed=by_mail)
 

@@ -6,6 +6,10 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.mail import EmailMessage
 from django.core.mail.backends import console
 
+from config import environment as env
+
+MICROSOFT_LOGIN = "https://login.microsoftonline.com"
+
 
 def provider_backend(name: str) -> str:
     module = f"anymail.backends.{name.lower()}"
@@ -20,6 +24,19 @@ def webhook_secret(value: str) -> str:
     if value and ":" not in value:
         raise ImproperlyConfigured("DESKHAND_MAIL_WEBHOOK_SECRET must have the form user:password.")
     return value
+
+
+def microsoft_app() -> dict[str, str]:
+    """The app registration that signs in to Microsoft 365. Empty if there is none."""
+    names = [f"DESKHAND_MICROSOFT_{each}" for each in ("TENANT", "CLIENT_ID", "CLIENT_SECRET")]
+    tenant, client_id, secret = values = [env.text(name) for name in names]
+    if not any(values):
+        return {}
+    if not all(values):
+        raise ImproperlyConfigured(f"Microsoft 365 also needs {names[values.index('')]}.")
+    login = env.url("DESKHAND_MICROSOFT_LOGIN_URL", ["http", "https"]) or MICROSOFT_LOGIN
+    url = f"{login.rstrip('/')}/{tenant}/oauth2/v2.0/token"
+    return {"url": url, "client_id": client_id, "client_secret": secret}
 
 
 class ConsoleBackend(console.EmailBackend):

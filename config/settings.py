@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import environ
 
 from agent import languages
+from agent.languages.mail import mail_words
 from config import environment as env
 from config import logs, mail, postgresql, schedule, theme
 
@@ -102,6 +103,7 @@ COUNTRY_NAMES = {  # the everyday ones, which Babel lacks
     for country, names in languages.pack_file(code, "address").get("countries", {}).items()
     for name in names.split(",")
 }
+MAIL_WORDS = mail_words()
 LOCALE_PATHS = [env.ASSETS / "locale"]
 
 INSTALLED_APPS = [
@@ -189,6 +191,9 @@ vars().update(
     if _mail
     else {"EMAIL_BACKEND": "config.mail.ConsoleBackend"}
 )
+DESKHAND_MICROSOFT_APP = mail.microsoft_app()
+if DESKHAND_MICROSOFT_APP and urlsplit(_mail).username and not urlsplit(_mail).password:
+    EMAIL_BACKEND = "tickets.mail.microsoft.EmailBackend"
 if _provider := env.text("DESKHAND_MAIL_PROVIDER"):
     EMAIL_BACKEND = mail.provider_backend(_provider)
 ANYMAIL = {

@@ -20,6 +20,8 @@ GROUPINGS = (
 )
 GAP = r"[\s.\-\u2010-\u2015\u2212\u200b．－]{0,3}"
 DIGITS = re.compile(rf"\d(?:{GAP}\d){{13,}}")
+# The same in pieces, since matching a run takes memory for each digit of it.
+DIGITS_IN_PIECES = re.compile(rf"\d(?:{GAP}\d){{13,999}}")
 # Postal barcodes and bank accounts are printed in fours too.
 LONGER_NUMBER = re.compile(r"(?:[079]\d{3}|420\d(?: \d{4}){2}|(?<=[A-Z]{2})\d\d)(?: \d{4}){4}")
 CARD = re.compile(r"card|visa|amex|\bcc|kartu|thẻ|卡", re.IGNORECASE)
@@ -40,6 +42,11 @@ def mask(text: str, customer_id: int | None = None) -> str:
         pieces += [text[done:start], masked(number)]
         done = end
     return "".join([*pieces, text[done:]])
+
+
+def without_long_numbers(text: str) -> str:
+    """Takes out all that could be a card. It is far quicker than `mask`, which checks each."""
+    return DIGITS_IN_PIECES.sub("****", text)
 
 
 def masked(number: str) -> str:

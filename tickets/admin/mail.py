@@ -59,7 +59,7 @@ class IncomingMailAdmin(ReadOnlyAdmin):
     def result(self, mail: IncomingMail) -> str:
         if mail.message:
             url = reverse("admin:tickets_conversation_change", args=[mail.message.conversation_id])
-            return format_html('<a class="link" href="{}">In the inbox</a>', url)
+            return format_html('<a class="link" href="{}">In the inbox</a> {}', url, mail.set_aside)
         if mail.set_aside:
             return format_html('<span class="tag waiting">Set aside</span> {}', mail.set_aside)
         return f"Waiting to be taken in. {mail.error}"

@@ -6,6 +6,7 @@ A signature's street, phone number or "Customer Service Manager" would read as p
 import re
 
 from tickets.mail.quotes import PROGRAM_FOOTER
+from tickets.mail.words import any_of
 from tickets.services import MAX_MESSAGE_CHARACTERS
 
 GREETING_WORDS = 3
@@ -14,26 +15,12 @@ CHINESE_NAME = 4  # characters
 SHORTEST_WRAPPED_LINE = 60
 
 GREETING = re.compile(
-    r"(?:(?:hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening|day)|to whom it may"
-    r"|halo|hai|yth|kepada|selamat (?:pagi|siang|sore|malam)|dengan hormat|(?:xin )?chào|kính gửi)"
-    r"\b(?:[ .]+[^\W\d]+){0,4}|[^\W\d]{0,6}[你您]好)\s*[,.:!，：！]*",
-    re.IGNORECASE,
+    rf"¡?(?:{any_of('greetings')}\b(?:(?:[ .]+|, (?={any_of('greetings')}))[^\W\d]+){{0,4}}"
+    rf"|[\u3400-\u9fff]{{1,6}}{any_of('greetings')})\s*[,.:!，：！]*"
 )
-SIGN_OFF = re.compile(
-    r"(?:(?:(?:with )?(?:best|kind|kindest|warm|warmest|many) )?(?:regards|wishes|thanks)"
-    r"|thank you|thx|best|all the best|cheers|(?:yours )?(?:sincerely|faithfully|truly)|yours|br"
-    r"|respectfully|terima ?kasih|salam(?: hormat| hangat)?|hormat (?:saya|kami)|trân trọng"
-    r"|(?:xin )?(?:cảm|cám) ơn(?: shop| bạn)?|thân mến|谢谢|謝謝|此致|祝好)"
-    r"(?: (?:again|in advance|(?:so|very) much|a lot|(?:and|&) (?:\w+ )?regards"
-    r"|for (?:your|the) (?:help|time)))*[\s,.!，。！]*",
-    re.IGNORECASE,
-)
-FOOTER = re.compile(
-    rf"--$|_{{5,}}|{PROGRAM_FOOTER.pattern}|sent (?:with|via) \w+ ?mail\b"
-    r"|confidentiality notice|disclaimer:|this (?:e-?mail|message)\b.{0,80}\bconfidential",
-    re.IGNORECASE,
-)
-AFTERTHOUGHT = re.compile(r"p\.? ?s\b[.: ]*|(?=order\b\D{0,12}\d)", re.IGNORECASE)
+SIGN_OFF = re.compile(rf"¡?{any_of('sign_offs')}(?: {any_of('after_sign_offs')})*[\s,.!，。！]*")
+FOOTER = re.compile(rf"--$|_{{5,}}|{PROGRAM_FOOTER.pattern}|{any_of('footers')}(?!(?<=\w)\w)")
+AFTERTHOUGHT = re.compile(rf"p\.? ?[sd]\b[.: ]*|(?={any_of('order')}\b\D{{0,12}}\d)", re.IGNORECASE)
 
 
 def gist(text: str, sender_name: str) -> str:

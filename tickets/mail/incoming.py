@@ -1,28 +1,37 @@
 """A mail's way in: stored as it came, then filed in its conversation or set aside."""
 
 import hashlib
+import re
+from contextlib import suppress
+from dataclasses import dataclass
 
 from django.db import transaction
 
 from orders.models import Customer
-from tickets import services
-from tickets.mail import threads
-from tickets.mail.automatic import why_automatic
-from tickets.mail.gist import gist
-from tickets.mail.letter import Letter
+from tickets import card_numbers, services
+from tickets.mail import authors, contents, threads
+from tickets.mail.authors import Author
+from tickets.mail.letter import Letter, PastLimit
 from tickets.mail.masking import without_cards
 from tickets.models import Conversation, IncomingMail, Message, OriginalMail, Ticket
 
 MAX_MEGABYTES = 25
 MAX_BYTES = MAX_MEGABYTES * 2**20
 HEAD_BYTES = 200_000
+NOT_STORED = "Storing it failed again and again. Only its headers are kept: read it in the mailbox."
 
 
 class Unreadable(ValueError):
     """It cannot become a message. Its text tells staff why."""
 
 
-def store(raw: bytes, source: str) -> IncomingMail:
+@dataclass(frozen=True)
+class Filed:
+    message: Message
+    doubt: str  # why a person must read it before anything is sent
+
+
+def store(raw: bytes, source: str, *, headers_only: bool = False) -> IncomingMail:
     """A mail that was stored before, by whatever way it came, is not stored again."""
     try:
         head = Letter(raw[:HEAD_BYTES], headers_only=True)
@@ -30,6 +39,8 @@ def store(raw: bytes, source: str) -> IncomingMail:
     except Exception:  # `read` will say why
         fields = {}
     name = f"{head.sender} {head.header_id}".encode() if fields.get("header_id") else raw
+    if headers_only:
+        raw, fields["set_aside"] = _headers(raw), NOT_STORED
     senders = Customer.objects.filter(email=fields.get("sender", "")).exclude(email="")
     content = without_cards(raw[: MAX_BYTES + 1], senders.values_list("pk", flat=True).first())
     if len(raw) > MAX_BYTES:
@@ -47,11 +58,15 @@ def store(raw: bytes, source: str) -> IncomingMail:
 
 def read(mail: IncomingMail) -> Letter:
     raw = bytes(mail.original.content)
+    if mail.set_aside == NOT_STORED:
+        raise Unreadable(NOT_STORED)
     if len(raw) > MAX_BYTES:
         raise Unreadable(f"It is larger than {MAX_MEGABYTES} MB. Only that much of it is kept.")
     try:
         letter = Letter(raw)
         _ = letter.sender_name, letter.subject, letter.text, letter.attachments
+    except PastLimit as error:
+        raise Unreadable(str(error)) from error
     except Exception as error:  # Python's parser has no one way to report a broken mail
         raise Unreadable(f"Its structure is broken ({type(error).__name__}).") from error
     if not letter.mime.keys():
@@ -59,12 +74,10 @@ def read(mail: IncomingMail) -> Letter:
     return letter
 
 
-def objection(letter: Letter) -> str:
+def objection(letter: Letter, author: Author) -> str:
     """Why it is to be set aside, if it is."""
-    if reason := why_automatic(letter):
-        return reason
-    if not letter.sender:
-        return "Its From header holds no address to answer."
+    if author.objection:
+        return author.objection
     if letter.mime.get_content_maintype() == "multipart" and not letter.mime.is_multipart():
         return "Its structure is broken: its parts cannot be told apart."
     if not (letter.text or letter.subject or letter.attachments):
@@ -72,21 +85,35 @@ def objection(letter: Letter) -> str:
     return ""
 
 
-def file(mail: IncomingMail, letter: Letter) -> Message | None:
+def file(mail: IncomingMail, letter: Letter, author: Author) -> Filed | None:
     """Add it to its conversation, which stays locked. None if that was done before."""
     if IncomingMail.objects.select_for_update().get(pk=mail.pk).message_id:
         return None
-    locked = threads.thread_of(letter) or _start(letter)
-    text = letter.text or letter.subject or "(no text)"
+    locked = threads.thread_of(letter, author.address) or _start(letter, author)
+    content = contents.read(letter, author, locked)
+    text = content.text or letter.subject or "(no text)"
     message = services.add_message(locked, Message.Author.CUSTOMER, text)
     mail.finish(
         message=message,
+        sender=author.address,
         set_aside="",
         references=letter.references,
-        gist=gist(letter.text, letter.sender_name),
+        gist=card_numbers.mask(content.gist, locked.customer_id),
         attachments=[{"name": a.name, "size": len(a.content)} for a in letter.attachments],
     )
-    return message
+    return Filed(message, author.doubt or content.doubt)
+
+
+@transaction.atomic
+def set_aside_unread(mail: IncomingMail, why: str) -> None:
+    """If its headers are those of a person's mail, staff get a ticket all the same."""
+    letter = None
+    with suppress(Exception):  # Python's parser has no one way to report a broken mail
+        letter = Letter(_headers(bytes(mail.original.content)), headers_only=True)
+    if letter and not (author := authors.author_of(letter)).objection:
+        if filed := file(mail, letter, author):
+            leave_unanswered(filed.message.conversation, f"This mail could not be read. {why}")
+    mail.finish(set_aside=why)
 
 
 def leave_unanswered(locked: Conversation, why: str) -> None:
@@ -98,18 +125,23 @@ def leave_unanswered(locked: Conversation, why: str) -> None:
 def move_to_inbox(mail: IncomingMail) -> None:
     """For a mail that was set aside by mistake. The agent does not answer it."""
     letter = read(mail)
-    if not letter.sender:
-        raise Unreadable("Its From header holds no address to answer.")
-    if message := file(mail, letter):
-        leave_unanswered(message.conversation, "This mail had been set aside.")
+    author = authors.author_of(letter)
+    if not author.address:
+        raise Unreadable(authors.NO_ADDRESS)
+    if filed := file(mail, letter, author):
+        leave_unanswered(filed.message.conversation, "This mail had been set aside.")
 
 
-def _start(letter: Letter) -> Conversation:
-    """Anyone can forge From. It is enough here, because every answer goes to that address."""
-    customer = Customer.objects.filter(email=letter.sender).first()
+def _headers(raw: bytes) -> bytes:
+    return re.split(rb"\n\r?\n", raw[:HEAD_BYTES].lstrip(), maxsplit=1)[0] + b"\n\n"
+
+
+def _start(letter: Letter, author: Author) -> Conversation:
+    """Anyone can forge an address. It is enough here, because every answer goes to it alone."""
+    customer = Customer.objects.filter(email=author.address).first()
     return Conversation.objects.create(
         channel="email",
         subject=threads.topic(letter.subject),
         customer=customer,
-        contact_email="" if customer else letter.sender,
+        contact_email="" if customer else author.address,
     )

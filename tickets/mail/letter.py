@@ -10,18 +10,20 @@ from email import headerregistry, policy
 from email.message import Message
 from email.parser import BytesParser
 from functools import cached_property
-from itertools import islice
+from itertools import count, islice
 
 from charset_normalizer import from_bytes
 
 from orders.records import is_email
 from tickets.mail import html
-from tickets.mail.quotes import without_footer, without_quotes
+from tickets.mail.quotes import Parts, split, without_footer
 
 MOST_TEXT_BYTES = 300_000  # of each part
 MOST_CHARACTERS = 50_000
 MOST_TEXT_PARTS = 10
 MOST_PARTS = 200
+MOST_LEVELS = 20
+MOST_LINES = 500_000  # 25 MB of attachments take 350,000
 MOST_IDS = 50
 LONGEST_HEADER = 10_000
 LARGEST_LOGO = 30_000
@@ -31,6 +33,10 @@ HEADER_ID = re.compile(r"<([!-;=?-~]{1,250})>")
 UNWANTED = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff\u200b]")
 # Mail programs name these charsets, and then use the larger ones.
 MEANT = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252", "euc_kr": "cp949"}
+
+
+class PastLimit(ValueError):
+    """Its text names the limit, for staff."""
 
 
 @dataclass(frozen=True)
@@ -47,12 +53,31 @@ class _Lenient(policy.Compat32):
         return value[:LONGEST_HEADER].encode(errors="surrogateescape").decode(errors="replace")
 
 
+class _Part(Message):
+    """Stops the parser at a limit. Its time grows with the parts, and with lines times levels."""
+
+    level = 0
+    numbers: Iterator[int] | None = None
+
+    def attach(self, payload: Message | str) -> None:
+        assert isinstance(payload, _Part)
+        payload.numbers = self.numbers = self.numbers or count(1)
+        payload.level = self.level + 1
+        if payload.level > MOST_LEVELS:
+            raise PastLimit(f"Its parts are nested more than {MOST_LEVELS} deep.")
+        if next(self.numbers) > MOST_PARTS:
+            raise PastLimit(f"It has more than {MOST_PARTS} parts.")
+        super().attach(payload)
+
+
 class Letter:
     """Its properties raise whatever Python's parser does on a mail that is broken enough."""
 
     def __init__(self, raw: bytes, *, headers_only: bool = False) -> None:
-        parser = BytesParser(policy=_Lenient())
-        self.mime = parser.parsebytes(raw.removeprefix(codecs.BOM_UTF8).lstrip(), headers_only)
+        if max(raw.count(b"\n"), raw.count(b"\r")) > MOST_LINES:
+            raise PastLimit(f"It has more than {MOST_LINES:,} lines.")
+        parser = BytesParser(_Part, policy=_Lenient())
+        self.mime: Message = parser.parsebytes(raw.removeprefix(codecs.BOM_UTF8).lstrip(), headers_only)
 
     def header(self, *names: str) -> str:
         """As it was written, and joined if there are several."""
@@ -63,9 +88,7 @@ class Letter:
     @cached_property
     def sender(self) -> str:
         """Empty unless From holds an address that can be written to."""
-        written = self.header("from")
-        found = ADDRESS.findall(" ".join(re.findall(r"<[^<>]*>", written)) or written)
-        return found[-1].lower() if found and is_email(found[-1]) else ""
+        return address_in(self.header("from"))
 
     @property
     def sender_name(self) -> str:
@@ -95,7 +118,11 @@ class Letter:
     @cached_property
     def text(self) -> str:
         """Without its quoted part, unless that leaves nothing."""
-        return without_footer(without_quotes(self.whole_text)) or self.whole_text
+        return without_footer(self.quoting.new) or self.whole_text
+
+    @cached_property
+    def quoting(self) -> Parts:
+        return split(self.whole_text)
 
     @cached_property
     def attachments(self) -> list[Attachment]:
@@ -103,7 +130,13 @@ class Letter:
 
     @cached_property
     def _parts(self) -> list[Message]:
-        return list(_leaves(self.mime))[:MOST_PARTS]
+        return list(_leaves(self.mime))
+
+
+def address_in(written: str) -> str:
+    """The address of "Ada <ada@example.com>", if it can be written to."""
+    found = ADDRESS.findall(" ".join(re.findall(r"<[^<>]*>", written)) or written)
+    return found[-1].lower() if found and is_email(found[-1]) else ""
 
 
 def _leaves(part: Message) -> Iterator[Message]:

@@ -7,58 +7,78 @@ from email.message import Message
 
 from tickets import card_numbers
 from tickets.mail import html
-from tickets.mail.letter import MOST_TEXT_BYTES, Letter, decoded, readable
+from tickets.mail.letter import LONGEST_HEADER, MOST_TEXT_BYTES, MOST_TEXT_PARTS, Letter, decoded, readable
 
 # What markup and quoting can put between two digits that the reader sees side by side.
 UNSEEN = r"(?:[^\w<&]|&#?\w{1,8};|<[^<>]{0,500}>){0,12}"
 MOST_SPLIT_CARDS = 20
+MOST_CHECKED = 200_000  # characters of long numbers in one mail
 
 
 def without_cards(raw: bytes, customer_id: int | None) -> bytes:
     try:
-        mime = Letter(raw).mime
-        changes = [
-            change(part, customer_id) for part in mime.walk() for change in (_subject, _body)
-        ]
+        mime, masker = Letter(raw).mime, _Masker(customer_id)
+        changes = [change(part, masker) for part in mime.walk() for change in (_subject, _body)]
         policy = mime.policy.clone(max_line_length=None)
         return mime.as_bytes(policy=policy) if any(changes) else raw
     except Exception:  # Python's parser has no one way to report a broken mail
-        return card_numbers.mask(raw.decode("latin-1"), customer_id).encode("latin-1")
+        head, gap, body = raw.decode("latin-1").partition("\n\r\n" if b"\r" in raw[:999] else "\n\n")
+        masker = _Masker(customer_id)
+        return (masker.mask(head) + gap + masker.mask(body)).encode("latin-1")
 
 
-def _subject(part: Message, customer_id: int | None) -> bool:
+class _Masker:
+    """Masks the texts of one mail, and limits the work that they take together."""
+
+    def __init__(self, customer_id: int | None) -> None:
+        self.customer_id = customer_id
+        self.characters_left = MOST_CHECKED
+        self.parts_left = MOST_TEXT_PARTS
+
+    def mask(self, text: str) -> str:
+        blanked = card_numbers.without_long_numbers(text)
+        if blanked == text or len(text) - len(blanked) > self.characters_left:
+            return blanked
+        self.characters_left -= len(text) - len(blanked)
+        return card_numbers.mask(text, self.customer_id)
+
+    def mask_body(self, source: str, is_html: bool) -> str:
+        """Also finds a card that markup or quote marks split, in as much as is ever shown."""
+        source = self.mask(source)
+        self.parts_left -= 1
+        if self.parts_left < 0:
+            return source
+        read, rest = source[:MOST_TEXT_BYTES], source[MOST_TEXT_BYTES:]
+        seen = re.sub(r"(?m)^[> ]+", "", html.as_text(read) if is_html else read)
+        found = card_numbers.find(seen, self.customer_id)
+        split = {seen[start:end]: number for start, end, number in found}
+        for written, number in list(split.items())[:MOST_SPLIT_CARDS]:
+            pattern = UNSEEN.join(re.findall(r"\d", written))
+            read = re.sub(pattern, card_numbers.masked(number), read)
+        return read + rest
+
+
+def _subject(part: Message, masker: _Masker) -> bool:
     written = " ".join(value for name, value in part.raw_items() if name.lower() == "subject")
-    content = written.encode("ascii", "surrogateescape")
+    content = written[:LONGEST_HEADER].encode("ascii", "surrogateescape")
     subject = readable(" ".join(decoded(content, part.get_content_charset()).split()))
-    if (masked := card_numbers.mask(subject, customer_id)) == subject:
+    if (masked := masker.mask(subject)) == subject and len(written) <= LONGEST_HEADER:
         return False
     del part["Subject"]
     part["Subject"] = Header(masked, "utf-8").encode()
     return True
 
 
-def _body(part: Message, customer_id: int | None) -> bool:
+def _body(part: Message, masker: _Masker) -> bool:
     """A multipart whose parts cannot be told apart is taken as text."""
     if part.is_multipart() or part.get_content_maintype() not in ("text", "multipart"):
         return False
     content = part.get_payload(decode=True)
     text = decoded(content if isinstance(content, bytes) else b"", part.get_content_charset())
-    if (masked := _mask(text, part.get_content_subtype() == "html", customer_id)) == text:
+    if (masked := masker.mask_body(text, part.get_content_subtype() == "html")) == text:
         return False
     part.set_param("charset", "utf-8")
     del part["Content-Transfer-Encoding"]
     part["Content-Transfer-Encoding"] = "base64"
     part.set_payload(encodebytes(masked.encode()).decode())
     return True
-
-
-def _mask(source: str, is_html: bool, customer_id: int | None) -> str:
-    source = card_numbers.mask(source, customer_id)
-    read = source[:MOST_TEXT_BYTES]
-    seen = re.sub(r"(?m)^[> ]+", "", html.as_text(read) if is_html else read)
-    split = {seen[start:end]: number for start, end, number in card_numbers.find(seen, customer_id)}
-    for written, number in list(split.items())[:MOST_SPLIT_CARDS]:
-        source = re.sub(
-            UNSEEN.join(re.findall(r"\d", written)), card_numbers.masked(number), source
-        )
-    return source

@@ -4,37 +4,27 @@ It goes by shape where it can, since a mail program quotes in its user's languag
 """
 
 import re
+from dataclasses import dataclass
+
+from tickets.mail.words import EDGE, any_of
 
 LONGEST_INTRODUCTION = 300
 SHORTEST_WRAPPED_LINE = 40
 
-WROTE = re.compile(
-    r"\b(?:wrote|writes|schrieb|écrit|escribió|escreveu|scritto|schreef|skrev|kirjoitti|napisał\w*"
-    r"|pisze|napsal\w*|írta|scris|yazdı|έγραψε|написа\w+|пишет|пише|menulis|viết|כתב\w*|كتب\w*)\b"
-    r"|写道|寫道|書きました|のメッセージ|작성|เขียนว่า",
-    re.IGNORECASE,
-)
+WROTE = re.compile(EDGE + any_of("wrote") + EDGE)
 ADDRESS = re.compile(r"\w@[\w-]+\.\w")
 YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|\d[./-]\d\d?[./-]\d\d")
 TIME = re.compile(r"\d[:.h]\d\d")
 STAMP = re.compile(r"\d{4} \d\d:\d\d:\d\d [+-]\d{4}")  # as in a Date header
 RULE = re.compile(r"[\s_=*-]*")
-ORIGINAL = re.compile(
-    r"[-_ ]{2,}(?:(?:original|forwarded|reply) ?(?:message|mail)?|ursprüngliche nachricht"
-    r"|(?:original|antwort)[- ]?nachricht|oprindelig meddelelse|ursprungligt meddelande"
-    r"|message d.origine|mensaje original|mensagem original|pesan asli"
-    r"|messaggio originale|oorspronkelijk bericht|(?:thư|tin nhắn) gốc|исходное сообщение"
-    r"|原始[邮郵]件|回复的原邮件|元のメッセージ|원본 메시지)[-_ ]{2,}|begin forwarded message:",
-    re.IGNORECASE,
-)
+ORIGINAL = re.compile(rf"[-_ ]{{2,}}{any_of('original')}[-_ ]{{2,}}")
+FORWARDED = re.compile(rf"[-_ ]{{2,}}{any_of('forwarded')}[-_ ]{{2,}}|{any_of('forwarded')} ?[:：]")
 FIELD = re.compile(
-    r"\W{0,3}(?:(?P<sender>from|von|de|da|van|från|fra|od|от|від|dari|từ|kimden|lähettäjä"
-    r"|发件人|寄件者|寄件人|差出人|보낸 사람)"
-    r"|(?P<subject>subject|betreff|objet|asunto|assunto|oggetto|onderwerp|ämne|emne|temat|předmět"
-    r"|тема|subjek|perihal|judul|chủ đề|tiêu đề|konu|aihe|主题|主旨|件名|제목)"
-    r"|(?P<other>\w[\w -]{0,15}))[* ]{0,2}[:：]",
-    re.IGNORECASE,
+    rf"\W{{0,3}}(?:(?P<sender>{any_of('from')})|(?P<subject>{any_of('subject')})"
+    r"|(?P<other>\w[\w -]{0,15}))[* ]{0,2}[:：]"
 )
+OTHER_HEADER = re.compile(any_of("other_headers"))
+QUOTE_MARK = re.compile(r"^ *> ?")
 SENTENCE_END = re.compile(r"(?:[?!]|\w{3}\.)$")
 # An introduction that begins on the reply's last line.
 RUN_ON = re.compile(
@@ -45,13 +35,16 @@ LOOSE_LINK = re.compile(
     r"^(>.*[(<]https?://[^\s()<>]*)\n(?=[^\s>]+[)>]$)|^(>.*)\n(?= ?\(https?://\S+\) ?>$)",
     re.MULTILINE,
 )
-PROGRAM_FOOTER = re.compile(
-    r"(?:(?:sent from my (?:[\w&-]+ ){0,4}(?:i?phone|ipad|smartphone|android|galaxy|blackberry"
-    r"|tablet|device|mobile)|sent from (?:mail|outlook|yahoo mail|gmail) (?:for|on)|get outlook for"
-    r"|dikirim dari \S+ saya|(?:được|đã) gửi từ \S+ của)\b[^,?!]{0,60}"
-    r"|发自我的.{1,12}|從我的.{1,12}傳送)$",
-    re.IGNORECASE,
-)
+# The end of an introduction's address, wrapped so that its bracket looks like a quote mark.
+LOOSE_BRACKET = re.compile(r"(<[^\s<>@]{1,64}@[^\s<>@]{1,253})\n(?=>[^\n<>]{0,30}[:：]$)", re.M)
+PROGRAM_FOOTER = re.compile(rf"{any_of('program_footers')}{EDGE}[^,?!]{{0,60}}$")
+
+
+@dataclass(frozen=True)
+class Parts:
+    new: str
+    earlier: str = ""  # an earlier mail with no quote marks, from its headers on
+    is_forward: bool = False
 
 
 def without_footer(text: str) -> str:
@@ -61,26 +54,54 @@ def without_footer(text: str) -> str:
 
 
 def without_quotes(text: str) -> str:
+    return split(text).new
+
+
+def split(text: str) -> Parts:
     lines = _mended(text).split("\n")
     kept: list[str] = []
+    earlier: list[str] = []
+    is_forward = False
     for index, line in enumerate(lines):
+        is_first = not index or not _is_quoted("".join(lines[max(0, index - 2) : index]))
+        bare = QUOTE_MARK.sub("", line) if is_first else line  # Apple Mail quotes this line too
+        if is_forward := bool(FORWARDED.fullmatch(bare.strip()[:LONGEST_INTRODUCTION])):
+            earlier = [QUOTE_MARK.sub("", each) for each in lines[index + 1 :]]
+            break
         if _is_quoted(line):
             continue
-        if ORIGINAL.fullmatch(line.strip()[:LONGEST_INTRODUCTION]) or _begins_headers(lines, index):
+        if ORIGINAL.fullmatch(line.strip()[:LONGEST_INTRODUCTION]):
+            earlier = lines[index + 1 :]
+            break
+        if _begins_headers(lines, index):
+            earlier = lines[index:]
             break
         is_marked = _is_quoted(next(filter(None, lines[index + 1 : index + 4]), ""))
         kept.append(line)
         if length := _introduction(kept[-3:], is_marked):
             del kept[-length:]
             if not is_marked:  # then nothing shows where the quotation ends
+                earlier = lines[index + 1 :]
                 break
     while kept and RULE.fullmatch(kept[-1]):
         kept.pop()
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip()
+    new = re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip()
+    return Parts(new, "\n".join(earlier).strip(), is_forward)
+
+
+def headers_and_body(earlier: str) -> tuple[str, str]:
+    """An earlier mail's From line, and its text."""
+    lines = earlier.split("\n")
+    end = next((i for i, line in enumerate(lines) if line and not FIELD.match(line)), len(lines))
+    if end > 2 and "" in lines[2:end]:  # the text may begin with something like a header
+        end = lines.index("", 2) if lines[1] else end
+    fields = filter(None, map(FIELD.match, lines[:end]))
+    sender = next((field.string[field.end() :] for field in fields if field["sender"]), "")
+    return sender.strip(), "\n".join(lines[end:]).strip()
 
 
 def _mended(text: str) -> str:
-    return RUN_ON.sub(_broken_off, LOOSE_LINK.sub(r"\1\2", text))
+    return RUN_ON.sub(_broken_off, LOOSE_LINK.sub(r"\1\2", LOOSE_BRACKET.sub(r"\1", text)))
 
 
 def _broken_off(gap: re.Match[str]) -> str:
@@ -95,7 +116,7 @@ def _is_quoted(line: str) -> bool:
 def _begins_headers(lines: list[str], index: int) -> bool:
     """Outlook's kind of quotation. "From: the old address, To: the new one" is none."""
     first = FIELD.match(lines[index].lstrip())
-    if not first or (first["other"] or "to").lower() not in ("to", "date", "sent"):
+    if not first or (first["other"] and not OTHER_HEADER.fullmatch(first["other"])):
         return False
     block = [line.lstrip() for line in lines[index : index + 10] if line][:6]
     fields = [field for line in block if (field := FIELD.match(line))]

@@ -57,22 +57,14 @@ def send(
     if not locked.email:
         return
     last = IncomingMail.objects.filter(message__conversation=locked).order_by("message").last()
-    with translation.override(locked.language or "en"):
-        if not locked.subject:
+    if not locked.subject:
+        with translation.override(locked.language or "en"):
             locked.advance(subject=_("Your message to us"))
-        context = {
-            "message": message,
-            "customer": locked.customer,
-            "greets": not message.staff_id and not message.text.startswith(_("Hello")),
-            "link": proposal and links.issue(proposal),
-            "hours": links.LIFE_HOURS,
-        }
-        body = render_to_string("email/message.txt", context)
     mail = locked.mails.create(
         message=message,
         to=locked.email,
         subject=" ".join(f"{'Re:' if last else ''} {locked.subject}".split())[:200],
-        body=_tidied(body),
+        body=body_of(message, locked, proposal and links.issue(proposal)),
         references=_references(locked, last),
         is_automatic=not message.staff_id,
         due_at=timezone.now() + wait,
@@ -80,6 +72,18 @@ def send(
     if is_capped and (limit := _limit_reached(locked)):
         mail.give_up(error=f"The limit of {limit.times} {limit.name} is reached.")
         locked.refresh_from_db()  # it now needs a person
+
+
+def body_of(message: Message, conversation: Conversation, link: str) -> str:
+    with translation.override(conversation.language or "en"):
+        context = {
+            "message": message,
+            "customer": conversation.customer,
+            "greets": not message.staff_id and not message.text.startswith(_("Hello")),
+            "link": link,
+            "hours": links.LIFE_HOURS,
+        }
+        return _tidied(render_to_string("email/message.txt", context))
 
 
 def _may_be_mailed(locked: Conversation, message: Message) -> bool:

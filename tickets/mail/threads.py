@@ -3,15 +3,16 @@
 import re
 from contextlib import suppress
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from tickets import reports, services, ticketing
 from tickets.mail import ids
 from tickets.mail.letter import Letter
+from tickets.mail.words import any_of
 from tickets.models import Conversation, IncomingMail, Mail, Ticket
 
 RECIPIENTS = ("to", "cc", "delivered-to", "x-original-to", "envelope-to")
-SUBJECT_PREFIX = re.compile(r"^(?:(?:re|fwd?|aw|wg|sv|bls|回[复覆]|答复|转发)\s*[:：]\s*)+", re.I)
+SUBJECT_PREFIX = re.compile(rf"^(?:{any_of('reply_prefixes', 'forward_prefixes')}\s*[:：]\s*)+")
 
 
 def answered_by(letter: Letter) -> QuerySet[Mail]:
@@ -21,18 +22,20 @@ def answered_by(letter: Letter) -> QuerySet[Mail]:
     # Amazon SES reports an id, and then sends it with a domain of its own.
     provided = [*references, *(each.partition("@")[0] for each in references)]
     ours = Q(pk__in=tokens) | Q(provider_id__in=list(filter(None, provided)))
-    return Mail.objects.filter(ours, message__isnull=False)
+    # A code goes to an address that its conversation has not proved yet.
+    in_thread = Q(message__isnull=False) | Q(conversation__customer__email=F("to"))
+    return Mail.objects.filter(ours, in_thread)
 
 
-def thread_of(letter: Letter) -> Conversation | None:
+def thread_of(letter: Letter, author: str) -> Conversation | None:
     """Locked. Only the address that a thread is with can continue it, and no subject can."""
-    theirs = IncomingMail.objects.filter(header_id__in=letter.references, sender=letter.sender)
+    theirs = IncomingMail.objects.filter(header_id__in=letter.references, sender=author)
     found = [
         *answered_by(letter).order_by("-created_at").values_list("conversation", flat=True),
         *theirs.exclude(message=None).values_list("message__conversation", flat=True),
     ]
     for conversation in Conversation.objects.filter(pk__in=found).order_by("-last_message_at"):
-        if conversation.email.lower() == letter.sender:
+        if conversation.email.lower() == author:
             return services.lock(conversation.pk)
     return None
 

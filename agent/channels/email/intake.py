@@ -9,7 +9,7 @@ from agent.channels.email import holding
 from agent.models import Run
 from orders import changes
 from tickets import services
-from tickets.mail import incoming, threads
+from tickets.mail import authors, incoming, threads
 from tickets.mail.letter import Letter
 from tickets.models import IncomingMail, Ticket
 
@@ -30,24 +30,30 @@ def take_in(claimed: IncomingMail) -> Run | None:
     """None if the mail is set aside, or is for staff to answer."""
     try:
         letter = incoming.read(claimed)
-        reason = incoming.objection(letter)
     except incoming.Unreadable as error:
-        reason = str(error)
-    if reason:
+        incoming.set_aside_unread(claimed, str(error))
+        return None
+    author = authors.author_of(letter)
+    if reason := incoming.objection(letter, author):
         claimed.finish(set_aside=reason)
         return None
-    return _answer(claimed, letter)
+    return _answer(claimed, letter, author)
 
 
 @transaction.atomic
-def _answer(mail: IncomingMail, letter: Letter) -> Run | None:
-    if (message := incoming.file(mail, letter)) is None:
+def _answer(mail: IncomingMail, letter: Letter, author: authors.Author) -> Run | None:
+    if (filed := incoming.file(mail, letter, author)) is None:
         return None
+    message = filed.message
     locked = message.conversation
     changes.close_proposal(locked.pk)  # no mail confirms it, so its link ends here
     # Some automatic responders use a new address each time, and so would meet no other limit.
     if message.sequence == 1 and (ours := threads.answered_by(letter).first()):
         incoming.leave_unanswered(locked, f"This answers our mail to another address, {ours.to}.")
+        return None
+    if filed.doubt:
+        holding.file_for_staff(locked, message)
+        incoming.leave_unanswered(locked, filed.doubt)
         return None
     run = None
     if locked.owner_id or not holding.is_held(locked, message):

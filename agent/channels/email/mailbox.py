@@ -1,5 +1,7 @@
 """Fetches unread mail by IMAP. A mail is marked as read only once it is stored."""
 
+import hashlib
+import logging
 import ssl
 from datetime import timedelta
 from imaplib import IMAP4
@@ -13,12 +15,16 @@ from imap_tools.mailbox import BaseMailBox, MailBox, MailBoxStartTls, MailBoxUne
 from imap_tools.query import AND
 
 from orders.models import Outage
-from tickets.mail import incoming
+from tickets.limits import Limit
+from tickets.mail import incoming, microsoft
+
+log = logging.getLogger(__name__)
 
 SOURCE = "Mailbox"
 TIMEOUT_SECONDS = 20
 AT_ONCE = 50
 OLDEST = timedelta(days=14)  # so that connecting an old mailbox does not answer its past
+TRIES = Limit("tries at storing a mail", 3, timedelta(days=1))
 
 
 def fetch() -> None:
@@ -27,8 +33,7 @@ def fetch() -> None:
     url = urlsplit(settings.IMAP_URL)
     try:
         with _connect(url) as mailbox:
-            folder = unquote(url.path.strip("/")) or "INBOX"
-            mailbox.login(unquote(url.username or ""), unquote(url.password or ""), folder)
+            _sign_in(mailbox, url)
             unread = AND(seen=False, date_gte=timezone.localdate() - OLDEST)
             for uid in mailbox.uids(unread)[:AT_ONCE]:
                 _take(mailbox, uid)
@@ -48,10 +53,29 @@ def _connect(url: SplitResult) -> BaseMailBox:
     return MailBox(host, url.port or 993, TIMEOUT_SECONDS, ssl_context=checked)
 
 
+def _sign_in(mailbox: BaseMailBox, url: SplitResult) -> None:
+    user, folder = unquote(url.username or ""), unquote(url.path.strip("/")) or "INBOX"
+    if settings.DESKHAND_MICROSOFT_APP and not url.password:
+        with microsoft.access_token() as token:
+            mailbox.xoauth2(user, token, folder)
+    else:
+        mailbox.login(user, unquote(url.password or ""), folder)
+
+
 def _take(mailbox: BaseMailBox, uid: str) -> None:
     """The library's own fetch would parse the mail, and download one of any size."""
     _, parts = mailbox.client.uid("FETCH", uid, f"(BODY.PEEK[]<0.{incoming.MAX_BYTES + 1}>)")
     for part in parts:
-        if isinstance(part, tuple):
-            incoming.store(part[1], "IMAP")
+        if isinstance(part, tuple) and _store(part[1]):
             mailbox.client.uid("STORE", uid, "+FLAGS", f"({MailMessageFlags.SEEN})")
+
+
+def _store(raw: bytes) -> bool:
+    """A try is counted first, so that even a mail that kills the worker does not come for ever."""
+    is_spent = not TRIES.take(hashlib.sha256(raw).hexdigest(), timezone.now())
+    try:
+        incoming.store(raw, "IMAP", headers_only=is_spent)
+    except Exception:
+        log.exception("A mail was not stored. It will be fetched again.")
+        return False
+    return True

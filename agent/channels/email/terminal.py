@@ -26,14 +26,15 @@ def ingest(raw: bytes) -> Result:
         is_new = mail.claim()
     if is_new and (run := take_in(mail)):
         finish(run)
-    text = ""
-    with suppress(incoming.Unreadable):
-        text = incoming.read(mail).text
     if mail.message is None:
+        text = ""
+        with suppress(incoming.Unreadable):
+            text = incoming.read(mail).text
         return Result(None, text, False, mail.set_aside, duplicate=not is_new)
     conversation = mail.message.conversation
     answers = conversation.mails.filter(message__sequence__gt=mail.message.sequence)
     replied = is_new and answers.exclude(due_at=None, done_at=None).exists()
     outbox.deliver_for(conversation)
     ticket = threads.ticket_of(conversation)
-    return Result(ticket.number if ticket else None, text, replied, duplicate=not is_new)
+    number = ticket.number if ticket else None
+    return Result(number, mail.message.text, replied, mail.set_aside, duplicate=not is_new)

@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import resolve
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_http_methods
 
 from agent.channels.email import large_posts
 from orders.models import Outage
@@ -19,13 +19,16 @@ SOURCE = "Mail webhook"
 
 
 @csrf_exempt
-@require_POST
+@require_http_methods(["HEAD", "POST"])
 def inbound(request: HttpRequest, provider: str, kind: str) -> HttpResponse:
     if not (secret := settings.ANYMAIL["WEBHOOK_SECRET"]):  # Anymail would only warn
         raise Http404
     if not constant_time_compare(get_request_basic_auth(request) or "", secret):
         return HttpResponse(status=401, headers={"WWW-Authenticate": 'Basic realm="Deskhand"'})
-    view = resolve(f"/{provider}/{kind}/", "anymail.urls").func
+    route = "/mandrill/" if provider == "mandrill" else f"/{provider}/{kind}/"
+    view = resolve(route, "anymail.urls").func
+    if request.method == "HEAD":  # Mandrill checks an address this way before it saves it
+        return HttpResponse()
     try:
         large_posts.load(request)
         reader = view.view_class()  # type: ignore[attr-defined]

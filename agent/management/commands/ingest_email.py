@@ -30,7 +30,8 @@ class Command(BaseCommand):
 
 def as_text(result: Result) -> str:
     if result.set_aside:
-        return f"Set aside. {result.set_aside}"
+        told = f" Staff have {result.ticket} for it." if result.ticket else ""
+        return f"Set aside. {result.set_aside}{told}"
     standing = "answered" if result.replied else "left for staff"
     return (
         f"{result.ticket}: {'taken in before' if result.duplicate else standing}\n\n{result.text}"

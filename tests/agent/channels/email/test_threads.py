@@ -185,7 +185,7 @@ def test_attachments_reach_a_person_and_download_as_files(client):
 def test_what_is_set_aside_says_why_and_can_be_moved_to_the_inbox(monkeypatch, mailoutbox):
     monkeypatch.setattr(incoming, "MAX_BYTES", 2000)
     mails = {
-        "larger than": compose("x " * 2000).as_bytes(),
+        "larger than": compose("x " * 2000, sender="noreply@x.example").as_bytes(),
         "no headers": b"\0\xff" * 50,
         "no address": b"Subject: a\0b\n\nHello",
         "empty": compose("", "").as_bytes(),

@@ -1,0 +1,171 @@
+"""Decides who wrote a mail, which is not always its sender, and whether it may be answered.
+
+No address here proves anything. Each is safe to use because answers go to that address alone.
+"""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from django.contrib.auth.models import User
+
+from orders.models import Customer
+from tickets.mail import automatic, forms, ids, quotes
+from tickets.mail.letter import ADDRESS, Letter, address_in
+from tickets.mail.words import any_of
+from tickets.models import Mail
+
+NO_ADDRESS = "Its From header holds no address to answer."
+MAILER = re.compile(
+    r"(?:.*[-_.+])?(?:mailer|notif[a-z]+|(?:web|contact)?forms?|submissions?|wordpress|website|www)"
+    r"(?![a-z])"
+)
+FORWARD_SUBJECT = re.compile(rf"(?:\[[^\]]*\] ?)?{any_of('forward_prefixes')} ?[:：]")
+REDIRECTED_BY = ("resent-from", "x-ms-exchange-inbox-rules-loop", "x-ms-exchange-forwardingloop")
+
+
+@dataclass(frozen=True)
+class Author:
+    address: str
+    objection: str = ""  # why the mail is set aside
+    doubt: str = ""  # why it gets a ticket and no automatic answer
+    used_form: bool = False
+
+
+def author_of(letter: Letter) -> Author:
+    if reason := automatic.why_surely(letter):
+        return Author(letter.sender, objection=reason)
+    if Mail.objects.filter(pk__in=ids.tokens(letter.header_id)).exists():
+        return Author(letter.sender, objection=automatic.OURS)
+    sender = _before_the_group(letter)
+    author = _forwarded(letter, sender) or _of_form(letter, sender) or _direct(letter, sender)
+    return replace(author, address=_as_stored(author.address))
+
+
+def is_forward(letter: Letter) -> bool:
+    by_subject = letter.quoting.earlier and FORWARD_SUBJECT.match(letter.subject)
+    return letter.quoting.is_forward or bool(by_subject)
+
+
+def _forwarded(letter: Letter, sender: str) -> Author | None:
+    """A colleague passes on an outsider's mail, below their own words or attached."""
+    if not _is_colleague(sender):
+        return None
+    first = ""
+    if is_forward(letter):
+        written, body = quotes.headers_and_body(letter.quoting.earlier)
+        first = forms.read(body).email if _is_a_mailer(address_in(written)) else address_in(written)
+    for attached in (each for each in letter.attachments if each.name.endswith(".eml")):
+        with suppress(Exception):  # Python's parser has no one way to report a broken mail
+            first = first or Letter(attached.content, headers_only=True).sender
+    if _is_an_outsider(first):
+        return Author(first, doubt=f"{sender} forwarded this mail. Your reply goes to {first}.")
+    if is_forward(letter) and not automatic.why_automatic(letter) and not _is_customer(sender):
+        return Author(sender, doubt="A colleague forwarded this mail. Its writer is not known.")
+    return None
+
+
+def _of_form(letter: Letter, sender: str) -> Author | None:
+    """A contact form names its visitor in Reply-To, or in the text."""
+    if _is_customer(sender) and not ids.is_the_shops(sender):
+        return None
+    form, reply_to = forms.read(letter.text), address_in(letter.header("reply-to"))
+    is_marked, is_site = automatic.why_probably(letter), ids.is_the_shops(sender)
+    if ids.is_our_address(sender) and letter.header("auto-submitted") and not reply_to:
+        return None  # one of our own alerts, which may quote a customer
+    reply_to, named = (
+        each if each != sender and _is_an_outsider(each) else "" for each in (reply_to, form.email)
+    )
+    if reply_to and form.message and form.email in ("", reply_to):
+        if named or _is_a_mailer(sender):
+            return Author(reply_to, used_form=True)
+    is_elsewhere = reply_to and _domain(reply_to) != _domain(sender)
+    if reply_to and (named or _is_customer(reply_to) or (is_elsewhere and not is_marked)):
+        visitor = reply_to
+    elif named and (form.message or (_is_a_mailer(sender) and not is_marked)):
+        visitor = named
+    elif is_site and _is_a_mailer(sender):
+        mentioned = {address_in(each.rstrip(".")) for each in ADDRESS.findall(letter.text)[:50]}
+        outsiders = [] if is_marked else list(filter(_is_an_outsider, mentioned))
+        visitor = reply_to or (outsiders[0] if len(outsiders) == 1 else "")
+    else:
+        visitor = ""
+    # A store's notice of a new order names the buyer in the same ways, and they asked nothing.
+    doubt = f"{sender} sent this mail, which names {visitor} as its writer. Your reply goes there."
+    return Author(visitor, doubt=doubt, used_form=True) if visitor else None
+
+
+def _direct(letter: Letter, sender: str) -> Author:
+    if reason := automatic.why_unanswerable(sender) or ("" if sender else NO_ADDRESS):
+        return Author(sender, objection=reason)
+    reason = automatic.why_probably(letter)
+    if not reason and not automatic.declines_answers(letter):
+        doubt = "Its sender looks like a program, and it names no other address."
+        return Author(sender, doubt=doubt if _is_a_mailer(sender) else "")
+    redirecting = ADDRESS.findall(letter.header(*REDIRECTED_BY).lower())
+    # A rule in the sender's own mailbox wrote it. A colleague's may be answering our alert,
+    # and a ticket for that would raise another alert.
+    if sender in redirecting or (_is_colleague(sender) and (letter.references or reason)):
+        if not (_came_by_group(letter) and not letter.header("auto-submitted")):
+            return Author(sender, objection=reason or automatic.AUTOMATIC)
+    doubt = "It has the marks of automatic mail, but a person may have written it."
+    is_generated = reason == automatic.AUTOMATIC
+    if any(map(ids.is_the_shops, redirecting)) if is_generated else _came_by_group(letter):
+        is_plain = _is_customer(sender) and reason != automatic.BOUNCE
+        is_bulk = "bulk" in letter.header("precedence").lower()
+        return Author(sender, doubt="" if is_plain and not is_bulk else doubt)
+    is_passed_on = redirecting or letter.header("x-original-sender") or forms.framed(letter.text)
+    is_unprompted = _is_customer(sender) and not letter.references and reason != automatic.LIST
+    if is_passed_on or is_unprompted or not reason:
+        return Author(sender, doubt=doubt)
+    return Author(sender, objection=reason)
+
+
+def _came_by_group(letter: Letter) -> bool:
+    """Whether it was written to an address of the shop's that is a group."""
+    named = letter.header("list-id", "list-post", "mailing-list", "x-beenthere").lower()
+    written_to = ADDRESS.findall(letter.header("to", "cc").lower())
+    return any(
+        ids.is_the_shops(each) and (each in named or f"<{each.replace('@', '.')}>" in named)
+        for each in written_to
+    )
+
+
+def _before_the_group(letter: Letter) -> str:
+    """A group puts its own address in From if the writer's domain forbids passing mail on."""
+    if letter.sender in letter.header("list-post", "mailing-list").lower():
+        for name in ("x-original-from", "x-original-sender"):
+            if original := address_in(letter.header(name)):
+                return original
+    return letter.sender
+
+
+def _as_stored(address: str) -> str:
+    """A marketplace adds a +tag to the address that is on the buyer's order."""
+    untagged = re.sub(r"\+[^@]*", "", address)
+    known = Customer.objects.filter(email__in=[address, untagged]).values_list("email", flat=True)
+    return untagged if list(known) == [untagged] else address
+
+
+def _is_customer(address: str) -> bool:
+    return bool(address) and Customer.objects.filter(email=_as_stored(address)).exists()
+
+
+def _is_colleague(address: str) -> bool:
+    staff = User.objects.filter(is_staff=True, is_active=True, email__iexact=address)
+    return bool(address) and (ids.is_the_shops(address) or staff.exists())
+
+
+def _is_a_mailer(address: str) -> bool:
+    is_named_so = MAILER.match(address.partition("@")[0]) and not _is_customer(address)
+    return bool(automatic.why_unanswerable(address) or is_named_so)
+
+
+def _is_an_outsider(address: str) -> bool:
+    return bool(address) and not ids.is_the_shops(address) and not _is_a_mailer(address)
+
+
+def _domain(address: str) -> list[str]:
+    """Without its subdomains, and without a country's suffix such as co.uk."""
+    labels = address.partition("@")[2].split(".")
+    return labels[-3:] if len(labels) > 2 and labels[-2] in ("co", "com", "org") else labels[-2:]
