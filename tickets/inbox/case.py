@@ -8,9 +8,10 @@ from django.db.models import QuerySet
 from orders.models import Order, OrderChange
 from tickets import approvals
 from tickets.inbox.queues import needs_person
-from tickets.models import Conversation, Message, Note
+from tickets.models import Conversation, Mail, Message, Note
 
 RECENT_ORDERS = 6
+RECENT_MAILS = 5
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,12 @@ class Case:
         orders = customer.orders.all() if customer else self.conversation.looked_up.all()
         recent = orders.order_by("-placed_at", "-pk").prefetch_related("items", "shipments__events")
         return recent[:RECENT_ORDERS]
+
+    @property
+    def mails_shown(self) -> QuerySet[Mail]:
+        """The latest that the page has already. They may have been sent or refused since."""
+        shown = self.conversation.mails.filter(message__sequence__lte=self.after)
+        return shown.order_by("-created_at")[:RECENT_MAILS]
 
     @property
     def approvals(self) -> list[tuple[OrderChange, str]]:

@@ -63,5 +63,7 @@ def reply(request: HttpRequest, pk: int) -> HttpResponse:
         messages.error(request, f"Not sent. {refusal}")
         request.session[f"unsent-{pk}"] = card_numbers.mask(text, ticket.customer_id)
     else:
-        messages.success(request, "Sent.")
+        messages.success(
+            request, "Your reply is on its way. If its email fails, the ticket opens again."
+        )
     return redirect("admin:tickets_ticket_change", pk)

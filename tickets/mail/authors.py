@@ -54,7 +54,11 @@ def _forwarded(letter: Letter, sender: str) -> Author | None:
     first = ""
     if is_forward(letter):
         written, body = quotes.headers_and_body(letter.quoting.earlier)
-        first = forms.read(body).email if _is_a_mailer(address_in(written)) else address_in(written)
+        first = address_in(written)
+        if ids.is_our_address(first) and automatic.why_probably(letter):
+            return None  # a rule passed our own alert back
+        if _is_a_mailer(first):
+            first = forms.read(body).email
     for attached in (each for each in letter.attachments if each.name.endswith(".eml")):
         with suppress(Exception):  # Python's parser has no one way to report a broken mail
             first = first or Letter(attached.content, headers_only=True).sender
@@ -76,9 +80,9 @@ def _of_form(letter: Letter, sender: str) -> Author | None:
     reply_to, named = (
         each if each != sender and _is_an_outsider(each) else "" for each in (reply_to, form.email)
     )
-    if reply_to and form.message and form.email in ("", reply_to):
-        if named or _is_a_mailer(sender):
-            return Author(reply_to, used_form=True)
+    is_confirmed = named == reply_to or (not form.email and _is_a_mailer(sender))
+    if reply_to and form.message and is_confirmed:
+        return Author(reply_to, used_form=True)
     is_elsewhere = reply_to and _domain(reply_to) != _domain(sender)
     if reply_to and (named or _is_customer(reply_to) or (is_elsewhere and not is_marked)):
         visitor = reply_to
@@ -103,11 +107,12 @@ def _direct(letter: Letter, sender: str) -> Author:
         doubt = "Its sender looks like a program, and it names no other address."
         return Author(sender, doubt=doubt if _is_a_mailer(sender) else "")
     redirecting = ADDRESS.findall(letter.header(*REDIRECTED_BY).lower())
-    # A rule in the sender's own mailbox wrote it. A colleague's may be answering our alert,
-    # and a ticket for that would raise another alert.
-    if sender in redirecting or (_is_colleague(sender) and (letter.references or reason)):
-        if not (_came_by_group(letter) and not letter.header("auto-submitted")):
-            return Author(sender, objection=reason or automatic.AUTOMATIC)
+    # A colleague's program may be answering our alert, and a ticket would raise another alert.
+    is_internal = _is_colleague(sender) and (letter.references or reason)
+    is_only_grouped = _came_by_group(letter) and not letter.header("auto-submitted")
+    is_own_rule = sender in redirecting  # a rule in the sender's own mailbox wrote it
+    if (is_own_rule or is_internal) and not is_only_grouped:
+        return Author(sender, objection=reason or automatic.AUTOMATIC)
     doubt = "It has the marks of automatic mail, but a person may have written it."
     is_generated = reason == automatic.AUTOMATIC
     if any(map(ids.is_the_shops, redirecting)) if is_generated else _came_by_group(letter):

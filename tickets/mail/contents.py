@@ -23,6 +23,7 @@ class Content:
     text: str  # for staff
     gist: str  # for the agent
     doubt: str = ""  # why the agent cannot tell what is asked
+    order: str = ""  # the one that is meant, if the request itself does not name it
 
 
 def read(letter: Letter, author: authors.Author, conversation: Conversation) -> Content:
@@ -30,9 +31,9 @@ def read(letter: Letter, author: authors.Author, conversation: Conversation) -> 
     if question := forms.framed(letter.text):
         return Content(question, gist(question, name))
     if author.used_form and (form := forms.read(letter.text)).message:
-        order = f"#{form.order.lstrip('#')}" if NUMBER.fullmatch(form.order.lstrip("#")) else ""
         asked = "\n".join(filter(None, [form.subject, gist(form.message, name)]))
-        return Content(letter.text, f"{asked} {order}".strip())
+        number = form.order.lstrip("#")
+        return Content(letter.text, asked, order=number if NUMBER.fullmatch(number) else "")
     if authors.is_forward(letter):
         return _forward(letter, author, conversation)
     body = quotes.without_quotes(quotes.headers_and_body(parts.earlier)[1])
@@ -52,8 +53,9 @@ def _forward(letter: Letter, author: authors.Author, conversation: Conversation)
         return Content(text, own if author.doubt else f"{asked}\n{own}".strip())
     if asked and _own_orders(asked, conversation):
         return Content(text, asked)
-    if asked and len(named := _own_orders(earlier, conversation)) == 1:
-        return Content(text, f"{asked} #{named[0].lstrip('#')}")
+    named = _own_orders(earlier, conversation)
+    if asked and len(named) == 1 and not conversation.sequence:
+        return Content(text, asked, order=named[0].lstrip("#"))
     return Content(text, asked, "The customer forwarded a mail, which the agent does not read.")
 
 
@@ -72,8 +74,8 @@ def _is_written_in(quoted: str, letter: Letter) -> bool:
     if is_announced or ours is None or ours.message is None:
         return is_announced
     # A mail's body is not kept once it is sent. It had either a link or the choices.
-    sent = (relay.body_of(ours.message, ours.message.conversation, link) for link in ("", " "))
-    return all(_has_additions(quoted, body) for body in sent)
+    link = " " if any("confirm" in each for each in LINK.findall(quoted)) else ""
+    return _has_additions(quoted, relay.body_of(ours.message, ours.message.conversation, link))
 
 
 def _has_additions(quoted: str, sent: str) -> bool:

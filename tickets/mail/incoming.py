@@ -91,6 +91,9 @@ def file(mail: IncomingMail, letter: Letter, author: Author) -> Filed | None:
         return None
     locked = threads.thread_of(letter, author.address) or _start(letter, author)
     content = contents.read(letter, author, locked)
+    if content.order and content.order not in locked.subject and not locked.sequence:
+        # The agent applies an order in the subject to each request of the first mail.
+        locked.store(subject=f"{locked.subject[:150]} (#{content.order[:40]})".strip())
     text = content.text or letter.subject or "(no text)"
     message = services.add_message(locked, Message.Author.CUSTOMER, text)
     mail.finish(
@@ -110,9 +113,9 @@ def set_aside_unread(mail: IncomingMail, why: str) -> None:
     letter = None
     with suppress(Exception):  # Python's parser has no one way to report a broken mail
         letter = Letter(_headers(bytes(mail.original.content)), headers_only=True)
-    if letter and not (author := authors.author_of(letter)).objection:
-        if filed := file(mail, letter, author):
-            leave_unanswered(filed.message.conversation, f"This mail could not be read. {why}")
+    author = authors.author_of(letter) if letter else None
+    if letter and author and not author.objection and (filed := file(mail, letter, author)):
+        leave_unanswered(filed.message.conversation, f"This mail could not be read. {why}")
     mail.finish(set_aside=why)
 
 

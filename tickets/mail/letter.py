@@ -77,7 +77,9 @@ class Letter:
         if max(raw.count(b"\n"), raw.count(b"\r")) > MOST_LINES:
             raise PastLimit(f"It has more than {MOST_LINES:,} lines.")
         parser = BytesParser(_Part, policy=_Lenient())
-        self.mime: Message = parser.parsebytes(raw.removeprefix(codecs.BOM_UTF8).lstrip(), headers_only)
+        self.mime: Message = parser.parsebytes(
+            raw.removeprefix(codecs.BOM_UTF8).lstrip(), headers_only
+        )
 
     def header(self, *names: str) -> str:
         """As it was written, and joined if there are several."""

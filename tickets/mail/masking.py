@@ -7,7 +7,14 @@ from email.message import Message
 
 from tickets import card_numbers
 from tickets.mail import html
-from tickets.mail.letter import LONGEST_HEADER, MOST_TEXT_BYTES, MOST_TEXT_PARTS, Letter, decoded, readable
+from tickets.mail.letter import (
+    LONGEST_HEADER,
+    MOST_TEXT_BYTES,
+    MOST_TEXT_PARTS,
+    Letter,
+    decoded,
+    readable,
+)
 
 # What markup and quoting can put between two digits that the reader sees side by side.
 UNSEEN = r"(?:[^\w<&]|&#?\w{1,8};|<[^<>]{0,500}>){0,12}"
@@ -22,7 +29,9 @@ def without_cards(raw: bytes, customer_id: int | None) -> bytes:
         policy = mime.policy.clone(max_line_length=None)
         return mime.as_bytes(policy=policy) if any(changes) else raw
     except Exception:  # Python's parser has no one way to report a broken mail
-        head, gap, body = raw.decode("latin-1").partition("\n\r\n" if b"\r" in raw[:999] else "\n\n")
+        head, gap, body = raw.decode("latin-1").partition(
+            "\n\r\n" if b"\r" in raw[:999] else "\n\n"
+        )
         masker = _Masker(customer_id)
         return (masker.mask(head) + gap + masker.mask(body)).encode("latin-1")
 
