@@ -35,7 +35,10 @@ FRAMED = f"A buyer wrote.\n----- Message: -----\n{ASKED}\n----- End message ----
         {"sender": f"Alex via Help <{SHOP}>", "X_Original_Sender": ALEX, **GROUP},
         REDIRECT,
         {"text": FRAMED, "sender": ALEX.replace("@", "+9c1@")},
-        {"text": "Where is this?\n\n" + HEADERS.format(SHOP, ALEX, "Order #124. Cancel or return?")}
+        {
+            "text": "Where is my parcel?\n\n"
+            + HEADERS.format(SHOP, ALEX, "Order #124. Cancel or return?")
+        }
         | {"subject": "WG: Thanks"},
         {"text": f"{ASKED}\n\nfre. 21. mai 2027 kl. 10:00 skrev Shop <{SHOP}\n>:\n\n> Cancel 125?"},
     ],
