@@ -74,7 +74,8 @@ def _of_form(letter: Letter, sender: str) -> Author | None:
     if _is_customer(sender) and not ids.is_the_shops(sender):
         return None
     form, reply_to = forms.read(letter.text), address_in(letter.header("reply-to"))
-    is_marked, is_site = automatic.why_probably(letter), ids.is_the_shops(sender)
+    is_passed_on = _came_by_group(letter) or _came_by_redirect(letter)
+    is_marked = automatic.why_probably(letter) and not is_passed_on
     if ids.is_our_address(sender) and letter.header("auto-submitted") and not reply_to:
         return None  # one of our own alerts, which may quote a customer
     reply_to, named = (
@@ -88,7 +89,7 @@ def _of_form(letter: Letter, sender: str) -> Author | None:
         visitor = reply_to
     elif named and (form.message or (_is_a_mailer(sender) and not is_marked)):
         visitor = named
-    elif is_site and _is_a_mailer(sender):
+    elif ids.is_the_shops(sender) and _is_a_mailer(sender):
         mentioned = {address_in(each.rstrip(".")) for each in ADDRESS.findall(letter.text)[:50]}
         outsiders = [] if is_marked else list(filter(_is_an_outsider, mentioned))
         visitor = reply_to or (outsiders[0] if len(outsiders) == 1 else "")
@@ -101,6 +102,9 @@ def _of_form(letter: Letter, sender: str) -> Author | None:
 
 def _direct(letter: Letter, sender: str) -> Author:
     if reason := automatic.why_unanswerable(sender) or ("" if sender else NO_ADDRESS):
+        has_message = forms.framed(letter.text) or forms.read(letter.text).message
+        if reason == automatic.NO_REPLIES and has_message:
+            return Author(sender, doubt="It holds someone's message, but no address to answer.")
         return Author(sender, objection=reason)
     reason = automatic.why_probably(letter)
     if not reason and not automatic.declines_answers(letter):
@@ -115,7 +119,8 @@ def _direct(letter: Letter, sender: str) -> Author:
         return Author(sender, objection=reason or automatic.AUTOMATIC)
     doubt = "It has the marks of automatic mail, but a person may have written it."
     is_generated = reason == automatic.AUTOMATIC
-    if any(map(ids.is_the_shops, redirecting)) if is_generated else _came_by_group(letter):
+    is_expected = _came_by_redirect(letter) if is_generated else _came_by_group(letter)
+    if is_expected:  # the way that it came explains its marks
         is_plain = _is_customer(sender) and reason != automatic.BOUNCE
         is_bulk = "bulk" in letter.header("precedence").lower()
         return Author(sender, doubt="" if is_plain and not is_bulk else doubt)
@@ -124,6 +129,10 @@ def _direct(letter: Letter, sender: str) -> Author:
     if is_passed_on or is_unprompted or not reason:
         return Author(sender, doubt=doubt)
     return Author(sender, objection=reason)
+
+
+def _came_by_redirect(letter: Letter) -> bool:
+    return any(map(ids.is_the_shops, ADDRESS.findall(letter.header(*REDIRECTED_BY).lower())))
 
 
 def _came_by_group(letter: Letter) -> bool:

@@ -66,6 +66,8 @@ def test_the_writer_alone_is_answered(mail, mailoutbox):
         ({"Auto_Submitted": "auto-generated"}, ALEX),
         ({"sender": SAM, **REDIRECT}, SAM),
         ({"sender": SAM, **GROUP}, SAM),
+        ({"sender": "no-reply@builder.example", "Reply_To": SAM, **GROUP}, SAM),
+        ({"sender": "no-reply@market.example", "text": FRAMED}, "no-reply@market.example"),
         ({"sender": OWNER, "text": f"Yours.\n\n--- Mensaje reenviado ---\n{BY_ALEX}"}, ALEX),
         ({"sender": OWNER, "text": BY_ALEX, "subject": "FW: Lamp", **REDIRECT}, ALEX),
         (
