@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.db import transaction
@@ -13,7 +13,8 @@ from agent import runs
 from agent.jobs.triage import starting as triage
 from agent.replies.changes import about_change
 from agent.tools.changes import change_fact
-from orders.models import Event, OrderChange
+from orders.models import Event, OrderChange, Outage
+from orders.tidying import delete_if_any
 from tickets import approvals, outbox, services
 from tickets.automation import rules
 from tickets.mail.relay import is_by_mail
@@ -22,21 +23,53 @@ from tickets.models import Message, TicketRule
 log = logging.getLogger(__name__)
 
 BATCH = 100
+SOURCE = "Follow-up work"
+GIVEN_UP_KEPT_FOR = timedelta(days=7)
 
 Handlers = Mapping[Event.Kind, Callable[[str, datetime | None], object]]
 
 
 def consume(now: datetime | None = None, handlers: Handlers | None = None) -> None:
     handlers = handlers or FOR_CUSTOMERS
-    for event in Event.objects.filter(kind__in=handlers).order_by("created_at", "pk")[:BATCH]:
+    due = Event.objects.filter(kind__in=handlers, due_at__lte=timezone.now())
+    for event in due.order_by("due_at", "pk")[:BATCH]:
         try:
             with transaction.atomic():
                 was_ours, _rows = Event.objects.filter(pk=event.pk).delete()
                 if was_ours:
                     handlers[Event.Kind(event.kind)](event.subject, now)
-        except Exception:
-            log.exception("The event %s failed. It will be tried again, after the others.", event)
-            Event.objects.filter(pk=event.pk).update(created_at=timezone.now())
+        except Exception as error:
+            put_off(event, error)
+
+
+def put_off(event: Event, error: Exception) -> None:
+    """Book the next try, or give up after the last, and show staff that it is failing."""
+    log.error("The event %s failed.", event, exc_info=error)
+    with transaction.atomic():
+        event.claim()
+        event.fail(type(error).__name__)  # its message may hold a customer's details
+        review_failures()
+
+
+def review_failures() -> None:
+    """Keep the outage in step with the events that have failed and are still there."""
+    failed = Event.objects.exclude(error="")
+    delete_if_any(failed.filter(due_at=None, created_at__lt=timezone.now() - GIVEN_UP_KEPT_FOR))
+    if (oldest := failed.order_by("created_at").first()) is None:
+        Outage.clear(SOURCE)
+        return
+    cause = (
+        f"{failed.count():,} failed, and {failed.filter(due_at=None).count():,} of those have "
+        f"been given up until the next restart. The oldest is “{oldest.get_kind_display()}” for "
+        f"{oldest.subject} ({oldest.error}). The log has the details."
+    )
+    if not Outage.objects.filter(source=SOURCE, cause=cause).exists():
+        Outage.report(SOURCE, cause)
+
+
+def try_given_up_again() -> None:
+    """Once, since a restart may have brought the fix."""
+    Event.objects.filter(due_at=None).update(due_at=timezone.now())
 
 
 def _change_decided(key: str, now: datetime | None) -> None:

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from agent import budget, memory
+from agent import address_budget, budget, memory
 from agent.core.codec import load
 from agent.core.facts import Effect, OrderFact, ParcelFact, Principal
 from agent.core.goal import Goal, Intent, Question, Request, intent_of
@@ -90,7 +90,7 @@ def read_goal(run: Run, principal: Principal) -> Goal:
 
 
 def backup_for(run: Run) -> Backup:
-    if (model := configured_model()) and not budget.is_spent():
+    if (model := configured_model()) and not (budget.is_spent() or address_budget.is_spent(run)):
         return Backup.SMALL_MODEL if model.is_small else Backup.MODEL
     return Backup.SUGGESTIONS if run.toolset == "customer" else Backup.STAFF
 

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.conf import settings
 from django.utils import timezone, translation
 
-from agent import budget, runs
+from agent import address_budget, budget, runs
 from agent.core import current
 from agent.core.codec import load
 from agent.core.facts import CodeSent, Principal
@@ -72,7 +72,7 @@ def _assemble(run: Run, stop: Stop | None) -> Loop:
     journal = job.journal(run)
     tools = Dispatcher(toolset(run.toolset), run.subject, run.clock)
     model, client = None, configured_model()
-    if client and budget.is_spent():
+    if client and (budget.is_spent() or address_budget.is_spent(run)):
         run.playbooks = True  # they go on, and the rest goes to staff
     elif client:
         patience = Patience(
@@ -91,6 +91,7 @@ def _assemble(run: Run, stop: Stop | None) -> Loop:
         check=deciders.check,
         limits=limits,
         stopwatch=lambda: time.monotonic() - started,
+        spend=lambda tokens: address_budget.spend(run, tokens),
     )
 
 

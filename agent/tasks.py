@@ -12,6 +12,7 @@ from django.utils import timezone
 from agent import encoder, events, runner, runs
 from agent.deciders.model.client import configured_model
 from agent.deciders.router import warm_up
+from agent.journal import release_connection
 from agent.models import Run
 from tickets import limits, outbox
 
@@ -37,6 +38,7 @@ def sweep_background() -> None:
     """The same for every other run. It waits in their queue, so it never piles wake-ups on it."""
     events.consume(handlers=events.IN_THE_BACKGROUND)
     _wake_all(runs.unheld().filter(conversation=None))
+    events.review_failures()
     limits.forget_expired(timezone.now())
 
 
@@ -53,6 +55,9 @@ def prepare(sender: Any, **_: object) -> None:
         encoder.download_in_background(then=warm_up)
         if configured_model():
             import_module("openai")
+    else:
+        events.try_given_up_again()
+        release_connection()
 
 
 def wake(run: Run) -> None:

@@ -1,21 +1,68 @@
-"""The embedded broker: kombu's filesystem transport, with messages that appear whole."""
+"""The embedded broker: a folder for each queue, and a file for each wake-up that waits.
 
-import time
+Kombu's own filesystem transport lets a worker meet half a message, keeps every repeat of one, and
+reads through the temp folder, so that it stops in silence when that is full.
+"""
+
+import hashlib
+import json
 import uuid
+from contextlib import suppress
 from pathlib import Path
+from queue import Empty
 from typing import Any
 
-from kombu.transport import filesystem
-from kombu.utils.json import dumps
+from kombu.transport import virtual
+from kombu.utils.json import dumps, loads
 
 
-class Channel(filesystem.Channel):
-    def _put(self, queue: str, payload: dict[str, Any], **kwargs: Any) -> None:  # type: ignore[override]
-        # kombu writes in place and reads with no lock, so a worker could meet half a message.
-        draft = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid.uuid4()}.draft"
-        draft.write_text(dumps(payload), encoding="utf-8")
-        draft.rename(draft.with_suffix(f".{queue}.msg"))
+class Channel(virtual.Channel):
+    def _put(self, queue: str, payload: dict[str, Any], **kwargs: Any) -> None:
+        """A task only sends a worker to the database, so one of a kind in the queue is enough."""
+        call = json.dumps([payload["headers"].get("task"), payload["body"]])
+        message = self._folder(queue) / f"{hashlib.sha256(call.encode()).hexdigest()}.msg"
+        if message.exists():
+            return
+        message.parent.mkdir(parents=True, exist_ok=True)
+        draft = message.with_name(f"{uuid.uuid4()}.draft")
+        try:
+            draft.write_text(dumps(payload), encoding="utf-8")
+            draft.rename(message)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
+        for message in self._waiting(queue):
+            # Another worker may be first, and a power cut may have left the file empty.
+            with suppress(FileNotFoundError, ValueError):
+                written = message.read_bytes()
+                message.unlink()
+                return loads(written)
+        raise Empty
+
+    def _size(self, queue: str) -> int:
+        return len(self._waiting(queue))
+
+    def _waiting(self, queue: str) -> list[Path]:
+        """Oldest first."""
+        found = []
+        for message in self._folder(queue).glob("*.msg"):
+            with suppress(FileNotFoundError):
+                found.append((message.stat().st_mtime_ns, message))
+        return [message for _, message in sorted(found)]
+
+    def _folder(self, queue: str) -> Path:
+        return Path(self.connection.client.transport_options["folder"], queue)
 
 
-class Transport(filesystem.Transport):
+class Transport(virtual.Transport):
     Channel = Channel
+    driver_type = driver_name = "filesystem"
+
+
+def remove_leftovers(folder: str) -> None:
+    """The drafts of a process that was killed, and the files of an earlier release."""
+    for pattern in ("*/*.draft", "messages/*", "control/*"):
+        for leftover in Path(folder).glob(pattern):
+            with suppress(OSError):
+                leftover.unlink()

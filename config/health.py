@@ -1,5 +1,7 @@
 """What a load balancer, a monitor and Prometheus ask."""
 
+import os
+import tempfile
 from collections.abc import Iterator
 from datetime import timedelta
 
@@ -17,11 +19,12 @@ from agent import runs, watchdog
 from agent.channels.api import ShopKey
 from agent.core.steps import Outcome
 from agent.models import Replay, Run
-from orders.models import Errand, OrderImport, Outage, StoreUpdate, Watch, Webhook, WriteBack
+from orders.models import Errand, Event, OrderImport, Outage, StoreUpdate, Watch, Webhook, WriteBack
 from tickets.inbox.queues import needs_person
 from tickets.models import Conversation, IncomingMail, Mail, Ticket
 
 NO_DATABASE = "The database does not answer."
+LEAST_FREE_MEGABYTES = 16  # room for one upload
 WINDOW = timedelta(minutes=5)
 METRICS_KEY = ShopKey("DESKHAND_METRICS_KEY")
 ERRANDS: dict[str, type[Errand]] = {
@@ -33,6 +36,7 @@ ERRANDS: dict[str, type[Errand]] = {
     "order_import": OrderImport,
     "followed_parcel": Watch,
     "replay": Replay,
+    "event": Event,
 }
 
 
@@ -49,6 +53,8 @@ def healthz(request: HttpRequest) -> HttpResponse:
 @never_cache
 def readyz(request: HttpRequest) -> HttpResponse:
     """A worker can look alive and take nothing, so this goes by how long work has waited."""
+    if cause := _lack_of_room():
+        return JsonResponse({"ready": False, "cause": cause}, status=503)
     try:
         waits, gave_up = _longest_waits(), watchdog.last_chat_found_no_worker()
     except DatabaseError:
@@ -101,6 +107,18 @@ def _gauge(name: str, meaning: str, label: str, values: dict[str, int]) -> Gauge
     for kind, value in values.items():
         gauge.add_metric([kind], value)
     return gauge
+
+
+def _lack_of_room() -> str | None:
+    for name, folder in {"data": lambda: settings.DATA_DIR, "temp": tempfile.gettempdir}.items():
+        try:
+            disk = os.statvfs(folder())
+        except OSError:
+            return f"The {name} folder cannot be used."
+        has_no_inodes = disk.f_files and not disk.f_favail
+        if has_no_inodes or disk.f_bavail * disk.f_frsize < LEAST_FREE_MEGABYTES * 2**20:
+            return f"The disk of the {name} folder is full."
+    return None
 
 
 def _longest_waits() -> dict[str, int]:

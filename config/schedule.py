@@ -24,9 +24,3 @@ SECONDS_BETWEEN = {
 }
 
 MODULES = sorted({task.rpartition(".")[0] for task in SECONDS_BETWEEN})
-
-# A wake-up expires, so that a worker that comes back does not work through hours of them.
-ENTRIES = {
-    task: {"task": task, "schedule": seconds, "options": {"expires": 10 * seconds}}
-    for task, seconds in SECONDS_BETWEEN.items()
-}

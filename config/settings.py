@@ -28,6 +28,9 @@ DESKHAND_PUBLIC_URL = (
     env.url("DESKHAND_PUBLIC_URL", ["http", "https"]) or "http://127.0.0.1:8000"
 ).rstrip("/")
 DESKHAND_PROXIES = env.count("DESKHAND_PROXIES", 0, least=0)
+DESKHAND_ADDRESS_TICKETS = env.count("DESKHAND_ADDRESS_TICKETS", 50)
+DESKHAND_ADDRESS_TOKENS = env.count("DESKHAND_ADDRESS_TOKENS", 300_000)
+DESKHAND_ADDRESS_MEGABYTES = env.count("DESKHAND_ADDRESS_MEGABYTES", 50)
 DESKHAND_WORKER_THREADS = env.count("DESKHAND_WORKER_THREADS", 128)
 DESKHAND_WORKER_WAIT_SECONDS = env.count("DESKHAND_WORKER_WAIT_SECONDS", 20)
 DESKHAND_PLAYBOOKS = env.switch("DESKHAND_PLAYBOOKS", "on")
@@ -130,6 +133,7 @@ MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "agent.channels.body_size.refuse_large",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -237,9 +241,7 @@ else:
     CELERY_BROKER_URL = "filesystem://localhost"
     CELERY_BROKER_TRANSPORT = "config.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
-        "data_folder_in": str(env.folder(DATA_DIR / "broker/messages")),
-        "data_folder_out": str(DATA_DIR / "broker/messages"),
-        "control_folder": str(env.folder(DATA_DIR / "broker/control")),
+        "folder": str(env.folder(DATA_DIR / "broker")),
         "polling_interval": 0.05,
     }
 
@@ -252,4 +254,3 @@ CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost wake-up
 CELERY_WORKER_POOL = "threads"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_BEAT_SCHEDULE = schedule.ENTRIES

@@ -27,6 +27,7 @@ class Process:
     def start(self) -> None:
         self.child = subprocess.Popen(self.command, env=self.environment, stdin=subprocess.DEVNULL)
         self.started = time.monotonic()
+        threading.Thread(target=_guard, args=[self.child]).start()
 
     def revive(self) -> None:
         status = self.child.poll()
@@ -40,21 +41,29 @@ class Process:
         self.start()
 
 
+def _guard(child: subprocess.Popen[bytes]) -> None:
+    """If this process is killed outright, its pipe closes, and a shell then stops the child."""
+    script = f"read line || kill {child.pid} 2> /dev/null"
+    with subprocess.Popen(["/bin/sh", "-c", script], stdin=subprocess.PIPE) as guard:
+        child.wait()
+        guard.kill()
+
+
 def supervise(team: list[Process], announce_if_ready: Callable[[], bool]) -> None:
     """Run until a signal arrives. `announce_if_ready` is polled until it returns true."""
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stop.set())
-    for process in team:
-        process.start()
     announced = False
     try:
+        for process in team:
+            process.start()
         while not stop.wait(0.2):
             for process in team:
                 process.revive()
             announced = announced or announce_if_ready()
     finally:
-        _stop([process.child for process in team])
+        _stop([process.child for process in team if hasattr(process, "child")])
 
 
 def _stop(children: list[subprocess.Popen[bytes]]) -> None:

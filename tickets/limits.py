@@ -12,12 +12,14 @@ from orders.tidying import delete_if_any
 from tickets.models import Allowance
 
 TAKE = """
-    INSERT INTO tickets_allowance AS so_far (key, used, resets_at) VALUES (%s, 1, %s)
+    INSERT INTO tickets_allowance AS so_far (key, used, resets_at) VALUES (%s, %s, %s)
     ON CONFLICT (key) DO UPDATE SET
-        used = CASE WHEN so_far.resets_at > %s THEN so_far.used + 1 ELSE 1 END,
-        resets_at = CASE WHEN so_far.resets_at > %s THEN so_far.resets_at ELSE %s END
-    WHERE so_far.resets_at <= %s OR so_far.used < %s
+        used = excluded.used + CASE WHEN so_far.resets_at > %s THEN so_far.used ELSE 0 END,
+        resets_at = CASE WHEN so_far.resets_at > %s
+            THEN so_far.resets_at ELSE excluded.resets_at END
+    WHERE so_far.resets_at <= %s OR so_far.used <= %s
 """
+MOST_USED = 2**30  # the column's range ends at twice this
 
 
 @dataclass(frozen=True)
@@ -26,14 +28,25 @@ class Limit:
     times: int
     per: timedelta
 
-    def take(self, subject: object, now: datetime) -> bool:
-        """Use one of the subject's turns. False if none is left."""
-        at, fresh = map(connection.ops.adapt_datetimefield_value, [now, now + self.per])
-        values = [self._key(subject), fresh, at, at, fresh, at, self.times]
-        return self.times > 0 and run_prepared(connection, TAKE, values).rowcount == 1
+    def take(self, subject: object, now: datetime, amount: int = 1) -> bool:
+        """Use some of the subject's turns. False, and none is used, if too few are left."""
+        return amount <= self.times and self._add(subject, now, amount, self.times - amount)
+
+    def spend(self, subject: object, now: datetime, amount: int) -> None:
+        """Count what has been used already, even if that passes the limit."""
+        self._add(subject, now, min(amount, MOST_USED - 1), MOST_USED)
+
+    def is_spent(self, subject: object, now: datetime) -> bool:
+        current = Allowance.objects.filter(key=self._key(subject), resets_at__gt=now)
+        return current.filter(used__gte=self.times).exists()
 
     def give_back(self, subject: object) -> None:
         Allowance.objects.filter(key=self._key(subject), used__gt=0).update(used=F("used") - 1)
+
+    def _add(self, subject: object, now: datetime, amount: int, if_used_up_to: int) -> bool:
+        at, fresh = map(connection.ops.adapt_datetimefield_value, [now, now + self.per])
+        values = [self._key(subject), amount, fresh, at, at, at, min(if_used_up_to, MOST_USED)]
+        return bool(run_prepared(connection, TAKE, values).rowcount == 1)
 
     def _key(self, subject: object) -> str:
         return hashlib.sha256(f"{self.name}:{subject}".encode()).hexdigest()

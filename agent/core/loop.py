@@ -51,6 +51,7 @@ class Loop:
     check: Callable[[Reply, State], Verdict]  # what is wrong with a model's reply
     limits: Limits
     stopwatch: Callable[[], float]  # seconds since this worker took the run
+    spend: Callable[[int], None]  # counts a step's tokens, even if the step is never stored
 
     def run(self, state: State) -> State:
         while state.reply is None:
@@ -65,6 +66,8 @@ class Loop:
         if isinstance(decision.move, Reply) and decision.by is DecidedBy.MODEL:
             verdict = self.check(decision.move, state)
             decision = _with_cost(decision, verdict)
+        if cost := decision.exchange:
+            self.spend(cost.input_tokens + cost.output_tokens)
         observe = self._act(decision, verdict, state)
         with self.journal.fenced():  # an effect and its step are stored together, or not at all
             step = Step(decision, observe())

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import pairwise, takewhile
 
 from agent.languages import codes, pack_file
-from agent.languages.phrases import UNSPACED, without_marks
+from agent.languages.phrases import UNSPACED, either, without_marks
 from orders.addresses import LONGEST, Address, country_code, find_region, tidy_postcode
 from orders.models import ADDRESS_FIELDS
 
@@ -30,11 +30,11 @@ def any_of(*keys: str) -> str:
     phrases = {each for key in keys for each in listed(key)}
     # Without its accents, a short word is too often another word.
     phrases |= {without_marks(each) for each in phrases if len(each) > 4}
-    either = "|".join(map(re.escape, sorted(phrases, key=lambda each: (-len(each), each))))
-    either = either.replace(r"\*", f"{LETTER}{{0,30}}").replace("'", "['’]")
+    longest_first = sorted(phrases, key=lambda each: (-len(each), each))
+    choices = either(longest_first, f"{LETTER}{{0,30}}").replace("'", "['’]")
     edge = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
     start = rf"{edge}(?<!{LETTER}['’-])(?!(?<=\d)[A-Za-z])"  # not the "a" of "12a"
-    return rf"(?:{start}(?i:{either}){edge}(?!-{LETTER}))"
+    return rf"(?:{start}(?i:{choices}){edge}(?!-{LETTER}))"
 
 
 @cache

@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from agent.languages import DEFAULT, codes, pack_file
-from agent.languages.phrases import UNSPACED, Phrases, spelled_out, without_marks, words
+from agent.languages.phrases import UNSPACED, Phrases, either, spelled_out, without_marks, words
 
 
 @cache
@@ -43,6 +43,5 @@ def pattern(*names: str) -> str:
     written |= {without_marks(each) for each in written}
     longest_first = sorted(written, key=lambda each: (-len(each), each))
     letter = rf"[^\W\d_{UNSPACED}]"
-    escaped = (re.escape(each).replace(r"\*", f"{letter}*") for each in longest_first)
-    either = "|".join(escaped)
-    return rf"(?:(?<!{letter})|(?=[{UNSPACED}]))(?:{either})(?:(?!{letter})|(?<=[{UNSPACED}]))"
+    start = rf"(?:(?<!{letter})|(?=[{UNSPACED}]))"
+    return rf"{start}{either(longest_first, f'{letter}*')}(?:(?!{letter})|(?<=[{UNSPACED}]))"

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import product
 
@@ -33,6 +33,19 @@ def spelled_out(listing: str) -> Iterator[str]:
                 yield text
 
 
+def either(phrases: Iterable[str], star: str) -> str:
+    """A regular expression for any of the phrases, in which `star` stands for a final `*`.
+
+    They are grouped by their first letter, since each choice is tried at each place in a text.
+    """
+    endings: dict[str, list[str]] = {}
+    for phrase in phrases:
+        ending = re.escape(phrase[1:]).replace(r"\*", star)
+        endings.setdefault(re.escape(phrase[0]), []).append(ending)
+    groups = (f"{first}(?:{'|'.join(rest)})" for first, rest in endings.items())
+    return f"(?=[{''.join(endings)}])(?:{'|'.join(groups)})"
+
+
 class Phrases:
     """Phrases between commas or on their own lines. A final `*` matches any ending.
 
@@ -45,18 +58,24 @@ class Phrases:
         written += [re.sub("['’]", "", each) for each in written]
         spellings = {tuple(_split(each)) for each in written} - {()}
         spellings |= {tuple(map(without_marks, each)) for each in spellings}
-        self._by_letter: dict[str, list[tuple[str, ...]]] = {}
+        self._by_word: dict[str, list[tuple[str, ...]]] = {}
+        self._starred: dict[str, list[tuple[str, ...]]] = {}  # in the first word; by its letter
         for phrase in sorted(spellings, key=len, reverse=True):
-            self._by_letter.setdefault(phrase[0][0], []).append(phrase)
+            if phrase[0].endswith("*"):
+                self._starred.setdefault(phrase[0][0], []).append(phrase)
+            else:
+                self._by_word.setdefault(phrase[0], []).append(phrase)
+        for word, starting in self._by_word.items():
+            starting += (each for each in self._starred.get(word[0], ()) if _matches(each[0], word))
+            starting.sort(key=len, reverse=True)
 
     def spans(self, said: Words) -> Iterator[tuple[int, int]]:
         """The start and end of each phrase in `said`. The longest wins, and none overlap."""
-        start = 0
-        while start < len(said):
-            length = self._length_at(said, start)
-            if length:
-                yield start, start + length
-            start += length or 1
+        end = 0
+        for start, word in enumerate(said):
+            may_start = start >= end and (word in self._by_word or word[0] in self._starred)
+            if may_start and (length := self._length_at(said, start)):
+                yield start, (end := start + length)
 
     def found_in(self, said: Words) -> bool:
         return any(self.spans(said))
@@ -70,7 +89,7 @@ class Phrases:
         return [word for place, word in enumerate(said) if place not in covered]
 
     def _length_at(self, said: Words, start: int) -> int:
-        for phrase in self._by_letter.get(said[start][0], ()):
+        for phrase in self._by_word.get(said[start]) or self._starred.get(said[start][0], ()):
             there = said[start : start + len(phrase)]
             if len(there) == len(phrase) and all(map(_matches, phrase, there)):
                 return len(phrase)

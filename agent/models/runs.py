@@ -86,6 +86,11 @@ class Run(models.Model):
         ordering = ["created_at"]
         indexes = [
             models.Index(fields=["concerns", "created_at", "id"], name="review_queue"),
+            models.Index(
+                fields=["outcome", "conversation", "created_at"],
+                condition=models.Q(outcome=Outcome.RUNNING.value),
+                name="unfinished_runs",
+            ),
             models.Index(fields=["order_key", "clock"], name="runs_about_an_order"),
             models.Index(
                 fields=["created_at"],

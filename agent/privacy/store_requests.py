@@ -1,6 +1,5 @@
 """What a store asks on a customer's behalf."""
 
-import logging
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -14,14 +13,12 @@ from orders.models import Customer, Event
 from tickets import ticketing
 from tickets.models import Ticket
 
-log = logging.getLogger(__name__)
-
 RETRY_AFTER = timedelta(minutes=10)
 
 
 def honour() -> None:
     requests = Event.objects.filter(kind=Event.Kind.ERASE_CUSTOMER)
-    due = requests.filter(created_at__lte=timezone.now())
+    due = requests.filter(created_at__lte=timezone.now(), due_at__lte=timezone.now())
     events.consume(handlers={Event.Kind.EXPORT_CUSTOMER: _ask_staff_to_export})
     for request in due.order_by("pk")[: events.BATCH]:
         # Booking the retry is the claim. In a large shop the search outlasts the next round.
@@ -31,8 +28,8 @@ def honour() -> None:
             for customer in Customer.objects.filter(pk=request.subject):
                 erase(Person.of(customer))
             requests.filter(pk=request.pk).delete()
-        except Exception:
-            log.exception("The event %s failed. It will be tried again.", request)
+        except Exception as error:
+            events.put_off(request, error)
 
 
 def _ask_staff_to_export(customer_id: str, now: datetime | None) -> None:

@@ -4,13 +4,29 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from django.db.models import Prefetch
+
 from agent import models
 from agent.core.steps import Reply, Step
 from agent.models import Run
+from tickets.models import Conversation
 
 
 def as_json(run: Run) -> dict[str, Any]:
-    rows = list(run.steps.select_related("provider_message"))
+    return _report(run, list(run.steps.select_related("provider_message")))
+
+
+def all_as_json(conversation: Conversation) -> list[dict[str, Any]]:
+    """Its runs in order, in two queries."""
+    steps = models.Step.objects.select_related("provider_message")
+    runs = conversation.runs.select_related("reply").order_by("sequence")
+    return [
+        _report(run, list(run.steps.all()))
+        for run in runs.prefetch_related(Prefetch("steps", steps))
+    ]
+
+
+def _report(run: Run, rows: list[models.Step]) -> dict[str, Any]:
     return {
         "id": str(run.pk),
         "conversation": str(run.conversation_id) if run.conversation_id else None,

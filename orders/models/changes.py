@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from orders.models.errands import Errand
 from orders.models.orders import Customer, Order
 from orders.statuses import ChangeKind, ChangeStatus, choices
 
@@ -42,8 +43,10 @@ class OrderChange(models.Model):
         return f"{self.get_kind_display()} of order {self.order.number}"
 
 
-class Event(models.Model):
+class Event(Errand):
     """Something that the agent should act on. It is written in the transaction that caused it."""
+
+    RETRY_MINUTES = (0.05, 1, 10, 60, 360)
 
     class Kind(models.TextChoices):
         CHANGE_DECIDED = "change_decided"
@@ -57,7 +60,6 @@ class Event(models.Model):
 
     kind = models.CharField(max_length=30, choices=Kind)
     subject = models.CharField(max_length=64)
-    created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"{self.kind} {self.subject}"

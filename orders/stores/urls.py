@@ -1,6 +1,5 @@
 from uuid import UUID
 
-from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
@@ -15,11 +14,7 @@ from orders.stores import inbox
 @require_POST
 def webhook(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
     store = get_object_or_404(Store, webhook_id=webhook_id)
-    try:
-        is_signed = inbox.receive(store, request.headers, request.body)
-    except RequestDataTooBig:
-        return HttpResponse("The body is too large.", status=413, content_type="text/plain")
-    if not is_signed:
+    if not inbox.receive(store, request.headers, request.body):
         return HttpResponse("The signature does not match.", status=401, content_type="text/plain")
     return HttpResponse("ok", content_type="text/plain")
 

@@ -23,7 +23,7 @@ def escalate_overdue(now: datetime) -> None:
     with transaction.atomic():
         leads = _leads()
         for ticket in overdue.select_for_update(skip_locked=True).order_by("pk")[: turns.BATCH]:
-            with turns.alone(ticket):
+            with turns.skip_on_failure(ticket), transaction.atomic():
                 for address in _escalate(ticket, leads, now):
                     readers[address].append(ticket)
         for address, tickets in readers.items():

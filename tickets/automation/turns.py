@@ -26,7 +26,7 @@ def for_each(tickets: QuerySet[Ticket], act: Callable[[Ticket], None]) -> None:
     """Act on each ticket that is still one of these once it is locked."""
     done = 0
     for ticket_id in tickets.order_by("pk").values_list("pk", flat=True):
-        with alone(f"ticket {ticket_id}"):
+        with skip_on_failure(f"ticket {ticket_id}"), transaction.atomic():
             locked = lock(ticket_id)
             if tickets.contains(locked):
                 act(locked)
@@ -36,10 +36,9 @@ def for_each(tickets: QuerySet[Ticket], act: Callable[[Ticket], None]) -> None:
 
 
 @contextmanager
-def alone(subject: object) -> Iterator[None]:
-    """A transaction whose failure is undone, and holds up nothing else in the sweep."""
+def skip_on_failure(subject: object) -> Iterator[None]:
+    """Goes around a transaction, so that a failure even to begin one holds up nothing else."""
     try:
-        with transaction.atomic():
-            yield
+        yield
     except Exception:
         log.exception("Automation failed on %s. It will be tried again.", subject)

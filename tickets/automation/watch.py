@@ -50,7 +50,7 @@ def report_trouble(desk: TicketSettings, now: datetime) -> None:
         if limit in spent or (dealt_with_at and dealt_with_at >= finding.since):
             continue
         # A chat or another scheduler may have been first.
-        with turns.alone(finding.order), suppress(ticketing.AlreadyOpen):
+        with turns.skip_on_failure(finding.order), suppress(ticketing.AlreadyOpen):
             if not _report(finding, limit, is_inherited, now):
                 spent.add(limit)
 

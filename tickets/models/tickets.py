@@ -120,6 +120,7 @@ class Ticket(models.Model):
     objects = Tickets.as_manager()
 
     class Meta:
+        indexes = [models.Index(fields=["created_at"], name="tickets_by_age")]
         constraints = [
             models.UniqueConstraint(
                 fields=["order", "category"],

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from agent import runs, tasks, watchdog
 from agent.channels.api.errors import BadFields, Refusal
 from agent.core.steps import Outcome
-from agent.review.report import as_json
+from agent.review.report import all_as_json
 from tickets.models import Conversation, Message
 from tickets.services import start_conversation
 
@@ -112,7 +112,7 @@ def read_conversation(request: HttpRequest, conversation_id: str) -> dict[str, A
     conversation = _conversation(conversation_id)
     watchdog.rescue(conversation.pk)
     # Runs are read first, so whoever sees a finished run also sees its reply and its ticket.
-    reports = [RunReport(**as_json(run)) for run in conversation.runs.select_related("reply")]
+    reports = [RunReport(**report) for report in all_as_json(conversation)]
     with translation.override(conversation.language or "en"):
         messages = [_said(message) for message in conversation.messages.all()]
     return {

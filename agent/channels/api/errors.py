@@ -3,8 +3,6 @@
 from json import JSONDecodeError
 from typing import Any
 
-from django.conf import settings
-from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI, Schema
 from ninja.errors import AuthenticationError, HttpError, ValidationError
@@ -32,7 +30,6 @@ def handle_for(api: NinjaAPI) -> None:
     api.add_exception_handler(AuthenticationError, _no_key)
     api.add_exception_handler(BadMessage, _bad_message)
     api.add_exception_handler(HttpError, _refused)
-    api.add_exception_handler(RequestDataTooBig, _too_big)
     api.add_exception_handler(ValidationError, _bad_fields)
 
 
@@ -43,11 +40,6 @@ def _no_key(request: HttpRequest, error: Any) -> HttpResponse:
 
 def _bad_message(request: HttpRequest, error: Any) -> HttpResponse:
     return JsonResponse({"detail": str(error)}, status=422)
-
-
-def _too_big(request: HttpRequest, error: Any) -> HttpResponse:
-    detail = f"The body is over {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes."
-    return JsonResponse({"detail": detail}, status=413)
 
 
 def _refused(request: HttpRequest, error: Any) -> HttpResponse:

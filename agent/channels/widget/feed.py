@@ -1,12 +1,12 @@
 """What a chat page has not shown yet."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 from django.db.models.fields.json import KT
 
 from agent.channels.widget.prose import Prose
@@ -68,10 +68,13 @@ def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     messages = _messages(*new).all()
     if not conversation.customer_id:  # a guest may have typed someone else's address
         messages = [message for message in messages if not hasattr(message, "mail_in")]
+    prefetch_related_objects([message for message in messages if message.is_aside], "photos")
+    prose = cache(lambda: _prose(frozenset(WidgetSettings.current().link_hosts)))
+    entries += [_said(message, prose) for message in messages]
     answered = run is not None and run.outcome == Outcome.ANSWERED and not conversation.needs_person
     return Feed(
         conversation,
-        sorted([*entries, *map(_said, messages)], key=lambda entry: entry.sequence),
+        sorted(entries, key=lambda entry: entry.sequence),
         trace,
         working=run is not None and _is_working(run, conversation.sequence),
         wants_code=run is not None and not conversation.resolved_at and _asks_for_code(run),
@@ -79,10 +82,10 @@ def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     )
 
 
-def _said(message: Message) -> Said:
+def _said(message: Message, prose: Callable[[], Prose]) -> Said:
     html = ""
     if _is_markdown(message):
-        html = _prose(frozenset(WidgetSettings.current().link_hosts)).html(message.text)
+        html = prose().html(message.text)
     photos = list(message.photos.all()) if message.is_aside else []
     return Said(message.sequence, message, html, photos)
 

@@ -1,7 +1,6 @@
 """What a visitor sends: messages, photos and a rating."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 from functools import cached_property
 
 from django.core.exceptions import PermissionDenied
@@ -13,23 +12,14 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from agent import runs, tasks
+from agent.channels.widget.limits import Limits
 from agent.channels.widget.visitor import Visitor
 from agent.models import Run
 from orders.inserts import insert_unless_there
 from tickets import card_numbers, photos, services
 from tickets.identity import VERIFIED_FOR
-from tickets.limits import Limit
 from tickets.models import Conversation
 from tickets.services import BadMessage
-
-MESSAGES_PER_VISITOR = Limit("messages per visitor", 30, timedelta(minutes=5))
-MESSAGES_PER_ADDRESS = Limit("messages per address", 120, timedelta(minutes=5))
-PHOTOS_PER_VISITOR = Limit("photos per visitor", 10, timedelta(hours=1))
-PHOTOS_PER_ADDRESS = Limit("photos per address", 30, timedelta(hours=1))
-
-
-class TooMany(BadMessage):
-    """A limit is reached."""
 
 
 class Stale(BadMessage):
@@ -50,8 +40,7 @@ class Sender:
                 return
             if answers is not None and locked.messages.filter(sequence__gt=answers).exists():
                 raise Stale(_("That button is out of date. Please answer the latest message."))
-            if not self._take(MESSAGES_PER_VISITOR, MESSAGES_PER_ADDRESS):
-                raise TooMany(_("That is too many messages for now. Please wait a few minutes."))
+            self._limits.count_message(locked)
             run = runs.start_with(locked, text, client_id, playbooks=playbooks)
         if run:
             tasks.wake(run)
@@ -60,13 +49,12 @@ class Sender:
         services.check_message("Photo", client_id)
         if self._has_sent(client_id):
             return
-        # Decoding is the cost, so a file that proves to be no photo counts too.
-        if not self._take(PHOTOS_PER_VISITOR, PHOTOS_PER_ADDRESS):
-            raise TooMany(_("That is too many photos for now. Please try again in an hour."))
+        self._limits.count_photo()  # decoding is the cost, so a file that is no photo counts too
         jpeg = photos.check_photo(upload)
         with transaction.atomic():
             locked = self._lock()
             if not self._has_sent(client_id):
+                self._limits.count_stored(jpeg)
                 photos.add_photo(locked, jpeg, client_id)
 
     @transaction.atomic
@@ -77,6 +65,7 @@ class Sender:
         locked = self._lock()
         if not locked.messages.exists():
             raise BadMessage(_("There is nothing to rate yet."))
+        self._limits.count_rating()
         locked.advance(rating=rating, rating_comment=comment or locked.rating_comment)
         Run.take_rating(locked)
 
@@ -102,9 +91,9 @@ class Sender:
     def _has_sent(self, client_id: str) -> bool:
         return services.has_message(self.visitor.conversation_id, client_id)
 
-    def _take(self, per_visitor: Limit, per_address: Limit) -> bool:
-        who, now = self.visitor.customer_id or self.visitor.conversation_id, timezone.now()
-        return per_visitor.take(who, now) and per_address.take(self._address_hash, now)
+    @property
+    def _limits(self) -> Limits:
+        return Limits(self.visitor.customer_id or self.visitor.conversation_id, self._address_hash)
 
     @cached_property
     def _address_hash(self) -> str:

@@ -19,7 +19,8 @@ from django.views.decorators.http import require_POST, require_safe
 from agent import watchdog
 from agent.channels.widget.feed import feed
 from agent.channels.widget.language import chosen_language, in_visitors_language
-from agent.channels.widget.receiving import Sender, Stale, TooMany
+from agent.channels.widget.limits import TooMany
+from agent.channels.widget.receiving import Sender, Stale
 from agent.channels.widget.sessions import open_session
 from agent.channels.widget.visitor import Visitor, still_open
 from orders.statements import statement

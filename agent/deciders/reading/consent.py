@@ -2,7 +2,6 @@
 
 import re
 from enum import Enum, auto
-from itertools import product
 
 from agent.core.goal import CHANGES, Intent, Request
 from agent.languages import codes
@@ -53,13 +52,14 @@ def withdraws(text: str, language: str, intent: Intent) -> bool:
         return False
     for said in map(words, CLAUSE_END.split(text)):
         # In "I don't like it so return it", the negation belongs to the reason.
-        reasons = list(phrases(language, "reasons").spans(said))
-        negated = [end for _, end in phrases(language, "negation").spans(said)]
+        reasons = phrases(language, "reasons").spans(said)
+        reason_ends = {end: last for first, last in reasons for end in range(first + 1, last + 1)}
+        negated = {end for _, end in phrases(language, "negation").spans(said)}
         named = [start for start, _ in phrases(language, intent.value).spans(said)]
         kept = [start for start, _ in phrases(language, "withdrawal").spans(said)]
-        for end, start in product(negated, named):
-            is_a_reason = any(first < end <= last < start - 1 for first, last in reasons)
-            if 0 <= start - end <= REACH and not is_a_reason:
+        for start in named:
+            near = negated.intersection(range(start - REACH, start + 1))
+            if any(reason_ends.get(end, start) >= start - 1 for end in near):
                 return True
         if kept and not any(end <= kept[0] for end in negated):
             return True

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from agent.languages.dialogue import pattern
 from orders.numbers import order_key, plain, tracking_key
@@ -11,6 +11,7 @@ LONGEST_TRACKING_NUMBER = 40
 
 TOKEN = re.compile(r"[A-Za-z0-9]+(?:[-/_.][A-Za-z0-9]+)*")
 WORD = re.compile(r"[A-Za-z0-9]+")
+JOINED_LABEL = re.compile(r"^(?:order|no\.)(?=\d)", re.IGNORECASE)
 _NUMBER = rf"(?:\s*{pattern('number_words')}\.?){{0,3}}[\s:]*"
 ORDER_CUE = re.compile(rf"(?:#\s*|{pattern('order_words')}{_NUMBER})$", re.IGNORECASE)
 TRACKING_CUE = re.compile(rf"{pattern('tracking_words')}{_NUMBER}#?$", re.IGNORECASE)
@@ -42,6 +43,8 @@ class OwnRecords:
     parcels: Mapping[str, str]
     item_names: Callable[[], Iterable[str]] = tuple
     is_guest: bool = False
+    # Several readers ask about the same message.
+    mentions: dict[str, "Mentions"] = field(default_factory=dict, init=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,12 @@ class Mentions:
 
 def find_mentions(text: str, own: OwnRecords) -> Mentions:
     """Own numbers come back in the shop's spelling, and any others as they were typed."""
+    if text not in own.mentions:
+        own.mentions[text] = _find(text, own)
+    return own.mentions[text]
+
+
+def _find(text: str, own: OwnRecords) -> Mentions:
     text = rest = plain(text)
     orders: dict[int, str] = {}
     parcels: dict[int, str] = {}
@@ -68,11 +77,13 @@ def find_mentions(text: str, own: OwnRecords) -> Mentions:
         (_orders, orders),
         (_long_codes, parcels),
     ):
-        for start, end, number in list(finder(rest, own)):
-            if rest[start:end] == text[start:end]:
+        characters = list(rest)
+        for start, end, number in finder(rest, own):
+            if "".join(characters[start:end]) == text[start:end]:
                 found[start] = number
                 typed.append(text[start:end])
-                rest = rest[:start] + " " * (end - start) + rest[end:]
+                characters[start:end] = " " * (end - start)
+        rest = "".join(characters)
     labelled = {
         start: number
         for start, number in orders.items()
@@ -84,10 +95,13 @@ def find_mentions(text: str, own: OwnRecords) -> Mentions:
 def _own_parcels(text: str, own: OwnRecords) -> Found:
     """Runs of neighbouring words that spell one of the customer's tracking numbers."""
     words = list(WORD.finditer(text)) if own.parcels else []
+    beginnings = {key[:end] for key in own.parcels for end in range(1, len(key) + 1)}
     for index, first in enumerate(words):
         key = ""
         for last in words[index : index + LONGEST_TRACKING_NUMBER]:
             key += last[0].upper()
+            if key not in beginnings:
+                break
             if key in own.parcels and key not in own.orders:
                 yield first.start(), last.end(), own.parcels[key]
 
@@ -102,22 +116,24 @@ def _own_orders_with_odd_characters(text: str, own: OwnRecords) -> Found:
 def _spaced_parcels(text: str, own: OwnRecords) -> Found:
     for match in SPACED.finditer(text):
         groups, before = match[0].split(), _before(text, match)
+        if len(groups) < 2 or len(re.findall(r"\d", match[0])) < 8:
+            continue
         lists_orders = ORDER_CUE.search(before) or any(group in own.orders for group in groups)
-        is_long = len(groups) > 1 and len(re.findall(r"\d", match[0])) >= 8
-        if is_long and not lists_orders and not NOT_BEFORE.search(before):
+        if not lists_orders and not NOT_BEFORE.search(before):
             yield *match.span(), "".join(groups)
 
 
 def _labelled_parcels(text: str, own: OwnRecords) -> Found:
     for token in TOKEN.finditer(text):
-        is_labelled = TRACKING_CUE.search(_before(text, token))
-        if is_labelled and _is_long_code(token[0], 8) and order_key(token[0]) not in own.orders:
+        is_labelled = _is_long_code(token[0], 8) and TRACKING_CUE.search(_before(text, token))
+        if is_labelled and order_key(token[0]) not in own.orders:
             yield *token.span(), token[0]
 
 
 def _orders(text: str, own: OwnRecords) -> Found:
+    is_shouted, bare = text.isupper(), text.strip(" .?!")
     for token in TOKEN.finditer(text):
-        if number := _order_number(text, token, own):
+        if number := _order_number(token, own, is_shouted, bare):
             yield *token.span(), number
 
 
@@ -127,22 +143,23 @@ def _long_codes(text: str, own: OwnRecords) -> Found:
             yield *token.span(), token[0]
 
 
-def _order_number(text: str, token: re.Match[str], own: OwnRecords) -> str | None:
-    typed = re.sub(r"(?i)^(?:order|no\.)(?=\d)", "", token[0])
+def _order_number(token: re.Match[str], own: OwnRecords, is_shouted: bool, bare: str) -> str | None:
+    """`bare` is the whole text without its punctuation. What surrounds a token costs the most to
+    read, so that comes last."""
+    text, typed = token.string, JOINED_LABEL.sub("", token[0])
     known = own.orders.get(order_key(token[0])) or own.orders.get(order_key(typed))
-    has_digit = any(character.isdigit() for character in typed)
-    if NOT_AFTER.match(text, token.end()) or len(typed) > 64:
-        return None
-    if ORDER_CUE.search(_before(text, token)) or typed != token[0]:
-        is_code = has_digit or (len(typed) > 5 and typed.isupper() and not text.isupper())
-        return known or (typed if is_code else None)
-    if not _stands_alone(text, token):
-        return None
+    has_digit = any(map(str.isdigit, typed))
+    is_code = has_digit or (len(typed) > 5 and typed.isupper() and not is_shouted)
     if known:
-        is_clear = len(typed) >= 3 and (has_digit or typed == known)
-        return known if is_clear or text.strip(" .?!") == typed else None
-    looks_like_one = re.search(r"\d{3}", typed) and not _is_long_code(typed, 10)
-    return typed if looks_like_one or re.fullmatch(r"[A-Za-z]+-[-/\d]{3,}", typed) else None
+        is_clear = (len(typed) >= 3 and (has_digit or typed == known)) or bare == typed
+    else:
+        looks_like_one = re.search(r"\d{3}", typed) and not _is_long_code(typed, 10)
+        is_clear = bool(looks_like_one or re.fullmatch(r"[A-Za-z]+-[-/\d]{3,}", typed))
+    if not (known or is_code or is_clear) or len(typed) > 64 or NOT_AFTER.match(text, token.end()):
+        return None
+    if typed != token[0] or ORDER_CUE.search(_before(text, token)):
+        return known or (typed if is_code else None)
+    return (known or typed) if is_clear and _stands_alone(text, token) else None
 
 
 def _stands_alone(text: str, token: re.Match[str]) -> bool:
@@ -154,8 +171,9 @@ def _stands_alone(text: str, token: re.Match[str]) -> bool:
 
 
 def _is_long_code(token: str, length: int) -> bool:
-    digits = len(re.findall(r"\d", token))
-    return "/" not in token and digits >= 5 and length <= len(tracking_key(token)) <= 100
+    if len(token) < length or "/" in token:
+        return False
+    return len(re.findall(r"\d", token)) >= 5 and length <= len(tracking_key(token)) <= 100
 
 
 def _before(text: str, match: re.Match[str]) -> str:

@@ -1,5 +1,4 @@
 import socket
-import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
@@ -118,7 +117,6 @@ def making_demo_history(environment: Mapping[str, str]) -> Iterator[None]:
         "demo history", [*processes.MODULE, "django", "resume_demo_history"], environment
     )
     maker.start()
-    threading.Thread(target=maker.child.wait, daemon=True).start()  # so that it leaves no zombie
     try:
         yield
     finally:

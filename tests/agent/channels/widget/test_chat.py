@@ -5,7 +5,7 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from agent.channels.widget.receiving import MESSAGES_PER_VISITOR
+from agent.channels.widget.limits import MESSAGES_PER_VISITOR
 from agent.models import Run
 from orders.models import Order
 from tests.agent.channels.widget.visiting import Visit
@@ -133,7 +133,7 @@ def test_an_address_is_limited_as_our_own_proxies_report_it(
 ):
     settings.DESKHAND_PROXIES = proxies
     once = Limit("once", 1, MESSAGES_PER_VISITOR.per)
-    monkeypatch.setattr("agent.channels.widget.receiving.MESSAGES_PER_ADDRESS", once)
+    monkeypatch.setattr("agent.channels.widget.limits.MESSAGES_PER_ADDRESS", once)
     sent = [Visit(HTTP_X_FORWARDED_FOR=each).send("Hi").status_code for each in (first, second)]
     assert sent == [204, 429 if is_one_address else 204]
     hashes = Conversation.objects.values_list("visitor", flat=True)

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.template.loader import render_to_string
 from PIL import ExifTags, Image
 
-from agent.channels.widget.receiving import PHOTOS_PER_VISITOR
+from agent.channels.widget.limits import PHOTOS_PER_VISITOR
 from agent.models import Run
 from tests.agent.channels.widget.visiting import Visit
 from tickets import photos, services
