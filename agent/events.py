@@ -60,7 +60,7 @@ def review_failures() -> None:
         return
     cause = (
         f"{failed.count():,} failed, and {failed.filter(due_at=None).count():,} of those have "
-        f"been given up until the next restart. The oldest is “{oldest.get_kind_display()}” for "
+        f"been given up until the next restart. The oldest is “{oldest.get_kind_display().lower()}” for "
         f"{oldest.subject} ({oldest.error}). The log has the details."
     )
     if not Outage.objects.filter(source=SOURCE, cause=cause).exists():

@@ -1,8 +1,10 @@
 """Times each reader of text on one piece repeated: `python -m benchmarks.reading_time`.
 
-It exits with 1 if four times the text takes any of them over eight times as long.
+It exits with 1 if four times the text takes any of them over eight times as long. Arguments
+choose readers by the start of their names.
 """
 
+import gc
 import os
 import sys
 import time
@@ -18,6 +20,7 @@ PIECES = [
     *["1 ", "123 ", "1-", "1.", "1, ", "#1 ", "$1 ", "A1 ", "1 000 ", "a@", "a@a.", "a.", "a-"],
     *["e\u0301", "订单1", "a: ", "hi, ", "zip ", "order 1 ", "because ", "not cancel ", "to 1 "],
     *["because it broke ", "I want to ", "1 Oak Street, ", "has been cancelled, ", "Aa "],
+    *["${n} ", "{n}, ", "#{n} ", "AB{n} ", "${n}.37 ", "order {n} was shipped. "],
 ]
 NOTICED = 0.03  # seconds. A shorter time is mostly noise
 
@@ -61,10 +64,13 @@ def readers() -> Iterator[tuple[str, int, Callable[[str], object]]]:
         yield "a model's reply", LONGEST_REPLY, pattern.findall
     yield "the reply check", LONGEST_REPLY, check
     yield "the reply check, of an echo", LONGEST, lambda text: check(text, text)
+    yield "the reply check, of other figures", LONGEST, lambda t: check(t.replace("$", "$99"), t)
 
 
 def seconds(read: Callable[[str], object], piece: str, length: int) -> float:
-    text = f"x{(piece * length)[: length - 2]}x"
+    """`{n}` in a piece is another number each time."""
+    repeated = "".join(piece.format(n=1000 + 7 * n) for n in range(length // 2 + 1)) * 2
+    text = f"x{repeated[: length - 2]}x"
     started = time.process_time()
     read(text)
     return time.process_time() - started
@@ -74,8 +80,11 @@ def main() -> int:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     os.environ["DESKHAND_ENCODER"] = "off"
     django.setup()
+    gc.disable()  # a full collection takes longer than most readings
     steep = 0
     for name, longest, read in readers():
+        if not name.startswith(tuple(sys.argv[1:]) or ""):
+            continue
         for piece in PIECES:  # so that no pack is loaded while the clock runs
             seconds(read, piece, 40)
         times = {piece: seconds(read, piece, longest) for piece in PIECES}

@@ -13,7 +13,9 @@ from agent.languages.phrases import UNSPACED, Phrases, Words, words
 LONGEST = 1000  # characters that are read of a message
 KNOWN_SHARE = 1 / 3  # of a message's words, which its language must know
 SENTENCE = 3  # words
-NOT_PROSE = re.compile(r"[\w.+-]{1,64}@[a-z\d.-]+|https?://\S+|[a-z]*\d[a-z\d]*", re.I | re.ASCII)
+NOT_PROSE = re.compile(
+    r"[\w.+-]{1,64}@[a-z\d.-]+|https?://\S+|(?<![a-z])[a-z]*\d[a-z\d]*", re.I | re.ASCII
+)
 FORM_LINE = re.compile(r"^[^\n:：]{1,30}[:：] *(?:\S+ +){0,4}\S* *$", re.MULTILINE)
 SPACED_WORD = re.compile(rf"([^\W\d_{UNSPACED}]+(?:['’]\w+)?)")
 LATIN = frozenset(string.ascii_lowercase)

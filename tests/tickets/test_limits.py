@@ -23,3 +23,11 @@ def test_of_many_at_once_only_as_many_as_the_limit_get_a_turn():
 
 def test_a_limit_of_none_gives_no_turn():
     assert not Limit("never", 0, TWICE.per).take("alex", NOW)
+
+
+def test_an_amount_is_taken_whole_or_not_at_all_and_may_be_spent_past_the_limit():
+    ten = Limit("ten", 10, TWICE.per)
+    taken = [ten.take("alex", NOW, amount) for amount in (11, 6, 5, 3)]
+    assert (taken, ten.is_spent("alex", NOW)) == ([False, True, False, True], False)
+    ten.spend("alex", NOW, 5)
+    assert [ten.is_spent("alex", at) for at in (NOW, NOW + ten.per)] == [True, False]

@@ -24,7 +24,6 @@ from agent.channels.widget.receiving import Sender, Stale
 from agent.channels.widget.sessions import open_session
 from agent.channels.widget.visitor import Visitor, still_open
 from orders.statements import statement
-from tickets import photos
 from tickets.addresses import client_address
 from tickets.mail.relay import mark_seen
 from tickets.models import Conversation, Photo
@@ -32,7 +31,6 @@ from tickets.services import BadMessage
 
 REFUSALS: dict[type[BadMessage], int] = {Stale: 409, TooMany: 429}
 NO_STORE = {"Cache-Control": "no-store"}
-FORM_BYTES = 10_000  # room for what surrounds an uploaded file
 
 
 def from_visitor(accept: Callable[[HttpRequest, Sender], None]) -> Callable[..., HttpResponseBase]:
@@ -71,8 +69,6 @@ def send(request: HttpRequest, sender: Sender) -> None:
 
 @from_visitor
 def upload(request: HttpRequest, sender: Sender) -> None:
-    if int(request.headers.get("Content-Length") or 0) > photos.MAX_BYTES + FORM_BYTES:
-        raise BadMessage(photos.too_big())  # before any of it is written to disk
     if (file := request.FILES.get("photo")) is None:
         raise BadMessage(_("Please choose a photo."))
     sender.show(file, request.POST.get("client_id", ""))

@@ -117,7 +117,9 @@ class Known:
         for figure in figures_of(text, self.language):
             if figure.kind in ("link", "amount") and not is_trusted:
                 self.refused |= figure.readings
-            elif not (unless and figure.readings & (unless.values | self.refused)):
+            elif not (
+                unless and (figure.readings & unless.values or figure.readings & self.refused)
+            ):
                 for kind, value in (*figure.readings, *figure.parts):
                     self._add_value(kind, value, is_trusted)
 

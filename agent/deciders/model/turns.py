@@ -13,7 +13,7 @@ LONGEST_REPLY = 4000
 MARKUP = re.compile(
     r"</?tool_call|</?function|<invoke|\[TOOL_CALLS\]|<[|｜]|\A(?:```\w*\s*)?\[?\s*\{"
     r"|\{\s*\"(?:name|tool|action|function|arguments)\"\s*:"
-    r"|^\W*(?:Thought|Action|Action Input|Observation)\W*:|\b[a-z]+_[a-z_]+\(",
+    r"|^[^\w\n]*(?:Thought|Action|Action Input|Observation)\W*:|\b[a-z]+_[a-z_]+\(",
     re.MULTILINE,
 )
 

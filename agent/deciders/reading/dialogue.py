@@ -10,11 +10,13 @@ from agent.deciders.reading.choices import numbered, pressed
 from agent.deciders.reading.consent import Consent, read_consent, withdraws
 from agent.deciders.reading.mentions import find_mentions
 from agent.deciders.reading.requests import ABOUT_ORDERS, SMALL_TALK, Backup, Reader
+from agent.deciders.router.plain import LONGEST_PLAIN
 from agent.languages.dialogue import says
 from agent.tools.identity import EMAIL, read_details
 from orders.numbers import order_key, plain
 
 MOST_REQUESTS = 8  # a message with more goes to a person, whole
+MOST_CHARACTERS = 12_000  # and so do unanswered messages that are longer together
 ONE_ORDER_EACH = (*CHANGES, Intent.ITEM_PROBLEM, Intent.EDIT_ORDER)
 
 
@@ -38,11 +40,15 @@ class Dialogue:
         if not messages:
             return Reading(self._waiting())
         first, *later = messages
+        if later and sum(map(len, messages)) > MOST_CHARACTERS:
+            return Reading([Request(Intent.HUMAN, "\n".join(messages))])
         # Only the first was written with our last reply in view, so only it can answer.
         reading = self._answer(first, later) or self._new(first)
         requests = list(reading.requests)
         for text in later:
             requests = self._further(requests, text)
+        if later:  # long text that was joined is read here, and not again for each message
+            requests = [self.reader.open(r.text) if _is_unread(r) else r for r in requests]
         requests = [each for request in requests for each in _one_order_each(request)]
         requests = [each for each in requests if each.intent not in SMALL_TALK] or requests[-1:]
         if len(requests) > MOST_REQUESTS:
@@ -178,12 +184,17 @@ class Dialogue:
         kept_ones = [
             r for r in (*requests, *asked) if r.consent is not None or r.intent is Intent.HUMAN
         ]
-        return [*kept_ones, self.reader.open(whole)]
+        joined = Request(Intent.OPEN, whole)
+        return [*kept_ones, joined if _is_unread(joined) else self.reader.open(whole)]
 
     def _is_small_talk(self, text: str) -> bool:
         requests = self.reader.plain(text)
         is_doubt = says(text, self.reader.language, "doubt", "withdrawal")
         return bool(requests) and requests[0].intent in SMALL_TALK and not is_doubt
+
+
+def _is_unread(request: Request) -> bool:
+    return len(request.text) > LONGEST_PLAIN and request == Request(Intent.OPEN, request.text)
 
 
 def _one_order_each(request: Request) -> list[Request]:

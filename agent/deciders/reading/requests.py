@@ -92,6 +92,8 @@ class Reader:
 
     def is_filler(self, text: str, *lists: str, items: bool = False) -> bool:
         """Whether it holds only numbers, filler, the phrases of these lists and, maybe, items."""
+        if len(text) > LONGEST_PLAIN:
+            return False
         extra = [*listed(self.language, *lists), *self._item_phrases() * items]
         return is_filler(text, [*extra, *self._numbers_and_details(text)])
 
@@ -105,6 +107,8 @@ class Reader:
         return (Claim.DISPUTES_DELIVERY if disputes else Claim.NOT_RECEIVED,)
 
     def _parts(self, text: str, extra: Sequence[str] = ()) -> Sequence[Part]:
+        if len(text) > LONGEST_PLAIN:  # then only an example of the shop's own can match
+            return plain_requests(text, examples=self.examples)
         place = ordinal(words(text), self.language)
         extra = [*extra, *self._numbers_and_details(text), *(place[1] if place else ())]
         return plain_requests(text, extra, self.examples)

@@ -65,7 +65,6 @@ def test_after_a_takeover_a_photo_gets_no_notice_and_the_summary_stays(admin_use
         pytest.param(lambda: image("PNG", (6000, 5000), "1"), "25 megapixels", id="many pixels"),
         pytest.param(lambda: image("PNG", (15000, 15000), "1"), "25 megapixels", id="far more"),
         pytest.param(lambda: image() + bytes(photos.MAX_BYTES), "10 MB", id="just too big"),
-        pytest.param(lambda: bytes(photos.MAX_BYTES + 2**20), "10 MB", id="far too big"),
     ],
 )
 def test_a_bad_file_gets_its_cause_and_nothing_is_stored(content, cause):
