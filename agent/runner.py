@@ -1,6 +1,7 @@
 """Puts the loop together for one run, and runs it."""
 
 import logging
+import threading
 import time
 from uuid import UUID
 
@@ -32,6 +33,9 @@ log = logging.getLogger(__name__)
 JOBS = {"customer": CHAT, "draft": CHAT, "triage": TRIAGE, "analyst": ANALYST}  # by tool set
 CRASHES_IN_A_ROW = 3
 HANDOFF_SECONDS = 0.5  # kept back from the deadline, so that the notice still falls within it
+LONG_MESSAGE = 1000  # characters
+
+_READING_A_LONG_ONE = threading.Lock()
 
 
 def work(run_id: UUID | str, stop: Stop | None = None) -> None:
@@ -103,4 +107,14 @@ def _recover(run: Run, stop: Stop | None) -> State:
         language = (run.subject.language if run.subject else "") or "en"
         goal = Goal(text, language=language, draft=run.toolset != "customer")
         return State(goal, principal, run.stored_steps())
-    return stored_state(run) or State(JOBS[run.toolset].goal(run, principal), principal)
+    return stored_state(run) or State(_read_goal(run, principal), principal)
+
+
+def _read_goal(run: Run, principal: Principal) -> Goal:
+    """Long messages are read one at a time, so that many of them leave room for short ones."""
+    read = JOBS[run.toolset].goal
+    if run.message is None or len(run.message.text) <= LONG_MESSAGE:
+        return read(run, principal)
+    release_connection()
+    with _READING_A_LONG_ONE:
+        return read(run, principal)

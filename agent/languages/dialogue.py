@@ -1,6 +1,5 @@
 """Looks up the lists in the packs' `dialogue.toml`. English always counts, as people mix it in."""
 
-import re
 from functools import cache
 
 from agent.languages import DEFAULT, codes, pack_file

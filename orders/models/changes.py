@@ -2,7 +2,6 @@ import uuid
 
 from django.conf import settings
 from django.db import models
-from django.utils import timezone
 
 from orders.models.errands import Errand
 from orders.models.orders import Customer, Order

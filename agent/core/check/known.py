@@ -1,12 +1,14 @@
 """The figures that a reply may state: those in the records, and simple sums of them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
-from itertools import combinations
+from functools import cached_property
+from itertools import combinations, islice
 
 from agent.core.check.figures import Figure, Value, figures_of
 from agent.core.check.notation import CURRENCY_CODES, CURRENCY_SIGNS, ways_to_write
@@ -22,6 +24,7 @@ IDENTIFIER_FIELDS = {"number", "order", "sku", "tracking_number", "tracking_numb
 INTERNAL_FIELDS = {"type", "key", "article", "customer_id", "looked_up"}
 SMALL_COUNT = 10
 MOST_DATES = 40  # the latest, whose pairs are subtracted
+MOST_SUMMED = 300  # amounts that are tried as one side of a sum
 SHORTEST_WINDOW = 7  # days
 
 
@@ -55,16 +58,22 @@ class Known:
             or number + amount in self.amounts
             for number in numbers
             if number or figure.kind == "amount"
-            for amount in self.amounts
+            for amount in islice(self.amounts, MOST_SUMMED)
         )
 
     def _is_rounded(self, number: Decimal) -> bool:
         """Whether a known figure is within the last digit of this one, as 1,432 is of "1,400"."""
         step = min(Decimal(10) ** int(number.normalize().as_tuple().exponent), number / 10)
+        at = bisect_left(self._roundable, number)
+        nearest = self._roundable[max(0, at - 1) : at + 1]
+        return step >= 1 and any(abs(each - number) < step for each in nearest)
+
+    @cached_property
+    def _roundable(self) -> list[Decimal | int]:
+        """In order. It is first asked for when everything has been added."""
         exact = {value for kind, value in self.values if kind == "number"} | self.amounts
         differences = (abs(a - b) for a, b in combinations(list(self.amounts)[:MOST_DATES], 2))
-        near = (each for each in (*exact, *differences) if isinstance(each, Decimal | int))
-        return step >= 1 and any(abs(each - number) < step for each in near)
+        return sorted(each for each in (*exact, *differences) if isinstance(each, Decimal | int))
 
     def _is_used(self, currency: str) -> bool:
         is_exact = currency in CURRENCY_CODES or currency in CURRENCY_SIGNS

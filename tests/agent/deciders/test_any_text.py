@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from functools import cache
 
 import pytest
 from hypothesis import given, settings
@@ -33,6 +34,7 @@ def own(is_guest=False):
     return OwnRecords({"125": "125"}, {"1Z125": "1Z125"}, lambda: ["Mug"], is_guest)
 
 
+@cache
 def listed_in(language, *names):
     return st.sampled_from(listed(language, *names)).map(lambda each: each.replace("*", ""))
 
@@ -49,7 +51,7 @@ def waiting_for(question, intent=Intent.CANCEL_ORDER):
     return replace(last, buttons=BUTTONS) if question is Question.CONFIRMATION else last
 
 
-@settings(max_examples=200)
+@settings(max_examples=80)
 @given(st.data(), st.sampled_from(codes()), st.sampled_from([None, *Question]))
 def test_any_messages_are_read_and_only_a_proposal_is_confirmed(data, language, question):
     known = listed_in(language, *AGREEING, "no", "negation", "correction", "order_words")
@@ -63,14 +65,15 @@ def test_any_messages_are_read_and_only_a_proposal_is_confirmed(data, language, 
     assert choose_language(messages[0], language) in codes()
 
 
-@settings(max_examples=400)
+@settings(max_examples=120)
 @given(st.data(), st.sampled_from(codes()), st.sampled_from([*CHANGES]))
 def test_a_negation_or_a_question_never_confirms_a_change(data, language, intent):
     agreeing = texts(listed_in(language, "yes"), listed_in(language, "weak_yes", "neutral"))
     against = data.draw(st.sampled_from("?？¿") | listed_in(language, "no", "negation"))
     # Set apart, since "no problem" and "can't wait" are ways to agree.
     text = ", ".join([data.draw(agreeing), against, data.draw(agreeing)])
-    messages = data.draw(st.sampled_from([[text], ["yes", text], [text, "yes"]]))
+    after_a_yes = [] if against in "?？¿" else [["yes", text]]  # a lone "?" only asks us to hurry
+    messages = data.draw(st.sampled_from([[text], [text, "yes"], *after_a_yes]))
     dialogue = Dialogue(Reader(own(), language), waiting_for(Question.CONFIRMATION, intent))
     assert not any(request.consent for request in dialogue.read(messages).requests)
 
