@@ -58,10 +58,11 @@ def review_failures() -> None:
     if (oldest := failed.order_by("created_at").first()) is None:
         Outage.clear(SOURCE)
         return
+    kind = oldest.get_kind_display().lower()
     cause = (
         f"{failed.count():,} failed, and {failed.filter(due_at=None).count():,} of those have "
-        f"been given up until the next restart. The oldest is “{oldest.get_kind_display().lower()}” for "
-        f"{oldest.subject} ({oldest.error}). The log has the details."
+        f"been given up until the next restart. The oldest is “{kind}” for {oldest.subject} "
+        f"({oldest.error}). The log has the details."
     )
     if not Outage.objects.filter(source=SOURCE, cause=cause).exists():
         Outage.report(SOURCE, cause)

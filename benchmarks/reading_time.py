@@ -22,6 +22,7 @@ PIECES = [
     *["because it broke ", "I want to ", "1 Oak Street, ", "has been cancelled, ", "Aa "],
     *["${n} ", "{n}, ", "#{n} ", "AB{n} ", "${n}.37 ", "order {n} was shipped. "],
 ]
+TODAY = date(2027, 1, 1)
 NOTICED = 0.03  # seconds. A shorter time is mostly noise
 
 
@@ -51,7 +52,7 @@ def readers() -> Iterator[tuple[str, int, Callable[[str], object]]]:
 
     def check(text: str, said: str = "") -> object:
         state = State(Goal(said), Principal())
-        return [check_reply(text, state, date.today(), claims_checked=on) for on in (True, False)]
+        return [check_reply(text, state, TODAY, claims_checked=on) for on in (True, False)]
 
     yield "a message", LONGEST, partial(read, None)
     for question in Question:

@@ -17,17 +17,17 @@ from kombu.utils.json import dumps, loads
 
 
 class Channel(virtual.Channel):
-    def _put(self, queue: str, payload: dict[str, Any], **kwargs: Any) -> None:
+    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
         """A task only sends a worker to the database, so one of a kind in the queue is enough."""
-        call = json.dumps([payload["headers"].get("task"), payload["body"]])
-        message = self._folder(queue) / f"{hashlib.sha256(call.encode()).hexdigest()}.msg"
-        if message.exists():
+        call = json.dumps([message["headers"].get("task"), message["body"]])
+        file = self._folder(queue) / f"{hashlib.sha256(call.encode()).hexdigest()}.msg"
+        if file.exists():
             return
-        message.parent.mkdir(parents=True, exist_ok=True)
-        draft = message.with_name(f"{uuid.uuid4()}.draft")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft = file.with_name(f"{uuid.uuid4()}.draft")
         try:
-            draft.write_text(dumps(payload), encoding="utf-8")
-            draft.rename(message)
+            draft.write_text(dumps(message), encoding="utf-8")
+            draft.rename(file)
         finally:
             draft.unlink(missing_ok=True)
 
@@ -52,7 +52,8 @@ class Channel(virtual.Channel):
         return [message for _, message in sorted(found)]
 
     def _folder(self, queue: str) -> Path:
-        return Path(self.connection.client.transport_options["folder"], queue)
+        client: Any = self.connection.client
+        return Path(client.transport_options["folder"], queue)
 
 
 class Transport(virtual.Transport):

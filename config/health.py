@@ -110,9 +110,9 @@ def _gauge(name: str, meaning: str, label: str, values: dict[str, int]) -> Gauge
 
 
 def _lack_of_room() -> str | None:
-    for name, folder in {"data": lambda: settings.DATA_DIR, "temp": tempfile.gettempdir}.items():
+    for name in ("data", "temp"):
         try:
-            disk = os.statvfs(folder())
+            disk = os.statvfs(settings.DATA_DIR if name == "data" else tempfile.gettempdir())
         except OSError:
             return f"The {name} folder cannot be used."
         has_no_inodes = disk.f_files and not disk.f_favail

@@ -89,7 +89,7 @@ class Phrases:
         return [word for place, word in enumerate(said) if place not in covered]
 
     def _length_at(self, said: Words, start: int) -> int:
-        for phrase in self._by_word.get(said[start]) or self._starred.get(said[start][0], ()):
+        for phrase in self._by_word.get(said[start]) or self._starred.get(said[start][0], []):
             there = said[start : start + len(phrase)]
             if len(there) == len(phrase) and all(map(_matches, phrase, there)):
                 return len(phrase)

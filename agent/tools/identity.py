@@ -26,6 +26,7 @@ POSTCODE = re.compile(
 )
 NAMED_DETAIL = re.compile(rf"{pattern('detail_words')}.{{0,40}}", re.IGNORECASE)
 CODE = re.compile(r"(?<!\d)(\d{3})[ -]?(\d{3})(?!\d)")
+MOST_ORDERS = 50  # that are taken out of a text, each in a pass of its own
 SPENT = Observation(Kind.DENIED, "Too many tries, or too late.", TooManyTries())
 
 
@@ -35,7 +36,7 @@ def read_details(text: str, orders: tuple[str, ...], *, asked: bool) -> Details:
     email = EMAIL.search(text)
     rest = EMAIL.sub(" ", text)
     rest = rest if asked else " ".join(NAMED_DETAIL.findall(rest))
-    for number in orders:
+    for number in orders[:MOST_ORDERS]:
         rest = re.sub(rf"(?i)(?<![\w-]){re.escape(order_key(number))}(?![\w-])", ",", rest, count=1)
     phone, postcode = PHONE.search(rest), POSTCODE.search(rest)
     return Details(*(found[0] if found else "" for found in (email, phone, postcode)))

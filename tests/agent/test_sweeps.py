@@ -39,7 +39,7 @@ def test_a_failing_event_backs_off_gives_up_and_is_shown_to_staff(clock):
     assert "alex" not in trouble.cause
     clock(days=7)
     tasks.sweep_background()
-    assert not (Event.objects.exists() or Outage.objects.exists())
+    assert (Event.objects.count(), Outage.objects.count()) == (0, 0)
 
 
 def test_an_event_that_was_given_up_is_tried_after_a_restart(clock):
