@@ -1,13 +1,14 @@
 """Puts the loop together for one run, and runs it."""
 
 import logging
+import threading
 import time
 from uuid import UUID
 
 from django.conf import settings
 from django.utils import timezone, translation
 
-from agent import budget, runs
+from agent import address_budget, budget, runs
 from agent.core import current
 from agent.core.codec import load
 from agent.core.facts import CodeSent, Principal
@@ -32,6 +33,9 @@ log = logging.getLogger(__name__)
 JOBS = {"customer": CHAT, "draft": CHAT, "triage": TRIAGE, "analyst": ANALYST}  # by tool set
 CRASHES_IN_A_ROW = 3
 HANDOFF_SECONDS = 0.5  # kept back from the deadline, so that the notice still falls within it
+LONG_MESSAGE = 1000  # characters
+
+_READING_A_LONG_ONE = threading.Lock()
 
 
 def work(run_id: UUID | str, stop: Stop | None = None) -> None:
@@ -72,7 +76,7 @@ def _assemble(run: Run, stop: Stop | None) -> Loop:
     journal = job.journal(run)
     tools = Dispatcher(toolset(run.toolset), run.subject, run.clock)
     model, client = None, configured_model()
-    if client and budget.is_spent():
+    if client and (budget.is_spent() or address_budget.is_spent(run)):
         run.playbooks = True  # they go on, and the rest goes to staff
     elif client:
         patience = Patience(
@@ -91,6 +95,7 @@ def _assemble(run: Run, stop: Stop | None) -> Loop:
         check=deciders.check,
         limits=limits,
         stopwatch=lambda: time.monotonic() - started,
+        spend=lambda tokens: address_budget.spend(run, tokens),
     )
 
 
@@ -102,4 +107,14 @@ def _recover(run: Run, stop: Stop | None) -> State:
         language = (run.subject.language if run.subject else "") or "en"
         goal = Goal(text, language=language, draft=run.toolset != "customer")
         return State(goal, principal, run.stored_steps())
-    return stored_state(run) or State(JOBS[run.toolset].goal(run, principal), principal)
+    return stored_state(run) or State(_read_goal(run, principal), principal)
+
+
+def _read_goal(run: Run, principal: Principal) -> Goal:
+    """Long messages are read one at a time, so that many of them leave room for short ones."""
+    read = JOBS[run.toolset].goal
+    if run.message is None or len(run.message.text) <= LONG_MESSAGE:
+        return read(run, principal)
+    release_connection()
+    with _READING_A_LONG_ONE:
+        return read(run, principal)

@@ -34,6 +34,9 @@ DESKHAND_PUBLIC_URL = (
     env.url("DESKHAND_PUBLIC_URL", ["http", "https"]) or "http://127.0.0.1:8000"
 ).rstrip("/")
 DESKHAND_PROXIES = env.count("DESKHAND_PROXIES", 0, least=0)
+DESKHAND_ADDRESS_TICKETS = env.count("DESKHAND_ADDRESS_TICKETS", 50)
+DESKHAND_ADDRESS_TOKENS = env.count("DESKHAND_ADDRESS_TOKENS", 300_000)
+DESKHAND_ADDRESS_MEGABYTES = env.count("DESKHAND_ADDRESS_MEGABYTES", 50)
 DESKHAND_WORKER_THREADS = env.count("DESKHAND_WORKER_THREADS", 128)
 DESKHAND_WORKER_WAIT_SECONDS = env.count("DESKHAND_WORKER_WAIT_SECONDS", 20)
 DESKHAND_PLAYBOOKS = env.switch("DESKHAND_PLAYBOOKS", "on")
@@ -134,6 +137,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "agent.channels.body_size.refuse_large",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.gzip.GZipMiddleware",  # above WhiteNoise, to compress static files too
     "django.middleware.common.CommonMiddleware",
@@ -254,9 +258,7 @@ else:
     CELERY_BROKER_URL = "filesystem://localhost"
     CELERY_BROKER_TRANSPORT = "config.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
-        "data_folder_in": str(env.folder(DATA_DIR / "broker/messages")),
-        "data_folder_out": str(DATA_DIR / "broker/messages"),
-        "control_folder": str(env.folder(DATA_DIR / "broker/control")),
+        "folder": str(env.folder(DATA_DIR / "broker")),
         "polling_interval": 0.05,
     }
 
@@ -269,4 +271,3 @@ CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost wake-up
 CELERY_WORKER_POOL = "threads"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_BEAT_SCHEDULE = schedule.ENTRIES
