@@ -19,6 +19,8 @@ MACROS = {
     "day": "to_char({0}, 'YYYY-MM-DD')",
     "days": "(CAST({1} AS date) - CAST({0} AS date))",
     "seconds": "round(CAST(extract(epoch FROM {1} - {0}) AS numeric), 3)",
+    "before": "to_char(CAST({0} AS date) - {1}, 'YYYY-MM-DD')",
+    "lower": "lower({0})",
 }
 OPERATORS = ["=", "<>", "<", "<=", ">", ">=", "+", "-", "*", "/", "%", "~~", "!~~", "~~*", "!~~*"]
 CASTS = ["int2", "int4", "int8", "numeric", "float4", "float8", "text", "varchar"]

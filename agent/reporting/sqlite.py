@@ -24,6 +24,8 @@ MACROS = {
     "day": "shop_day({0})",
     "days": "CAST(julianday({1}) - julianday({0}) AS INTEGER)",
     "seconds": "round((julianday({1}) - julianday({0})) * 86400, 3)",
+    "before": "date(julianday({0}) - {1})",
+    "lower": "casefold({0})",
 }
 LONGEST_ROW = 100_000  # bytes, at any stage of a query
 
@@ -47,6 +49,7 @@ def fetch(sql: str, today: date) -> tuple[list[str], list[Any]]:
 def _copy_views(scratch: sqlite3.Connection, words: set[str], today: date) -> None:
     shop = Path(connection.settings_dict["NAME"]).resolve()
     scratch.create_function("shop_day", 1, partial(_day_in, ZoneInfo(settings.TIME_ZONE)))
+    scratch.create_function("casefold", 1, str.casefold)
     scratch.execute("ATTACH ? AS shop", [f"{shop.as_uri()}?mode=ro"])
     scratch.execute("BEGIN")  # so that every view shows the same moment
     for name in words & set(VIEWS):

@@ -12,10 +12,12 @@ from orders.statuses import OrderStatus, ShipmentStatus
 
 DATE_COLUMNS = ("day", "month", "days_ago", "months_ago")
 MONEY_COLUMNS = frozenset({"total", "unit_price", "amount"})
+CALENDAR_DAYS = 1000
 
-# Each database spells these three in its own way: @day(moment) is its date in the shop's time
-# zone, @days(date, date) and @seconds(moment, moment) run from the first to the second.
-MACRO = re.compile(r"@(day|days|seconds)\(([^()]*)\)")
+# Each database spells these in its own way: @day(moment) is its date in the shop's time zone,
+# @days(date, date) and @seconds(moment, moment) run from the first to the second, @before(date,
+# days) is an earlier date, and @lower(text) also lowers letters outside ASCII.
+MACRO = re.compile(r"@(day|days|seconds|before|lower)\(([^()]*)\)")
 
 # Keeps a subquery from being merged into its parent, which would work a column out at each use.
 ONCE = f"LIMIT {2**62} OFFSET 0"
@@ -25,7 +27,7 @@ ONCE = f"LIMIT {2**62} OFFSET 0"
 class View:
     name: str
     source: str
-    moment: str  # from which its date columns come
+    day: str  # from which its date columns come
     own_columns: Mapping[str, str]
     note: str = ""  # for the model
 
@@ -34,12 +36,13 @@ class View:
         return [*self.own_columns, *DATE_COLUMNS]
 
     def select(self, macros: Mapping[str, str], today: date) -> str:
-        own = ", ".join(f"{sql} AS {name}" for name, sql in self.own_columns.items())
+        columns = {**self.own_columns, "day": self.day}
+        own = ", ".join(f"{sql} AS {name}" for name, sql in columns.items())
         months = "12 * CAST(substr(day, 1, 4) AS INTEGER) + CAST(substr(day, 6, 2) AS INTEGER)"
         sql = f"""
             SELECT dated.*, substr(day, 1, 7) AS month, @days(day, @today) AS days_ago,
                    {12 * today.year + today.month} - ({months}) AS months_ago
-            FROM (SELECT {own}, @day({self.moment}) AS day FROM {self.source} {ONCE}) AS dated
+            FROM (SELECT {own} FROM {self.source} {ONCE}) AS dated
         """.replace("@today", f"'{today.isoformat()}'")
         return MACRO.sub(lambda call: macros[call[1]].format(*call[2].split(", ")), sql)
 
@@ -48,15 +51,26 @@ def _flag(condition: str) -> str:
     return f"CASE WHEN {condition} THEN 1 ELSE 0 END"
 
 
-_TRAVELLING = ", ".join(f"'{status}'" for status in ShipmentStatus if status.travelling)
+# An order is pending until it is paid, and that includes one whose payment failed.
+_IS_SALE = _flag("o.status NOT IN ('cancelled', 'pending')")
+_TRAVELLING = ", ".join(
+    f"'{status}'"
+    for status in ShipmentStatus
+    if status.travelling and status is not ShipmentStatus.UNKNOWN
+)
+# Every spelling of a carrier's name gives the first one that has a capital.
+_CARRIER = f"""first_value(nullif(trim(s.carrier), '')) OVER (
+    PARTITION BY replace(@lower(s.carrier), ' ', '')
+    ORDER BY {_flag("s.carrier = @lower(s.carrier)")}, s.id
+)"""
 _SCANS = "FROM orders_trackingevent e WHERE e.shipment_id = s.id"
 _PARCELS = f"""(
     SELECT scanned.*, CASE
         WHEN status = 'delivered' THEN @days(due_day, delivered_day)
-        WHEN status IN ({_TRAVELLING}) THEN @days(due_day, @today)
+        WHEN status IN ({_TRAVELLING}) AND due_day < @today THEN @days(due_day, @today)
     END AS overdue
     FROM (
-        SELECT s.order_id, s.carrier, CAST(s.estimated_delivery AS TEXT) AS due_day,
+        SELECT s.order_id, {_CARRIER} AS carrier, CAST(s.estimated_delivery AS TEXT) AS due_day,
             (SELECT @day(e.at) {_SCANS} AND e.status = 'delivered' ORDER BY e.at LIMIT 1)
                 AS delivered_day,
             coalesce(
@@ -72,7 +86,7 @@ _ALL = [
     View(
         "orders",
         "orders_order o",
-        "o.placed_at",
+        "@day(o.placed_at)",
         {
             "order_number": "o.number",
             "customer_id": "o.customer_id",
@@ -81,16 +95,18 @@ _ALL = [
             "country": "CASE WHEN length(o.ship_country) = 2 THEN upper(o.ship_country) END",
             "currency": "o.currency",
             "total": "o.total",
+            "is_sale": _IS_SALE,
         },
-        f"status: {', '.join(OrderStatus)}. Sales leave out cancelled orders.",
+        f"status: {', '.join(OrderStatus)}. Sales count only is_sale = 1.",
     ),
     View(
         "order_items",
         "orders_item i JOIN orders_order o ON o.id = i.order_id",
-        "o.placed_at",
+        "@day(o.placed_at)",
         {
             "order_number": "o.number",
             "order_status": "o.status",
+            "is_sale": _IS_SALE,
             "sku": "i.sku",
             "product": "i.name",
             "quantity": "i.quantity",
@@ -103,13 +119,13 @@ _ALL = [
         "refunds",
         "(SELECT number, currency, amount, coalesce(at, placed_at) AS at FROM orders_refund r"
         " JOIN orders_order o ON o.id = r.order_id) AS r",
-        "r.at",
+        "@day(r.at)",
         {"order_number": "r.number", "currency": "r.currency", "amount": "r.amount"},
     ),
     View(
         "parcels",
         _PARCELS,
-        "o.placed_at",
+        "@day(o.placed_at)",
         {
             "order_number": "o.number",
             "carrier": "p.carrier",
@@ -124,7 +140,7 @@ _ALL = [
     View(
         "tickets",
         "tickets_ticket t LEFT JOIN orders_order o ON o.id = t.order_id",
-        "t.created_at",
+        "@day(t.created_at)",
         {
             "order_number": "o.number",
             "status": "t.status",
@@ -140,7 +156,7 @@ _ALL = [
     View(
         "conversations",
         "tickets_conversation c",
-        "c.created_at",
+        "@day(c.created_at)",
         {
             "conversation_id": "CAST(c.id AS TEXT)",
             "channel": "c.channel",
@@ -155,7 +171,7 @@ _ALL = [
     View(
         "runs",
         "agent_run r WHERE r.conversation_id IS NOT NULL",
-        "r.created_at",
+        "@day(r.created_at)",
         {
             "conversation_id": "CAST(r.conversation_id AS TEXT)",
             "route": "r.route",
@@ -166,6 +182,14 @@ _ALL = [
             "seconds": "@seconds(r.created_at, r.finished_at)",
         },
         "The agent's turns. route is the topic. outcome: answered, needs_input, handed_off, etc.",
+    ),
+    View(
+        "calendar",
+        "(WITH RECURSIVE n(ago) AS (SELECT 0 UNION ALL SELECT ago + 1 FROM n"
+        f" WHERE ago + 1 < {CALENDAR_DAYS}) SELECT ago FROM n) AS n",
+        "@before(@today, n.ago)",
+        {},
+        "One row a day. LEFT JOIN from it to keep empty days and months.",
     ),
 ]
 VIEWS = {view.name: view for view in _ALL}

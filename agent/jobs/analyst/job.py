@@ -82,6 +82,8 @@ class Analyst:
             reply = Reply("There are no records for this question yet.")
         elif seen and not seen.conclusive:
             reply = Reply(f"No answer was reached. {seen.summary}", Outcome.NEEDS_INPUT)
+        elif saved.note:
+            reply = replace(reply, text=f"{reply.text} {saved.note}")
         return Decision(DecidedBy.PLAYBOOK, saved.name, "Code reads the result out.", reply)
 
 

@@ -31,8 +31,9 @@ def _sentences(table: Table, plot: Plot | None, today: date) -> Iterator[str]:
     else:
         for currency, rows in list(by_currency(table, labels).items())[:MOST_NAMED]:
             yield from _extremes(rows, labels, values[0], currency)
-            if plot and plot.kind == "line" and rows[1:]:
-                ends = (f"{written(r[values[0]])} ({r[labels]})" for r in (rows[0], rows[-1]))
+            known = [row for row in rows if row[values[0]] is not None]
+            if plot and plot.kind == "line" and known[1:]:
+                ends = (f"{written(r[values[0]])} ({r[labels]})" for r in (known[0], known[-1]))
                 yield f"It went from {' to '.join(ends)}."
     if f"{today:%Y-%m}" in column_of(table, labels):
         yield f"The month {today:%Y-%m} is not over yet."

@@ -23,6 +23,7 @@ class SavedQuestion:
     also: Sequence[str]  # other ways to ask it
     sql: str
     chart: Mapping[str, str]
+    note: str = ""  # what the figures leave out
 
 
 @cache

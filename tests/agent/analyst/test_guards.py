@@ -212,7 +212,7 @@ def test_days_and_lateness_follow_the_shops_time_zone(orders, settings):
     assert rows(sql) == (
         ("2026-11-30", 6, "lost", None, None),
         ("2027-03-31", 2, "in_transit", 3, 1),
-        ("2027-03-02", 2, "in_transit", 0, 0),
+        ("2027-03-02", 2, "in_transit", None, None),
         ("2027-05-01", 0, "delivered", 0, 0),
         ("2027-05-02", 0, "delivered", 0, 0),
     )

@@ -69,29 +69,26 @@ def test_a_saved_question_goes_from_the_form_to_a_download(manager, monkeypatch)
 
     poll = client.get(url, headers={"HX-Request": "true"})
     assert poll.status_code == 286  # htmx stops polling
-    assert (
-        "Sales in USD: the highest is 1,250 (2027-05), and the lowest shown is 30.30" in poll.text
-    )
-    assert "It went from 30.30 (2027-03) to 1,250 (2027-05)." in poll.text
+    assert "Sales in USD: the highest is 1,250 (2027-05), and the lowest shown is 0" in poll.text
+    assert "It went from 0 (2026-12) to 1,250 (2027-05)." in poll.text
     assert ">1,250.00</td>" in poll.text
     assert "2027-05 is not over yet" in poll.text
-    assert "SUM(total) AS sales" in poll.text
+    assert "SUM(o.total)" in poll.text
     assert tools(as_json(Analysis.objects.get())) == ["query_db", "plot_chart", "export_csv"]
-    assert [(c.unit, c.labels, c.series) for c in poll.context["findings"].charts] == [
-        ("USD", ["2027-03", "2027-04", "2027-05"], {"Sales": [30.3, None, 1250]}),
-        ("JPY", ["2027-05"], {"Sales": [4000]}),
+    assert [(c.unit, c.labels[0], c.series) for c in poll.context["findings"].charts] == [
+        ("JPY", "2026-12", {"Sales": [0, 0, 0, 0, 0, 4000]}),
+        ("USD", "2026-12", {"Sales": [0, 0, 0, 30.3, 0, 1250]}),
     ]
     file = client.get(f"{url}table-1.csv").content.decode("utf-8-sig")
-    assert list(csv.reader(io.StringIO(file)))[:2] == [
-        ["month", "currency", "sales", "orders"],
-        ["2027-03", "USD", "30.3", "2"],
-    ]
+    header, *rows = csv.reader(io.StringIO(file))
+    assert header == ["month", "currency", "sales", "orders"]
+    assert ["2027-03", "USD", "30.3", "2"] in rows
     assert client.get(f"{url}table-0.csv").status_code == 404
     assert url in client.get(PAGE).text
 
 
 def test_with_no_model_the_rest_is_said_plainly(analyse, monkeypatch):
-    assert "highest is 50 (Kite)" in said(analyse("which carier is late the most"))
+    assert "highest is 100 (Kite)" in said(analyse("which carier is late the most"))
     assert "not one of the saved questions" in said(analyse("Sales trend of the last 3 months"))
     assert "no records" in said(analyse("Monthly refunds"))
     monkeypatch.setattr(limits, "LARGEST_RESULT", 5)
