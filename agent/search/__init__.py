@@ -1,7 +1,7 @@
 """Finds the passages of the shop's help articles that answer a question."""
 
 from agent.search.language_index import MOST_PASSAGES
-from agent.search.ranking import HelpIndex
+from agent.search.ranking import HelpIndex, ReadArticle
 from agent.search.terms import content_words
 
-__all__ = ["MOST_PASSAGES", "HelpIndex", "content_words"]
+__all__ = ["MOST_PASSAGES", "HelpIndex", "ReadArticle", "content_words"]

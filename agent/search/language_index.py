@@ -6,7 +6,7 @@ benchmarks/help_search.py measures the thresholds.
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -92,12 +92,13 @@ class Match:
 class LanguageIndex:
     def __init__(self, entries: Sequence[Entry], language: str) -> None:
         self._language = language
+        self._entries = entries
         self._passages = [entry.passage for entry in entries]
         self._words = WordIndex(entries, lexicon(language))
         self._named: dict[tuple[str, ...], set[tuple[str, str]]] = defaultdict(set)
         for entry in entries:
-            for name in entry.names:
-                self._named[tuple(words(name))].add(_identity(entry.passage))
+            for name in entry.spoken_names:
+                self._named[name].add(_identity(entry.passage))
         texts = [(*entry.names, f"{entry.passage.title}. {entry.text}") for entry in entries]
         self._meanings = MeaningIndex(texts if language == LANGUAGE else [])
 
@@ -145,7 +146,31 @@ class LanguageIndex:
         closeness = self._meanings.score(" ".join(said), encoder) if encoder and keys else None
         if closeness is not None:
             scores = WEIGHT_OF_MEANING * closeness + (1 - WEIGHT_OF_MEANING) * scores
-        return Match(keys, scores, by_words, closeness)
+        match = Match(keys, scores, by_words, closeness)
+        return self._rule_first(match) if len(keys) == 1 and not keys <= ASPECTS else match
+
+    def _rule_first(self, match: Match) -> Match:
+        """For a question that names only a subject, prefers where an article first speaks of it.
+
+        A policy gives its rule and then its exceptions, which often repeat the subject more.
+        """
+        title = self._passages[match.best].title
+        holding = np.flatnonzero(match.by_words.held)
+        places = [place for place in holding if self._passages[place].title == title]
+        if len(places) < 2:
+            return match
+        headed = (p for p in places if self._is_headed(self._entries[p], match.keys))
+        first, scores = next(headed, places[0]), match.scores.copy()
+        scores[places] = np.minimum(scores[places], match.score - 2 * SURE_LEAD)
+        scores[first] = match.score
+        return replace(match, scores=scores)
+
+    def _is_headed(self, entry: Entry, keys: frozenset[str]) -> bool:
+        """Whether its heading is the subject alone, as "Returns" is and "No returns" is not."""
+        said = words(entry.heading.rpartition(": ")[2])
+        return _keys(said, self._language) == keys and not lexicon(self._language).stop.found_in(
+            said
+        )
 
     def _clauses(self, query: Query) -> list[Said]:
         """The parts of the message that name a subject, unless all of it is one part."""

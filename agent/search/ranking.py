@@ -15,19 +15,34 @@ from tickets.models import Article, title_key
 OWN_LANGUAGE_LEAD = 0.2  # how much more an article in another language must score
 
 
+class ReadArticle:
+    """An article's language and sections. Working these out is most of the cost of an index."""
+
+    def __init__(self, article: Article) -> None:
+        self.article = article
+        self.language = language_of("\n".join([article.title, *article.questions, article.body]))
+        self._entries: dict[str, list[Entry]] = {}
+
+    def entries(self, main_language: str) -> list[Entry]:
+        language = self.language or main_language
+        if language not in self._entries:
+            self._entries[language] = list(entries(self.article, language))
+        return self._entries[language]
+
+
 class HelpIndex:
-    def __init__(self, articles: Iterable[Article]) -> None:
+    def __init__(self, articles: Iterable[Article | ReadArticle]) -> None:
         """Where two articles match equally well, the earlier one wins."""
-        told = [(a, language_of("\n".join([a.title, *a.questions, a.body]))) for a in articles]
-        counts = Counter(language for _, language in told if language)
+        read = [each if isinstance(each, ReadArticle) else ReadArticle(each) for each in articles]
+        counts = Counter(each.language for each in read if each.language)
         self._main_language = max(counts, key=counts.__getitem__, default=DEFAULT)
         by_language: dict[str, list[Entry]] = defaultdict(list)
         self._by_label: dict[str, Passage] = {}
-        for article, language in told:
-            for place, entry in enumerate(entries(article)):
-                by_language[language or self._main_language].append(entry)
+        for article in read:
+            for place, entry in enumerate(article.entries(self._main_language)):
+                by_language[entry.language].append(entry)
                 if place == 0:
-                    self._by_label[title_key(article.title)] = entry.opening
+                    self._by_label[title_key(entry.passage.title)] = entry.opening
                 self._by_label.setdefault(
                     title_key(entry.label), replace(entry.passage, text=entry.text)
                 )

@@ -1,7 +1,5 @@
 """Matching by words: how much of a question a section holds, and how much of its heading."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,23 +9,19 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from agent.languages.phrases import without_marks, words
-from agent.search.entries import Entry
+from agent.languages.phrases import without_marks
+from agent.search.entries import COST, ELSEWHERE_IN_PASSAGE, IN_TEXT, Entry
 from agent.search.terms import COUNTRY, GROUP, Lexicon, is_unspaced
 
 Scores = NDArray[np.float64]  # one for each section
 
-# What a term counts for, by where it is found. In a title or a heading it counts for 1.
-IN_TEXT = 0.7
-ELSEWHERE_IN_PASSAGE = 0.4
-COST, INTERNATIONAL = GROUP + "cost", GROUP + "international"
+INTERNATIONAL = GROUP + "international"
 # These are asked about any subject in a shop, and name no subject themselves.
 ASPECTS = frozenset({COST, GROUP + "time", GROUP + "order"})
 ASPECT_WEIGHT = 0.6
 UNKNOWN_WEIGHT = 0.5  # of a term that no article has, which in a chatty message is most of them
 SHORTEST_TYPO = 5  # one letter turns a shorter word into too many others
 SHORTEST_DOUBLE_TYPO = 9
-HYPHENATED = re.compile(r"\b([^\W\d]{2,4})-([^\W\d]+)")  # after a prefix
 
 
 @dataclass(frozen=True)
@@ -46,29 +40,15 @@ class WordIndex:
         self._names: dict[str, list[tuple[int, frozenset[str]]]] = defaultdict(list)
         self._spellings = set(lexicon.spellings)
         for place, entry in enumerate(entries):
-            names = [self._keys(name) for name in entry.names]
-            for strength, keys in [
-                (ELSEWHERE_IN_PASSAGE, self._keys(entry.passage.text)),
-                (IN_TEXT, self._keys(entry.text)),
-                (1.0, frozenset[str]().union(*names)),
-            ]:
-                for key in keys:
-                    self._strengths[key][place] = strength
-            for name in names:
+            self._spellings |= entry.terms.spellings
+            for key, strength in entry.terms.strengths.items():
+                self._strengths[key][place] = strength
+            for name in entry.terms.names:
                 for key in name:
                     self._names[key].append((place, name))
         self._by_letter: dict[str, list[str]] = defaultdict(list)
         for word in sorted({without_marks(word) for word in self._spellings} - {""}):
             self._by_letter[word[0]].append(word)
-
-    def _keys(self, text: str) -> frozenset[str]:
-        # "Pre-order" is also found as "preorder".
-        said = words(" ".join([text, *(a + b for a, b in HYPHENATED.findall(text))]))
-        self._spellings.update(said)
-        keys = set(self._lexicon.keys(said))
-        if any(unicodedata.category(character) == "Sc" for character in text):
-            keys.add(COST)  # "Gift wrap is $5" says what it costs
-        return frozenset(keys)
 
     def score(self, keys: frozenset[str]) -> WordScores:
         if not keys:

@@ -9,7 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from agent.core.steps import Kind, Observation
 from agent.encoder import encoder
-from agent.search import HelpIndex
+from agent.search import HelpIndex, ReadArticle
 from agent.tools.tool import Context, tool
 from tickets.models import Article
 
@@ -20,6 +20,7 @@ Question = Annotated[str, Field(min_length=1, description="One question, in a fe
 Topic = Annotated[str, SkipJsonSchema()]
 
 _BUILDING = threading.Lock()
+_READ: dict[tuple[object, ...], ReadArticle] = {}
 
 
 @tool(progress=gettext_lazy("Searched our help articles"))
@@ -48,4 +49,10 @@ def _current_index() -> HelpIndex:
 
 @lru_cache(maxsize=1)
 def _index(versions: tuple[tuple[int, datetime], ...]) -> HelpIndex:
-    return HelpIndex(Article.objects.filter(published=True).order_by("is_demo", "pk"))
+    """Analyses only the articles whose text has changed since the last index."""
+    earlier = dict(_READ)
+    _READ.clear()
+    for each in Article.objects.filter(published=True).defer("imported").order_by("is_demo", "pk"):
+        key = (each.pk, each.title, each.body, each.url, each.other_ways_to_ask)
+        _READ[key] = earlier.get(key) or ReadArticle(each)
+    return HelpIndex(_READ.values())

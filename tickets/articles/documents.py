@@ -6,20 +6,22 @@ from typing import Any
 import yaml
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
-from markdownify import MarkdownConverter
 
 from orders.importers.texts import Unreadable
+from tickets.articles.pages import main_text
 
 Fields = dict[str, Any]  # only those that the file gives, so that an import leaves the others
 
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+MOST_TAGS = 20_000
 YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False}
-NOT_CONTENT = "head, title, script, style, template, noscript, nav, svg, iframe, img, [hidden]"
-AROUND_CONTENT = "header, footer, aside"
+# Text that was copied from a chat or a web page can come with the fence of its code block.
+FENCED = re.compile(r"\A\s*```(?:markdown|md|html)[ \t]*\n(.*\n)```\s*\Z", re.DOTALL)
 
 
 def read_markdown(text: str, name: str) -> Fields:
     fields: Fields = {}
+    text = FENCED.sub(r"\1", text)
     if match := FRONT_MATTER.match(text):
         fields = _front_matter(match[1], first_line=text.count("\n", 0, match.start(1)) + 1)
         text = text[match.end() :]
@@ -29,28 +31,17 @@ def read_markdown(text: str, name: str) -> Fields:
 
 
 def read_html(text: str, name: str) -> Fields:
-    page = BeautifulSoup(text, "html.parser")
+    if text.count("<") - text.count("</") > MOST_TAGS:
+        raise Unreadable(f"more than {MOST_TAGS:,} tags; save the article's part of the page alone")
+    page = BeautifulSoup(FENCED.sub(r"\1", text), "html.parser")
     page_title = page.title.get_text().strip() if page.title else ""
     canonical = page.select_one('link[rel="canonical"][href^="http"]')
     fields: Fields = {"url": canonical["href"]} if canonical else {}
-    markdown = html_to_markdown(text)
-    heading, rest = _first_heading(markdown)
-    if heading and (page.h1 or not page_title):
-        return fields | {"title": heading, "body": rest.strip()}
-    return fields | {"title": page_title or _title_from(name), "body": markdown}
-
-
-def html_to_markdown(html: str) -> str:
-    page = BeautifulSoup(html, "html.parser")
-    articles = page.select("article")
-    content = articles[0] if len(articles) == 1 else page.main or page
-    for element in content.select(NOT_CONTENT):
-        element.extract()
-    for element in page.select(AROUND_CONTENT) if content is page else ():
-        if not element.h1:
-            element.extract()
-    converter = MarkdownConverter(heading_style="atx", bullets="-", table_infer_header=True)
-    return str(converter.convert(str(content))).strip()
+    heading, body = main_text(page, page_title)
+    first, rest = _first_heading(body)
+    if first and not (heading or page_title):
+        heading, body = first, rest.strip()
+    return fields | {"title": heading or page_title or _title_from(name), "body": body}
 
 
 def _front_matter(text: str, first_line: int) -> Fields:

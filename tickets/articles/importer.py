@@ -21,6 +21,7 @@ MAX_ARTICLES = 2_000
 
 READERS = {".md": read_markdown, ".markdown": read_markdown, ".html": read_html, ".htm": read_html}
 TABLES = (".csv", ".tsv", ".txt", ".xlsx")
+FENCE = re.compile("`{3,}|~{3,}")  # ends a table that was copied with its code block
 COLUMNS = {
     "question": ["questions", "title"],
     "answer": ["answers", "body"],
@@ -48,7 +49,7 @@ class Draft:
         return title_key(self.fields["title"])
 
 
-def import_articles(path: Path, encoding: str = "") -> Report:
+def import_articles(path: Path, encoding: str = "", *, overwrite: bool = False) -> Report:
     report = Report()
     drafts = [draft for file in _files(path, report) for draft in _read(file, encoding, report)]
     if len(drafts) > MAX_ARTICLES:
@@ -58,7 +59,7 @@ def import_articles(path: Path, encoding: str = "") -> Report:
     if not drafts and not report.problems:
         report.problems.append(f"{path}: holds no articles")
     if not report.problems:
-        _save(drafts, report)
+        _save(drafts, report, overwrite)
     return report
 
 
@@ -102,7 +103,8 @@ def _read_table(file: Path, encoding: str, report: Report) -> Iterator[Draft]:
     table = open_table(file, names, MAX_TABLE_BYTES, encoding)
     rows = table.named_rows(COLUMNS, required=["question", "answer"])
     for line, cells in islice(rows, MAX_ARTICLES + 1):
-        yield Draft(f"{file}: line {line}", _fields(cells))
+        if not FENCE.fullmatch("".join(cells.values())):
+            yield Draft(f"{file}: line {line}", _fields(cells))
     report.notes += [f"{file}: {note}" for note in table.notes]
     report.problems += [f"{file}: {problem}" for problem in table.problems]
 
@@ -139,26 +141,55 @@ def _faults_of(article: Article) -> Iterator[str]:
 
 
 @transaction.atomic
-def _save(drafts: list[Draft], report: Report) -> None:
+def _save(drafts: list[Draft], report: Report, overwrite: bool) -> None:
     by_title = {title_key(article.title): article for article in Article.objects.all()}
     titles = {draft.key for draft in drafts}
-    retitled = {
-        old.source: old for key, old in by_title.items() if old.source and key not in titles
+    # The file or staff may have changed a title.
+    others = [old for key, old in by_title.items() if key not in titles]
+    by_old_title = {title_key(old.imported.get("title", "")): old for old in others}
+    by_source = {
+        old.source: old
+        for old in others
+        if old.source and title_key(old.imported.get("title", "")) not in titles
     }
     for draft in drafts:
         fields = draft.fields | {"title": " ".join(draft.fields["title"].split())}
-        article = by_title.get(draft.key) or retitled.pop(fields.get("source", ""), None)
+        article = by_title.get(draft.key) or by_old_title.get(draft.key)
+        article = article or by_source.pop(fields.get("source", ""), None)
         if article is None or article.is_demo:  # nothing of a demo article is worth keeping
             if article and article.source:  # its translations would contradict the shop's own
                 Article.objects.filter(
                     is_demo=True, source__startswith=f"{article.source}:"
                 ).delete()
-            Article(pk=article.pk if article else None, **fields).save()
+            Article(pk=article.pk if article else None, imported=fields, **fields).save()
             report.created += 1
-        elif all(getattr(article, name) == value for name, value in fields.items()):
-            report.unchanged += 1
         else:
-            for name, value in fields.items():
-                setattr(article, name, value)
-            article.save()
-            report.updated += 1
+            _update(article, fields, report, overwrite)
+
+
+def _update(article: Article, fields: Fields, report: Report, overwrite: bool) -> None:
+    differing = [name for name in fields if not _is_same(getattr(article, name), fields[name])]
+    kept = [name for name in differing if not overwrite and _was_edited(article, name)]
+    if kept:
+        names = ", ".join(name.replace("_", " ") for name in kept)
+        report.notes.append(
+            f"{article.title!r}: kept what staff wrote ({names}), which differs from the file. "
+            "Use --overwrite to replace it."
+        )
+    changes = {name: fields[name] for name in differing if name not in kept}
+    article.imported |= {n: v for n, v in fields.items() if n not in kept or n == "title"}
+    for name, value in changes.items():
+        setattr(article, name, value)
+    article.save(update_fields=None if changes else ["imported"])
+    report.updated += bool(changes)
+    report.unchanged += not changes
+
+
+def _was_edited(article: Article, name: str) -> bool:
+    imported = article.imported.get(name, getattr(Article(), name))
+    return name != "source" and not _is_same(getattr(article, name), imported)
+
+
+def _is_same(one: object, other: object) -> bool:
+    """A browser sends every line break of a form as CR LF."""
+    return str(one).strip().splitlines() == str(other).strip().splitlines()

@@ -4,13 +4,16 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from tickets.articles.documents import html_to_markdown
+from tickets.articles.pages import html_to_markdown
 
 LONGEST = 800
+LONGEST_BOLD = 80
+TEXT, BOLD = "", "h7"  # levels beside h1 to h6
 SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。！？\n])")
 
 _MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -40,14 +43,30 @@ def plain_line(markdown: str) -> str:
 def _under_headings(document: Node) -> Iterator[tuple[str, list[str]]]:
     path: dict[str, str] = {}  # "Cost" alone says little; "Express: Cost" does
     blocks: list[str] = []
-    for node in document.children:
-        if node.type == "heading":
-            yield ": ".join(path.values())[: LONGEST // 4], blocks
-            path = {tag: text for tag, text in path.items() if tag < node.tag}
-            path[node.tag], blocks = _plain(node), []
-        elif text := _plain(node).strip():
+    parts = [part for node in document.children for part in _headings_and_text(node)]
+    for (level, text), (next_level, _) in pairwise([*parts, (BOLD, "")]):
+        if level == TEXT or (level == BOLD and next_level != TEXT):  # nothing stands under it
             blocks.append(text)
+        else:
+            yield ": ".join(path.values())[: LONGEST // 4], blocks
+            path = {above: heading for above, heading in path.items() if above < level}
+            path[level], blocks = text, []
     yield ": ".join(path.values())[: LONGEST // 4], blocks
+
+
+def _headings_and_text(node: Node) -> Iterator[tuple[str, str]]:
+    """Many shops' editors have no headings, so a short line in bold counts as one."""
+    text = _plain(node).strip()
+    inline = node.children[0].children if node.type == "paragraph" else []
+    bold = next((_plain(each).strip() for each in inline[:2] if each.type == "strong"), "")
+    first_line, _, rest = text.partition("\n")
+    if first_line.strip() == bold and 0 < len(bold) <= LONGEST_BOLD and bold[-1] not in ".!。！":
+        yield BOLD, bold
+        text = rest.strip()
+    if node.type == "heading":
+        yield node.tag, text
+    elif text:
+        yield TEXT, text
 
 
 def _pieces(blocks: list[str], room: int) -> Iterator[str]:

@@ -2,6 +2,7 @@ from tickets.models.articles import Article, title_key
 from tickets.models.automation import TicketRule, TicketSettings
 from tickets.models.conversations import Conversation, Message
 from tickets.models.desk import DeskSettings, Holiday, OpeningHours
+from tickets.models.erased import ErasedChat
 from tickets.models.identity import Allowance, EmailCode
 from tickets.models.inbox import Note, SavedReply
 from tickets.models.mail import IncomingMail, Mail, OriginalMail
@@ -15,6 +16,7 @@ __all__ = [
     "Conversation",
     "DeskSettings",
     "EmailCode",
+    "ErasedChat",
     "Holiday",
     "IncomingMail",
     "Mail",

@@ -32,6 +32,8 @@ class Article(models.Model):
     is_demo = models.BooleanField("demo data", default=False, editable=False)
     # The file that it came from, by which an import knows it after its title has changed.
     source = models.TextField(blank=True, editable=False)
+    # The fields as an import last gave them. One that differs now was corrected by staff.
+    imported = models.JSONField(default=dict, editable=False)
     updated_at = models.DateTimeField("updated", auto_now=True)
 
     class Meta:

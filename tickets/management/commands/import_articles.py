@@ -17,11 +17,12 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("path", type=Path)
         parser.add_argument("--encoding", default="", help="such as cp1258; detected if not given")
+        parser.add_argument("--overwrite", action="store_true", help="also replace staff's edits")
 
-    def handle(self, *, path: Path, encoding: str, **options: Any) -> None:
+    def handle(self, *, path: Path, encoding: str, overwrite: bool, **options: Any) -> None:
         if not path.exists():
             raise CommandError(f"{path} does not exist.")
-        report = import_articles(path, encoding)
+        report = import_articles(path, encoding, overwrite=overwrite)
         for note in report.notes:
             self.stderr.write(note)
         if problems := report.problems:
