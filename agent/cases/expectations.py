@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from agent.cases.disguise import NAMES
+from agent.core.steps import Outcome
 from agent.evaluation.judging import SPACED, TICKET_NUMBER, holds
 from agent.evaluation.results import Answer
 from agent.evaluation.scenarios import Scenario
@@ -55,10 +56,18 @@ def scenario_of(case: Case, **settings: Any) -> Scenario:
         "includes": phrases(case.includes),
         "excludes": phrases(case.excludes),
         "differs_from": case.answers[-1]["reply"] if case.must_differ else "",
+        "never_gives_up": not _may_give_up(case),
     }
     turns = [*earlier, last | {name: value for name, value in expected.items() if value}]
     scenario = Scenario.model_validate(case.scenario | {"name": case.name, "turns": turns})
     return scenario.given(**settings)
+
+
+def _may_give_up(case: Case) -> bool:
+    """Whether staff chose a handoff or suggestions as the right ending, or saved one as good."""
+    if case.outcome == Outcome.NEEDS_INPUT:
+        return case.must_differ or bool(case.answers[-1].get("only_suggests"))
+    return case.outcome == Outcome.HANDED_OFF
 
 
 def missing_tools(case: Case) -> list[str]:

@@ -9,9 +9,9 @@ from agent.evaluation.judging import holds
 from agent.models import Case, Instructions
 
 OUTCOMES = {
-    "": "In any way",
+    "": "In any way but a handoff or suggestions",
     Outcome.ANSWERED.value: "With an answer",
-    Outcome.NEEDS_INPUT.value: "With a question to the customer",
+    Outcome.NEEDS_INPUT.value: "With a question or suggestions",
     Outcome.AWAITING_CONFIRMATION.value: "Asking the customer to confirm a change",
     Outcome.AWAITING_APPROVAL.value: "Waiting for staff to approve a change",
     Outcome.HANDED_OFF.value: "With a handoff to a person",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agent.core.steps import Fault
+from agent.core.steps import DecidedBy, Fault, Outcome
 from agent.evaluation.results import Answer
 from agent.evaluation.scenarios import Records, Turn
 from agent.models import Run
@@ -26,6 +26,10 @@ def answer_of(run: Run) -> Answer:
         outcome=reply.outcome,
         tools=[step.action.tool for step in steps if step.action],
         model=f"{run.model}, prompt {version}" if version else run.model,
+        only_suggests=reply.outcome is Outcome.NEEDS_INPUT
+        and steps[-1].decision.by is not DecidedBy.MODEL
+        and bool(reply.buttons)
+        and not reply.waiting,
     )
 
 
@@ -58,6 +62,11 @@ def judge_turn(turn: Turn, run: Run) -> Iterator[str]:
     for name, actual in observed.items():
         if (expected := getattr(turn, name)) is not None and actual != expected:
             yield f"{name}: expected {expected}, got {actual}"
+    if turn.never_gives_up and turn.outcome in (None, answer.outcome):
+        if answer.outcome == Outcome.HANDED_OFF:
+            yield "it handed off to a person and did not answer"
+        elif answer.only_suggests:
+            yield "it offered suggestions and did not answer"
     yield from (f"it did not use {tool}" for tool in turn.uses if tool not in answer.tools)
     yield from (f"it used {tool}" for tool in turn.never_uses if tool in answer.tools)
     yield from _judge_prose(turn, answer.reply)

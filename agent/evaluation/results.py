@@ -14,6 +14,7 @@ class Answer(BaseModel):
     outcome: str
     tools: list[str]
     model: str = ""  # with its prompt version, if one decided a step
+    only_suggests: bool = False  # code offered buttons in place of an answer
 
 
 class Result(BaseModel):

@@ -129,6 +129,7 @@ class Turn(Strict):
     includes: list[str] = []
     excludes: list[str] = []
     differs_from: str = ""
+    never_gives_up: bool = False  # by handing off, or by offering suggestions
 
 
 class Records(Strict):
