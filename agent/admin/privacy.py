@@ -12,7 +12,7 @@ from agent.models import Privacy
 from agent.privacy.erasing import erase
 from agent.privacy.exporting import export
 from agent.privacy.person import BadAddress, Person
-from agent.privacy.summary import summarise
+from agent.privacy.summary import NOT_FOUND, summarise
 from orders.admin.bases import ReadOnlyAdmin
 from tickets.inbox.views import staff_of
 
@@ -45,10 +45,15 @@ class PrivacyAdmin(ReadOnlyAdmin):
             return FileResponse(file, as_attachment=True, filename="customer-data.zip")
         if action == "erase":
             self.require(request, "delete")
-            erase(person, staff_of(request))
+            kept = erase(person, staff_of(request))
             messages.success(request, "Erased.")
+            if kept:
+                return self.page(request, kept=kept)
             return redirect("admin:agent_privacy_changelist")
-        return self.page(request, person=person, summary=summarise(person), asks=action == "ask")
+        summary, not_found = summarise(person), NOT_FOUND.format(person.email)
+        return self.page(
+            request, person=person, summary=summary, not_found=not_found, asks=action == "ask"
+        )
 
     def page(self, request: HttpRequest, **context: Any) -> HttpResponseBase:
         context |= {**self.admin_site.each_context(request), "title": "Privacy", "opts": self.opts}

@@ -3,10 +3,12 @@
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.db.models import Model, QuerySet
+from django.utils import timezone
 
+from agent.channels.widget.visitor import TOKEN_LIFE
 from agent.privacy.holdings import Rows
 from orders.models import Event, OrderChange
-from tickets.models import Conversation, Photo, Ticket
+from tickets.models import Conversation, ErasedChat, Photo, Ticket
 
 ERASED = "[erased]"
 Kind = Event.Kind
@@ -20,6 +22,7 @@ EVENTS: dict[type[Model], list[Kind]] = {
 def delete(rows: Rows) -> None:
     """Inside a transaction. Files go before it commits, so a crash leaves none without a row."""
     photos = list(Photo.objects.filter(message__conversation__in=rows.get(Conversation, [])))
+    _end_open_chats(rows)
     for table, keys in rows.items():
         if keys:
             subjects = list(map(str, keys))
@@ -27,6 +30,14 @@ def delete(rows: Rows) -> None:
             table._base_manager.filter(pk__in=keys).delete()
     for photo in photos:
         photo.file.delete(save=False)
+
+
+def _end_open_chats(rows: Rows) -> None:
+    """Or the next message would begin the chat again, and the page would show none of it."""
+    ErasedChat.objects.filter(erased_at__lt=timezone.now() - TOKEN_LIFE).delete()
+    chats = Conversation.objects.filter(pk__in=rows.get(Conversation, [])).exclude(visitor="")
+    ended = [ErasedChat(pk=pk) for pk in chats.values_list("pk", flat=True)]
+    ErasedChat.objects.bulk_create(ended, ignore_conflicts=True)
 
 
 def log_entries(*groups: Rows) -> QuerySet[LogEntry]:

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import OperationalError, connection, transaction
 from django.db.models import Q
 
-from agent.privacy import deleting, holdings, mentions, uploads
+from agent.privacy import deleting, holdings, mentions, sightings, uploads
 from agent.privacy.activity import record
 from agent.privacy.person import Person
 from orders.importers.uploads import discard
@@ -20,11 +20,15 @@ PERSONAL = [
 LARGEST_REWRITTEN = 100 * 2**20  # bytes of SQLite, since chat waits while it is rewritten
 
 
-def erase(person: Person, staff: User | None = None) -> None:
-    """All or nothing, and harmless twice. The long searches come before the write lock."""
-    mentioned = list(mentions.find(person))
+def erase(person: Person, staff: User | None = None) -> list[sightings.Kept]:
+    """Returns the records that name them and are kept.
+
+    All or nothing, and harmless twice. The long searches come before the write lock.
+    """
+    found = sightings.find(person)
+    mentioned = [*mentions.find(person), *mentions.within(person, found.to_strike)]
     files = uploads.naming(person)
-    own = holdings.own_rows(person)
+    own = found.own
     by_staff = holdings.staff_rows(person, own)
     entries = deleting.log_entries(own, by_staff, {Customer: person.customers})
     with transaction.atomic():
@@ -45,6 +49,7 @@ def erase(person: Person, staff: User | None = None) -> None:
             discard(upload)
         record(person, staff, "Erased their data.")
         transaction.on_commit(_overwrite_deleted_rows)
+    return found.kept
 
 
 def _overwrite_deleted_rows() -> None:

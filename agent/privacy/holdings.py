@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from email import message_from_bytes
 from typing import Any
@@ -30,13 +30,14 @@ Rows = dict[type[Model], list[Any]]  # primary keys
 LONGEST_TITLE = 300
 
 
-def own_rows(person: Person, *, alone: bool = False) -> Rows:
+def own_rows(person: Person, *, alone: bool = False, also: Sequence[Any] = ()) -> Rows:
     """What erasing deletes, with all that cascades from it. Their orders are not among them.
 
     `alone` leaves out the guests' chats and the mail that tell of another customer too.
+    `also` are further guests' chats to count as theirs.
     """
     orders = person.orders
-    chats = _guests_chats(person)
+    chats = [*_guests_chats(person), *also]
     shared_chats = others.shared_with_them(person, chats) if alone else set()
     conversations = _keys(Conversation.objects.filter(customer__in=person.customers))
     conversations += [each for each in chats if each not in shared_chats]

@@ -9,6 +9,7 @@ from operator import or_
 from typing import Any
 
 from django.contrib.admin.models import DELETION, LogEntry
+from django.contrib.admin.utils import NestedObjects
 from django.db.models import CharField, JSONField, Model, Q, QuerySet, TextField
 
 from agent.models import ProviderMessage, Run, Step, Verdict
@@ -34,9 +35,17 @@ class Mention:
         """Read afresh under a lock, since the row is still in use."""
         row = self.table._base_manager.filter(pk=self.key)
         for values in row.select_for_update().values(*_columns(self.table)):
-            written = json.dumps(list(values.values()), ensure_ascii=False)
-            struck = json.loads(self.pattern.sub(ERASED, written))
-            row.update(**dict(zip(values, struck, strict=True)))
+            row.update(**self._struck(values))
+
+    def _struck(self, value: Any) -> Any:
+        match value:
+            case str():
+                return self.pattern.sub(ERASED, value)
+            case list():
+                return [self._struck(each) for each in value]
+            case dict():
+                return {key: self._struck(each) for key, each in value.items()}
+        return value
 
 
 def find(person: Person) -> Iterator[Mention]:
@@ -48,6 +57,16 @@ def find(person: Person) -> Iterator[Mention]:
     for rows in (OrderImport.objects.all(), Outage.objects.all(), deletions):
         yield from _among(rows, person.details)
     yield from _among(TicketEvent.objects.filter(field="customer"), person.details)
+
+
+def within(person: Person, records: list[Conversation | Ticket]) -> Iterator[Mention]:
+    """Their name, phone number and street in these records, and in the traces and notes of each."""
+    collector = NestedObjects("default")
+    for record in records:
+        collector.collect([record])
+    parts: dict[Any, Any] = collector.model_objs
+    for table in parts.keys() & set(OF_OTHERS):
+        yield from (Mention(table, row.pk, person.unique) for row in parts[table])
 
 
 def _among(rows: QuerySet[Any], pattern: re.Pattern[str]) -> Iterator[Mention]:

@@ -15,10 +15,19 @@ NOTHING = "(?!)"
 # Not inside a longer address. In JSON, what looks like a letter before it may be a line break.
 WHOLE = r"(?:(?<![a-z0-9._%+-])|(?<=\\[nrt]))(?:{})(?![a-z0-9_-]|\.[a-z0-9])"
 SHORTEST_DETAIL = 7  # bytes
+NAME, PHONE, STREET = "name", "phone number", "street"
+PHONE_GAP = r"[ ()./-]{0,3}"
+PHONE_DIGITS = 8  # the last ones, which are the same at home and from abroad
 
 
 class BadAddress(ValueError):
     pass
+
+
+@dataclass(frozen=True)
+class Detail:
+    kind: str
+    spelling: str  # a regular expression
 
 
 @dataclass(frozen=True)
@@ -55,20 +64,51 @@ class Person:
     @cached_property
     def address(self) -> re.Pattern[str]:
         """Their email address, which is the one detail that nobody shares."""
-        return _any_of([self.email])
+        return _any_of([re.escape(self.email)])
 
     @cached_property
     def details(self) -> re.Pattern[str]:
         """Also their names, phone numbers and streets, for text that is no other customer's."""
-        known = [self.customer.name] if self.customer else []
-        for row in self.orders.values_list(
-            "contact_name", "contact_phone", "ship_name", "ship_line1"
-        ):
-            known += row
-        changes = OrderChange.objects.filter(customer__in=self.customers)
-        for addresses in changes.values_list("address", "former_address"):
-            known += [each.get("line1", "") for each in addresses]
-        return _any_of([self.email, *filter(_is_telling, known)])
+        return _any_of([re.escape(self.email), *(each.spelling for each in self.known_details)])
+
+    @cached_property
+    def known_details(self) -> frozenset[Detail]:
+        return _details_of(Customer.objects.filter(pk__in=self.customers))
+
+    @cached_property
+    def unique_details(self) -> frozenset[Detail]:
+        """Those that no other customer has, as a namesake or a flatmate would."""
+        return self.known_details - _details_of(Customer.objects.exclude(pk__in=self.customers))
+
+    @cached_property
+    def unique(self) -> re.Pattern[str]:
+        return _any_of(each.spelling for each in self.unique_details)
+
+    def details_in(self, text: str) -> set[Detail]:
+        if not self.details.search(text):
+            return set()
+        return {each for each in self.known_details if _any_of([each.spelling]).search(text)}
+
+
+def _details_of(customers: QuerySet[Customer]) -> frozenset[Detail]:
+    known = {(NAME, name) for name in customers.values_list("name", flat=True)}
+    orders = Order.objects.filter(customer__in=customers)
+    for row in orders.values_list("contact_name", "ship_name", "contact_phone", "ship_line1"):
+        known.update(zip((NAME, NAME, PHONE, STREET), row, strict=True))
+    changes = OrderChange.objects.filter(customer__in=customers)
+    for addresses in changes.values_list("address", "former_address"):
+        known.update((STREET, each.get("line1", "")) for each in addresses)
+    return frozenset(
+        Detail(kind, _spelling(kind, text)) for kind, text in known if _is_telling(text)
+    )
+
+
+def _spelling(kind: str, text: str) -> str:
+    """Allows for other spacing, and for a phone number with or without its prefix."""
+    digits = re.findall(r"\d", text)
+    if kind == PHONE and len(digits) >= SHORTEST_DETAIL:
+        return rf"[+(]?(?:\d{PHONE_GAP}){{0,7}}{PHONE_GAP.join(digits[-PHONE_DIGITS:])}"
+    return r"[\s,]+".join(map(re.escape, text.lower().replace(",", " ").split())) or NOTHING
 
 
 def _is_telling(detail: str) -> bool:
@@ -76,6 +116,6 @@ def _is_telling(detail: str) -> bool:
     return len(detail.encode()) >= SHORTEST_DETAIL and not (detail.isascii() and detail.isalpha())
 
 
-def _any_of(texts: Iterable[str]) -> re.Pattern[str]:
-    longest_first = sorted(set(texts) - {""}, key=len, reverse=True)
-    return re.compile(WHOLE.format("|".join(map(re.escape, longest_first)) or NOTHING), re.I)
+def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
+    longest_first = sorted(set(patterns) - {""}, key=len, reverse=True)
+    return re.compile(WHOLE.format("|".join(longest_first) or NOTHING), re.I)

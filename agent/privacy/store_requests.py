@@ -10,6 +10,7 @@ from django.utils import timezone
 from agent import events
 from agent.privacy.erasing import erase
 from agent.privacy.person import Person
+from agent.privacy.sightings import Kept
 from orders.models import Customer, Event
 from tickets import ticketing
 from tickets.models import Ticket
@@ -29,10 +30,17 @@ def honour() -> None:
             continue
         try:  # not in the event's transaction, which would hold the write lock through the search
             for customer in Customer.objects.filter(pk=request.subject):
-                erase(Person.of(customer))
+                _tell_staff_of(erase(Person.of(customer)), customer)
             requests.filter(pk=request.pk).delete()
         except Exception:
             log.exception("The event %s failed. It will be tried again.", request)
+
+
+def _tell_staff_of(kept: list[Kept], customer: Customer) -> None:
+    if kept:
+        opening = f"Customer {customer.pk} was erased at Shopify's request. Please check these:"
+        lines = [f"{each.text} {settings.DESKHAND_PUBLIC_URL}{each.url}" for each in kept]
+        ticketing.create(Ticket(issue="\n".join([opening, *lines])), "Shopify", None)
 
 
 def _ask_staff_to_export(customer_id: str, now: datetime | None) -> None:

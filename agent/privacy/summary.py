@@ -1,13 +1,19 @@
 """What staff are shown before they export or erase someone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agent.privacy import mentions, uploads
-from agent.privacy.holdings import own_rows, staff_rows
+from agent.privacy import mentions, others, sightings, uploads
+from agent.privacy.holdings import staff_rows
 from agent.privacy.person import Person
 from orders.models import OrderChange
 from orders.statuses import ChangeStatus, OrderStatus
 from tickets.models import Conversation, IncomingMail, Mail, Ticket
+
+NOT_FOUND = (
+    "Nothing was found under {}. A chat that gave only a name or a phone number cannot be found "
+    "from this address: search the inbox for those."
+)
 
 
 @dataclass(frozen=True)
@@ -15,13 +21,16 @@ class Summary:
     counts: dict[str, int]
     unfinished: list[str]
     is_empty: bool
+    shared: Sequence[str] = ()  # what goes although it is another customer's too
+    kept: Sequence[sightings.Kept] = ()
 
     def __str__(self) -> str:
         return ", ".join(f"{name.lower()}: {count}" for name, count in self.counts.items())
 
 
 def summarise(person: Person) -> Summary:
-    own = own_rows(person)
+    found = sightings.find(person)
+    own = found.own
     counts = {
         "Orders": person.orders.count(),
         "Order changes": len(own[OrderChange]),
@@ -39,7 +48,12 @@ def summarise(person: Person) -> Summary:
         *(f"Ticket {ticket} is not resolved." for ticket in tickets),
     ]
     if person.customer or any(own.values()):
-        return Summary(counts, unfinished, is_empty=False)
+        shared = [
+            f"Chat {str(pk)[:8]} also holds another customer's order or email address, "
+            "and is deleted whole."
+            for pk in sorted(others.shared_with_them(person, own[Conversation]))
+        ]
+        return Summary(counts, unfinished, is_empty=False, shared=shared, kept=found.kept)
     # The long search, for someone whom only other people's rows and files name.
     named = [*mentions.find(person), *uploads.naming(person)]
     places = len(named) + sum(map(len, staff_rows(person, own).values()))

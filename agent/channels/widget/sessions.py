@@ -24,6 +24,7 @@ def open_session(known: Visitor | None, login: str) -> Session:
     customer = customer_with_email(email) if email else None
     customer_id = customer.pk if customer else None
     same = known if known and known.customer_id == customer_id and not known.has_lapsed else None
+    same = None if same and same.was_erased else same
     refused = _("We couldn't sign you in, so you are a guest here. Reloading the page may help.")
     return Session(
         token=(same or Visitor(uuid.uuid4(), customer_id)).token,

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from orders.models import Customer
 from orders.statements import statement
-from tickets.models import Conversation
+from tickets.models import Conversation, ErasedChat
 
 TOKEN_LIFE = timedelta(days=30)
 
@@ -41,6 +41,8 @@ class Visitor:
 
     @property
     def was_erased(self) -> bool:
+        if ErasedChat.objects.filter(pk=self.conversation_id).exists():
+            return True
         return self.customer_id is not None and not _with_an_email(self.customer_id).rows()
 
     @classmethod

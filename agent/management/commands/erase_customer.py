@@ -1,11 +1,12 @@
 import sys
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from agent.privacy.erasing import erase
 from agent.privacy.person import BadAddress, Person
-from agent.privacy.summary import Summary, summarise
+from agent.privacy.summary import NOT_FOUND, Summary, summarise
 
 
 class Command(BaseCommand):
@@ -21,11 +22,15 @@ class Command(BaseCommand):
         except BadAddress as error:
             raise CommandError(error) from error
         if (summary := summarise(person)).is_empty:
-            raise CommandError(f"Nothing is held about {person.email}.")
+            raise CommandError(NOT_FOUND.format(person.email))
+        for warning in summary.shared:
+            self.stderr.write(warning)
         if not (yes or self.confirms(summary)):
             raise CommandError("Nothing was erased. Answer yes, or pass --yes.")
-        erase(person)
+        kept = erase(person)
         self.stdout.write(f"Erased ({summary}).")
+        for each in kept:
+            self.stdout.write(f"{each.text} {settings.DESKHAND_PUBLIC_URL}{each.url}")
 
     def confirms(self, summary: Summary) -> bool:
         question = "Erase this person? It cannot be undone. Type yes:"

@@ -49,7 +49,7 @@ def test_a_manager_is_asked_first_and_the_log_names_nobody():
 
     manager.post(PAGE, {"email": ALEX, "action": "erase"})
     assert not is_stored("alex")
-    assert "Nothing is held" in manager.post(PAGE, {"email": ALEX}).text
+    assert "Nothing was found" in manager.post(PAGE, {"email": ALEX}).text
     assert "not an email address" in manager.post(PAGE, {"email": "", "action": "erase"}).text
     assert sorted(LogEntry.objects.values_list("object_repr", "change_message")) == [
         (label, "Erased their data."),
@@ -74,7 +74,7 @@ def test_the_commands_serve_someone_who_only_wrote(tmp_path, monkeypatch):
         call_command("erase_customer", "once@example.com")
     monkeypatch.setattr("sys.stdin", io.StringIO("yes\n"))
     call_command("erase_customer", "once@example.com")
-    with pytest.raises(CommandError, match="Nothing is held"):
+    with pytest.raises(CommandError, match="Nothing was found"):
         call_command("erase_customer", "once@example.com", "--yes")
     assert not is_stored("once@")
 
