@@ -155,7 +155,7 @@ class LanguageIndex:
         A policy gives its rule and then its exceptions, which often repeat the subject more.
         """
         title = self._passages[match.best].title
-        holding = np.flatnonzero(match.by_words.held)
+        holding: list[int] = np.flatnonzero(match.by_words.held).tolist()
         places = [place for place in holding if self._passages[place].title == title]
         if len(places) < 2:
             return match

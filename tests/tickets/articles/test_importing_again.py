@@ -1,5 +1,11 @@
-import pytest
+from importlib import import_module
+from pathlib import Path
 
+import pytest
+from django.apps import apps
+from django.contrib.admin.models import CHANGE, LogEntry
+
+from tickets import migrations
 from tickets.articles.importer import import_articles
 from tickets.models import Article
 
@@ -43,3 +49,12 @@ def test_saving_an_article_as_it_was_is_no_correction(load):
 def test_a_table_in_a_code_fence_is_imported(load):
     assert load("```csv\nquestion,answer\nFees?,None.\n```\n").problems == []
     assert Article.objects.get().body == "None."
+
+
+def test_after_an_upgrade_the_activity_log_tells_which_articles_staff_edited(load, admin_user):
+    fees, _ = (Article.objects.create(title=title, body="Old.") for title in ("Fees?", "Hours?"))
+    LogEntry.objects.log_actions(admin_user.pk, [fees], CHANGE)
+    [migration] = Path(migrations.__file__).parent.glob("*_privacy.py")
+    import_module(f"tickets.migrations.{migration.stem}").note_what_was_imported(apps, None)
+    load("question,answer\nFees?,New.\nHours?,New.")
+    assert dict(Article.objects.values_list("title", "body")) == {"Fees?": "Old.", "Hours?": "New."}
