@@ -17,11 +17,11 @@ from orders.recency import (
     merge_fields,
     recency,
 )
-from orders.records import AddressRecord, OrderRecord
+from orders.records import AMOUNTS, AddressRecord, OrderRecord
 from orders.statuses import ChangeKind, OrderStatus
 
-DETAILS = ("external_id", "placed_at", "currency", "total")
-ITEM = attrgetter("sku", "name", "quantity", "unit_price")
+DETAILS = ("external_id", "placed_at", "currency", "discount_code", *AMOUNTS)
+ITEM = attrgetter("sku", "name", "quantity", "unit_price", "paid")
 REFUND = attrgetter("at", "amount")
 
 Refunds = Counter[tuple[datetime | None, Decimal]]

@@ -68,6 +68,13 @@ Moment = Annotated[datetime, AfterValidator(_in_utc)]
 ParcelStatus = Annotated[ShipmentStatus, BeforeValidator(_as_word)]
 
 
+AMOUNTS = ("total", "discount_amount", "shipping_cost", "tax")
+
+
+def _is_none(value: object) -> bool:
+    return value is None
+
+
 class Record(BaseModel):
     # Unknown fields are kept so that the importer can say that it ignored them.
     model_config = ConfigDict(extra="allow", str_strip_whitespace=True, coerce_numbers_to_str=True)
@@ -117,6 +124,7 @@ class ItemRecord(Record):
     name: LongText = ""
     quantity: int = Field(1, ge=0, le=1_000_000)
     unit_price: Money | None = None
+    paid: Money | None = Field(None, exclude_if=_is_none)  # for the line, after discounts
 
 
 class EventRecord(Record):
@@ -148,6 +156,10 @@ class OrderRecord(Record):
     status: Annotated[OrderStatus, BeforeValidator(_as_word)] = OrderStatus.PENDING
     currency: Annotated[str, Field(pattern="^[A-Za-z]{3}$"), AfterValidator(str.upper)] = ""
     total: Money | None = None
+    discount_code: Text = Field("", exclude_if=not_)
+    discount_amount: Annotated[Money, AfterValidator(abs)] | None = Field(None, exclude_if=_is_none)
+    shipping_cost: Money | None = Field(None, exclude_if=_is_none)
+    tax: Money | None = Field(None, exclude_if=_is_none)
     customer: CustomerRecord = CustomerRecord()
     shipping_address: AddressRecord = AddressRecord()
     items: list[ItemRecord] = Field(default_factory=list)
@@ -191,8 +203,8 @@ class OrderRecord(Record):
         return cls.model_validate(
             {
                 **_fields(order, "number", "external_id", "placed_at", "updated_at"),
-                **_fields(order, "status", "currency"),
-                "total": order.money(order.total),
+                **_fields(order, "status", "currency", "discount_code"),
+                **{name: order.money(getattr(order, name)) for name in AMOUNTS},
                 "customer": {
                     "email": order.customer.email,
                     "name": order.contact_name,
@@ -201,7 +213,7 @@ class OrderRecord(Record):
                 "shipping_address": order.address,
                 "items": [
                     _fields(item, "sku", "name", "quantity")
-                    | {"unit_price": order.money(item.unit_price)}
+                    | {"unit_price": order.money(item.unit_price), "paid": order.money(item.paid)}
                     for item in order.items.all()
                 ],
                 "refunds": [

@@ -141,6 +141,7 @@ def _restore(record: OrderRecord, order: Order, fact: OrderFact) -> None:
             name=item.name,
             quantity=item.quantity,
             unit_price=item.unit_price or prices.get((item.sku, item.name)),
+            paid=item.paid,
         )
         for item in fact.items
     ]

@@ -17,6 +17,7 @@ class ItemFact:
     sku: str = ""
     quantity: int = 1
     unit_price: Decimal | None = None
+    paid: Decimal | None = None  # for this quantity, after discounts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +63,10 @@ class OrderFact:
     placed_on: date | None = None
     currency: str = ""
     total: Decimal | None = None
+    discount_code: str = ""
+    discount_amount: Decimal | None = None
+    shipping_cost: Decimal | None = None
+    tax: Decimal | None = None
     address: str = ""
     address_parts: Address | None = None  # while it can still be changed
     items: tuple[ItemFact, ...] = ()

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
-from decimal import Decimal
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
@@ -22,6 +21,7 @@ from agent.tools.tool import Context, Tool, tool
 from orders import changes, rules
 from orders.addresses import check_address, shows_country, spelling
 from orders.models import Order, OrderChange, ShopPolicy, address_line
+from orders.payments import paid_by_item, return_value
 from orders.statuses import ChangeKind, ChangeStatus, Rule
 from tickets import approvals
 
@@ -129,27 +129,17 @@ def request_return(
     if chosen is None:
         listing = ", ".join(f"{item.quantity} x {item.name}" for item in ordered)
         return Observation(Kind.DENIED, f"The order does not hold those items. It has: {listing}.")
-    amount, listed = _list_price(chosen), _list_price(ordered)
-    if amount is not None and order_id.total is not None:
-        if listed and listed > order_id.total:  # a discount, which the items share by price
-            amount = (amount * order_id.total / listed).quantize(amount)
-        amount = min(amount, order_id.total)
     reason = in_their_words(return_reason, goal)[:500]
     return _propose(
         context,
         order_id,
         ChangeKind.RETURN,
-        amount=amount if chosen else order_id.total,
+        amount=return_value(order_id, chosen),
         items=[dump(item) for item in chosen],
         reason=" ".join(reason.split()),
         resolution=resolution,
         wanted=" ".join(wanted.split()) if resolution == "exchange" else "",
     )
-
-
-def _list_price(items: Sequence[ItemFact]) -> Decimal | None:
-    prices = [item.unit_price * item.quantity for item in items if item.unit_price is not None]
-    return sum(prices, Decimal(0)) if items and len(prices) == len(items) else None
 
 
 def _is_invented(text: str, goal: Goal, on_record: str) -> bool:
@@ -192,8 +182,9 @@ def item_facts(order: Order) -> tuple[ItemFact, ...]:
             sku=item.sku,
             quantity=item.quantity,
             unit_price=order.money(item.unit_price),
+            paid=paid,
         )
-        for item in order.items.all()
+        for item, paid in paid_by_item(order)
     )
 
 
@@ -238,7 +229,12 @@ def choose_items(ordered: Sequence[ItemFact], names: Sequence[str]) -> tuple[Ite
         if not name or (index := next(matches, None)) is None:
             return None
         taken[index] += 1
-    return tuple(replace(ordered[index], quantity=count) for index, count in taken.items())
+    return tuple(_some_of(ordered[index], count) for index, count in taken.items())
+
+
+def _some_of(item: ItemFact, count: int) -> ItemFact:
+    paid = item.paid and (item.paid * count / item.quantity).quantize(item.paid)
+    return replace(item, quantity=count, paid=paid)
 
 
 def _propose(context: Context, order: Order, kind: ChangeKind, **arguments: Any) -> Observation:

@@ -74,7 +74,7 @@ def _fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact:
         if OrderStatus(order.status).unshipped
         else OrderStatus(order.status),
         placed_on=localdate(order.placed_at) if order.placed_at else None,
-        items=tuple(replace(item, unit_price=None) for item in item_facts(order)),
+        items=tuple(replace(item, unit_price=None, paid=None) for item in item_facts(order)),
         tracking_numbers=tuple(each.tracking_number for each in order.shipments.all() if each.key),
         trouble=judge_order(order, policy, context.now),
     )
@@ -87,6 +87,10 @@ def _fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact:
         fact,
         currency=order.currency,
         total=order.money(order.total),
+        discount_code=order.discount_code,
+        discount_amount=order.money(order.discount_amount),
+        shipping_cost=order.money(order.shipping_cost),
+        tax=order.money(order.tax),
         address=order.address_line,
         items=item_facts(order),
         refunds=tuple(

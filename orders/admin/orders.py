@@ -60,6 +60,7 @@ class OrderAdmin(ModelAdmin):
     inlines = [ItemInline, ShipmentInline, RefundInline]
     fieldsets = [
         (None, {"fields": [("number", "status"), "placed_at", ("total", "currency")]}),
+        ("Charges", {"fields": [("discount_code", "discount_amount"), ("shipping_cost", "tax")]}),
         ("Customer", {"fields": ["customer", ("contact_name", "contact_phone")]}),
         ("Shipping address", {"fields": [f"ship_{field}" for field in ADDRESS_FIELDS]}),
     ]

@@ -23,7 +23,7 @@ class OrderChange(models.Model):
     amount = models.DecimalField(max_digits=15, decimal_places=3, null=True)
     address = models.JSONField(default=dict)
     former_address = models.JSONField(default=dict)
-    items = models.JSONField(default=list)  # name, sku, quantity and unit_price of each
+    items = models.JSONField(default=list)  # name, sku, quantity, unit_price and paid of each
     reason = models.TextField(blank=True)
     resolution = models.CharField(max_length=20, blank=True)
     wanted = models.CharField(max_length=200, blank=True, help_text="In an exchange.")

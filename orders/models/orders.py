@@ -55,6 +55,10 @@ class Order(models.Model):
     )
     currency = models.CharField(max_length=3, blank=True)
     total = models.DecimalField(max_digits=15, decimal_places=3, null=True, blank=True)
+    discount_code = models.CharField(max_length=200, blank=True)
+    discount_amount = models.DecimalField(max_digits=15, decimal_places=3, null=True, blank=True)
+    shipping_cost = models.DecimalField(max_digits=15, decimal_places=3, null=True, blank=True)
+    tax = models.DecimalField(max_digits=15, decimal_places=3, null=True, blank=True)
     ship_name = models.CharField("recipient", max_length=200, blank=True)
     ship_line1 = models.CharField("address line 1", max_length=200, blank=True)
     ship_line2 = models.CharField("address line 2", max_length=200, blank=True)
@@ -110,6 +114,13 @@ class Item(models.Model):
     name = models.CharField(max_length=500, blank=True)
     quantity = models.PositiveIntegerField(default=1)
     unit_price = models.DecimalField(max_digits=15, decimal_places=3, null=True, blank=True)
+    paid = models.DecimalField(
+        max_digits=15,
+        decimal_places=3,
+        null=True,
+        blank=True,
+        help_text="For the whole line, after discounts.",
+    )
 
     class Meta:
         ordering = ["pk"]

@@ -98,6 +98,8 @@ class Known:
                 case ItemFact(unit_price=Decimal() as price, quantity=quantity):
                     counts = {*range(1, min(quantity, SMALL_COUNT)), quantity}
                     self.amounts |= {price * count for count in counts}
+                    if paid := each.paid:
+                        self.amounts |= {(paid * n / quantity).quantize(paid) for n in counts if n}
                 case OrderList():
                     self._add_numbers(len(each.orders) + each.more)
                 case tuple():

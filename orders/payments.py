@@ -1,0 +1,71 @@
+"""What a customer paid for each item, and so what a return is worth."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Protocol
+
+from babel.numbers import get_currency_precision
+
+from orders.models import Item, Order
+
+ZERO = Decimal(0)
+
+
+class Line(Protocol):
+    @property
+    def quantity(self) -> int: ...
+    @property
+    def unit_price(self) -> Decimal | None: ...
+    @property
+    def paid(self) -> Decimal | None: ...
+
+
+def paid_by_item(order: Order) -> list[tuple[Item, Decimal | None]]:
+    """Items with no `paid` share what is left of the order's discount, by price.
+
+    Their amount is None when the discount, or a price that the shares depend on, is unknown.
+    """
+    items = list(order.items.all())
+    unstated = [item for item in items if item.paid is None]
+    shares: dict[int, Decimal] = {}
+    if order.discount_amount is not None and (listed := _list_price(unstated)):
+        given = sum(
+            max((_list_price([item]) or ZERO) - item.paid, ZERO)
+            for item in items
+            if item.paid is not None
+        )
+        left = listed - min(max(order.discount_amount - given, ZERO), listed)
+        for item in unstated:  # each takes its share of the rest, so rounding loses nothing
+            price = _list_price([item]) or ZERO
+            shares[item.pk] = _rounded(left * price / listed, order) if listed else ZERO
+            left, listed = left - shares[item.pk], listed - price
+    return [(item, order.money(shares.get(item.pk, item.paid))) for item in items]
+
+
+def return_value(order: Order, lines: Sequence[Line]) -> Decimal | None:
+    """What was paid for the lines, or the most that it can have been. No lines is the order."""
+    values = [_at_most(order, line) if line.paid is None else line.paid for line in lines]
+    if not values:
+        return order.total
+    if None in values:
+        return None
+    value = sum(filter(None, values), ZERO)
+    return value if order.total is None else min(value, order.total)
+
+
+def _at_most(order: Order, line: Line) -> Decimal | None:
+    """A total below the list prices shows a discount that the records do not state."""
+    price, listed = _list_price([line]), _list_price(list(order.items.all()))
+    if price is None or not listed or order.total is None:
+        return price
+    for_goods = max(order.total - (order.shipping_cost or ZERO), ZERO)
+    return _rounded(price * for_goods / listed, order) if for_goods < listed else price
+
+
+def _list_price(lines: Sequence[Line]) -> Decimal | None:
+    prices = [line.unit_price * line.quantity for line in lines if line.unit_price is not None]
+    return sum(prices, ZERO) if len(prices) == len(lines) else None
+
+
+def _rounded(amount: Decimal, order: Order) -> Decimal:
+    return round(amount, get_currency_precision(order.currency))
