@@ -20,7 +20,8 @@ LEAVES_WORK = (ChangeStatus.DONE, ChangeStatus.TO_MAKE)
 
 
 def objection(change: OrderChange, policy: ShopPolicy, now: datetime) -> Rule | None:
-    return broken_rule(change.order, ChangeKind(change.kind), policy, now) or clash(change)
+    kind = ChangeKind(change.kind)
+    return broken_rule(change.order, kind, policy, now, change.items) or clash(change)
 
 
 @transaction.atomic

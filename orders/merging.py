@@ -32,7 +32,7 @@ def merge_order(record: OrderRecord, store: Store | None, overwrite: bool, batch
     if order := batch.orders.get(key):
         age = _merge_status(order, record, overwrite, batch.agreed[order.pk])
     else:
-        has_left = record.shipments and "status" not in record.model_fields_set
+        has_left = record.shipments and record.status is OrderStatus.UNKNOWN
         status = OrderStatus.SHIPPED if has_left else record.status
         order, age = batch.add(Order(key=key, number=record.number, status=status)), Recency.NEWER
     if age is Recency.SUPERSEDED:
@@ -68,10 +68,12 @@ def _merge_status(
     if stored == OrderStatus.CANCELLED and any(c.kind == ChangeKind.CANCELLATION for c in agreed):
         order.status = OrderStatus.PENDING  # the source may not know, and may ship it after all
     age = Recency.OVERRULING if overwrite else recency(record, order)
-    if "status" in record.model_fields_set:
+    if record.status is not OrderStatus.UNKNOWN:
         status = record.status if may_set_status(record, order, age) else status
-    elif record.shipments and OrderStatus(order.status).unshipped:
+    elif record.shipments and OrderStatus(order.status).may_be_unshipped:
         status = OrderStatus.SHIPPED
+    elif "status" in record.model_fields_set and OrderStatus(stored).unshipped:
+        status = stored if age is Recency.OLDER else OrderStatus.UNKNOWN  # it may have left since
     order.status = stored if age is Recency.SUPERSEDED else status
     return age
 
@@ -114,7 +116,7 @@ def _is_same_place(one: dict[str, str], other: dict[str, str]) -> bool:
 def _keep_what_was_agreed(order: Order, agreed: list[OrderChange]) -> None:
     """The record may come from a system that has not heard what the customer was told."""
     for change in agreed:
-        if change.kind == ChangeKind.CANCELLATION and OrderStatus(order.status).unshipped:
+        if change.kind == ChangeKind.CANCELLATION and OrderStatus(order.status).may_be_unshipped:
             order.status = OrderStatus.CANCELLED
         elif change.kind == ChangeKind.ADDRESS and order.address == change.former_address:
             order.address = change.address

@@ -30,3 +30,8 @@ def without_label(number: str) -> str:
 def tracking_key(number: str) -> str:
     """Carriers print their numbers in groups, so only letters and digits count."""
     return re.sub(r"[\W_]", "", plain(number)).upper()
+
+
+def item_label(name: str, quantity: int | None) -> str:
+    """`2 × Mug`, or only the name when the quantity is unknown."""
+    return name if quantity is None else f"{quantity} × {name}"

@@ -50,6 +50,8 @@ def merge_parcel(
     if status := _status(parcel, bool(known), record, age):
         parcel.status = status
     merge_fields(parcel, record, ("carrier", "tracking_url", "estimated_delivery"), age)
+    if record.items and (age is not Recency.OLDER or not parcel.items):
+        parcel.items = [{"sku": item.sku, "quantity": item.quantity} for item in record.items]
     if record.tracking_number and not parcel.key:
         parcel.tracking_number = record.tracking_number
         parcel.key = tracking_key(record.tracking_number)

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Protocol
 
-from babel.numbers import get_currency_precision
-
 from orders.models import Item, Order
+from orders.money import rounded, shares
 
 ZERO = Decimal(0)
 
 
 class Line(Protocol):
     @property
-    def quantity(self) -> int: ...
+    def quantity(self) -> int | None: ...
     @property
     def unit_price(self) -> Decimal | None: ...
     @property
@@ -27,7 +26,7 @@ def paid_by_item(order: Order) -> list[tuple[Item, Decimal | None]]:
     """
     items = list(order.items.all())
     unstated = [item for item in items if item.paid is None]
-    shares: dict[int, Decimal] = {}
+    shared: dict[Item, Decimal] = {}
     if order.discount_amount is not None and (listed := _list_price(unstated)):
         given = sum(
             max((_list_price([item]) or ZERO) - item.paid, ZERO)
@@ -35,11 +34,9 @@ def paid_by_item(order: Order) -> list[tuple[Item, Decimal | None]]:
             if item.paid is not None
         )
         left = listed - min(max(order.discount_amount - given, ZERO), listed)
-        for item in unstated:  # each takes its share of the rest, so rounding loses nothing
-            price = _list_price([item]) or ZERO
-            shares[item.pk] = _rounded(left * price / listed, order) if listed else ZERO
-            left, listed = left - shares[item.pk], listed - price
-    return [(item, order.money(shares.get(item.pk, item.paid))) for item in items]
+        prices = [_list_price([item]) or ZERO for item in unstated]
+        shared = dict(zip(unstated, shares(left, prices, order.currency), strict=True))
+    return [(item, order.money(shared.get(item, item.paid))) for item in items]
 
 
 def return_value(order: Order, lines: Sequence[Line]) -> Decimal | None:
@@ -59,13 +56,13 @@ def _at_most(order: Order, line: Line) -> Decimal | None:
     if price is None or not listed or order.total is None:
         return price
     for_goods = max(order.total - (order.shipping_cost or ZERO), ZERO)
-    return _rounded(price * for_goods / listed, order) if for_goods < listed else price
+    return rounded(price * for_goods / listed, order.currency) if for_goods < listed else price
 
 
 def _list_price(lines: Sequence[Line]) -> Decimal | None:
-    prices = [line.unit_price * line.quantity for line in lines if line.unit_price is not None]
+    prices = [
+        line.unit_price * line.quantity
+        for line in lines
+        if line.unit_price is not None and line.quantity is not None
+    ]
     return sum(prices, ZERO) if len(prices) == len(lines) else None
-
-
-def _rounded(amount: Decimal, order: Order) -> Decimal:
-    return round(amount, get_currency_precision(order.currency))

@@ -91,7 +91,7 @@ def _is_later(record: OrderRecord, order: Order) -> bool:
 
 def _lags(record: OrderRecord, order: Order) -> bool:
     """Most sources never hear of delivery, so `shipped` does not show that a record is old."""
-    if "status" not in record.model_fields_set:
+    if record.status is OrderStatus.UNKNOWN:
         return False
     if (record.status, order.status) == (OrderStatus.SHIPPED, OrderStatus.DELIVERED):
         return False

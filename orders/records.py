@@ -4,7 +4,7 @@ import re
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from operator import not_
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import pydantic
 from django.core.exceptions import ValidationError
@@ -61,6 +61,12 @@ def _as_email(value: str) -> str:
     return value.lower()
 
 
+def _as_currency(value: str) -> str:
+    if not re.fullmatch("[A-Za-z]{3}", value):
+        raise ValueError("this is not a currency's three-letter code, such as USD")
+    return value.upper()
+
+
 Text = Annotated[str, Field(max_length=200)]
 LongText = Annotated[str, Field(max_length=500)]
 Money = Annotated[Decimal, Field(gt=-(10**12), lt=10**12, decimal_places=3)]
@@ -78,6 +84,7 @@ def _is_none(value: object) -> bool:
 class Record(BaseModel):
     # Unknown fields are kept so that the importer can say that it ignored them.
     model_config = ConfigDict(extra="allow", str_strip_whitespace=True, coerce_numbers_to_str=True)
+    NULL_IS_UNKNOWN: ClassVar[tuple[str, ...]] = ()  # fields where null is not the default
 
     @model_validator(mode="before")
     @classmethod
@@ -91,7 +98,7 @@ class Record(BaseModel):
                     raise _nul_error(name, value)
                 if value:
                     given[name] = value
-            elif value is not None:
+            elif value is not None or name in cls.NULL_IS_UNKNOWN:
                 given[name] = value
         return given
 
@@ -120,9 +127,11 @@ class AddressRecord(Record):
 
 
 class ItemRecord(Record):
+    NULL_IS_UNKNOWN = ("quantity",)
+
     sku: Text = ""
     name: LongText = ""
-    quantity: int = Field(1, ge=0, le=1_000_000)
+    quantity: int | None = Field(1, ge=0, le=1_000_000)
     unit_price: Money | None = None
     paid: Money | None = Field(None, exclude_if=_is_none)  # for the line, after discounts
 
@@ -134,6 +143,11 @@ class EventRecord(Record):
     description: LongText = ""
 
 
+class PackedRecord(Record):
+    sku: Text = ""
+    quantity: int = Field(1, ge=0, le=1_000_000)
+
+
 class ShipmentRecord(Record):
     carrier: Text = ""
     tracking_number: str = Field("", max_length=100)
@@ -141,6 +155,7 @@ class ShipmentRecord(Record):
     estimated_delivery: date | None = None
     tracking_url: str = Field("", max_length=500, pattern=r"^https?://\S+$", exclude_if=not_)
     events: list[EventRecord] = Field(default_factory=list)
+    items: list[PackedRecord] = Field(default_factory=list, exclude_if=not_)
 
 
 class RefundRecord(Record):
@@ -153,8 +168,8 @@ class OrderRecord(Record):
     external_id: str = Field("", max_length=64, exclude_if=not_)
     placed_at: Moment | None = None
     updated_at: Moment | None = Field(None, exclude_if=not_)
-    status: Annotated[OrderStatus, BeforeValidator(_as_word)] = OrderStatus.PENDING
-    currency: Annotated[str, Field(pattern="^[A-Za-z]{3}$"), AfterValidator(str.upper)] = ""
+    status: Annotated[OrderStatus, BeforeValidator(_as_word)] = OrderStatus.UNKNOWN
+    currency: Annotated[str, AfterValidator(_as_currency)] = ""
     total: Money | None = None
     discount_code: Text = Field("", exclude_if=not_)
     discount_amount: Annotated[Money, AfterValidator(abs)] | None = Field(None, exclude_if=_is_none)
@@ -224,6 +239,7 @@ class OrderRecord(Record):
                     _fields(parcel, "carrier", "tracking_number", "status", "estimated_delivery")
                     | {
                         "tracking_url": parcel.tracking_url,
+                        "items": parcel.items,
                         "events": [
                             _fields(e, *EventRecord.model_fields) for e in parcel.events.all()
                         ],

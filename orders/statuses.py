@@ -4,6 +4,7 @@ from enum import StrEnum, auto
 
 
 class OrderStatus(StrEnum):
+    UNKNOWN = auto()  # no record says, so it may have shipped
     PENDING = auto()
     PROCESSING = auto()
     SHIPPED = auto()
@@ -15,6 +16,10 @@ class OrderStatus(StrEnum):
     @property
     def unshipped(self) -> bool:
         return self in (OrderStatus.PENDING, OrderStatus.PROCESSING)
+
+    @property
+    def may_be_unshipped(self) -> bool:
+        return self.unshipped or self is OrderStatus.UNKNOWN
 
     @property
     def closed(self) -> bool:
@@ -89,6 +94,7 @@ class Rule(StrEnum):
 
     STATUS = auto()
     SHIPPED = auto()
+    NOT_ARRIVED = auto()
     WINDOW_CLOSED = auto()
     ALREADY_REQUESTED = auto()
     NOTHING_TO_RETURN = auto()

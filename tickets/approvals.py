@@ -9,7 +9,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from orders import changes
-from orders.models import OrderChange, address_line
+from orders.models import OrderChange, ShopPolicy, address_line
+from orders.numbers import item_label
+from orders.rules import doubt
 from orders.statuses import ChangeKind, ChangeStatus
 from tickets import reports, services, ticketing
 from tickets.models import Conversation, Ticket
@@ -74,7 +76,7 @@ def task(change: OrderChange) -> str:
 
 
 def details(change: OrderChange) -> str:
-    items = ", ".join(f"{item['quantity']} × {item['name']}" for item in change.items)
+    items = ", ".join(item_label(item["name"], item["quantity"]) for item in change.items)
     amount = change.order.money(change.amount)
     resolution = change.resolution.replace("_", " ").capitalize()
     parts = [
@@ -83,6 +85,7 @@ def details(change: OrderChange) -> str:
         change.wanted and f"Wanted instead: {change.wanted}",
         change.reason and f"Reason: {change.reason}",
         amount is not None and f"Amount: {amount} {change.order.currency}".strip(),
+        change.status == ChangeStatus.REQUESTED and doubt(change, ShopPolicy.current()),
     ]
     return "".join(f"{part.rstrip('.')}. " for part in parts if part).strip()
 

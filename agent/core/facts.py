@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from orders.numbers import item_label
 from orders.statuses import ChangeKind, ChangeStatus, OrderStatus, Rule, ShipmentStatus, Trouble
 
 
@@ -15,9 +16,18 @@ from orders.statuses import ChangeKind, ChangeStatus, OrderStatus, Rule, Shipmen
 class ItemFact:
     name: str
     sku: str = ""
-    quantity: int = 1
+    quantity: int | None = 1
     unit_price: Decimal | None = None
     paid: Decimal | None = None  # for this quantity, after discounts
+
+    @property
+    def label(self) -> str:
+        return item_label(self.name, self.quantity)
+
+    @property
+    def units(self) -> int:
+        """How many can be chosen. A line of unknown quantity is chosen whole."""
+        return 1 if self.quantity is None else self.quantity
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -199,7 +209,8 @@ class NotAllowed:
     @property
     def is_too_early(self) -> bool:
         is_on_its_way = self.status.unshipped or self.status is OrderStatus.SHIPPED
-        return self.kind is ChangeKind.RETURN and self.rule is Rule.STATUS and is_on_its_way
+        is_early = self.rule is Rule.NOT_ARRIVED or (self.rule is Rule.STATUS and is_on_its_way)
+        return self.kind is ChangeKind.RETURN and is_early
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,7 @@ from agent.replies.formats import day, days, money
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
 ORDER_STATUS = {
+    OrderStatus.UNKNOWN: gettext_lazy("Status unknown"),
     OrderStatus.PENDING: gettext_lazy("Pending"),
     OrderStatus.PROCESSING: gettext_lazy("Being prepared"),
     OrderStatus.SHIPPED: gettext_lazy("Shipped"),
@@ -72,7 +73,10 @@ def is_shown(order: str, state: State) -> bool:
 
 
 def _order_card(order: OrderFact) -> Card:
-    rows = [Row(item.name, f"× {item.quantity}") for item in order.items]
+    rows = [
+        Row(item.name, "" if item.quantity is None else f"× {item.quantity}")
+        for item in order.items
+    ]
     if order.placed_on:
         rows.append(Row(_("Placed"), day(order.placed_on)))
     if order.total is not None:

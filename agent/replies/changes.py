@@ -69,7 +69,7 @@ def about_change(change: ChangeFact, *, by_mail: bool = False) -> str:
 
 
 def proposal(change: ChangeFact) -> str:
-    items = every([f"{item.quantity} × {item.name}" for item in change.items]) or _("everything")
+    items = every([item.label for item in change.items]) or _("everything")
     values = {"order": change.order, "address": change.address, "items": items}
     if change.kind is ChangeKind.CANCELLATION:
         lines = [_("Shall I cancel order %(order)s?") % values]

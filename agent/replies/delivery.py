@@ -10,6 +10,9 @@ from agent.replies.formats import day, days, paragraph
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
 ORDER = {
+    OrderStatus.UNKNOWN: gettext_lazy(
+        "I found order %(order)s, but I have no record of whether it has shipped."
+    ),
     OrderStatus.PENDING: gettext_lazy("Order %(order)s is pending and hasn't shipped yet."),
     OrderStatus.PROCESSING: gettext_lazy(
         "Order %(order)s is being prepared and hasn't shipped yet."

@@ -21,7 +21,9 @@ def observed_amounts(state: State) -> dict[str, Counter[Decimal]]:
     orders = {order.number: order for order in (*state.listed_orders, *state.facts(OrderFact))}
     for order in orders.values():
         found = [(order.total, 1), *((refund.amount, 1) for refund in order.refunds)]
-        for amount, times in found + [(item.unit_price, item.quantity) for item in order.items]:
+        found += [(each, 1) for each in (order.discount_amount, order.shipping_cost, order.tax)]
+        found += [(item.paid, 1) for item in order.items if item.paid != item.unit_price]
+        for amount, times in found + [(item.unit_price, item.units) for item in order.items]:
             if amount is not None:
                 amounts[order.currency][amount] += times
     return amounts

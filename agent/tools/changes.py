@@ -127,7 +127,7 @@ def request_return(
         return Observation(Kind.DENIED, "Give what they want instead in their own words.")
     chosen = choose_items(ordered, items) if items else ordered
     if chosen is None:
-        listing = ", ".join(f"{item.quantity} x {item.name}" for item in ordered)
+        listing = ", ".join(item.label for item in ordered)
         return Observation(Kind.DENIED, f"The order does not hold those items. It has: {listing}.")
     reason = in_their_words(return_reason, goal)[:500]
     return _propose(
@@ -224,7 +224,8 @@ def choose_items(ordered: Sequence[ItemFact], names: Sequence[str]) -> tuple[Ite
         matches = (
             index
             for index, item in enumerate(ordered)
-            if name in (item.sku.casefold(), item.name.casefold()) and taken[index] < item.quantity
+            if name in (item.sku.casefold(), item.name.casefold())
+            and (item.quantity is None or taken[index] < item.quantity)
         )
         if not name or (index := next(matches, None)) is None:
             return None
@@ -233,6 +234,8 @@ def choose_items(ordered: Sequence[ItemFact], names: Sequence[str]) -> tuple[Ite
 
 
 def _some_of(item: ItemFact, count: int) -> ItemFact:
+    if item.quantity is None:
+        return item
     paid = item.paid and (item.paid * count / item.quantity).quantize(item.paid)
     return replace(item, quantity=count, paid=paid)
 
@@ -242,12 +245,14 @@ def _propose(context: Context, order: Order, kind: ChangeKind, **arguments: Any)
     policy = ShopPolicy.current()
     rule = changes.objection(change, policy, context.now)
     if rule:
-        return _refusal(order, kind, rule, policy)
+        return _refusal(order, kind, rule, policy, change.items)
     changes.propose(change, context.now)
     return _found(change)
 
 
-def _refusal(order: Order, kind: ChangeKind, rule: Rule, policy: ShopPolicy) -> Observation:
+def _refusal(
+    order: Order, kind: ChangeKind, rule: Rule, policy: ShopPolicy, items: rules.Items = ()
+) -> Observation:
     closed = rule is Rule.WINDOW_CLOSED
     refusal = NotAllowed(
         kind=kind,
@@ -255,11 +260,13 @@ def _refusal(order: Order, kind: ChangeKind, rule: Rule, policy: ShopPolicy) -> 
         status=rules.standing(order),
         rule=rule,
         window_days=policy.return_window_days if closed else None,
-        last_day=rules.last_return_day(order, policy) if closed else None,
+        last_day=rules.last_return_day(order, policy, items) if closed else None,
     )
     why = f"it is {refusal.status}"
     if refusal.last_day:
         why = f"the return window closed on {day(refusal.last_day)}"
+    elif rule is Rule.NOT_ARRIVED:
+        why = "those items have not been delivered yet"
     elif rule in (Rule.ALREADY_REQUESTED, Rule.NOTHING_TO_RETURN):
         why = "that was already requested"
     summary = f"No {NAMES[kind]} of order {order.number} is possible: {why}."

@@ -29,6 +29,7 @@ PARTS: dict[str, "statement[[int], Any]"] = {
 }
 
 STANDING = {
+    OrderStatus.UNKNOWN: "has no status on record, so whether it has shipped is unknown",
     OrderStatus.PENDING: "is pending and has not shipped yet",
     OrderStatus.PROCESSING: "is being prepared and has not shipped yet",
     OrderStatus.SHIPPED: "has shipped",
@@ -71,7 +72,7 @@ def _fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact:
     fact = OrderFact(
         number=order.number,
         status=standing(order)
-        if OrderStatus(order.status).unshipped
+        if OrderStatus(order.status).may_be_unshipped
         else OrderStatus(order.status),
         placed_on=localdate(order.placed_at) if order.placed_at else None,
         items=tuple(replace(item, unit_price=None, paid=None) for item in item_facts(order)),
@@ -119,6 +120,8 @@ def _summary(order: OrderFact) -> str:
         sentences.append(f"{label}: {', '.join(numbers)}.")
     elif order.status is OrderStatus.SHIPPED:
         sentences.append("It has no tracking number.")
+    if ChangeKind.RETURN in order.possible and not order.last_return_day:
+        sentences.append("No delivery date is on record, so staff decide on any return.")
     sentences += [
         f"{r.amount} {order.currency} was refunded{f' on {day(r.on)}' if r.on else ''}."
         for r in order.refunds
@@ -127,7 +130,7 @@ def _summary(order: OrderFact) -> str:
 
 
 def _items(order: OrderFact) -> str:
-    names = [i.name if i.quantity == 1 else f"{i.quantity} x {i.name}" for i in order.items]
+    names = [i.name if i.quantity in (1, None) else f"{i.quantity} x {i.name}" for i in order.items]
     return (
         ", ".join(names[:ITEMS_NAMED]) + ", ..." * (len(names) > ITEMS_NAMED) or "no items listed"
     )

@@ -86,9 +86,9 @@ def report_item_problem(
     """Open a ticket for goods that are damaged, wrong, missing or faulty, or a warranty claim."""
     ordered = item_facts(order_id)
     if (chosen := choose_items(ordered, items)) is None:
-        listing = ", ".join(f"{item.quantity} x {item.name}" for item in ordered)
+        listing = ", ".join(item.label for item in ordered)
         return Observation(Kind.DENIED, f"The order does not hold those items. It has: {listing}.")
-    which = ", ".join(f"{item.quantity} × {item.name}" for item in chosen) or "items not named"
+    which = ", ".join(item.label for item in chosen) or "items not named"
     what = "A problem" if problem == "other" else problem.capitalize()
     issue = f"{what}: {which}, from order {order_id.number}.\n\n{details}".strip()
     return _open(context, issue, order_id.number, Ticket.Category.DAMAGE)
@@ -97,7 +97,7 @@ def report_item_problem(
 @tool(progress=PASSED_ON, writes=True)
 def edit_order(context: Context, order_id: OwnOrder, change: ForStaff) -> Observation:
     """Ask staff to change an order before it ships: a size, a colour, a quantity or an item."""
-    if not (status := standing(order_id)).unshipped:
+    if not (status := standing(order_id)).may_be_unshipped:
         return Observation(
             Kind.DENIED, f"Order {order_id.number} cannot be edited: it is {status}."
         )

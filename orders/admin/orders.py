@@ -83,6 +83,5 @@ class ShopPolicyAdmin(OneRowAdmin):
     ) -> Any:
         if not db_field.name.endswith("_statuses"):
             return super().formfield_for_dbfield(db_field, request, **kwargs)
-        return checkboxes(
-            db_field, [c for c in choices(OrderStatus) if not OrderStatus(c[0]).closed]
-        )
+        offered = {s for s in OrderStatus if not s.closed and s is not OrderStatus.UNKNOWN}
+        return checkboxes(db_field, [c for c in choices(OrderStatus) if c[0] in offered])

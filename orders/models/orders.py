@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from orders.models.stores import Store
 from orders.money import tidy
-from orders.numbers import order_key, tracking_key
+from orders.numbers import item_label, order_key, tracking_key
 from orders.statuses import OrderStatus, ShipmentStatus, choices
 
 ADDRESS_FIELDS = ("name", "line1", "line2", "city", "region", "postal_code", "country")
@@ -112,7 +112,7 @@ class Item(models.Model):
     order = models.ForeignKey(Order, models.CASCADE, related_name="items")
     sku = models.CharField("SKU", max_length=200, blank=True)
     name = models.CharField(max_length=500, blank=True)
-    quantity = models.PositiveIntegerField(default=1)
+    quantity = models.PositiveIntegerField(default=1, null=True, blank=True)
     unit_price = models.DecimalField(max_digits=15, decimal_places=3, null=True, blank=True)
     paid = models.DecimalField(
         max_digits=15,
@@ -126,7 +126,7 @@ class Item(models.Model):
         ordering = ["pk"]
 
     def __str__(self) -> str:
-        return f"{self.quantity} × {self.name or self.sku}"
+        return item_label(self.name or self.sku, self.quantity)
 
 
 class Refund(models.Model):
@@ -153,6 +153,7 @@ class Shipment(models.Model):
     tracking_url = models.CharField(
         "tracking link", max_length=500, blank=True, validators=[URLValidator(["http", "https"])]
     )
+    items = models.JSONField(default=list, editable=False)  # sku and quantity of each, if known
     tracker_id = models.CharField(max_length=100, blank=True, db_index=True, editable=False)
     checked_at = models.DateTimeField(
         null=True, editable=False, help_text="When the carrier was last heard about it."

@@ -4,6 +4,7 @@ from django.core.validators import MinValueValidator
 from django.db import models
 
 from orders.models.one_row import OneRow
+from orders.money import usual_limit
 
 # The language packs translate these, for as long as a shop lists them.
 HANDOFF_TOPICS = """\
@@ -38,9 +39,11 @@ class ShopPolicy(OneRow):
     approve_above = models.DecimalField(
         max_digits=14,
         decimal_places=2,
-        default=Decimal(200),
+        null=True,
+        blank=True,
         validators=[MinValueValidator(0)],
-        help_text="Staff approve a change that concerns more than this, in the order's currency.",
+        help_text="Staff approve a change that concerns more than this, in the order's currency. "
+        "If it is empty, the limit is about 200 US dollars' worth of that currency.",
     )
     stalled_after_days = models.PositiveSmallIntegerField(
         default=7,
@@ -61,3 +64,6 @@ class ShopPolicy(OneRow):
 
     class Meta:
         verbose_name_plural = "shop policy"
+
+    def approval_limit(self, currency: str) -> Decimal:
+        return usual_limit(currency) if self.approve_above is None else self.approve_above

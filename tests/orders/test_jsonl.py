@@ -109,7 +109,7 @@ def test_amounts_keep_their_decimals(load, currency, total):
         ({"status": "shipped"}, "number: Field required"),
         ({"number": "#"}, "number: an order number needs"),
         ({"number": "#1"}, "already on line 1"),
-        ({"number": "2", "status": "flying"}, "status: Input should be 'pending'"),
+        ({"number": "2", "status": "flying"}, "status: Input should be .*'pending'"),
         ({"number": "2", "total": "NaN"}, "total"),
         ({"number": "2", "total": "1e30"}, "total"),
         ({"number": "2", "total": "9999999999999"}, "total"),

@@ -95,7 +95,7 @@ class Known:
                     self._add_identifier(each)
                 case str():
                     self.add_text(each, is_trusted=field in SHOPS_OWN_FIELDS)
-                case ItemFact(unit_price=Decimal() as price, quantity=quantity):
+                case ItemFact(unit_price=Decimal() as price, quantity=int(quantity)):
                     counts = {*range(1, min(quantity, SMALL_COUNT)), quantity}
                     self.amounts |= {price * count for count in counts}
                     if paid := each.paid:
@@ -107,9 +107,9 @@ class Known:
 
     def add_totals(self, rows: tuple[object, ...]) -> None:
         items = [each for each in rows if isinstance(each, ItemFact)]
-        self._add_numbers(*range(1, len(rows) + 1), sum(each.quantity for each in items))
+        self._add_numbers(*range(1, len(rows) + 1), sum(each.quantity or 0 for each in items))
         sums = (
-            sum((each.unit_price or 0) * each.quantity for each in items),
+            sum((each.unit_price or 0) * (each.quantity or 0) for each in items),
             sum(each.amount for each in rows if isinstance(each, RefundFact)),
             sum(each.total or 0 for each in rows if isinstance(each, OrderFact)),
         )

@@ -71,12 +71,14 @@ def item_problem(request: Request, state: State) -> Need:
 
 
 def edit_order(request: Request, state: State) -> Need:
-    orders = which_orders(request, state, verified=True, fits=lambda order: order.status.unshipped)
+    orders = which_orders(
+        request, state, verified=True, fits=lambda order: order.status.may_be_unshipped
+    )
     if not isinstance(orders, list):
         return orders
     order = orders[0]
     values = {"order": order.number, "status": ORDER_STATUS[order.status]}
-    if not order.status.unshipped:
+    if not order.status.may_be_unshipped:
         sentences = [
             _("I can't change the items in order %(order)s."),
             _("Its status is: %(status)s."),

@@ -18,7 +18,7 @@ def order_details(request: Request, state: State) -> Need:
 
 
 def _about(order: OrderFact) -> str:
-    items = every([f"{item.quantity} × {item.name}" for item in order.items])
+    items = every([item.label for item in order.items])
     values = {"order": order.number, "items": items, "address": order.address}
     sentences = [
         _("Order %(order)s holds %(items)s.") if items else _("Order %(order)s lists no items."),

@@ -10,7 +10,7 @@ from agent.core.problems import problems
 from agent.core.state import State
 from agent.core.steps import Action, Button
 from agent.core.updates import describe
-from agent.deciders.playbooks.needs import Act, Need, Say, choice
+from agent.deciders.playbooks.needs import Act, Need, Say, ask_for_person, choice
 from agent.deciders.playbooks.report import report_problem
 from agent.deciders.playbooks.which_order import not_found, second_look, which_orders
 from agent.replies import delivery
@@ -44,6 +44,9 @@ def order_status(request: Request, state: State) -> Need:
         return Say(text, f"Tell the customer what is wrong ({wrong}), and the ticket's number.")
     if any(len(order.tracking_numbers) > 1 for order in orders):
         return Say(text, "Nothing is wrong: tell the customer about each of the parcels.")
+    if any(order.status is OrderStatus.UNKNOWN for order in orders):
+        because = "The records give no status: say so, and offer a person."
+        return Say(text, because, buttons=(ask_for_person(),))
     because = "Nothing is wrong, so no ticket is needed: tell the customer what was found."
     return Say(text, because, buttons=tuple(not_received(orders, state)))
 

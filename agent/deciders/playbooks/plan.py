@@ -124,7 +124,7 @@ class Plan:
         parts = {field.name: str(given.get(field.name, "")) for field in fields(Address)}
         parts["country"] = proposal.address.rpartition(", ")[2]
         return Slots(
-            items=tuple(i.sku or i.name for i in proposal.items for _unit in range(i.quantity)),
+            items=tuple(i.sku or i.name for i in proposal.items for _unit in range(i.units)),
             reason=proposal.reason,
             resolution=proposal.resolution,
             wanted=proposal.wanted,

@@ -33,13 +33,13 @@ def chosen_items(request: Request, order: OrderFact, state: State) -> tuple[str,
     """One entry for each unit. Empty if it is not sure which, or how many."""
     if request.slots.items:
         return request.slots.items
-    if sum(item.quantity for item in order.items) == 1:
+    if sum(item.units for item in order.items) == 1:
         return _units(*order.items)
     texts = request.said(Question.ITEMS, Question.ORDER)
     # The request's own words were not plain if it has a description: "the lamp, but not the mug".
     for text in texts[:-1] if request.slots.description else texts:
         if named := named_items(text, order.items):
-            return _units(*named) if all(item.quantity == 1 for item in named) else ()
+            return _units(*named) if all(item.units == 1 for item in named) else ()
         if says(text, state.goal.language, "everything"):
             return _units(*order.items)
     return ()
@@ -51,11 +51,11 @@ def ask_for_items(text: str, request: Request, order: OrderFact) -> Say:
 
     buttons = [
         button(
-            item.name if count == item.quantity == 1 else f"{count} × {item.name}",
+            item.name if count == item.units == 1 else f"{count} × {item.name}",
             *_units(item)[:count],
         )
         for item in order.items[:MOST_BUTTONS]
-        for count in sorted({1, item.quantity})
+        for count in sorted({1, item.units})
     ]
     if len(order.items) > 1:
         buttons.append(button(_("All of them"), *_units(*order.items)))
@@ -121,4 +121,4 @@ def one_line_form(title: str, slot: str, label: str) -> Form:
 
 
 def _units(*items: ItemFact) -> tuple[str, ...]:
-    return tuple(item.sku or item.name for item in items for _unit in range(item.quantity))
+    return tuple(item.sku or item.name for item in items for _unit in range(item.units))

@@ -119,7 +119,7 @@ def _best(
 def _is_of_use(intent: Intent, shown: list[OrderFact]) -> bool:
     """Whether a request could help, given the orders whose status is shown above it."""
     if intent in (Intent.CANCEL_ORDER, Intent.CHANGE_ADDRESS, Intent.EDIT_ORDER):
-        return not shown or any(order.status.unshipped for order in shown)
+        return not shown or any(order.status.may_be_unshipped for order in shown)
     if intent in (Intent.RETURN, Intent.ITEM_PROBLEM):
         return not shown or not all(order.status.unshipped for order in shown)
     return not (shown and intent is Intent.ORDER_STATUS)

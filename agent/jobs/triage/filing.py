@@ -66,9 +66,9 @@ def _priority(ticket: Ticket, state: State) -> tuple[Ticket.Priority, str]:
         return Ticket.Priority.URGENT, "It raises a topic that always goes to a person"
     if troubles.intersection(GRAVE):
         return Ticket.Priority.HIGH, "The goods will not reach the customer as things stand"
-    if changes and any(order.status.unshipped for order in orders):
+    if changes and any(order.status.may_be_unshipped for order in orders):
         return Ticket.Priority.HIGH, "A change has to be seen to before the order ships"
-    if any((order.total or 0) > policy.approve_above for order in orders):
+    if any((order.total or 0) > policy.approval_limit(order.currency) for order in orders):
         return Ticket.Priority.HIGH, "The order is a large one"
     if troubles == {Trouble.UNCOLLECTED}:
         return Ticket.Priority.LOW, "The parcel only waits to be collected"

@@ -42,6 +42,10 @@ def order(payload: Payload) -> Report:
         "status": _status(payload),
         "currency": currency,
         "total": _paid(payload, "total_price", is_foreign),
+        "discount_code": text(", ".join(c["code"] for c in payload.get("discount_codes") or [])),
+        "discount_amount": _charge(payload, "total_discounts", is_foreign),
+        "shipping_cost": _charge(payload, "total_shipping_price", is_foreign),
+        "tax": _charge(payload, "total_tax", is_foreign),
         "customer": {
             "email": email(payload.get("email") or payload.get("contact_email")),
             "name": text(billing.get("name") or shipping.get("name")),
@@ -54,6 +58,7 @@ def order(payload: Payload) -> Report:
                 "name": text(item.get("name") or item.get("title"), 500),
                 "quantity": item.get("quantity"),
                 "unit_price": _paid(item, "price", is_foreign),
+                "paid": _after_discounts(item, is_foreign),
             }
             for item in payload.get("line_items") or []
         ],
@@ -129,6 +134,23 @@ def _paid(priced: Payload, field: str, is_foreign: bool) -> Decimal | None:
     if is_foreign:
         return money(priced[f"{field}_set"]["presentment_money"]["amount"])
     return money(priced.get(field))
+
+
+def _charge(priced: Payload, field: str, is_foreign: bool) -> Decimal | None:
+    """An amount that a payload may leave out, or give only as a set of both currencies."""
+    if in_both := priced.get(f"{field}_set"):
+        return money(in_both["presentment_money"]["amount"])
+    return None if is_foreign else money(priced.get(field))
+
+
+def _after_discounts(item: Payload, is_foreign: bool) -> Decimal | None:
+    """The allocations include the line's share of discounts on the whole order."""
+    price, quantity = _paid(item, "price", is_foreign), item.get("quantity")
+    allocations = item.get("discount_allocations")
+    if price is None or quantity is None or allocations is None:
+        return None
+    discounts = [_charge(each, "amount", is_foreign) for each in allocations]
+    return None if None in discounts else price * int(quantity) - sum(filter(None, discounts))
 
 
 def _refunded(refund: Payload) -> Decimal | int:

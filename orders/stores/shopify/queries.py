@@ -8,7 +8,10 @@ from orders.stores.platform import Payload
 
 _ITEMS = """
 fragment Items on LineItemConnection {
-  nodes { sku name quantity originalUnitPriceSet { presentmentMoney { amount } } }
+  nodes {
+    sku name quantity originalUnitPriceSet { presentmentMoney { amount } }
+    discountAllocations { allocatedAmountSet { presentmentMoney { amount } } }
+  }
   pageInfo { hasNextPage endCursor }
 }"""
 
@@ -17,9 +20,11 @@ fragment Facts on Order {
   id name email phone createdAt processedAt updatedAt cancelledAt
   displayFinancialStatus displayFulfillmentStatus presentmentCurrencyCode
   totalPriceSet { presentmentMoney { amount } }
+  discountCodes totalDiscountsSet { presentmentMoney { amount } }
+  totalShippingPriceSet { presentmentMoney { amount } } totalTaxSet { presentmentMoney { amount } }
   billingAddress { name phone }
   shippingAddress { name phone address1 address2 city provinceCode zip countryCodeV2 }
-  lineItems(first: 20) { ...Items }
+  lineItems(first: 9) { ...Items }
   refunds { createdAt totalRefundedSet { presentmentMoney { amount } } }
   fulfillments {
     id status displayStatus updatedAt estimatedDeliveryAt
@@ -85,17 +90,31 @@ def as_rest(order: Payload) -> Payload:
         "fulfillment_status": FULFILMENT_STATUSES.get(order["displayFulfillmentStatus"]),
         "currency": order["presentmentCurrencyCode"],
         "total_price": _amount(order["totalPriceSet"]),
+        **_charges(order),
         "billing_address": order["billingAddress"],
         "shipping_address": address
         and address
         | {"province_code": address["provinceCode"], "country_code": address["countryCodeV2"]},
-        "line_items": [
-            item | {"price": _amount(item["originalUnitPriceSet"])}
-            for item in order["lineItems"]["nodes"]
-        ],
+        "line_items": list(map(_item, order["lineItems"]["nodes"])),
         "refunds": list(map(_refund, order["refunds"])),
         "fulfillments": list(map(_fulfilment, order["fulfillments"])),
     }
+
+
+def _charges(order: Payload) -> Payload:
+    names = {
+        "total_discounts": "totalDiscountsSet",
+        "total_shipping_price": "totalShippingPriceSet",
+        "total_tax": "totalTaxSet",
+    }
+    amounts = {ours: _amount(order[theirs]) for ours, theirs in names.items() if order[theirs]}
+    return amounts | {"discount_codes": [{"code": code} for code in order["discountCodes"]]}
+
+
+def _item(item: Payload) -> Payload:
+    discounts = [{"amount": _amount(d["allocatedAmountSet"])} for d in item["discountAllocations"]]
+    price = _amount(item["originalUnitPriceSet"])
+    return item | {"price": price, "discount_allocations": discounts}
 
 
 def _refund(refund: Payload) -> Payload:

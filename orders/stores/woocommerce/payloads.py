@@ -49,6 +49,10 @@ def order(payload: Payload, refund_dates: Mapping[Decimal, datetime]) -> OrderRe
         "status": STATUSES.get(payload["status"]),
         "currency": payload.get("currency"),
         "total": money(payload.get("total")),
+        "discount_code": text(", ".join(c["code"] for c in payload.get("coupon_lines") or [])),
+        "discount_amount": _with_tax(payload, "discount_total", "discount_tax"),
+        "shipping_cost": money(payload.get("shipping_total")),
+        "tax": money(payload.get("total_tax")),
         "customer": {
             "email": email(billing.get("email")),
             "name": _name(billing),
@@ -76,7 +80,14 @@ def _item(item: Payload) -> Payload:
         "name": _plain(item.get("name"), 500),
         "quantity": max(1, round(Decimal(item["quantity"]))),  # plugins sell by the metre
         "unit_price": money(item.get("price")),
+        "paid": _with_tax(item, "total", "total_tax"),
     }
+
+
+def _with_tax(priced: Payload, field: str, tax_field: str) -> Decimal | None:
+    """WooCommerce gives every amount without its tax, even where the shop's prices include it."""
+    amount = money(priced.get(field))
+    return None if amount is None else amount + (money(priced.get(tax_field)) or 0)
 
 
 def _parcels(meta: list[Payload]) -> list[ShipmentRecord] | None:

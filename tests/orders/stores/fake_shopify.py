@@ -31,6 +31,7 @@ class FakeShopify(FakeStore):
 
     def add(self, number, lines=1, email=ALEX, total="40.00"):
         mug = {"sku": "MUG", "name": "Mug", "quantity": 2, "originalUnitPriceSet": paid("20.00")}
+        mug["discountAllocations"] = []
         self.orders[number] = {
             "id": f"gid://shopify/Order/{number}",
             "name": f"#{number}",
@@ -42,6 +43,9 @@ class FakeShopify(FakeStore):
             "displayFulfillmentStatus": "UNFULFILLED",
             "presentmentCurrencyCode": "USD",
             "totalPriceSet": paid(total),
+            "discountCodes": [],
+            **dict.fromkeys(["totalDiscountsSet", "totalShippingPriceSet"], paid("0.00")),
+            "totalTaxSet": None,
             "billingAddress": None,
             "shippingAddress": {
                 "name": "Alex Demo",
@@ -119,7 +123,7 @@ class FakeShopify(FakeStore):
         return 200, {}, {"access_token": token, "expires_in": 86399}
 
     def node(self, order):
-        return order | {"lineItems": page_of(order["lineItems"], 20, None)}
+        return order | {"lineItems": page_of(order["lineItems"], 9, None)}
 
     def number(self, gid):
         return int(gid.removeprefix("gid://shopify/Order/"))
