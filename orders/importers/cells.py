@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
@@ -21,6 +22,8 @@ NAMED_EMAIL = re.compile(r"[^<]*<(.+)>")
 NOT_YET = {"pending", "tbd", "tba", "not shipped", "no tracking", "untracked"}
 BETWEEN_PARCELS = re.compile(r"[,;|\n]| [/&+] |(?<=\w{10}) +(?=\w{10})")
 SYMBOLS = {"€": "EUR", "£": "GBP", "₹": "INR", "₫": "VND", "Rp": "IDR", "US$": "USD"}
+SYMBOLS |= {"AU$": "AUD", "CA$": "CAD", "NZ$": "NZD", "R$": "BRL", "C$": "CAD"}
+SHARED_SIGNS = {"kr", "kr.", "rs", "rs.", "fr", "r", "rm", "zł", "kč", "ft", "đ", "元", "円"}
 FIVE_DIGIT_POSTCODES = {"US", "PR", "DE", "FR", "IT", "ES", "FI", "MX", "MY"}
 
 
@@ -104,4 +107,18 @@ def currency(cell: str) -> str:
     """The one that a code or a symbol in the cell stands for. `$` and `¥` stand for several."""
     if match := re.search(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])", cell):
         return match[0]
-    return next((code for symbol, code in SYMBOLS.items() if symbol in cell), "")
+    return next((code for symbol, code in SYMBOLS.items() if symbol in cell.replace(" ", "")), "")
+
+
+def named_currency(cell: str) -> str:
+    """From a column of currencies. A symbol that stands for several leaves it unknown."""
+    cell = plain(cell)
+    if re.fullmatch("[A-Za-z]{3}", cell):
+        return cell.upper()
+    if (
+        not (code := currency(cell))
+        and cell.lower() not in SHARED_SIGNS
+        and not any(unicodedata.category(c) == "Sc" for c in cell)
+    ):
+        raise BadCell(f"{cell!r:.60} is not a currency's three-letter code, such as USD")
+    return code

@@ -36,7 +36,7 @@ PAUSE_SECONDS = (0.002,) * 14 + (0.11,)
 class Check:
     kind: str = ""
     titles: list[str] = field(default_factory=list)
-    examples: list[str] = field(default_factory=list)  # the cells of the first row
+    examples: list[str] = field(default_factory=list)  # each column's first value
     columns: Columns | None = None
     orders: int = 0
     first_orders: list[OrderRecord] = field(default_factory=list)
@@ -127,7 +127,7 @@ class OrderFile:
             if is_json(text):
                 return JsonLines(text, limit)
         table = open_table(path, [*KNOWN_TITLES, *options.columns], MAX_BYTES, options.encoding)
-        check.titles, check.examples = table.titles, table.first_row()
+        check.titles, check.examples = table.titles, table.examples()
         check.columns = recognise(table.titles, check.examples, options.columns)
         orders = OrderTable(table, check.columns, options, scratch)
         orders.load(limit, pulse)

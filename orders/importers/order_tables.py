@@ -1,8 +1,8 @@
 """A table of orders, in which an order's rows may stand anywhere."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import IO
 
@@ -10,16 +10,36 @@ from orders.importers import cells
 from orders.importers.columns import Columns
 from orders.importers.notation import BadCell, Notation
 from orders.importers.reading import MAX_ROWS, BadLine, Entry, Options, Pulse
-from orders.importers.rows import MILESTONES, Row, RowReader
+from orders.importers.row_cells import CellReader, Row
+from orders.importers.rows import DELIVERY_DATES, MILESTONES, RowReader
 from orders.importers.spool import Spool
 from orders.importers.status_words import StatusWords
-from orders.importers.tables import Table
+from orders.importers.tables import Table, plain
 from orders.importers.texts import Unreadable
 from orders.numbers import order_key
+from orders.records import OrderRecord
+from orders.statuses import OrderStatus
 
-DATES = ("placed_at", "updated_at", "estimated_delivery", *MILESTONES)
-AMOUNTS = ("total", "refunded", "item_price", "item_total")
-EXPORT_TITLES = 20  # nobody expects every column of a wider table to be read
+DATES = ("placed_at", "updated_at", "estimated_delivery", *MILESTONES, *DELIVERY_DATES)
+AMOUNTS = ("total", "refunded", "item_price", "item_total", "item_paid", "line_amount")
+CHARGES = ("discount_amount", "shipping_cost", "tax", "item_discount")
+ORDERS_STUDIED = 1_000
+ORDER_ROWS = {"order", "sale", "orderpayment"}  # in a list of transactions
+COUNT = re.compile(
+    r"\d+ (record\(s\)|(records?|rows?|results) (downloaded|exported|found|selected))",
+    re.IGNORECASE,
+)
+# What an order is unknown without, with the field that would give it.
+UNKNOWNS: dict[tuple[str, str], Callable[[OrderRecord], bool]] = {
+    ("status", "status"): lambda order: order.status is OrderStatus.UNKNOWN,
+    ("quantities", "item_quantity"): lambda order: any(i.quantity is None for i in order.items),
+    ("date", "placed_at"): lambda order: not order.placed_at,
+    ("total", "total"): lambda order: order.total is None,
+    ("day of delivery", "delivered_at"): lambda order: (
+        order.status is OrderStatus.DELIVERED
+        and not any(parcel.events for parcel in order.shipments)
+    ),
+}
 SUM = re.compile(r"((grand |sub)?totals?|sum(me)?|gesamt|jumlah|tổng|合计):?", re.IGNORECASE)
 
 
@@ -33,12 +53,18 @@ class OrderTable:
         self.kind = "tracking numbers" if self.joins_only else "orders"
         self._table, self._columns = table, columns
         self._spool = Spool[tuple[int, int, dict[str, str]]](scratch)
-        notation = Notation(options.date_order, options.decimal_mark)
-        self._reader = RowReader(columns, notation, StatusWords(options.statuses))
+        self._cells = CellReader(columns, Notation(options.date_order, options.decimal_mark))
+        self._reader = RowReader(self._cells, StatusWords(options.statuses))
         self._spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
         self._strays: list[BadLine] = []
-        self._skipped: list[int] = []
-        self._repeated: set[int] = set()
+        self._unknown = Counter[tuple[str, str]]()
+        left_out = {plain(title) for title in options.columns}
+        self._unread = {
+            place: title
+            for place, title in enumerate(table.titles)
+            if title and place not in columns.places.values() and plain(title) not in left_out
+        }
+        self._empty = set(self._unread)  # of those, the ones in which nothing has been seen
 
     def load(self, limit: int | None, pulse: Pulse) -> None:
         places, notation = self._columns.places, self._reader.notation
@@ -59,12 +85,20 @@ class OrderTable:
             pulse()
             row = cells.filled(raw, places)
             if _is_remark(row, raw):
-                self._skipped.append(line)
+                self._cells.notes["skipped as a total or a remark"].add(line)
+            elif plain(row.get("row_type", "order")) not in ORDER_ROWS:
+                self._cells.note(line, "row_type", "is not an order, so the row was skipped")
             elif number := row.get("number") or (number if _is_item_only(row) else ""):
                 for name in DATES & row.keys():
                     notation.notice_date(row[name])
-                for name in amounts & row.keys():
-                    notation.notice_amount(row[name])
+                for name in amounts:
+                    if name in row:
+                        notation.notice_amount(row[name])
+                    elif any(map(str.isalpha, cell := raw[places[name]].strip())):
+                        self._cells.note(
+                            line, name, f"is {cell!r}, not an amount, so it is unknown"
+                        )
+                self._empty -= {place for place in self._empty if raw[place].strip()}
                 span = self._spool.put((line, hash(tuple(raw)), row))
                 self._spans[_key(number, line)].append(span)
             else:
@@ -74,24 +108,31 @@ class OrderTable:
 
     def entries(self) -> Iterator[Entry]:
         yield from self._strays
+        if self._reader.amounts.may_total_lines:
+            several = (list(self._rows(spans)) for spans in self._spans.values() if spans[1:])
+            self._reader.amounts.study(islice(several, ORDERS_STUDIED))
         for spans in self._spans.values():
             rows = list(self._rows(spans))
             try:
                 self._refuse_formula_errors(rows)
-                yield rows[0].line, self._reader.record(rows)
+                record = self._reader.record(rows)
             except BadLine as problem:
                 yield problem
                 yield from self._other_faults(rows, problem.line)
+            else:
+                self._unknown.update(key for key, lacks in UNKNOWNS.items() if lacks(record))
+                yield rows[0].line, record
 
     def notes(self) -> list[str]:
-        lines = {
-            "skipped as a total or a remark": self._skipped,
-            "skipped as a copy of an earlier row": self._repeated,
-            "a phone number that a spreadsheet rounded was left out": self._reader.rounded_phones,
-        }
-        notes = [f"{_lines(sorted(at))}: {what}." for what, at in lines.items() if at]
-        if len(self._table.titles) < EXPORT_TITLES and (unread := self._columns.unread):
-            notes.append(f"columns that were not read: {', '.join(unread):.500}.")
+        notes = [f"{_lines(sorted(at))}: {what}." for what, at in self._cells.notes.items()]
+        if unread := [title for place, title in self._unread.items() if place not in self._empty]:
+            notes.append(f"columns that were not read: {', '.join(unread):.2000}.")
+        for (what, field), count in () if self.joins_only else self._unknown.items():
+            orders = f"{count:,} order{'s' * (count > 1)}"
+            note = f"unknown, unless it is stored already: the {what} of {orders}"
+            can_be_mapped = unread and field not in self._columns.places
+            advice = f'; if a column holds it, use --column "TITLE={field}"'
+            notes.append(f"{note}{advice if can_be_mapped else ''}.")
         return self._table.notes + notes
 
     def _rows(self, spans: list[tuple[int, int]]) -> Iterator[Row]:
@@ -102,7 +143,7 @@ class OrderTable:
             line, digest, row = self._spool.get(*span)
             is_repeating = is_repeating or digest == next(iter(seen), None)
             if is_repeating and digest in seen:
-                self._repeated.add(line)
+                self._cells.notes["skipped as a copy of an earlier row"].add(line)
             else:
                 seen[digest] = None
                 yield Row(line, row)
@@ -138,6 +179,8 @@ def _is_item_only(row: dict[str, str]) -> bool:
 def _is_remark(row: dict[str, str], raw: list[str]) -> bool:
     """A row of sums, a ruled line, or a sentence below the table."""
     number = row.get("number", "")
+    if raw[0].strip().isdigit() and COUNT.match(" ".join(" ".join(raw[:2]).split())):
+        return True
     if number[-1:].isdigit() and not row.keys().isdisjoint(("placed_at", "email")):
         return False
     first, *others = (cell.strip() for cell in raw if cell.strip())
@@ -145,8 +188,9 @@ def _is_remark(row: dict[str, str], raw: list[str]) -> bool:
         return True
     if number:
         is_prose = number.count(" ") > 1 or not re.search(r"\d", number)
-        return is_prose and not others and len(raw) > 1
-    only_sums = all(name in (*AMOUNTS, "item_quantity") for name in row)
+        describes_column = number.count(" ") > 1 and number.endswith(".")
+        return describes_column or (is_prose and not others and len(raw) > 1)
+    only_sums = all(name in (*AMOUNTS, *CHARGES, "item_quantity") for name in row)
     return only_sums or not (others or _is_item_only(row))
 
 

@@ -1,84 +1,84 @@
 """The rows of one order, as a record."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from decimal import Decimal
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 from pydantic import ValidationError
 
 from orders.importers import cells
-from orders.importers.columns import Columns
 from orders.importers.jsonl import explain
-from orders.importers.notation import BadCell, Notation
+from orders.importers.notation import BadCell
 from orders.importers.reading import BadLine
+from orders.importers.row_amounts import AmountReader
+from orders.importers.row_cells import CellReader, Fields, Row
 from orders.importers.status_words import StatusWords
 from orders.numbers import plain, tracking_key
 from orders.recency import ORDER_STAGE
 from orders.records import RowRecord
-from orders.statuses import OrderStatus
-
-Value = TypeVar("Value")
-Fields = dict[str, Any]
+from orders.statuses import OrderStatus, ShipmentStatus
 
 MILESTONES = ("paid_at", "shipped_at", "cancelled_at")
 STATUSES = ("status", "payment_status", "fulfilment_status")
 SAME_ON_EVERY_ROW = ("email", "total", "ship_line1", *STATUSES)
 PLACE = ("line1", "line2", "city", "region", "postal_code", "country")
-PACKED_PARTS = {"name": "name", "sku": "sku", "quantity": "quantity", "sub_total": "total"}
-PACKED_PARTS |= {"subtotal": "total"}
+DELIVERY_DATES = ("delivered_at", "delivery_date")
 
 
-class Row(NamedTuple):
-    line: int
-    cells: dict[str, str]  # those that are not empty, by field
-
-
-@dataclass
 class RowReader:
-    columns: Columns
-    notation: Notation
-    words: StatusWords
-    rounded_phones: set[int] = field(default_factory=set)  # their lines
-
-    def __post_init__(self) -> None:
+    def __init__(self, reader: CellReader, words: StatusWords) -> None:
+        self.columns, self.notation, self.words = reader.columns, reader.notation, words
+        self.amounts = AmountReader(reader)
+        self._cells, self._read = reader, reader.read
         self._is_tracking_file = self.columns.is_tracking_file
-        self._item_suffixes = dict.fromkeys(
-            name[len(name.split()[0]) :]
-            for name in self.columns.places
-            if name.startswith(("item_name", "item_sku", "packed_items"))
-        )
 
     def record(self, rows: Sequence[Row]) -> RowRecord:
-        order = self._merged(self._with_order_total(rows))
-        parcels = {tracking_key(p["tracking_number"]): p for r in rows for p in self._parcels(r)}
+        rows = self.amounts.with_order_total(self._with_order_status(rows))
+        order = self._merged(rows)
+        found: dict[str, Fields] = {}
+        for parcel in (parcel for row in rows for parcel in self._parcels(row)):
+            known = found.setdefault(tracking_key(parcel["tracking_number"]), {})
+            known.update({name: value for name, value in parcel.items() if value})
+        parcels = list(found.values())
         fields: Fields = {
             "number": self._read(order, "number", cells.order_number),
             "milestones": [],
         }
+        if not parcels and (scans := self._delivery(order)):
+            parcels = [{"carrier": order.cells.get("carrier"), "events": scans}]
         if self._is_tracking_file:
             fields["status"] = None if parcels else self._fate(order)
         else:
-            fields |= self._order(order, bool(parcels))
-            fields["items"] = [item for row in rows for item in self._items(row)] or None
-        fields["shipments"] = list(parcels.values()) or None
+            fields |= self._order(order, parcels)
+            fields |= self.amounts.fields(rows, order, fields["currency"])
+        fields["shipments"] = parcels or None
         try:
             return RowRecord.model_validate(fields)
         except ValidationError as error:
             raise BadLine(order.line, "; ".join(explain(error))) from error
 
-    def _with_order_total(self, rows: Sequence[Row]) -> Sequence[Row]:
-        """A plain `Total` is the row's own if it is quantity times price on every row."""
-        has_own = len(rows) > 1 and all("total" in row.cells for row in rows)
-        if not has_own or re.search("order|grand", self.columns.title("total"), re.IGNORECASE):
+    def _with_order_status(self, rows: Sequence[Row]) -> Sequence[Row]:
+        """Marketplaces give each line a status. Those that are not cancelled set the order's."""
+        words = {row.cells.get("status") for row in rows}
+        items = {row.item for row in rows} - {None}
+        if len(words) == 1 or None in words or len(items) < len(rows):
             return rows
-        totals = [self._read(row, "total", self.notation.amount) or 0 for row in rows]
-        items = [self._item(row, "") for row in rows]
-        if totals != [(item["unit_price"] or 0) * (item["quantity"] or 1) for item in items]:
+        statuses = [self._read(row, "status", self.words.order) for row in rows]
+        live = {status for status in statuses if status and not status.closed}
+        if not live or OrderStatus.UNKNOWN in live:
             return rows
-        total = f"{sum(totals):.4f} {cells.currency(rows[0].cells['total'])}"
-        return [Row(line, row | {"total": total}) for line, row in rows]
+        status = max(live, key=ORDER_STAGE.__getitem__)
+        is_partly_delivered = status is OrderStatus.DELIVERED and len(live) > 1
+        kept = []
+        for (line, row), own in zip(rows, statuses, strict=True):
+            if own is OrderStatus.CANCELLED:
+                self._cells.note(
+                    line, "status", "says that this item was cancelled, so it was left out"
+                )
+                continue
+            if is_partly_delivered and "tracking_number" not in row:
+                row = {name: cell for name, cell in row.items() if name not in DELIVERY_DATES}
+            kept.append(Row(line, row | {"status": "shipped" if is_partly_delivered else status}))
+        return kept
 
     def _merged(self, rows: Sequence[Row]) -> Row:
         """What is true of the whole order may stand on its first row only, or on every row."""
@@ -105,7 +105,7 @@ class RowReader:
             "."
         )
 
-    def _order(self, order: Row, has_parcels: bool) -> Fields:
+    def _order(self, order: Row, parcels: list[Fields]) -> Fields:
         text = order.cells
         dates = {
             name: self._read(order, name, self.notation.moment)
@@ -113,16 +113,13 @@ class RowReader:
             if name in text
         }
         name, recipient = _full_name(text, ""), _full_name(text, "ship_")
-        currency = plain(text.get("currency", ""))
+        currency = self._read(order, "currency", cells.named_currency)
         return {
             "placed_at": self._read(order, "placed_at", self.notation.moment),
             "updated_at": self._read(order, "updated_at", self.notation.moment),
             "milestones": [date for date in dates.values() if date],
-            "status": self._status(order, has_parcels),
-            "currency": currency
-            if currency.isalpha() and len(currency) > 2
-            else cells.currency(currency or text.get("total", "")),
-            "total": self._read(order, "total", self.notation.amount),
+            "status": self._status(order, parcels),
+            "currency": currency or cells.currency(text.get("total") or text.get("item_price", "")),
             "refunds": self._refunds(order),
             "customer": {
                 "email": cells.email(text.get("email", "")),
@@ -132,23 +129,32 @@ class RowReader:
             "shipping_address": _address(text, recipient or name),
         }
 
-    def _status(self, order: Row, has_parcels: bool) -> OrderStatus | None:
+    def _status(self, order: Row, parcels: list[Fields]) -> OrderStatus | None:
         """The furthest that any column puts it, but a cancelled order is called so if refunded."""
         own = self._read(order, "status", self.words.order)
         payment = self._read(order, "payment_status", self.words.payment)
         fulfilment = self._read(order, "fulfilment_status", self.words.order)
-        signs = [status for status in (own, payment, fulfilment) if status]
-        if not has_parcels and "parcel_status" in order.cells:
+        signs = [status for status in (own, fulfilment) if status]
+        if not parcels and "parcel_status" in order.cells:
             signs += filter(None, [self.words.known(order.cells["parcel_status"])])
-        if payment is OrderStatus.PENDING and not own:
-            signs = [OrderStatus.PENDING, *(sign for sign in signs if not sign.unshipped)]
+        if payment and not payment.unshipped:
+            signs.append(payment)
         if "cancelled_at" in order.cells or OrderStatus.CANCELLED in signs:
             return OrderStatus.CANCELLED
-        if has_parcels or ("shipped_at" in order.cells and own is not OrderStatus.PENDING):
+        if parcels and all("events" in parcel for parcel in parcels):
+            signs.append(OrderStatus.DELIVERED)
+        elif parcels or ("shipped_at" in order.cells and own is not OrderStatus.PENDING):
             signs.append(OrderStatus.SHIPPED)
-        elif not signs and ("paid_at" in order.cells or "shipped_at" in self.columns.places):
-            signs.append(OrderStatus.PROCESSING)
-        return max(signs, key=ORDER_STAGE.__getitem__, default=None)
+        status = max(signs, key=ORDER_STAGE.__getitem__, default=None)
+        # A payment does not show whether an order has left, only which kind of unshipped it is.
+        if not (status.unshipped if status else self.columns.shows_shipping):
+            return status
+        if payment is OrderStatus.PENDING and not own:
+            return OrderStatus.PENDING
+        if payment is OrderStatus.PROCESSING:
+            return OrderStatus.PROCESSING
+        is_unpaid = "paid_at" in self.columns.places and "paid_at" not in order.cells
+        return status or (OrderStatus.PENDING if is_unpaid else OrderStatus.PROCESSING)
 
     def _fate(self, order: Row) -> OrderStatus | None:
         """A tracking file's row with no number may still say what became of the order."""
@@ -164,38 +170,10 @@ class RowReader:
     def _phone(self, order: Row) -> str:
         for name in ("phone", "bill_phone", "ship_phone"):
             if cells.is_rounded(phone := order.cells.get(name, "")):
-                self.rounded_phones.add(order.line)
+                self._cells.note(order.line, name, "was rounded by a spreadsheet, and left out")
             elif phone:
                 return phone.removesuffix(".0")
         return ""
-
-    def _items(self, row: Row) -> Iterator[Fields]:
-        for suffix in self._item_suffixes:
-            if packed := row.cells.get(f"packed_items{suffix}"):
-                yield from (self._item(Row(row.line, item), "") for item in _unpacked(packed))
-            elif f"item_name{suffix}" in row.cells or f"item_sku{suffix}" in row.cells:
-                yield self._item(row, suffix)
-
-    def _item(self, row: Row, suffix: str) -> Fields:
-        quantity = self._read(row, f"item_quantity{suffix}", self._count)
-        price = self._read(row, f"item_price{suffix}", self.notation.amount)
-        if price is None:
-            total = self._read(row, f"item_total{suffix}", self.notation.amount)
-            price = None if total is None else total / (quantity or 1)
-        return {
-            "name": row.cells.get(f"item_name{suffix}"),
-            "sku": row.cells.get(f"item_sku{suffix}"),
-            "quantity": quantity,
-            "unit_price": price if price is None else _three_decimals(price),
-        }
-
-    def _count(self, cell: str) -> int:
-        if cell.isascii() and cell.isdigit() and len(cell) < 10:
-            return int(cell)
-        number = self.notation.amount(cell)
-        if number < 0 or number != int(number):
-            raise BadCell(f"{cell!r:.60} is not a whole number of items")
-        return int(number)
 
     def _parcels(self, row: Row) -> Iterator[Fields]:
         if not (numbers := self._read(row, "tracking_number", cells.tracking_numbers)):
@@ -206,6 +184,7 @@ class RowReader:
         if status is None and column in row.cells:
             return
         due = self._read(row, "estimated_delivery", self.notation.moment)
+        scans = self._delivery(row)
         for number in numbers:
             yield {
                 "tracking_number": number,
@@ -213,13 +192,17 @@ class RowReader:
                 "tracking_url": cells.link(row.cells.get("tracking_url", "")) * (len(numbers) == 1),
                 "status": status,
                 "estimated_delivery": due and due.date(),
+                "events": scans,
             }
 
-    def _read(self, row: Row, name: str, reader: Callable[[str], Value]) -> Value | None:
-        try:
-            return reader(row.cells[name]) if name in row.cells else None
-        except BadCell as error:
-            raise BadLine(row.line, f"{self.columns.title(name)}: {error}") from error
+    def _delivery(self, row: Row) -> list[Fields]:
+        """The day of delivery as a scan, which is where the return window is counted from."""
+        at: datetime | None = self._read(row, "delivered_at", self.notation.moment)
+        if not at and "delivery_date" in row.cells:
+            words = (row.cells.get(name, "") for name in (*STATUSES, "parcel_status"))
+            if OrderStatus.DELIVERED in map(self.words.known, words):
+                at = self._cells.optional(row, "delivery_date", self.notation.moment)
+        return [{"at": at, "status": ShipmentStatus.DELIVERED}] if at else []
 
 
 def _full_name(text: dict[str, str], prefix: str) -> str:
@@ -235,16 +218,3 @@ def _address(text: dict[str, str], name: str) -> Fields | None:
             postcode = cells.postcode(place.get("postal_code", ""), country)
             return place | {"name": name, "country": country, "postal_code": postcode}
     return None
-
-
-def _unpacked(cell: str) -> Iterator[dict[str, str]]:
-    """`name:Mug|quantity:2;name:Lamp|quantity:1` as the cells of two items."""
-    for item in re.split(r";(?=\w+:[^|;]*\|)", cell):
-        pairs = (pair.partition(":") for pair in item.split("|"))
-        parts = {f"item_{PACKED_PARTS[k]}": v for k, _, v in pairs if k in PACKED_PARTS and v}
-        yield parts or {"item_name": item}
-
-
-def _three_decimals(price: Decimal) -> Decimal:
-    """A unit price is often a line's total divided by its quantity."""
-    return round(price, 3) if abs(price) < 10**12 else price

@@ -1,5 +1,6 @@
 """Other systems' words for where an order or a parcel stands."""
 
+import re
 from collections.abc import Mapping
 
 from orders.importers.notation import BadCell
@@ -7,19 +8,22 @@ from orders.importers.tables import plain
 from orders.statuses import OrderStatus, ShipmentStatus
 
 ORDER_WORDS = {
+    OrderStatus.UNKNOWN: "",
     OrderStatus.PENDING: """pending payment, payment pending, awaiting payment, unpaid, on hold,
-        failed, expired, new, draft, checkout draft, payment processing, placed, order placed""",
+        failed, expired, new, draft, checkout draft, payment processing, placed, order placed,
+        not paid, incomplete, pending availability, manual verification required""",
     OrderStatus.PROCESSING: """paid, authorized, partially paid, partially refunded, confirmed,
         open, in progress, preparing, packed, ready to ship, awaiting shipment, unshipped,
         awaiting fulfillment, unfulfilled, not shipped, scheduled, label created,
-        awaiting fulfilment, backordered, awaiting pickup, ready for pickup""",
+        awaiting fulfilment, backordered, awaiting pickup, ready for pickup, to ship,
+        not fulfilled, awaiting dispatch, awaiting collection, waiting for pick up""",
     # Once part of an order has left, it can no longer be cancelled or sent elsewhere.
     OrderStatus.SHIPPED: """completed, complete, fulfilled, dispatched, despatched, sent,
         in transit, out for delivery, partial, partially fulfilled, partially shipped,
-        partial shipped, partially delivered""",
-    OrderStatus.DELIVERED: "picked up, collected",
-    OrderStatus.CANCELLED: "canceled, voided, void, restocked, trash",
-    OrderStatus.RETURNED: "returned to sender",
+        partial shipped, partially delivered, shipping, posted""",
+    OrderStatus.DELIVERED: "picked up, collected, delivered to buyer",
+    OrderStatus.CANCELLED: "canceled, voided, void, restocked, trash, declined",
+    OrderStatus.RETURNED: "returned to sender, returned to seller",
     OrderStatus.REFUNDED: "fully refunded",
 }
 PARCEL_WORDS = {
@@ -36,6 +40,8 @@ PARCEL_WORDS = {
     ShipmentStatus.UNKNOWN: "shipped, fulfilled, dispatched, sent, completed, not shipped",
 }
 PAID = {"completed", "complete", "partial", "success", "successful", "succeeded", "captured", "cod"}
+TWO_PARTS = re.compile(r" [-–/(]|[:,]")
+ENDINGS = ("delivered", "returned", "refunded", "cancelled")
 VOID_LABEL = {"cancelled", "canceled", "voided", "void", "refunded"}
 
 
@@ -62,7 +68,24 @@ class StatusWords:
 
     def known(self, word: str) -> OrderStatus | None:
         status = self._orders.get(plain(word.lower().removeprefix("wc-")))
-        return OrderStatus(status) if status else None
+        return OrderStatus(status) if status else self._in_two_parts(word)
+
+    def _in_two_parts(self, word: str) -> OrderStatus | None:
+        """As in `Shipped - Delivered to Buyer`, where the second part may say how it ended."""
+        first, *rest = TWO_PARTS.split(word, maxsplit=1)
+        if not rest or not (known := self._orders.get(plain(first))):
+            return None
+        status, detail = OrderStatus(known), rest[0].strip()
+        ending = self._orders.get(plain(detail.partition(" ")[0]))
+        if ending in ENDINGS:
+            return OrderStatus(ending)
+        if not status.unshipped:
+            return status
+        # An unknown detail may say that it has left.
+        more = self._orders.get(plain(detail))
+        if not more:
+            return None
+        return status if OrderStatus(more).unshipped else OrderStatus(more)
 
     def order(self, word: str) -> OrderStatus:
         if status := self.known(word):

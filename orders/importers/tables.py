@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
-from itertools import islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 from orders.importers.texts import ZIP, Text, Unreadable, first_bytes, open_text, tidy
@@ -14,6 +14,7 @@ from orders.importers.workbooks import Rows, first_rows, sheet_rows
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 30
+EXAMPLE_ROWS = 50
 EXPORT_WIDTH = 10  # a narrower table may be typed by hand, with its empty last cells left off
 SPACES_AFTER_QUOTE = re.compile(r'(?<=") +$')
 
@@ -39,9 +40,12 @@ class Table:
         except Unreadable as problem:
             self.problems.append(str(problem))
 
-    def first_row(self) -> list[str]:
-        rows = replace(self, problems=[]).rows()
-        return next((cells for _, cells in rows), [""] * len(self.titles))
+    def examples(self) -> list[str]:
+        """Each column's first value, if its first rows have one."""
+        found = [""] * len(self.titles)
+        for _, cells in islice(replace(self, problems=[]).rows(), EXAMPLE_ROWS):
+            found = [first or cell.strip() for first, cell in zip(found, cells, strict=False)]
+        return found
 
     def named_rows(
         self, columns: Mapping[str, Collection[str]], required: Collection[str]
@@ -108,7 +112,8 @@ def _splits(text: Text) -> Iterator[Table]:
         for separator in SEPARATORS if len(line) <= csv.field_size_limit() else "":
             cells = next(csv.reader([tidy(line)], delimiter=separator, skipinitialspace=True), [])
             if titles := _titles(cells):
-                yield Table(number, titles, partial(_records, text, separator, number), text.notes)
+                rows = partial(_records, text, separator, number, len(cells))
+                yield Table(number, titles, rows, text.notes)
 
 
 def _titles(cells: list[str]) -> list[str]:
@@ -118,14 +123,24 @@ def _titles(cells: list[str]) -> list[str]:
     return titles
 
 
-def _records(text: Text, separator: str, skip: int) -> Rows:
+def _records(text: Text, separator: str, skip: int, width: int) -> Rows:
     lines = (
         SPACES_AFTER_QUOTE.sub("", line) if line.endswith(" \n") else line
         for line in map(tidy, islice(text.lines(), skip, None))
     )
-    # Strict, because a quote that is never closed would swallow the rows after it.
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     line, widths = skip + 1, (0, 0)
+
+    def with_stray_quotes_escaped() -> Iterator[str]:
+        for number, (this, following) in enumerate(pairwise(chain(lines, [""])), start=skip + 1):
+            starts_row = number == line
+            if starts_row and '"' in this and _has_stray_quote(this, following, width):
+                cells = this.removesuffix("\n").replace('"', '""').split("\t")
+                this = "\t".join(f'"{cell}"' for cell in cells) + "\n"
+            yield this
+
+    source = with_stray_quotes_escaped() if separator == "\t" else lines
+    # Strict, because a quote that is never closed would swallow the rows after it.
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
             yield line, cells
@@ -135,3 +150,17 @@ def _records(text: Text, separator: str, skip: int) -> Rows:
         raise Unreadable(f"line {line}: {cause}") from error
     if widths[0] >= EXPORT_WIDTH and 1 < widths[1] < widths[0] and not text.ends_a_line:
         raise Unreadable(f"line {line - 1}: the file ends in the middle of a row; fetch it again")
+
+
+def _has_stray_quote(line: str, following: str, width: int) -> bool:
+    """Spreadsheets quote the cells of a tab-separated file, but many reports quote nothing."""
+    count = line.count("\t") + 1
+    reader = csv.reader([line, '"'], delimiter="\t", skipinitialspace=True, strict=True)
+    try:
+        cells = next(reader)
+    except csv.Error:
+        return count <= width  # text follows a closing quote
+    if count == width != len(cells):  # the quote would swallow the row's own tabs
+        return True
+    is_open = reader.line_num > 1
+    return is_open and (count + following.count("\t") > width if following else count == width)

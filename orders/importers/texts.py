@@ -21,6 +21,16 @@ MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+NOT_TEXT = (
+    b"\x89PNG",
+    b"\xff\xd8\xff",
+    b"GIF87a",
+    b"GIF89a",
+    b"%PDF-",
+    b"\x1f\x8b",
+    b"SQLite format",
+)
+CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 WESTERN = "cp1252"
 NOT_WESTERN = ["gb18030", "cp950", "cp932", "cp949", "cp1251"]
@@ -86,7 +96,10 @@ def open_text(path: Path, max_bytes: int, encoding: str = "") -> Text:
                 file.read(1)
         except (LookupError, ValueError) as error:
             raise Unreadable(f"cannot be read as {encoding!r} ({error})") from error
-    if known := encoding or _wide_or_marked(start):
+    known = encoding or _wide_or_marked(start)
+    if start.startswith(NOT_TEXT) or (not known and len(CONTROL.findall(start)) > len(start) / 25):
+        raise Unreadable("not text or a workbook, but an image, a PDF or another kind of file")
+    if known:
         return Text(path, known, is_guess=False)
     sample = _beyond_ascii(path)
     # UTF-8 with a few stray bytes is still UTF-8: read as anything else, all of it is garbled.

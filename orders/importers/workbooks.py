@@ -4,11 +4,12 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from xml.parsers import expat
 
 import openpyxl
 
@@ -16,6 +17,10 @@ from orders.importers.texts import MEGABYTE, Unreadable, tidy
 
 MAX_UNPACKED_BYTES = 100 * MEGABYTE
 MAX_CELLS = 20_000_000  # empty ones included, which take no room in the file
+MAX_GROWTH = 100  # a real workbook grows about tenfold
+MAX_ELEMENTS = 200_000
+MAX_SHEETS = 30
+NEVER_READ = re.compile("calcChain|pivotCache")
 EXACT_DIGITS = 15  # a spreadsheet keeps no more of a number
 
 Rows = Iterator[tuple[int, list[str]]]
@@ -24,10 +29,10 @@ warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensi
 
 
 def first_rows(path: Path, count: int) -> dict[str, list[tuple[int, list[str]]]]:
-    """Of each visible sheet."""
-    with _opened(path) as book:
+    """Of each visible sheet. It refuses a workbook that would take too much memory."""
+    with _opened(path, check_size=True) as book:
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        return {sheet.title: list(_rows(sheet, count)) for sheet in sheets}
+        return {sheet.title: list(_rows(sheet, count)) for sheet in sheets[:MAX_SHEETS]}
 
 
 def sheet_rows(path: Path, name: str) -> Rows:
@@ -36,15 +41,11 @@ def sheet_rows(path: Path, name: str) -> Rows:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[openpyxl.Workbook]:
+def _opened(path: Path, check_size: bool = False) -> Iterator[openpyxl.Workbook]:
     try:
         with path.open("rb") as file:
-            if (
-                sum(part.file_size for part in zipfile.ZipFile(file).infolist())
-                > MAX_UNPACKED_BYTES
-            ):
-                limit = MAX_UNPACKED_BYTES // MEGABYTE
-                raise Unreadable(f"larger than {limit} MB once unpacked; save it as CSV")
+            if check_size:
+                _check_size(zipfile.ZipFile(file))
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
             with closing(book):
                 yield book
@@ -53,6 +54,36 @@ def _opened(path: Path) -> Iterator[openpyxl.Workbook]:
     except Exception as error:  # openpyxl has no error of its own for a damaged file
         cause = "a damaged workbook, or an archive that is not XLSX; save it as CSV UTF-8 or XLSX"
         raise Unreadable(cause) from error
+
+
+def _check_size(archive: zipfile.ZipFile) -> None:
+    unpacked = sum(part.file_size for part in archive.infolist())
+    if unpacked > MAX_UNPACKED_BYTES:
+        limit = MAX_UNPACKED_BYTES // MEGABYTE
+        raise Unreadable(f"larger than {limit} MB once unpacked; save it as CSV")
+    packed = sum(part.compress_size for part in archive.infolist())
+    if unpacked > max(packed * MAX_GROWTH, 5 * MEGABYTE):
+        raise Unreadable(f"more than {MAX_GROWTH} times larger once unpacked; save it as CSV")
+    for part in archive.infolist():
+        if part.file_size > MAX_ELEMENTS * len("<c/>") and not NEVER_READ.search(part.filename):
+            with archive.open(part) as content, suppress(expat.ExpatError):  # such as an image
+                _check_elements(content)
+
+
+def _check_elements(content: IO[bytes]) -> None:
+    """openpyxl reads a row or a string at a time, but builds all of one, and all else, at once."""
+    held = 0
+
+    def count(name: str, _attributes: object) -> None:
+        nonlocal held
+        held = 0 if name.rpartition(":")[2] in ("row", "si") else held + 1
+        if held > MAX_ELEMENTS:
+            cause = f"a row or a list of formats has more than {MAX_ELEMENTS:,} parts"
+            raise Unreadable(f"{cause}; save it as CSV")
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = count
+    parser.ParseFile(content)
 
 
 def _rows(sheet: Any, count: int | None = None) -> Rows:

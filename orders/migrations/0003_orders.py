@@ -5,55 +5,80 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('orders', '0002_conversations'),
+        ("orders", "0002_conversations"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='item',
-            name='paid',
-            field=models.DecimalField(blank=True, decimal_places=3, help_text='For the whole line, after discounts.', max_digits=15, null=True),
+            model_name="item",
+            name="paid",
+            field=models.DecimalField(
+                blank=True,
+                decimal_places=3,
+                help_text="For the whole line, after discounts.",
+                max_digits=15,
+                null=True,
+            ),
         ),
         migrations.AddField(
-            model_name='order',
-            name='discount_amount',
+            model_name="order",
+            name="discount_amount",
             field=models.DecimalField(blank=True, decimal_places=3, max_digits=15, null=True),
         ),
         migrations.AddField(
-            model_name='order',
-            name='discount_code',
+            model_name="order",
+            name="discount_code",
             field=models.CharField(blank=True, max_length=200),
         ),
         migrations.AddField(
-            model_name='order',
-            name='shipping_cost',
+            model_name="order",
+            name="shipping_cost",
             field=models.DecimalField(blank=True, decimal_places=3, max_digits=15, null=True),
         ),
         migrations.AddField(
-            model_name='order',
-            name='tax',
+            model_name="order",
+            name="tax",
             field=models.DecimalField(blank=True, decimal_places=3, max_digits=15, null=True),
         ),
         migrations.AddField(
-            model_name='shipment',
-            name='items',
+            model_name="shipment",
+            name="items",
             field=models.JSONField(default=list, editable=False),
         ),
         migrations.AlterField(
-            model_name='item',
-            name='quantity',
+            model_name="item",
+            name="quantity",
             field=models.PositiveIntegerField(blank=True, default=1, null=True),
         ),
         migrations.AlterField(
-            model_name='order',
-            name='status',
-            field=models.CharField(choices=[('unknown', 'Unknown'), ('pending', 'Pending'), ('processing', 'Processing'), ('shipped', 'Shipped'), ('delivered', 'Delivered'), ('cancelled', 'Cancelled'), ('returned', 'Returned'), ('refunded', 'Refunded')], default='pending', max_length=20),
+            model_name="order",
+            name="status",
+            field=models.CharField(
+                choices=[
+                    ("unknown", "Unknown"),
+                    ("pending", "Pending"),
+                    ("processing", "Processing"),
+                    ("shipped", "Shipped"),
+                    ("delivered", "Delivered"),
+                    ("cancelled", "Cancelled"),
+                    ("returned", "Returned"),
+                    ("refunded", "Refunded"),
+                ],
+                default="pending",
+                max_length=20,
+            ),
         ),
         migrations.AlterField(
-            model_name='shoppolicy',
-            name='approve_above',
-            field=models.DecimalField(blank=True, decimal_places=2, help_text="Staff approve a change that concerns more than this, in the order's currency. If it is empty, the limit is about 200 US dollars' worth of that currency.", max_digits=14, null=True, validators=[django.core.validators.MinValueValidator(0)]),
+            model_name="shoppolicy",
+            name="approve_above",
+            field=models.DecimalField(
+                blank=True,
+                decimal_places=2,
+                help_text="Staff approve a change that concerns more than this, in the order's currency. If it is empty, the limit is about 200 US dollars' worth of that currency.",
+                max_digits=14,
+                null=True,
+                validators=[django.core.validators.MinValueValidator(0)],
+            ),
         ),
     ]

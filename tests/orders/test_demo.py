@@ -5,7 +5,9 @@ from tests.support.shop import NOW, add_order
 
 
 def test_the_demo_shop_covers_every_status_and_a_split_shipment(shop):
-    assert {order.status for order in Order.objects.all()} == set(OrderStatus) - {OrderStatus.UNKNOWN}
+    assert {order.status for order in Order.objects.all()} == set(OrderStatus) - {
+        OrderStatus.UNKNOWN
+    }
     assert {shipment.status for shipment in Shipment.objects.all()} == set(ShipmentStatus)
     assert Order.objects.get(number="127").shipments.count() == 2
 

@@ -47,7 +47,7 @@ def resaved(change=str, separator=",", arrange=list):
 
 @pytest.mark.both_databases
 def test_a_shopify_export(load):
-    assert load(SHOPIFY) == "Orders imported: 4 new, 0 updated.\n"
+    assert load(SHOPIFY).endswith("not read: Notes, Id.\nOrders imported: 4 new, 0 updated.\n")
     orders = exported()
     statuses = [order["status"] for order in orders.values()]
     assert statuses == ["shipped", "pending", "cancelled", "processing"]
@@ -56,7 +56,7 @@ def test_a_shopify_export(load):
     assert items(first) == [("Chair, oak", 1, "1200.00"), ("Café mug", 2, "24.75")]
     assert first["shipping_address"]["postal_code"] == "01067"
     assert orders["#2002"]["customer"]["phone"] == "+1 617 555 0100"
-    assert load(SHOPIFY) == "Orders imported: 0 new, 4 updated.\n"
+    assert load(SHOPIFY).endswith("Orders imported: 0 new, 4 updated.\n")
     assert exported() == orders
 
 
@@ -288,7 +288,7 @@ def test_woocommerce_s_name_column_is_the_item_s(load):
     titles = "Order Number,First Name (Billing),Email (Billing),Item #,Name,Item Cost,Gift"
     assert "columns that were not read: Item #, Gift." in load(f"{titles}\n1,Al,,1,Mug,4,no")
     order = exported()["1"]
-    assert (order["customer"]["name"], items(order)) == ("Al", [("Mug", 1, "4.00")])
+    assert (order["customer"]["name"], items(order)) == ("Al", [("Mug", None, "4.00")])
 
 
 def test_json_lines_never_store_a_rounded_tracking_number(load):

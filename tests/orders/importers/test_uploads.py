@@ -35,7 +35,7 @@ def upload(client, text):
 def test_a_file_is_previewed_mapped_imported_and_deleted(manager):
     url, stored = upload(manager, "Beleg,Email,Item\nA-1,a@example.com,<b>Mug</b>\n")
     assert "is known as the order number" in manager.get(url).text
-    assert "1 × &lt;b&gt;Mug" in manager.post(url, {"column:Beleg": "number"}).text
+    assert "? × &lt;b&gt;Mug" in manager.post(url, {"column:Beleg": "number"}).text
     uploads.work()
     assert not Order.objects.exists()
     manager.post(url, {"column:Beleg": "number", "start": ""})

@@ -1,0 +1,129 @@
+"""The titles that shops, marketplaces and site builders give to the columns of their exports.
+
+To read another export, add its titles here. Case, spaces and punctuation do not matter.
+"""
+
+from dataclasses import dataclass, field
+
+# Each field's titles, the most telling first.
+TITLES = {
+    "number": """order number, order no, order nr, order num, order name, order, order reference,
+        order ref, sales record number, order id, amazon order id, order code, increment id,
+        receipt id, bestellnummer, nomor pesanan, no pesanan, mã đơn hàng, 订单号, 訂單編號, number,
+        reference, id""",
+    "placed_at": """placed at, order date, date ordered, ordered at, order created at, created at,
+        sale date, purchase date, date created, date placed, placed on, ordered on, order time,
+        order creation date, order created date, order placed date, created time, create time,
+        created date, created on, date added, transaction creation date, transaction date,
+        bestelldatum, placed, created, date""",
+    "updated_at": """updated at, last updated, last updated date, date modified, modified date,
+        modification date""",
+    "paid_at": """paid at, paid date, date paid, paid on, paid on date, paid time, payment date,
+        payments date, order paid time""",
+    "shipped_at": """fulfilled at, fulfilled on, fulfilled date, date fulfilled, fulfillment date,
+        fulfilment date, shipped at, date shipped, shipped date, shipped on, shipped on date,
+        shipped time, dispatched at, dispatched on, dispatched on date, dispatched date,
+        date dispatched, dispatch date, despatch date, posted on date, date posted, shipment date,
+        ship date, ship time, completed date, date completed""",
+    "delivered_at": """delivered at, delivered date, date delivered, delivered on, delivered time,
+        delivered on date, actual delivery date, actual delivery, order delivered date""",
+    "delivery_date": "delivery date, date of delivery",  # may be a plan, unless it was delivered
+    "cancelled_at": """cancelled at, canceled at, date cancelled, date canceled, cancelled date,
+        canceled date, cancelled on, cancelled time, cancellation date""",
+    "status": "order status, status, order state",
+    "payment_status": "financial status, payment status",
+    "fulfilment_status": "fulfillment status, fulfilment status",
+    "currency": """order currency, currency, currency code, order currency code,
+        transaction currency""",
+    "total": """order total, order total amount, grand total, grand total purchased, total,
+        total amount, total price, order amount, total paid, gross transaction amount, amount,
+        order value, gesamtbetrag""",
+    "discount_code": "discount code, coupon code, promo code, voucher code, coupon",
+    "discount_amount": """discount amount, order discount, cart discount amount, total discount,
+        discount total, total discounts, coupon value, discount""",
+    "shipping_cost": """shipping cost, shipping total, order shipping, order shipping amount,
+        shipping and handling, postage and packaging, shipping fee after discount, shipping fee,
+        shipping amount, shipping rate, shipping""",
+    "tax": """tax total, total tax, order total tax amount, order sales tax, tax amount, taxes,
+        sales tax, tax""",
+    "refunded": """refunded amount, amount refunded, order refund amount, refund amount,
+        total refunded, refund total""",
+    "email": """email, customer email, email address, billing email, email billing, buyer email,
+        billing email address, contact email, customer email address, buyer email address""",
+    "name": """customer name, full name, billing name, full name billing, billing full name,
+        buyer name, buyer full name, bill to name, billing customer, customer, name""",
+    "first_name": "billing first name, first name billing, customer first name, first name",
+    "last_name": "billing last name, last name billing, customer last name, last name, surname",
+    "phone": """phone, customer phone, phone number, telephone, buyer phone, buyer phone number,
+        customer phone number, mobile""",
+    "item_name": """lineitem name, item name, product name, item title, product title,
+        item product name, items name, item description, product, item, items, products""",
+    "item_sku": """lineitem sku, item sku, product sku, item product sku, seller sku, custom label,
+        sku""",
+    "item_quantity": """lineitem quantity, lineitem qty, item quantity, item qty, product quantity,
+        product qty, quantity purchased, quantity ordered, qty ordered, quantity sold, quantity,
+        qty, quantity refund, units""",
+    "item_price": """lineitem price, lineitem sale price, unit price, item unit price, item price,
+        items price, item cost, product price, product unit price, sku unit original price,
+        price per unit, sold for, sale price, price""",
+    "item_total": "item subtotal, line total, item total, sku subtotal before discount",
+    "item_discount": "lineitem discount, item discount, line discount, item promotion discount",
+    "item_paid": "sku subtotal after discount",
+    "line_amount": "line amount",  # the lines of an order add up to its total
+    "carrier": """carrier, shipping carrier, tracking company, tracking provider, carrier name,
+        courier, shipping provider, shipping provider name, shipping company name""",
+    "tracking_number": """tracking number, tracking numbers, tracking no, tracking nr, tracking num,
+        tracking code, carrier tracking code, shipment tracking number, tracking id, tracking,
+        waybill, waybill number, awb, awb number, consignment number, sendungsnummer, no resi""",
+    "tracking_url": "tracking url, tracking link",
+    "parcel_status": "tracking status, shipment status, delivery status, shipping status",
+    "estimated_delivery": """estimated delivery, estimated delivery date, expected delivery,
+        expected delivery date, estimated arrival date, eta""",
+    "row_type": "transaction type",  # only the rows of orders are read, not fees or payouts
+}
+ADDRESS_TITLES = {
+    "name": "name, full name",
+    "first_name": "first name",
+    "last_name": "last name",
+    "line1": """address 1, address line 1, line 1, street 1, street address 1, address 1 2,
+        street address, street, address""",
+    "line2": "address 2, address line 2, line 2, street 2, street address 2",
+    "city": "city, town, suburb",
+    "region": """province, province code, state, state code, region, county, state province,
+        province region state""",
+    "postal_code": "zip, zip code, postcode, postal code, zip postal code",
+    "country": "country code, country",
+    "phone": "phone, phone number",
+}
+# Where an address's title goes in a longer one.
+SHIPPING_FORMS = """shipping {}, {} shipping, ship {}, ship to {}, to {}, post to {}, delivery {},
+    shipping address {}, recipient {}"""
+BILLING_FORMS = "billing {}, {} billing, bill {}, bill to {}, buyer {}, customer {}"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """An export in which some titles mean something else than usual. "" is no field."""
+
+    signs: str  # titles, of which it has every one
+    meanings: dict[str, str] = field(default_factory=dict)
+    lacks: str = ""  # a title that it does not have
+    numbers: str = ""  # a pattern for its order numbers
+    lists_unshipped: bool = False  # it is a list of orders to send, and so has no status
+
+
+AMAZON = {"item price": "item_total", "amount": "line_amount"}
+AMAZON_NUMBERS = r"\w{3}-\d{7}-\d{7}"
+LAYOUTS = (
+    Layout(
+        "shipment date, item price, amazon order id", AMAZON | {"quantity shipped": "item_quantity"}
+    ),
+    Layout("order item id, quantity purchased", AMAZON, lists_unshipped=True),
+    Layout("amazon order id", AMAZON),
+    Layout("order id", AMAZON, numbers=AMAZON_NUMBERS),
+    Layout("gross transaction amount", {"type": "row_type"}),  # eBay's transactions
+    # WooCommerce's Advanced Order Export, in which `Item #` counts the rows.
+    Layout("item cost, email billing", {"name": "item_name", "item": ""}),
+    # Etsy's sold orders, with every SKU in one cell and no names.
+    Layout("number of items", {"sku": ""}, lacks="item name"),
+)
