@@ -98,7 +98,7 @@ def country(cell: str) -> str:
 
 def postcode(cell: str, country: str) -> str:
     """With the leading zeros that a spreadsheet dropped."""
-    digits = re.sub(r"[ ,.]", "", cell := cell.removesuffix(".0"))
+    digits = re.sub(r"[ ,.]", "", cell := re.sub(r"(?<=\d{3})[.,]00?$", "", cell))
     is_number = country in FIVE_DIGIT_POSTCODES and digits.isdigit() and 2 < len(digits) <= 5
     return digits.zfill(5) if is_number else cell
 

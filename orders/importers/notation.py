@@ -29,7 +29,7 @@ WRITTEN_WITH = {
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+)(?:\.\d+)?"),
     ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?"),
 }
-SCIENTIFIC = re.compile(r"-?[0-9]([.,])[0-9]{1,15}[Ee][-+]?[0-9][0-9]?")
+SCIENTIFIC = re.compile(r"-?[0-9](?:([.,])[0-9]{1,15}|(?=[Ee][-+]))[Ee][-+]?[0-9][0-9]?")
 PLAIN_AMOUNT = re.compile(r"[0-9]{1,12}\.[0-9]{1,2}")
 
 
@@ -157,7 +157,7 @@ def _readings(text: str) -> dict[str, Decimal]:
     if PLAIN_AMOUNT.fullmatch(text):
         return {".": Decimal(text)}
     if match := SCIENTIFIC.fullmatch(text):
-        return {match[1]: Decimal(text.replace(",", "."))}
+        return dict.fromkeys(match[1] or ".,", Decimal(text.replace(",", ".")))
     if len(text) > 50 or not (match := AMOUNT.fullmatch(re.sub(r"[\s'’]", "", plain(text)))):
         return {}
     sign, digits = "-" * bool(match[1] in ("-", "(") or match[2] or match[4]), match[3]

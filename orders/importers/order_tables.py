@@ -26,7 +26,7 @@ CHARGES = ("discount_amount", "shipping_cost", "tax", "item_discount")
 ORDERS_STUDIED = 1_000
 ORDER_ROWS = {"order", "sale", "orderpayment"}  # in a list of transactions
 COUNT = re.compile(
-    r"\d+ (record\(s\)|(records?|rows?|results) (downloaded|exported|found|selected))",
+    r"[\d ]*(record\(s\)|(records?|rows?|results) (downloaded|exported|found|selected))",
     re.IGNORECASE,
 )
 # What an order is unknown without, with the field that would give it.
@@ -179,7 +179,9 @@ def _is_item_only(row: dict[str, str]) -> bool:
 def _is_remark(row: dict[str, str], raw: list[str]) -> bool:
     """A row of sums, a ruled line, or a sentence below the table."""
     number = row.get("number", "")
-    if raw[0].strip().isdigit() and COUNT.match(" ".join(" ".join(raw[:2]).split())):
+    if number[-1:].isdigit() and "@" in row.get("email", ""):
+        return False
+    if any(map(COUNT.match, filter(None, raw))):
         return True
     if number[-1:].isdigit() and not row.keys().isdisjoint(("placed_at", "email")):
         return False

@@ -5,6 +5,10 @@ import pytest
 from orders.models import Order
 from orders.payments import paid_by_item
 from orders.records import OrderRecord
+from orders.stores.shopify import payloads as shopify
+from orders.stores.shopify.queries import as_rest
+from orders.stores.woocommerce import payloads as woocommerce
+from tests.orders.stores.fake_shopify import FakeShopify
 from tests.support.shop import NOW, add_order, ask
 
 pytestmark = pytest.mark.usefixtures("shop")
@@ -55,3 +59,22 @@ def test_what_was_paid_is_exported_and_outlasts_a_record_that_omits_it():
     exported = OrderRecord.of(Order.objects.get(key="900")).model_dump(mode="json")
     assert exported.items() >= (charges | {"shipping_cost": "4.00"}).items()
     assert Decimal(exported["items"][0]["paid"]) == 63
+
+
+def test_shopify_s_discounts_are_taken_off_each_line():
+    def amount(value):
+        return {"presentmentMoney": {"amount": value}}
+
+    with FakeShopify() as store:
+        store.add(1)
+    node = store.orders[1] | {"discountCodes": ["WARM"], "totalDiscountsSet": amount("6.00")}
+    line = node["lineItems"][0] | {"discountAllocations": [{"allocatedAmountSet": amount("6.00")}]}
+    record = shopify.order(as_rest(node | {"lineItems": {"nodes": [line]}})).record
+    assert (record.items[0].paid, record.discount_code, record.discount_amount) == (34, "WARM", 6)
+
+
+def test_woocommerce_s_tax_is_part_of_what_was_paid():
+    line = {"name": "Mug", "quantity": 2, "price": 9, "total": "18.00", "total_tax": "3.60"}
+    order = {"id": 1, "status": "completed", "date_modified_gmt": "2026-12-01T10:00:00"}
+    record = woocommerce.order(order | {"line_items": [line]}, {})
+    assert record.items[0].paid == Decimal("21.60")

@@ -18,18 +18,6 @@ SAMPLES = Path(__file__).parent / "samples"
 SHOPIFY = (SAMPLES / "shopify.csv").read_text("utf-8")
 
 
-@pytest.fixture
-def load(tmp_path):
-    def load(content, *options):
-        file = content if isinstance(content, Path) else tmp_path / "file"
-        if file is not content:
-            file.write_bytes(content.encode() if isinstance(content, str) else content)
-        call_command("import_orders", file, *options, stdout=(said := StringIO()), stderr=said)
-        return said.getvalue()
-
-    return load
-
-
 def exported():
     call_command("export_orders", stdout=(output := StringIO()))
     return {(order := json.loads(line))["number"]: order for line in output.getvalue().splitlines()}
