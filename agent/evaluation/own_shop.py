@@ -15,6 +15,7 @@ def published_settings() -> dict[str, Any]:
     """Those that customers can learn anyway."""
     articles = Article.objects.filter(published=True).order_by("is_demo", "pk")
     policy = model_to_dict(ShopPolicy.current(), exclude=["id"])
+    policy = {name: value for name, value in policy.items() if value is not None}
     targets, priorities = TicketSettings.current(), map(str.lower, Ticket.Priority.names)
     return {
         "articles": list(articles.values(*HelpArticle.model_fields)),

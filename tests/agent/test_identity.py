@@ -41,6 +41,7 @@ def another_code():
 def test_a_detail_opens_that_orders_status_without_address_or_payment(texts):
     add_order(
         "900",
+        status="pending",
         customer={"email": "sam@example.com", "phone": "+44 7700 900123"},
         total="77.70",
         items=[{"name": "Kite", "unit_price": "77.70"}],

@@ -66,7 +66,7 @@ def test_a_batch_is_saved_whole_or_not_at_all(api):
         ("orders", {"number": "a\0"}, 422, "number: text cannot hold a NUL"),
         ("orders", {"number": "a\ud800"}, 422, "number:"),
         ("orders", {"number": "1", "\ud800": 1}, 422, "unicode"),
-        ("orders", {"number": "1", "status": "gone"}, 422, "status: Input should be 'pending'"),
+        ("orders", {"number": "1", "status": "gone"}, 422, "status: Input should be 'unknown'"),
         ("orders", {"number": "1", "note": "x" * 2_700_000}, 413, "over 2,621,440 bytes"),
         ("order-batches", {"orders": [{"number": n} for n in range(101)]}, 422, "at most 100"),
         ("order-batches", {"orders": [{"number": "#a"}, {"number": "A"}]}, 422, "at 0 and at 1"),

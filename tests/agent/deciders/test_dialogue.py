@@ -84,7 +84,7 @@ def test_a_customer_is_understood(script, expected):
 )
 def test_a_guest_is_understood(script, expected):
     for number in ("42", "112-1234567-7654321", "KXQPLMNAB"):
-        add_order(number, "sam@example.com")
+        add_order(number, "sam@example.com", status="pending")
     assert expected in talk(script, "")["reply"]
 
 
