@@ -60,6 +60,7 @@ class OrderAdmin(ModelAdmin):
     inlines = [ItemInline, ShipmentInline, RefundInline]
     fieldsets = [
         (None, {"fields": [("number", "status"), "placed_at", ("total", "currency")]}),
+        ("Charges", {"fields": [("discount_code", "discount_amount"), ("shipping_cost", "tax")]}),
         ("Customer", {"fields": ["customer", ("contact_name", "contact_phone")]}),
         ("Shipping address", {"fields": [f"ship_{field}" for field in ADDRESS_FIELDS]}),
     ]
@@ -82,6 +83,5 @@ class ShopPolicyAdmin(OneRowAdmin):
     ) -> Any:
         if not db_field.name.endswith("_statuses"):
             return super().formfield_for_dbfield(db_field, request, **kwargs)
-        return checkboxes(
-            db_field, [c for c in choices(OrderStatus) if not OrderStatus(c[0]).closed]
-        )
+        offered = {s for s in OrderStatus if not s.closed and s is not OrderStatus.UNKNOWN}
+        return checkboxes(db_field, [c for c in choices(OrderStatus) if c[0] in offered])
