@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agent import models
-from agent.core.steps import Reply, Step
+from agent.core.steps import Outcome, Reply, Step
 from agent.models import Run
 
 
@@ -83,7 +83,8 @@ def as_text(run: Run) -> str:
     for number, step in enumerate((row.load() for row in rows), start=1):
         lines.append(f"Step {number}: {step.decision.by} ({step.decision.name}), {cost(step)}")
         lines += [f"  {label:<13}{' '.join(text.split())}" for label, text in five_parts(step)]
-    choices = run.reply.choices_as_text if run.reply else ""
+    is_proposal = run.outcome == Outcome.AWAITING_CONFIRMATION  # a number is never a yes
+    choices = run.reply.choices_as_text if run.reply and not is_proposal else ""
     lines += ["", *filter(None, [_reply(run, rows) or "(no reply)", choices]), ""]
     where = f", in conversation {run.conversation_id}" if run.conversation_id else ""
     lines.append(f"{run.outcome}{where}")

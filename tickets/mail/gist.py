@@ -4,6 +4,7 @@ A signature's street, phone number or "Customer Service Manager" would read as p
 """
 
 import re
+from itertools import pairwise
 
 from tickets.mail.quotes import PROGRAM_FOOTER
 from tickets.services import MAX_MESSAGE_CHARACTERS
@@ -15,7 +16,10 @@ SHORTEST_WRAPPED_LINE = 60
 
 GREETING = re.compile(
     r"(?:(?:hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening|day)|to whom it may"
-    r"|halo|hai|yth|kepada|selamat (?:pagi|siang|sore|malam)|dengan hormat|(?:xin )?chào|kính gửi)"
+    r"|halo|hai|yth|kepada|selamat (?:pagi|siang|sore|malam)|dengan hormat|(?:xin )?chào|kính gửi"
+    r"|hola|buen[oa]s (?:días|tardes|noches)|estimad[oa]s?|hallo|guten (?:tag|morgen|abend)"
+    r"|sehr geehrte[rs]?|bonjour|bonsoir|madame, monsieur|olá|oi|bom dia|boa (?:tarde|noite)"
+    r"|prezad[oa]s?)"
     r"\b(?:[ .]+[^\W\d]+){0,4}|[^\W\d]{0,6}[你您]好)\s*[,.:!，：！]*",
     re.IGNORECASE,
 )
@@ -23,7 +27,11 @@ SIGN_OFF = re.compile(
     r"(?:(?:(?:with )?(?:best|kind|kindest|warm|warmest|many) )?(?:regards|wishes|thanks)"
     r"|thank you|thx|best|all the best|cheers|(?:yours )?(?:sincerely|faithfully|truly)|yours|br"
     r"|respectfully|terima ?kasih|salam(?: hormat| hangat)?|hormat (?:saya|kami)|trân trọng"
-    r"|(?:xin )?(?:cảm|cám) ơn(?: shop| bạn)?|thân mến|谢谢|謝謝|此致|祝好)"
+    r"|(?:xin )?(?:cảm|cám) ơn(?: shop| bạn)?|thân mến|谢谢|謝謝|此致|祝好"
+    r"|(?:muchas )?gracias|(?:un )?saludos?(?: cordial(?:es)?)?|atentamente|danke|vielen dank"
+    r"|(?:(?:mit )?(?:freundlichen?|besten?|viele|liebe) )?gr(?:ü|ue?)(?:ß|ss)(?:en?)?|mfg"
+    r"|merci(?: beaucoup| d.avance)?|(?:bien )?cordialement|(?:muito )?obrigad[oa]"
+    r"|atenciosamente|(?:com os melhores )?cumprimentos|abraços?)"
     r"(?: (?:again|in advance|(?:so|very) much|a lot|(?:and|&) (?:\w+ )?regards"
     r"|for (?:your|the) (?:help|time)))*[\s,.!，。！]*",
     re.IGNORECASE,
@@ -33,6 +41,8 @@ FOOTER = re.compile(
     r"|confidentiality notice|disclaimer:|this (?:e-?mail|message)\b.{0,80}\bconfidential",
     re.IGNORECASE,
 )
+LABELLED = re.compile(r"[^:：]{1,80}(?::(?: |$)|：)")  # a line of one of our forms
+CHOICE = re.compile(r"\d\d?")  # the number of one of our buttons
 AFTERTHOUGHT = re.compile(r"p\.? ?s\b[.: ]*|(?=order\b\D{0,12}\d)", re.IGNORECASE)
 
 
@@ -58,7 +68,7 @@ def _signs_off(lines: list[str], index: int, sender_name: str) -> bool:
             return "," in closing[0] and _is_a_name(name, sender_name)
         return _is_a_name(following, sender_name) or bool(FOOTER.match(following))
     # Before more lines, a name may be the first line of a new address.
-    is_over = before.endswith((".", "?", "!")) or not following
+    is_over = before.endswith((".", "?", "!")) or not following or bool(CHOICE.fullmatch(before))
     return is_over and set() < _words(line) <= _words(sender_name)
 
 
@@ -72,6 +82,10 @@ def _words(text: str) -> set[str]:
 
 
 def _unwrapped(lines: list[str]) -> str:
-    """The router takes a line break for the end of a clause."""
-    ends = (" " if len(line) >= SHORTEST_WRAPPED_LINE else "\n" for line in lines)
-    return "".join(line + end for line, end in zip(lines, ends, strict=True)).strip()
+    """The router takes a line break for the end of a clause, and a form for that of a value."""
+    text, is_form = "", False
+    for line, following in pairwise([*lines, ""]):
+        is_form = is_form or bool(LABELLED.match(line))
+        ends_value = is_form and (not following or LABELLED.match(following))
+        text += line + (" " if len(line) >= SHORTEST_WRAPPED_LINE and not ends_value else "\n")
+    return text.strip()

@@ -49,7 +49,8 @@ class Said(Schema):
         description="To submit it, send one `label: value` line for each of its `fields`."
     )
     choices: str = Field(
-        description="The buttons and the form as plain text, to show after `text`."
+        description="The buttons and the form as plain text, to show after `text`. A proposal has "
+        "none, since its `text` asks for a yes or a no."
     )
 
 
@@ -114,7 +115,10 @@ def read_conversation(request: HttpRequest, conversation_id: str) -> dict[str, A
     # Runs are read first, so whoever sees a finished run also sees its reply and its ticket.
     reports = [RunReport(**as_json(run)) for run in conversation.runs.select_related("reply")]
     with translation.override(conversation.language or "en"):
-        messages = [_said(message) for message in conversation.messages.all()]
+        written = list(conversation.messages.all())
+        asking = conversation.runs.filter(outcome=Outcome.AWAITING_CONFIRMATION)
+        proposals = set(asking.values_list("reply", flat=True))
+        messages = [_said(each, is_proposal=each.pk in proposals) for each in written]
     return {
         "id": conversation.pk,
         "messages": messages,
@@ -123,14 +127,14 @@ def read_conversation(request: HttpRequest, conversation_id: str) -> dict[str, A
     }
 
 
-def _said(message: Message) -> Said:
+def _said(message: Message, *, is_proposal: bool) -> Said:
     return Said(
         author=message.author,
         text=message.plain_text,
         cards=message.cards,
         buttons=message.buttons,
         form=message.form,
-        choices=message.choices_as_text,
+        choices="" if is_proposal else message.choices_as_text,  # a number is never a yes
     )
 
 

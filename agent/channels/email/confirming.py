@@ -10,7 +10,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from agent import runs, tasks
-from agent.models import Run
+from agent.models import Run, Step
 from agent.replies.changes import about_change, proposal
 from agent.tools.changes import change_fact
 from orders.models import OrderChange
@@ -59,7 +59,7 @@ def _answer(change: OrderChange, *, agreed: bool) -> Run | None:
 
 
 def _standing(change: OrderChange, conversation: Conversation) -> dict[str, object]:
-    if change.status == ChangeStatus.WITHDRAWN and not _is_answered(change, conversation):
+    if change.status == ChangeStatus.WITHDRAWN and _ended_by_a_message(change, conversation):
         text = _(
             "This link ended with your next message, and it changed nothing. Please see our latest "
             "email."
@@ -78,3 +78,13 @@ def _standing(change: OrderChange, conversation: Conversation) -> dict[str, obje
 
 def _is_answered(change: OrderChange, conversation: Conversation) -> bool:
     return conversation.messages.filter(client_id=str(change.pk)).exists()
+
+
+def _ended_by_a_message(change: OrderChange, conversation: Conversation) -> bool:
+    """A proposal is also withdrawn by its link's "no", and when staff take over."""
+    steps = Step.objects.filter(run__conversation=conversation).order_by("pk")
+    proposed = steps.filter(observation__fact__key=str(change.pk)).first()
+    if proposed is None or _is_answered(change, conversation):
+        return False
+    later = conversation.messages.filter(sequence__gt=proposed.sequence)
+    return later.filter(author=Message.Author.CUSTOMER).exists()

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from agent.core.steps import Outcome
 from agent.deciders.language import choose_language
+from agent.deciders.reading.subjects import first_mail
 from agent.goals import reader_for, said
 from agent.jobs.triage.filing import category_of
 from agent.runs import principal_of
@@ -44,8 +45,9 @@ def file_for_staff(locked: Conversation, message: Message) -> None:
 
 
 def _matter(locked: Conversation, message: Message) -> Matter:
-    text = f"{locked.subject if message.sequence == 1 else ''}\n{said(message)}".strip()
+    subject = locked.subject if message.sequence == 1 else ""
+    text = f"{subject}\n{said(message)}".strip()
     reader = reader_for(principal_of(locked), choose_language(text, locked.language))
-    requests = reader.requests(text) if text else []
+    requests = first_mail(subject, said(message), reader)
     orders = [number for request in requests for number in request.orders]
     return Matter(text, category_of(text, requests, reader.language), orders)

@@ -1,7 +1,10 @@
+import re
+
 import pytest
 from django.test import Client
 
 from agent import runner, runs, tasks
+from orders.models import Order
 from tests.support.shop import ALEX
 from tickets.models import Message
 
@@ -39,6 +42,48 @@ def test_a_message_is_accepted_once_and_answered(api, conversation):
     assert (ticket["status"], ticket["number"] in run["reply"]) == ("open", True)
     assert run["steps"][0]["observation"]["data"]["number"] == "126"
     assert run["steps"][-1]["action"] is None
+
+
+@pytest.fixture
+def say(api, conversation):
+    def replied(text):
+        post(api, f"{conversation}/messages", text=text)
+        runner.work(runs.unheld().get().pk)
+        return api.get(conversation).json()["messages"][-1]
+
+    return replied
+
+
+def test_buttons_and_a_form_lead_to_a_change(say):
+    asked = say("Change the delivery address")
+    assert asked["form"] is None
+    [button] = [each for each in asked["buttons"] if each["label"].startswith("125")]
+    assert button.keys() == {"label", "text"}
+
+    asked = say(button["text"])
+    assert "\nCity: Portland\n" in asked["choices"]
+    new = {"line1": "9 Oak Road", "city": "Eugene", "postal_code": "97401"}
+    lines = (f"{f['label']}: {new.get(f['name'], f['value'])}" for f in asked["form"]["fields"])
+    proposal = say("\n".join(lines))
+    assert Order.objects.get(number="125").ship_city == "Portland"
+
+    done = say(proposal["buttons"][0]["text"])
+    assert "9 Oak Road, Eugene, OR, 97401" in Order.objects.get(number="125").address_line
+    assert (done["buttons"], done["form"], done["choices"]) == ([], None, "")
+
+
+def test_a_number_picks_a_choice_but_is_not_offered_or_taken_as_a_yes(say):
+    choices = say("Cancel my order")["choices"]
+    proposal = say(re.search(r"(\d)\. 125", choices)[1])
+    assert proposal["text"].startswith("Shall I cancel order 125?")
+    assert proposal["choices"] == ""
+    say("1")
+    assert Order.objects.get(number="125").status == "processing"
+
+
+def test_the_choices_are_in_the_customers_language(say):
+    choices = say("Quiero cancelar mi pedido")["choices"]
+    assert "número" in choices.splitlines()[0]
 
 
 @pytest.mark.parametrize("body", ["", "{}", '{"customer_email": null}'])
