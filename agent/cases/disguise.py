@@ -11,6 +11,7 @@ from agent.deciders.reading.addresses import find_address
 from agent.evaluation.judging import whole
 from agent.languages.addresses import unspaced
 from agent.tools.identity import EMAIL, PHONE, read_details
+from orders.addresses import check_address, country_code
 from orders.numbers import plain, tracking_key
 from orders.records import OrderRecord
 
@@ -19,6 +20,8 @@ NO_PHONE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4}|\d{1,3}(?:\.\d
 WORD = re.compile(r"[^\W\d]+")
 GAP = r"[\s,;]+"
 LOCAL_DIGITS = 7  # of a phone number, which every way of writing it has
+MOST_DRAWS = 20_000  # a small state has one in a thousand of its country's postcodes
+ZIP_PLUS_FOUR = re.compile(r"(\d{5})(\d{4})")
 PHONE_ENDING = r"(?<!\d)(?:\d[ ().-]{{0,2}}){{0,8}}{}(?!\d)"
 
 
@@ -33,8 +36,10 @@ class Disguise:
         self._stand_ins: dict[str, str] = {}  # by the detail, in lower case
         self._kinds: dict[str, dict[str, int]] = defaultdict(dict)
         self._postcodes: set[str] = set()
+        self._drawn_postcodes: dict[str, str] = {}
+        self._places: set[tuple[str, str]] = set()  # each country, with a region or none
         self._phones: set[str] = set()
-        self._shifts: dict[tuple[str, int], int] = {}
+        self._shifts: dict[int, int] = {}
 
     def learn_order(self, order: OrderRecord) -> None:
         self.learn_person(order.customer.name, order.customer.email)
@@ -57,11 +62,14 @@ class Disguise:
             number = self._count("street", " ".join(street.split()[:2]))
             is_chinese = unspaced("unspaced_street").search(street)
             self._learn(street, f"示例路{number}号" if is_chinese else f"{number} Invented Street")
-        if flat := address.get("line2"):
+        # A bare "2" would be replaced in every count and every numbered choice.
+        if (flat := address.get("line2")) and not re.fullmatch(r"\d\d?", flat):
             self._learn(flat, f"Flat {self._count('flat', flat)}")
         if (city := address.get("city")) and not self._is_public(city):
             self._learn(city, f"{self._name(city, 'city')}ton")
         self._learn_postcode(address.get("postal_code", ""))
+        if country := country_code(address.get("country", "")):
+            self._places |= {(country, ""), (country, address.get("region", ""))}
 
     def learn_message(self, text: str, *, asked: bool) -> None:
         """`asked` is whether it may answer a question about who they are or where they live."""
@@ -142,24 +150,48 @@ class Disguise:
         return NAMES[place] + "s" * rounds
 
     def _postcode(self, postcode: str) -> str:
-        return self._shifted(plain(postcode).upper(), string.digits, string.ascii_uppercase)
+        """It keeps its shape, with any spaces or hyphens."""
+        written = plain(postcode).upper()
+        drawn = iter(self._drawn_postcode(re.sub("[^0-9A-Z]", "", written)))
+        return re.sub("[0-9A-Z]", lambda _: next(drawn), written)
+
+    def _drawn_postcode(self, key: str) -> str:
+        """A random one that the address check treats alike, so that a change plays the same."""
+        if key and key not in self._drawn_postcodes:
+            is_long = (parts := ZIP_PLUS_FOUR.fullmatch(key)) and parts[1] in self._postcodes
+            start = self._drawn_postcode(key[:5]) if is_long else ""
+            taken = {key, *self._postcodes, *self._drawn_postcodes.values()}
+            checked = {place: _checked(key, *place) for place in self._places}
+            for _ in range(MOST_DRAWS):
+                drawn = start + "".join(map(_any_like, key[len(start) :]))
+                is_alike = all(_checked(drawn, *place) == checked[place] for place in checked)
+                if is_alike and drawn not in taken:
+                    break
+            self._drawn_postcodes[key] = drawn
+        return self._drawn_postcodes.get(key, "")
 
     def _phone(self, phone: str) -> str:
         """From the right, and leaving zeros, as a country's code or a trunk zero may lead."""
-        return self._shifted(plain(phone)[::-1], "123456789")[::-1]
-
-    def _shifted(self, text: str, *alphabets: str) -> str:
-        """Each place has a random shift, so what matched still does, and keeps its shape."""
         shifted, place = "", 0
-        for character in text:
+        for character in plain(phone)[::-1]:
             place += character.isalnum()
-            if letters := next((each for each in alphabets if character in each), None):
-                drawn = 1 + secrets.randbelow(len(letters) - 1)
-                shift = self._shifts.setdefault((letters, place), drawn)
-                shifted += letters[(letters.index(character) + shift) % len(letters)]
+            if character in "123456789":
+                # Each place has its own random shift, so what matched still does.
+                shift = self._shifts.setdefault(place, 1 + secrets.randbelow(8))
+                shifted += str((int(character) - 1 + shift) % 9 + 1)
             else:
                 shifted += character
-        return shifted
+        return shifted[::-1]
+
+
+def _any_like(character: str) -> str:
+    return secrets.choice(string.digits if character.isdigit() else string.ascii_uppercase)
+
+
+def _checked(postcode: str, country: str, region: str) -> tuple[str, bool]:
+    """The region that the address check finds for it, and whether it refuses it."""
+    tidy, faults = check_address({"postal_code": postcode, "country": country, "region": region})
+    return tidy["region"], "postal_code" in faults
 
 
 def _key(detail: str) -> str:

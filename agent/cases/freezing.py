@@ -5,13 +5,14 @@ dated later.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
 from datetime import date, datetime, time, timedelta
 
 from django.db.models import F, Q
 from django.utils.timezone import make_aware
 
 from agent.cases.history import PastTurn
-from agent.core.facts import ChangeFact, OrderFact, ParcelFact, TicketFact
+from agent.core.facts import ChangeFact, OrderFact, ParcelFact, TicketFact, TicketList
 from agent.evaluation.scenarios import EarlierChange, OpenTicket
 from agent.languages.addresses import split_address
 from orders.models import Order, address_line
@@ -25,6 +26,7 @@ from orders.records import (
     ShipmentRecord,
 )
 from orders.statuses import ChangeKind, ChangeStatus, OrderStatus, ShipmentStatus
+from tickets.models import Ticket
 
 MOST_UNSEEN_ORDERS = 50
 
@@ -71,13 +73,30 @@ def earlier_changes(turns: Sequence[PastTurn]) -> list[EarlierChange]:
     ]
 
 
-def earlier_tickets(turns: Sequence[PastTurn]) -> list[OpenTicket]:
+def earlier_tickets(turns: Sequence[PastTurn], orders: Sequence[str]) -> list[OpenTicket]:
     seen = [ticket for turn in turns for ticket in turn.facts(TicketFact)]
     first = {ticket.number: ticket for ticket in reversed(seen)}
-    return [
+    joined = [
         OpenTicket(order=ticket.order, category=ticket.category)
         for ticket in first.values()
         if ticket.order and not ticket.is_new
+    ]
+    # A list of tickets, looked up or told to a model, does not hold their categories.
+    lists = [found for turn in turns for found in turn.facts(TicketList)]
+    lists += [
+        each.fact
+        for turn in turns
+        for each in turn.state.goal.memory
+        if isinstance(each.fact, TicketList)
+    ]
+    listed = {t.number for found in lists for t in found.tickets if t.status != "resolved"}
+    older = Ticket.objects.filter(order__number__in=orders).exclude(
+        origin=turns[0].run.conversation
+    )
+    return joined + [
+        OpenTicket(order=ticket.order.number, category=ticket.category)
+        for ticket in older.select_related("order").order_by("pk")
+        if ticket.order and ticket.number in listed - first.keys()
     ]
 
 
@@ -149,11 +168,14 @@ def _restore(record: OrderRecord, order: Order, fact: OrderFact) -> None:
         record.refunds = [
             RefundRecord(at=r.on and _noon(r.on), amount=r.amount) for r in fact.refunds
         ]
-        record.shipping_address = _address(fact.address, order)
+        parts = fact.address_parts
+        record.shipping_address = (
+            AddressRecord(**asdict(parts)) if parts else _address(fact.address, order)
+        )
 
 
 def _address(line: str, order: Order) -> AddressRecord:
-    """An observation holds an address as one line."""
+    """An observation from an earlier release holds an address only as one line."""
     changed = (each for c in order.changes.all() for each in (c.former_address, c.address))
     for address in (order.address, *changed):
         if address_line(address) == line:

@@ -1,6 +1,7 @@
 """Turns a run into a case."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -13,11 +14,13 @@ from agent.cases.expectations import first_guess
 from agent.cases.history import CannotSave, PastTurn, turns_up_to
 from agent.core.facts import HeldBack
 from agent.core.goal import Question
-from agent.core.steps import Kind
+from agent.core.steps import Form, Kind
+from agent.deciders.reading.choices import filled_in
 from agent.deciders.router.corpus import built_in
 from agent.evaluation.judging import answer_of
 from agent.evaluation.scenarios import Line, Scenario, Shop, Thread, Turn, as_data
 from agent.goals import said
+from agent.languages import DEFAULT
 from agent.models import Case, Run
 from agent.tools.identity import CODE
 from orders.importers.jsonl import explain
@@ -72,7 +75,7 @@ def _disguise(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) -> Disgu
     numbers = [order.number for order in orders]
     numbers += [parcel.tracking_number for order in orders for parcel in order.shipments]
     numbers += [number for request in requests for number in request.orders + request.parcels]
-    public = [text for text, _ in built_in()] + [item.name for o in orders for item in o.items]
+    public = _everyday_words(turns) + [item.name for order in orders for item in order.items]
     public += Article.objects.filter(published=True).values_list("body", flat=True)
     disguise = Disguise(numbers, "\n".join(public))
 
@@ -87,18 +90,44 @@ def _disguise(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) -> Disgu
     changes = OrderChange.objects.filter(order__number__in=[order.number for order in orders])
     for address in changes.order_by("expires_at").values_list("address", flat=True):
         disguise.learn_address(address)
+    for request in requests:
+        if request.slots.address:  # even one that was never valid, and so never proposed
+            disguise.learn_address(asdict(request.slots.address))
     asked = {a.text for request in requests for a in request.answers if a.question in PERSONAL}
+    forms = [reply.form for turn in turns if (reply := turn.state.reply) and reply.form]
     for turn in turns:
         for message in turn.messages:
             if message.staff:
                 disguise.learn_person(message.staff.get_full_name())
             if hasattr(message, "mail_in"):
                 disguise.learn_person(incoming.read(message.mail_in).sender_name)
-            disguise.learn_message(said(message), asked=said(message) in asked)
+            _learn_message(disguise, said(message), forms, asked=said(message) in asked)
         for step in turn.state.steps:
             if step.action and step.action.tool == "change_address":
                 disguise.learn_address({k: str(v) for k, v in step.action.arguments.items()})
     return disguise
+
+
+def _learn_message(disguise: Disguise, text: str, forms: Sequence[Form], *, asked: bool) -> None:
+    """A form's labels are no part of an address, and the replay needs them as they are."""
+    values: dict[str, str] = {}
+    other_lines = []
+    for line in text.splitlines():
+        found = {name: value for form in forms for name, value in filled_in(line, form).items()}
+        values |= found
+        if not found:
+            other_lines.append(line)
+    disguise.learn_address(values)
+    disguise.learn_message("\n".join(other_lines), asked=asked)
+    for value in values.values():
+        disguise.learn_message(value, asked=False)
+
+
+def _everyday_words(turns: Sequence[PastTurn]) -> list[str]:
+    """From the router's examples in their languages. A word with a capital may be a name."""
+    languages = {DEFAULT, *(turn.state.goal.language for turn in turns)}
+    examples = (text for language in languages for text, _ in built_in(language))
+    return [word for text in examples for word in text.split() if word == word.lower()]
 
 
 def _customers(turns: Sequence[PastTurn]) -> list[int]:
@@ -128,7 +157,7 @@ def _scenario(
         shop=Shop(
             orders=[disguise.order(timeline[0]) for timeline in timelines],
             changes=changes,
-            tickets=freezing.earlier_tickets(turns),
+            tickets=freezing.earlier_tickets(turns, [each[0].number for each in timelines]),
         ),
     )
 

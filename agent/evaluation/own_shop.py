@@ -8,7 +8,7 @@ from django.forms import model_to_dict
 from agent.evaluation.scenarios import HelpArticle, Scenario, Shift
 from agent.models import Instructions, RouterExample
 from orders.models import ShopPolicy
-from tickets.models import Article, Holiday, OpeningHours, Ticket, TicketSettings
+from tickets.models import Article, DeskSettings, Holiday, OpeningHours, Ticket, TicketSettings
 
 
 def published_settings() -> dict[str, Any]:
@@ -16,7 +16,10 @@ def published_settings() -> dict[str, Any]:
     articles = Article.objects.filter(published=True).order_by("is_demo", "pk")
     policy = model_to_dict(ShopPolicy.current(), exclude=["id"])
     targets, priorities = TicketSettings.current(), map(str.lower, Ticket.Priority.names)
+    desk = DeskSettings.current()
     return {
+        "name": desk.shop_name,
+        "tone": desk.tone,
         "articles": list(articles.values(*HelpArticle.model_fields)),
         "policy": {name: v if isinstance(v, list) else str(v) for name, v in policy.items()},
         "hours": list(OpeningHours.objects.values(*Shift.model_fields)),

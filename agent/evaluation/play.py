@@ -111,7 +111,8 @@ def _stock_shop(shop: Shop, now: datetime) -> None:
 def _set_up_desk(shop: Shop) -> None:
     Article.objects.bulk_create(Article(**article.model_dump()) for article in shop.articles)
     ShopPolicy.objects.create(**shop.policy)
-    desk = DeskSettings.objects.create()
+    voice = {"shop_name": shop.name, "tone": shop.tone}
+    desk = DeskSettings.objects.create(**{name: value for name, value in voice.items() if value})
     for shift in shop.hours:
         desk.hours.create(**shift.model_dump())
     for day in shop.holidays:

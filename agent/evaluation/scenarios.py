@@ -70,6 +70,8 @@ class OpenTicket(Strict):
 
 class Shop(Strict):
     demo: bool = False
+    name: str = Field("", max_length=100)
+    tone: str = Field("", max_length=200)  # empty for the default
     orders: list[OrderRecord] = []
     changes: list[EarlierChange] = []
     tickets: list[OpenTicket] = []

@@ -22,15 +22,18 @@ def test_they_follow_ours_and_hold_for_a_whole_run(model, protocol, monkeypatch)
 
     def store_then_edit(*step):
         store(*step)
-        Instructions.objects.create(text="Be chatty.")
+        if model.requests:
+            Instructions.objects.create(text="Be chatty.")
 
     monkeypatch.setattr(Step, "store", store_then_edit)
     model.script(call("get_order", order_id="125"), "Order 125 is being prepared.")
     ask("Where is order 125?")
     for prompt in map(system_prompt, model.requests):
-        assert prompt.startswith(prompt_file("instructions.md"))
+        assert prompt.startswith(
+            prompt_file("small.md" if protocol == "schema" else "instructions.md")
+        )
         assert "Be brief." in prompt
-    versions = [step.prompt_version for step in Step.objects.all()]
+    versions = [step.prompt_version for step in Step.objects.filter(decided_by="model")]
     assert versions == [f"{our_revision()} + shop v{first.pk}"] * 2
 
 
@@ -38,7 +41,8 @@ def test_a_run_with_none_names_our_revision_alone(model):
     Instructions.objects.create(text="Be chatty.", is_trial=True)
     model.script("Hello!")
     ask("Hi")
-    assert system_prompt(model.requests[0]) == prompt_file("instructions.md")
+    assert system_prompt(model.requests[0]).startswith(prompt_file("instructions.md"))
+    assert "Be chatty." not in system_prompt(model.requests[0])
     assert Step.objects.get().prompt_version == our_revision()
 
 

@@ -1,4 +1,5 @@
 import os
+import re
 import time
 from datetime import timedelta
 from io import StringIO
@@ -77,6 +78,22 @@ def test_another_model_and_trial_instructions_with_nothing_else_let_in(
     assert good.passed
     assert good.result["answers"][0]["model"].endswith(f"shop v{trial.pk}")
     assert "the model failed" in broken.result["failures"][0]
+
+
+def test_a_model_remembers_stand_ins_and_speaks_for_the_shop(model, save, replay, admin_client):
+    DeskSettings.objects.create(shop_name="Lamp & Ladle", tone="dry")
+    model.script("It goes to 12 Example Street.", "It has not shipped yet.")
+    chat = Chat()
+    chat.say("Alex Demo here. Where will order 125 be sent?")
+    case = save(chat.say("And has it left?"))
+    download = admin_client.get(reverse("admin:agent_case_download", args=[case.pk])).text
+    assert "name: Lamp & Ladle\n    tone: dry" in download
+
+    model.script(*(each["reply"] for each in case.answers))
+    assert replay(case)["failures"] == []
+    told = str(model.requests[-1])
+    assert all(each in told for each in ("Lamp & Ladle", "tone: dry", "goes to 1 Invented Street"))
+    assert not re.search("(?i)alex|12 Example|Portland|97201", told + download + str(case.answers))
 
 
 def test_a_scratch_process_is_told_no_unlisted_variable(process):

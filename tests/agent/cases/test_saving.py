@@ -114,6 +114,48 @@ def test_codes_and_a_change_of_address_play_with_stand_ins(save, replay):
     plays_the_same(case, replay)
 
 
+@pytest.mark.parametrize(
+    "places",
+    [
+        ["City: Ludlow\nPostcode: SY8 1AB"],
+        ["City: Ludlow\nPostcode: 1AB", "Postcode: SY8 1AB"],
+        ["City: Ludlow\nState or region: VT\nPostcode: 05149-1234\nCountry: United States"],
+    ],
+    ids=["at home", "corrected", "abroad"],
+)
+def test_buttons_and_the_address_form_play_with_stand_ins(save, replay, places):
+    for number in ("700", "701"):
+        add_order(number, status="processing", total="20", **PERSON)
+    chat = Chat("zora@mail.test")
+    chat.say("Change the delivery address")
+    chat.say("2")
+    chat.say(f"Recipient: Ivo Otterby\nStreet and number: 4 Otter Lane\n{places[0]}")
+    for correction in places[1:]:
+        chat.say(correction)
+    case = save(chat.say("Yes, confirm"))
+    assert not re.search(f"{PERSONAL}|ivo|05149", as_yaml(scenario_of(case)) + str(case.answers))
+    assert OrderChange.objects.get().confirmed_at
+    plays_the_same(case, replay)
+
+
+def test_an_exchange_and_its_ticket_play_the_same(save, replay):
+    chat = Chat()
+    chat.say("I want to return an item from order 126")
+    for text in ("Wall clock", "I'd prefer an exchange", "Reason: too loud for Alex Demo"):
+        chat.say(text)
+    assert "oak" in chat.say("Wanted instead: the oak one, for Alex")["reply"]
+    chat.say("yes")
+    case = save(chat.say("Any update on my ticket?"))
+    assert "Alex" not in as_yaml(scenario_of(case)) + str(case.answers)
+    plays_the_same(case, replay)
+
+
+def test_a_ticket_from_another_conversation_is_there_to_ask_about(save, replay):
+    ask("Where is order 123?")
+    case = save(ask("Any update on my ticket?"))
+    assert "(order 123) is open" in replay(case)["answers"][0]["reply"]
+
+
 def test_a_message_that_a_newer_one_overtook_is_kept(save, replay):
     chat = Chat()
     overtaken = receive(chat.id, "Where is order 124?", now=NOW)
