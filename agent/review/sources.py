@@ -8,7 +8,7 @@ from datetime import date
 from agent.core.check import LONGEST_REPLY
 from agent.core.check.figures import read_figures, visible
 from agent.core.check.known import Known, walk
-from agent.core.facts import OrderFact
+from agent.core.facts import OrderFact, Passages
 from agent.core.goal import Goal
 from agent.core.state import State
 from agent.replies.cards import cards
@@ -31,8 +31,13 @@ class Source:
 
     def __init__(self, step: TraceStep, state: State, today: date) -> None:
         self.step = step
-        self.state = replace(state, goal=Goal("", language=state.goal.language), steps=(step.step,))
         fact = step.step.observation.fact if step.step.observation else None
+        # An article's receipt comes from the reply that draws on it.
+        is_quoted = (
+            isinstance(fact, Passages) and state.reply and state.reply.source in fact.passages
+        )
+        steps = (step.step, state.steps[-1]) if is_quoted else (step.step,)
+        self.state = replace(state, goal=Goal("", language=state.goal.language), steps=steps)
         self.known = Known(state.goal.language, today)
         self.known.add(fact or step.row.fact)  # a type that this release lacks is stored as JSON
         parts = list(walk(fact))

@@ -25,7 +25,11 @@ TITLES = {
     "check_details": "Check the visitor's details",
     "send_code": "Email a code",
     "check_code": "Check the code",
+    "calculate": "Work out a figure",
+    "get_tickets": "List the customer's tickets",
     "create_ticket": "Open a ticket",
+    "report_item_problem": "Report a problem with an item",
+    "edit_order": "Ask staff to change the items",
     "hand_off": "Hand over to a person",
     "leave_email": "Keep the visitor's email",
     "file_ticket": "File the ticket",
@@ -69,6 +73,12 @@ class TraceStep:
     def decider(self) -> str:
         is_model = self.step.decision.by is DecidedBy.MODEL
         return self.row.decider if is_model else words(self.row.decider)
+
+    @property
+    def decided_by(self) -> str:
+        if self.step.is_look_ahead:
+            return "Code: fetched in advance for the model"
+        return f"{self.row.get_decided_by_display()}: {self.decider}"
 
     @property
     def alert(self) -> str:

@@ -33,6 +33,8 @@ REASONS = {
     "cancel_order": "Cancellation",
     "change_address": "Address change",
     "return": "Return or refund",
+    "item_problem": "Problem with an item",
+    "edit_order": "Change of items",
     "human": "Asked for a person",
     "help": "General question",
     "open": "No playbook matched",

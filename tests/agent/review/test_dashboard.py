@@ -8,10 +8,11 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from agent import runs, tasks, watchdog
+from agent.core.goal import Intent
 from agent.models import DaySummary, ModelPrice, Run
 from agent.review.dashboard import health, summaries
 from agent.review.dashboard.counts import Counts
-from agent.review.dashboard.period import Period
+from agent.review.dashboard.period import REASONS, Period
 from orders.models import Outage
 from tests.support.mail import write
 from tests.support.model import Raw, call
@@ -180,7 +181,7 @@ def test_a_missed_question_starts_an_article(page, admin_client):
 
 
 def test_cost_needs_a_price_and_leaves_triage_out_of_the_average(page, model, settings):
-    model.script(call("get_order", order_id="125"), "Order 125 has not shipped yet.")
+    model.script("Order 125 has not shipped yet.")  # and the check of its claims
     chat("Where is order 125?", rating="good")
     settings.DESKHAND_PLAYBOOKS = True
     chat("Hello")
@@ -193,6 +194,14 @@ def test_cost_needs_a_price_and_leaves_triage_out_of_the_average(page, model, se
     ModelPrice.objects.create(model=settings.DESKHAND_MODEL, input=10, output=50)
     assert Period(7).costs == {"each": "0.0015", "all": "0.003", "other": "0.05"}
     assert "No price is set" not in page()
+
+
+def test_every_route_has_a_name_and_is_counted_under_it(page):
+    assert {intent.route for intent in Intent} <= REASONS.keys()
+    chat("Report a problem with an item")
+    chat("Change the items in my order")
+    assert counted("reasons") == {"item_problem": 1, "edit_order": 1}
+    assert all(name in page() for name in ("Problem with an item", "Change of items"))
 
 
 def test_a_billing_refusal_shows_until_the_model_answers_again(page, model):

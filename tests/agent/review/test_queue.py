@@ -125,6 +125,17 @@ def test_search_and_filters(support, monkeypatch, rare):
         assert listed(support, view="all", **query) == expected, query
 
 
+def test_item_problems_and_edits_can_be_listed(support):
+    asked = {
+        "item_problem": "Report a problem with an item",
+        "edit_order": "Change the items in my order",
+    }
+    list(map(ask, asked.values()))
+    for route, text in asked.items():
+        assert f'<option value="{route}">' in support.get(QUEUE).text
+        assert listed(support, view="all", route=route) == [text]
+
+
 @pytest.mark.parametrize(
     "query", [{"q": "a\0"}, {"since": "0001-01-01"}, {"page": "9" * 30}, {"article": "9" * 30}]
 )

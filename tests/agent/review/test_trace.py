@@ -19,6 +19,8 @@ from agent.models import ModelPrice, Run, Step
 from agent.review.fields import fields
 from agent.review.sources import Sources
 from agent.review.story import Story
+from agent.review.trace import TITLES
+from agent.tools.registry import TOOLSETS
 from config.roles import MANAGER
 from orders.models import Customer, Order
 from tests.support.model import call
@@ -128,11 +130,11 @@ def test_what_went_wrong_stands_out(support, model):
     model.script(*[call("get_order", order_id="131")] * 2)
     page = support.get(url(ask("Where is order 131?")))
     assert re.findall(r'flag alarm">([^<]+)', page.text) == ["Refused", "Hit a limit"]
-    assert "Step 2: refused. This was done already, and its result stands. Step 3" in words(page)
+    assert "Step 3: refused. This was done already, and its result stands. Step 4" in words(page)
 
 
 def test_a_models_run_shows_its_prompt_tokens_cost_and_failed_reply(support, model, settings):
-    model.script(call("get_order", order_id="125"), "It cost $1.23.", "It is being prepared.")
+    model.script("It cost $1.23.", "It is being prepared.")
     run = ask("Where is order 125?")
     Step.objects.update(prompt_version="v7")
     assert "330 tokens (no price is set)" in words(support.get(url(run)))
@@ -142,6 +144,19 @@ def test_a_models_run_shows_its_prompt_tokens_cost_and_failed_reply(support, mod
     assert "100 tokens in, 10 out · 0.00030 EUR" in shown
     assert "0.00090 EUR for 330 tokens" in shown
     assert 'Step 2: failed the check. The amount "$1.23"' in shown
+
+
+def test_what_code_fetched_for_a_model_is_shown_as_codes(support, model):
+    model.script("It is on its way.")
+    page = support.get(url(ask("Would order 124 be here for my party?")))
+    deciders = [each.strip() for each in re.findall(r'flag decider \w+">([^<]+)', page.text)]
+    assert set(deciders[:-1]) == {"Code: fetched in advance for the model"}
+    assert deciders[-1].startswith("Model: ")
+    assert "It may be about order 124: look it up." in page.text
+
+
+def test_every_tool_has_a_title_in_plain_words():
+    assert {tool.name for tools in TOOLSETS.values() for tool in tools} <= TITLES.keys()
 
 
 def test_only_managers_read_raw_messages(support, manager, model):
