@@ -4,7 +4,8 @@
 - {order: on_time, says: ["Where is my order {order}?"], times: 4, rating: good}
 - {order: on_time, says: ["Hi", "When will {order} arrive?", "Thanks!"], times: 2, rating: good}
 - {order: on_time, says: ["Can you track order {order} for me?"], times: 3}
-- {order: on_time, says: ["Any update on order {order}? It's a birthday present."], rating: good}
+- {order: on_time, says: ["Any update on order {order}?"], rating: good}
+- {order: on_time, says: ["Is {order} still on time? It's a birthday present.", "Where is my order?"]}
 - {order: on_time, says: ["Where is order {order}?", "{email}"], guest: true, times: 3, rating: good}
 - {order: on_time, says: ["What's the status of order {order}?"], guest: true, times: 2}
 - {order: on_time, says: ["Pesanan {order} sudah sampai mana?"], times: 3, rating: good}
@@ -13,7 +14,7 @@
 - {order: on_time, says: ["請問訂單 {order} 什麼時候會到？"], times: 2}
 - {order: new, says: ["Has order {order} shipped yet?"], times: 3, rating: good}
 - order: new
-  says: ["When will you ship order {order}?"]
+  says: ["When will order {order} ship?"]
   again: ["Where is order {order} now?"]
   times: 2
 - order: on_time
@@ -59,13 +60,21 @@
   says: ["I put the wrong address on order {order}", "18 Sample Lane, Eugene, OR 97401", "yes"]
   times: 3
   rating: good
-- says: ["I want to return the {item} from order {order} because the colour is wrong. Refund please.", "yes"]
+- says: ["I want to return the {item} from order {order}", "I changed my mind", "yes"]
   staff: Your prepaid return label is on its way. We refund you once the parcel reaches us.
   times: 4
   rating: good
-- says: ["I want to return the {item} from order {order}, it arrived damaged. Can I exchange it?", "yes"]
+- says: ["I want to return the {item} from order {order}, it arrived damaged. Can I exchange it?", "Wanted instead: the same again", "yes"]
   staff: Sorry about that. A new one leaves our warehouse today.
   times: 2
+
+# Work for staff
+- says: ["The {item} from order {order} arrived broken", "Report a problem with an item", "It arrived damaged"]
+  staff: I am sorry to hear that. We are sending you another today, and you need not return this one.
+  rating: good
+- order: new
+  says: ["I want to change the items in order {order}", "What to change: one more {item}, please"]
+  staff: I have added it to your order, and sent you a link to pay the difference.
 
 # Questions that an article covers
 - {says: ["How long do I have to return an item?"], guest: true, times: 3, rating: good}
@@ -74,24 +83,24 @@
 - {says: ["How long does delivery take?"], times: 2}
 - {says: ["Do you ship to Canada?"], guest: true, times: 2, rating: good}
 - {says: ["What does your warranty cover?"], rating: good}
-- says: ["How much is shipping to Hawaii?"]
+- says: ["How much is shipping to Hawaii?", "Talk to a person"]
   staff: The same as anywhere else in the US. Standard shipping is $5.95, and free from $50.
   rating: bad
   comment: That should be easy to answer without a person.
 - {says: ["Hello"], guest: true}
 
-# Questions that none covers
-- says: ["Do you offer gift wrapping?"]
+# Questions that none covers. They get suggestions, and press the button for a person.
+- says: ["Do you offer gift wrapping?", "Talk to a person"]
   staff: We do, for $4. Ask for it in the note at checkout.
   times: 4
-- says: ["Do you have a student discount?"]
+- says: ["Do you have a student discount?", "Talk to a person"]
   staff: Not at the moment, but our newsletter has a code for 10% off.
   times: 2
   rating: good
-- says: ["Do you have a showroom that I can visit?"]
+- says: ["Do you have a showroom that I can visit?", "Talk to a person"]
   staff: We only sell online, I'm afraid.
   times: 2
-- says: ["Apakah ada program poin untuk pelanggan?"]
+- says: ["Apakah ada program poin untuk pelanggan?", "Bicara dengan staf"]
   staff: Saat ini belum ada, mohon maaf.
 
 # A person
@@ -107,5 +116,5 @@
   comment: I had to wait for a person.
 
 # Left for whoever tries the demo
-- {says: ["Can I speak to someone about ordering 20 lamps for our office?"], left_open: true}
+- {says: ["Could you quote for 20 lamps for our office?", "Talk to a person"], left_open: true}
 - {order: large, says: ["Please cancel order {order}", "yes"], left_open: true}

@@ -10,7 +10,7 @@ from agent.demo.articles import load_demo_articles
 from agent.models import DemoHistory, Run
 from agent.review.dashboard.period import Period
 from config.management.commands.serve import demo_history_is_due
-from orders.models import Customer, Event, Order, Shipment
+from orders.models import Customer, Event, Order, OrderChange, Shipment
 from tickets import outbox
 from tickets.models import Conversation, Mail, Ticket
 
@@ -70,6 +70,25 @@ def test_it_is_made_once_across_a_crash_and_leaves_only_what_it_means_to(
     assert period.is_current
     assert period.total["flags"] == {"demo": short_history, "awaits_person": 2}
     assert {"confirmed", "assumed", "handed_off", "came_back"} <= period.total["endings"].keys()
+
+
+@pytest.mark.usefixtures("shop")
+def test_each_story_ends_as_it_is_written(monkeypatch):
+    """One that has a yes or staff's reply gets there, whatever the router has learned since."""
+    load_demo_articles()
+    told = [each for each in stories.stories() if each.staff or each.says[-1] == "yes"]
+    monkeypatch.setattr(
+        stories, "stories", lambda: [s.model_copy(update={"times": 1}) for s in told]
+    )
+    end = timezone.now()
+    for scene in stories.plan(end)[1]:
+        acting.play(scene, end)
+        conversation, story = Conversation.objects.latest("created_at"), scene.story
+        assert not story.staff or conversation.messages.filter(text=story.staff), story.says
+        confirmed = OrderChange.objects.filter(origin=conversation.pk).exclude(confirmed_at=None)
+        assert confirmed.exists() == (story.says[-1] == "yes"), story.says
+    last_routes = {each.runs.latest("sequence").route for each in Conversation.objects.all()}
+    assert {"item_problem", "edit_order"} <= last_routes
 
 
 def test_the_whole_plan_lies_in_the_past_and_has_late_parcels_from_every_carrier():
