@@ -5,7 +5,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import say
-from tests.support.model import call
 from tests.support.servers import deskhand
 
 
@@ -56,7 +55,7 @@ def test_the_switch_hands_everything_to_the_model_and_steps_show_as_they_happen(
     tmp_path, model, page
 ):
     seen = threading.Event()
-    model.script(call("get_order", order_id="125"), lambda _: seen.wait(60) and "Not shipped yet.")
+    model.script(lambda _: seen.wait(60) and "Not shipped yet.")
     with deskhand(tmp_path, OPENAI_BASE_URL=model.url) as server:
         page.goto(f"{server.url}/chat/?as=alex@demo.example")
         page.get_by_role("switch").check()
@@ -65,4 +64,4 @@ def test_the_switch_hands_everything_to_the_model_and_steps_show_as_they_happen(
         expect(page.locator(".working")).to_be_visible()
         seen.set()
         expect(page.locator("#log .agent .bubble")).to_have_text("Not shipped yet.")
-        expect(page.locator(".decider.model")).to_have_count(2)
+        expect(page.locator(".decider")).to_contain_text(["Code: fetched in advance", "Model: "])

@@ -7,7 +7,6 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support.browser import log_in, say, serious_violations
-from tests.support.model import call
 from tests.support.servers import eventually
 from tests.support.shop import ALEX, BLAKE, FINLEY
 from tests.support.storefront import login_token
@@ -81,6 +80,34 @@ def test_a_guest_proves_who_they_are_with_an_emailed_code(sites, page):
     expect(entry).to_have_count(0)
 
 
+def test_the_address_form_and_the_items_form_are_filled_in(sites, page):
+    chat = sites.open_chat(page, ALEX)
+    say(chat, "Change the address of order 128")
+    expect(chat.get_by_label("Country")).to_have_value("United States")
+    for label, value in {
+        "Street and number": "9 Oak Road",
+        "City": "Eugene",
+        "Postcode": "974",
+    }.items():
+        chat.get_by_role("textbox", name=label).fill(value)
+    assert not serious_violations(page)
+    chat.get_by_role("button", name="Continue").click()
+    expect(chat.get_by_role("log")).to_contain_text("Please check: Postcode.")
+    postcode = chat.get_by_role("textbox", name="Postcode")  # the earlier form has gone
+    postcode.fill("97401")
+    postcode.press("Enter")
+    expect(chat.get_by_role("log")).to_contain_text("9 Oak Road, Eugene, OR, 97401")
+
+    sites.backstage("chat.customer.orders.get(number='126').items.update(quantity=3)")
+    say(chat, "I want to return an item from order 126")
+    chat.get_by_text("Choose several").click()
+    chat.get_by_role("spinbutton", name="Wall clock").fill("2")
+    assert not serious_violations(page)
+    chat.get_by_role("button", name="Continue").click()
+    chat.get_by_role("button", name="I changed my mind").click()
+    expect(chat.get_by_role("log")).to_contain_text("return of 2 × Wall clock from order 126")
+
+
 def test_a_person_takes_over_and_hands_back(sites, page, tmp_path):
     chat = sites.open_chat(page, BLAKE)
     chat.get_by_role("button", name="Talk to a person").click()
@@ -115,17 +142,18 @@ def test_a_person_takes_over_and_hands_back(sites, page, tmp_path):
 
 def test_a_reload_in_mid_run_loses_and_doubles_nothing(sites, page):
     reloaded = threading.Event()
-    sites.model.script(
-        call("get_order", order_id="128"), lambda _: reloaded.wait(60) and "Not shipped yet."
-    )
+    sites.model.script(lambda _: reloaded.wait(60) and "Not shipped yet.")
     chat = sites.open_chat(page, ALEX)
     say(chat, "Would the chair in order 128 suit a tall man who likes poetry?")
-    expect(chat.locator(".progress")).to_have_text("Looked up the order")
+    eventually(lambda: not sites.model.lines)  # code has fetched all that it will
+    steps = int(sites.backstage("chat.runs.get().steps.count()"))
+    expect(chat.locator(".progress")).to_have_count(steps)
+    expect(chat.locator(".progress").first).to_have_text("Looked up the order")
     page.reload()
     expect(chat.locator(".working")).to_be_visible()
     reloaded.set()
     expect(chat.locator("#log .bubble")).to_contain_text(["tall man", "Not shipped yet."])
-    expect(chat.locator("#log > *")).to_have_count(3)
+    expect(chat.locator("#log > *")).to_have_count(steps + 2)
 
 
 def test_the_page_follows_the_language_of_the_browser_and_then_of_the_conversation(sites, page):

@@ -9,15 +9,19 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.urls import reverse
 
+from agent.channels.terminal import answer
 from agent.goals import stored_state
 from agent.models import Run
 from agent.review.report import as_json
+from orders.models import Order
+from tests.releases.unfinished import TALKS
 from tests.support.full_shop import ZEBEDEE, everything_stored
-from tests.support.shop import ask
+from tests.support.shop import NOW, ask
 from tests.support.staff import inbox_url, logged_in
 from tickets.models import Conversation, Photo
 
 RELEASES = sorted(Path(__file__).parent.glob("*.zip"))
+LEFT_OPEN = sorted(Path(__file__).parent.glob("left_open/*.zip"))
 KEPT_BY_MIGRATE = ("django_content_type", "auth_permission", "auth_group_permissions")
 
 
@@ -34,6 +38,7 @@ def tables_of(release):
 
 def test_there_is_a_release_to_open():
     assert RELEASES
+    assert LEFT_OPEN
 
 
 @pytest.mark.both_databases
@@ -57,3 +62,19 @@ def test_a_releases_database_opens_whole(transactional_db, settings, clock, tmp_
         assert staff.get(inbox_url("change", conversation.pk)).status_code == 200
     assert all(Path(photo.file.path).is_file() for photo in Photo.objects.all())
     assert str(ZEBEDEE.order) in ask(f"Where is order {ZEBEDEE.order}?", ZEBEDEE.email)["reply"]
+
+
+@pytest.mark.parametrize("release", LEFT_OPEN, ids=lambda file: file.stem)
+def test_a_conversation_left_at_a_question_goes_on(
+    transactional_db, settings, clock, tmp_path, release
+):
+    settings.MEDIA_ROOT = tmp_path
+    call_command("restore", release)
+    for _, before, after, expected in TALKS:
+        conversation = Conversation.objects.get(messages__text=before)
+        *_, run = (answer(conversation, text, NOW) for text in after)
+        assert expected in run.reply.text, before
+    assert [
+        order.number
+        for order in Order.objects.filter(changes__kind="cancellation", changes__status="done")
+    ] == ["152"]

@@ -55,7 +55,7 @@ class Someone:
     postcode: str
     parcel: str
     word: str  # turns up in what they and staff write, and nowhere else
-    order: int  # the first of their three
+    order: int  # the first of their four
 
     @property
     def details(self):
@@ -66,12 +66,12 @@ class Someone:
 
 ZEBEDEE = Someone(
     *("Zebedee Quillfeather", "zq@erased.example", "+44 7700 900417", "17 Marrowgate Lane"),
-    *("88 Thistlewick Road", "Oxmoorland", "ZQ9 7XW", "KITE55ZQ771GB", "xylophonic", 7001),
+    *("88 Thistlewick Road", "Oxmoorland", "ZE2 9XW", "KITE55ZQ771GB", "xylophonic", 7001),
 )
 # Their address ends in the first one's, so a careless search takes both.
 PHILIPPA = Someone(
     *("Philippa Dunstable", "p.zq@erased.example", "+44 7700 900962", "4 Harrowdene Street"),
-    *("23 Pembury Avenue", "Westerleigh", "PD2 4KJ", "KITE66PD882GB", "marzipanned", 8001),
+    *("23 Pembury Avenue", "Westerleigh", "PL2 4JX", "KITE66PD882GB", "marzipanned", 8001),
 )
 
 
@@ -138,6 +138,8 @@ def _order(person, store, manager):
     refund = {"at": NOW, "amount": "2.50"}
     add_order(str(person.order), status="shipped", shipments=[parcel], refunds=[refund], **known)
     add_order(str(person.order + 1), status="processing", **known)
+    arrived = {"status": "delivered", "events": [{"at": NOW, "status": "delivered"}]}
+    add_order(str(person.order + 3), status="delivered", shipments=[arrived], **known)
     orders.Watch.objects.create(key=person.parcel, tracker_id=f"trk_{person.order}")
 
     post(store, "orders/create", shopify_order(person))
@@ -169,7 +171,7 @@ def _write(person):
 
 
 def _chat(person, manager):
-    """Returns a run that a model answered."""
+    """Returns a run that a model answered, with the earlier turns in its memory."""
     visit, photo = Visit(person.email), BytesIO()
     visit.send(f"Order {person.order} hasn't arrived")
     work_off()
@@ -185,15 +187,22 @@ def _chat(person, manager):
     ticketing.change(ticket, manager, status="waiting")
 
     moving = Chat(person.email)
-    address = f"{person.new_street}, {person.city}, {person.postcode}"
-    moving.say(f"Change the address of order {person.order + 1} to {address}")
+    moving.say(f"Change the address of order {person.order + 1}")
+    moving.say(f"Street and number: {person.new_street}")  # the form and its answer are stored
+    moving.say(f"City: {person.city}\nPostcode: {person.postcode}")
     moving.say("yes")
     orders.OrderChange.objects.get(origin=moving.id).write_backs.create(due_at=None)
+    swapping = Chat(person.email)
+    swapping.say(f"I want to exchange order {person.order + 3}")
+    swapping.say(f"Reason: too {person.word}")
+    swapping.say(f"Wanted instead: one that says {person.name}")
+    assert person.name in orders.OrderChange.objects.get(origin=swapping.id).wanted
 
     Chat("").say(f"Where is order {person.order}? My postcode is {person.postcode}")
     Chat("").say(f"Where is order 99999? My email is {person.email.upper()}")
     coded, leaving = Chat(""), Chat("")
     coded.say(f"Cancel order {person.order + 1}. My phone is {person.phone}")
+    coded.say("Cancel my order")  # the button
     leaving.say(f"I want to talk to a person, {person.word}")
     leaving.say(person.email)
     Chat(person.email).say("What is your return policy?")
@@ -204,7 +213,7 @@ def _chat(person, manager):
     model.script(call("get_order", order_id=str(person.order)), f"Indeed {person.word}.")
     live = {"OPENAI_BASE_URL": model.url, "DESKHAND_PROTOCOL": "tools", "DESKHAND_PLAYBOOKS": False}
     with override_settings(**live):
-        run = Chat(person.email).say(f"Is order {person.order} {person.word}?")
+        run = moving.say(f"Is order {person.order} {person.word}?")
     model.close()
     orders.Event.objects.create(kind="customer_replied", subject=str(ticket.pk))
     return agent.Run.objects.get(pk=run["id"])

@@ -75,7 +75,7 @@ class Sites:
 
     def open_chat(self, page, email=""):
         page.goto(f"{self.shop}/?as={email}")
-        page.get_by_role("button", name="Help with your order").click()
+        page.locator("#deskhand").get_by_role("button").click()  # named in the browser's language
         return page.frame_locator("iframe")
 
 

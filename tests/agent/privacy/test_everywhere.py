@@ -59,6 +59,15 @@ def test_one_customer_is_exported_and_erased_and_another_stays_whole(transaction
     assert holding(ZEBEDEE, before).keys() - data.keys() == {
         *("django_admin_log", "orders_orderimport", "tickets_article"),  # staff's own
     }
+    for table, column, detail in [
+        ("tickets_message", "form", ZEBEDEE.new_street),
+        ("orders_orderchange", "wanted", ZEBEDEE.name),
+        ("agent_step", "reply", ZEBEDEE.new_street),  # in its form and its open request
+    ]:
+        assert any(detail in json.dumps(row[column]) for row in data[table]), column
+    assert any(
+        ZEBEDEE.street in str(run["goal"]["memory"]) for run in data["agent_run"] if run["goal"]
+    )
 
     erase(person, manager)
     after = everything_stored()
