@@ -8,7 +8,7 @@ from django.forms import model_to_dict
 from agent.evaluation.scenarios import HelpArticle, Scenario, Shift
 from agent.models import Instructions, RouterExample
 from orders.models import ShopPolicy
-from tickets.models import Article, Holiday, OpeningHours, Ticket, TicketSettings
+from tickets.models import Article, DeskSettings, Holiday, OpeningHours, Ticket, TicketSettings
 
 
 def published_settings() -> dict[str, Any]:
@@ -17,7 +17,10 @@ def published_settings() -> dict[str, Any]:
     policy = model_to_dict(ShopPolicy.current(), exclude=["id"])
     policy = {name: value for name, value in policy.items() if value is not None}
     targets, priorities = TicketSettings.current(), map(str.lower, Ticket.Priority.names)
+    desk = DeskSettings.current()
     return {
+        "name": desk.shop_name,
+        "tone": desk.tone,
         "articles": list(articles.values(*HelpArticle.model_fields)),
         "policy": {name: v if isinstance(v, list) else str(v) for name, v in policy.items()},
         "hours": list(OpeningHours.objects.values(*Shift.model_fields)),

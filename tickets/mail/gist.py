@@ -4,6 +4,7 @@ A signature's street, phone number or "Customer Service Manager" would read as p
 """
 
 import re
+from itertools import pairwise
 
 from tickets.mail.quotes import PROGRAM_FOOTER
 from tickets.mail.words import any_of
@@ -21,6 +22,8 @@ GREETING = re.compile(
 SIGN_OFF = re.compile(rf"¡?{any_of('sign_offs')}(?: {any_of('after_sign_offs')})*[\s,.!，。！]*")
 FOOTER = re.compile(rf"--$|_{{5,}}|{PROGRAM_FOOTER.pattern}|{any_of('footers')}(?!(?<=\w)\w)")
 AFTERTHOUGHT = re.compile(rf"p\.? ?[sd]\b[.: ]*|(?={any_of('order')}\b\D{{0,12}}\d)", re.IGNORECASE)
+LABELLED = re.compile(r"[^:：]{1,80}(?::(?: |$)|：)")  # a line of one of our forms
+CHOICE = re.compile(r"\d\d?")  # the number of one of our buttons
 
 
 def gist(text: str, sender_name: str) -> str:
@@ -45,7 +48,7 @@ def _signs_off(lines: list[str], index: int, sender_name: str) -> bool:
             return "," in closing[0] and _is_a_name(name, sender_name)
         return _is_a_name(following, sender_name) or bool(FOOTER.match(following))
     # Before more lines, a name may be the first line of a new address.
-    is_over = before.endswith((".", "?", "!")) or not following
+    is_over = before.endswith((".", "?", "!")) or not following or bool(CHOICE.fullmatch(before))
     return is_over and set() < _words(line) <= _words(sender_name)
 
 
@@ -59,6 +62,10 @@ def _words(text: str) -> set[str]:
 
 
 def _unwrapped(lines: list[str]) -> str:
-    """The router takes a line break for the end of a clause."""
-    ends = (" " if len(line) >= SHORTEST_WRAPPED_LINE else "\n" for line in lines)
-    return "".join(line + end for line, end in zip(lines, ends, strict=True)).strip()
+    """The router takes a line break for the end of a clause, and a form for that of a value."""
+    text, is_form = "", False
+    for line, following in pairwise([*lines, ""]):
+        is_form = is_form or bool(LABELLED.match(line))
+        ends_value = is_form and (not following or LABELLED.match(following))
+        text += line + (" " if len(line) >= SHORTEST_WRAPPED_LINE and not ends_value else "\n")
+    return text.strip()
