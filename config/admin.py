@@ -2,31 +2,75 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django.conf import settings
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth import admin as auth
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import Group, User
+from django.db import transaction
 from django.db.models import QuerySet
 from django.forms import ModelMultipleChoiceField
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import URLPattern
 from django.utils.html import format_html
 from django.utils.text import capfirst
+from django.views.defaults import permission_denied
 from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from config.roles import MANAGER, SUPPORT
 from orders.admin.bases import ReadOnlyAdmin
+from tickets.inbox.staff import colleagues
+
+LOCKS_OUT = (
+    "Not saved: nobody would be left who can log in and manage staff. "
+    "Make someone else a manager first."
+)
 
 admin.site.unregister([User, Group])
 
 
+class KeepsAManager:
+    """Undoes any edit of an account, a password or a role that would lock everyone out."""
+
+    def get_urls(self) -> list[URLPattern]:
+        urls: list[URLPattern] = super().get_urls()  # type: ignore[misc]  # the admin class has it
+        for url in urls:
+            url.callback = _unless_it_locks_out(url.callback)
+        return urls
+
+
+def _unless_it_locks_out(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if request.method != "POST" or not request.user.is_staff:
+            return view(request, *args, **kwargs)
+        managers = colleagues("auth.change_user").exclude(
+            password__startswith=UNUSABLE_PASSWORD_PREFIX
+        )
+        with transaction.atomic():
+            # Locked, or two managers could each remove the other.
+            before = list(managers.select_for_update().values_list("pk"))
+            response = view(request, *args, **kwargs)
+            if not before or managers.exists():
+                return response
+            transaction.set_rollback(True)
+        list(messages.get_messages(request))  # drops the message that it was saved
+        messages.error(request, LOCKS_OUT)
+        return redirect(request.path)
+
+    return guarded
+
+
 @admin.register(User)
-class StaffAdmin(auth.UserAdmin, ModelAdmin):  # type: ignore[type-arg]  # not generic at run time
+class StaffAdmin(KeepsAManager, auth.UserAdmin, ModelAdmin):  # type: ignore[type-arg]  # not generic at run time
     form = UserChangeForm
     add_form = UserCreationForm
     change_password_form = AdminPasswordChangeForm
@@ -71,7 +115,7 @@ class StaffAdmin(auth.UserAdmin, ModelAdmin):  # type: ignore[type-arg]  # not g
 
 
 @admin.register(Group)
-class RoleAdmin(auth.GroupAdmin, ModelAdmin):
+class RoleAdmin(KeepsAManager, auth.GroupAdmin, ModelAdmin):
     """Ours are read-only, since the next migration would undo an edit."""
 
     def has_change_permission(self, request: HttpRequest, obj: Group | None = None) -> bool:
@@ -112,6 +156,13 @@ def locked_out(request: HttpRequest, *_: object) -> HttpResponse:
         "minutes": settings.AXES_COOLOFF_TIME.seconds // 60,
     }
     return render(request, "staff/locked_out.html", context, status=429)
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if not (request.path.startswith("/admin/") and request.user.is_staff):
+        return permission_denied(request, exception)
+    context = {**admin.site.each_context(request), "title": "Not allowed"}
+    return render(request, "staff/forbidden.html", context, status=403)
 
 
 def _is_ours(group: Group | None) -> bool:

@@ -6,12 +6,16 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
+from django.utils.html import format_html
 
-INBOX = "tickets.Conversation"
+from orders.models import OrderChange
+from tickets.approvals import FOR_STAFF
+
+INBOX, APPROVALS = "tickets.Conversation", "orders.OrderChange"
 SECTIONS = {
     "": [
         (INBOX, "Inbox", "inbox"),
-        ("orders.OrderChange", "Approvals", "approval"),
+        (APPROVALS, "Approvals", "approval"),
         ("tickets.Ticket", "Tickets", "confirmation_number"),
         ("agent.Run", "Review", "footprint"),
         ("agent.Dashboard", "Dashboard", "monitoring"),
@@ -90,4 +94,6 @@ def _links(request: HttpRequest) -> dict[str, str]:
 
 
 def _label(model: str, title: str) -> str:
+    if model == APPROVALS and (count := OrderChange.objects.filter(status__in=FOR_STAFF).count()):
+        return format_html('{} <span id="approval-count">{}</span>', title, count)
     return render_to_string("staff/inbox/label.html") if model == INBOX else title

@@ -6,6 +6,8 @@ from config import health
 from config.navigation import land
 from orders.carriers.views import easypost_webhook
 
+handler403 = "config.admin.forbidden"
+
 urlpatterns = [
     path("healthz", health.healthz),
     path("readyz", health.readyz),

@@ -1,6 +1,5 @@
 """Changes as the help desk sees them: a yes or a no, and the work that a yes leaves for staff."""
 
-from contextlib import suppress
 from datetime import datetime
 from uuid import UUID
 
@@ -50,12 +49,8 @@ def follow_up(key: str) -> None:
     change = OrderChange.objects.get(pk=key)
     if change.status not in changes.LEAVES_WORK:
         return
-    if Conversation.objects.filter(pk=change.origin).exists():
-        _follow_up(services.lock(change.origin), change)
-    else:  # the retention period has taken it
-        ticket = Ticket(issue=task(change), category=Ticket.Category.CHANGE, order=change.order)
-        with suppress(ticketing.AlreadyOpen):
-            ticketing.create(ticket, "the store")
+    # The retention period may have taken the conversation.
+    _follow_up(services.locking(change.origin).first(), change, "the store")
 
 
 def task(change: OrderChange) -> str:
@@ -87,6 +82,17 @@ def details(change: OrderChange) -> str:
     return "".join(f"{part.rstrip('.')}. " for part in parts if part).strip()
 
 
-def _follow_up(locked: Conversation, change: OrderChange) -> None:
-    issue = f"{task(change)} {details(change)}"
-    reports.open_ticket(locked, issue, Ticket.Category.CHANGE, change.order)
+def _follow_up(
+    locked: Conversation | None, change: OrderChange, cause: str = "an agreed change"
+) -> None:
+    """Each change has one task, which is opened again if the change needs more work."""
+    issue = f"{task(change)} {details(change)}".strip()
+    facts = {"category": Ticket.Category.TASK, "order": change.order, "task_for": change}
+    if ticket := Ticket.objects.filter(task_for=change).first():
+        if issue not in ticket.issue:
+            ticketing.change(ticket, cause, issue=f"{issue}\n\nEarlier: {ticket.issue}")
+        ticketing.await_staff(ticket, cause)
+    elif locked:
+        reports.new_ticket(locked, {"issue": issue, **facts}, cause, timezone.now())
+    else:
+        ticketing.create(Ticket(issue=issue, **facts), cause)

@@ -24,9 +24,12 @@ def stop(ticket: Ticket) -> None:
     ticket.due_at = ticket.time_left = None
 
 
-def follow_priority(ticket: Ticket, now: datetime) -> None:
-    """A due time only ever comes forward: the customer may have been promised it."""
-    if ticket.due_at:
+def follow_priority(ticket: Ticket, former: int, now: datetime) -> None:
+    """A due time that the customer may have been promised only ever comes forward."""
+    extra = _target(ticket) - TicketSettings.current().target(former)
+    if ticket.due_at and extra > timedelta() and _may_move_back(ticket):
+        ticket.due_at = _after(extra, ticket.due_at)
+    elif ticket.due_at:
         ticket.due_at = min(ticket.due_at, _after(_target(ticket), now))
     elif ticket.time_left:
         ticket.time_left = min(ticket.time_left, _target(ticket))
@@ -36,6 +39,11 @@ def promised(ticket: Ticket, now: datetime) -> datetime | None:
     """The time to tell a customer. A shop that has not said when it is there promises none."""
     is_ahead = ticket.due_at and ticket.due_at > now
     return localtime(ticket.due_at) if is_ahead and OpeningHours.objects.exists() else None
+
+
+def _may_move_back(ticket: Ticket) -> bool:
+    may_be_promised = ticket.conversations.exists() and OpeningHours.objects.exists()
+    return not (may_be_promised or ticket.is_escalated)
 
 
 def _target(ticket: Ticket) -> timedelta:

@@ -7,6 +7,7 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.utils.translation import gettext as _
 from PIL import Image, ImageOps
+from PIL.JpegImagePlugin import JpegImageFile
 
 from tickets import services
 from tickets.models import Conversation, Message, Ticket
@@ -16,28 +17,32 @@ FORMATS = ("JPEG", "PNG", "WEBP")
 MAX_MEGABYTES = 10
 MAX_BYTES = MAX_MEGABYTES * 2**20
 MAX_MEGAPIXELS = 25
+MAX_JPEG_MEGAPIXELS = 65  # a JPEG is scaled down as it is decoded, so it needs less memory
 KEPT_SIZE = (2000, 2000)
 
 
-def too_big() -> str:
+def too_big(megapixels: int = MAX_JPEG_MEGAPIXELS) -> str:
     text = _("That photo is too big. The limits are %(megabytes)d MB and %(pixels)d megapixels.")
-    return text % {"megabytes": MAX_MEGABYTES, "pixels": MAX_MEGAPIXELS}
+    return text % {"megabytes": MAX_MEGABYTES, "pixels": megapixels}
 
 
 def check_photo(upload: "File[bytes]") -> bytes:
     """The photo as it will be stored."""
     if upload.size > MAX_BYTES:
         raise BadMessage(too_big())
+    megapixels = MAX_MEGAPIXELS
     try:
         with Image.open(upload, formats=FORMATS) as image:
-            if image.width * image.height <= MAX_MEGAPIXELS * 10**6:
+            if isinstance(image, JpegImageFile):
+                megapixels = MAX_JPEG_MEGAPIXELS
+            if image.width * image.height <= megapixels * 10**6:
                 return _pixels_only(image)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         pass
     except (OSError, ValueError, SyntaxError) as error:  # how Pillow's decoders report damage
         text = _("That file can't be read as a photo. Please send a JPEG, PNG or WebP image.")
         raise BadMessage(text) from error
-    raise BadMessage(too_big())
+    raise BadMessage(too_big(megapixels))
 
 
 def add_photo(locked: Conversation, jpeg: bytes, client_id: str) -> None:
@@ -56,6 +61,10 @@ def add_photo(locked: Conversation, jpeg: bytes, client_id: str) -> None:
         notice = _(
             "Thank you for the photo. A person from our team will look at it and reply here."
         )
+        if not locked.email:
+            notice += " " + _(
+                "If you can't wait here, type your email address so we can reach you."
+            )
     last = locked.messages.exclude(author=Message.Author.CUSTOMER).last()
     if not locked.owner_id and not (last and last.text == notice):
         services.add_message(locked, Message.Author.AGENT, notice, is_aside=True)

@@ -1,5 +1,6 @@
 """What a conversation does to tickets: it opens or joins them, and its messages move them on."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime, timedelta
 from uuid import UUID
@@ -9,7 +10,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from orders.models import Event, Order, OrderChange
+from orders.models import Event, Order
 from orders.numbers import order_key
 from orders.statements import statement
 from tickets import ticketing
@@ -38,7 +39,9 @@ def open_ticket(
     if known in (None, spare):
         facts: Facts = {"issue": issue, "category": category, "order": order, "trouble": trouble}
         try:
-            return _take_up(spare, facts, now) if spare else _open(locked, facts, now), True
+            if spare:
+                return _take_up(spare, facts, now), True
+            return new_ticket(locked, facts, WROTE, now), True
         except ticketing.AlreadyOpen:  # by another conversation or the watch, this very moment
             return open_ticket(locked, issue, category, order, now, trouble)
     assert known
@@ -70,14 +73,25 @@ def join_delivery_tickets(locked: Conversation, numbers: list[str]) -> None:
 
 
 def follow_message(locked: Conversation, message: Message) -> None:
-    if message.staff_id:
-        for ticket in locked.tickets.unresolved().order_by("pk"):
+    if message.author != Message.Author.CUSTOMER:
+        return
+    tickets = list(_listening(locked.pk).all())
+    if locked.owner_id:  # no run will read whether this disputes a delivery, so a person must
+        tickets += locked.tickets.filter(
+            closed_for=Ticket.ClosedFor.DELIVERY, status_since__gt=timezone.now() - REOPENS_WITHIN
+        )
+    for ticket in tickets:
+        with suppress(ticketing.AlreadyOpen):  # a newer ticket has taken its place
+            ticketing.await_staff(ticket, WROTE)
+            Event.objects.create(kind=Event.Kind.CUSTOMER_REPLIED, subject=str(ticket.pk))
+
+
+def follow_reply(locked: Conversation, chosen: Collection[int]) -> None:
+    """A reply in the inbox answers the conversation's only ticket, or those that staff chose."""
+    tickets = list(locked.tickets.unresolved().without_tasks().order_by("pk"))
+    for ticket in tickets:
+        if len(tickets) == 1 or ticket.pk in chosen:
             ticketing.mark_answered(ticket)
-    elif message.author == Message.Author.CUSTOMER:
-        for ticket in _listening(locked.pk).all():
-            with suppress(ticketing.AlreadyOpen):  # a newer ticket has taken its place
-                ticketing.await_staff(ticket, WROTE)
-                Event.objects.create(kind=Event.Kind.CUSTOMER_REPLIED, subject=str(ticket.pk))
 
 
 @statement
@@ -92,23 +106,25 @@ def _about_deliveries(order_keys: tuple[str, ...]) -> QuerySet[Ticket]:
 def _listening(conversation_id: UUID) -> QuerySet[Ticket]:
     # After a delivery they may only be saying thanks. A dispute goes through `open_ticket`.
     lapsed = Q(closed_for__in=[Ticket.ClosedFor.SILENCE, Ticket.ClosedFor.RULE])
-    linked = Ticket.objects.filter(conversations=conversation_id)
-    return linked.filter(Ticket.UNRESOLVED | lapsed).order_by("pk")
+    linked = Ticket.objects.filter(Ticket.UNRESOLVED | lapsed, conversations=conversation_id)
+    return linked.exclude(category=Ticket.Category.TASK, status=Ticket.Status.OPEN).order_by("pk")
 
 
 def follow_resolution(locked: Conversation, staff: User) -> None:
-    """A ticket that only asked for a person ends with its conversation."""
+    """A ticket that only asked for a person ends with its conversation. Of several, none does."""
     asked = Q(category=Ticket.Category.OTHER) | Q(is_refiled=True)
-    for ticket in locked.tickets.unresolved().filter(asked, origin=locked, trouble=""):
-        if ticket.conversations.count() == 1:
-            ticketing.change(ticket, staff, status=Ticket.Status.RESOLVED)
+    stands_for_it = Q(pk__in=locked.handoff_tickets.all()) | Q(source=Ticket.Source.EMAIL)
+    own = locked.tickets.unresolved().without_tasks().filter(origin=locked, trouble="")
+    tickets = list(own.filter(asked, stands_for_it))
+    if len(tickets) == 1 and tickets[0].conversations.count() == 1:
+        ticketing.change(tickets[0], staff, status=Ticket.Status.RESOLVED)
 
 
-def _open(locked: Conversation, facts: Facts, now: datetime) -> Ticket:
+def new_ticket(locked: Conversation, facts: Facts, cause: str, now: datetime) -> Ticket:
     ticket = Ticket(origin=locked, language=locked.language, **facts)
     ticket.source = Ticket.Source.EMAIL if locked.channel == "email" else Ticket.Source.CHAT
     ticket.customer = ticket.order.customer if ticket.order else locked.customer
-    ticketing.create(ticket, WROTE, now).conversations.add(locked)
+    ticketing.create(ticket, cause, now).conversations.add(locked)
     return ticket
 
 
@@ -132,7 +148,8 @@ def _known(
     )
     same = Q(order=order, category=category) & (Q() if order else Q(conversations=locked))
     lapsed = ~Q(closed_for="") & Q(status_since__gt=now - REOPENS_WITHIN)
-    found = list(Ticket.objects.filter(same | own, Ticket.UNRESOLVED | lapsed).order_by("-pk"))
+    reported = Ticket.objects.without_tasks().order_by("-pk")
+    found = list(reported.filter(same | own, Ticket.UNRESOLVED | lapsed))
     return min(found, key=lambda ticket: ticket.status == Ticket.Status.RESOLVED, default=None)
 
 
@@ -140,20 +157,14 @@ def _same_matter(
     locked: Conversation, category: Ticket.Category, order: Order | None, now: datetime
 ) -> Ticket | None:
     """A handoff or a follow-up belongs with the conversation's problem, whichever came first."""
-    own = locked.tickets.unresolved().order_by("-pk")
+    own = locked.tickets.unresolved().without_tasks().order_by("-pk")
     if category == Ticket.Category.OTHER:
-        changed = OrderChange.objects.exclude(confirmed_at=None).values("order")
-        staff_tasks = Q(category=Ticket.Category.CHANGE, trouble="", order__in=changed)
-        return (
-            own.filter(Q(order=order) | Q(order=None) if order else Q())
-            .exclude(staff_tasks)
-            .first()
-        )
-    bare = own.filter(origin=locked, category=Ticket.Category.OTHER, order=None).first()
-    if bare is None or bare.issue not in locked.handoff_summary:
+        return own.filter(Q(order=order) | Q(order=None) if order else Q()).first()
+    bare = own.filter(origin=locked, handoffs=locked, category=Ticket.Category.OTHER, order=None)
+    if (handoff := bare.first()) is None or handoff.was_chosen("category"):
         return None
     with suppress(ticketing.AlreadyOpen):
-        customer = order.customer if order else bare.customer
-        ticketing.change(bare, WROTE, now, category=category, order=order, customer=customer)
-        return bare
+        customer = order.customer if order else handoff.customer
+        ticketing.change(handoff, WROTE, now, category=category, order=order, customer=customer)
+        return handoff
     return None

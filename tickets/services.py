@@ -81,9 +81,13 @@ def add_message(
     text: str,
     *,
     relayed: bool = True,
+    answers: bool = True,
     **fields: object,
 ) -> Message:
-    """Unless it is `relayed`, whether it goes by mail is left to the caller."""
+    """Unless it is `relayed`, whether it goes by mail is left to the caller.
+
+    The customer's wait ends with a reply that `answers` them, and never with an automatic notice.
+    """
     now = timezone.now()
     if author != Message.Author.AGENT:
         text = card_numbers.mask(text, locked.customer_id)
@@ -93,7 +97,9 @@ def add_message(
             last_message_at=now, unanswered_since=since, resolved_at=None, draft=""
         )
     else:
-        since = locked.unanswered_since if fields.get("is_aside") else None
+        is_unsigned = author == Message.Author.STAFF and not fields.get("staff")
+        is_notice = is_unsigned or fields.get("is_aside")
+        since = None if answers and not is_notice else locked.unanswered_since
         sequence = locked.advance(last_message_at=now, unanswered_since=since)
     message = insert(
         Message(conversation=locked, sequence=sequence, author=author, text=text, **fields)

@@ -43,6 +43,7 @@ def change(ticket: Ticket, by: Cause, now: datetime | None = None, **fields: obj
     """Only these fields, so that what someone else did to the others meanwhile stays."""
     locked, now = lock(ticket.pk), now or timezone.now()
     changed = [name for name, value in fields.items() if getattr(locked, name) != value]
+    former_priority = locked.priority
     for name in changed:
         old = _shown(locked, name)
         setattr(locked, name, fields[name])
@@ -53,7 +54,9 @@ def change(ticket: Ticket, by: Cause, now: datetime | None = None, **fields: obj
     if "order" in changed and locked.order:
         locked.whereabouts = whereabouts(locked.order)
     if "priority" in changed:
-        due.follow_priority(locked, now)
+        due.follow_priority(locked, former_priority, now)
+    if "category" in changed and locked.is_task:
+        due.start(locked, now)
     if "status" in changed:
         locked.status_since, locked.reminded_at = now, None
         locked.closed_for = str(fields.get("closed_for", ""))
@@ -92,8 +95,10 @@ def await_staff(ticket: Ticket, by: Cause, now: datetime | None = None) -> None:
 
 @transaction.atomic
 def mark_answered(ticket: Ticket) -> None:
+    """A task's clock runs on, because a reply does not do the work."""
     locked = lock(ticket.pk)
-    due.stop(locked)
+    if not locked.is_task:
+        due.stop(locked)
     locked.draft = ""
     locked.save()
 

@@ -24,14 +24,14 @@ def file_ticket(
     if is_first_time:
         ticketing.note(ticket, TRIAGE, TicketEvent.Kind.TRIAGED)
     is_ranked = ticket.history.filter(field="priority").exclude(cause=TRIAGE).exists()
+    is_ranked = is_ranked or ticket.was_chosen("priority")
     is_unranked = ticket.priority == Ticket.Priority.NORMAL and not is_ranked
     rank = Ticket.Priority[priority.upper()] if is_unranked else ticket.priority
     ticketing.change(ticket, TRIAGE, context.now, language=language, summary=summary, priority=rank)
     if not is_first_time:
         return Observation(Kind.FOUND, f"The summary of ticket {ticket} is up to date.")
 
-    is_chosen = ticket.history.filter(field="category").exclude(staff=None).exists()
-    is_unfiled = ticket.category == Ticket.Category.OTHER and not is_chosen
+    is_unfiled = ticket.category == Ticket.Category.OTHER and not ticket.was_chosen("category")
     fields: dict[str, object] = {"category": category} if is_unfiled else {}
     if not ticket.order and order and (record := find_order(state, order)):
         fields |= {"order": record, "customer": ticket.customer or record.customer}

@@ -155,7 +155,7 @@ def hand_off(context: Context, summary: ForStaff) -> Observation:
     matters = [(each.order, each.category, each.trouble.value) for each in unreported(state)]
     matters += [(ticket.order, ticket.category, "") for ticket in state.facts(TicketFact)]
     matters.append((_order_in_hand(state), Ticket.Category.OTHER, ""))
-    opened, conversation = _open(context, issue, *matters[0]), context.conversation
+    opened, conversation = _open(context, issue, *matters[0], is_handoff=True), context.conversation
     assert isinstance(opened.fact, TicketFact)
     handoff = replace(
         opened.fact,
@@ -202,12 +202,20 @@ def _order_in_hand(state: State) -> str:
 
 
 def _open(
-    context: Context, issue: str, number: str, category: str, trouble: str = ""
+    context: Context,
+    issue: str,
+    number: str,
+    category: str,
+    trouble: str = "",
+    *,
+    is_handoff: bool = False,
 ) -> Observation:
     order = find_order(context.state, number) if number else None
     ticket, is_new = reports.open_ticket(
         context.conversation, issue, Ticket.Category(category), order, context.now, trouble
     )
+    if is_handoff:
+        ticket.handoffs.add(context.conversation)
     fact = TicketFact(
         number=ticket.number,
         category=ticket.category,

@@ -7,6 +7,7 @@ from django.db.models import Field
 from django.http import HttpRequest
 from unfold.admin import ModelAdmin, TabularInline
 
+from orders.admin.amounts import ShowsAmounts
 from orders.admin.bases import OneRowAdmin, checkboxes
 from orders.models import (
     ADDRESS_FIELDS,
@@ -21,7 +22,7 @@ from orders.models import (
 from orders.statuses import OrderStatus, choices
 
 
-class ItemInline(TabularInline):
+class ItemInline(ShowsAmounts, TabularInline):
     model = Item
     extra = 0
 
@@ -32,7 +33,7 @@ class ShipmentInline(TabularInline):
     show_change_link = True
 
 
-class RefundInline(TabularInline):
+class RefundInline(ShowsAmounts, TabularInline):
     model = Refund
     extra = 0
 
@@ -51,7 +52,7 @@ class CustomerAdmin(ModelAdmin):
 
 
 @admin.register(Order)
-class OrderAdmin(ModelAdmin):
+class OrderAdmin(ShowsAmounts, ModelAdmin):
     list_display = ["number", "customer", "status", "placed_at"]
     list_filter = ["status"]
     search_fields = ["number", "customer__email", "customer__name", "shipments__tracking_number"]

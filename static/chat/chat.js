@@ -17,20 +17,27 @@ function show({ isOpen, focus }) {
 async function start(message) {
   tell({ type: "ready" });
   show(message);
-  await openSession(message.login, message.chat);
+  await openSession(message);
   htmx.process(document.body); // htmx may not have looked at the page yet
   allowSending();
   poll();
 }
 
-byId("restart").addEventListener("click", () => {
+function restart() {
   keep(null);
   location.reload();
+}
+
+byId("restart").addEventListener("click", () => {
+  if (byId("status").matches("[data-with-staff], [data-awaits-reply]")) byId("leaving").showModal();
+  else restart();
 });
+byId("leave").addEventListener("click", restart);
+byId("stay").addEventListener("click", () => byId("leaving").close());
 
 byId("close")?.addEventListener("click", () => tell({ type: "close" }));
 addEventListener("keydown", ({ key, isComposing }) => {
-  if (key === "Escape" && !isComposing) tell({ type: "close" });
+  if (key === "Escape" && !isComposing && !byId("leaving").open) tell({ type: "close" });
 });
 
 // They begin disabled, since on a slow line a press could come before this script does.

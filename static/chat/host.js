@@ -19,13 +19,13 @@ export function tell(message) {
 
 export function keep(chat) {
   if (shop) tell({ type: "keep", chat });
-  else stored((storage) => storage.setItem(KEY, JSON.stringify(chat)));
+  else stored((storage) => storage.setItem(KEY, JSON.stringify(chat ?? {}))); // only a new tab has nothing
 }
 
 export function listen(handlers) {
   if (origins === undefined) {
     const chat = stored((storage) => JSON.parse(storage.getItem(KEY)));
-    return handlers.start({ login, chat, isOpen: true });
+    return handlers.start({ login, chat, resume: !chat, isOpen: true });
   }
   const allowed = [location.origin, ...origins.split(" ")];
   addEventListener("message", ({ source, origin, data }) => {

@@ -27,11 +27,11 @@ export function remember() {
   keep(session.begun ? { token: session.token, seen: session.seen } : null);
 }
 
-export async function openSession(login, chat) {
+export async function openSession({ login, chat, resume }) {
   session.token = chat?.token ?? "";
-  const { token, resumed, name, notice } = await untilAnswered(() => post("session", { login }));
-  Object.assign(session, { token, begun: resumed, seen: resumed ? chat.seen : 0 });
-  if (chat) remember();
+  const { token, resumed, name, notice } = await untilAnswered(() => post("session", { login, resume }));
+  Object.assign(session, { token, begun: resumed, seen: (resumed && chat?.seen) || 0 });
+  if (chat || resumed) remember();
   byId("customer").textContent = name && ` · ${name}`;
   complain(notice);
 }

@@ -28,6 +28,7 @@ composer.addEventListener("htmx:afterRequest", ({ detail }) => {
   // The login page is a 200 too, but only a finished action announces itself.
   if (detail.xhr.status !== 200 || !detail.xhr.getResponseHeader("HX-Trigger")) return;
   text.value = text.value.replace(detail.requestConfig.parameters.text, ""); // they may have typed on
+  for (const ticket of document.querySelectorAll("#answered :checked")) ticket.checked = false;
   text.focus();
   edited();
 });

@@ -10,7 +10,7 @@ from orders.models import Order
 from tests.support.automation import history, tick, work_off
 from tests.support.model import call
 from tests.support.shop import ALEX, STALLED, Chat, ask, tools
-from tests.support.staff import hire, logged_in
+from tests.support.staff import hire, logged_in, open_ticket_form
 from tickets import ticketing
 from tickets.inbox import actions
 from tickets.models import Conversation, DeskSettings, Ticket, TicketSettings
@@ -157,17 +157,17 @@ def test_staff_send_the_draft_from_the_tickets_page(mailoutbox):
     assert ticket.draft[:40] in page.text
     for shown in (page, desk.get(reverse("admin:tickets_ticket_changelist"))):
         assert "Demo data" in shown.text
-    form = {"text": ticket.draft, "status": "waiting", "client_id": "a", "seen": 0}
-    url = reverse("admin:tickets_ticket_reply", args=[ticket.pk])
+    form = {"text": ticket.draft, "send": "waiting", "client_id": "a", "seen": 0}
+    submit = open_ticket_form(desk, ticket)
     for _double_click in range(2):
-        desk.post(url, form)
+        submit(**form)
     work_off()
     ticket.refresh_from_db()
     assert [mail.to for mail in mailoutbox] == [[ALEX]]
     assert (ticket.status, ticket.draft, ticket.due_at) == ("waiting", "", None)
 
     colleague = logged_in(hire("colleague"))
-    held = colleague.post(url, {**form, "text": "Mine too", "client_id": "b"}, follow=True).text
+    held = open_ticket_form(colleague, ticket)(**form | {"text": "Mine too", "client_id": "b"}).text
     assert "has just written" in held
     assert "Mine too</textarea>" in held
     assert Conversation.objects.get().messages.count() == 1

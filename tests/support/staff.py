@@ -22,3 +22,15 @@ def logged_in(user):
 
 def inbox_url(name, *args):
     return reverse(f"admin:tickets_conversation_{name}", args=args)
+
+
+def open_ticket_form(desk, ticket):
+    """Returns what submits the page, as it is now, with some fields edited."""
+    url = reverse("admin:tickets_ticket_change", args=[ticket.pk])
+    page = desk.get(url).context
+    shown = {"client_id": page["client_id"], "seen": page["seen"]}
+    for field in page["adminform"].form:
+        shown[field.html_name] = shown[field.html_initial_name] = field.value() or (
+            [] if field.name == "tags" else ""
+        )
+    return lambda **edits: desk.post(url, {**shown, **edits})

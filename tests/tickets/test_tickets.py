@@ -1,9 +1,8 @@
 import pytest
-from django.urls import reverse
 
 from orders.models import Order
 from tests.support.shop import ask
-from tests.support.staff import hire, logged_in
+from tests.support.staff import hire, logged_in, open_ticket_form
 from tickets import ticketing
 from tickets.models import Ticket
 
@@ -28,23 +27,14 @@ def ticket():
     return Ticket.objects.get()
 
 
-def open_form(desk, ticket):
-    """Returns what submits the page, as it is now, with some fields edited."""
-    url = reverse("admin:tickets_ticket_change", args=[ticket.pk])
-    shown = {}
-    for field in desk.get(url).context["adminform"].form:
-        shown[field.html_name] = shown[field.html_initial_name] = field.value() or (
-            [] if field.name == "tags" else ""
-        )
-    return lambda **edits: desk.post(url, {**shown, **edits})
-
-
 def history(ticket):
     return [f"{event.staff or 'agent'} {event}" for event in ticket.history.all()]
 
 
 def test_the_history_says_who_changed_what(desk, staff, ticket):
-    open_form(desk, ticket)(status="waiting", priority=4, owner=staff.pk, comment="Asked UPS")
+    open_ticket_form(desk, ticket)(
+        status="waiting", priority=4, owner=staff.pk, comment="Asked UPS"
+    )
     ask(LATE)
     assert history(ticket) == [
         "agent opened the ticket",
@@ -58,7 +48,7 @@ def test_the_history_says_who_changed_what(desk, staff, ticket):
 
 
 def test_an_old_page_does_not_undo_a_colleagues_change(desk, ticket):
-    submit = open_form(desk, ticket)
+    submit = open_ticket_form(desk, ticket)
     ticketing.change(ticket, hire("colleague"), status="resolved")
     submit(priority=3)
     ticket.refresh_from_db()
@@ -68,7 +58,7 @@ def test_an_old_page_does_not_undo_a_colleagues_change(desk, ticket):
 def test_reopening_names_the_ticket_that_is_in_the_way(desk, staff, ticket):
     desk.post(LIST, {"action": "resolve", "_selected_action": ticket.pk})
     ask(LATE)
-    refused = open_form(desk, ticket)(status="open", comment="Still missing").text
+    refused = open_ticket_form(desk, ticket)(status="open", comment="Still missing").text
     assert f"open ticket in this category, {Ticket.objects.get(status='open')}" in refused
     assert "Still missing" in refused
     with pytest.raises(ticketing.AlreadyOpen, match="already has an open ticket"):

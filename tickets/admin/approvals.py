@@ -25,12 +25,14 @@ class OrderChangeAdmin(ModelAdmin):
     list_filter = ["status", "kind"]
     list_select_related = ["order", "customer", "decided_by"]
     search_fields = ["order__number", "customer__email"]
+    # Those that wait come first, the longest wait at the top.
+    ordering = [
+        Case(When(status__in=FOR_STAFF, then="confirmed_at")).asc(nulls_last=True),
+        "-confirmed_at",
+    ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[OrderChange]:
-        waiting_first = Case(When(status__in=FOR_STAFF, then=0), default=1)
-        return OrderChange.objects.exclude(confirmed_at=None).order_by(
-            waiting_first, "-confirmed_at"
-        )
+        return OrderChange.objects.exclude(confirmed_at=None)
 
     def what(self, change: OrderChange) -> str:
         return approvals.details(change)

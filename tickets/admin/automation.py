@@ -65,7 +65,8 @@ class TicketSettingsAdmin(OneRowAdmin):
         self, db_field: Field[Any, Any], request: HttpRequest, **kwargs: Any
     ) -> Any:
         if db_field.name in ("send_drafts", "hold_mail"):
-            return checkboxes(db_field, Ticket.Category.choices)
+            reported = [each for each in Ticket.Category.choices if each[0] != Ticket.Category.TASK]
+            return checkboxes(db_field, reported)
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
 

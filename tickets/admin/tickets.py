@@ -8,7 +8,6 @@ from django.contrib.auth.models import User
 from django.db.models import Case, F, Field, QuerySet, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import URLPattern, path
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
@@ -17,13 +16,16 @@ from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
 from tickets import card_numbers, ticketing
-from tickets.inbox import ticket_views
+from tickets.automation import turns
+from tickets.inbox import ticket_replies, ticket_views
+from tickets.inbox.actions import Refused
 from tickets.inbox.staff import colleagues, record
 from tickets.inbox.views import staff_of
 from tickets.models import Ticket, TicketEvent
-from tickets.services import MAX_MESSAGE_CHARACTERS
+from tickets.services import MAX_MESSAGE_CHARACTERS, BadMessage
 
 TAG = '<span class="tag {}">{}</span>'
+SET_BY_TRIAGE = {"priority": Ticket.Priority.choices, "category": Ticket.Category.choices}
 
 
 class TicketForm(forms.ModelForm):  # type: ignore[type-arg]  # not generic at run time
@@ -39,6 +41,20 @@ class TicketForm(forms.ModelForm):  # type: ignore[type-arg]  # not generic at r
         for name, field in self.fields.items():
             # "Changed" then means changed on this page, so an old page undoes nobody's work.
             field.show_hidden_initial = name != "comment"
+            if name in SET_BY_TRIAGE and not self.instance.pk:
+                assert isinstance(field, forms.ChoiceField)
+                field.choices = [("", "Let triage decide"), *SET_BY_TRIAGE[name]]
+                field.required, self.initial[name] = False, ""
+
+    def clean(self) -> None:
+        super().clean()
+        if refusal := self.data.get("refusal"):
+            raise forms.ValidationError(refusal)
+        if not self.instance.pk:
+            chosen = [name for name in SET_BY_TRIAGE if self.cleaned_data.get(name)]
+            self.instance.chosen_at_opening = chosen
+            for name in set(SET_BY_TRIAGE).difference(chosen):
+                self.cleaned_data[name] = getattr(self.instance, name)
 
 
 class DueFilter(admin.SimpleListFilter):
@@ -125,7 +141,7 @@ class TicketAdmin(ModelAdmin):
         self, request: HttpRequest, tickets: QuerySet[Ticket], deed: str, **fields: Any
     ) -> None:
         for ticket in tickets:
-            ticketing.change(ticket, staff_of(request), **fields)
+            ticket_replies.change(ticket, staff_of(request), **fields)
             record(staff_of(request), ticket, deed)
         messages.success(request, f"Updated {', '.join(map(str, tickets))}.")
 
@@ -153,10 +169,6 @@ class TicketAdmin(ModelAdmin):
             widget=UnfoldAdminSelectWidget,
         )
 
-    def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(ticket_views.reply)
-        return [path("<int:pk>/reply/", view, name="tickets_ticket_reply"), *super().get_urls()]
-
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> Any:
@@ -167,23 +179,44 @@ class TicketAdmin(ModelAdmin):
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:
             response: HttpResponse = super().changeform_view(request, *args, **kwargs)
-        except ticketing.AlreadyOpen as refusal:
-            messages.error(request, f"Not saved. {refusal}")
-            return redirect(request.path)
+        except (Refused, BadMessage, ticketing.AlreadyOpen) as refusal:
+            # All is rolled back. The form now fails, and so comes back with what was typed.
+            posted = request.POST.copy()
+            posted["refusal"] = str(refusal)
+            request.POST = posted  # type: ignore[assignment]
+            response = super().changeform_view(request, *args, **kwargs)
         return response
 
     def save_model(
         self, request: HttpRequest, ticket: Ticket, form: TicketForm, change: bool
     ) -> None:
         staff = staff_of(request)
-        if change:
-            edited = [name for name in form.changed_data if name not in ("comment", "tags")]
-            ticketing.change(ticket, staff, **{name: form.cleaned_data[name] for name in edited})
-        else:
+        if not change:
             ticket.issue = card_numbers.mask(ticket.issue, ticket.customer_id)
             ticketing.create(ticket, staff)
+        elif ticket_replies.was_sent(turns.lock(ticket.pk), request.POST.get("client_id", "")):
+            return  # a double click
+        else:
+            self.save_edits(request, ticket, form)
         if text := card_numbers.mask(form.cleaned_data["comment"], ticket.customer_id):
             ticketing.note(ticket, staff, TicketEvent.Kind.COMMENTED, text=text)
+
+    def save_edits(self, request: HttpRequest, ticket: Ticket, form: TicketForm) -> None:
+        names = [name for name in form.changed_data if name not in ("comment", "tags")]
+        edited = {name: form.cleaned_data[name] for name in names}
+        if "send" in request.POST:
+            status = edited.pop("status", "")
+            ticket_replies.change(ticket, staff_of(request), **edited)
+            ticket_views.send(request, ticket, status)
+        else:
+            ticket_replies.change(ticket, staff_of(request), **edited)
+            ticket_views.keep_unsent(request, ticket)
+
+    def response_change(self, request: HttpRequest, obj: Ticket) -> HttpResponse:
+        if "send" in request.POST:
+            return redirect(request.get_full_path())
+        response: HttpResponse = super().response_change(request, obj)
+        return response
 
     def save_related(self, request: HttpRequest, form: TicketForm, *args: Any) -> None:
         if "tags" in form.changed_data:

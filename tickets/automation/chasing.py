@@ -44,8 +44,8 @@ def _escalate(locked: Ticket, leads: list[str], now: datetime) -> list[str]:
     """Returns the addresses to alert."""
     higher = min(locked.priority + 1, Ticket.Priority.URGENT)
     ticketing.change(locked, "overdue", now, priority=higher, is_escalated=True)
-    owner = locked.owner.email if locked.owner and locked.owner.is_active else ""
-    addresses = sorted({*leads, owner} - {""})
+    owner = colleagues("tickets.change_ticket").filter(pk=locked.owner_id or 0)
+    addresses = sorted({*leads, *owner.values_list("email", flat=True)} - {""})
     told = ", ".join(addresses) or "Nobody was mailed: no address is set for alerts."
     ticketing.note(locked, "overdue", TicketEvent.Kind.ESCALATED, text=told)
     return addresses

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from tickets import ticketing
 from tickets.automation import notices, turns
+from tickets.inbox.staff import colleagues
 from tickets.models import Message, Ticket, TicketEvent, TicketRule
 
 When = TicketRule.When
@@ -28,7 +29,7 @@ def matching(rule: TicketRule, now: datetime) -> QuerySet[Ticket]:
     given = {name: value for name, value in conditions.items() if value not in (None, "")}
     tickets = Ticket.objects.unresolved().filter(**given)
     if rule.if_unassigned:
-        tickets = tickets.filter(owner=None)
+        tickets = tickets.exclude(owner__in=colleagues("tickets.change_ticket"))
     if rule.when == When.TIME_PASSED:
         tickets = tickets.filter(status_since__lte=now - timedelta(hours=rule.hours or 0))
     return tickets.filter(_mentions(rule.if_words))
@@ -36,7 +37,10 @@ def matching(rule: TicketRule, now: datetime) -> QuerySet[Ticket]:
 
 def apply(when: TicketRule.When, ticket_id: int, now: datetime) -> None:
     for rule in TicketRule.objects.filter(active=True, when=when):
-        turns.for_each(matching(rule, now).filter(pk=ticket_id), partial(_act, rule, now=now))
+        ticket = matching(rule, now).filter(pk=ticket_id)
+        if when == When.CREATED:  # a mail thread's ticket is triaged again when it is taken up
+            ticket = ticket.exclude(pk__in=rule.acted_on.all())
+        turns.for_each(ticket, partial(_act, rule, now=now))
 
 
 def apply_timed(now: datetime) -> None:
@@ -68,7 +72,7 @@ def _may_write(rule: TicketRule, ticket: Ticket) -> bool:
 def _act(rule: TicketRule, locked: Ticket, now: datetime) -> None:
     cause, is_first_time = f"rule “{rule}”", not rule.acted_on.contains(locked)
     rule.acted_on.add(locked)
-    owner = rule.assign_to if rule.assign_to and rule.assign_to.is_active else None
+    owner = colleagues("tickets.change_ticket").filter(pk=rule.assign_to_id or 0).first()
     if owner or rule.set_priority:
         priority = rule.set_priority or locked.priority
         ticketing.change(locked, cause, now, owner=owner or locked.owner, priority=priority)

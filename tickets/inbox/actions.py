@@ -3,6 +3,8 @@
 `seen` is the last sequence number that their page has shown.
 """
 
+from collections.abc import Collection
+
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
@@ -47,7 +49,9 @@ def reply(
     *,
     client_id: str = "",
     seen: int | None = None,
+    tickets: Collection[int] = (),
 ) -> None:
+    """`tickets` are those that it answers, where the conversation has several."""
     text = services.check_message(text, client_id)
     locked = services.lock(conversation.pk)
     if client_id and locked.messages.filter(client_id=client_id).exists():
@@ -58,6 +62,7 @@ def reply(
         _give(locked, staff)
         record(staff, locked, "Took over.")
     services.add_message(locked, Message.Author.STAFF, text, staff=staff, client_id=client_id)
+    reports.follow_reply(locked, tickets)
     locked.advance(draft="", needs_person=False)
     record(staff, locked, "Replied.")
 
@@ -82,10 +87,15 @@ def resolve(conversation: Conversation, staff: User, *, seen: int | None = None)
     if writer := _missed(locked, staff, seen):
         raise Refused(f"Not resolved: {writer} has just written. Read that first.")
     _silence_the_agent(locked)
+    reports.follow_resolution(locked, staff)
+    mark_resolved(locked, staff)
+
+
+def mark_resolved(locked: Conversation, staff: User) -> None:
     locked.advance(
         owner=None, needs_person=False, unanswered_since=None, draft="", resolved_at=timezone.now()
     )
-    reports.follow_resolution(locked, staff)
+    locked.handoff_tickets.clear()
     record(staff, locked, "Resolved.")
 
 
@@ -108,9 +118,10 @@ def decide(change: OrderChange, staff: User, *, approved: bool, note: str = "") 
     note = checked_note(note)
     locked = services.lock(change.origin)
     change.refresh_from_db()
-    if change.status != ChangeStatus.REQUESTED:
+    is_repeat = change.decided_by == staff and approved != (change.status == ChangeStatus.DECLINED)
+    is_new = change.status == ChangeStatus.REQUESTED
+    if not (is_new or is_repeat):  # a double click gets the first click's answer
         raise Refused(f"This was already decided: {change.get_status_display()}.")
-    locked.advance()
     decided = approvals.decide(change, staff, approved=approved, note=note)
     result = {
         ChangeStatus.DONE: "Approved and made.",
@@ -119,7 +130,9 @@ def decide(change: OrderChange, staff: User, *, approved: bool, note: str = "") 
         ChangeStatus.DECLINED: "Declined.",
         ChangeStatus.STOPPED: "Approved, but not made: the order has shipped or changed since.",
     }[ChangeStatus(decided.status)]
-    record(staff, decided, result)
+    if is_new:
+        locked.advance()
+        record(staff, decided, result)
     is_settled = decided.status not in ChangeStatus.waiting()
     return f"{result} The customer is being told." if is_settled else result
 

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from orders.models import Order, OrderChange
 from tickets import approvals
 from tickets.inbox.queues import needs_person
-from tickets.models import Conversation, Message, Note
+from tickets.models import Conversation, Message, Note, Ticket
 
 RECENT_ORDERS = 6
 
@@ -34,6 +34,11 @@ class Case:
     @property
     def in_queue(self) -> bool:
         return Conversation.objects.filter(needs_person(), pk=self.conversation.pk).exists()
+
+    @cached_property
+    def open_tickets(self) -> list[Ticket]:
+        tickets = self.conversation.tickets.unresolved().without_tasks()
+        return list(tickets.select_related("order").order_by("pk"))
 
     @cached_property
     def identity(self) -> str:

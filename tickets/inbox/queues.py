@@ -12,6 +12,7 @@ from django.utils import timezone
 from orders.models import Order, OrderChange
 from orders.numbers import order_key, without_label
 from tickets.approvals import FOR_STAFF
+from tickets.inbox.staff import colleagues
 from tickets.models import Conversation, Message, Note, Ticket
 
 AGENT_SHOULD_ANSWER_WITHIN = timedelta(minutes=1)
@@ -38,7 +39,8 @@ def queues(staff: User) -> dict[str, Queue]:
 def needs_person() -> Q:
     """Read from the clock, not from a flag that a worker sets: the workers may be down."""
     overdue = Q(owner=None, unanswered_since__lt=timezone.now() - AGENT_SHOULD_ANSWER_WITHIN)
-    return Q(needs_person=True) | overdue | Q(owner__is_active=False)
+    owner_has_left = Q(owner__isnull=False) & ~Q(owner__in=colleagues().order_by())
+    return Q(needs_person=True) | overdue | owner_has_left
 
 
 def search(words: str) -> QuerySet[Conversation]:
@@ -68,6 +70,7 @@ def rows(found: QuerySet[Conversation], queue: Queue) -> QuerySet[Conversation]:
     """With all that a row shows, so that a page of them is one query."""
     asked = Message.objects.filter(conversation=OuterRef("pk"), author=Message.Author.CUSTOMER)
     last_asked = asked.order_by("-sequence").values(start=Left("text", PREVIEW_CHARACTERS))
+    waiting = OrderChange.objects.filter(origin=OuterRef("pk"), status__in=FOR_STAFF)
     return (
         found.filter(queue.holds)
         .select_related("customer", "owner")
@@ -75,7 +78,8 @@ def rows(found: QuerySet[Conversation], queue: Queue) -> QuerySet[Conversation]:
             preview=Subquery(last_asked[:1]),
             since=Coalesce("unanswered_since", "last_message_at"),
             in_queue=ExpressionWrapper(needs_person(), BooleanField()),
-            awaits_approval=ExpressionWrapper(_awaits_approval(), BooleanField()),
+            awaits_approval=Subquery(waiting.values("kind")[:1]),
+            approval_order=Subquery(waiting.values("order__number")[:1]),
         )
         .order_by("since" if queue.longest_wait_first else "-last_message_at", "pk")
     )

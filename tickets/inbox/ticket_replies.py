@@ -1,12 +1,13 @@
-"""Staff answering from a ticket's page."""
+"""Staff answering or resolving one ticket. The conversation's other matters are left alone."""
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from tickets import card_numbers, ticketing
+from tickets import card_numbers, services, ticketing
 from tickets.automation import notices, turns
 from tickets.inbox import actions
-from tickets.models import Ticket, TicketEvent
+from tickets.inbox.staff import record
+from tickets.models import Conversation, Message, Ticket, TicketEvent
 
 
 @transaction.atomic
@@ -14,18 +15,63 @@ def reply(
     ticket: Ticket, staff: User, text: str, *, status: str, client_id: str, seen: int
 ) -> None:
     """`seen` is the id of the last message on the ticket that their page has shown."""
+    text = services.check_message(text, client_id)
     locked = turns.lock(ticket.pk)
-    if client_id and locked.messages.filter(client_id=client_id).exists():
+    if was_sent(locked, client_id):
         return
-    if locked.messages.filter(pk__gt=seen).exclude(author="agent").exclude(staff=staff).exists():
+    by_people = locked.messages.filter(pk__gt=seen).exclude(author=Message.Author.AGENT)
+    if by_people.exclude(staff=staff).exists():
         raise actions.Refused("Someone has just written. Read that, then send yours again.")
-    conversation = notices.requester(locked) or notices.mail_thread(locked)
-    if conversation is None:
+    destination = notices.requester(locked) or notices.mail_thread(locked)
+    if destination is None:
         raise actions.Refused("This ticket has no conversation and no customer with an email.")
+    conversation = services.lock(destination.pk)
+    answers = _is_awaited(conversation, locked)
+    if answers and conversation.needs_person:  # they asked for a person, who has now come
+        actions.take_over(conversation, staff)
+        conversation.refresh_from_db()
     text = card_numbers.mask(text, locked.customer_id)
-    actions.reply(conversation, staff, text, client_id=client_id)
+    services.add_message(
+        conversation, Message.Author.STAFF, text, answers=answers, staff=staff, client_id=client_id
+    )
+    if answers:
+        conversation.advance(draft="")
+    record(staff, conversation, "Replied.")
     ticketing.note(locked, staff, TicketEvent.Kind.TOLD, text=text)
-    ticketing.change(locked, staff, status=status, owner=locked.owner or staff)
+    change(locked, staff, status=status, owner=locked.owner or staff)
     ticketing.mark_answered(locked)  # opening it has started its clock
-    if status == Ticket.Status.RESOLVED:
-        actions.resolve(conversation, staff)
+
+
+def was_sent(ticket: Ticket, client_id: str) -> bool:
+    return bool(client_id) and ticket.messages.filter(client_id=client_id).exists()
+
+
+@transaction.atomic
+def change(ticket: Ticket, staff: User, **fields: object) -> None:
+    """Resolving a ticket also ends the wait of the conversations that waited for it."""
+    was_resolved = turns.lock(ticket.pk).status == Ticket.Status.RESOLVED
+    ticketing.change(ticket, staff, None, **fields)
+    if ticket.status == Ticket.Status.RESOLVED and not was_resolved:
+        for conversation in ticket.conversations.filter(resolved_at=None):
+            _release(conversation, ticket, staff)
+
+
+def _is_awaited(locked: Conversation, ticket: Ticket) -> bool:
+    """Whether this ticket is all that the conversation waits for."""
+    others = locked.tickets.unresolved().without_tasks().exclude(pk=ticket.pk)
+    if ticket.handoffs.contains(locked):
+        others = others.filter(handoffs=locked)
+    return not ticket.is_task and not others.exclude(due_at=None).exists()
+
+
+def _release(locked: Conversation, ticket: Ticket, staff: User) -> None:
+    if locked.owner_id not in (None, staff.pk) or not _is_awaited(locked, ticket):
+        return
+    is_waiting = locked.needs_person or locked.unanswered_since
+    is_its_wait = ticket.handoffs.contains(locked) or locked.channel == "email"
+    if is_waiting and (locked.owner_id or not is_its_wait):
+        return  # for a reply to a photo, say, or to what they wrote after the takeover
+    if locked.tickets.unresolved().without_tasks().exists():
+        locked.advance(needs_person=False)
+    else:
+        actions.mark_resolved(locked, staff)

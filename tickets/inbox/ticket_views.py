@@ -1,14 +1,12 @@
-"""The reply box on a ticket's page."""
+"""The reply box on a ticket's page. It is part of the ticket's form, so neither loses the other."""
 
 import uuid
 from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.contrib.auth.decorators import permission_required
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_POST
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest
 
 from tickets import card_numbers
 from tickets.automation import notices
@@ -16,14 +14,12 @@ from tickets.inbox import ticket_replies
 from tickets.inbox.actions import Refused
 from tickets.inbox.views import staff_of
 from tickets.models import Message, Ticket
-from tickets.services import BadMessage
-from tickets.ticketing import AlreadyOpen
 
 
 class ReplyForm(forms.Form):
-    status = forms.ChoiceField(choices=Ticket.Status.choices)
+    send = forms.ChoiceField(choices=Ticket.Status.choices)
     client_id = forms.CharField(max_length=100)
-    seen = forms.IntegerField()
+    seen = forms.IntegerField(min_value=0, max_value=2**62)
 
 
 def reply_box(request: HttpRequest, ticket: Ticket) -> dict[str, Any]:
@@ -33,8 +29,37 @@ def reply_box(request: HttpRequest, ticket: Ticket) -> dict[str, Any]:
         "last_message": ticket.messages.exclude(author=Message.Author.AGENT).last(),
         "seen": newest.pk if newest else 0,
         "client_id": uuid.uuid4(),
-        "unsent": request.session.pop(f"unsent-{ticket.pk}", ""),
+        "unsent": request.POST.get("text") or request.session.get(_key(ticket), ""),
     }
+
+
+def send(request: HttpRequest, ticket: Ticket, chosen_status: str) -> None:
+    """A plain "Send" opens the ticket, unless staff chose another status on the same page."""
+    if not request.user.has_perm("tickets.change_conversation"):
+        raise PermissionDenied
+    if not (form := ReplyForm(request.POST)).is_valid():
+        raise Refused("The page was out of date. Send it again.")
+    status = form.cleaned_data.pop("send")
+    if status == Ticket.Status.OPEN:
+        status = chosen_status or status
+    text = request.POST.get("text", "")
+    ticket_replies.reply(ticket, staff_of(request), text, status=status, **form.cleaned_data)
+    request.session.pop(_key(ticket), None)
+    messages.success(request, "Sent.")
+
+
+def keep_unsent(request: HttpRequest, ticket: Ticket) -> None:
+    """What they typed comes back in the box. A draft that they left as it was gives way to newer."""
+    text = request.POST.get("text", "").strip()
+    if text and text != request.POST.get("draft", "").strip():
+        request.session[_key(ticket)] = card_numbers.mask(text, ticket.customer_id)
+        messages.warning(request, f"Your reply on {ticket} is kept, but has not been sent.")
+    else:
+        request.session.pop(_key(ticket), None)
+
+
+def _key(ticket: Ticket) -> str:
+    return f"unsent-{ticket.pk}"
 
 
 def _destination(ticket: Ticket) -> str:
@@ -48,20 +73,3 @@ def _destination(ticket: Ticket) -> str:
     if conversation.email:
         return f"their chat, or to {conversation.email} if they have left it"
     return "their chat alone: they left no email address"
-
-
-@require_POST
-@permission_required(["tickets.change_ticket", "tickets.change_conversation"], raise_exception=True)
-def reply(request: HttpRequest, pk: int) -> HttpResponse:
-    ticket, form = get_object_or_404(Ticket, pk=pk), ReplyForm(request.POST)
-    text = request.POST.get("text", "")
-    try:
-        if not form.is_valid():
-            raise Refused("The page was out of date. Send it again.")
-        ticket_replies.reply(ticket, staff_of(request), text, **form.cleaned_data)
-    except (Refused, BadMessage, AlreadyOpen) as refusal:
-        messages.error(request, f"Not sent. {refusal}")
-        request.session[f"unsent-{pk}"] = card_numbers.mask(text, ticket.customer_id)
-    else:
-        messages.success(request, "Sent.")
-    return redirect("admin:tickets_ticket_change", pk)

@@ -112,7 +112,10 @@ def _perform(request: HttpRequest, conversation: Conversation) -> None:
     seen = _number(form.get("seen", ""))
     match form.get("action"):
         case "reply":
-            actions.reply(conversation, staff, text, client_id=client_id, seen=seen)
+            tickets = [_number(each) for each in form.getlist("tickets")]
+            actions.reply(
+                conversation, staff, text, client_id=client_id, seen=seen, tickets=tickets
+            )
         case "note":
             actions.add_note(conversation, staff, text, client_id=client_id)
         case "take_over":

@@ -44,6 +44,7 @@ def topic(subject: str) -> str:
 def ticket_of(conversation: Conversation) -> Ticket | None:
     """That of the thread's latest trouble, or else its first."""
     links = Ticket.conversations.through.objects.filter(conversation=conversation).order_by("pk")
+    links = links.exclude(ticket__category=Ticket.Category.TASK)
     link = links.exclude(ticket__trouble="").last() or links.first()
     return link.ticket if link else None
 
@@ -56,13 +57,13 @@ def keep_ticket(locked: Conversation, status: Ticket.Status) -> None:
     first = IncomingMail.objects.filter(message__conversation=locked).order_by("message").first()
     if first is None:
         return
-    if not locked.tickets.exists():
+    if not locked.tickets.without_tasks().exists():
         issue = f"{first.subject}\n\n{first.gist}".strip() or "A mail with no text."
         first.opened_ticket, _ = reports.open_ticket(locked, issue, Ticket.Category.OTHER, None)
         first.save(update_fields=["opened_ticket"])
     ticket, is_for_staff = reports.stand_in(locked), locked.needs_person or locked.owner_id
     others = locked.tickets.exclude(pk=ticket.pk) if ticket else locked.tickets.all()
-    if is_for_staff and others.filter(status=Ticket.Status.OPEN).exists():
+    if is_for_staff and others.without_tasks().filter(status=Ticket.Status.OPEN).exists():
         status = Ticket.Status.RESOLVED  # the open one is enough
     elif is_for_staff:
         ticket, status = ticket or ticket_of(locked), Ticket.Status.OPEN

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 
-from orders.models import Customer, Order, Shipment
+from orders.models import Customer, Order, OrderChange, Shipment
 from orders.statuses import Trouble, choices
 from tickets.models.conversations import Conversation, Message
 
@@ -30,6 +30,9 @@ class Tickets(models.QuerySet["Ticket"]):
     def unresolved(self) -> Self:
         return self.filter(Ticket.UNRESOLVED)
 
+    def without_tasks(self) -> Self:
+        return self.exclude(category=Ticket.Category.TASK)
+
 
 class Ticket(models.Model):
     class Status(models.TextChoices):
@@ -50,6 +53,8 @@ class Ticket(models.Model):
         DAMAGE = "damage"
         CHANGE = "change", "Change or refund"
         OTHER = "other"
+        # Work to do, such as a refund to pay. No report joins it and no reply stops its clock.
+        TASK = "task", "Task for staff"
 
     class Source(models.TextChoices):
         CHAT = "chat"
@@ -90,6 +95,15 @@ class Ticket(models.Model):
         Customer, models.PROTECT, null=True, blank=True, related_name="tickets"
     )
     conversations = models.ManyToManyField(Conversation, blank=True, related_name="tickets")
+    handoffs = models.ManyToManyField(
+        Conversation,
+        editable=False,
+        related_name="handoff_tickets",
+        help_text="The conversations that were handed to a person over this ticket.",
+    )
+    task_for = models.OneToOneField(
+        OrderChange, models.SET_NULL, null=True, editable=False, related_name="+"
+    )
     origin = models.ForeignKey(
         Conversation, models.SET_NULL, null=True, editable=False, related_name="+"
     )
@@ -102,6 +116,9 @@ class Ticket(models.Model):
     summary = models.TextField(blank=True)
     draft = models.TextField(blank=True)
     is_refiled = models.BooleanField(default=False, help_text="Triage set its category or order.")
+    chosen_at_opening = models.JSONField(
+        default=list, editable=False, help_text="The fields that staff did not leave to triage."
+    )
 
     # From the parcel watch
     parcel = models.ForeignKey(Shipment, models.SET_NULL, null=True, blank=True, related_name="+")
@@ -123,7 +140,7 @@ class Ticket(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["order", "category"],
-                condition=~models.Q(status="resolved"),
+                condition=~models.Q(status="resolved") & ~models.Q(category="task"),
                 name="one_open_ticket_per_order_and_problem",
                 violation_error_message="This order already has an open ticket in this category.",
             )
@@ -154,6 +171,10 @@ class Ticket(models.Model):
         return self.messages.exclude(photos=None).prefetch_related("photos")
 
     @property
+    def is_task(self) -> bool:
+        return self.category == self.Category.TASK
+
+    @property
     def is_overdue(self) -> bool:
         return self.due_at is not None and self.due_at < timezone.now()
 
@@ -172,8 +193,18 @@ class Ticket(models.Model):
         number = re.fullmatch(r"#?(?:T-?)?(\d{1,9})", text.strip(), re.IGNORECASE)
         return models.Q(pk__in=[int(number[1]) - cls.NUMBER_OFFSET] if number else [])
 
+    def was_chosen(self, field: str) -> bool:
+        """Whether staff set this field, even if to its default value."""
+        changes = self.history.filter(field=field).exclude(staff=None)
+        return field in self.chosen_at_opening or changes.exists()
+
     def clean(self) -> None:
-        if self.order is None or self.status == self.Status.RESOLVED:
+        if self.order is None:
+            return
+        if self.customer and (owner := self.order.customer) and owner != self.customer:
+            mismatch = f"{self.order} belongs to {owner}, not to {self.customer}."
+            raise ValidationError({"customer": f"{mismatch} Change the customer or the order."})
+        if self.is_task or self.status == self.Status.RESOLVED:
             return
         others = self.order.tickets.exclude(pk=self.pk).filter(self.UNRESOLVED)
         if other := others.filter(category=self.category).first():

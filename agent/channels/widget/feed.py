@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 from django.db.models.fields.json import KT
+from django.utils.html import escape
 
 from agent.channels.widget.prose import Prose
 from agent.core.goal import Question
@@ -30,7 +31,8 @@ class Progress:
 class Said:
     sequence: int
     message: Message
-    html: str  # empty if the text is shown as it was typed
+    html: str
+    is_markdown: bool
     photos: list[Photo]
 
 
@@ -46,6 +48,14 @@ class Feed:
     @property
     def countries(self) -> list[str]:
         return country_names()
+
+    @property
+    def awaits_reply_here(self) -> bool:
+        """A guest with a ticket and no email address can be answered only in this chat."""
+        is_reachable = self.conversation.customer_id or self.conversation.contact_email
+        if self.working or is_reachable:
+            return False
+        return self.conversation.tickets.unresolved().exists()
 
 
 class LastRun(NamedTuple):
@@ -75,16 +85,19 @@ def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
         trace,
         working=run is not None and _is_working(run, conversation.sequence),
         wants_code=run is not None and not conversation.resolved_at and _asks_for_code(run),
-        wants_rating=answered or conversation.resolved_at is not None,
+        wants_rating=answered
+        or conversation.resolved_at is not None
+        or _staff_spoke_last(conversation, messages),
     )
 
 
 def _said(message: Message) -> Said:
-    html = ""
-    if _is_markdown(message):
-        html = _prose(frozenset(WidgetSettings.current().link_hosts)).html(message.text)
+    html, is_markdown = escape(message.text), _is_markdown(message)
+    if is_markdown or message.author == Message.Author.STAFF or _is_notice(message):
+        prose = _prose(frozenset(WidgetSettings.current().link_hosts))
+        html = prose.html(message.text) if is_markdown else prose.plain(message.text)
     photos = list(message.photos.all()) if message.is_aside else []
-    return Said(message.sequence, message, html, photos)
+    return Said(message.sequence, message, html, is_markdown, photos)
 
 
 _prose = lru_cache(maxsize=1)(Prose)
@@ -98,13 +111,20 @@ def _progress(used: list[tuple[int, str, str]]) -> Iterator[Progress]:
 
 
 def _is_markdown(message: Message) -> bool:
-    """Playbooks quote orders and customers, and a proposal must be read exactly as it stands."""
+    """Only a model and an article write Markdown. Anything else may hold what someone typed."""
     run: Run | None = getattr(message, "written_by", None)
-    if run is None:
-        return message.author != Message.Author.CUSTOMER
-    if run.outcome == Outcome.AWAITING_CONFIRMATION:
+    if run is None or run.change_id or run.outcome == Outcome.AWAITING_CONFIRMATION:
         return False
     return bool(run.model or run.article_id)
+
+
+def _is_notice(message: Message) -> bool:
+    return message.author == Message.Author.AGENT and message.is_aside
+
+
+def _staff_spoke_last(conversation: Conversation, new: list[Message]) -> bool:
+    last = new[-1] if new else conversation.messages.last()
+    return bool(last and last.staff_id) and not conversation.needs_person
 
 
 def _is_working(run: LastRun, shown_up_to: int) -> bool:

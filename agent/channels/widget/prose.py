@@ -28,6 +28,10 @@ class Prose(MarkdownIt):
     def html(self, text: str) -> SafeString:
         return SafeString(self.render(text).strip())
 
+    def plain(self, text: str) -> SafeString:
+        """Exactly as it was typed, with its allowed addresses as links."""
+        return SafeString("".join(map(self._piece, BARE_URL.split(text))))
+
     def validateLink(self, url: str) -> bool:
         try:
             parts = urlsplit(url)
@@ -52,8 +56,7 @@ class Prose(MarkdownIt):
             elif token.type == "link_close":
                 in_link = False
             elif token.type == "text" and not in_link:
-                pieces = map(self._piece, BARE_URL.split(token.content))
-                token.type, token.content = "html_inline", "".join(pieces)
+                token.type, token.content = "html_inline", self.plain(token.content)
 
     def _piece(self, text: str) -> str:
         if BARE_URL.fullmatch(text) and self.validateLink(text):

@@ -48,7 +48,8 @@ class Sender:
             locked = self._lock()
             if self._has_sent(client_id):
                 return
-            if answers is not None and locked.messages.filter(sequence__gt=answers).exists():
+            spoken = locked.messages.filter(is_aside=False)
+            if answers is not None and spoken.filter(sequence__gt=answers).exists():
                 raise Stale(_("That button is out of date. Please answer the latest message."))
             if not self._take(MESSAGES_PER_VISITOR, MESSAGES_PER_ADDRESS):
                 raise TooMany(_("That is too many messages for now. Please wait a few minutes."))

@@ -55,7 +55,8 @@ def from_visitor(accept: Callable[[HttpRequest, Sender], None]) -> Callable[...,
 @require_POST
 @in_visitors_language
 def session(request: HttpRequest) -> HttpResponse:
-    return JsonResponse(asdict(open_session(Visitor.known(request), request.POST.get("login", ""))))
+    login, resumes = request.POST.get("login", ""), "resume" in request.POST
+    return JsonResponse(asdict(open_session(Visitor.known(request), login, resumes=resumes)))
 
 
 @from_visitor

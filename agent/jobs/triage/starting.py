@@ -99,7 +99,8 @@ def _asked_in(text: str, order: str, reader: Reader) -> list[Request]:
 
 
 def _about_order(ticket: Ticket, text: str, order: str, principal: Principal) -> Request:
-    is_about_money = ticket.category == Ticket.Category.CHANGE and principal.verified
+    is_about_change = ticket.is_task or ticket.category == Ticket.Category.CHANGE
+    is_about_money = is_about_change and principal.verified
     claims = (Claim.DISPUTES_DELIVERY,) if ticket.is_disputed else ()
     intent = Intent.REFUND_STATUS if is_about_money else Intent.ORDER_STATUS
     return Request(intent, text, (order,), claims=claims)
