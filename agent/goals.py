@@ -70,6 +70,9 @@ def read_goal(run: Run, principal: Principal) -> Goal:
     recalled = _orders_discussed(previous) if previous else ()
     if subject and last_reply and not recalled:  # as when the thread began with our own notice
         recalled = find_mentions(subject, reader.own).orders
+    if last_reply and last_reply.staff_id and not recalled:  # staff wrote about a ticket
+        told = conversation.tickets.filter(history__kind="told").exclude(order=None)
+        recalled = tuple(told.order_by("-history__pk").values_list("order__number", flat=True)[:1])
     source = previous.reply.source if previous and previous.reply else None
     goal = Goal(
         text=text,

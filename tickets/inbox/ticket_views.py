@@ -49,7 +49,7 @@ def send(request: HttpRequest, ticket: Ticket, chosen_status: str) -> None:
 
 
 def keep_unsent(request: HttpRequest, ticket: Ticket) -> None:
-    """What they typed comes back in the box. A draft that they left as it was gives way to newer."""
+    """What they typed comes back in the box. An unedited draft is not kept: it may be replaced."""
     text = request.POST.get("text", "").strip()
     if text and text != request.POST.get("draft", "").strip():
         request.session[_key(ticket)] = card_numbers.mask(text, ticket.customer_id)

@@ -1,12 +1,14 @@
 from datetime import timedelta
 
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.conf import settings
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.utils import timezone
 
 
-def separate_tasks(apps, schema_editor):
+def separate_tasks(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """A task was filed under "change", and its text begins with the name of its change."""
     tickets = apps.get_model("tickets", "Ticket").objects
     changes = apps.get_model("orders", "OrderChange").objects.exclude(confirmed_at=None)
@@ -43,7 +45,7 @@ def separate_tasks(apps, schema_editor):
                 task.history.create(kind="opened", cause=f"split from T-{1000 + ticket.pk}")
 
 
-def copy_rules_for_tasks(apps, schema_editor):
+def copy_rules_for_tasks(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """A rule for "Change or refund" acted on tasks too, and its copy goes on doing so."""
     rules = apps.get_model("tickets", "TicketRule").objects
     for rule in list(rules.filter(if_category="change")):
@@ -54,7 +56,7 @@ def copy_rules_for_tasks(apps, schema_editor):
         rule.acted_on.set(acted_on)
 
 
-def mark_handoffs(apps, schema_editor):
+def mark_handoffs(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """A conversation's handoff summary holds the text of the ticket that it opened or joined."""
     conversations = apps.get_model("tickets", "Conversation").objects.filter(resolved_at=None)
     for conversation in conversations.exclude(handoff_summary="").iterator():

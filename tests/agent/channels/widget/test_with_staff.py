@@ -45,7 +45,7 @@ def test_a_proposals_button_outlasts_a_photo():
     assert Order.objects.get(number="125").status == "cancelled"
 
 
-def test_a_guests_chat_with_a_ticket_is_marked_so_that_new_chat_asks_first():
+def test_a_guests_chat_with_a_ticket_is_marked_so_that_new_chat_asks_first(clock):
     assert "data-awaits-reply" in Visit().say("Where is order 123? zip 97201")
 
 
