@@ -44,8 +44,9 @@ function showWaiting(item) {
   const bubble = create("div", { className: "message customer" });
   bubble.append(create("p", { className: "bubble plain", dir: "auto", textContent: item.fields.text }));
   if (item.hasFailed) bubble.append(create("button", { textContent: words("retry"), onclick: () => enqueue(item) }));
-  item.bubble?.remove();
-  item.bubble = byId("sending").appendChild(bubble);
+  if (item.bubble?.isConnected) item.bubble.replaceWith(bubble);
+  else byId("sending").append(bubble);
+  item.bubble = bubble;
   follow();
 }
 

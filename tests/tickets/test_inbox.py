@@ -220,7 +220,9 @@ def test_a_change_is_decided_once_and_on_record(desk, staff, where, decision, st
     assert "Cancellation of order 128" in page(desk, chat)
     url = reverse(f"admin:{where}", args=[OrderChange.objects.get().pk])
     desk.post(url, {"decision": decision})
-    assert "already decided" in desk.post(url, {"decision": "approve"}).text
+    opposite = "decline" if decision == "approve" else "approve"
+    assert "already decided" not in desk.post(url, {"decision": decision}, follow=True).text
+    assert "already decided" in desk.post(url, {"decision": opposite}).text
     assert OrderChange.objects.get().status == status
     assert LogEntry.objects.get().user == staff
 

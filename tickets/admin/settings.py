@@ -16,7 +16,7 @@ from tickets.models import DeskSettings, Holiday, OpeningHours
 
 
 class TimeOfDayField(forms.TimeField):
-    input_formats = ["%H:%M", "%H:%M:%S", "%H", "%H%M", "%I%p", "%I:%M%p"]
+    input_formats = ["%H:%M", "%H:%M:%S", "%I%p", "%I:%M%p"]
     default_error_messages = {"invalid": "Enter a time such as 9:00, 17:30 or 9am."}
 
     def to_python(self, value: Any) -> Any:
