@@ -82,6 +82,14 @@ def test_a_send_whose_answer_is_lost_is_retried_and_never_doubled(sites, page):
     expect(chat.get_by_label("Your message")).to_have_value("")
     expect(chat.locator("#problem")).to_be_empty()
 
+    held = []  # a slow line: the box is free for the next message before any answer comes
+    page.route("**/chat/send", lambda route: held.append(route), times=1)
+    for text in ("Hello", "Bye"):
+        chat.get_by_label("Your message").press_sequentially(f"{text}\n")
+    expect(chat.locator("#sending .bubble")).to_have_text(["Hello", "Bye"])
+    held[0].continue_()
+    expect(chat.locator("#log .customer .bubble").last).to_have_text("Bye")
+
 
 def test_a_sleeping_tab_stops_polling_and_then_shows_each_reply_once(sites, page):
     chat = sites.open_chat(page, BLAKE)

@@ -25,7 +25,10 @@ from tickets.models import Ticket, TicketEvent
 from tickets.services import MAX_MESSAGE_CHARACTERS, BadMessage
 
 TAG = '<span class="tag {}">{}</span>'
-SET_BY_TRIAGE = {"priority": Ticket.Priority.choices, "category": Ticket.Category.choices}
+SET_BY_TRIAGE: dict[str, Any] = {
+    "priority": Ticket.Priority.choices,
+    "category": Ticket.Category.choices,
+}
 
 
 class TicketForm(forms.ModelForm):  # type: ignore[type-arg]  # not generic at run time

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from typing import Any
 
 import django.db.models.deletion
 from django.apps.registry import Apps
@@ -10,8 +11,8 @@ from django.utils import timezone
 
 def separate_tasks(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """A task was filed under "change", and its text begins with the name of its change."""
-    tickets = apps.get_model("tickets", "Ticket").objects
-    changes = apps.get_model("orders", "OrderChange").objects.exclude(confirmed_at=None)
+    tickets: Any = apps.get_model("tickets", "Ticket").objects
+    changes: Any = apps.get_model("orders", "OrderChange").objects.exclude(confirmed_at=None)
     tomorrow = timezone.now() + timedelta(days=1)  # for a task whose clock a reply had stopped
     suspects = tickets.filter(category="change", order__in=changes.values("order"))
     for ticket in list(suspects.select_related("order").order_by("-pk")):
