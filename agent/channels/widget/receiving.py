@@ -38,7 +38,8 @@ class Sender:
             locked = self._lock()
             if self._has_sent(client_id):
                 return
-            if answers is not None and locked.messages.filter(sequence__gt=answers).exists():
+            spoken = locked.messages.filter(is_aside=False)
+            if answers is not None and spoken.filter(sequence__gt=answers).exists():
                 raise Stale(_("That button is out of date. Please answer the latest message."))
             self._limits.count_message(locked)
             run = runs.start_with(locked, text, client_id, playbooks=playbooks)
