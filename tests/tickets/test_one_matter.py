@@ -23,7 +23,7 @@ from tickets.models import Conversation, DeskSettings, Ticket, TicketRule
 pytestmark = pytest.mark.usefixtures("shop", "clock")
 LATE, THREAT = "Order 123 hasn't arrived.", "I will call my lawyer about order 124"
 CANCEL = ("Cancel order 125", "yes")
-DESK_MIGRATION = next(Path(services.__file__).parent.glob("migrations/*_desk.py")).stem
+DESK_MIGRATION = next(Path(services.__file__).parent.glob("migrations/*_staff_tasks.py")).stem
 
 
 @pytest.fixture

@@ -45,7 +45,9 @@ def send(request: HttpRequest, ticket: Ticket, chosen_status: str) -> None:
     text = request.POST.get("text", "")
     ticket_replies.reply(ticket, staff_of(request), text, status=status, **form.cleaned_data)
     request.session.pop(_key(ticket), None)
-    messages.success(request, "Sent.")
+    messages.success(
+        request, "Your reply is on its way. If its email fails, the ticket opens again."
+    )
 
 
 def keep_unsent(request: HttpRequest, ticket: Ticket) -> None:

@@ -75,7 +75,7 @@ def mark_handoffs(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
 class Migration(migrations.Migration):
     dependencies = [
         ("orders", "0002_conversations"),
-        ("tickets", "0002_conversations"),
+        ("tickets", "0005_privacy"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

@@ -7,8 +7,8 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("agent", "0002_conversations"),
-        ("orders", "0003_load"),
-        ("tickets", "0003_load"),
+        ("orders", "0005_event_retries"),
+        ("tickets", "0004_tickets_by_age"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("orders", "0002_conversations"),
+        ("orders", "0004_encrypted_secrets"),
     ]
 
     operations = [

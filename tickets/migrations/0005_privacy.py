@@ -19,7 +19,7 @@ def note_what_was_imported(apps: Any, schema_editor: Any) -> None:
 class Migration(migrations.Migration):
     dependencies = [
         ("admin", "0003_logentry_add_action_flag_choices"),
-        ("tickets", "0002_conversations"),
+        ("tickets", "0004_tickets_by_age"),
     ]
 
     operations = [

@@ -28,7 +28,7 @@ def decrypt(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("orders", "0002_conversations"),
+        ("orders", "0003_amounts_paid"),
     ]
 
     operations = [

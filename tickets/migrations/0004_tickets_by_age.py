@@ -6,8 +6,8 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("orders", "0003_load"),
-        ("tickets", "0002_conversations"),
+        ("orders", "0005_event_retries"),
+        ("tickets", "0003_token_budget"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
