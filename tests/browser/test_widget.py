@@ -104,7 +104,7 @@ def test_a_person_takes_over_and_hands_back(sites, page, tmp_path):
     expect(page.get_by_role("button", name="Unread messages: 1")).to_have_text("1")
     page.reload()
     page.get_by_role("button", name="Unread messages: 1").click()
-    expect(chat.locator(".staff strong")).to_have_text("dent")
+    expect(chat.locator(".staff .bubble")).to_have_text("I see the **dent**.")
     expect(page.locator("#deskhand button")).to_have_text("")
 
     staff.get_by_role("button", name="Hand back").click()
