@@ -59,7 +59,9 @@ class HelpIndex:
         found = own.search(query, encoder) if own else Found()
         if not found.is_sure:
             other = self._in_other_languages(query, encoder)
-            if other.score > found.score + OWN_LANGUAGE_LEAD:
+            # With articles in the customer's language, only a sure answer is worth another.
+            is_of_use = other.is_sure or own is None or language != self._main_language
+            if is_of_use and other.score > found.score + OWN_LANGUAGE_LEAD:
                 if found.passages and not other.is_sure:
                     passages = [found.passages[0], other.passages[0], *found.passages]
                     other = replace(other, passages=distinct([*passages, *other.passages]))

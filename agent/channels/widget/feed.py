@@ -12,7 +12,7 @@ from django.utils.html import escape
 
 from agent.channels.widget.prose import Prose
 from agent.core.goal import Question
-from agent.core.steps import Kind, Outcome
+from agent.core.steps import LOOK_AHEAD, Kind, Outcome
 from agent.models import Run, Step
 from agent.replies.formats import country_names
 from agent.review.trace import TraceStep
@@ -150,6 +150,8 @@ def _steps(conversation_id: UUID, after: int, up_to: int) -> QuerySet[Step]:
 def _tools_used(conversation_id: UUID, after: int, up_to: int) -> QuerySet[Step, Any]:
     kinds = [Kind.FOUND.value, Kind.EMPTY.value]
     worked = _steps(conversation_id, after, up_to).filter(observation__kind__in=kinds)
+    # Code fetches these for a model just in case, and they would only puzzle the customer.
+    worked = worked.exclude(decider=LOOK_AHEAD, action__tool__in=["list_orders", "search_help"])
     return worked.values_list("sequence", "run__toolset", KT("action__tool"))
 
 

@@ -22,12 +22,14 @@ from agent.core.facts import (
 from agent.core.state import State
 from agent.languages import DEFAULT, codes, pack_file
 from agent.languages.phrases import Phrases, Words, words
-from orders.statuses import ChangeKind, ChangeStatus, OrderStatus, Rule, ShipmentStatus
+from orders.statuses import ChangeKind, ChangeStatus, OrderStatus, Rule
 
 CLAIMS = {
     "cancelled": "the order was cancelled",
     "refunded": "a refund was made",
     "shipped": "the order was shipped",
+    "on_its_way": "the order is on its way",
+    "out_for_delivery": "the order is out for delivery",
     "delivered": "the order was delivered",
     "address_changed": "the address was changed",
     "return_started": "a return was started",
@@ -36,9 +38,9 @@ CLAIMS = {
 }
 WITH_STAFF = ("ticket_opened", "passed_on")
 OF_A_DEED = ("cancelled", "refunded", "address_changed")  # a customer who hears one stops asking
-OF_A_PARCEL = ("shipped", "delivered")
+OF_A_PARCEL = ("shipped", "on_its_way", "out_for_delivery", "delivered")
 OF_STATUS = {
-    OrderStatus.SHIPPED: ("shipped",),
+    OrderStatus.SHIPPED: ("shipped", "on_its_way"),
     OrderStatus.DELIVERED: ("shipped", "delivered"),
     OrderStatus.CANCELLED: ("cancelled",),
     OrderStatus.RETURNED: ("shipped", "delivered", "return_started"),
@@ -183,10 +185,8 @@ def _truths(part: object) -> Iterator[tuple[str, str]]:
             claims += ["shipped"] if part.rule is Rule.SHIPPED else []
             claims += ["return_started", "passed_on"] if part.rule is Rule.ALREADY_REQUESTED else []
         case ParcelFact():
-            claims = [
-                "shipped",
-                *(["delivered"] if part.status is ShipmentStatus.DELIVERED else []),
-            ]
+            claims = ["shipped", *(["on_its_way"] if part.status.travelling else [])]
+            claims += [part.status.value] if part.status in CLAIMS else []
         case ChangeFact(status=ChangeStatus.DONE):
             claims = [OF_CHANGE[part.kind], "passed_on"]
         case ChangeFact() if part.status in ChangeStatus.waiting():

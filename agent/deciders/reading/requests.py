@@ -16,13 +16,16 @@ from agent.deciders.router import Example, Part, guesses, is_filler, plain_reque
 from agent.deciders.router.plain import LONGEST_PLAIN
 from agent.languages.dialogue import listed, pattern, phrases, says
 from agent.languages.phrases import Phrases, words
-from agent.tools.identity import EMAIL, read_details
+from agent.tools.identity import EMAIL, PHONE, POSTCODE, read_details
 from orders.addresses import country_code
 
 ABOUT_ITEMS = (Intent.RETURN, Intent.ITEM_PROBLEM, Intent.ORDER_STATUS, Intent.REFUND_STATUS)
 ABOUT_ORDERS = (*ABOUT_ITEMS, *CHANGES, Intent.EDIT_ORDER, Intent.ORDER_DETAILS)
 SMALL_TALK = (Intent.GREETING, Intent.THANKS, Intent.ASIDE)
 BECAUSE = pattern("because")
+DETAIL = re.compile(
+    rf"{pattern('detail_words')}[:\s]*(?:{PHONE.pattern}|{POSTCODE.pattern})", re.IGNORECASE
+)
 TICKET_NUMBER = re.compile(r"\bT-\d{4,}\b", re.IGNORECASE)
 
 
@@ -81,12 +84,13 @@ class Reader:
             Backup.STAFF: [*ABOUT_ORDERS, Intent.HELP, Intent.HUMAN],
             Backup.SMALL_MODEL: [Intent.ORDER_STATUS, Intent.REFUND_STATUS, Intent.HELP],
         }.get(self.backup, [])
+        if trusted:  # they only steer a small model or a draft, and open no ticket by themselves
+            request = replace(request, claims=self.claims(text))
         if request.likely not in trusted:
             return request
         return replace(
             request,
             intent=request.likely,
-            claims=self.claims(text),
             is_guess=self.backup is Backup.SMALL_MODEL,
         )
 
@@ -109,9 +113,13 @@ class Reader:
     def _parts(self, text: str, extra: Sequence[str] = ()) -> Sequence[Part]:
         if len(text) > LONGEST_PLAIN:  # then only an example of the shop's own can match
             return plain_requests(text, examples=self.examples)
-        place = ordinal(words(text), self.language)
-        extra = [*extra, *self._numbers_and_details(text), *(place[1] if place else ())]
-        return plain_requests(text, extra, self.examples)
+        # A guest's postcode is no order number, and belongs to each of the requests.
+        details = "".join(f"\n{found[0]}" for found in DETAIL.finditer(text))
+        rest = DETAIL.sub("", text) if self.own.is_guest else text
+        place = ordinal(words(rest), self.language)
+        extra = [*extra, *self._numbers_and_details(rest), *(place[1] if place else ())]
+        parts = plain_requests(rest, extra, self.examples)
+        return parts if rest == text else [replace(p, text=p.text + details) for p in parts]
 
     def _requests(self, parts: Sequence[Part]) -> list[Request]:
         has_model = self.backup in (Backup.MODEL, Backup.SMALL_MODEL)

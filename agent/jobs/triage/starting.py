@@ -13,6 +13,7 @@ from agent.core.steps import Outcome
 from agent.deciders.language import choose_language
 from agent.deciders.reading.mentions import OwnRecords, find_mentions
 from agent.deciders.reading.requests import SMALL_TALK, Reader
+from agent.deciders.reading.subjects import first_mail
 from agent.goals import reader_for, said
 from agent.models import Run
 from agent.runs import principal_of
@@ -52,7 +53,7 @@ def read_goal(run: Run, principal: Principal) -> Goal:
     if order and ticket.category != Ticket.Category.OTHER:
         requests = [_about_order(ticket, text, order, principal)]
     else:
-        requests = _asked_in(text, order, reader_for(principal, language))
+        requests = _asked_in(text, _subject(ticket), order, reader_for(principal, language))
     known = TicketFact(number=ticket.number, category=ticket.category, order=order, is_new=False)
     return Goal(
         text=text,
@@ -85,13 +86,18 @@ def _written(ticket: Ticket) -> str:
     messages = ticket.origin.messages.filter(author=Message.Author.CUSTOMER, is_aside=False)
     opened = ticket.history.filter(kind=TicketEvent.Kind.OPENED).last() or ticket
     newest = messages.filter(created_at__lte=opened.created_at).reverse()[:MESSAGES_READ]
-    subject = ticket.origin.subject if ticket.source == Ticket.Source.EMAIL else ""
-    return "\n".join([subject, *map(said, list(newest)[::-1])]).strip()[-MAX_MESSAGE_CHARACTERS:]
+    lines = [_subject(ticket), *map(said, list(newest)[::-1])]
+    return "\n".join(lines).strip()[-MAX_MESSAGE_CHARACTERS:]
 
 
-def _asked_in(text: str, order: str, reader: Reader) -> list[Request]:
+def _subject(ticket: Ticket) -> str:
+    return ticket.origin.subject if ticket.origin and ticket.source == Ticket.Source.EMAIL else ""
+
+
+def _asked_in(text: str, subject: str, order: str, reader: Reader) -> list[Request]:
     named = (order,) if order else find_mentions(text, reader.own).labelled
-    asked = [each for each in reader.requests(text) if each.intent not in SMALL_TALK]
+    read = first_mail(subject, text.removeprefix(subject).strip(), reader)
+    asked = [each for each in read if each.intent not in SMALL_TALK]
     return [
         replace(request, orders=request.orders or named)
         for request in asked or [Request(Intent.HUMAN, text)]

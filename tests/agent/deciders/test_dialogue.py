@@ -74,6 +74,7 @@ def test_a_customer_is_understood(script, expected):
         ("Cancel order 125 | sorry I meant 128 | {code}", "Shall I cancel order 128?"),
         ("I want to return an item | the slip says 126", "code is on its way"),
         ("Cancel order 125 | the code is 12 34 5", "6-digit code"),
+        ("Cancel order 125. My phone is 503 555 0129", "code is on its way"),
         ("Cancel order 125 | Good morning | {code}", "Shall I cancel order 125?"),
         ("Cancel order 125 | {code} + thanks", "Shall I cancel order 125?"),
         ("Cancel order 125 | I never got the email", "code is on its way"),

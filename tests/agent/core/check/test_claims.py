@@ -11,7 +11,9 @@ from orders.statuses import ChangeKind, ChangeStatus, OrderStatus, ShipmentStatu
 
 TICKET = TicketFact(number="T-1042", category="delivery", order="456")
 
-# One sentence for each claim, in the order of CLAIMS.
+UNDER_WAY = ("on_its_way", "out_for_delivery")
+
+# One sentence for each other claim, in the order of CLAIMS.
 STATEMENTS = {
     "en": "I've cancelled order 456|Your refund has been issued|Order 456 has shipped"
     "|It was delivered|I have updated the address|Your return has been started"
@@ -51,12 +53,21 @@ def test_every_pack_has_every_claim(language):
     assert set(CLAIMS) <= set(pack_file(language, "claims"))
 
 
+def test_where_a_parcel_is_needs_its_record(check, order, parcel, other):
+    assert check("It is currently on its way to you.", other)
+    assert check("It is currently on its way to you.", order, parcel) == []
+    assert check("The parcel of order 123 is out for delivery.", order, parcel)
+    out = replace(parcel, status=ShipmentStatus.OUT_FOR_DELIVERY)
+    assert check("The parcel of order 123 is out for delivery.", order, out) == []
+
+
 @pytest.mark.parametrize("language", STATEMENTS)
 def test_a_harmful_claim_needs_its_record(check, other, language):
     refund = RefundFact(amount=Decimal(5), on=None)
     delivered = replace(other, status=OrderStatus.DELIVERED, refunds=(refund,))
     records = delivered, TICKET, *map(change, ChangeKind)
-    for reply, claim in zip(STATEMENTS[language].split("|"), CLAIMS.values(), strict=True):
+    lasting = [text for name, text in CLAIMS.items() if name not in UNDER_WAY]
+    for reply, claim in zip(STATEMENTS[language].split("|"), lasting, strict=True):
         assert claim in " ".join(check(reply, other)), reply
         assert check(reply, *records, language=language) == []
 
