@@ -18,7 +18,7 @@ POLLING = (ROOT / "static/chat/polling.js").read_text()
 BUSY, BUSY_MOST, LEAST, MOST, WITH_STAFF = (
     int(each) / 1000 for each in re.findall(r"(?:least|most|withStaff): ([\d_]+)", POLLING)
 )
-MESSAGE = re.compile(r'class="message (\w+)"[^>]*data-client-id="([^"]*)"')
+MESSAGE = re.compile(r'class="message (\w+)[^>]*data-client-id="([^"]*)"')
 CURSOR = re.compile(r'name="after" value="(\d+)"')
 FIRST_ADDRESS = ipaddress.ip_address("198.18.0.0")  # set aside for benchmarks; only ever a header
 

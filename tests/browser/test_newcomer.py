@@ -36,7 +36,7 @@ def test_the_newcomers_path(services, tmp_path, page):
         expect(log.locator(".receipt", has_text=ticket)).to_have_count(2)
         expect(log.locator(".progress")).to_have_count(6)
 
-        say(page, " ")
+        say(page, "x" * 4001)
         expect(page.get_by_role("alert")).not_to_be_empty()
 
         page.get_by_role("link", name="Staff area").click()

@@ -92,9 +92,10 @@ def test_no_channel_stores_one_or_sends_one_to_the_model(shop, model):
     ticket.conversations.add(chat)
     ticket.origin = chat
     ticket.save()
-    reply = {"text": text, "status": "open", "client_id": "1", "seen": 10**6}
-    for fields in (reply, {"text": text}):  # the second is refused, and kept for the next page
-        client.post(f"/admin/tickets/ticket/{ticket.pk}/reply/", fields)
+    reply = {"text": text, "send": "open", "client_id": "1", "seen": 10**6}
+    page = {"status": "open", "priority": 2, "category": "other", "issue": ticket.issue}
+    for fields in (reply, {"text": text}):  # the second is not sent, and is kept for the next page
+        client.post(f"/admin/tickets/ticket/{ticket.pk}/change/", page | fields)
     assert ticket.history.filter(text="Charge ****1881 please").count() == 2
     assert Conversation.objects.get(pk=chat.pk).rating_comment == "Charge ****1881 please"
     assert "****1881" in str(model.requests)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy
 
 from agent.core.facts import Address, OrderFact, Passage, Passages
 from agent.core.goal import Intent, Request, Slots
+from agent.core.problems import problems
 from agent.core.state import State
 from agent.core.steps import Action, Button
 from agent.deciders.playbooks.identify import by_details
@@ -105,7 +106,9 @@ def _best(
         list(_requests(replace(request, guesses=tuple(possible)))),
         list(_articles(found)),
     )
-    if says(request.text, state.goal.language, "not_received"):
+    if next(problems(state), None):  # asking where it is opens the ticket
+        requests[:0] = _requests(replace(request, guesses=(Intent.ORDER_STATUS,)))
+    elif says(request.text, state.goal.language, "not_received"):
         requests[:0] = not_received(orders, state)
     if is_general:
         ranked = chain(articles[:1], requests[:1], articles[1:2], requests[1:], articles[2:])

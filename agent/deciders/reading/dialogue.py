@@ -89,7 +89,10 @@ class Dialogue:
             return replace(self.last.waiting[0], consent=False)
         if said[0] is None:
             return corrected_proposal(request, text, self.reader)
-        stands = (each or self._is_small_talk(t) for each, t in zip(said[1:], later, strict=True))
+        stands = (
+            consent or ("?" not in plain(each) and self._is_small_talk(each))
+            for consent, each in zip(said[1:], later, strict=True)
+        )
         if not all(stands):
             return None
         if self.is_second_showing and Consent.YES not in said:
@@ -190,7 +193,7 @@ class Dialogue:
 
     def _is_small_talk(self, text: str) -> bool:
         requests = self.reader.plain(text)
-        is_doubt = "?" in plain(text) or says(text, self.reader.language, "doubt", "withdrawal")
+        is_doubt = says(text, self.reader.language, "doubt", "withdrawal")
         return bool(requests) and requests[0].intent in SMALL_TALK and not is_doubt
 
 

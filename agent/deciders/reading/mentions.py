@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from agent.languages.dialogue import pattern
+from agent.tools.identity import PHONE, POSTCODE
 from orders.numbers import order_key, plain, tracking_key
 
 LONGEST_TRACKING_NUMBER = 40
@@ -25,6 +26,9 @@ NOT_AFTER = re.compile(
     r"[,:]\d\d\d?(?!\d)(?<!,\d\d\d)|[a-z0-9._+-]{0,64}@"
     rf"|\s*(?:[%$€£₫]|{pattern('currencies', 'units')})",
     re.IGNORECASE,
+)
+DETAIL = re.compile(  # a postcode or a phone number that is called one
+    rf"{pattern('detail_words')}[:\s]*(?:{PHONE.pattern}|{POSTCODE.pattern})", re.IGNORECASE
 )
 NOT_A_NUMBER = re.compile(
     r"\d{1,4}[-/.]\d{1,2}(?:[-/.]\d{1,4})?|\d+(?:st|nd|rd|th|am|pm|x|k|kg|cm|ml|days?)|T-\d+", re.I
@@ -65,6 +69,8 @@ def find_mentions(text: str, own: OwnRecords) -> Mentions:
 
 def _find(text: str, own: OwnRecords) -> Mentions:
     text = rest = plain(text)
+    if own.is_guest:
+        rest = DETAIL.sub(lambda found: " " * len(found[0]), text)
     orders: dict[int, str] = {}
     parcels: dict[int, str] = {}
     typed = []

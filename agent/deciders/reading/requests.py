@@ -11,21 +11,18 @@ from agent.deciders.reading.addresses import find_address
 from agent.deciders.reading.choices import ordinal
 from agent.deciders.reading.consent import CLAUSE_END, REASONS, read_consent
 from agent.deciders.reading.items import item_phrases
-from agent.deciders.reading.mentions import Mentions, OwnRecords, find_mentions
+from agent.deciders.reading.mentions import DETAIL, Mentions, OwnRecords, find_mentions
 from agent.deciders.router import Example, Part, guesses, is_filler, plain_requests
 from agent.deciders.router.plain import LONGEST_PLAIN
 from agent.languages.dialogue import listed, pattern, phrases, says
 from agent.languages.phrases import Phrases, words
-from agent.tools.identity import EMAIL, PHONE, POSTCODE, read_details
+from agent.tools.identity import EMAIL, read_details
 from orders.addresses import country_code
 
 ABOUT_ITEMS = (Intent.RETURN, Intent.ITEM_PROBLEM, Intent.ORDER_STATUS, Intent.REFUND_STATUS)
 ABOUT_ORDERS = (*ABOUT_ITEMS, *CHANGES, Intent.EDIT_ORDER, Intent.ORDER_DETAILS)
 SMALL_TALK = (Intent.GREETING, Intent.THANKS, Intent.ASIDE)
 BECAUSE = pattern("because")
-DETAIL = re.compile(
-    rf"{pattern('detail_words')}[:\s]*(?:{PHONE.pattern}|{POSTCODE.pattern})", re.IGNORECASE
-)
 TICKET_NUMBER = re.compile(r"\bT-\d{4,}\b", re.IGNORECASE)
 
 

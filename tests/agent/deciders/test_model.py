@@ -164,7 +164,10 @@ def test_missing_and_repeated_call_ids_are_repaired(model, call_id):
         tool_call("get_order", '{"order_id": "123"}', call_id),
         tool_call("list_orders", "", call_id),
     ]
-    message = {"choices": [{"message": {"tool_calls": calls}, "finish_reason": "?"}], "usage": None}
+    message = {
+        "choices": [{"message": {"tool_calls": calls}, "finish_reason": None}],
+        "usage": None,
+    }
     model.script(Raw(message), SHIPPED)
     assert kinds(after_look_ahead(ask(QUESTION))) == ["found", "found"]
 

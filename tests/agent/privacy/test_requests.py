@@ -39,7 +39,7 @@ def exported(response):
 
 
 def test_a_manager_is_asked_first_and_the_log_names_nobody():
-    add_order("1", customer={"email": ALEX, "name": "Alex Example"})
+    add_order("1", status="pending", customer={"email": ALEX, "name": "Alex Example"})
     manager, label = logged_in(hire("manager", MANAGER)), f"Customer {Customer.objects.get().pk}"
     download = manager.post(PAGE, {"email": ALEX, "action": "export"})
     assert exported(download)["orders_order"][0]["contact_name"] == "Alex Example"

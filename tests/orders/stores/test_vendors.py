@@ -34,7 +34,7 @@ def test_an_order_with_nothing_to_ship_is_not_being_prepared(fake, store):
     fake.add(1001)
     fake.edit(1001, displayFulfillmentStatus="FULFILLMENT_NOT_REQUIRED")
     sync()
-    assert Order.objects.get().status == Order().status
+    assert Order.objects.get().status == "unknown"
 
 
 @shopify_only
