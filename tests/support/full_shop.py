@@ -202,7 +202,7 @@ def _chat(person, manager):
     Chat("").say(f"Where is order 99999? My email is {person.email.upper()}")
     coded, leaving = Chat(""), Chat("")
     coded.say(f"Cancel order {person.order + 1}. My phone is {person.phone}")
-    leaving.say(f"It is about {person.word}")
+    leaving.say(f"I want to talk to a person, {person.word}")
     leaving.say("Talk to a person")
     leaving.say(person.email)
     Chat(person.email).say("What is your return policy?")
