@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from agent import address_budget, budget, memory
 from agent.core.codec import load
-from agent.core.facts import Effect, OrderFact, ParcelFact, Principal
+from agent.core.facts import ChangeFact, Effect, OrderFact, ParcelFact, Principal
 from agent.core.goal import Goal, Intent, Question, Request, intent_of
 from agent.core.state import State
 from agent.core.steps import Reply
@@ -74,6 +74,7 @@ def read_goal(run: Run, principal: Principal) -> Goal:
         told = conversation.tickets.filter(history__kind="told").exclude(order=None)
         recalled = tuple(told.order_by("-history__pk").values_list("order__number", flat=True)[:1])
     source = previous.reply.source if previous and previous.reply else None
+    inherited = _unreported_effects(unanswered)  # a yes may have been acted on already
     goal = Goal(
         text=text,
         requests=(*decisions, *requests),
@@ -83,9 +84,11 @@ def read_goal(run: Run, principal: Principal) -> Goal:
         awaits_person=conversation.needs_person,
         recalled_orders=recalled,
         recalled_article=source.title if source else "",
-        paused=tuple(reading.paused),
+        paused=()
+        if any(isinstance(each, ChangeFact) for each in inherited)
+        else tuple(reading.paused),
         is_foreign=backup is Backup.MODEL and _writes_foreign(text, reading, previous),
-        inherited=_unreported_effects(unanswered),
+        inherited=inherited,
     )
     if goal.is_foreign or not run.playbooks or any(map(_needs_context, requests)):
         return memory.with_context(goal, run, principal, since, backup)

@@ -133,6 +133,8 @@ def doubt(change: OrderChange, policy: ShopPolicy) -> str:
         return ""
     if last_return_day(change.order, policy, change.items) is None:
         return "No delivery date is on record, so check the return window"
+    if change.wanted:
+        return "Stock is not on record, so check that what they want instead is there"
     if any(item["quantity"] is None for item in change.items):
         return "The quantity that was ordered is unknown"
     return ""

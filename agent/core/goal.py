@@ -76,7 +76,7 @@ class Slots:
     items: tuple[str, ...] = ()  # a SKU or name for each unit
     reason: str = ""
     resolution: str = ""
-    wanted: str = ""
+    wanted: str = ""  # in an exchange or an edit
     address: Address | None = None
     problem: str = ""  # damaged, wrong, missing or faulty
     description: str = ""  # the customer's own words, for staff

@@ -71,7 +71,7 @@ def describe(problem: Problem) -> str:
         case Problem(trouble=Trouble.NOT_RECEIVED):
             return "recorded as delivered, but the customer says that it has not come"
         case Problem(trouble=Trouble.RETURN_REFUSED):
-            return "a return or refund is wanted that the policy does not cover"
+            return "a return is wanted that the standard rules refuse: check for an exception"
         case Problem(trouble=Trouble.REFUND_MISSING):
             return "cancelled or returned, with no refund on record"
     return words(problem.trouble)

@@ -68,7 +68,7 @@ class Team:
         """What keeps a model's reply from being sent."""
         assert self.model
         own_buttons = (button.label for button in reply.buttons if not button.requests)
-        text = "\n".join([reply.text, *(() if reply.waiting else own_buttons)])
+        text = "\n".join([reply.text, *(() if state.proposal else own_buttons)])
         has_judge = settings.DESKHAND_CLAIM_CHECK
         faults = check_reply(text, state, self.today, claims_checked=has_judge)
         faults += _out_of_turn(self._plan(state), self.model.is_small)

@@ -65,8 +65,7 @@
   times: 4
   rating: good
 - says: ["I want to return the {item} from order {order}, it arrived damaged. Can I exchange it?", "Wanted instead: the same again", "yes"]
-  staff: Sorry about that. A new one leaves our warehouse today.
-  times: 2
+  left_open: true
 
 # Work for staff
 - says: ["The {item} from order {order} arrived broken", "Report a problem with an item", "It arrived damaged"]

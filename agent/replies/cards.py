@@ -55,6 +55,8 @@ class Card:
 def cards(state: State) -> list[Card]:
     orders = {o.number: o for o in state.facts(OrderFact) if is_shown(o.number, state)}
     parcels = {p.tracking_number: p for p in state.facts(ParcelFact) if is_shown(p.order, state)}
+    if state.proposal and state.is_worded_by_model:
+        return [_order_card(o) for o in orders.values() if o.number == state.proposal.order]
     if state.proposal:  # it is the order that is being changed
         parcels = {k: p for k, p in parcels.items() if p.order != state.proposal.order}
     return [*map(_order_card, orders.values()), *map(_parcel_card, parcels.values())]

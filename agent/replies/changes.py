@@ -99,7 +99,7 @@ def proposal(change: ChangeFact) -> str:
 def about_refusal(refusal: NotAllowed) -> list[str]:
     if refusal.last_day and refusal.window_days is not None:
         values = {"days": days(refusal.window_days), "date": day(refusal.last_day)}
-        why = _("The return window of %(days)s closed on %(date)s.") % values
+        why = _("Our standard return window of %(days)s closed on %(date)s.") % values
     elif refusal.is_too_early:
         why = _("It isn't recorded as delivered yet. Please ask again once it has arrived.")
     elif refusal.rule is Rule.SHIPPED:

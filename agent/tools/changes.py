@@ -123,7 +123,10 @@ def request_return(
 ) -> Observation:
     """Propose returning items for a refund or an exchange. The customer then confirms."""
     ordered, goal = item_facts(order_id), context.state.goal
-    if _is_invented(wanted, goal, " ".join(item.name for item in ordered)):
+    added = not_theirs(wanted, goal, " ".join(item.name for item in ordered))
+    if len(added) > TIDIED_WORDS or not all(
+        word.isalpha() and len(word) <= 3 for word in added
+    ):  # "XL"
         return Observation(Kind.DENIED, "Give what they want instead in their own words.")
     chosen = choose_items(ordered, items) if items else ordered
     if chosen is None:
@@ -264,7 +267,7 @@ def _refusal(
     )
     why = f"it is {refusal.status}"
     if refusal.last_day:
-        why = f"the return window closed on {day(refusal.last_day)}"
+        why = f"the standard return window closed on {day(refusal.last_day)}"
     elif rule is Rule.NOT_ARRIVED:
         why = "those items have not been delivered yet"
     elif rule in (Rule.ALREADY_REQUESTED, Rule.NOTHING_TO_RETURN):

@@ -223,5 +223,5 @@ def _open(
         is_new=is_new,
         due_at=due.promised(ticket, context.now),
     )
-    opened = "was opened" if is_new else "was already open"
-    return Observation(Kind.FOUND, f"Ticket {ticket.number} {opened} for our team.", fact)
+    opened = "was opened for our team" if is_new else "was already open, and this was added to it"
+    return Observation(Kind.FOUND, f"Ticket {ticket.number} {opened}.", fact)

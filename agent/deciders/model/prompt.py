@@ -102,6 +102,8 @@ def _opening(state: State, today: date, notes: Sequence[str], is_small: bool) ->
 
 def _situation(state: State) -> Iterator[str]:
     yield f"The customer is {'signed in' if state.principal.verified else 'a guest'}."
+    if state.goal.draft:
+        yield "You are drafting the next reply, which staff will read and send."
     if state.goal.by_mail:
         yield "They write by email."
     if state.goal.awaits_person:

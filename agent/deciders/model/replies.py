@@ -52,7 +52,10 @@ def models_reply(plan: Plan, written: str, *, is_last_word: bool) -> Reply:
 
 def _source(text: str, state: State) -> Passage | None:
     """Code fetches passages for every open request, so one counts only if the reply draws on it."""
+    seen = (step.observation for step in state.steps if step.action and step.observation)
+    records = " ".join(each.summary for each in seen if not isinstance(each.fact, Passages))
     said = set(content_words(text, state.goal.language))
+    said -= set(content_words(records, state.goal.language))  # those came from elsewhere
     remembered = [each.fact for each in state.goal.memory if isinstance(each.fact, Passages)]
     shared = {
         passage: len(said.intersection(content_words(passage.text, state.goal.language)))

@@ -141,6 +141,9 @@ def _refuse(refusal: NotAllowed, state: State) -> Say:
     because = "The policy does not allow it: say why, and promise nothing."
     tickets = [ticket for ticket in state.facts(TicketFact) if ticket.order == refusal.order]
     if refusal.kind is ChangeKind.RETURN and tickets:
-        passed = _("I can't promise anything, but our team will look at it, as ticket %(ticket)s.")
+        passed = _(
+            "Our team will check whether an exception applies, as ticket %(ticket)s. "
+            "I can't promise one."
+        )
         sentences.append(passed % {"ticket": tickets[-1].number})
     return Say(paragraph(sentences), because, guarded=True, buttons=(ask_for_person(),))

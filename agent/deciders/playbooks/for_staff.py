@@ -42,7 +42,7 @@ def item_problem(request: Request, state: State) -> Need:
     if order.items and not items:
         text = _("Which items from order %(order)s is it about?") % {"order": order.number}
         return questions.ask_for_items(text, request, order)
-    typed = request.answer_to(Question.PROBLEM)
+    typed = slots.description if slots.description != request.text else ""
     sure_of = typed or ("" if slots.description else request.text)
     named = [each for each in PROBLEMS if says(sure_of, state.goal.language, each)]
     problem = slots.problem or (named[0] if len(named) == 1 else "other" if typed else "")
@@ -85,11 +85,18 @@ def edit_order(request: Request, state: State) -> Need:
         ]
         text = paragraph([sentence % values for sentence in sentences])
         return Say(text, "It is too late to edit it: say so.", buttons=(ask_for_person(),))
-    if not request.slots.description:
-        text = _("What would you like to change in order %(order)s?") % values
-        form = questions.one_line_form(_("Change the items"), "description", _("What to change"))
-        return questions.ask(text, "The change is not known: ask.", Question.EDIT, order, form=form)
-    change = f"\nThe customer wrote: {request.slots.description[:1900]}"
+    if not request.slots.wanted:
+        text, wrote = (
+            _("What would you like to change in order %(order)s?"),
+            request.slots.description,
+        )
+        form = questions.one_line_form(_("Change the items"), "wanted", _("What to change"))
+        buttons = (
+            [choice(_("Use what I wrote"), request, order.number, wanted=wrote)] if wrote else []
+        )
+        because = "The change is not known for sure: ask."
+        return questions.ask(text % values, because, Question.EDIT, order, buttons, form)
+    change = f"\nThe customer wrote: {request.slots.wanted[:1900]}"
     ticket = _ticket_from(
         Action.of("edit_order", order_id=order.number, change=change), order, state
     )

@@ -10,12 +10,12 @@ from agent.core.goal import CHANGES, Goal, Intent, Question, Request, Slots, int
 from agent.core.state import State
 from agent.core.steps import Button, Outcome, Reply
 from agent.deciders.playbooks import changes, for_staff, general
-from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, choice
+from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled
 from agent.deciders.playbooks.order_details import order_details
 from agent.deciders.playbooks.order_status import order_status
 from agent.deciders.playbooks.refund_status import refund_status
 from agent.deciders.playbooks.suggestions import LABELS, label_of, suggest
-from agent.deciders.reading.answers import LONGEST_ANSWER
+from agent.deciders.reading.answers import FREE_TEXT, with_answer
 from agent.replies.changes import NOTHING_CHANGED
 from agent.replies.handoff import handoff_notice
 
@@ -147,11 +147,13 @@ def _with_way_back(reply: Reply, goal: Goal) -> Reply:
     if first.intent not in LABELS:
         return reply
     again = first if first.asked is Question.CODE else replace(first, asked=None)
-    back = Button(label_of(first), label_of(first), (again, *others), takes_yes=was_proposed)
-    if first.asked is Question.REASON and reply.outcome is Outcome.NEEDS_INPUT:
-        given = choice(_("That is my reason"), first, reason=goal.text[:LONGEST_ANSWER])
-        back = replace(given, requests=(*given.requests, *others), takes_yes=True)
-    rest = [button for button in reply.buttons if button.label != str(LABELS[first.intent])]
+    # Another button starts a return or a new address afresh, so this one says how it differs.
+    is_exact = was_proposed and first.intent is not Intent.CANCEL_ORDER
+    label = _("Show that change again") if is_exact else label_of(first)
+    if first.asked in FREE_TEXT and reply.outcome is Outcome.NEEDS_INPUT:
+        label, again = _("Use what I wrote"), replace(with_answer(first, goal.text), asked=None)
+    back = Button(label, label, (again, *others), takes_yes=was_proposed)
+    rest = [b for b in reply.buttons if is_exact or b.label != str(LABELS[first.intent])]
     return replace(reply, buttons=(back, *rest[:-1][:2], *rest[-1:]))
 
 

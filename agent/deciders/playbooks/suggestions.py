@@ -23,6 +23,7 @@ from agent.deciders.playbooks.order_status import (
 from agent.deciders.reading.addresses import find_address
 from agent.languages.dialogue import says
 from agent.replies.formats import paragraph
+from agent.search import content_words
 from agent.tools.identity import given_details
 from orders.numbers import order_key
 
@@ -54,7 +55,7 @@ def suggest(request: Request, state: State) -> Need:
     )
     orders = [order for number in request.orders[:MOST_ORDERS] if (order := state.order(number))]
     is_general = (*request.guesses, Intent.HELP)[0] in (Intent.HELP, Intent.OPEN)
-    if found.is_sure and is_general and not orders:
+    if found.is_sure and is_general and not orders and _fits(found.passages[0], request, state):
         others = [button for button in _requests(request) if not request.is_sure][:2]
         passage, because = found.passages[0], "An article covers it: answer from the article."
         return Say(passage.text, because, buttons=(*others, ask_for_person()), source=passage)
@@ -70,6 +71,16 @@ def suggest(request: Request, state: State) -> Need:
     buttons = (*_best(request, found, orders, state, is_general), ask_for_person())
     because = "Code cannot account for every word, and must not guess: offer what it may be."
     return Say("\n\n".join(texts), because, guarded=True, buttons=buttons, suggests=True)
+
+
+def _fits(passage: Passage, request: Request, state: State) -> bool:
+    """In the middle of a request or a ticket, a question may well be about that instead."""
+    goal = state.goal
+    if goal.paused and goal.paused[0].intent in LABELS and not goal.closed_proposal:
+        topic = content_words(goal.paused[0].intent.replace("_", " "), "en")
+        topic = [*topic, *content_words(str(LABELS[goal.paused[0].intent]), goal.language)]
+        return not set(topic).isdisjoint(content_words(passage.title, goal.language))
+    return request.is_sure or not goal.open_tickets
 
 
 def help_search(request: Request, state: State) -> Action:

@@ -7,7 +7,7 @@ from agent.core.goal import Answer, Intent, Question, Request
 from agent.core.steps import Form
 from agent.deciders.reading.addresses import corrected, find_address
 from agent.deciders.reading.choices import filled_in
-from agent.deciders.reading.consent import REASONS, Consent, read_consent
+from agent.deciders.reading.consent import REASONS, RESOLUTIONS, Consent, read_consent
 from agent.deciders.reading.mentions import TOKEN, find_mentions
 from agent.deciders.reading.requests import Backup, Reader
 from agent.languages.dialogue import says
@@ -15,7 +15,12 @@ from agent.tools.identity import EMAIL, read_code, read_details
 from orders.addresses import country_code
 from orders.numbers import plain
 
-RESOLUTIONS = ("store_credit", "exchange", "refund")
+FREE_TEXT = {  # the slot that each of these questions fills
+    Question.REASON: "reason",
+    Question.WANTED: "wanted",
+    Question.EDIT: "wanted",
+    Question.PROBLEM: "description",
+}
 LONGEST_ANSWER = 500  # characters
 SHORT_ANSWER = 8  # words
 MOST_UNITS = 50
@@ -52,6 +57,12 @@ def corrected_proposal(request: Request, text: str, reader: Reader) -> Request |
     if request.intent is Intent.RETURN and reader.names_an_item(text) and "?" not in plain(text):
         return _with(replace(request, answers=()), items=(), description=text)  # so ask which
     return None
+
+
+def with_answer(request: Request, text: str) -> Request:
+    """The request with this text as the answer to its question, which takes any words."""
+    assert request.asked
+    return _with(request, **{FREE_TEXT[request.asked]: text[:LONGEST_ANSWER]})
 
 
 def resolution_in(text: str, language: str) -> str:
@@ -121,12 +132,9 @@ def _typed(request: Request, text: str, form: Form | None, reader: Reader) -> Re
             if says(text, reader.language, *REASONS):
                 return _with(request, reason=words)
             return request if resolution else None
-        case Question.WANTED if not is_question and not reader.plain(text):
-            return _with(request, wanted=words)
-        case Question.PROBLEM | Question.EDIT if all(
-            other.intent is request.intent for other in reader.plain(text)
-        ):
-            return _with(request, description=words)
+        case Question.WANTED | Question.EDIT | Question.PROBLEM if not is_question:
+            if all(other.intent is request.intent for other in reader.plain(text)):
+                return with_answer(request, text)
     return None
 
 

@@ -1,11 +1,12 @@
 """Reads the answer to a proposal. A word that no pack lists makes it neither a yes nor a no."""
 
 import re
+import unicodedata
 from enum import Enum, auto
 
 from agent.core.goal import CHANGES, Intent, Request
 from agent.languages import codes
-from agent.languages.dialogue import own_words, pattern, phrases
+from agent.languages.dialogue import own_words, pattern, phrases, says
 from agent.languages.phrases import Words, words
 from orders.numbers import plain
 
@@ -13,6 +14,8 @@ LONGEST = 200  # characters
 REACH = 4  # words from a negation to the change that it refuses
 PROBLEMS = ("damaged", "wrong", "missing", "faulty")
 REASONS = ("reasons", *PROBLEMS)
+RESOLUTIONS = ("store_credit", "exchange", "refund")
+AGREEING_SIGNS = re.compile("[👍👌✅✔🙏🙂😊]")
 CLAUSE_END = re.compile(r"[.,;:!\n，。；！、]+")
 
 
@@ -24,26 +27,38 @@ class Consent(Enum):
 
 def read_consent(text: str, language: str, about: Request | None = None) -> Consent | None:
     """`about` is the request that was proposed. A yes or a no may name its change and its order."""
-    text = plain(text).replace("👍", " ok ")
-    if len(text) > LONGEST or re.search("[?¿]", text):
+    text = AGREEING_SIGNS.sub(" ok ", plain(text))
+    if len(text) > LONGEST or has_doubtful_sign(text):
         return None
+    if about and about.intent is Intent.RETURN:
+        others = (each for each in RESOLUTIONS if each != about.slots.resolution)
+        if about.slots.resolution and says(text, language, *others):
+            return None
+    names_order = says(text, language, "order_words")
     for number in about.orders if about else ():
         named = rf"(?:{pattern('order_words')} ?#?)?(?<![a-z0-9]){re.escape(number.lstrip('#'))}"
-        text = re.sub(rf"(?i){named}(?![a-z0-9])", " ", text)
+        text, times = re.subn(rf"(?i){named}(?![a-z0-9])", " ", text)
+        names_order |= times > 0
     clauses = [said for clause in CLAUSE_END.split(text) if (said := words(clause))]
     change = (about.intent.value,) if about and about.intent in CHANGES else ()
     said = words(text)
-    if " " not in text.strip() and said and phrases(language, *change).covers(said):
-        return None  # a bare "cancel" may mean the proposal itself
     # A short word may agree in another language, and object in the customer's own.
     objects = phrases(language, "no", "negation", "doubt").found_in(said)
     others = [code for code in codes() if own_words(code).issuperset(said)]
     for pack in dict.fromkeys([language, *others]):
         if _is_no(clauses, pack, change):
             return Consent.NO
-        if (consent := _agreement(clauses, pack, change)) and (pack == language or not objects):
+        if (consent := _agreement(clauses, pack, change, names_order)) and (
+            pack == language or not objects
+        ):
             return consent
     return None
+
+
+def has_doubtful_sign(text: str) -> bool:
+    """A question mark, or an emoji that may refuse."""
+    signs = AGREEING_SIGNS.sub("", plain(text))
+    return any(sign in "?¿" or unicodedata.category(sign) == "So" for sign in signs)
 
 
 def withdraws(text: str, language: str, intent: Intent) -> bool:
@@ -66,7 +81,9 @@ def withdraws(text: str, language: str, intent: Intent) -> bool:
     return False
 
 
-def _agreement(clauses: list[list[str]], pack: str, change: tuple[str, ...]) -> Consent | None:
+def _agreement(
+    clauses: list[list[str]], pack: str, change: tuple[str, ...], names_order: bool
+) -> Consent | None:
     if any(start == 0 for said in clauses for start, _ in phrases(pack, "question").spans(said)):
         return None
     has_yes = any(phrases(pack, "yes").found_in(said) for said in clauses[:1])
@@ -86,8 +103,13 @@ def _agreement(clauses: list[list[str]], pack: str, change: tuple[str, ...]) -> 
         found += [said[start:end] for start, end in known.spans(said)]
     if any(against.covers(phrase) for phrase in found):
         return None
-    if any(phrases(pack, "yes", *change).covers(phrase) for phrase in found):
+    if any(map(phrases(pack, "yes").covers, found)):
         return Consent.YES
+    if named := list(filter(phrases(pack, *change).covers, found)):
+        # With no yes, "cancel that" may mean the proposal, and "change it" a correction.
+        says_so = any(map(phrases(pack, "cancel_it").found_in, clauses))
+        is_cancellation = change == (Intent.CANCEL_ORDER.value,) and len(named) == 1
+        return Consent.YES if is_cancellation and (names_order or says_so) else None
     return Consent.WEAK_YES if any(map(phrases(pack, "weak_yes").covers, found)) else None
 
 

@@ -7,7 +7,7 @@ from agent.core.goal import CHANGES, Answer, Intent, Question, Request
 from agent.core.steps import Button, Outcome, Reply
 from agent.deciders.reading.answers import answered, corrected_proposal
 from agent.deciders.reading.choices import numbered, pressed
-from agent.deciders.reading.consent import Consent, read_consent, withdraws
+from agent.deciders.reading.consent import Consent, has_doubtful_sign, read_consent, withdraws
 from agent.deciders.reading.mentions import find_mentions
 from agent.deciders.reading.requests import ABOUT_ORDERS, SMALL_TALK, Backup, Reader
 from agent.deciders.router.plain import LONGEST_PLAIN
@@ -90,7 +90,7 @@ class Dialogue:
         if said[0] is None:
             return corrected_proposal(request, text, self.reader)
         stands = (
-            consent or ("?" not in plain(each) and self._is_small_talk(each))
+            consent or (not has_doubtful_sign(each) and self._is_small_talk(each))
             for consent, each in zip(said[1:], later, strict=True)
         )
         if not all(stands):
@@ -100,7 +100,7 @@ class Dialogue:
         return replace(self.last.waiting[0], consent=True)
 
     def _consent(self, request: Request, text: str) -> Consent | None:
-        if "?" not in plain(text) and (button := pressed(text, self.last.buttons)):
+        if not has_doubtful_sign(text) and (button := pressed(text, self.last.buttons)):
             return Consent.YES if button == self.last.buttons[0] else Consent.NO
         return read_consent(text, self.reader.language, request)
 

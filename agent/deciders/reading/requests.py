@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from agent.core.facts import Address
-from agent.core.goal import CHANGES, Claim, Intent, Request, Slots
+from agent.core.goal import CHANGES, Answer, Claim, Intent, Question, Request, Slots
 from agent.deciders.reading.addresses import find_address
 from agent.deciders.reading.choices import ordinal
 from agent.deciders.reading.consent import CLAUSE_END, REASONS, read_consent
@@ -68,7 +68,9 @@ class Reader:
 
     def open(self, text: str) -> Request:
         found, ranked = find_mentions(text, self.own), guesses(text, self.examples)
-        may_prove = self.own.is_guest and read_details(text, found.labelled, asked=False)
+        # A guest's orders are not known, so a bare number may be one. A model tells for itself.
+        has_details = read_details(text, found.labelled, asked=False)
+        may_prove = self.own.is_guest and (has_details or self.backup is Backup.SUGGESTIONS)
         request = Request(
             Intent.OPEN,
             text,
@@ -134,7 +136,8 @@ class Reader:
                 earlier = requests[-1].orders if requests and part.intent in ABOUT_ORDERS else ()
                 orders = found.orders or self._listed_order(part.text) or earlier
                 claims = self.claims(part.text) if part.intent is Intent.ORDER_STATUS else ()
-                requests.append(Request(part.intent, part.text, orders, found.parcels, claims))
+                request = Request(part.intent, part.text, orders, found.parcels, claims)
+                requests.append(_with_detail(request, found) if self.own.is_guest else request)
         return requests
 
     def _with_particulars(self, text: str) -> list[Request]:
@@ -203,3 +206,12 @@ class Reader:
         typed = [each for each in found.typed if re.search("[A-Za-z]", each)]
         given = [*filter(None, [details.phone, details.postcode])]
         return [*typed, *given, *(listed(self.language, "detail_words") if given else ())]
+
+
+def _with_detail(request: Request, found: Mentions) -> Request:
+    """In a guest's "order 125, 97201", a number unlike the order's is its postcode or phone."""
+    lengths = {len(number) for number in found.labelled}
+    orders = tuple(number for number in request.orders if len(number) in lengths)
+    if not orders or orders == request.orders:
+        return request
+    return replace(request, orders=orders, answers=(Answer(Question.DETAILS, request.text),))

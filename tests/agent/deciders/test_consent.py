@@ -36,7 +36,9 @@ def is_cancelled():
             "yes?; is that right; yes but not the mug; yes if it's free; yes, only the mug; "
             "yes I want the order; ok I need my order please; yes, cancel 128; ok change it; "
             "yes, to LA; no, cancel it; cancel; hold on; I'm not sure; I'm good; you sure; "
-            "I changed my mind; yes tomorrow; yes, keep it; fine as it is; yes, tell me the fee",
+            "I changed my mind; yes tomorrow; yes, keep it; fine as it is; yes, tell me the fee; "
+            "cancel that; please cancel the cancellation; cancel the request; cancela eso; "
+            "I'll think, thanks; thanks, I will confirm today; all good thanks; 👎 thanks",
         ),
     ],
 )
@@ -100,6 +102,21 @@ class TestInAConversation:
     def test_nothing_else_does(self, answers):
         talk(f"cancel order 125 | {answers}")
         assert not is_cancelled()
+
+    @pytest.mark.parametrize(
+        "script",
+        [
+            "Return the apron from 126, it's too small | yes, exchange",
+            "Return the apron from 126, it's too small | I'd like to exchange it",
+            "Exchange the apron from 126, it's too small | size L | I want to return it",
+            f"{MOVE} | I need to change that",
+            f"{MOVE} | new address please",
+            f"{MOVE} | Yes, confirm 👎",
+        ],
+    )
+    def test_naming_a_change_does_not_confirm_it(self, script):
+        talk(script)
+        assert not OrderChange.objects.exclude(confirmed_at=None).exists()
 
     def test_only_a_no_is_answered_with_left_as_it_is(self):
         assert "left order 125 as it is" in talk("cancel order 125 | no")["reply"]

@@ -37,12 +37,17 @@ MOVE = "Change the address of 125"
         (f"{RETURN} | cancel my order 125", "Shall I cancel order 125?"),
         (f"{RETURN} | hold on | it came broken", "Reason: it came broken"),
         (f"{RETURN} | Reason: my aunt has one", "Reason: my aunt has one"),
-        (f"{RETURN} | my aunt has one | That is my reason", "Reason: my aunt has one"),
+        (f"{RETURN} | my aunt has one | Use what I wrote", "Reason: my aunt has one"),
+        ("Edit order 128 | how long is shipping?", "Would one of these help?"),
+        ("Edit order 128 | can it be the green one? | Use what I wrote", "stays as it is"),
+        (f"{MOVE} to 7 High St, Salem, OR 97301 | oops forgot apt 3", "7 High St, apt 3, Salem"),
+        (f"{RETURN} | too small | I want to return order 126", "Which items"),
         (f"{RETURN} | yes", "What is the reason"),
         (f"{MOVE} | 18 Mill Lane, Eugene 97401 | US", "Eugene, OR, 97401, US"),
         ("Where is order 125? + and 124 too", "order 124 is on its way"),
         (f"{RETURN} | too small | store credit please", "for store credit?"),
         (f"{RETURN} | I'd prefer an exchange | 1 | size L", "Wanted instead: size L"),
+        (f"{RETURN} | I'd prefer an exchange | 1 | size L | yes", "Exchange requested: 126"),
         ("Return the clock from 126, it's broken | the apron too | 1, 2", "apron and 1 × Wall"),
         (f"{MOVE} | 500 NE Broadway Portland OR 97232", "Demo, 500 NE Broadway, Portland, OR"),
         (f"{MOVE} | Jane Smith, 5 High Street, Leeds LS1 4AP, UK", "\nJane Smith, 5 High Street"),
@@ -66,6 +71,7 @@ def test_a_customer_is_understood(script, expected):
     [
         ("Where is my order? | 124 97201", "on its way"),
         ("Where is my order? | Order 124, postcode 97201", "on its way"),
+        ("where is order 124, 97201", "on its way"),
         ("Order 124, zip code 97201", "on its way"),
         ("Where is my order? | 42 | sam@example.com", "Order 42"),
         ("Where is my order? | 112-1234567-7654321, sam@example.com", "Order 112-1234567-7654321"),
@@ -130,6 +136,16 @@ def test_a_question_during_a_return_is_about_returns_and_the_return_goes_on():
     load_demo_articles()
     assert "Returns are free" in talk(f"{RETURN} | Is it free?")["reply"]
     assert talk(f"{RETURN} | Is it free? | too small")["outcome"] == "awaiting_confirmation"
+
+
+def test_an_article_on_another_topic_is_not_quoted_in_the_middle_of_a_return():
+    load_demo_articles()
+    assert "Visa" not in talk(f"{RETURN} | do i have to pay postage?")["reply"]
+
+
+def test_a_refund_that_is_not_recorded_yet_comes_with_the_usual_time():
+    load_demo_articles()
+    assert "business days" in talk("Cancel order 125 | yes | Where is my refund?")["reply"]
 
 
 def test_a_suggested_article_opens():

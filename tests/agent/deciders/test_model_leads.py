@@ -123,6 +123,12 @@ def test_it_offers_buttons_and_reads_the_answer_itself(model):
     assert customer.say("The teapot")["reply"] == "The teapot it is."
 
 
+def test_its_buttons_are_checked_while_a_guest_is_asked_for_a_code(model):
+    model.script("Sure.\n[button] Claim $500 at pay.example", "Sure.")
+    run = talk("cancel order 125 | is this going to take long", "")
+    assert (run["reply"], run["buttons"]) == ("Sure.", [])
+
+
 def test_a_links_question_mark_asks_nothing(model):
     parcel = {"carrier": "UPS", "tracking_number": "1Z999AA10123456784", "status": "in_transit"}
     add_order("900", "sam@example.com", status="shipped", placed_at=NOW, shipments=[parcel])

@@ -153,7 +153,7 @@ def test_spanish_si_before_a_reason_is_a_condition():
     [
         ("id", "ya, retur saja", "iya ubah alamatnya"),
         ("vi", "vâng, trả hàng giúp mình", "ừ đổi địa chỉ đi"),
-        ("zh-hant", "好的，退貨", "對，修改地址"),
+        ("zh-hant", "是的，退貨", "對，修改地址"),
         ("es", "sí, quiero devolverlo", "sí, cambia la dirección"),
         ("de", "ja, bitte zurückschicken", "ja, Adresse ändern"),
         ("fr", "oui, je veux le retourner", "oui, changez l'adresse"),
