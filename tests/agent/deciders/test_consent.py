@@ -23,7 +23,8 @@ def is_cancelled():
             Consent.YES,
             "Yes, I ordered it by mistake; yes that's what I want; yep go ahead; cancel it; "
             "yes, cancel order #125; Yes please, I found it cheaper elsewhere; oui merci; "
-            "yes I want to cancel my order; yes, I don't need it any more",
+            "yes I want to cancel my order; yes, I don't need it any more; "
+            "spot on; yes that would work",
         ),
         (Consent.WEAK_YES, "ok; ok thanks; thanks; sounds good; 👍; no problem"),
         (
@@ -38,7 +39,8 @@ def is_cancelled():
             "yes, to LA; no, cancel it; cancel; hold on; I'm not sure; I'm good; you sure; "
             "I changed my mind; yes tomorrow; yes, keep it; fine as it is; yes, tell me the fee; "
             "cancel that; please cancel the cancellation; cancel the request; cancela eso; "
-            "I'll think, thanks; thanks, I will confirm today; all good thanks; 👎 thanks",
+            "I'll think, thanks; thanks, I will confirm today; all good thanks; 👎 thanks; "
+            "have you got it; that will be all thanks; the truth please; would that work",
         ),
     ],
 )
