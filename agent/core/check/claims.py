@@ -149,7 +149,7 @@ class Screen:
             is_true = true_of & named if named and each.claim not in WITH_STAFF else true_of
             if not is_true and not any(" ".join(each.said) in text for text in articles):
                 which = f" ({', '.join(sorted(named))})" if named else ""
-                yield f"The records do not show that {CLAIMS[each.claim]}{which}."
+                yield f"The records do not show that {CLAIMS[each.claim]}{which}. Leave that out."
 
 
 def _statements(text: str) -> Iterator[Statement]:

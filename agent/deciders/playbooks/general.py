@@ -11,7 +11,7 @@ from agent.core.state import State
 from agent.core.steps import Action
 from agent.deciders.playbooks.identify import identify
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person
-from agent.deciders.playbooks.report import report_problem
+from agent.deciders.playbooks.report import report_problem, what_to_tell
 from agent.deciders.playbooks.suggestions import help_search, suggest
 from agent.deciders.reading.consent import Consent, read_consent
 from agent.tools.identity import given_details
@@ -81,7 +81,7 @@ def open_request(request: Request, state: State) -> Need:
     if report := report_problem(state):
         return Unsettled(report.because, act_first=True)
     if state.facts(TicketFact):
-        return Unsettled("Tell the customer what was found, and the ticket's number.")
+        return Unsettled(what_to_tell(state))
     if state.facts(OrderFact) or any(found.is_sure for found in state.facts(Passages)):
         return Unsettled("Tell the customer what was found, or open a ticket if they need staff.")
     return Unsettled("No playbook covers this request: use a tool that can help, or hand off.")

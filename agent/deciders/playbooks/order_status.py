@@ -9,9 +9,8 @@ from agent.core.goal import Claim, Intent, Request
 from agent.core.problems import problems
 from agent.core.state import State
 from agent.core.steps import Action, Button
-from agent.core.updates import describe
 from agent.deciders.playbooks.needs import Act, Need, Say, ask_for_person, choice
-from agent.deciders.playbooks.report import report_problem
+from agent.deciders.playbooks.report import report_problem, what_to_tell
 from agent.deciders.playbooks.which_order import not_found, second_look, which_orders
 from agent.replies import delivery
 from agent.replies.formats import paragraph
@@ -40,8 +39,8 @@ def order_status(request: Request, state: State) -> Need:
     answers = [status_of(order, state) for order in orders]
     answers += [delivery.about_parcel(p) + _about_tickets(p.order, state) for p in parcels]
     text = "\n\n".join([*map(paragraph, answers), *misses])
-    if wrong := "; ".join(dict.fromkeys(map(describe, problems(state)))):
-        return Say(text, f"Tell the customer what is wrong ({wrong}), and the ticket's number.")
+    if problems(state):
+        return Say(text, what_to_tell(state))
     if any(len(order.tracking_numbers) > 1 for order in orders):
         return Say(text, "Nothing is wrong: tell the customer about each of the parcels.")
     if any(order.status is OrderStatus.UNKNOWN for order in orders):

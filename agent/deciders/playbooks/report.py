@@ -1,7 +1,7 @@
 """The step that several playbooks share: a problem with no ticket gets one."""
 
 from agent.core.facts import ParcelFact
-from agent.core.problems import unreported
+from agent.core.problems import problems, unreported
 from agent.core.state import State
 from agent.core.steps import Action
 from agent.core.updates import describe
@@ -26,3 +26,10 @@ def _evidence(parcel: ParcelFact) -> str:
     scan = parcel.last_scan
     seen = f"last scan {scan.on} {scan.location}".strip() if scan else "never scanned"
     return f" Parcel {f'{parcel.carrier} {parcel.tracking_number}'.strip()}, {seen}."
+
+
+def what_to_tell(state: State) -> str:
+    """The next step once there is a ticket. A small model leaves out what this does not name."""
+    wrong = "; ".join(dict.fromkeys(map(describe, problems(state))))
+    found = f"what the records show ({wrong})" if wrong else "what was found"
+    return f"Tell the customer {found}, and the ticket's number."
