@@ -44,8 +44,8 @@ def read_consent(text: str, language: str, about: Request | None = None) -> Cons
     said = words(text)
     # A short word may agree in another language, and object in the customer's own.
     objects = phrases(language, "no", "negation", "doubt").found_in(said)
-    others = [code for code in codes() if own_words(code).issuperset(said)]
-    for pack in dict.fromkeys([language, *others]):
+    spoken = [code for code in codes() if own_words(code).issuperset(said)]
+    for pack in dict.fromkeys([language, *spoken]):
         if _is_no(clauses, pack, change):
             return Consent.NO
         if (consent := _agreement(clauses, pack, change, names_order)) and (
