@@ -1,13 +1,17 @@
 PYTHON ?= python3
 PORT ?= 8000
 
-.PHONY: run test setup messages
+.PHONY: run test test-postgresql setup messages
 
 run: setup
 	@exec .venv/bin/python manage.py serve --demo --port $(PORT)
 
 test: .venv/.installed-dev
 	.venv/bin/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
+
+# SQLite hides races, and stores text that PostgreSQL refuses. This starts a server of its own.
+test-postgresql: .venv/.installed-dev
+	.venv/bin/python -m tests.on_postgresql --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 setup: .venv/.installed
 

@@ -30,10 +30,9 @@ django.setup()
 
 from django.core.management import call_command  # noqa: E402
 
-from agent import encoder  # noqa: E402
 from agent.core.facts import Passage  # noqa: E402
 from agent.demo.articles import load_demo_articles  # noqa: E402
-from agent.search import HelpIndex, meaning_index  # noqa: E402
+from agent.search import HelpIndex, encoder, meaning_index  # noqa: E402
 from tickets.models import Article  # noqa: E402
 
 Questions = dict[str, dict[str, list[str]]]

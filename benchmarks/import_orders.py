@@ -115,7 +115,7 @@ def write(path: Path, count: int) -> None:
 
 def turn() -> float:
     from agent.channels.terminal import answer
-    from tickets.services import start_conversation
+    from tickets.conversations.services import start_conversation
 
     started = time.monotonic()
     run = answer(start_conversation("benchmark", "alex@demo.example"), "Where is order 124?")
@@ -146,7 +146,7 @@ def new_shop(folder: Path) -> None:
     from django.db import connection
     from django.utils import timezone
 
-    from orders.demo import load_demo_shop
+    from agent.demo.shop import load_demo_shop
 
     connection.close()
     for file in folder.glob("deskhand.sqlite3*"):

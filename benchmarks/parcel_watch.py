@@ -67,7 +67,7 @@ def measure(shipments: int) -> str:
 
 if __name__ == "__main__":
     import config  # noqa: F401  (it names the settings)
-    from benchmarks.parcel_watch import measure  # by a name that the scratch process knows
+    # by a name that the scratch process knows
 
     for size in map(int, sys.argv[1:] or ["10000", "100000"]):
         with scratch_process() as process:

@@ -40,7 +40,7 @@ def readers() -> Iterator[tuple[str, int, Callable[[str], object]]]:
     from agent.deciders.reading.mentions import OwnRecords
     from agent.deciders.reading.requests import Reader
     from agent.tools.identity import read_details
-    from tickets.services import MAX_MESSAGE_CHARACTERS as LONGEST
+    from tickets.conversations.services import MAX_MESSAGE_CHARACTERS as LONGEST
 
     def read(question: Question | None, text: str, messages: int = 1) -> object:
         own = OwnRecords({"125": "125"}, {"1Z125": "1Z125"}, lambda: ["Mug"], is_guest=True)

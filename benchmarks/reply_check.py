@@ -79,14 +79,14 @@ def scenes() -> dict[str, Scene]:
 def judge(sample: Sample, model: "Model | None") -> Result:
     """Both checks see every reply, so that each can be scored."""
     from agent.deciders.model.claim_check import check_claims
-    from agent.deciders.model.client import Patience
+    from agent.deciders.model.client import Deadline
 
     scene = scenes()[sample.scene]
     state = scene.state(sample.language)
     faults = {"code": check_reply(sample.text, state, scene.today, claims_checked=bool(model))}
     if model:
-        patience = Patience(until=time.monotonic() + settings.DESKHAND_DEADLINE_SECONDS)
-        verdict = check_claims(model, patience, sample.text, state, scene.today)
+        deadline = Deadline(until=time.monotonic() + settings.DESKHAND_DEADLINE_SECONDS)
+        verdict = check_claims(model, deadline, sample.text, state, scene.today)
         faults["model" if verdict.is_answered else "no answer"] = verdict.faults
     return Result(sample, faults)
 

@@ -102,10 +102,10 @@ def measure(folder: Path) -> dict[str, Counter[str]]:
 
 if __name__ == "__main__":
     import config  # noqa: F401  (it names the settings)
-    from benchmarks import retail_changes  # by the name that the scratch process can import
+    # by the name that the scratch process can import
 
     with scratch_process() as process:
-        for name, counted in process.call(retail_changes.measure, Path(sys.argv[1])).items():
+        for name, counted in process.call(measure, Path(sys.argv[1])).items():
             print(
                 name,
                 *(f"{check} {counted[check]}/{counted['actions']}" for check in CHECKS),

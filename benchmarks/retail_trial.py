@@ -13,7 +13,7 @@ from orders.records import OrderRecord
 from orders.services import save_order
 from tests.support.model import ScriptedModel, call
 from tickets import approvals
-from tickets.services import start_conversation
+from tickets.conversations.services import start_conversation
 
 MODEL = ScriptedModel()
 SCRIPTED = override_settings(

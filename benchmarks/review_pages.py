@@ -45,15 +45,15 @@ from django.utils import timezone
 
 from agent.channels.terminal import answer
 from agent.demo.articles import load_demo_articles
+from agent.demo.shop import load_demo_shop
 from agent.models import ModelPrice, ProviderMessage, Run, Step, Verdict
 from agent.review.dashboard.period import Period
 from config.roles import MANAGER
-from orders.demo import load_demo_shop
 from orders.models import Customer
 from tests.support.model import ScriptedModel, call
 from tests.support.staff import hire
+from tickets.conversations.services import start_conversation
 from tickets.models import Article, Conversation, Message
-from tickets.services import start_conversation
 
 DAYS, REPEATS, TARGET_MILLISECONDS = 90, 5, 300
 RATINGS = {"": 85, "good": 11, "bad": 4}

@@ -19,7 +19,7 @@ from agent.core.goal import Intent
 from agent.deciders.router import guesses, plain_requests, warm_up
 from agent.deciders.router.corpus import built_in
 from agent.deciders.router.ngrams import terms
-from agent.encoder import download, encoder
+from agent.search.encoder import download, encoder
 
 NO_REQUEST = {"question", "other"}
 NO_PLAYBOOK = {Intent.HELP, Intent.OPEN, Intent.GREETING, Intent.THANKS, Intent.ASIDE}

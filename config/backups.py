@@ -25,7 +25,8 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import AutoField, Model
 from django.utils.duration import duration_iso_string
 
-from orders.encryption import EncryptedField, as_stored
+from config.lib.encryption import EncryptedField, as_stored
+from config.lib.querysets import in_batches
 from orders.models import hold
 
 FORMAT = 1
@@ -128,7 +129,7 @@ def _dump(table: type[Model], archive: ZipFile) -> int:
     entry = archive.open(f"{table._meta.db_table}.jsonl", "w", force_zip64=True)
     with TextIOWrapper(entry, "utf-8") as lines:
         lines.write(json.dumps([field.attname for field in fields]) + "\n")
-        for row in table._base_manager.order_by("pk").values_list(*columns).iterator(BATCH):
+        for row in in_batches(table._base_manager.values_list(*columns), BATCH):
             lines.write(json.dumps(row, default=_as_text) + "\n")
             count += 1
     return count

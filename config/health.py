@@ -15,11 +15,11 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from agent import runs, watchdog
 from agent.channels.api import ShopKey
 from agent.core.steps import Outcome
 from agent.models import Replay, Run
-from orders.models import Errand, Event, OrderImport, Outage, StoreUpdate, Watch, Webhook, WriteBack
+from agent.runtime import runs, watchdog
+from orders.models import Event, Job, OrderImport, Outage, StoreUpdate, Watch, Webhook, WriteBack
 from tickets.inbox.queues import needs_person
 from tickets.models import Conversation, IncomingMail, Mail, Ticket
 
@@ -27,7 +27,7 @@ NO_DATABASE = "The database does not answer."
 LEAST_FREE_MEGABYTES = 16  # room for one upload
 WINDOW = timedelta(minutes=5)
 METRICS_KEY = ShopKey("DESKHAND_METRICS_KEY")
-ERRANDS: dict[str, type[Errand]] = {
+ERRANDS: dict[str, type[Job]] = {
     "outgoing_mail": Mail,
     "incoming_mail": IncomingMail,
     "outgoing_webhook": Webhook,
@@ -86,7 +86,7 @@ class Records(Collector):
             "unresolved": Ticket.objects.unresolved().count(),
             "overdue": Ticket.objects.filter(due_at__lt=timezone.now()).count(),
         }
-        errands = {
+        jobs = {
             kind: model._default_manager.exclude(due_at=None).count()
             for kind, model in ERRANDS.items()
         }
@@ -98,7 +98,7 @@ class Records(Collector):
         yield _gauge("recent_tokens", "Of those runs", "direction", tokens)
         yield _gauge("waiting_conversations", "In the inbox's queue", "for", waiting)
         yield _gauge("tickets", "Tickets", "state", tickets)
-        yield _gauge("waiting_errands", "Mail, webhooks and the like, not done", "kind", errands)
+        yield _gauge("waiting_errands", "Mail, webhooks and the like, not done", "kind", jobs)
         yield _gauge("outage", "1 while something outside is failing", "source", failing)
 
 

@@ -44,7 +44,7 @@ def configuration(as_json: bool) -> dict[str, Any]:
         "loggers": {
             "django.request": {"level": "ERROR"},
             "gunicorn.error": {"level": "WARNING", "propagate": True},
-            "agent.runner": {"level": "INFO" if as_json else "WARNING"},
+            "agent.runtime.runner": {"level": "INFO" if as_json else "WARNING"},
         },
     }
 

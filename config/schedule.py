@@ -1,12 +1,12 @@
 """What beat starts, and how often. Each task looks in the database for what is due."""
 
 SECONDS_BETWEEN = {
-    "agent.tasks.sweep": 3,
-    "agent.tasks.sweep_background": 3,
-    "agent.tasks.send_mail": 10,
+    "agent.runtime.tasks.sweep": 3,
+    "agent.runtime.tasks.sweep_background": 3,
+    "agent.runtime.tasks.send_mail": 10,
     "agent.channels.email.tasks.fetch_mail": 30,
     "agent.channels.email.tasks.take_in_mail": 5,
-    "agent.cases.tasks.replay_due": 15,
+    "agent.evaluation.cases.tasks.replay_due": 15,
     "agent.privacy.tasks.honour_store_requests": 10,
     "agent.privacy.tasks.delete_expired": 3600,
     "agent.review.dashboard.tasks.count_days": 60,

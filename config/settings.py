@@ -3,6 +3,7 @@
 import re
 import ssl
 from datetime import timedelta
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -12,7 +13,7 @@ import environ
 from agent import languages
 from agent.languages.mail import mail_words
 from config import environment as env
-from config import logs, mail, postgresql, schedule, theme
+from config import logs, mail, schedule, theme
 
 # Deskhand
 
@@ -141,7 +142,6 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.gzip.GZipMiddleware",  # above WhiteNoise, to compress static files too
     "django.middleware.common.CommonMiddleware",
-    "agent.channels.widget.shortcut.shortcut",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -187,7 +187,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
-AXES_CLIENT_IP_CALLABLE = "tickets.addresses.client_address"
+AXES_CLIENT_IP_CALLABLE = "config.lib.client_address.client_address"
 AXES_LOCKOUT_CALLABLE = "config.admin.locked_out"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False
@@ -228,19 +228,24 @@ DATABASES: dict[str, dict[str, Any]] = {
     if (url := env.url("DATABASE_URL", ["postgres", "postgresql", "sqlite"]))
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "deskhand.sqlite3"}
 }
-if DATABASES["default"]["ENGINE"].endswith("postgresql"):
-    DATABASES["default"]["ENGINE"] = "config.postgresql"
-DATABASES["default"].setdefault("OPTIONS", {}).update(
-    {
-        # A deferred transaction that reads and then writes fails at once as "locked".
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; "
-        "PRAGMA secure_delete=ON",
+_database = DATABASES["default"]
+if _database["ENGINE"].endswith("sqlite3"):
+    _database.setdefault("OPTIONS", {}).update(
+        transaction_mode="IMMEDIATE",  # a deferred one that reads and then writes fails as "locked"
+        timeout=20,
+        init_command="PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON",
+    )
+else:
+    _database["CONN_HEALTH_CHECKS"] = True  # after a restart, the pool holds dead connections
+    _database["DISABLE_SERVER_SIDE_CURSORS"] = True  # PgBouncer would lose them
+    _database.setdefault("OPTIONS", {})["pool"] = {
+        "min_size": 1,
+        "max_size": 10,
+        "timeout": 10,
+        # Left to itself, a pool doubles its pause after each failed attempt to connect.
+        "reconnect_timeout": 2,
+        "reconnect_failed": methodcaller("check"),
     }
-    if DATABASES["default"]["ENGINE"].endswith("sqlite3")
-    else {"pool": postgresql.POOL}
-)
 
 # Celery
 
@@ -264,7 +269,7 @@ else:
 
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "background"  # only what a waiting customer needs goes to "chat"
-CELERY_TASK_ROUTES = {"agent.tasks.sweep": {"queue": "chat"}}
+CELERY_TASK_ROUTES = {"agent.runtime.tasks.sweep": {"queue": "chat"}}
 CELERY_IMPORTS = schedule.MODULES
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost wake-up

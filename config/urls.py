@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 from agent.channels.api import api
+from agent.demo.storefront import storefront
 from config import health
 from config.navigation import land
 from orders.carriers.views import easypost_webhook
@@ -12,6 +13,7 @@ urlpatterns = [
     path("healthz", health.healthz),
     path("readyz", health.readyz),
     path("metrics", health.metrics),
+    path("", storefront, name="storefront"),
     path("", include("agent.channels.widget.urls")),
     path("webhooks/stores/", include("orders.stores.urls")),
     path("email/", include("agent.channels.email.urls")),

@@ -3,12 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from operator import attrgetter
-from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 
-from orders.inserts import insert_all
 from orders.models import Customer, Item, Order, OrderChange, Refund, Shipment, TrackingEvent
 from orders.records import ItemRecord
 from orders.statuses import ChangeStatus
@@ -47,10 +45,7 @@ class Batch:
         return row
 
     def add_items(self, order: Order, items: Iterable[ItemRecord]) -> None:
-        """Not as models, which are slow to build, and nothing reads them before they are saved."""
-        self._added[Item] += [
-            SimpleNamespace(**vars(i), order=order, order_id=order.pk) for i in items
-        ]
+        self._added[Item] += [Item(**vars(item), order=order) for item in items]
 
     def customer(self, email: str, name: str) -> Customer:
         """Nothing shows that two orders with no email are one person's, so they never share."""
@@ -68,7 +63,7 @@ class Batch:
             rows = table._default_manager
             if dropped := self._dropped[table]:
                 rows.filter(pk__in=dropped).delete()
-            insert_all(table, self._added[table])
+            rows.bulk_create(self._added[table])
             # As an upsert, which is many times faster than `bulk_update`.
             rows.bulk_create(
                 [row for row in changed if type(row) is table],

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum, auto
 
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
 
 from orders.batch import Batch
 from orders.merging import merge_order
@@ -14,7 +13,6 @@ from orders.numbers import order_key
 from orders.parcels import merge_parcel
 from orders.recency import Recency
 from orders.records import OrderRecord, ShipmentRecord
-from orders.statements import statement
 
 BATCH = 200  # SQLite has one write lock, and chat needs it between batches
 
@@ -26,15 +24,7 @@ class Saved(StrEnum):
 
 
 def customer_with_email(email: str, name: str = "") -> Customer:
-    email = email.strip().lower()
-    if known := _customer(email).first():
-        return known
-    return Customer.objects.get_or_create(email=email, defaults={"name": name})[0]
-
-
-@statement
-def _customer(email: str) -> QuerySet[Customer]:
-    return Customer.objects.filter(email=email)
+    return Customer.objects.get_or_create(email=email.strip().lower(), defaults={"name": name})[0]
 
 
 def save_order(record: OrderRecord, store: Store | None = None) -> bool:

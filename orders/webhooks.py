@@ -12,9 +12,9 @@ from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
 from django.utils import timezone
 
-from orders import remote
+from config.lib import http
+from config.lib.querysets import delete_if_any
 from orders.models import OrderChange, Outage, Webhook
-from orders.tidying import delete_if_any
 
 SOURCE = "Outgoing webhooks"
 SECONDS = 15
@@ -60,7 +60,7 @@ def deliver_due() -> None:
     for webhook in Webhook.claim_due():
         try:
             answer = _post(webhook)
-        except remote.RemoteError as fault:
+        except http.RemoteError as fault:
             _fail(webhook, fault)
             return
         _settle(webhook, answer)
@@ -78,7 +78,7 @@ def signature(key: bytes, message_id: str, timestamp: str, body: bytes) -> str:
     return f"v1,{b64encode(digest).decode()}"
 
 
-def _post(webhook: Webhook) -> remote.Answer:
+def _post(webhook: Webhook) -> http.Answer:
     message_id, body = str(webhook.pk), webhook.body.encode()
     timestamp = str(int(timezone.now().timestamp()))
     headers = {
@@ -88,10 +88,10 @@ def _post(webhook: Webhook) -> remote.Answer:
         "webhook-signature": signature(settings.DESKHAND_WEBHOOK_KEY, message_id, timestamp, body),
     }
     url = settings.DESKHAND_WEBHOOK_URL
-    return remote.request("POST", url, seconds=SECONDS, content=body, headers=headers)
+    return http.request("POST", url, seconds=SECONDS, content=body, headers=headers)
 
 
-def _settle(webhook: Webhook, answer: remote.Answer) -> None:
+def _settle(webhook: Webhook, answer: http.Answer) -> None:
     if answer.ok:
         webhook.finish()
         Outage.clear(SOURCE)

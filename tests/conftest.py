@@ -5,8 +5,8 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis
 
-from agent import encoder
-from orders.demo import load_demo_shop
+from agent.demo.shop import load_demo_shop
+from agent.search import encoder
 from orders.models import Customer, Item, Order, Refund, Shipment, TrackingEvent
 from tests.support import servers
 from tests.support.automation import clock  # noqa: F401  (a fixture)

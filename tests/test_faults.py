@@ -42,7 +42,8 @@ DOCTORED_IN_THE_DATABASE = {
     "lost its ticket": "DELETE FROM tickets_ticket_conversations",
     "a ticket too many": "UPDATE agent_step SET action = NULL",
     "not recorded as sent": "UPDATE tickets_mail SET done_at = NULL",
-    "never dealt with": "INSERT INTO orders_event VALUES (DEFAULT, '', '', now())",
+    "never dealt with": "INSERT INTO orders_event (kind, subject, created_at, due_at, attempts,"
+    " error) VALUES ('', '', now(), now(), 0, '')",
 }
 
 

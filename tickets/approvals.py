@@ -12,7 +12,8 @@ from orders.models import OrderChange, ShopPolicy, address_line
 from orders.numbers import item_label
 from orders.rules import doubt
 from orders.statuses import ChangeKind, ChangeStatus
-from tickets import reports, services, ticketing
+from tickets import from_conversations, ticketing
+from tickets.conversations import services
 from tickets.models import Conversation, Ticket
 
 FOR_STAFF = (ChangeStatus.REQUESTED, ChangeStatus.TO_MAKE)
@@ -52,7 +53,8 @@ def follow_up(key: str) -> None:
     if change.status not in changes.LEAVES_WORK:
         return
     # The retention period may have taken the conversation.
-    _follow_up(services.locking(change.origin).first(), change, "the store")
+    origin = Conversation.objects.select_for_update().filter(pk=change.origin)
+    _follow_up(origin.first(), change, "the store")
 
 
 def task(change: OrderChange) -> str:
@@ -96,6 +98,6 @@ def _follow_up(
             ticketing.change(ticket, cause, issue=f"{issue}\n\nEarlier: {ticket.issue}")
         ticketing.await_staff(ticket, cause)
     elif locked:
-        reports.new_ticket(locked, {"issue": issue, **facts}, cause, timezone.now())
+        from_conversations.new_ticket(locked, {"issue": issue, **facts}, cause, timezone.now())
     else:
         ticketing.create(Ticket(issue=issue, **facts), cause)

@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 from django.db import connection
 from django.db.models import F
 
-from orders.statements import run_prepared
-from orders.tidying import delete_if_any
+from config.lib.querysets import delete_if_any
 from tickets.models import Allowance
 
+# One statement, so that two requests at once cannot both take the last turn.
 TAKE = """
     INSERT INTO tickets_allowance AS so_far (key, used, resets_at) VALUES (%s, %s, %s)
     ON CONFLICT (key) DO UPDATE SET
@@ -45,8 +45,10 @@ class Limit:
 
     def _add(self, subject: object, now: datetime, amount: int, if_used_up_to: int) -> bool:
         at, fresh = map(connection.ops.adapt_datetimefield_value, [now, now + self.per])
-        values = [self._key(subject), amount, fresh, at, at, at, min(if_used_up_to, MOST_USED)]
-        return bool(run_prepared(connection, TAKE, values).rowcount == 1)
+        most = min(if_used_up_to, MOST_USED)
+        with connection.cursor() as cursor:
+            cursor.execute(TAKE, [self._key(subject), amount, fresh, at, at, at, most])
+            return bool(cursor.rowcount == 1)
 
     def _key(self, subject: object) -> str:
         return hashlib.sha256(f"{self.name}:{subject}".encode()).hexdigest()

@@ -1,1 +1,4 @@
-from agent.admin import analyst, cases, dashboard, instructions, prices, privacy, routing, runs  # noqa: F401  (they register their pages)
+"""Importing these modules registers their staff pages."""
+
+import agent.analyst.admin  # noqa: F401
+from agent.admin import cases, dashboard, instructions, prices, privacy, routing, runs  # noqa: F401

@@ -9,7 +9,7 @@ from django.urls import URLPattern, path
 from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 
-from agent.cases import views
+from agent.evaluation.cases import views
 from agent.models import Case, Play, Replay
 from orders.admin.bases import ReadOnlyAdmin
 

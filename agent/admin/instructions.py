@@ -8,7 +8,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from unfold.admin import ModelAdmin
 
-from agent.cases import instructions, views
+from agent.evaluation.cases import instructions, views
 from agent.models import Instructions
 from tickets.inbox.views import staff_of
 

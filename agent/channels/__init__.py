@@ -1,1 +1,1 @@
-"""Ways in. A channel establishes identity and hands the message to `agent.runs`."""
+"""Ways in. A channel establishes identity and hands the message to `agent.runtime.runs`."""

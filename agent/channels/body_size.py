@@ -14,7 +14,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from django.urls import Resolver404, resolve
 
 from agent.channels.widget.language import in_visitors_language
-from tickets import photos
+from tickets.conversations import photos
 
 FORM_BYTES = 10_000  # room for what surrounds an uploaded file
 

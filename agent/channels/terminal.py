@@ -3,9 +3,9 @@
 import time
 from datetime import datetime
 
-from agent import runner, runs
 from agent.core.steps import Outcome
 from agent.models import Run
+from agent.runtime import runner, runs
 from tickets.models import Conversation
 
 

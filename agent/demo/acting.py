@@ -11,7 +11,8 @@ from agent.demo.stories import RETURNS_AFTER, Scene
 from agent.models import Run
 from orders.models import Order
 from orders.statuses import OrderStatus
-from tickets import services, ticketing
+from tickets import ticketing
+from tickets.conversations import services
 from tickets.inbox import actions
 from tickets.models import Conversation, Ticket
 

@@ -15,7 +15,7 @@ from agent.demo import acting, stories
 from agent.demo.purchases import Purchase
 from agent.models import DemoHistory
 from agent.review.dashboard import summaries
-from orders.models import Errand
+from orders.models import Job
 from tickets.models import DeskSettings
 
 ORDERS_IN_A_PART = 20
@@ -76,5 +76,5 @@ def _save(purchases: list[Purchase]) -> None:
 def _forget_errands(before: datetime) -> None:
     """The database was empty until then, so whatever is older is the history's own."""
     for model in apps.get_models():
-        if issubclass(model, Errand):
+        if issubclass(model, Job):
             model._default_manager.filter(created_at__lt=before).delete()

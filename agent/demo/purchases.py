@@ -8,7 +8,7 @@ from typing import Any
 
 from django.utils.timezone import localdate
 
-from orders.demo import PRICES, SCAN_TEXT
+from agent.demo.shop import PRICES, SCAN_TEXT
 from orders.models import Customer
 from orders.records import OrderRecord
 from orders.services import save_order

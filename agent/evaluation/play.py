@@ -12,24 +12,25 @@ from django.contrib.auth.models import User
 from django.core import mail
 from django.db import transaction
 
-from agent import events, runner
 from agent.channels.terminal import answer, finish
 from agent.core.codec import dump
 from agent.core.steps import DecidedBy, Outcome
 from agent.demo.articles import load_demo_articles
+from agent.demo.shop import load_demo_shop
 from agent.evaluation.judging import answer_of, judge_records, judge_turn
 from agent.evaluation.results import Result
 from agent.evaluation.scenarios import Scenario, Shop, Turn
 from agent.models import Instructions, RouterExample, Run
 from agent.review.report import as_text
-from agent.runs import start
+from agent.runtime import events, runner
+from agent.runtime.runs import start
 from agent.tools.identity import read_code
-from orders.demo import load_demo_shop
 from orders.models import Order, OrderChange, ShopPolicy
 from orders.numbers import order_key
 from orders.services import save_order
 from orders.statuses import ChangeStatus
-from tickets import approvals, services
+from tickets import approvals
+from tickets.conversations import services
 from tickets.models import Article, Conversation, DeskSettings, Message, TicketSettings
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from agent.models.instructions import Instructions
 from agent.models.runs import Run
-from orders.models import Errand
+from orders.models import Job
 
 
 class Case(models.Model):
@@ -39,7 +39,7 @@ class Case(models.Model):
         return self.name
 
 
-class Replay(Errand):
+class Replay(Job):
     """Its claim is a lease, which the worker renews for as long as it lives."""
 
     RETRY_MINUTES = (0.5, 0.5, 0.5)

@@ -3,10 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.core.validators import MaxLengthValidator
 from django.db import models
-from django.db.models import QuerySet
 from django.utils import timezone
-
-from orders.statements import statement
 
 
 class Instructions(models.Model):
@@ -44,9 +41,4 @@ class Instructions(models.Model):
 
     @classmethod
     def in_use(cls) -> "Instructions | None":
-        return _in_use().first()
-
-
-@statement
-def _in_use() -> QuerySet[Instructions]:
-    return Instructions.objects.filter(is_trial=False)[:1]
+        return cls.objects.filter(is_trial=False).first()

@@ -1,10 +1,9 @@
 import uuid
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db import models
-from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import ValidationError
 
@@ -15,10 +14,8 @@ from agent.core.goal import Intent
 from agent.core.state import State
 from agent.core.steps import DecidedBy, Outcome
 from agent.core.tally import tally
-from agent.models.concerns import sum_of_concerns
-from orders.inserts import insert
+from agent.models.review_flags import sum_of_concerns
 from orders.models import OrderChange
-from orders.statements import statement
 from orders.statuses import choices
 from tickets.models import Conversation, Message, Ticket
 
@@ -133,7 +130,7 @@ class Run(models.Model):
         return self.ticket.issue if self.ticket else self.question
 
     def stored_steps(self) -> tuple[core.Step, ...]:
-        return tuple(row.load() for row in _steps_of(self.pk).all())
+        return tuple(row.load() for row in self.steps.select_related("provider_message"))
 
     @classmethod
     def take_rating(cls, conversation: Conversation) -> None:
@@ -146,37 +143,15 @@ class Run(models.Model):
         """The customer wrote again: straight after an answer, or elsewhere about the same order."""
         if self.message_id is None or state.goal.route == Intent.THANKS.route:
             return
-        assert self.conversation_id
-        earlier = _last_in(self.conversation_id).rows() if self.sequence > 1 else []
+        replied = Run.objects.exclude(reply=None).exclude(route=Intent.THANKS.route).only("outcome")
+        earlier = None
+        if self.sequence > 1:
+            earlier = replied.filter(conversation=self.conversation_id).order_by("sequence").last()
         if not earlier and (order := tally(state).order_key):
-            earlier = _last_about(order, self.clock - COMES_BACK_WITHIN, self.clock).rows()
-        for run_id, outcome in earlier:
-            if outcome == Outcome.ANSWERED:
-                _row(run_id).update(wrote_again=True)
-
-
-def _replied() -> QuerySet[Run, tuple[uuid.UUID, str]]:
-    return (
-        Run.objects.exclude(reply=None)
-        .exclude(route=Intent.THANKS.route)
-        .values_list("pk", "outcome")
-    )
-
-
-@statement
-def _last_in(conversation_id: uuid.UUID) -> QuerySet[Run, Any]:
-    return _replied().filter(conversation=conversation_id).order_by("-sequence")[:1]
-
-
-@statement
-def _last_about(order_key: str, since: datetime, until: datetime) -> QuerySet[Run, Any]:
-    lately = _replied().filter(order_key=order_key, clock__gte=since, clock__lte=until)
-    return lately.order_by("-clock")[:1]
-
-
-@statement
-def _row(run_id: uuid.UUID) -> QuerySet[Run]:
-    return Run.objects.filter(pk=run_id)
+            lately = (self.clock - COMES_BACK_WITHIN, self.clock)
+            earlier = replied.filter(order_key=order, clock__range=lately).order_by("clock").last()
+        if earlier and earlier.outcome == Outcome.ANSWERED:
+            Run.objects.filter(pk=earlier.pk).update(wrote_again=True)
 
 
 class Step(models.Model):
@@ -214,7 +189,7 @@ class Step(models.Model):
     @classmethod
     def store(cls, run: Run, index: int, sequence: int, step: core.Step) -> None:
         decision, exchange = step.decision, step.decision.exchange
-        row = cls(
+        row = cls.objects.create(
             run=run,
             index=index,
             sequence=sequence,
@@ -230,9 +205,8 @@ class Step(models.Model):
             milliseconds=step.milliseconds,
             **{type(decision.move).__name__.lower(): dump(decision.move)},
         )
-        insert(row)
         if exchange:
-            insert(ProviderMessage(step=row, protocol=exchange.protocol, body=exchange.body))
+            ProviderMessage.objects.create(step=row, protocol=exchange.protocol, body=exchange.body)
         used = [step.reply.source] if step.reply and step.reply.source else []
         found = step.observation and step.observation.fact
         if isinstance(found, Passages) and decision.by is DecidedBy.MODEL:
@@ -278,8 +252,3 @@ class ProviderMessage(models.Model):
 
     def __str__(self) -> str:
         return f"{self.protocol} message"
-
-
-@statement
-def _steps_of(run_id: uuid.UUID) -> QuerySet[Step]:
-    return Step.objects.filter(run=run_id).select_related("provider_message")

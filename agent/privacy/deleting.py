@@ -6,7 +6,7 @@ from django.db.models import Model, QuerySet
 from django.utils import timezone
 
 from agent.channels.widget.visitor import TOKEN_LIFE
-from agent.privacy.holdings import Rows
+from agent.privacy.personal_data import Rows
 from orders.models import Event, OrderChange
 from tickets.models import Conversation, ErasedChat, Photo, Ticket
 

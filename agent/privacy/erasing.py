@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import OperationalError, connection, transaction
 from django.db.models import Q
 
-from agent.privacy import deleting, holdings, mentions, sightings, uploads
+from agent.privacy import deleting, mentions, personal_data, sightings, uploads
 from agent.privacy.activity import record
 from agent.privacy.person import Person
 from orders.importers.uploads import discard
@@ -29,7 +29,7 @@ def erase(person: Person, staff: User | None = None) -> list[sightings.Kept]:
     mentioned = [*mentions.find(person), *mentions.within(person, found.to_strike)]
     files = uploads.naming(person)
     own = found.own
-    by_staff = holdings.staff_rows(person, own)
+    by_staff = personal_data.staff_rows(person, own)
     entries = deleting.log_entries(own, by_staff, {Customer: person.customers})
     with transaction.atomic():
         for table in (Conversation, OrderChange, Ticket):  # the order in which a turn locks them

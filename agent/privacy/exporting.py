@@ -12,8 +12,9 @@ from django.db.models import Model
 
 from agent.models import Run
 from agent.privacy.activity import record
-from agent.privacy.holdings import Rows, own_rows
 from agent.privacy.person import Person
+from agent.privacy.personal_data import Rows, own_rows
+from config.lib.querysets import in_batches
 from orders.models import Customer, Item, Order, Refund
 from tickets.models import EmailCode, Mail, OriginalMail, Photo
 
@@ -40,7 +41,7 @@ def export(person: Person, file: IO[bytes], staff: User | None = None) -> None:
         for photo in Photo.objects.filter(pk__in=rows.get(Photo, [])):
             with suppress(FileNotFoundError):
                 archive.write(photo.file.path, f"photos/{photo.pk}.jpg")
-        for mail in OriginalMail.objects.filter(pk__in=rows.get(OriginalMail, [])).iterator(1):
+        for mail in in_batches(OriginalMail.objects.filter(pk__in=rows.get(OriginalMail, [])), 1):
             archive.writestr(f"mail/{mail.mail_id}.eml", bytes(mail.content))
     record(person, staff, "Exported their data.")
 

@@ -15,6 +15,7 @@ from django.db.models import CharField, JSONField, Model, Q, QuerySet, TextField
 from agent.models import ProviderMessage, Run, Step, Verdict
 from agent.privacy.deleting import ERASED
 from agent.privacy.person import Person
+from config.lib.querysets import in_batches
 from orders.models import OrderChange, OrderImport, Outage, StoreUpdate, Webhook
 from tickets.models import Conversation, IncomingMail, Mail, Message, Note, Ticket, TicketEvent
 
@@ -70,7 +71,7 @@ def within(person: Person, records: list[Conversation | Ticket]) -> Iterator[Men
 
 
 def _among(rows: QuerySet[Any], pattern: re.Pattern[str]) -> Iterator[Mention]:
-    for key, *values in rows.values_list("pk", *_columns(rows.model)).iterator():
+    for key, *values in in_batches(rows.values_list("pk", *_columns(rows.model))):
         if pattern.search(json.dumps(values, ensure_ascii=False)):
             yield Mention(rows.model, key, pattern)
 

@@ -13,8 +13,9 @@ from django.db.models import Q
 from django.urls import reverse
 
 from agent.privacy import others
-from agent.privacy.holdings import Rows, own_rows
 from agent.privacy.person import PHONE, Detail, Person
+from agent.privacy.personal_data import Rows, own_rows
+from config.lib.querysets import in_batches
 from tickets.models import Conversation, Message, Note, Ticket
 
 
@@ -42,7 +43,7 @@ def find(person: Person) -> Sightings:
     found, theirs = Sightings(own_rows(person)), []
     if not person.known_details:
         return found
-    texts = (t.objects.values_list("conversation", "text").iterator() for t in (Message, Note))
+    texts = (in_batches(t.objects.values_list("conversation", "text")) for t in (Message, Note))
     held = _holding(person, chain(*texts), found.own[Conversation])
     anothers = others.with_their_orders(person, held)
     for chat in Conversation.objects.filter(pk__in=held).order_by("created_at"):
@@ -55,7 +56,7 @@ def find(person: Person) -> Sightings:
 
     if theirs:
         found.own = own_rows(person, also=theirs)
-    issues = Ticket.objects.values_list("pk", "issue").iterator()
+    issues = in_batches(Ticket.objects.values_list("pk", "issue"))
     held = _holding(person, issues, found.own[Ticket])
     for ticket in Ticket.objects.filter(pk__in=held).order_by("pk"):
         known_writer = ticket.conversations.filter(~Q(contact_email="") | ~Q(customer=None))

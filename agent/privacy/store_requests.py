@@ -6,10 +6,10 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils import timezone
 
-from agent import events
 from agent.privacy.erasing import erase
 from agent.privacy.person import Person
 from agent.privacy.sightings import Kept
+from agent.runtime import events
 from orders.models import Customer, Event
 from tickets import ticketing
 from tickets.models import Ticket

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agent.privacy import mentions, others, sightings, uploads
-from agent.privacy.holdings import staff_rows
 from agent.privacy.person import Person
+from agent.privacy.personal_data import staff_rows
 from orders.models import OrderChange
 from orders.statuses import ChangeStatus, OrderStatus
 from tickets.models import Conversation, IncomingMail, Mail, Ticket

@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from agent.core.goal import Intent
 from agent.core.steps import Outcome
 from agent.models import Run, Verdict
-from agent.models.concerns import Concern
+from agent.models.review_flags import Concern
 from agent.review import queue
 from agent.review.fields import label
 from orders.statuses import choices

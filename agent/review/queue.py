@@ -10,7 +10,7 @@ from django.db.models.functions import Collate, Upper
 from django.utils import timezone
 
 from agent.models import Run, Verdict
-from agent.models.concerns import ANALYST, Concern
+from agent.models.review_flags import ANALYST, Concern
 from orders.models import Customer
 from orders.numbers import order_key, without_label
 from tickets.models import Conversation, Message, Ticket

@@ -13,7 +13,7 @@ from agent.core.facts import Principal
 from agent.core.goal import Claim, Goal, Intent
 from agent.core.state import State
 from agent.models import ModelPrice, Run, Verdict
-from agent.models.concerns import Concern
+from agent.models.review_flags import Concern
 from agent.review.fields import label
 from agent.review.report import as_json, unsent
 from agent.review.sources import Piece, Sources

@@ -13,7 +13,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from agent.models import Run
-from agent.models.concerns import Concern
+from agent.models.review_flags import Concern
 from agent.review import queue, verdicts
 from agent.review.filters import VIEWS, Filters
 from agent.review.story import Story

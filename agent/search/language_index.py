@@ -12,9 +12,9 @@ from itertools import pairwise
 import numpy as np
 
 from agent.core.facts import Passage
-from agent.encoder import LANGUAGE, Encoder
 from agent.languages import DEFAULT
 from agent.languages.phrases import words
+from agent.search.encoder import LANGUAGE, Encoder
 from agent.search.entries import Entry
 from agent.search.meaning_index import MeaningIndex
 from agent.search.terms import GROUP, lexicon

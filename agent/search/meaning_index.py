@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 import numpy as np
 from django.conf import settings
 
-from agent.encoder import MODEL, Encoder, Vectors
+from agent.search.encoder import MODEL, Encoder, Vectors
 from agent.search.word_index import Scores
 
 log = logging.getLogger(__name__)

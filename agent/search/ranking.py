@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from agent.core.facts import Passage, Passages
-from agent.encoder import Encoder
 from agent.languages import DEFAULT
+from agent.search.encoder import Encoder
 from agent.search.entries import Entry, entries
 from agent.search.language_index import Found, LanguageIndex, Query, distinct
 from agent.search.terms import language_of

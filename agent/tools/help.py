@@ -8,8 +8,8 @@ from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from agent.core.steps import Kind, Observation
-from agent.encoder import encoder
 from agent.search import HelpIndex, ReadArticle
+from agent.search.encoder import encoder
 from agent.tools.tool import Context, tool
 from tickets.models import Article
 

@@ -13,8 +13,8 @@ from agent.core.steps import Kind, Observation
 from agent.languages.dialogue import pattern
 from agent.tools.tool import Context, tool
 from orders.numbers import order_key, plain
-from tickets import identity
-from tickets.identity import Details, Proof
+from tickets.conversations import identity
+from tickets.conversations.identity import Details, Proof
 
 EMAIL = re.compile(r"[A-Za-z0-9._%+'-]{1,64}@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63})+")
 PHONE = re.compile(r"\+?\(?\d(?:[ ().-]{0,2}\d){6,14}")

@@ -1,7 +1,6 @@
 from dataclasses import replace
-from typing import Any
 
-from django.db.models import F
+from django.db.models import F, prefetch_related_objects
 from django.utils.timezone import localdate
 from django.utils.translation import gettext_lazy
 
@@ -13,20 +12,14 @@ from agent.tools.dispatcher import identity_needed
 from agent.tools.references import OwnOrder, orders_of
 from agent.tools.tool import Context, tool
 from orders.delivery import judge_order
-from orders.models import Item, Order, OrderChange, Refund, Shipment, ShopPolicy
+from orders.models import Order, ShopPolicy
 from orders.money import tidy
 from orders.rules import broken_rule, last_return_day, standing
-from orders.statements import statement
 from orders.statuses import ChangeKind, OrderStatus, Trouble
 
 ORDERS_LISTED = 8
 ITEMS_NAMED = 10
-PARTS: dict[str, "statement[[int], Any]"] = {
-    "items": statement(lambda order: Item.objects.filter(order=order)),
-    "shipments": statement(lambda order: Shipment.objects.filter(order=order)),
-    "refunds": statement(lambda order: Refund.objects.filter(order=order)),
-    "changes": statement(lambda order: OrderChange.objects.filter(order=order)),
-}
+PARTS = ("items", "shipments", "refunds", "changes")
 
 STANDING = {
     OrderStatus.UNKNOWN: "has no status on record, so whether it has shipped is unknown",
@@ -43,8 +36,7 @@ STANDING = {
 @tool(progress=gettext_lazy("Looked up the order"), lookup=True)
 def get_order(context: Context, order_id: OwnOrder) -> Observation:
     """Look up one of the customer's orders: its status, items, total and tracking numbers."""
-    for relation, rows_of in PARTS.items():
-        rows_of(order_id.pk).prefetch(order_id, relation)
+    prefetch_related_objects([order_id], *PARTS)
     order = _fact(order_id, ShopPolicy.current(), context)
     return Observation(Kind.FOUND, _summary(order), order)
 

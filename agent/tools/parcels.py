@@ -1,4 +1,3 @@
-from django.db.models import QuerySet
 from django.utils.timezone import localdate
 from django.utils.translation import gettext_lazy
 
@@ -10,8 +9,7 @@ from agent.tools.tool import Context, tool
 from orders.carriers.following import Contact, refresh
 from orders.carriers.known import tracking_link
 from orders.delivery import Verdict, days_since, judge_parcel
-from orders.models import Order, Shipment, ShopPolicy, TrackingEvent
-from orders.statements import statement
+from orders.models import Order, ShopPolicy, TrackingEvent
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
 SCANS_KEPT = 6
@@ -36,7 +34,7 @@ def track_shipping(context: Context, tracking_number: OwnShipment) -> Observatio
     shipment, order = tracking_number, tracking_number.order
     has_waited = any(each.carrier_silent for each in context.state.facts(ParcelFact))
     contact = refresh(shipment, has_waited=has_waited)
-    events = _latest_scans(shipment.pk).all()
+    events = list(shipment.events.reverse()[:SCANS_KEPT])
     last_scan = next(iter(events), None)
     verdict = judge_parcel(shipment, last_scan, ShopPolicy.current(), context.now)
     if order.status == OrderStatus.DELIVERED and _shop_knows_better(order, verdict, last_scan):
@@ -44,7 +42,7 @@ def track_shipping(context: Context, tracking_number: OwnShipment) -> Observatio
     parcel = ParcelFact(
         tracking_number=shipment.tracking_number,
         order=order.number,
-        parcels_in_order=len(_tracked(order.pk).rows()),
+        parcels_in_order=order.shipments.exclude(key="").count(),
         carrier=shipment.carrier,
         status=verdict.status,
         estimated_delivery=shipment.estimated_delivery,
@@ -72,16 +70,6 @@ def _shop_knows_better(order: Order, verdict: Verdict, last_scan: TrackingEvent 
     """A delivered order's parcels are no longer followed, so their scans may just have stopped."""
     is_newer = last_scan and order.updated_at and order.updated_at > last_scan.at
     return verdict.status is ShipmentStatus.UNKNOWN or bool(verdict.status.travelling and is_newer)
-
-
-@statement
-def _latest_scans(shipment_id: int) -> QuerySet[TrackingEvent]:
-    return TrackingEvent.objects.filter(shipment=shipment_id).reverse()[:SCANS_KEPT]
-
-
-@statement
-def _tracked(order_id: int) -> QuerySet[Shipment, tuple[int]]:
-    return Shipment.objects.filter(order=order_id).exclude(key="").values_list("pk")
 
 
 def _summary(parcel: ParcelFact) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated
 
 from django.db.models import Model, QuerySet
@@ -11,7 +10,6 @@ from agent.core.facts import OrderFact, Principal
 from agent.core.state import State
 from orders.models import Order, Shipment
 from orders.numbers import order_key, tracking_key, without_label
-from orders.statements import statement
 
 
 def orders_of(principal: Principal) -> QuerySet[Order]:
@@ -22,31 +20,17 @@ def orders_of(principal: Principal) -> QuerySet[Order]:
 
 
 def find_order(state: State, number: str) -> Order | None:
-    own = partial(_own_order, state.principal.customer_id, state.principal.looked_up)
+    own = orders_of(state.principal)
     keys = dict.fromkeys([order_key(number), order_key(without_label(number))])
-    return next((order for key in keys if (order := own(key).first())), None)
+    return next((order for key in keys if (order := own.filter(key=key).first())), None)
 
 
 def find_shipment(state: State, number: str) -> Shipment | None:
-    who = state.principal
-    found = _own_shipments(who.customer_id, who.looked_up, tracking_key(number)).all()
+    own = Shipment.objects.filter(order__in=orders_of(state.principal)).exclude(key="")
+    found = own.filter(key=tracking_key(number)).select_related("order__customer").order_by("-pk")
     # Two orders can travel in one parcel: prefer the order that is being discussed.
     discussed = {order.number for order in state.facts(OrderFact)}
     return max(found, key=lambda shipment: shipment.order.number in discussed, default=None)
-
-
-@statement
-def _own_order(customer_id: int | None, looked_up: tuple[str, ...], key: str) -> QuerySet[Order]:
-    return orders_of(Principal(customer_id=customer_id, looked_up=looked_up)).filter(key=key)
-
-
-@statement
-def _own_shipments(
-    customer_id: int | None, looked_up: tuple[str, ...], key: str
-) -> QuerySet[Shipment]:
-    own = orders_of(Principal(customer_id=customer_id, looked_up=looked_up))
-    tracked = Shipment.objects.filter(order__in=own, key=key).exclude(key="")
-    return tracked.select_related("order__customer").order_by("-pk")
 
 
 @dataclass(frozen=True)

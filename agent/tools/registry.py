@@ -6,20 +6,10 @@ from functools import cache, wraps
 
 from django.conf import settings
 
+from agent.analyst import tools as analyst
 from agent.core.facts import HeldBack
 from agent.core.steps import Action, Kind, Observation
-from agent.tools import (
-    analyst,
-    calculate,
-    changes,
-    filing,
-    help,
-    identity,
-    orders,
-    parcels,
-    shop,
-    tickets,
-)
+from agent.tools import calculate, changes, filing, help, identity, orders, parcels, shop, tickets
 from agent.tools.tool import Context, Tool
 
 TOOLSETS = {

@@ -21,7 +21,8 @@ from agent.tools.tool import Context, tool
 from orders.numbers import plain
 from orders.rules import standing
 from orders.statuses import OrderStatus, Trouble
-from tickets import due, reports, services
+from tickets import due, from_conversations
+from tickets.conversations import services
 from tickets.hours import next_opening
 from tickets.models import Conversation, Ticket
 
@@ -211,7 +212,7 @@ def _open(
     is_handoff: bool = False,
 ) -> Observation:
     order = find_order(context.state, number) if number else None
-    ticket, is_new = reports.open_ticket(
+    ticket, is_new = from_conversations.open_ticket(
         context.conversation, issue, Ticket.Category(category), order, context.now, trouble
     )
     if is_handoff:

@@ -6,9 +6,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from agent.channels.terminal import answer
-from orders.demo import load_demo_shop
+from agent.demo.shop import load_demo_shop
 from orders.models import OrderChange
-from tickets.services import start_conversation
+from tickets.conversations.services import start_conversation
 
 
 def measure(rows: list[tuple[str, str]], show_misses: bool) -> list[str]:

@@ -9,9 +9,9 @@ from agent.channels.terminal import answer
 from agent.core.goal import Intent
 from agent.core.steps import Outcome
 from agent.demo.articles import load_demo_articles
-from agent.goals import stored_state
-from orders.demo import load_demo_shop
-from tickets.services import start_conversation
+from agent.demo.shop import load_demo_shop
+from agent.runtime.goals import stored_state
+from tickets.conversations.services import start_conversation
 
 NO_PLAYBOOK = ("open", "help", "small_talk")
 NO_ORDER_REQUEST = ("question", "other")

@@ -24,8 +24,8 @@ from agent.models import Run
 from agent.tools.identity import read_code
 from orders.models import OrderChange
 from tickets import approvals
+from tickets.conversations.services import start_conversation
 from tickets.models import Ticket
-from tickets.services import start_conversation
 
 MOST_TURNS = 12
 CUSTOMER = """You play a shop's customer in a chat. You are given the lines that you meant to \

@@ -43,7 +43,7 @@ def bench() -> Iterator[None]:
         from django.db import connection
         from django.utils import timezone
 
-        from orders.demo import load_demo_shop
+        from agent.demo.shop import load_demo_shop
 
         call_command("migrate", verbosity=0)
         load_demo_shop(timezone.now())
@@ -55,15 +55,14 @@ def bench() -> Iterator[None]:
 
 def deskhand(earlier_turns: int = 0) -> Turn:
     """From storing the customer's message to reading the stored reply."""
-    from agent import runner, runs
-    from benchmarks.turns.reading import last_message
-    from tickets.services import start_conversation
+    from agent.runtime import runner, runs
+    from tickets.conversations.services import start_conversation
 
     conversation = start_conversation("api", EMAIL)
 
     def turn() -> str:
         runner.work(runs.receive(conversation.pk, QUESTION).pk)
-        return last_message(conversation.pk).first().text
+        return conversation.messages.last().text
 
     for _ in range(earlier_turns):
         turn()

@@ -11,7 +11,7 @@ from django.http.request import HttpHeaders
 from django.utils import timezone
 from pydantic import ValidationError
 
-from orders import remote
+from config.lib import http
 from orders.carriers.trackers import Tracker
 
 MAX_BYTES = 2_000_000
@@ -26,7 +26,7 @@ FAULTS = {
 }
 
 
-class Refused(remote.RemoteError):
+class Refused(http.RemoteError):
     """The fault is with this one parcel, and not with the service."""
 
 
@@ -76,13 +76,13 @@ def _is_recent(timestamp: str) -> bool:
     return abs(timezone.now() - sent_at.replace(tzinfo=sent_at.tzinfo or UTC)) <= SIGNATURE_LIFE
 
 
-def _call(method: str, path: str, seconds: float, **options: Any) -> remote.Answer:
+def _call(method: str, path: str, seconds: float, **options: Any) -> http.Answer:
     url = f"{settings.DESKHAND_EASYPOST_URL.rstrip('/')}/v2/{path}"
     key = (settings.DESKHAND_EASYPOST_KEY, "")
-    return remote.request(method, url, auth=key, seconds=seconds, max_bytes=MAX_BYTES, **options)
+    return http.request(method, url, auth=key, seconds=seconds, max_bytes=MAX_BYTES, **options)
 
 
-def _read(answer: remote.Answer) -> Tracker:
+def _read(answer: http.Answer) -> Tracker:
     if not answer.ok and NO_ACCOUNT in _complaint(answer):
         raise NoCarrierAccount(f"EasyPost has no account with this carrier ({NO_ACCOUNT}).")
     is_about_the_parcel = 400 <= answer.status < 500 and answer.status not in FAULTS
@@ -90,16 +90,16 @@ def _read(answer: remote.Answer) -> Tracker:
         raise Refused(f"EasyPost refused it: {complaint}")
     if not answer.ok:
         fault = FAULTS.get(answer.status, "EasyPost failed")
-        raise remote.RemoteError(f"{fault} (status {answer.status}).")
+        raise http.RemoteError(f"{fault} (status {answer.status}).")
     try:
         return Tracker.model_validate(answer.json())
     except ValidationError as error:
-        raise remote.RemoteError("EasyPost's answer is not a tracker.") from error
+        raise http.RemoteError("EasyPost's answer is not a tracker.") from error
 
 
-def _complaint(answer: remote.Answer) -> str:
+def _complaint(answer: http.Answer) -> str:
     try:
         error = answer.json()["error"]
         return "".join(filter(str.isprintable, f"{error['message']} ({error['code']})"))
-    except (remote.RemoteError, LookupError, TypeError):
+    except (http.RemoteError, LookupError, TypeError):
         return ""

@@ -6,13 +6,13 @@ from enum import Enum, auto
 from django.conf import settings
 from django.utils import timezone
 
+from config.lib.http import RemoteError
+from config.lib.querysets import delete_if_any
 from orders.carriers import choosing, easypost
 from orders.carriers.known import recognise
 from orders.carriers.reports import take_tracker
 from orders.carriers.trackers import Tracker
 from orders.models import Outage, Shipment, Watch, hold
-from orders.remote import RemoteError
-from orders.tidying import delete_if_any
 
 SOURCE = "EasyPost"
 ACCOUNTS = "EasyPost's carrier accounts"

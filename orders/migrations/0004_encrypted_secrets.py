@@ -5,14 +5,14 @@ from typing import Any
 from django.core.management import CommandError
 from django.db import migrations, models
 
-import orders.encryption
+import config.lib.encryption
 
 SECRETS = ("secret", "webhook_secret", "token")
 
 
 def encrypt(apps: Any, schema_editor: Any) -> None:
     stores = apps.get_model("orders", "Store").objects
-    for pk, *plain in stores.values_list("pk", *map(orders.encryption.as_stored, SECRETS)):
+    for pk, *plain in stores.values_list("pk", *map(config.lib.encryption.as_stored, SECRETS)):
         stores.filter(pk=pk).update(**dict(zip(SECRETS, plain, strict=True)))
 
 
@@ -20,8 +20,8 @@ def decrypt(apps: Any, schema_editor: Any) -> None:
     stores = apps.get_model("orders", "Store").objects
     for store in stores.all():
         secrets = {name: getattr(store, name) for name in SECRETS}
-        if any(isinstance(each, orders.encryption.Unreadable) for each in secrets.values()):
-            raise CommandError(orders.encryption.UNREADABLE)
+        if any(isinstance(each, config.lib.encryption.Unreadable) for each in secrets.values()):
+            raise CommandError(config.lib.encryption.UNREADABLE)
         plain = {name: models.Value(each, models.TextField()) for name, each in secrets.items()}
         stores.filter(pk=store.pk).update(**plain)
 
@@ -40,17 +40,17 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name="store",
             name="secret",
-            field=orders.encryption.EncryptedField(editable=False),
+            field=config.lib.encryption.EncryptedField(editable=False),
         ),
         migrations.AlterField(
             model_name="store",
             name="token",
-            field=orders.encryption.EncryptedField(editable=False),
+            field=config.lib.encryption.EncryptedField(editable=False),
         ),
         migrations.AlterField(
             model_name="store",
             name="webhook_secret",
-            field=orders.encryption.EncryptedField(editable=False),
+            field=config.lib.encryption.EncryptedField(editable=False),
         ),
         migrations.RunPython(encrypt, decrypt),
     ]

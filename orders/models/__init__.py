@@ -1,7 +1,7 @@
+from config.lib.one_row import OneRow
 from orders.models.changes import Event, OrderChange
-from orders.models.errands import Errand
+from orders.models.errands import Job
 from orders.models.imports import OrderImport
-from orders.models.one_row import OneRow
 from orders.models.orders import (
     ADDRESS_FIELDS,
     Customer,
@@ -21,10 +21,10 @@ from orders.models.webhooks import Webhook
 __all__ = [
     "ADDRESS_FIELDS",
     "Customer",
-    "Errand",
     "Event",
     "Fulfilment",
     "Item",
+    "Job",
     "OneRow",
     "Order",
     "OrderChange",

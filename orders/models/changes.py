@@ -3,7 +3,7 @@ import uuid
 from django.conf import settings
 from django.db import models
 
-from orders.models.errands import Errand
+from orders.models.errands import Job
 from orders.models.orders import Customer, Order
 from orders.statuses import ChangeKind, ChangeStatus, choices
 
@@ -42,7 +42,7 @@ class OrderChange(models.Model):
         return f"{self.get_kind_display()} of order {self.order.number}"
 
 
-class Event(Errand):
+class Event(Job):
     """Something that the agent should act on. It is written in the transaction that caused it."""
 
     RETRY_MINUTES = (0.05, 1, 10, 60, 360)

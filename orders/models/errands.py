@@ -10,7 +10,7 @@ from orders.models import hold
 ERROR_CHARACTERS = 300
 
 
-class Errand(models.Model):
+class Job(models.Model):
     """Work that is stored with its cause, done afterwards, and tried again when it fails."""
 
     RETRY_MINUTES: tuple[float, ...] = (1, 2, 10, 60, 360)  # the wait after each attempt
@@ -27,11 +27,11 @@ class Errand(models.Model):
 
     @classmethod
     def claim_due(cls, limit: int = 50) -> Iterator[Self]:
-        """Each errand that is now the caller's to try, outside any transaction."""
+        """Each job that is now the caller's to try, outside any transaction."""
         due = cls._default_manager.filter(due_at__lte=timezone.now())
-        for errand in due.order_by("due_at")[:limit]:
-            if errand.claim():
-                yield errand
+        for job in due.order_by("due_at")[:limit]:
+            if job.claim():
+                yield job
 
     def claim(self) -> bool:
         """Booking the retry is the claim: one worker wins it, and a crash loses nothing."""

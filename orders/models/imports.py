@@ -5,14 +5,14 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from orders.models.errands import Errand
+from orders.models.errands import Job
 
 
 def upload_path(_: models.Model, __: str) -> str:
     return f"orders/{uuid4().hex}"
 
 
-class OrderImport(Errand):
+class OrderImport(Job):
     """An uploaded file: previewed until staff start it, and then saved by a worker."""
 
     RETRY_MINUTES = (1, 1, 2, 5, 10)

@@ -1,8 +1,7 @@
 from django.db import models
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from orders.statements import statement
+from config.lib.querysets import delete_if_any
 
 
 class Outage(models.Model):
@@ -21,11 +20,4 @@ class Outage(models.Model):
 
     @classmethod
     def clear(cls, source: str) -> None:
-        # On SQLite even an empty delete would take the write lock.
-        if outage := _reported(source[:200]).first():
-            outage.delete()
-
-
-@statement
-def _reported(source: str) -> QuerySet[Outage]:
-    return Outage.objects.filter(source=source)
+        delete_if_any(cls.objects.filter(source=source[:200]))

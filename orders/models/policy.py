@@ -3,7 +3,7 @@ from decimal import Decimal
 from django.core.validators import MinValueValidator
 from django.db import models
 
-from orders.models.one_row import OneRow
+from config.lib.one_row import OneRow
 from orders.money import usual_limit
 
 # The language packs translate these, for as long as a shop lists them.

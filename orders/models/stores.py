@@ -3,8 +3,8 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
-from orders.encryption import EncryptedField, Unreadable
-from orders.models.errands import Errand
+from config.lib.encryption import EncryptedField, Unreadable
+from orders.models.errands import Job
 
 
 class Store(models.Model):
@@ -69,7 +69,7 @@ class Store(models.Model):
         Store.objects.filter(pk=self.pk).update(**fields)
 
 
-class StoreUpdate(Errand):
+class StoreUpdate(Job):
     """A webhook, or an order that a sync could not take, and what became of it."""
 
     store = models.ForeignKey(Store, models.CASCADE, related_name="updates")
@@ -115,7 +115,7 @@ class Fulfilment(models.Model):
         return f"Fulfilment {self.external_id}"
 
 
-class WriteBack(Errand):
+class WriteBack(Job):
     """Sees that a store has a change: sends it if that is ours to do, and reads the order back."""
 
     RETRY_MINUTES = (1, 1, 2, 5)

@@ -3,10 +3,10 @@ from datetime import timedelta
 from django.db import models
 from django.utils import timezone
 
-from orders.models.errands import ERROR_CHARACTERS, Errand
+from orders.models.errands import ERROR_CHARACTERS, Job
 
 
-class Watch(Errand):
+class Watch(Job):
     """Asks the carrier about one tracking number, again and again, until its parcel has arrived.
 
     It belongs to the number, so orders that share a parcel, or import it anew, share one tracker.

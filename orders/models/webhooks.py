@@ -4,10 +4,10 @@ from datetime import timedelta
 from django.db import models
 from django.utils import timezone
 
-from orders.models.errands import Errand
+from orders.models.errands import Job
 
 
-class Webhook(Errand):
+class Webhook(Job):
     """News for the shop's own system, stored with its cause. Every attempt sends the same id."""
 
     RETRY_MINUTES = (1, 5, 30, 120, 300, 600, 840, 1200, 1440, 1)

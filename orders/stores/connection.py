@@ -4,9 +4,9 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils import timezone
 
-from orders.encryption import UNREADABLE
+from config.lib.encryption import UNREADABLE
+from config.lib.http import RemoteError
 from orders.models import Outage, Store, hold
-from orders.remote import RemoteError
 from orders.stores import fields
 from orders.stores.platform import NotTaken
 from orders.stores.registry import platform_of

@@ -12,12 +12,12 @@ from django.db import transaction
 from django.http.request import HttpHeaders
 from django.utils import timezone
 
-from orders.encryption import UNREADABLE
+from config.lib.encryption import UNREADABLE
+from config.lib.querysets import delete_if_any
 from orders.models import Outage, Store, StoreUpdate
 from orders.stores import fields, intake
 from orders.stores.platform import Ignored, NotTaken, TooEarly, own_fault
 from orders.stores.registry import platform_of
-from orders.tidying import delete_if_any
 
 log = logging.getLogger(__name__)
 

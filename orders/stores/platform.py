@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, ClassVar
 
-from orders import remote
-from orders.encryption import UNREADABLE, Unreadable
+from config.lib import http
+from config.lib.encryption import UNREADABLE, Unreadable
 from orders.models import Store
 from orders.records import OrderRecord, ShipmentRecord
 
@@ -17,11 +17,11 @@ THROTTLED_SECONDS = 30  # where the store does not say
 Payload = dict[str, Any]
 
 
-class Refused(remote.RemoteError):
+class Refused(http.RemoteError):
     """The store said no, and would say so again."""
 
 
-class Throttled(remote.RemoteError):
+class Throttled(http.RemoteError):
     """The store did nothing, and asks us to wait."""
 
     def __init__(self, seconds: float) -> None:
@@ -116,11 +116,11 @@ class Platform(ABC):
     def is_ping(self, body: bytes) -> bool:
         return False
 
-    def request(self, method: str, path: str, **options: Any) -> remote.Answer:
+    def request(self, method: str, path: str, **options: Any) -> http.Answer:
         """Raises for the answers that mean the same from every store."""
         if isinstance(self.store.secret, Unreadable):
             raise Refused(UNREADABLE)
-        answer = remote.request(method, self.store.address + path, seconds=SECONDS, **options)
+        answer = http.request(method, self.store.address + path, seconds=SECONDS, **options)
         if answer.status == 429:
             wait = answer.headers.get("Retry-After", "").partition(".")[0]
             raise Throttled(min(int(wait), 3600) if wait.isdecimal() else THROTTLED_SECONDS)
@@ -128,7 +128,7 @@ class Platform(ABC):
             target = answer.headers.get("Location", "").partition("?")[0]
             raise Refused(f"The address redirects to {target}. Enter the store's own address.")
         if answer.status >= 500:
-            raise remote.RemoteError(f"The store failed, with status {answer.status}.")
+            raise http.RemoteError(f"The store failed, with status {answer.status}.")
         return answer
 
     def describe(self, fault: Exception) -> str:

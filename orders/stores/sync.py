@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
+from config.lib.http import RemoteError
 from orders.models import Outage, Store, hold
-from orders.remote import RemoteError
 from orders.stores import fields, inbox, intake
 from orders.stores.platform import Ignored, NotTaken, Payload, Platform, Throttled, own_fault
 from orders.stores.registry import platform_of

@@ -4,9 +4,9 @@ import logging
 
 from django.utils import timezone
 
+from config.lib.http import RemoteError, Unreachable
 from orders import changes
 from orders.models import OrderChange, WriteBack
-from orders.remote import RemoteError, Unreachable
 from orders.statuses import ChangeKind, ChangeStatus
 from orders.stores import fields, intake
 from orders.stores.platform import (

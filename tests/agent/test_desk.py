@@ -5,12 +5,12 @@ from datetime import UTC, date, datetime, time, timedelta
 import pytest
 from django.utils import timezone
 
-from agent import events, runner, runs, watchdog
 from agent.channels.terminal import answer
 from agent.models import Run
+from agent.runtime import events, runner, runs, watchdog
 from orders.models import OrderChange
 from tests.support.shop import NOW, Chat, ask, labels
-from tickets import photos, services
+from tickets.conversations import photos, services
 from tickets.hours import next_opening
 from tickets.inbox import actions
 from tickets.models import Conversation, DeskSettings, Mail, Ticket

@@ -7,9 +7,9 @@ from django.core import mail
 from django.db import connection
 from playwright.sync_api import expect
 
-from agent.cases import tasks
 from agent.channels.widget.receiving import Sender
 from agent.channels.widget.visitor import Visitor
+from agent.evaluation.cases import tasks
 from agent.models import Play, Replay
 from tests.support.browser import log_in
 from tests.support.records import every_row

@@ -146,14 +146,12 @@ def test_a_reload_in_mid_run_loses_and_doubles_nothing(sites, page):
     chat = sites.open_chat(page, ALEX)
     say(chat, "Would the chair in order 128 suit a tall man who likes poetry?")
     eventually(lambda: not sites.model.lines)  # code has fetched all that it will
-    steps = int(sites.backstage("chat.runs.get().steps.count()"))
-    expect(chat.locator(".progress")).to_have_count(steps)
-    expect(chat.locator(".progress").first).to_have_text("Looked up the order")
+    expect(chat.locator(".progress")).to_have_text(["Looked up the order"])
     page.reload()
     expect(chat.locator(".working")).to_be_visible()
     reloaded.set()
     expect(chat.locator("#log .bubble")).to_contain_text(["tall man", "Not shipped yet."])
-    expect(chat.locator("#log > *")).to_have_count(steps + 2)
+    expect(chat.locator("#log > *")).to_have_count(3)
 
 
 def test_the_page_follows_the_language_of_the_browser_and_then_of_the_conversation(sites, page):

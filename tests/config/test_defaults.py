@@ -10,9 +10,9 @@ from django.core import mail
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from agent import budget
 from agent.channels.email import mailbox
 from agent.models import Run
+from agent.runtime import budget
 from config import production
 from orders import webhooks
 from orders.carriers import following
@@ -23,7 +23,7 @@ from tests.support import easypost, servers
 from tests.support.remote import Remote
 from tests.support.shop import Chat, add_order
 from tests.support.tls import tls_server
-from tickets import outbox
+from tickets.mail import outbox
 from tickets.models import Article, Conversation, Mail
 
 

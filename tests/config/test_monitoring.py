@@ -6,15 +6,15 @@ import pytest
 from django.apps import apps
 from prometheus_client.parser import text_string_to_metric_families
 
-from agent import watchdog
 from agent.core import current
 from agent.models import Run
+from agent.runtime import watchdog
 from config import health, logs
-from orders.models import Errand, Outage
+from orders.models import Job, Outage
 from tests.support.automation import work_off
 from tests.support.servers import ROOT
 from tests.support.shop import Chat, ask
-from tickets import outbox
+from tickets.mail import outbox
 
 pytestmark = pytest.mark.usefixtures("shop", "clock")
 
@@ -74,8 +74,8 @@ def test_metrics_give_the_state_of_the_desk(client, settings):
 
 
 def test_every_errand_has_a_documented_label():
-    errands = {model for model in apps.get_models() if issubclass(model, Errand)}
-    assert set(health.ERRANDS.values()) == errands
+    jobs = {model for model in apps.get_models() if issubclass(model, Job)}
+    assert set(health.ERRANDS.values()) == jobs
     manual = (ROOT / "docs/deployment.md").read_text()
     assert not [kind for kind in health.ERRANDS if f"`{kind}`" not in manual]
 

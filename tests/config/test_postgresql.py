@@ -1,13 +1,13 @@
-"""Our PostgreSQL backend, and connections that the server drops, as it does when it restarts."""
+"""PgBouncer, and connections that the server drops, as it does when it restarts."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
-from django.db import OperationalError, connection, transaction
+from django.db import OperationalError, connection
 
-from agent import runner, runs
+from agent.runtime import runner, runs
 from orders.models import Order, ShopPolicy
 from tests.support.shop import NOW, Chat
 
@@ -29,9 +29,9 @@ def drop_connections(admin):
     return lambda: admin.execute(DROP, [connection.settings_dict["NAME"]])
 
 
-def test_a_pool_full_of_dead_connections_serves_the_next_query(drop_connections):
+def test_a_pool_with_dead_connections_serves_the_next_query(drop_connections):
     connection.close()
-    for taken in [connection.pool.getconn() for _ in range(connection.pool.max_size)]:
+    for taken in [connection.pool.getconn() for _ in range(2)]:
         connection.pool.putconn(taken)
     drop_connections()
     assert not runs.unheld().exists()
@@ -65,8 +65,8 @@ def test_a_statement_that_loses_its_connection_says_so(drop_connections):
 
 
 @pytest.mark.usefixtures("admin", "shop")
-def test_behind_a_pooler_nothing_is_left_on_a_connection_between_transactions(monkeypatch):
-    """PgBouncer gives each transaction any connection, and greets with an id of its own."""
+def test_behind_a_pooler_nothing_is_left_on_a_connection_between_transactions():
+    """PgBouncer gives each transaction any connection."""
 
     def left():
         kept = "SELECT name FROM pg_prepared_statements UNION SELECT name FROM pg_cursors"
@@ -75,20 +75,4 @@ def test_behind_a_pooler_nothing_is_left_on_a_connection_between_transactions(mo
 
     Chat().say("Where is order 124?")
     assert left() == []
-    assert all(left() for _ in Order.objects.iterator())
-    monkeypatch.setattr(psycopg.ConnectionInfo, "backend_pid", -1)
     assert [left() for _ in Order.objects.iterator()] == [[]] * Order.objects.count()
-
-
-@pytest.mark.usefixtures("admin", "shop")
-def test_only_the_claim_does_not_wait_for_the_disk():
-    def waits():
-        with connection.cursor() as cursor:
-            return cursor.execute("SHOW synchronous_commit").fetchone() == ("on",)
-
-    first, second = (runs.receive(Chat().id, "Hello") for _ in range(2))
-    with transaction.atomic():
-        assert runs.claim(first.pk)
-        assert not waits()
-    assert runs.claim(second.pk)
-    assert waits()

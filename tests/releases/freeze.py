@@ -3,8 +3,8 @@
 import tomllib
 from pathlib import Path
 
+from agent.demo.shop import load_demo_shop
 from config import backups
-from orders.demo import load_demo_shop
 from tests.releases.unfinished import TALKS
 from tests.support.full_shop import SETTINGS, fill
 from tests.support.servers import ROOT

@@ -10,9 +10,9 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from agent.channels.terminal import answer
-from agent.goals import stored_state
 from agent.models import Run
 from agent.review.report import as_json
+from agent.runtime.goals import stored_state
 from orders.models import Order, Store, hold
 from tests.releases.unfinished import TALKS
 from tests.support.full_shop import ZEBEDEE, everything_stored

@@ -6,13 +6,13 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from agent import events, runner, runs
+from agent.runtime import events, runner, runs
 from orders.models import Shipment
 from orders.records import ShipmentRecord
 from orders.services import save_tracking
 from tests.support.shop import NOW
-from tickets import outbox
 from tickets.automation import tasks
+from tickets.mail import outbox
 
 
 @pytest.fixture

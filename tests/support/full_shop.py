@@ -15,13 +15,13 @@ from django.test import override_settings
 from django.utils import timezone
 from PIL import Image
 
-from agent import events, runner
 from agent import models as agent
-from agent.cases.saving import save_case
+from agent.analyst import asking
 from agent.demo.articles import load_demo_articles
-from agent.jobs.analyst import asking
+from agent.evaluation.cases.saving import save_case
 from agent.review import verdicts
 from agent.review.dashboard import summaries
+from agent.runtime import events, runner
 from config.roles import MANAGER
 from orders import models as orders
 from orders.importers import uploads

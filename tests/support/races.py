@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 from django.db import connection
 
-from agent.journal import Journal
+from agent.runtime.journal import Journal
 
 
 @pytest.fixture

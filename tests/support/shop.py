@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 
 from django.core import mail
 
-from agent import runs
 from agent.channels.terminal import answer
 from agent.review.report import as_json
+from agent.runtime import runs
 from orders.records import OrderRecord
 from orders.services import save_order
-from tickets.services import start_conversation
+from tickets.conversations.services import start_conversation
 
 NOW = datetime(2027, 5, 20, 15, tzinfo=UTC)
 ALEX, BLAKE, CASEY, DEVON, EMERY, FINLEY = (

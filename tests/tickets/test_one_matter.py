@@ -15,15 +15,16 @@ from tests.support.automation import scan, tick, work_off
 from tests.support.mail import write
 from tests.support.shop import NOW, Chat
 from tests.support.staff import hire, inbox_url, logged_in
-from tickets import services, ticketing
+from tickets import ticketing
 from tickets.automation import tasks
+from tickets.conversations import services
 from tickets.inbox import actions, ticket_replies
 from tickets.models import Conversation, DeskSettings, Ticket, TicketRule
 
 pytestmark = pytest.mark.usefixtures("shop", "clock")
 LATE, THREAT = "Order 123 hasn't arrived.", "I will call my lawyer about order 124"
 CANCEL = ("Cancel order 125", "yes")
-DESK_MIGRATION = next(Path(services.__file__).parent.glob("migrations/*_staff_tasks.py")).stem
+DESK_MIGRATION = next(Path(ticketing.__file__).parent.glob("migrations/*_staff_tasks.py")).stem
 
 
 @pytest.fixture

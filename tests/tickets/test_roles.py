@@ -11,8 +11,8 @@ from django.urls import reverse
 from config.roles import MANAGER, SUPPORT
 from tests.support.shop import Chat
 from tests.support.staff import hire, inbox_url, logged_in
-from tickets import outbox
 from tickets.inbox import actions
+from tickets.mail import outbox
 from tickets.models import Mail
 
 pytestmark = pytest.mark.django_db

@@ -15,14 +15,15 @@ from django.utils.text import Truncator
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
-from tickets import card_numbers, ticketing
+from tickets import ticketing
 from tickets.automation import turns
+from tickets.conversations import card_numbers
+from tickets.conversations.services import MAX_MESSAGE_CHARACTERS, BadMessage
 from tickets.inbox import ticket_replies, ticket_views
 from tickets.inbox.actions import Refused
 from tickets.inbox.staff import colleagues, record
 from tickets.inbox.views import staff_of
 from tickets.models import Ticket, TicketEvent
-from tickets.services import MAX_MESSAGE_CHARACTERS, BadMessage
 
 TAG = '<span class="tag {}">{}</span>'
 SET_BY_TRIAGE: dict[str, Any] = {

@@ -9,7 +9,9 @@ from django.utils import translation
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from tickets import outbox, services, ticketing
+from tickets import ticketing
+from tickets.conversations import services
+from tickets.mail import outbox
 from tickets.models import Conversation, Message, Ticket, TicketEvent
 
 TICKETS_LISTED = 50

@@ -10,9 +10,9 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from orders.delivery import is_delivered, whereabouts
+from orders.late_orders import Finding, findings
 from orders.models import Event, Order
 from orders.statuses import OrderStatus, Trouble
-from orders.troubles import Finding, findings
 from tickets import ticketing
 from tickets.automation import notices, rules, turns
 from tickets.limits import Limit

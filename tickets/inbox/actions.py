@@ -12,7 +12,8 @@ from django.utils import timezone
 
 from orders.models import Event, OrderChange
 from orders.statuses import ChangeStatus
-from tickets import approvals, card_numbers, reports, services
+from tickets import approvals, from_conversations
+from tickets.conversations import card_numbers, services
 from tickets.inbox.staff import colleagues, record
 from tickets.models import Conversation, Message
 
@@ -62,7 +63,7 @@ def reply(
         _give(locked, staff)
         record(staff, locked, "Took over.")
     services.add_message(locked, Message.Author.STAFF, text, staff=staff, client_id=client_id)
-    reports.follow_reply(locked, tickets)
+    from_conversations.follow_reply(locked, tickets)
     locked.advance(draft="", needs_person=False)
     record(staff, locked, "Replied.")
 
@@ -87,7 +88,7 @@ def resolve(conversation: Conversation, staff: User, *, seen: int | None = None)
     if writer := _missed(locked, staff, seen):
         raise Refused(f"Not resolved: {writer} has just written. Read that first.")
     _silence_the_agent(locked)
-    reports.follow_resolution(locked, staff)
+    from_conversations.follow_resolution(locked, staff)
     mark_resolved(locked, staff)
 
 

@@ -3,8 +3,9 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from tickets import card_numbers, services, ticketing
+from tickets import ticketing
 from tickets.automation import notices, turns
+from tickets.conversations import card_numbers, services
 from tickets.inbox import actions
 from tickets.inbox.staff import record
 from tickets.models import Conversation, Message, Ticket, TicketEvent

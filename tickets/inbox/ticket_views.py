@@ -8,8 +8,8 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 
-from tickets import card_numbers
 from tickets.automation import notices
+from tickets.conversations import card_numbers
 from tickets.inbox import ticket_replies
 from tickets.inbox.actions import Refused
 from tickets.inbox.views import staff_of

@@ -15,11 +15,11 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
 from orders.models import OrderChange
+from tickets.conversations.services import UNSTORABLE, BadMessage
 from tickets.inbox import actions, queues
 from tickets.inbox.case import Case
 from tickets.inbox.staff import colleagues
 from tickets.models import Conversation, DeskSettings, SavedReply, Ticket
-from tickets.services import UNSTORABLE, BadMessage
 
 PAGE_SIZE = 25
 LONGEST_SEARCH = 200

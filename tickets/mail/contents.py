@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from orders.numbers import order_key
 from tickets.mail import authors, forms, quotes, relay, threads
-from tickets.mail.gist import gist
+from tickets.mail.body_text import gist
 from tickets.mail.letter import Letter, address_in
 from tickets.mail.words import EDGE, any_of
 from tickets.models import Conversation

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from orders.models import Customer
-from tickets import card_numbers, services
+from tickets.conversations import card_numbers, services
 from tickets.mail import authors, contents, threads
 from tickets.mail.authors import Author
 from tickets.mail.letter import Letter, PastLimit

@@ -5,7 +5,7 @@ from base64 import encodebytes
 from email.header import Header
 from email.message import Message
 
-from tickets import card_numbers
+from tickets.conversations import card_numbers
 from tickets.mail import html
 from tickets.mail.letter import (
     LONGEST_HEADER,

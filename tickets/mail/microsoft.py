@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.core.mail.backends import smtp
 
-from orders import remote
+from config.lib import http
 
 SCOPE = "https://outlook.office365.com/.default"
 TIMEOUT_SECONDS = 10
@@ -34,8 +34,8 @@ def access_token() -> Iterator[str]:
 def _request_token(url: str, **credentials: str) -> tuple[str, float]:
     form = {"grant_type": "client_credentials", "scope": SCOPE, **credentials}
     try:
-        said = remote.request("POST", url, seconds=TIMEOUT_SECONDS, data=form).json()
-    except remote.RemoteError as error:
+        said = http.request("POST", url, seconds=TIMEOUT_SECONDS, data=form).json()
+    except http.RemoteError as error:
         raise SignInError(f"Microsoft's sign-in failed. {error}") from error
     match said:
         case {"access_token": str(token), "expires_in": seconds}:

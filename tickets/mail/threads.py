@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from django.db.models import F, Q, QuerySet
 
-from tickets import reports, services, ticketing
+from tickets import from_conversations, ticketing
+from tickets.conversations import services
 from tickets.mail import ids
 from tickets.mail.letter import Letter
 from tickets.mail.words import any_of
@@ -62,9 +63,14 @@ def keep_ticket(locked: Conversation, status: Ticket.Status) -> None:
         return
     if not locked.tickets.without_tasks().exists():
         issue = f"{first.subject}\n\n{first.gist}".strip() or "A mail with no text."
-        first.opened_ticket, _ = reports.open_ticket(locked, issue, Ticket.Category.OTHER, None)
+        first.opened_ticket, _ = from_conversations.open_ticket(
+            locked, issue, Ticket.Category.OTHER, None
+        )
         first.save(update_fields=["opened_ticket"])
-    ticket, is_for_staff = reports.stand_in(locked), locked.needs_person or locked.owner_id
+    ticket, is_for_staff = (
+        from_conversations.stand_in(locked),
+        locked.needs_person or locked.owner_id,
+    )
     others = locked.tickets.exclude(pk=ticket.pk) if ticket else locked.tickets.all()
     if is_for_staff and others.without_tasks().filter(status=Ticket.Status.OPEN).exists():
         status = Ticket.Status.RESOLVED  # the open one is enough

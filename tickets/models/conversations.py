@@ -2,12 +2,10 @@ import uuid
 
 from django.conf import settings
 from django.db import models
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.models import Customer, Order
-from orders.statements import statement
 
 
 class Conversation(models.Model):
@@ -84,12 +82,7 @@ class Conversation(models.Model):
     def store(self, **changes: object) -> None:
         for name, value in changes.items():
             setattr(self, name, value)
-        _row(self.pk).update(**{name: self.serializable_value(name) for name in changes})
-
-
-@statement
-def _row(conversation_id: uuid.UUID) -> QuerySet[Conversation]:
-    return Conversation.objects.filter(pk=conversation_id)
+        Conversation.objects.filter(pk=self.pk).update(**changes)
 
 
 class Message(models.Model):

@@ -2,12 +2,12 @@ import uuid
 
 from django.db import models
 
-from orders.models import Errand
+from orders.models import Job
 from tickets.models.conversations import Conversation, Message
 from tickets.models.tickets import Ticket
 
 
-class Mail(Errand):
+class Mail(Job):
     """Stored with whatever caused it, and sent afterwards.
 
     Its id is in its Message-ID and its Reply-To, and either leads an answer back to it.
@@ -38,7 +38,7 @@ class Mail(Errand):
         waiting.update(needs_person=True, handoff_summary=why, resolved_at=None)
 
 
-class IncomingMail(Errand):
+class IncomingMail(Job):
     """Stored as it came. It then becomes a message, or is set aside with the reason."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)

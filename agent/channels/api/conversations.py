@@ -9,12 +9,12 @@ from ninja import Router, Schema, Status
 from ninja.errors import HttpError
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent import runs, tasks, watchdog
 from agent.channels.api.errors import BadFields, Refusal
 from agent.core.steps import Outcome
 from agent.review.report import all_as_json
+from agent.runtime import runs, tasks, watchdog
+from tickets.conversations.services import start_conversation
 from tickets.models import Conversation, Message
-from tickets.services import start_conversation
 
 router = Router()
 

@@ -8,7 +8,7 @@ from ninja import NinjaAPI, Schema
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from pydantic import Field
 
-from tickets.services import BadMessage
+from tickets.conversations.services import BadMessage
 
 FAULTS_NAMED = 20
 

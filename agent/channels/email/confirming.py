@@ -9,13 +9,14 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from agent import runs, tasks
 from agent.models import Run, Step
 from agent.replies.changes import about_change, proposal
+from agent.runtime import runs, tasks
 from agent.tools.changes import change_fact
 from orders.models import OrderChange
 from orders.statuses import ChangeStatus
-from tickets import approvals, services
+from tickets import approvals
+from tickets.conversations import services
 from tickets.mail import incoming, links
 from tickets.models import Conversation, DeskSettings, Message
 

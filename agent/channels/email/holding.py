@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from agent.core.steps import Outcome
 from agent.deciders.language import choose_language
 from agent.deciders.reading.subjects import first_mail
-from agent.goals import reader_for, said
-from agent.jobs.triage.filing import category_of
-from agent.runs import principal_of
+from agent.runtime.goals import reader_for, said
+from agent.runtime.runs import principal_of
+from agent.triage.filing import category_of
 from orders.numbers import order_key
-from tickets import reports, services
+from tickets import from_conversations
+from tickets.conversations import services
 from tickets.models import Conversation, Message, Ticket, TicketSettings
 
 
@@ -41,7 +42,7 @@ def file_for_staff(locked: Conversation, message: Message) -> None:
         return
     about = locked.customer.tickets.filter(order__key__in=map(order_key, matter.orders))
     for ticket in about.filter(Ticket.UNRESOLVED, category=matter.category).order_by("pk"):
-        reports.open_ticket(locked, matter.text, matter.category, ticket.order)
+        from_conversations.open_ticket(locked, matter.text, matter.category, ticket.order)
 
 
 def _matter(locked: Conversation, message: Message) -> Matter:

@@ -4,11 +4,11 @@ import logging
 
 from django.db import transaction
 
-from agent import runs, tasks
 from agent.channels.email import holding
 from agent.models import Run
+from agent.runtime import runs, tasks
 from orders import changes
-from tickets import services
+from tickets.conversations import services
 from tickets.mail import authors, incoming, threads
 from tickets.mail.letter import Letter
 from tickets.models import IncomingMail, Ticket

@@ -7,8 +7,7 @@ from django.db import transaction
 
 from agent.channels.email.intake import take_in
 from agent.channels.terminal import finish
-from tickets import outbox
-from tickets.mail import incoming, threads
+from tickets.mail import incoming, outbox, threads
 
 
 @dataclass(frozen=True)

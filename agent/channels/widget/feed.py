@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import QuerySet, prefetch_related_objects
+from django.db.models import Q, QuerySet, prefetch_related_objects
 from django.db.models.fields.json import KT
 from django.utils.html import escape
 
@@ -17,7 +17,6 @@ from agent.models import Run, Step
 from agent.replies.formats import country_names
 from agent.review.trace import TraceStep
 from agent.tools.registry import toolset
-from orders.statements import statement
 from tickets.models import Conversation, Message, Photo, WidgetSettings
 
 
@@ -66,16 +65,16 @@ class LastRun(NamedTuple):
 
 def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     # Bounded above too: whatever is written while we read belongs to the next poll.
-    new = (conversation.pk, after, conversation.sequence)
-    trace = [*map(TraceStep.of, _steps(*new).select_related("run"))] if with_trace else []
-    used = _tools_used(*new).rows()
+    new = Q(sequence__gt=after, sequence__lte=conversation.sequence)
+    steps = Step.objects.filter(new, run__conversation=conversation).order_by("sequence")
+    trace = [*map(TraceStep.of, steps.select_related("run"))] if with_trace else []
+    used = _tools_used(steps)
     entries: list[Said | Progress] = [*_progress(used)]
     if 0 < len(used) == conversation.sequence - after:  # nothing else is new
         return Feed(conversation, entries, trace, working=True)
 
-    runs = [] if conversation.owner_id else _last_run(conversation.pk).rows()
-    run = LastRun(*runs[0]) if runs else None
-    messages = _messages(*new).all()
+    run = None if conversation.owner_id else _last_run(conversation)
+    messages = [*conversation.messages.filter(new).select_related("staff", "written_by", "mail_in")]
     if not conversation.customer_id:  # a guest may have typed someone else's address
         messages = [message for message in messages if not hasattr(message, "mail_in")]
     prefetch_related_objects([message for message in messages if message.is_aside], "photos")
@@ -103,6 +102,18 @@ def _said(message: Message, prose: Callable[[], Prose]) -> Said:
 
 
 _prose = lru_cache(maxsize=1)(Prose)
+
+
+def _last_run(conversation: Conversation) -> LastRun | None:
+    runs = conversation.runs.order_by("sequence").values_list("pk", "outcome", "reply__sequence")
+    return LastRun(*last) if (last := runs.last()) else None
+
+
+def _tools_used(steps: QuerySet[Step]) -> list[tuple[int, str, str]]:
+    worked = steps.filter(observation__kind__in=[Kind.FOUND.value, Kind.EMPTY.value])
+    # Code fetches these for a model just in case, and they would only puzzle the customer.
+    worked = worked.exclude(decider=LOOK_AHEAD, action__tool__in=["list_orders", "search_help"])
+    return list(worked.values_list("sequence", "run__toolset", KT("action__tool")))
 
 
 def _progress(used: list[tuple[int, str, str]]) -> Iterator[Progress]:
@@ -137,36 +148,5 @@ def _is_working(run: LastRun, shown_up_to: int) -> bool:
 def _asks_for_code(run: LastRun) -> bool:
     if not run.replied_at or run.outcome == Outcome.ANSWERED:
         return False
-    waiting = (_steps_of(run.pk).all()[-1].reply or {}).get("waiting")
+    waiting = (Step.objects.filter(run=run.pk).latest("index").reply or {}).get("waiting")
     return bool(waiting and waiting[0]["asked"] == Question.CODE)
-
-
-def _steps(conversation_id: UUID, after: int, up_to: int) -> QuerySet[Step]:
-    new = Step.objects.filter(sequence__gt=after, sequence__lte=up_to).order_by("sequence")
-    return new.filter(run__conversation=conversation_id)
-
-
-@statement
-def _tools_used(conversation_id: UUID, after: int, up_to: int) -> QuerySet[Step, Any]:
-    kinds = [Kind.FOUND.value, Kind.EMPTY.value]
-    worked = _steps(conversation_id, after, up_to).filter(observation__kind__in=kinds)
-    # Code fetches these for a model just in case, and they would only puzzle the customer.
-    worked = worked.exclude(decider=LOOK_AHEAD, action__tool__in=["list_orders", "search_help"])
-    return worked.values_list("sequence", "run__toolset", KT("action__tool"))
-
-
-@statement
-def _last_run(conversation_id: UUID) -> QuerySet[Run, Any]:
-    runs = Run.objects.filter(conversation=conversation_id).order_by("-sequence")
-    return runs.values_list("pk", "outcome", "reply__sequence")[:1]
-
-
-@statement
-def _messages(conversation_id: UUID, after: int, up_to: int) -> QuerySet[Message]:
-    new = Message.objects.filter(sequence__gt=after, sequence__lte=up_to)
-    return new.filter(conversation=conversation_id).select_related("staff", "written_by", "mail_in")
-
-
-@statement
-def _steps_of(run_id: UUID) -> QuerySet[Step]:
-    return Step.objects.filter(run=run_id)

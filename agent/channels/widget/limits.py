@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 
 from agent.core.steps import Outcome
 from agent.models import Run
+from tickets.conversations.services import BadMessage
 from tickets.limits import Limit
 from tickets.models import Conversation, Ticket
-from tickets.services import BadMessage
 
 FIVE_MINUTES, HOUR, DAY = timedelta(minutes=5), timedelta(hours=1), timedelta(days=1)
 

@@ -14,10 +14,10 @@ from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
-from agent.channels.widget.demo import demo_sign_in
 from agent.channels.widget.language import in_visitors_language
 from agent.deciders.model.client import configured_model
-from tickets import photos
+from agent.demo.storefront import demo_sign_in
+from tickets.conversations import photos
 from tickets.models import WidgetSettings
 
 POLICY = (

@@ -11,15 +11,14 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from agent import runs, tasks
 from agent.channels.widget.limits import Limits
 from agent.channels.widget.visitor import Visitor
 from agent.models import Run
-from orders.inserts import insert_unless_there
-from tickets import card_numbers, photos, services
-from tickets.identity import VERIFIED_FOR
+from agent.runtime import runs, tasks
+from tickets.conversations import card_numbers, photos, services
+from tickets.conversations.identity import VERIFIED_FOR
+from tickets.conversations.services import BadMessage
 from tickets.models import Conversation
-from tickets.services import BadMessage
 
 
 class Stale(BadMessage):
@@ -72,15 +71,15 @@ class Sender:
 
     def _lock(self) -> Conversation:
         """A refusal rolls the transaction back, and a new conversation with it."""
-        new = Conversation(
+        locked, _is_new = Conversation.objects.select_for_update().get_or_create(
             pk=self.visitor.conversation_id,
-            channel="chat",
-            customer_id=self.visitor.customer_id,
-            visitor=self._address_hash,
-            language=get_language() or "",
+            defaults={
+                "channel": "chat",
+                "customer_id": self.visitor.customer_id,
+                "visitor": self._address_hash,
+                "language": get_language() or "",
+            },
         )
-        insert_unless_there(new)
-        locked = services.lock(self.visitor.conversation_id)
         if locked.sequence == 0 and self.visitor.was_erased:  # and their conversation with them
             raise PermissionDenied
         if locked.verified_until:

@@ -1,21 +1,17 @@
 from django.urls import path
 
-from agent.channels.widget import demo, pages, views
+from agent.channels.widget import pages, views
 
 app_name = "chat"
-CALLS = [
+urlpatterns = [
     path("chat/session", views.session),
     path("chat/send", views.send),
     path("chat/upload", views.upload),
     path("chat/rate", views.rate),
     path("chat/poll", views.poll, name="poll"),
-]
-urlpatterns = [
-    path("", demo.storefront, name="storefront"),
     path("widget.js", pages.loader, name="loader"),
     path("chat/", pages.page, name="page"),
     path("chat/frame", pages.frame, name="frame"),
     path("chat/theme.css", pages.theme, name="theme"),
     path("chat/photos/<uuid:photo_id>", views.photo, name="photo"),
-    *CALLS,
 ]

@@ -2,32 +2,30 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from datetime import datetime
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Exists, Q, QuerySet
+from django.db.models import Exists, Q
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
-from django.utils import timezone, translation
+from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
-from agent import watchdog
 from agent.channels.widget.feed import feed
 from agent.channels.widget.language import chosen_language, in_visitors_language
 from agent.channels.widget.limits import TooMany
 from agent.channels.widget.receiving import Sender, Stale
 from agent.channels.widget.sessions import open_session
-from agent.channels.widget.visitor import Visitor, still_open
-from orders.statements import statement
-from tickets.addresses import client_address
+from agent.channels.widget.visitor import Visitor
+from agent.runtime import watchdog
+from config.lib.client_address import client_address
+from tickets.conversations.services import BadMessage
 from tickets.mail.relay import mark_seen
 from tickets.models import Conversation, Photo
-from tickets.services import BadMessage
 
 REFUSALS: dict[type[BadMessage], int] = {Stale: 409, TooMany: 429}
 NO_STORE = {"Cache-Control": "no-store"}
@@ -105,19 +103,13 @@ def photo(request: HttpRequest, photo_id: UUID) -> FileResponse:
 
 def _with_news(visitor: Visitor, after: int) -> Conversation | None:
     """One query, if nothing has happened and no run has been left waiting."""
-    key = visitor.conversation_id
-    conversation = _changed(key, after, timezone.now(), watchdog.too_long_ago()).first()
-    if conversation and vars(conversation)["is_abandoned"]:
-        watchdog.rescue(key)
+    abandoned = watchdog.abandoned().filter(conversation=visitor.conversation_id)
+    theirs = visitor.conversations.annotate(is_abandoned=Exists(abandoned))
+    conversation = theirs.filter(Q(sequence__gt=after) | Q(is_abandoned=True)).first()
+    if conversation and conversation.is_abandoned:
+        watchdog.rescue(conversation.pk)
         conversation.refresh_from_db()
     return conversation
-
-
-@statement
-def _changed(key: UUID, after: int, now: datetime, long_ago: datetime) -> QuerySet[Conversation]:
-    abandoned = watchdog.abandoned(long_ago).filter(conversation=key)
-    theirs = still_open(key, now).annotate(is_abandoned=Exists(abandoned))
-    return theirs.filter(Q(sequence__gt=after) | Q(is_abandoned=True))
 
 
 def _sequence(text: str) -> int:

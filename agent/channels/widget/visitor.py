@@ -2,7 +2,7 @@
 
 import uuid
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Self
 
 from django.conf import settings
@@ -13,7 +13,6 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from orders.models import Customer
-from orders.statements import statement
 from tickets.models import Conversation, ErasedChat
 
 TOKEN_LIFE = timedelta(days=30)
@@ -32,7 +31,9 @@ class Visitor:
 
     @property
     def conversations(self) -> QuerySet[Conversation]:
-        return still_open(self.conversation_id, timezone.now())
+        """Theirs, unless a code opened it and they have left the browser to someone else."""
+        own = Conversation.objects.filter(pk=self.conversation_id)
+        return own.exclude(verified_until__lt=timezone.now())
 
     @property
     def has_lapsed(self) -> bool:
@@ -43,7 +44,8 @@ class Visitor:
     def was_erased(self) -> bool:
         if ErasedChat.objects.filter(pk=self.conversation_id).exists():
             return True
-        return self.customer_id is not None and not _with_an_email(self.customer_id).rows()
+        known = Customer.objects.filter(pk=self.customer_id or 0).exclude(email="")
+        return self.customer_id is not None and not known.exists()
 
     @classmethod
     def of(cls, request: HttpRequest) -> Self:
@@ -59,16 +61,6 @@ class Visitor:
         except signing.BadSignature:
             return None
         return cls(uuid.UUID(conversation_id), customer_id)
-
-
-def still_open(conversation_id: uuid.UUID, now: datetime) -> QuerySet[Conversation]:
-    """Theirs, unless a code opened it and they have left the browser to someone else."""
-    return Conversation.objects.filter(pk=conversation_id).exclude(verified_until__lt=now)
-
-
-@statement
-def _with_an_email(customer_id: int) -> QuerySet[Customer, tuple[int]]:
-    return Customer.objects.filter(pk=customer_id).exclude(email="").values_list("pk")
 
 
 def _salt() -> str:

@@ -18,7 +18,7 @@ from agent.core.facts import (
     TicketFact,
 )
 from agent.core.state import State
-from agent.deciders.model.client import Model, Patience
+from agent.deciders.model.client import Deadline, Model
 from agent.deciders.model.errors import ModelError
 from agent.deciders.model.prompt import prompt_file
 from agent.deciders.model.protocols import PROTOCOLS, plain
@@ -56,7 +56,7 @@ class ClaimVerdict:
 
 
 def check_claims(
-    model: Model, patience: Patience, text: str, state: State, today: date
+    model: Model, deadline: Deadline, text: str, state: State, today: date
 ) -> ClaimVerdict:
     question = f"{records(state, today)}\n\nThe reply to check:\n{_shown(text)}\n\nOK or FALSE?"
     request = plain.request(model.protocol, prompt_file("claim_check.md"), question)
@@ -64,7 +64,7 @@ def check_claims(
     usage = None
     try:
         path = PROTOCOLS[model.protocol].PATH
-        body = replace(model, options=options).post(path, request, patience)
+        body = replace(model, options=options).post(path, request, deadline)
         usage = body.get("usage")
         faults, is_answered = _faults(plain.read(model.protocol, body)), True
     except (ModelError, Unusable) as error:

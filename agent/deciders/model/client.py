@@ -24,7 +24,7 @@ PAUSES = (0.5, 1.5)  # seconds before each retry, unless the server names a time
 
 
 @dataclass(frozen=True)
-class Patience:
+class Deadline:
     """How long a caller waits, and what it does meanwhile. A hook that raises ends the call."""
 
     until: float  # on the monotonic clock
@@ -46,19 +46,19 @@ class Model:
         """`schema` is the protocol for models that need to be told what to do next."""
         return self.protocol == "schema"
 
-    def post(self, path: str, request: Mapping[str, Any], patience: Patience) -> dict[str, Any]:
+    def post(self, path: str, request: Mapping[str, Any], deadline: Deadline) -> dict[str, Any]:
         merged = {"model": self.name, **request, **self.options}
         # The client would search each string of it for media, on the loop that all calls share.
         body = json.dumps({k: v for k, v in merged.items() if v is not None}).encode()
         with _SETUP:
             loop, client = _event_loop(), _client(self.base_url, self.api_key)
-        patience.on_start()
+        deadline.on_start()
         call = asyncio.run_coroutine_threadsafe(
-            self._retry(client, path, body, patience.until), loop
+            self._retry(client, path, body, deadline.until), loop
         )
         try:
-            while not wait([call], timeout=patience.heartbeat_seconds).done:
-                patience.heartbeat()
+            while not wait([call], timeout=deadline.heartbeat_seconds).done:
+                deadline.heartbeat()
             return call.result()
         finally:
             call.cancel()

@@ -8,7 +8,7 @@ from functools import partial
 
 from agent.core.steps import Action, DecidedBy, Decision, Exchange, Fault, Move, Reply
 from agent.deciders.model.briefing import about_the_shop, briefing
-from agent.deciders.model.client import Model, Patience
+from agent.deciders.model.client import Deadline, Model
 from agent.deciders.model.errors import ModelError
 from agent.deciders.model.offers import few_tools, relevant
 from agent.deciders.model.prompt import Prompt, Round, history, prompt_file, quoted
@@ -33,7 +33,7 @@ class ModelDecider:
     model: Model
     dispatcher: Dispatcher
     today: date
-    patience: Patience
+    deadline: Deadline
 
     @property
     def is_small(self) -> bool:
@@ -51,7 +51,7 @@ class ModelDecider:
         if waiting := self._call_not_yet_run(prompt):
             return self._decision(waiting.reasoning, self._action(waiting))
         try:
-            body = self.model.post(protocol.PATH, protocol.request(prompt), self.patience)
+            body = self.model.post(protocol.PATH, protocol.request(prompt), self.deadline)
         except ModelError as error:
             log.error("The model failed: %s", error)
             Outage.report(OUTAGE, error)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.conf import settings
 
 from agent.core.steps import Action
-from agent.deciders.model.client import Model, Patience
+from agent.deciders.model.client import Deadline, Model
 from agent.deciders.model.errors import ModelError
 from agent.deciders.model.prompt import Prompt
 from agent.deciders.model.protocols import PROTOCOLS
@@ -34,9 +34,9 @@ def probe(model: Model) -> Finding:
         history=['Customer: "Where is order 123?"\nNext: look the order up.'],
     )
     protocol, started = PROTOCOLS[model.protocol], time.monotonic()
-    patience = Patience(until=started + settings.DESKHAND_DEADLINE_SECONDS)
+    deadline = Deadline(until=started + settings.DESKHAND_DEADLINE_SECONDS)
     try:
-        turn = protocol.read(model.post(protocol.PATH, protocol.request(prompt), patience))
+        turn = protocol.read(model.post(protocol.PATH, protocol.request(prompt), deadline))
     except ModelError as error:
         return Finding(False, str(error), error.wrong_protocol)
     except Unusable as cause:

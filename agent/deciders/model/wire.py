@@ -5,7 +5,7 @@ import math
 import re
 from typing import Any
 
-from tickets.services import UNSTORABLE
+from tickets.conversations.services import UNSTORABLE
 
 DEEPEST = 30
 

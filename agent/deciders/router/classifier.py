@@ -12,8 +12,8 @@ from agent.core.goal import Intent
 from agent.deciders.router.corpus import Example, built_in
 from agent.deciders.router.meanings import kept_vectors
 from agent.deciders.router.ngrams import Ngrams, terms
-from agent.encoder import Encoder, Vectors, encoder
 from agent.languages import DEFAULT, codes
+from agent.search.encoder import Encoder, Vectors, encoder
 
 RIDGE = 0.3
 SHOP_RIDGE = 0.005  # a shop's example is a correction, so the fit may not smooth it away

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from django.conf import settings
 
-from agent.encoder import MODEL, Encoder, Vectors
+from agent.search.encoder import MODEL, Encoder, Vectors
 
 log = logging.getLogger(__name__)
 

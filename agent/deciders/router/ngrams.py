@@ -9,8 +9,8 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from agent.encoder import Vectors
 from agent.languages.phrases import without_marks, words
+from agent.search.encoder import Vectors
 
 SIZES = (3, 4)
 DAMPING = 10  # among so few examples, a word seen once is no more telling than one seen often

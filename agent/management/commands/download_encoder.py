@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from agent import encoder
+from agent.search import encoder
 
 
 class Command(BaseCommand):

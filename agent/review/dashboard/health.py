@@ -8,11 +8,11 @@ from django.conf import settings
 from django.db.models import Count, Min, Q
 from django.utils import timezone
 
-from agent import watchdog
 from agent.core.steps import Outcome
 from agent.deciders.model.client import configured_model
 from agent.deciders.model.decider import OUTAGE
 from agent.models import Run
+from agent.runtime import watchdog
 from orders.models import Outage
 from tickets.models import Mail
 

@@ -5,7 +5,7 @@ from typing import TypeVar
 from django.conf import settings
 from pydantic import BaseModel
 
-from orders import remote
+from config.lib import http
 
 MAX_BYTES = 2_000_000
 
@@ -14,7 +14,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 def fetch(shape: type[Shape], base_url: str, path: str, **query: str | float) -> Shape:
     url, seconds = base_url.rstrip("/") + path, settings.DESKHAND_TOOL_SECONDS
-    answer = remote.request("GET", url, params=query, seconds=seconds, max_bytes=MAX_BYTES)
+    answer = http.request("GET", url, params=query, seconds=seconds, max_bytes=MAX_BYTES)
     if not answer.ok:
-        raise remote.RemoteError(f"{path} answered with status {answer.status}.")
+        raise http.RemoteError(f"{path} answered with status {answer.status}.")
     return shape.model_validate_json(answer.body)

@@ -4,8 +4,8 @@ from django.core.management.commands import migrate
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from config.lib import encryption
 from config.roles import update_roles
-from orders import encryption
 
 
 class Command(migrate.Command):

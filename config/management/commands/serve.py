@@ -11,14 +11,14 @@ from django.db import connection
 from django.utils import timezone
 
 from agent.demo.articles import load_demo_articles
+from agent.demo.desk import load_demo_desk
+from agent.demo.shop import load_demo_shop
 from agent.models import DemoHistory
 from config import processes, production
 from config.environment import kept_secret
 from config.production import DEMO_LOGIN
 from config.supervisor import Process, StartupFailed, supervise
-from orders.demo import load_demo_shop
 from orders.models import Order
-from tickets.automation.demo import load_demo_desk
 from tickets.models import Conversation
 
 

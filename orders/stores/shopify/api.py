@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from orders.remote import Answer, RemoteError
+from config.lib.http import Answer, RemoteError
 from orders.stores.platform import THROTTLED_SECONDS, Payload, Platform, Refused, Throttled
 
 VERSION = "2026-10"

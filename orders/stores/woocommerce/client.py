@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from config.lib.http import Answer, RemoteError
 from orders.models import Refund
-from orders.remote import Answer, RemoteError
 from orders.stores import intake
 from orders.stores.fields import identifier, text
 from orders.stores.platform import Ignored, Page, Payload, Platform, Refused, Report

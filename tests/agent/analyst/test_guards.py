@@ -6,12 +6,12 @@ import pytest
 from django.conf import settings
 from django.db import connection
 
-from agent.jobs.analyst.saved import saved_questions
-from agent.reporting import limits
-from agent.reporting.check import checked
-from agent.reporting.limits import BadQuery, Forbidden, TooSlow
-from agent.reporting.query import run_confined, run_query
-from agent.reporting.views import VIEWS
+from agent.analyst.saved import saved_questions
+from agent.analyst.sql import limits
+from agent.analyst.sql.check import checked
+from agent.analyst.sql.limits import BadQuery, Forbidden, TooSlow
+from agent.analyst.sql.query import run_confined, run_query
+from agent.analyst.sql.views import VIEWS
 from orders.models import Order
 from tests.support.shop import NOW
 

@@ -7,13 +7,13 @@ import pytest
 import time_machine
 from django.urls import reverse
 
-from agent import runner, tasks
+from agent.analyst import asking
+from agent.analyst.findings import Findings
+from agent.analyst.sql import limits
 from agent.core.facts import Table
-from agent.jobs.analyst import asking
-from agent.jobs.analyst.findings import Findings
 from agent.models import Analysis, Run
-from agent.reporting import limits
 from agent.review.report import as_json
+from agent.runtime import runner, tasks
 from config.roles import MANAGER
 from tests.support.model import Raw, after_look_ahead, call
 from tests.support.shop import NOW, ask, kinds, tools

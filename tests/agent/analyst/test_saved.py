@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from agent.jobs.analyst.saved import saved_questions
-from agent.reporting.query import run_query
+from agent.analyst.saved import saved_questions
+from agent.analyst.sql.query import run_query
 from orders.importers.status_words import StatusWords
 from orders.models import Customer, Order
 from tests.agent.analyst.conftest import parcel

@@ -7,12 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agent.analyst.figures import false_figures
+from agent.analyst.results import Undrawable, as_csv, charts
+from agent.analyst.saved import matching, saved_questions
 from agent.core.facts import Plot, Table
 from agent.deciders.model.protocols import text as text_protocol
-from agent.jobs.analyst.figures import false_figures
-from agent.jobs.analyst.saved import matching, saved_questions
-from agent.reporting.display import Undrawable, charts
-from agent.reporting.export import as_csv
 from tests.support.model import chat
 from tests.support.shop import NOW
 

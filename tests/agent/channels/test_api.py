@@ -3,7 +3,7 @@ import re
 import pytest
 from django.test import Client
 
-from agent import runner, runs, tasks
+from agent.runtime import runner, runs, tasks
 from orders.models import Order
 from tests.support.shop import ALEX
 from tickets.models import Message

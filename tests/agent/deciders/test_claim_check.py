@@ -6,7 +6,7 @@ import pytest
 
 from agent.core.steps import DecidedBy, Decision, Kind, Observation, Reply, Step
 from agent.deciders.model.claim_check import STANDING, ClaimVerdict, check_claims, records
-from agent.deciders.model.client import Patience, configured_model
+from agent.deciders.model.client import Deadline, configured_model
 from benchmarks import reply_check
 from orders.statuses import ChangeStatus
 from tests.support.model import Raw, chat
@@ -15,8 +15,8 @@ SCENES = reply_check.scenes()
 
 
 def verdict(text="It is on its way.", language="en"):
-    scene, patience = SCENES["stalled"], Patience(until=time.monotonic() + 10)
-    return check_claims(configured_model(), patience, text, scene.state(language), scene.today)
+    scene, deadline = SCENES["stalled"], Deadline(until=time.monotonic() + 10)
+    return check_claims(configured_model(), deadline, text, scene.state(language), scene.today)
 
 
 def shown(name):

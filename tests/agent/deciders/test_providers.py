@@ -25,7 +25,7 @@ def _one_quick_retry(monkeypatch):
 def post(base_url):
     model = client.Model("m", "tools", base_url, "sk-key", {})
     question = {"messages": [{"role": "user", "content": "Hello"}]}
-    return model.post("/chat/completions", question, client.Patience(time.monotonic() + 10))
+    return model.post("/chat/completions", question, client.Deadline(time.monotonic() + 10))
 
 
 def failure(status, message, code=None):

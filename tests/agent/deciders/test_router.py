@@ -2,12 +2,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from agent import encoder
 from agent.core.goal import Intent
 from agent.deciders.router import Example, Part, classifier, guesses, route
 from agent.deciders.router.corpus import built_in
 from agent.deciders.router.meanings import kept_vectors
 from agent.languages import codes
+from agent.search import encoder
 
 STATUS, CANCEL, ADDRESS = Intent.ORDER_STATUS, Intent.CANCEL_ORDER, Intent.CHANGE_ADDRESS
 RETURN, HUMAN, HELP, OPEN = Intent.RETURN, Intent.HUMAN, Intent.HELP, Intent.OPEN

@@ -38,7 +38,7 @@ def wire(monkeypatch):
 
 def post(base_url):
     model = client.Model("m", "tools", base_url, "sk-key", {})
-    return model.post("/chat/completions", {}, client.Patience(time.monotonic() + 10))
+    return model.post("/chat/completions", {}, client.Deadline(time.monotonic() + 10))
 
 
 def test_a_password_in_the_address_is_sent_as_basic_authentication(wire):

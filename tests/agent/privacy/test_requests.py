@@ -8,10 +8,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from openpyxl import Workbook
 
-from agent import runner, runs
 from agent.privacy import store_requests, tasks
 from agent.privacy.erasing import erase
 from agent.privacy.person import Person
+from agent.runtime import runner, runs
 from config.roles import MANAGER
 from orders.importers import uploads
 from orders.models import Customer, Event, Order, OrderImport

@@ -1,18 +1,19 @@
 import pytest
 from django.db import transaction
 
-from agent import events
 from agent.models import DaySummary, Run
 from agent.privacy import retention
 from agent.privacy.tasks import delete_expired
 from agent.review.dashboard import summaries
+from agent.runtime import events
 from orders import changes
 from orders.models import OrderChange
 from tests.support import mail
 from tests.support.automation import work_off
 from tests.support.shop import Chat
 from tests.support.staff import hire
-from tickets import photos, services, ticketing
+from tickets import ticketing
+from tickets.conversations import photos, services
 from tickets.inbox import actions
 from tickets.models import Conversation, IncomingMail, Mail, Ticket
 

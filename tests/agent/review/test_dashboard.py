@@ -7,19 +7,20 @@ import time_machine
 from django.core.management import call_command
 from django.urls import reverse
 
-from agent import runs, tasks, watchdog
 from agent.core.goal import Intent
 from agent.models import DaySummary, ModelPrice, Run
 from agent.review.dashboard import health, summaries
 from agent.review.dashboard.counts import Counts
 from agent.review.dashboard.period import REASONS, Period
+from agent.runtime import runs, tasks, watchdog
 from orders.models import Outage
 from tests.support.mail import write
 from tests.support.model import Raw, call
 from tests.support.shop import NOW, Chat, ask
 from tests.support.staff import hire, logged_in
-from tickets import outbox, services
+from tickets.conversations import services
 from tickets.inbox import actions
+from tickets.mail import outbox
 from tickets.models import Article, Conversation, Mail
 
 pytestmark = pytest.mark.usefixtures("shop")

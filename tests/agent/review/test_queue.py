@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from agent.demo.articles import load_demo_articles
 from agent.models import Run, Verdict
-from agent.models.concerns import Concern
+from agent.models.review_flags import Concern
 from agent.review import queue
 from tests.support.model import call
 from tests.support.shop import BLAKE, NOW, Chat, ask

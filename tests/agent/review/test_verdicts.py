@@ -4,9 +4,9 @@ import pytest
 from django.contrib.auth.models import Permission
 from django.urls import reverse
 
-from agent import runs
 from agent.demo.articles import load_demo_articles
 from agent.models import RouterExample, Run, Step, Verdict
+from agent.runtime import runs
 from tests.support.shop import Chat, ask
 from tests.support.staff import hire, logged_in
 from tickets.models import Article

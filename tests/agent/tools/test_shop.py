@@ -10,8 +10,8 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from agent.core.steps import Kind
+from agent.demo.shop import load_demo_shop
 from agent.tools import shop
-from orders.demo import load_demo_shop
 from tests.agent.tools.dispatching import Visit
 
 MANUAL = Path(__file__).parents[3] / "docs/tools.md"

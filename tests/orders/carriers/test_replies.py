@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 from django.template.loader import render_to_string
 
-from orders import remote
+from config.lib import http
 from orders.carriers.known import tracking_link
 from orders.models import Outage, Shipment
 from tests.support.easypost import BUYER, NUMBER, ago, ship
@@ -39,13 +39,13 @@ def test_old_data_is_refreshed_before_it_is_judged(easypost, clock):
 
 @pytest.mark.django_db(transaction=True)
 def test_the_carrier_is_asked_outside_any_transaction(easypost, monkeypatch):
-    request, inside = remote.request, []
+    request, inside = http.request, []
 
     def watched(*args, **options):
         inside.append(connection.in_atomic_block)
         return request(*args, **options)
 
-    monkeypatch.setattr(remote, "request", watched)
+    monkeypatch.setattr(http, "request", watched)
     ship()
     ask(WHERE, BUYER)
     assert inside == [False]

@@ -9,7 +9,7 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from config import backups, environment
-from orders import encryption
+from config.lib import encryption
 from orders.models import Order, Outage, Store
 from orders.stores import connection
 from tests.orders.stores.acting import shopify_only, sync, woocommerce_only

@@ -3,7 +3,7 @@
 import pytest
 from django.urls import reverse
 
-from agent import events, runner, runs
+from agent.runtime import events, runner, runs
 from orders.models import Order, OrderChange, Webhook, WriteBack
 from orders.stores import tasks
 from tests.orders.stores.acting import make_due, shopify_only, sync, woocommerce_only

@@ -10,9 +10,9 @@ from agent.channels.email import mailbox
 from agent.channels.email.intake import take_in_due
 from agent.channels.email.terminal import ingest
 from tests.support.mail import compose
-from tickets.card_numbers import mask, without_long_numbers
+from tickets.conversations.card_numbers import mask, without_long_numbers
 from tickets.mail import forms, incoming, masking, quotes
-from tickets.mail.gist import gist
+from tickets.mail.body_text import gist
 from tickets.mail.letter import Letter
 from tickets.models import Conversation, IncomingMail, Ticket
 

@@ -3,11 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.mail import compose
+from tickets.conversations.services import UNSTORABLE
 from tickets.mail.automatic import why_automatic
-from tickets.mail.gist import gist
+from tickets.mail.body_text import gist
 from tickets.mail.letter import Letter
 from tickets.mail.quotes import without_quotes
-from tickets.services import UNSTORABLE
 
 US = "Shop <help@shop.example>"
 

@@ -1,7 +1,7 @@
 import pytest
 import time_machine
 
-from agent import tasks
+from agent.runtime import tasks
 from tests.support.mail import SHOP
 from tests.support.shop import NOW
 

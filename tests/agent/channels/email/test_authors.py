@@ -2,14 +2,14 @@
 
 import pytest
 
-from agent import events
 from agent.channels.email.terminal import ingest
+from agent.runtime import events
 from orders.models import Event, OrderChange
 from tests.support.mail import SHOP, compose, write
 from tests.support.shop import ALEX, BLAKE, Chat
 from tests.support.staff import hire
-from tickets import outbox
 from tickets.inbox import actions
+from tickets.mail import outbox
 from tickets.models import Conversation, IncomingMail, Ticket
 
 ASKED, OWNER, SAM = "Where is order 124?", "kim@shop.example", "sam@elsewhere.example"

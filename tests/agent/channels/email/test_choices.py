@@ -7,7 +7,7 @@ import pytest
 from orders.models import Order, OrderChange
 from tests.support.mail import write
 from tests.support.shop import add_order
-from tickets.mail.gist import gist
+from tickets.mail.body_text import gist
 from tickets.models import Ticket
 
 LETTERS = {

@@ -3,15 +3,14 @@ from datetime import timedelta
 
 import pytest
 
-from agent import tasks
 from agent.channels.email.intake import take_in
+from agent.runtime import tasks
 from orders.models import Order, OrderChange
 from tests.support.mail import compose, write
 from tests.support.model import call
 from tests.support.staff import hire
-from tickets import outbox
 from tickets.inbox import actions
-from tickets.mail import incoming
+from tickets.mail import incoming, outbox
 from tickets.models import Conversation, DeskSettings, Message
 
 YES = {"answer": "yes"}

@@ -6,8 +6,9 @@ from tests.support.mail import write
 from tests.support.shop import ALEX, STALLED
 from tests.support.staff import hire
 from tests.support.storefront import SECRET
-from tickets import outbox, services
+from tickets.conversations import services
 from tickets.inbox import actions
+from tickets.mail import outbox
 from tickets.models import Conversation, Message
 
 TYPED = "sam@elsewhere.example"

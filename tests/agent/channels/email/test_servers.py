@@ -6,12 +6,12 @@ import pytest
 from time_machine import escape_hatch
 
 from agent.channels.email.tasks import fetch_mail, take_in_mail
-from agent.tasks import send_mail
+from agent.runtime.tasks import send_mail
 from orders.models import Outage
 from tests.support.mail import PASSWORD, SHOP, compose, imap_server, mailbox_of, smtp_server
 from tests.support.servers import free_port
 from tests.support.shop import ALEX, BLAKE
-from tickets import outbox
+from tickets.mail import outbox
 from tickets.models import Conversation, IncomingMail, Message
 
 

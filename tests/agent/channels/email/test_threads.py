@@ -7,14 +7,15 @@ from django.core.management import CommandError, call_command
 from agent.channels.email.intake import take_in, take_in_due
 from agent.channels.email.terminal import ingest
 from agent.models import Run
-from agent.runner import work
+from agent.runtime.runner import work
 from orders.models import Customer, Order
 from tests.support.mail import SHOP, compose, write
 from tests.support.shop import ALEX, BLAKE, STALLED, Chat
 from tests.support.staff import hire, inbox_url, logged_in
-from tickets import outbox, reports, services
+from tickets import from_conversations
+from tickets.conversations import services
 from tickets.inbox import actions
-from tickets.mail import incoming, relay
+from tickets.mail import incoming, outbox, relay
 from tickets.models import Conversation, DeskSettings, IncomingMail, Mail, Message, Ticket
 
 STRANGER = "sam@elsewhere.example"
@@ -105,7 +106,7 @@ def test_a_thread_can_begin_with_our_notice_and_leaves_its_ticket_open(mailoutbo
     notice = Conversation.objects.create(
         channel="email", customer=order.customer, subject="Order 123 is delayed"
     )
-    ticket, _ = reports.open_ticket(notice, "Stalled", Ticket.Category.DELIVERY, order)
+    ticket, _ = from_conversations.open_ticket(notice, "Stalled", Ticket.Category.DELIVERY, order)
     services.add_message(notice, Message.Author.AGENT, "Your parcel is delayed.")
     outbox.deliver_due()
     assert mailoutbox[0].subject == "Order 123 is delayed"
@@ -209,7 +210,7 @@ def test_what_is_set_aside_says_why_and_can_be_moved_to_the_inbox(monkeypatch, m
 def test_a_crash_while_taking_a_mail_in_loses_nothing(monkeypatch, clock):
     incoming.store(compose("Where is order 124?").as_bytes(), "IMAP")
     with monkeypatch.context() as broken:
-        broken.setattr("agent.runs.start", lambda *args, **options: 1 / 0)
+        broken.setattr("agent.runtime.runs.start", lambda *args, **options: 1 / 0)
         take_in_due()
     assert not Conversation.objects.exists()
     clock.shift(120)

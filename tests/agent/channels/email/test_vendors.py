@@ -21,9 +21,8 @@ from tests.support.remote import Remote
 from tests.support.servers import free_port
 from tests.support.shop import ALEX
 from tests.support.staff import hire, inbox_url, logged_in
-from tickets import outbox
 from tickets.inbox import ticket_replies
-from tickets.mail import microsoft
+from tickets.mail import microsoft, outbox
 from tickets.models import Conversation, IncomingMail, Mail, Ticket
 
 ASKED, TOKEN = "Where is order 124?", "t" * 300

@@ -10,7 +10,7 @@ from agent.models import Run
 from orders.models import Order
 from tests.agent.channels.widget.visiting import Visit
 from tests.support.shop import ALEX, add_order
-from tickets import services
+from tickets.conversations import services
 from tickets.inbox import actions
 from tickets.limits import Limit
 from tickets.models import Conversation, DeskSettings, Message

@@ -7,14 +7,14 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from agent import runner, runs
 from agent.channels.widget import limits
 from agent.models import Run
+from agent.runtime import runner, runs
 from tests.agent.channels.widget.test_photos import image, upload
 from tests.agent.channels.widget.visiting import Visit
 from tests.support.automation import work_off
 from tests.support.shop import ALEX
-from tickets import photos, services
+from tickets.conversations import photos, services
 from tickets.limits import Limit
 from tickets.models import Conversation, Message, Photo, Ticket
 
@@ -73,7 +73,7 @@ def test_tokens_count_although_a_newer_message_ends_their_run(model, settings, m
         visit.send("Another")
         return []
 
-    monkeypatch.setattr("agent.deciders.team.check_reply", check_while_they_write)
+    monkeypatch.setattr("agent.deciders.chain.check_reply", check_while_they_write)
     for _run in range(2):
         runner.work(runs.unheld().get().pk)
     assert (len(model.requests), Run.objects.first().input_tokens) == (1, 0)

@@ -10,7 +10,7 @@ from PIL import ExifTags, Image
 from agent.channels.widget.limits import PHOTOS_PER_VISITOR
 from agent.models import Run
 from tests.agent.channels.widget.visiting import Visit
-from tickets import photos, services
+from tickets.conversations import photos, services
 from tickets.models import Conversation, Message, Photo
 
 

@@ -4,7 +4,7 @@ import re
 
 from django.test import Client
 
-from agent import runner, runs
+from agent.runtime import runner, runs
 from tests.support.storefront import login_token
 
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from agent.core.steps import Kind
-from orders.demo import load_demo_shop
+from agent.demo.shop import load_demo_shop
 from orders.models import TrackingEvent
 from tests.agent.tools.dispatching import Visit
 

@@ -1,0 +1,95 @@
+"""Who decides the analyst's steps: a saved question where one matches, else the model."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+from django.utils import timezone
+
+from agent.analyst.figures import false_figures
+from agent.analyst.prompt import prompt_for
+from agent.analyst.reading import reading
+from agent.analyst.saved import SavedQuestion, matching
+from agent.core.facts import Export, HeldBack, Plot, Table
+from agent.core.goal import Goal
+from agent.core.state import State
+from agent.core.steps import Action, DecidedBy, Decision, Kind, Outcome, Reply, Verdict
+from agent.deciders.chain import TRIES_AT_A_REPLY
+from agent.deciders.model.decider import ModelDecider
+from agent.models import Run
+from agent.runtime.journal import Journal
+from agent.runtime.run_kind import RunKind
+
+ONLY_SAVED = (
+    "This is not one of the saved questions. Any other question needs a model, and either none is "
+    "set up or today's token budget is spent."
+)
+
+
+@dataclass(frozen=True)
+class Analyst:
+    model: ModelDecider | None
+    saved: SavedQuestion | None
+    today: date
+
+    def decide(self, state: State) -> Decision:
+        if stops := state.facts(HeldBack):
+            reply = Reply(f"No answer was reached. {stops[-1].action}", Outcome.NEEDS_INPUT)
+            return Decision(DecidedBy.GUARD, "stop_notice", "The manager must be told why.", reply)
+        if self.saved:
+            return self._follow(self.saved, state)
+        if self.model is None:
+            why = "No saved question matches, and no model is available."
+            reply = Reply(ONLY_SAVED, Outcome.NEEDS_INPUT)
+            return Decision(DecidedBy.GUARD, "no_model", why, reply)
+        if state.rejected_replies >= TRIES_AT_A_REPLY:
+            why = "The model's reading failed the check twice, so code writes it."
+            return Decision(DecidedBy.GUARD, "reply_check", why, reading(state, self.today))
+        prompt = prompt_for(state, self.model)
+        return replace(self.model.ask(prompt, Reply), prompt_version=prompt.version)
+
+    def next_step(self, state: State) -> str:
+        if state.reply:
+            return "Wait for the next question."
+        if state.is_with_staff:
+            return "Tell the manager why the run stopped."
+        if not (tables := state.facts(Table)):
+            return "There is no table yet: query the views, or say that they hold no answer."
+        number = len(tables)
+        if Export(table=number) in state.facts(Export):
+            return "Say what the table shows."
+        if tables[-1].rows[1:] and all(plot.table != number for plot in state.facts(Plot)):
+            return f"Table {number} has several rows: draw it."
+        return f"Offer table {number} as a download."
+
+    def check(self, reply: Reply, state: State) -> Verdict:
+        return Verdict(false_figures(reply.text, state.facts(Table), state.goal.text, self.today))
+
+    def _follow(self, saved: SavedQuestion, state: State) -> Decision:
+        steps = [
+            (f"This is the saved question “{saved.text}”.", Action.of("query_db", sql=saved.sql)),
+            (
+                "The saved question comes with a chart.",
+                Action.of("plot_chart", table=1, **saved.chart),
+            ),
+            ("The manager may want the rows.", Action.of("export_csv", table=1)),
+        ]
+        taken = len(state.steps)
+        if taken == 0 or (state.facts(Table) and taken < len(steps)):
+            return Decision(DecidedBy.PLAYBOOK, saved.name, *steps[taken])
+        seen = state.steps[0].observation
+        reply = reading(state, self.today)
+        if seen and seen.kind is Kind.EMPTY:
+            reply = Reply("There are no records for this question yet.")
+        elif seen and not seen.conclusive:
+            reply = Reply(f"No answer was reached. {seen.summary}", Outcome.NEEDS_INPUT)
+        elif saved.note:
+            reply = replace(reply, text=f"{reply.text} {saved.note}")
+        return Decision(DecidedBy.PLAYBOOK, saved.name, "Code reads the result out.", reply)
+
+
+def analyst(run: Run, model: ModelDecider | None) -> Analyst:
+    saved = matching(run.question) if run.playbooks or model is None else None
+    return Analyst(model, saved, timezone.localdate(run.clock))
+
+
+ANALYST = RunKind(lambda run, _: Goal(run.question), analyst, Journal)

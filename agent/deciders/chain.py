@@ -1,0 +1,132 @@
+"""Who decides a step: code for what it can fully account for, and else the model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+
+from django.conf import settings
+
+from agent.core.check import check_reply
+from agent.core.facts import OrderFact, Passages, Values
+from agent.core.goal import Intent
+from agent.core.state import State
+from agent.core.steps import LOOK_AHEAD, Action, DecidedBy, Decision, Kind, Reply, Verdict
+from agent.deciders.look_ahead import look_ahead
+from agent.deciders.model.claim_check import check_claims
+from agent.deciders.model.decider import ModelDecider
+from agent.deciders.playbooks.needs import Act, must_act
+from agent.deciders.playbooks.plan import Plan
+
+TRIES_AT_A_REPLY = 2
+UNCHECKED = "The model that checks a reply's claims gave no answer, so the reply was not sent."
+
+
+@dataclass
+class DeciderChain:
+    model: ModelDecider | None
+    playbooks: bool
+    today: date
+    _last_plan: Plan | None = None
+
+    def decide(self, state: State) -> Decision:
+        plan = self._plan(state)
+        by = DecidedBy.PLAYBOOK if self._uses_playbooks(state) else DecidedBy.GUARD
+        if state.is_with_staff:
+            why = "The customer must be told that a person is taking over."
+            return self._last_word(
+                Decision(DecidedBy.GUARD, "handoff_notice", why, plan.reply()), plan
+            )
+        entry = plan.next
+        if entry.by_code and isinstance(entry.need, Act):
+            return Decision(by, entry.request.intent, entry.need.because, entry.need.action)
+        if entry.by_code:
+            return self._last_word(
+                Decision(by, entry.request.intent, entry.need.because, plan.reply()), plan
+            )
+        if self.model and not _model_is_out(state):
+            unsettled = [each.request for each in plan.entries if not each.by_code]
+            if act := look_ahead(unsettled, state, is_small=self.model.is_small):
+                return Decision(by, LOOK_AHEAD, act.because, act.action)
+            return self.model.decide(plan)
+        name, why = "no_model", "No playbook or article settles this, and no model is available."
+        if self.model:
+            name, why = "reply_check", "The model's reply did not pass the check."
+        return Decision(DecidedBy.GUARD, name, why, Action.of("hand_off", summary=why))
+
+    def next_step(self, state: State) -> str:
+        if state.reply:
+            return "Wait for the customer."
+        if state.is_with_staff:
+            return "A person has been asked for: tell the customer."
+        return self._plan(state).next.need.because
+
+    def has_work_to_do(self, state: State) -> bool:
+        """Whether a request is known to need an action before any reply."""
+        return must_act(self._plan(state).next.need)
+
+    def check(self, reply: Reply, state: State) -> Verdict:
+        """What keeps a model's reply from being sent."""
+        assert self.model
+        own_buttons = (button.label for button in reply.buttons if not button.requests)
+        text = "\n".join([reply.text, *(() if state.proposal else own_buttons)])
+        has_judge = settings.DESKHAND_CLAIM_CHECK
+        faults = check_reply(text, state, self.today, claims_checked=has_judge)
+        faults += _out_of_turn(self._plan(state), self.model.is_small)
+        if faults or not has_judge or not text.strip():
+            return Verdict(faults)
+        claims = check_claims(self.model.model, self.model.deadline, text, state, self.today)
+        found = claims.faults if claims.is_answered else [UNCHECKED]
+        return Verdict(found, claims.is_answered, claims.input_tokens, claims.output_tokens)
+
+    def _last_word(self, by_code: Decision, plan: Plan) -> Decision:
+        """Code has a reply ready. The model words it if it has led the turn, or if the customer's
+        language has no pack. Should it fail at that, code's reply will do."""
+        state = plan.state
+        if not self.model or self.model.is_small or state.goal.draft or state.rejected_replies:
+            return by_code
+        acted = [step for step in state.steps if step.action]
+        is_open = any(request.intent is Intent.OPEN for request in state.goal.requests)
+        has_led = is_open and bool(acted) and acted[-1].decision.by is DecidedBy.MODEL
+        if not (state.goal.is_foreign or (has_led and (state.proposal or state.handoff))):
+            return by_code
+        worded = self.model.decide(plan, is_last_word=True)
+        may_act = not state.is_with_staff and not any(step.failed for step in acted[-1:])
+        if isinstance(worded.move, Reply) or (isinstance(worded.move, Action) and may_act):
+            return worded
+        return replace(by_code, exchange=worded.exchange)
+
+    def _uses_playbooks(self, state: State) -> bool:
+        return self.playbooks or _model_is_out(state)
+
+    def _plan(self, state: State) -> Plan:
+        """A step's next-step line, the decision after it and that one's check share a plan."""
+        plan = self._last_plan
+        if plan is None or _evidence(plan.state) != _evidence(state):
+            plan = Plan.of(state, playbooks=self._uses_playbooks(state), model=bool(self.model))
+        self._last_plan = plan = replace(plan, state=state)
+        return plan
+
+
+def _evidence(state: State) -> list[object]:
+    return [state.goal, *((step.decision, step.observation) for step in state.steps)]
+
+
+def _model_is_out(state: State) -> bool:
+    replies = (step.observation for step in state.steps if isinstance(step.decision.move, Reply))
+    went_unchecked = any(each and each.kind is Kind.ERROR for each in replies)
+    return went_unchecked or state.rejected_replies >= TRIES_AT_A_REPLY
+
+
+def _out_of_turn(plan: Plan, is_small: bool) -> Iterator[str]:
+    """Replies that come too early: before a plain request is seen to, or with nothing to go on."""
+    state = plan.state
+    has_source = state.facts(Values) or any(found.is_sure for found in state.facts(Passages))
+    for entry in plan.entries:
+        request, need = entry.request, entry.need
+        is_general = request.intent in (Intent.HELP, Intent.OPEN) and not state.facts(OrderFact)
+        if is_small and is_general and not (has_source or state.effects or state.listed_orders):
+            yield "No article was found that covers this, so it must not be answered."
+        elif isinstance(need, Act) and (
+            plan.entries[1:] or request.intent is not Intent.ORDER_STATUS
+        ):
+            yield f"A request has not been seen to yet. {need.because}"

@@ -1,0 +1,42 @@
+"""The demo's storefront, and its sign-in as an invented customer."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from agent.channels.widget.login import demo_login
+from agent.demo.shop import CUSTOMERS, PRICES
+from orders.models import Customer
+
+ON_SHOW = ["Desk lamp", "Ceramic mug", "Wall clock", "Reading chair"]
+POLICY = "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+
+@dataclass(frozen=True)
+class SignIn:
+    customers: list[Customer]
+    customer: Customer | None
+    login: str
+
+
+def demo_sign_in(request: HttpRequest) -> SignIn:
+    """It asks for no proof, so it offers only the demo's own customers."""
+    emails = [f"{who}@demo.example" for who in CUSTOMERS]  # not the many in the demo's history
+    customers = list(Customer.objects.filter(is_demo=True, email__in=emails).order_by("name"))
+    customer = next((each for each in customers if each.email == request.GET.get("as")), None)
+    return SignIn(customers, customer, demo_login(customer.email) if customer else "")
+
+
+@require_safe
+@never_cache
+def storefront(request: HttpRequest) -> HttpResponse:
+    if not settings.DESKHAND_DEMO:
+        return redirect("chat:page")
+    context = {"demo": demo_sign_in(request), "products": {name: PRICES[name] for name in ON_SHOW}}
+    response = render(request, "storefront/page.html", context)
+    response["Content-Security-Policy"] = POLICY
+    return response

@@ -1,0 +1,130 @@
+"""A turn in a conversation with a customer, on any channel."""
+
+from django.utils import timezone
+
+from agent.core.codec import dump
+from agent.core.facts import HeldBack, OrderFact
+from agent.core.goal import Intent
+from agent.core.state import State
+from agent.core.steps import Outcome, Reply
+from agent.deciders.chain import DeciderChain
+from agent.deciders.model.decider import ModelDecider
+from agent.models import Run
+from agent.replies.cards import cards
+from agent.replies.receipts import receipts
+from agent.runtime.goals import read_goal
+from agent.runtime.journal import Journal
+from agent.runtime.run_kind import RunKind
+from agent.runtime.runs import leave_to_staff
+from orders.changes import close_proposal
+from tickets import from_conversations
+from tickets.conversations import services
+from tickets.mail import relay
+from tickets.mail.threads import keep_ticket
+from tickets.models import Conversation, DeskSettings, Message, Ticket
+
+CARDS_LAST = 6  # replies, before an unchanged card is shown again
+THREAD_STATUS = {
+    Outcome.ANSWERED: Ticket.Status.RESOLVED,
+    Outcome.NEEDS_INPUT: Ticket.Status.WAITING,
+    Outcome.AWAITING_CONFIRMATION: Ticket.Status.WAITING,
+}
+
+
+class ChatJournal(Journal):
+    @property
+    def conversation(self) -> Conversation:
+        assert self.run.conversation
+        return self.run.conversation
+
+    def may_go_on(self) -> bool:
+        """A newer message ends the run under this same lock, so the lease shows that too."""
+        try:  # in place, since the tools hold the conversation too
+            self.conversation.refresh_from_db(
+                from_queryset=Conversation.objects.select_for_update()
+            )
+        except Conversation.DoesNotExist:
+            return False  # it was erased
+        taken_over_since = self.conversation.taken_over_at > self.run.sequence
+        is_with_staff = self.conversation.owner_id is not None or taken_over_since
+        if not is_with_staff and not self._is_switched_off():
+            return True
+        ended = self.held().update(outcome=Outcome.SUPERSEDED, finished_at=timezone.now())
+        if ended and not is_with_staff:
+            text = self.run.message.text if self.run.message else ""
+            leave_to_staff(self.conversation, text, self.run.clock)
+        if ended:
+            self.conversation.advance()  # or an open page would go on saying that it is working
+            self._keep_ticket(Outcome.SUPERSEDED)
+        return False
+
+    def sequence_of_step(self, state: State) -> int:
+        """The last step shares the number that its reply has just taken."""
+        if state.reply:
+            return self.conversation.sequence
+        return self.conversation.advance(language=state.goal.language)  # for its progress line
+
+    def deliver(self, reply: Reply, state: State) -> dict[str, object]:
+        self.run.mark_earlier_answer(state)
+        if self.run.sequence > 1 and not state.proposal:  # it was open to this message only
+            close_proposal(self.conversation.pk)
+        if state.goal.draft:
+            self._propose(reply, state)
+            self._keep_ticket(Outcome.HANDED_OFF)
+            return {"outcome": Outcome.HANDED_OFF}
+        if state.goal.route == Intent.ORDER_STATUS:
+            from_conversations.join_delivery_tickets(
+                self.conversation, [o.number for o in state.facts(OrderFact)]
+            )
+        services.keep_language(self.conversation, state.goal.language)
+        message = services.add_message(
+            self.conversation,
+            Message.Author.AGENT,
+            reply.whole_text,
+            relayed=False,
+            cards=self._new_cards(state),
+            receipts=receipts(state),
+            buttons=[{"label": button.label, "text": button.text} for button in reply.buttons],
+            form=dump(reply.form),
+        )
+        if relay.is_by_mail(self.conversation):
+            self._mail(message, reply)
+        self._keep_ticket(reply.outcome)
+        return {"reply": message.pk}
+
+    def _new_cards(self, state: State) -> list[object]:
+        """A card is not shown again and again, unless the customer asks how the order stands."""
+        drawn = [dump(card) for card in cards(state)]
+        if not drawn or self.run.sequence == 1 or state.goal.route == Intent.ORDER_STATUS:
+            return drawn
+        replies = self.conversation.messages.filter(author=Message.Author.AGENT).reverse()
+        shown = [
+            card for each in replies.values_list("cards", flat=True)[:CARDS_LAST] for card in each
+        ]
+        return [card for card in drawn if card not in shown]
+
+    def _mail(self, message: Message, reply: Reply) -> None:
+        """A change's result follows a person's own act, so it is no part of a loop."""
+        proposal = next((request.change for request in reply.waiting if request.change), "")
+        relay.send(self.conversation, message, is_capped=not self.run.change_id, proposal=proposal)
+
+    def _keep_ticket(self, outcome: Outcome) -> None:
+        if relay.is_by_mail(self.conversation):
+            keep_ticket(self.conversation, THREAD_STATUS.get(outcome, Ticket.Status.OPEN))
+
+    def _propose(self, reply: Reply, state: State) -> None:
+        held = [f"The agent would have done this: {each.action}" for each in state.facts(HeldBack)]
+        summary = "\n".join(held) or self.conversation.handoff_summary
+        self.conversation.advance(draft=reply.whole_text, handoff_summary=summary)
+
+    def _is_switched_off(self) -> bool:
+        """A draft changes nothing, and the news of staff's own decision is still owed."""
+        is_exempt = self.run.toolset == "draft" or self.run.change_id
+        return not is_exempt and DeskSettings.current().agent != DeskSettings.Mode.ON
+
+
+def deciders(run: Run, model: ModelDecider | None) -> DeciderChain:
+    return DeciderChain(model, run.playbooks, timezone.localdate(run.clock))
+
+
+CHAT = RunKind(read_goal, deciders, ChatJournal)

@@ -1,0 +1,187 @@
+"""Reads what a run is for from its conversation."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from agent.core.codec import load
+from agent.core.facts import ChangeFact, Effect, OrderFact, ParcelFact, Principal
+from agent.core.goal import Goal, Intent, Question, Request, intent_of
+from agent.core.state import State
+from agent.core.steps import Reply
+from agent.deciders.language import choose_language, detect_language, is_foreign
+from agent.deciders.model.client import configured_model
+from agent.deciders.reading.dialogue import Dialogue, Reading
+from agent.deciders.reading.mentions import OwnRecords, find_mentions
+from agent.deciders.reading.requests import Backup, Reader
+from agent.deciders.reading.subjects import with_subject
+from agent.deciders.reading.topics import raises_topic
+from agent.deciders.router import Example
+from agent.models import RouterExample, Run
+from agent.runtime import address_budget, budget, memory
+from agent.tools.references import orders_of
+from orders.models import Item, OrderChange, ShopPolicy
+from tickets.mail.relay import is_by_mail
+from tickets.models import Conversation, Message
+
+UNANSWERED_MESSAGES = 20
+ITEMS_KNOWN = 200  # the names of the items in a customer's newest orders
+
+
+def read_goal(run: Run, principal: Principal) -> Goal:
+    """A run answers all that came since the last reply, so it inherits the requests of any run
+    that it superseded."""
+    conversation = run.conversation
+    assert conversation
+    so_far = conversation.messages.filter(sequence__lte=run.sequence, is_aside=False)
+    newest = so_far.select_related("mail_in", "written_by").reverse()[: UNANSWERED_MESSAGES + 1]
+    recent = list(newest)[::-1]
+    last_reply = next((m for m in recent[::-1] if m.author != Message.Author.CUSTOMER), None)
+    new = recent[recent.index(last_reply) + 1 :] if last_reply else recent
+    since = last_reply.sequence if last_reply else 0
+    unanswered = [run]
+    if run.sequence > since + 1:
+        between = conversation.runs.filter(sequence__gt=since, sequence__lt=run.sequence)
+        unanswered[:0] = between.order_by("sequence")
+    before = getattr(last_reply, "written_by", None)
+    previous = stored_state(before) if before else None
+
+    subject = conversation.subject if conversation.channel == "email" else ""
+    heading, texts = "" if last_reply else subject, [said(message) for message in new]
+    text = "\n".join(filter(None, [heading, *texts]))
+    backup, language = backup_for(run), choose_language(text, conversation.language)
+    reader = reader_for(principal, language, backup)
+    decisions = _decisions_to_report(unanswered)
+    # A mail with only an attachment has no words.
+    if (new and not text) or raises_topic(text, ShopPolicy.current().handoff_topics, language):
+        reading = Reading([Request(Intent.HUMAN, text, find_mentions(text, reader.own).labelled)])
+    else:
+        reading = _dialogue(conversation, reader, previous, decisions).read(texts)
+        if heading:
+            reading = Reading(with_subject(reading.requests, heading, reader))
+    by_mail = is_by_mail(conversation)
+    requests = reading.requests
+    if by_mail or any(hasattr(message, "mail_in") for message in new):
+        # Anyone can forge a yes, so the change is proposed again, with a new link.
+        requests = [replace(r, consent=None, change="") if r.consent else r for r in requests]
+
+    recalled = _orders_discussed(previous) if previous else ()
+    if subject and last_reply and not recalled:  # as when the thread began with our own notice
+        recalled = find_mentions(subject, reader.own).orders
+    if last_reply and last_reply.staff_id and not recalled:  # staff wrote about a ticket
+        told = conversation.tickets.filter(history__kind="told").exclude(order=None)
+        recalled = tuple(told.order_by("-history__pk").values_list("order__number", flat=True)[:1])
+    source = previous.reply.source if previous and previous.reply else None
+    inherited = _unreported_effects(unanswered)  # a yes may have been acted on already
+    goal = Goal(
+        text=text,
+        requests=(*decisions, *requests),
+        language=(conversation.language if reading.is_answer else "") or language,
+        draft=run.toolset == "draft",
+        by_mail=by_mail,
+        awaits_person=conversation.needs_person,
+        recalled_orders=recalled,
+        recalled_article=source.title if source else "",
+        paused=()
+        if any(isinstance(each, ChangeFact) for each in inherited)
+        else tuple(reading.paused),
+        is_foreign=backup is Backup.MODEL and _writes_foreign(text, reading, previous),
+        inherited=inherited,
+    )
+    if goal.is_foreign or not run.playbooks or any(map(_needs_context, requests)):
+        return memory.with_context(goal, run, principal, since, backup)
+    return goal
+
+
+def backup_for(run: Run) -> Backup:
+    if (model := configured_model()) and not (budget.is_spent() or address_budget.is_spent(run)):
+        return Backup.SMALL_MODEL if model.is_small else Backup.MODEL
+    return Backup.SUGGESTIONS if run.toolset == "customer" else Backup.STAFF
+
+
+def reader_for(principal: Principal, language: str, backup: Backup = Backup.STAFF) -> Reader:
+    orders = orders_of(principal)
+    rows = orders.values_list("key", "number", "shipments__key", "shipments__tracking_number")
+    items = Item.objects.filter(order__in=orders).order_by("-order_id")
+    own = OwnRecords(
+        orders={key: number for key, number, *_ in rows},
+        parcels={key: number for *_, key, number in rows if key},
+        item_names=cache(lambda: list(items.values_list("name", flat=True)[:ITEMS_KNOWN])),
+        is_guest=not principal.verified,
+    )
+    return Reader(own, language, backup, shop_examples())
+
+
+def stored_state(run: Run) -> State | None:
+    """None until the run has stored its first step."""
+    if run.goal is None:
+        return None
+    return State(load(Goal, run.goal), load(Principal, run.principal), run.stored_steps())
+
+
+def shop_examples() -> tuple[Example, ...]:
+    rows = RouterExample.objects.order_by("pk").values_list("text", "intent")
+    return tuple(Example(text, Intent(intent)) for text, intent in rows)
+
+
+def said(message: Message) -> str:
+    return message.mail_in.gist if hasattr(message, "mail_in") else message.text
+
+
+def _dialogue(
+    conversation: Conversation, reader: Reader, previous: State | None, decisions: list[Request]
+) -> Dialogue:
+    last = (previous and previous.reply) or Reply("")
+    decided = {request.change for request in decisions}
+    waiting = tuple(request for request in last.waiting if request.change not in decided)
+    is_second_showing = False
+    if waiting and waiting[0].asked is Question.CONFIRMATION:
+        unconfirmed = OrderChange.objects.filter(origin=conversation.pk, confirmed_at=None)
+        is_second_showing = unconfirmed.count() > 1
+    offered = [number for b in last.buttons for request in b.requests for number in request.orders]
+    listed = offered if len(set(offered)) == len(last.buttons) else []  # one button for each
+    return Dialogue(
+        replace(reader, listed_orders=listed or (_orders_discussed(previous) if previous else ())),
+        replace(last, waiting=waiting),
+        has_history=bool(
+            previous
+            and (previous.goal.route != Intent.ASIDE.route or previous.goal.recalled_orders)
+        ),
+        by_model=bool(previous and previous.is_worded_by_model),
+        is_second_showing=is_second_showing,
+        wants_email=conversation.needs_person and not conversation.email,
+    )
+
+
+def _needs_context(request: Request) -> bool:
+    return request.intent in (Intent.OPEN, Intent.HELP) or request.is_guess
+
+
+def _writes_foreign(text: str, reading: Reading, previous: State | None) -> bool:
+    """A button, a number or a word or two does not show that they have changed language."""
+    if previous and previous.goal.is_foreign:
+        return reading.is_answer or len(text.split()) < 4 or not detect_language(text)
+    return not reading.is_answer and is_foreign(text)
+
+
+def _orders_discussed(state: State) -> tuple[str, ...]:
+    """Code may have fetched orders for a model that its reply never came to."""
+    assert state.reply
+    numbers = [order.number for order in state.facts(OrderFact)]
+    numbers += [parcel.order for parcel in state.facts(ParcelFact)]
+    if state.is_worded_by_model:
+        seen = [*numbers, *(order.number for order in state.listed_orders)]
+        numbers = [n for n in seen if n.lstrip("#") in state.reply.text] or numbers
+    numbers += [change.order for change in state.changes]
+    return tuple(dict.fromkeys(numbers)) or state.goal.recalled_orders
+
+
+def _decisions_to_report(unanswered: Sequence[Run]) -> list[Request]:
+    decided = dict.fromkeys(run.change for run in unanswered if run.change)
+    return [Request(intent_of(change.kind), "", change=str(change.pk)) for change in decided]
+
+
+def _unreported_effects(unanswered: Sequence[Run]) -> tuple[Effect, ...]:
+    # A run passes on what it inherited, so the last one that stored a step has it all.
+    states = (stored_state(run) for run in reversed(unanswered))
+    return next((tuple(state.effects) for state in states if state), ())

@@ -1,0 +1,77 @@
+"""Stores a run's steps, for as long as the run is this worker's."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from agent.core.codec import dump
+from agent.core.state import State
+from agent.core.steps import Outcome, Reply
+from agent.core.tally import tally
+from agent.models import Run, Step
+from agent.runtime.runs import lease_end
+
+
+class Fenced(Exception):
+    """The run has passed to a newer message, to staff or to another worker."""
+
+
+class Journal:
+    """Enough for a run whose reply is only its last step. Other kinds add to the three hooks."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    @contextmanager
+    def fenced(self) -> Iterator[None]:
+        """`append` checks the lease, and rolls back all that came before it if that is lost."""
+        with transaction.atomic():
+            if self.may_go_on():
+                yield
+                return
+        raise Fenced
+
+    def append(self, state: State) -> None:
+        index = len(state.steps) - 1
+        fields = dict(vars(tally(state)))
+        if index == 0:
+            fields |= {"goal": dump(state.goal)}
+        if state.reply:
+            fields |= {"outcome": state.reply.outcome, "finished_at": timezone.now()}
+            fields |= self.deliver(state.reply, state)
+        self._renew(attempts=0, **fields)
+        Step.store(self.run, index, self.sequence_of_step(state), state.steps[-1])
+
+    def keep_waiting(self) -> None:
+        """Called every so often during a model call, which may outlast a lease."""
+        self._renew()
+        release_connection()
+
+    def may_go_on(self) -> bool:
+        """Lock the run's subject, and say whether it is still the agent's to work on."""
+        return True
+
+    def sequence_of_step(self, state: State) -> int:
+        return 0
+
+    def deliver(self, reply: Reply, state: State) -> dict[str, object]:
+        """Put the reply where it belongs. Returns what more to store with the run."""
+        return {}
+
+    def held(self) -> QuerySet[Run]:
+        """The run's row, for as long as it is running under this worker's lease."""
+        running = Run.objects.filter(pk=self.run.pk, outcome=Outcome.RUNNING)
+        return running.filter(lease_token=self.run.lease_token)
+
+    def _renew(self, **fields: object) -> None:
+        if not self.held().update(lease_until=lease_end(), **fields):
+            raise Fenced
+
+
+def release_connection() -> None:
+    """A worker has many more threads than connections, and most of them wait on a model."""
+    if not connection.in_atomic_block:
+        connection.close()

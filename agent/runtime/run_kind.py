@@ -1,0 +1,28 @@
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from agent.core.facts import Principal
+from agent.core.goal import Goal
+from agent.core.state import State
+from agent.core.steps import Decision, Reply, Verdict
+from agent.deciders.model.decider import ModelDecider
+from agent.models import Run
+from agent.runtime.journal import Journal
+
+
+class Deciders(Protocol):
+    def decide(self, state: State) -> Decision: ...
+
+    def next_step(self, state: State) -> str: ...
+
+    def check(self, reply: Reply, state: State) -> Verdict: ...
+
+
+@dataclass(frozen=True)
+class RunKind:
+    """What sets one kind of run apart, beside its tool set."""
+
+    goal: Callable[[Run, Principal], Goal]
+    deciders: Callable[[Run, ModelDecider | None], Deciders]
+    journal: Callable[[Run], Journal]

@@ -1,0 +1,120 @@
+"""Puts the loop together for one run, and runs it."""
+
+import logging
+import threading
+import time
+from uuid import UUID
+
+from django.conf import settings
+from django.utils import timezone, translation
+
+from agent.analyst.job import ANALYST
+from agent.core import current
+from agent.core.codec import load
+from agent.core.facts import CodeSent, Principal
+from agent.core.goal import Goal
+from agent.core.loop import Loop
+from agent.core.state import State
+from agent.core.stops import Limits, Stop
+from agent.deciders.model.client import Deadline, configured_model
+from agent.deciders.model.decider import ModelDecider
+from agent.models import Run
+from agent.runtime import address_budget, budget, runs
+from agent.runtime.chat import CHAT
+from agent.runtime.goals import stored_state
+from agent.runtime.journal import Fenced, release_connection
+from agent.tools.dispatcher import Dispatcher
+from agent.tools.registry import toolset
+from agent.triage import TRIAGE
+from tickets.mail import outbox
+
+log = logging.getLogger(__name__)
+
+JOBS = {"customer": CHAT, "draft": CHAT, "triage": TRIAGE, "analyst": ANALYST}  # by tool set
+CRASHES_IN_A_ROW = 3
+HANDOFF_SECONDS = 0.5  # kept back from the deadline, so that the notice still falls within it
+LONG_MESSAGE = 1000  # characters
+
+_READING_A_LONG_ONE = threading.Lock()
+
+
+def work(run_id: UUID | str, stop: Stop | None = None) -> None:
+    """Take the run as far as it goes. Safe to call at any time, any number of times."""
+    run = runs.claim(run_id)
+    if run is None:
+        return
+    if run.attempts > CRASHES_IN_A_ROW:
+        stop = Stop.CRASHES
+    logged_as = current.run_id.set(str(run.pk))
+    try:
+        loop, state = _assemble(run, stop), _recover(run, stop)
+        with translation.override(state.goal.language):
+            state = loop.run(state)
+        log.info("Finished in %d steps, with %d tokens.", len(state.steps), state.tokens)
+        if state.facts(CodeSent) and run.conversation:
+            outbox.deliver_for(run.conversation)  # the customer is waiting for it
+    except Fenced:
+        log.info("The run is no longer this worker's.")
+    except Exception:
+        log.exception("The run crashed. It will be tried again.")
+        release_connection()  # it may be what broke
+        Run.objects.filter(pk=run.pk, lease_token=run.lease_token).update(
+            lease_until=timezone.now()
+        )
+    finally:
+        current.run_id.reset(logged_as)
+
+
+def _assemble(run: Run, stop: Stop | None) -> Loop:
+    started, job = time.monotonic(), JOBS[run.toolset]
+    limits = Limits(
+        settings.DESKHAND_MAX_STEPS,
+        settings.DESKHAND_MAX_TOKENS,
+        settings.DESKHAND_DEADLINE_SECONDS - HANDOFF_SECONDS,
+        forced=stop,
+    )
+    journal = job.journal(run)
+    tools = Dispatcher(toolset(run.toolset), run.subject, run.clock)
+    model, client = None, configured_model()
+    if client and (budget.is_spent() or address_budget.is_spent(run)):
+        run.playbooks = True  # they go on, and the rest goes to staff
+    elif client:
+        deadline = Deadline(
+            until=started + limits.seconds,
+            on_start=release_connection,
+            heartbeat=journal.keep_waiting,
+            heartbeat_seconds=settings.DESKHAND_LEASE_SECONDS / 3,
+        )
+        model = ModelDecider(client, tools, timezone.localdate(run.clock), deadline)
+    deciders = job.deciders(run, model)
+    return Loop(
+        decider=deciders,
+        tools=tools,
+        journal=journal,
+        next_step=deciders.next_step,
+        check=deciders.check,
+        limits=limits,
+        stopwatch=lambda: time.monotonic() - started,
+        spend=lambda tokens: address_budget.spend(run, tokens),
+    )
+
+
+def _recover(run: Run, stop: Stop | None) -> State:
+    principal = load(Principal, run.principal)
+    if stop:
+        # Reading the message may be what crashes, and the handoff can do without.
+        text = run.message.text if run.message else run.question
+        language = (run.subject.language if run.subject else "") or "en"
+        goal = Goal(text, language=language, draft=run.toolset != "customer")
+        return State(goal, principal, run.stored_steps())
+    return stored_state(run) or State(_read_goal(run, principal), principal)
+
+
+def _read_goal(run: Run, principal: Principal) -> Goal:
+    """Long messages are read one at a time, so that many of them leave room for short ones."""
+    read = JOBS[run.toolset].goal
+    if run.message is None or len(run.message.text) <= LONG_MESSAGE:
+        return read(run, principal)
+    release_connection()
+    with _READING_A_LONG_ONE:
+        return read(run, principal)

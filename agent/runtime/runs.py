@@ -1,0 +1,138 @@
+"""The queue of runs: starting one, claiming it, and finding those that nobody holds."""
+
+import uuid
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Min, Q, QuerySet
+from django.db.models.functions import Coalesce
+from django.utils import timezone, translation
+
+from agent.core.codec import dump
+from agent.core.facts import Principal
+from agent.core.steps import Outcome
+from agent.deciders.language import choose_language
+from agent.models import Run
+from agent.replies.handoff import handoff_notice
+from agent.tools.identity import EMAIL
+from orders.changes import close_proposal
+from orders.models import OrderChange
+from orders.numbers import plain
+from tickets.conversations import services
+from tickets.hours import next_opening
+from tickets.mail.relay import is_by_mail
+from tickets.models import Conversation, DeskSettings, Message
+
+UNHELD_SINCE = Coalesce("lease_until", "created_at")
+
+
+@transaction.atomic
+def receive(
+    conversation_id: uuid.UUID,
+    text: str,
+    client_id: str = "",
+    *,
+    playbooks: bool = True,
+    now: datetime | None = None,
+) -> Run | None:
+    """Store a customer's message with the run that will answer it.
+
+    There is no run if the message was received before, or if it is for staff to answer.
+    """
+    text = services.check_message(text, client_id)
+    conversation = services.lock(conversation_id)
+    if services.has_message(conversation_id, client_id):
+        return None
+    return start_with(conversation, text, client_id, playbooks=playbooks, now=now)
+
+
+def start_with(
+    locked: Conversation, text: str, client_id: str, *, playbooks: bool, now: datetime | None = None
+) -> Run | None:
+    """`receive`, for a channel that has checked the message and taken the lock itself."""
+    message = services.add_message(locked, Message.Author.CUSTOMER, text, client_id=client_id)
+    return start(locked, "message", now, playbooks=playbooks, message=message)
+
+
+def start(
+    locked: Conversation,
+    trigger: str,
+    now: datetime | None = None,
+    *,
+    playbooks: bool = True,
+    message: Message | None = None,
+    change: OrderChange | None = None,
+) -> Run | None:
+    """Supersede the conversation's run, if it has one. None if it is for staff to answer."""
+    running = locked.runs.filter(outcome=Outcome.RUNNING)
+    running.update(outcome=Outcome.SUPERSEDED, finished_at=timezone.now())
+    mode = DeskSettings.current().agent
+    if message and (locked.owner_id or mode != DeskSettings.Mode.ON):
+        close_proposal(locked.pk)  # no run will read this message as its answer
+    if locked.owner_id:
+        return None
+    if mode != DeskSettings.Mode.ON:
+        if change is None:  # a decision of staff's own needs no person
+            leave_to_staff(locked, message.text if message else "", now or timezone.now())
+        if mode == DeskSettings.Mode.OFF or message is None:
+            return None
+    return Run.objects.create(
+        conversation=locked,
+        trigger=trigger,
+        message=message,
+        change=change,
+        sequence=message.sequence if message else locked.advance(),
+        principal=dump(principal_of(locked)),
+        toolset="draft" if mode == DeskSettings.Mode.DRAFT else "customer",
+        clock=now or timezone.now(),
+        playbooks=playbooks and settings.DESKHAND_PLAYBOOKS,
+    )
+
+
+def principal_of(locked: Conversation) -> Principal:
+    if locked.customer_id:
+        return Principal(customer_id=locked.customer_id)
+    orders = locked.looked_up.all()
+    if is_by_mail(locked):  # the answer goes to whatever address the guest typed
+        orders = orders.filter(customer__email=locked.email.lower())
+    return Principal(customer_id=None, looked_up=tuple(orders.values_list("key", flat=True)))
+
+
+def leave_to_staff(locked: Conversation, text: str, now: datetime) -> None:
+    """The customer is told once, however much more they write while they wait."""
+    if not locked.email and (left := EMAIL.search(plain(text))):
+        locked.advance(contact_email=left[0][:254])
+    if locked.needs_person:
+        return
+    if text:
+        services.keep_language(locked, choose_language(text, locked.language))
+        with translation.override(locked.language):
+            notice = handoff_notice(next_opening(now), asks_for_email=not locked.email)
+        services.add_message(locked, Message.Author.AGENT, notice, is_aside=True)
+    services.ask_for_person(locked, "The agent is not answering: it is off, or only drafts.")
+
+
+def unheld(now: datetime | None = None) -> QuerySet[Run]:
+    """Unfinished runs with no live lease."""
+    expired = Q(lease_until=None) | Q(lease_until__lt=now or timezone.now())
+    return Run.objects.filter(expired, outcome=Outcome.RUNNING)
+
+
+def longest_wait(waiting: QuerySet[Run]) -> int:
+    """In seconds, among some of the `unheld` runs."""
+    since = waiting.aggregate(since=Min(UNHELD_SINCE))["since"]
+    return max(0, int((timezone.now() - since).total_seconds())) if since else 0
+
+
+def claim(run_id: uuid.UUID | str) -> Run | None:
+    """Take the run's lease. Of all the workers that are woken for a run, one gets it."""
+    token, waiting = uuid.uuid4(), unheld().filter(pk=run_id)
+    if not waiting.update(lease_token=token, lease_until=lease_end(), attempts=F("attempts") + 1):
+        return None
+    claimed = Run.objects.filter(pk=run_id, lease_token=token)
+    return claimed.select_related("conversation", "message").first()
+
+
+def lease_end() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.DESKHAND_LEASE_SECONDS)

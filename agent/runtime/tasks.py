@@ -1,0 +1,74 @@
+"""Celery tasks. They carry only a run's id, and losing or repeating one does no harm."""
+
+import logging
+from importlib import import_module
+from typing import Any
+
+from celery import shared_task
+from celery.signals import worker_ready
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from agent.deciders.model.client import configured_model
+from agent.deciders.router import warm_up
+from agent.models import Run
+from agent.runtime import events, runner, runs
+from agent.runtime.journal import release_connection
+from agent.search import encoder
+from tickets import limits
+from tickets.mail import outbox
+
+log = logging.getLogger(__name__)
+
+WOKEN_AT_ONCE = 500
+
+
+@shared_task
+def work(run_id: str) -> None:
+    runner.work(run_id)
+
+
+@shared_task
+def sweep() -> None:
+    """Wake a worker for each chat whose wake-up was lost or whose worker died."""
+    events.consume()
+    _wake_all(runs.unheld().exclude(conversation=None))
+
+
+@shared_task
+def sweep_background() -> None:
+    """The same for every other run. It waits in their queue, so it never piles wake-ups on it."""
+    events.consume(handlers=events.IN_THE_BACKGROUND)
+    _wake_all(runs.unheld().filter(conversation=None))
+    events.review_failures()
+    limits.forget_expired(timezone.now())
+
+
+@shared_task
+def send_mail() -> None:
+    outbox.deliver_due()
+
+
+@worker_ready.connect
+def prepare(sender: Any, **_: object) -> None:
+    """Load now what the first customer would wait for. Background work can load it when needed."""
+    if "chat" in sender.app.amqp.queues.consume_from:
+        warm_up()
+        encoder.download_in_background(then=warm_up)
+        if configured_model():
+            import_module("openai")
+    else:
+        events.try_given_up_again()
+        release_connection()
+
+
+def wake(run: Run) -> None:
+    try:
+        work.apply_async((str(run.pk),), queue="chat" if run.conversation_id else "background")
+    except Exception as error:  # each broker fails in its own way
+        log.warning("No worker was woken for run %s (%s). The sweeper will retry.", run.pk, error)
+
+
+def _wake_all(unheld: QuerySet[Run]) -> None:
+    for run in unheld.only("conversation").order_by("created_at")[:WOKEN_AT_ONCE]:
+        wake(run)

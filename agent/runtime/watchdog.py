@@ -1,0 +1,38 @@
+"""When no worker takes a run, the web process hands it to a person, with no help from Celery."""
+
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from agent.core.steps import Outcome
+from agent.core.stops import Stop
+from agent.models import Run
+from agent.runtime import runner, runs
+
+RECENT = timedelta(minutes=5)
+
+
+def abandoned() -> QuerySet[Run]:
+    before = timezone.now() - timedelta(seconds=settings.DESKHAND_WORKER_WAIT_SECONDS)
+    return runs.unheld(before).alias(since=runs.UNHELD_SINCE).filter(since__lt=before)
+
+
+def rescue(conversation_id: UUID) -> None:
+    if run := abandoned().filter(conversation=conversation_id).first():
+        runner.work(run.pk, stop=Stop.NO_WORKER)
+
+
+def rescue_run(run_id: UUID) -> None:
+    if abandoned().filter(pk=run_id).exists():
+        runner.work(run_id, stop=Stop.NO_WORKER)
+
+
+def last_chat_found_no_worker() -> datetime | None:
+    """When it began to wait, if that was lately. A rescue ends the wait, and so hides it."""
+    recent = Run.objects.filter(created_at__gte=timezone.now() - RECENT).exclude(conversation=None)
+    ended = recent.exclude(outcome__in=[Outcome.RUNNING, Outcome.SUPERSEDED])
+    last = ended.only("stop", "created_at").last()
+    return last.created_at if last and last.stop == Stop.NO_WORKER.name.lower() else None

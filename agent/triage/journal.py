@@ -1,0 +1,49 @@
+"""Puts a triage run's draft on its ticket, or sends it where the shop has asked for that."""
+
+from agent.core.facts import Principal
+from agent.core.state import State
+from agent.core.steps import Reply
+from agent.replies.receipts import promise
+from agent.runtime.journal import Journal
+from agent.triage.starting import NEW_TICKET
+from tickets import due, ticketing
+from tickets.automation import notices, rules, turns
+from tickets.models import DeskSettings, Ticket, TicketRule, TicketSettings
+
+
+class TriageJournal(Journal):
+    def may_go_on(self) -> bool:
+        assert self.run.ticket_id
+        self.ticket = turns.lock(self.run.ticket_id)
+        return True
+
+    def deliver(self, reply: Reply, state: State) -> dict[str, object]:
+        ticket, now = self.ticket, self.run.clock
+        is_new = self.run.trigger == NEW_TICKET
+        if is_new:  # only now are its category and priority known
+            rules.apply(TicketRule.When.CREATED, ticket.pk, now)
+        ticket.refresh_from_db()
+        if ticket.status == Ticket.Status.RESOLVED or ticket.due_at is None:
+            return {}  # staff were quicker
+        cause = _cause_to_send(ticket, state.principal) if is_new else ""
+        if cause and (thread := notices.mail_thread(ticket)):
+            by_when = due.promised(ticket, now)
+            text = f"{reply.text}\n\n{promise(by_when)}" if by_when else reply.text
+            notices.tell_customer(ticket, text, cause, thread)
+        else:
+            ticketing.change(ticket, "triage", now, draft=reply.text)
+        return {}
+
+
+def _cause_to_send(ticket: Ticket, principal: Principal) -> str:
+    """Empty if the draft waits for staff. Mail goes only to the customer whose access it had."""
+    desk = TicketSettings.current()
+    is_theirs = principal.verified and principal.customer_id == ticket.customer_id
+    is_on = DeskSettings.current().agent == DeskSettings.Mode.ON
+    has_had_mail = ticket.conversations.filter(channel="email").exists()
+    if not (is_theirs and is_on) or has_had_mail or ticket.is_with_staff:
+        return ""
+    if ticket.source == Ticket.Source.WATCH:
+        is_news = not ticket.is_inherited and not ticket.conversations.exists()
+        return "customers are told first" if desk.tell_customers_first and is_news else ""
+    return "drafts in this category are sent" if ticket.category in desk.send_drafts else ""

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing about shops. Every app may import it."""

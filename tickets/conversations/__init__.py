@@ -1,0 +1,1 @@
+"""Conversations with customers: messages, proofs of identity and photos."""

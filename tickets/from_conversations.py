@@ -1,0 +1,161 @@
+"""What a conversation does to tickets: it opens or joins them, and its messages move them on."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from orders.models import Event, Order
+from orders.numbers import order_key
+from tickets import ticketing
+from tickets.models import Conversation, IncomingMail, Message, Ticket, TicketEvent
+
+REOPENS_WITHIN = timedelta(days=30)  # of Deskhand's closing it. What staff resolved stays resolved
+WROTE = "the customer wrote"
+
+Facts = dict[str, object]
+
+
+@transaction.atomic
+def open_ticket(
+    locked: Conversation,
+    issue: str,
+    category: Ticket.Category,
+    order: Order | None,
+    now: datetime | None = None,
+    trouble: str = "",
+) -> tuple[Ticket, bool]:
+    """Open a ticket, or join the one for this order and problem. True if it is new."""
+    now = now or timezone.now()
+    known, spare = _known(locked, category, order, now), stand_in(locked)
+    if known is None and spare is None:
+        known = _same_matter(locked, category, order, now)
+    if known in (None, spare):
+        facts: Facts = {"issue": issue, "category": category, "order": order, "trouble": trouble}
+        try:
+            if spare:
+                return _take_up(spare, facts, now), True
+            return new_ticket(locked, facts, WROTE, now), True
+        except ticketing.AlreadyOpen:  # by another conversation or the watch, this very moment
+            return open_ticket(locked, issue, category, order, now, trouble)
+    assert known
+    is_news = issue != known.issue and not known.history.filter(text=issue).exists()
+    if is_news or not known.conversations.contains(locked):
+        ticketing.note(known, WROTE, TicketEvent.Kind.JOINED, text=issue if is_news else "")
+    known.conversations.add(locked)
+    is_refiled = known.is_refiled and category == Ticket.Category.OTHER
+    ticketing.change(known, WROTE, now, trouble=trouble or known.trouble, is_refiled=is_refiled)
+    ticketing.await_staff(known, WROTE, now)
+    return known, False
+
+
+def stand_in(conversation: Conversation) -> Ticket | None:
+    """A mail thread's own ticket, for as long as no report or member of staff adds to it."""
+    if not conversation.subject:
+        return None
+    added = TicketEvent.objects.filter(Q(kind=TicketEvent.Kind.JOINED) | Q(staff__isnull=False))
+    own = Ticket.objects.filter(opened_for_mail__message__conversation=conversation).first()
+    return None if own is None or added.filter(ticket=own).exists() else own
+
+
+def join_delivery_tickets(locked: Conversation, numbers: list[str]) -> None:
+    """A question about a parcel belongs with its ticket, even if nothing more is wrong."""
+    deliveries = Ticket.objects.unresolved().filter(category=Ticket.Category.DELIVERY)
+    for ticket in deliveries.filter(order__key__in=[*map(order_key, numbers)]).order_by("pk"):
+        if not ticket.conversations.contains(locked):
+            ticketing.lock(ticket.pk).conversations.add(locked)
+            ticketing.note(ticket, WROTE, TicketEvent.Kind.JOINED)
+
+
+def follow_message(locked: Conversation, message: Message) -> None:
+    if message.author != Message.Author.CUSTOMER:
+        return
+    tickets = list(_listening(locked.pk))
+    if locked.owner_id:  # no run will read whether this disputes a delivery, so a person must
+        tickets += locked.tickets.filter(
+            closed_for=Ticket.ClosedFor.DELIVERY, status_since__gt=timezone.now() - REOPENS_WITHIN
+        )
+    for ticket in tickets:
+        with suppress(ticketing.AlreadyOpen):  # a newer ticket has taken its place
+            ticketing.await_staff(ticket, WROTE)
+            Event.objects.create(kind=Event.Kind.CUSTOMER_REPLIED, subject=str(ticket.pk))
+
+
+def follow_reply(locked: Conversation, chosen: Collection[int]) -> None:
+    """A reply in the inbox answers the conversation's only ticket, or those that staff chose."""
+    tickets = list(locked.tickets.unresolved().without_tasks().order_by("pk"))
+    for ticket in tickets:
+        if len(tickets) == 1 or ticket.pk in chosen:
+            ticketing.mark_answered(ticket)
+
+
+def _listening(conversation_id: UUID) -> QuerySet[Ticket]:
+    # After a delivery they may only be saying thanks. A dispute goes through `open_ticket`.
+    lapsed = Q(closed_for__in=[Ticket.ClosedFor.SILENCE, Ticket.ClosedFor.RULE])
+    linked = Ticket.objects.filter(Ticket.UNRESOLVED | lapsed, conversations=conversation_id)
+    return linked.exclude(category=Ticket.Category.TASK, status=Ticket.Status.OPEN).order_by("pk")
+
+
+def follow_resolution(locked: Conversation, staff: User) -> None:
+    """A ticket that only asked for a person ends with its conversation. Of several, none does."""
+    asked = Q(category=Ticket.Category.OTHER) | Q(is_refiled=True)
+    stands_for_it = Q(pk__in=locked.handoff_tickets.all()) | Q(source=Ticket.Source.EMAIL)
+    own = locked.tickets.unresolved().without_tasks().filter(origin=locked, trouble="")
+    tickets = list(own.filter(asked, stands_for_it))
+    if len(tickets) == 1 and tickets[0].conversations.count() == 1:
+        ticketing.change(tickets[0], staff, status=Ticket.Status.RESOLVED)
+
+
+def new_ticket(locked: Conversation, facts: Facts, cause: str, now: datetime) -> Ticket:
+    ticket = Ticket(origin=locked, language=locked.language, **facts)
+    ticket.source = Ticket.Source.EMAIL if locked.channel == "email" else Ticket.Source.CHAT
+    ticket.customer = ticket.order.customer if ticket.order else locked.customer
+    ticketing.create(ticket, cause, now).conversations.add(locked)
+    return ticket
+
+
+def _take_up(spare: Ticket, facts: Facts, now: datetime) -> Ticket:
+    """The thread keeps its number, and the ticket is triaged again for what it now holds."""
+    afresh = {"status": Ticket.Status.OPEN, "parcel": None, "summary": "", "is_refiled": False}
+    ticketing.change(spare, WROTE, now, **facts, **afresh)
+    ticketing.await_staff(spare, WROTE, now)
+    ticketing.note(spare, WROTE, TicketEvent.Kind.OPENED, text=spare.issue)
+    IncomingMail.objects.filter(opened_ticket=spare).update(opened_ticket=None)
+    Event.objects.create(kind=Event.Kind.TICKET_OPENED, subject=str(spare.pk))
+    return spare
+
+
+def _known(
+    locked: Conversation, category: Ticket.Category, order: Order | None, now: datetime
+) -> Ticket | None:
+    # Triage may have filed this conversation's own ticket under another category or order.
+    own = (
+        Q(origin=locked, trouble="", is_refiled=True) if category == Ticket.Category.OTHER else Q()
+    )
+    same = Q(order=order, category=category) & (Q() if order else Q(conversations=locked))
+    lapsed = ~Q(closed_for="") & Q(status_since__gt=now - REOPENS_WITHIN)
+    reported = Ticket.objects.without_tasks().order_by("-pk")
+    found = list(reported.filter(same | own, Ticket.UNRESOLVED | lapsed))
+    return min(found, key=lambda ticket: ticket.status == Ticket.Status.RESOLVED, default=None)
+
+
+def _same_matter(
+    locked: Conversation, category: Ticket.Category, order: Order | None, now: datetime
+) -> Ticket | None:
+    """A handoff or a follow-up belongs with the conversation's problem, whichever came first."""
+    own = locked.tickets.unresolved().without_tasks().order_by("-pk")
+    if category == Ticket.Category.OTHER:
+        return own.filter(Q(order=order) | Q(order=None) if order else Q()).first()
+    bare = own.filter(origin=locked, handoffs=locked, category=Ticket.Category.OTHER, order=None)
+    if (handoff := bare.first()) is None or handoff.was_chosen("category"):
+        return None
+    with suppress(ticketing.AlreadyOpen):
+        customer = order.customer if order else handoff.customer
+        ticketing.change(handoff, WROTE, now, category=category, order=order, customer=customer)
+        return handoff
+    return None
