@@ -92,4 +92,4 @@ def analyst(run: Run, model: ModelDecider | None) -> Analyst:
     return Analyst(model, saved, timezone.localdate(run.clock))
 
 
-ANALYST = RunKind(lambda run, _: Goal(run.question), analyst, Journal)
+ANALYST = RunKind(lambda run, *_: Goal(run.question), analyst, Journal)

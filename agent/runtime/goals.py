@@ -10,7 +10,7 @@ from agent.core.goal import Goal, Intent, Question, Request, intent_of
 from agent.core.state import State
 from agent.core.steps import Reply
 from agent.deciders.language import choose_language, detect_language, is_foreign
-from agent.deciders.model.client import configured_model
+from agent.deciders.model.client import Model
 from agent.deciders.reading.dialogue import Dialogue, Reading
 from agent.deciders.reading.mentions import OwnRecords, find_mentions
 from agent.deciders.reading.requests import Backup, Reader
@@ -18,7 +18,7 @@ from agent.deciders.reading.subjects import with_subject
 from agent.deciders.reading.topics import raises_topic
 from agent.deciders.router import Example
 from agent.models import RouterExample, Run
-from agent.runtime import address_budget, budget, memory
+from agent.runtime import memory
 from agent.tools.references import orders_of
 from orders.models import Item, OrderChange, ShopPolicy
 from tickets.mail.relay import is_by_mail
@@ -28,7 +28,7 @@ UNANSWERED_MESSAGES = 20
 ITEMS_KNOWN = 200  # the names of the items in a customer's newest orders
 
 
-def read_goal(run: Run, principal: Principal) -> Goal:
+def read_goal(run: Run, principal: Principal, model: Model | None) -> Goal:
     """A run answers all that came since the last reply, so it inherits the requests of any run
     that it superseded."""
     conversation = run.conversation
@@ -49,7 +49,7 @@ def read_goal(run: Run, principal: Principal) -> Goal:
     subject = conversation.subject if conversation.channel == "email" else ""
     heading, texts = "" if last_reply else subject, [said(message) for message in new]
     text = "\n".join(filter(None, [heading, *texts]))
-    backup, language = backup_for(run), choose_language(text, conversation.language)
+    backup, language = backup_for(run, model), choose_language(text, conversation.language)
     reader = reader_for(principal, language, backup)
     decisions = _decisions_to_report(unanswered)
     # A mail with only an attachment has no words.
@@ -93,8 +93,8 @@ def read_goal(run: Run, principal: Principal) -> Goal:
     return goal
 
 
-def backup_for(run: Run) -> Backup:
-    if (model := configured_model()) and not (budget.is_spent() or address_budget.is_spent(run)):
+def backup_for(run: Run, model: Model | None) -> Backup:
+    if model:
         return Backup.SMALL_MODEL if model.is_small else Backup.MODEL
     return Backup.SUGGESTIONS if run.toolset == "customer" else Backup.STAFF
 

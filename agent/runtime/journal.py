@@ -13,6 +13,7 @@ from agent.core.steps import Outcome, Reply
 from agent.core.tally import tally
 from agent.models import Run, Step
 from agent.runtime.runs import lease_end
+from config.lib.one_row import cached_settings
 
 
 class Fenced(Exception):
@@ -27,8 +28,11 @@ class Journal:
 
     @contextmanager
     def fenced(self) -> Iterator[None]:
-        """`append` checks the lease, and rolls back all that came before it if that is lost."""
-        with transaction.atomic():
+        """A step's transaction. `append` checks the lease, and rolls all back if that is lost.
+
+        Settings are read afresh in it, so a write obeys the policy as it stands at that moment.
+        """
+        with transaction.atomic(), cached_settings():
             if self.may_go_on():
                 yield
                 return

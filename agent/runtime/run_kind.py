@@ -6,6 +6,7 @@ from agent.core.facts import Principal
 from agent.core.goal import Goal
 from agent.core.state import State
 from agent.core.steps import Decision, Reply, Verdict
+from agent.deciders.model.client import Model
 from agent.deciders.model.decider import ModelDecider
 from agent.models import Run
 from agent.runtime.journal import Journal
@@ -23,6 +24,6 @@ class Deciders(Protocol):
 class RunKind:
     """What sets one kind of run apart, beside its tool set."""
 
-    goal: Callable[[Run, Principal], Goal]
+    goal: Callable[[Run, Principal, Model | None], Goal]
     deciders: Callable[[Run, ModelDecider | None], Deciders]
     journal: Callable[[Run], Journal]

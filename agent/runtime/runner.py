@@ -16,16 +16,17 @@ from agent.core.goal import Goal
 from agent.core.loop import Loop
 from agent.core.state import State
 from agent.core.stops import Limits, Stop
-from agent.deciders.model.client import Deadline, configured_model
+from agent.deciders.model.client import Deadline, Model, configured_model
 from agent.deciders.model.decider import ModelDecider
 from agent.models import Run
-from agent.runtime import address_budget, budget, runs
+from agent.runtime import budget, runs
 from agent.runtime.chat import CHAT
 from agent.runtime.goals import stored_state
 from agent.runtime.journal import Fenced, release_connection
 from agent.tools.dispatcher import Dispatcher
 from agent.tools.registry import toolset
 from agent.triage import TRIAGE
+from config.lib.one_row import cached_settings
 from tickets.mail import outbox
 
 log = logging.getLogger(__name__)
@@ -47,9 +48,13 @@ def work(run_id: UUID | str, stop: Stop | None = None) -> None:
         stop = Stop.CRASHES
     logged_as = current.run_id.set(str(run.pk))
     try:
-        loop, state = _assemble(run, stop), _recover(run, stop)
-        with translation.override(state.goal.language):
-            state = loop.run(state)
+        with cached_settings():
+            client = configured_model()
+            if client and not budget.allows_model(run):
+                client, run.playbooks = None, True  # playbooks go on, and the rest goes to staff
+            loop, state = _assemble(run, client, stop), _recover(run, client, stop)
+            with translation.override(state.goal.language):
+                state = loop.run(state)
         log.info("Finished in %d steps, with %d tokens.", len(state.steps), state.tokens)
         if state.facts(CodeSent) and run.conversation:
             outbox.deliver_for(run.conversation)  # the customer is waiting for it
@@ -65,20 +70,18 @@ def work(run_id: UUID | str, stop: Stop | None = None) -> None:
         current.run_id.reset(logged_as)
 
 
-def _assemble(run: Run, stop: Stop | None) -> Loop:
-    started, job = time.monotonic(), JOBS[run.toolset]
+def _assemble(run: Run, client: Model | None, stop: Stop | None) -> Loop:
+    started, kind = time.monotonic(), JOBS[run.toolset]
     limits = Limits(
         settings.DESKHAND_MAX_STEPS,
         settings.DESKHAND_MAX_TOKENS,
         settings.DESKHAND_DEADLINE_SECONDS - HANDOFF_SECONDS,
         forced=stop,
     )
-    journal = job.journal(run)
+    journal = kind.journal(run)
     tools = Dispatcher(toolset(run.toolset), run.subject, run.clock)
-    model, client = None, configured_model()
-    if client and (budget.is_spent() or address_budget.is_spent(run)):
-        run.playbooks = True  # they go on, and the rest goes to staff
-    elif client:
+    model = None
+    if client:
         deadline = Deadline(
             until=started + limits.seconds,
             on_start=release_connection,
@@ -86,7 +89,7 @@ def _assemble(run: Run, stop: Stop | None) -> Loop:
             heartbeat_seconds=settings.DESKHAND_LEASE_SECONDS / 3,
         )
         model = ModelDecider(client, tools, timezone.localdate(run.clock), deadline)
-    deciders = job.deciders(run, model)
+    deciders = kind.deciders(run, model)
     return Loop(
         decider=deciders,
         tools=tools,
@@ -95,11 +98,11 @@ def _assemble(run: Run, stop: Stop | None) -> Loop:
         check=deciders.check,
         limits=limits,
         stopwatch=lambda: time.monotonic() - started,
-        spend=lambda tokens: address_budget.spend(run, tokens),
+        spend=lambda tokens: budget.spend(run, tokens),
     )
 
 
-def _recover(run: Run, stop: Stop | None) -> State:
+def _recover(run: Run, client: Model | None, stop: Stop | None) -> State:
     principal = load(Principal, run.principal)
     if stop:
         # Reading the message may be what crashes, and the handoff can do without.
@@ -107,14 +110,14 @@ def _recover(run: Run, stop: Stop | None) -> State:
         language = (run.subject.language if run.subject else "") or "en"
         goal = Goal(text, language=language, draft=run.toolset != "customer")
         return State(goal, principal, run.stored_steps())
-    return stored_state(run) or State(_read_goal(run, principal), principal)
+    return stored_state(run) or State(_read_goal(run, principal, client), principal)
 
 
-def _read_goal(run: Run, principal: Principal) -> Goal:
+def _read_goal(run: Run, principal: Principal, client: Model | None) -> Goal:
     """Long messages are read one at a time, so that many of them leave room for short ones."""
     read = JOBS[run.toolset].goal
     if run.message is None or len(run.message.text) <= LONG_MESSAGE:
-        return read(run, principal)
+        return read(run, principal, client)
     release_connection()
     with _READING_A_LONG_ONE:
-        return read(run, principal)
+        return read(run, principal, client)

@@ -44,7 +44,7 @@ def start(ticket_id: int, trigger: str, now: datetime | None = None) -> Run | No
     )
 
 
-def read_goal(run: Run, principal: Principal) -> Goal:
+def read_goal(run: Run, principal: Principal, _model: object) -> Goal:
     assert run.ticket
     ticket, written = run.ticket, _written(run.ticket)
     text = written or ticket.issue

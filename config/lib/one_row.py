@@ -1,10 +1,17 @@
-from typing import Self
+"""The base of the settings that staff edit, each of which is a table with one row."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, Self
 
 from django.db import models
 
+_cache: ContextVar[dict[type, Any]] = ContextVar("settings_cache")
+
 
 class OneRow(models.Model):
-    """Settings that staff edit. Until they do, there is no row and the defaults hold."""
+    """Until staff save the settings there is no row, and the fields' defaults hold."""
 
     class Meta:
         abstract = True
@@ -14,4 +21,18 @@ class OneRow(models.Model):
 
     @classmethod
     def current(cls) -> Self:
-        return cls._default_manager.first() or cls()
+        cache = _cache.get({})
+        if cls not in cache:
+            cache[cls] = cls._default_manager.first() or cls()
+        row: Self = cache[cls]
+        return row
+
+
+@contextmanager
+def cached_settings() -> Iterator[None]:
+    """Within this block, `current()` reads each row once. A block inside it reads afresh."""
+    token = _cache.set({})
+    try:
+        yield
+    finally:
+        _cache.reset(token)
