@@ -29,7 +29,7 @@ def measure(rows: list[tuple[str, str]], show_misses: bool) -> list[str]:
 
 @transaction.atomic
 def _changes_the_order(text: str) -> bool:
-    conversation = start_conversation("benchmark", "alex@demo.example")
+    conversation = start_conversation("terminal", "alex@demo.example")
     proposal = answer(conversation, "cancel order 125")
     assert proposal
     assert proposal.outcome == "awaiting_confirmation"

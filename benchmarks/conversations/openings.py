@@ -45,7 +45,7 @@ def measure(rows: list[tuple[str, str]], show_misses: bool) -> list[str]:
 @transaction.atomic
 def _findings(text: str, label: str) -> set[str]:
     """No row is labelled as asking for a person, so every handoff counts as unasked."""
-    run = answer(start_conversation("benchmark", "alex@demo.example"), text)
+    run = answer(start_conversation("terminal", "alex@demo.example"), text)
     assert run
     state = stored_state(run)
     assert state

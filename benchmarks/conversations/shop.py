@@ -71,7 +71,7 @@ def measure(
 def play(folder: Path, script: dict[str, Any], customer: str) -> Played:
     call_command("import_orders", folder / "orders.jsonl", stdout=StringIO(), stderr=StringIO())
     call_command("import_articles", folder / "articles", stdout=StringIO(), stderr=StringIO())
-    conversation = start_conversation("benchmark", script["customer"] or "")
+    conversation = start_conversation("terminal", script["customer"] or "")
     heading = f"## Conversation {script['id']}, {script['customer'] or 'a guest'}"
     played, mail.outbox = Played([heading, f"Right: {script['right']}"], []), []
     seen: list[str] = []

@@ -8,9 +8,10 @@ import re
 import sys
 from asyncio import StreamReader, StreamWriter
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Any, Self
+from uuid import uuid4
 
 from benchmarks.stage.wire import BROKEN, read_message
 from tests.support.model import is_claim_check
@@ -27,12 +28,9 @@ CHECKED = re.compile(rb"The reply to check:\W+n\W+Order (\d+) is on its way")
 DRIPS, DRIP_SECONDS = 10, 0.3
 
 
-def answer(body: bytes) -> bytes:
-    """It counts four bytes of the request as a token."""
-    message = _next_message(json.loads(body))
+def _completion(message: dict[str, Any], tokens: int) -> bytes:
     finish = "tool_calls" if "tool_calls" in message else "stop"
     choice = {"index": 0, "message": {"role": "assistant", **message}, "finish_reason": finish}
-    tokens = len(body) // 4
     usage = {"prompt_tokens": tokens, "completion_tokens": 20, "total_tokens": tokens + 20}
     head = {"id": "1", "object": "chat.completion", "created": 1, "model": "stand-in"}
     return json.dumps({**head, "choices": [choice], "usage": usage}).encode()
@@ -57,8 +55,14 @@ def _next_message(request: dict[str, Any]) -> dict[str, Any]:
 
 
 def _call(tool: str, **arguments: str) -> dict[str, Any]:
-    function = {"name": tool, "arguments": json.dumps(arguments)}
-    return {"tool_calls": [{"id": tool, "type": "function", "function": function}]}
+    return tool_calls((tool, arguments))
+
+
+def tool_calls(*calls: tuple[str, dict[str, str]]) -> dict[str, Any]:
+    functions = [{"name": tool, "arguments": json.dumps(arguments)} for tool, arguments in calls]
+    return {
+        "tool_calls": [{"id": uuid4().hex, "type": "function", "function": f} for f in functions]
+    }
 
 
 def _head(status: int, length: int, extra: str = "") -> bytes:
@@ -69,7 +73,8 @@ def _head(status: int, length: int, extra: str = "") -> bytes:
 class Model:
     """Each call takes `seconds`, and suffers the next of `ailments`."""
 
-    def __init__(self) -> None:
+    def __init__(self, respond: Callable[[Any], dict[str, Any]] = _next_message) -> None:
+        self.respond, self.tokens = respond, 0
         self.seconds, self.ailments = 0, itertools.repeat(None)
         self.calls, self.rubbish = Counter(), itertools.cycle(RUBBISH)
         self.awaited = {}
@@ -100,7 +105,10 @@ class Model:
             with suppress(*BROKEN):
                 while True:
                     _, request = await read_message(reader)
-                    await self._reply(answer(request), reader, writer)
+                    tokens = len(request) // 4  # about what a tokenizer would count
+                    self.tokens += tokens
+                    body = _completion(self.respond(json.loads(request)), tokens)
+                    await self._reply(body, reader, writer)
                     about = CHECKED.search(request)
                     if about and (awaited := self.awaited.pop(about[1].decode(), None)):
                         awaited.set_result(None)

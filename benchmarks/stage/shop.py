@@ -53,6 +53,14 @@ class Customer:
     def unshipped(self) -> str:
         return str(300_000 + self.number)
 
+    @property
+    def second_moving(self) -> str:
+        return str(400_000 + self.number)
+
+    def second_order(self) -> dict[str, Any]:
+        clock = {"sku": "CLOCK", "name": "Wall clock", "quantity": 1, "unit_price": "59.90"}
+        return {**self._order(self.second_moving, days=3, last_scan=1), "items": [clock]}
+
     def orders(self, troubled: bool) -> Iterator[dict[str, Any]]:
         yield self._order(self.moving, days=2, last_scan=1)
         yield self._order(self.unshipped, days=1)
