@@ -35,10 +35,10 @@ def readers() -> Iterator[tuple[str, int, Callable[[str], object]]]:
     from agent.core.state import State
     from agent.core.steps import Reply
     from agent.deciders.language import choose_language
-    from agent.deciders.model import replies
-    from agent.deciders.reading.dialogue import Dialogue
-    from agent.deciders.reading.mentions import OwnRecords
-    from agent.deciders.reading.requests import Reader
+    from agent.deciders.model import decider
+    from agent.deciders.parsing.conversation import ConversationParser
+    from agent.deciders.parsing.mentions import OwnRecords
+    from agent.deciders.parsing.requests import RequestParser
     from agent.tools.identity import read_details
     from tickets.conversations.services import MAX_MESSAGE_CHARACTERS as LONGEST
 
@@ -48,7 +48,7 @@ def readers() -> Iterator[tuple[str, int, Callable[[str], object]]]:
         if question in (Question.ADDRESS, Question.CONFIRMATION):
             asked = replace(asked, slots=Slots(address=Address(line1="4 Elm Road")))
         last = Reply("", waiting=(asked,) if question else ())
-        return Dialogue(Reader(own, "en"), last).read([text] * messages)
+        return ConversationParser(RequestParser(own, "en"), last).read([text] * messages)
 
     def check(text: str, said: str = "") -> object:
         state = State(Goal(said), Principal())
@@ -61,7 +61,7 @@ def readers() -> Iterator[tuple[str, int, Callable[[str], object]]]:
     yield "its language", LONGEST, lambda text: choose_language(text, "en")
     yield "a guest's details", LONGEST, lambda text: read_details(text, ("125",), asked=True)
     yield "whose words", LONGEST, lambda text: in_their_words(f"{text} z", Goal(text))
-    for pattern in (replies.BUTTON, replies.SENTENCE):
+    for pattern in (decider.BUTTON, decider.SENTENCE):
         yield "a model's reply", LONGEST_REPLY, pattern.findall
     yield "the reply check", LONGEST_REPLY, check
     yield "the reply check, of an echo", LONGEST, lambda text: check(text, text)

@@ -17,8 +17,7 @@ from django.conf import settings
 
 from agent.core.goal import Intent
 from agent.deciders.router import guesses, plain_requests, warm_up
-from agent.deciders.router.corpus import built_in
-from agent.deciders.router.ngrams import terms
+from agent.deciders.router.classifier import built_in, terms
 from agent.search.encoder import download, encoder
 
 NO_REQUEST = {"question", "other"}

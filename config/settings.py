@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import environ
 
 from agent import languages
-from agent.languages.mail import mail_words
+from agent.languages.phrases import mail_words
 from config import environment as env
 from config import logs, mail, schedule, theme
 

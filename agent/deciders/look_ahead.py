@@ -6,12 +6,12 @@ from agent.core.facts import OrderFact
 from agent.core.goal import Intent, Request
 from agent.core.state import State
 from agent.core.steps import Action, DecidedBy
+from agent.deciders.parsing.mentions import mentions_any
+from agent.deciders.parsing.requests import ABOUT_ORDERS
 from agent.deciders.playbooks.needs import Act
 from agent.deciders.playbooks.order_status import worth_tracking
 from agent.deciders.playbooks.suggestions import help_search
 from agent.deciders.playbooks.which_order import LIST_ORDERS, likely_orders
-from agent.deciders.reading.items import mentions_any
-from agent.deciders.reading.requests import ABOUT_ORDERS
 from orders.numbers import order_key
 from orders.statuses import OrderStatus
 

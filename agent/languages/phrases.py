@@ -1,12 +1,19 @@
-"""Finds a pack's phrases in what people type, whatever the letter case or punctuation."""
+"""Finds a pack's phrases in what people type, whatever the letter case or punctuation.
+
+Looks up the lists in the packs' `dialogue.toml`. English always counts, as people mix it in.
+
+Collects every pack's mail words, which the settings hand down to `tickets.mail`.
+"""
 
 import re
+import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from importlib.resources import files
 from itertools import product
 
-from agent.languages import codes, pack_file
+from agent.languages import DEFAULT, codes, pack_file
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # scripts with no spaces, where each character is a word
 WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+\*?")
@@ -108,3 +115,69 @@ def _split(text: str) -> list[str]:
 def _read_as() -> dict[int, int]:
     pairs = "".join("".join(pack_file(c, "language").get("read_as", "").split()) for c in codes())
     return str.maketrans(pairs[::2], pairs[1::2])
+
+
+@cache
+def listed(language: str, *names: str) -> tuple[str, ...]:
+    """Each phrase of these lists, with its choices spelled out."""
+    listings = (each for name in names for each in listings_of(language, name))
+    return tuple(spelled_out("\n".join(listings)))
+
+
+def listings_of(language: str, name: str) -> list[str]:
+    packs = (code for code in dict.fromkeys([language, DEFAULT]) if code in codes())
+    return [pack_file(code, "dialogue").get(name, "") for code in packs]
+
+
+@cache
+def phrases(language: str, *names: str) -> Phrases:
+    return Phrases(*listed(language, *names))
+
+
+@cache
+def own_words(language: str) -> frozenset[str]:
+    """Every word in one pack's lists, without the English ones."""
+    lists = (each for each in pack_file(language, "dialogue").values() if isinstance(each, str))
+    found = words(" ".join(spelled_out("\n".join(lists))))
+    return frozenset([*found, *map(without_marks, found)])
+
+
+def says(text: str, language: str, *names: str) -> bool:
+    return phrases(language, *names).found_in(words(text))
+
+
+def ordinal(said: Words, language: str) -> tuple[int, list[str]] | None:
+    """The index that a phrase such as "the second one" names, and the phrases for that index."""
+    found = [
+        (index, list(spelled_out(line)))
+        for listing in listings_of(language, "ordinals")
+        for index, line in enumerate(listing.strip().splitlines())
+        if _ordinal_phrases(line).found_in(said)
+    ]
+    return found[0] if len({index for index, _ in found}) == 1 else None
+
+
+@cache
+def _ordinal_phrases(line: str) -> Phrases:
+    return Phrases(*spelled_out(line))
+
+
+@cache
+def pattern(*names: str) -> str:
+    """A regular expression for these lists in every pack, for text that keeps its punctuation."""
+    written = {" ".join(each.split()) for code in codes() for each in listed(code, *names)}
+    written |= {without_marks(each) for each in written}
+    longest_first = sorted(written, key=lambda each: (-len(each), each))
+    letter = rf"[^\W\d_{UNSPACED}]"
+    start = rf"(?:(?<!{letter})|(?=[{UNSPACED}]))"
+    return rf"{start}{either(longest_first, f'{letter}*')}(?:(?!{letter})|(?<=[{UNSPACED}]))"
+
+
+def mail_words() -> dict[str, list[str]]:
+    """All languages together, since a mail program's language need not be its user's."""
+    others = files(__package__).joinpath("other_mail.toml").read_text(encoding="utf-8")
+    found: dict[str, list[str]] = {}
+    for lists in [*(pack_file(code, "mail") for code in codes()), tomllib.loads(others)]:
+        for name, listing in lists.items():
+            found.setdefault(name, []).extend(spelled_out(listing))
+    return found

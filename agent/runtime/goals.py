@@ -11,11 +11,9 @@ from agent.core.state import State
 from agent.core.steps import Reply
 from agent.deciders.language import choose_language, detect_language, is_foreign
 from agent.deciders.model.client import Model
-from agent.deciders.reading.dialogue import Dialogue, Reading
-from agent.deciders.reading.mentions import OwnRecords, find_mentions
-from agent.deciders.reading.requests import Backup, Reader
-from agent.deciders.reading.subjects import with_subject
-from agent.deciders.reading.topics import raises_topic
+from agent.deciders.parsing.conversation import ConversationParser, ParsedTurn
+from agent.deciders.parsing.mentions import OwnRecords, find_mentions
+from agent.deciders.parsing.requests import Fallback, RequestParser, raises_topic, with_subject
 from agent.deciders.router import Example
 from agent.models import RouterExample, Run
 from agent.runtime import memory
@@ -49,16 +47,18 @@ def read_goal(run: Run, principal: Principal, model: Model | None) -> Goal:
     subject = conversation.subject if conversation.channel == "email" else ""
     heading, texts = "" if last_reply else subject, [said(message) for message in new]
     text = "\n".join(filter(None, [heading, *texts]))
-    backup, language = backup_for(run, model), choose_language(text, conversation.language)
-    reader = reader_for(principal, language, backup)
+    fallback, language = fallback_for(run, model), choose_language(text, conversation.language)
+    parser = parser_for(principal, language, fallback)
     decisions = _decisions_to_report(unanswered)
     # A mail with only an attachment has no words.
     if (new and not text) or raises_topic(text, ShopPolicy.current().handoff_topics, language):
-        reading = Reading([Request(Intent.HUMAN, text, find_mentions(text, reader.own).labelled)])
+        reading = ParsedTurn(
+            [Request(Intent.HUMAN, text, find_mentions(text, parser.own).labelled)]
+        )
     else:
-        reading = _dialogue(conversation, reader, previous, decisions).read(texts)
+        reading = _dialogue(conversation, parser, previous, decisions).read(texts)
         if heading:
-            reading = Reading(with_subject(reading.requests, heading, reader))
+            reading = ParsedTurn(with_subject(reading.requests, heading, parser))
     by_mail = is_by_mail(conversation)
     requests = reading.requests
     if by_mail or any(hasattr(message, "mail_in") for message in new):
@@ -67,7 +67,7 @@ def read_goal(run: Run, principal: Principal, model: Model | None) -> Goal:
 
     recalled = _orders_discussed(previous) if previous else ()
     if subject and last_reply and not recalled:  # as when the thread began with our own notice
-        recalled = find_mentions(subject, reader.own).orders
+        recalled = find_mentions(subject, parser.own).orders
     if last_reply and last_reply.staff_id and not recalled:  # staff wrote about a ticket
         told = conversation.tickets.filter(history__kind="told").exclude(order=None)
         recalled = tuple(told.order_by("-history__pk").values_list("order__number", flat=True)[:1])
@@ -85,21 +85,23 @@ def read_goal(run: Run, principal: Principal, model: Model | None) -> Goal:
         paused=()
         if any(isinstance(each, ChangeFact) for each in inherited)
         else tuple(reading.paused),
-        is_foreign=backup is Backup.MODEL and _writes_foreign(text, reading, previous),
+        is_foreign=fallback is Fallback.MODEL and _writes_foreign(text, reading, previous),
         inherited=inherited,
     )
     if goal.is_foreign or not run.playbooks or any(map(_needs_context, requests)):
-        return memory.with_context(goal, run, principal, since, backup)
+        return memory.with_context(goal, run, principal, since, fallback)
     return goal
 
 
-def backup_for(run: Run, model: Model | None) -> Backup:
+def fallback_for(run: Run, model: Model | None) -> Fallback:
     if model:
-        return Backup.SMALL_MODEL if model.is_small else Backup.MODEL
-    return Backup.SUGGESTIONS if run.toolset == "customer" else Backup.STAFF
+        return Fallback.SMALL_MODEL if model.is_small else Fallback.MODEL
+    return Fallback.SUGGESTIONS if run.toolset == "customer" else Fallback.STAFF
 
 
-def reader_for(principal: Principal, language: str, backup: Backup = Backup.STAFF) -> Reader:
+def parser_for(
+    principal: Principal, language: str, fallback: Fallback = Fallback.STAFF
+) -> RequestParser:
     orders = orders_of(principal)
     rows = orders.values_list("key", "number", "shipments__key", "shipments__tracking_number")
     items = Item.objects.filter(order__in=orders).order_by("-order_id")
@@ -109,7 +111,7 @@ def reader_for(principal: Principal, language: str, backup: Backup = Backup.STAF
         item_names=cache(lambda: list(items.values_list("name", flat=True)[:ITEMS_KNOWN])),
         is_guest=not principal.verified,
     )
-    return Reader(own, language, backup, shop_examples())
+    return RequestParser(own, language, fallback, shop_examples())
 
 
 def stored_state(run: Run) -> State | None:
@@ -129,8 +131,11 @@ def said(message: Message) -> str:
 
 
 def _dialogue(
-    conversation: Conversation, reader: Reader, previous: State | None, decisions: list[Request]
-) -> Dialogue:
+    conversation: Conversation,
+    parser: RequestParser,
+    previous: State | None,
+    decisions: list[Request],
+) -> ConversationParser:
     last = (previous and previous.reply) or Reply("")
     decided = {request.change for request in decisions}
     waiting = tuple(request for request in last.waiting if request.change not in decided)
@@ -140,8 +145,8 @@ def _dialogue(
         is_second_showing = unconfirmed.count() > 1
     offered = [number for b in last.buttons for request in b.requests for number in request.orders]
     listed = offered if len(set(offered)) == len(last.buttons) else []  # one button for each
-    return Dialogue(
-        replace(reader, listed_orders=listed or (_orders_discussed(previous) if previous else ())),
+    return ConversationParser(
+        replace(parser, listed_orders=listed or (_orders_discussed(previous) if previous else ())),
         replace(last, waiting=waiting),
         has_history=bool(
             previous
@@ -157,7 +162,7 @@ def _needs_context(request: Request) -> bool:
     return request.intent in (Intent.OPEN, Intent.HELP) or request.is_guess
 
 
-def _writes_foreign(text: str, reading: Reading, previous: State | None) -> bool:
+def _writes_foreign(text: str, reading: ParsedTurn, previous: State | None) -> bool:
     """A button, a number or a word or two does not show that they have changed language."""
     if previous and previous.goal.is_foreign:
         return reading.is_answer or len(text.split()) < 4 or not detect_language(text)

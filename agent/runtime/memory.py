@@ -17,7 +17,7 @@ from agent.core.facts import (
     Values,
 )
 from agent.core.goal import Goal, Line, Recollection
-from agent.deciders.reading.requests import Backup
+from agent.deciders.parsing.requests import Fallback
 from agent.models import Run, Step
 from agent.tools.changes import change_fact, change_summary
 from agent.tools.tickets import ticket_list, tickets_of
@@ -29,23 +29,27 @@ from tickets.models import DeskSettings, Message
 T = TypeVar("T")
 
 # Four characters are about one token. The newest are kept.
-MESSAGE_CHARACTERS = {Backup.MODEL: 24_000, Backup.SMALL_MODEL: 2_000}
+MESSAGE_CHARACTERS = {Fallback.MODEL: 24_000, Fallback.SMALL_MODEL: 2_000}
 OBSERVATION_CHARACTERS = 16_000
 MOST_MESSAGES, MOST_STEPS, MOST_CHANGES = 200, 80, 5
 RECORDS = (OrderFact, OrderList, ParcelFact, Passages, Values, Sum, NotAllowed)
 
 
-def with_context(goal: Goal, run: Run, principal: Principal, since: int, backup: Backup) -> Goal:
+def with_context(
+    goal: Goal, run: Run, principal: Principal, since: int, fallback: Fallback
+) -> Goal:
     """`since` is the sequence number of the last reply."""
     assert run.conversation
     if since:
         numbers = (ticket.number for ticket in run.conversation.tickets.unresolved().order_by("pk"))
         goal = replace(goal, open_tickets=tuple(numbers))
-    if backup not in MESSAGE_CHARACTERS:
+    if fallback not in MESSAGE_CHARACTERS:
         return goal
     remembered = [the_shop()]
     if since:
-        lines = _within(MESSAGE_CHARACTERS[backup], _lines(run, goal, since), lambda m: len(m.text))
+        lines = _within(
+            MESSAGE_CHARACTERS[fallback], _lines(run, goal, since), lambda m: len(m.text)
+        )
         goal = replace(goal, earlier=tuple(lines))
         seen = _observations(run, principal)
         remembered += _within(OBSERVATION_CHARACTERS, seen, lambda r: len(str(dump(r.fact))))

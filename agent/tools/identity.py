@@ -10,7 +10,7 @@ from agent.core.facts import CodeSent, TooManyTries
 from agent.core.goal import Question, Request
 from agent.core.state import State
 from agent.core.steps import Kind, Observation
-from agent.languages.dialogue import pattern
+from agent.languages.phrases import pattern
 from agent.tools.tool import Context, tool
 from orders.numbers import order_key, plain
 from tickets.conversations import identity

@@ -9,8 +9,8 @@ from agent.core.goal import CHANGES, Intent, Request
 from agent.core.problems import problems
 from agent.core.state import State
 from agent.core.steps import Action, Kind
-from agent.deciders.reading.topics import raises_topic
-from agent.languages.dialogue import says
+from agent.deciders.parsing.requests import raises_topic
+from agent.languages.phrases import says
 from orders.models import ShopPolicy
 from orders.statuses import Trouble
 from tickets.models import Ticket

@@ -11,11 +11,10 @@ from agent.core.facts import Principal, TicketFact
 from agent.core.goal import Claim, Goal, Intent, Request
 from agent.core.steps import Outcome
 from agent.deciders.language import choose_language
-from agent.deciders.reading.mentions import OwnRecords, find_mentions
-from agent.deciders.reading.requests import SMALL_TALK, Reader
-from agent.deciders.reading.subjects import first_mail
+from agent.deciders.parsing.mentions import OwnRecords, find_mentions
+from agent.deciders.parsing.requests import SMALL_TALK, RequestParser, first_mail
 from agent.models import Run
-from agent.runtime.goals import reader_for, said
+from agent.runtime.goals import parser_for, said
 from agent.runtime.runs import principal_of
 from orders.models import Order
 from orders.numbers import order_key, tracking_key
@@ -53,7 +52,7 @@ def read_goal(run: Run, principal: Principal, _model: object) -> Goal:
     if order and ticket.category != Ticket.Category.OTHER:
         requests = [_about_order(ticket, text, order, principal)]
     else:
-        requests = _asked_in(text, _subject(ticket), order, reader_for(principal, language))
+        requests = _asked_in(text, _subject(ticket), order, parser_for(principal, language))
     known = TicketFact(number=ticket.number, category=ticket.category, order=order, is_new=False)
     return Goal(
         text=text,
@@ -94,9 +93,9 @@ def _subject(ticket: Ticket) -> str:
     return ticket.origin.subject if ticket.origin and ticket.source == Ticket.Source.EMAIL else ""
 
 
-def _asked_in(text: str, subject: str, order: str, reader: Reader) -> list[Request]:
-    named = (order,) if order else find_mentions(text, reader.own).labelled
-    read = first_mail(subject, text.removeprefix(subject).strip(), reader)
+def _asked_in(text: str, subject: str, order: str, parser: RequestParser) -> list[Request]:
+    named = (order,) if order else find_mentions(text, parser.own).labelled
+    read = first_mail(subject, text.removeprefix(subject).strip(), parser)
     asked = [each for each in read if each.intent not in SMALL_TALK]
     return [
         replace(request, orders=request.orders or named)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from agent.core.steps import Outcome
 from agent.deciders.language import choose_language
-from agent.deciders.reading.subjects import first_mail
-from agent.runtime.goals import reader_for, said
+from agent.deciders.parsing.requests import first_mail
+from agent.runtime.goals import parser_for, said
 from agent.runtime.runs import principal_of
 from agent.triage.filing import category_of
 from orders.numbers import order_key
@@ -48,7 +48,7 @@ def file_for_staff(locked: Conversation, message: Message) -> None:
 def _matter(locked: Conversation, message: Message) -> Matter:
     subject = locked.subject if message.sequence == 1 else ""
     text = f"{subject}\n{said(message)}".strip()
-    reader = reader_for(principal_of(locked), choose_language(text, locked.language))
-    requests = first_mail(subject, said(message), reader)
+    parser = parser_for(principal_of(locked), choose_language(text, locked.language))
+    requests = first_mail(subject, said(message), parser)
     orders = [number for request in requests for number in request.orders]
-    return Matter(text, category_of(text, requests, reader.language), orders)
+    return Matter(text, category_of(text, requests, parser.language), orders)

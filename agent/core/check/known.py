@@ -10,8 +10,14 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import combinations, islice
 
-from agent.core.check.figures import Figure, Value, figures_of
-from agent.core.check.notation import CURRENCY_CODES, CURRENCY_SIGNS, ways_to_write
+from agent.core.check.figures import (
+    CURRENCY_CODES,
+    CURRENCY_SIGNS,
+    Figure,
+    Value,
+    figures_of,
+    ways_to_write,
+)
 from agent.core.facts import ItemFact, OrderFact, OrderList, RefundFact
 from agent.core.goal import Question
 from agent.core.state import State

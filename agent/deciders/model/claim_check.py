@@ -1,4 +1,7 @@
-"""Asks the model, in a second short call, whether the records bear out a reply's claims."""
+"""Asks the model, in a second short call, whether the records bear out a reply's claims.
+
+One question and its answer, with no tools, in the form that a protocol's server takes.
+"""
 
 import json
 import logging
@@ -7,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
 from datetime import date, datetime
 from enum import Enum
+from typing import Any
 
 from agent.core.facts import (
     ChangeFact,
@@ -18,12 +22,11 @@ from agent.core.facts import (
     TicketFact,
 )
 from agent.core.state import State
-from agent.deciders.model.client import Deadline, Model
-from agent.deciders.model.errors import ModelError
+from agent.deciders.model.client import Deadline, Model, ModelError
+from agent.deciders.model.output import Answer, Unusable, tokens_used
 from agent.deciders.model.prompt import prompt_file
-from agent.deciders.model.protocols import PROTOCOLS, plain
-from agent.deciders.model.turns import Unusable
-from agent.deciders.model.wire import tokens_used
+from agent.deciders.model.protocols import PROTOCOLS, responses
+from agent.deciders.model.protocols.common import chat_text
 from orders.statuses import ChangeStatus, Trouble
 
 log = logging.getLogger(__name__)
@@ -59,14 +62,14 @@ def check_claims(
     model: Model, deadline: Deadline, text: str, state: State, today: date
 ) -> ClaimVerdict:
     question = f"{records(state, today)}\n\nThe reply to check:\n{_shown(text)}\n\nOK or FALSE?"
-    request = plain.request(model.protocol, prompt_file("claim_check.md"), question)
+    request = _request(model.protocol, prompt_file("claim_check.md"), question)
     options = {name: value for name, value in model.options.items() if name not in TOOL_OPTIONS}
     usage = None
     try:
         path = PROTOCOLS[model.protocol].PATH
         body = replace(model, options=options).post(path, request, deadline)
         usage = body.get("usage")
-        faults, is_answered = _faults(plain.read(model.protocol, body)), True
+        faults, is_answered = _faults(_read(model.protocol, body)), True
     except (ModelError, Unusable) as error:
         log.error("The claim check failed: %s", error)
         faults, is_answered = [f"The reply's claims could not be checked. {error}"], False
@@ -164,3 +167,20 @@ def _shown(value: object) -> str:
             label = "value of the goods" if is_value else name.replace("_", " ")
             parts.append(f"{label}: {_shown(held)}")
     return f"({'; '.join(parts)})"
+
+
+def _request(protocol: str, instructions: str, question: str) -> dict[str, Any]:
+    asked = {"role": "user", "content": question}
+    if protocol == "responses":
+        return {"instructions": instructions, "input": [asked], "store": False}
+    messages = [{"role": "system", "content": instructions}, asked]
+    # Hosted reasoning models refuse a temperature, and `schema` is for small local ones.
+    return {"messages": messages, **({"temperature": 0} if protocol == "schema" else {})}
+
+
+def _read(protocol: str, body: Mapping[str, Any]) -> str:
+    """Raises `Unusable`."""
+    if protocol != "responses":
+        return chat_text(body)
+    turn = responses.read(body)
+    return turn.text if isinstance(turn, Answer) else ""

@@ -1,25 +1,53 @@
-"""Asks the model which action is next."""
+"""Asks the model which action is next.
+
+Narrows what is put before a model to what bears on the requests. Small ones wander otherwise.
+
+This only steers. The dispatcher decides what may run.
+
+Makes a reply from a model's words. Code adds its buttons, its source and a confirmation.
+"""
 
 import logging
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 
-from agent.core.steps import Action, DecidedBy, Decision, Exchange, Fault, Move, Reply
-from agent.deciders.model.briefing import about_the_shop, briefing
-from agent.deciders.model.client import Deadline, Model
-from agent.deciders.model.errors import ModelError
-from agent.deciders.model.offers import few_tools, relevant
-from agent.deciders.model.prompt import Prompt, Round, history, prompt_file, quoted
+from agent.core.facts import Passage, Passages, TicketFact
+from agent.core.goal import CHANGES, Intent, Question
+from agent.core.problems import unreported
+from agent.core.state import State
+from agent.core.steps import (
+    Action,
+    Button,
+    DecidedBy,
+    Decision,
+    Exchange,
+    Fault,
+    Move,
+    Outcome,
+    Reply,
+)
+from agent.core.tally import ROUTES
+from agent.deciders.model.client import Deadline, Model, ModelError
+from agent.deciders.model.output import Answer, Call, Unusable, tokens_used
+from agent.deciders.model.prompt import (
+    Prompt,
+    Round,
+    about_the_shop,
+    briefing,
+    history,
+    prompt_file,
+    quoted,
+)
 from agent.deciders.model.protocols import PROTOCOLS
 from agent.deciders.model.protocols.text import SOLE_PARAMETER
-from agent.deciders.model.replies import models_reply
-from agent.deciders.model.turns import Answer, Call, Unusable
-from agent.deciders.model.wire import tokens_used
-from agent.deciders.playbooks.needs import must_act
+from agent.deciders.playbooks.needs import Say, Unsettled, must_act
 from agent.deciders.playbooks.plan import Plan
-from agent.tools.dispatcher import Dispatcher
+from agent.search import content_words
+from agent.tools.dispatcher import Dispatcher, Offer
+from agent.tools.tool import Tool
 from orders.models import Outage
 
 log = logging.getLogger(__name__)
@@ -127,3 +155,102 @@ class ModelDecider:
 
     def _decision(self, reasoning: str, move: Move, exchange: Exchange | None = None) -> Decision:
         return Decision(DecidedBy.MODEL, self.model.name[:200], reasoning[:2000], move, exchange)
+
+
+ONLY_WHEN_ASKED = {
+    "report_item_problem": Intent.ITEM_PROBLEM,
+    "edit_order": Intent.EDIT_ORDER,
+    "get_tickets": Intent.TICKET_STATUS,
+}
+
+
+def few_tools(tools: Sequence[Tool], plan: Plan) -> list[Tool]:
+    likely = {request.likely for request in plan.state.goal.requests}
+    return [t for t in tools if t.name not in ONLY_WHEN_ASKED or ONLY_WHEN_ASKED[t.name] in likely]
+
+
+def relevant(offers: Sequence[Offer], plan: Plan) -> Iterator[Offer]:
+    state, need = plan.state, plan.next.need
+    requests = [entry.request for entry in plan.entries]
+    if any(isinstance(entry.need, Unsettled) for entry in plan.entries):
+        has_ticket = bool(state.facts(TicketFact)) and not unreported(state)
+        yield from (o for o in offers if not (has_ticket and o.tool.name == "create_ticket"))
+        return
+    if isinstance(need, Say) and need.question is Question.ORDER:
+        return  # only the customer knows which order they mean
+
+    named = [number for request in requests for number in request.orders]
+    all_named = all(request.orders for request in requests)
+    none_missing = all(state.order(n) or not state.steps for n in named)
+    intents = {request.intent for request in requests}
+    withheld = {
+        "calculate": True,
+        **{tool: intent not in intents for tool, intent in ROUTES.items() if intent in CHANGES},
+        "search_help": Intent.HELP not in intents,
+        "hand_off": not any(step.failed for step in state.steps),
+        "list_orders": all_named and none_missing,
+        "track_shipping": Intent.ORDER_STATUS not in intents,
+    }
+    for offer in offers:
+        choices = dict(offer.choices)
+        if all_named and "order_id" in choices:
+            choices["order_id"] = [number for number in choices["order_id"] if number in named]
+        if all(choices.values()) and not withheld.get(offer.tool.name):
+            yield replace(offer, choices=choices)
+
+
+BUTTON = re.compile(r"^[ \t*-]*\[button\]:?(.*)$", re.IGNORECASE | re.MULTILINE)
+SENTENCE = re.compile(r"(?:[^.!?。！？؟\n]|[.?](?=\w))*[.!?。！？؟\n]*\s*")
+QUESTION_MARK = re.compile(r"\?(?!\w)|[？؟]")  # but not the one inside a link
+MOST_BUTTONS, LONGEST_LABEL = 6, 80
+LEAST_SHARED_WORDS, LEAST_SHARED_PART = 3, 0.4  # for an article to be named as the source
+
+
+def models_reply(plan: Plan, written: str, *, is_last_word: bool) -> Reply:
+    """With `is_last_word`, the model was asked to say what code had ready."""
+    state, by_code = plan.state, plan.reply()
+    labels = [" ".join(label.split()) for label in BUTTON.findall(written)]
+    text = BUTTON.sub("", written).strip()
+    settled = [
+        say
+        for entry, say in plan.said
+        if entry.by_code and (not is_last_word or say.question is Question.CONFIRMATION)
+    ]
+    if any(say.question for say in settled):  # that is the reply's one question
+        text = "".join(s for s in SENTENCE.findall(text) if not QUESTION_MARK.search(s)).strip()
+    reply = replace(
+        by_code,
+        text=text,
+        settled="\n\n".join(say.text for say in settled),
+        source=_source(text, state),
+    )
+    if state.handoff or any(say.question for _entry, say in plan.said):
+        return reply
+    own = [Button(label, label) for label in labels if 0 < len(label) <= LONGEST_LABEL]
+    is_asking = (
+        QUESTION_MARK.search(text.rpartition("\n\n")[2]) and reply.outcome is Outcome.ANSWERED
+    )
+    proofs = (Question.DETAILS, Question.CODE)
+    return replace(
+        reply,
+        buttons=tuple(own[:MOST_BUTTONS]) or (plan.said[-1][1].buttons if plan.said else ()),
+        outcome=Outcome.NEEDS_INPUT if is_asking else reply.outcome,
+        waiting=tuple(request for request in reply.waiting[:1] if request.asked in proofs),
+    )
+
+
+def _source(text: str, state: State) -> Passage | None:
+    """Code fetches passages for every open request, so one counts only if the reply draws on it."""
+    seen = (step.observation for step in state.steps if step.action and step.observation)
+    records = " ".join(each.summary for each in seen if not isinstance(each.fact, Passages))
+    said = set(content_words(text, state.goal.language))
+    said -= set(content_words(records, state.goal.language))  # those came from elsewhere
+    remembered = [each.fact for each in state.goal.memory if isinstance(each.fact, Passages)]
+    shared = {
+        passage: len(said.intersection(content_words(passage.text, state.goal.language)))
+        for found in (*state.facts(Passages), *remembered)
+        for passage in found.passages
+    }
+    best = max(shared, key=shared.__getitem__, default=None)
+    enough = max(LEAST_SHARED_WORDS, LEAST_SHARED_PART * len(said))
+    return best if best and shared[best] >= enough else None

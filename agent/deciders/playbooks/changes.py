@@ -9,11 +9,11 @@ from agent.core.facts import Address, ChangeFact, NotAllowed, OrderFact, TicketF
 from agent.core.goal import CHANGES, Question, Request
 from agent.core.state import State
 from agent.core.steps import Action, Button
+from agent.deciders.parsing.answers import resolution_in
 from agent.deciders.playbooks import questions
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person, choice
 from agent.deciders.playbooks.report import report_problem
 from agent.deciders.playbooks.which_order import which_orders
-from agent.deciders.reading.answers import resolution_in
 from agent.replies import changes as wording
 from agent.replies.formats import paragraph
 from agent.tools.changes import checked_address

@@ -9,12 +9,12 @@ from agent.core.facts import OrderFact, TicketFact, TicketList, TicketStatus
 from agent.core.goal import Question, Request
 from agent.core.state import State
 from agent.core.steps import Action
+from agent.deciders.parsing.consent import PROBLEMS
+from agent.deciders.parsing.requests import TICKET_NUMBER
 from agent.deciders.playbooks import questions
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person, choice
 from agent.deciders.playbooks.which_order import which_orders
-from agent.deciders.reading.consent import PROBLEMS
-from agent.deciders.reading.requests import TICKET_NUMBER
-from agent.languages.dialogue import says
+from agent.languages.phrases import says
 from agent.replies.cards import ORDER_STATUS
 from agent.replies.delivery import about_ticket
 from agent.replies.formats import moment, paragraph

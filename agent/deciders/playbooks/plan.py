@@ -9,13 +9,13 @@ from agent.core.facts import Address, ChangeFact
 from agent.core.goal import CHANGES, Goal, Intent, Question, Request, Slots, intent_of
 from agent.core.state import State
 from agent.core.steps import Button, Outcome, Reply
+from agent.deciders.parsing.answers import FREE_TEXT, with_answer
 from agent.deciders.playbooks import changes, for_staff, general
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled
 from agent.deciders.playbooks.order_details import order_details
 from agent.deciders.playbooks.order_status import order_status
 from agent.deciders.playbooks.refund_status import refund_status
 from agent.deciders.playbooks.suggestions import LABELS, label_of, suggest
-from agent.deciders.reading.answers import FREE_TEXT, with_answer
 from agent.replies.changes import NOTHING_CHANGED
 from agent.replies.handoff import handoff_notice
 

@@ -11,9 +11,9 @@ from agent.core.facts import Address, ItemFact, OrderFact
 from agent.core.goal import Question, Request
 from agent.core.state import State
 from agent.core.steps import Button, Form, FormField
+from agent.deciders.parsing.mentions import named_items
 from agent.deciders.playbooks.needs import Say, choice
-from agent.deciders.reading.items import named_items
-from agent.languages.dialogue import says
+from agent.languages.phrases import says
 from agent.replies.formats import country_name, every
 from orders.addresses import check_address
 

@@ -12,6 +12,7 @@ from agent.core.goal import Intent, Request, Slots
 from agent.core.problems import problems
 from agent.core.state import State
 from agent.core.steps import Action, Button
+from agent.deciders.parsing.addresses import find_address
 from agent.deciders.playbooks.identify import by_details
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person
 from agent.deciders.playbooks.order_status import (
@@ -20,8 +21,7 @@ from agent.deciders.playbooks.order_status import (
     status_of,
     worth_tracking,
 )
-from agent.deciders.reading.addresses import find_address
-from agent.languages.dialogue import says
+from agent.languages.phrases import says
 from agent.replies.formats import paragraph
 from agent.search import content_words
 from agent.tools.identity import given_details

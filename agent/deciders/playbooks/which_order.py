@@ -9,12 +9,10 @@ from agent.core.facts import OrderFact
 from agent.core.goal import Question, Request
 from agent.core.state import State
 from agent.core.steps import Action, Button
+from agent.deciders.parsing.mentions import mentions_any
 from agent.deciders.playbooks.identify import identify
 from agent.deciders.playbooks.needs import Act, Say, ask_for_person, choice
-from agent.deciders.reading.choices import ordinal
-from agent.deciders.reading.items import mentions_any
-from agent.languages.dialogue import says
-from agent.languages.phrases import words
+from agent.languages.phrases import ordinal, says, words
 from agent.replies.formats import either, paragraph
 
 LIST_ORDERS = Action("list_orders")

@@ -1,9 +1,8 @@
 """Says what a message plainly asks for and, where it is not plain, what it may ask for."""
 
 from agent.core.goal import Intent
-from agent.deciders.router.classifier import Guess, fitted, guesses
-from agent.deciders.router.corpus import Example
-from agent.deciders.router.plain import Part, is_filler, plain_requests
+from agent.deciders.router.classifier import Example, Guess, fitted, guesses
+from agent.deciders.router.rules import Part, is_filler, plain_requests
 from agent.languages import DEFAULT
 
 __all__ = ["Example", "Guess", "Part", "guesses", "is_filler", "plain_requests", "route", "warm_up"]

@@ -1,19 +1,122 @@
-"""Guesses what a message asks for, by kernel ridge regression on the examples."""
+"""The example messages that the classifier is fitted on: each pack's `examples.toml`.
 
+How alike two texts are in their letters and words: the cosine of TF-IDF n-grams.
+
+Guesses what a message asks for, by kernel ridge regression on the examples.
+
+The encoder's vectors for the examples, kept on disk because computing them takes seconds.
+"""
+
+import hashlib
+import logging
+import math
 import re
 import threading
+import uuid
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache, lru_cache
+from itertools import chain, pairwise
+from pathlib import Path
 
 import numpy as np
+from django.conf import settings
 
 from agent.core.goal import Intent
-from agent.deciders.router.corpus import Example, built_in
-from agent.deciders.router.meanings import kept_vectors
-from agent.deciders.router.ngrams import Ngrams, terms
-from agent.languages import DEFAULT, codes
-from agent.search.encoder import Encoder, Vectors, encoder
+from agent.languages import DEFAULT, codes, pack_file
+from agent.languages.phrases import without_marks, words
+from agent.search.encoder import MODEL, Encoder, Vectors, encoder
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    intent: Intent
+
+
+@cache
+def built_in(language: str = "*") -> tuple[tuple[str, Intent], ...]:
+    """The text and intent of each example in one language, or in all."""
+    if language == "*":
+        return tuple(dict.fromkeys(each for code in codes() for each in built_in(code)))
+    return tuple(
+        (line, Intent(name))
+        for name, listing in pack_file(language, "examples").items()
+        for line in listing.splitlines()
+        if line.strip()
+    )
+
+
+SIZES = (3, 4)
+DAMPING = 10  # among so few examples, a word seen once is no more telling than one seen often
+BLOCK = 1024  # n-grams multiplied at a time, which bounds the memory that a fit needs
+EMAIL_OR_LINK = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w.-]+|https?://\S+", re.ASCII)
+
+Terms = tuple[str, ...]
+
+
+def terms(text: str) -> Terms:
+    """The text's words, without accents, apostrophes, numbers, links or email addresses."""
+    said = words(re.sub("['’]", "", EMAIL_OR_LINK.sub(" ", text)))
+    return tuple(without_marks(word) for word in said if word.isalpha())
+
+
+class Ngrams:
+    def __init__(self, texts: Sequence[Terms]) -> None:
+        holders = defaultdict(list)
+        for row, text in enumerate(texts):
+            for gram in _grams(text):
+                holders[gram].append(row)
+        self._size = len(texts)
+        self._rows = {gram: np.array(rows, dtype=np.int32) for gram, rows in holders.items()}
+        self._weights = {gram: self._weight(len(rows)) for gram, rows in holders.items()}
+        self._lengths = np.sqrt(self._overlap(list(holders))).clip(min=1)
+
+    def likeness(self, text: Terms) -> Vectors:
+        """One cosine for each fitted text. Unknown words lower them all."""
+        grams = _grams(text)
+        length = sum(self._weights.get(gram) or self._weight(1) for gram in grams) ** 0.5
+        overlap = self._overlap([gram for gram in grams if gram in self._rows])
+        overlap /= self._lengths * max(length, 1)
+        return overlap
+
+    def mutual_likeness(self) -> Vectors:
+        shared = [gram for gram, rows in self._rows.items() if len(rows) > 1]
+        total = np.zeros((self._size, self._size), dtype=np.float32)
+        for start in range(0, len(shared), BLOCK):
+            block = np.zeros((BLOCK, self._size), dtype=np.float32)
+            for line, gram in zip(block, shared[start : start + BLOCK], strict=False):
+                line[self._rows[gram]] = self._weights[gram] ** 0.5
+            total += block.T @ block
+        total /= np.outer(self._lengths, self._lengths)
+        np.fill_diagonal(total, 1)
+        return total
+
+    def _weight(self, holders: int) -> float:
+        return (1 + math.log(self._size / (holders + DAMPING))) ** 2
+
+    def _overlap(self, grams: list[str]) -> Vectors:
+        if not grams:
+            return np.zeros(self._size, dtype=np.float32)
+        rows = [self._rows[gram] for gram in grams]
+        weights = np.repeat([self._weights[gram] for gram in grams], [len(each) for each in rows])
+        return np.bincount(np.concatenate(rows), weights, self._size).astype(np.float32)
+
+
+def _grams(said: Terms) -> set[str]:
+    pairs = (f"{first}+{second}" for first, second in pairwise(said))
+    return {*said, *chain.from_iterable(map(_word_grams, said)), *pairs}
+
+
+@lru_cache(maxsize=4096)
+def _word_grams(word: str) -> tuple[str, ...]:
+    padded = f" {word} "
+    return tuple(
+        f"~{padded[at : at + size]}" for size in SIZES for at in range(len(padded) - size + 1)
+    )
+
 
 RIDGE = 0.3
 SHOP_RIDGE = 0.005  # a shop's example is a correction, so the fit may not smooth it away
@@ -113,3 +216,27 @@ def _blend(by_letters: Vectors, by_meaning: Vectors) -> Vectors:
 def _kernel(likeness: Vectors) -> Vectors:
     """The square lets words count in combination: "cancel" with "order", not with "newsletter"."""
     return likeness * (1 + likeness) / np.float32(2)
+
+
+log = logging.getLogger(__name__)
+
+
+def kept_vectors(encoder: Encoder, texts: Sequence[str]) -> Vectors:
+    digest = hashlib.sha256("\n".join((MODEL, *texts)).encode()).hexdigest()[:24]
+    path = Path(settings.DATA_DIR) / "router" / f"{digest}.npy"
+    try:
+        vectors: Vectors = np.load(path, allow_pickle=False)
+    except (OSError, ValueError, EOFError):
+        vectors = encoder.encode(texts)
+        _keep(vectors, path)
+    return vectors
+
+
+def _keep(vectors: Vectors, path: Path) -> None:
+    draft = path.with_name(f"{uuid.uuid4().hex}.npy")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        np.save(draft, vectors)
+        draft.replace(path)
+    except OSError as error:
+        log.warning("The router's vectors were not saved, so the next start is slow: %s", error)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
 
-from agent.deciders.reading.addresses import find_address
+from agent.deciders.parsing.addresses import find_address
 from agent.evaluation.judging import whole
 from agent.languages.addresses import unspaced
 from agent.tools.identity import EMAIL, PHONE, read_details

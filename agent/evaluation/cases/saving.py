@@ -11,8 +11,8 @@ from pydantic import ValidationError
 from agent.core.facts import HeldBack
 from agent.core.goal import Question
 from agent.core.steps import Form, Kind
-from agent.deciders.reading.choices import filled_in
-from agent.deciders.router.corpus import built_in
+from agent.deciders.parsing.answers import filled_in
+from agent.deciders.router.classifier import built_in
 from agent.evaluation.cases import snapshot
 from agent.evaluation.cases.anonymise import Disguise
 from agent.evaluation.cases.expectations import first_guess

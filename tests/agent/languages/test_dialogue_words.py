@@ -5,11 +5,11 @@ import re
 import pytest
 
 from agent.core.goal import Intent, Request
-from agent.deciders.reading.consent import Consent, read_consent, withdraws
-from agent.deciders.reading.mentions import OwnRecords, find_mentions
-from agent.deciders.reading.topics import raises_topic
+from agent.deciders.parsing.consent import Consent, read_consent, withdraws
+from agent.deciders.parsing.mentions import OwnRecords, find_mentions
+from agent.deciders.parsing.requests import raises_topic
 from agent.languages import pack_file
-from agent.languages.dialogue import listed
+from agent.languages.phrases import listed
 from orders.models import Order
 from orders.models.policy import HANDOFF_TOPICS
 from tests.support.shop import Chat, tools

@@ -207,7 +207,7 @@ def test_a_message_that_always_crashes_the_worker_goes_to_a_person(monkeypatch):
 @pytest.mark.parametrize(
     "part",
     [
-        "agent.deciders.reading.dialogue.Dialogue.read",
+        "agent.deciders.parsing.conversation.ConversationParser.read",
         "agent.runtime.memory.with_context",
         "agent.deciders.chain.look_ahead",
     ],

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, Protocol
 
+from agent.deciders.model.output import Turn
 from agent.deciders.model.prompt import Prompt
 from agent.deciders.model.protocols import responses, schema, text, tools
-from agent.deciders.model.turns import Turn
 
 
 class ModelProtocol(Protocol):

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from agent.core.steps import Action
+from agent.deciders.model.output import Unusable, dig, text_of, without_thinking
 from agent.deciders.model.prompt import Prompt, Round, as_text
-from agent.deciders.model.turns import Unusable
-from agent.deciders.model.wire import dig, text_of, without_thinking
 from agent.tools.tool import Tool
 
 REASON = {"type": "string", "description": "Why this step is next, in one sentence"}

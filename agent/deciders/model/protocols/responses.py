@@ -3,14 +3,23 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from agent.deciders.model.output import (
+    MOST_CALLS,
+    Answer,
+    Call,
+    Turn,
+    Unusable,
+    dig,
+    objects,
+    text_of,
+    without_thinking,
+)
 from agent.deciders.model.prompt import Prompt, Round, as_json
 from agent.deciders.model.protocols.common import (
     function_definition,
     replayed_arguments,
     unique_id,
 )
-from agent.deciders.model.turns import MOST_CALLS, Answer, Call, Turn, Unusable
-from agent.deciders.model.wire import dig, objects, text_of, without_thinking
 
 PATH = "/responses"
 

@@ -9,10 +9,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from agent.core.steps import Action
+from agent.deciders.model.output import Answer, Call, Turn, Unusable, dig, parse_json, text_of
 from agent.deciders.model.prompt import Prompt
 from agent.deciders.model.protocols.common import chat_text, plain_messages
-from agent.deciders.model.turns import Answer, Call, Turn, Unusable
-from agent.deciders.model.wire import dig, parse_json, text_of
 from agent.tools.dispatcher import Offer
 
 PATH = "/chat/completions"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from agent.deciders.model.output import MOST_CALLS, Answer, Call, Turn, dig, objects
 from agent.deciders.model.prompt import Prompt, Round, as_json
 from agent.deciders.model.protocols.common import (
     chat_message,
@@ -11,8 +12,6 @@ from agent.deciders.model.protocols.common import (
     replayed_arguments,
     unique_id,
 )
-from agent.deciders.model.turns import MOST_CALLS, Answer, Call, Turn
-from agent.deciders.model.wire import dig, objects
 
 PATH = "/chat/completions"
 

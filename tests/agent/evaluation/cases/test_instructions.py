@@ -1,8 +1,7 @@
 import pytest
 from django.db import IntegrityError
 
-from agent.deciders.model.briefing import our_revision
-from agent.deciders.model.prompt import prompt_file
+from agent.deciders.model.prompt import our_revision, prompt_file
 from agent.models import Instructions, Step
 from config.roles import MANAGER
 from tests.support.model import call

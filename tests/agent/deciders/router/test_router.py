@@ -4,8 +4,7 @@ import pytest
 
 from agent.core.goal import Intent
 from agent.deciders.router import Example, Part, classifier, guesses, route
-from agent.deciders.router.corpus import built_in
-from agent.deciders.router.meanings import kept_vectors
+from agent.deciders.router.classifier import built_in, kept_vectors
 from agent.languages import codes
 from agent.search import encoder
 

@@ -1,21 +1,40 @@
-"""Reads a message as new requests: plain ones, or an open one with guesses at what it asks."""
+"""Reads a message as new requests: plain ones, or an open one with guesses at what it asks.
+
+Reads a first mail together with its subject, which may be the request, or only name an order.
+
+The topics that a shop always wants a person to handle.
+"""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import lru_cache
 
 from agent.core.facts import Address
 from agent.core.goal import CHANGES, Answer, Claim, Intent, Question, Request, Slots
-from agent.deciders.reading.addresses import find_address
-from agent.deciders.reading.choices import ordinal
-from agent.deciders.reading.consent import CLAUSE_END, REASONS, read_consent
-from agent.deciders.reading.items import item_phrases
-from agent.deciders.reading.mentions import DETAIL, Mentions, OwnRecords, find_mentions
+from agent.deciders.parsing.addresses import find_address
+from agent.deciders.parsing.consent import CLAUSE_END, REASONS, read_consent
+from agent.deciders.parsing.mentions import (
+    DETAIL,
+    Mentions,
+    OwnRecords,
+    find_mentions,
+    item_phrases,
+)
 from agent.deciders.router import Example, Part, guesses, is_filler, plain_requests
-from agent.deciders.router.plain import LONGEST_PLAIN
-from agent.languages.dialogue import listed, pattern, phrases, says
-from agent.languages.phrases import Phrases, words
+from agent.deciders.router.rules import LONGEST_PLAIN
+from agent.languages import codes, pack_file
+from agent.languages.phrases import (
+    Phrases,
+    listed,
+    ordinal,
+    pattern,
+    phrases,
+    says,
+    spelled_out,
+    words,
+)
 from agent.tools.identity import EMAIL, read_details
 from orders.addresses import country_code
 
@@ -26,7 +45,7 @@ BECAUSE = pattern("because")
 TICKET_NUMBER = re.compile(r"\bT-\d{4,}\b", re.IGNORECASE)
 
 
-class Backup(Enum):
+class Fallback(Enum):
     """Who takes a message that is not plain."""
 
     SUGGESTIONS = auto()
@@ -36,17 +55,17 @@ class Backup(Enum):
 
 
 @dataclass(frozen=True)
-class Reader:
+class RequestParser:
     own: OwnRecords
     language: str
-    backup: Backup = Backup.STAFF
+    fallback: Fallback = Fallback.STAFF
     examples: tuple[Example, ...] = ()
     listed_orders: Sequence[str] = ()  # in our last reply, for "the second one"
 
     def requests(self, text: str) -> list[Request]:
-        return self.plain(text) or [self.open(text)]
+        return self.plain_requests(text) or [self.open_request(text)]
 
-    def plain(self, text: str) -> list[Request]:
+    def plain_requests(self, text: str) -> list[Request]:
         """The message's requests, or none if code cannot account for every word.
 
         With no model, a question that only asks for facts may stand beside an open request.
@@ -64,13 +83,13 @@ class Reader:
             return requests
         if read_consent(text, self.language):  # with nothing to agree to
             return [Request(Intent.ASIDE, text)]
-        return [] if self.backup is Backup.MODEL else self._with_particulars(text)
+        return [] if self.fallback is Fallback.MODEL else self._with_particulars(text)
 
-    def open(self, text: str) -> Request:
+    def open_request(self, text: str) -> Request:
         found, ranked = find_mentions(text, self.own), guesses(text, self.examples)
         # A guest's orders are not known, so a bare number may be one. A model tells for itself.
         has_details = read_details(text, found.labelled, asked=False)
-        may_prove = self.own.is_guest and (has_details or self.backup is Backup.SUGGESTIONS)
+        may_prove = self.own.is_guest and (has_details or self.fallback is Fallback.SUGGESTIONS)
         request = Request(
             Intent.OPEN,
             text,
@@ -80,9 +99,9 @@ class Reader:
             is_sure=any(guess.is_sure for guess in ranked),
         )
         trusted: Sequence[Intent] = {
-            Backup.STAFF: [*ABOUT_ORDERS, Intent.HELP, Intent.HUMAN],
-            Backup.SMALL_MODEL: [Intent.ORDER_STATUS, Intent.REFUND_STATUS, Intent.HELP],
-        }.get(self.backup, [])
+            Fallback.STAFF: [*ABOUT_ORDERS, Intent.HELP, Intent.HUMAN],
+            Fallback.SMALL_MODEL: [Intent.ORDER_STATUS, Intent.REFUND_STATUS, Intent.HELP],
+        }.get(self.fallback, [])
         if trusted:  # they only steer a small model or a draft, and open no ticket by themselves
             request = replace(request, claims=self.claims(text))
         if request.likely not in trusted:
@@ -90,7 +109,7 @@ class Reader:
         return replace(
             request,
             intent=request.likely,
-            is_guess=self.backup is Backup.SMALL_MODEL,
+            is_guess=self.fallback is Fallback.SMALL_MODEL,
         )
 
     def is_filler(self, text: str, *lists: str, items: bool = False) -> bool:
@@ -121,7 +140,7 @@ class Reader:
         return parts if rest == text else [replace(p, text=p.text + details) for p in parts]
 
     def _requests(self, parts: Sequence[Part]) -> list[Request]:
-        has_model = self.backup in (Backup.MODEL, Backup.SMALL_MODEL)
+        has_model = self.fallback in (Fallback.MODEL, Fallback.SMALL_MODEL)
         plainness = [part.is_plain for part in parts]
         if not any(plainness) or (has_model and not all(plainness)):
             return []
@@ -129,7 +148,7 @@ class Reader:
         for part in parts:
             found = find_mentions(part.text, self.own)
             if not part.is_plain:
-                requests.append(self.open(part.text))
+                requests.append(self.open_request(part.text))
             elif part.intent in (*CHANGES, Intent.EDIT_ORDER) and self._has_loose_number(found):
                 return []  # such as the count in "cancel 1 from order 125"
             else:
@@ -198,7 +217,7 @@ class Reader:
         return bool(re.search(r"\d", rest)) and not has_detail
 
     def _item_phrases(self) -> list[str]:
-        return item_phrases(self.own.item_names()) if self.backup is not Backup.MODEL else []
+        return item_phrases(self.own.item_names()) if self.fallback is not Fallback.MODEL else []
 
     def _numbers_and_details(self, text: str) -> list[str]:
         """Numbers that hold words, and what a guest's postcode or phone number is called."""
@@ -215,3 +234,43 @@ def _with_detail(request: Request, found: Mentions) -> Request:
     if not orders or orders == request.orders:
         return request
     return replace(request, orders=orders, answers=(Answer(Question.DETAILS, request.text),))
+
+
+def first_mail(subject: str, text: str, parser: RequestParser) -> Sequence[Request]:
+    """Read as one text, a subject such as "A question" would hide a plain request."""
+    asked = parser.requests(text) if text else []
+    return with_subject(asked, subject, parser) if subject else asked
+
+
+def with_subject(
+    asked: Sequence[Request], subject: str, parser: RequestParser
+) -> Sequence[Request]:
+    """`asked` is what the mail's text asks by itself."""
+    titled = parser.requests(subject)
+    if all(request.likely in SMALL_TALK and not request.orders for request in titled):
+        return asked or titled
+    if all(request.intent in SMALL_TALK for request in asked):
+        return titled
+    if all(request.intent is Intent.OPEN for request in asked):
+        return parser.requests("\n".join([subject, *(request.text for request in asked)]))
+    named = find_mentions(subject, parser.own)
+    return [
+        replace(request, orders=named.orders, parcels=named.parcels)
+        if request.intent in ABOUT_ORDERS and not (request.orders or request.parcels)
+        else request
+        for request in asked
+    ]
+
+
+def raises_topic(text: str, topics: str, language: str) -> bool:
+    said = phrases(language, "not_a_topic").removed_from(words(text))
+    return _with_translations(topics).found_in(said)
+
+
+@lru_cache(maxsize=1)
+def _with_translations(topics: str) -> Phrases:
+    """A pack translates a topic under one of its English words, while the shop lists that word."""
+    own = Phrases(topics)
+    translated = (pack_file(code, "dialogue").get("topics", {}) for code in codes())
+    kept = [text for pack in translated for key, text in pack.items() if own.found_in([key])]
+    return Phrases(topics, *spelled_out("\n".join(kept)))

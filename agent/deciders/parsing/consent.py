@@ -6,8 +6,7 @@ from enum import Enum, auto
 
 from agent.core.goal import CHANGES, Intent, Request
 from agent.languages import codes
-from agent.languages.dialogue import own_words, pattern, phrases, says
-from agent.languages.phrases import Words, words
+from agent.languages.phrases import Words, own_words, pattern, phrases, says, words
 from orders.numbers import plain
 
 LONGEST = 200  # characters

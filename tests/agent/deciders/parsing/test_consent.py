@@ -3,7 +3,7 @@
 import pytest
 
 from agent.core.goal import Intent, Request
-from agent.deciders.reading.consent import Consent, read_consent, withdraws
+from agent.deciders.parsing.consent import Consent, read_consent, withdraws
 from orders.models import Order, OrderChange
 from tests.support.model import call
 from tests.support.shop import labels, talk

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from agent.core.goal import Intent
-from agent.deciders.router.corpus import Example
+from agent.deciders.router.classifier import Example
 from agent.deciders.router.vocabulary import ACTIONS, ORDER, Vocabulary, vocabulary
 from agent.languages import codes
 from agent.languages.phrases import UNSPACED, Phrases, words

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 
 from agent.core.goal import CHANGES, Answer, Intent, Question, Request
 from agent.core.steps import Button, Outcome, Reply
-from agent.deciders.reading.answers import answered, corrected_proposal
-from agent.deciders.reading.choices import numbered, pressed
-from agent.deciders.reading.consent import Consent, has_doubtful_sign, read_consent, withdraws
-from agent.deciders.reading.mentions import find_mentions
-from agent.deciders.reading.requests import ABOUT_ORDERS, SMALL_TALK, Backup, Reader
-from agent.deciders.router.plain import LONGEST_PLAIN
-from agent.languages.dialogue import says
+from agent.deciders.parsing.answers import answered, corrected_proposal, numbered, pressed
+from agent.deciders.parsing.consent import Consent, has_doubtful_sign, read_consent, withdraws
+from agent.deciders.parsing.mentions import find_mentions
+from agent.deciders.parsing.requests import ABOUT_ORDERS, SMALL_TALK, Fallback, RequestParser
+from agent.deciders.router.rules import LONGEST_PLAIN
+from agent.languages.phrases import says
 from agent.tools.identity import EMAIL, read_details
 from orders.numbers import order_key, plain
 
@@ -21,34 +20,34 @@ ONE_ORDER_EACH = (*CHANGES, Intent.ITEM_PROBLEM, Intent.EDIT_ORDER)
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedTurn:
     requests: Sequence[Request]
     paused: Sequence[Request] = ()  # what our last reply asked about, if this is no answer to it
     is_answer: bool = False
 
 
 @dataclass(frozen=True)
-class Dialogue:
-    reader: Reader
+class ConversationParser:
+    parser: RequestParser
     last: Reply  # ours, with what it left open. It asked about the first of those requests
     has_history: bool = False  # something other than small talk has been said
     by_model: bool = False  # a model wrote that reply
     is_second_showing: bool = False  # of a proposal: an earlier one was left unconfirmed
     wants_email: bool = False  # a guest waits for a person, and staff cannot reach them
 
-    def read(self, messages: Sequence[str]) -> Reading:
+    def read(self, messages: Sequence[str]) -> ParsedTurn:
         if not messages:
-            return Reading(self._waiting())
+            return ParsedTurn(self._waiting())
         first, *later = messages
         if later and sum(map(len, messages)) > MOST_CHARACTERS:
-            return Reading([Request(Intent.HUMAN, "\n".join(messages))])
+            return ParsedTurn([Request(Intent.HUMAN, "\n".join(messages))])
         # Only the first was written with our last reply in view, so only it can answer.
         reading = self._answer(first, later) or self._new(first)
         requests = list(reading.requests)
         for text in later:
             requests = self._further(requests, text)
         if later:  # long text that was joined is read here, and not again for each message
-            requests = [self.reader.open(r.text) if _is_unread(r) else r for r in requests]
+            requests = [self.parser.open_request(r.text) if _is_unread(r) else r for r in requests]
         requests = [each for request in requests for each in _one_order_each(request)]
         requests = [each for each in requests if each.intent not in SMALL_TALK] or requests[-1:]
         if len(requests) > MOST_REQUESTS:
@@ -68,19 +67,21 @@ class Dialogue:
             if request.asked is not Question.FREE
         ]
 
-    def _answer(self, text: str, later: Sequence[str]) -> Reading | None:
+    def _answer(self, text: str, later: Sequence[str]) -> ParsedTurn | None:
         asked, *others = self._waiting() or [Request(Intent.OPEN, "")]
         if asked.asked is Question.CONFIRMATION:
             request = self._to_proposal(asked, text, later)
         elif chosen := self._chosen(text):
-            return Reading([*chosen, *(r for r in others if r not in chosen)], is_answer=True)
+            return ParsedTurn([*chosen, *(r for r in others if r not in chosen)], is_answer=True)
         elif asked.asked is None:
             return None
         elif self._drops(asked, text):
-            return Reading(others or [Request(Intent.ASIDE, text, consent=False)], is_answer=True)
+            return ParsedTurn(
+                others or [Request(Intent.ASIDE, text, consent=False)], is_answer=True
+            )
         else:
-            request = answered(asked, text, self.last.form, self.reader)
-        return Reading([request, *others], is_answer=True) if request else None
+            request = answered(asked, text, self.last.form, self.parser)
+        return ParsedTurn([request, *others], is_answer=True) if request else None
 
     def _to_proposal(self, request: Request, text: str, later: Sequence[str]) -> Request | None:
         """A yes stands only if nothing but another yes, or thanks, has followed it."""
@@ -88,7 +89,7 @@ class Dialogue:
         if Consent.NO in said:
             return replace(self.last.waiting[0], consent=False)
         if said[0] is None:
-            return corrected_proposal(request, text, self.reader)
+            return corrected_proposal(request, text, self.parser)
         stands = (
             consent or (not has_doubtful_sign(each) and self._is_small_talk(each))
             for consent, each in zip(said[1:], later, strict=True)
@@ -102,13 +103,13 @@ class Dialogue:
     def _consent(self, request: Request, text: str) -> Consent | None:
         if not has_doubtful_sign(text) and (button := pressed(text, self.last.buttons)):
             return Consent.YES if button == self.last.buttons[0] else Consent.NO
-        return read_consent(text, self.reader.language, request)
+        return read_consent(text, self.parser.language, request)
 
     def _chosen(self, text: str) -> Sequence[Request]:
         """The requests of the button that the text presses."""
-        buttons, language = self.last.buttons, self.reader.language
+        buttons, language = self.last.buttons, self.parser.language
         picked: list[Button] = list(filter(None, [pressed(text, buttons)]))
-        if not picked and order_key(text) not in self.reader.own.orders:
+        if not picked and order_key(text) not in self.parser.own.orders:
             picked = numbered(text, buttons, language)
         for button in buttons if not picked else ():
             if button.takes_yes and read_consent(text, language, button.requests[0]) is Consent.YES:
@@ -121,51 +122,53 @@ class Dialogue:
 
     def _drops(self, request: Request, text: str) -> bool:
         """To "why?" and "what is wrong?", an answer such as "I don't want it" is no way out."""
-        language = self.reader.language
-        if self.reader.backup is not Backup.MODEL and withdraws(text, language, request.intent):
+        language = self.parser.language
+        if self.parser.fallback is not Fallback.MODEL and withdraws(text, language, request.intent):
             return not find_mentions(
-                text, self.reader.own
-            ).orders and not self.reader.names_an_item(text)
+                text, self.parser.own
+            ).orders and not self.parser.names_an_item(text)
         is_reason = request.asked is Question.REASON and says(text, language, "reasons")
         return not is_reason and read_consent(text, language, request) is Consent.NO
 
-    def _new(self, text: str) -> Reading:
+    def _new(self, text: str) -> ParsedTurn:
         requests = self._requests(text)
         intents = {each.intent for each in requests}
         if self.wants_email and EMAIL.search(plain(text)) and self._leaves_email(text, requests):
-            return Reading([Request(Intent.HUMAN, text, answers=(Answer(Question.EMAIL, text),))])
+            return ParsedTurn(
+                [Request(Intent.HUMAN, text, answers=(Answer(Question.EMAIL, text),))]
+            )
         waiting = self._waiting()
         asked = waiting[0].asked if waiting else None
         has_moved_on = not intents <= {Intent.OPEN, Intent.HELP, Intent.ASIDE, Intent.GREETING}
         if asked is Question.CODE:
             has_moved_on = not intents.isdisjoint([*CHANGES, Intent.HUMAN])
         if asked is Question.CONFIRMATION or not has_moved_on:
-            return Reading(requests, paused=waiting)
-        return Reading([*requests, *waiting[1:]])
+            return ParsedTurn(requests, paused=waiting)
+        return ParsedTurn([*requests, *waiting[1:]])
 
     def _requests(self, text: str) -> list[Request]:
-        requests = self.reader.plain(text)
-        if self.reader.backup is Backup.MODEL and any(self._needs_context(r) for r in requests):
+        requests = self.parser.plain_requests(text)
+        if self.parser.fallback is Fallback.MODEL and any(self._needs_context(r) for r in requests):
             requests = []
-        return requests or [self.reader.open(text)]
+        return requests or [self.parser.open_request(text)]
 
     def _needs_context(self, request: Request) -> bool:
         """A model knows better what "cancel it", "5123" or "ok" means at this point."""
         if request.intent in ABOUT_ORDERS:
             is_named = request.orders or request.parcels
-            is_bare = self.by_model and self.reader.is_filler(request.text)
+            is_bare = self.by_model and self.parser.is_filler(request.text)
             return is_bare or (self.has_history and not is_named)
         has_asked = self.last.outcome is Outcome.NEEDS_INPUT or bool(self.last.buttons)
         return self.by_model and request.intent in (SMALL_TALK if has_asked else (Intent.ASIDE,))
 
     def _leaves_email(self, text: str, requests: Sequence[Request]) -> bool:
         is_about_orders = any(each.intent in ABOUT_ORDERS or each.orders for each in requests)
-        return not is_about_orders and (self.reader.is_filler(text) or "?" not in plain(text))
+        return not is_about_orders and (self.parser.is_filler(text) or "?" not in plain(text))
 
     def _further(self, requests: list[Request], text: str) -> list[Request]:
         """A message that came before we could answer the last one."""
         *before, last = requests
-        language = self.reader.language
+        language = self.parser.language
         is_nudge = not any(map(str.isalnum, text))  # such as "??"
         if is_nudge or (self._is_small_talk(text) and not withdraws(text, language, last.intent)):
             is_no = read_consent(text, language) is Consent.NO
@@ -173,14 +176,14 @@ class Dialogue:
                 return requests
         if last.consent is not None:
             is_consent = read_consent(text, language, last)
-            return requests if is_consent else [*requests, *self.reader.requests(text)]
-        if last.intent in ABOUT_ORDERS and self.reader.is_filler(text, "correction"):
+            return requests if is_consent else [*requests, *self.parser.requests(text)]
+        if last.intent in ABOUT_ORDERS and self.parser.is_filler(text, "correction"):
             if read_details(text, last.orders, asked=False):
                 return [*before, replace(last, text=f"{last.text}\n{text}")]
-            if named := find_mentions(text, self.reader.own).orders:
+            if named := find_mentions(text, self.parser.own).orders:
                 kept = () if says(text, language, "correction") else last.orders
                 return [*before, replace(last, orders=tuple(dict.fromkeys([*kept, *named])))]
-        asked = [each for each in self.reader.plain(text) if each.intent not in SMALL_TALK]
+        asked = [each for each in self.parser.plain_requests(text) if each.intent not in SMALL_TALK]
         if asked and all(each.intent is not Intent.OPEN for each in (*requests, *asked)):
             return requests + asked
         # Words that code cannot account for may limit or undo what came before them.
@@ -189,11 +192,11 @@ class Dialogue:
             r for r in (*requests, *asked) if r.consent is not None or r.intent is Intent.HUMAN
         ]
         joined = Request(Intent.OPEN, whole)
-        return [*kept_ones, joined if _is_unread(joined) else self.reader.open(whole)]
+        return [*kept_ones, joined if _is_unread(joined) else self.parser.open_request(whole)]
 
     def _is_small_talk(self, text: str) -> bool:
-        requests = self.reader.plain(text)
-        is_doubt = says(text, self.reader.language, "doubt", "withdrawal")
+        requests = self.parser.plain_requests(text)
+        is_doubt = says(text, self.parser.language, "doubt", "withdrawal")
         return bool(requests) and requests[0].intent in SMALL_TALK and not is_doubt
 
 

@@ -1,4 +1,4 @@
-"""What holds for the message reader whatever is written, in any language and dialogue state."""
+"""What holds for the message parser whatever is written, in any language and dialogue state."""
 
 import sys
 from dataclasses import replace
@@ -12,12 +12,12 @@ from agent.core.facts import Address
 from agent.core.goal import CHANGES, Intent, Question, Request, Slots
 from agent.core.steps import Button, Reply
 from agent.deciders.language import choose_language
-from agent.deciders.reading import requests
-from agent.deciders.reading.dialogue import Dialogue
-from agent.deciders.reading.mentions import OwnRecords, find_mentions
-from agent.deciders.reading.requests import Backup, Reader
+from agent.deciders.parsing import requests
+from agent.deciders.parsing.conversation import ConversationParser
+from agent.deciders.parsing.mentions import OwnRecords, find_mentions
+from agent.deciders.parsing.requests import Fallback, RequestParser
 from agent.languages import codes
-from agent.languages.dialogue import listed
+from agent.languages.phrases import listed
 
 ODD = [*"½²٣１#@.,:?\n*\u0301\u200b订👍", "125", "#125", "1Z 125", "a@b.co", "5 Oak Street", "Mug"]
 AGREEING = ("yes", "weak_yes", "neutral", "cancel_order", "because", "reasons")
@@ -57,9 +57,11 @@ def test_any_messages_are_read_and_only_a_proposal_is_confirmed(data, language, 
     known = listed_in(language, *AGREEING, "no", "negation", "correction", "order_words")
     text = texts(known, st.sampled_from(ODD), st.text(max_size=8))
     messages = data.draw(st.lists(text, min_size=1, max_size=3))
-    reader = Reader(own(data.draw(st.booleans())), language, data.draw(st.sampled_from(Backup)))
+    parser = RequestParser(
+        own(data.draw(st.booleans())), language, data.draw(st.sampled_from(Fallback))
+    )
     last = waiting_for(question, data.draw(st.sampled_from([*CHANGES])))
-    read = Dialogue(reader, last).read(messages).requests
+    read = ConversationParser(parser, last).read(messages).requests
     assert read
     assert question is Question.CONFIRMATION or not any(request.consent for request in read)
     assert choose_language(messages[0], language) in codes()
@@ -74,7 +76,9 @@ def test_a_negation_or_a_question_never_confirms_a_change(data, language, intent
     text = ", ".join([data.draw(agreeing), against, data.draw(agreeing)])
     after_a_yes = [] if against in "?？¿" else [["yes", text]]  # a lone "?" only asks us to hurry
     messages = data.draw(st.sampled_from([[text], [text, "yes"], *after_a_yes]))
-    dialogue = Dialogue(Reader(own(), language), waiting_for(Question.CONFIRMATION, intent))
+    dialogue = ConversationParser(
+        RequestParser(own(), language), waiting_for(Question.CONFIRMATION, intent)
+    )
     assert not any(request.consent for request in dialogue.read(messages).requests)
 
 
@@ -92,7 +96,9 @@ def calls_made(read):
 @pytest.mark.parametrize("piece", ["½", "not return "])
 def test_work_grows_in_line_with_a_message(piece):
     def work(length):
-        dialogue = Dialogue(Reader(own(), "en"), waiting_for(Question.REASON, Intent.RETURN))
+        dialogue = ConversationParser(
+            RequestParser(own(), "en"), waiting_for(Question.REASON, Intent.RETURN)
+        )
         return calls_made(lambda: dialogue.read([piece * (length // len(piece))]))
 
     _warm_up, short, long = map(work, (500, 500, 2000))
@@ -102,14 +108,18 @@ def test_work_grows_in_line_with_a_message(piece):
 def test_work_grows_in_line_with_the_unanswered_messages():
     def work(count):
         messages = [f"{number} parcels, " * 40 for number in range(count)]
-        return calls_made(lambda: Dialogue(Reader(own(), "en"), Reply("")).read(messages))
+        return calls_made(
+            lambda: ConversationParser(RequestParser(own(), "en"), Reply("")).read(messages)
+        )
 
     _warm_up, few, many = map(work, (3, 3, 12))
     assert many < 5.5 * few
 
 
 def test_a_flood_of_long_messages_goes_to_a_person_whole():
-    [request] = Dialogue(Reader(own(), "en"), Reply("")).read(["½" * 4000] * 4).requests
+    [request] = (
+        ConversationParser(RequestParser(own(), "en"), Reply("")).read(["½" * 4000] * 4).requests
+    )
     assert (request.intent, request.text.count("½")) == (Intent.HUMAN, 16_000)
 
 

@@ -1,19 +1,56 @@
-"""Reads a message as the answer to a question that code asked about a request."""
+"""Reads a pressed button or a submitted form. By mail and API these are plain text too.
 
+Reads a message as the answer to a question that code asked about a request.
+"""
+
+import re
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from agent.core.facts import Address
 from agent.core.goal import Answer, Intent, Question, Request
-from agent.core.steps import Form
-from agent.deciders.reading.addresses import corrected, find_address
-from agent.deciders.reading.choices import filled_in
-from agent.deciders.reading.consent import REASONS, RESOLUTIONS, Consent, read_consent
-from agent.deciders.reading.mentions import TOKEN, find_mentions
-from agent.deciders.reading.requests import Backup, Reader
-from agent.languages.dialogue import says
+from agent.core.steps import Button, Form
+from agent.deciders.parsing.addresses import corrected, find_address
+from agent.deciders.parsing.consent import REASONS, RESOLUTIONS, Consent, read_consent
+from agent.deciders.parsing.mentions import TOKEN, find_mentions
+from agent.deciders.parsing.requests import Fallback, RequestParser
+from agent.languages.phrases import Phrases, ordinal, phrases, says, words
 from agent.tools.identity import EMAIL, read_code, read_details
 from orders.addresses import country_code
 from orders.numbers import plain
+
+
+def pressed(text: str, buttons: Sequence[Button]) -> Button | None:
+    """The button whose text or label this is, with or without the number that a mail gives it."""
+    said = words(text)
+    for number, button in enumerate(buttons, start=1):
+        label = words(button.label)
+        if said and said in (words(button.text), label, [str(number), *label]):
+            return button
+    return None
+
+
+def numbered(text: str, buttons: Sequence[Button], language: str) -> list[Button]:
+    """The buttons that "2", "1 and 3" or "the second one" picks."""
+    said = words(text)
+    if place := ordinal(said, language):
+        said = [str(place[0] + 1), *Phrases(*place[1]).removed_from(said)]
+    rest = phrases(language, "neutral", "weak_yes", "number_words").removed_from(said)
+    if all(word.isdecimal() and len(word) < 3 and 0 < int(word) <= len(buttons) for word in rest):
+        return [buttons[int(word) - 1] for word in dict.fromkeys(rest)]
+    return []
+
+
+def filled_in(text: str, form: Form | None) -> dict[str, str]:
+    """The value of each `label: value` line, by the name of its field."""
+    labels = {tuple(words(field.label)): field.name for field in form.fields} if form else {}
+    values = {}
+    for line in plain(text).splitlines():
+        for colon in list(re.finditer(":", line))[:3]:  # an item's name may hold a colon
+            if name := labels.get(tuple(words(line[: colon.start()]))):
+                values[name] = line[colon.end() :].strip()
+    return values
+
 
 FREE_TEXT = {  # the slot that each of these questions fills
     Question.REASON: "reason",
@@ -26,35 +63,39 @@ SHORT_ANSWER = 8  # words
 MOST_UNITS = 50
 
 
-def answered(request: Request, text: str, form: Form | None, reader: Reader) -> Request | None:
+def answered(
+    request: Request, text: str, form: Form | None, parser: RequestParser
+) -> Request | None:
     """The request with the answer added, or None if the text is not surely an answer."""
     if form and (values := filled_in(text, form)):
         return _from_form(_noted(request, text), values, form)
-    if reader.backup is not Backup.MODEL and read_consent(text, reader.language) is Consent.YES:
+    if parser.fallback is not Fallback.MODEL and read_consent(text, parser.language) is Consent.YES:
         return request  # that answers none of these questions, so it is asked again
     if request.asked in (Question.CODE, Question.DETAILS):
-        return _proof(request, text, reader)
+        return _proof(request, text, parser)
     if request.asked is Question.ORDER:
-        return _order(request, text, reader)
+        return _order(request, text, parser)
     return (
-        None if reader.backup is Backup.MODEL else _typed(_noted(request, text), text, form, reader)
+        None
+        if parser.fallback is Fallback.MODEL
+        else _typed(_noted(request, text), text, form, parser)
     )
 
 
-def corrected_proposal(request: Request, text: str, reader: Reader) -> Request | None:
+def corrected_proposal(request: Request, text: str, parser: RequestParser) -> Request | None:
     """The request as the text corrects it. A model reads corrections better."""
-    if reader.backup is Backup.MODEL:
+    if parser.fallback is Fallback.MODEL:
         return None
-    named = find_mentions(text, reader.own).labelled
-    if len(named) == 1 and named != request.orders and reader.is_filler(text, "correction"):
+    named = find_mentions(text, parser.own).labelled
+    if len(named) == 1 and named != request.orders and parser.is_filler(text, "correction"):
         return replace(request, orders=named, slots=replace(request.slots, items=()))
     if request.slots.address and (address := corrected(asdict(request.slots.address), text)):
         return _with(_noted(request, text), address=Address(**address))
-    resolution = resolution_in(text, reader.language)
+    resolution = resolution_in(text, parser.language)
     if request.intent is Intent.RETURN and resolution not in ("", request.slots.resolution):
-        is_refused = says(text, reader.language, "negation")
+        is_refused = says(text, parser.language, "negation")
         return None if is_refused else _with(request, resolution=resolution)
-    if request.intent is Intent.RETURN and reader.names_an_item(text) and "?" not in plain(text):
+    if request.intent is Intent.RETURN and parser.names_an_item(text) and "?" not in plain(text):
         return _with(replace(request, answers=()), items=(), description=text)  # so ask which
     return None
 
@@ -84,20 +125,20 @@ def _from_form(request: Request, values: dict[str, str], form: Form) -> Request:
     return _with(request, **{name: value[:LONGEST_ANSWER] for name, value in values.items()})
 
 
-def _proof(request: Request, text: str, reader: Reader) -> Request | None:
-    found = find_mentions(text, reader.own)
+def _proof(request: Request, text: str, parser: RequestParser) -> Request | None:
+    found = find_mentions(text, parser.own)
     if request.asked is Question.CODE:
         if read_code(text):
             return _noted(request, text)
-        if found.orders and reader.is_filler(text, "correction"):
+        if found.orders and parser.is_filler(text, "correction"):
             return replace(request, orders=found.orders, asked=None)  # the code went elsewhere
-        wants_another = "?" not in text and says(text, reader.language, "new_code")
+        wants_another = "?" not in text and says(text, parser.language, "new_code")
         return _with(request, new_code=True) if wants_another else None
     orders = found.labelled or request.orders
     if not orders:
         tokens = TOKEN.findall(EMAIL.sub("", plain(text)))
         orders = tuple(token for token in tokens if any(map(str.isdigit, token)))[:1]
-    elif says(text, reader.language, "correction") and reader.is_filler(text, "correction"):
+    elif says(text, parser.language, "correction") and parser.is_filler(text, "correction"):
         orders = tuple(n for n in found.orders if len(n) == len(orders[0])) or orders
     # An email address is always a try. Digits in a longer sentence may be anything.
     is_short = len(text.split()) <= SHORT_ANSWER
@@ -107,33 +148,33 @@ def _proof(request: Request, text: str, reader: Reader) -> Request | None:
     return replace(_noted(request, text), orders=orders)
 
 
-def _order(request: Request, text: str, reader: Reader) -> Request | None:
-    found = find_mentions(text, reader.own)
-    is_chosen = found.orders or found.parcels or reader.names_an_item(text)
-    is_chosen = is_chosen or says(text, reader.language, "newest")
-    if not is_chosen or not reader.is_filler(text, "correction", "newest", items=True):
+def _order(request: Request, text: str, parser: RequestParser) -> Request | None:
+    found = find_mentions(text, parser.own)
+    is_chosen = found.orders or found.parcels or parser.names_an_item(text)
+    is_chosen = is_chosen or says(text, parser.language, "newest")
+    if not is_chosen or not parser.is_filler(text, "correction", "newest", items=True):
         return None
     return replace(_noted(request, text), orders=found.orders, parcels=found.parcels)
 
 
-def _typed(request: Request, text: str, form: Form | None, reader: Reader) -> Request | None:
+def _typed(request: Request, text: str, form: Form | None, parser: RequestParser) -> Request | None:
     """Words that are no button and no form. A proposal shows them back before it is made."""
     words, is_question = text[:LONGEST_ANSWER], "?" in plain(text)
     match request.asked:
         case Question.ADDRESS:
             return _address(request, text, form)
-        case Question.ITEMS if reader.names_an_item(text) or says(
-            text, reader.language, "everything"
+        case Question.ITEMS if parser.names_an_item(text) or says(
+            text, parser.language, "everything"
         ):
-            return request if reader.is_filler(text, "everything", items=True) else None
+            return request if parser.is_filler(text, "everything", items=True) else None
         case Question.REASON if not is_question:
-            if resolution := resolution_in(text, reader.language):
+            if resolution := resolution_in(text, parser.language):
                 request = _with(request, resolution=resolution)
-            if says(text, reader.language, *REASONS):
+            if says(text, parser.language, *REASONS):
                 return _with(request, reason=words)
             return request if resolution else None
         case Question.WANTED | Question.EDIT | Question.PROBLEM if not is_question:
-            if all(other.intent is request.intent for other in reader.plain(text)):
+            if all(other.intent is request.intent for other in parser.plain_requests(text)):
                 return with_answer(request, text)
     return None
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.deciders.reading.mentions import OwnRecords, find_mentions
+from agent.deciders.parsing.mentions import OwnRecords, find_mentions
 from orders.numbers import order_key, tracking_key
 
 

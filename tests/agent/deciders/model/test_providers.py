@@ -8,7 +8,7 @@ import pytest
 from pydantic import BaseModel
 
 from agent.deciders.model import client
-from agent.deciders.model.errors import ModelError
+from agent.deciders.model.client import ModelError
 from agent.models import Run
 from agent.tools.tool import tool
 from tests.support.model import Raw, chat

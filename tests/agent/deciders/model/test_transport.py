@@ -8,7 +8,7 @@ import time
 import pytest
 
 from agent.deciders.model import client
-from agent.deciders.model.errors import ModelError
+from agent.deciders.model.client import ModelError
 
 BODY = b'{"said": "hello"}'
 

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.deciders.reading.addresses import corrected, find_address
+from agent.deciders.parsing.addresses import corrected, find_address
 from orders.models import ADDRESS_FIELDS
 
 # Each address is written as name|line1|line2|city|region|postal_code|country.
