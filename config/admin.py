@@ -25,8 +25,8 @@ from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
+from config.lib.admin import ReadOnlyAdmin
 from config.roles import MANAGER, SUPPORT
-from orders.admin.bases import ReadOnlyAdmin
 from tickets.inbox.staff import colleagues
 
 LOCKS_OUT = (

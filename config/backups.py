@@ -25,9 +25,9 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import AutoField, Model
 from django.utils.duration import duration_iso_string
 
+from config.lib import hold
 from config.lib.encryption import EncryptedField, as_stored
 from config.lib.querysets import in_batches
-from orders.models import hold
 
 FORMAT = 1
 MANIFEST, UPLOADS = "deskhand.json", "uploads/"

@@ -8,7 +8,8 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 
-from orders.models import OrderChange, hold
+from config.lib import hold
+from orders.models import OrderChange
 from tickets.approvals import FOR_STAFF
 
 INBOX, APPROVALS = "tickets.Conversation", "orders.OrderChange"

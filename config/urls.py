@@ -5,7 +5,7 @@ from agent.channels.api import api
 from agent.demo.storefront import storefront
 from config import health
 from config.navigation import land
-from orders.carriers.views import easypost_webhook
+from orders.carriers.updates import easypost_webhook
 
 handler403 = "config.admin.forbidden"
 
@@ -15,7 +15,7 @@ urlpatterns = [
     path("metrics", health.metrics),
     path("", storefront, name="storefront"),
     path("", include("agent.channels.widget.urls")),
-    path("webhooks/stores/", include("orders.stores.urls")),
+    path("webhooks/stores/", include("orders.stores.webhooks")),
     path("email/", include("agent.channels.email.urls")),
     path("api/v1/", api.urls),
     path("webhooks/easypost", easypost_webhook),

@@ -11,7 +11,7 @@ from unfold.admin import ModelAdmin
 
 from agent.evaluation.cases import views
 from agent.models import Case, Play, Replay
-from orders.admin.bases import ReadOnlyAdmin
+from config.lib.admin import ReadOnlyAdmin
 
 RESULTS = {True: ("good", "Passed"), False: ("bad", "Failed"), None: ("", "Not replayed")}
 

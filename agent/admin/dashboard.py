@@ -7,7 +7,7 @@ from agent.models import Dashboard
 from agent.review.dashboard import gaps, health
 from agent.review.dashboard.period import Period
 from agent.review.dashboard.summaries import PERIODS
-from orders.admin.bases import ReadOnlyAdmin
+from config.lib.admin import ReadOnlyAdmin
 
 USUAL_PERIOD = 30
 

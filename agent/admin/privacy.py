@@ -13,7 +13,7 @@ from agent.privacy.erasing import erase
 from agent.privacy.exporting import export
 from agent.privacy.person import BadAddress, Person
 from agent.privacy.summary import NOT_FOUND, summarise
-from orders.admin.bases import ReadOnlyAdmin
+from config.lib.admin import ReadOnlyAdmin
 from tickets.inbox.views import staff_of
 
 

@@ -3,7 +3,7 @@ from django.urls import URLPattern, path
 
 from agent.models import Run
 from agent.review import views
-from orders.admin.bases import ReadOnlyAdmin
+from config.lib.admin import ReadOnlyAdmin
 
 PAGES: list[tuple[str, views.View, str]] = [
     ("", views.run_list, "changelist"),

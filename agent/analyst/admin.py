@@ -21,7 +21,7 @@ from agent.analyst.sql.views import VIEWS
 from agent.deciders.model.client import configured_model
 from agent.models import Analysis
 from agent.runtime import tasks, watchdog
-from orders.admin.bases import ReadOnlyAdmin
+from config.lib.admin import ReadOnlyAdmin
 from tickets.inbox.views import staff_of
 
 PAGE_SIZE = 15

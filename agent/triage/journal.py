@@ -7,14 +7,14 @@ from agent.replies.receipts import promise
 from agent.runtime.journal import Journal
 from agent.triage.starting import NEW_TICKET
 from tickets import due, ticketing
-from tickets.automation import notices, rules, turns
+from tickets.automation import batches, notices, rules
 from tickets.models import DeskSettings, Ticket, TicketRule, TicketSettings
 
 
 class TriageJournal(Journal):
     def may_go_on(self) -> bool:
         assert self.run.ticket_id
-        self.ticket = turns.lock(self.run.ticket_id)
+        self.ticket = batches.lock(self.run.ticket_id)
         return True
 
     def deliver(self, reply: Reply, state: State) -> dict[str, object]:

@@ -7,8 +7,7 @@ from django.db.models import Field
 from django.http import HttpRequest
 from unfold.admin import ModelAdmin, TabularInline
 
-from orders.admin.amounts import ShowsAmounts
-from orders.admin.bases import OneRowAdmin, checkboxes
+from config.lib.admin import OneRowAdmin, ShowsAmounts, checkboxes
 from orders.models import (
     ADDRESS_FIELDS,
     Customer,

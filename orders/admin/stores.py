@@ -11,7 +11,7 @@ from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 
-from orders.admin.bases import ReadOnlyAdmin
+from config.lib.admin import ReadOnlyAdmin
 from orders.models import Outage, Store, StoreUpdate
 from orders.stores import connection
 from orders.stores.forms import StoreForm

@@ -6,13 +6,14 @@ from enum import Enum, auto
 from django.conf import settings
 from django.utils import timezone
 
+from config.lib import hold
 from config.lib.http import RemoteError
 from config.lib.querysets import delete_if_any
-from orders.carriers import choosing, easypost
+from orders.carriers import easypost, selection
+from orders.carriers.easypost import Tracker
 from orders.carriers.known import recognise
-from orders.carriers.reports import take_tracker
-from orders.carriers.trackers import Tracker
-from orders.models import Outage, Shipment, Watch, hold
+from orders.carriers.updates import take_tracker
+from orders.models import Outage, Shipment, Watch
 
 SOURCE = "EasyPost"
 ACCOUNTS = "EasyPost's carrier accounts"
@@ -33,7 +34,7 @@ def follow_parcels() -> None:
         return
     _watch_newcomers()
     for watch in Watch.claim_due(BATCH):
-        shipment = choosing.worth_asking_about().filter(key=watch.key).last()
+        shipment = selection.worth_asking_about().filter(key=watch.key).last()
         if shipment is None:
             watch.finish()
         elif not _ask(watch, shipment, BACKGROUND_SECONDS) and _is_down():
@@ -47,7 +48,7 @@ def refresh(shipment: Shipment, *, has_waited: bool = False) -> Contact:
     """Bring old news up to date. A customer who has waited out one outage is spared a second."""
     if shipment.checked_at and timezone.now() - shipment.checked_at < FRESH:
         return Contact.ANSWERED
-    if not _is_connected() or not choosing.worth_asking_about().filter(pk=shipment.pk).exists():
+    if not _is_connected() or not selection.worth_asking_about().filter(pk=shipment.pk).exists():
         return Contact.NONE
     if has_waited and _is_down():
         return Contact.UNANSWERED
@@ -60,12 +61,12 @@ def refresh(shipment: Shipment, *, has_waited: bool = False) -> Contact:
 
 def forget_old_watches() -> None:
     """So that a number which the carrier reuses gets a tracker of its own."""
-    since = timezone.now() - choosing.NUMBER_LIFE
+    since = timezone.now() - selection.NUMBER_LIFE
     delete_if_any(Watch.objects.filter(due_at=None, created_at__lt=since))
 
 
 def _watch_newcomers() -> None:
-    if keys := list(choosing.newcomers().values_list("key", flat=True)[:BATCH]):
+    if keys := list(selection.newcomers().values_list("key", flat=True)[:BATCH]):
         today = Watch.objects.filter(created_at__gte=timezone.now() - timedelta(days=1)).count()
         allowed = keys[: max(0, settings.DESKHAND_TRACKERS_A_DAY - today)]
         Watch.objects.bulk_create([Watch(key=key) for key in allowed], ignore_conflicts=True)

@@ -1,7 +1,9 @@
+from config.lib.jobs import Job
 from config.lib.one_row import OneRow
-from orders.models.changes import Event, OrderChange
-from orders.models.errands import Job
+from config.lib.outages import Outage
+from orders.models.changes import OrderChange
 from orders.models.imports import OrderImport
+from orders.models.jobs import Event, Watch, Webhook
 from orders.models.orders import (
     ADDRESS_FIELDS,
     Customer,
@@ -12,11 +14,8 @@ from orders.models.orders import (
     TrackingEvent,
     address_line,
 )
-from orders.models.outages import Outage
 from orders.models.policy import ShopPolicy
 from orders.models.stores import Fulfilment, Store, StoreUpdate, WriteBack
-from orders.models.watches import Watch
-from orders.models.webhooks import Webhook
 
 __all__ = [
     "ADDRESS_FIELDS",

@@ -3,7 +3,6 @@ import uuid
 from django.conf import settings
 from django.db import models
 
-from orders.models.errands import Job
 from orders.models.orders import Customer, Order
 from orders.statuses import ChangeKind, ChangeStatus, choices
 
@@ -40,25 +39,3 @@ class OrderChange(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} of order {self.order.number}"
-
-
-class Event(Job):
-    """Something that the agent should act on. It is written in the transaction that caused it."""
-
-    RETRY_MINUTES = (0.05, 1, 10, 60, 360)
-
-    class Kind(models.TextChoices):
-        CHANGE_DECIDED = "change_decided"
-        CHANGE_NEEDS_STAFF = "change_needs_staff"
-        HANDED_BACK = "handed_back"
-        TICKET_OPENED = "ticket_opened"
-        CUSTOMER_REPLIED = "customer_replied"
-        PARCEL_CHANGED = "parcel_changed"
-        EXPORT_CUSTOMER = "export_customer"
-        ERASE_CUSTOMER = "erase_customer"
-
-    kind = models.CharField(max_length=30, choices=Kind)
-    subject = models.CharField(max_length=64)
-
-    def __str__(self) -> str:
-        return f"{self.kind} {self.subject}"

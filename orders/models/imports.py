@@ -5,7 +5,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from orders.models.errands import Job
+from config.lib.jobs import Job
 
 
 def upload_path(_: models.Model, __: str) -> str:

@@ -4,7 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from config.lib.encryption import EncryptedField, Unreadable
-from orders.models.errands import Job
+from config.lib.jobs import Job
 
 
 class Store(models.Model):

@@ -4,9 +4,10 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils import timezone
 
+from config.lib import hold
 from config.lib.encryption import UNREADABLE
 from config.lib.http import RemoteError
-from orders.models import Outage, Store, hold
+from orders.models import Outage, Store
 from orders.stores import fields
 from orders.stores.platform import NotTaken
 from orders.stores.registry import platform_of

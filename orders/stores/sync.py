@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
+from config.lib import hold
 from config.lib.http import RemoteError
-from orders.models import Outage, Store, hold
-from orders.stores import fields, inbox, intake
+from orders.models import Outage, Store
+from orders.stores import fields, intake, webhooks
 from orders.stores.platform import Ignored, NotTaken, Payload, Platform, Throttled, own_fault
 from orders.stores.registry import platform_of
 
@@ -88,5 +89,5 @@ def _take(platform: Platform, order: Payload, read_at: datetime) -> None:
     except Ignored:
         pass  # a draft, or a webhook came first
     except NotTaken as reason:
-        inbox.note_skipped(platform.store, f"Order id {fields.text(order.get('id'))}. {reason}")
+        webhooks.note_skipped(platform.store, f"Order id {fields.text(order.get('id'))}. {reason}")
         intake.count_refusal(platform.store, reason)

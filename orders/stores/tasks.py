@@ -1,16 +1,16 @@
 from celery import shared_task
 
-from orders.stores import inbox, sync, write_back
+from orders.stores import sync, webhooks, write_back
 
 
 @shared_task
 def process_webhooks() -> None:
-    inbox.process_due()
+    webhooks.process_due()
 
 
 @shared_task
 def forget_old_webhooks() -> None:
-    inbox.forget_old()
+    webhooks.forget_old()
 
 
 @shared_task

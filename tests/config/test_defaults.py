@@ -14,9 +14,10 @@ from agent.channels.email import mailbox
 from agent.models import Run
 from agent.runtime import budget
 from config import production
+from config.lib import hold
 from orders import webhooks
 from orders.carriers import following
-from orders.models import Customer, Outage, Shipment, Store, WriteBack, hold
+from orders.models import Customer, Outage, Shipment, Store, WriteBack
 from orders.stores import tasks
 from tests.orders.stores.fake_woocommerce import FakeWooCommerce
 from tests.support import easypost, servers

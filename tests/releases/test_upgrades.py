@@ -13,7 +13,8 @@ from agent.channels.terminal import answer
 from agent.models import Run
 from agent.review.report import as_json
 from agent.runtime.goals import stored_state
-from orders.models import Order, Store, hold
+from config.lib import hold
+from orders.models import Order, Store
 from tests.releases.unfinished import TALKS
 from tests.support.full_shop import ZEBEDEE, everything_stored
 from tests.support.shop import NOW, ask

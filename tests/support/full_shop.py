@@ -25,7 +25,7 @@ from agent.runtime import events, runner
 from config.roles import MANAGER
 from orders import models as orders
 from orders.importers import uploads
-from orders.stores import inbox
+from orders.stores import webhooks
 from tests.agent.channels.widget.visiting import Visit
 from tests.orders.stores.test_webhooks import connect, post
 from tests.support import mail, storefront
@@ -143,7 +143,7 @@ def _order(person, store, manager):
     orders.Watch.objects.create(key=person.parcel, tracker_id=f"trk_{person.order}")
 
     post(store, "orders/create", shopify_order(person))
-    inbox.process_due()
+    webhooks.process_due()
     post(store, "orders/updated", shopify_order(person) | {"note": person.word})  # it waits
     rows = f"number,email,name\n{person.order},{person.email},{person.name}\n"
     upload = uploads.receive(SimpleUploadedFile("orders.csv", rows.encode()), manager)

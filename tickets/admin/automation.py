@@ -16,7 +16,7 @@ from unfold.widgets import (
     UnfoldAdminTextareaWidget,
 )
 
-from orders.admin.bases import OneRowAdmin, checkboxes
+from config.lib.admin import OneRowAdmin, checkboxes
 from tickets.automation import rules
 from tickets.inbox.staff import colleagues
 from tickets.models import Tag, Ticket, TicketRule, TicketSettings

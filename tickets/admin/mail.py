@@ -14,7 +14,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
 
-from orders.admin.bases import ReadOnlyAdmin
+from config.lib.admin import ReadOnlyAdmin
 from tickets.mail import incoming
 from tickets.models import IncomingMail, Mail
 

@@ -11,7 +11,7 @@ from django.http import HttpRequest
 from unfold.admin import TabularInline
 from unfold.widgets import UnfoldAdminTextInputWidget
 
-from orders.admin.bases import OneRowAdmin
+from config.lib.admin import OneRowAdmin
 from tickets.models import DeskSettings, Holiday, OpeningHours
 
 

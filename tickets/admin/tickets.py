@@ -16,7 +16,7 @@ from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
 from tickets import ticketing
-from tickets.automation import turns
+from tickets.automation import batches
 from tickets.conversations import card_numbers
 from tickets.conversations.services import MAX_MESSAGE_CHARACTERS, BadMessage
 from tickets.inbox import ticket_replies, ticket_views
@@ -198,7 +198,7 @@ class TicketAdmin(ModelAdmin):
         if not change:
             ticket.issue = card_numbers.mask(ticket.issue, ticket.customer_id)
             ticketing.create(ticket, staff)
-        elif ticket_replies.was_sent(turns.lock(ticket.pk), request.POST.get("client_id", "")):
+        elif ticket_replies.was_sent(batches.lock(ticket.pk), request.POST.get("client_id", "")):
             return  # a double click
         else:
             self.save_edits(request, ticket, form)

@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.forms import ModelForm
 from unfold.widgets import UnfoldAdminColorInputWidget, UnfoldAdminTextareaWidget
 
-from orders.admin.bases import OneRowAdmin
+from config.lib.admin import OneRowAdmin
 from tickets.models import WidgetSettings
 
 TEXTS = ["greeting", "suggested_questions"]

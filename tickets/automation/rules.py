@@ -7,7 +7,7 @@ from functools import partial
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from tickets import ticketing
-from tickets.automation import notices, turns
+from tickets.automation import batches, notices
 from tickets.inbox.staff import colleagues
 from tickets.models import Message, Ticket, TicketEvent, TicketRule
 
@@ -40,14 +40,14 @@ def apply(when: TicketRule.When, ticket_id: int, now: datetime) -> None:
         ticket = matching(rule, now).filter(pk=ticket_id)
         if when == When.CREATED:  # a mail thread's ticket is triaged again when it is taken up
             ticket = ticket.exclude(pk__in=rule.acted_on.all())
-        turns.for_each(ticket, partial(_act, rule, now=now))
+        batches.for_each(ticket, partial(_act, rule, now=now))
 
 
 def apply_timed(now: datetime) -> None:
     """A timed rule acts once on a ticket."""
     for rule in TicketRule.objects.filter(active=True, when=When.TIME_PASSED):
         ripe = matching(rule, now).exclude(pk__in=rule.acted_on.all())
-        turns.for_each(ripe, partial(_act, rule, now=now))
+        batches.for_each(ripe, partial(_act, rule, now=now))
 
 
 def _mentions(words: str) -> Q:

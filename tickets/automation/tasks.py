@@ -1,7 +1,7 @@
 from celery import shared_task
 from django.utils import timezone
 
-from tickets.automation import chasing, rules, watch
+from tickets.automation import reminders, rules, watch
 
 
 @shared_task
@@ -12,6 +12,6 @@ def watch_parcels() -> None:
 @shared_task
 def keep_time() -> None:
     now = timezone.now()
-    chasing.escalate_overdue(now)
-    chasing.chase_quiet(now)
+    reminders.escalate_overdue(now)
+    reminders.chase_quiet(now)
     rules.apply_timed(now)

@@ -14,7 +14,7 @@ from orders.late_orders import Finding, findings
 from orders.models import Event, Order
 from orders.statuses import OrderStatus, Trouble
 from tickets import ticketing
-from tickets.automation import notices, rules, turns
+from tickets.automation import batches, notices, rules
 from tickets.limits import Limit
 from tickets.models import Ticket, TicketEvent, TicketRule, TicketSettings
 
@@ -50,7 +50,7 @@ def report_trouble(desk: TicketSettings, now: datetime) -> None:
         if limit in spent or (dealt_with_at and dealt_with_at >= finding.since):
             continue
         # A chat or another scheduler may have been first.
-        with turns.skip_on_failure(finding.order), suppress(ticketing.AlreadyOpen):
+        with batches.skip_on_failure(finding.order), suppress(ticketing.AlreadyOpen):
             if not _report(finding, limit, is_inherited, now):
                 spent.add(limit)
 
@@ -83,7 +83,7 @@ def follow_parcels(now: datetime) -> None:
         for ticket in followed.iterator(500)
         if ticket.order and whereabouts(ticket.order) != ticket.whereabouts
     ]
-    turns.for_each(_followed().filter(pk__in=moved), partial(_follow, now=now))
+    batches.for_each(_followed().filter(pk__in=moved), partial(_follow, now=now))
 
 
 def _followed() -> QuerySet[Ticket]:

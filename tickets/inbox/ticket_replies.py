@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from tickets import ticketing
-from tickets.automation import notices, turns
+from tickets.automation import batches, notices
 from tickets.conversations import card_numbers, services
 from tickets.inbox import actions
 from tickets.inbox.staff import record
@@ -17,7 +17,7 @@ def reply(
 ) -> None:
     """`seen` is the id of the last message on the ticket that their page has shown."""
     text = services.check_message(text, client_id)
-    locked = turns.lock(ticket.pk)
+    locked = batches.lock(ticket.pk)
     if was_sent(locked, client_id):
         return
     by_people = locked.messages.filter(pk__gt=seen).exclude(author=Message.Author.AGENT)
@@ -50,7 +50,7 @@ def was_sent(ticket: Ticket, client_id: str) -> bool:
 @transaction.atomic
 def change(ticket: Ticket, staff: User, **fields: object) -> None:
     """Resolving a ticket also ends the wait of the conversations that waited for it."""
-    was_resolved = turns.lock(ticket.pk).status == Ticket.Status.RESOLVED
+    was_resolved = batches.lock(ticket.pk).status == Ticket.Status.RESOLVED
     ticketing.change(ticket, staff, None, **fields)
     if ticket.status == Ticket.Status.RESOLVED and not was_resolved:
         for conversation in ticket.conversations.filter(resolved_at=None):

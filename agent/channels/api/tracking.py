@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, field_validator
 
 from agent.channels.api.errors import BadFields, Refusal
 from agent.channels.api.orders import ignored
-from orders.carriers.reports import NoSuchParcel, take_from_shop
+from orders.carriers.updates import NoSuchParcel, take_from_shop
 from orders.numbers import tracking_key
 from orders.records import EventRecord, ShipmentRecord
 

@@ -14,7 +14,8 @@ from imap_tools.errors import ImapToolsError
 from imap_tools.mailbox import BaseMailBox, MailBox, MailBoxStartTls, MailBoxUnencrypted
 from imap_tools.query import AND
 
-from orders.models import Outage, hold
+from config.lib import hold
+from orders.models import Outage
 from tickets.limits import Limit
 from tickets.mail import incoming, microsoft
 

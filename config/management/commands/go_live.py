@@ -2,7 +2,8 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from orders.models import Webhook, WriteBack, hold
+from config.lib import hold
+from orders.models import Webhook, WriteBack
 from tickets.models import Mail
 
 OUTGOING = {"mails": Mail, "webhooks": Webhook, "store changes": WriteBack}

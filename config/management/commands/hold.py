@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from orders.models import hold
+from config.lib import hold
 
 
 class Command(BaseCommand):

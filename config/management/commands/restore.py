@@ -5,7 +5,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser, cal
 from django.db import DatabaseError
 
 from config import backups
-from orders.models import hold
+from config.lib import hold
 
 
 class Command(BaseCommand):

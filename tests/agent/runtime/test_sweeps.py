@@ -7,7 +7,7 @@ from agent.review.dashboard import health
 from agent.runtime import events, runs, tasks
 from orders.models import Event, Outage
 from tickets import ticketing
-from tickets.automation import turns
+from tickets.automation import batches
 from tickets.models import Ticket
 
 pytestmark = pytest.mark.django_db
@@ -60,7 +60,7 @@ def test_a_locked_database_skips_one_ticket_and_the_sweep_goes_on(monkeypatch):
         raise OperationalError("database is locked")
 
     monkeypatch.setattr(transaction, "atomic", locked_once)
-    turns.for_each(Ticket.objects.all(), seen.append)
+    batches.for_each(Ticket.objects.all(), seen.append)
     assert seen == [second]
 
 

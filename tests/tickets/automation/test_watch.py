@@ -11,7 +11,7 @@ from tests.support.races import together
 from tests.support.shop import ALEX, NOW, Chat, add_order
 from tests.support.staff import hire
 from tickets import ticketing
-from tickets.automation import chasing, turns, watch
+from tickets.automation import batches, reminders, watch
 from tickets.inbox import actions
 from tickets.models import Ticket, TicketRule, TicketSettings
 
@@ -235,7 +235,7 @@ def test_one_order_or_ticket_that_fails_holds_up_no_other(clock, monkeypatch):
         assert news["order"] not in failing
 
     monkeypatch.setattr(ticketing, "announce", announce)
-    monkeypatch.setattr(turns, "BATCH", 2)
+    monkeypatch.setattr(batches, "BATCH", 2)
     for days_ago, number in enumerate("1234", 8):
         ship(number, days_ago=days_ago)
     failing = "1"
@@ -243,7 +243,7 @@ def test_one_order_or_ticket_that_fails_holds_up_no_other(clock, monkeypatch):
     assert Ticket.objects.count() == 3
     failing = "2"
     clock(days=1)
-    chasing.escalate_overdue(timezone.now())
+    reminders.escalate_overdue(timezone.now())
     assert Ticket.objects.get(is_escalated=True).order.number == "3"
     failing = "23"
     for number in "234":

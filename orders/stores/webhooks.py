@@ -7,10 +7,16 @@ import json
 import logging
 from datetime import timedelta
 from decimal import Decimal
+from uuid import UUID
 
 from django.db import transaction
+from django.http import HttpRequest, HttpResponse
 from django.http.request import HttpHeaders
+from django.shortcuts import get_object_or_404
+from django.urls import path
 from django.utils import timezone
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
 
 from config.lib.encryption import UNREADABLE
 from config.lib.querysets import delete_if_any
@@ -89,3 +95,19 @@ def _process(update: StoreUpdate) -> None:
     with fields.readable():
         outcome = platform_of(update.store).handle(update.topic, payload)
     update.close(f"Taken: {outcome}")
+
+
+@csrf_exempt
+@require_POST
+def webhook(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
+    store = get_object_or_404(Store, webhook_id=webhook_id)
+    if not receive(store, request.headers, request.body):
+        return HttpResponse("The signature does not match.", status=401, content_type="text/plain")
+    return HttpResponse("ok", content_type="text/plain")
+
+
+# With a slash too: WooCommerce counts a redirect as delivered, and does not follow it.
+urlpatterns = [
+    path("<uuid:webhook_id>", webhook, name="store_webhook"),
+    path("<uuid:webhook_id>/", webhook),
+]

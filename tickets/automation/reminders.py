@@ -9,7 +9,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from tickets import ticketing
-from tickets.automation import notices, turns
+from tickets.automation import batches, notices
 from tickets.inbox.staff import colleagues
 from tickets.models import Ticket, TicketEvent, TicketSettings
 
@@ -22,8 +22,8 @@ def escalate_overdue(now: datetime) -> None:
     readers: defaultdict[str, list[Ticket]] = defaultdict(list)
     with transaction.atomic():
         leads = _leads()
-        for ticket in overdue.select_for_update(skip_locked=True).order_by("pk")[: turns.BATCH]:
-            with turns.skip_on_failure(ticket), transaction.atomic():
+        for ticket in overdue.select_for_update(skip_locked=True).order_by("pk")[: batches.BATCH]:
+            with batches.skip_on_failure(ticket), transaction.atomic():
                 for address in _escalate(ticket, leads, now):
                     readers[address].append(ticket)
         for address, tickets in readers.items():
@@ -35,9 +35,9 @@ def chase_quiet(now: datetime) -> None:
     desk = TicketSettings.current()
     waiting = Ticket.objects.filter(status=Ticket.Status.WAITING)
     quiet = waiting.filter(status_since__lt=now - timedelta(desk.remind_after_days))
-    turns.for_each(quiet.filter(reminded_at=None), partial(_remind, now=now))
+    batches.for_each(quiet.filter(reminded_at=None), partial(_remind, now=now))
     reminded = waiting.filter(reminded_at__lt=now - timedelta(desk.close_after_days))
-    turns.for_each(reminded, partial(_close, now=now))
+    batches.for_each(reminded, partial(_close, now=now))
 
 
 def _escalate(locked: Ticket, leads: list[str], now: datetime) -> list[str]:

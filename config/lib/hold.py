@@ -4,7 +4,7 @@ The hold is an `Outage`, so the dashboard and the metrics show it, and the datab
 has a table for it: a restore writes it in the same transaction as the backup's rows.
 """
 
-from orders.models.outages import Outage
+from config.lib.outages import Outage
 
 SOURCE = "Restored copy"
 CAUSE = (

@@ -5,7 +5,7 @@ from typing import Self
 from django.db import models
 from django.utils import timezone
 
-from orders.models import hold
+from config.lib import hold
 
 ERROR_CHARACTERS = 300
 

@@ -8,8 +8,21 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.timesince import timeuntil
 
-from orders.admin.bases import ReadOnlyAdmin
-from orders.models import Webhook
+from config.lib.admin import ReadOnlyAdmin
+from orders.models import Watch, Webhook
+
+
+@admin.register(Watch)
+class WatchAdmin(ReadOnlyAdmin):
+    """Where staff see which numbers EasyPost refuses, and why."""
+
+    list_display = fields = ["key", "standing", "tracker_id", "created_at", "error"]
+    search_fields = ["key", "tracker_id", "error"]
+    ordering = ["-pk"]
+
+    @admin.display(description="State")
+    def standing(self, watch: Watch) -> str:
+        return "Following" if watch.due_at and watch.tracker_id else watch.state
 
 
 class StateFilter(admin.SimpleListFilter):

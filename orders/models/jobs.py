@@ -1,9 +1,56 @@
+import uuid
 from datetime import timedelta
 
 from django.db import models
 from django.utils import timezone
 
-from orders.models.errands import ERROR_CHARACTERS, Job
+from config.lib.jobs import ERROR_CHARACTERS, Job
+
+
+class Event(Job):
+    """Something that the agent should act on. It is written in the transaction that caused it."""
+
+    RETRY_MINUTES = (0.05, 1, 10, 60, 360)
+
+    class Kind(models.TextChoices):
+        CHANGE_DECIDED = "change_decided"
+        CHANGE_NEEDS_STAFF = "change_needs_staff"
+        HANDED_BACK = "handed_back"
+        TICKET_OPENED = "ticket_opened"
+        CUSTOMER_REPLIED = "customer_replied"
+        PARCEL_CHANGED = "parcel_changed"
+        EXPORT_CUSTOMER = "export_customer"
+        ERASE_CUSTOMER = "erase_customer"
+
+    kind = models.CharField(max_length=30, choices=Kind)
+    subject = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.subject}"
+
+
+class Webhook(Job):
+    """News for the shop's own system, stored with its cause. Every attempt sends the same id."""
+
+    RETRY_MINUTES = (1, 5, 30, 120, 300, 600, 840, 1200, 1440, 1)
+    IS_OUTGOING = True
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    event = models.CharField(max_length=100)
+    body = models.TextField()
+
+    class Meta:
+        verbose_name = "outgoing webhook"
+
+    def __str__(self) -> str:
+        return self.event
+
+    def wait_at_least(self, wait: timedelta) -> None:
+        if self.due_at:
+            self._update(due_at=max(self.due_at, timezone.now() + wait))
+
+    def resend(self) -> None:
+        self._update(due_at=timezone.now(), done_at=None, attempts=0)
 
 
 class Watch(Job):

@@ -11,6 +11,9 @@ class Outage(models.Model):
     cause = models.CharField(max_length=500)
     since = models.DateTimeField(default=timezone.now)
 
+    class Meta:
+        app_label = "orders"
+
     def __str__(self) -> str:
         return f"{self.source}: {self.cause}"
 

@@ -1,15 +1,23 @@
-"""Stores news of a parcel, from EasyPost or from the shop. Late or repeated news does no harm."""
+"""Stores news of a parcel, from EasyPost or from the shop. Late or repeated news does no harm.
+
+EasyPost's webhook.
+"""
 
 from datetime import datetime
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+from pydantic import BaseModel, JsonValue, ValidationError
 
-from orders.carriers import choosing
+from orders.carriers import easypost, selection
+from orders.carriers.easypost import Tracker
 from orders.carriers.known import tracking_link
-from orders.carriers.trackers import Tracker
-from orders.models import Order, Shipment, Watch
+from orders.models import Order, Outage, Shipment, Watch
 from orders.numbers import order_key, tracking_key
 from orders.records import ShipmentRecord
 from orders.services import save_tracking
@@ -23,7 +31,7 @@ class NoSuchParcel(Exception):
 @transaction.atomic
 def take_tracker(tracker: Tracker, key: str, heard_at: datetime) -> bool:
     """True if it is about a parcel of ours."""
-    ours = choosing.numbered(key, tracker.created_at or heard_at)
+    ours = selection.numbered(key, tracker.created_at or heard_at)
     if not key or not (shipments := _locked(ours)):
         return False
     watch, _ = Watch.objects.get_or_create(key=key)
@@ -41,7 +49,7 @@ def take_tracker(tracker: Tracker, key: str, heard_at: datetime) -> bool:
     watch.go_on(tracker_id=tracker.id, version=tracker.updated_at)
     if tracker.has_failed:
         watch.fail("EasyPost gets no answer from the carrier.")
-    elif all(shipment.status in choosing.AT_REST for shipment in shipments):
+    elif all(shipment.status in selection.AT_REST for shipment in shipments):
         watch.finish()
     return True
 
@@ -104,3 +112,46 @@ def _what_is_missing(shipment: Shipment, tracker: Tracker) -> dict[str, str]:
         "carrier": "" if shipment.carrier else tracker.carrier,
         "tracking_url": tracker.public_url if is_link and not tracking_link(shipment) else "",
     }
+
+
+SOURCE = "EasyPost's webhook"
+SECRET = "DESKHAND_EASYPOST_WEBHOOK_SECRET"
+
+
+class Event(BaseModel):
+    description: str
+    result: JsonValue = None
+
+
+@csrf_exempt
+@require_POST
+def easypost_webhook(request: HttpRequest) -> HttpResponse:
+    signature = request.headers.get("X-Hmac-Signature") or request.headers.get(
+        "X-Hmac-Signature-V2"
+    )
+    if not signature or not settings.DESKHAND_EASYPOST_WEBHOOK_SECRET:
+        return _answer(f"Set the same secret in EasyPost and in {SECRET}.", 401)
+    if not easypost.is_signed(request.body, request.headers):
+        return _fault(f"A delivery was not signed with {SECRET}, or came too late.", 401)
+    try:
+        event = Event.model_validate_json(request.body)
+        is_tracker = event.description in ("tracker.created", "tracker.updated")
+        tracker = Tracker.model_validate(event.result) if is_tracker else None
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"])) or "body"
+        return _fault(f"A delivery could not be read ({place}: {fault['msg']}).", 400)
+    Outage.clear(SOURCE)
+    if tracker is None:
+        return _answer("Ignored: it is not about a tracker.")
+    return _answer("Taken." if take_pushed(tracker) else "Ignored: no order has this parcel.")
+
+
+def _fault(cause: str, status: int) -> HttpResponse:
+    if not Outage.objects.filter(source=SOURCE, cause=cause).exists():  # anyone can post here
+        Outage.report(SOURCE, cause)
+    return _answer(cause, status)
+
+
+def _answer(detail: str, status: int = 200) -> HttpResponse:
+    return JsonResponse({"detail": detail}, status=status)
