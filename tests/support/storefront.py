@@ -24,7 +24,7 @@ import sys
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
-from tickets import services
+from tickets.conversations import services
 from tickets.models import *
 
 sam = User.objects.create_user("sam", first_name="Sam")
