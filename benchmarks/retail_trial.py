@@ -10,7 +10,7 @@ from agent.channels.terminal import answer
 from orders.addresses import country_code
 from orders.models import Order, OrderChange
 from orders.records import OrderRecord
-from orders.services import save_order
+from orders.records.saving import save_order
 from tests.support.model import ScriptedModel, call
 from tickets import approvals
 from tickets.conversations.services import start_conversation

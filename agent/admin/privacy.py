@@ -9,10 +9,8 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
 
 from agent.models import Privacy
-from agent.privacy.erasing import erase
-from agent.privacy.exporting import export
 from agent.privacy.person import BadAddress, Person
-from agent.privacy.summary import NOT_FOUND, summarise
+from agent.privacy.services import NOT_FOUND, erase, export, summarise
 from config.lib.admin import ReadOnlyAdmin
 from tickets.inbox.views import staff_of
 

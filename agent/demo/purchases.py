@@ -11,7 +11,7 @@ from django.utils.timezone import localdate
 from agent.demo.shop import PRICES, SCAN_TEXT
 from orders.models import Customer
 from orders.records import OrderRecord
-from orders.services import save_order
+from orders.records.saving import save_order
 
 NAMES = """
     Adi Amara An Ari Bao Bima Carmen Chen Dara Dewi Eli Farah Gale Hana Harper Ira Jia Jules Kai Lan

@@ -10,7 +10,7 @@ from django.utils.timezone import localdate
 
 from orders.models import Customer, Order
 from orders.records import OrderRecord
-from orders.services import save_order
+from orders.records.saving import save_order
 
 CUSTOMERS = {
     "alex": ("Alex Demo", "12 Example Street", "Portland", "OR", "97201"),

@@ -27,7 +27,7 @@ from agent.runtime.runs import start
 from agent.tools.identity import read_code
 from orders.models import Order, OrderChange, ShopPolicy
 from orders.numbers import order_key
-from orders.services import save_order
+from orders.records.saving import save_order
 from orders.statuses import ChangeStatus
 from tickets import approvals
 from tickets.conversations import services

@@ -12,8 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from agent.core.facts import ItemFact
 from agent.core.goal import Intent
 from agent.core.steps import DecidedBy, Outcome
+from config.lib.text_files import MEGABYTE, Unreadable, open_text
 from orders.importers.jsonl import explain
-from orders.importers.texts import MEGABYTE, Unreadable, open_text
 from orders.models import ShopPolicy
 from orders.numbers import order_key
 from orders.records import Moment, Money, OrderRecord

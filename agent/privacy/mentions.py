@@ -1,20 +1,35 @@
-"""Strikes a person out of rows that stay, such as another customer's chat."""
+"""Strikes a person out of rows that stay, such as another customer's chat.
+
+Finds a person's name, phone number and street in chats and tickets that are not filed as theirs.
+
+A name or a street may be someone else's too, so what happens depends on whose the record is.
+
+Order files that were uploaded and are not being imported.
+"""
 
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import reduce
+from itertools import chain
 from operator import or_
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from django.contrib.admin.models import DELETION, LogEntry
 from django.contrib.admin.utils import NestedObjects
 from django.db.models import CharField, JSONField, Model, Q, QuerySet, TextField
+from django.urls import reverse
 
 from agent.models import ProviderMessage, Run, Step, Verdict
-from agent.privacy.deleting import ERASED
-from agent.privacy.person import Person
+from agent.privacy import personal_data
+from agent.privacy.deletion import ERASED
+from agent.privacy.person import PHONE, Detail, Person
+from agent.privacy.personal_data import Rows, own_rows
 from config.lib.querysets import in_batches
 from orders.models import OrderChange, OrderImport, Outage, StoreUpdate, Webhook
 from tickets.models import Conversation, IncomingMail, Mail, Message, Note, Ticket, TicketEvent
@@ -49,7 +64,7 @@ class Mention:
         return value
 
 
-def find(person: Person) -> Iterator[Mention]:
+def find_mentions(person: Person) -> Iterator[Mention]:
     for table in OF_OTHERS if person.email else ():
         holds = (Q(**{f"{name}__icontains": person.email}) for name in _columns(table))
         yield from _among(table._base_manager.filter(reduce(or_, holds)), person.address)
@@ -60,7 +75,7 @@ def find(person: Person) -> Iterator[Mention]:
     yield from _among(TicketEvent.objects.filter(field="customer"), person.details)
 
 
-def within(person: Person, records: list[Conversation | Ticket]) -> Iterator[Mention]:
+def mentions_within(person: Person, records: list[Conversation | Ticket]) -> Iterator[Mention]:
     """Their name, phone number and street in these records, and in the traces and notes of each."""
     collector = NestedObjects("default")
     for record in records:
@@ -81,3 +96,117 @@ def _columns(table: type[Model]) -> list[str]:
     return [
         each.name for each in table._meta.fields if isinstance(each, kinds) and not each.choices
     ]
+
+
+@dataclass(frozen=True)
+class Kept:
+    """A record that stays. It quotes nothing, since it is shown after the erasure too."""
+
+    text: str
+    url: str
+
+
+@dataclass
+class Sightings:
+    own: Rows  # with the guests' chats that their details show to be theirs
+    to_strike: list[Conversation | Ticket] = field(default_factory=list)
+    kept: list[Kept] = field(default_factory=list)
+
+    def keep(self, row: Conversation | Ticket, how: str) -> None:
+        name = f"Ticket {row.number}" if isinstance(row, Ticket) else f"Chat {str(row.pk)[:8]}"
+        url = reverse(f"admin:tickets_{row._meta.model_name}_change", args=[row.pk])
+        self.kept.append(Kept(f"{name} is kept {how}.", url))
+
+
+def find_sightings(person: Person) -> Sightings:
+    found, theirs = Sightings(own_rows(person)), []
+    if not person.known_details:
+        return found
+    texts = (in_batches(t.objects.values_list("conversation", "text")) for t in (Message, Note))
+    held = _holding(person, chain(*texts), found.own[Conversation])
+    anothers = personal_data.chats_with_others_orders(person, held)
+    for chat in Conversation.objects.filter(pk__in=held).order_by("created_at"):
+        is_anothers = bool(chat.customer_id or chat.contact_email) or chat.pk in anothers
+        kinds = {detail.kind for detail in held[chat.pk] & person.unique_details}
+        if not is_anothers and (PHONE in kinds or len(kinds) > 1):
+            theirs.append(chat.pk)
+        else:
+            _keep(found, person, chat, held[chat.pk], is_anothers)
+
+    if theirs:
+        found.own = own_rows(person, also=theirs)
+    issues = in_batches(Ticket.objects.values_list("pk", "issue"))
+    held = _holding(person, issues, found.own[Ticket])
+    for ticket in Ticket.objects.filter(pk__in=held).order_by("pk"):
+        known_writer = ticket.conversations.filter(~Q(contact_email="") | ~Q(customer=None))
+        is_anothers = bool(ticket.customer_id or ticket.order_id) or known_writer.exists()
+        _keep(found, person, ticket, held[ticket.pk], is_anothers)
+    return found
+
+
+def _holding(
+    person: Person, texts: Iterable[tuple[Any, str]], own: list[Any]
+) -> dict[Any, set[Detail]]:
+    held: dict[Any, set[Detail]] = defaultdict(set)
+    skipped = set(own)
+    for key, text in texts:
+        if key not in skipped and (details := person.details_in(text)):
+            held[key] |= details
+    return held
+
+
+def _keep(
+    found: Sightings,
+    person: Person,
+    row: Conversation | Ticket,
+    held: set[Detail],
+    is_anothers: bool,
+) -> None:
+    if is_anothers:
+        found.keep(row, f"with their {_kinds(held)} in it, because it is someone else's")
+        return
+    if unique := held & person.unique_details:
+        found.to_strike.append(row)
+        found.keep(row, f"without their {_kinds(unique)}, because it may be someone else's")
+    if shared := held - unique:
+        found.keep(row, f"with their {_kinds(shared)} in it, because another customer has the same")
+
+
+def _kinds(details: set[Detail]) -> str:
+    return " and ".join(sorted({detail.kind for detail in details}))
+
+
+CHUNK, OVERLAP = 2**20, 1000
+MOST_CHUNKS = 2000  # of one member of a workbook, whose size is only what it claims
+
+
+def find_uploads(person: Person) -> list[OrderImport]:
+    waiting = OrderImport.objects.filter(due_at=None).exclude(file="")
+    return [upload for upload in waiting if _holds(Path(upload.file.path), person.details)]
+
+
+def _holds(path: Path, pattern: re.Pattern[str]) -> bool:
+    with suppress(OSError, BadZipFile):  # discarded meanwhile, or of no use to an import either
+        return any(map(pattern.search, _texts(path)))
+    return False
+
+
+def _texts(path: Path) -> Iterator[str]:
+    if not is_zipfile(path):
+        with path.open("rb") as file:
+            yield from _chunks(file)
+        return
+    with ZipFile(path) as workbook:
+        for member in workbook.infolist():
+            with workbook.open(member) as file:
+                yield from _chunks(file)
+
+
+def _chunks(file: IO[bytes]) -> Iterator[str]:
+    """Without its zero bytes, an address in UTF-16 reads as it does in UTF-8."""
+    chunk = b""
+    for _ in range(MOST_CHUNKS):
+        if not (more := file.read(CHUNK)):
+            return
+        chunk = chunk[-OVERLAP:] + more
+        yield chunk.replace(b"\0", b"").decode(errors="replace")

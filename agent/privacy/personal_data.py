@@ -1,4 +1,7 @@
-"""Finds the rows that are about one person. It only reads, so it needs no transaction."""
+"""Finds the rows that are about one person. It only reads, so it needs no transaction.
+
+Tells what is one person's alone from what is another customer's too.
+"""
 
 import json
 import re
@@ -11,9 +14,9 @@ from django.db.models import Model, OuterRef, Q, QuerySet
 from django.urls import reverse
 
 from agent.models import Analysis, Case, RouterExample, Run
-from agent.privacy import others
 from agent.privacy.person import Person
-from orders.models import Fulfilment, OrderChange, Shipment, StoreUpdate, Watch, Webhook
+from agent.tools.identity import EMAIL
+from orders.models import Customer, Fulfilment, OrderChange, Shipment, StoreUpdate, Watch, Webhook
 from tickets.models import (
     Article,
     Conversation,
@@ -38,9 +41,9 @@ def own_rows(person: Person, *, alone: bool = False, also: Sequence[Any] = ()) -
     """
     orders = person.orders
     chats = [*_guests_chats(person), *also]
-    shared_chats = others.shared_with_them(person, chats) if alone else set()
+    left_out = shared_chats(person, chats) if alone else set()
     conversations = _keys(Conversation.objects.filter(customer__in=person.customers))
-    conversations += [each for each in chats if each not in shared_chats]
+    conversations += [each for each in chats if each not in left_out]
     theirs = Q(customer__in=person.customers) | Q(order__in=orders)
     tickets = _keys(
         Ticket.objects.filter(theirs | Q(customer=None, conversations__in=conversations))
@@ -58,7 +61,7 @@ def own_rows(person: Person, *, alone: bool = False, also: Sequence[Any] = ()) -
         Watch: _keys(watches.exclude(key__in=shared.values("key"))),
         Fulfilment: _keys(Fulfilment.objects.filter(order__in=orders)),
         IncomingMail: _incoming_mail(person, conversations, alone),
-        Mail: _keys(mails.exclude(conversation__in=shared_chats)),
+        Mail: _keys(mails.exclude(conversation__in=left_out)),
         EmailCode: _keys(EmailCode.objects.filter(customer__in=person.customers)),
         Case: _keys(Case.objects.filter(run__in=runs)),
         RouterExample: _keys(RouterExample.objects.filter(run__in=runs)),
@@ -108,7 +111,7 @@ def _guests_chats(person: Person) -> list[Any]:
         )
         likely += matching(person.address, typed.values_list("conversation", "text"))
         found += _keys(guests.filter(contact_email__iexact=person.email))
-    anothers = others.with_their_orders(person, likely)
+    anothers = chats_with_others_orders(person, likely)
     return _once(found + [each for each in likely if each not in anothers])
 
 
@@ -123,7 +126,7 @@ def _incoming_mail(person: Person, conversations: list[Any], alone: bool) -> lis
     naming = [
         pk
         for pk, text in (texts if person.email else ())
-        if person.address.search(text) and not (alone and others.are_named(person, text))
+        if person.address.search(text) and not (alone and names_another_customer(person, text))
     ]
     return _once(
         _keys(IncomingMail.objects.filter(message__conversation__in=conversations))
@@ -179,3 +182,26 @@ def _title(text: str) -> str:
 
 def _as_text(content: str | bytes | memoryview) -> str:
     return content if isinstance(content, str) else bytes(content).decode(errors="replace")
+
+
+def names_another_customer(person: Person, text: str) -> bool:
+    addresses = {each.lower() for each in EMAIL.findall(text)} - {person.email}
+    return Customer.objects.filter(email__in=addresses).exists()
+
+
+def chats_with_others_orders(person: Person, conversations: Iterable[Any]) -> set[Any]:
+    """Those in which a guest opened an order of someone else's."""
+    links: QuerySet[Any] = Conversation.looked_up.through.objects.all()
+    links = links.filter(conversation__in=conversations)
+    foreign = links.exclude(order__customer__in=person.customers)
+    return set(foreign.values_list("conversation", flat=True))
+
+
+def shared_chats(person: Person, conversations: list[Any]) -> set[Any]:
+    """The guests' chats that show another customer's order, or give their address."""
+    typed = Message.objects.filter(conversation__in=conversations, text__contains="@")
+    return chats_with_others_orders(person, conversations) | {
+        conversation
+        for conversation, text in typed.values_list("conversation", "text")
+        if names_another_customer(person, text)
+    }

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from agent.core.steps import Outcome
 from agent.models import Run
-from agent.privacy import deleting
+from agent.privacy import deletion
 from orders.models import OrderChange
 from orders.statuses import ChangeStatus
 from tickets.models import Conversation, IncomingMail, Mail, Note, Ticket, TicketEvent
@@ -39,7 +39,7 @@ def delete_expired() -> None:
 
 def _delete_some(expired: QuerySet[Any]) -> int:
     if keys := list(expired.values_list("pk", flat=True)[:BATCH]):
-        entries = deleting.log_entries({expired.model: keys})
+        entries = deletion.log_entries({expired.model: keys})
         with transaction.atomic():
             locked = expired.model.objects.filter(pk__in=keys).order_by("pk").select_for_update()
             # Asked again under the lock, since the customer may have written meanwhile. One by
@@ -49,8 +49,8 @@ def _delete_some(expired: QuerySet[Any]) -> int:
                 for key in locked.values_list("pk", flat=True)
                 if expired.filter(pk=key).exists()
             ]
-            deleting.unname(entries.filter(object_id__in=list(map(str, still))))
-            deleting.delete({expired.model: still})
+            deletion.unname(entries.filter(object_id__in=list(map(str, still))))
+            deletion.delete({expired.model: still})
     return len(keys)
 
 

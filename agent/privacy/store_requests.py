@@ -6,9 +6,9 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils import timezone
 
-from agent.privacy.erasing import erase
+from agent.privacy.mentions import Kept
 from agent.privacy.person import Person
-from agent.privacy.sightings import Kept
+from agent.privacy.services import erase
 from agent.runtime import events
 from orders.models import Customer, Event
 from tickets import ticketing

@@ -7,10 +7,10 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from config.lib.text_files import MEGABYTE
+from orders.importers.base import MAX_BYTES, Options
 from orders.importers.columns import FIELDS
 from orders.importers.order_files import Check
-from orders.importers.reading import MAX_BYTES, Options
-from orders.importers.texts import MEGABYTE
 
 COLUMNS_SHOWN = 300  # Django refuses a form of more than 1,000 fields
 DETECT = ("", "Tell from the file")

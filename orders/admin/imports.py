@@ -10,11 +10,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from unfold.admin import ModelAdmin
 
+from config.lib.text_files import MEGABYTE
 from orders.admin import import_forms as forms
 from orders.importers import tasks, uploads
+from orders.importers.base import MAX_BYTES, Options
 from orders.importers.order_files import summary
-from orders.importers.reading import MAX_BYTES, Options
-from orders.importers.texts import MEGABYTE
 from orders.models import OrderImport
 from orders.statuses import OrderStatus
 

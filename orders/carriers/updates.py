@@ -20,7 +20,7 @@ from orders.carriers.known import tracking_link
 from orders.models import Order, Outage, Shipment, Watch
 from orders.numbers import order_key, tracking_key
 from orders.records import ShipmentRecord
-from orders.services import save_tracking
+from orders.records.saving import save_tracking
 from orders.statuses import ShipmentStatus
 
 

@@ -1,19 +1,141 @@
-"""What the columns of an order file mean, by their titles."""
+"""The titles that shops, marketplaces and site builders give to the columns of their exports.
 
+To read another export, add its titles here. Case, spaces and punctuation do not matter.
+
+What the columns of an order file mean, by their titles.
+"""
+
+import dataclasses
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from orders.importers.tables import plain
-from orders.importers.texts import Unreadable
-from orders.importers.titles import (
-    ADDRESS_TITLES,
-    BILLING_FORMS,
-    LAYOUTS,
-    SHIPPING_FORMS,
-    TITLES,
-    Layout,
+from config.lib.tables import match_key
+from config.lib.text_files import Unreadable
+
+# Each field's titles, the most telling first.
+TITLES = {
+    "number": """order number, order no, order nr, order num, order name, order, order reference,
+        order ref, sales record number, order id, amazon order id, order code, increment id,
+        receipt id, bestellnummer, nomor pesanan, no pesanan, mã đơn hàng, 订单号, 訂單編號, number,
+        reference, id""",
+    "placed_at": """placed at, order date, date ordered, ordered at, order created at, created at,
+        sale date, purchase date, date created, date placed, placed on, ordered on, order time,
+        order creation date, order created date, order placed date, created time, create time,
+        created date, created on, date added, transaction creation date, transaction date,
+        bestelldatum, placed, created, date""",
+    "updated_at": """updated at, last updated, last updated date, date modified, modified date,
+        modification date""",
+    "paid_at": """paid at, paid date, date paid, paid on, paid on date, paid time, payment date,
+        payments date, order paid time""",
+    "shipped_at": """fulfilled at, fulfilled on, fulfilled date, date fulfilled, fulfillment date,
+        fulfilment date, shipped at, date shipped, shipped date, shipped on, shipped on date,
+        shipped time, dispatched at, dispatched on, dispatched on date, dispatched date,
+        date dispatched, dispatch date, despatch date, posted on date, date posted, shipment date,
+        ship date, ship time, completed date, date completed""",
+    "delivered_at": """delivered at, delivered date, date delivered, delivered on, delivered time,
+        delivered on date, actual delivery date, actual delivery, order delivered date""",
+    "delivery_date": "delivery date, date of delivery",  # may be a plan, unless it was delivered
+    "cancelled_at": """cancelled at, canceled at, date cancelled, date canceled, cancelled date,
+        canceled date, cancelled on, cancelled time, cancellation date""",
+    "status": "order status, status, order state",
+    "payment_status": "financial status, payment status",
+    "fulfilment_status": "fulfillment status, fulfilment status",
+    "currency": """order currency, currency, currency code, order currency code,
+        transaction currency""",
+    "total": """order total, order total amount, grand total, grand total purchased, total,
+        total amount, total price, order amount, total paid, gross transaction amount, amount,
+        order value, gesamtbetrag""",
+    "discount_code": "discount code, coupon code, promo code, voucher code, coupon",
+    "discount_amount": """discount amount, order discount, cart discount amount, total discount,
+        discount total, total discounts, coupon value, discount""",
+    "shipping_cost": """shipping cost, shipping total, order shipping, order shipping amount,
+        shipping and handling, postage and packaging, shipping fee after discount, shipping fee,
+        shipping amount, shipping rate, shipping""",
+    "tax": """tax total, total tax, order total tax amount, order sales tax, tax amount, taxes,
+        sales tax, tax""",
+    "refunded": """refunded amount, amount refunded, order refund amount, refund amount,
+        total refunded, refund total""",
+    "email": """email, customer email, email address, billing email, email billing, buyer email,
+        billing email address, contact email, customer email address, buyer email address""",
+    "name": """customer name, full name, billing name, full name billing, billing full name,
+        buyer name, buyer full name, bill to name, billing customer, customer, name""",
+    "first_name": "billing first name, first name billing, customer first name, first name",
+    "last_name": "billing last name, last name billing, customer last name, last name, surname",
+    "phone": """phone, customer phone, phone number, telephone, buyer phone, buyer phone number,
+        customer phone number, mobile""",
+    "item_name": """lineitem name, item name, product name, item title, product title,
+        item product name, items name, item description, product, item, items, products""",
+    "item_sku": """lineitem sku, item sku, product sku, item product sku, seller sku, custom label,
+        sku""",
+    "item_quantity": """lineitem quantity, lineitem qty, item quantity, item qty, product quantity,
+        product qty, quantity purchased, quantity ordered, qty ordered, quantity sold, quantity,
+        qty, quantity refund, units""",
+    "item_price": """lineitem price, lineitem sale price, unit price, item unit price, item price,
+        items price, item cost, product price, product unit price, sku unit original price,
+        price per unit, sold for, sale price, price""",
+    "item_total": "item subtotal, line total, item total, sku subtotal before discount",
+    "item_discount": "lineitem discount, item discount, line discount, item promotion discount",
+    "item_paid": "sku subtotal after discount",
+    "line_amount": "line amount",  # the lines of an order add up to its total
+    "carrier": """carrier, shipping carrier, tracking company, tracking provider, carrier name,
+        courier, shipping provider, shipping provider name, shipping company name""",
+    "tracking_number": """tracking number, tracking numbers, tracking no, tracking nr, tracking num,
+        tracking code, carrier tracking code, shipment tracking number, tracking id, tracking,
+        waybill, waybill number, awb, awb number, consignment number, sendungsnummer, no resi""",
+    "tracking_url": "tracking url, tracking link",
+    "parcel_status": "tracking status, shipment status, delivery status, shipping status",
+    "estimated_delivery": """estimated delivery, estimated delivery date, expected delivery,
+        expected delivery date, estimated arrival date, eta""",
+    "row_type": "transaction type",  # only the rows of orders are read, not fees or payouts
+}
+ADDRESS_TITLES = {
+    "name": "name, full name",
+    "first_name": "first name",
+    "last_name": "last name",
+    "line1": """address 1, address line 1, line 1, street 1, street address 1, address 1 2,
+        street address, street, address""",
+    "line2": "address 2, address line 2, line 2, street 2, street address 2",
+    "city": "city, town, suburb",
+    "region": """province, province code, state, state code, region, county, state province,
+        province region state""",
+    "postal_code": "zip, zip code, postcode, postal code, zip postal code",
+    "country": "country code, country",
+    "phone": "phone, phone number",
+}
+# Where an address's title goes in a longer one.
+SHIPPING_FORMS = """shipping {}, {} shipping, ship {}, ship to {}, to {}, post to {}, delivery {},
+    shipping address {}, recipient {}"""
+BILLING_FORMS = "billing {}, {} billing, bill {}, bill to {}, buyer {}, customer {}"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """An export in which some titles mean something else than usual. "" is no field."""
+
+    signs: str  # titles, of which it has every one
+    meanings: dict[str, str] = dataclasses.field(default_factory=dict)
+    lacks: str = ""  # a title that it does not have
+    numbers: str = ""  # a pattern for its order numbers
+    lists_unshipped: bool = False  # it is a list of orders to send, and so has no status
+
+
+AMAZON = {"item price": "item_total", "amount": "line_amount"}
+AMAZON_NUMBERS = r"\w{3}-\d{7}-\d{7}"
+LAYOUTS = (
+    Layout(
+        "shipment date, item price, amazon order id", AMAZON | {"quantity shipped": "item_quantity"}
+    ),
+    Layout("order item id, quantity purchased", AMAZON, lists_unshipped=True),
+    Layout("amazon order id", AMAZON),
+    Layout("order id", AMAZON, numbers=AMAZON_NUMBERS),
+    Layout("gross transaction amount", {"type": "row_type"}),  # eBay's transactions
+    # WooCommerce's Advanced Order Export, in which `Item #` counts the rows.
+    Layout("item cost, email billing", {"name": "item_name", "item": ""}),
+    # Etsy's sold orders, with every SKU in one cell and no names.
+    Layout("number of items", {"sku": ""}, lacks="item name"),
 )
+
 
 VAGUE_NUMBERS = {"reference", "id"}
 VAGUE_DATES = {"date", "created", "createdat", "datecreated"}
@@ -33,7 +155,7 @@ ITEM_PARTS = {"name": "name", "sku": "sku", "quantity": "quantity", "subtotal": 
 
 
 def _listed(titles: str) -> list[str]:
-    return [plain(title) for title in titles.split(",")]
+    return [match_key(title) for title in titles.split(",")]
 
 
 def _address_titles() -> Iterator[tuple[str, list[str]]]:
@@ -44,12 +166,12 @@ def _address_titles() -> Iterator[tuple[str, list[str]]]:
 
 
 def _in_forms(titles: str, forms: str) -> list[str]:
-    return [plain(form.format(title)) for form in forms.split(",") for title in _listed(titles)]
+    return [match_key(form.format(title)) for form in forms.split(",") for title in _listed(titles)]
 
 
 FIELDS = {field: _listed(titles) for field, titles in TITLES.items()} | dict(_address_titles())
 FIELDS["ship_name"].append("recipient")
-KNOWN_TITLES = {title for field in FIELDS for title in (plain(field), *FIELDS[field])}
+KNOWN_TITLES = {title for field in FIELDS for title in (match_key(field), *FIELDS[field])}
 
 
 @dataclass(frozen=True)
@@ -81,7 +203,7 @@ class Columns:
 
 def recognise(titles: Sequence[str], examples: Sequence[str], chosen: Mapping[str, str]) -> Columns:
     """`chosen` gives a title its field, or "" to leave it out, and overrules what is recognised."""
-    names = [plain(SUFFIX.sub("", title)) for title in titles]
+    names = [match_key(SUFFIX.sub("", title)) for title in titles]
     places: dict[str, int] = {}
     for title, field in chosen.items():
         place = _place(title, titles)
@@ -94,18 +216,18 @@ def recognise(titles: Sequence[str], examples: Sequence[str], chosen: Mapping[st
         names[place] = ""
     example = dict(zip(names, examples, strict=False))
     layout = next((each for each in LAYOUTS if _is_in(each, example)), Layout(""))
-    own = {plain(title): field for title, field in layout.meanings.items()}
+    own = {match_key(title): field for title, field in layout.meanings.items()}
     own = _other_numbers(example) | own
     for field, wanted in FIELDS.items():
         first = [name for name, meaning in own.items() if meaning == field]
-        rest = [name for name in (*wanted, plain(field)) if name not in own]
+        rest = [name for name in (*wanted, match_key(field)) if name not in own]
         found = [name for name in first + rest if name in names]
         if field == "number":  # an export may have a column for it that it does not fill
             found.sort(key=lambda name: not example.get(name) or name in VAGUE_NUMBERS)
         if found and field not in places:
             places[field] = names.index(found[0])
             names[places[field]] = ""
-    guessed = {f: plain(titles[at]) for f, at in places.items() if f not in chosen.values()}
+    guessed = {f: match_key(titles[at]) for f, at in places.items() if f not in chosen.values()}
     for field in _too_vague(guessed, set(places)):
         del places[field]
     return Columns(
@@ -125,14 +247,14 @@ def _place(title: str, titles: Sequence[str]) -> int:
     if title in titles:
         return titles.index(title)
     for place, other in enumerate(titles):
-        if plain(other) == plain(title):
+        if match_key(other) == match_key(title):
             return place
     raise Unreadable(f"no column is titled {title!r}")
 
 
 def _is_in(layout: Layout, example: Mapping[str, str]) -> bool:
     signs = _listed(layout.signs)
-    if not example.keys() >= set(signs) or (layout.lacks and plain(layout.lacks) in example):
+    if not example.keys() >= set(signs) or (layout.lacks and match_key(layout.lacks) in example):
         return False
     return not layout.numbers or bool(re.fullmatch(layout.numbers, example[signs[0]].strip()))
 

@@ -7,13 +7,13 @@ from itertools import islice
 
 from pydantic import BaseModel, ValidationError
 
+from config.lib.text_files import Text, Unreadable
+from orders.importers.base import MAX_ROWS, BadLine, Entry
 from orders.importers.cells import is_rounded
-from orders.importers.reading import MAX_ROWS, BadLine, Entry
-from orders.importers.texts import Text, Unreadable
 from orders.models import Order
 from orders.numbers import order_key
 from orders.records import OrderRecord
-from orders.services import BATCH
+from orders.records.saving import BATCH
 
 
 class JsonLines:

@@ -10,19 +10,18 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
+from config.lib.tables import is_workbook, open_table
+from config.lib.text_files import Unreadable, open_text
+from orders.importers.base import MAX_BYTES, BadLine, Entry, Options, Pulse, Reader, Spool
 from orders.importers.columns import KNOWN_TITLES, Columns, recognise
 from orders.importers.jsonl import JsonLines, is_json
 from orders.importers.notation import Unsettled
 from orders.importers.order_tables import OrderTable
-from orders.importers.reading import MAX_BYTES, BadLine, Entry, Options, Pulse, Reader
-from orders.importers.spool import Spool
 from orders.importers.status_words import UnknownStatus
-from orders.importers.tables import is_workbook, open_table
-from orders.importers.texts import Unreadable, open_text
 from orders.models import Order
 from orders.numbers import order_key
 from orders.records import OrderRecord
-from orders.services import BATCH, Saved, save_orders
+from orders.records.saving import BATCH, Saved, save_orders
 
 PROBLEMS_KEPT = 200
 NOTES_KEPT = 20

@@ -6,16 +6,15 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import IO
 
+from config.lib.tables import Table, match_key
+from config.lib.text_files import Unreadable
 from orders.importers import cells
+from orders.importers.base import MAX_ROWS, BadLine, Entry, Options, Pulse, Spool
+from orders.importers.cells import CellReader, Row
 from orders.importers.columns import Columns
 from orders.importers.notation import BadCell, Notation
-from orders.importers.reading import MAX_ROWS, BadLine, Entry, Options, Pulse
-from orders.importers.row_cells import CellReader, Row
 from orders.importers.rows import DELIVERY_DATES, MILESTONES, RowReader
-from orders.importers.spool import Spool
 from orders.importers.status_words import StatusWords
-from orders.importers.tables import Table, plain
-from orders.importers.texts import Unreadable
 from orders.numbers import order_key
 from orders.records import OrderRecord
 from orders.statuses import OrderStatus
@@ -58,11 +57,11 @@ class OrderTable:
         self._spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
         self._strays: list[BadLine] = []
         self._unknown = Counter[tuple[str, str]]()
-        left_out = {plain(title) for title in options.columns}
+        left_out = {match_key(title) for title in options.columns}
         self._unread = {
             place: title
             for place, title in enumerate(table.titles)
-            if title and place not in columns.places.values() and plain(title) not in left_out
+            if title and place not in columns.places.values() and match_key(title) not in left_out
         }
         self._empty = set(self._unread)  # of those, the ones in which nothing has been seen
 
@@ -86,7 +85,7 @@ class OrderTable:
             row = cells.filled(raw, places)
             if _is_remark(row, raw):
                 self._cells.notes["skipped as a total or a remark"].add(line)
-            elif plain(row.get("row_type", "order")) not in ORDER_ROWS:
+            elif match_key(row.get("row_type", "order")) not in ORDER_ROWS:
                 self._cells.note(line, "row_type", "is not an order, so the row was skipped")
             elif number := row.get("number") or (number if _is_item_only(row) else ""):
                 for name in DATES & row.keys():

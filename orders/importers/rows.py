@@ -6,15 +6,15 @@ from datetime import datetime
 from pydantic import ValidationError
 
 from orders.importers import cells
+from orders.importers.amounts import AmountReader
+from orders.importers.base import BadLine
+from orders.importers.cells import CellReader, Fields, Row
 from orders.importers.jsonl import explain
 from orders.importers.notation import BadCell
-from orders.importers.reading import BadLine
-from orders.importers.row_amounts import AmountReader
-from orders.importers.row_cells import CellReader, Fields, Row
 from orders.importers.status_words import StatusWords
 from orders.numbers import plain, tracking_key
-from orders.recency import ORDER_STAGE
 from orders.records import RowRecord
+from orders.records.recency import ORDER_STAGE
 from orders.statuses import OrderStatus, ShipmentStatus
 
 MILESTONES = ("paid_at", "shipped_at", "cancelled_at")

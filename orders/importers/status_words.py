@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from config.lib.tables import match_key
 from orders.importers.notation import BadCell
-from orders.importers.tables import plain
 from orders.statuses import OrderStatus, ShipmentStatus
 
 ORDER_WORDS = {
@@ -58,31 +58,31 @@ class StatusWords:
     def __init__(self, chosen: Mapping[str, str]) -> None:
         self._orders, self._parcels = (
             {
-                plain(word): str(status)
+                match_key(word): str(status)
                 for status, words in table.items()
                 for word in filter(None, (status, *words.split(",")))
             }
-            | {plain(word): status for word, status in chosen.items() if status in table}
+            | {match_key(word): status for word, status in chosen.items() if status in table}
             for table in (ORDER_WORDS, PARCEL_WORDS)
         )
 
     def known(self, word: str) -> OrderStatus | None:
-        status = self._orders.get(plain(word.lower().removeprefix("wc-")))
+        status = self._orders.get(match_key(word.lower().removeprefix("wc-")))
         return OrderStatus(status) if status else self._in_two_parts(word)
 
     def _in_two_parts(self, word: str) -> OrderStatus | None:
         """As in `Shipped - Delivered to Buyer`, where the second part may say how it ended."""
         first, *rest = TWO_PARTS.split(word, maxsplit=1)
-        if not rest or not (known := self._orders.get(plain(first))):
+        if not rest or not (known := self._orders.get(match_key(first))):
             return None
         status, detail = OrderStatus(known), rest[0].strip()
-        ending = self._orders.get(plain(detail.partition(" ")[0]))
+        ending = self._orders.get(match_key(detail.partition(" ")[0]))
         if ending in ENDINGS:
             return OrderStatus(ending)
         if not status.unshipped:
             return status
         # An unknown detail may say that it has left.
-        more = self._orders.get(plain(detail))
+        more = self._orders.get(match_key(detail))
         if not more:
             return None
         return status if OrderStatus(more).unshipped else OrderStatus(more)
@@ -94,12 +94,12 @@ class StatusWords:
 
     def payment(self, word: str) -> OrderStatus:
         """A completed payment is not a completed order."""
-        return OrderStatus.PROCESSING if plain(word) in PAID else self.order(word)
+        return OrderStatus.PROCESSING if match_key(word) in PAID else self.order(word)
 
     def parcel(self, word: str) -> ShipmentStatus | None:
         """None for a label that was never used."""
-        if status := self._parcels.get(plain(word)):
+        if status := self._parcels.get(match_key(word)):
             return ShipmentStatus(status)
-        if plain(word) in VOID_LABEL:
+        if match_key(word) in VOID_LABEL:
             return None
         raise UnknownStatus(word, list(ShipmentStatus))

@@ -13,8 +13,8 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from orders.importers.base import Options
 from orders.importers.order_files import OrderFile, checked
-from orders.importers.reading import Options
 from orders.models import OrderImport
 
 log = logging.getLogger(__name__)

@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from orders.models import Order, Outage, Shipment, Store
 from orders.numbers import order_key, tracking_key
-from orders.recency import PARCEL_STAGE
 from orders.records import OrderRecord, ShipmentRecord
-from orders.services import save_order, save_tracking
+from orders.records.recency import PARCEL_STAGE
+from orders.records.saving import save_order, save_tracking
 from orders.stores import confirmed_changes
 from orders.stores.platform import FulfilmentReport, Ignored, NotTaken, Report, TooEarly
 

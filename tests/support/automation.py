@@ -9,7 +9,7 @@ from django.utils import timezone
 from agent.runtime import events, runner, runs
 from orders.models import Shipment
 from orders.records import ShipmentRecord
-from orders.services import save_tracking
+from orders.records.saving import save_tracking
 from tests.support.shop import NOW
 from tickets.automation import tasks
 from tickets.mail import outbox

@@ -9,7 +9,7 @@ from agent.channels.terminal import answer
 from agent.review.report import as_json
 from agent.runtime import runs
 from orders.records import OrderRecord
-from orders.services import save_order
+from orders.records.saving import save_order
 from tickets.conversations.services import start_conversation
 
 NOW = datetime(2027, 5, 20, 15, tzinfo=UTC)

@@ -9,8 +9,8 @@ from pathlib import Path
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from orders.importers.tables import open_table
-from orders.importers.texts import MEGABYTE, Unreadable, open_text
+from config.lib.tables import open_table
+from config.lib.text_files import MEGABYTE, Unreadable, open_text
 from tickets.articles.documents import Fields, read_html, read_markdown
 from tickets.articles.sections import plain_line, sections
 from tickets.models import Article, title_key

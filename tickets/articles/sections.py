@@ -9,7 +9,7 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from tickets.articles.pages import html_to_markdown
+from tickets.articles.documents import html_to_markdown
 
 LONGEST = 800
 LONGEST_BOLD = 80

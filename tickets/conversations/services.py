@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.records import is_email
-from orders.services import customer_with_email
+from orders.records.saving import customer_with_email
 from tickets import from_conversations
 from tickets.conversations import card_numbers
 from tickets.mail.relay import relay

@@ -15,7 +15,7 @@ from orders.importers.jsonl import unknown_fields
 from orders.models import Order
 from orders.numbers import order_key
 from orders.records import OrderRecord
-from orders.services import save_order, save_orders
+from orders.records.saving import save_order, save_orders
 
 LARGEST_BATCH = 100  # `save_orders` writes this many in one transaction
 EXAMPLE: dict[str, Any] = {

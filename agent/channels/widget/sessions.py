@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from agent.channels.widget.login import vouched_email
 from agent.channels.widget.visitor import Visitor
-from orders.services import customer_with_email
+from orders.records.saving import customer_with_email
 from tickets.models import Conversation
 
 RESUMED_WITHIN = timedelta(days=1)

@@ -8,7 +8,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from agent.channels.terminal import answer
 from agent.models import Run
 from agent.review.report import as_json, as_text
-from orders.importers.texts import MEGABYTE, Unreadable, open_text
+from config.lib.text_files import MEGABYTE, Unreadable, open_text
 from tickets.conversations.services import BadMessage, check_message, start_conversation
 from tickets.models import Conversation
 

@@ -4,9 +4,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from agent.privacy.erasing import erase
 from agent.privacy.person import BadAddress, Person
-from agent.privacy.summary import NOT_FOUND, Summary, summarise
+from agent.privacy.services import NOT_FOUND, Summary, erase, summarise
 
 
 class Command(BaseCommand):

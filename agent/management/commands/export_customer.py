@@ -3,9 +3,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from agent.privacy.exporting import export
 from agent.privacy.person import BadAddress, Person
-from agent.privacy.summary import summarise
+from agent.privacy.services import export, summarise
 
 
 class Command(BaseCommand):

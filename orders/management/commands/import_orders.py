@@ -5,10 +5,10 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
+from orders.importers.base import Options
 from orders.importers.notation import DATE_ORDERS, DECIMAL_MARKS
 from orders.importers.order_files import checked, summary
-from orders.importers.reading import Options
-from orders.services import Saved
+from orders.records.saving import Saved
 
 
 class Command(BaseCommand):

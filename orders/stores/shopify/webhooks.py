@@ -3,7 +3,7 @@
 from django.db.models import Q
 
 from orders.models import Customer, Event, Outage, Store
-from orders.services import customer_with_email
+from orders.records.saving import customer_with_email
 from orders.stores import intake
 from orders.stores.fields import email, identifier
 from orders.stores.platform import Ignored, NotTaken, Payload

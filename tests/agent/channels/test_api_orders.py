@@ -9,9 +9,9 @@ from django.db import IntegrityError
 from django.test import Client
 
 from agent.channels.api.orders import EXAMPLE
-from orders.batch import Batch
 from orders.importers.jsonl import export_lines
 from orders.models import Order, Shipment
+from orders.records.batch import Batch
 from tests.support.races import together
 from tests.support.shop import ask
 

@@ -6,8 +6,8 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import connection
 
 from agent.privacy import retention
-from agent.privacy.erasing import erase
 from agent.privacy.person import Person
+from agent.privacy.services import erase
 from tests.support.shop import ALEX, add_order
 from tests.support.staff import hire
 from tickets.models import Conversation, Ticket

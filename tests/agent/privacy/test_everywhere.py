@@ -6,9 +6,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from agent.privacy.erasing import erase
-from agent.privacy.exporting import export
 from agent.privacy.person import Person
+from agent.privacy.services import erase, export
 from orders.models import Order
 from tests.support.full_shop import PHILIPPA, ZEBEDEE, everything_stored, fill
 from tickets.models import Photo

@@ -7,10 +7,9 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from agent.models import Step
-from agent.privacy.erasing import erase
 from agent.privacy.person import Person
+from agent.privacy.services import erase, summarise
 from agent.privacy.store_requests import honour
-from agent.privacy.summary import summarise
 from config.roles import MANAGER
 from orders.models import Event
 from tests.support.shop import ALEX, BLAKE, Chat, add_order

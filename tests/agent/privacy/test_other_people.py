@@ -8,9 +8,8 @@ import pytest
 from django.core.management import call_command
 
 from agent.channels.email.terminal import ingest
-from agent.privacy.erasing import erase
-from agent.privacy.exporting import export
 from agent.privacy.person import Person
+from agent.privacy.services import erase, export
 from tests.support import mail
 from tests.support.shop import ALEX, BLAKE, Chat, add_order
 from tickets.models import Article, Conversation, IncomingMail, Message, Ticket

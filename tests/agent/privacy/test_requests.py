@@ -9,14 +9,14 @@ from django.core.management import CommandError, call_command
 from openpyxl import Workbook
 
 from agent.privacy import store_requests, tasks
-from agent.privacy.erasing import erase
 from agent.privacy.person import Person
+from agent.privacy.services import erase
 from agent.runtime import runner, runs
 from config.roles import MANAGER
 from orders.importers import uploads
 from orders.models import Customer, Event, Order, OrderImport
 from orders.records import OrderRecord
-from orders.services import save_orders
+from orders.records.saving import save_orders
 from tests.agent.channels.widget.visiting import Visit
 from tests.orders.stores.test_webhooks import FULFILMENT, ID, ORDER, connect, deliver
 from tests.support import mail

@@ -8,9 +8,9 @@ from random import Random
 import openpyxl
 import pytest
 
+from config.lib.tables import open_table
+from orders.importers.base import Options
 from orders.importers.order_files import checked
-from orders.importers.reading import Options
-from orders.importers.tables import open_table
 
 SAMPLES = sorted((Path(__file__).parent / "samples").iterdir())
 TITLES = ["order", "item", "city", "note"]

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from config.roles import MANAGER
 from orders.importers import uploads
-from orders.importers.reading import Options
+from orders.importers.base import Options
 from orders.models import Order, OrderImport
 from tests.support.staff import hire, logged_in
 

@@ -1,10 +1,14 @@
-"""What every format's reader is given, and what it gives back."""
+"""What every format's reader is given, and what it gives back.
 
+A scratch file for what a large import cannot keep in memory.
+"""
+
+import pickle
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import IO, Generic, Protocol, TypeVar
 
-from orders.importers.texts import MEGABYTE
+from config.lib.text_files import MEGABYTE
 from orders.records import OrderRecord
 
 MAX_BYTES = 200 * MEGABYTE
@@ -45,3 +49,25 @@ class Reader(Protocol):
 
     def notes(self) -> list[str]:
         """Once the entries have been read."""
+
+
+Thing = TypeVar("Thing")
+
+
+class Spool(Generic[Thing]):
+    """Everything is put in before anything is got out."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._end = 0
+
+    def put(self, thing: Thing) -> tuple[int, int]:
+        """Returns where it is."""
+        start, size = self._end, self._file.write(pickle.dumps(thing, pickle.HIGHEST_PROTOCOL))
+        self._end += size
+        return start, size
+
+    def get(self, start: int, size: int) -> Thing:
+        self._file.seek(start)
+        thing: Thing = pickle.loads(self._file.read(size))
+        return thing

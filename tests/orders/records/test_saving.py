@@ -2,7 +2,7 @@ import pytest
 
 from orders.models import Customer, Order, Shipment, Store
 from orders.records import OrderRecord, ShipmentRecord
-from orders.services import Saved, save_order, save_orders, save_tracking
+from orders.records.saving import Saved, save_order, save_orders, save_tracking
 
 pytestmark = pytest.mark.django_db
 

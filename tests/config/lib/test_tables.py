@@ -3,8 +3,8 @@ import zipfile
 import openpyxl
 import pytest
 
-from orders.importers.tables import open_table
-from orders.importers.texts import Unreadable, open_text
+from config.lib.tables import open_table
+from config.lib.text_files import Unreadable, open_text
 
 COLUMNS = {"name": [], "note": ["Gift message"]}
 
@@ -115,7 +115,7 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_header(tmp_path):
 
 @pytest.mark.parametrize(("size", "cause"), [(1001, "once unpacked"), (10, "not XLSX")])
 def test_an_archive_is_measured_before_it_is_unpacked(tmp_path, monkeypatch, size, cause):
-    monkeypatch.setattr("orders.importers.workbooks.MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr("config.lib.tables.MAX_UNPACKED_BYTES", 1000)
     with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/worksheets/sheet1.xml", " " * size)
     with pytest.raises(Unreadable, match=cause):

@@ -6,13 +6,12 @@ from enum import StrEnum, auto
 
 from django.db import IntegrityError, transaction
 
-from orders.batch import Batch
-from orders.merging import merge_order
 from orders.models import Customer, Shipment, Store, TrackingEvent
 from orders.numbers import order_key
-from orders.parcels import merge_parcel
-from orders.recency import Recency
 from orders.records import OrderRecord, ShipmentRecord
+from orders.records.batch import Batch
+from orders.records.merging import merge_order, merge_parcel
+from orders.records.recency import Recency
 
 BATCH = 200  # SQLite has one write lock, and chat needs it between batches
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from orders.importers import cells
+from orders.importers.base import BadLine
+from orders.importers.cells import CellReader, Fields, Row
 from orders.importers.notation import BadCell
-from orders.importers.reading import BadLine
-from orders.importers.row_cells import CellReader, Fields, Row
 from orders.money import shares
 
 PACKED_PARTS = {"name": "name", "sku": "sku", "quantity": "quantity", "total": "paid"}
