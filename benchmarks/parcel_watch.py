@@ -50,7 +50,7 @@ def measure(shipments: int) -> str:
     from django.db import connection
     from django.test.utils import CaptureQueriesContext
 
-    from tickets.automation.tasks import watch_parcels
+    from tickets.automation import watch
     from tickets.models import Ticket
 
     fill(shipments)
@@ -58,7 +58,7 @@ def measure(shipments: int) -> str:
     for sweep in ("first", "next"):
         with CaptureQueriesContext(connection) as queries:
             started = time.perf_counter()
-            watch_parcels()
+            watch.sweep()
             seconds = time.perf_counter() - started
         tickets = Ticket.objects.count()
         lines.append(f"{sweep} sweep: {seconds:.2f} s, {len(queries)} queries, {tickets} tickets")

@@ -25,6 +25,7 @@ from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
+from config import failed_jobs  # noqa: F401  (it registers its page)
 from config.lib.admin import ReadOnlyAdmin
 from config.roles import MANAGER, SUPPORT
 from tickets.inbox.staff import colleagues

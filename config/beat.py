@@ -1,9 +1,8 @@
-"""Sends the scheduled tasks by name, with no Django app loaded.
+"""Sends the periodic tasks of `config/schedule.py`, with no Django app loaded.
 
 Celery's own beat goes by the wall clock, and stops for as long as that is set back.
 """
 
-import logging
 import logging.config
 import sched
 import signal
@@ -12,24 +11,19 @@ from contextlib import suppress
 
 from django.conf import settings
 
-from config.celery import app, show_life
-from config.schedule import SECONDS_BETWEEN
-
-log = logging.getLogger(__name__)
+from config.celery import show_life
+from config.schedule import TASKS, Task
 
 
 def run(timer: sched.scheduler) -> None:
-    def send(task: str, seconds: int) -> None:
-        timer.enter(seconds, 0, send, (task, seconds))
-        try:  # it expires, so that a worker that comes back does not work through hours of them
-            app.send_task(task, expires=10 * seconds, ignore_result=True)
-        except Exception as error:  # each broker fails in its own way
-            log.warning("The task %s was not sent: %s", task, error)
-        else:
+    def send(task: Task) -> None:
+        timer.enter(task.seconds, 0, send, (task,))
+        if task.send():
             show_life()
 
-    for task, seconds in SECONDS_BETWEEN.items():
-        timer.enter(seconds, 0, send, (task, seconds))
+    for task in TASKS:
+        if task.seconds:
+            timer.enter(task.seconds, 0, send, (task,))
     timer.run()
 
 

@@ -19,7 +19,17 @@ from agent.channels.api import ShopKey
 from agent.core.steps import Outcome
 from agent.models import Replay, Run
 from agent.runtime import runs, watchdog
-from orders.models import Event, Job, OrderImport, Outage, StoreUpdate, Watch, Webhook, WriteBack
+from config.lib.jobs import Job
+from orders.models import (
+    Event,
+    OrderImport,
+    Outage,
+    StoreSync,
+    StoreUpdate,
+    Watch,
+    Webhook,
+    WriteBack,
+)
 from tickets.inbox.queues import needs_person
 from tickets.models import Conversation, IncomingMail, Mail, Ticket
 
@@ -27,11 +37,12 @@ NO_DATABASE = "The database does not answer."
 LEAST_FREE_MEGABYTES = 16  # room for one upload
 WINDOW = timedelta(minutes=5)
 METRICS_KEY = ShopKey("DESKHAND_METRICS_KEY")
-ERRANDS: dict[str, type[Job]] = {
+JOB_KINDS: dict[str, type[Job]] = {
     "outgoing_mail": Mail,
     "incoming_mail": IncomingMail,
     "outgoing_webhook": Webhook,
     "store_update": StoreUpdate,
+    "store_sync": StoreSync,
     "write_back": WriteBack,
     "order_import": OrderImport,
     "followed_parcel": Watch,
@@ -88,7 +99,7 @@ class Records(Collector):
         }
         jobs = {
             kind: model._default_manager.exclude(due_at=None).count()
-            for kind, model in ERRANDS.items()
+            for kind, model in JOB_KINDS.items()
         }
         waiting = {"person": Conversation.objects.filter(needs_person()).count()}
         failing = dict.fromkeys(Outage.objects.values_list("source", flat=True), 1)

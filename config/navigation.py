@@ -50,6 +50,7 @@ SECTIONS = {
         ("auth.Group", "Roles", "key"),
     ],
     "Logs": [
+        ("orders.FailedJob", "Failed jobs", "error"),
         ("tickets.IncomingMail", "Incoming mail", "mail"),
         ("tickets.Mail", "Outgoing mail", "outgoing_mail"),
         ("orders.Watch", "Followed parcels", "radar"),

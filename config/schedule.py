@@ -1,26 +1,65 @@
-"""What beat starts, and how often. Each task looks in the database for what is due."""
+"""The table of background work: which function handles which job, and how often it runs.
 
-SECONDS_BETWEEN = {
-    "agent.runtime.tasks.sweep": 3,
-    "agent.runtime.tasks.sweep_background": 3,
-    "agent.runtime.tasks.send_mail": 10,
-    "agent.channels.email.tasks.fetch_mail": 30,
-    "agent.channels.email.tasks.take_in_mail": 5,
-    "agent.evaluation.cases.tasks.replay_due": 15,
-    "agent.privacy.tasks.honour_store_requests": 10,
-    "agent.privacy.tasks.delete_expired": 3600,
-    "agent.review.dashboard.tasks.count_days": 60,
-    "tickets.automation.tasks.watch_parcels": 20,
-    "tickets.automation.tasks.keep_time": 30,
-    "orders.importers.tasks.import_uploads": 15,
-    "orders.stores.tasks.process_webhooks": 3,
-    "orders.stores.tasks.send_changes": 5,
-    "orders.stores.tasks.sync_stores": 10,
-    "orders.stores.tasks.forget_old_webhooks": 3600,
-    "orders.carriers.tasks.follow_parcels": 60,
-    "orders.carriers.tasks.forget_old_watches": 3600,
-    "orders.webhooks.deliver_due": 5,
-    "orders.webhooks.forget_old": 3600,
-}
+Each function looks in the database for what is due, so a lost or repeated call does no harm.
+Beat reads this module with no Django app loaded.
+"""
 
-MODULES = sorted({task.rpartition(".")[0] for task in SECONDS_BETWEEN})
+import logging
+from dataclasses import dataclass
+
+from config.celery import app
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Task:
+    function: str
+    job: str = ""  # it runs within 3 seconds of a row of this model falling due
+    seconds: int = 0  # it runs this often, whether or not a job is due
+    queue: str = "background"  # only what a waiting customer needs goes to "chat"
+    threads: int = 2  # the most that it takes of one worker, so slow work leaves room for mail
+
+    def send(self) -> bool:
+        """Ask a worker to run the function. Return False if the broker cannot be reached."""
+        try:
+            app.send_task(
+                "config.tasks.run",
+                [self.function],
+                queue=self.queue,
+                shadow=self.function,  # the name in Celery's log lines
+                expires=10 * (self.seconds or 3),  # so a worker that comes back finds no backlog
+                ignore_result=True,
+            )
+        except Exception as error:  # each broker fails in its own way
+            log.warning("The task %s was not sent: %s", self.function, error)
+            return False
+        return True
+
+
+TASKS = [
+    Task("config.tasks.send_for_due_jobs", seconds=3),
+    # Jobs
+    Task("tickets.mail.outbox.deliver_due", job="tickets.Mail"),
+    Task("agent.channels.email.intake.take_in_due", job="tickets.IncomingMail"),
+    Task("orders.webhooks.deliver_due", job="orders.Webhook"),
+    Task("orders.stores.webhooks.process_due", job="orders.StoreUpdate"),
+    Task("orders.stores.write_back.send_due", job="orders.WriteBack", seconds=60),
+    Task("orders.stores.sync.sync_due", job="orders.StoreSync"),
+    Task("orders.importers.uploads.work", job="orders.OrderImport", seconds=3600),
+    Task("agent.evaluation.cases.replaying.work_on_due", job="agent.Replay", threads=3),
+    Task("agent.privacy.store_requests.honour", job="orders.Event"),  # exports and erasures
+    Task("agent.runtime.tasks.sweep", seconds=3, queue="chat"),  # customers' events, and chats
+    Task("agent.runtime.tasks.sweep_background", seconds=3),  # tickets' events, and other runs
+    Task("orders.carriers.following.follow_parcels", seconds=60),  # a batch of orders.Watch
+    # Periodic work
+    Task("tickets.automation.watch.sweep", seconds=20),
+    Task("tickets.automation.reminders.sweep", seconds=30),
+    Task("agent.channels.email.mailbox.fetch", seconds=30),
+    Task("agent.review.dashboard.summaries.refresh", seconds=60),
+    Task("agent.runtime.events.report_failures", seconds=30),
+    Task("agent.privacy.retention.delete_expired", seconds=3600),
+    Task("config.lib.jobs.delete_expired", seconds=3600),
+]
+
+MODULES = sorted({task.function.rpartition(".")[0] for task in TASKS})

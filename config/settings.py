@@ -269,7 +269,6 @@ else:
 
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "background"  # only what a waiting customer needs goes to "chat"
-CELERY_TASK_ROUTES = {"agent.runtime.tasks.sweep": {"queue": "chat"}}
 CELERY_IMPORTS = schedule.MODULES
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper makes up for a lost wake-up

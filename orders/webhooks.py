@@ -7,18 +7,15 @@ from collections.abc import Mapping
 from datetime import timedelta
 from http import HTTPStatus
 
-from celery import shared_task
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
 from django.utils import timezone
 
-from config.lib import http
-from config.lib.querysets import delete_if_any
+from config.lib import http, jobs
 from orders.models import OrderChange, Outage, Webhook
 
 SOURCE = "Outgoing webhooks"
 SECONDS = 15
-KEPT = timedelta(days=30)  # a body holds a customer's details
 LONGEST_WAIT = timedelta(days=1)
 OVERLOADED = (429, 502, 503, 504)
 
@@ -53,24 +50,9 @@ def announce_change(change: OrderChange) -> None:
     announce(f"change.{change.status}", data)
 
 
-@shared_task
 def deliver_due() -> None:
-    if not settings.DESKHAND_WEBHOOK_URL:
-        return
-    for webhook in Webhook.claim_due():
-        try:
-            answer = _post(webhook)
-        except http.RemoteError as fault:
-            _fail(webhook, fault)
-            return
-        _settle(webhook, answer)
-        if answer.status in OVERLOADED:
-            return
-
-
-@shared_task
-def forget_old() -> None:
-    delete_if_any(Webhook.objects.filter(created_at__lt=timezone.now() - KEPT))
+    if settings.DESKHAND_WEBHOOK_URL:
+        jobs.run_due(Webhook.objects.all(), _deliver)
 
 
 def signature(key: bytes, message_id: str, timestamp: str, body: bytes) -> str:
@@ -91,7 +73,12 @@ def _post(webhook: Webhook) -> http.Answer:
     return http.request("POST", url, seconds=SECONDS, content=body, headers=headers)
 
 
-def _settle(webhook: Webhook, answer: http.Answer) -> None:
+def _deliver(webhook: Webhook) -> None:
+    try:
+        answer = _post(webhook)
+    except http.RemoteError as fault:
+        _fail(webhook, fault)
+        raise jobs.StopBatch from fault
     if answer.ok:
         webhook.finish()
         Outage.clear(SOURCE)
@@ -101,6 +88,8 @@ def _settle(webhook: Webhook, answer: http.Answer) -> None:
         webhook.give_up()
     elif (wait := answer.headers.get("retry-after", "")).isdecimal():
         webhook.wait_at_least(timedelta(seconds=min(float(wait), LONGEST_WAIT.total_seconds())))
+    if answer.status in OVERLOADED:
+        raise jobs.StopBatch
 
 
 def _fail(webhook: Webhook, cause: object) -> None:

@@ -6,7 +6,6 @@ from datetime import datetime
 from functools import partial
 
 import time_machine
-from django.apps import apps
 from django.db import transaction
 from django.test import override_settings
 
@@ -15,7 +14,7 @@ from agent.demo import acting, stories
 from agent.demo.purchases import Purchase
 from agent.models import DemoHistory
 from agent.review.dashboard import summaries
-from orders.models import Job
+from config.lib import jobs
 from tickets.models import DeskSettings
 
 ORDERS_IN_A_PART = 20
@@ -60,7 +59,7 @@ def _make_next(parts: list[Callable[[], None]]) -> bool:
     history = DemoHistory.objects.select_for_update().get()
     if history.parts_made < len(parts):
         parts[history.parts_made]()
-        _forget_errands(before=history.ends_at)
+        _delete_jobs(before=history.ends_at)
         history.parts_made += 1
     history.is_whole = history.parts_made >= len(parts)
     history.save()
@@ -73,8 +72,7 @@ def _save(purchases: list[Purchase]) -> None:
             purchase.save(purchase.arrives_at)
 
 
-def _forget_errands(before: datetime) -> None:
+def _delete_jobs(before: datetime) -> None:
     """The database was empty until then, so whatever is older is the history's own."""
-    for model in apps.get_models():
-        if issubclass(model, Job):
-            model._default_manager.filter(created_at__lt=before).delete()
+    for kind in jobs.kinds():
+        kind._default_manager.filter(created_at__lt=before).delete()

@@ -1,4 +1,4 @@
-from datetime import timedelta
+from typing import Self
 
 from django.conf import settings
 from django.core.validators import MaxLengthValidator
@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from agent.models.instructions import Instructions
 from agent.models.runs import Run
-from orders.models import Job
+from config.lib.jobs import Job
 
 
 class Case(models.Model):
@@ -43,6 +43,8 @@ class Replay(Job):
     """Its claim is a lease, which the worker renews for as long as it lives."""
 
     RETRY_MINUTES = (0.5, 0.5, 0.5)
+    CANNOT_RESTART = "Start a new replay."
+    STOPPED = "stopped it."  # after the name of a member of staff, as its error
 
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     model = models.CharField(max_length=200, blank=True)
@@ -54,15 +56,9 @@ class Replay(Job):
     def __str__(self) -> str:
         return f"Replay {self.pk}"
 
-    def renew(self) -> bool:
-        """False once staff have stopped it, or another worker has it."""
-        until = timezone.now() + timedelta(minutes=self.RETRY_MINUTES[0])
-        if self.due_at and Replay.objects.filter(pk=self.pk, due_at=self.due_at).update(
-            due_at=until
-        ):
-            self.due_at = until
-            return True
-        return False
+    @classmethod
+    def failed(cls) -> models.QuerySet[Self]:
+        return super().failed().exclude(error__endswith=cls.STOPPED)
 
     def give_up(self, **fields: object) -> None:
         super().give_up(**{"error": "Its worker died three times in a row."} | fields)

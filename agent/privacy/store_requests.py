@@ -4,12 +4,12 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.urls import reverse
-from django.utils import timezone
 
 from agent.privacy.mentions import Kept
 from agent.privacy.person import Person
 from agent.privacy.services import erase
 from agent.runtime import events
+from config.lib import jobs
 from orders.models import Customer, Event
 from tickets import ticketing
 from tickets.models import Ticket
@@ -18,19 +18,16 @@ RETRY_AFTER = timedelta(minutes=10)
 
 
 def honour() -> None:
-    requests = Event.objects.filter(kind=Event.Kind.ERASE_CUSTOMER)
-    due = requests.filter(created_at__lte=timezone.now(), due_at__lte=timezone.now())
     events.consume(handlers={Event.Kind.EXPORT_CUSTOMER: _ask_staff_to_export})
-    for request in due.order_by("pk")[: events.BATCH]:
-        # Booking the retry is the claim. In a large shop the search outlasts the next round.
-        if not due.filter(pk=request.pk).update(created_at=timezone.now() + RETRY_AFTER):
-            continue
-        try:  # not in the event's transaction, which would hold the write lock through the search
-            for customer in Customer.objects.filter(pk=request.subject):
-                _tell_staff_of(erase(Person.of(customer)), customer)
-            requests.filter(pk=request.pk).delete()
-        except Exception as error:
-            events.put_off(request, error)
+    # An erasure is not one transaction, which would hold the write lock through its search.
+    jobs.run_due(Event.objects.filter(kind=Event.Kind.ERASE_CUSTOMER), _erase, events.BATCH)
+
+
+def _erase(request: Event) -> None:
+    request.wait_at_least(RETRY_AFTER)  # in a large shop the search outlasts the first retry
+    for customer in Customer.objects.filter(pk=request.subject):
+        _tell_staff_of(erase(Person.of(customer)), customer)
+    request.finish()
 
 
 def _tell_staff_of(kept: list[Kept], customer: Customer) -> None:

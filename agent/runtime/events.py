@@ -1,11 +1,9 @@
-"""Acts on what the lower apps report. An event goes in the transaction that deals with it."""
+"""Handles the events that the lower apps write for the agent."""
 
-import logging
 from collections.abc import Callable, Mapping
-from datetime import datetime, timedelta
+from datetime import datetime
 from uuid import UUID
 
-from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -13,7 +11,7 @@ from agent.replies.changes import about_change
 from agent.runtime import runs
 from agent.tools.changes import change_fact
 from agent.triage import starting as triage
-from config.lib.querysets import delete_if_any
+from config.lib import jobs
 from orders.models import Event, OrderChange, Outage
 from tickets import approvals
 from tickets.automation import rules
@@ -22,61 +20,46 @@ from tickets.mail import outbox
 from tickets.mail.relay import is_by_mail
 from tickets.models import Message, TicketRule
 
-log = logging.getLogger(__name__)
-
 BATCH = 100
 SOURCE = "Follow-up work"
-GIVEN_UP_KEPT_FOR = timedelta(days=7)
 
 Handlers = Mapping[Event.Kind, Callable[[str, datetime | None], object]]
 
 
 def consume(now: datetime | None = None, handlers: Handlers | None = None) -> None:
-    handlers = handlers or FOR_CUSTOMERS
-    due = Event.objects.filter(kind__in=handlers, due_at__lte=timezone.now())
-    for event in due.order_by("due_at", "pk")[:BATCH]:
-        try:
-            with transaction.atomic():
-                was_ours, _rows = Event.objects.filter(pk=event.pk).delete()
-                if was_ours:
-                    handlers[Event.Kind(event.kind)](event.subject, now)
-        except Exception as error:
-            put_off(event, error)
+    """Handle the due events in order. Each is deleted in the transaction that acts on it."""
+    by_kind = handlers or FOR_CUSTOMERS
+
+    def handle(event: Event) -> None:
+        event.finish()
+        by_kind[Event.Kind(event.kind)](event.subject, now)
+
+    jobs.run_due(Event.objects.filter(kind__in=by_kind), handle, BATCH, atomic=True)
 
 
-def put_off(event: Event, error: Exception) -> None:
-    """Book the next try, or give up after the last, and show staff that it is failing."""
-    log.error("The event %s failed.", event, exc_info=error)
-    with transaction.atomic():
-        event.claim()
-        event.fail(type(error).__name__)  # its message may hold a customer's details
-        review_failures()
-
-
-def review_failures() -> None:
-    """Keep the outage in step with the events that have failed and are still there."""
-    failed = Event.objects.exclude(error="")
-    delete_if_any(failed.filter(due_at=None, created_at__lt=timezone.now() - GIVEN_UP_KEPT_FOR))
+def report_failures() -> None:
+    """Show an outage on the dashboard and in the metrics for as long as any event has failed."""
+    failed = Event.failed()
     if (oldest := failed.order_by("created_at").first()) is None:
         Outage.clear(SOURCE)
         return
     kind = oldest.get_kind_display().lower()
     cause = (
         f"{failed.count():,} failed, and {failed.filter(due_at=None).count():,} of those have "
-        f"been given up until the next restart. The oldest is “{kind}” for {oldest.subject} "
-        f"({oldest.error}). The log has the details."
+        f"been given up. The oldest is “{kind}” for {oldest.subject}. Failed jobs lists each."
     )
     if not Outage.objects.filter(source=SOURCE, cause=cause).exists():
         Outage.report(SOURCE, cause)
 
 
 def try_given_up_again() -> None:
-    """Once, since a restart may have brought the fix."""
-    Event.objects.filter(due_at=None).update(due_at=timezone.now())
+    """Give each event that has given up one more attempt, since a restart may bring the fix."""
+    given_up = Event.objects.filter(due_at=None)
+    given_up.update(due_at=timezone.now(), attempts=len(Event.RETRY_MINUTES) - 1)
 
 
 def _change_decided(key: str, now: datetime | None) -> None:
-    """The customer hears in the chat, and by mail too, since they may have left long ago."""
+    """Tell the customer in the chat, and by mail too, since they may have left long ago."""
     change = OrderChange.objects.get(pk=key)
     conversation = services.lock(change.origin)
     with translation.override(conversation.language or "en"):

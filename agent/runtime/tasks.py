@@ -16,7 +16,6 @@ from agent.runtime import events, runner, runs
 from agent.runtime.journal import release_connection
 from agent.search import encoder
 from tickets import limits
-from tickets.mail import outbox
 
 log = logging.getLogger(__name__)
 
@@ -28,25 +27,17 @@ def work(run_id: str) -> None:
     runner.work(run_id)
 
 
-@shared_task
 def sweep() -> None:
     """Wake a worker for each chat whose wake-up was lost or whose worker died."""
     events.consume()
     _wake_all(runs.unheld().exclude(conversation=None))
 
 
-@shared_task
 def sweep_background() -> None:
     """The same for every other run. It waits in their queue, so it never piles wake-ups on it."""
     events.consume(handlers=events.IN_THE_BACKGROUND)
     _wake_all(runs.unheld().filter(conversation=None))
-    events.review_failures()
     limits.forget_expired(timezone.now())
-
-
-@shared_task
-def send_mail() -> None:
-    outbox.deliver_due()
 
 
 @worker_ready.connect

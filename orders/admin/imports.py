@@ -12,7 +12,7 @@ from unfold.admin import ModelAdmin
 
 from config.lib.text_files import MEGABYTE
 from orders.admin import import_forms as forms
-from orders.importers import tasks, uploads
+from orders.importers import uploads
 from orders.importers.base import MAX_BYTES, Options
 from orders.importers.order_files import summary
 from orders.models import OrderImport
@@ -46,7 +46,6 @@ class OrderImportAdmin(ModelAdmin):
         if "start" in request.POST:
             uploads.start(upload, options)
             self.log_change(request, upload, "Started the import.")
-            tasks.wake()
         elif "discard" in request.POST:
             uploads.discard(upload)
         else:

@@ -69,6 +69,6 @@ class WebhookAdmin(ReadOnlyAdmin):
     def resend(self, request: HttpRequest, webhooks: QuerySet[Webhook]) -> None:
         chosen = list(webhooks)
         for webhook in chosen:
-            webhook.resend()
+            webhook.restart()
             self.log_change(request, webhook, "Sent it again.")
         messages.success(request, f"{len(chosen)} will be sent again in a few seconds.")

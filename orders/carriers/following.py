@@ -6,9 +6,8 @@ from enum import Enum, auto
 from django.conf import settings
 from django.utils import timezone
 
-from config.lib import hold
+from config.lib import hold, jobs
 from config.lib.http import RemoteError
-from config.lib.querysets import delete_if_any
 from orders.carriers import easypost, selection
 from orders.carriers.easypost import Tracker
 from orders.carriers.known import recognise
@@ -33,12 +32,7 @@ def follow_parcels() -> None:
     if not _is_connected():
         return
     _watch_newcomers()
-    for watch in Watch.claim_due(BATCH):
-        shipment = selection.worth_asking_about().filter(key=watch.key).last()
-        if shipment is None:
-            watch.finish()
-        elif not _ask(watch, shipment, BACKGROUND_SECONDS) and _is_down():
-            return
+    jobs.run_due(Watch.objects.all(), _poll, BATCH)
     waiting = Watch.objects.exclude(due_at=None).filter(error__contains=easypost.NO_ACCOUNT)
     if Outage.objects.filter(source=ACCOUNTS).exists() and not waiting.exists():
         Outage.clear(ACCOUNTS)
@@ -59,10 +53,12 @@ def refresh(shipment: Shipment, *, has_waited: bool = False) -> Contact:
     return Contact.ANSWERED
 
 
-def forget_old_watches() -> None:
-    """So that a number which the carrier reuses gets a tracker of its own."""
-    since = timezone.now() - selection.NUMBER_LIFE
-    delete_if_any(Watch.objects.filter(due_at=None, created_at__lt=since))
+def _poll(watch: Watch) -> None:
+    shipment = selection.worth_asking_about().filter(key=watch.key).last()
+    if shipment is None:
+        watch.finish()
+    elif not _ask(watch, shipment, BACKGROUND_SECONDS) and _is_down():
+        raise jobs.StopBatch
 
 
 def _watch_newcomers() -> None:

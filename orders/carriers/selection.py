@@ -9,7 +9,6 @@ from django.utils import timezone
 from orders.models import Shipment, TrackingEvent, Watch
 from orders.statuses import OrderStatus, ShipmentStatus
 
-NUMBER_LIFE = timedelta(days=90)  # after this, the number may be another parcel's
 AT_REST = (ShipmentStatus.DELIVERED, ShipmentStatus.RETURNED_TO_SENDER, ShipmentStatus.LOST)
 OPEN = (OrderStatus.PENDING, OrderStatus.PROCESSING, OrderStatus.SHIPPED)
 
@@ -23,7 +22,7 @@ def newcomers() -> QuerySet[Shipment]:
 
 
 def worth_asking_about() -> QuerySet[Shipment]:
-    since = timezone.now() - NUMBER_LIFE
+    since = timezone.now() - Watch.NUMBER_LIFE
     moving = Shipment.objects.exclude(key="").exclude(status__in=AT_REST)
     undated = Q(order__placed_at=None, order__first_seen_at__gte=since)
     return moving.filter(
@@ -33,7 +32,9 @@ def worth_asking_about() -> QuerySet[Shipment]:
 
 def numbered(key: str, as_of: datetime) -> QuerySet[Shipment]:
     """Those that the number meant at that time."""
-    return Shipment.objects.filter(_active(as_of - NUMBER_LIFE) | Q(order__placed_at=None), key=key)
+    return Shipment.objects.filter(
+        _active(as_of - Watch.NUMBER_LIFE) | Q(order__placed_at=None), key=key
+    )
 
 
 def _active(since: datetime) -> Q:

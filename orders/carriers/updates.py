@@ -46,7 +46,7 @@ def take_tracker(tracker: Tracker, key: str, heard_at: datetime) -> bool:
             shipment.checked_at = max(heard_at, shipment.checked_at or heard_at)
         shipment.tracker_id = tracker.id
         shipment.save(update_fields=["tracker_id", "checked_at"])
-    watch.go_on(tracker_id=tracker.id, version=tracker.updated_at)
+    watch.poll_later(tracker_id=tracker.id, version=tracker.updated_at)
     if tracker.has_failed:
         watch.fail("EasyPost gets no answer from the carrier.")
     elif all(shipment.status in selection.AT_REST for shipment in shipments):

@@ -1,6 +1,5 @@
 """Imports from the staff area. Each batch commits with its progress, so any worker can go on."""
 
-import logging
 import time
 from collections import Counter
 from dataclasses import asdict
@@ -13,19 +12,14 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from config.lib import jobs
 from orders.importers.base import Options
 from orders.importers.order_files import OrderFile, checked
 from orders.models import OrderImport
 
-log = logging.getLogger(__name__)
-
 PREVIEW_ROWS = 2_000
 DRAFT_LIFE = timedelta(days=1)
 PULSE_SECONDS = 10
-
-
-class TakenOver(Exception):
-    """This worker was silent for so long that another has the import."""
 
 
 def receive(file: "UploadedFile[bytes]", staff: User) -> OrderImport:
@@ -51,14 +45,7 @@ def discard(upload: OrderImport) -> None:
 
 
 def work() -> None:
-    for upload in OrderImport.claim_due():
-        try:
-            _run(upload)
-        except TakenOver:
-            log.warning("Another worker has taken over import %s.", upload.pk)
-        except Exception as error:
-            log.exception("Import %s failed, and will be tried again.", upload.pk)
-            upload.fail(error)
+    jobs.run_due(OrderImport.objects.all(), _run)
     is_over = Q(attempts__gt=0) | Q(created_at__lt=timezone.now() - DRAFT_LIFE)
     for upload in OrderImport.objects.filter(is_over, due_at=None).exclude(file=""):
         discard(upload)
@@ -70,7 +57,7 @@ def _run(upload: OrderImport) -> None:
     def pulse() -> None:
         nonlocal last_pulse
         if time.monotonic() - last_pulse > PULSE_SECONDS:
-            _hold(upload)
+            upload.renew()
             last_pulse = time.monotonic()
 
     with checked(Path(upload.file.path), Options(**upload.options), pulse=pulse) as file:
@@ -78,16 +65,11 @@ def _run(upload: OrderImport) -> None:
         found = {"problems": check.listed_problems, "unknown_statuses": check.unknown_statuses}
         if not file.can_be_saved:
             # A draft again, so that staff can settle what the preview did not reach.
-            _hold(upload, due_at=None, attempts=int(upload.saved > 0), **found)
+            upload.renew(due_at=None, attempts=int(upload.saved > 0), **found)
             return
-        _hold(upload, total=check.orders, notes=check.notes, **found)
+        upload.renew(total=check.orders, notes=check.notes, **found)
         for last_line, records in file.batches(upload.saved_to_line):
             with transaction.atomic():
                 counts = Counter(upload.counts) + file.save_batch(records)
-                _hold(upload, counts=dict(counts), saved_to_line=last_line)
+                upload.renew(counts=dict(counts), saved_to_line=last_line)
     upload.finish()
-
-
-def _hold(upload: OrderImport, **fields: object) -> None:
-    if not upload.hold(**fields):
-        raise TakenOver

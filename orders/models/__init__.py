@@ -1,9 +1,8 @@
-from config.lib.jobs import Job
 from config.lib.one_row import OneRow
 from config.lib.outages import Outage
 from orders.models.changes import OrderChange
 from orders.models.imports import OrderImport
-from orders.models.jobs import Event, Watch, Webhook
+from orders.models.jobs import Event, FailedJob, Watch, Webhook
 from orders.models.orders import (
     ADDRESS_FIELDS,
     Customer,
@@ -15,15 +14,15 @@ from orders.models.orders import (
     address_line,
 )
 from orders.models.policy import ShopPolicy
-from orders.models.stores import Fulfilment, Store, StoreUpdate, WriteBack
+from orders.models.stores import Fulfilment, Store, StoreSync, StoreUpdate, WriteBack
 
 __all__ = [
     "ADDRESS_FIELDS",
     "Customer",
     "Event",
+    "FailedJob",
     "Fulfilment",
     "Item",
-    "Job",
     "OneRow",
     "Order",
     "OrderChange",
@@ -33,6 +32,7 @@ __all__ = [
     "Shipment",
     "ShopPolicy",
     "Store",
+    "StoreSync",
     "StoreUpdate",
     "TrackingEvent",
     "Watch",

@@ -1,9 +1,7 @@
-from datetime import timedelta
 from uuid import uuid4
 
 from django.conf import settings
 from django.db import models
-from django.utils import timezone
 
 from config.lib.jobs import Job
 
@@ -16,6 +14,7 @@ class OrderImport(Job):
     """An uploaded file: previewed until staff start it, and then saved by a worker."""
 
     RETRY_MINUTES = (1, 1, 2, 5, 10)
+    CANNOT_RESTART = "Upload the file again."
 
     name = models.CharField("file", max_length=255)
     file = models.FileField(upload_to=upload_path)  # empty once it has been deleted
@@ -50,11 +49,3 @@ class OrderImport(Job):
     @property
     def saved(self) -> int:
         return int(sum(self.counts.values()))
-
-    def hold(self, **fields: object) -> bool:
-        """Put the retry off and write `fields`, unless another worker has taken over."""
-        fields = {"due_at": timezone.now() + timedelta(minutes=1)} | fields
-        if not OrderImport.objects.filter(pk=self.pk, due_at=self.due_at).update(**fields):
-            return False
-        vars(self).update(fields)
-        return True

@@ -1,16 +1,21 @@
+"""The jobs that belong to no store or import: events, outgoing webhooks and followed parcels."""
+
 import uuid
 from datetime import timedelta
+from typing import Self
 
 from django.db import models
 from django.utils import timezone
 
-from config.lib.jobs import ERROR_CHARACTERS, Job
+from config.lib.jobs import Job
+from config.lib.outages import Outage
 
 
 class Event(Job):
     """Something that the agent should act on. It is written in the transaction that caused it."""
 
-    RETRY_MINUTES = (0.05, 1, 10, 60, 360)
+    RETRY_MINUTES = (0.05, 1, 10, 60, 360, 0.05)
+    KEPT_FOR = timedelta(days=7)  # if it has given up; one that is handled is deleted at once
 
     class Kind(models.TextChoices):
         CHANGE_DECIDED = "change_decided"
@@ -28,12 +33,16 @@ class Event(Job):
     def __str__(self) -> str:
         return f"{self.kind} {self.subject}"
 
+    def finish(self, **fields: object) -> None:
+        Event.objects.filter(pk=self.pk).delete()
+
 
 class Webhook(Job):
-    """News for the shop's own system, stored with its cause. Every attempt sends the same id."""
+    """A webhook for the shop's own system. Every attempt sends the same id."""
 
     RETRY_MINUTES = (1, 5, 30, 120, 300, 600, 840, 1200, 1440, 1)
     IS_OUTGOING = True
+    KEPT_FOR = timedelta(days=30)
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     event = models.CharField(max_length=100)
@@ -45,21 +54,21 @@ class Webhook(Job):
     def __str__(self) -> str:
         return self.event
 
-    def wait_at_least(self, wait: timedelta) -> None:
-        if self.due_at:
-            self._update(due_at=max(self.due_at, timezone.now() + wait))
-
-    def resend(self) -> None:
-        self._update(due_at=timezone.now(), done_at=None, attempts=0)
+    @classmethod
+    def deletable(cls) -> models.QuerySet[Self]:
+        """An old webhook goes even if it still waits, since its body holds a customer's details."""
+        return cls._default_manager.all()
 
 
 class Watch(Job):
-    """Asks the carrier about one tracking number, again and again, until its parcel has arrived.
+    """Polls the carrier about one tracking number until its parcel has arrived.
 
     It belongs to the number, so orders that share a parcel, or import it anew, share one tracker.
     """
 
     RETRY_MINUTES = (15, 120, 720, 1440, 2880)  # a carrier may take days to learn of a new label
+    NUMBER_LIFE = timedelta(days=90)  # after this, the carrier may reuse the number
+    KEPT_FOR = NUMBER_LIFE  # so that a reused number gets a tracker of its own
     POLL = timedelta(hours=6)
     PAUSE = timedelta(minutes=5)
 
@@ -74,24 +83,28 @@ class Watch(Job):
         return self.key
 
     def may_ask_now(self) -> bool:
-        """Reading a tracker is free. Making one takes the claim, and waits out a refusal."""
+        """Reading a tracker is free. Creating one is billed, so that needs the job's claim."""
         if self.tracker_id:
             return True
         if self.done_at:  # its order was closed before it had a tracker, and is open again
             self._update(due_at=timezone.now(), done_at=None)
         return self.due_at is not None and self.due_at <= timezone.now() and self.claim()
 
-    def go_on(self, **fields: object) -> None:
+    def poll_later(self, **fields: object) -> None:
         due_at = timezone.now() + self.POLL
         self._update(due_at=due_at, done_at=None, attempts=0, error="", **fields)
 
     def pause(self, cause: object, wait: timedelta = PAUSE) -> None:
-        """The service is at fault and not the number, so the claimed attempt does not count."""
-        self._update(
-            due_at=timezone.now() + wait,
-            attempts=max(0, self.attempts - 1),
-            error=str(cause)[:ERROR_CHARACTERS],
-        )
+        """Wait without counting this attempt, since the service is at fault and not the number."""
+        self.fail(cause, due_at=timezone.now() + wait, attempts=max(0, self.attempts - 1))
 
     def forget_tracker(self) -> None:
         self._update(tracker_id="", version=None, due_at=timezone.now())
+
+
+class FailedJob(Outage):
+    """Gives the Failed jobs page its permission and its place in the admin. It is never queried."""
+
+    class Meta:
+        proxy = True
+        default_permissions = ["view"]

@@ -1,10 +1,12 @@
 import uuid
+from datetime import timedelta
+from typing import Any
 
-from django.db import models
+from django.db import models, transaction
 from django.utils import timezone
 
 from config.lib.encryption import EncryptedField, Unreadable
-from config.lib.jobs import Job
+from config.lib.jobs import ERROR_CHARACTERS, Job
 
 
 class Store(models.Model):
@@ -28,18 +30,21 @@ class Store(models.Model):
     token_expires_at = models.DateTimeField(null=True, editable=False)
 
     synced_at = models.DateTimeField("last sync", null=True, editable=False)
-    sync_due_at = models.DateTimeField(default=timezone.now, editable=False)
-    sync_began_at = models.DateTimeField(null=True, editable=False)
-    sync_cursor = models.TextField(editable=False)
-    sync_lease_until = models.DateTimeField(default=timezone.now, editable=False)
     refused_in_a_row = models.PositiveIntegerField(default=0, editable=False)  # orders
 
     def __str__(self) -> str:
         return self.name
 
+    @transaction.atomic
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        is_new = self._state.adding
+        super().save(*args, **kwargs)
+        if is_new:
+            StoreSync.objects.create(store=self)
+
     @property
     def api_source(self) -> str:
-        """As an `Outage` names it."""
+        """The name under which an `Outage` of the store's API is filed."""
         return f"Store {self.name}"
 
     @property
@@ -63,14 +68,35 @@ class Store(models.Model):
         return any(isinstance(each, Unreadable) for each in (self.secret, self.webhook_secret))
 
     def set(self, **fields: object) -> None:
-        """Only these columns, since staff and workers write to the row at once."""
+        """Save only these columns, since staff and workers write to the row at the same time."""
         for name, value in fields.items():
             setattr(self, name, value)
         Store.objects.filter(pk=self.pk).update(**fields)
 
 
+class StoreSync(Job):
+    """The recurring job that reads a store's orders, and how far it has got."""
+
+    RETRY_MINUTES = (5,)  # a worker that is silent for so long has died
+    GIVES_UP = False
+    IS_OUTGOING = True
+
+    store = models.OneToOneField(Store, models.CASCADE, related_name="sync")
+    cursor = models.TextField()  # of the next page, and empty between two syncs
+    began_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Sync of {self.store}"
+
+    def end_turn(self, wait: timedelta, error: str = "") -> None:
+        self.renew(due_at=timezone.now() + wait, attempts=0, error=error[:ERROR_CHARACTERS])
+
+
 class StoreUpdate(Job):
-    """A webhook, or an order that a sync could not take, and what became of it."""
+    """A store's webhook, or an order that a sync could not save, and what became of it."""
+
+    KEPT_FOR = timedelta(days=30)
+    CANNOT_RESTART = "Its body was erased. The next sync reads the order."
 
     store = models.ForeignKey(Store, models.CASCADE, related_name="updates")
     topic = models.CharField(max_length=100)
@@ -87,11 +113,8 @@ class StoreUpdate(Job):
     def __str__(self) -> str:
         return f"{self.topic} from {self.store}"
 
-    def hold(self, order_id: str, why: str) -> None:
-        self._update(waits_for=order_id, error=why)
-
     def close(self, outcome: str) -> None:
-        """A body holds personal details and the key to the order's status page."""
+        """Finish and erase the body, which holds personal details and the order page's key."""
         self.finish(body=b"", waits_for="", outcome=outcome[:300])
 
     def give_up(self, **fields: object) -> None:
@@ -99,7 +122,7 @@ class StoreUpdate(Job):
 
 
 class Fulfilment(models.Model):
-    """Which parcels a store's fulfilment stands for. Its scans and corrections give only its id."""
+    """Links a store's fulfilment to its parcels, since scans and corrections give only its id."""
 
     order = models.ForeignKey("orders.Order", models.CASCADE, related_name="fulfilments")
     external_id = models.CharField(max_length=64)
@@ -116,10 +139,11 @@ class Fulfilment(models.Model):
 
 
 class WriteBack(Job):
-    """Sees that a store has a change: sends it if that is ours to do, and reads the order back."""
+    """Sends a change to the store, if write-back is on, and reads the order back to check it."""
 
     RETRY_MINUTES = (1, 1, 2, 5)
     IS_OUTGOING = True
+    CANNOT_RESTART = "The change was left to staff, under Approvals."
 
     change = models.ForeignKey("orders.OrderChange", models.CASCADE, related_name="write_backs")
     sent_at = models.DateTimeField(null=True, help_text="From then on, the store may have it.")

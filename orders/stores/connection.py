@@ -7,7 +7,7 @@ from django.utils import timezone
 from config.lib import hold
 from config.lib.encryption import UNREADABLE
 from config.lib.http import RemoteError
-from orders.models import Outage, Store
+from orders.models import Outage, Store, StoreSync
 from orders.stores import fields
 from orders.stores.platform import NotTaken
 from orders.stores.registry import platform_of
@@ -37,14 +37,15 @@ def sync_soon(store: Store) -> tuple[bool, str]:
         return False, NO_CREDENTIALS
     if hold.is_held():
         return False, hold.CAUSE
-    store.set(sync_due_at=timezone.now())
+    # A sync with an attempt is running now, and keeps its claim.
+    StoreSync.objects.filter(store=store, attempts=0).update(due_at=timezone.now(), done_at=None)
     return True, "A sync starts in a few seconds."
 
 
 def start_over(store: Store) -> None:
-    """New credentials may see more orders. A sync that is under way loses its lease."""
-    now = timezone.now()
-    store.set(token="", synced_at=None, sync_cursor="", sync_due_at=now, sync_lease_until=now)
+    """Sync every order again, as new credentials may see more. A running sync loses its claim."""
+    store.set(token="", synced_at=None)
+    store.sync.restart(cursor="", error="")
     Outage.clear(store.api_source)
 
 

@@ -45,10 +45,6 @@ class TooEarly(Exception):
         self.order_id = order_id
 
 
-def own_fault(error: Exception) -> str:
-    return f"Deskhand failed with {type(error).__name__}. Its log has the details."
-
-
 @dataclass(frozen=True)
 class FulfilmentReport:
     id: str

@@ -1,87 +1,79 @@
-"""Reads every order once, and then what has changed, since webhooks get lost."""
+"""Syncs a store: reads every order once, and then those that changed, since webhooks get lost."""
 
-import logging
+import hashlib
 import time
 from datetime import datetime, timedelta
 
+from django.db import transaction
 from django.utils import timezone
 
-from config.lib import hold
+from config.lib import jobs
 from config.lib.http import RemoteError
-from orders.models import Outage, Store
-from orders.stores import fields, intake, webhooks
-from orders.stores.platform import Ignored, NotTaken, Payload, Platform, Throttled, own_fault
+from orders.models import Outage, Store, StoreSync
+from orders.stores import fields, intake
+from orders.stores.platform import Ignored, NotTaken, Payload, Platform, Throttled
 from orders.stores.registry import platform_of
-
-log = logging.getLogger(__name__)
 
 EVERY = timedelta(minutes=15)
 AFTER_A_FAULT = timedelta(minutes=2)
 OVERLAP = timedelta(minutes=5)  # for the store's clock, and for orders that it indexes late
-LEASE = timedelta(minutes=5)
 TURN_SECONDS = 45  # then the worker is free for other tasks
 
 
 def sync_due() -> None:
-    now = timezone.now()
-    due = Store.objects.filter(sync_due_at__lte=now, sync_lease_until__lte=now).exclude(secret="")
-    for store in due.order_by("sync_due_at"):
-        if not hold.is_held() and _lease(store, LEASE):
-            _take_a_turn(store)
+    jobs.run_due(StoreSync.objects.all(), _take_a_turn)
 
 
-def _lease(store: Store, lease: timedelta, **progress: object) -> bool:
-    """Take or renew the lease, saving progress with it. False if it has passed to someone else."""
-    progress["sync_lease_until"] = timezone.now() + lease
-    ours = Store.objects.filter(pk=store.pk, sync_lease_until=store.sync_lease_until)
-    if not ours.update(**progress):
-        return False
-    vars(store).update(progress)
-    return True
-
-
-def _take_a_turn(store: Store) -> None:
-    platform = platform_of(store)
+def _take_a_turn(sync: StoreSync) -> None:
+    if not sync.store.has_credentials:
+        sync.renew(due_at=None, done_at=timezone.now(), error="")  # new credentials restart it
+        return
+    platform = platform_of(sync.store)
     try:
-        wait = _read_pages(platform)
+        sync.end_turn(_read_pages(platform, sync))
+    except jobs.ClaimLost:
+        raise
     except (RemoteError, NotTaken) as fault:
-        Outage.report(store.api_source, platform.describe(fault))
-        wait = AFTER_A_FAULT
+        _report(sync, platform.describe(fault))
     except Exception as error:
-        log.exception("The sync of store %s failed. It will be tried again.", store.pk)
-        Outage.report(store.api_source, own_fault(error))
-        wait = AFTER_A_FAULT
-    _lease(store, timedelta(), sync_due_at=timezone.now() + wait)
+        _report(sync, jobs.describe_crash(error))
+        raise
 
 
-def _read_pages(platform: Platform) -> timedelta:
-    """Returns the wait until the next turn."""
+def _report(sync: StoreSync, cause: str) -> None:
+    Outage.report(sync.store.api_source, cause)
+    sync.end_turn(AFTER_A_FAULT, cause)
+
+
+def _read_pages(platform: Platform, sync: StoreSync) -> timedelta:
+    """Read pages of orders until the turn is over, and return the wait until the next turn."""
     store, until = platform.store, time.monotonic() + TURN_SECONDS
+    since = store.synced_at - OVERLAP if store.synced_at else None
     while True:
         read_at = timezone.now()
         try:
             with fields.readable():
-                page = platform.page(
-                    store.synced_at - OVERLAP if store.synced_at else None, store.sync_cursor
-                )
+                page = platform.page(since, sync.cursor)
         except Throttled as throttled:
             if time.monotonic() + throttled.seconds > until:
                 return timedelta(seconds=throttled.seconds)
             time.sleep(max(throttled.seconds, 0.05))
             continue
         for order in page.orders:
-            _take(platform, order, read_at)
+            _save(platform, order, read_at)
         Outage.clear(store.api_source)
-        began_at = store.sync_began_at if store.sync_cursor else read_at
+        began_at = sync.began_at if sync.cursor else read_at
+        with transaction.atomic():  # a lost claim must not leave the store marked as synced
+            if not page.cursor:
+                store.set(synced_at=began_at)
+            sync.renew(cursor=page.cursor, began_at=began_at)
         if not page.cursor:
-            _lease(store, LEASE, sync_cursor="", synced_at=began_at)
             return EVERY
-        is_ours = _lease(store, LEASE, sync_cursor=page.cursor, sync_began_at=began_at)
-        if not is_ours or time.monotonic() > until:
+        if time.monotonic() > until:
             return timedelta()
 
 
-def _take(platform: Platform, order: Payload, read_at: datetime) -> None:
+def _save(platform: Platform, order: Payload, read_at: datetime) -> None:
     try:
         with fields.readable():
             report = platform.read(order)
@@ -89,5 +81,14 @@ def _take(platform: Platform, order: Payload, read_at: datetime) -> None:
     except Ignored:
         pass  # a draft, or a webhook came first
     except NotTaken as reason:
-        webhooks.note_skipped(platform.store, f"Order id {fields.text(order.get('id'))}. {reason}")
+        _list_skipped(platform.store, f"Order id {fields.text(order.get('id'))}. {reason}")
         intake.count_refusal(platform.store, reason)
+
+
+def _list_skipped(store: Store, reason: str) -> None:
+    """List an order that could not be saved under Store updates, once."""
+    digest = hashlib.sha256(reason.encode()).hexdigest()
+    update, _ = store.updates.get_or_create(
+        digest=digest, defaults={"topic": "sync", "due_at": None}
+    )
+    update.close(f"Not taken: {reason}")

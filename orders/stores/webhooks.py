@@ -4,8 +4,6 @@ import base64
 import hashlib
 import hmac
 import json
-import logging
-from datetime import timedelta
 from decimal import Decimal
 from uuid import UUID
 
@@ -14,21 +12,17 @@ from django.http import HttpRequest, HttpResponse
 from django.http.request import HttpHeaders
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
+from config.lib import jobs
 from config.lib.encryption import UNREADABLE
-from config.lib.querysets import delete_if_any
 from orders.models import Outage, Store, StoreUpdate
 from orders.stores import fields, intake
-from orders.stores.platform import Ignored, NotTaken, TooEarly, own_fault
+from orders.stores.platform import Ignored, NotTaken, TooEarly
 from orders.stores.registry import platform_of
 
-log = logging.getLogger(__name__)
-
 BATCH = 200
-KEPT_FOR = timedelta(days=30)
 
 
 def receive(store: Store, headers: HttpHeaders, body: bytes) -> bool:
@@ -53,32 +47,19 @@ def receive(store: Store, headers: HttpHeaders, body: bytes) -> bool:
 
 
 def process_due() -> None:
-    for update in StoreUpdate.claim_due(BATCH):
-        try:
-            _process(update)
-        except TooEarly as early:
-            update.hold(early.order_id, str(early))
-        except Ignored as reason:
-            update.close(f"Ignored: {reason}")
-        except NotTaken as reason:
-            update.close(f"Not taken: {reason}")
-            intake.count_refusal(update.store, reason)
-        except Exception as error:
-            log.exception("Store update %s failed. It will be tried again.", update.pk)
-            update.fail(own_fault(error))
+    jobs.run_due(StoreUpdate.objects.all(), _attempt, BATCH)
 
 
-def note_skipped(store: Store, reason: str) -> None:
-    """An order that a sync could not take is listed with the webhooks, once."""
-    digest = hashlib.sha256(reason.encode()).hexdigest()
-    update, _ = store.updates.get_or_create(
-        digest=digest, defaults={"topic": "sync", "due_at": None}
-    )
-    update.close(f"Not taken: {reason}")
-
-
-def forget_old() -> None:
-    delete_if_any(StoreUpdate.objects.filter(due_at=None, created_at__lt=timezone.now() - KEPT_FOR))
+def _attempt(update: StoreUpdate) -> None:
+    try:
+        _process(update)
+    except TooEarly as early:
+        update.fail(early, waits_for=early.order_id)
+    except Ignored as reason:
+        update.close(f"Ignored: {reason}")
+    except NotTaken as reason:
+        update.close(f"Not taken: {reason}")
+        intake.count_refusal(update.store, reason)
 
 
 def _is_signed(body: bytes, key: str, signature: str) -> bool:

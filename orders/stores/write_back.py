@@ -1,66 +1,50 @@
 """Makes agreed changes in the store. Only the order, read back, shows that one is made."""
 
-import logging
-
 from django.utils import timezone
 
+from config.lib import jobs
 from config.lib.http import RemoteError, Unreachable
 from orders import changes
 from orders.models import OrderChange, WriteBack
 from orders.statuses import ChangeKind, ChangeStatus
 from orders.stores import fields, intake
-from orders.stores.platform import (
-    Ignored,
-    NotTaken,
-    Platform,
-    Refused,
-    Report,
-    Throttled,
-    own_fault,
-)
+from orders.stores.platform import Ignored, NotTaken, Platform, Refused, Report, Throttled
 from orders.stores.registry import platform_of
-
-log = logging.getLogger(__name__)
 
 UNCONFIRMED = "It was sent, and the order does not show it yet."
 NEEDED = {"city": "city", "region": "region", "postal_code": "postcode"}
 
 
 def send_due() -> None:
-    for errand in WriteBack.claim_due():
-        try:
-            _attempt(errand)
-        except Exception as error:
-            log.exception("Write-back %s failed. It will be tried again.", errand.pk)
-            errand.fail(own_fault(error))
-    for errand in WriteBack.objects.filter(due_at=None, change__status=ChangeStatus.SENDING):
-        doubt = " Check whether the store has it after all." if errand.sent_at else ""
-        changes.leave_to_staff(errand.change_id, f"{errand.error}{doubt}".strip())
+    jobs.run_due(WriteBack.objects.all(), _attempt)
+    for job in WriteBack.objects.filter(due_at=None, change__status=ChangeStatus.SENDING):
+        doubt = " Check whether the store has it after all." if job.sent_at else ""
+        changes.leave_to_staff(job.change_id, f"{job.error}{doubt}".strip())
 
 
-def _attempt(errand: WriteBack) -> None:
-    store = errand.change.order.store
+def _attempt(job: WriteBack) -> None:
+    store = job.change.order.store
     if store is None or not store.has_credentials:
-        errand.give_up(error="The store is no longer connected.")
+        job.give_up(error="The store is no longer connected.")
         return
     platform = platform_of(store)
     try:
         with fields.readable():
-            report = _read_back(platform, errand.change)
-            if not errand.sent_at and changes.may_send(errand.change_id):
-                _check(platform, errand.change, report)
-                _send(platform, errand)
-                _read_back(platform, errand.change)
+            report = _read_back(platform, job.change)
+            if not job.sent_at and changes.may_send(job.change_id):
+                _check(platform, job.change, report)
+                _send(platform, job)
+                _read_back(platform, job.change)
     except (RemoteError, NotTaken, Ignored) as fault:
-        errand.fail(platform.describe(fault))
+        job.fail(platform.describe(fault))
         if isinstance(fault, Refused | NotTaken):
-            errand.give_up()
+            job.give_up()
         return
-    errand.change.refresh_from_db()
-    if errand.change.status == ChangeStatus.SENDING:
-        errand.fail(UNCONFIRMED)
+    job.change.refresh_from_db()
+    if job.change.status == ChangeStatus.SENDING:
+        job.fail(UNCONFIRMED)
     else:
-        errand.finish()
+        job.finish()
 
 
 def _read_back(platform: Platform, change: OrderChange) -> Report:
@@ -85,9 +69,9 @@ def _check(platform: Platform, change: OrderChange, report: Report) -> None:
                 raise Refused(f"The new address has no {name}.")
 
 
-def _send(platform: Platform, errand: WriteBack) -> None:
+def _send(platform: Platform, job: WriteBack) -> None:
     """At most once: neither store takes an idempotency key for these."""
-    row, change = WriteBack.objects.filter(pk=errand.pk), errand.change
+    row, change = WriteBack.objects.filter(pk=job.pk), job.change
     if not row.filter(sent_at=None).update(sent_at=timezone.now()):
         return
     try:

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from agent.channels.widget.receiving import Sender
 from agent.channels.widget.visitor import Visitor
-from agent.evaluation.cases import tasks
+from agent.evaluation.cases import replaying
 from agent.models import Play, Replay
 from tests.support.browser import log_in
 from tests.support.records import every_row
@@ -43,7 +43,7 @@ def test_from_a_bad_rating_to_a_replay_that_passes(live_server, bad_rating, else
         before = elsewhere(lambda: every_row(but=[Replay, Play]))
         page.get_by_role("button", name="Save and replay").click()
         expect(page.get_by_text("Waiting for a worker")).to_be_visible()
-        elsewhere(tasks.replay_due)
+        elsewhere(replaying.work_on_due)
         expect(page.get_by_text("of 1 passed")).to_be_visible()
         assert elsewhere(lambda: every_row(but=[Replay, Play])) == before
         assert not mail.outbox

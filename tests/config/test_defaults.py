@@ -17,8 +17,9 @@ from config import production
 from config.lib import hold
 from orders import webhooks
 from orders.carriers import following
-from orders.models import Customer, Outage, Shipment, Store, WriteBack
-from orders.stores import tasks
+from orders.models import Customer, Outage, Shipment, Store, StoreSync, WriteBack
+from orders.stores import write_back
+from orders.stores.sync import sync_due
 from tests.orders.stores.fake_woocommerce import FakeWooCommerce
 from tests.support import easypost, servers
 from tests.support.remote import Remote
@@ -66,12 +67,12 @@ def test_a_demo_that_was_tried_starts_again_until_it_has_real_orders(shop):
 
 def test_a_held_copy_contacts_nobody_until_it_is_live(db, settings, admin_client, request):
     def work():
-        Store.objects.update(sync_due_at=timezone.now())
+        StoreSync.objects.update(due_at=timezone.now())
         outbox.deliver_due()
         outbox.deliver_for(Conversation.objects.get())
         webhooks.deliver_due()
-        tasks.sync_stores()
-        tasks.send_changes()
+        sync_due()
+        write_back.send_due()
         following.follow_parcels()
         following.refresh(Shipment.objects.get())
         mailbox.fetch()
@@ -83,7 +84,7 @@ def test_a_held_copy_contacts_nobody_until_it_is_live(db, settings, admin_client
     store.add(7001)
     login = {"address": store.url, "key": store.KEY, "secret": store.SECRET}
     Store.objects.create(name="Main", platform="woocommerce", writes_back=True, **login)
-    tasks.sync_stores()
+    sync_due()
     store.served.clear()
     store.edit(7001)
     easypost.ship()

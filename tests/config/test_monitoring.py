@@ -3,14 +3,14 @@ import logging
 import sys
 
 import pytest
-from django.apps import apps
 from prometheus_client.parser import text_string_to_metric_families
 
 from agent.core import current
 from agent.models import Run
 from agent.runtime import watchdog
 from config import health, logs
-from orders.models import Job, Outage
+from config.lib import jobs
+from orders.models import Outage
 from tests.support.automation import work_off
 from tests.support.servers import ROOT
 from tests.support.shop import Chat, ask
@@ -73,11 +73,10 @@ def test_metrics_give_the_state_of_the_desk(client, settings):
     assert samples["waiting_errands", "outgoing_mail"] == 1
 
 
-def test_every_errand_has_a_documented_label():
-    jobs = {model for model in apps.get_models() if issubclass(model, Job)}
-    assert set(health.ERRANDS.values()) == jobs
+def test_every_kind_of_job_has_a_documented_label():
+    assert set(health.JOB_KINDS.values()) == set(jobs.kinds())
     manual = (ROOT / "docs/deployment.md").read_text()
-    assert not [kind for kind in health.ERRANDS if f"`{kind}`" not in manual]
+    assert not [kind for kind in health.JOB_KINDS if f"`{kind}`" not in manual]
 
 
 def test_a_log_line_names_its_run_and_holds_no_secret(monkeypatch):

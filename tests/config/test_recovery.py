@@ -15,7 +15,7 @@ import pytest
 from celery import Celery
 from django.conf import settings
 
-from config import beat, broker
+from config import beat, broker, schedule
 
 
 @pytest.fixture
@@ -97,12 +97,12 @@ def test_beat_goes_on_when_the_clock_is_set_back_and_the_broker_fails(monkeypatc
         if elapsed[0] > 9:
             raise KeyboardInterrupt
 
-    def send_task(task, **_):
+    def send_task(*_, **__):
         sent.append(elapsed[0])
         raise OSError
 
-    monkeypatch.setattr(beat, "SECONDS_BETWEEN", {"sweep": 3})
-    monkeypatch.setattr(beat.app, "send_task", send_task)
+    monkeypatch.setattr(beat, "TASKS", [schedule.Task("sweep", seconds=3)])
+    monkeypatch.setattr(schedule.app, "send_task", send_task)
     with pytest.raises(KeyboardInterrupt):
         beat.run(sched.scheduler(lambda: elapsed[0], sleep))
     assert sent == [3, 6, 9]

@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from config import environment
+from config.lib import jobs
 from config.roles import MANAGER
 from orders import changes, webhooks
 from orders.models import OrderChange, Outage, Webhook
@@ -96,10 +97,10 @@ def test_a_delivery_is_given_up_and_later_forgotten(receiver, time_machine, stat
     for _ in range(12):
         webhooks.deliver_due()
         time_machine.shift(timedelta(days=1))
-    webhooks.forget_old()
+    jobs.delete_expired()
     assert (len(receiver.calls), Webhook.objects.get().state) == (attempts, "Given up")
-    time_machine.shift(webhooks.KEPT)
-    webhooks.forget_old()
+    time_machine.shift(Webhook.KEPT_FOR)
+    jobs.delete_expired()
     assert not Webhook.objects.exists()
 
 

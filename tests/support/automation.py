@@ -11,7 +11,7 @@ from orders.models import Shipment
 from orders.records import ShipmentRecord
 from orders.records.saving import save_tracking
 from tests.support.shop import NOW
-from tickets.automation import tasks
+from tickets.automation import reminders, watch
 from tickets.mail import outbox
 
 
@@ -30,8 +30,8 @@ def work_off():
 
 
 def tick():
-    tasks.watch_parcels()
-    tasks.keep_time()
+    watch.sweep()
+    reminders.sweep()
     work_off()
 
 

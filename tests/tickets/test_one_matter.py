@@ -16,7 +16,7 @@ from tests.support.mail import write
 from tests.support.shop import NOW, Chat
 from tests.support.staff import hire, inbox_url, logged_in
 from tickets import ticketing
-from tickets.automation import tasks
+from tickets.automation import watch
 from tickets.conversations import services
 from tickets.inbox import actions, ticket_replies
 from tickets.models import Conversation, DeskSettings, Ticket, TicketRule
@@ -124,12 +124,12 @@ def test_an_automatic_notice_leaves_the_customer_unanswered(kim):
 def test_after_a_sent_draft_the_delivery_is_told_and_only_a_dispute_reopens(
     kim, mailoutbox, channel, words, status
 ):
-    tasks.watch_parcels()
+    watch.sweep()
     Ticket.objects.exclude(order__number="123").delete()
     chat = chat_with(LATE) if channel == "chat" else None
     send(ticket("123"), kim)
     scan("123", "delivered")
-    tasks.watch_parcels()
+    watch.sweep()
     assert "recorded as delivered" in ticket("123").messages.last().text
     if chat:
         chat.say(words)
@@ -143,7 +143,7 @@ def test_after_a_takeover_a_person_reads_what_follows_a_delivery(kim):
     chat = chat_with(LATE)
     actions.reply(chat.conversation, kim, "I have asked the carrier.")
     scan("123", "delivered")
-    tasks.watch_parcels()
+    watch.sweep()
     chat.write("It never arrived")
     assert (ticket("123").status, bool(ticket("123").due_at)) == ("open", True)
 

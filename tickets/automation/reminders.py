@@ -5,13 +5,21 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from django.db import transaction
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from tickets import ticketing
-from tickets.automation import batches, notices
+from tickets.automation import batches, notices, rules
 from tickets.inbox.staff import colleagues
 from tickets.models import Ticket, TicketEvent, TicketSettings
+
+
+def sweep() -> None:
+    """Do what time alone sets off: escalations, reminders and timed rules."""
+    now = timezone.now()
+    escalate_overdue(now)
+    chase_quiet(now)
+    rules.apply_timed(now)
 
 
 def escalate_overdue(now: datetime) -> None:

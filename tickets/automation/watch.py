@@ -6,7 +6,7 @@ from functools import partial
 
 from django.db import transaction
 from django.db.models import Max, Q, QuerySet
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from orders.delivery import is_delivered, whereabouts
@@ -25,7 +25,8 @@ ABOUT_DELIVERY = Q(category__in=[Ticket.Category.DELIVERY, Ticket.Category.DAMAG
 ABOUT_TROUBLE = ~Q(trouble="") | Q(source=Ticket.Source.STAFF)  # not a question that was answered
 
 
-def sweep(now: datetime) -> None:
+def sweep(now: datetime | None = None) -> None:
+    now = now or timezone.now()
     follow_parcels(now)
     desk = TicketSettings.current()
     if desk.watch_parcels:

@@ -13,8 +13,8 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.mail import EmailMessage
 from django.db import transaction
-from django.utils import timezone
 
+from config.lib import jobs
 from orders.models import Outage
 from tickets import ticketing
 from tickets.conversations import services
@@ -87,15 +87,12 @@ def queue(to: str, subject: str, body: str, conversation: Conversation | None = 
 
 
 def deliver_due() -> None:
-    for mail in Mail.claim_due():
-        _deliver(mail)
+    jobs.run_due(Mail.objects.all(), _deliver)
 
 
 def deliver_for(conversation: Conversation) -> None:
-    """Only what this customer is waiting for."""
-    for mail in conversation.mails.filter(due_at__lte=timezone.now()).order_by("due_at"):
-        if mail.claim():
-            _deliver(mail)
+    """Send only the mail of this conversation, whose customer is waiting."""
+    jobs.run_due(conversation.mails.all(), _deliver)
 
 
 def _deliver(mail: Mail) -> None:

@@ -2,7 +2,7 @@ import uuid
 
 from django.db import models
 
-from orders.models import Job
+from config.lib.jobs import Job
 from tickets.models.conversations import Conversation, Message
 from tickets.models.tickets import Ticket
 
@@ -14,6 +14,7 @@ class Mail(Job):
     """
 
     IS_OUTGOING = True
+    CANNOT_RESTART = "Its text was erased. A reply that was not sent waits in the inbox."
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     to = models.EmailField()
@@ -68,6 +69,9 @@ class IncomingMail(Job):
 
     def give_up(self, **fields: object) -> None:
         super().give_up(set_aside="Taking it in failed again and again.", **fields)
+
+    def restart(self, **fields: object) -> None:
+        super().restart(set_aside="", **fields)
 
 
 class OriginalMail(models.Model):

@@ -1,29 +1,25 @@
 """Hands a stored mail to the agent, whichever way it came."""
 
-import logging
-
 from django.db import transaction
 
 from agent.channels.email import holding
 from agent.models import Run
 from agent.runtime import runs, tasks
+from config.lib import jobs
 from orders import changes
 from tickets.conversations import services
 from tickets.mail import authors, incoming, threads
 from tickets.mail.letter import Letter
 from tickets.models import IncomingMail, Ticket
 
-log = logging.getLogger(__name__)
-
 
 def take_in_due() -> None:
-    for mail in IncomingMail.claim_due():
-        try:
-            if run := take_in(mail):
-                tasks.wake(run)
-        except Exception as error:
-            log.exception("The mail %s was not taken in. It will be tried again.", mail.pk)
-            mail.fail(error)
+    jobs.run_due(IncomingMail.objects.all(), _take_in_and_wake)
+
+
+def _take_in_and_wake(mail: IncomingMail) -> None:
+    if run := take_in(mail):
+        tasks.wake(run)
 
 
 def take_in(claimed: IncomingMail) -> Run | None:

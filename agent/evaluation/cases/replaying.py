@@ -1,7 +1,6 @@
 """Plays cases again in a scratch process. It writes to nothing but the replay's own rows."""
 
 import logging
-from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -16,6 +15,7 @@ from agent.evaluation.play import play
 from agent.evaluation.results import Result
 from agent.evaluation.scratch import Scratch, ScratchFailed, scratch_process
 from agent.models import Case, Instructions, Play, Replay
+from config.lib import jobs
 
 log = logging.getLogger(__name__)
 
@@ -25,10 +25,6 @@ SECONDS_TO_START = 60
 
 class CannotReplay(Exception):
     """Its text tells staff why."""
-
-
-class Lost(Exception):
-    """Staff have stopped the replay, or another worker has it."""
 
 
 @transaction.atomic
@@ -54,18 +50,23 @@ def start(
 
 def stop(replay: Replay, staff: User) -> None:
     unfinished = Replay.objects.filter(pk=replay.pk).exclude(due_at=None)
-    unfinished.update(due_at=None, error=f"{staff} stopped it.")
+    unfinished.update(due_at=None, error=f"{staff} {Replay.STOPPED}")
 
 
 def work_on_due() -> None:
     """Safe to call at any time, any number of times. It goes on where a dead worker left off."""
-    for replay in Replay.claim_due(MOST_AT_ONCE):
-        try:
-            with suppress(Lost):
-                _work(replay)
-        except Exception as error:
-            log.exception("%s failed.", replay)
-            replay.give_up(error=f"{type(error).__name__}: {error}"[:300])
+    jobs.run_due(Replay.objects.all(), _attempt, MOST_AT_ONCE)
+
+
+def _attempt(replay: Replay) -> None:
+    """Only a worker's death is retried. An error would come again, so staff are shown it."""
+    try:
+        _work(replay)
+    except jobs.ClaimLost:
+        raise
+    except Exception as error:
+        log.exception("%s failed.", replay)
+        replay.give_up(error=f"{type(error).__name__}: {error}"[: jobs.ERROR_CHARACTERS])
 
 
 def _work(replay: Replay) -> None:
@@ -75,7 +76,7 @@ def _work(replay: Replay) -> None:
         with scratch_process(replay.model) as process:
             while (due := waiting.first()) and _play(due, replay, process, shop):
                 pass
-    _renew(replay)
+    replay.renew()
     replay.finish()
 
 
@@ -84,17 +85,11 @@ def _play(due: Play, replay: Replay, process: Scratch, shop: dict[str, Any]) -> 
     scenario, survived = scenario_of(due.case, **shop), True
     seconds = SECONDS_TO_START + settings.DESKHAND_DEADLINE_SECONDS * len(scenario.turns)
     try:
-        result = process.call(play, scenario, seconds=seconds, heartbeat=lambda: _renew(replay))
+        result = process.call(play, scenario, seconds=seconds, heartbeat=replay.renew)
     except ScratchFailed as error:
         result, survived = Result(name=scenario.name, failures=[str(error)]), False
     with transaction.atomic():
-        _renew(replay)
-        Replay.objects.filter(pk=replay.pk).update(attempts=1)  # only deaths in a row count
+        replay.renew(attempts=1)  # only deaths in a row count
         played = Play.objects.filter(pk=due.pk)
         played.update(passed=not result.failures, result=result.model_dump(mode="json"))
     return survived
-
-
-def _renew(replay: Replay) -> None:
-    if not replay.renew():
-        raise Lost

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from agent.core.steps import Outcome
 from agent.deciders.model.client import configured_model
-from agent.evaluation.cases import replaying, tasks
+from agent.evaluation.cases import replaying
 from agent.evaluation.cases.expectations import missing_tools, scenario_of
 from agent.evaluation.cases.forms import CaseForm, ReplayForm
 from agent.evaluation.cases.history import CannotSave
@@ -95,7 +95,6 @@ def start_replay(request: HttpRequest, cases: QuerySet[Case]) -> HttpResponse:
     except replaying.CannotReplay as refusal:
         messages.warning(request, str(refusal))
         return redirect("admin:agent_case_changelist")
-    tasks.wake()
     return redirect("admin:agent_replay_change", replay.pk)
 
 

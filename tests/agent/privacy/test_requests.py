@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from openpyxl import Workbook
 
-from agent.privacy import store_requests, tasks
+from agent.privacy import store_requests
 from agent.privacy.person import Person
 from agent.privacy.services import erase
 from agent.runtime import runner, runs
@@ -84,14 +84,14 @@ def test_shopifys_requests_reach_staff_and_erase_for_good():
     guest |= {"shipping_address": {"name": "Guest Name", "address1": "1 Hidden Way"}}
     deliver(store, "orders/create", guest)
     deliver(store, "customers/data_request", {"customer": {}, "orders_requested": [ID]})
-    tasks.honour_store_requests()
+    store_requests.honour()
     work_off()
     link = Ticket.objects.get(status="open").issue.partition(":8000")[2]
     download = logged_in(hire("manager", MANAGER)).post(link, {"action": "export"})
     assert exported(download)["orders_order"][0]["ship_line1"] == "1 Hidden Way"
 
     deliver(store, "customers/redact", {"customer": {}, "orders_to_redact": [ID]})
-    tasks.honour_store_requests()
+    store_requests.honour()
     later = guest | {"updated_at": "2027-01-01T00:00:00Z"}
     assert "was erased" in deliver(store, "orders/updated", later)
     assert "was erased" in deliver(store, "fulfillments/create", FULFILMENT)
@@ -103,7 +103,7 @@ def test_shopify_can_have_someone_erased_who_only_wrote():
     mail.write("Hello", sender="once@example.com")
     request = {"customer": {"email": "once@example.com"}, "orders_to_redact": []}
     deliver(connect("shopify"), "customers/redact", request)
-    tasks.honour_store_requests()
+    store_requests.honour()
     assert not is_stored("once@")
 
 
@@ -115,15 +115,15 @@ def test_one_worker_has_a_request_and_it_is_tried_again_if_that_one_fails(monkey
     def slow_and_failing(person):
         begun.append(person)
         if len(begun) == 1:
-            tasks.honour_store_requests()
+            store_requests.honour()
         raise OSError
 
     with monkeypatch.context() as patch:
         patch.setattr(store_requests, "erase", slow_and_failing)
-        tasks.honour_store_requests()
+        store_requests.honour()
     assert len(begun) == 1
     clock(minutes=11)
-    tasks.honour_store_requests()
+    store_requests.honour()
     assert not is_stored(ALEX)
 
 

@@ -3,7 +3,7 @@ from django.db import transaction
 
 from agent.models import DaySummary, Run
 from agent.privacy import retention
-from agent.privacy.tasks import delete_expired
+from agent.privacy.retention import delete_expired
 from agent.review.dashboard import summaries
 from agent.runtime import events
 from orders import changes

@@ -4,7 +4,8 @@ import pytest
 from django.db import OperationalError, connection, transaction
 
 from agent.review.dashboard import health
-from agent.runtime import events, runs, tasks
+from agent.runtime import events, runs
+from config.lib import jobs
 from orders.models import Event, Outage
 from tickets import ticketing
 from tickets.automation import batches
@@ -33,21 +34,24 @@ def keep_failing(clock):
 
 def test_a_failing_event_backs_off_gives_up_and_is_shown_to_staff(clock):
     assert (keep_failing(clock), Event.objects.get().state) == ([2, 6], "Given up")
+    events.report_failures()
     [trouble] = health.check().troubles
     assert "given up" in trouble.cause
     assert "handed back" in trouble.cause
     assert "alex" not in trouble.cause
     clock(days=7)
-    tasks.sweep_background()
+    jobs.delete_expired()
+    events.report_failures()
     assert (Event.objects.count(), Outage.objects.count()) == (0, 0)
 
 
 def test_an_event_that_was_given_up_is_tried_after_a_restart(clock):
     keep_failing(clock)
+    events.report_failures()
     events.try_given_up_again()
     handled = []
     events.consume(handlers={KIND: lambda subject, now: handled.append(subject)})
-    tasks.sweep_background()
+    events.report_failures()
     assert (handled, Outage.objects.exists()) == (["7"], False)
 
 

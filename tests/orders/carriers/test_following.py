@@ -2,7 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from orders.carriers.following import follow_parcels, forget_old_watches
+from config.lib import jobs
+from orders.carriers.following import follow_parcels
 from orders.models import Customer, Outage, Shipment, Watch
 from tests.support.easypost import NUMBER, ago, scan, ship
 
@@ -119,7 +120,7 @@ def test_a_missed_webhook_is_made_up_for_and_polling_ends_on_arrival(easypost, c
     clock.shift(timedelta(days=91))
     follow_parcels()
     assert [call.method for call in easypost.calls] == ["POST", "GET"]
-    forget_old_watches()
+    jobs.delete_expired()
     assert not Watch.objects.exists()
 
 

@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils import timezone
 
+from config.lib import jobs
 from config.roles import MANAGER
 from orders.importers import uploads
 from orders.importers.base import Options
@@ -87,7 +88,8 @@ def test_another_worker_finishes_what_a_killed_one_began(manager, monkeypatch):
     OrderImport.objects.update(due_at=timezone.now())
     uploads.work()
     assert OrderImport.objects.get().counts == {"created": 5}
-    assert not dead.hold(saved_to_line=0)
+    with pytest.raises(jobs.ClaimLost):
+        dead.renew(saved_to_line=0)
 
 
 def test_a_file_that_nobody_starts_is_deleted_after_a_day(manager):

@@ -3,17 +3,17 @@
 import pytest
 from django.utils import timezone
 
-from orders.models import Store
-from orders.stores import tasks
+from orders.models import StoreSync
+from orders.stores.sync import sync_due
 
 shopify_only = pytest.mark.parametrize("fake", ["shopify"], indirect=True)
 woocommerce_only = pytest.mark.parametrize("fake", ["woocommerce"], indirect=True)
 
 
 def sync():
-    Store.objects.update(sync_due_at=timezone.now())
-    tasks.sync_stores()
+    StoreSync.objects.filter(attempts=0).update(due_at=timezone.now())
+    sync_due()
 
 
-def make_due(errands):
-    errands.objects.exclude(due_at=None).update(due_at=timezone.now())
+def make_due(model):
+    model.objects.exclude(due_at=None).update(due_at=timezone.now())

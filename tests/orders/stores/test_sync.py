@@ -4,14 +4,14 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from orders.models import Customer, Event, Order, Outage, Store, StoreUpdate, Webhook
+from orders.models import Customer, Event, Order, Outage, Store, StoreSync, StoreUpdate, Webhook
 from orders.stores import sync as syncing
-from orders.stores import tasks
 from orders.stores.registry import platform_of
+from orders.stores.sync import sync_due
 from tests.orders.stores.acting import shopify_only, sync, woocommerce_only
 from tests.support.races import together
 from tests.support.shop import add_order
-from tickets.automation.tasks import watch_parcels
+from tickets.automation import watch
 from tickets.models import Mail, Ticket
 
 pytestmark = pytest.mark.usefixtures("store")
@@ -25,8 +25,8 @@ def fill(fake, count=12):
 @pytest.mark.both_databases
 def test_the_first_sync_reads_every_page_and_the_next_only_what_changed(fake, store):
     fill(fake)
-    tasks.sync_stores()
-    tasks.sync_stores()
+    sync_due()
+    sync_due()
     assert store.orders.count() == len(fake.served) == 12
     fake.ship(3)
     fake.refund(3, "5.50", "2026-03-04T10:00:00")
@@ -67,10 +67,10 @@ def test_a_sync_that_breaks_off_is_reported_and_resumes(fake, store, fault, caus
 @woocommerce_only
 def test_a_sync_waits_for_a_live_lease_and_outlives_a_dead_one(fake, store):
     fill(fake, 1)
-    store.set(sync_lease_until=timezone.now() + timedelta(minutes=1))
+    assert store.sync.claim()
     sync()
     assert not fake.served
-    store.set(sync_lease_until=timezone.now())
+    StoreSync.objects.update(due_at=timezone.now())
     sync()
     assert fake.served == [1]
 
@@ -80,7 +80,7 @@ def test_a_sync_waits_for_a_live_lease_and_outlives_a_dead_one(fake, store):
 @pytest.mark.django_db(transaction=True)
 def test_schedulers_that_start_together_read_each_order_once(fake):
     fill(fake)
-    together(*[tasks.sync_stores] * 3)
+    together(*[sync_due] * 3)
     assert fake.served == list(range(1, 13))
     assert not Outage.objects.exists()
 
@@ -88,7 +88,7 @@ def test_schedulers_that_start_together_read_each_order_once(fake):
 @shopify_only
 def test_a_cursor_that_shopify_no_longer_takes_starts_the_sync_over(fake, store):
     fill(fake, 1)
-    store.set(sync_cursor="stale", sync_began_at=timezone.now())
+    StoreSync.objects.update(cursor="stale", began_at=timezone.now())
     sync()
     assert (store.orders.count(), Outage.objects.count()) == (1, 0)
 
@@ -116,7 +116,7 @@ def test_an_order_deleted_between_pages_hides_no_other(fake, store, monkeypatch)
 def test_too_many_requests_puts_the_sync_off_as_long_as_asked(fake):
     fake.faults.append("busy")
     sync()
-    wait = Store.objects.get().sync_due_at - timezone.now()
+    wait = StoreSync.objects.get().due_at - timezone.now()
     assert 110 < wait.total_seconds() <= 120
     assert not Outage.objects.exists()
 
@@ -126,7 +126,7 @@ def test_a_throttled_query_waits_for_the_bucket_to_refill(fake, store):
     fill(fake, 1)
     fake.throttles, fake.restore_rate = 1, 5.0
     sync()
-    assert 130 < (Store.objects.get().sync_due_at - timezone.now()).total_seconds() <= 140
+    assert 130 < (StoreSync.objects.get().due_at - timezone.now()).total_seconds() <= 140
     fake.throttles, fake.restore_rate = 1, 50_000.0
     sync()
     assert store.orders.count() == 1
@@ -214,15 +214,6 @@ def test_a_first_sync_full_of_old_trouble_sets_off_no_flood(fake, settings):
         fake.edit(number, date_created_gmt=f"{timezone.now() - timedelta(20):%Y-%m-%dT%H:%M:%S}")
     sync()
     assert (Event.objects.count(), Webhook.objects.count()) == (0, 0)
-    watch_parcels()
-    watch_parcels()
+    watch.sweep()
+    watch.sweep()
     assert (Ticket.objects.count(), Webhook.objects.count(), Mail.objects.count()) == (20, 20, 0)
-
-
-def test_idle_tasks_only_look(store, django_assert_num_queries):
-    sync()
-    with django_assert_num_queries(5):
-        tasks.sync_stores()
-        tasks.process_webhooks()
-        tasks.send_changes()
-        tasks.forget_old_webhooks()

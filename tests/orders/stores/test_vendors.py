@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from orders.models import Order, OrderChange, Outage, Store
-from orders.stores import connection, tasks
+from orders.stores import connection, write_back
 from tests.orders.stores.acting import shopify_only, sync, woocommerce_only
 from tests.support.shop import Chat
 
@@ -23,7 +23,7 @@ def test_an_order_that_the_warehouse_has_begun_is_left_to_staff(fake, store, sta
     customer.say(asked)
     assert "is requested." in customer.say("yes")["reply"]
     fake.edit(1001, displayFulfillmentStatus=status)
-    tasks.send_changes()
+    write_back.send_due()
     change = OrderChange.objects.get()
     assert (fake.writes, change.status) == (0, "to_make")
     assert "warehouse is already working" in change.trouble

@@ -9,8 +9,9 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from config.lib import jobs
 from orders.models import Event, Order, Outage, Shipment, Store, StoreUpdate
-from orders.stores import tasks
+from orders.stores import webhooks
 from tests.orders.stores.acting import make_due
 from tests.orders.stores.fake_woocommerce import tracking, woo_order
 from tests.support.shop import ALEX, add_order
@@ -77,7 +78,7 @@ def post(store, topic, body, key=SECRET, signed=None, suffix=""):
 def deliver(store, topic, body):
     assert post(store, topic, body) == 200
     while StoreUpdate.objects.filter(due_at__lte=timezone.now()).exists():
-        tasks.process_webhooks()
+        webhooks.process_due()
     return StoreUpdate.objects.latest("pk").outcome
 
 
@@ -87,7 +88,7 @@ def test_the_signature_is_of_the_raw_bytes(woocommerce):
     assert not StoreUpdate.objects.exists()
     assert post(woocommerce, "order.created", body, suffix="/") == 200
     assert not Order.objects.exists()
-    tasks.process_webhooks()
+    webhooks.process_due()
     assert Order.objects.get().total == 136
 
 
@@ -159,12 +160,12 @@ def test_a_fulfilment_whose_order_never_comes_is_given_up_and_then_forgotten(sho
     deliver(shopify, "fulfillments/create", FULFILMENT)
     for _ in StoreUpdate.RETRY_MINUTES:
         make_due(StoreUpdate)
-        tasks.process_webhooks()
+        webhooks.process_due()
     page = admin_client.get(reverse("admin:orders_storeupdate_changelist")).text
     assert "Given up: Its order has not arrived." in page
     assert not StoreUpdate.objects.get().body
     StoreUpdate.objects.update(created_at=timezone.now() - timedelta(days=31))
-    tasks.forget_old_webhooks()
+    jobs.delete_expired()
     assert not StoreUpdate.objects.exists()
 
 

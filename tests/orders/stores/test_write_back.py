@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from agent.runtime import events, runner, runs
 from orders.models import Order, OrderChange, Webhook, WriteBack
-from orders.stores import tasks
+from orders.stores import write_back
 from tests.orders.stores.acting import make_due, shopify_only, sync, woocommerce_only
 from tests.orders.stores.fake_woocommerce import tracking
 from tests.support.shop import NOW, Chat
@@ -37,7 +37,7 @@ def confirm(request):
 def work(times=1):
     for _ in range(times):
         make_due(WriteBack)
-        tasks.send_changes()
+        write_back.send_due()
     events.consume(NOW)
     for run in runs.unheld():
         runner.work(run.pk)

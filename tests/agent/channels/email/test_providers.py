@@ -6,8 +6,7 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from agent.channels.email import large_posts
-from agent.channels.email.tasks import take_in_mail
+from agent.channels.email import intake, large_posts
 from config import mail as mail_settings
 from orders.models import Outage
 from tests.support.mail import SHOP, compose, write
@@ -42,7 +41,7 @@ def postmark(client, body=POSTMARK, secret=SECRET):
 
 def test_a_parsed_mail_that_is_posted_twice_is_answered_once(client):
     assert [postmark(client), postmark(client)] == [200, 200]
-    take_in_mail()
+    intake.take_in_due()
     assert Message.objects.get(author="customer").text == POSTMARK["TextBody"]
     assert IncomingMail.objects.get().attachments == [{"name": "ảnh.png", "size": 3}]
     assert "1ZDEMO124" in Mail.objects.get().body
@@ -56,7 +55,7 @@ def test_a_raw_mail_comes_with_its_envelope_and_the_providers_signature(client):
         return client.post("/email/mailgun/inbound_mime/", form, headers=signed_in()).status_code
 
     assert [post(ALEX, b"wrong"), post(ALEX, b"key"), post("", b"key")] == [400, 200, 200]
-    take_in_mail()
+    intake.take_in_due()
     assert Message.objects.get(author="customer").text == "Café?"
     assert "automatic" in IncomingMail.objects.get(message=None).set_aside
 

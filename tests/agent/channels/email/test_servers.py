@@ -5,8 +5,7 @@ from urllib.parse import quote
 import pytest
 from time_machine import escape_hatch
 
-from agent.channels.email.tasks import fetch_mail, take_in_mail
-from agent.runtime.tasks import send_mail
+from agent.channels.email import intake, mailbox
 from orders.models import Outage
 from tests.support.mail import PASSWORD, SHOP, compose, imap_server, mailbox_of, smtp_server
 from tests.support.servers import free_port
@@ -35,7 +34,7 @@ def post(mail, ports):
 
 
 def run_each_task_twice():
-    for task in (fetch_mail, take_in_mail, send_mail):
+    for task in (mailbox.fetch, intake.take_in_due, outbox.deliver_due):
         task()
         task()
 
@@ -82,8 +81,8 @@ def test_a_failing_mailbox_or_mail_server_is_an_outage_until_it_works(ports, set
     settings.IMAP_URL = f"imap://someone:wrong@127.0.0.1:{ports[0]}"
     settings.EMAIL_PORT = free_port()
     outbox.queue("sam@example.com", "Hello", "Hello")
-    fetch_mail()
-    send_mail()
+    mailbox.fetch()
+    outbox.deliver_due()
     causes = dict(Outage.objects.values_list("source", "cause"))
     assert "Authentication failed" in causes["Mailbox"]
     assert "refused" in causes["Outgoing mail"]

@@ -7,7 +7,7 @@ import pytest
 from tests.support.automation import history, scan, tick, work_off
 from tests.support.mail import write
 from tests.support.staff import hire
-from tickets.automation import tasks
+from tickets.automation import watch
 from tickets.inbox import actions
 from tickets.models import Conversation, DeskSettings, Ticket, TicketRule, TicketSettings
 
@@ -21,7 +21,7 @@ def desk(db):
 def watched(desk):
     desk.watch_parcels = True
     desk.save()
-    tasks.watch_parcels()
+    watch.sweep()
     return Ticket.objects.get(order__number="123")
 
 

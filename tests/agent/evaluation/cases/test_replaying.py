@@ -10,7 +10,7 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 from django.utils import timezone
 
-from agent.evaluation.cases import replaying, tasks
+from agent.evaluation.cases import replaying
 from agent.evaluation.play import play
 from agent.evaluation.scenarios import Scenario
 from agent.evaluation.scratch import Scratch, ScratchFailed, scratch_process
@@ -70,7 +70,7 @@ def test_another_model_and_trial_instructions_with_nothing_else_let_in(
     model.script(Raw({"error": {"message": "No such model."}}, 404))
 
     started = replaying.start(Case.objects.all(), staff, "other-model", trial)
-    tasks.replay_due()
+    replaying.work_on_due()
 
     assert model.requests[-1]["model"] == "other-model"
     assert model.requests[-1]["messages"][0]["content"].endswith(trial.text)
@@ -122,16 +122,16 @@ def test_a_dead_workers_replay_goes_on_and_a_second_task_does_nothing(two_cases,
 
     def dying(self, function, scenario, **options):
         calls.append(scenario.name)
-        tasks.replay_due()
+        replaying.work_on_due()
         if len(calls) == 2:
             raise KeyboardInterrupt
         return real(self, function, scenario, **options)
 
     monkeypatch.setattr(Scratch, "call", dying)
     with pytest.raises(KeyboardInterrupt):
-        tasks.replay_due()
+        replaying.work_on_due()
     lease_runs_out()
-    tasks.replay_due()
+    replaying.work_on_due()
     assert calls == ["Where is order 125?", "Where is order 124?", "Where is order 124?"]
     assert [play.passed for play in two_cases.plays.all()] == [True, True]
     assert Replay.objects.get().done_at
@@ -139,9 +139,9 @@ def test_a_dead_workers_replay_goes_on_and_a_second_task_does_nothing(two_cases,
 
 def test_one_that_keeps_killing_its_worker_is_given_up(two_cases, admin_client):
     for _ in Replay.RETRY_MINUTES:
-        assert list(Replay.claim_due())
+        assert Replay.objects.get().claim()
         lease_runs_out()
-    tasks.replay_due()
+    replaying.work_on_due()
     assert (
         "died three times" in admin_client.get(f"/admin/agent/replay/{two_cases.pk}/change/").text
     )
@@ -155,7 +155,7 @@ def test_a_failed_process_fails_one_case_and_a_stop_ends_the_rest(two_cases, sta
         raise ScratchFailed("Out of memory.")
 
     monkeypatch.setattr(Scratch, "call", failing)
-    tasks.replay_due()
+    replaying.work_on_due()
     first, second = two_cases.plays.all()
     assert (first.result["failures"], second.result) == (["Out of memory."], None)
     assert Replay.objects.get().error == "lead stopped it."
@@ -163,7 +163,7 @@ def test_a_failed_process_fails_one_case_and_a_stop_ends_the_rest(two_cases, sta
 
 def test_an_idle_task_makes_one_query(django_assert_num_queries):
     with django_assert_num_queries(1):
-        tasks.replay_due()
+        replaying.work_on_due()
 
 
 def test_support_saves_a_run_and_evaluate_runs_the_download(tmp_path, one_process):

@@ -1,0 +1,104 @@
+"""The staff page that lists every job that is failing or has given up."""
+
+import re
+from dataclasses import dataclass
+
+from django.contrib import admin, messages
+from django.contrib.admin.models import CHANGE, LogEntry
+from django.contrib.auth import get_permission_codename
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from config.health import JOB_KINDS
+from config.lib.admin import ReadOnlyAdmin
+from config.lib.jobs import Job
+from orders.models import Event, FailedJob
+
+LISTED = 25  # of each kind
+ADDRESS = re.compile(r"[^\s<>]+@[^\s<>]*\w")  # a mail server's refusal quotes the recipient
+
+
+@dataclass(frozen=True)
+class Row:
+    job: Job
+
+    @property
+    def name(self) -> str:
+        """Only the id is shown, since a subject, file name or tracking number is personal."""
+        if isinstance(self.job, Event):
+            return f"{self.job.get_kind_display()} {self.job.subject}"
+        return f"No. {str(self.job.pk)[:8]}"
+
+    @property
+    def link(self) -> str:
+        if not admin.site.is_registered(type(self.job)):
+            return ""
+        opts = self.job._meta
+        return reverse(f"admin:{opts.app_label}_{opts.model_name}_change", args=[self.job.pk])
+
+    @property
+    def error(self) -> str:
+        return ADDRESS.sub("[address]", self.job.error) or "Its worker died in every attempt."
+
+
+@admin.register(FailedJob)
+class FailedJobAdmin(ReadOnlyAdmin):
+    """Staff see the kinds of job that they may view, and retry those that they may change."""
+
+    def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if request.method == "POST":
+            _try_again(request)
+            return redirect(request.path)
+        sections = [
+            {
+                "kind": kind,
+                "title": _title(kind),
+                "count": count,
+                "rows": [Row(job) for job in model.failed().order_by("-created_at")[:LISTED]],
+                "may_retry": _may(request, "change", model),
+            }
+            for kind, model in JOB_KINDS.items()
+            if _may(request, "view", model) and (count := model.failed().count())
+        ]
+        context = {"title": "Failed jobs", "opts": self.opts, "sections": sections}
+        return render(request, "staff/jobs.html", self.admin_site.each_context(request) | context)
+
+    def get_object(self, *_: object, **__: object) -> None:
+        raise Http404  # the rows behind this proxy are outages
+
+
+def _try_again(request: HttpRequest) -> None:
+    """Retry the job that the form names, or else every failed job of its kind."""
+    kind = request.POST.get("kind", "")
+    if kind not in JOB_KINDS:
+        raise Http404
+    if not _may(request, "change", JOB_KINDS[kind]):
+        raise PermissionDenied
+    failed = JOB_KINDS[kind].failed()
+    try:
+        chosen = failed.filter(pk=request.POST["job"]) if "job" in request.POST else failed
+    except (ValueError, ValidationError):
+        raise Http404 from None
+    if count := sum(job.try_again() for job in chosen.iterator(100)):
+        LogEntry.objects.create(
+            user_id=request.user.pk or 0,
+            action_flag=CHANGE,
+            object_repr=f"Failed jobs: {_title(kind)}",
+            change_message=f"Tried {count:,} again.",
+        )
+        messages.success(request, f"{count:,} will be tried again within a minute.")
+    else:
+        messages.warning(request, "There was nothing that could be tried again.")
+
+
+def _may(request: HttpRequest, action: str, model: type[Job]) -> bool:
+    opts = model._meta
+    return request.user.has_perm(f"{opts.app_label}.{get_permission_codename(action, opts)}")
+
+
+def _title(kind: str) -> str:
+    return kind.replace("_", " ").capitalize()
