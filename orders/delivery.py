@@ -1,8 +1,15 @@
-"""Judges deliveries against the shop's policy, so that no model has to count days."""
+"""Decides whether a delivery is late, stalled or failed, and finds the orders for which it is.
 
+The date arithmetic is done here, so that no model has to count days.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, time, timedelta
 
+from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models.functions import Coalesce
+from django.utils import timezone
 from django.utils.timezone import localdate, localtime
 
 from orders.models import Order, Shipment, ShopPolicy, TrackingEvent
@@ -83,3 +90,85 @@ def _status(shipment: Shipment, last_scan: TrackingEvent | None) -> ShipmentStat
 def days_since(moment: datetime, now: datetime) -> int:
     """Calendar days in the shop's time zone, so that the count agrees with the dates shown."""
     return max(0, (localdate(now) - localdate(moment)).days)
+
+
+LATELY = timedelta(days=14)  # trouble that began before this is history
+UNDATED_LATELY = timedelta(days=60)  # from the order, when no scan says when the trouble began
+UNDER_WAY = (OrderStatus.PENDING, OrderStatus.PROCESSING, OrderStatus.SHIPPED)
+TRAVELLING = [status for status in ShipmentStatus if status.travelling]
+
+
+@dataclass(frozen=True)
+class Finding:
+    order: Order
+    parcel: Shipment | None
+    trouble: Trouble
+    since: datetime
+
+
+def findings(orders: QuerySet[Order], pickup_days: int, now: datetime) -> list[Finding]:
+    """Newest first. The queries only narrow the field: the judging is that of the agent's tools."""
+    policy = ShopPolicy.current()
+    found = [*_parcels(orders, policy, pickup_days, now), *_unshipped(orders, policy, now)]
+    return sorted(found, key=lambda finding: finding.since, reverse=True)
+
+
+def _parcels(
+    orders: QuerySet[Order], policy: ShopPolicy, pickup_days: int, now: datetime
+) -> Iterator[Finding]:
+    for parcel in _suspects(orders, policy, now).iterator():
+        scanned_at: datetime | None = parcel.scanned_at  # type: ignore[attr-defined]
+        standing: str = parcel.standing  # type: ignore[attr-defined]
+        scan = TrackingEvent(at=scanned_at, status=standing) if scanned_at else None
+        trouble = judge_parcel(parcel, scan, policy, now).trouble
+        since = scanned_at or parcel.order.placed_at or parcel.order.first_seen_at
+        if trouble is Trouble.STALLED:
+            since = _days_after(timezone.localdate(since), policy.stalled_after_days)
+        elif trouble is Trouble.LATE and parcel.estimated_delivery:
+            since = _days_after(parcel.estimated_delivery, 1)
+        elif standing == ShipmentStatus.READY_FOR_PICKUP and days_since(since, now) >= pickup_days:
+            trouble, since = (
+                Trouble.UNCOLLECTED,
+                _days_after(timezone.localdate(since), pickup_days),
+            )
+        if trouble and since >= now - (LATELY if scan else UNDATED_LATELY):
+            yield Finding(parcel.order, parcel, trouble, since)
+
+
+def _suspects(orders: QuerySet[Order], policy: ShopPolicy, now: datetime) -> QuerySet[Shipment]:
+    scans = TrackingEvent.objects.filter(shipment=OuterRef("pk")).order_by("-at", "-pk")
+    by_scan = Coalesce(Subquery(scans.values("status")[:1]), F("status"))
+    today = timezone.localdate(now)
+    stalled_before = _days_after(today, 1 - policy.stalled_after_days)
+    stalled = Q(scanned_at__range=(stalled_before - LATELY - timedelta(1), stalled_before))
+    late = Q(estimated_delivery__range=(today - LATELY, today - timedelta(1)))
+    undated = Q(scanned_at=None) & ~Q(order__placed_at__lt=now - UNDATED_LATELY)
+    stopped = Q(standing__in=[*REPORTED_BY_CARRIER, ShipmentStatus.READY_FOR_PICKUP])
+    return (
+        Shipment.objects.filter(order__in=orders.filter(status__in=UNDER_WAY))
+        .exclude(status=ShipmentStatus.DELIVERED)
+        .annotate(
+            scanned_at=Subquery(scans.values("at")[:1]),
+            standing=Case(When(status=ShipmentStatus.UNKNOWN, then=by_scan), default=F("status")),
+        )
+        .filter(
+            (Q(standing__in=TRAVELLING) & (stalled | late))
+            | (stopped & (Q(scanned_at__gte=now - UNDATED_LATELY) | undated))
+        )
+        .select_related("order")
+    )
+
+
+def _unshipped(orders: QuerySet[Order], policy: ShopPolicy, now: datetime) -> Iterator[Finding]:
+    due = _days_after(timezone.localdate(now), -policy.ship_within_days)
+    waiting = orders.filter(
+        status=OrderStatus.PROCESSING, shipments=None, placed_at__range=(due - LATELY, due)
+    )
+    for order in waiting.prefetch_related("shipments").iterator(2000):
+        if order.placed_at and (trouble := judge_order(order, policy, now)):
+            since = _days_after(timezone.localdate(order.placed_at), policy.ship_within_days + 1)
+            yield Finding(order, None, trouble, since)
+
+
+def _days_after(day: date, days: int) -> datetime:
+    return datetime.combine(day + timedelta(days), time(), timezone.get_current_timezone())

@@ -9,7 +9,7 @@ from agent.core.steps import Action, DecidedBy
 from agent.deciders.parsing.mentions import mentions_any
 from agent.deciders.parsing.requests import ABOUT_ORDERS
 from agent.deciders.playbooks.needs import Act
-from agent.deciders.playbooks.order_status import worth_tracking
+from agent.deciders.playbooks.orders import worth_tracking
 from agent.deciders.playbooks.suggestions import help_search
 from agent.deciders.playbooks.which_order import LIST_ORDERS, likely_orders
 from orders.numbers import order_key

@@ -1,4 +1,4 @@
-"""Receipts: one line for each thing that was really done, and for each article that was used."""
+"""Lines that code adds to a reply: receipts for what was done, sources, and the handoff notice."""
 
 from datetime import datetime
 
@@ -10,9 +10,23 @@ from agent.core.state import State
 from agent.replies.cards import is_shown
 from agent.replies.changes import NOTHING_CHANGED
 from agent.replies.delivery import caveats
-from agent.replies.formats import moment
-from agent.replies.handoff import while_waiting
+from agent.replies.formats import moment, paragraph
 from orders.statuses import ChangeKind, ChangeStatus
+
+
+def handoff_notice(opens_at: datetime | None, *, asks_for_email: bool) -> str:
+    passed = _("I've passed this to a person on our team, who will get back to you.")
+    return paragraph([passed, *while_waiting(opens_at, asks_for_email=asks_for_email)])
+
+
+def while_waiting(opens_at: datetime | None, *, asks_for_email: bool) -> list[str]:
+    sentences = []
+    if opens_at:
+        sentences.append(_("We're closed now, and back on %(time)s.") % {"time": moment(opens_at)})
+    if asks_for_email:
+        sentences.append(_("If you can't wait here, type your email address so we can reach you."))
+    return sentences
+
 
 CHANGES = {
     (ChangeKind.CANCELLATION, ChangeStatus.REQUESTED): gettext_lazy("Cancellation requested"),

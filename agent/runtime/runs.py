@@ -14,7 +14,7 @@ from agent.core.facts import Principal
 from agent.core.steps import Outcome
 from agent.deciders.language import choose_language
 from agent.models import Run
-from agent.replies.handoff import handoff_notice
+from agent.replies.receipts import handoff_notice
 from agent.tools.identity import EMAIL
 from orders.changes import close_proposal
 from orders.models import OrderChange

@@ -1,27 +1,31 @@
+"""Tools that look up the customer's orders and track their parcels."""
+
 from dataclasses import replace
 
 from django.db.models import F, prefetch_related_objects
 from django.utils.timezone import localdate
 from django.utils.translation import gettext_lazy
 
-from agent.core.facts import Address, OrderFact, OrderList, Principal, RefundFact
+from agent.core.facts import Address, OrderFact, OrderList, ParcelFact, Principal, RefundFact, Scan
 from agent.core.steps import Kind, Observation
-from agent.core.updates import day, words
+from agent.core.updates import day, days, words
 from agent.tools.changes import change_fact, change_summary, item_facts
 from agent.tools.dispatcher import identity_needed
-from agent.tools.references import OwnOrder, orders_of
+from agent.tools.references import OwnOrder, OwnShipment, orders_of
 from agent.tools.tool import Context, tool
-from orders.delivery import judge_order
-from orders.models import Order, ShopPolicy
+from orders.carriers.following import Contact, refresh
+from orders.carriers.known import tracking_link
+from orders.delivery import Verdict, days_since, judge_order, judge_parcel
+from orders.models import Order, ShopPolicy, TrackingEvent
 from orders.money import tidy
 from orders.rules import broken_rule, last_return_day, standing
-from orders.statuses import ChangeKind, OrderStatus, Trouble
+from orders.statuses import ChangeKind, OrderStatus, ShipmentStatus, Trouble
 
 ORDERS_LISTED = 8
 ITEMS_NAMED = 10
 PARTS = ("items", "shipments", "refunds", "changes")
 
-STANDING = {
+ORDER_STATUS = {
     OrderStatus.UNKNOWN: "has no status on record, so whether it has shipped is unknown",
     OrderStatus.PENDING: "is pending and has not shipped yet",
     OrderStatus.PROCESSING: "is being prepared and has not shipped yet",
@@ -37,8 +41,8 @@ STANDING = {
 def get_order(context: Context, order_id: OwnOrder) -> Observation:
     """Look up one of the customer's orders: its status, items, total and tracking numbers."""
     prefetch_related_objects([order_id], *PARTS)
-    order = _fact(order_id, ShopPolicy.current(), context)
-    return Observation(Kind.FOUND, _summary(order), order)
+    order = _order_fact(order_id, ShopPolicy.current(), context)
+    return Observation(Kind.FOUND, _order_summary(order), order)
 
 
 @tool(progress=gettext_lazy("Looked through your orders"))
@@ -49,7 +53,7 @@ def list_orders(context: Context) -> Observation:
     own = orders_of(context.state.principal).order_by(F("placed_at").desc(nulls_last=True), "-pk")
     policy = ShopPolicy.current()
     newest = own.prefetch_related(*PARTS)[:ORDERS_LISTED]
-    orders = tuple(_fact(order, policy, context) for order in newest)
+    orders = tuple(_order_fact(order, policy, context) for order in newest)
     if not orders:
         return Observation(Kind.EMPTY, "This customer has no orders.")
     count = own.count()
@@ -60,7 +64,7 @@ def list_orders(context: Context) -> Observation:
     return Observation(Kind.FOUND, summary, OrderList(orders=orders, more=more))
 
 
-def _fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact:
+def _order_fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact:
     fact = OrderFact(
         number=order.number,
         status=standing(order)
@@ -97,8 +101,8 @@ def _fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact:
     )
 
 
-def _summary(order: OrderFact) -> str:
-    sentences = [f"Order {order.number} ({_items(order)}) {STANDING[order.status]}."]
+def _order_summary(order: OrderFact) -> str:
+    sentences = [f"Order {order.number} ({_items(order)}) {ORDER_STATUS[order.status]}."]
     if order.trouble is Trouble.UNSHIPPED:
         sentences.append("It should have shipped by now.")
     elif order.trouble:
@@ -126,3 +130,92 @@ def _items(order: OrderFact) -> str:
     return (
         ", ".join(names[:ITEMS_NAMED]) + ", ..." * (len(names) > ITEMS_NAMED) or "no items listed"
     )
+
+
+SCANS_KEPT = 6
+
+PARCEL_STATUS = {
+    ShipmentStatus.LABEL_CREATED: "has a label, and the carrier does not have it yet",
+    ShipmentStatus.IN_TRANSIT: "is on its way",
+    ShipmentStatus.OUT_FOR_DELIVERY: "is out for delivery",
+    ShipmentStatus.READY_FOR_PICKUP: "is waiting at a pickup point for the customer to collect",
+    ShipmentStatus.DELIVERED: "is recorded as delivered",
+    ShipmentStatus.DELIVERY_FAILED: "could not be delivered: the delivery attempt failed",
+    ShipmentStatus.RETURNED_TO_SENDER: "is being returned to the shop",
+    ShipmentStatus.LOST: "is reported lost by the carrier",
+    ShipmentStatus.DAMAGED: "is reported damaged by the carrier",
+    ShipmentStatus.UNKNOWN: "has shipped, and has no status from the carrier",
+}
+
+
+@tool(progress=gettext_lazy("Tracked the parcel"), lookup=True)
+def track_shipping(context: Context, tracking_number: OwnShipment) -> Observation:
+    """Find out where a parcel is, when it was last scanned, and whether it is late or stalled."""
+    shipment, order = tracking_number, tracking_number.order
+    has_waited = any(each.carrier_silent for each in context.state.facts(ParcelFact))
+    contact = refresh(shipment, has_waited=has_waited)
+    events = list(shipment.events.reverse()[:SCANS_KEPT])
+    last_scan = next(iter(events), None)
+    verdict = judge_parcel(shipment, last_scan, ShopPolicy.current(), context.now)
+    if order.status == OrderStatus.DELIVERED and _shop_knows_better(order, verdict, last_scan):
+        verdict = Verdict(ShipmentStatus.DELIVERED)
+    parcel = ParcelFact(
+        tracking_number=shipment.tracking_number,
+        order=order.number,
+        parcels_in_order=order.shipments.exclude(key="").count(),
+        carrier=shipment.carrier,
+        status=verdict.status,
+        estimated_delivery=shipment.estimated_delivery,
+        scans=tuple(
+            Scan(
+                on=localdate(event.at),
+                status=ShipmentStatus(event.status),
+                location=event.location,
+                description=event.description,
+            )
+            for event in events
+        ),
+        days_late=verdict.days_late,
+        days_without_scan=verdict.days_without_scan,
+        trouble=None if OrderStatus(order.status).closed else verdict.trouble,
+        tracking_url=tracking_link(shipment),
+        last_scan_age=days_since(events[0].at, context.now) if events else 0,
+        is_live=contact is Contact.ANSWERED,
+        carrier_silent=contact is Contact.UNANSWERED,
+    )
+    return Observation(Kind.FOUND, _parcel_summary(parcel), parcel)
+
+
+def _shop_knows_better(order: Order, verdict: Verdict, last_scan: TrackingEvent | None) -> bool:
+    """A delivered order's parcels are no longer followed, so their scans may just have stopped."""
+    is_newer = last_scan and order.updated_at and order.updated_at > last_scan.at
+    return verdict.status is ShipmentStatus.UNKNOWN or bool(verdict.status.travelling and is_newer)
+
+
+def _parcel_summary(parcel: ParcelFact) -> str:
+    which = "The parcel" if parcel.parcels_in_order == 1 else "One parcel"
+    sentences = [f"{which} of order {parcel.order} {_parcel_status(parcel)}."]
+    if scan := parcel.last_scan:
+        place = f" in {scan.location}" if scan.location else ""
+        sentences.append(f"Its last scan was on {day(scan.on)}{place}.")
+    if parcel.carrier_silent:
+        if parcel.last_scan_age:
+            sentences.append(f"That was {days(parcel.last_scan_age)} ago.")
+        sentences.append("The carrier did not answer, so this may be out of date: say so.")
+    if parcel.needs_link:
+        sentences.append(f"Its tracking page: {parcel.tracking_url}")
+    return " ".join(sentences)
+
+
+def _parcel_status(parcel: ParcelFact) -> str:
+    status = PARCEL_STATUS[parcel.status]
+    if parcel.trouble is Trouble.STALLED and parcel.carrier_silent:
+        return f"has had no known scan for {days(parcel.days_without_scan)}"
+    if parcel.trouble is Trouble.STALLED:
+        return f"has stalled: it has had no scan for {days(parcel.days_without_scan)}"
+    if parcel.trouble is Trouble.LATE:
+        return f"{status}, but it is late by {days(parcel.days_late)}"
+    if parcel.status.travelling and parcel.estimated_delivery and not parcel.days_late:
+        on_time = "" if parcel.carrier_silent else " on time,"
+        return f"{status},{on_time} and is expected on {day(parcel.estimated_delivery)}"
+    return status

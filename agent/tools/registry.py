@@ -9,14 +9,14 @@ from django.conf import settings
 from agent.analyst import tools as analyst
 from agent.core.facts import HeldBack
 from agent.core.steps import Action, Kind, Observation
-from agent.tools import calculate, changes, filing, help, identity, orders, parcels, shop, tickets
+from agent.tools import calculate, changes, help, identity, orders, shop, tickets
 from agent.tools.tool import Context, Tool
 
 TOOLSETS = {
     "customer": [
         orders.get_order,
         orders.list_orders,
-        parcels.track_shipping,
+        orders.track_shipping,
         help.search_help,
         changes.cancel_order,
         changes.change_address,
@@ -41,7 +41,7 @@ def toolset(name: str) -> Mapping[str, Tool]:
     if name == "draft":  # a look-up changes no order
         return _read_only(toolset("customer")) | {"check_details": identity.check_details}
     if name == "triage":
-        return _read_only(toolset("customer")) | {"file_ticket": filing.file_ticket}
+        return _read_only(toolset("customer")) | {"file_ticket": tickets.file_ticket}
     tools = {tool.name: tool for tool in TOOLSETS[name]}
     for path in settings.DESKHAND_TOOLS if name == "customer" else ():
         own = shop.load(path)

@@ -9,8 +9,7 @@ from django.db.models import Max, Q, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from orders.delivery import is_delivered, whereabouts
-from orders.late_orders import Finding, findings
+from orders.delivery import Finding, findings, is_delivered, whereabouts
 from orders.models import Event, Order
 from orders.statuses import OrderStatus, Trouble
 from tickets import ticketing

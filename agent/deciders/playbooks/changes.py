@@ -12,7 +12,7 @@ from agent.core.steps import Action, Button
 from agent.deciders.parsing.answers import resolution_in
 from agent.deciders.playbooks import questions
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person, choice
-from agent.deciders.playbooks.report import report_problem
+from agent.deciders.playbooks.tickets import report_problem
 from agent.deciders.playbooks.which_order import which_orders
 from agent.replies import changes as wording
 from agent.replies.formats import paragraph

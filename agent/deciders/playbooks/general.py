@@ -10,10 +10,10 @@ from agent.core.goal import Question, Request
 from agent.core.state import State
 from agent.core.steps import Action
 from agent.deciders.parsing.consent import Consent, read_consent
-from agent.deciders.playbooks.identify import identify
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person
-from agent.deciders.playbooks.report import report_problem, what_to_tell
 from agent.deciders.playbooks.suggestions import help_search, suggest
+from agent.deciders.playbooks.tickets import report_problem, what_to_tell
+from agent.deciders.playbooks.which_order import identify
 from agent.tools.identity import given_details
 from agent.tools.tickets import left_email
 from orders.statuses import OrderStatus

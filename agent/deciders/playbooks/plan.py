@@ -10,14 +10,12 @@ from agent.core.goal import CHANGES, Goal, Intent, Question, Request, Slots, int
 from agent.core.state import State
 from agent.core.steps import Button, Outcome, Reply
 from agent.deciders.parsing.answers import FREE_TEXT, with_answer
-from agent.deciders.playbooks import changes, for_staff, general
+from agent.deciders.playbooks import changes, general, tickets
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled
-from agent.deciders.playbooks.order_details import order_details
-from agent.deciders.playbooks.order_status import order_status
-from agent.deciders.playbooks.refund_status import refund_status
+from agent.deciders.playbooks.orders import order_details, order_status, refund_status
 from agent.deciders.playbooks.suggestions import LABELS, label_of, suggest
 from agent.replies.changes import NOTHING_CHANGED
-from agent.replies.handoff import handoff_notice
+from agent.replies.receipts import handoff_notice
 
 Playbook = Callable[[Request, State], Need]
 
@@ -28,9 +26,9 @@ PLAYBOOKS: Mapping[Intent, Playbook] = {
     Intent.CHANGE_ADDRESS: changes.change_address,
     Intent.RETURN: changes.request_return,
     Intent.REFUND_STATUS: refund_status,
-    Intent.ITEM_PROBLEM: for_staff.item_problem,
-    Intent.EDIT_ORDER: for_staff.edit_order,
-    Intent.TICKET_STATUS: for_staff.ticket_status,
+    Intent.ITEM_PROBLEM: tickets.item_problem,
+    Intent.EDIT_ORDER: tickets.edit_order,
+    Intent.TICKET_STATUS: tickets.ticket_status,
     Intent.HUMAN: general.person,
     Intent.HELP: general.help_article,
     Intent.GREETING: general.greeting,

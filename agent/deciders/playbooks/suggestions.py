@@ -13,14 +13,9 @@ from agent.core.problems import problems
 from agent.core.state import State
 from agent.core.steps import Action, Button
 from agent.deciders.parsing.addresses import find_address
-from agent.deciders.playbooks.identify import by_details
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person
-from agent.deciders.playbooks.order_status import (
-    next_to_track,
-    not_received,
-    status_of,
-    worth_tracking,
-)
+from agent.deciders.playbooks.orders import next_to_track, not_received, status_of, worth_tracking
+from agent.deciders.playbooks.which_order import by_details
 from agent.languages.phrases import says
 from agent.replies.formats import paragraph
 from agent.search import content_words

@@ -1,19 +1,109 @@
-"""The start of every order playbook: settle which orders a request is about, and look them up."""
+"""The first steps of every order playbook: identify the customer, and find the order they mean."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
-from agent.core.facts import OrderFact
+from agent.core.facts import CodeSent, OrderFact, TooManyTries
 from agent.core.goal import Question, Request
 from agent.core.state import State
-from agent.core.steps import Action, Button
+from agent.core.steps import Action, Button, Kind
 from agent.deciders.parsing.mentions import mentions_any
-from agent.deciders.playbooks.identify import identify
 from agent.deciders.playbooks.needs import Act, Say, ask_for_person, choice
 from agent.languages.phrases import ordinal, says, words
 from agent.replies.formats import either, paragraph
+from agent.tools.identity import given_code, given_details
+from orders.numbers import order_key
+
+CHECK_CODE = Action("check_code")
+
+
+def identify(request: Request, state: State, *, verified: bool) -> Act | Say | None:
+    """None once the principal is enough for the request."""
+    if state.principal.verified:
+        return None
+    known = state.principal.looked_up
+    closed = [number for number in request.orders if order_key(number) not in known]
+    if state.goal.by_mail and (verified or closed or not known):
+        return _only_to_its_address()
+    by_email = not request.orders and given_details(request).email
+    if verified or by_email or request.asked is Question.CODE or request.slots.new_code:
+        return _by_code(request, state)
+    if not closed and known:
+        return None
+    return by_details(request, state, closed[0]) if closed else _ask_for_order()
+
+
+def _only_to_its_address() -> Say:
+    text = _(
+        "To keep orders private, I can only discuss one with the email address that it was placed "
+        "with. Please send us a new email from that address."
+    )
+    because = "Nothing in a mail proves who wrote it: say where to write from."
+    return Say(text, because, guarded=True, buttons=(ask_for_person(),))
+
+
+def _ask_for_order() -> Say:
+    text = _("Please tell me your order number, and the email, phone or postcode that you used.")
+    return _ask(text, "Nothing shows who this is: ask for an order and a detail.", Question.DETAILS)
+
+
+def by_details(request: Request, state: State, number: str) -> Act | Say:
+    values = {"order": number}
+    if not given_details(request):
+        text = _("To see order %(order)s, I need the email, phone or postcode used with it.")
+        return _ask(text % values, "Nothing shows who this is: ask for a detail.", Question.DETAILS)
+    check = Action.of("check_details", order_number=number)
+    result = state.result_of(check)
+    if result is None:
+        return Act(check, "They gave a detail of the order: compare it.", guarded=True)
+    if result.kind is Kind.DENIED:
+        return _locked_out()
+    text = _("I can't find order %(order)s with those details. Please check both and try again.")
+    return _ask(text % values, "The details match no order: ask again.", Question.DETAILS)
+
+
+def _by_code(request: Request, state: State) -> Act | Say:
+    unanswered = tuple(each for each in request.answers if each.question is not Question.CODE)
+    again = (choice(_("Send a new code"), replace(request, answers=unanswered), new_code=True),)
+    if given_code(state):
+        result = state.result_of(CHECK_CODE)
+        if result is None:
+            return Act(CHECK_CODE, "They typed a code: compare it.", guarded=True)
+        text = _("That code isn't right. Please try again.")
+        if result.kind is Kind.DENIED:
+            text = _("That code has expired or was tried too often. You can ask for a new one.")
+        return Say(text, "The code was not accepted: say so.", True, Question.CODE, again)
+    if request.asked is Question.CODE and not request.slots.new_code:
+        text = _("Please type the 6-digit code from our email.")
+        return Say(text, "A code was sent, and none typed: ask for it.", True, Question.CODE, again)
+
+    targets = [*request.orders, *state.principal.looked_up[-1:], given_details(request).email]
+    if not targets[0]:
+        text = _("Please tell me your order number, or the email that you ordered with.")
+        return _ask(text, "There is nowhere to send a code yet: ask.", Question.DETAILS)
+    if state.facts(TooManyTries):
+        return _locked_out()
+    if not state.facts(CodeSent):
+        send = Action.of("send_code", to=targets[0])
+        return Act(send, "This needs a verified customer: mail a code.", guarded=True)
+    text = _(
+        "First I need to be sure that it's you. If the order exists, a 6-digit code is on its way "
+        "to its email address. Please type it here."
+    )
+    return Say(text, "A code was sent: ask for it.", True, Question.CODE, again)
+
+
+def _locked_out() -> Say:
+    text = _("There have been too many tries. Please sign in, try later, or ask for a person.")
+    person = (ask_for_person(),)
+    return Say(text, "The limit on tries is reached: say so.", guarded=True, buttons=person)
+
+
+def _ask(text: str, because: str, question: Question) -> Say:
+    return Say(text, because, guarded=True, question=question)
+
 
 LIST_ORDERS = Action("list_orders")
 

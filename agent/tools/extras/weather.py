@@ -6,7 +6,7 @@ from django.conf import settings
 from django.utils.timezone import localdate
 from pydantic import BaseModel
 
-from agent.tools.extras.fetching import fetch
+from agent.tools.extras import fetch
 from agent.tools.references import OwnShipment
 
 # Rough levels at which road and air freight begin to suffer.

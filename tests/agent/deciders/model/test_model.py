@@ -321,7 +321,7 @@ def test_rewording_an_issue_makes_no_second_ticket(model):
 
 
 def test_a_failing_tool_is_an_error_and_never_read_as_empty(monkeypatch):
-    monkeypatch.setattr("agent.tools.parcels.judge_parcel", lambda *_: 1 / 0)
+    monkeypatch.setattr("agent.tools.orders.judge_parcel", lambda *_: 1 / 0)
     run = ask(QUESTION)
     assert kinds(run) == ["found", "error", "error", "error", "found"]
     assert_handed_off(run, "repeated_errors")

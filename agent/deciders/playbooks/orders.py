@@ -1,19 +1,21 @@
-"""Where is my order? Look it up, track its parcels, and open a ticket if something is wrong."""
+"""Playbooks that report on an order: where it is, what it holds, and whether it was refunded."""
 
 from collections.abc import Iterable, Iterator
 
 from django.utils.translation import gettext as _
 
-from agent.core.facts import OrderFact, TicketFact
+from agent.core.facts import OrderFact, Passages, TicketFact
 from agent.core.goal import Claim, Intent, Request
 from agent.core.problems import problems
 from agent.core.state import State
 from agent.core.steps import Action, Button
 from agent.deciders.playbooks.needs import Act, Need, Say, ask_for_person, choice
-from agent.deciders.playbooks.report import report_problem, what_to_tell
+from agent.deciders.playbooks.tickets import report_problem, what_to_tell
 from agent.deciders.playbooks.which_order import not_found, second_look, which_orders
 from agent.replies import delivery
-from agent.replies.formats import paragraph
+from agent.replies.changes import about_refunds
+from agent.replies.delivery import about_ticket
+from agent.replies.formats import every, money, paragraph
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
 
@@ -92,3 +94,51 @@ def _about_tickets(order: str, state: State) -> list[str]:
     if not troubles or not tickets:
         return []
     return delivery.about_ticket(tickets[0], disputed=Trouble.NOT_RECEIVED in troubles)
+
+
+def order_details(request: Request, state: State) -> Need:
+    orders = which_orders(request, state, verified=True)
+    if not isinstance(orders, list):
+        return orders
+    return Say("\n\n".join(map(_details, orders)), "The order is read: say what it holds.")
+
+
+def _details(order: OrderFact) -> str:
+    items = every([item.label for item in order.items])
+    values = {"order": order.number, "items": items, "address": order.address}
+    sentences = [
+        _("Order %(order)s holds %(items)s.") if items else _("Order %(order)s lists no items."),
+        _("I have no total on record.") if order.total is None else _("Its total is %(total)s."),
+        _("Its delivery address is %(address)s.")
+        if order.address
+        else _("I have no delivery address on record."),
+    ]
+    total = "" if order.total is None else money(order.total, order.currency)
+    return paragraph([sentence % {**values, "total": total} for sentence in sentences])
+
+
+def refund_status(request: Request, state: State) -> Need:
+    orders = which_orders(request, state, verified=True, fits=_may_have_one)
+    if not isinstance(orders, list):
+        return orders
+    if need := report_problem(state):
+        return need
+    answers = []
+    for order in orders:
+        sentences = about_refunds(order)
+        for ticket in [each for each in state.facts(TicketFact) if each.order == order.number][:1]:
+            sentences += about_ticket(ticket, disputed=False)
+        answers.append(paragraph(sentences))
+    because = "The records are read: say what they show about a refund."
+    if any(order.refunds or order.status is OrderStatus.REFUNDED for order in orders):
+        return Say("\n\n".join(answers), because)
+    search = Action.of("search_help", question=_("How long does a refund take?"))
+    if (result := state.result_of(search)) is None:
+        return Act(search, "No refund is recorded yet: find out how long one takes.")
+    found = result.fact
+    source = found.passages[0] if isinstance(found, Passages) and found.is_sure else None
+    return Say("\n\n".join([*answers, source.text] if source else answers), because, source=source)
+
+
+def _may_have_one(order: OrderFact) -> bool:
+    return bool(order.status.closed or order.refunds or order.changes)
