@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 
-from config.lib import hold
+from config.lib import outages
 from orders.models import OrderChange
 from tickets.approvals import FOR_STAFF
 
@@ -81,7 +81,9 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
 def hold_label(request: HttpRequest) -> list[str] | None:
     """Unfold shows it at the top of every page."""
     return (
-        ["Restored copy: on hold", "danger"] if request.user.is_staff and hold.is_held() else None
+        ["Restored copy: on hold", "danger"]
+        if request.user.is_staff and outages.is_on_hold()
+        else None
     )
 
 

@@ -15,7 +15,7 @@ from django.db import models, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from config.lib import hold
+from config.lib import outages
 from config.lib.querysets import delete_if_any
 
 log = logging.getLogger(__name__)
@@ -69,7 +69,7 @@ class Job(models.Model):
 
     def claim(self) -> bool:
         """Take the job by booking its next attempt. One worker wins, and a crash loses nothing."""
-        if self.due_at is None or (self.IS_OUTGOING and hold.is_held()):
+        if self.due_at is None or (self.IS_OUTGOING and outages.is_on_hold()):
             return False
         is_spent = self.GIVES_UP and self.attempts >= len(self.RETRY_MINUTES)
         attempts = min(self.attempts + 1, len(self.RETRY_MINUTES))

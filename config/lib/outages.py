@@ -1,7 +1,19 @@
+"""Records what is failing outside Deskhand, and whether this desk is a restored copy on hold.
+
+A copy on hold contacts no customer, store, mailbox or carrier. The hold is stored as an `Outage`,
+so the dashboard and the metrics show it, and a backup of any release has a table for it.
+"""
+
 from django.db import models
 from django.utils import timezone
 
 from config.lib.querysets import delete_if_any
+
+HOLD = "Restored copy"
+HOLD_CAUSE = (
+    "This copy is on hold. It sends no mail, webhook or store change, and contacts no mailbox, "
+    "store or carrier. To make it the live desk, stop the original and run: deskhand go_live"
+)
 
 
 class Outage(models.Model):
@@ -12,7 +24,7 @@ class Outage(models.Model):
     since = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        app_label = "orders"
+        app_label = "orders"  # whose migrations make its table
 
     def __str__(self) -> str:
         return f"{self.source}: {self.cause}"
@@ -24,3 +36,7 @@ class Outage(models.Model):
     @classmethod
     def clear(cls, source: str) -> None:
         delete_if_any(cls.objects.filter(source=source[:200]))
+
+
+def is_on_hold() -> bool:
+    return Outage.objects.filter(source=HOLD).exists()

@@ -1,33 +1,132 @@
+"""The upload, and the choices that the command takes as options."""
+
 from __future__ import annotations
 
+import re
 from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
+from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from unfold.admin import ModelAdmin
 
 from config.lib.text_files import MEGABYTE
-from orders.admin import import_forms as forms
 from orders.importers import uploads
 from orders.importers.base import MAX_BYTES, Options
-from orders.importers.order_files import summary
+from orders.importers.columns import FIELDS
+from orders.importers.order_files import Check, summary
 from orders.models import OrderImport
 from orders.statuses import OrderStatus
+
+COLUMNS_SHOWN = 300  # Django refuses a form of more than 1,000 fields
+DETECT = ("", "Tell from the file")
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1254": "Turkish",
+    "cp1258": "Vietnamese",
+    "gb18030": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
+LABELS = {"number": "Order number", "name": "Customer's name", "item_sku": "Item SKU"}
+CONTROLS = {
+    "date-order": "choose the date order",
+    "decimal-mark": "choose the decimal mark",
+    "encoding": "choose its encoding",
+    "column": "choose its column",
+    "status": "choose what it means",
+}
+ADVICE = re.compile(rf"\buse --({'|'.join(CONTROLS)})\b.*?(?=\.?$)")
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(max_length=255)
+
+    def clean_file(self) -> object:
+        file = self.cleaned_data["file"]
+        if file.size > MAX_BYTES:
+            raise forms.ValidationError(f"This file is larger than {MAX_BYTES // MEGABYTE} MB.")
+        return file
+
+
+class OptionsForm(forms.Form):
+    date_order = forms.ChoiceField(
+        choices=[DETECT, ("dmy", "Day first: 31/12"), ("mdy", "Month first: 12/31")], required=False
+    )
+    decimal_mark = forms.ChoiceField(
+        choices=[DETECT, ("point", "Point: 1,234.50"), ("comma", "Comma: 1.234,50")], required=False
+    )
+    encoding = forms.ChoiceField(choices=[DETECT, *ENCODINGS.items()], required=False)
+    skip_bad_rows = forms.BooleanField(required=False)
+    overwrite = forms.BooleanField(required=False)
+
+
+def posted_options(posted: QueryDict) -> Options:
+    """A column left as it was recognised is posted as `auto`, so that it yields to a choice."""
+    form = OptionsForm(posted)
+    form.is_valid()
+    columns = _prefixed(posted, "column:")
+    return Options(
+        columns={title: field for title, field in columns.items() if field != "auto"},
+        statuses={word: status for word, status in _prefixed(posted, "status:").items() if status},
+        **form.cleaned_data,
+    )
+
+
+def column_rows(check: Check, options: Options) -> Iterator[dict[str, Any]]:
+    places = check.columns.places if check.columns else {}
+    fields = {place: field for field, place in places.items()}
+    for place, title in enumerate(check.titles[:COLUMNS_SHOWN]):
+        if title and title not in check.titles[:place]:
+            field = fields.get(place, "")
+            yield {
+                "title": title,
+                "place": place,
+                "example": check.examples[place],
+                "recognised": "" if title in options.columns else _label(field),
+                "chosen": options.columns.get(title, "auto"),
+                "is_used": bool(field or options.columns.get(title)),
+            }
+
+
+def in_page_words(messages: Iterable[str]) -> list[str]:
+    """A message ends by naming the command's option, for which the page has a control."""
+    return [ADVICE.sub(lambda advice: f"{CONTROLS[advice[1]]} in the preview", m) for m in messages]
+
+
+def field_choices() -> list[tuple[str, str]]:
+    return [(field, _label(field)) for field in FIELDS]
+
+
+def _label(field: str) -> str:
+    words = field.replace("ship_", "shipping ").replace("bill_", "billing ").replace("_", " ")
+    return LABELS.get(field) or words.replace("line", "address line ").capitalize()
+
+
+def _prefixed(posted: Mapping[str, Any], prefix: str) -> dict[str, str]:
+    names = (name for name in posted if name.startswith(prefix) and "\0" not in name + posted[name])
+    return {name.removeprefix(prefix): posted[name] for name in names}
 
 
 @admin.register(OrderImport)
 class OrderImportAdmin(ModelAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
         self._require(self.has_view_permission(request))
-        form = forms.UploadForm()
+        form = UploadForm()
         if request.method == "POST":
             self._require(self._may_import(request))
             assert isinstance(request.user, User)
-            if (form := forms.UploadForm(request.POST, request.FILES)).is_valid():
+            if (form := UploadForm(request.POST, request.FILES)).is_valid():
                 return _page_of(uploads.receive(form.cleaned_data["file"], request.user))
         recent = OrderImport.objects.select_related("uploaded_by")[:20]
         limit = MAX_BYTES // MEGABYTE
@@ -42,7 +141,7 @@ class OrderImportAdmin(ModelAdmin):
         self._require(self._may_import(request))
         if request.method != "POST":
             return self._preview(request, upload, Options(**upload.options))
-        options = forms.posted_options(request.POST)
+        options = posted_options(request.POST)
         if "start" in request.POST:
             uploads.start(upload, options)
             self.log_change(request, upload, "Started the import.")
@@ -58,13 +157,13 @@ class OrderImportAdmin(ModelAdmin):
             "progress",
             original=upload,
             result=summary(Counter(upload.counts)),
-            notes=forms.in_page_words(upload.notes),
-            problems=forms.in_page_words(upload.problems),
+            notes=in_page_words(upload.notes),
+            problems=in_page_words(upload.problems),
         )
 
     def _preview(self, request: HttpRequest, upload: OrderImport, options: Options) -> HttpResponse:
         file = uploads.preview(upload, options)
-        columns = list(forms.column_rows(file.check, options))
+        columns = list(column_rows(file.check, options))
         words = {word: list(OrderStatus) for word in options.statuses}
         words |= upload.unknown_statuses | file.check.unknown_statuses
         was_refused = upload.problems and options == Options(**upload.options)
@@ -74,12 +173,12 @@ class OrderImportAdmin(ModelAdmin):
             "preview",
             original=upload,
             file=file,
-            notes=forms.in_page_words(file.check.notes),
-            problems=forms.in_page_words(problems),
-            form=forms.OptionsForm(initial=asdict(options)),
+            notes=in_page_words(file.check.notes),
+            problems=in_page_words(problems),
+            form=OptionsForm(initial=asdict(options)),
             used=[column for column in columns if column["is_used"]],
             unused=[column for column in columns if not column["is_used"]],
-            fields=forms.field_choices(),
+            fields=field_choices(),
             statuses=[(word, words[word], options.statuses.get(word)) for word in words],
             preview_rows=uploads.PREVIEW_ROWS,
         )

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from django.conf import settings
 from django.utils import timezone
 
-from config.lib import hold, jobs
+from config.lib import jobs, outages
 from config.lib.http import RemoteError
 from orders.carriers import easypost, selection
 from orders.carriers.easypost import Tracker
@@ -107,7 +107,7 @@ def _fetch(watch: Watch, shipment: Shipment, seconds: float) -> Tracker:
 
 
 def _is_connected() -> bool:
-    return bool(settings.DESKHAND_EASYPOST_KEY) and not hold.is_held()
+    return bool(settings.DESKHAND_EASYPOST_KEY) and not outages.is_on_hold()
 
 
 def _is_down() -> bool:

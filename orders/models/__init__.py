@@ -1,4 +1,3 @@
-from config.lib.one_row import OneRow
 from config.lib.outages import Outage
 from orders.models.changes import OrderChange
 from orders.models.imports import OrderImport
@@ -23,7 +22,6 @@ __all__ = [
     "FailedJob",
     "Fulfilment",
     "Item",
-    "OneRow",
     "Order",
     "OrderChange",
     "OrderImport",

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils import timezone
 
-from config.lib import hold
+from config.lib import outages
 from config.lib.encryption import UNREADABLE
 from config.lib.http import RemoteError
 from orders.models import Outage, Store, StoreSync
@@ -35,8 +35,8 @@ def test(store: Store) -> tuple[bool, str]:
 def sync_soon(store: Store) -> tuple[bool, str]:
     if not store.has_credentials:
         return False, NO_CREDENTIALS
-    if hold.is_held():
-        return False, hold.CAUSE
+    if outages.is_on_hold():
+        return False, outages.HOLD_CAUSE
     # A sync with an attempt is running now, and keeps its claim.
     StoreSync.objects.filter(store=store, attempts=0).update(due_at=timezone.now(), done_at=None)
     return True, "A sync starts in a few seconds."

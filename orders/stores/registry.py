@@ -1,6 +1,6 @@
 from orders.models import Store
 from orders.stores.platform import Platform
-from orders.stores.shopify import Shopify
+from orders.stores.shopify.client import Shopify
 from orders.stores.woocommerce import WooCommerce
 
 PLATFORMS: dict[str, type[Platform]] = {

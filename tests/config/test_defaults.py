@@ -14,7 +14,7 @@ from agent.channels.email import mailbox
 from agent.models import Run
 from agent.runtime import budget
 from config import production
-from config.lib import hold
+from config.lib import outages
 from orders import webhooks
 from orders.carriers import following
 from orders.models import Customer, Outage, Shipment, Store, StoreSync, WriteBack
@@ -104,7 +104,7 @@ def test_a_held_copy_contacts_nobody_until_it_is_live(db, settings, admin_client
         call_command("go_live", stdout=(said := StringIO()))
         assert "store changes: 1" in said.getvalue()
         assert all(work())
-    assert not hold.is_held()
+    assert not outages.is_on_hold()
     assert "on hold" not in admin_client.get("/admin/", follow=True).text
 
 

@@ -110,7 +110,7 @@ def test_beat_goes_on_when_the_clock_is_set_back_and_the_broker_fails(monkeypatc
 
 def test_the_children_stop_when_the_supervisor_is_killed():
     script = (
-        "import runpy; s = runpy.run_path('config/supervisor.py')\n"
+        "import runpy; s = runpy.run_path('config/processes.py')\n"
         "child = s['Process']('child', ['sleep', '20'], {'PATH': '/bin:/usr/bin'})\n"
         "s['supervise']([child], lambda: print('up', flush=True) or True)"
     )

@@ -5,9 +5,9 @@ import pytest
 from orders.models import Order
 from orders.payments import paid_by_item
 from orders.records import OrderRecord
+from orders.stores import woocommerce as woocommerce
 from orders.stores.shopify import payloads as shopify
 from orders.stores.shopify.queries import as_rest
-from orders.stores.woocommerce import payloads as woocommerce
 from tests.orders.stores.fake_shopify import FakeShopify
 from tests.support.shop import NOW, add_order, ask
 
@@ -76,5 +76,5 @@ def test_shopify_s_discounts_are_taken_off_each_line():
 def test_woocommerce_s_tax_is_part_of_what_was_paid():
     line = {"name": "Mug", "quantity": 2, "price": 9, "total": "18.00", "total_tax": "3.60"}
     order = {"id": 1, "status": "completed", "date_modified_gmt": "2026-12-01T10:00:00"}
-    record = woocommerce.order(order | {"line_items": [line]}, {})
+    record = woocommerce.order_record(order | {"line_items": [line]}, {})
     assert record.items[0].paid == Decimal("21.60")

@@ -13,7 +13,7 @@ from agent.channels.terminal import answer
 from agent.models import Run
 from agent.review.report import as_json
 from agent.runtime.goals import stored_state
-from config.lib import hold
+from config.lib import outages
 from orders.models import Order, Store
 from tests.releases.unfinished import TALKS
 from tests.support.full_shop import ZEBEDEE, everything_stored
@@ -47,7 +47,7 @@ def test_there_is_a_release_to_open():
 def test_a_releases_database_opens_whole(transactional_db, settings, clock, tmp_path, release):
     settings.MEDIA_ROOT = tmp_path
     call_command("restore", release)
-    assert hold.is_held()
+    assert outages.is_on_hold()
     call_command("go_live")
     then, now = dict(tables_of(release)), everything_stored()
     for table in then.keys() - KEPT_BY_MIGRATE:

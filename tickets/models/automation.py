@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from orders.models import OneRow
+from config.lib.one_row import OneRow
 from tickets.models.tickets import Tag, Ticket, language_choices
 
 COUNT = [MinValueValidator(1), MaxValueValidator(1000)]

@@ -3,7 +3,7 @@ from typing import Self
 
 from django.db import models
 
-from orders.models import OneRow
+from config.lib.one_row import OneRow
 
 
 class DeskSettings(OneRow):

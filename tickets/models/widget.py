@@ -6,7 +6,7 @@ from django.core.validators import MaxLengthValidator, RegexValidator
 from django.db import models
 from django.utils.translation import gettext, gettext_noop
 
-from orders.models import OneRow
+from config.lib.one_row import OneRow
 
 HOST = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)*", re.IGNORECASE | re.ASCII)
 ORIGIN = re.compile(rf"https?://{HOST.pattern}(:\d{{1,5}})?/?", HOST.flags)

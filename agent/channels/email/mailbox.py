@@ -14,7 +14,7 @@ from imap_tools.errors import ImapToolsError
 from imap_tools.mailbox import BaseMailBox, MailBox, MailBoxStartTls, MailBoxUnencrypted
 from imap_tools.query import AND
 
-from config.lib import hold
+from config.lib import outages
 from orders.models import Outage
 from tickets.limits import Limit
 from tickets.mail import incoming, microsoft
@@ -29,7 +29,7 @@ TRIES = Limit("tries at storing a mail", 3, timedelta(days=1))
 
 
 def fetch() -> None:
-    if not settings.IMAP_URL or hold.is_held():
+    if not settings.IMAP_URL or outages.is_on_hold():
         return
     url = urlsplit(settings.IMAP_URL)
     try:

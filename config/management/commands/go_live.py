@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from config.lib import hold
+from config.lib import outages
 from orders.models import Webhook, WriteBack
 from tickets.models import Mail
 
@@ -13,12 +13,12 @@ class Command(BaseCommand):
     help = "End the hold on a restored copy, so that it sends mail and contacts stores again."
 
     def handle(self, **options: Any) -> None:
-        if not hold.is_held():
+        if not outages.is_on_hold():
             self.stdout.write("This desk is live already.")
             return
         waiting = ", ".join(
             f"{name}: {model._default_manager.exclude(due_at=None).count():,}"
             for name, model in OUTGOING.items()
         )
-        hold.end()
+        outages.Outage.clear(outages.HOLD)
         self.stdout.write(f"This desk is live. What was waiting goes out now ({waiting}).")

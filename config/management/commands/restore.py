@@ -5,7 +5,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser, cal
 from django.db import DatabaseError
 
 from config import backups
-from config.lib import hold
+from config.lib import outages
 
 
 class Command(BaseCommand):
@@ -20,4 +20,4 @@ class Command(BaseCommand):
         except (backups.Refused, OSError, DatabaseError) as error:
             raise CommandError(f"Nothing was restored. {error}") from error
         call_command("migrate", interactive=False, verbosity=0, stderr=self.stderr)
-        self.stdout.write(f"Restored {rows:,} rows from {file}.\n{hold.CAUSE}")
+        self.stdout.write(f"Restored {rows:,} rows from {file}.\n{outages.HOLD_CAUSE}")

@@ -16,8 +16,8 @@ from agent.demo.shop import load_demo_shop
 from agent.models import DemoHistory
 from config import processes, production
 from config.environment import kept_secret
+from config.processes import Process, StartupFailed, supervise
 from config.production import DEMO_LOGIN
-from config.supervisor import Process, StartupFailed, supervise
 from orders.models import Order
 from tickets.models import Conversation
 

@@ -1,3 +1,1 @@
-from orders.stores.shopify.client import Shopify
-
-__all__ = ["Shopify"]
+"""Shopify: its GraphQL Admin API and its webhooks."""

@@ -1,7 +1,7 @@
 import pytest
 
 from orders.models import Store
-from orders.stores.woocommerce import client
+from orders.stores import woocommerce
 from tests.orders.stores.fake_shopify import FakeShopify
 from tests.orders.stores.fake_woocommerce import FakeWooCommerce
 
@@ -11,7 +11,7 @@ FAKES = {"shopify": FakeShopify, "woocommerce": FakeWooCommerce}
 @pytest.fixture(params=FAKES)
 def fake(request, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(client, "PAGE_SIZE", 10)
+    monkeypatch.setattr(woocommerce, "PAGE_SIZE", 10)
     server = FAKES[request.param]()
     yield server
     server.stop()

@@ -1,3 +1,0 @@
-from orders.stores.woocommerce.client import WooCommerce
-
-__all__ = ["WooCommerce"]
