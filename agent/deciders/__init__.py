@@ -1,1 +1,1 @@
-"""What chooses the next action: the playbooks and the model."""
+"""The deciders, which choose a run's next action. Start reading at `chain.py`."""

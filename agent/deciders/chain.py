@@ -1,4 +1,4 @@
-"""Who decides a step: code for what it can fully account for, and else the model."""
+"""Chooses who decides each step: a playbook if code understood the request, or else the model."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -43,7 +43,7 @@ class DeciderChain:
             return self._last_word(
                 Decision(by, entry.request.intent, entry.need.because, plan.reply()), plan
             )
-        if self.model and not _model_is_out(state):
+        if self.model and not _model_has_failed(state):
             unsettled = [each.request for each in plan.entries if not each.by_code]
             if act := look_ahead(unsettled, state, is_small=self.model.is_small):
                 return Decision(by, LOOK_AHEAD, act.because, act.action)
@@ -61,17 +61,17 @@ class DeciderChain:
         return self._plan(state).next.need.because
 
     def has_work_to_do(self, state: State) -> bool:
-        """Whether a request is known to need an action before any reply."""
+        """Returns whether a request needs an action before any reply is sent."""
         return must_act(self._plan(state).next.need)
 
     def check(self, reply: Reply, state: State) -> Verdict:
-        """What keeps a model's reply from being sent."""
+        """Checks a model's reply, and returns the faults that keep it from being sent."""
         assert self.model
         own_buttons = (button.label for button in reply.buttons if not button.requests)
         text = "\n".join([reply.text, *(() if state.proposal else own_buttons)])
         has_judge = settings.DESKHAND_CLAIM_CHECK
         faults = check_reply(text, state, self.today, claims_checked=has_judge)
-        faults += _out_of_turn(self._plan(state), self.model.is_small)
+        faults += _premature_reply_faults(self._plan(state), self.model.is_small)
         if faults or not has_judge or not text.strip():
             return Verdict(faults)
         claims = check_claims(self.model.model, self.model.deadline, text, state, self.today)
@@ -79,8 +79,10 @@ class DeciderChain:
         return Verdict(found, claims.is_answered, claims.input_tokens, claims.output_tokens)
 
     def _last_word(self, by_code: Decision, plan: Plan) -> Decision:
-        """Code has a reply ready. The model words it if it has led the turn, or if the customer's
-        language has no pack. Should it fail at that, code's reply will do."""
+        """Lets the model reword code's reply if it led the turn or the language has no pack.
+
+        If the model fails, code's reply is sent.
+        """
         state = plan.state
         if not self.model or self.model.is_small or state.goal.draft or state.rejected_replies:
             return by_code
@@ -96,10 +98,10 @@ class DeciderChain:
         return replace(by_code, exchange=worded.exchange)
 
     def _uses_playbooks(self, state: State) -> bool:
-        return self.playbooks or _model_is_out(state)
+        return self.playbooks or _model_has_failed(state)
 
     def _plan(self, state: State) -> Plan:
-        """A step's next-step line, the decision after it and that one's check share a plan."""
+        """Returns the plan for this state, and reuses the last one if no step has changed."""
         plan = self._last_plan
         if plan is None or _evidence(plan.state) != _evidence(state):
             plan = Plan.of(state, playbooks=self._uses_playbooks(state), model=bool(self.model))
@@ -111,14 +113,14 @@ def _evidence(state: State) -> list[object]:
     return [state.goal, *((step.decision, step.observation) for step in state.steps)]
 
 
-def _model_is_out(state: State) -> bool:
+def _model_has_failed(state: State) -> bool:
     replies = (step.observation for step in state.steps if isinstance(step.decision.move, Reply))
     went_unchecked = any(each and each.kind is Kind.ERROR for each in replies)
     return went_unchecked or state.rejected_replies >= TRIES_AT_A_REPLY
 
 
-def _out_of_turn(plan: Plan, is_small: bool) -> Iterator[str]:
-    """Replies that come too early: before a plain request is seen to, or with nothing to go on."""
+def _premature_reply_faults(plan: Plan, is_small: bool) -> Iterator[str]:
+    """Yields a fault if the reply skips a request's action, or has no source to answer from."""
     state = plan.state
     has_source = state.facts(Values) or any(found.is_sure for found in state.facts(Passages))
     for entry in plan.entries:

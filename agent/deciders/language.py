@@ -1,14 +1,12 @@
-"""Tells which language a message is in, by the words and letters in each pack's language.toml."""
+"""Detects a message's language from the words and letters in each pack's `language.toml`."""
 
 import re
 import string
-import tomllib
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 
-from agent.languages import DEFAULT, codes, pack_file
-from agent.languages.phrases import UNSPACED, Phrases, Words, words
+from agent.languages import DEFAULT, codes, pack_file, read_as, shared_file
+from agent.languages.phrases import LETTER, Phrases, Words, words
 
 LONGEST = 1000  # characters that are read of a message
 KNOWN_SHARE = 1 / 3  # of a message's words, which its language must know
@@ -17,13 +15,13 @@ NOT_PROSE = re.compile(
     r"[\w.+-]{1,64}@[a-z\d.-]+|https?://\S+|(?<![a-z])[a-z]*\d[a-z\d]*", re.I | re.ASCII
 )
 FORM_LINE = re.compile(r"^[^\n:：]{1,30}[:：] *(?:\S+ +){0,4}\S* *$", re.MULTILINE)
-SPACED_WORD = re.compile(rf"([^\W\d_{UNSPACED}]+(?:['’]\w+)?)")
+SPACED_WORD = re.compile(rf"({LETTER}+(?:['’]\w+)?)")
 LATIN = frozenset(string.ascii_lowercase)
 HAN = re.compile("[\u3400-\u9fff]")
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class LanguageWords:
     telling: Phrases
     all: Phrases
     letters: frozenset[str]
@@ -33,25 +31,26 @@ class Vocabulary:
 
 
 def detect_language(text: str) -> str | None:
-    """A pack's code, or "zh" for Chinese that fits both scripts. None if unclear or foreign."""
-    best, _ = _weigh(text)
+    """Returns a pack's code, "zh" if both Chinese scripts fit, or None if unclear or foreign."""
+    best, _ = _score_languages(text)
     return _script(best[0], text) if len(best) == 1 and best[0] in codes() else None
 
 
 def is_foreign(text: str) -> bool:
-    """Whether the text is surely in a language that has no pack."""
-    best, _ = _weigh(text)
+    """Returns whether the text is clearly in a language that has no pack."""
+    best, _ = _score_languages(text)
     return bool(best) and not set(best) & set(codes())
 
 
 def choose_language(text: str, kept: str) -> str:
-    """A conversation keeps its language, unless the customer clearly writes in another.
+    """Returns the conversation's language: `kept`, unless the text is clearly in another.
 
-    English is often only the default, so one word ("hola") leaves it. Leaving any other language
-    takes a sentence, and a longer one for English, whose "ok thank you" turns up everywhere.
+    English is often only the default, so one word ("hola") switches away from it. Any other switch
+    takes a sentence. A switch to English takes a longer one, because people write "ok thank you" in
+    every language.
     """
     kept = kept or DEFAULT
-    best, scores = _weigh(text)
+    best, scores = _score_languages(text)
     if not best or not set(best) <= set(codes()):
         return kept
     base = pack_file(kept, "language").get("base", kept) if kept in codes() else kept
@@ -64,8 +63,8 @@ def choose_language(text: str, kept: str) -> str:
     return script if script in codes() else kept if heard == base else heard
 
 
-def _weigh(text: str) -> tuple[list[str], dict[str, int]]:
-    """Returns the languages that the text shows and fits best, and every language's score."""
+def _score_languages(text: str) -> tuple[list[str], dict[str, int]]:
+    """Returns the best-scoring languages that have clear evidence, and every language's score."""
     said = _prose(text[:LONGEST])
     distinct, vocabularies = set(said), _vocabularies()
     han = set(filter(HAN.match, distinct))
@@ -76,7 +75,7 @@ def _weigh(text: str) -> tuple[list[str], dict[str, int]]:
     }
     alien = {word for word in marked if spelt_by[word].isdisjoint(codes())}
     is_alien = len("".join(alien)) > 1
-    has_number = bool(re.search(r"\d", text))  # beside which, small words may be an address
+    has_number = bool(re.search(r"\d", text))  # then small words may be part of an address
     scores, shown = {}, []
     for code, vocabulary in vocabularies.items():
         known = vocabulary.known(said)
@@ -98,7 +97,7 @@ def _weigh(text: str) -> tuple[list[str], dict[str, int]]:
 
 
 def _prose(text: str) -> list[str]:
-    """The text's words, without links, codes, a form's lines and names."""
+    """Returns the text's words, without links, codes, a form's lines and names."""
     text = NOT_PROSE.sub(",", text)
     if len(FORM_LINE.findall(text)) > 1:
         text = FORM_LINE.sub("", text)
@@ -119,23 +118,22 @@ def _prose(text: str) -> list[str]:
 
 
 def _script(code: str, text: str) -> str:
-    """Chooses between a pack and the one that writes its language in other characters."""
+    """Chooses between Simplified and Traditional Chinese, or any such pair of packs."""
     for other in codes():
-        pack = pack_file(other, "language")
-        if pack.get("base") == code and (pairs := "".join(pack.get("read_as", "").split())):
-            theirs, ours = set(pairs[::2]), set(pairs[1::2]) - set(pack.get("in_both_scripts", ""))
-            lead = sum((each in ours) - (each in theirs) for each in text[:LONGEST])
+        pack, pairs = pack_file(other, "language"), read_as(other)
+        if pack.get("base") == code and pairs:
+            in_base = set(pairs.values()) - set(pack.get("in_both_scripts", ""))
+            lead = sum((each in in_base) - (each in pairs) for each in text[:LONGEST])
             return code if lead > 0 else other if lead < 0 else code.partition("-")[0]
     return code
 
 
 @cache
-def _vocabularies() -> dict[str, Vocabulary]:
-    others = tomllib.loads(files("agent.languages").joinpath("others.toml").read_text("utf-8"))
+def _vocabularies() -> dict[str, LanguageWords]:
     packs = {code: pack_file(code, "language") for code in codes()}
-    packs |= {code: each for code, each in others.items() if code not in packs}
+    packs |= {code: each for code, each in shared_file("others").items() if code not in packs}
     return {
-        code: Vocabulary(
+        code: LanguageWords(
             telling=Phrases(pack["telling_words"]),
             all=Phrases(pack["telling_words"], pack.get("small_words", "")),
             letters=frozenset(pack.get("letters", "")),

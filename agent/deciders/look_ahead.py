@@ -1,4 +1,4 @@
-"""Before a model's first call, code fetches what it is likely to need. Most turns then take one."""
+"""Fetches what the model will probably need before its first call, so most turns take one call."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ MOST_ORDERS, MOST_PARCELS, MOST_ITEMS = 3, 4, 5
 
 
 def look_ahead(requests: list[Request], state: State, *, is_small: bool) -> Act | None:
-    """The next thing to fetch. A small model is distracted by records that it did not need."""
+    """Returns the next look-up. A small model gets fewer, since extra records distract it."""
     if any(step.decision.by is DecidedBy.MODEL for step in state.steps):
         return None
     tried = {step.action.key for step in state.steps if step.action}
@@ -65,7 +65,7 @@ def _orders(request: Request, state: State, is_small: bool) -> Iterator[Act]:
 
 
 def _evident(request: Request, state: State) -> list[str]:
-    """The orders with an item that they name or, if they ask about a delivery, those under way."""
+    """Returns the orders whose item is named or, for a delivery question, those under way."""
     likely = likely_orders(request, state, lambda order: order.status is OrderStatus.SHIPPED)
     is_named = any(mentions_any(request.text, order.items) for order in likely)
     is_asked = Intent.ORDER_STATUS in (request.intent, *request.guesses[:1])

@@ -37,7 +37,7 @@ VARIABLES = (
     *("SSL_CERT_*", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),  # the way to the model
     *("OPENAI_ORG_ID", "OPENAI_PROJECT_ID"),
 )
-VECTORS = ("router/*.npy", "help-vectors.npz")  # seconds of encoding, if they were left behind
+VECTORS = ("router/*.npz", "help-vectors.npz")  # seconds of encoding, if they were left behind
 HEARTBEAT_SECONDS = 2
 
 

@@ -5,11 +5,10 @@ from functools import cache
 from itertools import pairwise, takewhile
 
 from agent.languages import codes, pack_file
-from agent.languages.phrases import UNSPACED, either, without_marks
+from agent.languages.phrases import LETTER, alternation, spelled_out, without_marks
 from orders.addresses import LONGEST, Address, country_code, find_region, tidy_postcode
 from orders.models import ADDRESS_FIELDS
 
-LETTER = rf"[^\W\d_{UNSPACED}]"
 NUMBER = r"\d{1,5}(?:[A-Za-z]\b)?(?:[/-]\d{1,4}[A-Za-z]?)*(?!\w)"
 POSTCODE = re.compile(
     r"(?<![A-Za-z\d#/-])(?:(?i:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)"
@@ -20,18 +19,19 @@ PLACE = re.compile(r"[^\W\d]+(?:[ .'’-]{1,2}[^\W\d]+){0,4}\.?")
 
 
 def listed(key: str) -> list[str]:
-    listings = ",".join(pack_file(code, "address").get(key, "") for code in codes())
-    return [each.strip() for each in re.split("[,\n]", listings) if each.strip()]
+    return list(spelled_out(",".join(pack_file(code, "address").get(key, "") for code in codes())))
 
 
 @cache
 def any_of(*keys: str) -> str:
-    """A pattern for the phrases under these keys, as whole words and in any letter case."""
+    """Builds a pattern for the phrases under these keys, as whole words in any letter case.
+
+    Unlike `phrases.pattern`, it does not match beside a hyphen, an apostrophe or a house number.
+    """
     phrases = {each for key in keys for each in listed(key)}
     # Without its accents, a short word is too often another word.
     phrases |= {without_marks(each) for each in phrases if len(each) > 4}
-    longest_first = sorted(phrases, key=lambda each: (-len(each), each))
-    choices = either(longest_first, f"{LETTER}{{0,30}}").replace("'", "['’]")
+    choices = alternation(phrases, f"{LETTER}{{0,30}}").replace("'", "['’]")
     edge = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
     start = rf"{edge}(?<!{LETTER}['’-])(?!(?<=\d)[A-Za-z])"  # not the "a" of "12a"
     return rf"(?:{start}(?i:{choices}){edge}(?!-{LETTER}))"
@@ -39,7 +39,7 @@ def any_of(*keys: str) -> str:
 
 @cache
 def unspaced(key: str = "unspaced") -> re.Pattern[str]:
-    """The pattern under this key for addresses that have no spaces, as in Chinese."""
+    """Returns the packs' pattern for addresses that have no spaces, as in Chinese."""
     patterns = {pack_file(code, "address").get(key, "") for code in codes()} - {""}
     return re.compile("|".join(sorted(patterns)) or "(?!)", re.VERBOSE)
 
@@ -63,7 +63,7 @@ def unit_pattern() -> str:
 
 
 def is_address(found: Address, *, asked: bool) -> bool:
-    """Many things have a number and a name ("2 blue mugs"), so an address needs more than that."""
+    """Returns whether the fields look like an address. "2 blue mugs" must not pass for one."""
     street = found["line1"]
     if max(map(len, found.values())) > LONGEST:
         return False
@@ -75,7 +75,7 @@ def is_address(found: Address, *, asked: bool) -> bool:
 
 
 def split_address(text: str) -> Address | None:
-    """None if it has no street. Places that cannot be told apart stay in the second line."""
+    """Returns the fields, or None if there is no street. Unclear places stay in the second line."""
     text = re.sub(rf"{any_of('postal_code')}[ :]*", ", ", text)
     name = rf"(?!{any_of('street_starts', 'units')}){LETTER}+ {LETTER}+"
     text = re.sub(rf"^({name}) (?={NUMBER} .*{any_of('street_ends')})", r"\1, ", text)
@@ -114,7 +114,7 @@ def _with_house_numbers(parts: list[str]) -> list[str]:
 
 
 def _is_street(part: str) -> bool:
-    """A house number and a name, in either order."""
+    """Returns whether the part is a house number and a name, in either order."""
     if opens_street(part):
         return bool(re.search(r"\d", part))
     part = re.sub(unit_pattern(), "", part).strip()
@@ -134,7 +134,7 @@ def _is_remark(part: str) -> bool:
 
 
 def _is_place(part: str) -> bool:
-    """Whether the part has a name in it that is no state's code or country."""
+    """Returns whether the part holds a name that is not a state's code or a country."""
     name = POSTCODE.sub("", part).strip()
     is_other = _is_line2(name) or country_code(name)
     return len(name) > 3 and bool(PLACE.fullmatch(name)) and not is_other
@@ -195,7 +195,7 @@ def _take_places(parts: list[str], found: Address) -> list[str]:
 
 
 def _country(part: str, postcode: str) -> str:
-    """Many codes are also a state's, and Georgia is a state too."""
+    """Returns the country that the part names, unless it may be a state, such as Georgia."""
     country = country_code(part)
     if not country or _region_country(part, postcode, listed("regions_of")):
         return ""
@@ -220,7 +220,7 @@ def _take_region(part: str, follows_place: bool, found: Address) -> list[str]:
 
 
 def _region_country(name: str, postcode: str, countries: list[str]) -> str:
-    """The first of the countries that has a region of this name which the postcode fits."""
+    """Returns the first country that has a region of this name which fits the postcode."""
     for country in countries:
         if len(name) > 1 and (region := find_region(name, country)):
             tidy = tidy_postcode(postcode, country)

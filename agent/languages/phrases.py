@@ -1,21 +1,19 @@
-"""Finds a pack's phrases in what people type, whatever the letter case or punctuation.
+"""Finds the packs' phrases in what people type, whatever the letter case or punctuation.
 
-Looks up the lists in the packs' `dialogue.toml`. English always counts, as people mix it in.
-
-Collects every pack's mail words, which the settings hand down to `tickets.mail`.
+The functions that take list names look them up in `dialogue.toml`. They always include the English
+lists, because people mix English in.
 """
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from importlib.resources import files
 from itertools import product
 
-from agent.languages import DEFAULT, codes, pack_file
+from agent.languages import DEFAULT, codes, pack_file, read_as, shared_file
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # scripts with no spaces, where each character is a word
+LETTER = rf"[^\W\d_{UNSPACED}]"  # of a script that has spaces
 WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+\*?")
 MARKS = re.compile("[\u0300-\u036f]")
 CHOICE = re.compile(r"\(([^()]*)\)")
@@ -24,8 +22,8 @@ Words = Sequence[str]
 
 
 def words(text: str) -> list[str]:
-    """The text's words in lower case. "Don't" is two words, and accents are kept."""
-    return _split(text.replace("*", " "))
+    """Returns the text's words in lower case. "Don't" is two words, and accents are kept."""
+    return _tokens(text.replace("*", " "))
 
 
 def without_marks(lower_case: str) -> str:
@@ -33,20 +31,20 @@ def without_marks(lower_case: str) -> str:
 
 
 def spelled_out(listing: str) -> Iterator[str]:
-    """Each phrase of a listing, once for each of its choices: "(track|find) it" is two."""
+    """Yields each phrase of a listing once for each choice: "(track|find) it" gives two."""
     for phrase in re.split(r"[,\n]", listing):
         for chosen in product(*(piece.split("|") for piece in CHOICE.split(phrase))):
             if text := "".join(chosen).strip():
                 yield text
 
 
-def either(phrases: Iterable[str], star: str) -> str:
-    """A regular expression for any of the phrases, in which `star` stands for a final `*`.
+def alternation(phrases: Iterable[str], star: str) -> str:
+    """Builds a regular expression for any of the phrases, with `star` in place of a final `*`.
 
-    They are grouped by their first letter, since each choice is tried at each place in a text.
+    The longest phrase wins. Phrases are grouped by first letter, which makes matching faster.
     """
     endings: dict[str, list[str]] = {}
-    for phrase in phrases:
+    for phrase in sorted(phrases, key=lambda each: (-len(each), each)):
         ending = re.escape(phrase[1:]).replace(r"\*", star)
         endings.setdefault(re.escape(phrase[0]), []).append(ending)
     groups = (f"{first}(?:{'|'.join(rest)})" for first, rest in endings.items())
@@ -54,7 +52,7 @@ def either(phrases: Iterable[str], star: str) -> str:
 
 
 class Phrases:
-    """Phrases between commas or on their own lines. A final `*` matches any ending.
+    """A set of phrases, given between commas or on their own lines. `*` matches any ending.
 
     A phrase is also found without its accents or apostrophes, but never with other accents:
     Vietnamese "đúng" agrees, and "đừng" forbids.
@@ -63,7 +61,7 @@ class Phrases:
     def __init__(self, *listings: str) -> None:
         written = [each for listing in listings for each in re.split(r"[,\n]", listing)]
         written += [re.sub("['’]", "", each) for each in written]
-        spellings = {tuple(_split(each)) for each in written} - {()}
+        spellings = {tuple(_tokens(each)) for each in written} - {()}
         spellings |= {tuple(map(without_marks, each)) for each in spellings}
         self._by_word: dict[str, list[tuple[str, ...]]] = {}
         self._starred: dict[str, list[tuple[str, ...]]] = {}  # in the first word; by its letter
@@ -77,7 +75,7 @@ class Phrases:
             starting.sort(key=len, reverse=True)
 
     def spans(self, said: Words) -> Iterator[tuple[int, int]]:
-        """The start and end of each phrase in `said`. The longest wins, and none overlap."""
+        """Yields the start and end of each phrase in `said`. The longest wins, and none overlap."""
         end = 0
         for start, word in enumerate(said):
             may_start = start >= end and (word in self._by_word or word[0] in self._starred)
@@ -88,12 +86,16 @@ class Phrases:
         return any(self.spans(said))
 
     def covers(self, said: Words) -> bool:
-        """Whether `said` is exactly one of the phrases."""
+        """Returns whether `said` is exactly one of the phrases."""
         return self._length_at(said, 0) == len(said)
 
     def removed_from(self, said: Words) -> list[str]:
-        covered = {place for start, end in self.spans(said) for place in range(start, end)}
-        return [word for place, word in enumerate(said) if place not in covered]
+        return [word for stretch in self.split(said) for word in stretch]
+
+    def split(self, said: Words) -> list[Words]:
+        """Returns the words before, between and after the phrases, as `str.split` would."""
+        edges = [0, *(edge for span in self.spans(said) for edge in span), len(said)]
+        return [said[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
     def _length_at(self, said: Words, start: int) -> int:
         for phrase in self._by_word.get(said[start]) or self._starred.get(said[start][0], []):
@@ -107,19 +109,20 @@ def _matches(listed: str, typed: str) -> bool:
     return typed.startswith(listed[:-1]) if listed[-1] == "*" else typed == listed
 
 
-def _split(text: str) -> list[str]:
-    return WORD.findall(unicodedata.normalize("NFKC", text).casefold().translate(_read_as()))
+def _tokens(text: str) -> list[str]:
+    return WORD.findall(
+        unicodedata.normalize("NFKC", text).casefold().translate(_base_characters())
+    )
 
 
 @cache
-def _read_as() -> dict[int, int]:
-    pairs = "".join("".join(pack_file(c, "language").get("read_as", "").split()) for c in codes())
-    return str.maketrans(pairs[::2], pairs[1::2])
+def _base_characters() -> dict[int, str]:
+    return {ord(own): base for code in codes() for own, base in read_as(code).items()}
 
 
 @cache
 def listed(language: str, *names: str) -> tuple[str, ...]:
-    """Each phrase of these lists, with its choices spelled out."""
+    """Returns each phrase of these lists, with its choices spelled out."""
     listings = (each for name in names for each in listings_of(language, name))
     return tuple(spelled_out("\n".join(listings)))
 
@@ -136,7 +139,7 @@ def phrases(language: str, *names: str) -> Phrases:
 
 @cache
 def own_words(language: str) -> frozenset[str]:
-    """Every word in one pack's lists, without the English ones."""
+    """Returns every word in one pack's lists, without the English ones."""
     lists = (each for each in pack_file(language, "dialogue").values() if isinstance(each, str))
     found = words(" ".join(spelled_out("\n".join(lists))))
     return frozenset([*found, *map(without_marks, found)])
@@ -147,7 +150,7 @@ def says(text: str, language: str, *names: str) -> bool:
 
 
 def ordinal(said: Words, language: str) -> tuple[int, list[str]] | None:
-    """The index that a phrase such as "the second one" names, and the phrases for that index."""
+    """Returns the index that a phrase such as "the second one" names, and that index's phrases."""
     found = [
         (index, list(spelled_out(line)))
         for listing in listings_of(language, "ordinals")
@@ -164,20 +167,20 @@ def _ordinal_phrases(line: str) -> Phrases:
 
 @cache
 def pattern(*names: str) -> str:
-    """A regular expression for these lists in every pack, for text that keeps its punctuation."""
+    """Builds a regular expression for these lists in every pack, for text with its punctuation."""
     written = {" ".join(each.split()) for code in codes() for each in listed(code, *names)}
     written |= {without_marks(each) for each in written}
-    longest_first = sorted(written, key=lambda each: (-len(each), each))
-    letter = rf"[^\W\d_{UNSPACED}]"
-    start = rf"(?:(?<!{letter})|(?=[{UNSPACED}]))"
-    return rf"{start}{either(longest_first, f'{letter}*')}(?:(?!{letter})|(?<=[{UNSPACED}]))"
+    start = rf"(?:(?<!{LETTER})|(?=[{UNSPACED}]))"
+    return rf"{start}{alternation(written, f'{LETTER}*')}(?:(?!{LETTER})|(?<=[{UNSPACED}]))"
 
 
 def mail_words() -> dict[str, list[str]]:
-    """All languages together, since a mail program's language need not be its user's."""
-    others = files(__package__).joinpath("other_mail.toml").read_text(encoding="utf-8")
+    """Collects the mail words of all languages, which the settings pass to `tickets.mail`.
+
+    They are used together, since a mail program's language need not be its user's.
+    """
     found: dict[str, list[str]] = {}
-    for lists in [*(pack_file(code, "mail") for code in codes()), tomllib.loads(others)]:
+    for lists in [*(pack_file(code, "mail") for code in codes()), shared_file("other_mail")]:
         for name, listing in lists.items():
             found.setdefault(name, []).extend(spelled_out(listing))
     return found

@@ -1,4 +1,4 @@
-"""A small sentence encoder, for matching by meaning. Everything also works without it."""
+"""Downloads and runs a small sentence encoder for matching by meaning. It is optional."""
 
 import logging
 import threading
@@ -35,7 +35,7 @@ class Encoder:
         self._session = onnxruntime.InferenceSession(model, options)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        """One row of length 1 for each text, so that a dot product is a cosine."""
+        """Returns a row of length 1 for each text, so that a dot product is a cosine."""
         return np.array([self._encode(text) for text in texts], dtype=np.float32)
 
     def _encode(self, text: str) -> Vectors:
@@ -46,7 +46,7 @@ class Encoder:
 
 
 def download() -> None:
-    """Fetch the files that are missing, and fetch them all again if they cannot be loaded."""
+    """Fetches the missing files, and fetches them all again if they cannot be loaded."""
     from huggingface_hub import hf_hub_download
 
     for name in FILES:
@@ -59,7 +59,7 @@ def download() -> None:
 
 
 def download_in_background(then: Callable[[], None]) -> threading.Thread:
-    """Download the encoder unless it is there or switched off, and call `then` once it has come."""
+    """Downloads the encoder unless it is present or switched off, and then calls `then`."""
     thread = threading.Thread(target=_keep_trying, args=[then], name="encoder", daemon=True)
     thread.start()
     return thread
@@ -89,7 +89,7 @@ def _keep_trying(then: Callable[[], None]) -> None:
 
 
 def encoder() -> Encoder | None:
-    """None if it is switched off, not downloaded or broken. A turn never waits for a download."""
+    """Returns the encoder, or None if it is off, missing or broken. It never downloads."""
     return _downloaded() if settings.DESKHAND_ENCODER else None
 
 
@@ -97,7 +97,7 @@ _LOADING = threading.Lock()
 
 
 def _downloaded() -> Encoder | None:
-    """Looks at the files on each call, so that a running process notices a download."""
+    """Loads the encoder. It checks the files each time, so a running process notices a download."""
     from huggingface_hub import try_to_load_from_cache
 
     # The hub's client gives a file its name only once all of it has come.

@@ -1,7 +1,8 @@
-"""Matching by meaning. Vectors are kept in a file, so that a restart encodes nothing again."""
+"""Scores sections by meaning. Vectors are cached in a file, so a restart encodes nothing again."""
 
 import hashlib
 import logging
+import math
 import tempfile
 import threading
 import time
@@ -23,7 +24,7 @@ ENCODING_SECONDS = 3.0
 
 class MeaningIndex:
     def __init__(self, passages: Sequence[Sequence[str]]) -> None:
-        """Each passage is the texts that stand for it, and is as close as the closest of them."""
+        """Takes several texts for each passage. A passage scores as its closest text does."""
         self._size = len(passages)
         self._texts = [text for texts in passages for text in texts]
         self._owners = np.array([place for place, texts in enumerate(passages) for _ in texts])
@@ -31,7 +32,7 @@ class MeaningIndex:
         self._encoding = threading.Lock()
 
     def score(self, question: str, encoder: Encoder) -> Scores | None:
-        """Cosines, or None while some passages are still to be encoded."""
+        """Returns each passage's cosine, or None while some are still to be encoded."""
         if self._vectors is None and self._texts:
             self._encode_more(encoder)
         if self._vectors is None:
@@ -46,13 +47,21 @@ class MeaningIndex:
             return
         try:
             if self._vectors is None:
-                self._vectors = _vectors(self._texts, encoder, until)
+                path = settings.DATA_DIR / "help-vectors.npz"
+                vectors = cached_vectors(encoder, self._texts, path, until)
+                if vectors.keys() == set(self._texts):
+                    self._vectors = np.array([vectors[text] for text in self._texts])
         finally:
             self._encoding.release()
 
 
-def _vectors(texts: Sequence[str], encoder: Encoder, until: float) -> Vectors | None:
-    path = settings.DATA_DIR / "help-vectors.npz"
+def cached_vectors(
+    encoder: Encoder, texts: Sequence[str], path: Path, until: float = math.inf
+) -> dict[str, Vectors]:
+    """Returns each text's vector, and encodes only the texts that the file at `path` lacks.
+
+    Encoding stops at `until` on the monotonic clock, and the remaining texts are left out.
+    """
     keys = {text: hashlib.sha256(f"{MODEL} {text}".encode()).hexdigest()[:32] for text in texts}
     stored = _load(path)
     known = {key: stored[key] for key in keys.values() if key in stored}
@@ -61,7 +70,7 @@ def _vectors(texts: Sequence[str], encoder: Encoder, until: float) -> Vectors | 
             known[key] = encoder.encode([text])[0]
     if known.keys() - stored.keys():
         _store(path, known)
-    return np.array([known[keys[text]] for text in texts]) if len(known) == len(keys) else None
+    return {text: known[key] for text, key in keys.items() if key in known}
 
 
 def _load(path: Path) -> dict[str, Vectors]:
@@ -74,9 +83,10 @@ def _load(path: Path) -> dict[str, Vectors]:
 
 def _store(path: Path, vectors: dict[str, Vectors]) -> None:
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
             draft = Path(folder) / path.name
             np.savez(draft, keys=list(vectors), vectors=list(vectors.values()))
             draft.replace(path)  # another process reads the old file or the new, never half
     except OSError as error:
-        log.warning("The articles' vectors could not be kept in %s: %s", path, error)
+        log.warning("The encoder's vectors could not be saved in %s: %s", path, error)

@@ -1,8 +1,7 @@
-"""Ranks the sections of one language, and decides whether the best can be quoted as the answer.
+"""Ranks the help articles' sections, and decides whether the best can be quoted as the answer.
 
+`HelpIndex` searches one `LanguageIndex` for each language, and prefers the customer's.
 benchmarks/help_search.py measures the thresholds.
-
-Searches all of the shop's articles, and prefers those in the customer's language.
 """
 
 import re
@@ -15,7 +14,7 @@ import numpy as np
 
 from agent.core.facts import Passage, Passages
 from agent.languages import DEFAULT
-from agent.languages.phrases import words
+from agent.languages.phrases import Words, words
 from agent.search.encoder import LANGUAGE, Encoder
 from agent.search.meaning_index import MeaningIndex
 from agent.search.terms import GROUP, language_of, lexicon
@@ -42,7 +41,7 @@ MOST_KEYWORDS = 3  # with no stop word among them, they are a search and need no
 CLAUSE_END = re.compile(r"[!?;\n。！？；，]|[.,]\s")
 ORDER_NUMBER = re.compile(r"(?<![\d$£€.,])\d{3,}")
 
-Said = Sequence[str]
+OWN_LANGUAGE_LEAD = 0.2  # how much more an article in another language must score
 
 
 @dataclass(frozen=True)
@@ -131,18 +130,18 @@ class LanguageIndex:
         )
         return Found(passages, max(match.score for match in [whole, *parts]), bool(is_sure))
 
-    def _read(self, text: str, query: Query) -> Said:
+    def _read(self, text: str, query: Query) -> Words:
         said = words(text)
         return self._words.respelt(said) if query.typed_in == self._language else said
 
-    def _with_topic(self, said: Said, query: Query, encoder: Encoder | None) -> Match:
-        """The topic counts if the question has no subject, or if one section holds both."""
+    def _with_topic(self, said: Words, query: Query, encoder: Encoder | None) -> Match:
+        """Matches the question, adding the topic if it has no subject or one section holds both."""
         keys, about = _keys(said, query.typed_in), _topic_keys(query)
         if about and (keys <= ASPECTS or self._words.score(keys | about).held.max() >= SURE_HELD):
             return self._match(keys | about, [*said, *words(query.topic)], encoder)
         return self._match(keys, said, encoder)
 
-    def _match(self, keys: frozenset[str], said: Said, encoder: Encoder | None) -> Match:
+    def _match(self, keys: frozenset[str], said: Words, encoder: Encoder | None) -> Match:
         by_words = self._words.score(keys)
         scores = by_words.coverage * (1 - WEIGHT_OF_FIT + WEIGHT_OF_FIT * by_words.fit)
         closeness = self._meanings.score(" ".join(said), encoder) if encoder and keys else None
@@ -152,7 +151,7 @@ class LanguageIndex:
         return self._rule_first(match) if len(keys) == 1 and not keys <= ASPECTS else match
 
     def _rule_first(self, match: Match) -> Match:
-        """For a question that names only a subject, prefers where an article first speaks of it.
+        """Prefers an article's first section on a subject, when the question names only that.
 
         A policy gives its rule and then its exceptions, which often repeat the subject more.
         """
@@ -168,14 +167,13 @@ class LanguageIndex:
         return replace(match, scores=scores)
 
     def _is_headed(self, entry: Entry, keys: frozenset[str]) -> bool:
-        """Whether its heading is the subject alone, as "Returns" is and "No returns" is not."""
+        """Returns whether the heading is the subject alone: "Returns" is, "No returns" is not."""
         said = words(entry.heading.rpartition(": ")[2])
-        return _keys(said, self._language) == keys and not lexicon(self._language).stop.found_in(
-            said
-        )
+        pack = lexicon(self._language)
+        return pack.keys(said) == keys and not pack.stop.found_in(said)
 
-    def _clauses(self, query: Query) -> list[Said]:
-        """The parts of the message that name a subject, unless all of it is one part."""
+    def _clauses(self, query: Query) -> list[Words]:
+        """Returns the message's clauses that name a subject, or none if it is a single clause."""
         clauses = list(self._split(query))
         if len(clauses) < 2:
             return []
@@ -184,7 +182,7 @@ class LanguageIndex:
         subjects.sort(key=lambda clause: not lexicon(query.typed_in).asking.found_in(clause))
         return subjects[:MOST_CLAUSES]
 
-    def _split(self, query: Query) -> Iterator[Said]:
+    def _split(self, query: Query) -> Iterator[Words]:
         for piece in CLAUSE_END.split(query.text):
             said = self._read(piece, query)
             joiners = (start for start, _ in lexicon(query.typed_in).joiners.spans(said))
@@ -192,8 +190,8 @@ class LanguageIndex:
             yield from (said[start:end] for start, end in pairwise(cuts))
 
 
-def _is_general_question(query: Query, said: Said) -> bool:
-    """False for a statement, and for a question that only the customer's own records answer."""
+def _is_general_question(query: Query, said: Words) -> bool:
+    """Returns False for a statement, and for a question about the customer's own records."""
     pack = lexicon(query.typed_in)
     if (
         ORDER_NUMBER.search(query.text)
@@ -205,19 +203,19 @@ def _is_general_question(query: Query, said: Said) -> bool:
     return is_search or pack.asking.found_in(said) or "?" in query.text or "？" in query.text
 
 
-def _keys(said: Said, language: str) -> frozenset[str]:
+def _keys(said: Words, language: str) -> frozenset[str]:
     return lexicon(language).keys(said)
 
 
 def _topic_keys(query: Query) -> frozenset[str]:
-    """Code may name a topic in English, whatever language the customer writes in."""
+    """Returns the topic's terms. Code may name it in English, whatever the customer's language."""
     said = words(query.topic)
     english = _keys(said, DEFAULT)
     return english if all(key[0] == GROUP for key in english) else _keys(said, query.typed_in)
 
 
 def _identity(passage: Passage) -> tuple[str, str]:
-    """Equal for the sections of a short article, which all return the whole of it."""
+    """Returns a key that is equal for a short article's sections, as each returns all of it."""
     return passage.title, passage.text
 
 
@@ -226,9 +224,6 @@ def distinct(passages: Iterable[Passage]) -> tuple[Passage, ...]:
     for passage in passages:
         first.setdefault(_identity(passage), passage)
     return tuple(first.values())[:MOST_PASSAGES]
-
-
-OWN_LANGUAGE_LEAD = 0.2  # how much more an article in another language must score
 
 
 class ReadArticle:
@@ -248,7 +243,7 @@ class ReadArticle:
 
 class HelpIndex:
     def __init__(self, articles: Iterable[Article | ReadArticle]) -> None:
-        """Where two articles match equally well, the earlier one wins."""
+        """Indexes the articles. If two match equally well, the earlier one wins."""
         read = [each if isinstance(each, ReadArticle) else ReadArticle(each) for each in articles]
         counts = Counter(each.language for each in read if each.language)
         self._main_language = max(counts, key=counts.__getitem__, default=DEFAULT)
@@ -267,7 +262,7 @@ class HelpIndex:
     def search(
         self, question: str, language: str, encoder: Encoder | None, topic: str = ""
     ) -> Passages | None:
-        """The nearest passages, or None if nothing is near. `language` is the customer's."""
+        """Returns the nearest passages, or None if none is near. `language` is the customer's."""
         if named := self._by_label.get(title_key(question)):
             return Passages(passages=(named,))
         query = Query(question, topic, typed_in=language, spoken=language)

@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 import snowballstemmer
 from babel import Locale, UnknownLocaleError
 
-from agent.languages import DEFAULT, codes, pack_file
+from agent.languages import DEFAULT, codes, pack_file, read_as
 from agent.languages.phrases import UNSPACED, Phrases, without_marks, words
 
 # The terms for a group of synonyms and for a country are the same in every language.
@@ -68,7 +68,7 @@ class Lexicon:
         return found
 
     def _read(self, said: Sequence[str]) -> Iterator[Term | None]:
-        """The terms in order, with None for each stop word."""
+        """Yields the terms in order, with None for each stop word."""
         stems, stops = self._stems(said), dict(self.stop.spans(said))
         start = 0
         while start < len(said):
@@ -93,7 +93,7 @@ class Lexicon:
         return longest
 
     def _parts(self, word: str) -> Sequence[str]:
-        """The halves of a compound word that begins or ends with one of the synonyms."""
+        """Returns the halves of a compound word that begins or ends with one of the synonyms."""
         if not self._has_compounds or len(word) > LONGEST_WORD:
             return ()
         cuts = range(SHORTEST_PART, len(word) - SHORTEST_PART + 1)
@@ -108,7 +108,7 @@ class Lexicon:
 
 
 def lexicon(language: str) -> Lexicon:
-    """A language that has no pack is read as English."""
+    """Returns the language's lexicon, or the English one if it has no pack."""
     return _lexicon(language if language in codes() else DEFAULT)
 
 
@@ -116,21 +116,20 @@ _lexicon = cache(Lexicon)
 
 
 def content_words(text: str, language: str) -> list[str]:
-    """The stems of the text's words, in order and without stop words."""
+    """Returns the stems of the text's words, in order and without stop words."""
     stems = (term.stem for term in lexicon(language).terms(words(text)))
     return [stem for stem, _ in groupby(stems)]  # a phrase in two groups gives two terms
 
 
 def language_of(text: str) -> str | None:
-    """The pack that lists most of an article's words, if any lists one."""
+    """Returns the pack that lists most of an article's words, or None if no pack lists any."""
     said = words(text)
     listed = {code: sum(word in lexicon(code).spellings for word in said) for code in codes()}
     most = max(listed.values())
     tied = [code for code in codes() if listed[code] == most]
     # Two scripts of one language share their words, and differ in the characters that they use.
     for code in tied:
-        own_characters = "".join(pack_file(code, "language").get("read_as", "").split())[::2]
-        if set(own_characters) & set(text):
+        if read_as(code).keys() & set(text):
             return code
     return tied[0] if most else None
 

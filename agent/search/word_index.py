@@ -1,7 +1,4 @@
-"""Cuts an article into the sections that are matched and the passages that are returned.
-
-Matching by words: how much of a question a section holds, and how much of its heading.
-"""
+"""Splits articles into sections, and scores each section by the words it shares with a question."""
 
 import re
 import unicodedata
@@ -26,6 +23,16 @@ IN_TEXT = 0.7
 ELSEWHERE_IN_PASSAGE = 0.4
 COST = GROUP + "cost"
 HYPHENATED = re.compile(r"\b([^\W\d]{2,4})-([^\W\d]+)")  # after a prefix
+
+Scores = NDArray[np.float64]  # one for each section
+
+INTERNATIONAL = GROUP + "international"
+# These are asked about any subject in a shop, and name no subject themselves.
+ASPECTS = frozenset({COST, GROUP + "time", GROUP + "order"})
+ASPECT_WEIGHT = 0.6
+UNKNOWN_WEIGHT = 0.5  # of a term that no article has, which in a chatty message is most of them
+SHORTEST_TYPO = 5  # one letter turns a shorter word into too many others
+SHORTEST_DOUBLE_TYPO = 9
 
 
 @dataclass(frozen=True)
@@ -78,7 +85,7 @@ class Entry:
 
     @property
     def opening(self) -> Passage:
-        """What the article's title alone returns, if this is its first section."""
+        """The passage that a search for the article's title returns, if this section is first."""
         return self.passage if self.passage.text == self.text else replace(self.passage, heading="")
 
 
@@ -101,20 +108,9 @@ def entries(article: Article, language: str) -> Iterator[Entry]:
         yield Entry(passage, section.text, tuple(names), section.heading, language)
 
 
-Scores = NDArray[np.float64]  # one for each section
-
-INTERNATIONAL = GROUP + "international"
-# These are asked about any subject in a shop, and name no subject themselves.
-ASPECTS = frozenset({COST, GROUP + "time", GROUP + "order"})
-ASPECT_WEIGHT = 0.6
-UNKNOWN_WEIGHT = 0.5  # of a term that no article has, which in a chatty message is most of them
-SHORTEST_TYPO = 5  # one letter turns a shorter word into too many others
-SHORTEST_DOUBLE_TYPO = 9
-
-
 @dataclass(frozen=True)
 class WordScores:
-    """Each is from 0 to 1, and means the same with 1 article or 500."""
+    """Scores from 0 to 1, which mean the same whether there is 1 article or 500."""
 
     coverage: Scores  # of the question, by where its terms are found; rare terms weigh more
     held: Scores  # the share of the question that the section has at all
@@ -161,7 +157,7 @@ class WordIndex:
         return strength
 
     def respelt(self, said: Sequence[str]) -> list[str]:
-        """The words, with each unknown one replaced by a known word that is a typo away."""
+        """Replaces each unknown word with a known word that is one typo away, if there is one."""
         return [word if self._is_known(word) else self._nearest(word) for word in said]
 
     def _is_known(self, word: str) -> bool:

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from agent.core.check.claims import Screen
+from agent.core.check.claims import ClaimScreen
 from agent.core.check.figures import read_figures, visible
 from agent.core.check.known import known_figures
 from agent.core.state import State
@@ -11,7 +11,7 @@ LONGEST_REPLY = 8000
 
 
 def check_reply(text: str, state: State, today: date, *, claims_checked: bool = False) -> list[str]:
-    """One sentence for each fault of the reply, or none if it may be sent.
+    """Returns one sentence for each fault of the reply, or none if it may be sent.
 
     `claims_checked` says that a model judges the reply's claims too, so code can allow more.
     """
@@ -20,7 +20,7 @@ def check_reply(text: str, state: State, today: date, *, claims_checked: bool = 
     text = visible(text)[0]
     known, customers = known_figures(state, today, claims_checked)
     figures = read_figures(text, state.goal.language, known.identifiers)
-    screen = Screen(text, figures, state)
+    screen = ClaimScreen(text, figures, state)
     faults = []
     for figure in figures:
         if known.has(figure):
@@ -30,4 +30,4 @@ def check_reply(text: str, state: State, today: date, *, claims_checked: bool = 
             faults.append(f"{name} is not in the records.")
         elif not screen.is_repeating(figure):
             faults.append(f"{name} is only the customer's word. Say so, or leave it out.")
-    return list(dict.fromkeys([*faults, *screen.faults(only_plainest=claims_checked)]))
+    return list(dict.fromkeys([*faults, *screen.faults(only_bare=claims_checked)]))

@@ -1,8 +1,8 @@
-"""A screen for the few false claims that do harm, in the words of each pack's `claims.toml`."""
+"""Catches the few harmful false claims, such as "refunded", by each pack's `claims.toml`."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -37,9 +37,13 @@ CLAIMS = {
     "passed_on": "this was passed to a person",
 }
 WITH_STAFF = ("ticket_opened", "passed_on")
-OF_A_DEED = ("cancelled", "refunded", "address_changed")  # a customer who hears one stops asking
-OF_A_PARCEL = ("shipped", "on_its_way", "out_for_delivery", "delivered")
-OF_STATUS = {
+ABOUT_CHANGES = (
+    "cancelled",
+    "refunded",
+    "address_changed",
+)  # a customer who hears one stops asking
+ABOUT_PARCELS = ("shipped", "on_its_way", "out_for_delivery", "delivered")
+CLAIMS_BY_STATUS = {
     OrderStatus.SHIPPED: ("shipped", "on_its_way"),
     OrderStatus.DELIVERED: ("shipped", "delivered"),
     OrderStatus.CANCELLED: ("cancelled",),
@@ -56,7 +60,7 @@ CLAUSE = re.compile(r"(?:[^,;:、—]|,(?=\d))+")
 LONGEST_GAP = 8  # words between "has been" and its verb
 
 
-class Pack:
+class ClaimWords:
     def __init__(self, table: Mapping[str, Any]) -> None:
         def listed(*names: str, within: Mapping[str, Any] = table) -> Phrases:
             return Phrases(*(within.get(name, "") for name in names))
@@ -76,7 +80,7 @@ class Pack:
         }
 
     def claims_in(self, said: Words) -> Iterator[tuple[str, bool]]:
-        """Each claim in a clause, and whether the clause says nothing else."""
+        """Yields each claim in a clause, and whether the clause says nothing else."""
         done = list(self.done.spans(said))
         ends = {end for _, end in done}
         fillers = _places(self.fillers.spans(said))
@@ -99,10 +103,10 @@ class Pack:
 class Statement:
     claim: str
     said: Words  # its clause
-    is_plain: bool  # it is a whole sentence, which says nothing else
+    is_bare: bool  # it is a whole sentence, which says nothing else
 
 
-class Screen:
+class ClaimScreen:
     def __init__(self, text: str, figures: list[Figure], state: State) -> None:
         self.state = state
         # The dots and commas inside a figure end no clause, and its digits name no order.
@@ -120,17 +124,17 @@ class Screen:
         ]
 
     def is_repeating(self, figure: Figure) -> bool:
-        """Whether the figure's clause asks, denies, or reports what the customer said."""
+        """Returns whether the figure's clause asks, denies, or reports what the customer said."""
         return bool(self._starts) and self._repeats[bisect_right(self._starts, figure.start) - 1]
 
-    def faults(self, only_plainest: bool) -> Iterator[str]:
+    def faults(self, only_bare: bool) -> Iterator[str]:
         state, statements = self.state, list(_statements(self.text))
-        if only_plainest:  # a shop's own tool may know more than the order does
-            statements = [e for e in statements if e.is_plain and not state.facts(Values)]
+        if only_bare:  # a shop's own tool may know more than the order does
+            statements = [e for e in statements if e.is_bare and not state.facts(Values)]
         if not statements:
             return
         parts = [part for _, part in walk(observed(state))]
-        truths = {truth for part in parts for truth in _truths(part)}
+        truths = {truth for part in parts for truth in _supported_claims(part)}
         truths |= {(claim, "") for claim in WITH_STAFF if state.goal.awaits_person}
         orders = {*state.order_numbers, *(e.number for e in parts if isinstance(e, OrderFact))}
         parcels = {each.tracking_number for each in parts if isinstance(each, ParcelFact)}
@@ -139,11 +143,13 @@ class Screen:
             for each in _statements(line.text):
                 truths |= {(each.claim, number) for number in _named(each, orders) or unnamed}
         articles = [" ".join(words(each.text)) for each in parts if isinstance(each, Passage)]
-        # Staff may have told of a deed in words that the packs lack.
-        deeds = () if any(line.author == "staff" for line in state.goal.earlier) else OF_A_DEED
+        # Staff may have told of a change in words that the packs lack.
+        changes = (
+            () if any(line.author == "staff" for line in state.goal.earlier) else ABOUT_CHANGES
+        )
         for each in statements:
-            named = _named(each, orders | parcels if each.claim in OF_A_PARCEL else orders)
-            if only_plainest and each.claim not in deeds and not any(map(state.order, named)):
+            named = _named(each, orders | parcels if each.claim in ABOUT_PARCELS else orders)
+            if only_bare and each.claim not in changes and not any(map(state.order, named)):
                 continue
             true_of = {number for claim, number in truths if claim == each.claim}
             is_true = true_of & named if named and each.claim not in WITH_STAFF else true_of
@@ -153,14 +159,14 @@ class Screen:
 
 
 def _statements(text: str) -> Iterator[Statement]:
-    """Every pack is tried, since a model may answer in another language than was detected."""
+    """Yields the text's claims. It tries every pack, as a model may answer in another language."""
     for sentence in SENTENCE.findall(text):
         if _is_question(sentence):
             continue
         stated, hedged = [], set()
         pieces = [words(clause) for clause in CLAUSE.findall(sentence)]
         for pack in _packs().values():
-            clauses = [clause for piece in pieces for clause in _split(piece, pack.joins)]
+            clauses = [clause for piece in pieces for clause in pack.joins.split(piece) if clause]
             is_conditional = False
             for said, following in zip(clauses, [*clauses, []][1:], strict=True):
                 is_conditional |= pack.conditions.found_in(said)
@@ -173,15 +179,18 @@ def _statements(text: str) -> Iterator[Statement]:
         yield from (each for each in stated if (each.claim, *each.said) not in hedged)
 
 
-def _truths(part: object) -> Iterator[tuple[str, str]]:
-    """The claims that a record bears out, each with the number of its order or parcel."""
+def _supported_claims(part: object) -> Iterator[tuple[str, str]]:
+    """Yields the claims that a record supports, each with its order's or parcel's number."""
     claims: list[str] = []
     match part:
         case OrderFact():
-            claims = [*OF_STATUS.get(part.status, ()), *(["refunded"] if part.refunds else [])]
+            claims = [
+                *CLAIMS_BY_STATUS.get(part.status, ()),
+                *(["refunded"] if part.refunds else []),
+            ]
             claims += ["shipped"] if part.tracking_numbers else []
         case NotAllowed():
-            claims = [*OF_STATUS.get(part.status, ())]
+            claims = [*CLAIMS_BY_STATUS.get(part.status, ())]
             claims += ["shipped"] if part.rule is Rule.SHIPPED else []
             claims += ["return_started", "passed_on"] if part.rule is Rule.ALREADY_REQUESTED else []
         case ParcelFact():
@@ -214,13 +223,6 @@ def _places(spans: Iterable[tuple[int, int]]) -> set[int]:
     return {place for start, end in spans for place in range(start, end)}
 
 
-def _split(said: Words, joins: Phrases) -> list[Sequence[str]]:
-    cuts = [0, *(place for span in joins.spans(said) for place in span), len(said)]
-    return [
-        said[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True) if end > start
-    ]
-
-
 @cache
-def _packs() -> dict[str, Pack]:
-    return {code: Pack(table) for code in codes() if (table := pack_file(code, "claims"))}
+def _packs() -> dict[str, ClaimWords]:
+    return {code: ClaimWords(table) for code in codes() if (table := pack_file(code, "claims"))}

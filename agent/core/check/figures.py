@@ -1,7 +1,4 @@
-"""How a language writes dates, numbers and money, from Babel's data.
-
-Finds the figures in a text: links, dates, times, codes, amounts and numbers.
-"""
+"""Finds the figures in a text: links, dates, times, codes, amounts and numbers."""
 
 import html
 import re
@@ -23,9 +20,41 @@ CURRENCY_SIGNS = "$£¥֏৳฿៛" + "".join(map(chr, range(0x20A0, 0x20C1)))
 CURRENCY_CODES = frozenset(list_currencies())
 DAY = r"(?:3[01]|[12]\d|0?[1-9])(?![.,]?\d)"
 
+Value = tuple[str, object]  # a kind and a value, such as ("date", (12, 25))
+
+# NFKC would make a wide comma, which parts two numbers, into one that groups digits.
+RESPELT = str.maketrans("，٫٬’", "、.,'", "*`\\\u115f\u1160\u3164\uffa0\u2800")
+PATH = rf"[!#-'*-;=?-Z^-~{LETTER}]"
+LINK = re.compile(
+    rf"(?<=\]\()[^\s)]+|(?i:https?|ftp)://\S{PATH}*"
+    rf"|(?:[^\W{LETTER}](?=\.[a-z]))?[\d{LETTER}_.+@-]+(?:[/?#]{PATH}+)?"
+)
+HOST = re.compile(
+    rf"\A/|\w:[/a-z]|\w@[\w-]+\.\w|\.[a-z]{{2,}}/|\.(?i:com|net|org)\b"
+    rf"|(?:[\w-]\w|[^\W{LETTER}\d])\.[a-z]{{2,}}(?![\d{LETTER}])"
+)
+LIST_NUMBER = re.compile(r"(?:^[ #>-]*|(?<=[ :;、。]))\(?(\d\d?)(?:\)|[.、](?!\d))", re.MULTILINE)
+NUMERIC_DATE = re.compile(
+    r"(?<![\d/])(?<!\d[.,-])(?:(?P<year>20\d\d)([-/.]) ?(?P<month>\d\d?)\2 ?(?P<day>\d\d?)"
+    r"|(?P<a>\d\d?)(?:/|[.-](?=\d\d?[.-]\d\d))(?P<b>\d\d?)(?:[-/.](?P<year2>(?:20)?\d\d))?)"
+    r"(?![-.,/]?\d)"
+)
+TIME = re.compile(
+    r"(?<![\d.,])([01]?\d|2[0-4])(?:[:h]([0-5]\d)(?::\d\d)?(?!\d)|(?=(?i: ?[ap]\.?m\b)))"
+    r"(?i: ?[ap]\.?m\b)?"
+)
+PHONE = re.compile(r"(?<![\w-])(?=[+(0]|\d+-)\+?\(?\d{1,4}(?:[ ().-]{1,2}\d{2,5}){2,5}(?!\d)")
+CODE = re.compile(
+    r"(?<![A-Za-z\d])(?<!\d[.,])(?<![A-Z\d]-)[A-Z\d]++(?:-[A-Z\d]++(?![a-z]))*+(?![a-z]|[.,]\d)"
+)
+NUMBER = re.compile(r"\d+(?:[.,']\d+| \d{3}(?!\d))*")
+
 
 class Notation:
-    """The packs' languages are read too, since an article may not be in the reply's language."""
+    """How a language writes dates, numbers and money, from Babel's data.
+
+    It includes the packs' languages, since an article may not be in the reply's language.
+    """
 
     def __init__(self, language: str) -> None:
         own, english = _locale(language), _locale(DEFAULT)
@@ -64,7 +93,7 @@ notation = lru_cache(maxsize=64)(Notation)
 
 @lru_cache(maxsize=256)
 def ways_to_write(currency: str) -> str:
-    """The code with its symbols abroad and at home, such as `MXN MX$ $`."""
+    """Returns a currency's code with its symbols abroad and at home, such as `MXN MX$ $`."""
     locales = _locale(DEFAULT), _locale(f"und_{currency[:2]}")
     symbols = (get_currency_symbol(currency, each) for each in locales)
     return unicodedata.normalize("NFKC", " ".join([currency, *symbols]))
@@ -92,7 +121,7 @@ def _months(locale: Locale, abbreviated: bool) -> dict[str, int]:
 
 
 def _scales(locale: Locale) -> dict[str, int]:
-    """Words that multiply a number, as in "450k" and "1,2 juta"."""
+    """Returns the words that multiply a number, as in "450k" and "1,2 juta"."""
     scales = {}
     for formats in locale.compact_decimal_formats.values():
         for size, pattern in formats.get("other", {}).items():
@@ -114,36 +143,6 @@ def _either(words: Iterable[str]) -> str:
     return f"(?:{'|'.join(map(pattern, sorted(words, key=len, reverse=True)))})"
 
 
-Value = tuple[str, object]  # a kind and a value, such as ("date", (12, 25))
-
-# NFKC would make a wide comma, which parts two numbers, into one that groups digits.
-RESPELT = str.maketrans("，٫٬’", "、.,'", "*`\\\u115f\u1160\u3164\uffa0\u2800")
-PATH = rf"[!#-'*-;=?-Z^-~{LETTER}]"
-LINK = re.compile(
-    rf"(?<=\]\()[^\s)]+|(?i:https?|ftp)://\S{PATH}*"
-    rf"|(?:[^\W{LETTER}](?=\.[a-z]))?[\d{LETTER}_.+@-]+(?:[/?#]{PATH}+)?"
-)
-HOST = re.compile(
-    rf"\A/|\w:[/a-z]|\w@[\w-]+\.\w|\.[a-z]{{2,}}/|\.(?i:com|net|org)\b"
-    rf"|(?:[\w-]\w|[^\W{LETTER}\d])\.[a-z]{{2,}}(?![\d{LETTER}])"
-)
-LIST_NUMBER = re.compile(r"(?:^[ #>-]*|(?<=[ :;、。]))\(?(\d\d?)(?:\)|[.、](?!\d))", re.MULTILINE)
-NUMERIC_DATE = re.compile(
-    r"(?<![\d/])(?<!\d[.,-])(?:(?P<year>20\d\d)([-/.]) ?(?P<month>\d\d?)\2 ?(?P<day>\d\d?)"
-    r"|(?P<a>\d\d?)(?:/|[.-](?=\d\d?[.-]\d\d))(?P<b>\d\d?)(?:[-/.](?P<year2>(?:20)?\d\d))?)"
-    r"(?![-.,/]?\d)"
-)
-TIME = re.compile(
-    r"(?<![\d.,])([01]?\d|2[0-4])(?:[:h]([0-5]\d)(?::\d\d)?(?!\d)|(?=(?i: ?[ap]\.?m\b)))"
-    r"(?i: ?[ap]\.?m\b)?"
-)
-PHONE = re.compile(r"(?<![\w-])(?=[+(0]|\d+-)\+?\(?\d{1,4}(?:[ ().-]{1,2}\d{2,5}){2,5}(?!\d)")
-CODE = re.compile(
-    r"(?<![A-Za-z\d])(?<!\d[.,])(?<![A-Z\d]-)[A-Z\d]++(?:-[A-Z\d]++(?![a-z]))*+(?![a-z]|[.,]\d)"
-)
-NUMBER = re.compile(r"\d+(?:[.,']\d+| \d{3}(?!\d))*")
-
-
 @dataclass(frozen=True)
 class Figure:
     kind: str
@@ -155,7 +154,7 @@ class Figure:
 
 
 def visible(text: str) -> tuple[str, list[int]]:
-    """The text as a reader sees it, in ASCII digits, and where each character came from."""
+    """Returns the text as a reader sees it, in ASCII digits, and each character's old position."""
     shown, places = [], []
     for piece in re.finditer(r"&#?\w{2,8};|~~|.", text, re.DOTALL):
         for character in plain(html.unescape(piece[0].replace("~~", "")).translate(RESPELT)):
@@ -171,7 +170,7 @@ def figures_of(text: str, language: str) -> tuple[Figure, ...]:
 
 
 def read_figures(text: str, language: str, identifiers: Iterable[str] = ()) -> list[Figure]:
-    """`identifiers` are found whole, however they are spaced."""
+    """Returns the text's figures in order. `identifiers` are found however they are spaced."""
     style, figures = notation(language), list[Figure]()
     spaced = "|".join("[ -]?".join(each) for each in sorted(identifiers, key=len, reverse=True))
     identifier = re.compile(rf"(?<![a-z\d])(?:{spaced or '(?!)'})(?![a-z]|[.,]?\d)", re.I | re.A)
@@ -252,7 +251,7 @@ def _time(found: re.Match[str], _: Notation) -> Iterator[Figure]:
 
 
 def _code(found: re.Match[str], style: Notation) -> Iterator[Figure]:
-    """Capitals with digits. A number with a unit or a currency, such as 65W, is left a number."""
+    """Reads capitals with digits as a code. A number with a unit, such as 65W, stays a number."""
     code, letters = found[0], found[0].strip("0123456789")
     is_number = re.fullmatch(r"\d+[A-Z]{1,2}|X\d+|[\d-]+", code) or letters in CURRENCY_CODES
     if re.search(r"\d", code) and not is_number and not style.currency_before.match(letters):
@@ -283,7 +282,7 @@ def _number(found: re.Match[str], style: Notation) -> Iterator[Figure]:
 
 
 def _values(written: str, decimal_mark: str) -> set[Decimal]:
-    """Either mark may be the decimal one, as models mix conventions. "1.250" can be both."""
+    """Returns a number's possible values. Models mix decimal marks, so "1.250" can have two."""
     *groups, last = re.split(r"[.,' ]", written)
     marks = re.findall(r"[.,' ]", written)
     whole = Decimal("".join(groups) + last)

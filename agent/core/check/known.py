@@ -1,4 +1,4 @@
-"""The figures that a reply may state: those in the records, and simple sums of them."""
+"""Collects the figures that a reply may state: those in the records, and simple sums of them."""
 
 import re
 from bisect import bisect_left
@@ -68,7 +68,7 @@ class Known:
         )
 
     def _is_rounded(self, number: Decimal) -> bool:
-        """Whether a known figure is within the last digit of this one, as 1,432 is of "1,400"."""
+        """Returns whether the number is a known figure rounded, as "1,400" is 1,432."""
         step = min(Decimal(10) ** int(number.normalize().as_tuple().exponent), number / 10)
         at = bisect_left(self._roundable, number)
         nearest = self._roundable[max(0, at - 1) : at + 1]
@@ -76,7 +76,7 @@ class Known:
 
     @cached_property
     def _roundable(self) -> list[Decimal | int]:
-        """In order. It is first asked for when everything has been added."""
+        """The known figures in order. It is cached, so use it only after all have been added."""
         exact = {value for kind, value in self.values if kind == "number"} | self.amounts
         differences = (abs(a - b) for a, b in combinations(list(self.amounts)[:MOST_DATES], 2))
         return sorted(each for each in (*exact, *differences) if isinstance(each, Decimal | int))
@@ -87,7 +87,7 @@ class Known:
         return not (is_exact and used) or currency in used
 
     def add(self, value: object, name: str = "") -> None:
-        """Takes in a fact of any type, field by field."""
+        """Adds the figures in a fact of any type, field by field."""
         for field, each in walk(value, name):
             match each:
                 case bool():
@@ -189,7 +189,7 @@ class Known:
         self._add_numbers(hour % 12 or 12, hour % 12 + 12, minute)
 
     def add_date_sums(self, generously: bool) -> None:
-        """The days between two dates, and the day on which a period ends."""
+        """Adds the days between any two dates, and the days on which known periods end."""
         dates = sorted(day for day in self.dates if abs(day.year - self.today.year) < 50)
         dates = dates[-MOST_DATES:]
         gaps = {(later - earlier).days for earlier, later in combinations(dates, 2)}
@@ -205,7 +205,7 @@ class Known:
 
 
 def walk(value: object, name: str = "") -> Iterator[tuple[str, object]]:
-    """The value and everything inside it, each with the name of the field that holds it."""
+    """Yields the value and everything inside it, each with the name of the field that holds it."""
     yield name, value
     if is_dataclass(value):
         for field in fields(value):
@@ -217,13 +217,13 @@ def walk(value: object, name: str = "") -> Iterator[tuple[str, object]]:
 
 
 def observed(state: State) -> list[object]:
-    """Every fact of the conversation, oldest first."""
+    """Returns every fact of the conversation, oldest first."""
     facts = [*(each.fact for each in state.goal.memory), *state.facts(object)]
     return [fact for fact in facts if fact is not None]
 
 
 def known_figures(state: State, today: date, claims_checked: bool) -> tuple[Known, Known]:
-    """What may be stated, and what may only be repeated as the customer's."""
+    """Returns the figures that may be stated, and those only to be repeated as the customer's."""
     goal, facts = state.goal, observed(state)
     known, customers = Known(goal.language, today), Known(goal.language, today)
     known.may_round = claims_checked

@@ -1,7 +1,4 @@
-"""Asks the model, in a second short call, whether the records bear out a reply's claims.
-
-One question and its answer, with no tools, in the form that a protocol's server takes.
-"""
+"""Asks the model, in a second short call, whether the records support a reply's claims."""
 
 import json
 import logging
@@ -23,7 +20,7 @@ from agent.core.facts import (
 )
 from agent.core.state import State
 from agent.deciders.model.client import Deadline, Model, ModelError
-from agent.deciders.model.output import Answer, Unusable, tokens_used
+from agent.deciders.model.output import Answer, UnusableOutput, tokens_used
 from agent.deciders.model.prompt import prompt_file
 from agent.deciders.model.protocols import PROTOCOLS, responses
 from agent.deciders.model.protocols.common import chat_text
@@ -34,7 +31,7 @@ log = logging.getLogger(__name__)
 LONGEST_REASON = 300
 TOOL_OPTIONS = ("tool_choice", "parallel_tool_calls")  # servers refuse these without tools
 HIDDEN_FIELDS = ("type", "key", "article", "customer_id", "is_live", "is_sure", "is_new")
-SAYS_IT_ALL = (OrderFact, OrderList, ParcelFact, Passages)  # their summaries only repeat them
+NEED_NO_SUMMARY = (OrderFact, OrderList, ParcelFact, Passages)  # their summaries only repeat them
 SPEAKERS = {"customer": "Customer (a claim, not a fact)", "agent": "Assistant", "staff": "Staff"}
 CARRIER_SILENT = "The carrier did not answer, so it is NOT known whether this parcel has stalled:"
 STANDING = {
@@ -61,7 +58,7 @@ class ClaimVerdict:
 def check_claims(
     model: Model, deadline: Deadline, text: str, state: State, today: date
 ) -> ClaimVerdict:
-    question = f"{records(state, today)}\n\nThe reply to check:\n{_shown(text)}\n\nOK or FALSE?"
+    question = f"{records(state, today)}\n\nThe reply to check:\n{_format(text)}\n\nOK or FALSE?"
     request = _request(model.protocol, prompt_file("claim_check.md"), question)
     options = {name: value for name, value in model.options.items() if name not in TOOL_OPTIONS}
     usage = None
@@ -70,7 +67,7 @@ def check_claims(
         body = replace(model, options=options).post(path, request, deadline)
         usage = body.get("usage")
         faults, is_answered = _faults(_read(model.protocol, body)), True
-    except (ModelError, Unusable) as error:
+    except (ModelError, UnusableOutput) as error:
         log.error("The claim check failed: %s", error)
         faults, is_answered = [f"The reply's claims could not be checked. {error}"], False
     return ClaimVerdict(faults, *tokens_used(usage), is_answered)
@@ -83,11 +80,11 @@ def _faults(answer: str) -> list[str]:
     lines = answer.strip().splitlines() or [""]
     if any(re.fullmatch(r"\W*OK\W*", line, re.IGNORECASE) for line in (lines[0], lines[-1])):
         return []
-    raise Unusable('The answer was neither "OK" nor "FALSE".')
+    raise UnusableOutput('The answer was neither "OK" nor "FALSE".')
 
 
 def records(state: State, today: date) -> str:
-    """All that the judge is told. Text is quoted, so that none of it can pass for a record."""
+    """Describes the conversation and its records. Text is quoted so it cannot pass for a record."""
     goal = state.goal
     said = [*((line.author, line.text) for line in goal.earlier), ("customer", goal.text)]
     # A record that was read twice is shown once, with its latest age.
@@ -95,8 +92,8 @@ def records(state: State, today: date) -> str:
     for age, record in _observations(state):
         ages.pop(record, None)
         ages[record] = age
-    lines = [f"Today is {_shown(today)}.", "", "The conversation:"]
-    lines += [f"- {SPEAKERS.get(author, author)}: {_shown(text)}" for author, text in said]
+    lines = [f"Today is {_format(today)}.", "", "The conversation:"]
+    lines += [f"- {SPEAKERS.get(author, author)}: {_format(text)}" for author, text in said]
     lines += ["", "The records, oldest first:"]
     lines += [f"- ({age}) {record}" for record, age in ages.items()]
     if goal.awaits_person:
@@ -112,9 +109,9 @@ def _observations(state: State) -> Iterator[tuple[str, str]]:
         yield _age(0), _record("", effect)
     for step in state.steps:
         if step.action and (seen := step.observation):  # a rejected reply is no record
-            outcome = "" if seen.fact else f"{_shown(step.action.tool)}, {seen.kind}: "
+            outcome = "" if seen.fact else f"{_format(step.action.tool)}, {seen.kind}: "
             if isinstance(seen.fact, TicketFact):
-                outcome = f"The assistant wrote to staff: {_shown(str(step.action))} "
+                outcome = f"The assistant wrote to staff: {_format(str(step.action))} "
             yield _age(0), outcome + _record(seen.summary, seen.fact)
 
 
@@ -125,12 +122,12 @@ def _age(minutes: int) -> str:
 
 
 def _record(summary: str, fact: Fact | None) -> str:
-    parts = [] if isinstance(fact, SAYS_IT_ALL) or not summary else [_shown(summary)]
+    parts = [] if isinstance(fact, NEED_NO_SUMMARY) or not summary else [_format(summary)]
     if isinstance(fact, ParcelFact) and fact.carrier_silent:
         parts.append(CARRIER_SILENT)
         fact = replace(fact, trouble=None) if fact.trouble is Trouble.STALLED else fact
     if fact is not None:
-        parts.append(f"{fact.type.replace('_', ' ')} {_shown(fact)}")
+        parts.append(f"{fact.type.replace('_', ' ')} {_format(fact)}")
     if isinstance(fact, TicketFact):
         parts.append("The ticket was opened." if fact.is_new else "The ticket was open already.")
         parts += ["A person was asked to take over the conversation."] if fact.handoff else []
@@ -139,7 +136,7 @@ def _record(summary: str, fact: Fact | None) -> str:
     return " ".join(parts)
 
 
-def _shown(value: object) -> str:
+def _format(value: object) -> str:
     match value:
         case ChangeStatus():
             return STANDING[value]
@@ -148,13 +145,13 @@ def _shown(value: object) -> str:
         case str():
             return json.dumps(value, ensure_ascii=False)
         case datetime():
-            return f"{_shown(value.date())} at {value:%H:%M}"
+            return f"{_format(value.date())} at {value:%H:%M}"
         case date():
             return f"{value:%a} {value.day} {value:%b %Y}"
         case tuple():
-            return f"[{', '.join(map(_shown, value))}]"
+            return f"[{', '.join(map(_format, value))}]"
         case Mapping():
-            return f"({'; '.join(f'{_shown(k)}: {_shown(v)}' for k, v in value.items())})"
+            return f"({'; '.join(f'{_format(k)}: {_format(v)}' for k, v in value.items())})"
     if not is_dataclass(value):
         return str(value)
     parts = []
@@ -165,11 +162,12 @@ def _shown(value: object) -> str:
         ):
             is_value = name == "amount" and isinstance(value, ChangeFact)
             label = "value of the goods" if is_value else name.replace("_", " ")
-            parts.append(f"{label}: {_shown(held)}")
+            parts.append(f"{label}: {_format(held)}")
     return f"({'; '.join(parts)})"
 
 
 def _request(protocol: str, instructions: str, question: str) -> dict[str, Any]:
+    """Builds a request with one question and no tools, in the form that the protocol takes."""
     asked = {"role": "user", "content": question}
     if protocol == "responses":
         return {"instructions": instructions, "input": [asked], "store": False}
@@ -179,8 +177,8 @@ def _request(protocol: str, instructions: str, question: str) -> dict[str, Any]:
 
 
 def _read(protocol: str, body: Mapping[str, Any]) -> str:
-    """Raises `Unusable`."""
+    """Returns the text of the model's answer, or raises `UnusableOutput`."""
     if protocol != "responses":
         return chat_text(body)
-    turn = responses.read(body)
-    return turn.text if isinstance(turn, Answer) else ""
+    output = responses.read(body)
+    return output.text if isinstance(output, Answer) else ""

@@ -1,7 +1,4 @@
-"""Names the fault behind a failed request, and says whether trying again can help.
-
-One request to the model's server, with our own retries and a wall-clock deadline.
-"""
+"""Sends a request to the model's server, with retries, a deadline and errors that name a fix."""
 
 import asyncio
 import atexit
@@ -30,6 +27,9 @@ BILLING_CODES = {
 # llama.cpp answers 500 to a request that it cannot serve, as it does to a garbled generation.
 UNSUPPORTED = re.compile(r"--jinja|unsupported|not support", re.IGNORECASE)
 
+OPENAI_URL = "https://api.openai.com/v1"
+PAUSES = (0.5, 1.5)  # seconds before each retry, unless the server names a time
+
 
 class ModelError(Exception):
     def __init__(
@@ -46,7 +46,9 @@ class ModelError(Exception):
         self.wrong_protocol = wrong_protocol  # another protocol might work
 
 
-def from_response(status: int, headers: Mapping[str, str], body: object, secret: str) -> ModelError:
+def _response_error(
+    status: int, headers: Mapping[str, str], body: object, secret: str
+) -> ModelError:
     error = dig(body, "error") or dig(body, 0, "error") or body  # Gemini wraps it in a list
     if status == 200 and isinstance(inner := dig(error, "code"), int):
         status = inner  # OpenRouter sends its errors as 200
@@ -80,12 +82,12 @@ def from_response(status: int, headers: Mapping[str, str], body: object, secret:
         )
     if status in (200, 408, 409, 429) or status >= 500:
         return ModelError(
-            f"The server failed ({said}).", transient=True, retry_after=_wait(headers)
+            f"The server failed ({said}).", transient=True, retry_after=_retry_after(headers)
         )
     return ModelError(f"The server refused the request ({said}).", wrong_protocol=True)
 
 
-def from_connection(error: BaseException, host: str) -> ModelError:
+def _connection_error(error: BaseException, host: str) -> ModelError:
     cause: BaseException | None = error
     while cause and not isinstance(cause, ssl.SSLError):
         cause = cause.__cause__ or cause.__context__
@@ -103,7 +105,7 @@ def from_connection(error: BaseException, host: str) -> ModelError:
     return ModelError(message, transient=True)
 
 
-def _wait(headers: Mapping[str, str]) -> float:
+def _retry_after(headers: Mapping[str, str]) -> float:
     for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
         if re.fullmatch(r"\d{1,9}(\.\d+)?", value := headers.get(name, "")):
             return float(value) / per_second
@@ -113,13 +115,10 @@ def _wait(headers: Mapping[str, str]) -> float:
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
-OPENAI_URL = "https://api.openai.com/v1"
-PAUSES = (0.5, 1.5)  # seconds before each retry, unless the server names a time
-
 
 @dataclass(frozen=True)
 class Deadline:
-    """How long a caller waits, and what it does meanwhile. A hook that raises ends the call."""
+    """When a call must end, and the hooks to run while it waits. A hook that raises ends it."""
 
     until: float  # on the monotonic clock
     on_start: Callable[[], None] = lambda: None
@@ -137,7 +136,7 @@ class Model:
 
     @property
     def is_small(self) -> bool:
-        """`schema` is the protocol for models that need to be told what to do next."""
+        """Whether this is a small model, which has to be told what to do next."""
         return self.protocol == "schema"
 
     def post(self, path: str, request: Mapping[str, Any], deadline: Deadline) -> dict[str, Any]:
@@ -191,11 +190,11 @@ class Model:
             response = error.response
         # The transport lets the last two through when a reply's status line or headers are broken.
         except (openai.APIConnectionError, aiohttp.ClientError, UnicodeEncodeError) as error:
-            raise from_connection(error, client.base_url.host) from error
+            raise _connection_error(error, client.base_url.host) from error
         reply = parse_json(response.content)
         if response.is_success and isinstance(reply, dict) and not reply.get("error"):
             return reply
-        raise from_response(response.status_code, response.headers, reply, secret=self.api_key)
+        raise _response_error(response.status_code, response.headers, reply, secret=self.api_key)
 
 
 def configured_model() -> Model | None:
@@ -215,7 +214,7 @@ _SETUP = threading.Lock()
 
 @cache
 def _event_loop() -> asyncio.AbstractEventLoop:
-    """All of a worker's threads share one loop, and so one pool of connections."""
+    """Starts the one loop that a worker's threads share, so that they share connections too."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="model-calls", daemon=True).start()
     return loop

@@ -1,11 +1,4 @@
-"""Asks the model which action is next.
-
-Narrows what is put before a model to what bears on the requests. Small ones wander otherwise.
-
-This only steers. The dispatcher decides what may run.
-
-Makes a reply from a model's words. Code adds its buttons, its source and a confirmation.
-"""
+"""Asks the model for the next step, and turns its output into an action or a reply."""
 
 import logging
 import re
@@ -31,15 +24,15 @@ from agent.core.steps import (
 )
 from agent.core.tally import ROUTES
 from agent.deciders.model.client import Deadline, Model, ModelError
-from agent.deciders.model.output import Answer, Call, Unusable, tokens_used
+from agent.deciders.model.output import Answer, Call, UnusableOutput, tokens_used
 from agent.deciders.model.prompt import (
     Prompt,
     Round,
     about_the_shop,
-    briefing,
     history,
     prompt_file,
     quoted,
+    version_and_instructions,
 )
 from agent.deciders.model.protocols import PROTOCOLS
 from agent.deciders.model.protocols.text import SOLE_PARAMETER
@@ -55,6 +48,18 @@ log = logging.getLogger(__name__)
 OUTAGE = "The model"
 KEPT_FIELDS = ("model", "choices", "output", "status", "incomplete_details", "usage")
 
+ONLY_WHEN_ASKED = {
+    "report_item_problem": Intent.ITEM_PROBLEM,
+    "edit_order": Intent.EDIT_ORDER,
+    "get_tickets": Intent.TICKET_STATUS,
+}
+
+BUTTON = re.compile(r"^[ \t*-]*\[button\]:?(.*)$", re.IGNORECASE | re.MULTILINE)
+SENTENCE = re.compile(r"(?:[^.!?。！？؟\n]|[.?](?=\w))*[.!?。！？؟\n]*\s*")
+QUESTION_MARK = re.compile(r"\?(?!\w)|[？؟]")  # but not the one inside a link
+MOST_BUTTONS, LONGEST_LABEL = 6, 80
+LEAST_SHARED_WORDS, LEAST_SHARED_PART = 3, 0.4  # for an article to be named as the source
+
 
 @dataclass(frozen=True)
 class ModelDecider:
@@ -68,9 +73,9 @@ class ModelDecider:
         return self.model.is_small
 
     def decide(self, plan: Plan, *, is_last_word: bool = False) -> Decision:
-        version, shops_own = briefing(plan.state)
-        prompt = self._narrowed_prompt(plan) if self.is_small else self._prompt(plan, is_last_word)
-        reply = partial(models_reply, plan, is_last_word=is_last_word)
+        version, shops_own = version_and_instructions(plan.state)
+        prompt = self._small_prompt(plan) if self.is_small else self._prompt(plan, is_last_word)
+        reply = partial(_build_reply, plan, is_last_word=is_last_word)
         decision = self.ask(replace(prompt, shops_own=shops_own), reply)
         return replace(decision, prompt_version=version)
 
@@ -93,12 +98,12 @@ class ModelDecider:
             *tokens_used(body.get("usage")),
         )
         try:
-            turn = protocol.read(body)
-        except Unusable as cause:
+            output = protocol.read(body)
+        except UnusableOutput as cause:
             return self._decision("", Fault(str(cause)), exchange)
-        if isinstance(turn, Answer):
-            return self._decision(turn.reasoning, reply(turn.text), exchange)
-        return self._decision(turn[0].reasoning, self._action(turn[0]), exchange)
+        if isinstance(output, Answer):
+            return self._decision(output.reasoning, reply(output.text), exchange)
+        return self._decision(output[0].reasoning, self._action(output[0]), exchange)
 
     def _prompt(self, plan: Plan, is_last_word: bool) -> Prompt:
         state, notes = plan.state, []
@@ -119,7 +124,7 @@ class ModelDecider:
             shop=about_the_shop(state),
         )
 
-    def _narrowed_prompt(self, plan: Plan) -> Prompt:
+    def _small_prompt(self, plan: Plan) -> Prompt:
         state, notes = plan.state, []
         first = Plan.of(replace(state, steps=()), playbooks=False, model=True).next
         if any(entry.by_code for entry in plan.entries):
@@ -127,10 +132,10 @@ class ModelDecider:
             notes.append(f"The rest is answered already. Answer only this: {quoted(rest)}")
         elif must_act(first.need) and not first.by_code:
             notes.append(f"Next: {first.need.because}")
-        tools = few_tools(self.dispatcher.listed, plan)
+        tools = _tools_for_small_model(self.dispatcher.listed, plan)
         return Prompt(
             tools=tools,
-            offers=lambda: relevant(
+            offers=lambda: _offers_for_small_model(
                 [o for o in self.dispatcher.offers(state) if o.tool in tools], plan
             ),
             may_reply=not must_act(plan.next.need),
@@ -139,12 +144,12 @@ class ModelDecider:
         )
 
     def _call_not_yet_run(self, prompt: Prompt) -> Call | None:
-        """A reply may hold several calls. Each is a step, and the model waits for them all."""
+        """Returns the next call of an output that held several. Each runs as its own step."""
         last = next((each for each in prompt.history[::-1] if isinstance(each, Round)), None)
         if last is None:
             return None
-        turn = PROTOCOLS[self.model.protocol].read(last.body)
-        return None if isinstance(turn, Answer) else next(iter(turn[len(last.steps) :]), None)
+        output = PROTOCOLS[self.model.protocol].read(last.body)
+        return None if isinstance(output, Answer) else next(iter(output[len(last.steps) :]), None)
 
     def _action(self, call: Call) -> Action:
         action = call.action
@@ -157,19 +162,16 @@ class ModelDecider:
         return Decision(DecidedBy.MODEL, self.model.name[:200], reasoning[:2000], move, exchange)
 
 
-ONLY_WHEN_ASKED = {
-    "report_item_problem": Intent.ITEM_PROBLEM,
-    "edit_order": Intent.EDIT_ORDER,
-    "get_tickets": Intent.TICKET_STATUS,
-}
-
-
-def few_tools(tools: Sequence[Tool], plan: Plan) -> list[Tool]:
+def _tools_for_small_model(tools: Sequence[Tool], plan: Plan) -> list[Tool]:
     likely = {request.likely for request in plan.state.goal.requests}
     return [t for t in tools if t.name not in ONLY_WHEN_ASKED or ONLY_WHEN_ASKED[t.name] in likely]
 
 
-def relevant(offers: Sequence[Offer], plan: Plan) -> Iterator[Offer]:
+def _offers_for_small_model(offers: Sequence[Offer], plan: Plan) -> Iterator[Offer]:
+    """Yields only the actions that bear on the requests, since a small model strays otherwise.
+
+    This only steers the model. The dispatcher decides what may run.
+    """
     state, need = plan.state, plan.next.need
     requests = [entry.request for entry in plan.entries]
     if any(isinstance(entry.need, Unsettled) for entry in plan.entries):
@@ -199,15 +201,11 @@ def relevant(offers: Sequence[Offer], plan: Plan) -> Iterator[Offer]:
             yield replace(offer, choices=choices)
 
 
-BUTTON = re.compile(r"^[ \t*-]*\[button\]:?(.*)$", re.IGNORECASE | re.MULTILINE)
-SENTENCE = re.compile(r"(?:[^.!?。！？؟\n]|[.?](?=\w))*[.!?。！？؟\n]*\s*")
-QUESTION_MARK = re.compile(r"\?(?!\w)|[？؟]")  # but not the one inside a link
-MOST_BUTTONS, LONGEST_LABEL = 6, 80
-LEAST_SHARED_WORDS, LEAST_SHARED_PART = 3, 0.4  # for an article to be named as the source
+def _build_reply(plan: Plan, written: str, *, is_last_word: bool) -> Reply:
+    """Builds a reply from the model's text, adding buttons, a source and any confirmation.
 
-
-def models_reply(plan: Plan, written: str, *, is_last_word: bool) -> Reply:
-    """With `is_last_word`, the model was asked to say what code had ready."""
+    `is_last_word` means that the model was asked to reword a reply that code had ready.
+    """
     state, by_code = plan.state, plan.reply()
     labels = [" ".join(label.split()) for label in BUTTON.findall(written)]
     text = BUTTON.sub("", written).strip()
@@ -240,7 +238,7 @@ def models_reply(plan: Plan, written: str, *, is_last_word: bool) -> Reply:
 
 
 def _source(text: str, state: State) -> Passage | None:
-    """Code fetches passages for every open request, so one counts only if the reply draws on it."""
+    """Returns the help passage that the reply draws on, judged by the words that they share."""
     seen = (step.observation for step in state.steps if step.action and step.observation)
     records = " ".join(each.summary for each in seen if not isinstance(each.fact, Passages))
     said = set(content_words(text, state.goal.language))

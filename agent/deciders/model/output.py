@@ -1,7 +1,4 @@
-"""What a model said in one reply, whichever protocol carried it.
-
-Reading what a server sent, which may be anything at all.
-"""
+"""Parses a model's output into tool calls or an answer. A server may send anything at all."""
 
 import json
 import math
@@ -22,9 +19,16 @@ MARKUP = re.compile(
     re.MULTILINE,
 )
 
+DEEPEST = 30
 
-class Unusable(Exception):
-    """The reply may be neither shown nor acted on."""
+THINKING = re.compile(
+    r"\A(?P<thought>.*)(?:</think(?:ing)?>|\[/THINK\])", re.DOTALL | re.IGNORECASE
+)
+THINKING_OPENER = re.compile(r"<think(?:ing)?>|\[THINK\]", re.IGNORECASE)
+
+
+class UnusableOutput(Exception):
+    """The model's output may be neither shown to the customer nor acted on."""
 
 
 @dataclass(frozen=True)
@@ -52,26 +56,18 @@ class Answer:
 
     def __post_init__(self) -> None:
         if not self.text.strip():
-            raise Unusable("The reply was empty.")
+            raise UnusableOutput("The reply was empty.")
         if MARKUP.search(self.text):
-            raise Unusable("The reply held a tool call written as text, which is never run.")
+            raise UnusableOutput("The reply held a tool call written as text, which is never run.")
         if len(self.text) > LONGEST_REPLY:
-            raise Unusable(f"The reply was longer than {LONGEST_REPLY} characters.")
+            raise UnusableOutput(f"The reply was longer than {LONGEST_REPLY} characters.")
 
 
-Turn = list[Call] | Answer
-
-
-DEEPEST = 30
-
-THINKING = re.compile(
-    r"\A(?P<thought>.*)(?:</think(?:ing)?>|\[/THINK\])", re.DOTALL | re.IGNORECASE
-)
-THINKING_OPENER = re.compile(r"<think(?:ing)?>|\[THINK\]", re.IGNORECASE)
+Output = list[Call] | Answer
 
 
 def parse_json(raw: str | bytes) -> Any:
-    """None unless it is JSON. What comes back can be stored in any of our databases."""
+    """Returns the JSON without values that a database would refuse, or None if it is invalid."""
     try:
         return _storable(json.loads(raw, strict=False), DEEPEST)
     except (ValueError, RecursionError):
@@ -94,7 +90,7 @@ def _storable(value: Any, depth: int) -> Any:
 
 
 def dig(value: Any, *path: str | int) -> Any:
-    """The value at a path, or None wherever the shape is not the expected one."""
+    """Returns the value at a path, or None if the data has another shape."""
     for step in path:
         if isinstance(step, str) and isinstance(value, dict):
             value = value.get(step)
@@ -110,14 +106,14 @@ def objects(value: Any) -> list[dict[str, Any]]:
 
 
 def text_of(content: Any) -> str:
-    """Content comes as a string, or as a list of parts."""
+    """Returns a message's text, which servers send as a string or as a list of parts."""
     if isinstance(content, str):
         return content
     return "".join(part["text"] for part in objects(content) if isinstance(part.get("text"), str))
 
 
 def tokens_used(usage: Any) -> tuple[int, int]:
-    """Input and output. Gemini bills thinking as output, and reports it only within the total."""
+    """Returns the input and output tokens. Gemini reports its thinking only in the total."""
     read = _count(dig(usage, "input_tokens") or dig(usage, "prompt_tokens"))
     written = _count(dig(usage, "output_tokens") or dig(usage, "completion_tokens"))
     return read, max(written, _count(dig(usage, "total_tokens")) - read)
@@ -128,5 +124,5 @@ def _count(value: Any) -> int:
 
 
 def without_thinking(text: str) -> str:
-    """Drop a model's private reasoning. The opening tag can be missing, and so can the closing."""
+    """Removes a model's private reasoning, even if its opening or closing tag is missing."""
     return THINKING_OPENER.split(THINKING.sub("", text))[0].strip()

@@ -1,7 +1,4 @@
-"""The one source of what a model is told. Protocols only lay it out.
-
-Which of the shop's instructions a run's model gets, and the name of the whole prompt.
-"""
+"""Builds everything that a model is told. The protocols only put it into a request."""
 
 import hashlib
 import json
@@ -23,6 +20,12 @@ from agent.tools.dispatcher import Offer
 from agent.tools.tool import Tool
 from tickets.models import DeskSettings
 
+OUR_FILES = (
+    *("instructions.md", "small.md", "shop.md", "proposed.md", "handed_off.md"),
+    *("closed.md", "claim_check.md", "schema.md", "text.md", "example.json"),
+)
+VERSION_SEPARATOR = " + shop v"
+
 
 @cache
 def prompt_file(name: str) -> str:
@@ -31,7 +34,7 @@ def prompt_file(name: str) -> str:
 
 @dataclass(frozen=True)
 class Round:
-    """One reply of the model's, and the step that each of its calls became."""
+    """One output of the model, with the step that each of its tool calls became."""
 
     body: Mapping[str, Any]
     steps: list[Step]
@@ -40,12 +43,12 @@ class Round:
 @dataclass(frozen=True)
 class Prompt:
     tools: Sequence[Tool]  # the same at every step, so that the provider's cache holds
-    offers: Callable[[], Iterable[Offer]]  # only some protocols ask
+    offers: Callable[[], Iterable[Offer]]  # the actions possible now, for `schema` and `text`
     may_reply: bool
     history: Sequence[str | Round]  # a string is a message from us
     shop: str = ""  # its name, policy and tone
-    shops_own: str = ""  # instructions, which follow ours
-    is_small: bool = False  # then it is told what to do next
+    shops_own: str = ""  # the shop's own instructions, which follow ours
+    is_small: bool = False  # a small model is told what to do next
 
     def file(self, name: str) -> str:
         return prompt_file(name)
@@ -59,7 +62,7 @@ class Prompt:
 def history(
     state: State, protocol: str, today: date, notes: Sequence[str] = (), closing: Sequence[str] = ()
 ) -> list[str | Round]:
-    """`notes` follow the customer's message, and `closing` follows everything."""
+    """Builds the conversation. `notes` follow the customer's message, and `closing` comes last."""
     # Earlier turns go in as text: only this run's own calls need their provider's fields back.
     entries = rounds(_opening(state, today, notes, protocol == "schema"), state.steps, protocol)
     for note in closing:
@@ -153,7 +156,7 @@ def _observed(summary: str, fact: Fact | None) -> str:
 
 
 def _data(fact: Fact | None) -> object:
-    """The typed fields, unless the summary holds them all."""
+    """Returns a fact's fields, or None if its summary already holds them all."""
     return None if isinstance(fact, Passages | Values) else dump_briefly(fact)
 
 
@@ -161,19 +164,15 @@ def quoted(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-OUR_FILES = (
-    *("instructions.md", "small.md", "shop.md", "proposed.md", "handed_off.md"),
-    *("closed.md", "claim_check.md", "schema.md", "text.md", "example.json"),
-)
-JOINT = " + shop v"
-
-
-def briefing(state: State) -> tuple[str, str]:
-    """The prompt's version, such as `3fa9c1 + shop v4`, and the text to put after ours."""
+def version_and_instructions(state: State) -> tuple[str, str]:
+    """Returns the prompt's version, such as `3fa9c1 + shop v4`, and the shop's instructions."""
     shops = _shops_instructions(state)
     if shops is None or not shops.text:
         return our_revision(), ""
-    return f"{our_revision()}{JOINT}{shops.pk}", f"{prompt_file('shop.md')}\n\n{shops.text}"
+    return (
+        f"{our_revision()}{VERSION_SEPARATOR}{shops.pk}",
+        f"{prompt_file('shop.md')}\n\n{shops.text}",
+    )
 
 
 def about_the_shop(state: State) -> str:
@@ -187,9 +186,9 @@ def our_revision() -> str:
 
 
 def _shops_instructions(state: State) -> Instructions | None:
-    """A run keeps to those that it began with, so that the provider's cache holds."""
+    """Returns the instructions that the run began with, so the provider's cache stays valid."""
     begun = next(filter(None, (step.decision.prompt_version for step in state.steps)), None)
     if begun is None:
         return Instructions.in_use()
-    version = begun.partition(JOINT)[2]
+    version = begun.partition(VERSION_SEPARATOR)[2]
     return Instructions.objects.filter(pk=version).first() if version else None

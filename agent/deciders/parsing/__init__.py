@@ -1,1 +1,5 @@
-"""Code that reads the little that it can be sure of: buttons, forms, numbers, a plain yes."""
+"""Parses customers' messages without a model. Start reading at `conversation.py`.
+
+A message is either an answer to our last reply (`consent`, `answers`) or holds new `requests`.
+`mentions` and `addresses` find the details in either.
+"""

@@ -1,4 +1,4 @@
-"""Reads a postal address, or a correction to one, from a message when there is no model."""
+"""Finds a postal address, or a correction to one, in a message. It is used without a model."""
 
 import re
 
@@ -14,8 +14,8 @@ SENTENCE_END = r"[!?。]|(?<=\w{5}|..\d\w\w)\.\s(?!\d)|\n *\n"  # "Jl." and "Avd
 
 
 def find_address(message: str, *, asked: bool = False, country: str = "") -> Address | None:
-    """`country` is the order's, which is filled in only if the address shows that it is there."""
-    message, lead_in = _plain(message), rf"(?:{any_of('lead_ins')}|:)"
+    """Returns the message's one address. The order's `country` is added only if it fits."""
+    message, lead_in = _normalised(message), rf"(?:{any_of('lead_ins')}|:)"
     # With a capital it is part of a name, as in "An der Alster".
     leads = (lead for lead in re.finditer(lead_in, message) if not lead[0].istitle())
     starts = [*[0] * asked, *(lead.end() for lead in leads)]
@@ -39,7 +39,7 @@ def find_address(message: str, *, asked: bool = False, country: str = "") -> Add
 
 
 def corrected(address: Address, message: str) -> Address | None:
-    """The address with the message's correction, or None if the message is not surely one."""
+    """Returns the address as the message corrects it, or None if it is no clear correction."""
     if re.search("[?？]", message) or len(message) > 2 * LONGEST:
         return None
     whole = find_address(message, asked=True, country=address["country"])
@@ -49,7 +49,7 @@ def corrected(address: Address, message: str) -> Address | None:
         changes = {k: v for k, v in whole.items() if v or not (is_near or k == "name")}
     else:
         ending = rf"(?:[\s,.!。]|{any_of('closings')})+$"
-        changes = _changes(address, re.sub(ending, "", _without_fillers(_plain(message))))
+        changes = _changes(address, re.sub(ending, "", _without_fillers(_normalised(message))))
     is_same = all(value.casefold() == address[k].casefold() for k, value in changes.items())
     return None if is_same else address | changes
 
@@ -73,7 +73,7 @@ def _changes(address: Address, text: str) -> Address:
 
 
 def _labelled(address: Address, text: str) -> Address:
-    """Reads "zip is 97233"."""
+    """Reads a correction that names its field, such as "zip is 97233"."""
     link = rf"[ :]*(?:{any_of('lead_ins', 'fillers')}[ :]*)"
     if said := re.fullmatch(rf"{any_of('postal_code')}{link}{{0,2}}({POSTCODE.pattern})", text):
         return {"postal_code": said[1]}
@@ -92,8 +92,8 @@ def _shape(text: str) -> list[bool]:
     return [word[0].isdigit() for word in text.split()]
 
 
-def _plain(message: str) -> str:
-    """Keeps the "º" of "3º B", which `plain` turns into a letter."""
+def _normalised(message: str) -> str:
+    """Normalises the text, but keeps the "º" of "3º B", which would become a letter."""
     return re.sub("[^ºª]+", lambda part: plain(part[0]), message.replace("\r", ""))
 
 

@@ -1,6 +1,6 @@
-"""Reads a pressed button or a submitted form. By mail and API these are plain text too.
+"""Parses the answer to a question that code asked: a button, a form or typed words.
 
-Reads a message as the answer to a question that code asked about a request.
+By mail and API, buttons and forms arrive as plain text too.
 """
 
 import re
@@ -19,39 +19,6 @@ from agent.tools.identity import EMAIL, read_code, read_details
 from orders.addresses import country_code
 from orders.numbers import plain
 
-
-def pressed(text: str, buttons: Sequence[Button]) -> Button | None:
-    """The button whose text or label this is, with or without the number that a mail gives it."""
-    said = words(text)
-    for number, button in enumerate(buttons, start=1):
-        label = words(button.label)
-        if said and said in (words(button.text), label, [str(number), *label]):
-            return button
-    return None
-
-
-def numbered(text: str, buttons: Sequence[Button], language: str) -> list[Button]:
-    """The buttons that "2", "1 and 3" or "the second one" picks."""
-    said = words(text)
-    if place := ordinal(said, language):
-        said = [str(place[0] + 1), *Phrases(*place[1]).removed_from(said)]
-    rest = phrases(language, "neutral", "weak_yes", "number_words").removed_from(said)
-    if all(word.isdecimal() and len(word) < 3 and 0 < int(word) <= len(buttons) for word in rest):
-        return [buttons[int(word) - 1] for word in dict.fromkeys(rest)]
-    return []
-
-
-def filled_in(text: str, form: Form | None) -> dict[str, str]:
-    """The value of each `label: value` line, by the name of its field."""
-    labels = {tuple(words(field.label)): field.name for field in form.fields} if form else {}
-    values = {}
-    for line in plain(text).splitlines():
-        for colon in list(re.finditer(":", line))[:3]:  # an item's name may hold a colon
-            if name := labels.get(tuple(words(line[: colon.start()]))):
-                values[name] = line[colon.end() :].strip()
-    return values
-
-
 FREE_TEXT = {  # the slot that each of these questions fills
     Question.REASON: "reason",
     Question.WANTED: "wanted",
@@ -63,12 +30,44 @@ SHORT_ANSWER = 8  # words
 MOST_UNITS = 50
 
 
+def pressed(text: str, buttons: Sequence[Button]) -> Button | None:
+    """Returns the button that the text names, with or without the number that a mail gives it."""
+    said = words(text)
+    for number, button in enumerate(buttons, start=1):
+        label = words(button.label)
+        if said and said in (words(button.text), label, [str(number), *label]):
+            return button
+    return None
+
+
+def numbered(text: str, buttons: Sequence[Button], language: str) -> list[Button]:
+    """Returns the buttons that "2", "1 and 3" or "the second one" picks."""
+    said = words(text)
+    if place := ordinal(said, language):
+        said = [str(place[0] + 1), *Phrases(*place[1]).removed_from(said)]
+    rest = phrases(language, "neutral", "weak_yes", "number_words").removed_from(said)
+    if all(word.isdecimal() and len(word) < 3 and 0 < int(word) <= len(buttons) for word in rest):
+        return [buttons[int(word) - 1] for word in dict.fromkeys(rest)]
+    return []
+
+
+def filled_in(text: str, form: Form | None) -> dict[str, str]:
+    """Returns the value of each `label: value` line, by the name of its field."""
+    labels = {tuple(words(field.label)): field.name for field in form.fields} if form else {}
+    values = {}
+    for line in plain(text).splitlines():
+        for colon in list(re.finditer(":", line))[:3]:  # an item's name may hold a colon
+            if name := labels.get(tuple(words(line[: colon.start()]))):
+                values[name] = line[colon.end() :].strip()
+    return values
+
+
 def answered(
     request: Request, text: str, form: Form | None, parser: RequestParser
 ) -> Request | None:
-    """The request with the answer added, or None if the text is not surely an answer."""
+    """Returns the request with the answer added, or None if the text is no clear answer."""
     if form and (values := filled_in(text, form)):
-        return _from_form(_noted(request, text), values, form)
+        return _from_form(_record_answer(request, text), values, form)
     if parser.fallback is not Fallback.MODEL and read_consent(text, parser.language) is Consent.YES:
         return request  # that answers none of these questions, so it is asked again
     if request.asked in (Question.CODE, Question.DETAILS):
@@ -78,32 +77,32 @@ def answered(
     return (
         None
         if parser.fallback is Fallback.MODEL
-        else _typed(_noted(request, text), text, form, parser)
+        else _free_text(_record_answer(request, text), text, form, parser)
     )
 
 
 def corrected_proposal(request: Request, text: str, parser: RequestParser) -> Request | None:
-    """The request as the text corrects it. A model reads corrections better."""
+    """Returns the request as the text corrects it. A large model does this by itself."""
     if parser.fallback is Fallback.MODEL:
         return None
     named = find_mentions(text, parser.own).labelled
     if len(named) == 1 and named != request.orders and parser.is_filler(text, "correction"):
         return replace(request, orders=named, slots=replace(request.slots, items=()))
     if request.slots.address and (address := corrected(asdict(request.slots.address), text)):
-        return _with(_noted(request, text), address=Address(**address))
+        return _with_slots(_record_answer(request, text), address=Address(**address))
     resolution = resolution_in(text, parser.language)
     if request.intent is Intent.RETURN and resolution not in ("", request.slots.resolution):
         is_refused = says(text, parser.language, "negation")
-        return None if is_refused else _with(request, resolution=resolution)
+        return None if is_refused else _with_slots(request, resolution=resolution)
     if request.intent is Intent.RETURN and parser.names_an_item(text) and "?" not in plain(text):
-        return _with(replace(request, answers=()), items=(), description=text)  # so ask which
+        return _with_slots(replace(request, answers=()), items=(), description=text)  # so ask which
     return None
 
 
 def with_answer(request: Request, text: str) -> Request:
-    """The request with this text as the answer to its question, which takes any words."""
+    """Returns the request with this text as the answer to its free-text question."""
     assert request.asked
-    return _with(request, **{FREE_TEXT[request.asked]: text[:LONGEST_ANSWER]})
+    return _with_slots(request, **{FREE_TEXT[request.asked]: text[:LONGEST_ANSWER]})
 
 
 def resolution_in(text: str, language: str) -> str:
@@ -116,24 +115,24 @@ def _from_form(request: Request, values: dict[str, str], form: Form) -> Request:
         shown = {field.name: field.value for field in form.fields}
         # A new street comes with its own flat, city and postcode.
         kept = {k: v for k, v in shown.items() if "line1" not in values or k in ("name", "country")}
-        return _with(request, address=Address(**kept | values))
+        return _with_slots(request, address=Address(**kept | values))
     if request.asked is Question.ITEMS:
         most = {field.name: field.most for field in form.fields}
         counts = {name: int(n) for name, n in values.items() if n.isdecimal() and len(n) < 4}
         units = [name for name, count in counts.items() for _ in range(min(count, most[name]))]
-        return _with(request, items=tuple(units[:MOST_UNITS]))
-    return _with(request, **{name: value[:LONGEST_ANSWER] for name, value in values.items()})
+        return _with_slots(request, items=tuple(units[:MOST_UNITS]))
+    return _with_slots(request, **{name: value[:LONGEST_ANSWER] for name, value in values.items()})
 
 
 def _proof(request: Request, text: str, parser: RequestParser) -> Request | None:
     found = find_mentions(text, parser.own)
     if request.asked is Question.CODE:
         if read_code(text):
-            return _noted(request, text)
+            return _record_answer(request, text)
         if found.orders and parser.is_filler(text, "correction"):
             return replace(request, orders=found.orders, asked=None)  # the code went elsewhere
         wants_another = "?" not in text and says(text, parser.language, "new_code")
-        return _with(request, new_code=True) if wants_another else None
+        return _with_slots(request, new_code=True) if wants_another else None
     orders = found.labelled or request.orders
     if not orders:
         tokens = TOKEN.findall(EMAIL.sub("", plain(text)))
@@ -145,7 +144,7 @@ def _proof(request: Request, text: str, parser: RequestParser) -> Request | None
     is_try = read_details(text, orders, asked=is_short)
     if not is_try and not (is_short and orders != request.orders):
         return None
-    return replace(_noted(request, text), orders=orders)
+    return replace(_record_answer(request, text), orders=orders)
 
 
 def _order(request: Request, text: str, parser: RequestParser) -> Request | None:
@@ -154,11 +153,13 @@ def _order(request: Request, text: str, parser: RequestParser) -> Request | None
     is_chosen = is_chosen or says(text, parser.language, "newest")
     if not is_chosen or not parser.is_filler(text, "correction", "newest", items=True):
         return None
-    return replace(_noted(request, text), orders=found.orders, parcels=found.parcels)
+    return replace(_record_answer(request, text), orders=found.orders, parcels=found.parcels)
 
 
-def _typed(request: Request, text: str, form: Form | None, parser: RequestParser) -> Request | None:
-    """Words that are no button and no form. A proposal shows them back before it is made."""
+def _free_text(
+    request: Request, text: str, form: Form | None, parser: RequestParser
+) -> Request | None:
+    """Parses a typed answer. The customer sees the result in a proposal before any change."""
     words, is_question = text[:LONGEST_ANSWER], "?" in plain(text)
     match request.asked:
         case Question.ADDRESS:
@@ -169,9 +170,9 @@ def _typed(request: Request, text: str, form: Form | None, parser: RequestParser
             return request if parser.is_filler(text, "everything", items=True) else None
         case Question.REASON if not is_question:
             if resolution := resolution_in(text, parser.language):
-                request = _with(request, resolution=resolution)
+                request = _with_slots(request, resolution=resolution)
             if says(text, parser.language, *REASONS):
-                return _with(request, reason=words)
+                return _with_slots(request, reason=words)
             return request if resolution else None
         case Question.WANTED | Question.EDIT | Question.PROBLEM if not is_question:
             if all(other.intent is request.intent for other in parser.plain_requests(text)):
@@ -182,16 +183,16 @@ def _typed(request: Request, text: str, form: Form | None, parser: RequestParser
 def _address(request: Request, text: str, form: Form | None) -> Request | None:
     so_far = request.slots.address
     if so_far and not so_far.country and (country := country_code(text.strip(" .!"))):
-        return _with(request, address=replace(so_far, country=country))
+        return _with_slots(request, address=replace(so_far, country=country))
     shown = Address(**{field.name: field.value for field in form.fields}) if form else Address()
     found = corrected(asdict(shown), text) or find_address(text, asked=True)
-    return _with(request, address=Address(**found)) if found else None
+    return _with_slots(request, address=Address(**found)) if found else None
 
 
-def _noted(request: Request, text: str) -> Request:
+def _record_answer(request: Request, text: str) -> Request:
     answer = Answer(request.asked or Question.ORDER, text)
     return replace(request, answers=(*request.answers[-10:], answer))
 
 
-def _with(request: Request, **slots: object) -> Request:
+def _with_slots(request: Request, **slots: object) -> Request:
     return replace(request, slots=replace(request.slots, **slots))  # type: ignore[arg-type]

@@ -1,4 +1,4 @@
-"""Reads the answer to a proposal. A word that no pack lists makes it neither a yes nor a no."""
+"""Decides whether a message is a yes or a no to a proposal. Any unlisted word makes it neither."""
 
 import re
 import unicodedata
@@ -25,7 +25,7 @@ class Consent(Enum):
 
 
 def read_consent(text: str, language: str, about: Request | None = None) -> Consent | None:
-    """`about` is the request that was proposed. A yes or a no may name its change and its order."""
+    """Returns the text's yes or no, which may name the change and order of the proposal `about`."""
     text = AGREEING_SIGNS.sub(" ok ", plain(text))
     if len(text) > LONGEST or has_doubtful_sign(text):
         return None
@@ -55,13 +55,13 @@ def read_consent(text: str, language: str, about: Request | None = None) -> Cons
 
 
 def has_doubtful_sign(text: str) -> bool:
-    """A question mark, or an emoji that may refuse."""
+    """Returns whether the text has a question mark, or an emoji that may mean no."""
     signs = AGREEING_SIGNS.sub("", plain(text))
     return any(sign in "?¿" or unicodedata.category(sign) == "So" for sign in signs)
 
 
 def withdraws(text: str, language: str, intent: Intent) -> bool:
-    """Whether they take the request back, as in "I don't want to return it after all"."""
+    """Returns whether the text takes a request back: "I don't want to return it after all"."""
     if "?" in plain(text):
         return False
     for said in map(words, CLAUSE_END.split(text)):
@@ -121,9 +121,8 @@ def _is_no(clauses: list[list[str]], pack: str, change: tuple[str, ...]) -> bool
     doubts = filter(phrases(pack, "doubt").covers, found)
     is_mixed = bool(found) and phrases(pack, "yes").covers(found[0])
     for said in clauses if change else ():  # "No, cancel it"
-        is_mixed |= phrases(pack, *change).found_in(said) and not phrases(pack, *refusing).found_in(
-            said
-        )
+        is_refusal = phrases(pack, *refusing).found_in(said)
+        is_mixed |= phrases(pack, *change).found_in(said) and not is_refusal
     if is_mixed or not all(map(phrases(pack, "beside_no").covers, doubts)):
         return False
     return any(map(phrases(pack, *refusing).covers, found))

@@ -1,4 +1,4 @@
-"""Reads the unanswered messages in context: as answers, corrections or new requests."""
+"""Parses a conversation's unanswered messages as answers, corrections or new requests."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from agent.tools.identity import EMAIL, read_details
 from orders.numbers import order_key, plain
 
 MOST_REQUESTS = 8  # a message with more goes to a person, whole
-MOST_CHARACTERS = 12_000  # and so do unanswered messages that are longer together
+MOST_CHARACTERS = 12_000  # unanswered messages that are longer in total go to a person too
 ONE_ORDER_EACH = (*CHANGES, Intent.ITEM_PROBLEM, Intent.EDIT_ORDER)
 
 
@@ -29,10 +29,10 @@ class ParsedTurn:
 @dataclass(frozen=True)
 class ConversationParser:
     parser: RequestParser
-    last: Reply  # ours, with what it left open. It asked about the first of those requests
+    last: Reply  # our last reply, whose question is about the first of its waiting requests
     has_history: bool = False  # something other than small talk has been said
     by_model: bool = False  # a model wrote that reply
-    is_second_showing: bool = False  # of a proposal: an earlier one was left unconfirmed
+    is_second_showing: bool = False  # an earlier proposal was left unconfirmed
     wants_email: bool = False  # a guest waits for a person, and staff cannot reach them
 
     def read(self, messages: Sequence[str]) -> ParsedTurn:
@@ -42,20 +42,23 @@ class ConversationParser:
         if later and sum(map(len, messages)) > MOST_CHARACTERS:
             return ParsedTurn([Request(Intent.HUMAN, "\n".join(messages))])
         # Only the first was written with our last reply in view, so only it can answer.
-        reading = self._answer(first, later) or self._new(first)
-        requests = list(reading.requests)
+        parsed = self._answer(first, later) or self._new(first)
+        requests = list(parsed.requests)
         for text in later:
-            requests = self._further(requests, text)
+            requests = self._add_later_message(requests, text)
         if later:  # long text that was joined is read here, and not again for each message
             requests = [self.parser.open_request(r.text) if _is_unread(r) else r for r in requests]
         requests = [each for request in requests for each in _one_order_each(request)]
         requests = [each for each in requests if each.intent not in SMALL_TALK] or requests[-1:]
         if len(requests) > MOST_REQUESTS:
             requests = [Request(Intent.HUMAN, "\n".join(messages))]
-        return replace(reading, requests=requests)
+        return replace(parsed, requests=requests)
 
     def _waiting(self) -> list[Request]:
-        """Without its key, a proposal has to be made afresh. A code is good for one try."""
+        """Returns the requests that our last reply left open, without their proposals and codes.
+
+        A proposal has to be made again, and a code is good for only one try.
+        """
         return [
             replace(
                 request,
@@ -75,7 +78,7 @@ class ConversationParser:
             return ParsedTurn([*chosen, *(r for r in others if r not in chosen)], is_answer=True)
         elif asked.asked is None:
             return None
-        elif self._drops(asked, text):
+        elif self._withdraws(asked, text):
             return ParsedTurn(
                 others or [Request(Intent.ASIDE, text, consent=False)], is_answer=True
             )
@@ -84,7 +87,7 @@ class ConversationParser:
         return ParsedTurn([request, *others], is_answer=True) if request else None
 
     def _to_proposal(self, request: Request, text: str, later: Sequence[str]) -> Request | None:
-        """A yes stands only if nothing but another yes, or thanks, has followed it."""
+        """Parses the answer to a proposal. A yes counts if only another yes or thanks follows."""
         said = [self._consent(request, each) for each in (text, *later)]
         if Consent.NO in said:
             return replace(self.last.waiting[0], consent=False)
@@ -97,7 +100,7 @@ class ConversationParser:
         if not all(stands):
             return None
         if self.is_second_showing and Consent.YES not in said:
-            return request  # which shows it once more
+            return request  # without consent, so the proposal is shown again
         return replace(self.last.waiting[0], consent=True)
 
     def _consent(self, request: Request, text: str) -> Consent | None:
@@ -106,7 +109,7 @@ class ConversationParser:
         return read_consent(text, self.parser.language, request)
 
     def _chosen(self, text: str) -> Sequence[Request]:
-        """The requests of the button that the text presses."""
+        """Returns the requests of the buttons that the text picks."""
         buttons, language = self.last.buttons, self.parser.language
         picked: list[Button] = list(filter(None, [pressed(text, buttons)]))
         if not picked and order_key(text) not in self.parser.own.orders:
@@ -120,13 +123,12 @@ class ConversationParser:
             return [replace(chosen[0], slots=replace(chosen[0].slots, items=items))]
         return chosen
 
-    def _drops(self, request: Request, text: str) -> bool:
-        """To "why?" and "what is wrong?", an answer such as "I don't want it" is no way out."""
+    def _withdraws(self, request: Request, text: str) -> bool:
+        """Returns whether the text drops the request. "I don't want it" may only be a reason."""
         language = self.parser.language
         if self.parser.fallback is not Fallback.MODEL and withdraws(text, language, request.intent):
-            return not find_mentions(
-                text, self.parser.own
-            ).orders and not self.parser.names_an_item(text)
+            orders = find_mentions(text, self.parser.own).orders
+            return not orders and not self.parser.names_an_item(text)
         is_reason = request.asked is Question.REASON and says(text, language, "reasons")
         return not is_reason and read_consent(text, language, request) is Consent.NO
 
@@ -153,7 +155,7 @@ class ConversationParser:
         return requests or [self.parser.open_request(text)]
 
     def _needs_context(self, request: Request) -> bool:
-        """A model knows better what "cancel it", "5123" or "ok" means at this point."""
+        """Returns whether the request depends on earlier turns, as "cancel it" or "ok" can."""
         if request.intent in ABOUT_ORDERS:
             is_named = request.orders or request.parcels
             is_bare = self.by_model and self.parser.is_filler(request.text)
@@ -165,8 +167,8 @@ class ConversationParser:
         is_about_orders = any(each.intent in ABOUT_ORDERS or each.orders for each in requests)
         return not is_about_orders and (self.parser.is_filler(text) or "?" not in plain(text))
 
-    def _further(self, requests: list[Request], text: str) -> list[Request]:
-        """A message that came before we could answer the last one."""
+    def _add_later_message(self, requests: list[Request], text: str) -> list[Request]:
+        """Adds a message that arrived before we had answered the previous one."""
         *before, last = requests
         language = self.parser.language
         is_nudge = not any(map(str.isalnum, text))  # such as "??"

@@ -1,7 +1,4 @@
-"""Finds order numbers and tracking numbers in what people type.
-
-Finds an order's items in a message, by the words of their names.
-"""
+"""Finds the order numbers, tracking numbers and items that a message mentions."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -45,13 +42,13 @@ Found = Iterator[tuple[int, int, str]]  # start, end, number
 
 @dataclass(frozen=True)
 class OwnRecords:
-    """The customer's numbers as the shop spells them, by key."""
+    """The customer's order and tracking numbers as the shop spells them, by lookup key."""
 
     orders: Mapping[str, str]
     parcels: Mapping[str, str]
     item_names: Callable[[], Iterable[str]] = tuple
     is_guest: bool = False
-    # Several readers ask about the same message.
+    # A cache, since several parsers ask about the same message.
     mentions: dict[str, "Mentions"] = field(default_factory=dict, init=False, compare=False)
 
 
@@ -65,7 +62,7 @@ class Mentions:
 
 
 def find_mentions(text: str, own: OwnRecords) -> Mentions:
-    """Own numbers come back in the shop's spelling, and any others as they were typed."""
+    """Finds the numbers in a text. The customer's own are returned in the shop's spelling."""
     if text not in own.mentions:
         own.mentions[text] = _find(text, own)
     return own.mentions[text]
@@ -103,7 +100,7 @@ def _find(text: str, own: OwnRecords) -> Mentions:
 
 
 def _own_parcels(text: str, own: OwnRecords) -> Found:
-    """Runs of neighbouring words that spell one of the customer's tracking numbers."""
+    """Finds runs of words that together spell one of the customer's tracking numbers."""
     words = list(WORD.finditer(text)) if own.parcels else []
     beginnings = {key[:end] for key in own.parcels for end in range(1, len(key) + 1)}
     for index, first in enumerate(words):
@@ -154,8 +151,10 @@ def _long_codes(text: str, own: OwnRecords) -> Found:
 
 
 def _order_number(token: re.Match[str], own: OwnRecords, is_shouted: bool, bare: str) -> str | None:
-    """`bare` is the whole text without its punctuation. What surrounds a token costs the most to
-    read, so that comes last."""
+    """Returns the order number that a token is. `bare` is the text without end punctuation.
+
+    The text around the token is the slowest to check, so it is checked last.
+    """
     text, typed = token.string, JOINED_LABEL.sub("", token[0])
     known = own.orders.get(order_key(token[0])) or own.orders.get(order_key(typed))
     has_digit = any(map(str.isdigit, typed))
@@ -195,14 +194,14 @@ def _in_order(found: Mapping[int, str]) -> tuple[str, ...]:
 
 
 def item_phrases(names: Iterable[str]) -> list[str]:
-    """Every way to refer to these items that `named_items` understands."""
+    """Returns every phrase for these items that `named_items` understands."""
     whole = [words(name) for name in names]
-    parts = {form for name in whole for word in _telling(name) for form in _forms(word)}
+    parts = {form for name in whole for word in _significant_words(name) for form in _forms(word)}
     return [*map(" ".join, whole), *parts]
 
 
 def named_items(text: str, items: Sequence[ItemFact]) -> list[ItemFact]:
-    """Of two shirts, "the blue shirt" names one, and "the shirt" neither."""
+    """Returns the items named. Of two shirts, "the blue shirt" names one, "the shirt" neither."""
     hits = [_hits(words(text), item) for item in items]
     return [
         item
@@ -212,7 +211,7 @@ def named_items(text: str, items: Sequence[ItemFact]) -> list[ItemFact]:
 
 
 def mentions_any(text: str, items: Sequence[ItemFact]) -> int:
-    """The most words that the text shares with the name of one of these items."""
+    """Returns the most words that the text shares with the name of one of these items."""
     return max((len(_hits(words(text), item)) for item in items), default=0)
 
 
@@ -220,11 +219,11 @@ def _hits(said: list[str], item: ItemFact) -> set[str]:
     name = words(item.name)
     if f" {' '.join(name)} " in f" {' '.join(said)} ":
         return set(name)
-    return {word for word in _telling(name) if not _forms(word).isdisjoint(said)}
+    return {word for word in _significant_words(name) if not _forms(word).isdisjoint(said)}
 
 
-def _telling(name: list[str]) -> list[str]:
-    """Short words are sizes and joining words. In Chinese every word is one character."""
+def _significant_words(name: list[str]) -> list[str]:
+    """Drops a name's short words, which are sizes and joiners. Chinese characters are kept."""
     return [w for w in name if w.isalpha() and (len(w) > 3 or w == name[-1] or not w.isascii())]
 
 

@@ -1,8 +1,7 @@
-"""Reads a message as new requests: plain ones, or an open one with guesses at what it asks.
+"""Parses a message as new requests.
 
-Reads a first mail together with its subject, which may be the request, or only name an order.
-
-The topics that a shop always wants a person to handle.
+A request is plain if code understands every word of it. Any other message becomes one open request,
+which carries the router's guesses.
 """
 
 import re
@@ -46,12 +45,12 @@ TICKET_NUMBER = re.compile(r"\bT-\d{4,}\b", re.IGNORECASE)
 
 
 class Fallback(Enum):
-    """Who takes a message that is not plain."""
+    """Who handles a message that is not a plain request."""
 
     SUGGESTIONS = auto()
-    STAFF = auto()  # who read each draft, so a sure guess will do for one
+    STAFF = auto()  # they read each draft, so a sure guess is good enough
     SMALL_MODEL = auto()
-    MODEL = auto()  # which also reads items, reasons and addresses better than code
+    MODEL = auto()  # it also reads items, reasons and addresses better than code
 
 
 @dataclass(frozen=True)
@@ -66,9 +65,9 @@ class RequestParser:
         return self.plain_requests(text) or [self.open_request(text)]
 
     def plain_requests(self, text: str) -> list[Request]:
-        """The message's requests, or none if code cannot account for every word.
+        """Returns the message's requests, or none if code does not understand every word.
 
-        With no model, a question that only asks for facts may stand beside an open request.
+        With no model, a plain request that only asks for facts may stand beside an open one.
         """
         found = find_mentions(text, self.own)
         if (found.orders or found.parcels) and self.is_filler(text):
@@ -83,7 +82,7 @@ class RequestParser:
             return requests
         if read_consent(text, self.language):  # with nothing to agree to
             return [Request(Intent.ASIDE, text)]
-        return [] if self.fallback is Fallback.MODEL else self._with_particulars(text)
+        return [] if self.fallback is Fallback.MODEL else self._with_details(text)
 
     def open_request(self, text: str) -> Request:
         found, ranked = find_mentions(text, self.own), guesses(text, self.examples)
@@ -113,7 +112,7 @@ class RequestParser:
         )
 
     def is_filler(self, text: str, *lists: str, items: bool = False) -> bool:
-        """Whether it holds only numbers, filler, the phrases of these lists and, maybe, items."""
+        """Returns whether the text holds only numbers, filler, these lists' phrases and `items`."""
         if len(text) > LONGEST_PLAIN:
             return False
         extra = [*listed(self.language, *lists), *self._item_phrases() * items]
@@ -156,11 +155,13 @@ class RequestParser:
                 orders = found.orders or self._listed_order(part.text) or earlier
                 claims = self.claims(part.text) if part.intent is Intent.ORDER_STATUS else ()
                 request = Request(part.intent, part.text, orders, found.parcels, claims)
-                requests.append(_with_detail(request, found) if self.own.is_guest else request)
+                requests.append(
+                    _with_guest_detail(request, found) if self.own.is_guest else request
+                )
         return requests
 
-    def _with_particulars(self, text: str) -> list[Request]:
-        """A request that is plain but for the name of an item, a usual reason or an address."""
+    def _with_details(self, text: str) -> list[Request]:
+        """Parses a request that is plain apart from an item, a common reason or an address."""
         if len(text) > LONGEST_PLAIN:
             return []
         if address := find_address(text):
@@ -177,7 +178,7 @@ class RequestParser:
         return [replace(request, slots=Slots(reason=reason)) for request in requests]
 
     def _with_address(self, text: str, address: dict[str, str]) -> list[Request]:
-        """The router takes the address for one more number, as in "send order 125 to 0"."""
+        """Routes the text with a number in place of the address: "send order 125 to 0"."""
         typed = {word for value in address.values() for word in words(value)}
         starts = [
             text.find(value) for value in address.values() if len(value) > 2 and value in text
@@ -193,7 +194,7 @@ class RequestParser:
         return [Request(Intent.CHANGE_ADDRESS, f"{head} {tail}", found.orders, slots=slots)]
 
     def _without_reason(self, text: str) -> tuple[str, str]:
-        """Takes out each clause, or the end of one from "because", that only gives a reason."""
+        """Returns the text without the clauses that only give a reason, and that reason."""
         kept, reasons = [], []
         for clause in CLAUSE_END.split(text):
             starts = [0, *(found.start() for found in re.finditer(BECAUSE, clause, re.IGNORECASE))]
@@ -220,15 +221,15 @@ class RequestParser:
         return item_phrases(self.own.item_names()) if self.fallback is not Fallback.MODEL else []
 
     def _numbers_and_details(self, text: str) -> list[str]:
-        """Numbers that hold words, and what a guest's postcode or phone number is called."""
+        """Returns numbers that hold letters, and a guest's postcode or phone with its label."""
         found, details = find_mentions(text, self.own), read_details(text, (), asked=False)
         typed = [each for each in found.typed if re.search("[A-Za-z]", each)]
         given = [*filter(None, [details.phone, details.postcode])]
         return [*typed, *given, *(listed(self.language, "detail_words") if given else ())]
 
 
-def _with_detail(request: Request, found: Mentions) -> Request:
-    """In a guest's "order 125, 97201", a number unlike the order's is its postcode or phone."""
+def _with_guest_detail(request: Request, found: Mentions) -> Request:
+    """Treats the second number in a guest's "order 125, 97201" as a postcode or phone."""
     lengths = {len(number) for number in found.labelled}
     orders = tuple(number for number in request.orders if len(number) in lengths)
     if not orders or orders == request.orders:
@@ -237,7 +238,7 @@ def _with_detail(request: Request, found: Mentions) -> Request:
 
 
 def first_mail(subject: str, text: str, parser: RequestParser) -> Sequence[Request]:
-    """Read as one text, a subject such as "A question" would hide a plain request."""
+    """Parses a first mail. Its subject is parsed apart, as "A question" would hide a request."""
     asked = parser.requests(text) if text else []
     return with_subject(asked, subject, parser) if subject else asked
 
@@ -245,7 +246,7 @@ def first_mail(subject: str, text: str, parser: RequestParser) -> Sequence[Reque
 def with_subject(
     asked: Sequence[Request], subject: str, parser: RequestParser
 ) -> Sequence[Request]:
-    """`asked` is what the mail's text asks by itself."""
+    """Combines the requests of a mail's body with its subject, which may ask or name an order."""
     titled = parser.requests(subject)
     if all(request.likely in SMALL_TALK and not request.orders for request in titled):
         return asked or titled
@@ -263,13 +264,14 @@ def with_subject(
 
 
 def raises_topic(text: str, topics: str, language: str) -> bool:
+    """Returns whether the text raises a topic that the shop always wants a person to handle."""
     said = phrases(language, "not_a_topic").removed_from(words(text))
     return _with_translations(topics).found_in(said)
 
 
 @lru_cache(maxsize=1)
 def _with_translations(topics: str) -> Phrases:
-    """A pack translates a topic under one of its English words, while the shop lists that word."""
+    """Returns the shop's topic words, with each pack's translations of the English ones."""
     own = Phrases(topics)
     translated = (pack_file(code, "dialogue").get("topics", {}) for code in codes())
     kept = [text for pack in translated for key, text in pack.items() if own.found_in([key])]

@@ -1,4 +1,4 @@
-"""Says what a message plainly asks for and, where it is not plain, what it may ask for."""
+"""Finds a message's intent: by `rules` if it is a plain request, or else by the `classifier`."""
 
 from agent.core.goal import Intent
 from agent.deciders.router.classifier import Example, Guess, fitted, guesses
@@ -9,9 +9,9 @@ __all__ = ["Example", "Guess", "Part", "guesses", "is_filler", "plain_requests",
 
 
 def route(text: str, extra: tuple[Example, ...] = ()) -> tuple[Part, ...]:
-    """The message's parts. One that is not plain takes a sure guess's intent, or stays open.
+    """Returns the message's parts. One that is not plain gets a sure guess's intent or stays open.
 
-    `extra` are the shop's own examples.
+    `extra` holds the shop's own examples.
     """
     parts = plain_requests(text, examples=extra)
     return tuple(part if part.is_plain else _guessed(part.text, extra) for part in parts)

@@ -1,18 +1,12 @@
-"""The example messages that the classifier is fitted on: each pack's `examples.toml`.
+"""Guesses a message's intent by kernel ridge regression on each pack's `examples.toml`.
 
-How alike two texts are in their letters and words: the cosine of TF-IDF n-grams.
-
-Guesses what a message asks for, by kernel ridge regression on the examples.
-
-The encoder's vectors for the examples, kept on disk because computing them takes seconds.
+Texts are compared by their n-grams and, in English, by the sentence encoder's vectors.
 """
 
 import hashlib
-import logging
 import math
 import re
 import threading
-import uuid
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +21,24 @@ from django.conf import settings
 from agent.core.goal import Intent
 from agent.languages import DEFAULT, codes, pack_file
 from agent.languages.phrases import without_marks, words
-from agent.search.encoder import MODEL, Encoder, Vectors, encoder
+from agent.search.encoder import Encoder, Vectors, encoder
+from agent.search.meaning_index import cached_vectors
+
+SIZES = (3, 4)
+DAMPING = 10  # among so few examples, a word seen once is no more telling than one seen often
+BLOCK = 1024  # n-grams multiplied at a time, which bounds the memory that a fit needs
+EMAIL_OR_LINK = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w.-]+|https?://\S+", re.ASCII)
+
+Terms = tuple[str, ...]
+
+RIDGE = 0.3
+SHOP_RIDGE = 0.005  # a shop's example is a correction, so the fit may not smooth it away
+MEANING_SHARE = 0.5
+WEAKEST = 0.08  # the lowest score of a guess
+SURE = 0.6  # the lowest score of a sure guess
+LEAD = 0.45  # and its least lead over the next one
+CLOSE = 0.8  # how like a known word a misspelt one must be
+LONGEST = 1000  # characters read; a request comes early in a message
 
 
 @dataclass(frozen=True)
@@ -38,7 +49,7 @@ class Example:
 
 @cache
 def built_in(language: str = "*") -> tuple[tuple[str, Intent], ...]:
-    """The text and intent of each example in one language, or in all."""
+    """Returns the text and intent of each example in one language, or in all."""
     if language == "*":
         return tuple(dict.fromkeys(each for code in codes() for each in built_in(code)))
     return tuple(
@@ -49,21 +60,15 @@ def built_in(language: str = "*") -> tuple[tuple[str, Intent], ...]:
     )
 
 
-SIZES = (3, 4)
-DAMPING = 10  # among so few examples, a word seen once is no more telling than one seen often
-BLOCK = 1024  # n-grams multiplied at a time, which bounds the memory that a fit needs
-EMAIL_OR_LINK = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w.-]+|https?://\S+", re.ASCII)
-
-Terms = tuple[str, ...]
-
-
 def terms(text: str) -> Terms:
-    """The text's words, without accents, apostrophes, numbers, links or email addresses."""
+    """Returns the text's words, without accents, apostrophes, numbers, links or addresses."""
     said = words(re.sub("['’]", "", EMAIL_OR_LINK.sub(" ", text)))
     return tuple(without_marks(word) for word in said if word.isalpha())
 
 
 class Ngrams:
+    """Compares texts by the cosine of their TF-IDF character and word n-grams."""
+
     def __init__(self, texts: Sequence[Terms]) -> None:
         holders = defaultdict(list)
         for row, text in enumerate(texts):
@@ -74,15 +79,15 @@ class Ngrams:
         self._weights = {gram: self._weight(len(rows)) for gram, rows in holders.items()}
         self._lengths = np.sqrt(self._overlap(list(holders))).clip(min=1)
 
-    def likeness(self, text: Terms) -> Vectors:
-        """One cosine for each fitted text. Unknown words lower them all."""
+    def similarity(self, text: Terms) -> Vectors:
+        """Returns the text's cosine with each fitted text. Unknown words lower them all."""
         grams = _grams(text)
         length = sum(self._weights.get(gram) or self._weight(1) for gram in grams) ** 0.5
         overlap = self._overlap([gram for gram in grams if gram in self._rows])
         overlap /= self._lengths * max(length, 1)
         return overlap
 
-    def mutual_likeness(self) -> Vectors:
+    def mutual_similarity(self) -> Vectors:
         shared = [gram for gram, rows in self._rows.items() if len(rows) > 1]
         total = np.zeros((self._size, self._size), dtype=np.float32)
         for start in range(0, len(shared), BLOCK):
@@ -118,16 +123,6 @@ def _word_grams(word: str) -> tuple[str, ...]:
     )
 
 
-RIDGE = 0.3
-SHOP_RIDGE = 0.005  # a shop's example is a correction, so the fit may not smooth it away
-MEANING_SHARE = 0.5
-WEAKEST = 0.08
-SURE = 0.6
-LEAD = 0.45
-CLOSE = 0.8  # how like a known word a misspelt one must be
-LONGEST = 1000  # characters read; a request comes early in a message
-
-
 @dataclass(frozen=True)
 class Guess:
     intent: Intent
@@ -136,34 +131,34 @@ class Guess:
 
 
 class Classifier:
-    """Fitted on one language's examples and the shop's own."""
+    """Scores each intent. It is fitted on one language's examples and the shop's own."""
 
     def __init__(self, language: str, extra: tuple[Example, ...], model: Encoder | None) -> None:
         ours = built_in(language)
         shops = {terms(each.text): each for each in extra if terms(each.text)}
-        standing = [row for row, (text, _) in enumerate(ours) if terms(text) not in shops]
-        labels = [ours[row][1] for row in standing] + [each.intent for each in shops.values()]
+        kept_rows = [row for row, (text, _) in enumerate(ours) if terms(text) not in shops]
+        labels = [ours[row][1] for row in kept_rows] + [each.intent for each in shops.values()]
 
         self._encoder = model
         self._known = _known_words(language).union(*shops)
-        self._ngrams = Ngrams([*(terms(ours[row][0]) for row in standing), *shops])
-        likeness = self._ngrams.mutual_likeness()
+        self._ngrams = Ngrams([*(terms(ours[row][0]) for row in kept_rows), *shops])
+        similarity = self._ngrams.mutual_similarity()
         if model:
-            kept = kept_vectors(model, [text for text, _ in ours])[standing]
+            kept = kept_vectors(model, [text for text, _ in ours])[kept_rows]
             added = [kept_vectors(model, [each.text for each in shops.values()])] if shops else []
             self._vectors = np.vstack([kept, *added])
-            likeness = _blend(likeness, self._vectors @ self._vectors.T)
-        kernel = _kernel(likeness)
-        kernel[np.diag_indices_from(kernel)] += [RIDGE] * len(standing) + [SHOP_RIDGE] * len(shops)
+            similarity = _blend(similarity, self._vectors @ self._vectors.T)
+        kernel = _kernel(similarity)
+        kernel[np.diag_indices_from(kernel)] += [RIDGE] * len(kept_rows) + [SHOP_RIDGE] * len(shops)
         wanted = np.array([[own is each for each in Intent] for own in labels], dtype=np.float32)
         self._weights = np.linalg.solve(kernel, wanted).astype(np.float32)
 
     def scores(self, text: str) -> dict[Intent, float]:
         text = re.sub(r"\b[a-zA-Z]{5,20}\b", lambda match: self._respelt(match[0]), text)
-        likeness = self._ngrams.likeness(terms(text))
+        similarity = self._ngrams.similarity(terms(text))
         if self._encoder:
-            likeness = _blend(likeness, self._vectors @ self._encoder.encode([text])[0])
-        return dict(zip(Intent, (_kernel(likeness) @ self._weights).tolist(), strict=True))
+            similarity = _blend(similarity, self._vectors @ self._encoder.encode([text])[0])
+        return dict(zip(Intent, (_kernel(similarity) @ self._weights).tolist(), strict=True))
 
     def _respelt(self, typed: str) -> str:
         word = typed.lower()
@@ -174,7 +169,7 @@ class Classifier:
 
 
 def guesses(text: str, examples: tuple[Example, ...] = ()) -> tuple[Guess, ...]:
-    """What the message may ask for, best first. `examples` are the shop's own."""
+    """Returns the message's likely intents, best first. `examples` are the shop's own."""
     text = text[:LONGEST]
     if not terms(text):
         return ()
@@ -199,7 +194,7 @@ _fitted = lru_cache(maxsize=16)(Classifier)
 
 
 def _language(text: str) -> str:
-    """The pack whose examples hold most of the text's words. English wins a tie."""
+    """Returns the pack whose examples hold most of the text's words. English wins a tie."""
     said = terms(text)
     return max(codes(), key=lambda code: sum(word in _known_words(code) for word in said))
 
@@ -213,30 +208,13 @@ def _blend(by_letters: Vectors, by_meaning: Vectors) -> Vectors:
     return by_letters * np.float32(1 - MEANING_SHARE) + by_meaning * np.float32(MEANING_SHARE)
 
 
-def _kernel(likeness: Vectors) -> Vectors:
-    """The square lets words count in combination: "cancel" with "order", not with "newsletter"."""
-    return likeness * (1 + likeness) / np.float32(2)
-
-
-log = logging.getLogger(__name__)
+def _kernel(similarity: Vectors) -> Vectors:
+    """Adds a square so that word pairs count: "cancel" with "order", not with "newsletter"."""
+    return similarity * (1 + similarity) / np.float32(2)
 
 
 def kept_vectors(encoder: Encoder, texts: Sequence[str]) -> Vectors:
-    digest = hashlib.sha256("\n".join((MODEL, *texts)).encode()).hexdigest()[:24]
-    path = Path(settings.DATA_DIR) / "router" / f"{digest}.npy"
-    try:
-        vectors: Vectors = np.load(path, allow_pickle=False)
-    except (OSError, ValueError, EOFError):
-        vectors = encoder.encode(texts)
-        _keep(vectors, path)
-    return vectors
-
-
-def _keep(vectors: Vectors, path: Path) -> None:
-    draft = path.with_name(f"{uuid.uuid4().hex}.npy")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        np.save(draft, vectors)
-        draft.replace(path)
-    except OSError as error:
-        log.warning("The router's vectors were not saved, so the next start is slow: %s", error)
+    """Returns the examples' vectors, from a file if it can, since encoding them takes seconds."""
+    digest = hashlib.sha256("\n".join(texts).encode()).hexdigest()[:24]
+    vectors = cached_vectors(encoder, texts, Path(settings.DATA_DIR) / "router" / f"{digest}.npz")
+    return np.array([vectors[text] for text in texts])

@@ -1,4 +1,4 @@
-"""Finds the requests in which a pack's vocabulary accounts for every word."""
+"""Finds plain requests: those in which a pack's vocabulary accounts for every word."""
 
 import re
 import unicodedata
@@ -40,7 +40,9 @@ class Clause:
 
 
 @dataclass
-class Request:
+class Match:
+    """A request that was found, with where it starts and the numbers that it names."""
+
     intent: Intent
     start: int
     numbers: set[str]
@@ -49,11 +51,11 @@ class Request:
 def plain_requests(
     text: str, extra: Iterable[str] = (), examples: Iterable[Example] = ()
 ) -> tuple[Part, ...]:
-    """At least one part. The parts are in order, and together they hold the whole message.
+    """Splits a message into one or more parts, in order, which together hold all of it.
 
-    `extra` are further phrases that the caller accounts for. `examples` are the shop's own.
+    `extra` holds further phrases that the caller understands. `examples` are the shop's own.
     """
-    if intent := _taught(text, examples):
+    if intent := _example_intent(text, examples):
         return (Part(intent, text.strip(), is_plain=intent is not Intent.OPEN),)
     not_plain = (Part(Intent.OPEN, text.strip()),)
     if not text.strip() or len(text) > LONGEST_PLAIN:
@@ -61,11 +63,13 @@ def plain_requests(
     if not any(each.lastgroup in ("email", "number", "word") for each in TOKEN.finditer(text)):
         return (Part(Intent.ASIDE, text.strip(), is_plain=True),)
     accounted = _phrases_of(extra)
-    if parts := _read(text, accounted):
+    if parts := _plain_parts(text, accounted):
         return parts
 
     # "Where is 123? Also, who made your logo?" The unknown words could limit an action.
-    sections = [_read(each, accounted) or (Part(Intent.OPEN, each),) for each in _sections(text)]
+    sections = [
+        _plain_parts(each, accounted) or (Part(Intent.OPEN, each),) for each in _sections(text)
+    ]
     parts = tuple(part for section in sections for part in section)
     intents = {part.intent for part in parts}
     harmless = {Intent.ORDER_STATUS, Intent.REFUND_STATUS, Intent.ORDER_DETAILS, *ABOUT_NO_ORDER}
@@ -73,7 +77,7 @@ def plain_requests(
 
 
 def is_filler(text: str, extra: Iterable[str] = ()) -> bool:
-    """Whether the text holds nothing but filler, numbers and email addresses."""
+    """Returns whether the text holds nothing but filler, numbers and email addresses."""
     if len(text) > LONGEST_PLAIN:
         return False
     accounted = _phrases_of(extra)
@@ -87,16 +91,16 @@ def _phrases_of(extra: Iterable[str]) -> Phrases:
     return Phrases(*(" ".join(_said(each)) for each in extra))
 
 
-def _taught(text: str, examples: Iterable[Example]) -> Intent | None:
-    """The intent of the shop's newest example with the same words. Its numbers may differ."""
+def _example_intent(text: str, examples: Iterable[Example]) -> Intent | None:
+    """Returns the intent of the shop's newest example with the same words, ignoring numbers."""
     said = _said(text)
     if set(said) <= {ORDER}:
         return None
     return next((e.intent for e in reversed([*examples]) if _said(e.text) == said), None)
 
 
-def _read(text: str, extra: Phrases) -> tuple[Part, ...] | None:
-    """The text's plain parts, if a pack accounts for all of it and no other pack disagrees."""
+def _plain_parts(text: str, extra: Phrases) -> tuple[Part, ...] | None:
+    """Returns the text's parts if a pack accounts for all of it and no other pack disagrees."""
     readings = [parts for pack in _packs(text, extra) if (parts := _parts(text, pack, extra))]
     meanings = {tuple(part.intent for part in parts) for parts in readings}
     return readings[0] if len(meanings) == 1 else None
@@ -113,7 +117,7 @@ def _packs(text: str, extra: Phrases) -> list[Vocabulary]:
 def _parts(text: str, pack: Vocabulary, extra: Phrases) -> tuple[Part, ...] | None:
     if "@" not in text and (intent := pack.small_talk(_said(text))):
         return (Part(intent, text.strip(), is_plain=True),)
-    requests: list[Request] = []
+    requests: list[Match] = []
     loose: set[str] = set()  # numbers in filler since the last request: "It is order 123."
     joiner = None  # a lone "Also," begins the request that follows it
     for clause, intent in _read_clauses(text, pack, extra):
@@ -127,16 +131,16 @@ def _parts(text: str, pack: Vocabulary, extra: Phrases) -> tuple[Part, ...] | No
             loose |= numbers
             continue
         if last is None:
-            requests.append(Request(intent, 0, numbers))
+            requests.append(Match(intent, 0, numbers))
         elif intent is last.intent and (intent not in ACTIONS or numbers <= last.numbers):
             last.numbers |= numbers
-        elif not loose and _is_separate(last, request := Request(intent, start, numbers)):
+        elif not loose and _is_separate(last, request := Match(intent, start, numbers)):
             requests.append(request)
         else:
             return None
-        if not _takes(requests[-1], loose):
+        if not _add_loose_numbers(requests[-1], loose):
             return None
-    if not requests or not _takes(requests[-1], loose):
+    if not requests or not _add_loose_numbers(requests[-1], loose):
         return None
     edges = pairwise([*(each.start for each in requests), len(text)])
     return tuple(
@@ -145,16 +149,16 @@ def _parts(text: str, pack: Vocabulary, extra: Phrases) -> tuple[Part, ...] | No
     )
 
 
-def _takes(request: Request, loose: set[str]) -> bool:
-    """Moves the loose numbers to the request. An action that names its order takes no other."""
+def _add_loose_numbers(request: Match, loose: set[str]) -> bool:
+    """Moves the numbers to the request. Returns False if an action already names another."""
     fits = request.intent not in ACTIONS or not request.numbers or loose <= request.numbers
     request.numbers |= loose
     loose.clear()
     return fits
 
 
-def _is_separate(first: Request, second: Request) -> bool:
-    """In "It arrived broken. I want a refund", one is the reason for the other."""
+def _is_separate(first: Match, second: Match) -> bool:
+    """Returns whether these are two matters. "It arrived broken. I want a refund" is one."""
     intents = {first.intent, second.intent}
     if intents.isdisjoint(ACTIONS) or not intents.isdisjoint(ABOUT_NO_ORDER):
         return True
@@ -164,7 +168,7 @@ def _is_separate(first: Request, second: Request) -> bool:
 def _read_clauses(
     text: str, pack: Vocabulary, extra: Phrases
 ) -> Iterator[tuple[Clause, Intent | None]]:
-    """Each clause with its intent: None for filler, and OPEN if a word is unaccounted for."""
+    """Yields each clause with its intent: None for filler, and OPEN if a word is unknown."""
 
     def read(clause: Clause) -> Intent | None:
         said = pack.with_orders_named(clause.said, extra)
@@ -189,7 +193,7 @@ def _cut_at_joiners(clause: Clause, pack: Vocabulary) -> Iterator[Clause]:
 
 
 def _sections(text: str) -> list[str]:
-    """The text, cut before each sentence that begins with a word such as "also"."""
+    """Splits the text before each sentence that begins with a word such as "also"."""
     starts = [
         clause.places[0]
         for clause in _clauses(text)[1:]

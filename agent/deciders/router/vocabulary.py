@@ -1,17 +1,15 @@
-"""Reads one clause with the closed vocabulary of a pack's `requests.toml`."""
+"""Matches one clause against the phrases in a pack's `requests.toml`."""
 
 import re
-from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import groupby, product
+from itertools import groupby
 
 from agent.core.goal import Intent
 from agent.languages import DEFAULT, pack_file
-from agent.languages.phrases import Phrases, Words, without_marks, words
+from agent.languages.phrases import Phrases, Words, spelled_out, without_marks, words
 
 ORDER = "0"  # the word that stands for an order's number or name; `X` in a pack
 LONGEST_CLAUSE = 24  # words
-CHOICE = re.compile(r"\(([^()]*)\)")
 FILLER = ("filler", "greeting", "thanks", "joiners")
 # These lead to a change or a ticket, so any doubt about their scope makes them not plain.
 ACTIONS = (
@@ -23,14 +21,6 @@ ACTIONS = (
 )
 
 
-def spelled_out(listing: str) -> Iterator[str]:
-    """Each phrase of a listing, once for each of its choices: "(track|find) X" is two."""
-    for phrase in re.split(r"[,\n]", listing.replace("X", f" {ORDER} ")):
-        for chosen in product(*(piece.split("|") for piece in CHOICE.split(phrase))):
-            if text := "".join(chosen).strip():
-                yield text
-
-
 class Vocabulary:
     """One pack's phrases together with the English ones, which people mix in."""
 
@@ -38,11 +28,11 @@ class Vocabulary:
         self._codes = tuple(dict.fromkeys((code, DEFAULT)))
 
     def may_know(self, said: Words) -> bool:
-        """A quick first test, which spares most messages the loading of any phrases."""
+        """Returns whether every word is listed. This quick test avoids loading most packs."""
         return all(any(word in _words_of(code) for code in self._codes) for word in said)
 
     def with_orders_named(self, said: Words, extra: Phrases) -> list[str]:
-        """Puts one `ORDER` for each mention, such as "my order 123" or "123 and 124"."""
+        """Replaces each mention, such as "my order 123" or "123 and 124", with one `ORDER`."""
         named = _replaced(_replaced(said, extra), self._phrases("order"))
         for start, end in self._phrases("joiners").spans(named):
             if start and named[start - 1] == ORDER and named[end : end + 1] == [ORDER]:
@@ -56,7 +46,7 @@ class Vocabulary:
         return _covers(self._phrases(*FILLER), said)
 
     def request(self, said: Words) -> Intent | None:
-        """The intent that the clause states, if it states only one and the rest is filler."""
+        """Returns the clause's intent, if it states only one and the rest is filler."""
         if len(said) > LONGEST_CLAUSE:
             return None
         found = [intent for intent in _intents() if self._states(intent, said)]
@@ -84,7 +74,7 @@ class Vocabulary:
                 continue
             if is_action and ORDER in said[:start] and ORDER in said[start:]:
                 continue  # "I want 126 cancel 125"
-            if all(map(self.is_filler, _between(said[start:], spans))):
+            if all(map(self.is_filler, self._phrases(intent).split(said[start:]))):
                 return True
         return False
 
@@ -96,9 +86,10 @@ vocabulary = cache(Vocabulary)
 
 
 def listings(code: str) -> dict[str, str]:
+    """Returns a pack's lists by name, with `ORDER` in place of each `X`."""
     file = dict(pack_file(code, "requests"))
     requests = file.pop("requests", {})
-    return {**file, **requests}
+    return {name: text.replace("X", f" {ORDER} ") for name, text in (file | requests).items()}
 
 
 def _intents() -> list[Intent]:
@@ -113,19 +104,13 @@ def _phrases(codes: tuple[str, ...], names: tuple[str, ...]) -> Phrases:
 
 @cache
 def _words_of(code: str) -> frozenset[str]:
-    text = " ".join(listings(code).values()).replace("X", " ")
+    text = " ".join(listings(code).values())
     found = {ORDER, *words(text), *words(re.sub("['’]", "", text))}
     return frozenset({*found, *map(without_marks, found)})
 
 
 def _replaced(said: Words, phrases: Phrases) -> list[str]:
-    stretches = _between(said, list(phrases.spans(said)))
-    return [word for stretch in stretches for word in (ORDER, *stretch)][1:]
-
-
-def _between(said: Words, spans: Sequence[tuple[int, int]]) -> list[Words]:
-    edges = [0, *(edge for span in spans for edge in span), len(said)]
-    return [said[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    return [word for stretch in phrases.split(said) for word in (ORDER, *stretch)][1:]
 
 
 def _covers(phrases: Phrases, said: Words) -> bool:

@@ -9,7 +9,7 @@ from django.core.management import BaseCommand, CommandError
 
 from agent.core.steps import Action
 from agent.deciders.model.client import Deadline, Model, ModelError, configured_model
-from agent.deciders.model.output import Answer, Unusable
+from agent.deciders.model.output import Answer, UnusableOutput
 from agent.deciders.model.prompt import Prompt
 from agent.deciders.model.protocols import PROTOCOLS
 from agent.tools.dispatcher import Offer
@@ -37,14 +37,14 @@ def probe(model: Model) -> Finding:
     protocol, started = PROTOCOLS[model.protocol], time.monotonic()
     deadline = Deadline(until=started + settings.DESKHAND_DEADLINE_SECONDS)
     try:
-        turn = protocol.read(model.post(protocol.PATH, protocol.request(prompt), deadline))
+        output = protocol.read(model.post(protocol.PATH, protocol.request(prompt), deadline))
     except ModelError as error:
         return Finding(False, str(error), error.wrong_protocol)
-    except Unusable as cause:
+    except UnusableOutput as cause:
         return Finding(False, str(cause), True)
-    if isinstance(turn, Answer):
+    if isinstance(output, Answer):
         return Finding(False, "The model answered in words and called no tool.", True)
-    if (action := turn[0].action).key != EXPECTED.key:
+    if (action := output[0].action).key != EXPECTED.key:
         return Finding(False, f"Expected {EXPECTED}, and the model called {action}.", True)
     return Finding(True, f"Called {EXPECTED} in {time.monotonic() - started:.1f} s.")
 

@@ -1,11 +1,11 @@
-"""What more than one protocol needs."""
+"""The parts of requests and responses that several protocols share."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from agent.core.steps import Action
-from agent.deciders.model.output import Unusable, dig, text_of, without_thinking
+from agent.deciders.model.output import UnusableOutput, dig, text_of, without_thinking
 from agent.deciders.model.prompt import Prompt, Round, as_text
 from agent.tools.tool import Tool
 
@@ -24,28 +24,28 @@ def function_definition(tool: Tool) -> dict[str, Any]:
 
 
 def replayed_arguments(sent: Any, action: Action) -> str:
-    """As they were sent, unless that was not valid JSON: servers refuse such a history."""
+    """Returns a call's arguments as sent, unless they were invalid JSON, which servers refuse."""
     if isinstance(sent, str) and sent.strip() and not action.garbled:
         return sent
     return json.dumps(action.arguments)
 
 
 def unique_id(sent: Any, taken: set[str]) -> str:
-    """Call ids can be missing or repeated. Ours are nine characters, which every server takes."""
+    """Replaces a missing or repeated call id with nine characters, which every server accepts."""
     call_id = sent if isinstance(sent, str) and sent and sent not in taken else f"dh{len(taken):07}"
     taken.add(call_id)
     return call_id
 
 
 def chat_message(body: Mapping[str, Any]) -> dict[str, Any]:
-    """The message of a Chat Completions reply, if it is a whole answer."""
+    """Returns the message of a Chat Completions response, unless it was cut off or refused."""
     message, finish = dig(body, "choices", 0, "message"), dig(body, "choices", 0, "finish_reason")
     if not isinstance(message, dict):
-        raise Unusable("The reply held no message.")
+        raise UnusableOutput("The reply held no message.")
     if finish and str(finish).lower() not in FINISHED:
-        raise Unusable(f"The reply was cut off ({str(finish)[:50]}).")
+        raise UnusableOutput(f"The reply was cut off ({str(finish)[:50]}).")
     if message.get("refusal"):
-        raise Unusable("The model refused to answer.")
+        raise UnusableOutput("The model refused to answer.")
     return message
 
 
@@ -53,10 +53,10 @@ def chat_text(body: Mapping[str, Any]) -> str:
     return without_thinking(text_of(chat_message(body).get("content")))
 
 
-def plain_messages(
+def text_messages(
     prompt: Prompt, format_file: str, write: Callable[[str, Action], str]
 ) -> Iterator[dict[str, str]]:
-    """For protocols with no tool calls: the tools are described, and one example is worked."""
+    """Builds the messages for a protocol without tool calls, with a tool list and an example."""
     tools = "\n".join(
         f"- {tool.name}({', '.join(_parameters(tool, prompt))}): {tool.description}"
         for tool in prompt.tools

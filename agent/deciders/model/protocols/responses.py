@@ -1,4 +1,4 @@
-"""OpenAI's Responses API. Nothing is stored there, so reasoning items travel back with us."""
+"""Uses OpenAI's Responses API. OpenAI stores nothing, so each request resends the reasoning."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -7,8 +7,8 @@ from agent.deciders.model.output import (
     MOST_CALLS,
     Answer,
     Call,
-    Turn,
-    Unusable,
+    Output,
+    UnusableOutput,
     dig,
     objects,
     text_of,
@@ -59,14 +59,14 @@ def _replay(reply: Round, call_ids: set[str]) -> Iterator[dict[str, Any]]:
     yield from results
 
 
-def read(body: Mapping[str, Any]) -> Turn:
+def read(body: Mapping[str, Any]) -> Output:
     cut_off = dig(body, "incomplete_details", "reason")
     if cut_off or body.get("status") in ("incomplete", "failed", "cancelled"):
-        raise Unusable(f"The reply was cut off ({str(cut_off or body['status'])[:50]}).")
+        raise UnusableOutput(f"The reply was cut off ({str(cut_off or body['status'])[:50]}).")
     output = objects(body.get("output"))
     messages = [item for item in output if item.get("type") == "message"]
     if any(part.get("type") == "refusal" for m in messages for part in objects(m.get("content"))):
-        raise Unusable("The model refused to answer.")
+        raise UnusableOutput("The model refused to answer.")
 
     def said(*, commentary: bool) -> str:
         wanted = (m for m in messages if (m.get("phase") == "commentary") == commentary)

@@ -1,6 +1,6 @@
-"""JSON under a schema that is rebuilt at each step to hold only the actions on offer.
+"""Asks for JSON under a schema that is rebuilt at each step to hold only the possible actions.
 
-A server that enforces the schema lets a small model choose, and leaves it no way to misspell.
+If the server enforces the schema, a small model cannot misspell a tool or an argument.
 """
 
 import json
@@ -9,9 +9,17 @@ from collections.abc import Mapping
 from typing import Any
 
 from agent.core.steps import Action
-from agent.deciders.model.output import Answer, Call, Turn, Unusable, dig, parse_json, text_of
+from agent.deciders.model.output import (
+    Answer,
+    Call,
+    Output,
+    UnusableOutput,
+    dig,
+    parse_json,
+    text_of,
+)
 from agent.deciders.model.prompt import Prompt
-from agent.deciders.model.protocols.common import chat_text, plain_messages
+from agent.deciders.model.protocols.common import chat_text, text_messages
 from agent.tools.dispatcher import Offer
 
 PATH = "/chat/completions"
@@ -27,7 +35,7 @@ def request(prompt: Prompt) -> dict[str, Any]:
         actions.append(_object(tool=_one_of(["reply"]), text=_text(REPLY)))
     schema = _object(thought=_text(THOUGHT), action={"anyOf": actions})
     return {
-        "messages": list(plain_messages(prompt, "schema.md", _write)),
+        "messages": list(text_messages(prompt, "schema.md", _write)),
         "response_format": {
             "type": "json_schema",
             "json_schema": {"name": "step", "strict": True, "schema": schema},
@@ -71,11 +79,11 @@ def _write(thought: str, action: Action) -> str:
     return json.dumps(step, ensure_ascii=False)
 
 
-def read(body: Mapping[str, Any]) -> Turn:
+def read(body: Mapping[str, Any]) -> Output:
     step = parse_json(re.sub(r"\A```\w*|```\Z", "", chat_text(body)))
     thought, action = text_of(dig(step, "thought")), dig(step, "action")
     if not isinstance(dig(action, "tool"), str):
-        raise Unusable("The reply was not a JSON object with a thought and an action.")
+        raise UnusableOutput("The reply was not a JSON object with a thought and an action.")
     if action["tool"] == "reply":
         return Answer(text_of(action.get("text")).strip(), thought)
     arguments = {name: value for name, value in action.items() if name != "tool"}

@@ -1,4 +1,4 @@
-"""Thought / Action / Observation / Final Answer, as plain text. It asks nothing of the server."""
+"""Asks for Thought, Action and Final Answer lines in plain text, which any server supports."""
 
 import json
 import re
@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from agent.core.steps import Action
-from agent.deciders.model.output import Answer, Call, Turn, Unusable, parse_json
+from agent.deciders.model.output import Answer, Call, Output, UnusableOutput, parse_json
 from agent.deciders.model.prompt import Prompt
-from agent.deciders.model.protocols.common import chat_text, plain_messages
+from agent.deciders.model.protocols.common import chat_text, text_messages
 
 PATH = "/chat/completions"
 
@@ -23,7 +23,7 @@ SOLE_PARAMETER = "*"  # stands for the name of a tool's only parameter
 
 
 def request(prompt: Prompt) -> dict[str, Any]:
-    messages = list(plain_messages(prompt, "text.md", _write))
+    messages = list(text_messages(prompt, "text.md", _write))
     messages[-1]["content"] += f"\nPossible now: {'; '.join(map(str, prompt.offers()))}."
     return {"messages": messages}
 
@@ -35,7 +35,7 @@ def _write(thought: str, action: Action) -> str:
     return f"Thought: {thought}\nAction: {action.tool}\nAction Input: {arguments}"
 
 
-def read(body: Mapping[str, Any]) -> Turn:
+def read(body: Mapping[str, Any]) -> Output:
     _, *pieces = LABEL.split(chat_text(body))
     parts: dict[str, str] = {}
     for label, content in zip(pieces[::2], pieces[1::2], strict=True):
@@ -49,7 +49,7 @@ def read(body: Mapping[str, Any]) -> Turn:
         return [Call.read(call["tool"], _arguments(given), thought)]
     if "final answer" in parts:
         return Answer(parts["final answer"], thought)
-    raise Unusable('The reply had neither an "Action:" line nor a "Final Answer:" line.')
+    raise UnusableOutput('The reply had neither an "Action:" line nor a "Final Answer:" line.')
 
 
 def _arguments(given: str) -> object:

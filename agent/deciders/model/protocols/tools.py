@@ -1,9 +1,9 @@
-"""Chat Completions with native tool calls, for OpenAI-compatible servers."""
+"""Uses Chat Completions with native tool calls, for OpenAI-compatible servers."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from agent.deciders.model.output import MOST_CALLS, Answer, Call, Turn, dig, objects
+from agent.deciders.model.output import MOST_CALLS, Answer, Call, Output, dig, objects
 from agent.deciders.model.prompt import Prompt, Round, as_json
 from agent.deciders.model.protocols.common import (
     chat_message,
@@ -29,7 +29,7 @@ def request(prompt: Prompt) -> dict[str, Any]:
 
 
 def _replay(reply: Round, call_ids: set[str]) -> Iterator[dict[str, Any]]:
-    """Fields that we do not know go back as they came: some providers sign their calls."""
+    """Yields an earlier output and its results. Unknown fields stay, as providers sign calls."""
     message = chat_message(reply.body)
     calls, results = [], []
     for call, step in zip(objects(message.get("tool_calls")), reply.steps, strict=False):
@@ -43,7 +43,7 @@ def _replay(reply: Round, call_ids: set[str]) -> Iterator[dict[str, Any]]:
     yield from results
 
 
-def read(body: Mapping[str, Any]) -> Turn:
+def read(body: Mapping[str, Any]) -> Output:
     text = chat_text(body)
     calls = objects(chat_message(body).get("tool_calls"))[:MOST_CALLS]
     return [

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from agent.core.goal import Intent
 from agent.deciders.router import Example, Part, is_filler, plain_requests
-from agent.deciders.router.vocabulary import listings, spelled_out, vocabulary
+from agent.deciders.router.vocabulary import listings, vocabulary
 from agent.languages import codes, pack_file
-from agent.languages.phrases import Phrases, words
+from agent.languages.phrases import Phrases, spelled_out, words
 
 STATUS, CANCEL, RETURN = Intent.ORDER_STATUS, Intent.CANCEL_ORDER, Intent.RETURN
 HUMAN, OPEN = Intent.HUMAN, Intent.OPEN
