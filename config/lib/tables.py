@@ -21,7 +21,7 @@ from xml.parsers import expat
 
 import openpyxl
 
-from config.lib.text_files import MEGABYTE, ZIP, Text, Unreadable, first_bytes, open_text, tidy
+from config.lib.text_files import MEGABYTE, ZIP, TextFile, Unreadable, first_bytes, open_text, tidy
 
 MAX_UNPACKED_BYTES = 100 * MEGABYTE
 MAX_CELLS = 20_000_000  # empty ones included, which take no room in the file
@@ -221,7 +221,7 @@ def _sheet_rows(path: Path, name: str, skip: int) -> Rows:
     return islice(sheet_rows(path, name), skip, None)
 
 
-def _splits(text: Text) -> Iterator[Table]:
+def _splits(text: TextFile) -> Iterator[Table]:
     for number, line in enumerate(islice(text.lines(), HEADER_WITHIN_LINES), start=1):
         for separator in SEPARATORS if len(line) <= csv.field_size_limit() else "":
             cells = next(csv.reader([tidy(line)], delimiter=separator, skipinitialspace=True), [])
@@ -237,7 +237,7 @@ def _titles(cells: list[str]) -> list[str]:
     return titles
 
 
-def _records(text: Text, separator: str, skip: int, width: int) -> Rows:
+def _records(text: TextFile, separator: str, skip: int, width: int) -> Rows:
     lines = (
         SPACES_AFTER_QUOTE.sub("", line) if line.endswith(" \n") else line
         for line in map(tidy, islice(text.lines(), skip, None))
@@ -262,7 +262,7 @@ def _records(text: Text, separator: str, skip: int, width: int) -> Rows:
     except csv.Error as error:
         cause = f"a quote is misplaced or never closed, or a cell is too long ({error})"
         raise Unreadable(f"line {line}: {cause}") from error
-    if widths[0] >= EXPORT_WIDTH and 1 < widths[1] < widths[0] and not text.ends_a_line:
+    if widths[0] >= EXPORT_WIDTH and 1 < widths[1] < widths[0] and not text.ends_with_newline:
         raise Unreadable(f"line {line - 1}: the file ends in the middle of a row; fetch it again")
 
 

@@ -1,4 +1,4 @@
-"""Text files as people save them: any usual encoding, with any line ends."""
+"""Reads the text files that people upload or name on the command line, a line at a time."""
 
 import codecs
 import re
@@ -6,35 +6,19 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 MEGABYTE = 1_000_000
 MAX_LINE_CHARACTERS = 1_000_000
-MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16, whose mark it begins with
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+SAMPLE_BYTES = 2**16
+# Ends in an ASCII byte for UTF-8, and at an even length outside a surrogate pair for UTF-16.
+WHOLE_CHARACTERS = re.compile(rb"(?:..)*[^\xd8-\xdb][\0-\x7f]", re.DOTALL)
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-NOT_TEXT = (
-    b"\x89PNG",
-    b"\xff\xd8\xff",
-    b"GIF87a",
-    b"GIF89a",
-    b"%PDF-",
-    b"\x1f\x8b",
-    b"SQLite format",
-)
-CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
+NOT_TEXT = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"%PDF-", b"\x1f\x8b", b"SQLite f")
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
-WESTERN = "cp1252"
-NOT_WESTERN = ["gb18030", "cp950", "cp932", "cp949", "cp1251"]
-HOW_TO_SETTLE = "save the file as UTF-8, or use --encoding to name its encoding"
+ADVICE = "save the file as UTF-8, or use --encoding to name its encoding"
 
 # Bytes that are not text are read as this mark, so that they can be reported with their line.
 UNDECODABLE = "\udfff"
@@ -46,13 +30,13 @@ class Unreadable(Exception):
 
 
 @dataclass(frozen=True)
-class Text:
+class TextFile:
     path: Path
     encoding: str
-    is_guess: bool
+    notes: list[str]  # warnings for the caller to show
 
     def lines(self) -> Iterator[str]:
-        """One at a time, so that a large file is never in memory. Each ends in \\n."""
+        """Yields each line with \\n as its end, so that a large file is never in memory."""
         with self.path.open(encoding=self.encoding, errors="deskhand-mark", newline="") as file:
             number, previous = 0, ""
             for line in iter(partial(file.readline, MAX_LINE_CHARACTERS + 1), ""):
@@ -66,29 +50,28 @@ class Text:
         return "".join(map(tidy, self.lines()))
 
     @property
-    def ends_a_line(self) -> bool:
+    def ends_with_newline(self) -> bool:
         with self.path.open("rb") as file:
             file.seek(max(0, self.path.stat().st_size - 4))
             return file.read().rstrip(b"\0\x1a").endswith((b"\n", b"\r"))
 
-    @property
-    def notes(self) -> list[str]:
-        """For the caller to show, since a guess can be wrong."""
-        return [f"read as {self.encoding}. If letters look wrong, use --encoding."] * self.is_guess
-
     def _check(self, line: str, number: int) -> None:
         if len(line) > MAX_LINE_CHARACTERS:
             raise Unreadable(f"line {number}: longer than {MAX_LINE_CHARACTERS:,} characters")
-        if UNDECODABLE in line:
-            raise Unreadable(f"line {number}: not {self.encoding.upper()} text; {HOW_TO_SETTLE}")
         if "\0" in line:
-            raise Unreadable(f"line {number}: a NUL character, which is not text; {HOW_TO_SETTLE}")
+            cause = "a NUL character, as in another kind of file or UTF-16 with no byte-order mark"
+            raise Unreadable(f"line {number}: {cause}; {ADVICE}")
+        if UNDECODABLE in line:
+            raise Unreadable(f"line {number}: not {self.encoding.upper()} text; {ADVICE}")
 
 
-def open_text(path: Path, max_bytes: int, encoding: str = "") -> Text:
+def open_text(path: Path, max_bytes: int, encoding: str = "") -> TextFile:
+    """Opens the file in the given encoding, or else in the one that Beautiful Soup finds."""
     start = first_bytes(path, max_bytes)
     if start.startswith((ZIP, OLD_OFFICE)):
         raise Unreadable("an archive, or an old or locked workbook; save it as CSV UTF-8 or XLSX")
+    if start.startswith(NOT_TEXT):
+        raise Unreadable("not text or a workbook, but an image, a PDF or another kind of file")
     if encoding:
         try:
             " ".encode(encoding).decode(encoding, "deskhand-mark")
@@ -96,58 +79,35 @@ def open_text(path: Path, max_bytes: int, encoding: str = "") -> Text:
                 file.read(1)
         except (LookupError, ValueError) as error:
             raise Unreadable(f"cannot be read as {encoding!r} ({error})") from error
-    known = encoding or _wide_or_marked(start)
-    if start.startswith(NOT_TEXT) or (not known and len(CONTROL.findall(start)) > len(start) / 25):
-        raise Unreadable("not text or a workbook, but an image, a PDF or another kind of file")
-    if known:
-        return Text(path, known, is_guess=False)
-    sample = _beyond_ascii(path)
-    # UTF-8 with a few stray bytes is still UTF-8: read as anything else, all of it is garbled.
-    decoded = sample.decode(errors="ignore")
-    if len(re.findall(r"[^\x00-\x7f]", decoded)) >= len(sample) - len(decoded.encode()):
-        return Text(path, "utf-8", is_guess=False)
-    return Text(path, _likely_encoding(sample), is_guess=True)
+        return TextFile(path, encoding, [])
+    found = UnicodeDammit(_sample(path), user_encodings=["utf-8", "cp1252"])
+    encoding = found.original_encoding or "utf-8"
+    note = f"read as {encoding}. If letters look wrong, use --encoding."
+    return TextFile(path, encoding, [] if encoding.startswith("utf") else [note])
 
 
 def first_bytes(path: Path, max_bytes: int) -> bytes:
+    """Returns the start of the file, after checking that it can be read and is not too large."""
     try:
         if path.stat().st_size > max_bytes:
             raise Unreadable(f"larger than {max_bytes / MEGABYTE:g} MB")
         with path.open("rb") as file:
-            return file.read(4096)
+            return file.read(16)
     except OSError as error:
         raise Unreadable(f"cannot be read ({error.strerror})") from error
 
 
 def tidy(text: str) -> str:
-    """Without what copying from a terminal, a web page or a Mac leaves in it."""
+    """Removes colour codes and no-break spaces, and joins accents to their letters."""
     if "\x1b" in text:
         text = COLOUR_CODE.sub("", text)
     return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
-def _wide_or_marked(start: bytes) -> str | None:
-    if marked := next((name for mark, name in MARKS.items() if start.startswith(mark)), None):
-        return marked
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 4:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _beyond_ascii(path: Path) -> bytes:
-    """The first lines that say anything about the encoding, however far down they are."""
+def _sample(path: Path) -> bytes:
+    """Returns the first block that is not all ASCII, since a whole file may not fit in memory."""
     with path.open("rb") as file:
-        lines = iter(partial(file.readline, 10_000), b"")
-        return b"".join(islice((line for line in lines if not line.isascii()), 500))
-
-
-def _likely_encoding(data: bytes) -> str:
-    # Detection is unreliable on a few scattered accents, and other scripts come in long runs.
-    runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", data)]
-    if sum(length for length in runs if length > 2) < sum(runs) / 2:
-        return WESTERN
-    words = b" ".join(re.findall(rb"(?:[\x80-\xff][\x30-\xff]?)+", data))
-    if best := from_bytes(words, cp_isolation=NOT_WESTERN).best():
-        return best.encoding
-    raise Unreadable(f"its encoding is not clear; {HOW_TO_SETTLE}")
+        blocks = iter(partial(file.read, SAMPLE_BYTES), b"")
+        block = next((block for block in blocks if not block.isascii()), b"")
+    whole = WHOLE_CHARACTERS.match(block) if len(block) == SAMPLE_BYTES else None
+    return whole[0] if whole else block

@@ -7,7 +7,7 @@ from itertools import islice
 
 from pydantic import BaseModel, ValidationError
 
-from config.lib.text_files import Text, Unreadable
+from config.lib.text_files import TextFile, Unreadable
 from orders.importers.base import MAX_ROWS, BadLine, Entry
 from orders.importers.cells import is_rounded
 from orders.models import Order
@@ -20,7 +20,7 @@ class JsonLines:
     kind = "orders as JSON Lines"
     joins_only = False
 
-    def __init__(self, text: Text, limit: int | None) -> None:
+    def __init__(self, text: TextFile, limit: int | None) -> None:
         self._text, self._limit = text, limit
         self._ignored: set[str] = set()
 
@@ -48,7 +48,7 @@ class JsonLines:
         return self._text.notes + [ignored] * bool(self._ignored)
 
 
-def is_json(text: Text) -> bool:
+def is_json(text: TextFile) -> bool:
     first = next((line.strip() for line in text.lines() if line.strip()), "")
     return first.startswith(("{", "[{")) or first == "[" or text.path.suffix.lower() == ".jsonl"
 

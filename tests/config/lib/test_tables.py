@@ -27,7 +27,7 @@ def table(tmp_path):
 def saved(tmp_path):
     def saved(data, **options):
         (tmp_path / "file").write_bytes(data)
-        return open_text(tmp_path / "file", max_bytes=1000, **options)
+        return open_text(tmp_path / "file", max_bytes=1_000_000, **options)
 
     return saved
 
@@ -67,21 +67,25 @@ def test_an_unclear_header_is_refused(table, text, cause):
         table(text)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_encodings_give_the_same_text(saved, encoding):
     assert saved("Café –\xa05 €\r\nnext\r".encode(encoding)).read() == "Café – 5 €\nnext\n"
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        ("退货政策,收到商品后三十天内可以申请退货，运费由我们承担。", "gb18030"),
-        ("退貨政策,收到商品後三十天內可以申請退貨，運費由我們承擔。", "cp950"),
-    ],
-)
-def test_chinese_encodings_are_detected_and_reported_as_a_guess(saved, text, encoding):
-    read = saved(text.encode(encoding))
-    assert (read.read(), read.encoding, read.is_guess) == (text + "\n", encoding, True)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("shift", range(4))
+def test_a_character_across_the_end_of_the_sample_does_not_change_the_encoding(
+    saved, encoding, shift
+):
+    text = "x" * shift + "😊😊😊ß\r\n" * 10_000
+    assert saved(text.encode(encoding)).read() == text.replace("\r", "")
+
+
+def test_an_accent_far_down_a_windows_file_is_read_and_reported(saved):
+    text = "plain\n" * 50_000 + "Köln\n"
+    file = saved(text.encode("cp1252"))
+    assert file.read() == text
+    assert "read as cp1252" in file.notes[0]
 
 
 def test_a_named_encoding_settles_it(saved):
@@ -91,10 +95,12 @@ def test_a_named_encoding_settles_it(saved):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        ("crème brûlée\n".encode() + b"caf\xe9", "line 2: not UTF-8"),
+        ("crème\n".encode() * 20_000 + b"caf\xe9", "line 20001: not UTF-8"),
+        ("name".encode("utf-16-le"), "UTF-16 with no byte-order mark"),
         (b"PK\x03\x04rest", "workbook"),
-        (b"x" * 1001, "larger than"),
+        (b"x" * 1_000_001, "larger than"),
     ],
+    ids=range(4),
 )
 def test_what_is_not_text_or_too_large_is_refused(saved, data, cause):
     with pytest.raises(Unreadable, match=cause):
