@@ -31,7 +31,7 @@ django.setup()
 from django.core.management import call_command  # noqa: E402
 
 from agent.core.facts import Passage  # noqa: E402
-from agent.demo.articles import load_demo_articles  # noqa: E402
+from agent.demo.shop import load_demo_articles  # noqa: E402
 from agent.search import HelpIndex, encoder, meaning_index  # noqa: E402
 from tickets.models import Article  # noqa: E402
 

@@ -44,8 +44,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from agent.channels.terminal import answer
-from agent.demo.articles import load_demo_articles
-from agent.demo.shop import load_demo_shop
+from agent.demo.shop import load_demo_articles, load_demo_shop
 from agent.models import ModelPrice, ProviderMessage, Run, Step, Verdict
 from agent.review.dashboard.period import Period
 from config.roles import MANAGER

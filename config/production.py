@@ -1,4 +1,4 @@
-"""What a production start and a demo start refuse. Every fault is named at once."""
+"""The checks that a production start must pass. All faults are reported at once."""
 
 from collections.abc import Iterator
 
@@ -7,8 +7,6 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError
 
 from config import environment as env
-from orders.models import Customer, Order, Store
-from tickets.models import Article, Conversation
 
 DEMO_LOGIN = "demo"
 SECRET_CHARACTERS = 50
@@ -19,23 +17,6 @@ OTHER_KEYS = ("DESKHAND_API_KEY", "DESKHAND_LOGIN_SECRET", "DESKHAND_METRICS_KEY
 def require_fit() -> None:
     if settings.DESKHAND_PRODUCTION and (faults := list(_faults())):
         raise CommandError("\n  ".join(["Not fit for production:", *faults]))
-
-
-def require_no_real_shop() -> None:
-    """The demo adds a superuser, invented orders and invented policies, and opens its traces."""
-    own = {
-        "orders": Order.objects.filter(customer__is_demo=False).exists(),
-        "a store": Store.objects.exists(),
-    }
-    if not Customer.objects.filter(is_demo=True).exists():  # trying the demo adds these two
-        own["help articles"] = Article.objects.filter(is_demo=False).exists()
-        own["conversations"] = Conversation.objects.exclude(channel="terminal").exists()
-    if found := [name for name, is_there in own.items() if is_there]:
-        raise CommandError(
-            f"--demo adds a login and invented orders, and this database holds a shop's own data "
-            f"({', '.join(found)}). Run serve without --demo, or give the demo an empty folder "
-            "as DESKHAND_DATA_DIR, with no DATABASE_URL."
-        )
 
 
 def _faults() -> Iterator[str]:

@@ -1,17 +1,206 @@
+"""The pages of cases and replays."""
+
 from __future__ import annotations
 
 from typing import Any
+from uuid import UUID
 
-from django.contrib import admin
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django import forms
+from django.conf import settings
+from django.contrib import admin, messages
+from django.contrib.auth.decorators import permission_required
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, Model, OuterRef, Q, QuerySet, Subquery
 from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
 from django.utils.html import format_html
+from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 
-from agent.evaluation.cases import views
-from agent.models import Case, Play, Replay
+from agent.core.steps import Outcome
+from agent.deciders.model.client import configured_model
+from agent.evaluation.cases import replaying
+from agent.evaluation.cases.expectations import TOOLS, missing_tools, phrases, scenario_of
+from agent.evaluation.cases.saving import save_case
+from agent.evaluation.cases.snapshot import CannotSave
+from agent.evaluation.judging import holds
+from agent.evaluation.scenarios import as_yaml
+from agent.evaluation.shop_settings import published_settings
+from agent.models import Case, Instructions, Play, Replay, Run
 from config.lib.admin import ReadOnlyAdmin
+from orders.statuses import choices
+from tickets.inbox.staff import record
+from tickets.inbox.views import staff_of
+
+OUTCOMES = {
+    "": "In any way but a handoff or suggestions",
+    Outcome.ANSWERED.value: "With an answer",
+    Outcome.NEEDS_INPUT.value: "With a question or suggestions",
+    Outcome.AWAITING_CONFIRMATION.value: "Asking the customer to confirm a change",
+    Outcome.AWAITING_APPROVAL.value: "Waiting for staff to approve a change",
+    Outcome.HANDED_OFF.value: "With a handoff to a person",
+}
+EXPECTATIONS = ("outcome", "uses", "never_uses", "includes", "excludes", "must_differ")
+
+
+def _tools(label: str) -> forms.MultipleChoiceField:
+    return forms.MultipleChoiceField(
+        label=label,
+        choices={name: name.replace("_", " ").capitalize() for name in TOOLS},
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+
+class CaseForm(forms.ModelForm):  # type: ignore[type-arg]  # not generic at run time
+    outcome = forms.ChoiceField(label="The turn must end", choices=OUTCOMES, required=False)
+    uses = _tools("The agent must")
+    never_uses = _tools("The agent must not")
+
+    class Meta:
+        model = Case
+        fields = ["name", *EXPECTATIONS]
+        labels = {
+            "name": "Name of this case",
+            "includes": "The reply must say",
+            "excludes": "The reply must not say",
+            "must_differ": "The reply must differ from the saved one",
+        }
+        widgets = dict.fromkeys(["includes", "excludes"], forms.Textarea({"rows": 4}))
+
+    def clean(self) -> dict[str, Any]:
+        """Refuses a case that could never fail, or never pass."""
+        given = self.cleaned_data
+        if not self.errors and not any(given[name] for name in EXPECTATIONS):
+            raise forms.ValidationError("Expect something, or this case could never fail.")
+        for tool in set(given.get("uses", ())) & set(given.get("never_uses", ())):
+            self.add_error("never_uses", f"“{tool.replace('_', ' ')}” is ticked in both lists.")
+        for phrase in phrases(given.get("excludes", "")):
+            if holds(given.get("includes", ""), phrase):
+                self.add_error("excludes", f"“{phrase}” is also among what the reply must say.")
+        return given
+
+
+class ReplayForm(forms.Form):
+    model = forms.CharField(max_length=200, required=False)
+    instructions = forms.ModelChoiceField(
+        Instructions.objects.all(), required=False, empty_label="Those in use"
+    )
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.fields["model"].widget.attrs["placeholder"] = settings.DESKHAND_MODEL
+
+
+@require_POST
+@permission_required(["agent.add_case", "agent.view_run"], raise_exception=True)
+def save(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    run = get_object_or_404(Run, pk=run_id)
+    was_wrong, corrected = _verdict(run)
+    try:
+        case = save_case(run, staff_of(request), was_wrong=was_wrong, corrected_answer=corrected)
+    except CannotSave as refusal:
+        messages.warning(request, str(refusal))
+        return redirect("admin:agent_run_change", run.pk)
+    messages.success(request, "The case is saved. Check what it expects, then replay it.")
+    return redirect("admin:agent_case_change", case.pk)
+
+
+def _verdict(run: Run) -> tuple[bool, str]:
+    """Whether the answer was wrong, and what it should have been."""
+    if verdict := getattr(run, "verdict", None):
+        return verdict.grade == "bad", verdict.corrected_answer
+    return run.rating == "bad", ""
+
+
+@permission_required("agent.view_case", raise_exception=True)
+def case_page(request: HttpRequest, pk: int) -> HttpResponse:
+    case = get_object_or_404(Case, pk=pk)
+    form = CaseForm(request.POST if request.method == "POST" else None, instance=case)
+    if form.is_bound and not request.user.has_perm("agent.change_case"):
+        raise PermissionDenied
+    if form.is_valid():
+        if form.has_changed():
+            record(staff_of(request), form.save(), "Changed what it expects.")
+        if "replay" in request.POST:
+            return start_replay(request, Case.objects.filter(pk=pk))
+        messages.success(request, "Saved.")
+        return redirect("admin:agent_case_change", pk)
+    return page(
+        request,
+        "cases/case.html",
+        case,
+        form=form,
+        missing_tools=missing_tools(case),
+        replay_form=replay_form(),
+        turns=list(zip(case.scenario["turns"], case.answers, strict=True)),
+        plays=case.plays.select_related("replay").defer("result").order_by("-pk")[:5],
+    )
+
+
+@permission_required("agent.view_case", raise_exception=True)
+def download(request: HttpRequest, pk: int) -> HttpResponse:
+    scenario = scenario_of(get_object_or_404(Case, pk=pk), **published_settings())
+    headers = {"Content-Disposition": f'attachment; filename="case-{pk}.yaml"'}
+    return HttpResponse(as_yaml(scenario), "application/yaml; charset=utf-8", headers=headers)
+
+
+@require_POST
+def replay_all(request: HttpRequest) -> HttpResponse:
+    return start_replay(request, Case.objects.all())
+
+
+@permission_required("agent.add_replay", raise_exception=True)
+def start_replay(request: HttpRequest, cases: QuerySet[Case]) -> HttpResponse:
+    form = ReplayForm(request.POST)
+    try:
+        if not form.is_valid():
+            causes = (f"{field.label}: {error}" for field in form for error in field.errors)
+            raise replaying.CannotReplay(" ".join(causes))
+        replay = replaying.start(cases, staff_of(request), **form.cleaned_data)
+    except replaying.CannotReplay as refusal:
+        messages.warning(request, str(refusal))
+        return redirect("admin:agent_case_changelist")
+    return redirect("admin:agent_replay_change", replay.pk)
+
+
+@permission_required("agent.view_replay", raise_exception=True)
+def replay_page(request: HttpRequest, pk: int) -> HttpResponse:
+    replay = get_object_or_404(Replay, pk=pk)
+    verdicts = list(replay.plays.values_list("passed", flat=True))
+    progress = {
+        "replay": replay,
+        "endings": choices(Outcome),
+        "total": len(verdicts),
+        "played": len(verdicts) - verdicts.count(None),
+        "passed": verdicts.count(True),
+        "failed": verdicts.count(False),
+    }
+    played = replay.plays.exclude(passed=None).select_related("case").order_by("passed", "pk")
+    if "seen" not in request.GET:
+        return page(request, "cases/replay.html", replay, plays=played, **progress)
+    if replay.due_at and request.GET["seen"] == f"{replay.attempts}-{progress['played']}":
+        return HttpResponse(status=204)
+    return render(request, "cases/results.html", {"plays": played, **progress})
+
+
+@require_POST
+@permission_required("agent.change_replay", raise_exception=True)
+def stop(request: HttpRequest, pk: int) -> HttpResponse:
+    replaying.stop(get_object_or_404(Replay, pk=pk), staff_of(request))
+    return redirect("admin:agent_replay_change", pk)
+
+
+def replay_form() -> ReplayForm | None:
+    """With no model there is nothing to choose."""
+    return ReplayForm() if configured_model() else None
+
+
+def page(request: HttpRequest, template: str, subject: Model, **context: Any) -> HttpResponse:
+    heading = {"title": str(subject), "opts": subject._meta, "original": subject}
+    return render(request, template, admin.site.each_context(request) | heading | context)
+
 
 RESULTS = {True: ("good", "Passed"), False: ("bad", "Failed"), None: ("", "Not replayed")}
 
@@ -27,9 +216,9 @@ class CaseAdmin(ModelAdmin):
     def get_urls(self) -> list[URLPattern]:
         guarded = self.admin_site.admin_view
         return [
-            path("save/<uuid:run_id>/", guarded(views.save), name="agent_case_save"),
-            path("replay/", guarded(views.replay_all), name="agent_case_replay"),
-            path("<int:pk>/download/", guarded(views.download), name="agent_case_download"),
+            path("save/<uuid:run_id>/", guarded(save), name="agent_case_save"),
+            path("replay/", guarded(replay_all), name="agent_case_replay"),
+            path("<int:pk>/download/", guarded(download), name="agent_case_download"),
             *super().get_urls(),
         ]
 
@@ -39,10 +228,10 @@ class CaseAdmin(ModelAdmin):
         return cases.annotate(passed=Subquery(played.values("passed")[:1]))
 
     def change_view(self, request: HttpRequest, object_id: str, *_: object) -> HttpResponse:
-        return views.case_page(request, _number(object_id))
+        return case_page(request, _number(object_id))
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        return super().changelist_view(request, {"replay_form": views.replay_form()})
+        return super().changelist_view(request, {"replay_form": replay_form()})
 
     @admin.display(ordering="passed")
     def last_replay(self, case: Any) -> str:
@@ -54,7 +243,7 @@ class CaseAdmin(ModelAdmin):
 
     @admin.action(description="Replay selected cases")
     def replay(self, request: HttpRequest, cases: QuerySet[Case]) -> HttpResponse:
-        return views.start_replay(request, cases)
+        return start_replay(request, cases)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False  # a case is saved from a trace
@@ -69,7 +258,7 @@ class ReplayAdmin(ReadOnlyAdmin):
     def get_urls(self) -> list[URLPattern]:
         guarded = self.admin_site.admin_view
         return [
-            path("<int:pk>/stop/", guarded(views.stop), name="agent_replay_stop"),
+            path("<int:pk>/stop/", guarded(stop), name="agent_replay_stop"),
             *super().get_urls(),
         ]
 
@@ -78,7 +267,7 @@ class ReplayAdmin(ReadOnlyAdmin):
         return Replay.objects.annotate(total=Count("plays"), passed=passed)
 
     def change_view(self, request: HttpRequest, object_id: str, *_: object) -> HttpResponse:
-        return views.replay_page(request, _number(object_id))
+        return replay_page(request, _number(object_id))
 
     def result(self, replay: Any) -> str:
         if replay.done_at:

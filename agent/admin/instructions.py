@@ -1,6 +1,12 @@
+"""Comparing versions of the shop's instructions, and going back to one."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -8,8 +14,9 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from unfold.admin import ModelAdmin
 
-from agent.evaluation.cases import instructions, views
+from agent.admin import cases
 from agent.models import Instructions
+from tickets.inbox.staff import record
 from tickets.inbox.views import staff_of
 
 
@@ -49,17 +56,17 @@ class InstructionsAdmin(ModelAdmin):
         if request.method == "POST":
             if not self.has_add_permission(request):
                 raise PermissionDenied
-            in_use = instructions.put_in_use(version, staff_of(request))
+            in_use = put_in_use(version, staff_of(request))
             messages.success(request, f"That text is in use, as version {in_use.pk}.")
             return redirect("admin:agent_instructions_change", in_use.pk)
-        before = instructions.predecessor(version)
-        return views.page(
+        before = predecessor(version)
+        return cases.page(
             request,
             "cases/instructions.html",
             version,
             before=before,
             is_in_use=version == Instructions.in_use(),
-            differences=instructions.differences(before.text if before else "", version.text),
+            differences=differences(before.text if before else "", version.text),
         )
 
     def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
@@ -67,3 +74,30 @@ class InstructionsAdmin(ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False
+
+
+def put_in_use(version: Instructions, staff: User) -> Instructions:
+    """As a new version, so that the list shows what was in use when."""
+    in_use = Instructions.in_use()
+    if in_use and in_use.text == version.text:
+        return in_use
+    note = f"{'From trial' if version.is_trial else 'Back to'} version {version.pk}."
+    copy = Instructions.objects.create(text=version.text, note=note, author=staff)
+    record(staff, copy, note)
+    return copy
+
+
+def predecessor(version: Instructions) -> Instructions | None:
+    """What was in use when it was saved."""
+    return Instructions.objects.filter(pk__lt=version.pk, is_trial=False).first()
+
+
+def differences(old: str, new: str) -> Iterator[tuple[str, str]]:
+    """Stretches of text, each `kept`, `removed` or `added`."""
+    before, after = (re.findall(r"\w+ ?|\W", text) for text in (old, new))
+    edits = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    for edit, start, end, new_start, new_end in edits:
+        if end > start:
+            yield "kept" if edit == "equal" else "removed", "".join(before[start:end])
+        if new_end > new_start and edit != "equal":
+            yield "added", "".join(after[new_start:new_end])

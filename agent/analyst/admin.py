@@ -1,6 +1,10 @@
-"""The analyst's pages: asking, an answer as it forms, and its download."""
+"""A run's steps, made ready for the analyst's page.
+
+The analyst's pages: asking, an answer as it forms, and its download.
+"""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
@@ -13,16 +17,76 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
 from django_htmx.http import HTMX_STOP_POLLING
 
-from agent.analyst import asking
-from agent.analyst.findings import Findings
-from agent.analyst.results import as_csv
-from agent.analyst.saved import saved_questions
+from agent.analyst.questions import LONGEST_QUESTION, BadQuestion, ask, saved_questions
+from agent.analyst.results import aligned, as_csv, charts, column_of, heading, is_numeric
 from agent.analyst.sql.views import VIEWS
+from agent.core.facts import Export, Plot, Principal, Table
+from agent.core.goal import Goal
+from agent.core.state import State
+from agent.core.steps import Step
 from agent.deciders.model.client import configured_model
-from agent.models import Analysis
+from agent.models import Analysis, Run
 from agent.runtime import tasks, watchdog
+from agent.tools.registry import toolset
 from config.lib.admin import ReadOnlyAdmin
+from config.lib.charts import Chart
 from tickets.inbox.views import staff_of
+
+ROWS_ON_THE_PAGE = 100
+
+
+@dataclass(frozen=True)
+class Result:
+    number: int
+    table: Table
+
+    @property
+    def headings(self) -> list[tuple[str, bool]]:
+        """Each with whether its column holds numbers."""
+        table = self.table
+        return [(heading(name), is_numeric(column_of(table, name))) for name in table.columns]
+
+    @property
+    def rows(self) -> list[tuple[tuple[str, bool], ...]]:
+        shown = zip(*self.table.rows[:ROWS_ON_THE_PAGE], strict=True)
+        columns = [
+            [(text, is_number) for text in aligned(cells)]
+            for cells, (_, is_number) in zip(shown, self.headings, strict=True)
+        ]
+        return list(zip(*columns, strict=True))
+
+
+class Findings:
+    def __init__(self, run: Run) -> None:
+        self.state = State(Goal(run.question), Principal(), run.stored_steps())
+        self.tables = self.state.facts(Table)
+
+    @property
+    def progress(self) -> list[tuple[str, Step]]:
+        return [(_title(step), step) for step in self.state.steps if not step.reply]
+
+    @property
+    def reading(self) -> Step | None:
+        return self.state.steps[-1] if self.state.reply else None
+
+    @property
+    def charts(self) -> list[Chart]:
+        plots = self.state.facts(Plot)
+        return [chart for plot in plots for chart in charts(self.tables[plot.table - 1], plot)]
+
+    @property
+    def results(self) -> list[Result]:
+        """The tables that were drawn or exported, and the last one in any case."""
+        wanted = {plot.table for plot in self.state.facts(Plot)} | {len(self.tables)}
+        wanted |= {export.table for export in self.state.facts(Export)}
+        return [Result(n, table) for n, table in enumerate(self.tables, start=1) if n in wanted]
+
+
+def _title(step: Step) -> str:
+    if step.action and not step.failed:
+        return str(toolset("analyst")[step.action.tool].progress)
+    return "That did not work"
+
 
 PAGE_SIZE = 15
 
@@ -33,8 +97,8 @@ may_read = permission_required("agent.view_analysis", raise_exception=True)
 class AnalysisAdmin(ReadOnlyAdmin):
     def get_urls(self) -> list[URLPattern]:
         pages: list[tuple[str, Callable[..., HttpResponse], str]] = [
-            ("", questions, "changelist"),
-            ("add/", questions, "add"),
+            ("", question_list, "changelist"),
+            ("add/", question_list, "add"),
             ("<uuid:pk>/", answer, "change"),
             ("<uuid:pk>/table-<int:number>.csv", download, "download"),
         ]
@@ -44,15 +108,15 @@ class AnalysisAdmin(ReadOnlyAdmin):
         ]
 
 
-def questions(request: HttpRequest) -> HttpResponse:
+def question_list(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return _questions_page(request)
     if not request.user.has_perm("agent.add_analysis"):
         raise PermissionDenied
     typed = request.POST.get("question", "")
     try:
-        analysis = asking.ask(staff_of(request), typed)
-    except asking.BadQuestion as error:
+        analysis = ask(staff_of(request), typed)
+    except BadQuestion as error:
         return _questions_page(request, typed, str(error))
     tasks.wake(analysis)
     return redirect("admin:agent_analysis_change", analysis.pk)
@@ -83,7 +147,7 @@ def _questions_page(request: HttpRequest, typed: str = "", error: str = "") -> H
     context = {
         "typed": typed,
         "error": error,
-        "longest": asking.LONGEST_QUESTION,
+        "longest": LONGEST_QUESTION,
         "has_model": configured_model() is not None,
         "saved": saved_questions(),
         "views": VIEWS.values(),

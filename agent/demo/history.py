@@ -1,21 +1,31 @@
-"""Makes the history, a part at a time. It sets the process's clock, so it needs one of its own."""
+"""Makes the history, a part at a time. It sets the process's clock, so it needs one of its own.
+
+Plays the customer and the member of staff in one scene. The agent plays itself.
+"""
 
 import time
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 
 import time_machine
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.test import override_settings
 
+from agent.channels.terminal import answer
 from agent.deciders.router import warm_up
-from agent.demo import acting, stories
-from agent.demo.purchases import Purchase
-from agent.models import DemoHistory
+from agent.demo import stories
+from agent.demo.stories import RETURNS_AFTER, Purchase, Scene
+from agent.models import DemoHistory, Run
 from agent.review.dashboard import summaries
 from config.lib import jobs
-from tickets.models import DeskSettings
+from orders.models import Order
+from orders.statuses import OrderStatus
+from tickets import ticketing
+from tickets.conversations import services
+from tickets.inbox import actions
+from tickets.models import Conversation, DeskSettings, Ticket
 
 ORDERS_IN_A_PART = 20
 PAUSE_SECONDS = 0.1  # SQLite's longest sleep between tries for a lock, so that customers get it
@@ -49,7 +59,7 @@ def _parts(end: datetime) -> list[Callable[[], None]]:
     batches = (quiet[n : n + ORDERS_IN_A_PART] for n in range(0, len(quiet), ORDERS_IN_A_PART))
     return [
         *(partial(_save, batch) for batch in batches),
-        *(partial(acting.play, scene, end) for scene in scenes),
+        *(partial(play, scene, end) for scene in scenes),
     ]
 
 
@@ -76,3 +86,57 @@ def _delete_jobs(before: datetime) -> None:
     """The database was empty until then, so whatever is older is the history's own."""
     for kind in jobs.kinds():
         kind._default_manager.filter(created_at__lt=before).delete()
+
+
+STAFF_LOGIN = "demo-history"
+ANY_REPLY = "I have looked into this, and it is sorted out now."
+TYPING = timedelta(seconds=40)
+
+
+def play(scene: Scene, end: datetime) -> None:
+    story, purchase = scene.story, scene.purchase
+    conversation = _visit(scene, scene.at, story.says)
+    if story.rating:
+        locked = services.lock(conversation.pk)
+        locked.advance(rating=story.rating, rating_comment=story.comment)
+        Run.take_rating(locked)
+    if story.again:
+        _visit(scene, scene.at + RETURNS_AFTER, story.again)
+    if story.order != "large":
+        _deliver(purchase, end)
+
+
+def _visit(scene: Scene, at: datetime, messages: list[str]) -> Conversation:
+    story, purchase = scene.story, scene.purchase
+    blanks = {"order": purchase.number, "email": purchase.email, "item": purchase.items[0].lower()}
+    with time_machine.travel(at.timestamp()) as clock:
+        purchase.save(at)
+        conversation = services.start_conversation("chat", "" if story.guest else purchase.email)
+        conversation.advance(is_demo=True)
+        for message in messages:
+            answer(conversation, message.format(**blanks))
+            clock.shift(TYPING)
+        if not story.left_open:
+            clock.shift(scene.staff_take)
+            _see_to(services.lock(conversation.pk), story.staff)
+    return conversation
+
+
+def _see_to(conversation: Conversation, reply: str) -> None:
+    tickets = list(conversation.tickets.unresolved())
+    if not (tickets or conversation.needs_person):
+        return
+    staff, _ = User.objects.get_or_create(
+        username=STAFF_LOGIN, defaults={"is_active": False, "password": "!"}
+    )
+    if reply or conversation.needs_person:
+        actions.reply(conversation, staff, reply or ANY_REPLY)
+        actions.resolve(conversation, staff)
+    for ticket in tickets:
+        ticketing.change(ticket, staff, owner=staff, status=Ticket.Status.RESOLVED)
+
+
+def _deliver(purchase: Purchase, end: datetime) -> None:
+    if not Order.objects.filter(number=purchase.number, status=OrderStatus.CANCELLED).exists():
+        with time_machine.travel(purchase.arrives_at.timestamp()):
+            purchase.save(end)

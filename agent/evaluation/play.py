@@ -15,10 +15,8 @@ from django.db import transaction
 from agent.channels.terminal import answer, finish
 from agent.core.codec import dump
 from agent.core.steps import DecidedBy, Outcome
-from agent.demo.articles import load_demo_articles
-from agent.demo.shop import load_demo_shop
-from agent.evaluation.judging import answer_of, judge_records, judge_turn
-from agent.evaluation.results import Result
+from agent.demo.shop import load_demo_articles, load_demo_shop
+from agent.evaluation.judging import Result, answer_of, judge_records, judge_turn
 from agent.evaluation.scenarios import Scenario, Shop, Turn
 from agent.models import Instructions, RouterExample, Run
 from agent.review.report import as_text

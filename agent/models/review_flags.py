@@ -14,7 +14,7 @@ ANALYST = "analyst"  # the tool set of the runs that only managers may read
 ONE_IN = 20
 
 
-class Concern(IntFlag):
+class ReviewFlag(IntFlag):
     """Each outweighs all the lesser ones together, so their sum orders the review queue."""
 
     RATED_BAD = 32
@@ -30,25 +30,26 @@ class Concern(IntFlag):
 
 
 _SIGNS = {
-    Concern.RATED_BAD: Q(rating="bad"),
-    Concern.FAILED_CHECK: Q(failed_checks__gt=0),
-    Concern.HIT_A_LIMIT: Q(stop__gt=""),
+    ReviewFlag.RATED_BAD: Q(rating="bad"),
+    ReviewFlag.FAILED_CHECK: Q(failed_checks__gt=0),
+    ReviewFlag.HIT_A_LIMIT: Q(stop__gt=""),
     # Every draft goes to staff, so that says nothing about it.
-    Concern.HANDED_OFF: Q(outcome=Outcome.HANDED_OFF.value) & ~Q(toolset__in=["draft", "triage"]),
-    Concern.WROTE_AGAIN: Q(wrote_again=True),
+    ReviewFlag.HANDED_OFF: Q(outcome=Outcome.HANDED_OFF.value)
+    & ~Q(toolset__in=["draft", "triage"]),
+    ReviewFlag.WROTE_AGAIN: Q(wrote_again=True),
 }
 # Ids are random, so the lowest ones are a sample that never changes.
 _SAMPLED = Q(id__lt=UUID(int=2**128 // ONE_IN).hex) & ~Q(outcome=Outcome.SUPERSEDED.value)
 
 
-def sum_of_concerns() -> Case:
+def sum_of_flags() -> Case:
     """For a generated column. Only a run with no other concern counts as sampled."""
     signs = reduce(add, (_worth(concern, sign) for concern, sign in _SIGNS.items()))
     return Case(
         When(Q(toolset=ANALYST) | Q(outcome=Outcome.RUNNING.value), then=0),
-        default=Greatest(signs, _worth(Concern.RANDOM_SAMPLE, _SAMPLED)),
+        default=Greatest(signs, _worth(ReviewFlag.RANDOM_SAMPLE, _SAMPLED)),
     )
 
 
-def _worth(concern: Concern, sign: Q) -> Case:
+def _worth(concern: ReviewFlag, sign: Q) -> Case:
     return Case(When(sign, then=concern.value), default=0)

@@ -14,7 +14,7 @@ from agent.core.goal import Intent
 from agent.core.state import State
 from agent.core.steps import DecidedBy, Outcome
 from agent.core.tally import tally
-from agent.models.review_flags import sum_of_concerns
+from agent.models.review_flags import sum_of_flags
 from orders.models import OrderChange
 from orders.statuses import choices
 from tickets.models import Conversation, Message, Ticket
@@ -72,7 +72,7 @@ class Run(models.Model):
     rating = models.CharField(max_length=10, choices=Conversation.Rating, blank=True)
     wrote_again = models.BooleanField(default=False)
     concerns = models.GeneratedField(
-        expression=sum_of_concerns(), output_field=models.IntegerField(), db_persist=True
+        expression=sum_of_flags(), output_field=models.IntegerField(), db_persist=True
     )
 
     lease_token = models.UUIDField(null=True)

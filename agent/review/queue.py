@@ -1,19 +1,28 @@
-"""The lists of runs: those that wait for review, those that have had it, and all of them."""
+"""The lists of runs: those that wait for review, those that have had it, and all of them.
+
+Which runs a list shows, as its address says.
+"""
 
 from collections.abc import Iterator
 from datetime import date, datetime, time
 
+from django import forms
 from django.contrib.auth.models import User
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import connection
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Collate, Upper
 from django.utils import timezone
 
+from agent.core.goal import Intent
+from agent.core.steps import Outcome
 from agent.models import Run, Verdict
-from agent.models.review_flags import ANALYST, Concern
+from agent.models.review_flags import ANALYST, ReviewFlag
+from agent.review.fields import label
 from orders.models import Customer
 from orders.numbers import order_key, without_label
-from tickets.models import Conversation, Message, Ticket
+from orders.statuses import choices
+from tickets.models import Article, Conversation, Message, Ticket
 
 RARE = 500  # fewer messages than this hold the words
 SHOWN = ("message", "reply", "conversation__customer", "ticket__customer", "asked_by")
@@ -31,19 +40,19 @@ def waiting() -> QuerySet[Run]:
     return Run.objects.filter(~reviewed, concerns__gt=0).order_by("-concerns", "-created_at")
 
 
-def counts(runs: QuerySet[Run]) -> tuple[int, dict[Concern, int]]:
+def counts(runs: QuerySet[Run]) -> tuple[int, dict[ReviewFlag, int]]:
     """In all, and for each concern. A run may have several."""
     groups = dict(runs.order_by().values_list("concerns").annotate(runs=Count("*")))
     each = {
         concern: sum(count for concerns, count in groups.items() if concerns & concern)
-        for concern in Concern
+        for concern in ReviewFlag
     }
     return sum(groups.values()), each
 
 
-def having(concern: Concern) -> Q:
+def having(concern: ReviewFlag) -> Q:
     """As a list of values, which an index can serve where a bit mask cannot."""
-    return Q(concerns__in=[each for each in range(sum(Concern) + 1) if each & concern])
+    return Q(concerns__in=[each for each in range(sum(ReviewFlag) + 1) if each & concern])
 
 
 def matching(words: str) -> Q:
@@ -90,3 +99,69 @@ def rows(runs: QuerySet[Run], start: int, stop: int) -> list[Run]:
     ids = list(runs.values_list("pk", flat=True)[start:stop])
     found = Run.objects.select_related(*SHOWN, "verdict").order_by().in_bulk(ids)
     return [found[pk] for pk in ids if pk in found]
+
+
+VIEWS = {"queue": "To review", "reviewed": "Reviewed", "all": "All runs"}
+ROUTES = {intent.route: label(intent.route) for intent in Intent} | {"open": "Not recognised"}
+
+
+def _choice(name: str, options: dict[str, str]) -> forms.ChoiceField:
+    return forms.ChoiceField(label=name, choices={"": "Any", **options}, required=False)
+
+
+def _day(name: str) -> forms.DateField:
+    return forms.DateField(
+        label=name,
+        required=False,
+        widget=forms.DateInput({"type": "date"}),
+        validators=[MinValueValidator(date(2000, 1, 1)), MaxValueValidator(date(2999, 1, 1))],
+    )
+
+
+class Filters(forms.Form):
+    view = _choice("List", VIEWS)
+    page = forms.IntegerField(min_value=1, max_value=100_000, required=False)
+    q = forms.CharField(label="Search", max_length=200, required=False)
+    concern = _choice("Reason", {str(each.name).lower(): each.label for each in ReviewFlag})
+    route = _choice("Request", ROUTES)
+    outcome = _choice("Outcome", dict(choices(Outcome)))
+    decider = _choice("Decided by", {"playbook": "Playbooks alone", "model": "A model"})
+    grade = _choice("Verdict", dict(Verdict.Grade.choices))
+    since = _day("From")
+    until = _day("To")
+    article = forms.ModelChoiceField(Article.objects.all(), required=False)
+
+    def runs(self, staff: User) -> QuerySet[Run]:
+        newest_first = readable_by(staff).order_by("-created_at")
+        lists = {
+            "queue": waiting(),
+            "reviewed": newest_first.filter(verdict__isnull=False).order_by("-verdict__given_at"),
+            "all": newest_first,
+        }
+        return lists[self.chosen_view].filter(*self._conditions())
+
+    @property
+    def chosen_view(self) -> str:
+        return self.cleaned_data.get("view") or "queue"
+
+    @property
+    def is_narrowed(self) -> bool:
+        """By more than a reason."""
+        return bool(set(self.changed_data) - {"view", "page", "concern"})
+
+    def _conditions(self) -> Iterator[Q]:
+        given = self.cleaned_data
+        lookups = {
+            "route": "route",
+            "outcome": "outcome",
+            "grade": "verdict__grade",
+            "article": "articles_used",
+        }
+        yield Q(**{lookup: given[name] for name, lookup in lookups.items() if given[name]})
+        yield on_days(given["since"], given["until"])
+        if given["concern"]:
+            yield having(ReviewFlag[given["concern"].upper()])
+        if given["decider"]:
+            yield ~Q(model="") if given["decider"] == "model" else Q(model="")
+        if given["q"]:
+            yield matching(given["q"])

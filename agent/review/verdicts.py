@@ -9,7 +9,7 @@ from django.db import transaction
 from agent.core.goal import Intent
 from agent.core.steps import Outcome
 from agent.models import RouterExample, Run, Verdict
-from agent.review.story import Story
+from agent.review.run_page import RunPage
 from orders.statuses import choices
 from tickets.inbox.staff import record
 from tickets.models import Article
@@ -32,17 +32,19 @@ class VerdictForm(forms.Form):
     corrected_answer = _text("What it should have said", rows=3)
     note = _text("Note", rows=1)
 
-    def __init__(self, story: Story, data: Any = None) -> None:
-        super().__init__(data, initial=forms.model_to_dict(story.verdict) if story.verdict else {})
-        self.story = story
-        steps = [(each.row.index, f"{each.number}. {each.title}") for each in story.steps]
+    def __init__(self, run_page: RunPage, data: Any = None) -> None:
+        super().__init__(
+            data, initial=forms.model_to_dict(run_page.verdict) if run_page.verdict else {}
+        )
+        self.run_page = run_page
+        steps = [(each.row.index, f"{each.number}. {each.title}") for each in run_page.steps]
         self.fields["step_index"].choices = [("", "Choose…"), *steps]  # type: ignore[attr-defined]
 
     def clean(self) -> None:
         given = self.cleaned_data
-        if self.story.run.outcome == Outcome.RUNNING:
+        if self.run_page.run.outcome == Outcome.RUNNING:
             raise forms.ValidationError("The run has not finished yet.")
-        if given.get("grade") != Verdict.Grade.BAD or not self.story.steps:
+        if given.get("grade") != Verdict.Grade.BAD or not self.run_page.steps:
             given |= {"step_index": None, "part": ""}
         elif given.get("step_index") is None or not given.get("part"):
             raise forms.ValidationError("Choose the step and the part where the error entered.")
@@ -57,9 +59,9 @@ class ExampleForm(forms.Form):
         choices=dict(choices(Intent)) | {Intent.OPEN.value: "None of these"},
     )
 
-    def __init__(self, story: Story, data: Any = None) -> None:
-        routed = next((each.intent for each in story.goal.requests), Intent.OPEN)
-        super().__init__(data, initial={"text": _one_line(story.run.asked), "intent": routed})
+    def __init__(self, run_page: RunPage, data: Any = None) -> None:
+        routed = next((each.intent for each in run_page.goal.requests), Intent.OPEN)
+        super().__init__(data, initial={"text": _one_line(run_page.run.asked), "intent": routed})
 
 
 @transaction.atomic

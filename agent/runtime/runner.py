@@ -8,7 +8,7 @@ from uuid import UUID
 from django.conf import settings
 from django.utils import timezone, translation
 
-from agent.analyst.job import ANALYST
+from agent.analyst.decider import ANALYST
 from agent.core import current
 from agent.core.codec import load
 from agent.core.facts import CodeSent, Principal

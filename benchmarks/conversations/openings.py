@@ -8,8 +8,7 @@ from django.utils import timezone
 from agent.channels.terminal import answer
 from agent.core.goal import Intent
 from agent.core.steps import Outcome
-from agent.demo.articles import load_demo_articles
-from agent.demo.shop import load_demo_shop
+from agent.demo.shop import load_demo_articles, load_demo_shop
 from agent.runtime.goals import stored_state
 from tickets.conversations.services import start_conversation
 

@@ -11,9 +11,9 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from agent.channels.email import mailbox
+from agent.demo.setup import require_no_real_shop
 from agent.models import Run
 from agent.runtime import budget
-from config import production
 from config.lib import outages
 from orders import webhooks
 from orders.carriers import following
@@ -59,10 +59,10 @@ def test_the_demo_refuses_a_real_shop(db, monkeypatch, kind):
 def test_a_demo_that_was_tried_starts_again_until_it_has_real_orders(shop):
     OWN_DATA["help articles"]()
     OWN_DATA["conversations"]()
-    production.require_no_real_shop()
+    require_no_real_shop()
     add_order("1", "real@example.com")
     with pytest.raises(CommandError, match=r"\(orders\)"):
-        production.require_no_real_shop()
+        require_no_real_shop()
 
 
 def test_a_held_copy_contacts_nobody_until_it_is_live(db, settings, admin_client, request):

@@ -16,8 +16,8 @@ from django.utils import timezone
 from PIL import Image
 
 from agent import models as agent
-from agent.analyst import asking
-from agent.demo.articles import load_demo_articles
+from agent.analyst import questions
+from agent.demo.shop import load_demo_articles
 from agent.evaluation.cases.saving import save_case
 from agent.review import verdicts
 from agent.review.dashboard import summaries
@@ -226,5 +226,5 @@ def _teach(person, run, manager):
     case = save_case(run, manager, was_wrong=True, corrected_answer=verdict.corrected_answer)
     replay = agent.Replay.objects.create(started_by=manager, due_at=None)
     replay.plays.create(case=case, passed=False, result=case.answers[0])
-    runner.work(asking.ask(manager, f"What has {person.name} bought?").pk)
+    runner.work(questions.ask(manager, f"What has {person.name} bought?").pk)
     logged_in(manager)

@@ -25,7 +25,7 @@ ZIP_PLUS_FOUR = re.compile(r"(\d{5})(\d{4})")
 PHONE_ENDING = r"(?<!\d)(?:\d[ ().-]{{0,2}}){{0,8}}{}(?!\d)"
 
 
-class Disguise:
+class Anonymiser:
     """First it learns the details, then it replaces them. It keeps no way back."""
 
     def __init__(self, numbers: Iterable[str], public: str) -> None:

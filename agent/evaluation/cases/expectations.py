@@ -8,8 +8,7 @@ from typing import Any
 
 from agent.core.steps import Outcome
 from agent.evaluation.cases.anonymise import NAMES
-from agent.evaluation.judging import SPACED, TICKET_NUMBER, holds
-from agent.evaluation.results import Answer
+from agent.evaluation.judging import SPACED, TICKET_NUMBER, Answer, holds
 from agent.evaluation.scenarios import Scenario
 from agent.models import Case
 from agent.tools.registry import TOOLSETS, toolset

@@ -10,10 +10,10 @@ from django.db.models import QuerySet
 
 from agent.deciders.model.client import configured_model
 from agent.evaluation.cases.expectations import scenario_of
-from agent.evaluation.own_shop import coaching, published_settings
+from agent.evaluation.judging import Result
 from agent.evaluation.play import play
-from agent.evaluation.results import Result
 from agent.evaluation.scratch import Scratch, ScratchFailed, scratch_process
+from agent.evaluation.shop_settings import coaching, published_settings
 from agent.models import Case, Instructions, Play, Replay
 from config.lib import jobs
 

@@ -14,9 +14,9 @@ from agent.core.steps import Form, Kind
 from agent.deciders.parsing.answers import filled_in
 from agent.deciders.router.classifier import built_in
 from agent.evaluation.cases import snapshot
-from agent.evaluation.cases.anonymise import Disguise
+from agent.evaluation.cases.anonymise import Anonymiser
 from agent.evaluation.cases.expectations import first_guess
-from agent.evaluation.cases.history import CannotSave, PastTurn, turns_up_to
+from agent.evaluation.cases.snapshot import CannotSave, PastTurn, turns_up_to
 from agent.evaluation.judging import answer_of
 from agent.evaluation.scenarios import Line, Scenario, Shop, Thread, Turn, as_data
 from agent.languages import DEFAULT
@@ -42,14 +42,14 @@ def save_case(run: Run, staff: User, *, was_wrong: bool, corrected_answer: str =
     try:
         orders = snapshot.orders_in_reach(turns)
         timelines = [list(snapshot.at_each_turn(order, turns)) for order in orders]
-        disguise = _disguise(turns, timelines)
-        scenario = _scenario(turns, timelines, disguise)
+        anonymiser = _anonymiser_for(turns, timelines)
+        scenario = _scenario(turns, timelines, anonymiser)
     except ValidationError as error:
         raise CannotSave(f"Its orders cannot be copied: {'; '.join(explain(error))}") from error
     answers = [answer_of(turn.run) for turn in turns]
     for answer in answers:
-        answer.reply = disguise.text(answer.reply)
-    corrected = disguise.text(corrected_answer.strip()) if was_wrong else ""
+        answer.reply = anonymiser.text(answer.reply)
+    corrected = anonymiser.text(corrected_answer.strip()) if was_wrong else ""
     expected = first_guess(answers[-1], was_wrong=was_wrong, corrected=corrected)
     if any(turns[-1].facts(HeldBack)):  # a replay does what the draft only spoke of
         expected |= {"outcome": "", "uses": [], "never_uses": []}
@@ -69,7 +69,7 @@ def save_case(run: Run, staff: User, *, was_wrong: bool, corrected_answer: str =
     return case
 
 
-def _disguise(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) -> Disguise:
+def _anonymiser_for(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) -> Anonymiser:
     orders = [order for timeline in timelines for order in timeline]
     requests = [request for turn in turns for request in turn.state.goal.requests]
     numbers = [order.number for order in orders]
@@ -77,38 +77,40 @@ def _disguise(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) -> Disgu
     numbers += [number for request in requests for number in request.orders + request.parcels]
     public = _everyday_words(turns) + [item.name for order in orders for item in order.items]
     public += Article.objects.filter(published=True).values_list("body", flat=True)
-    disguise = Disguise(numbers, "\n".join(public))
+    anonymiser = Anonymiser(numbers, "\n".join(public))
 
     conversation = turns[0].run.conversation
     assert conversation
     for customer in Customer.objects.filter(pk__in=_customers(turns)):
-        disguise.learn_person(customer.name, customer.email)
-    disguise.learn_person("", conversation.contact_email)
-    disguise.learn_message(conversation.subject, asked=False)
+        anonymiser.learn_person(customer.name, customer.email)
+    anonymiser.learn_person("", conversation.contact_email)
+    anonymiser.learn_message(conversation.subject, asked=False)
     for order in orders:
-        disguise.learn_order(order)
+        anonymiser.learn_order(order)
     changes = OrderChange.objects.filter(order__number__in=[order.number for order in orders])
     for address in changes.order_by("expires_at").values_list("address", flat=True):
-        disguise.learn_address(address)
+        anonymiser.learn_address(address)
     for request in requests:
         if request.slots.address:  # even one that was never valid, and so never proposed
-            disguise.learn_address(asdict(request.slots.address))
+            anonymiser.learn_address(asdict(request.slots.address))
     asked = {a.text for request in requests for a in request.answers if a.question in PERSONAL}
     forms = [reply.form for turn in turns if (reply := turn.state.reply) and reply.form]
     for turn in turns:
         for message in turn.messages:
             if message.staff:
-                disguise.learn_person(message.staff.get_full_name())
+                anonymiser.learn_person(message.staff.get_full_name())
             if hasattr(message, "mail_in"):
-                disguise.learn_person(incoming.read(message.mail_in).sender_name)
-            _learn_message(disguise, said(message), forms, asked=said(message) in asked)
+                anonymiser.learn_person(incoming.read(message.mail_in).sender_name)
+            _learn_message(anonymiser, said(message), forms, asked=said(message) in asked)
         for step in turn.state.steps:
             if step.action and step.action.tool == "change_address":
-                disguise.learn_address({k: str(v) for k, v in step.action.arguments.items()})
-    return disguise
+                anonymiser.learn_address({k: str(v) for k, v in step.action.arguments.items()})
+    return anonymiser
 
 
-def _learn_message(disguise: Disguise, text: str, forms: Sequence[Form], *, asked: bool) -> None:
+def _learn_message(
+    anonymiser: Anonymiser, text: str, forms: Sequence[Form], *, asked: bool
+) -> None:
     """A form's labels are no part of an address, and the replay needs them as they are."""
     values: dict[str, str] = {}
     other_lines = []
@@ -117,10 +119,10 @@ def _learn_message(disguise: Disguise, text: str, forms: Sequence[Form], *, aske
         values |= found
         if not found:
             other_lines.append(line)
-    disguise.learn_address(values)
-    disguise.learn_message("\n".join(other_lines), asked=asked)
+    anonymiser.learn_address(values)
+    anonymiser.learn_message("\n".join(other_lines), asked=asked)
     for value in values.values():
-        disguise.learn_message(value, asked=False)
+        anonymiser.learn_message(value, asked=False)
 
 
 def _everyday_words(turns: Sequence[PastTurn]) -> list[str]:
@@ -135,37 +137,37 @@ def _customers(turns: Sequence[PastTurn]) -> list[int]:
 
 
 def _scenario(
-    turns: Sequence[PastTurn], timelines: Sequence[Timeline], disguise: Disguise
+    turns: Sequence[PastTurn], timelines: Sequence[Timeline], anonymiser: Anonymiser
 ) -> Scenario:
     played = []
     for place, turn in enumerate(turns):
         moved = [each[place] for each in timelines if place and each[place] != each[place - 1]]
-        fields = _turn(turn, disguise) | {"meanwhile": list(map(disguise.order, moved))}
+        fields = _turn(turn, anonymiser) | {"meanwhile": list(map(anonymiser.order, moved))}
         if place:
             fields["at"] = turn.run.clock.replace(microsecond=0)
         played.append(Turn(**{name: value for name, value in fields.items() if value}))
     changes = snapshot.earlier_changes(turns)
     for change in changes:
-        change.address = disguise.text(change.address)
+        change.address = anonymiser.text(change.address)
     asked = next((turn.say for turn in reversed(played) if len(turn.say) > 15), played[0].say)
     return Scenario(
         name=Truncator(" ".join(asked.split())).chars(80),
         clock=turns[0].run.clock.replace(microsecond=0),
-        customer=disguise.text(_signed_in_as(turns)),
-        email=_thread(turns[0].run, disguise),
+        customer=anonymiser.text(_signed_in_as(turns)),
+        email=_thread(turns[0].run, anonymiser),
         turns=played,
         shop=Shop(
-            orders=[disguise.order(timeline[0]) for timeline in timelines],
+            orders=[anonymiser.order(timeline[0]) for timeline in timelines],
             changes=changes,
             tickets=snapshot.earlier_tickets(turns, [each[0].number for each in timelines]),
         ),
     )
 
 
-def _thread(run: Run, disguise: Disguise) -> Thread | None:
+def _thread(run: Run, anonymiser: Anonymiser) -> Thread | None:
     if not (conversation := run.conversation) or conversation.channel != "email":
         return None
-    sender, subject = map(disguise.text, (conversation.email, conversation.subject))
+    sender, subject = map(anonymiser.text, (conversation.email, conversation.subject))
     return Thread(sender=sender, subject=subject[:200])
 
 
@@ -181,9 +183,9 @@ def _signed_in_as(turns: Sequence[PastTurn]) -> str:
     return ""
 
 
-def _turn(turn: PastTurn, disguise: Disguise) -> dict[str, Any]:
+def _turn(turn: PastTurn, anonymiser: Anonymiser) -> dict[str, Any]:
     lines = [
-        Line(author=message.author, text=disguise.text(_without_code(message, turn)))
+        Line(author=message.author, text=anonymiser.text(_without_code(message, turn)))
         for message in turn.messages
     ]
     change = turn.run.change
@@ -192,7 +194,7 @@ def _turn(turn: PastTurn, disguise: Disguise) -> dict[str, Any]:
         return {"before": lines, "link": "decline" if refused else "confirm"}
     if change:
         decision = "decline" if change.status == ChangeStatus.DECLINED else "approve"
-        return {"before": lines, "staff": decision, "note": disguise.text(change.note)}
+        return {"before": lines, "staff": decision, "note": anonymiser.text(change.note)}
     return {"before": lines[:-1], "say": lines[-1].text}
 
 

@@ -11,11 +11,11 @@ from rich.console import Console
 from rich.progress import track
 
 from agent.deciders.model.client import configured_model
-from agent.evaluation.own_shop import with_own_settings
+from agent.evaluation.judging import Result, summary
 from agent.evaluation.play import play
-from agent.evaluation.results import Result, summary
 from agent.evaluation.scenarios import BadScenarios, Scenario, load_scenarios
 from agent.evaluation.scratch import ScratchFailed, scratch_process
+from agent.evaluation.shop_settings import with_own_settings
 
 REPORT = """\
 {passed} of {plays} plays passed ({scenarios} scenarios, k={k})

@@ -1,17 +1,23 @@
-"""The last so many days, added up into the page's figures and charts."""
+"""The last so many days, added up into the page's figures and charts.
+
+The questions that no article answered. Read from the runs, so they go when those do.
+"""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
-from agent.charts import MISSING, Chart, figure
-from agent.models import DaySummary, ModelPrice
+from django.db.models import Count, Max
+from django.db.models.functions import Lower
+from django.utils.text import Truncator
+
+from agent.models import DaySummary, ModelPrice, Run
 from agent.review.dashboard import summaries
-from agent.review.dashboard.costs import Spend, outside_conversations
-from agent.review.dashboard.counts import Counts
+from agent.review.dashboard.counts import Counts, Spend, outside_conversations
 from agent.review.dashboard.endings import SMALL_TALK, UNREAD, Ending
-from tickets.models import Message
+from config.lib.charts import MISSING, Chart, figure
+from tickets.models import Article, Message, title_key
 
 AGENT, STAFF = Message.Author.AGENT, Message.Author.STAFF
 MOST_COLUMNS = 30
@@ -156,3 +162,32 @@ def _duration(seconds: float | None) -> str:
         return MISSING
     unit = next((unit for unit, size in SECONDS_IN.items() if seconds >= 2 * size), "seconds")
     return f"{figure(float(f'{seconds / SECONDS_IN[unit]:.2g}'))} {unit}"
+
+
+SHOWN = 10
+LONGEST_TITLE = 300
+
+
+@dataclass(frozen=True)
+class Gap:
+    question: str
+    times: int
+    last_asked: datetime
+    article: Article | None  # one that has since been given this question
+
+
+def unanswered_questions(since: datetime) -> list[Gap]:
+    missed = Run.objects.filter(created_at__gte=since, conversation__isnull=False)
+    alike = missed.exclude(missed_question="").values(alike=Lower("missed_question"))
+    rows = alike.annotate(
+        text=Max("missed_question"),
+        times=Count("conversation", distinct=True),
+        last=Max("created_at"),
+    )
+    edited = Article.objects.filter(published=True, updated_at__gte=since).defer("body")
+    articles = {title_key(asks): each for each in edited for asks in (each.title, *each.questions)}
+    gaps = []
+    for row in rows.order_by("-times", "-last")[:SHOWN]:
+        question = Truncator(" ".join(row["text"].split())).chars(LONGEST_TITLE)
+        gaps.append(Gap(question, row["times"], row["last"], articles.get(title_key(question))))
+    return gaps

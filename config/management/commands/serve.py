@@ -8,18 +8,12 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
 from django.db import connection
-from django.utils import timezone
 
-from agent.demo.articles import load_demo_articles
-from agent.demo.desk import load_demo_desk
-from agent.demo.shop import load_demo_shop
-from agent.models import DemoHistory
+from agent.demo.setup import demo_history_is_due, load_demo, require_no_real_shop
 from config import processes, production
 from config.environment import kept_secret
 from config.processes import Process, StartupFailed, supervise
 from config.production import DEMO_LOGIN
-from orders.models import Order
-from tickets.models import Conversation
 
 
 class Command(BaseCommand):
@@ -37,15 +31,13 @@ class Command(BaseCommand):
         require_free(port)
         call_command("migrate", interactive=False, verbosity=0)
         if demo:
-            production.require_no_real_shop()
+            require_no_real_shop()
         environment = processes.environment()
         environment.setdefault("DESKHAND_PUBLIC_URL", f"http://127.0.0.1:{port}")
         login = "" if User.objects.exists() else "create a login with the createsuperuser command"
         wants_history = demo and demo_history_is_due()
         if demo:
-            load_demo_shop(timezone.now())
-            load_demo_articles()
-            load_demo_desk()
+            load_demo()
             login = demo_login()
             environment["DESKHAND_DEMO"] = "on"
         production.require_fit()
@@ -101,15 +93,6 @@ def is_healthy(port: int) -> bool:
             return web.getresponse().status == 200
     except OSError:
         return False
-
-
-def demo_history_is_due() -> bool:
-    """Only an empty database is given a past."""
-    if not settings.DESKHAND_DEMO_HISTORY:
-        return False
-    if not (Order.objects.exists() or Conversation.objects.exists()):
-        DemoHistory.objects.get_or_create(pk=1)
-    return DemoHistory.objects.filter(is_whole=False).exists()
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import pytest
 from django.conf import settings
 from django.db import connection
 
-from agent.analyst.saved import saved_questions
+from agent.analyst.questions import saved_questions
 from agent.analyst.sql import limits
 from agent.analyst.sql.check import checked
 from agent.analyst.sql.limits import BadQuery, Forbidden, TooSlow

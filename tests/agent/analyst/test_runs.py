@@ -7,8 +7,8 @@ import pytest
 import time_machine
 from django.urls import reverse
 
-from agent.analyst import asking
-from agent.analyst.findings import Findings
+from agent.analyst import questions
+from agent.analyst.admin import Findings
 from agent.analyst.sql import limits
 from agent.core.facts import Table
 from agent.models import Analysis, Run
@@ -44,7 +44,7 @@ def manager(orders):
 @pytest.fixture
 def analyse(manager):
     def analyse(question="How many parcels did each carrier take?"):
-        run = asking.ask(manager, question)
+        run = questions.ask(manager, question)
         runner.work(run.pk)
         run.refresh_from_db()
         return run
@@ -114,14 +114,14 @@ def test_a_bad_question_is_refused_and_kept(manager, monkeypatch):
     page = client.post(PAGE, {"question": "x" * 501}).text
     assert "at most 500 characters" in page
     assert "x" * 501 in page
-    monkeypatch.setattr(asking, "QUESTIONS", Limit("analyst", 1, timedelta(hours=1)))
-    asking.ask(manager, TREND)
+    monkeypatch.setattr(questions, "QUESTIONS", Limit("analyst", 1, timedelta(hours=1)))
+    questions.ask(manager, TREND)
     assert "questions an hour" in client.post(PAGE, {"question": TREND}).text
     assert Analysis.objects.count() == 1
 
 
 def test_the_page_says_when_no_worker_comes(manager, clock):
-    run = asking.ask(manager, TREND)
+    run = questions.ask(manager, TREND)
     clock.shift(30)
     assert "No worker took the run" in logged_in(manager).get(f"{PAGE}{run.pk}/").text
 

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from agent.analyst.saved import saved_questions
+from agent.analyst.questions import saved_questions
 from agent.analyst.sql.query import run_query
 from orders.importers.status_words import StatusWords
 from orders.models import Customer, Order

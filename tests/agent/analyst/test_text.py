@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.analyst.figures import false_figures
+from agent.analyst.questions import matching, saved_questions
+from agent.analyst.reply_check import false_figures
 from agent.analyst.results import Undrawable, as_csv, charts
-from agent.analyst.saved import matching, saved_questions
 from agent.core.facts import Plot, Table
 from agent.deciders.model.protocols import text as text_protocol
 from tests.support.model import chat

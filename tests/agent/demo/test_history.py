@@ -4,12 +4,12 @@ import pytest
 from django.core import mail
 from django.utils import timezone
 
-from agent.demo import acting, history, stories
-from agent.demo.articles import load_demo_articles
+from agent.demo import history, stories
+from agent.demo.setup import demo_history_is_due
+from agent.demo.shop import load_demo_articles
 from agent.demo.storefront import demo_sign_in
 from agent.models import DemoHistory, Run
 from agent.review.dashboard.period import Period
-from config.management.commands.serve import demo_history_is_due
 from orders.models import Customer, Event, Order, OrderChange, Shipment
 from tickets.mail import outbox
 from tickets.models import Conversation, Mail, Ticket
@@ -36,7 +36,7 @@ def test_it_is_made_once_across_a_crash_and_leaves_only_what_it_means_to(
     demo_orders = list(Order.objects.values())
     end = DemoHistory.objects.create().ends_at
     outbox.queue("real@example.com", "A real customer's mail", "")
-    play, played = acting.play, []
+    play, played = history.play, []
 
     def play_and_crash_once(scene, end):
         play(scene, end)
@@ -45,7 +45,7 @@ def test_it_is_made_once_across_a_crash_and_leaves_only_what_it_means_to(
         if len(played) == 3:
             raise SystemExit
 
-    monkeypatch.setattr(acting, "play", play_and_crash_once)
+    monkeypatch.setattr(history, "play", play_and_crash_once)
     with pytest.raises(SystemExit):
         history.make()
     history.make()
@@ -82,7 +82,7 @@ def test_each_story_ends_as_it_is_written(monkeypatch):
     )
     end = timezone.now()
     for scene in stories.plan(end)[1]:
-        acting.play(scene, end)
+        history.play(scene, end)
         conversation, story = Conversation.objects.latest("created_at"), scene.story
         assert not story.staff or conversation.messages.filter(text=story.staff), story.says
         confirmed = OrderChange.objects.filter(origin=conversation.pk).exclude(confirmed_at=None)

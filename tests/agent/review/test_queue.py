@@ -4,9 +4,9 @@ from datetime import timedelta
 import pytest
 from django.urls import reverse
 
-from agent.demo.articles import load_demo_articles
+from agent.demo.shop import load_demo_articles
 from agent.models import Run, Verdict
-from agent.models.review_flags import Concern
+from agent.models.review_flags import ReviewFlag
 from agent.review import queue
 from tests.support.model import call
 from tests.support.shop import BLAKE, NOW, Chat, ask
@@ -56,7 +56,7 @@ def test_the_queue_leads_with_what_most_needs_a_look_and_says_why(support):
     assert listed(support) == in_order
     page = support.get(QUEUE)
     assert list(page.context["counts"].values()) == [1, 1, 1, 3, 1, 1]
-    assert all(f'{each.name.lower()}">{each.label}</span>' in page.text for each in Concern)
+    assert all(f'{each.name.lower()}">{each.label}</span>' in page.text for each in ReviewFlag)
     assert listed(support, concern="handed_off") == ["stopped", "handed later", "handed"]
     assert len(listed(support, view="all")) == 10
 

@@ -14,11 +14,11 @@ from agent.core.facts import Principal
 from agent.core.state import State
 from agent.core.steps import DecidedBy, Decision, Reply
 from agent.core.steps import Step as CoreStep
-from agent.demo.articles import load_demo_articles
+from agent.demo.shop import load_demo_articles
 from agent.models import ModelPrice, Run, Step
 from agent.review.fields import fields
+from agent.review.run_page import RunPage
 from agent.review.sources import Sources
-from agent.review.story import Story
 from agent.review.trace import TITLES
 from agent.tools.registry import TOOLSETS
 from config.roles import MANAGER
@@ -102,7 +102,7 @@ def test_a_date_that_two_orders_share_leads_to_the_order_that_it_is_said_of(mode
     reply = "Order 125 is being prepared. **Order 128** was placed on 19 May."
     model.script(call("get_order", order_id="125"), call("get_order", order_id="128"), reply)
     ask("Where are orders 125 and 128?")
-    pieces = Story(Run.objects.get()).prose
+    pieces = RunPage(Run.objects.get()).prose
     assert "".join(piece.text for piece in pieces) == reply
     assert {p.text: p.source.number for p in pieces if p.source} == {
         "125": 1,
@@ -113,9 +113,9 @@ def test_a_date_that_two_orders_share_leads_to_the_order_that_it_is_said_of(mode
 
 def test_linking_never_loses_a_word_of_the_reply():
     ask("Where is order 123?")
-    story = Story(Run.objects.get())
-    state = State(story.goal, Principal(), tuple(each.step for each in story.steps))
-    sources = Sources(state, story.steps, date(2027, 5, 20))
+    run_page = RunPage(Run.objects.get())
+    state = State(run_page.goal, Principal(), tuple(each.step for each in run_page.steps))
+    sources = Sources(state, run_page.steps, date(2027, 5, 20))
     parts = ["order 123", "123", "1", "**", "$59.90", "7 May", STALLED, "，", "\n", " ", "<b>", "x"]
 
     @settings(max_examples=40)

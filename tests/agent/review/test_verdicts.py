@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import Permission
 from django.urls import reverse
 
-from agent.demo.articles import load_demo_articles
+from agent.demo.shop import load_demo_articles
 from agent.models import RouterExample, Run, Step, Verdict
 from agent.runtime import runs
 from tests.support.shop import Chat, ask
@@ -30,7 +30,7 @@ def test_a_verdict_marks_the_error_and_the_steps_that_built_on_it(support):
     before = list(Step.objects.values())
     page = support.post(url(run, "verdict"), BAD | {"corrected_answer": "No."}, follow=True)
     assert re.search(r'id="step-1"\s+data-wrong="observation"', page.text)
-    built_on_it = [step.title for step in page.context["story"].built_on_the_error]
+    built_on_it = [step.title for step in page.context["run_page"].built_on_the_error]
     assert built_on_it == ["Track the parcel", "Reply"]  # and not the search
     assert page.text.count("Built on step 1") == 2
     assert list(Step.objects.values()) == before

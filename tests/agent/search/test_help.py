@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from agent.core.steps import Kind
-from agent.demo.articles import demo_articles, load_demo_articles
+from agent.demo.shop import demo_articles, load_demo_articles
 from agent.languages import codes, pack_file
 from agent.search import HelpIndex, content_words, encoder, meaning_index
 from agent.search.terms import language_of

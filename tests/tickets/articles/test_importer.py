@@ -3,7 +3,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from agent.demo.articles import load_demo_articles
+from agent.demo.shop import load_demo_articles
 from agent.languages import codes
 from tickets.articles.sections import sections
 from tickets.models import Article

@@ -4,7 +4,7 @@ from email.message import EmailMessage
 import pytest
 from django.core.management import call_command
 
-from agent.analyst import asking
+from agent.analyst import questions
 from agent.channels.email.terminal import ingest
 from config.roles import MANAGER
 from tests.agent.channels.widget.visiting import Visit
@@ -85,7 +85,7 @@ def test_no_channel_stores_one_or_sends_one_to_the_model(shop, model):
     mail.write(text, subject=text)
     actions.reply(chat, staff, text)
     actions.add_note(chat, staff, text)
-    asking.ask(staff, text)
+    questions.ask(staff, text)
     form = {"issue": text, "comment": text, "status": "open", "priority": 2, "category": "other"}
     client.post("/admin/tickets/ticket/add/", form)
     ticket = Ticket.objects.get(issue__startswith="Charge", source="staff")

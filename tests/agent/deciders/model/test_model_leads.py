@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent.demo.articles import load_demo_articles
+from agent.demo.shop import load_demo_articles
 from agent.models import Run
 from orders.models import OrderChange
 from tests.support.model import Raw, call

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent.demo.articles import load_demo_articles
+from agent.demo.shop import load_demo_articles
 from orders.models import Order, OrderChange
 from tests.support.shop import NOW, Chat, add_order, labels, talk, tools
 from tickets.models import Ticket

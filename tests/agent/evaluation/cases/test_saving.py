@@ -7,10 +7,10 @@ import time_machine
 from django.core import mail
 
 from agent.channels.terminal import finish
-from agent.evaluation.cases.anonymise import Disguise
+from agent.evaluation.cases.anonymise import Anonymiser
 from agent.evaluation.cases.expectations import first_guess, scenario_of
-from agent.evaluation.cases.history import CannotSave
-from agent.evaluation.results import Answer
+from agent.evaluation.cases.snapshot import CannotSave
+from agent.evaluation.judging import Answer
 from agent.evaluation.scenarios import as_yaml
 from agent.models import Run
 from agent.runtime import events, tasks
@@ -232,10 +232,10 @@ def test_a_correction_becomes_words_to_expect(wrong, right, includes, excludes):
     ],
 )
 def test_only_what_is_personal_is_replaced(typed, gone, kept):
-    disguise = Disguise(["1234567", "1ZA900482284"], public="We will answer at help@shop.test.")
-    disguise.learn_person("Will Okafor")
-    disguise.learn_message(typed, asked=False)
-    replaced = disguise.text(typed)
+    anonymiser = Anonymiser(["1234567", "1ZA900482284"], public="We will answer at help@shop.test.")
+    anonymiser.learn_person("Will Okafor")
+    anonymiser.learn_message(typed, asked=False)
+    replaced = anonymiser.text(typed)
     assert [each for each in gone + kept if each in replaced] == kept
 
 

@@ -3,7 +3,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 from unfold.admin import ModelAdmin
 
-from agent.models import ModelPrice
+from agent.models import ModelPrice, RouterExample
 
 
 @admin.register(ModelPrice)
@@ -13,3 +13,10 @@ class ModelPriceAdmin(ModelAdmin):
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, str]:
         return {"model": request.GET.get("model", settings.DESKHAND_MODEL)}
+
+
+@admin.register(RouterExample)
+class RouterExampleAdmin(ModelAdmin):
+    list_display = ["text", "intent"]
+    list_filter = ["intent"]
+    search_fields = ["text"]

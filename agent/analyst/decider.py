@@ -1,23 +1,62 @@
-"""Who decides the analyst's steps: a saved question where one matches, else the model."""
+"""What a model is told as the analyst. None of the customer-service prompt goes with it.
 
+Who decides the analyst's steps: a saved question where one matches, else the model.
+"""
+
+import hashlib
 from dataclasses import dataclass, replace
 from datetime import date
+from importlib import resources
 
 from django.utils import timezone
 
-from agent.analyst.figures import false_figures
-from agent.analyst.prompt import prompt_for
-from agent.analyst.reading import reading
-from agent.analyst.saved import SavedQuestion, matching
+from agent.analyst.questions import SavedQuestion, matching
+from agent.analyst.reply_check import false_figures
+from agent.analyst.results import reading
+from agent.analyst.sql.views import VIEWS
 from agent.core.facts import Export, HeldBack, Plot, Table
 from agent.core.goal import Goal
 from agent.core.state import State
-from agent.core.steps import Action, DecidedBy, Decision, Kind, Outcome, Reply, Verdict
+from agent.core.steps import Action, DecidedBy, Decision, Kind, Outcome, Reply, Step, Verdict
+from agent.core.updates import day
 from agent.deciders.chain import TRIES_AT_A_REPLY
 from agent.deciders.model.decider import ModelDecider
+from agent.deciders.model.prompt import Prompt, quoted, rounds
 from agent.models import Run
 from agent.runtime.journal import Journal
 from agent.runtime.run_kind import RunKind
+
+
+class AnalystPrompt(Prompt):
+    def file(self, name: str) -> str:
+        return (resources.files(__package__) / "prompts" / name).read_text("utf-8").strip()
+
+    @property
+    def instructions(self) -> str:
+        views = (f"- {v.name}({', '.join(v.own_columns)}) {v.note}".strip() for v in VIEWS.values())
+        return self.file("instructions.md").format(views="\n".join(views))
+
+    @property
+    def version(self) -> str:
+        texts = [self.instructions, *map(self.file, ("schema.md", "text.md", "example.json"))]
+        return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:6]
+
+
+def prompt_for(state: State, model: ModelDecider) -> AnalystPrompt:
+    opening = f"Today is {day(model.today)}.\nManager: {quoted(state.goal.text)}"
+    return AnalystPrompt(
+        tools=model.dispatcher.listed,
+        offers=lambda: model.dispatcher.offers(state),
+        may_reply=bool(state.steps),
+        is_small=model.is_small,
+        history=rounds(opening, [*map(_without_rows, state.steps)], model.model.protocol),
+    )
+
+
+def _without_rows(step: Step) -> Step:
+    """A whole table could fill the context. The summary holds its first rows."""
+    return replace(step, observation=step.observation and replace(step.observation, fact=None))
+
 
 ONLY_SAVED = (
     "This is not one of the saved questions. Any other question needs a model, and either none is "

@@ -6,18 +6,23 @@ from uuid import UUID
 
 from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.urls import URLPattern, path, reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
-from agent.models import Run
-from agent.models.review_flags import Concern
+from agent.models import Dashboard, Run
+from agent.models.review_flags import ReviewFlag
 from agent.review import queue, verdicts
-from agent.review.filters import VIEWS, Filters
-from agent.review.story import Story
+from agent.review.dashboard import health
+from agent.review.dashboard.period import Period, unanswered_questions
+from agent.review.dashboard.summaries import PERIODS
+from agent.review.queue import VIEWS, Filters
+from agent.review.run_page import RunPage
 from agent.review.verdicts import ExampleForm, VerdictForm
+from config.lib.admin import ReadOnlyAdmin
 from tickets.inbox.views import staff_of
 
 PAGE_SIZE = 25
@@ -44,7 +49,7 @@ def run_list(request: HttpRequest) -> HttpResponse:
         "views": VIEWS,
         "waiting": waiting,
         "counts": counts,
-        "rows": [(run, list(Concern(run.concerns))) for run in rows[:PAGE_SIZE]],
+        "rows": [(run, list(ReviewFlag(run.concerns))) for run in rows[:PAGE_SIZE]],
         "previous_page": page - 1,
         "next_page": page + 1 if rows[PAGE_SIZE:] else None,
     }
@@ -54,14 +59,14 @@ def run_list(request: HttpRequest) -> HttpResponse:
 @require_safe
 @may()
 def trace(request: HttpRequest, pk: UUID) -> HttpResponse:
-    return _trace_page(request, _story(request, pk))
+    return _trace_page(request, _load(request, pk))
 
 
 @require_safe
 @may()
 def export(request: HttpRequest, pk: UUID) -> HttpResponse:
     return JsonResponse(
-        _story(request, pk).export(),
+        _load(request, pk).export(),
         json_dumps_params={"indent": 2, "ensure_ascii": False},
         headers={"Content-Disposition": content_disposition_header(True, f"run-{pk}.json")},
     )
@@ -70,19 +75,19 @@ def export(request: HttpRequest, pk: UUID) -> HttpResponse:
 @require_safe
 @may("agent.view_providermessage")
 def provider_messages(request: HttpRequest, pk: UUID) -> HttpResponse:
-    return _page(request, "review/raw.html", "Raw messages", {"story": _story(request, pk)})
+    return _page(request, "review/raw.html", "Raw messages", {"run_page": _load(request, pk)})
 
 
 @require_POST
 @may("agent.add_verdict", "agent.change_verdict")
 def give_verdict(request: HttpRequest, pk: UUID) -> HttpResponse:
-    story = _story(request, pk)
-    if not (form := VerdictForm(story, request.POST)).is_valid():
-        return _trace_page(request, story, verdict_form=form)
-    verdict = verdicts.give(story.run, staff_of(request), **form.cleaned_data)
+    run_page = _load(request, pk)
+    if not (form := VerdictForm(run_page, request.POST)).is_valid():
+        return _trace_page(request, run_page, verdict_form=form)
+    verdict = verdicts.give(run_page.run, staff_of(request), **form.cleaned_data)
     if "next" not in request.POST:
         return redirect(f"{reverse('admin:agent_run_change', args=[pk])}#verdict")
-    messages.success(request, f"The verdict on {str(story.run).lower()} is saved. {verdict}.")
+    messages.success(request, f"The verdict on {str(run_page.run).lower()} is saved. {verdict}.")
     if following := queue.waiting().first():
         return redirect("admin:agent_run_change", following.pk)
     return redirect("admin:agent_run_changelist")
@@ -91,10 +96,10 @@ def give_verdict(request: HttpRequest, pk: UUID) -> HttpResponse:
 @require_POST
 @may("agent.add_routerexample", "agent.change_routerexample")
 def add_example(request: HttpRequest, pk: UUID) -> HttpResponse:
-    story = _story(request, pk)
-    if not (form := ExampleForm(story, request.POST)).is_valid():
-        return _trace_page(request, story, example_form=form)
-    example = verdicts.add_example(story.run, staff_of(request), **form.cleaned_data)
+    run_page = _load(request, pk)
+    if not (form := ExampleForm(run_page, request.POST)).is_valid():
+        return _trace_page(request, run_page, example_form=form)
+    example = verdicts.add_example(run_page.run, staff_of(request), **form.cleaned_data)
     messages.success(request, f"The router now learns from “{example}”.")
     return redirect("admin:agent_run_change", pk)
 
@@ -102,13 +107,13 @@ def add_example(request: HttpRequest, pk: UUID) -> HttpResponse:
 @require_POST
 @may("tickets.add_article")
 def start_article(request: HttpRequest, pk: UUID) -> HttpResponse:
-    story = _story(request, pk)
-    if not (story.verdict and story.verdict.corrected_answer and story.run.asked):
+    run_page = _load(request, pk)
+    if not (run_page.verdict and run_page.verdict.corrected_answer and run_page.run.asked):
         messages.error(
             request, "An article needs a question, and a verdict that corrects the answer."
         )
         return redirect("admin:agent_run_change", pk)
-    article, is_new = verdicts.start_article(story.verdict, staff_of(request))
+    article, is_new = verdicts.start_article(run_page.verdict, staff_of(request))
     if is_new:
         messages.success(request, "Take out anything personal, then tick Published and save.")
     else:
@@ -116,17 +121,17 @@ def start_article(request: HttpRequest, pk: UUID) -> HttpResponse:
     return redirect("admin:tickets_article_change", article.pk)
 
 
-def _story(request: HttpRequest, pk: UUID) -> Story:
+def _load(request: HttpRequest, pk: UUID) -> RunPage:
     runs = queue.readable_by(staff_of(request)).select_related(*queue.SHOWN, "verdict__staff")
-    return Story(get_object_or_404(runs, pk=pk))
+    return RunPage(get_object_or_404(runs, pk=pk))
 
 
-def _trace_page(request: HttpRequest, story: Story, **refused: object) -> HttpResponse:
+def _trace_page(request: HttpRequest, run_page: RunPage, **refused: object) -> HttpResponse:
     context = {
-        "story": story,
-        "run": story.run,
-        "verdict_form": VerdictForm(story),
-        "example_form": ExampleForm(story),
+        "run_page": run_page,
+        "run": run_page.run,
+        "verdict_form": VerdictForm(run_page),
+        "example_form": ExampleForm(run_page),
         **refused,
     }
     return _page(request, "review/run.html", "Trace", context, 400 if refused else 200)
@@ -137,3 +142,51 @@ def _page(
 ) -> HttpResponse:
     frame = {**admin.site.each_context(request), "title": title}
     return render(request, template, frame | context, status=status)
+
+
+PAGES: list[tuple[str, View, str]] = [
+    ("", run_list, "changelist"),
+    ("<uuid:pk>/change/", trace, "change"),
+    ("<uuid:pk>/export/", export, "export"),
+    ("<uuid:pk>/raw/", provider_messages, "raw"),
+    ("<uuid:pk>/verdict/", give_verdict, "verdict"),
+    ("<uuid:pk>/example/", add_example, "example"),
+    ("<uuid:pk>/article/", start_article, "article"),
+]
+
+
+@admin.register(Run)
+class RunAdmin(ReadOnlyAdmin):
+    """The list is the review queue, and a run's page is its trace, which nobody can edit."""
+
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            path(route, self.admin_site.admin_view(view), name=f"agent_run_{name}")
+            for route, view, name in [*PAGES, ("add/", self.add_view, "add")]
+        ]
+
+
+USUAL_PERIOD = 30
+
+
+@admin.register(Dashboard)
+class DashboardAdmin(ReadOnlyAdmin):
+    def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        chosen = (days for days in PERIODS if str(days) == request.GET.get("days"))
+        period = Period(next(chosen, USUAL_PERIOD))
+        may_read_runs = request.user.has_perm("agent.view_run")
+        context = {
+            **self.admin_site.each_context(request),
+            "title": "Dashboard",
+            "periods": PERIODS,
+            "period": period,
+            "charts": period.charts,
+            "health": health.check(),
+            "gaps": unanswered_questions(period.since) if may_read_runs else None,
+        }
+        return render(request, "dashboard/page.html", context)
+
+    def change_view(self, request: HttpRequest, object_id: str, *_: object) -> HttpResponse:
+        return redirect("admin:agent_dashboard_changelist")

@@ -5,7 +5,7 @@ from django.template.loader import render_to_string
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.charts import Chart
+from config.lib.charts import Chart
 
 KINDS = ["line", "bar", "stacked"]
 

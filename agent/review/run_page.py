@@ -13,7 +13,7 @@ from agent.core.facts import Principal
 from agent.core.goal import Claim, Goal, Intent
 from agent.core.state import State
 from agent.models import ModelPrice, Run, Verdict
-from agent.models.review_flags import Concern
+from agent.models.review_flags import ReviewFlag
 from agent.review.fields import label
 from agent.review.report import as_json, unsent
 from agent.review.sources import Piece, Sources
@@ -26,7 +26,7 @@ CLAIMS = {
 }
 
 
-class Story:
+class RunPage:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.price = ModelPrice.objects.filter(model=run.model).first() if run.model else None
@@ -42,8 +42,8 @@ class Story:
         return Sources(state, self.steps, timezone.localdate(self.run.clock))
 
     @property
-    def concerns(self) -> list[Concern]:
-        return list(Concern(self.run.concerns))
+    def concerns(self) -> list[ReviewFlag]:
+        return list(ReviewFlag(self.run.concerns))
 
     @property
     def requests(self) -> list[str]:

@@ -1,0 +1,71 @@
+"""The demo shop's opening hours and rules."""
+
+from datetime import time
+
+from django.conf import settings
+from django.core.management import CommandError
+from django.db import transaction
+from django.utils import timezone
+
+from agent.demo.shop import load_demo_articles, load_demo_shop
+from agent.models import DemoHistory
+from orders.models import Customer, Order, Store
+from orders.statuses import Trouble
+from tickets.models import Article, Conversation, DeskSettings, Tag, Ticket, TicketRule
+
+
+def require_no_real_shop() -> None:
+    """The demo adds a superuser, invented orders and invented policies, and opens its traces."""
+    own = {
+        "orders": Order.objects.filter(customer__is_demo=False).exists(),
+        "a store": Store.objects.exists(),
+    }
+    if not Customer.objects.filter(is_demo=True).exists():  # trying the demo adds these two
+        own["help articles"] = Article.objects.filter(is_demo=False).exists()
+        own["conversations"] = Conversation.objects.exclude(channel="terminal").exists()
+    if found := [name for name, is_there in own.items() if is_there]:
+        raise CommandError(
+            f"--demo adds a login and invented orders, and this database holds a shop's own data "
+            f"({', '.join(found)}). Run serve without --demo, or give the demo an empty folder "
+            "as DESKHAND_DATA_DIR, with no DATABASE_URL."
+        )
+
+
+def demo_history_is_due() -> bool:
+    """Only an empty database is given a past."""
+    if not settings.DESKHAND_DEMO_HISTORY:
+        return False
+    if not (Order.objects.exists() or Conversation.objects.exists()):
+        DemoHistory.objects.get_or_create(pk=1)
+    return DemoHistory.objects.filter(is_whole=False).exists()
+
+
+def load_demo() -> None:
+    load_demo_shop(timezone.now())
+    load_demo_articles()
+    load_demo_desk()
+
+
+@transaction.atomic
+def load_demo_desk() -> None:
+    """Once, and never for a shop that has orders or desk settings of its own."""
+    if DeskSettings.objects.exists() or Order.objects.filter(customer__is_demo=False).exists():
+        return
+    desk = DeskSettings.objects.create(pk=1)
+    for weekday in range(7):
+        desk.hours.create(weekday=weekday, opens=time(8), closes=time(20))
+    claim, _ = Tag.objects.get_or_create(name="carrier claim")
+    TicketRule.objects.get_or_create(
+        name="Demo: claim for a lost parcel",
+        defaults={"if_trouble": Trouble.LOST, "add_tag": claim},
+    )
+    TicketRule.objects.get_or_create(
+        name="Demo: nobody has taken it for two days",
+        defaults={
+            "when": TicketRule.When.TIME_PASSED,
+            "hours": 48,
+            "if_status": Ticket.Status.OPEN,
+            "if_unassigned": True,
+            "set_priority": Ticket.Priority.URGENT,
+        },
+    )
