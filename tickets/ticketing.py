@@ -10,7 +10,7 @@ from django.utils import timezone
 from orders.delivery import whereabouts
 from orders.models import Event
 from orders.webhooks import announce
-from tickets import due
+from tickets import due_times
 from tickets.models import Tag, Ticket, TicketEvent
 
 Cause = User | str  # a member of staff, or what made Deskhand act
@@ -30,7 +30,7 @@ def create(ticket: Ticket, by: Cause, now: datetime | None = None) -> Ticket:
     if ticket.order:
         ticket.customer = ticket.customer or ticket.order.customer
         ticket.whereabouts = whereabouts(ticket.order)
-    due.start(ticket, now)
+    due_times.start(ticket, now)
     _save(ticket)
     note(ticket, by, TicketEvent.Kind.OPENED)
     Event.objects.create(kind=Event.Kind.TICKET_OPENED, subject=str(ticket.pk))
@@ -54,9 +54,9 @@ def change(ticket: Ticket, by: Cause, now: datetime | None = None, **fields: obj
     if "order" in changed and locked.order:
         locked.whereabouts = whereabouts(locked.order)
     if "priority" in changed:
-        due.follow_priority(locked, former_priority, now)
+        due_times.follow_priority(locked, former_priority, now)
     if "category" in changed and locked.is_task:
-        due.start(locked, now)
+        due_times.start(locked, now)
     if "status" in changed:
         locked.status_since, locked.reminded_at = now, None
         locked.closed_for = str(fields.get("closed_for", ""))
@@ -89,7 +89,7 @@ def note(ticket: Ticket, by: Cause, kind: TicketEvent.Kind, **fields: str) -> No
 def await_staff(ticket: Ticket, by: Cause, now: datetime | None = None) -> None:
     """Staff owe an answer again."""
     change(ticket, by, now, status=Ticket.Status.OPEN)
-    due.start(ticket, now or timezone.now())
+    due_times.start(ticket, now or timezone.now())
     ticket.save()
 
 
@@ -98,7 +98,7 @@ def mark_answered(ticket: Ticket) -> None:
     """A task's clock runs on, because a reply does not do the work."""
     locked = lock(ticket.pk)
     if not locked.is_task:
-        due.stop(locked)
+        due_times.stop(locked)
     locked.draft = ""
     locked.save()
 
@@ -106,11 +106,11 @@ def mark_answered(ticket: Ticket) -> None:
 def _follow_status(ticket: Ticket, now: datetime) -> None:
     match ticket.status:
         case Ticket.Status.OPEN:
-            due.start(ticket, now)
+            due_times.start(ticket, now)
         case Ticket.Status.WAITING:
-            due.pause(ticket, now)
+            due_times.pause(ticket, now)
         case Ticket.Status.RESOLVED:
-            due.stop(ticket)
+            due_times.stop(ticket)
             ticket.draft = ""
 
 

@@ -13,7 +13,7 @@ from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.urls import Resolver404, resolve
 
-from agent.channels.widget.language import in_visitors_language
+from agent.channels.widget.pages import in_visitors_language
 from tickets.conversations import photos
 
 FORM_BYTES = 10_000  # room for what surrounds an uploaded file

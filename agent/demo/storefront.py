@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from agent.channels.widget.login import demo_login
+from agent.channels.widget.sessions import demo_login
 from agent.demo.shop import CUSTOMERS, PRICES
 from orders.models import Customer
 

@@ -5,7 +5,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.db.models import Model, QuerySet
 from django.utils import timezone
 
-from agent.channels.widget.visitor import TOKEN_LIFE
+from agent.channels.widget.sessions import TOKEN_LIFE
 from agent.privacy.personal_data import Rows
 from orders.models import Event, OrderChange
 from tickets.models import Conversation, ErasedChat, Photo, Ticket

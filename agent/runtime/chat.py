@@ -19,7 +19,7 @@ from agent.runtime.runs import leave_to_staff
 from orders.changes import close_proposal
 from tickets import from_conversations
 from tickets.conversations import services
-from tickets.mail import relay
+from tickets.mail import outgoing
 from tickets.mail.threads import keep_ticket
 from tickets.models import Conversation, DeskSettings, Message, Ticket
 
@@ -87,7 +87,7 @@ class ChatJournal(Journal):
             buttons=[{"label": button.label, "text": button.text} for button in reply.buttons],
             form=dump(reply.form),
         )
-        if relay.is_by_mail(self.conversation):
+        if outgoing.is_by_mail(self.conversation):
             self._mail(message, reply)
         self._keep_ticket(reply.outcome)
         return {"reply": message.pk}
@@ -106,10 +106,12 @@ class ChatJournal(Journal):
     def _mail(self, message: Message, reply: Reply) -> None:
         """A change's result follows a person's own act, so it is no part of a loop."""
         proposal = next((request.change for request in reply.waiting if request.change), "")
-        relay.send(self.conversation, message, is_capped=not self.run.change_id, proposal=proposal)
+        outgoing.send(
+            self.conversation, message, is_capped=not self.run.change_id, proposal=proposal
+        )
 
     def _keep_ticket(self, outcome: Outcome) -> None:
-        if relay.is_by_mail(self.conversation):
+        if outgoing.is_by_mail(self.conversation):
             keep_ticket(self.conversation, THREAD_STATUS.get(outcome, Ticket.Status.OPEN))
 
     def _propose(self, reply: Reply, state: State) -> None:

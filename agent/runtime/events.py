@@ -17,7 +17,7 @@ from tickets import approvals
 from tickets.automation import rules
 from tickets.conversations import services
 from tickets.mail import outbox
-from tickets.mail.relay import is_by_mail
+from tickets.mail.outgoing import is_by_mail
 from tickets.models import Message, TicketRule
 
 BATCH = 100

@@ -19,7 +19,7 @@ from agent.models import RouterExample, Run
 from agent.runtime import memory
 from agent.tools.references import orders_of
 from orders.models import Item, OrderChange, ShopPolicy
-from tickets.mail.relay import is_by_mail
+from tickets.mail.outgoing import is_by_mail
 from tickets.models import Conversation, Message
 
 UNANSWERED_MESSAGES = 20

@@ -20,8 +20,8 @@ from orders.changes import close_proposal
 from orders.models import OrderChange
 from orders.numbers import plain
 from tickets.conversations import services
-from tickets.hours import next_opening
-from tickets.mail.relay import is_by_mail
+from tickets.due_times import next_opening
+from tickets.mail.outgoing import is_by_mail
 from tickets.models import Conversation, DeskSettings, Message
 
 UNHELD_SINCE = Coalesce("lease_until", "created_at")

@@ -23,9 +23,9 @@ from agent.tools.tool import Context, tool
 from orders.numbers import plain
 from orders.rules import standing
 from orders.statuses import OrderStatus, Trouble
-from tickets import due, from_conversations, ticketing
+from tickets import due_times, from_conversations, ticketing
 from tickets.conversations import services
-from tickets.hours import next_opening
+from tickets.due_times import next_opening
 from tickets.models import Conversation, Ticket, TicketEvent
 
 ForStaff = Annotated[
@@ -136,7 +136,7 @@ def ticket_list(tickets: Sequence[Ticket], now: datetime) -> Observation:
             status=ticket.status,
             order=ticket.order.number if ticket.order else "",
             opened_on=localdate(ticket.created_at),
-            due_at=due.promised(ticket, now),
+            due_at=due_times.promised(ticket, now),
         )
         for ticket in tickets
     ]
@@ -224,7 +224,7 @@ def _open(
         category=ticket.category,
         order=order.number if order else "",
         is_new=is_new,
-        due_at=due.promised(ticket, context.now),
+        due_at=due_times.promised(ticket, context.now),
     )
     opened = "was opened for our team" if is_new else "was already open, and this was added to it"
     return Observation(Kind.FOUND, f"Ticket {ticket.number} {opened}.", fact)

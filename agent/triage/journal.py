@@ -6,7 +6,7 @@ from agent.core.steps import Reply
 from agent.replies.receipts import promise
 from agent.runtime.journal import Journal
 from agent.triage.starting import NEW_TICKET
-from tickets import due, ticketing
+from tickets import due_times, ticketing
 from tickets.automation import batches, notices, rules
 from tickets.models import DeskSettings, Ticket, TicketRule, TicketSettings
 
@@ -27,7 +27,7 @@ class TriageJournal(Journal):
             return {}  # staff were quicker
         cause = _cause_to_send(ticket, state.principal) if is_new else ""
         if cause and (thread := notices.mail_thread(ticket)):
-            by_when = due.promised(ticket, now)
+            by_when = due_times.promised(ticket, now)
             text = f"{reply.text}\n\n{promise(by_when)}" if by_when else reply.text
             notices.tell_customer(ticket, text, cause, thread)
         else:

@@ -11,7 +11,7 @@ from agent.runtime import events, runner, runs, watchdog
 from orders.models import OrderChange
 from tests.support.shop import NOW, Chat, ask, labels
 from tickets.conversations import photos, services
-from tickets.hours import next_opening
+from tickets.due_times import next_opening
 from tickets.inbox import actions
 from tickets.models import Conversation, DeskSettings, Mail, Ticket
 

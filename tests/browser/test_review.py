@@ -8,7 +8,7 @@ from django.db import connection
 from playwright.sync_api import expect
 
 from agent.channels.widget.receiving import Sender
-from agent.channels.widget.visitor import Visitor
+from agent.channels.widget.sessions import Visitor
 from agent.evaluation.cases import replaying
 from agent.models import Play, Replay
 from tests.support.browser import log_in

@@ -13,7 +13,7 @@ from pathlib import Path
 from aiosmtpd.controller import Controller
 from imap_tools import MailBoxUnencrypted
 
-from agent.channels.email.terminal import ingest
+from agent.channels.terminal import ingest
 from tests.support.servers import Service, eventually, free_port, listens, program
 from tests.support.shop import ALEX
 

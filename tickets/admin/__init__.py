@@ -6,5 +6,4 @@ from tickets.admin import (  # noqa: F401  (they register their pages)
     mail,
     settings,
     tickets,
-    widget,
 )

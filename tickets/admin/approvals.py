@@ -12,8 +12,7 @@ from orders.statuses import ChangeStatus
 from tickets import approvals
 from tickets.approvals import FOR_STAFF
 from tickets.conversations.services import BadMessage
-from tickets.inbox.actions import LONGEST_DECISION_NOTE, Refused
-from tickets.inbox.store_tasks import conclude
+from tickets.inbox.actions import LONGEST_DECISION_NOTE, Refused, conclude
 from tickets.inbox.views import decide_as_posted, staff_of
 
 

@@ -7,12 +7,17 @@ from django import forms
 from django.conf import settings
 from django.contrib import admin
 from django.db.models import Field, TimeField
+from django.forms import ModelForm
 from django.http import HttpRequest
 from unfold.admin import TabularInline
-from unfold.widgets import UnfoldAdminTextInputWidget
+from unfold.widgets import (
+    UnfoldAdminColorInputWidget,
+    UnfoldAdminTextareaWidget,
+    UnfoldAdminTextInputWidget,
+)
 
 from config.lib.admin import OneRowAdmin
-from tickets.models import DeskSettings, Holiday, OpeningHours
+from tickets.models import DeskSettings, Holiday, OpeningHours, WidgetSettings
 
 
 class TimeOfDayField(forms.TimeField):
@@ -53,3 +58,25 @@ class HolidayInline(TabularInline):
 class DeskSettingsAdmin(OneRowAdmin):
     radio_fields = {"agent": admin.VERTICAL}
     inlines = [OpeningHoursInline, HolidayInline]
+
+
+TEXTS = ["greeting", "suggested_questions"]
+SITES = ["allowed_origins", "allowed_link_hosts"]
+
+
+class WidgetForm(ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        widgets = {
+            "colour": UnfoldAdminColorInputWidget,
+            **dict.fromkeys([*TEXTS, *SITES], UnfoldAdminTextareaWidget({"rows": 3})),
+        }
+
+
+@admin.register(WidgetSettings)
+class WidgetSettingsAdmin(OneRowAdmin):
+    form = WidgetForm
+    change_form_before_template = "chat/staff_snippet.html"
+    fieldsets = [
+        ("What customers see", {"fields": ["name", "colour", *TEXTS]}),
+        ("Sites", {"fields": SITES}),
+    ]

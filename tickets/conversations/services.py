@@ -11,7 +11,7 @@ from orders.records import is_email
 from orders.records.saving import customer_with_email
 from tickets import from_conversations
 from tickets.conversations import card_numbers
-from tickets.mail.relay import relay
+from tickets.mail.outgoing import relay
 from tickets.models import Conversation, Message
 
 MAX_MESSAGE_CHARACTERS = 4000

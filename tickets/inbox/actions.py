@@ -1,6 +1,8 @@
 """What staff do to a conversation.
 
 `seen` is the last sequence number that their page has shown.
+
+Changes that staff make in the store themselves.
 """
 
 from collections.abc import Collection
@@ -10,6 +12,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from orders import changes
 from orders.models import Event, OrderChange
 from orders.statuses import ChangeStatus
 from tickets import approvals, from_conversations
@@ -164,3 +167,17 @@ def _missed(locked: Conversation, staff: User, seen: int | None) -> str:
     by_people = locked.messages.filter(Q(author=Message.Author.CUSTOMER) | Q(staff__isnull=False))
     message = by_people.filter(sequence__gt=seen).exclude(staff=staff).last()
     return str(message.staff or "the customer") if message else ""
+
+
+@transaction.atomic
+def conclude(change: OrderChange, staff: User, *, made: bool, note: str = "") -> str:
+    note = checked_note(note)
+    result = "Marked as made in the store." if made else "Declined."
+    if changes.conclude(change.pk, staff, made=made, note=note, now=timezone.now()):
+        record(staff, change, result)
+    else:
+        change.refresh_from_db()
+        wanted = ChangeStatus.DONE if made else ChangeStatus.DECLINED
+        if (change.decided_by, change.status) != (staff, wanted):  # or else it is a double click
+            raise Refused(f"This is not waiting to be made: {change.get_status_display()}.")
+    return f"{result} The customer is being told."

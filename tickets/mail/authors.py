@@ -11,7 +11,7 @@ from django.contrib.auth.models import User
 
 from orders.models import Customer
 from tickets.mail import automatic, forms, ids, quotes
-from tickets.mail.letter import ADDRESS, Letter, address_in
+from tickets.mail.parser import ADDRESS, ParsedMail, address_in
 from tickets.mail.words import any_of
 from tickets.models import Mail
 
@@ -32,51 +32,51 @@ class Author:
     used_form: bool = False
 
 
-def author_of(letter: Letter) -> Author:
-    if reason := automatic.why_surely(letter):
-        return Author(letter.sender, objection=reason)
-    if Mail.objects.filter(pk__in=ids.tokens(letter.header_id)).exists():
-        return Author(letter.sender, objection=automatic.OURS)
-    sender = _before_the_group(letter)
-    author = _forwarded(letter, sender) or _of_form(letter, sender) or _direct(letter, sender)
+def author_of(parsed: ParsedMail) -> Author:
+    if reason := automatic.why_surely(parsed):
+        return Author(parsed.sender, objection=reason)
+    if Mail.objects.filter(pk__in=ids.tokens(parsed.header_id)).exists():
+        return Author(parsed.sender, objection=automatic.OURS)
+    sender = _before_the_group(parsed)
+    author = _forwarded(parsed, sender) or _of_form(parsed, sender) or _direct(parsed, sender)
     return replace(author, address=_as_stored(author.address))
 
 
-def is_forward(letter: Letter) -> bool:
-    by_subject = letter.quoting.earlier and FORWARD_SUBJECT.match(letter.subject)
-    return letter.quoting.is_forward or bool(by_subject)
+def is_forward(parsed: ParsedMail) -> bool:
+    by_subject = parsed.quoting.earlier and FORWARD_SUBJECT.match(parsed.subject)
+    return parsed.quoting.is_forward or bool(by_subject)
 
 
-def _forwarded(letter: Letter, sender: str) -> Author | None:
+def _forwarded(parsed: ParsedMail, sender: str) -> Author | None:
     """A colleague passes on an outsider's mail, below their own words or attached."""
     if not _is_colleague(sender):
         return None
     first = ""
-    if is_forward(letter):
-        written, body = quotes.headers_and_body(letter.quoting.earlier)
+    if is_forward(parsed):
+        written, body = quotes.headers_and_body(parsed.quoting.earlier)
         first = address_in(written)
-        if ids.is_our_address(first) and automatic.why_probably(letter):
+        if ids.is_our_address(first) and automatic.why_probably(parsed):
             return None  # a rule passed our own alert back
         if _is_a_mailer(first):
             first = forms.read(body).email
-    for attached in (each for each in letter.attachments if each.name.endswith(".eml")):
+    for attached in (each for each in parsed.attachments if each.name.endswith(".eml")):
         with suppress(Exception):  # Python's parser has no one way to report a broken mail
-            first = first or Letter(attached.content, headers_only=True).sender
+            first = first or ParsedMail(attached.content, headers_only=True).sender
     if _is_an_outsider(first):
         return Author(first, doubt=f"{sender} forwarded this mail. Your reply goes to {first}.")
-    if is_forward(letter) and not automatic.why_automatic(letter) and not _is_customer(sender):
+    if is_forward(parsed) and not automatic.why_automatic(parsed) and not _is_customer(sender):
         return Author(sender, doubt="A colleague forwarded this mail. Its writer is not known.")
     return None
 
 
-def _of_form(letter: Letter, sender: str) -> Author | None:
+def _of_form(parsed: ParsedMail, sender: str) -> Author | None:
     """A contact form names its visitor in Reply-To, or in the text."""
     if _is_customer(sender) and not ids.is_the_shops(sender):
         return None
-    form, reply_to = forms.read(letter.text), address_in(letter.header("reply-to"))
-    is_passed_on = _came_by_group(letter) or _came_by_redirect(letter)
-    is_marked = automatic.why_probably(letter) and not is_passed_on
-    if ids.is_our_address(sender) and letter.header("auto-submitted") and not reply_to:
+    form, reply_to = forms.read(parsed.text), address_in(parsed.header("reply-to"))
+    is_passed_on = _came_by_group(parsed) or _came_by_redirect(parsed)
+    is_marked = automatic.why_probably(parsed) and not is_passed_on
+    if ids.is_our_address(sender) and parsed.header("auto-submitted") and not reply_to:
         return None  # one of our own alerts, which may quote a customer
     reply_to, named = (
         each if each != sender and _is_an_outsider(each) else "" for each in (reply_to, form.email)
@@ -90,7 +90,7 @@ def _of_form(letter: Letter, sender: str) -> Author | None:
     elif named and (form.message or (_is_a_mailer(sender) and not is_marked)):
         visitor = named
     elif ids.is_the_shops(sender) and _is_a_mailer(sender):
-        mentioned = {address_in(each.rstrip(".")) for each in ADDRESS.findall(letter.text)[:50]}
+        mentioned = {address_in(each.rstrip(".")) for each in ADDRESS.findall(parsed.text)[:50]}
         outsiders = [] if is_marked else list(filter(_is_an_outsider, mentioned))
         visitor = reply_to or (outsiders[0] if len(outsiders) == 1 else "")
     else:
@@ -100,58 +100,58 @@ def _of_form(letter: Letter, sender: str) -> Author | None:
     return Author(visitor, doubt=doubt, used_form=True) if visitor else None
 
 
-def _direct(letter: Letter, sender: str) -> Author:
+def _direct(parsed: ParsedMail, sender: str) -> Author:
     if reason := automatic.why_unanswerable(sender) or ("" if sender else NO_ADDRESS):
-        has_message = forms.framed(letter.text) or forms.read(letter.text).message
+        has_message = forms.framed(parsed.text) or forms.read(parsed.text).message
         if reason == automatic.NO_REPLIES and has_message:
             return Author(sender, doubt="It holds someone's message, but no address to answer.")
         return Author(sender, objection=reason)
-    reason = automatic.why_probably(letter)
-    if not reason and not automatic.declines_answers(letter):
+    reason = automatic.why_probably(parsed)
+    if not reason and not automatic.declines_answers(parsed):
         doubt = "Its sender looks like a program, and it names no other address."
         return Author(sender, doubt=doubt if _is_a_mailer(sender) else "")
-    redirecting = ADDRESS.findall(letter.header(*REDIRECTED_BY).lower())
+    redirecting = ADDRESS.findall(parsed.header(*REDIRECTED_BY).lower())
     # A colleague's program may be answering our alert, and a ticket would raise another alert.
-    is_internal = _is_colleague(sender) and (letter.references or reason)
-    is_only_grouped = _came_by_group(letter) and not letter.header("auto-submitted")
+    is_internal = _is_colleague(sender) and (parsed.references or reason)
+    is_only_grouped = _came_by_group(parsed) and not parsed.header("auto-submitted")
     is_own_rule = sender in redirecting  # a rule in the sender's own mailbox wrote it
     if (is_own_rule or is_internal) and not is_only_grouped:
         return Author(sender, objection=reason or automatic.AUTOMATIC)
     doubt = "It has the marks of automatic mail, but a person may have written it."
     is_generated = reason == automatic.AUTOMATIC
-    is_expected = _came_by_redirect(letter) if is_generated else _came_by_group(letter)
+    is_expected = _came_by_redirect(parsed) if is_generated else _came_by_group(parsed)
     if is_expected:  # the way that it came explains its marks
         is_plain = _is_customer(sender) and reason != automatic.BOUNCE
-        is_bulk = "bulk" in letter.header("precedence").lower()
+        is_bulk = "bulk" in parsed.header("precedence").lower()
         return Author(sender, doubt="" if is_plain and not is_bulk else doubt)
-    is_passed_on = redirecting or letter.header("x-original-sender") or forms.framed(letter.text)
-    is_unprompted = _is_customer(sender) and not letter.references and reason != automatic.LIST
+    is_passed_on = redirecting or parsed.header("x-original-sender") or forms.framed(parsed.text)
+    is_unprompted = _is_customer(sender) and not parsed.references and reason != automatic.LIST
     if is_passed_on or is_unprompted or not reason:
         return Author(sender, doubt=doubt)
     return Author(sender, objection=reason)
 
 
-def _came_by_redirect(letter: Letter) -> bool:
-    return any(map(ids.is_the_shops, ADDRESS.findall(letter.header(*REDIRECTED_BY).lower())))
+def _came_by_redirect(parsed: ParsedMail) -> bool:
+    return any(map(ids.is_the_shops, ADDRESS.findall(parsed.header(*REDIRECTED_BY).lower())))
 
 
-def _came_by_group(letter: Letter) -> bool:
+def _came_by_group(parsed: ParsedMail) -> bool:
     """Whether it was written to an address of the shop's that is a group."""
-    named = letter.header("list-id", "list-post", "mailing-list", "x-beenthere").lower()
-    written_to = ADDRESS.findall(letter.header("to", "cc").lower())
+    named = parsed.header("list-id", "list-post", "mailing-list", "x-beenthere").lower()
+    written_to = ADDRESS.findall(parsed.header("to", "cc").lower())
     return any(
         ids.is_the_shops(each) and (each in named or f"<{each.replace('@', '.')}>" in named)
         for each in written_to
     )
 
 
-def _before_the_group(letter: Letter) -> str:
+def _before_the_group(parsed: ParsedMail) -> str:
     """A group puts its own address in From if the writer's domain forbids passing mail on."""
-    if letter.sender in letter.header("list-post", "mailing-list").lower():
+    if parsed.sender in parsed.header("list-post", "mailing-list").lower():
         for name in ("x-original-from", "x-original-sender"):
-            if original := address_in(letter.header(name)):
+            if original := address_in(parsed.header(name)):
                 return original
-    return letter.sender
+    return parsed.sender
 
 
 def _as_stored(address: str) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from tickets.mail import ids
-from tickets.mail.letter import Letter
+from tickets.mail.parser import ParsedMail
 from tickets.mail.words import any_of
 
 BOUNCE = "It is a bounce or a delivery report."
@@ -42,17 +42,17 @@ SERVER_REPORT = re.compile(
 )
 
 
-def why_automatic(letter: Letter) -> str:
+def why_automatic(parsed: ParsedMail) -> str:
     """Empty if nothing suggests that a program sent it."""
-    return why_surely(letter) or why_unanswerable(letter.sender) or why_probably(letter)
+    return why_surely(parsed) or why_unanswerable(parsed.sender) or why_probably(parsed)
 
 
-def why_surely(letter: Letter) -> str:
-    return _first_sign(letter, SURE_SIGNS)
+def why_surely(parsed: ParsedMail) -> str:
+    return _first_sign(parsed, SURE_SIGNS)
 
 
-def why_probably(letter: Letter) -> str:
-    return _first_sign(letter, WEAK_SIGNS) or (BOUNCE if SERVER_REPORT.search(letter.text) else "")
+def why_probably(parsed: ParsedMail) -> str:
+    return _first_sign(parsed, WEAK_SIGNS) or (BOUNCE if SERVER_REPORT.search(parsed.text) else "")
 
 
 def why_unanswerable(address: str) -> str:
@@ -61,14 +61,14 @@ def why_unanswerable(address: str) -> str:
     return NO_REPLIES if UNATTENDED.match(address.partition("@")[0]) else ""
 
 
-def declines_answers(letter: Letter) -> bool:
+def declines_answers(parsed: ParsedMail) -> bool:
     """Exchange adds this header to automatic replies, but also to all mail for a group."""
-    return bool(re.search(r"(?i)\b(?:all|autoreply)\b", letter.header("x-auto-response-suppress")))
+    return bool(re.search(r"(?i)\b(?:all|autoreply)\b", parsed.header("x-auto-response-suppress")))
 
 
-def _first_sign(letter: Letter, signs: list[tuple[str, str, str]]) -> str:
+def _first_sign(parsed: ParsedMail, signs: list[tuple[str, str, str]]) -> str:
     for reason, names, sign in signs:
-        value = letter.subject if names == "subject" else letter.header(*names.split())
+        value = parsed.subject if names == "subject" else parsed.header(*names.split())
         if re.search(sign, value, re.IGNORECASE):
             return reason
     return ""

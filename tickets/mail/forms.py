@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from tickets.mail.letter import address_in
+from tickets.mail.parser import address_in
 from tickets.mail.words import any_of
 
 LABEL = re.compile(

@@ -9,10 +9,10 @@ from django.db import transaction
 
 from orders.models import Customer
 from tickets.conversations import card_numbers, services
-from tickets.mail import authors, contents, threads
+from tickets.mail import authors, body_text, threads
 from tickets.mail.authors import Author
-from tickets.mail.letter import Letter, PastLimit
 from tickets.mail.masking import without_cards
+from tickets.mail.parser import ParsedMail, PastLimit
 from tickets.models import Conversation, IncomingMail, Message, OriginalMail, Ticket
 
 MAX_MEGABYTES = 25
@@ -34,7 +34,7 @@ class Filed:
 def store(raw: bytes, source: str, *, headers_only: bool = False) -> IncomingMail:
     """A mail that was stored before, by whatever way it came, is not stored again."""
     try:
-        head = Letter(raw[:HEAD_BYTES], headers_only=True)
+        head = ParsedMail(raw[:HEAD_BYTES], headers_only=True)
         fields = {"sender": head.sender, "subject": head.subject, "header_id": head.header_id}
     except Exception:  # `read` will say why
         fields = {}
@@ -46,7 +46,7 @@ def store(raw: bytes, source: str, *, headers_only: bool = False) -> IncomingMai
     if len(raw) > MAX_BYTES:
         content = content.ljust(MAX_BYTES + 1)  # its length is how `read` knows
     if fields.get("subject"):
-        fields["subject"] = Letter(content[:HEAD_BYTES], headers_only=True).subject
+        fields["subject"] = ParsedMail(content[:HEAD_BYTES], headers_only=True).subject
     with transaction.atomic():
         mail, is_new = IncomingMail.objects.get_or_create(
             key=hashlib.sha256(name).hexdigest(), defaults={"source": source, **fields}
@@ -56,53 +56,53 @@ def store(raw: bytes, source: str, *, headers_only: bool = False) -> IncomingMai
     return mail
 
 
-def read(mail: IncomingMail) -> Letter:
+def read(mail: IncomingMail) -> ParsedMail:
     raw = bytes(mail.original.content)
     if mail.set_aside == NOT_STORED:
         raise Unreadable(NOT_STORED)
     if len(raw) > MAX_BYTES:
         raise Unreadable(f"It is larger than {MAX_MEGABYTES} MB. Only that much of it is kept.")
     try:
-        letter = Letter(raw)
-        _ = letter.sender_name, letter.subject, letter.text, letter.attachments
+        parsed = ParsedMail(raw)
+        _ = parsed.sender_name, parsed.subject, parsed.text, parsed.attachments
     except PastLimit as error:
         raise Unreadable(str(error)) from error
     except Exception as error:  # Python's parser has no one way to report a broken mail
         raise Unreadable(f"Its structure is broken ({type(error).__name__}).") from error
-    if not letter.mime.keys():
+    if not parsed.mime.keys():
         raise Unreadable("It is not a mail: it has no headers.")
-    return letter
+    return parsed
 
 
-def objection(letter: Letter, author: Author) -> str:
+def objection(parsed: ParsedMail, author: Author) -> str:
     """Why it is to be set aside, if it is."""
     if author.objection:
         return author.objection
-    if letter.mime.get_content_maintype() == "multipart" and not letter.mime.is_multipart():
+    if parsed.mime.get_content_maintype() == "multipart" and not parsed.mime.is_multipart():
         return "Its structure is broken: its parts cannot be told apart."
-    if not (letter.text or letter.subject or letter.attachments):
+    if not (parsed.text or parsed.subject or parsed.attachments):
         return "It is empty."
     return ""
 
 
-def file(mail: IncomingMail, letter: Letter, author: Author) -> Filed | None:
+def file(mail: IncomingMail, parsed: ParsedMail, author: Author) -> Filed | None:
     """Add it to its conversation, which stays locked. None if that was done before."""
     if IncomingMail.objects.select_for_update().get(pk=mail.pk).message_id:
         return None
-    locked = threads.thread_of(letter, author.address) or _start(letter, author)
-    content = contents.read(letter, author, locked)
+    locked = threads.thread_of(parsed, author.address) or _start(parsed, author)
+    content = body_text.read(parsed, author, locked)
     if content.order and content.order not in locked.subject and not locked.sequence:
         # The agent applies an order in the subject to each request of the first mail.
         locked.store(subject=f"{locked.subject[:150]} (#{content.order[:40]})".strip())
-    text = content.text or letter.subject or "(no text)"
+    text = content.text or parsed.subject or "(no text)"
     message = services.add_message(locked, Message.Author.CUSTOMER, text)
     mail.finish(
         message=message,
         sender=author.address,
         set_aside="",
-        references=letter.references,
+        references=parsed.references,
         gist=card_numbers.mask(content.gist, locked.customer_id),
-        attachments=[{"name": a.name, "size": len(a.content)} for a in letter.attachments],
+        attachments=[{"name": a.name, "size": len(a.content)} for a in parsed.attachments],
     )
     return Filed(message, author.doubt or content.doubt)
 
@@ -110,11 +110,11 @@ def file(mail: IncomingMail, letter: Letter, author: Author) -> Filed | None:
 @transaction.atomic
 def set_aside_unread(mail: IncomingMail, why: str) -> None:
     """If its headers are those of a person's mail, staff get a ticket all the same."""
-    letter = None
+    parsed = None
     with suppress(Exception):  # Python's parser has no one way to report a broken mail
-        letter = Letter(_headers(bytes(mail.original.content)), headers_only=True)
-    author = authors.author_of(letter) if letter else None
-    if letter and author and not author.objection and (filed := file(mail, letter, author)):
+        parsed = ParsedMail(_headers(bytes(mail.original.content)), headers_only=True)
+    author = authors.author_of(parsed) if parsed else None
+    if parsed and author and not author.objection and (filed := file(mail, parsed, author)):
         leave_unanswered(filed.message.conversation, f"This mail could not be read. {why}")
     mail.finish(set_aside=why)
 
@@ -127,11 +127,11 @@ def leave_unanswered(locked: Conversation, why: str) -> None:
 @transaction.atomic
 def move_to_inbox(mail: IncomingMail) -> None:
     """For a mail that was set aside by mistake. The agent does not answer it."""
-    letter = read(mail)
-    author = authors.author_of(letter)
+    parsed = read(mail)
+    author = authors.author_of(parsed)
     if not author.address:
         raise Unreadable(authors.NO_ADDRESS)
-    if filed := file(mail, letter, author):
+    if filed := file(mail, parsed, author):
         leave_unanswered(filed.message.conversation, "This mail had been set aside.")
 
 
@@ -139,12 +139,12 @@ def _headers(raw: bytes) -> bytes:
     return re.split(rb"\n\r?\n", raw[:HEAD_BYTES].lstrip(), maxsplit=1)[0] + b"\n\n"
 
 
-def _start(letter: Letter, author: Author) -> Conversation:
+def _start(parsed: ParsedMail, author: Author) -> Conversation:
     """Anyone can forge an address. It is enough here, because every answer goes to it alone."""
     customer = Customer.objects.filter(email=author.address).first()
     return Conversation.objects.create(
         channel="email",
-        subject=threads.topic(letter.subject),
+        subject=threads.topic(parsed.subject),
         customer=customer,
         contact_email="" if customer else author.address,
     )

@@ -7,11 +7,11 @@ from email.message import Message
 
 from tickets.conversations import card_numbers
 from tickets.mail import html
-from tickets.mail.letter import (
+from tickets.mail.parser import (
     LONGEST_HEADER,
     MOST_TEXT_BYTES,
     MOST_TEXT_PARTS,
-    Letter,
+    ParsedMail,
     decoded,
     readable,
 )
@@ -24,7 +24,7 @@ MOST_CHECKED = 200_000  # characters of long numbers in one mail
 
 def without_cards(raw: bytes, customer_id: int | None) -> bytes:
     try:
-        mime, masker = Letter(raw).mime, _Masker(customer_id)
+        mime, masker = ParsedMail(raw).mime, _Masker(customer_id)
         changes = [change(part, masker) for part in mime.walk() for change in (_subject, _body)]
         policy = mime.policy.clone(max_line_length=None)
         return mime.as_bytes(policy=policy) if any(changes) else raw

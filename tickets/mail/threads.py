@@ -8,7 +8,7 @@ from django.db.models import F, Q, QuerySet
 from tickets import from_conversations, ticketing
 from tickets.conversations import services
 from tickets.mail import ids
-from tickets.mail.letter import Letter
+from tickets.mail.parser import ParsedMail
 from tickets.mail.words import any_of
 from tickets.models import Conversation, IncomingMail, Mail, Ticket
 
@@ -16,10 +16,10 @@ RECIPIENTS = ("to", "cc", "delivered-to", "x-original-to", "envelope-to")
 SUBJECT_PREFIX = re.compile(rf"^(?:{any_of('reply_prefixes', 'forward_prefixes')}\s*[:：]\s*)+")
 
 
-def answered_by(letter: Letter) -> QuerySet[Mail]:
+def answered_by(parsed: ParsedMail) -> QuerySet[Mail]:
     """The mails of ours that it refers to, whoever they went to."""
-    references = letter.references
-    tokens = ids.tokens(" ".join([letter.header(*RECIPIENTS), *references]))
+    references = parsed.references
+    tokens = ids.tokens(" ".join([parsed.header(*RECIPIENTS), *references]))
     # Amazon SES reports an id, and then sends it with a domain of its own.
     provided = [*references, *(each.partition("@")[0] for each in references)]
     ours = Q(pk__in=tokens) | Q(provider_id__in=list(filter(None, provided)))
@@ -28,11 +28,11 @@ def answered_by(letter: Letter) -> QuerySet[Mail]:
     return Mail.objects.filter(ours, in_thread)
 
 
-def thread_of(letter: Letter, author: str) -> Conversation | None:
+def thread_of(parsed: ParsedMail, author: str) -> Conversation | None:
     """Locked. Only the address that a thread is with can continue it, and no subject can."""
-    theirs = IncomingMail.objects.filter(header_id__in=letter.references, sender=author)
+    theirs = IncomingMail.objects.filter(header_id__in=parsed.references, sender=author)
     found = [
-        *answered_by(letter).order_by("-created_at").values_list("conversation", flat=True),
+        *answered_by(parsed).order_by("-created_at").values_list("conversation", flat=True),
         *theirs.exclude(message=None).values_list("message__conversation", flat=True),
     ]
     for conversation in Conversation.objects.filter(pk__in=found).order_by("-last_message_at"):

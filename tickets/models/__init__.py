@@ -1,12 +1,17 @@
 from tickets.models.articles import Article, title_key
 from tickets.models.automation import TicketRule, TicketSettings
-from tickets.models.conversations import Conversation, Message
+from tickets.models.conversations import (
+    Allowance,
+    Conversation,
+    EmailCode,
+    ErasedChat,
+    Message,
+    Note,
+    Photo,
+    SavedReply,
+)
 from tickets.models.desk import DeskSettings, Holiday, OpeningHours
-from tickets.models.erased import ErasedChat
-from tickets.models.identity import Allowance, EmailCode
-from tickets.models.inbox import Note, SavedReply
 from tickets.models.mail import IncomingMail, Mail, OriginalMail
-from tickets.models.photos import Photo
 from tickets.models.tickets import Tag, Ticket, TicketEvent
 from tickets.models.widget import WidgetSettings
 

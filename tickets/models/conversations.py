@@ -136,3 +136,80 @@ class Message(models.Model):
     def plain_text(self) -> str:
         """The prose followed by its receipts."""
         return "\n\n".join(filter(None, [self.text, "\n".join(self.receipts)]))
+
+
+class Photo(models.Model):
+    """Always a JPEG of our own making, never the bytes that were uploaded."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    message = models.ForeignKey(Message, models.CASCADE, related_name="photos")
+    file = models.FileField(upload_to="photos")
+
+    def __str__(self) -> str:
+        return "Photo"
+
+
+class Note(models.Model):
+    """For staff only. It is no Message, so nothing that reads a transcript can pass it on."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="notes")
+    sequence = models.PositiveIntegerField()
+    staff = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    text = models.TextField()
+    client_id = models.CharField(max_length=100, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["sequence"]
+
+    def __str__(self) -> str:
+        return self.text[:60]
+
+
+class SavedReply(models.Model):
+    title = models.CharField(max_length=80, unique=True, help_text="Only staff see it.")
+    text = models.TextField(
+        max_length=4000, help_text="It goes into the reply box, to be edited before it is sent."
+    )
+
+    class Meta:
+        ordering = ["title"]
+        verbose_name_plural = "saved replies"
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class EmailCode(models.Model):
+    """The last code sent for a conversation."""
+
+    conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="+")
+    # None if there was nobody to send it to. The row exists anyway, so that nothing gives it away.
+    customer = models.ForeignKey(Customer, models.CASCADE, null=True, related_name="+")
+    digest = models.CharField(max_length=64)
+    expires_at = models.DateTimeField()
+    attempts = models.PositiveSmallIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return "Emailed code"
+
+
+class Allowance(models.Model):
+    """How much of one limit one subject has used."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    used = models.PositiveIntegerField(default=0)
+    resets_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.used} used"
+
+
+class ErasedChat(models.Model):
+    """The random key of a deleted chat. A browser that still has it open is told that it ended."""
+
+    id = models.UUIDField(primary_key=True)
+    erased_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Erased chat {self.pk}"

@@ -11,7 +11,7 @@ from ninja import NinjaAPI, Swagger
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
-from agent.channels.api import conversations, errors, orders, tracking
+from agent.channels.api import conversations, errors, orders
 
 INTRODUCTION = """\
 Send orders and tracking from any shop, and talk to the agent on a customer's behalf.
@@ -49,6 +49,5 @@ api = NinjaAPI(
     docs=Swagger({"validatorUrl": None, "defaultModelsExpandDepth": 0}),
 )
 api.add_router("", orders.router, tags=["Orders"])
-api.add_router("", tracking.router, tags=["Tracking"])
 api.add_router("", conversations.router, tags=["Conversations"])
 errors.handle_for(api)

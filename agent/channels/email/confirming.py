@@ -17,7 +17,7 @@ from orders.models import OrderChange
 from orders.statuses import ChangeStatus
 from tickets import approvals
 from tickets.conversations import services
-from tickets.mail import incoming, links
+from tickets.mail import incoming, outgoing
 from tickets.models import Conversation, DeskSettings, Message
 
 ANSWERS = {"yes": True, "no": False}
@@ -27,7 +27,7 @@ ANSWERS = {"yes": True, "no": False}
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def confirm(request: HttpRequest, token: str) -> HttpResponse:
-    change = links.change_for(token)
+    change = outgoing.change_for(token)
     conversation = Conversation.objects.filter(pk=change.origin).first() if change else None
     if change is None or conversation is None:
         text = _("This link isn't valid. Please open the whole link from our email.")

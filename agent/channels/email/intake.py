@@ -1,16 +1,28 @@
-"""Hands a stored mail to the agent, whichever way it came."""
+"""Hands a stored mail to the agent, whichever way it came.
+
+Mail that staff answer: the agent is not on, or the shop keeps its category for them.
+"""
+
+from dataclasses import dataclass
 
 from django.db import transaction
 
-from agent.channels.email import holding
+from agent.core.steps import Outcome
+from agent.deciders.language import choose_language
+from agent.deciders.parsing.requests import first_mail
 from agent.models import Run
 from agent.runtime import runs, tasks
+from agent.runtime.goals import parser_for, said
+from agent.runtime.runs import principal_of
+from agent.triage.filing import category_of
 from config.lib import jobs
 from orders import changes
+from orders.numbers import order_key
+from tickets import from_conversations
 from tickets.conversations import services
 from tickets.mail import authors, incoming, threads
-from tickets.mail.letter import Letter
-from tickets.models import IncomingMail, Ticket
+from tickets.mail.parser import ParsedMail
+from tickets.models import Conversation, IncomingMail, Message, Ticket, TicketSettings
 
 
 def take_in_due() -> None:
@@ -25,40 +37,80 @@ def _take_in_and_wake(mail: IncomingMail) -> None:
 def take_in(claimed: IncomingMail) -> Run | None:
     """None if the mail is set aside, or is for staff to answer."""
     try:
-        letter = incoming.read(claimed)
+        parsed = incoming.read(claimed)
     except incoming.Unreadable as error:
         incoming.set_aside_unread(claimed, str(error))
         return None
-    author = authors.author_of(letter)
-    if reason := incoming.objection(letter, author):
+    author = authors.author_of(parsed)
+    if reason := incoming.objection(parsed, author):
         claimed.finish(set_aside=reason)
         return None
-    return _answer(claimed, letter, author)
+    return _answer(claimed, parsed, author)
 
 
 @transaction.atomic
-def _answer(mail: IncomingMail, letter: Letter, author: authors.Author) -> Run | None:
-    if (filed := incoming.file(mail, letter, author)) is None:
+def _answer(mail: IncomingMail, parsed: ParsedMail, author: authors.Author) -> Run | None:
+    if (filed := incoming.file(mail, parsed, author)) is None:
         return None
     message = filed.message
     locked = message.conversation
     changes.close_proposal(locked.pk)  # no mail confirms it, so its link ends here
     # Some automatic responders use a new address each time, and so would meet no other limit.
-    if message.sequence == 1 and (ours := threads.answered_by(letter).first()):
+    if message.sequence == 1 and (ours := threads.answered_by(parsed).first()):
         incoming.leave_unanswered(locked, f"This answers our mail to another address, {ours.to}.")
         return None
     if filed.doubt:
-        holding.file_for_staff(locked, message)
+        file_for_staff(locked, message)
         incoming.leave_unanswered(locked, filed.doubt)
         return None
     run = None
-    if locked.owner_id or not holding.is_held(locked, message):
+    if locked.owner_id or not is_held(locked, message):
         run = runs.start(locked, "message", message=message)
     elif not locked.needs_person:
         services.ask_for_person(locked, "Mail in this category is left to staff.")
-    if not locked.owner_id and not all(each.is_decoration for each in letter.attachments):
+    if not locked.owner_id and not all(each.is_decoration for each in parsed.attachments):
         services.ask_for_person(locked, "The mail has attachments, which the agent cannot read.")
     if run is None or run.toolset == "draft":
-        holding.file_for_staff(locked, message)
+        file_for_staff(locked, message)
         threads.keep_ticket(locked, Ticket.Status.OPEN)
     return run
+
+
+@dataclass(frozen=True)
+class Matter:
+    text: str
+    category: Ticket.Category
+    orders: list[str]
+
+
+def is_held(locked: Conversation, message: Message) -> bool:
+    held = TicketSettings.current().hold_mail
+    if not held:
+        return False
+    if locked.needs_person and locked.tickets.unresolved().filter(category__in=held).exists():
+        return True
+    if (last := locked.runs.order_by("sequence").last()) and last.outcome == Outcome.NEEDS_INPUT:
+        return False  # it answers the agent's question
+    category = _matter(locked, message).category
+    # Later in a thread, a "thanks" is no new matter.
+    return category in held and (message.sequence == 1 or category != Ticket.Category.OTHER)
+
+
+def file_for_staff(locked: Conversation, message: Message) -> None:
+    """What a run would have seen to: the thread's language, and joining its parcel's ticket."""
+    matter = _matter(locked, message)
+    services.keep_language(locked, choose_language(matter.text, locked.language))
+    if locked.customer is None or matter.category != Ticket.Category.DELIVERY:
+        return
+    about = locked.customer.tickets.filter(order__key__in=map(order_key, matter.orders))
+    for ticket in about.filter(Ticket.UNRESOLVED, category=matter.category).order_by("pk"):
+        from_conversations.open_ticket(locked, matter.text, matter.category, ticket.order)
+
+
+def _matter(locked: Conversation, message: Message) -> Matter:
+    subject = locked.subject if message.sequence == 1 else ""
+    text = f"{subject}\n{said(message)}".strip()
+    parser = parser_for(principal_of(locked), choose_language(text, locked.language))
+    requests = first_mail(subject, said(message), parser)
+    orders = [number for request in requests for number in request.orders]
+    return Matter(text, category_of(text, requests, parser.language), orders)

@@ -1,17 +1,25 @@
-"""Takes mail from a provider. Anymail checks and reads each provider's request."""
+"""Takes mail from a provider. Anymail checks and reads each provider's request.
 
+Reads a provider's request, which holds a whole mail, past Django's limit on a request's size.
+
+That limit is one setting for every route, so raising it would let anyone post this much anywhere.
+"""
+
+from email import policy
 from email.encoders import encode_base64
+from email.parser import BytesParser
 
 from anymail.inbound import AnymailInboundMessage
 from anymail.utils import get_request_basic_auth
 from django.conf import settings
-from django.http import Http404, HttpRequest, HttpResponse
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.urls import resolve
 from django.utils.crypto import constant_time_compare
+from django.utils.datastructures import MultiValueDict
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from agent.channels.email import large_posts
 from orders.models import Outage
 from tickets.mail import incoming
 
@@ -30,7 +38,7 @@ def inbound(request: HttpRequest, provider: str, kind: str) -> HttpResponse:
     if request.method == "HEAD":  # Mandrill checks an address this way before it saves it
         return HttpResponse()
     try:
-        large_posts.load(request)
+        load(request)
         reader = view.view_class()  # type: ignore[attr-defined]
         reader.run_validators(request)
         mails = [_as_delivered(event.message) for event in reader.parse_events(request)]
@@ -58,3 +66,32 @@ def _as_delivered(message: AnymailInboundMessage) -> bytes:
             encode_base64(part)  # or writing it out would change its bytes that look like line ends
     policy = message.policy.clone(utf8=True, refold_source="none")
     return head.encode() + bytes(message.as_bytes(policy=policy))
+
+
+MAX_MEGABYTES = 40
+
+
+def load(request: HttpRequest) -> None:
+    """Afterwards its `body`, `POST` and `FILES` can be read as usual."""
+    body = request.read(MAX_MEGABYTES * 2**20 + 1)
+    if len(body) > MAX_MEGABYTES * 2**20:
+        raise ValueError(f"It is larger than {MAX_MEGABYTES} MB.")
+    vars(request)["_body"] = body
+    if request.content_type == "multipart/form-data":
+        _load_form(request, body)
+
+
+def _load_form(request: HttpRequest, body: bytes) -> None:
+    head = f"Content-Type: {request.headers['Content-Type']}\r\n\r\n".encode()
+    form = BytesParser(policy=policy.HTTP).parsebytes(head + body)
+    fields, files = QueryDict(mutable=True), MultiValueDict[str, SimpleUploadedFile]()
+    for part in form.iter_parts():
+        name = str(part.get_param("name", header="content-disposition"))
+        content = part.get_payload(decode=True)
+        if not isinstance(content, bytes):  # an attached mail, which the parser has opened
+            content = part.as_bytes().partition(b"\r\n\r\n")[2]
+        if filename := part.get_filename():
+            files.appendlist(name, SimpleUploadedFile(filename, content, part.get_content_type()))
+        else:
+            fields.appendlist(name, content.decode(errors="replace"))
+    vars(request).update(_post=fields, _files=files)

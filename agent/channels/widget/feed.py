@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet, prefetch_related_objects
 from django.db.models.fields.json import KT
 from django.utils.html import escape
 
-from agent.channels.widget.prose import Prose
+from agent.channels.widget.markdown import Prose
 from agent.core.goal import Question
 from agent.core.steps import LOOK_AHEAD, Kind, Outcome
 from agent.models import Run, Step

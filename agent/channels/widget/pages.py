@@ -1,24 +1,54 @@
-"""The chat's page, its frame, and the loader that puts the frame on a shop's site."""
+"""Which of our languages a page is in.
+
+The chat's page, its frame, and the loader that puts the frame on a shop's site.
+"""
 
 import json
-from functools import cache
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, wraps
 from pathlib import Path
+from typing import Concatenate, ParamSpec
 
 from django.conf import settings
 from django.contrib.staticfiles import finders
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils import translation
+from django.utils.cache import patch_vary_headers
 from django.utils.translation import gettext
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
-from agent.channels.widget.language import in_visitors_language
 from agent.deciders.model.client import configured_model
 from agent.demo.storefront import demo_sign_in
 from tickets.conversations import photos
 from tickets.models import WidgetSettings
+
+P = ParamSpec("P")
+View = Callable[Concatenate[HttpRequest, P], HttpResponseBase]
+
+
+def chosen_language(request: HttpRequest, wanted: str) -> str:
+    with suppress(LookupError):
+        return translation.get_supported_language_variant(wanted.lower())
+    return translation.get_language_from_request(request)
+
+
+def in_visitors_language(view: View[P]) -> View[P]:
+    """Only the chat is translated, so this is no middleware: the staff area stays in English."""
+
+    @wraps(view)
+    def translated(request: HttpRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponseBase:
+        with translation.override(chosen_language(request, request.GET.get("lang", ""))):
+            response = view(request, *args, **kwargs)
+        patch_vary_headers(response, ["Accept-Language"])
+        return response
+
+    return translated
+
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "

@@ -12,7 +12,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from agent.channels.widget.limits import Limits
-from agent.channels.widget.visitor import Visitor
+from agent.channels.widget.sessions import Visitor
 from agent.models import Run
 from agent.runtime import runs, tasks
 from tickets.conversations import card_numbers, photos, services

@@ -1,16 +1,83 @@
-"""Opening the chat: go on with the browser's conversation, or begin afresh."""
+"""Who is chatting. A signed token stands for them, so the chat needs no cookie.
 
+Opening the chat: go on with the browser's conversation, or begin afresh.
+
+The login token, by which a shop vouches for the customer who is signed in to it.
+"""
+
+import logging
 import uuid
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Self
 
+import jwt
+from django.conf import settings
+from django.core import signing
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from agent.channels.widget.login import vouched_email
-from agent.channels.widget.visitor import Visitor
+from orders.models import Customer
+from orders.records import is_email
 from orders.records.saving import customer_with_email
-from tickets.models import Conversation
+from tickets.models import Conversation, ErasedChat
+
+TOKEN_LIFE = timedelta(days=30)
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """Their conversation is not stored until they send a message."""
+
+    conversation_id: uuid.UUID
+    customer_id: int | None  # whom the shop vouched for; an emailed code does not change it
+
+    @property
+    def token(self) -> str:
+        return signing.dumps([str(self.conversation_id), self.customer_id], salt=_salt())
+
+    @property
+    def conversations(self) -> QuerySet[Conversation]:
+        """Theirs, unless a code opened it and they have left the browser to someone else."""
+        own = Conversation.objects.filter(pk=self.conversation_id)
+        return own.exclude(verified_until__lt=timezone.now())
+
+    @property
+    def has_lapsed(self) -> bool:
+        own = Conversation.objects.filter(pk=self.conversation_id)
+        return own.filter(verified_until__lt=timezone.now()).exists()
+
+    @property
+    def was_erased(self) -> bool:
+        if ErasedChat.objects.filter(pk=self.conversation_id).exists():
+            return True
+        known = Customer.objects.filter(pk=self.customer_id or 0).exclude(email="")
+        return self.customer_id is not None and not known.exists()
+
+    @classmethod
+    def of(cls, request: HttpRequest) -> Self:
+        if visitor := cls.known(request):
+            return visitor
+        raise PermissionDenied
+
+    @classmethod
+    def known(cls, request: HttpRequest) -> Self | None:
+        token = request.META.get("HTTP_X_DESKHAND_TOKEN", "")
+        try:
+            conversation_id, customer_id = signing.loads(token, salt=_salt(), max_age=TOKEN_LIFE)
+        except signing.BadSignature:
+            return None
+        return cls(uuid.UUID(conversation_id), customer_id)
+
+
+def _salt() -> str:
+    """Leaving the demo, or replacing a leaked login secret, ends the chats that it let in."""
+    return f"deskhand.chat:{settings.DESKHAND_DEMO}:{settings.DESKHAND_LOGIN_SECRET}"
+
 
 RESUMED_WITHIN = timedelta(days=1)
 
@@ -53,3 +120,37 @@ def _latest_chat(customer_id: int) -> Visitor | None:
     return (
         Visitor(last.pk, customer_id) if is_recent or last.needs_person or last.owner_id else None
     )
+
+
+log = logging.getLogger(__name__)
+
+
+def vouched_email(token: str) -> str | None:
+    """None if the token proves nothing. The log tells the shop why."""
+    cause = "DESKHAND_LOGIN_SECRET is not set"
+    for secret in filter(None, [_demo_secret(), settings.DESKHAND_LOGIN_SECRET]):
+        try:
+            # An `iat` from a shop whose clock runs fast must not lock its customers out.
+            claims = jwt.decode(
+                token, secret, ["HS256"], {"require": ["exp", "email"], "verify_iat": False}
+            )
+        except jwt.PyJWTError as error:
+            cause = str(error)
+            continue
+        if isinstance(email := claims["email"], str) and is_email(email.strip()):
+            return email
+        cause = "its email claim is not an address"
+    log.warning("A login token was refused: %r.", cause)
+    return None
+
+
+def demo_login(email: str) -> str:
+    claims = {"email": email, "exp": timezone.now() + timedelta(hours=12)}
+    return jwt.encode(claims, _demo_secret(), "HS256")
+
+
+def _demo_secret() -> str:
+    """Apart from the shop's own, so that what the demo signed dies with the demo."""
+    if not settings.DESKHAND_DEMO:
+        return ""
+    return salted_hmac("deskhand.demo", "login", algorithm="sha256").hexdigest()

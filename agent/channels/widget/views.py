@@ -16,15 +16,14 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
 from agent.channels.widget.feed import feed
-from agent.channels.widget.language import chosen_language, in_visitors_language
 from agent.channels.widget.limits import TooMany
+from agent.channels.widget.pages import chosen_language, in_visitors_language
 from agent.channels.widget.receiving import Sender, Stale
-from agent.channels.widget.sessions import open_session
-from agent.channels.widget.visitor import Visitor
+from agent.channels.widget.sessions import Visitor, open_session
 from agent.runtime import watchdog
 from config.lib.client_address import client_address
 from tickets.conversations.services import BadMessage
-from tickets.mail.relay import mark_seen
+from tickets.mail.outgoing import mark_seen
 from tickets.models import Conversation, Photo
 
 REFUSALS: dict[type[BadMessage], int] = {Stale: 409, TooMany: 429}

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from agent.channels.email.terminal import Result, ingest
+from agent.channels.terminal import Result, ingest
 from tickets.mail.incoming import MAX_BYTES
 
 

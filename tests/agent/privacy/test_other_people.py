@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import pytest
 from django.core.management import call_command
 
-from agent.channels.email.terminal import ingest
+from agent.channels.terminal import ingest
 from agent.privacy.person import Person
 from agent.privacy.services import erase, export
 from tests.support import mail

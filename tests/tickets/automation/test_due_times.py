@@ -7,7 +7,7 @@ from tests.support.automation import history, tick
 from tests.support.shop import NOW, Chat
 from tests.support.staff import hire, inbox_url, logged_in
 from tickets import ticketing
-from tickets.hours import Calendar
+from tickets.due_times import Calendar
 from tickets.inbox import actions, ticket_replies
 from tickets.models import DeskSettings, Ticket, TicketSettings
 

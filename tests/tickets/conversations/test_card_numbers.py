@@ -5,7 +5,7 @@ import pytest
 from django.core.management import call_command
 
 from agent.analyst import questions
-from agent.channels.email.terminal import ingest
+from agent.channels.terminal import ingest
 from config.roles import MANAGER
 from tests.agent.channels.widget.visiting import Visit
 from tests.support import mail

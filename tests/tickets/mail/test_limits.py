@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from agent.channels.email import mailbox
 from agent.channels.email.intake import take_in_due
-from agent.channels.email.terminal import ingest
+from agent.channels.terminal import ingest
 from tests.support.mail import compose
 from tickets.conversations.card_numbers import mask, without_long_numbers
 from tickets.mail import forms, incoming, masking, quotes
 from tickets.mail.body_text import gist
-from tickets.mail.letter import Letter
+from tickets.mail.parser import ParsedMail
 from tickets.models import Conversation, IncomingMail, Ticket
 
 HEAD = b"From: sam@example.com\nSubject: Lamp\n"
@@ -44,8 +44,8 @@ def test_a_mail_of_digits_is_masked_in_bounded_memory():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 20 * len(raw)
-    assert Letter(stored).whole_text.startswith("Hello\n****")
-    assert "4012 8888 8888 1881" not in Letter(stored).whole_text
+    assert ParsedMail(stored).whole_text.startswith("Hello\n****")
+    assert "4012 8888 8888 1881" not in ParsedMail(stored).whole_text
 
 
 def test_a_mail_that_cannot_be_stored_is_not_fetched_for_ever(db, monkeypatch):
@@ -84,7 +84,7 @@ def test_any_card_is_masked_and_nothing_else_changes(before, card, after, encodi
     assert without_long_numbers(text) == f"x{before} **** {after}x"
     mail = compose("")
     mail.set_content(text, cte=encoding)
-    stored = Letter(masking.without_cards(mail.as_bytes(), None))
+    stored = ParsedMail(masking.without_cards(mail.as_bytes(), None))
     assert stored.text.split() == expected.split()
 
 
@@ -106,7 +106,7 @@ LINES = [
 @given(st.lists(st.sampled_from(LINES) | prose, max_size=12))
 def test_whatever_follows_the_first_sentence_is_kept(lines):
     first = "The lamp is broken."
-    text = Letter(HEAD + "\n".join(["", first, *lines]).encode()).whole_text
+    text = ParsedMail(HEAD + "\n".join(["", first, *lines]).encode()).whole_text
     parts = quotes.split(text)
     assert parts.new.startswith(first)
     assert gist(parts.new, "Sam").startswith(first)

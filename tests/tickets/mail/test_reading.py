@@ -6,7 +6,7 @@ from tests.support.mail import compose
 from tickets.conversations.services import UNSTORABLE
 from tickets.mail.automatic import why_automatic
 from tickets.mail.body_text import gist
-from tickets.mail.letter import Letter
+from tickets.mail.parser import ParsedMail
 from tickets.mail.quotes import without_quotes
 
 US = "Shop <help@shop.example>"
@@ -62,7 +62,7 @@ def test_the_quoted_part_goes(quoted):
 )
 def test_new_text_that_touches_a_quotation_or_a_programs_footer(rest):
     new = "I ordered the lamp on 3 May 2027 and it is still not here."
-    assert Letter(raw(f"{new}{rest}".encode())).text == new
+    assert ParsedMail(raw(f"{new}{rest}".encode())).text == new
 
 
 def test_answers_between_and_below_quotations_stay():
@@ -92,7 +92,7 @@ def raw(content, kind="text/plain", subject=b"Hi"):
 
 
 def test_a_mail_that_is_all_quotation_is_kept_whole():
-    assert Letter(raw(b"> Where is it?")).text == "> Where is it?"
+    assert ParsedMail(raw(b"> Where is it?")).text == "> Where is it?"
 
 
 @pytest.mark.parametrize(
@@ -109,14 +109,14 @@ def test_a_mail_that_is_all_quotation_is_kept_whole():
     ],
 )
 def test_any_charset(text, used, declared):
-    assert Letter(raw(text.encode(used), f"text/plain; charset={declared}")).text == text
+    assert ParsedMail(raw(text.encode(used), f"text/plain; charset={declared}")).text == text
 
 
 @pytest.mark.parametrize(
     "subject", [b"=?iso-8859-1?q?Caf=E9?=\n =?utf-8?b?IDE=?=", "Café 1".encode()]
 )
 def test_a_subject_encoded_or_not(subject):
-    assert Letter(raw(b"", subject=subject)).subject == "Café 1"
+    assert ParsedMail(raw(b"", subject=subject)).subject == "Café 1"
 
 
 def test_html_alone():
@@ -125,12 +125,12 @@ def test_html_alone():
         b"<br>Yes</div><script>x()</script><div>On 20 May 2027, 15:00, <a>Shop</a> wrote:</div>"
         b"<blockquote><p>Old</p><blockquote>Older</blockquote>Old</blockquote>Below"
     )
-    assert Letter(raw(html, "text/html")).text == "Is 1 < 2 & so on?\nYes\nBelow"
+    assert ParsedMail(raw(html, "text/html")).text == "Is 1 < 2 & so on?\nYes\nBelow"
 
 
 def test_flowed_lines_are_joined():
     flowed = raw(b"Where \r\nis it?\r\n-- \r\nAlex", "text/plain; format=flowed")
-    assert Letter(flowed).text == "Where is it?\n--\nAlex"
+    assert ParsedMail(flowed).text == "Where is it?\n--\nAlex"
 
 
 def test_parts_a_blank_alternative_a_logo_and_an_attached_mail():
@@ -138,9 +138,9 @@ def test_parts_a_blank_alternative_a_logo_and_an_attached_mail():
     mail.add_alternative("<p>Look</p>", subtype="html")
     mail.get_payload(1).add_related(b"GIF", "image", "gif", cid="<logo>")
     mail.add_attachment(compose("Inner"))
-    letter = Letter(mail.as_bytes())
-    assert letter.text == "Look"
-    files = [(each.name, each.is_decoration) for each in letter.attachments]
+    parsed = ParsedMail(mail.as_bytes())
+    assert parsed.text == "Look"
+    files = [(each.name, each.is_decoration) for each in parsed.attachments]
     assert files == [("attachment.gif", True), ("attachment.eml", False)]
 
 
@@ -188,7 +188,7 @@ def test_the_gist(text, expected):
     ids=str,
 )
 def test_automatic_mail(marks):
-    assert why_automatic(Letter(compose(**{"text": "Hello", **marks}).as_bytes()))
+    assert why_automatic(ParsedMail(compose(**{"text": "Hello", **marks}).as_bytes()))
 
 
 @pytest.mark.parametrize(
@@ -203,7 +203,7 @@ def test_automatic_mail(marks):
     ids=str,
 )
 def test_a_person(marks):
-    assert not why_automatic(Letter(compose(**{"text": "Hello", **marks}).as_bytes()))
+    assert not why_automatic(ParsedMail(compose(**{"text": "Hello", **marks}).as_bytes()))
 
 
 PIECES = [
@@ -224,6 +224,6 @@ noise = st.lists(st.sampled_from(PIECES) | st.binary(max_size=4), max_size=8).ma
 @settings(max_examples=100)
 @given(noise, noise, st.sampled_from(["text/plain", "text/html; charset=utf-7"]))
 def test_whatever_is_read_can_be_stored(head, body, kind):
-    letter = Letter(b"From: %b\nMessage-ID: %b\n%b" % (head, head, raw(body, kind, head)))
-    read = [letter.sender, letter.subject, letter.header_id, gist(letter.text, letter.sender_name)]
-    assert not UNSTORABLE.search("".join([*read, letter.text]))
+    parsed = ParsedMail(b"From: %b\nMessage-ID: %b\n%b" % (head, head, raw(body, kind, head)))
+    read = [parsed.sender, parsed.subject, parsed.header_id, gist(parsed.text, parsed.sender_name)]
+    assert not UNSTORABLE.search("".join([*read, parsed.text]))

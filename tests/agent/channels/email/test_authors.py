@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent.channels.email.terminal import ingest
+from agent.channels.terminal import ingest
 from agent.runtime import events
 from orders.models import Event, OrderChange
 from tests.support.mail import SHOP, compose, write

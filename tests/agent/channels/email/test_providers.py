@@ -6,7 +6,7 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from agent.channels.email import intake, large_posts
+from agent.channels.email import intake, webhooks
 from config import mail as mail_settings
 from orders.models import Outage
 from tests.support.mail import SHOP, compose, write
@@ -72,7 +72,7 @@ def test_only_the_webhook_takes_a_request_past_the_usual_size(client, settings, 
     assert (photo.name, photo.content) == ("ảnh.png", b"\x89\r\n\0\n\r")
     assert b"Subject: Old" in mail.content
     assert postmark(client) == 200
-    monkeypatch.setattr(large_posts, "MAX_MEGABYTES", 0)
+    monkeypatch.setattr(webhooks, "MAX_MEGABYTES", 0)
     assert postmark(client) == 400
     assert "larger than" in Outage.objects.get().cause
 

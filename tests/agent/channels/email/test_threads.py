@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from agent.channels.email.intake import take_in, take_in_due
-from agent.channels.email.terminal import ingest
+from agent.channels.terminal import ingest
 from agent.models import Run
 from agent.runtime.runner import work
 from orders.models import Customer, Order
@@ -15,7 +15,7 @@ from tests.support.staff import hire, inbox_url, logged_in
 from tickets import from_conversations
 from tickets.conversations import services
 from tickets.inbox import actions
-from tickets.mail import incoming, outbox, relay
+from tickets.mail import incoming, outbox, outgoing
 from tickets.models import Conversation, DeskSettings, IncomingMail, Mail, Message, Ticket
 
 STRANGER = "sam@elsewhere.example"
@@ -161,7 +161,7 @@ def test_a_cap_stops_a_responder_with_no_automation_headers(mailoutbox):
 
 def test_caps_hold_for_a_sender_and_for_the_installation(settings, monkeypatch):
     settings.DESKHAND_MAILS_PER_HOUR = 3
-    monkeypatch.setattr(relay, "PER_ADDRESS", replace(relay.PER_ADDRESS, times=2))
+    monkeypatch.setattr(outgoing, "PER_ADDRESS", replace(outgoing.PER_ADDRESS, times=2))
     assert [write("Hello", "").replied for _ in range(3)] == [True, True, False]
     assert [write("Hello", "", f"{name}@x.example").replied for name in "ab"] == [True, False]
 

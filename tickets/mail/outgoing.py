@@ -1,15 +1,21 @@
-"""Sends a conversation's messages on by mail: in a thread, and to a chat that has been left."""
+"""Sends a conversation's messages on by mail: in a thread, and to a chat that has been left.
+
+The link that confirms a change. Only whoever reads the order's mailbox has it.
+"""
 
 import re
 from datetime import timedelta
 
 from django.conf import settings
+from django.core import signing
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
+from orders.models import OrderChange
 from tickets.limits import Limit
-from tickets.mail import ids, links
+from tickets.mail import ids
 from tickets.models import Conversation, IncomingMail, Message
 
 UNSEEN_FOR = timedelta(minutes=2)  # an open chat asks for news many times in that while
@@ -64,7 +70,7 @@ def send(
         message=message,
         to=locked.email,
         subject=" ".join(f"{'Re:' if last else ''} {locked.subject}".split())[:200],
-        body=body_of(message, locked, proposal and links.issue(proposal)),
+        body=body_of(message, locked, proposal and issue(proposal)),
         references=_references(locked, last),
         is_automatic=not message.staff_id,
         due_at=timezone.now() + wait,
@@ -81,7 +87,7 @@ def body_of(message: Message, conversation: Conversation, link: str) -> str:
             "customer": conversation.customer,
             "greets": not message.staff_id and not message.text.startswith(_("Hello")),
             "link": link,
-            "hours": links.LIFE_HOURS,
+            "hours": LIFE_HOURS,
         }
         return _tidied(render_to_string("email/message.txt", context))
 
@@ -112,3 +118,23 @@ def _limit_reached(locked: Conversation) -> Limit | None:
 def _tidied(body: str) -> str:
     """A template's tags leave blank lines behind."""
     return re.sub(r"\n{3,}", "\n\n", body).strip() + "\n"
+
+
+LIFE_HOURS = 48
+SALT = "deskhand.confirm"
+
+
+def issue(change_key: str) -> str:
+    """It also lets the proposal stand for as long as a mail may lie unread."""
+    until = timezone.now() + timedelta(hours=LIFE_HOURS)
+    OrderChange.objects.filter(pk=change_key).update(expires_at=until)
+    token = signing.Signer(salt=SALT, sep=".").sign(change_key)
+    return f"{settings.DESKHAND_PUBLIC_URL}{reverse('email:confirm', args=[token])}"
+
+
+def change_for(token: str) -> OrderChange | None:
+    try:
+        key = signing.Signer(salt=SALT, sep=".").unsign(token)
+    except signing.BadSignature:
+        return None
+    return OrderChange.objects.select_related("order").filter(pk=key).first()

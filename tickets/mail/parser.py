@@ -70,7 +70,7 @@ class _Part(Message):
         super().attach(payload)
 
 
-class Letter:
+class ParsedMail:
     """Its properties raise whatever Python's parser does on a mail that is broken enough."""
 
     def __init__(self, raw: bytes, *, headers_only: bool = False) -> None:

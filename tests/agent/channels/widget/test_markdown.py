@@ -1,7 +1,7 @@
 import pytest
 from bs4 import BeautifulSoup
 
-from agent.channels.widget.prose import Prose
+from agent.channels.widget.markdown import Prose
 
 
 def shown(text):
