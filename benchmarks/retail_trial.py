@@ -44,7 +44,7 @@ def trial(
     expected = before = OrderRecord.of(orders.get()).model_dump()
 
     MODEL.lines[:] = [call(tool, **arguments), *["Thank you."] * 10]
-    conversation = start_conversation("benchmark", email)
+    conversation = start_conversation("terminal", email)
     run = answer(conversation, text)
     assert run
     assert any(step.action and step.action.tool == tool for step in run.stored_steps())

@@ -94,7 +94,7 @@ def scratch_database() -> Iterator[None]:
 
 
 def really_run(texts: list[str], script: list[object]) -> Conversation:
-    conversation = start_conversation("widget", "alex@demo.example")
+    conversation = start_conversation("chat", "alex@demo.example")
     with closing(ScriptedModel()) as model:
         model.script(*script)
         url = model.url if script else ""

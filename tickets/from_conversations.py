@@ -113,7 +113,7 @@ def follow_resolution(locked: Conversation, staff: User) -> None:
 
 def new_ticket(locked: Conversation, facts: Facts, cause: str, now: datetime) -> Ticket:
     ticket = Ticket(origin=locked, language=locked.language, **facts)
-    ticket.source = Ticket.Source.EMAIL if locked.channel == "email" else Ticket.Source.CHAT
+    ticket.source = locked.origin_channel.ticket_source
     ticket.customer = ticket.order.customer if ticket.order else locked.customer
     ticketing.create(ticket, cause, now).conversations.add(locked)
     return ticket

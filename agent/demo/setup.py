@@ -11,6 +11,7 @@ from agent.demo.shop import load_demo_articles, load_demo_shop
 from agent.models import DemoHistory
 from orders.models import Customer, Order, Store
 from orders.statuses import Trouble
+from tickets.channels import CHANNELS
 from tickets.models import Article, Conversation, DeskSettings, Tag, Ticket, TicketRule
 
 
@@ -22,7 +23,8 @@ def require_no_real_shop() -> None:
     }
     if not Customer.objects.filter(is_demo=True).exists():  # trying the demo adds these two
         own["help articles"] = Article.objects.filter(is_demo=False).exists()
-        own["conversations"] = Conversation.objects.exclude(channel="terminal").exists()
+        trials = [name for name, channel in CHANNELS.items() if channel.is_for_trials]
+        own["conversations"] = Conversation.objects.exclude(channel__in=trials).exists()
     if found := [name for name, is_there in own.items() if is_there]:
         raise CommandError(
             f"--demo adds a login and invented orders, and this database holds a shop's own data "

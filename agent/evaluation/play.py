@@ -37,7 +37,7 @@ def play(scenario: Scenario) -> Result:
     mail.outbox = []
     _stock_shop(scenario.shop, scenario.clock)
     _set_up_desk(scenario.shop)
-    conversation = services.start_conversation("evaluate", scenario.customer)
+    conversation = services.start_conversation("terminal", scenario.customer)
     if thread := scenario.email:
         guest = "" if conversation.customer_id else thread.sender
         conversation.advance(channel="email", subject=thread.subject, contact_email=guest)

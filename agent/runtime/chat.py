@@ -19,7 +19,6 @@ from agent.runtime.runs import leave_to_staff
 from orders.changes import close_proposal
 from tickets import from_conversations
 from tickets.conversations import services
-from tickets.mail import outgoing
 from tickets.mail.threads import keep_ticket
 from tickets.models import Conversation, DeskSettings, Message, Ticket
 
@@ -81,14 +80,16 @@ class ChatJournal(Journal):
             self.conversation,
             Message.Author.AGENT,
             reply.whole_text,
-            relayed=False,
+            send=False,
             cards=self._new_cards(state),
             receipts=receipts(state),
             buttons=[{"label": button.label, "text": button.text} for button in reply.buttons],
             form=dump(reply.form),
         )
-        if outgoing.is_by_mail(self.conversation):
-            self._mail(message, reply)
+        proposal = next((request.change for request in reply.waiting if request.change), "")
+        self.conversation.reply_channel.send_turn(
+            self.conversation, message, proposal=proposal, reports_change=bool(self.run.change_id)
+        )
         self._keep_ticket(reply.outcome)
         return {"reply": message.pk}
 
@@ -103,15 +104,8 @@ class ChatJournal(Journal):
         ]
         return [card for card in drawn if card not in shown]
 
-    def _mail(self, message: Message, reply: Reply) -> None:
-        """A change's result follows a person's own act, so it is no part of a loop."""
-        proposal = next((request.change for request in reply.waiting if request.change), "")
-        outgoing.send(
-            self.conversation, message, is_capped=not self.run.change_id, proposal=proposal
-        )
-
     def _keep_ticket(self, outcome: Outcome) -> None:
-        if outgoing.is_by_mail(self.conversation):
+        if self.conversation.reply_channel.is_threaded:
             keep_ticket(self.conversation, THREAD_STATUS.get(outcome, Ticket.Status.OPEN))
 
     def _propose(self, reply: Reply, state: State) -> None:

@@ -17,7 +17,6 @@ from tickets import approvals
 from tickets.automation import rules
 from tickets.conversations import services
 from tickets.mail import outbox
-from tickets.mail.outgoing import is_by_mail
 from tickets.models import Message, TicketRule
 
 BATCH = 100
@@ -65,12 +64,12 @@ def _change_decided(key: str, now: datetime | None) -> None:
     with translation.override(conversation.language or "en"):
         result = about_change(change_fact(change))
         subject = _("Your request about order %(order)s") % {"order": change.order.number}
-    by_mail = is_by_mail(conversation)  # then the message below is the mail
-    if change.customer.email and not by_mail:
+    is_reached = conversation.reply_channel.reaches_absent_customer  # by the message below
+    if change.customer.email and not is_reached:
         conversation.store(subject=conversation.subject or subject)  # it now has a mail thread
         outbox.queue(change.customer.email, subject, result, conversation)
     if runs.start(conversation, "approval", now, change=change) is None:  # the agent is silent
-        services.add_message(conversation, Message.Author.STAFF, result, relayed=by_mail)
+        services.add_message(conversation, Message.Author.STAFF, result, send=is_reached)
 
 
 def _handed_back(key: str, now: datetime | None) -> None:

@@ -19,7 +19,6 @@ from agent.models import RouterExample, Run
 from agent.runtime import memory
 from agent.tools.references import orders_of
 from orders.models import Item, OrderChange, ShopPolicy
-from tickets.mail.outgoing import is_by_mail
 from tickets.models import Conversation, Message
 
 UNANSWERED_MESSAGES = 20
@@ -44,8 +43,8 @@ def read_goal(run: Run, principal: Principal, model: Model | None) -> Goal:
     before = getattr(last_reply, "written_by", None)
     previous = stored_state(before) if before else None
 
-    subject = conversation.subject if conversation.channel == "email" else ""
-    heading, texts = "" if last_reply else subject, [said(message) for message in new]
+    subject = conversation.subject if conversation.origin_channel.is_threaded else ""
+    heading, texts = "" if last_reply else subject, [message.text_for_agent for message in new]
     text = "\n".join(filter(None, [heading, *texts]))
     fallback, language = fallback_for(run, model), choose_language(text, conversation.language)
     parser = parser_for(principal, language, fallback)
@@ -59,9 +58,9 @@ def read_goal(run: Run, principal: Principal, model: Model | None) -> Goal:
         reading = _dialogue(conversation, parser, previous, decisions).read(texts)
         if heading:
             reading = ParsedTurn(with_subject(reading.requests, heading, parser))
-    by_mail = is_by_mail(conversation)
+    by_mail = not conversation.reply_channel.trusts_sender
     requests = reading.requests
-    if by_mail or any(hasattr(message, "mail_in") for message in new):
+    if by_mail or any(message.came_by_mail for message in new):
         # Anyone can forge a yes, so the change is proposed again, with a new link.
         requests = [replace(r, consent=None, change="") if r.consent else r for r in requests]
 
@@ -124,10 +123,6 @@ def stored_state(run: Run) -> State | None:
 def shop_examples() -> tuple[Example, ...]:
     rows = RouterExample.objects.order_by("pk").values_list("text", "intent")
     return tuple(Example(text, Intent(intent)) for text, intent in rows)
-
-
-def said(message: Message) -> str:
-    return message.mail_in.gist if hasattr(message, "mail_in") else message.text
 
 
 def _dialogue(

@@ -90,9 +90,8 @@ def _lines(run: Run, goal: Goal, since: int) -> Iterator[Line]:
     if not (run.conversation.customer_id or goal.by_mail):
         messages = messages.filter(mail_in=None)  # a guest may have typed someone else's address
     for message in messages.select_related("mail_in").order_by("-sequence")[:MOST_MESSAGES]:
-        text = message.mail_in.gist if hasattr(message, "mail_in") else message.plain_text
         choices = "".join(f"\n[button] {button['label']}" for button in message.buttons)
-        yield Line(message.author, text + choices)
+        yield Line(message.author, message.text_for_agent + choices)
 
 
 def _observations(run: Run, principal: Principal) -> Iterator[Recollection]:

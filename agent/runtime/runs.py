@@ -21,7 +21,6 @@ from orders.models import OrderChange
 from orders.numbers import plain
 from tickets.conversations import services
 from tickets.due_times import next_opening
-from tickets.mail.outgoing import is_by_mail
 from tickets.models import Conversation, DeskSettings, Message
 
 UNHELD_SINCE = Coalesce("lease_until", "created_at")
@@ -94,7 +93,7 @@ def principal_of(locked: Conversation) -> Principal:
     if locked.customer_id:
         return Principal(customer_id=locked.customer_id)
     orders = locked.looked_up.all()
-    if is_by_mail(locked):  # the answer goes to whatever address the guest typed
+    if not locked.reply_channel.trusts_sender:  # the reply goes to an address that the guest typed
         orders = orders.filter(customer__email=locked.email.lower())
     return Principal(customer_id=None, looked_up=tuple(orders.values_list("key", flat=True)))
 

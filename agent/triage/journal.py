@@ -8,6 +8,7 @@ from agent.runtime.journal import Journal
 from agent.triage.starting import NEW_TICKET
 from tickets import due_times, ticketing
 from tickets.automation import batches, notices, rules
+from tickets.mail import threads
 from tickets.models import DeskSettings, Ticket, TicketRule, TicketSettings
 
 
@@ -40,7 +41,7 @@ def _cause_to_send(ticket: Ticket, principal: Principal) -> str:
     desk = TicketSettings.current()
     is_theirs = principal.verified and principal.customer_id == ticket.customer_id
     is_on = DeskSettings.current().agent == DeskSettings.Mode.ON
-    has_had_mail = ticket.conversations.filter(channel="email").exists()
+    has_had_mail = threads.of_ticket(ticket).exists()
     if not (is_theirs and is_on) or has_had_mail or ticket.is_with_staff:
         return ""
     if ticket.source == Ticket.Source.WATCH:

@@ -14,7 +14,7 @@ from agent.deciders.language import choose_language
 from agent.deciders.parsing.mentions import OwnRecords, find_mentions
 from agent.deciders.parsing.requests import SMALL_TALK, RequestParser, first_mail
 from agent.models import Run
-from agent.runtime.goals import parser_for, said
+from agent.runtime.goals import parser_for
 from agent.runtime.runs import principal_of
 from orders.models import Order
 from orders.numbers import order_key, tracking_key
@@ -85,7 +85,7 @@ def _written(ticket: Ticket) -> str:
     messages = ticket.origin.messages.filter(author=Message.Author.CUSTOMER, is_aside=False)
     opened = ticket.history.filter(kind=TicketEvent.Kind.OPENED).last() or ticket
     newest = messages.filter(created_at__lte=opened.created_at).reverse()[:MESSAGES_READ]
-    lines = [_subject(ticket), *map(said, list(newest)[::-1])]
+    lines = [_subject(ticket), *(each.text_for_agent for each in list(newest)[::-1])]
     return "\n".join(lines).strip()[-MAX_MESSAGE_CHARACTERS:]
 
 

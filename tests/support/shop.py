@@ -21,7 +21,7 @@ STALLED = "1ZDEMO123100482284"  # the parcel of order 123
 
 class Chat:
     def __init__(self, email=ALEX):
-        self.conversation = start_conversation("test", email)
+        self.conversation = start_conversation("api", email)
         self.id = self.conversation.pk
 
     def say(self, text, now=NOW):

@@ -241,9 +241,12 @@ class ReplyForm(forms.Form):
 
 
 def reply_box(request: HttpRequest, ticket: Ticket) -> dict[str, Any]:
-    newest = ticket.messages.last()
+    newest, conversation = ticket.messages.last(), notices.requester(ticket)
+    destination = ticket.customer.email if ticket.customer else ""
+    if conversation:
+        destination = conversation.origin_channel.destination(conversation)
     return {
-        "reply_goes_to": _destination(ticket),
+        "reply_goes_to": destination,
         "last_message": ticket.messages.exclude(author=Message.Author.AGENT).last(),
         "seen": newest.pk if newest else 0,
         "client_id": uuid.uuid4(),
@@ -280,16 +283,3 @@ def keep_unsent(request: HttpRequest, ticket: Ticket) -> None:
 
 def _key(ticket: Ticket) -> str:
     return f"unsent-{ticket.pk}"
-
-
-def _destination(ticket: Ticket) -> str:
-    conversation = notices.requester(ticket)
-    if conversation is None:
-        return ticket.customer.email if ticket.customer else ""
-    if conversation.channel == "email":
-        return conversation.email
-    if conversation.channel != "chat":
-        return f"the conversation with {conversation}"
-    if conversation.email:
-        return f"their chat, or to {conversation.email} if they have left it"
-    return "their chat alone: they left no email address"

@@ -10,8 +10,9 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from tickets import ticketing
+from tickets.channels import Email
 from tickets.conversations import services
-from tickets.mail import outbox
+from tickets.mail import outbox, threads
 from tickets.models import Conversation, Message, Ticket, TicketEvent
 
 TICKETS_LISTED = 50
@@ -39,7 +40,7 @@ def mail_thread(ticket: Ticket) -> Conversation | None:
         if ticket.order:
             subject = _("Your order %(order)s") % {"order": ticket.order.number}
     return ticket.conversations.create(
-        channel="email", customer=ticket.customer, subject=subject, language=ticket.language
+        channel=Email.name, customer=ticket.customer, subject=subject, language=ticket.language
     )
 
 
@@ -68,5 +69,5 @@ def tell_staff(address: str, subject: str, tickets: Sequence[Ticket]) -> None:
 
 
 def _existing_thread(ticket: Ticket) -> Conversation | None:
-    threads = ticket.conversations.filter(channel="email").exclude(customer=None)
-    return threads.filter(customer=ticket.customer).order_by("last_message_at").last()
+    own = threads.of_ticket(ticket).exclude(customer=None).filter(customer=ticket.customer)
+    return own.order_by("last_message_at").last()

@@ -9,9 +9,8 @@ from django.utils.translation import gettext as _
 
 from orders.records import is_email
 from orders.records.saving import customer_with_email
-from tickets import from_conversations
+from tickets import channels, from_conversations
 from tickets.conversations import card_numbers
-from tickets.mail.outgoing import relay
 from tickets.models import Conversation, Message
 
 MAX_MESSAGE_CHARACTERS = 4000
@@ -47,7 +46,7 @@ def start_conversation(channel: str, vouched_email: str = "") -> Conversation:
         if not is_email(email):
             raise BadMessage(f"{email[:80]!r} is not an email address.")
         customer = customer_with_email(email)
-    return Conversation.objects.create(channel=channel, customer=customer)
+    return Conversation.objects.create(channel=channels.named(channel).name, customer=customer)
 
 
 def lock(conversation_id: UUID) -> Conversation:
@@ -65,7 +64,7 @@ def add_message(
     author: Message.Author,
     text: str,
     *,
-    relayed: bool = True,
+    send: bool = True,
     answers: bool = True,
     **fields: object,
 ) -> Message:
@@ -88,8 +87,8 @@ def add_message(
         sequence = locked.advance(last_message_at=now, unanswered_since=since)
     message = locked.messages.create(sequence=sequence, author=author, text=text, **fields)
     from_conversations.follow_message(locked, message)
-    if relayed:
-        relay(locked, message)
+    if send and author != Message.Author.CUSTOMER:
+        locked.reply_channel.send(locked, message)
     return message
 
 

@@ -69,7 +69,7 @@ def _release(locked: Conversation, ticket: Ticket, staff: User) -> None:
     if locked.owner_id not in (None, staff.pk) or not _is_awaited(locked, ticket):
         return
     is_waiting = locked.needs_person or locked.unanswered_since
-    is_its_wait = ticket.handoffs.contains(locked) or locked.channel == "email"
+    is_its_wait = ticket.handoffs.contains(locked) or locked.origin_channel.is_threaded
     if is_waiting and (locked.owner_id or not is_its_wait):
         return  # for a reply to a photo, say, or to what they wrote after the takeover
     if locked.tickets.unresolved().without_tasks().exists():

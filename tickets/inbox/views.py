@@ -62,7 +62,7 @@ class Case:
     @cached_property
     def identity(self) -> str:
         if self.conversation.customer_id:
-            return "email" if self.conversation.channel == "email" else "verified"
+            return self.conversation.origin_channel.identity_label
         return "lookup" if self.conversation.looked_up.exists() else "anonymous"
 
     @property

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from orders.models import Customer
+from tickets.channels import Email
 from tickets.conversations import card_numbers, services
 from tickets.mail import authors, body_text, threads
 from tickets.mail.authors import Author
@@ -143,7 +144,7 @@ def _start(parsed: ParsedMail, author: Author) -> Conversation:
     """Anyone can forge an address. It is enough here, because every answer goes to it alone."""
     customer = Customer.objects.filter(email=author.address).first()
     return Conversation.objects.create(
-        channel="email",
+        channel=Email.name,
         subject=threads.topic(parsed.subject),
         customer=customer,
         contact_email="" if customer else author.address,

@@ -18,40 +18,29 @@ from tickets.limits import Limit
 from tickets.mail import ids
 from tickets.models import Conversation, IncomingMail, Message
 
-UNSEEN_FOR = timedelta(minutes=2)  # an open chat asks for news many times in that while
 PER_THREAD = Limit("automatic mails to a thread in a day", 6, timedelta(days=1))
 PER_ADDRESS = Limit("automatic mails to an address in a day", 15, timedelta(days=1))
 MOST_REFERENCES = 20
 
 
-def is_by_mail(conversation: Conversation) -> bool:
-    """Whether the customer is writing by mail, as they may in what began as a chat."""
-    if conversation.channel == "email":
-        return True
-    if not conversation.subject:  # a chat gets one with its first mail
-        return False
-    written = conversation.messages.filter(author=Message.Author.CUSTOMER, is_aside=False)
-    return hasattr(written.last(), "mail_in")
-
-
-def relay(locked: Conversation, message: Message) -> None:
-    if message.author == Message.Author.CUSTOMER or not _may_be_mailed(locked, message):
-        return
-    is_capped = message.author == Message.Author.AGENT
-    if is_by_mail(locked):
-        send(locked, message, is_capped=is_capped)
-    elif locked.channel == "chat":
-        send(locked, message, is_capped=is_capped, wait=UNSEEN_FOR)
-
-
-def mark_seen(conversation: Conversation) -> None:
+def cancel_seen(conversation: Conversation) -> None:
     """The chat page is being given everything so far, so none of that need be mailed."""
     if conversation.subject:
         waiting = conversation.mails.filter(attempts=0, due_at__gt=timezone.now())
         waiting.filter(message__sequence__lte=conversation.sequence).delete()
 
 
-def send(
+def queue_notice(locked: Conversation, message: Message, wait: timedelta = timedelta(0)) -> None:
+    """Queue a staff reply or a notice, unless that could tell a guest of someone else's order.
+
+    A notice may be about an order that a guest looked up, and a guest can type any address.
+    """
+    others_orders = locked.looked_up.exclude(customer__email=locked.email.lower())
+    if locked.customer_id or message.staff_id or not others_orders.exists():
+        queue(locked, message, is_capped=message.author == Message.Author.AGENT, wait=wait)
+
+
+def queue(
     locked: Conversation,
     message: Message,
     *,
@@ -70,7 +59,7 @@ def send(
         message=message,
         to=locked.email,
         subject=" ".join(f"{'Re:' if last else ''} {locked.subject}".split())[:200],
-        body=body_of(message, locked, proposal and issue(proposal)),
+        body=body_of(message, locked, proposal and _confirm_link(proposal)),
         references=_references(locked, last),
         is_automatic=not message.staff_id,
         due_at=timezone.now() + wait,
@@ -90,13 +79,6 @@ def body_of(message: Message, conversation: Conversation, link: str) -> str:
             "hours": LIFE_HOURS,
         }
         return _tidied(render_to_string("email/message.txt", context))
-
-
-def _may_be_mailed(locked: Conversation, message: Message) -> bool:
-    """A notice may tell of an order that a guest looked up, and they can type any address."""
-    if locked.customer_id or message.staff_id:
-        return True
-    return not locked.looked_up.exclude(customer__email=locked.email.lower()).exists()
 
 
 def _references(locked: Conversation, last: IncomingMail | None) -> list[str]:
@@ -124,7 +106,7 @@ LIFE_HOURS = 48
 SALT = "deskhand.confirm"
 
 
-def issue(change_key: str) -> str:
+def _confirm_link(change_key: str) -> str:
     """It also lets the proposal stand for as long as a mail may lie unread."""
     until = timezone.now() + timedelta(hours=LIFE_HOURS)
     OrderChange.objects.filter(pk=change_key).update(expires_at=until)

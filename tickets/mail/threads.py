@@ -6,6 +6,7 @@ from contextlib import suppress
 from django.db.models import F, Q, QuerySet
 
 from tickets import from_conversations, ticketing
+from tickets.channels import Email
 from tickets.conversations import services
 from tickets.mail import ids
 from tickets.mail.parser import ParsedMail
@@ -39,6 +40,10 @@ def thread_of(parsed: ParsedMail, author: str) -> Conversation | None:
         if conversation.email.lower() == author:
             return services.lock(conversation.pk)
     return None
+
+
+def of_ticket(ticket: Ticket) -> QuerySet[Conversation]:
+    return ticket.conversations.filter(channel=Email.name)
 
 
 def topic(subject: str) -> str:

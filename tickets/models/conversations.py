@@ -1,4 +1,5 @@
 import uuid
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db import models
@@ -6,6 +7,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.models import Customer, Order
+
+if TYPE_CHECKING:
+    from tickets.channels import Channel
 
 
 class Conversation(models.Model):
@@ -71,6 +75,20 @@ class Conversation(models.Model):
         """Where staff can reach them."""
         return self.customer.email if self.customer else self.contact_email
 
+    @property
+    def origin_channel(self) -> "Channel":
+        """The channel on which the conversation began."""
+        from tickets import channels  # which imports the models
+
+        return channels.named(self.channel)
+
+    @property
+    def reply_channel(self) -> "Channel":
+        """The channel that replies go to now. A chat can go on by mail, and come back."""
+        from tickets import channels
+
+        return channels.for_replies(self)
+
     def advance(self, **changes: object) -> int:
         """Save these changes and take the next number, so that open pages hear of them.
 
@@ -119,6 +137,15 @@ class Message(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_author_display()}: {self.text[:60]}"
+
+    @property
+    def came_by_mail(self) -> bool:
+        return hasattr(self, "mail_in")
+
+    @property
+    def text_for_agent(self) -> str:
+        """The text that the agent reads. For a mail, it has no greeting, quote or signature."""
+        return self.mail_in.gist if self.came_by_mail else self.plain_text
 
     @property
     def choices_as_text(self) -> str:

@@ -12,7 +12,7 @@ from agent.deciders.language import choose_language
 from agent.deciders.parsing.requests import first_mail
 from agent.models import Run
 from agent.runtime import runs, tasks
-from agent.runtime.goals import parser_for, said
+from agent.runtime.goals import parser_for
 from agent.runtime.runs import principal_of
 from agent.triage.filing import category_of
 from config.lib import jobs
@@ -109,8 +109,8 @@ def file_for_staff(locked: Conversation, message: Message) -> None:
 
 def _matter(locked: Conversation, message: Message) -> Matter:
     subject = locked.subject if message.sequence == 1 else ""
-    text = f"{subject}\n{said(message)}".strip()
+    text = f"{subject}\n{message.text_for_agent}".strip()
     parser = parser_for(principal_of(locked), choose_language(text, locked.language))
-    requests = first_mail(subject, said(message), parser)
+    requests = first_mail(subject, message.text_for_agent, parser)
     orders = [number for request in requests for number in request.orders]
     return Matter(text, category_of(text, requests, parser.language), orders)

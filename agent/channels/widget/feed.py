@@ -76,7 +76,7 @@ def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     run = None if conversation.owner_id else _last_run(conversation)
     messages = [*conversation.messages.filter(new).select_related("staff", "written_by", "mail_in")]
     if not conversation.customer_id:  # a guest may have typed someone else's address
-        messages = [message for message in messages if not hasattr(message, "mail_in")]
+        messages = [message for message in messages if not message.came_by_mail]
     prefetch_related_objects([message for message in messages if message.is_aside], "photos")
     prose = cache(lambda: _prose(frozenset(WidgetSettings.current().link_hosts)))
     entries += [_said(message, prose) for message in messages]

@@ -15,6 +15,7 @@ from agent.channels.widget.limits import Limits
 from agent.channels.widget.sessions import Visitor
 from agent.models import Run
 from agent.runtime import runs, tasks
+from tickets.channels import Chat
 from tickets.conversations import card_numbers, photos, services
 from tickets.conversations.identity import VERIFIED_FOR
 from tickets.conversations.services import BadMessage
@@ -74,7 +75,7 @@ class Sender:
         locked, _is_new = Conversation.objects.select_for_update().get_or_create(
             pk=self.visitor.conversation_id,
             defaults={
-                "channel": "chat",
+                "channel": Chat.name,
                 "customer_id": self.visitor.customer_id,
                 "visitor": self._address_hash,
                 "language": get_language() or "",

@@ -24,6 +24,7 @@ from django.utils.translation import gettext as _
 from orders.models import Customer
 from orders.records import is_email
 from orders.records.saving import customer_with_email
+from tickets.channels import Chat
 from tickets.models import Conversation, ErasedChat
 
 TOKEN_LIFE = timedelta(days=30)
@@ -113,7 +114,7 @@ def open_session(known: Visitor | None, login: str, *, resumes: bool = False) ->
 
 def _latest_chat(customer_id: int) -> Visitor | None:
     """Not one that a guest opened with a code: that browser may still hold its token."""
-    own = Conversation.objects.filter(customer=customer_id, channel="chat", verified_until=None)
+    own = Conversation.objects.filter(customer=customer_id, channel=Chat.name, verified_until=None)
     if (last := own.order_by("last_message_at").last()) is None:
         return None
     is_recent = last.last_message_at > timezone.now() - RESUMED_WITHIN

@@ -23,7 +23,7 @@ from agent.channels.widget.sessions import Visitor, open_session
 from agent.runtime import watchdog
 from config.lib.client_address import client_address
 from tickets.conversations.services import BadMessage
-from tickets.mail.outgoing import mark_seen
+from tickets.mail.outgoing import cancel_seen
 from tickets.models import Conversation, Photo
 
 REFUSALS: dict[type[BadMessage], int] = {Stale: 409, TooMany: 429}
@@ -83,7 +83,7 @@ def poll(request: HttpRequest) -> HttpResponse:
     conversation = _with_news(Visitor.of(request), after)
     if conversation is None:
         return HttpResponse(status=204, headers=NO_STORE)
-    mark_seen(conversation)
+    cancel_seen(conversation)
     with translation.override(chosen_language(request, conversation.language)):
         news = feed(
             conversation, after, with_trace=settings.DESKHAND_DEMO and "trace" in request.GET

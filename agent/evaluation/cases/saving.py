@@ -21,7 +21,6 @@ from agent.evaluation.judging import answer_of
 from agent.evaluation.scenarios import Line, Scenario, Shop, Thread, Turn, as_data
 from agent.languages import DEFAULT
 from agent.models import Case, Run
-from agent.runtime.goals import said
 from agent.tools.identity import CODE
 from orders.importers.jsonl import explain
 from orders.models import Customer, OrderChange
@@ -99,9 +98,11 @@ def _anonymiser_for(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) ->
         for message in turn.messages:
             if message.staff:
                 anonymiser.learn_person(message.staff.get_full_name())
-            if hasattr(message, "mail_in"):
+            if message.came_by_mail:
                 anonymiser.learn_person(incoming.read(message.mail_in).sender_name)
-            _learn_message(anonymiser, said(message), forms, asked=said(message) in asked)
+            _learn_message(
+                anonymiser, message.text_for_agent, forms, asked=message.text_for_agent in asked
+            )
         for step in turn.state.steps:
             if step.action and step.action.tool == "change_address":
                 anonymiser.learn_address({k: str(v) for k, v in step.action.arguments.items()})
@@ -165,7 +166,7 @@ def _scenario(
 
 
 def _thread(run: Run, anonymiser: Anonymiser) -> Thread | None:
-    if not (conversation := run.conversation) or conversation.channel != "email":
+    if not (conversation := run.conversation) or not conversation.origin_channel.is_threaded:
         return None
     sender, subject = map(anonymiser.text, (conversation.email, conversation.subject))
     return Thread(sender=sender, subject=subject[:200])
@@ -199,7 +200,7 @@ def _turn(turn: PastTurn, anonymiser: Anonymiser) -> dict[str, Any]:
 
 
 def _without_code(message: Message, turn: PastTurn) -> str:
-    text = said(message) or message.text  # a mail may be only its subject
+    text = message.text_for_agent or message.text  # a mail may be only its subject
     answers = (answer for request in turn.state.goal.requests for answer in request.answers)
     if not any(each.question is Question.CODE and each.text == text for each in answers):
         return text

@@ -110,9 +110,9 @@ def test_only_an_empty_database_is_given_a_history(settings):
     settings.DESKHAND_DEMO_HISTORY = False
     assert not demo_history_is_due()
     settings.DESKHAND_DEMO_HISTORY = True
-    conversation = Conversation.objects.create()
+    conversation = Conversation.objects.create(channel="chat")
     assert not demo_history_is_due()
     conversation.delete()
     assert demo_history_is_due()
-    Conversation.objects.create()
+    Conversation.objects.create(channel="chat")
     assert demo_history_is_due()  # an unfinished one goes on

@@ -80,7 +80,9 @@ def test_many_strangers_stop_postcodes_for_an_hour_and_never_an_email():
 
 
 def test_a_stranger_cannot_use_up_a_customers_codes():
-    stranger, owner = (Conversation.objects.create(visitor=each) for each in ("stranger", "owner"))
+    stranger, owner = (
+        Conversation.objects.create(channel="chat", visitor=each) for each in ("stranger", "owner")
+    )
     for hour in range(8):
         for number in ("123", "124", "125"):
             identity.send_code(stranger, NOW + timedelta(hours=hour), number=number)
