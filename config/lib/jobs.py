@@ -114,13 +114,17 @@ class Job(models.Model):
 
     def _update(self, **fields: object) -> None:
         type(self)._default_manager.filter(pk=self.pk).update(**fields)
-        vars(self).update(fields)
+        self._set(fields)
 
     def _update_if_unchanged(self, **fields: object) -> bool:
         if not type(self)._default_manager.filter(pk=self.pk, due_at=self.due_at).update(**fields):
             return False
-        vars(self).update(fields)
+        self._set(fields)
         return True
+
+    def _set(self, fields: dict[str, object]) -> None:
+        for name, value in fields.items():
+            setattr(self, name, value)  # a foreign key needs its descriptor
 
 
 J = TypeVar("J", bound=Job)
