@@ -25,6 +25,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import AutoField, Model
 from django.utils.duration import duration_iso_string
 
+from config.lib import outages
 from config.lib.encryption import EncryptedField, as_stored
 from config.lib.querysets import in_batches
 
@@ -169,8 +170,8 @@ def _load(table: type[Model], archive: ZipFile) -> int:
 
 def _hold(tables: list[type[Model]]) -> None:
     """With the backup's own model, since its table has yet to be migrated."""
-    outages = next(table for table in tables if table._meta.label == "orders.Outage")
-    outages._base_manager.get_or_create(source=outages.HOLD, defaults={"cause": outages.HOLD_CAUSE})
+    stored = next(table for table in tables if table._meta.label == "orders.Outage")
+    stored._base_manager.get_or_create(source=outages.HOLD, defaults={"cause": outages.HOLD_CAUSE})
 
 
 def _last_ids(tables: list[type[Model]]) -> dict[str, int]:

@@ -5,7 +5,7 @@ import pytest
 from orders.models import Order
 from orders.payments import paid_by_item
 from orders.records import OrderRecord
-from orders.stores import woocommerce as woocommerce
+from orders.stores import woocommerce
 from orders.stores.shopify import payloads as shopify
 from orders.stores.shopify.queries import as_rest
 from tests.orders.stores.fake_shopify import FakeShopify
