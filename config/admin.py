@@ -1,4 +1,4 @@
-"""Staff accounts, their roles, and the record of what they did."""
+"""The admin pages for staff accounts, their roles and the activity log."""
 
 from __future__ import annotations
 
@@ -112,18 +112,18 @@ class StaffAdmin(KeepsAManager, auth.UserAdmin, ModelAdmin):  # type: ignore[typ
         return not outranked and super().has_change_permission(request, obj)
 
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return False  # their record would go with them, so they are made inactive instead
+        return False  # that would delete their activity log, so they are deactivated instead
 
 
 @admin.register(Group)
 class RoleAdmin(KeepsAManager, auth.GroupAdmin, ModelAdmin):
-    """Ours are read-only, since the next migration would undo an edit."""
+    """The Support and Manager roles are read-only, since `migrate` would undo an edit."""
 
     def has_change_permission(self, request: HttpRequest, obj: Group | None = None) -> bool:
-        return not _is_ours(obj) and super().has_change_permission(request, obj)
+        return not _is_built_in(obj) and super().has_change_permission(request, obj)
 
     def has_delete_permission(self, request: HttpRequest, obj: Group | None = None) -> bool:
-        return not _is_ours(obj) and super().has_delete_permission(request, obj)
+        return not _is_built_in(obj) and super().has_delete_permission(request, obj)
 
 
 @admin.register(LogEntry)
@@ -166,5 +166,5 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
     return render(request, "staff/forbidden.html", context, status=403)
 
 
-def _is_ours(group: Group | None) -> bool:
+def _is_built_in(group: Group | None) -> bool:
     return group is not None and group.name in (SUPPORT, MANAGER)

@@ -1,7 +1,7 @@
-"""The whole database and the uploads in one ZIP file, which either database can take back.
+"""Backs up the database and the uploads to one ZIP file, and restores it to either database.
 
-It names the migrations that its rows fit, so a later release restores it and then migrates.
-Secrets go in and come out encrypted, so neither step needs their key.
+A backup names the migrations that its rows fit, so a later release restores it and then migrates.
+Secrets stay encrypted throughout, so neither step needs their key.
 """
 
 import json
@@ -42,7 +42,7 @@ class Refused(Exception):
 
 
 def back_up(path: Path) -> int:
-    """Safe while Deskhand runs. Returns the number of rows."""
+    """Write a backup and return its number of rows. This is safe while Deskhand runs."""
     if path.is_dir():
         raise Refused(f"{path} is a folder. Name a file, such as {path / 'shop.zip'}.")
     loader = MigrationLoader(connection)
@@ -71,7 +71,7 @@ def back_up(path: Path) -> int:
 
 
 def restore(path: Path) -> int:
-    """Into a database that holds nothing, all or nothing, and on hold. Run `migrate` afterwards."""
+    """Load a whole backup into an empty database and put it on hold. Run `migrate` afterwards."""
     with _opened(path) as archive:
         migrations, last_ids = _manifest(archive)
         _require_empty()
@@ -81,7 +81,7 @@ def restore(path: Path) -> int:
             names = [table._meta.db_table for table in tables]
             connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), names))
             rows = sum(_load(table, archive) for table in tables)
-            _go_on_from(last_ids)
+            _set_sequences(last_ids)
             _hold(tables)
     return rows
 
@@ -108,7 +108,7 @@ def _tables(migrations: Migrations) -> list[type[Model]]:
 
 @contextmanager
 def _snapshot() -> Iterator[None]:
-    """Every table as of one moment. On SQLite `atomic` would take the write lock and stop chat."""
+    """Read every table as of one moment. On SQLite `atomic` would take the write lock."""
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             cursor.execute("BEGIN DEFERRED")
@@ -136,14 +136,14 @@ def _dump(table: type[Model], archive: ZipFile) -> int:
 
 
 def _as_text(value: object) -> str:
-    """As the field's own `to_python` reads it back."""
+    """Write a value in the form that its field's `to_python` reads back."""
     if isinstance(value, bytes | memoryview):
         return b64encode(value).decode()
     return duration_iso_string(value) if isinstance(value, timedelta) else str(value)
 
 
 def _load(table: type[Model], archive: ZipFile) -> int:
-    """In plain SQL, since saving a model would set its "last edited" times anew."""
+    """Insert a table's rows in plain SQL, since saving a model would reset its edit times."""
     name, quote, count = table._meta.db_table, connection.ops.quote_name, 0
     by_name = {field.attname: field for field in table._meta.concrete_fields}
     with archive.open(f"{name}.jsonl") as lines, connection.cursor() as cursor:
@@ -169,13 +169,13 @@ def _load(table: type[Model], archive: ZipFile) -> int:
 
 
 def _hold(tables: list[type[Model]]) -> None:
-    """With the backup's own model, since its table has yet to be migrated."""
+    """Put the copy on hold through the backup's own model, as its table is not yet migrated."""
     stored = next(table for table in tables if table._meta.label == "orders.Outage")
     stored._base_manager.get_or_create(source=outages.HOLD, defaults={"cause": outages.HOLD_CAUSE})
 
 
 def _last_ids(tables: list[type[Model]]) -> dict[str, int]:
-    """The highest ever given out, so that no new ticket gets the number of a deleted one."""
+    """Return each table's highest id ever, so that no new ticket reuses a deleted one's number."""
     counted = [each._meta.db_table for each in tables if isinstance(each._meta.pk, AutoField)]
     query = (
         "SELECT max(seq) FROM sqlite_sequence WHERE name = %s"
@@ -187,7 +187,7 @@ def _last_ids(tables: list[type[Model]]) -> dict[str, int]:
     return {name: last for name, last in found.items() if last}
 
 
-def _go_on_from(last_ids: dict[str, int]) -> None:
+def _set_sequences(last_ids: dict[str, int]) -> None:
     with connection.cursor() as cursor:
         for name, last in last_ids.items():
             if connection.vendor == "sqlite":
@@ -232,7 +232,7 @@ def _migrate_to(migrations: Migrations) -> None:
 
 @contextmanager
 def _uploads_of(archive: ZipFile) -> Iterator[None]:
-    """They are written first, and those that are new go again if the rows cannot follow."""
+    """Extract the uploads, and delete the new ones again if loading the rows then fails."""
     before = set(settings.MEDIA_ROOT.rglob("*"))
     try:
         for entry in archive.infolist():

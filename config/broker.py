@@ -18,7 +18,7 @@ from kombu.utils.json import dumps, loads
 
 class Channel(virtual.Channel):
     def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
-        """A task only sends a worker to the database, so one of a kind in the queue is enough."""
+        """Write a message unless the same one is waiting, since a task only wakes a worker."""
         call = json.dumps([message["headers"].get("task"), message["body"]])
         file = self._folder(queue) / f"{hashlib.sha256(call.encode()).hexdigest()}.msg"
         if file.exists():
@@ -44,7 +44,7 @@ class Channel(virtual.Channel):
         return len(self._waiting(queue))
 
     def _waiting(self, queue: str) -> list[Path]:
-        """Oldest first."""
+        """Return the queue's messages, oldest first."""
         found = []
         for message in self._folder(queue).glob("*.msg"):
             with suppress(FileNotFoundError):
@@ -62,7 +62,7 @@ class Transport(virtual.Transport):
 
 
 def remove_leftovers(folder: str) -> None:
-    """The drafts of a process that was killed, and the files of an earlier release."""
+    """Delete the half-written messages of a killed process, and an earlier release's files."""
     for pattern in ("*/*.draft", "messages/*", "control/*"):
         for leftover in Path(folder).glob(pattern):
             with suppress(OSError):

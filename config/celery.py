@@ -1,4 +1,4 @@
-"""Celery only wakes workers up. The queue of record is the database."""
+"""Sets up Celery, which only wakes workers. The queue of record is the database."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +15,7 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 
 @signals.celeryd_init.connect
 def wait_for_the_broker(conf: Any, **_: Any) -> None:
-    """A web request gives up on a silent broker at once. A worker has nothing better to do."""
+    """Let a worker wait for a silent broker, whereas a web request gives up at once."""
     conf.broker_transport_options.pop("max_retries", None)
     conf.broker_transport_options.pop("socket_timeout", None)
 
@@ -28,12 +28,12 @@ def tidy_the_broker(conf: Any, **_: Any) -> None:
 
 @signals.setup_logging.connect
 def keep_our_logging(**_: Any) -> None:
-    """That this signal has a receiver is what keeps Celery from setting up its own."""
+    """Celery does not set up its own logging when this signal has a receiver."""
 
 
 @signals.heartbeat_sent.connect
 def show_life(**_: Any) -> None:
-    """For a container's health check, which would take seconds to start Python and ask."""
+    """Touch the heartbeat file, which a health check can read without starting Python."""
     if path := env.text("DESKHAND_HEARTBEAT_FILE"):
         with suppress(OSError):  # the check will fail, and the work should go on
             Path(path).touch()

@@ -24,7 +24,7 @@ if (_dotenv := (Path.cwd() if INSTALLED else ASSETS) / ".env").is_file():
 
 
 def text(name: str, default: str = "") -> str:
-    """A setting that is present but blank counts as unset."""
+    """Return a setting's text. One that is present but blank counts as unset."""
     return os.environ.get(name, "").strip() or default
 
 
@@ -82,7 +82,7 @@ def json_object(name: str) -> dict[str, Any]:
 
 
 def signing_key(name: str) -> bytes:
-    """A secret as Standard Webhooks writes it."""
+    """Decode a secret that is written in the Standard Webhooks form, `whsec_` and base64."""
     try:
         key = base64.b64decode(text(name).removeprefix("whsec_"), validate=True)
     except ValueError:
@@ -105,7 +105,7 @@ def folder(path: Path) -> Path:
 
 
 def encryption_keys(name: str, path: Path) -> list[str]:
-    """Newest first. A generated key stays in the list, since it may have encrypted something."""
+    """Return the keys, newest first. A generated key stays, as it may have encrypted something."""
     keys = dict.fromkeys(listed(name), name)
     if not keys or path.exists():
         keys[kept_secret(path).strip()] = str(path)
@@ -117,7 +117,7 @@ def encryption_keys(name: str, path: Path) -> list[str]:
 
 
 def kept_secret(path: Path, length: int = 48) -> str:
-    """The random secret in `path`, made on first use. Processes that race all get the same one."""
+    """Return the random secret in `path`, made on first use. Racing processes all get the same."""
     if not path.exists():
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
             draft.write(secrets.token_urlsafe(length))

@@ -1,4 +1,4 @@
-"""What a load balancer, a monitor and Prometheus ask."""
+"""The health, readiness and metrics endpoints, for a load balancer, a monitor and Prometheus."""
 
 import os
 import tempfile
@@ -63,7 +63,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 def readyz(request: HttpRequest) -> HttpResponse:
-    """A worker can look alive and take nothing, so this goes by how long work has waited."""
+    """Report readiness by how long work has waited, since a live worker may be taking nothing."""
     if cause := _lack_of_room():
         return JsonResponse({"ready": False, "cause": cause}, status=503)
     try:
@@ -85,7 +85,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
 
 
 class Records(Collector):
-    """Read from the database, so that every web process gives the figures of the whole desk."""
+    """Reads the metrics from the database, so that any web process reports the whole desk."""
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         recent = Run.objects.filter(created_at__gte=timezone.now() - WINDOW).order_by()

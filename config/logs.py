@@ -1,4 +1,4 @@
-"""Log lines, as text or JSON. Each names the run that it belongs to, and none holds a secret."""
+"""Formats log lines as text or JSON. Each names its run, and secrets are hidden."""
 
 import json
 import logging
@@ -19,7 +19,7 @@ JSON_PAIR = re.compile(r'"([\w-]+)"\s*:\s*"([^"]+)"')
 class TextFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         run = f" (run {run_id.get()})" if run_id.get() else ""
-        return f"{self.formatTime(record)} {record.levelname} {record.name}{run}: {_said(record)}"
+        return f"{self.formatTime(record)} {record.levelname} {record.name}{run}: {_text(record)}"
 
 
 class JsonFormatter(logging.Formatter):
@@ -29,7 +29,7 @@ class JsonFormatter(logging.Formatter):
             "level": record.levelname,
             "logger": record.name,
             "run": run_id.get(),
-            "message": _said(record),
+            "message": _text(record),
         }
         return json.dumps(line)
 
@@ -49,8 +49,8 @@ def configuration(as_json: bool) -> dict[str, Any]:
     }
 
 
-def _said(record: logging.LogRecord) -> str:
-    """With its traceback, if it has one."""
+def _text(record: logging.LogRecord) -> str:
+    """Return the message and any traceback, with secrets hidden."""
     text = PASSWORD_IN_URL.sub(r"\1:[hidden]@", logging.Formatter().format(record))
     for secret in _secrets():
         text = text.replace(secret, "[hidden]")
@@ -59,7 +59,7 @@ def _said(record: logging.LogRecord) -> str:
 
 @cache
 def _secrets() -> list[str]:
-    """A mail provider's key is inside a setting that holds JSON."""
+    """Return the environment's secrets, including those inside a setting that holds JSON."""
     named = [*os.environ.items(), *JSON_PAIR.findall(" ".join(os.environ.values()))]
     values = (value.strip() for name, value in named if SECRET_NAME.search(name))
     values = (part.strip() for value in values for part in {value, *value.split(",")})  # old keys

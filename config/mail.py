@@ -1,3 +1,5 @@
+"""Reads the mail settings, and prints mail when no server is set."""
+
 import sys
 from importlib.util import find_spec
 from typing import Any
@@ -27,7 +29,7 @@ def webhook_secret(value: str) -> str:
 
 
 def microsoft_app() -> dict[str, str]:
-    """The app registration that signs in to Microsoft 365. Empty if there is none."""
+    """Return the app registration that signs in to Microsoft 365, or nothing if none is set."""
     names = [f"DESKHAND_MICROSOFT_{each}" for each in ("TENANT", "CLIENT_ID", "CLIENT_SECRET")]
     tenant, client_id, secret = values = [env.text(name) for name in names]
     if not any(values):

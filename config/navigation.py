@@ -79,7 +79,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
 
 
 def hold_label(request: HttpRequest) -> list[str] | None:
-    """Unfold shows it at the top of every page."""
+    """Return the warning that Unfold shows at the top of every page while the desk is on hold."""
     return (
         ["Restored copy: on hold", "danger"]
         if request.user.is_staff and outages.is_on_hold()
@@ -88,7 +88,7 @@ def hold_label(request: HttpRequest) -> list[str] | None:
 
 
 def land(request: HttpRequest) -> HttpResponse:
-    """The inbox, or else the first page that this person may open."""
+    """Redirect to the inbox, or else to the first page that this person may open."""
     for section in sidebar(request):
         for item in section["items"]:
             return redirect(item["link"])

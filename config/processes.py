@@ -1,7 +1,4 @@
-"""Deskhand's four processes. `serve` runs them all, and `start` runs one.
-
-Keeps the web server, the Celery workers and beat running, and stops them together.
-"""
+"""Deskhand's four processes. `start` runs one, and `serve` keeps them all running."""
 
 import gc
 import logging
@@ -38,7 +35,7 @@ def command_line(process: str, bind: str) -> list[str]:
 
 
 def become(process: str, bind: str) -> None:
-    """In this process, so that Django is loaded once and the web's processes share its memory."""
+    """Run the process in this interpreter, so that Django loads once and its forks share memory."""
     command = command_line(process, bind)
     os.environ.update(environment())
     if process == "beat":  # it runs in a third of the memory without Django
@@ -102,21 +99,21 @@ def _guard(child: subprocess.Popen[bytes]) -> None:
         guard.kill()
 
 
-def supervise(team: list[Process], announce_if_ready: Callable[[], bool]) -> None:
+def supervise(processes: list[Process], announce_if_ready: Callable[[], bool]) -> None:
     """Run until a signal arrives. `announce_if_ready` is polled until it returns true."""
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stop.set())
     announced = False
     try:
-        for process in team:
+        for process in processes:
             process.start()
         while not stop.wait(0.2):
-            for process in team:
+            for process in processes:
                 process.revive()
             announced = announced or announce_if_ready()
     finally:
-        _stop([process.child for process in team if hasattr(process, "child")])
+        _stop([process.child for process in processes if hasattr(process, "child")])
 
 
 def _stop(children: list[subprocess.Popen[bytes]]) -> None:

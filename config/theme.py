@@ -1,4 +1,4 @@
-"""How the staff area looks."""
+"""The staff area's colours, scripts and other Unfold settings."""
 
 GREEN = {
     "50": "#eefaf6",

@@ -21,14 +21,14 @@ OVERLOADED = (429, 502, 503, 504)
 
 
 def announce(event: str, data: Mapping[str, object]) -> None:
-    """Call it inside the transaction that made the news true."""
+    """Queue a webhook. Call this in the transaction that made the event happen."""
     if settings.DESKHAND_WEBHOOK_URL:
         payload = {"type": event, "timestamp": timezone.now(), "data": dict(data)}
         Webhook.objects.create(event=event, body=json.dumps(payload, cls=DjangoJSONEncoder))
 
 
 def announce_change(change: OrderChange) -> None:
-    """After its status has changed. Until the customer has said yes, it is no news."""
+    """Queue a webhook about a change's new status, unless the customer has yet to confirm it."""
     if not change.confirmed_at or not settings.DESKHAND_WEBHOOK_URL:
         return
     order = change.order

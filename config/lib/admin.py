@@ -1,4 +1,4 @@
-"""Amounts are stored with three decimals, for the dinar. Shown so, 420 reads as 420 thousand."""
+"""Base classes and form fields that the admin pages of every app share."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class OneRowAdmin(ModelAdmin):
 
 
 def checkboxes(field: Field[Any, Any], choices: Iterable[tuple[str, Any]]) -> MultipleChoiceField:
-    """For a JSON field that holds a list of words."""
+    """Return checkboxes for a JSON field that holds a list of words."""
     return MultipleChoiceField(
         choices=choices,
         label=capfirst(field.verbose_name),
@@ -52,6 +52,7 @@ def checkboxes(field: Field[Any, Any], choices: Iterable[tuple[str, Any]]) -> Mu
 
 
 def without_third_zero(amount: object) -> str:
+    """Amounts are stored with three decimals, for the dinar, but 420.000 looks like 420,000."""
     return re.sub(r"(\.\d\d)0$", r"\1", str(amount))
 
 
@@ -61,7 +62,7 @@ class AmountField(forms.DecimalField):
 
 
 class ShowsAmounts:
-    """For an admin page or an inline, whether staff may edit it or only read it."""
+    """Shows amounts with two decimals on an admin page or inline, editable or not."""
 
     model: Any
     formfield_overrides: Any = {models.DecimalField: {"form_class": AmountField}}

@@ -1,4 +1,4 @@
-"""Where a request really came from."""
+"""Finds the network address of a request's client, behind any reverse proxies."""
 
 import ipaddress
 
@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 
 def client_address(request: HttpRequest) -> str:
-    """Each of our proxies appends one entry to X-Forwarded-For. Earlier ones may be made up."""
+    """Trust only the X-Forwarded-For entries that our proxies appended. Others may be made up."""
     forwarded = [part.strip() for part in request.headers.get("X-Forwarded-For", "").split(",")]
     hops = [*filter(None, forwarded), str(request.META.get("REMOTE_ADDR", ""))]
     for hop in (hops[-1 - settings.DESKHAND_PROXIES :][0], hops[-1]):

@@ -1,4 +1,4 @@
-"""One HTTP request to another service, within a deadline and a size.
+"""Makes one HTTP request to another service, within a deadline and a size limit.
 
 No error names the URL, since a query can hold a key. Redirects are not followed.
 """
@@ -20,7 +20,7 @@ MAX_BYTES = 20_000_000
 
 
 class RemoteError(Exception):
-    """Its text names the fault, for staff. The request may or may not have been acted on."""
+    """A request failed, and may or may not have been acted on. The message is for staff."""
 
 
 class Unreachable(RemoteError):
@@ -47,7 +47,7 @@ class Answer:
 def request(
     method: str, url: str, *, seconds: float, max_bytes: int = MAX_BYTES, **options: Any
 ) -> Answer:
-    """A socket's timeout is for each read, and a name look-up has none: so a thread does those."""
+    """Send the request in a thread, since a socket's timeout covers one read and no DNS look-up."""
     line, thread = _Line(), ThreadPoolExecutor(1, "remote")
     options |= {"timeout": seconds, "extensions": {"trace": line.notice}}
     try:
@@ -79,7 +79,7 @@ def _exchange(method: str, url: str, max_bytes: int, options: dict[str, Any]) ->
 
 @cache
 def _tls() -> ssl.SSLContext:
-    """Reading the system's certificates takes longer than most requests do."""
+    """Load the system's certificates once, since that takes longer than most requests do."""
     return httpx2.create_ssl_context()
 
 
@@ -102,7 +102,7 @@ class _Line:
             self._socket = connection.dup()  # TLS takes the original away
 
     def cut(self) -> bool:
-        """True if it had been connected."""
+        """Close the connection, and return whether there had been one."""
         with self._lock:
             self._is_cut = True
             if self._socket:

@@ -1,4 +1,4 @@
-"""Two things that querysets do not do by themselves."""
+"""Deletes and reads querysets in ways that suit SQLite and PgBouncer."""
 
 from collections.abc import Iterator
 from typing import Any

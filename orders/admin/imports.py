@@ -1,4 +1,4 @@
-"""The upload, and the choices that the command takes as options."""
+"""The admin pages that upload an order file, preview it and show its import's progress."""
 
 from __future__ import annotations
 
@@ -72,7 +72,7 @@ class OptionsForm(forms.Form):
 
 
 def posted_options(posted: QueryDict) -> Options:
-    """A column left as it was recognised is posted as `auto`, so that it yields to a choice."""
+    """Read the preview's form. A column that staff did not change is posted as `auto`."""
     form = OptionsForm(posted)
     form.is_valid()
     columns = _prefixed(posted, "column:")
@@ -100,7 +100,7 @@ def column_rows(check: Check, options: Options) -> Iterator[dict[str, Any]]:
 
 
 def in_page_words(messages: Iterable[str]) -> list[str]:
-    """A message ends by naming the command's option, for which the page has a control."""
+    """Replace advice about a command-line option with advice about the page's control for it."""
     return [ADVICE.sub(lambda advice: f"{CONTROLS[advice[1]]} in the preview", m) for m in messages]
 
 

@@ -1,3 +1,5 @@
+"""The admin pages that list followed parcels and outgoing webhooks."""
+
 from __future__ import annotations
 
 import json
@@ -14,7 +16,7 @@ from orders.models import Watch, Webhook
 
 @admin.register(Watch)
 class WatchAdmin(ReadOnlyAdmin):
-    """Where staff see which numbers EasyPost refuses, and why."""
+    """Lists the followed tracking numbers, and why EasyPost refused any."""
 
     list_display = fields = ["key", "standing", "tracker_id", "created_at", "error"]
     search_fields = ["key", "tracker_id", "error"]

@@ -1,3 +1,5 @@
+"""The admin pages for customers, orders, parcels and the shop policy."""
+
 from __future__ import annotations
 
 from typing import Any

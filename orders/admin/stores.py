@@ -1,4 +1,4 @@
-"""The set-up form. Its secrets are not model fields of the form, so no page can show one."""
+"""The admin pages that connect a store and list its updates."""
 
 from __future__ import annotations
 
@@ -37,6 +37,8 @@ def _secret(label: str) -> forms.CharField:
 
 
 class StoreForm(forms.ModelForm):  # type: ignore[type-arg]  # not generic at run time
+    """Its secrets are not model fields of the form, so no page can show a saved one."""
+
     platform = forms.ChoiceField(
         choices=[(key, platform.name) for key, platform in PLATFORMS.items()],
         widget=UnfoldAdminSelectWidget,
@@ -117,7 +119,7 @@ class StoreAdmin(ModelAdmin):
         return ["name", "platform", "address", *credentials, "writes_back"]
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
-        """Django lets a list's address filter by any column, which would spell out a secret."""
+        """Refuse every filter in the URL, since one on a secret's column could spell it out."""
         return False
 
     def fault(self, store: Store) -> str:
@@ -148,7 +150,7 @@ class StoreAdmin(ModelAdmin):
     response_post_save_change = response_post_save_add
 
     def get_deleted_objects(self, objs: Iterable[Store], request: HttpRequest) -> Any:
-        """Its updates go with it, though nobody may delete one by itself."""
+        """Let a store's updates be deleted with it, though nobody may delete one by itself."""
         return [f"The connection to {store}. Its orders stay." for store in objs], {}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Store) -> None:

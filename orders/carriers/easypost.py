@@ -1,7 +1,4 @@
-"""EasyPost's tracker object, and what it says in the shop's words.
-
-EasyPost over HTTP.
-"""
+"""The EasyPost client: its tracker object, its API calls and its webhook signatures."""
 
 import hmac
 import unicodedata
@@ -100,7 +97,7 @@ class Tracker(Standing):
         return moment.date() if moment.timetz() == time(tzinfo=UTC) else localdate(moment)
 
     def record(self, **more: str) -> ShipmentRecord:
-        """It leaves out what the carrier does not know, so that the shop's own word stands."""
+        """Build a record without what the carrier does not know, so that the shop's data stays."""
         status = self.parcel_status
         events = [
             EventRecord(
@@ -147,7 +144,7 @@ class NoCarrierAccount(Refused):
 
 
 def create_tracker(code: str, carrier: str, seconds: float) -> Tracker:
-    """Billed. Within three months a repeat gives the first tracker, so a lost answer is free."""
+    """Create a tracker, which is billed. A repeat within three months returns the first, free."""
     tracker = {"tracking_code": code} | ({"carrier": carrier} if carrier else {})
     return _read(_call("POST", "trackers", seconds, json={"tracker": tracker}))
 
@@ -161,7 +158,7 @@ def read_tracker(tracker_id: str, seconds: float) -> Tracker:
 
 
 def is_signed(body: bytes, headers: HttpHeaders) -> bool:
-    """Either signature will do. The second also covers the time, the method and the path."""
+    """Check either of EasyPost's signatures. The second also covers the time, method and path."""
     if _matches(body, headers.get("X-Hmac-Signature", "")):
         return True
     sent_at = headers.get("X-Timestamp", "")

@@ -39,7 +39,7 @@ def follow_parcels() -> None:
 
 
 def refresh(shipment: Shipment, *, has_waited: bool = False) -> Contact:
-    """Bring old news up to date. A customer who has waited out one outage is spared a second."""
+    """Ask the carrier if the stored scans are old. A customer waits out an outage only once."""
     if shipment.checked_at and timezone.now() - shipment.checked_at < FRESH:
         return Contact.ANSWERED
     if not _is_connected() or not selection.worth_asking_about().filter(pk=shipment.pk).exists():
@@ -69,7 +69,7 @@ def _watch_newcomers() -> None:
 
 
 def _ask(watch: Watch, shipment: Shipment, seconds: float) -> bool:
-    """True if the carrier's news has been stored."""
+    """Ask EasyPost about a parcel, and return whether the carrier's answer was stored."""
     try:
         tracker = _fetch(watch, shipment, seconds)
     except easypost.Refused as refusal:
@@ -89,7 +89,7 @@ def _ask(watch: Watch, shipment: Shipment, seconds: float) -> bool:
 
 
 def _wait_for_account(watch: Watch, shipment: Shipment, refusal: easypost.Refused) -> None:
-    """Only the shop can mend this, so staff are told and the parcel is not given up."""
+    """Tell staff to add the carrier's account, and keep the parcel waiting until they have."""
     carrier = shipment.carrier or f"the carrier of {watch.key}"
     advice = f"Add your account with {carrier} in EasyPost, under Carriers."
     Outage.report(ACCOUNTS, f"{refusal} {advice}")

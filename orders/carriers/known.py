@@ -53,7 +53,7 @@ CARRIERS = (
 
 
 def recognise(shipment: Shipment) -> Carrier | None:
-    """By its name or, failing that, by the shape of its number."""
+    """Find a parcel's carrier by its name or, failing that, by the shape of its number."""
     name = " ".join(re.findall("[a-z0-9]+", shipment.carrier.lower().replace(".", "")))
     named = (each for each in CARRIERS if re.match(rf"({each.names})\b", name))
     shaped = (each for each in CARRIERS if each.shape and re.fullmatch(each.shape, shipment.key))

@@ -1,4 +1,4 @@
-"""Which parcels are worth a tracker. Each one is billed, and carriers reuse old numbers."""
+"""Chooses the parcels that get a tracker. Each is billed, and carriers reuse old numbers."""
 
 from datetime import datetime, timedelta
 
@@ -14,7 +14,7 @@ OPEN = (OrderStatus.PENDING, OrderStatus.PROCESSING, OrderStatus.SHIPPED)
 
 
 def newcomers() -> QuerySet[Shipment]:
-    """Those to follow before anyone asks. An order with no date at all could be years old."""
+    """Return the parcels to follow before anyone asks. An undated order could be years old."""
     since = timezone.now() - timedelta(days=settings.DESKHAND_TRACK_DAYS)
     watched = Exists(Watch.objects.filter(key=OuterRef("key")))
     recent = worth_asking_about().filter(_active(since), ~watched)
@@ -31,7 +31,7 @@ def worth_asking_about() -> QuerySet[Shipment]:
 
 
 def numbered(key: str, as_of: datetime) -> QuerySet[Shipment]:
-    """Those that the number meant at that time."""
+    """Return the parcels that had this tracking number at that time."""
     return Shipment.objects.filter(
         _active(as_of - Watch.NUMBER_LIFE) | Q(order__placed_at=None), key=key
     )

@@ -1,7 +1,4 @@
-"""Stores news of a parcel, from EasyPost or from the shop. Late or repeated news does no harm.
-
-EasyPost's webhook.
-"""
+"""Receives and saves tracking updates from EasyPost or the shop. Late or repeated ones are safe."""
 
 from datetime import datetime
 
@@ -30,7 +27,7 @@ class NoSuchParcel(Exception):
 
 @transaction.atomic
 def take_tracker(tracker: Tracker, key: str, heard_at: datetime) -> bool:
-    """True if it is about a parcel of ours."""
+    """Save a tracker's status and scans, and return whether it is about a parcel of ours."""
     ours = selection.numbered(key, tracker.created_at or heard_at)
     if not key or not (shipments := _locked(ours)):
         return False
@@ -55,7 +52,7 @@ def take_tracker(tracker: Tracker, key: str, heard_at: datetime) -> bool:
 
 
 def take_pushed(tracker: Tracker) -> bool:
-    """A webhook is only as fresh as its tracker, however late it comes."""
+    """Save a tracker from a webhook. It counts as checked when it was updated, not when it came."""
     watch = Watch.objects.filter(tracker_id=tracker.id).first()  # EasyPost may respell a number
     now = timezone.now()
     key = watch.key if watch else tracking_key(tracker.tracking_code)
@@ -64,7 +61,7 @@ def take_pushed(tracker: Tracker) -> bool:
 
 @transaction.atomic
 def take_from_shop(record: ShipmentRecord, order_number: str = "") -> list[Shipment]:
-    """With an order's number, a parcel that is new is added to that order."""
+    """Save the shop's own tracking data. With an order's number, a new parcel joins that order."""
     key = tracking_key(record.tracking_number)
     if order_number:
         order = Order.objects.select_for_update().filter(key=order_key(order_number)).first()
@@ -92,7 +89,7 @@ def _add(shipment: Shipment, record: ShipmentRecord) -> None:
 
 
 def _drop_late_labels(shipment: Shipment, record: ShipmentRecord) -> None:
-    """A store dates a label by when its number was entered, which would outdate real scans."""
+    """Delete label scans that are newer than real ones. A store dates them by when it was told."""
     label = ShipmentStatus.LABEL_CREATED
     if record.events and record.status not in (ShipmentStatus.UNKNOWN, label):
         newest = max(event.at for event in record.events)
@@ -100,13 +97,13 @@ def _drop_late_labels(shipment: Shipment, record: ShipmentRecord) -> None:
 
 
 def _locked(shipments: QuerySet[Shipment]) -> list[Shipment]:
-    """Through their orders, which an import locks as well."""
+    """Lock the parcels through their orders, which an import locks as well."""
     orders = Order.objects.filter(pk__in=shipments.values("order")).order_by("key")
     return list(shipments.filter(order__in=list(orders.select_for_update())))
 
 
 def _what_is_missing(shipment: Shipment, tracker: Tracker) -> dict[str, str]:
-    """The shop's own name for the carrier, and the carrier's own page, come first."""
+    """Return the tracker's carrier and link, where the parcel has none of its own."""
     is_link = tracker.public_url.startswith("https://") and " " not in tracker.public_url
     return {
         "carrier": "" if shipment.carrier else tracker.carrier,

@@ -1,4 +1,4 @@
-"""What staff do to a connection."""
+"""What staff can do to a store's connection: test it, sync it, and see its faults."""
 
 from django.conf import settings
 from django.urls import reverse
@@ -16,7 +16,7 @@ NO_CREDENTIALS = "The store has no credentials, so only its webhooks can work."
 
 
 def test(store: Store) -> tuple[bool, str]:
-    """Whether it works, and what to tell staff."""
+    """Test the connection. Return whether it works, and a message for staff."""
     if not store.has_credentials:
         return False, NO_CREDENTIALS
     platform = platform_of(store)
@@ -57,7 +57,7 @@ def faults(store: Store) -> list[Outage]:
 
 
 def move_faults(before: Store, after: Store) -> None:
-    """A fault is filed under its store's name, so it must follow a new one."""
+    """Refile a renamed store's outages, which are stored under its name."""
     for old, new in zip(before.sources, after.sources, strict=True):
         if old != new:
             Outage.clear(new)

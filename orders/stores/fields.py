@@ -17,7 +17,7 @@ _MOMENT: TypeAdapter[datetime] = TypeAdapter(Moment)
 
 @contextmanager
 def readable() -> Iterator[None]:
-    """Names what is wrong with a store's data, but no value, which may be personal."""
+    """Turn an error in a store's data into `NotTaken`, with no value, as that may be personal."""
     try:
         yield
     except ValidationError as error:
@@ -58,7 +58,7 @@ def link(value: object) -> str:
 
 
 def tracked(parcels: list[dict[str, object]]) -> list[ShipmentRecord]:
-    """Those that have a number, each once."""
+    """Return the parcels that have a tracking number, each once."""
     records = map(ShipmentRecord.model_validate, parcels)
     by_key = {tracking_key(record.tracking_number): record for record in records}
     return [record for key, record in by_key.items() if key]

@@ -1,4 +1,4 @@
-"""What Deskhand needs of a kind of store, and the ways in which one can fail."""
+"""The interface that each kind of store implements, and the errors that it can raise."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -30,15 +30,15 @@ class Throttled(http.RemoteError):
 
 
 class NotTaken(Exception):
-    """Its text tells staff what is wrong with an order or a webhook."""
+    """An order or a webhook cannot be saved. The message tells staff what is wrong."""
 
 
 class Ignored(Exception):
-    """Its text tells staff why Deskhand has no use for an order or a webhook."""
+    """Deskhand has no use for an order or a webhook. The message tells staff why."""
 
 
 class TooEarly(Exception):
-    """A webhook that overtook the order or the fulfilment that it is about."""
+    """A webhook arrived before the order or the fulfilment that it is about."""
 
     def __init__(self, order_id: str, missing: str) -> None:
         super().__init__(f"Its {missing} has not arrived.")
@@ -87,7 +87,7 @@ class Platform(ABC):
 
     @abstractmethod
     def page(self, since: datetime | None, cursor: str) -> Page:
-        """Orders that changed since then, in the shape that `read` takes."""
+        """Return a page of the orders that changed since then, in the shape that `read` takes."""
 
     @abstractmethod
     def fetch(self, order_id: str) -> Payload: ...
@@ -97,7 +97,7 @@ class Platform(ABC):
 
     @abstractmethod
     def cancel(self, order_id: str) -> None:
-        """With no refund. The store may finish this after it has answered."""
+        """Cancel the order with no refund. The store may finish this after it has answered."""
 
     @abstractmethod
     def set_address(self, order_id: str, address: dict[str, str]) -> None: ...
@@ -113,7 +113,7 @@ class Platform(ABC):
         return False
 
     def request(self, method: str, path: str, **options: Any) -> http.Answer:
-        """Raises for the answers that mean the same from every store."""
+        """Call the store, and raise for the error statuses that mean the same from every store."""
         if isinstance(self.store.secret, Unreadable):
             raise Refused(UNREADABLE)
         answer = http.request(method, self.store.address + path, seconds=SECONDS, **options)
@@ -128,7 +128,7 @@ class Platform(ABC):
         return answer
 
     def describe(self, fault: Exception) -> str:
-        """A store's error can repeat what it was sent."""
+        """Return an error's message with secrets hidden, as a store may repeat what we sent."""
         text = str(fault).replace("\0", "").encode(errors="replace").decode()
         for secret in filter(None, [self.store.secret, self.store.token]):
             text = text.replace(secret, "[hidden]")

@@ -1,4 +1,4 @@
-"""Webhooks: checked and stored while the store waits, and acted on afterwards."""
+"""A store's webhooks: each is checked and stored at once, and processed later by a worker."""
 
 import base64
 import hashlib
@@ -26,7 +26,7 @@ BATCH = 200
 
 
 def receive(store: Store, headers: HttpHeaders, body: bytes) -> bool:
-    """False if the store did not sign it."""
+    """Store a webhook for a worker, or return False if the store did not sign it."""
     platform = platform_of(store)
     if platform.is_ping(body):
         return True

@@ -1,4 +1,4 @@
-"""A WooCommerce order, which has one shape in REST v3 and in webhooks, as our record."""
+"""The WooCommerce client. An order has the same shape in REST v3 and in webhooks."""
 
 import html
 import re
@@ -41,7 +41,7 @@ TRACKING = "_wc_shipment_tracking_items"
 
 
 def order_record(payload: Payload, refund_dates: Mapping[Decimal, datetime]) -> OrderRecord:
-    """An order lists refunds with no dates. One that is new to us is as old as the last change."""
+    """Convert an order. Its refunds have no dates, so a new one is dated by the last change."""
     if payload["status"] in NOT_ORDERS:
         raise Ignored(f"The order's status is {payload['status']}.")
     billing, shipping = payload.get("billing") or {}, payload.get("shipping") or {}
@@ -99,7 +99,7 @@ def _with_tax(priced: Payload, field: str, tax_field: str) -> Decimal | None:
 
 
 def _parcels(meta: list[Payload]) -> list[ShipmentRecord] | None:
-    """None where no plugin keeps tracking."""
+    """Return the order's parcels, or None if no plugin keeps tracking."""
     entries = next((each["value"] for each in meta if each["key"] == TRACKING), None)
     if isinstance(entries, dict):  # PHP sends a list with a gap in it as an object
         entries = list(entries.values())
@@ -165,7 +165,7 @@ class WooCommerce(Platform):
         return ""
 
     def page(self, since: datetime | None, cursor: str) -> Page:
-        """By id, so that an order that changes meanwhile pushes no other onto a page behind us."""
+        """Read a page in id order, so that an order that changes meanwhile moves no other."""
         number, last_total = map(int, (cursor or "1 0").split())
         query = {"orderby": "id", "order": "asc", "per_page": PAGE_SIZE, "page": number}
         if since:
@@ -250,7 +250,7 @@ class WooCommerce(Platform):
 
 
 def _saw_no_login(answer: Answer) -> bool:
-    """A secret in an address ends up in the site's log, so it goes there for no other refusal."""
+    """Detect a stripped login header, the only reason to put the secret in a logged URL."""
     if answer.status != 401:
         return False
     code, message = _complaint(answer)

@@ -1,4 +1,4 @@
-"""How automation takes its turn at a ticket, beside customers, staff and a second scheduler."""
+"""Locks tickets and acts on them in batches, safely beside customers, staff and other workers."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -16,14 +16,14 @@ BATCH = 100  # in one sweep; the next takes the rest
 
 
 def lock(ticket_id: int) -> Ticket:
-    """Conversations first, as a customer's message takes them, or the two could deadlock."""
+    """Lock a ticket after its conversations, as a customer's message does, to avoid a deadlock."""
     linked = Conversation.objects.filter(tickets=ticket_id).order_by("pk")
     list(linked.select_for_update(of=["self"]).values_list("pk"))
     return ticketing.lock(ticket_id)
 
 
 def for_each(tickets: QuerySet[Ticket], act: Callable[[Ticket], None]) -> None:
-    """Act on each ticket that is still one of these once it is locked."""
+    """Act on each ticket that still matches the query once it is locked."""
     done = 0
     for ticket_id in tickets.order_by("pk").values_list("pk", flat=True):
         with skip_on_failure(f"ticket {ticket_id}"), transaction.atomic():
@@ -37,7 +37,7 @@ def for_each(tickets: QuerySet[Ticket], act: Callable[[Ticket], None]) -> None:
 
 @contextmanager
 def skip_on_failure(subject: object) -> Iterator[None]:
-    """Goes around a transaction, so that a failure even to begin one holds up nothing else."""
+    """Log a failure and go on. Put it outside the transaction, which may fail even to begin."""
     try:
         yield
     except Exception:

@@ -1,4 +1,4 @@
-"""Writing to a ticket's customer, and to staff about a ticket."""
+"""Sends automatic messages about a ticket, to its customer or to staff."""
 
 from collections.abc import Sequence
 
@@ -19,9 +19,9 @@ TICKETS_LISTED = 50
 
 
 def requester(ticket: Ticket) -> Conversation | None:
-    """The latest of the conversation that the ticket came from and the customer's own.
+    """Return the latest among the ticket's original conversation and its customer's own.
 
-    Never a guest who joined later: they may see less than the draft was written from.
+    A guest who joined later is left out, since the draft may hold more than they may see.
     """
     own = Q(customer=ticket.customer_id, customer__isnull=False)
     return (
@@ -30,7 +30,7 @@ def requester(ticket: Ticket) -> Conversation | None:
 
 
 def mail_thread(ticket: Ticket) -> Conversation | None:
-    """The email conversation with the ticket's customer. It is begun here if there is none."""
+    """Return the email conversation with the ticket's customer, and start one if there is none."""
     if ticket.customer is None or not ticket.customer.email:
         return None
     if thread := _existing_thread(ticket):

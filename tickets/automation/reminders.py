@@ -1,4 +1,4 @@
-"""Chases staff over overdue tickets, and customers over quiet ones."""
+"""Reminds staff of overdue tickets, and customers of tickets that wait for their answer."""
 
 from collections import defaultdict
 from datetime import datetime, timedelta
@@ -15,7 +15,7 @@ from tickets.models import Ticket, TicketEvent, TicketSettings
 
 
 def sweep() -> None:
-    """Do what time alone sets off: escalations, reminders and timed rules."""
+    """Run the automation that depends on time: escalations, reminders and timed rules."""
     now = timezone.now()
     escalate_overdue(now)
     chase_quiet(now)
@@ -23,7 +23,7 @@ def sweep() -> None:
 
 
 def escalate_overdue(now: datetime) -> None:
-    """Once for each due time. Each reader gets one mail, however many tickets there are."""
+    """Escalate each overdue ticket once. Each person gets one mail, however many there are."""
     overdue = Ticket.objects.filter(due_at__lt=now, is_escalated=False)
     if not overdue.exists():
         return
@@ -49,7 +49,7 @@ def chase_quiet(now: datetime) -> None:
 
 
 def _escalate(locked: Ticket, leads: list[str], now: datetime) -> list[str]:
-    """Returns the addresses to alert."""
+    """Raise the ticket's priority, and return the addresses to alert."""
     higher = min(locked.priority + 1, Ticket.Priority.URGENT)
     ticketing.change(locked, "overdue", now, priority=higher, is_escalated=True)
     owner = colleagues("tickets.change_ticket").filter(pk=locked.owner_id or 0)

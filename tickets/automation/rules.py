@@ -1,4 +1,4 @@
-"""The rules that staff write. Nothing that a rule does sets off a rule, so they cannot loop."""
+"""Applies the rules that staff write. No rule's action sets off a rule, so they cannot loop."""
 
 import re
 from datetime import datetime, timedelta
@@ -15,7 +15,7 @@ When = TicketRule.When
 
 
 def matching(rule: TicketRule, now: datetime) -> QuerySet[Ticket]:
-    """The unresolved tickets that meet the rule's conditions. The preview shows these."""
+    """Return the unresolved tickets that meet the rule's conditions. The preview shows these."""
     conditions = {
         "status": rule.if_status,
         "category": rule.if_category,
@@ -44,7 +44,7 @@ def apply(when: TicketRule.When, ticket_id: int, now: datetime) -> None:
 
 
 def apply_timed(now: datetime) -> None:
-    """A timed rule acts once on a ticket."""
+    """Apply the timed rules, each at most once to a ticket."""
     for rule in TicketRule.objects.filter(active=True, when=When.TIME_PASSED):
         ripe = matching(rule, now).exclude(pk__in=rule.acted_on.all())
         batches.for_each(ripe, partial(_act, rule, now=now))
@@ -63,7 +63,7 @@ def _mentions(words: str) -> Q:
 
 
 def _may_write(rule: TicketRule, ticket: Ticket) -> bool:
-    """A "We have your message" is not for someone who has sent none."""
+    """Keep a general rule from writing to a customer who has not written to us."""
     if ticket.source != Ticket.Source.WATCH or ticket.conversations.exists():
         return True
     return bool(rule.if_source or rule.if_trouble) and not ticket.is_inherited

@@ -57,7 +57,10 @@ def report_trouble(desk: TicketSettings, now: datetime) -> None:
 
 @transaction.atomic
 def _report(finding: Finding, limit: Limit, is_inherited: bool, now: datetime) -> bool:
-    """False if the limit is reached. Its row is a lock too, so schedulers take turns here."""
+    """Open or reopen the order's ticket, or return False if the daily limit is reached.
+
+    Taking from the limit locks its row, so two workers cannot both open a ticket.
+    """
     if not limit.take("", now):
         return False
     order, trouble = finding.order, finding.trouble
@@ -114,7 +117,7 @@ def _follow(locked: Ticket, now: datetime) -> None:
 
 
 def _keep_trouble(locked: Ticket, now: datetime) -> None:
-    """A late parcel may go on to be lost, and rules and triage go by the trouble."""
+    """Update the ticket's trouble, which rules and triage go by: a late parcel may get lost."""
     if locked.category == Ticket.Category.DELIVERY and not locked.is_disputed:
         order = Order.objects.filter(tickets=locked)
         if found := findings(order, TicketSettings.current().pickup_after_days, now):

@@ -17,12 +17,12 @@ _tokens: dict[str, tuple[str, float]] = {}  # by client id, with the time to ren
 
 
 class SignInError(OSError):
-    """Its text names the fault, for staff."""
+    """Microsoft gave no token. The message tells staff why."""
 
 
 @contextmanager
 def access_token() -> Iterator[str]:
-    """A token is kept only while it works, since a newly granted permission needs a new one."""
+    """Yield a token, and keep it only if it works, since a new permission needs a new token."""
     app = settings.DESKHAND_MICROSOFT_APP
     token, renew_at = _tokens.pop(app["client_id"], ("", 0.0))
     if time.time() >= renew_at:

@@ -1,7 +1,4 @@
-"""Says in plain words why a mail was not sent, and whether trying again can help.
-
-Sends stored mail, outside any transaction, and tries again when that fails.
-"""
+"""Queues and sends outgoing mail, and explains to staff why any was not sent."""
 
 import logging
 import smtplib
@@ -116,7 +113,7 @@ def _deliver(mail: Mail) -> None:
 
 @transaction.atomic
 def _show_staff(mail: Mail, *, gives_up: bool) -> None:
-    """Updates the conversation's open pages. A reply that never went is owed again."""
+    """Refresh the conversation's open pages. If the mail gives up, staff owe the reply again."""
     locked = Conversation.objects.select_for_update().filter(messages__mail_out=mail).first()
     if gives_up:
         mail.give_up()

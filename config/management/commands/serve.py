@@ -42,7 +42,7 @@ class Command(BaseCommand):
             environment["DESKHAND_DEMO"] = "on"
         production.require_fit()
         connection.close()
-        team = [
+        children = [
             Process(name, processes.command_line(name, f"127.0.0.1:{port}"), environment)
             for name in processes.PROCESSES
         ]
@@ -55,7 +55,7 @@ class Command(BaseCommand):
                 return is_ready
 
             try:
-                supervise(team, once_ready)
+                supervise(children, once_ready)
             except StartupFailed as error:
                 raise CommandError(error) from error
 
@@ -97,7 +97,7 @@ def is_healthy(port: int) -> bool:
 
 @contextmanager
 def making_demo_history(environment: Mapping[str, str]) -> Iterator[None]:
-    """If it is cut short, the next start goes on with it."""
+    """Make the demo's history in a child process. If it is cut short, the next start resumes it."""
     maker = Process(
         "demo history", [*processes.MODULE, "django", "resume_demo_history"], environment
     )

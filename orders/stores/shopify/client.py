@@ -1,4 +1,4 @@
-"""Calls to the GraphQL Admin API, with a token from the client credentials grant."""
+"""The Shopify client. It calls the GraphQL Admin API with a client credentials token."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
@@ -71,7 +71,7 @@ def _renew_token(shopify: Platform) -> None:
 
 
 def _fault(result: Payload) -> RemoteError:
-    """These come with status 200."""
+    """Turn a GraphQL error, which comes with status 200, into an exception."""
     error = result["errors"][0]
     match (error.get("extensions") or {}).get("code"):
         case "THROTTLED":
@@ -84,7 +84,7 @@ def _fault(result: Payload) -> RemoteError:
 
 
 def _seconds_to_refill(cost: Payload | None) -> float:
-    """To the brim, since a page is read again unless its long orders' queries fit in too."""
+    """Return the wait for a full rate limit, which a page and its long orders' queries need."""
     if not cost:
         return THROTTLED_SECONDS
     bucket = cost["throttleStatus"]

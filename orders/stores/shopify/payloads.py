@@ -1,4 +1,4 @@
-"""Shopify's REST shapes as our records. Amounts are in the currency that the customer paid in."""
+"""Converts Shopify's REST payloads to records, in the currency that the customer paid in."""
 
 from decimal import Decimal
 
@@ -106,7 +106,7 @@ def scan(payload: Payload) -> ShipmentRecord:
 
 
 def _status(order: Payload) -> OrderStatus | None:
-    """None where no status of ours is true: nothing is to be shipped, and it is not closed."""
+    """Return the order's status, or None if it is open and has nothing to ship."""
     if order.get("cancelled_at"):
         return OrderStatus.CANCELLED
     if order.get("financial_status") == "refunded" and not _awaits_refund(order):
@@ -158,14 +158,14 @@ def _paid(priced: Payload, field: str, is_foreign: bool) -> Decimal | None:
 
 
 def _charge(priced: Payload, field: str, is_foreign: bool) -> Decimal | None:
-    """An amount that a payload may leave out, or give only as a set of both currencies."""
+    """Read an amount that a payload may leave out, or give only as a set of both currencies."""
     if in_both := priced.get(f"{field}_set"):
         return money(in_both["presentment_money"]["amount"])
     return None if is_foreign else money(priced.get(field))
 
 
 def _after_discounts(item: Payload, is_foreign: bool) -> Decimal | None:
-    """The allocations include the line's share of discounts on the whole order."""
+    """Return a line's price after discounts, including its share of those on the whole order."""
     price, quantity = _paid(item, "price", is_foreign), item.get("quantity")
     allocations = item.get("discount_allocations")
     if price is None or quantity is None or allocations is None:
@@ -175,7 +175,7 @@ def _after_discounts(item: Payload, is_foreign: bool) -> Decimal | None:
 
 
 def _refunded(refund: Payload) -> Decimal | int:
-    """A refund with no transaction only restocked or removed items."""
+    """Return the money refunded. A refund with no transaction only restocked or removed items."""
     return sum(
         money(each["amount"]) or 0
         for each in refund.get("transactions") or []

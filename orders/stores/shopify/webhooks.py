@@ -1,4 +1,4 @@
-"""What each of Shopify's topics does."""
+"""Handles each of Shopify's webhook topics."""
 
 from django.db.models import Q
 
@@ -43,7 +43,7 @@ def handle(store: Store, topic: str, payload: Payload) -> str:
 
 
 def _ask(kind: Event.Kind, store: Store, payload: Payload, orders_field: str) -> int:
-    """A guest with no email is known by their orders. One who only wrote is given a record."""
+    """Queue a privacy request for each customer with that email or those orders, and count them."""
     theirs = Q(orders__store=store, orders__external_id__in=list(map(str, payload[orders_field])))
     if address := email(payload["customer"].get("email")):
         theirs |= Q(pk=customer_with_email(address).pk)
@@ -54,7 +54,7 @@ def _ask(kind: Event.Kind, store: Store, payload: Payload, orders_field: str) ->
 
 
 def _disconnect(store: Store, payload: Payload) -> str:
-    """The orders are the shop's own records on its own server, and no third party's copy."""
+    """Erase the store's credentials. The orders stay, since they are the shop's own records."""
     if "shop_domain" not in payload or "customer" in payload:  # the topic is not signed
         raise NotTaken("The body is not that of shop/redact.")
     store.set(key="", secret="", webhook_secret="", token="", writes_back=False)
