@@ -1,4 +1,4 @@
-"""The pages of cases and replays."""
+"""The staff pages for saved cases and their replays."""
 
 from __future__ import annotations
 
@@ -21,14 +21,14 @@ from unfold.admin import ModelAdmin
 from agent.core.steps import Outcome
 from agent.deciders.model.client import configured_model
 from agent.evaluation.cases import replaying
-from agent.evaluation.cases.expectations import TOOLS, missing_tools, phrases, scenario_of
+from agent.evaluation.cases.expectations import TOOLS, custom_tools_used, phrases, scenario_of
 from agent.evaluation.cases.saving import save_case
 from agent.evaluation.cases.snapshot import CannotSave
-from agent.evaluation.judging import holds
+from agent.evaluation.judging import contains_phrase
 from agent.evaluation.scenarios import as_yaml
 from agent.evaluation.shop_settings import published_settings
 from agent.models import Case, Instructions, Play, Replay, Run
-from config.lib.admin import ReadOnlyAdmin
+from config.lib.admin import ReadOnlyAdmin, render_page
 from orders.statuses import choices
 from tickets.inbox.staff import record
 from tickets.inbox.views import staff_of
@@ -73,11 +73,13 @@ class CaseForm(forms.ModelForm):  # type: ignore[type-arg]  # not generic at run
         """Refuses a case that could never fail, or never pass."""
         given = self.cleaned_data
         if not self.errors and not any(given[name] for name in EXPECTATIONS):
-            raise forms.ValidationError("Expect something, or this case could never fail.")
+            raise forms.ValidationError(
+                "Set at least one expectation, or this case could never fail."
+            )
         for tool in set(given.get("uses", ())) & set(given.get("never_uses", ())):
             self.add_error("never_uses", f"“{tool.replace('_', ' ')}” is ticked in both lists.")
         for phrase in phrases(given.get("excludes", "")):
-            if holds(given.get("includes", ""), phrase):
+            if contains_phrase(given.get("includes", ""), phrase):
                 self.add_error("excludes", f"“{phrase}” is also among what the reply must say.")
         return given
 
@@ -85,7 +87,7 @@ class CaseForm(forms.ModelForm):  # type: ignore[type-arg]  # not generic at run
 class ReplayForm(forms.Form):
     model = forms.CharField(max_length=200, required=False)
     instructions = forms.ModelChoiceField(
-        Instructions.objects.all(), required=False, empty_label="Those in use"
+        Instructions.objects.all(), required=False, empty_label="The current version"
     )
 
     def __init__(self, *args: Any) -> None:
@@ -108,7 +110,7 @@ def save(request: HttpRequest, run_id: UUID) -> HttpResponse:
 
 
 def _verdict(run: Run) -> tuple[bool, str]:
-    """Whether the answer was wrong, and what it should have been."""
+    """Returns whether the answer was wrong, and the corrected answer."""
     if verdict := getattr(run, "verdict", None):
         return verdict.grade == "bad", verdict.corrected_answer
     return run.rating == "bad", ""
@@ -132,7 +134,7 @@ def case_page(request: HttpRequest, pk: int) -> HttpResponse:
         "cases/case.html",
         case,
         form=form,
-        missing_tools=missing_tools(case),
+        custom_tools_used=custom_tools_used(case),
         replay_form=replay_form(),
         turns=list(zip(case.scenario["turns"], case.answers, strict=True)),
         plays=case.plays.select_related("replay").defer("result").order_by("-pk")[:5],
@@ -193,13 +195,13 @@ def stop(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def replay_form() -> ReplayForm | None:
-    """With no model there is nothing to choose."""
+    """Returns the form for choosing a model and instructions, or None if no model is set up."""
     return ReplayForm() if configured_model() else None
 
 
 def page(request: HttpRequest, template: str, subject: Model, **context: Any) -> HttpResponse:
-    heading = {"title": str(subject), "opts": subject._meta, "original": subject}
-    return render(request, template, admin.site.each_context(request) | heading | context)
+    context |= {"opts": subject._meta, "original": subject}
+    return render_page(request, template, str(subject), context)
 
 
 RESULTS = {True: ("good", "Passed"), False: ("bad", "Failed"), None: ("", "Not replayed")}
@@ -272,7 +274,7 @@ class ReplayAdmin(ReadOnlyAdmin):
     def result(self, replay: Any) -> str:
         if replay.done_at:
             return f"{replay.passed} of {replay.total} passed"
-        return "Under way" if replay.due_at else "Stopped"
+        return "Running" if replay.due_at else "Stopped"
 
 
 def _number(object_id: str) -> int:

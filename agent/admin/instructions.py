@@ -1,4 +1,4 @@
-"""Comparing versions of the shop's instructions, and going back to one."""
+"""The staff pages for the shop's instructions to the model: versions, changes and rollback."""
 
 import re
 from collections.abc import Iterator
@@ -22,19 +22,19 @@ from tickets.inbox.views import staff_of
 
 @admin.register(Instructions)
 class InstructionsAdmin(ModelAdmin):
-    """Every edit is a new version."""
+    """Saves every edit as a new version."""
 
-    list_display = ["__str__", "standing", "begins", "note", "author", "created_at"]
+    list_display = ["__str__", "status", "first_words", "note", "author", "created_at"]
     list_select_related = ["author"]
     list_per_page = 20
     list_before_template = "cases/instructions_intro.html"
 
-    def standing(self, version: Instructions) -> str:
+    def status(self, version: Instructions) -> str:
         if version == Instructions.in_use():
             return format_html('<span class="tag good">{}</span>', "In use")
         return "Only for replays" if version.is_trial else "Replaced"
 
-    def begins(self, version: Instructions) -> str:
+    def first_words(self, version: Instructions) -> str:
         return Truncator(version.text).chars(60)
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, str]:
@@ -59,7 +59,7 @@ class InstructionsAdmin(ModelAdmin):
             in_use = put_in_use(version, staff_of(request))
             messages.success(request, f"That text is in use, as version {in_use.pk}.")
             return redirect("admin:agent_instructions_change", in_use.pk)
-        before = predecessor(version)
+        before = previous_version(version)
         return cases.page(
             request,
             "cases/instructions.html",
@@ -77,7 +77,7 @@ class InstructionsAdmin(ModelAdmin):
 
 
 def put_in_use(version: Instructions, staff: User) -> Instructions:
-    """As a new version, so that the list shows what was in use when."""
+    """Copies the version to a new one, so that the list shows which text was in use when."""
     in_use = Instructions.in_use()
     if in_use and in_use.text == version.text:
         return in_use
@@ -87,13 +87,13 @@ def put_in_use(version: Instructions, staff: User) -> Instructions:
     return copy
 
 
-def predecessor(version: Instructions) -> Instructions | None:
-    """What was in use when it was saved."""
+def previous_version(version: Instructions) -> Instructions | None:
+    """Returns the version that was in use when this one was saved."""
     return Instructions.objects.filter(pk__lt=version.pk, is_trial=False).first()
 
 
 def differences(old: str, new: str) -> Iterator[tuple[str, str]]:
-    """Stretches of text, each `kept`, `removed` or `added`."""
+    """Yields the parts of the text, each marked `kept`, `removed` or `added`."""
     before, after = (re.findall(r"\w+ ?|\W", text) for text in (old, new))
     edits = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
     for edit, start, end, new_start, new_end in edits:

@@ -6,18 +6,18 @@ from typing import Any
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 
 from agent.models import Privacy
 from agent.privacy.person import BadAddress, Person
 from agent.privacy.services import NOT_FOUND, erase, export, summarise
-from config.lib.admin import ReadOnlyAdmin
+from config.lib.admin import ReadOnlyAdmin, render_page
 from tickets.inbox.views import staff_of
 
 
 @admin.register(Privacy)
 class PrivacyAdmin(ReadOnlyAdmin):
-    """An address is always posted, so that it reaches no access log."""
+    """Exports or erases one person's data. Their email is sent by POST, to stay out of logs."""
 
     def changelist_view(self, request: HttpRequest, *_: object) -> HttpResponseBase:
         self.require(request, "view")
@@ -54,8 +54,7 @@ class PrivacyAdmin(ReadOnlyAdmin):
         )
 
     def page(self, request: HttpRequest, **context: Any) -> HttpResponseBase:
-        context |= {**self.admin_site.each_context(request), "title": "Privacy", "opts": self.opts}
-        return render(request, "privacy/page.html", context)
+        return render_page(request, "privacy/page.html", "Privacy", context | {"opts": self.opts})
 
     def require(self, request: HttpRequest, permission: str) -> None:
         if not request.user.has_perm(f"agent.{permission}_privacy"):

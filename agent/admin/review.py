@@ -1,14 +1,13 @@
-"""The review queue and the trace page."""
+"""The staff pages for the review queue, a run's trace and the dashboard."""
 
 from collections.abc import Callable
-from typing import Any
 from uuid import UUID
 
 from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path, reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
@@ -22,26 +21,27 @@ from agent.review.dashboard.summaries import PERIODS
 from agent.review.queue import VIEWS, Filters
 from agent.review.run_page import RunPage
 from agent.review.verdicts import ExampleForm, VerdictForm
-from config.lib.admin import ReadOnlyAdmin
+from config.lib.admin import ReadOnlyAdmin, render_page
 from tickets.inbox.views import staff_of
 
 PAGE_SIZE = 25
+DEFAULT_DAYS = 30
 
 View = Callable[..., HttpResponse]
 
 
-def may(*permissions: str) -> Callable[[View], View]:
+def requires(*permissions: str) -> Callable[[View], View]:
     return permission_required(["agent.view_run", *permissions], raise_exception=True)
 
 
 @require_safe
-@may()
+@requires()
 def run_list(request: HttpRequest) -> HttpResponse:
     filters = Filters(request.GET)
     is_valid = filters.is_valid()
     page = filters.cleaned_data.get("page") or 1
     runs = filters.runs(staff_of(request)) if is_valid else Run.objects.none()
-    # One more than a page tells whether there is another, with no count of all the matches.
+    # Loading one extra row shows whether there is a next page, without counting all matches.
     rows = queue.rows(runs, (page - 1) * PAGE_SIZE, page * PAGE_SIZE + 1)
     waiting, counts = queue.counts(queue.waiting())
     context = {
@@ -53,17 +53,17 @@ def run_list(request: HttpRequest) -> HttpResponse:
         "previous_page": page - 1,
         "next_page": page + 1 if rows[PAGE_SIZE:] else None,
     }
-    return _page(request, "review/queue.html", "Review", context, 200 if is_valid else 400)
+    return render_page(request, "review/queue.html", "Review", context, 200 if is_valid else 400)
 
 
 @require_safe
-@may()
+@requires()
 def trace(request: HttpRequest, pk: UUID) -> HttpResponse:
     return _trace_page(request, _load(request, pk))
 
 
 @require_safe
-@may()
+@requires()
 def export(request: HttpRequest, pk: UUID) -> HttpResponse:
     return JsonResponse(
         _load(request, pk).export(),
@@ -73,13 +73,13 @@ def export(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @require_safe
-@may("agent.view_providermessage")
+@requires("agent.view_providermessage")
 def provider_messages(request: HttpRequest, pk: UUID) -> HttpResponse:
-    return _page(request, "review/raw.html", "Raw messages", {"run_page": _load(request, pk)})
+    return render_page(request, "review/raw.html", "Raw messages", {"run_page": _load(request, pk)})
 
 
 @require_POST
-@may("agent.add_verdict", "agent.change_verdict")
+@requires("agent.add_verdict", "agent.change_verdict")
 def give_verdict(request: HttpRequest, pk: UUID) -> HttpResponse:
     run_page = _load(request, pk)
     if not (form := VerdictForm(run_page, request.POST)).is_valid():
@@ -94,7 +94,7 @@ def give_verdict(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @require_POST
-@may("agent.add_routerexample", "agent.change_routerexample")
+@requires("agent.add_routerexample", "agent.change_routerexample")
 def add_example(request: HttpRequest, pk: UUID) -> HttpResponse:
     run_page = _load(request, pk)
     if not (form := ExampleForm(run_page, request.POST)).is_valid():
@@ -105,7 +105,7 @@ def add_example(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @require_POST
-@may("tickets.add_article")
+@requires("tickets.add_article")
 def start_article(request: HttpRequest, pk: UUID) -> HttpResponse:
     run_page = _load(request, pk)
     if not (run_page.verdict and run_page.verdict.corrected_answer and run_page.run.asked):
@@ -115,9 +115,9 @@ def start_article(request: HttpRequest, pk: UUID) -> HttpResponse:
         return redirect("admin:agent_run_change", pk)
     article, is_new = verdicts.start_article(run_page.verdict, staff_of(request))
     if is_new:
-        messages.success(request, "Take out anything personal, then tick Published and save.")
+        messages.success(request, "Remove any personal details, then tick Published and save.")
     else:
-        messages.warning(request, "This article has that title already. It has not been changed.")
+        messages.warning(request, "An article with that title already exists. It was not changed.")
     return redirect("admin:tickets_article_change", article.pk)
 
 
@@ -126,22 +126,15 @@ def _load(request: HttpRequest, pk: UUID) -> RunPage:
     return RunPage(get_object_or_404(runs, pk=pk))
 
 
-def _trace_page(request: HttpRequest, run_page: RunPage, **refused: object) -> HttpResponse:
+def _trace_page(request: HttpRequest, run_page: RunPage, **invalid_forms: object) -> HttpResponse:
     context = {
         "run_page": run_page,
         "run": run_page.run,
         "verdict_form": VerdictForm(run_page),
         "example_form": ExampleForm(run_page),
-        **refused,
+        **invalid_forms,
     }
-    return _page(request, "review/run.html", "Trace", context, 400 if refused else 200)
-
-
-def _page(
-    request: HttpRequest, template: str, title: str, context: dict[str, Any], status: int = 200
-) -> HttpResponse:
-    frame = {**admin.site.each_context(request), "title": title}
-    return render(request, template, frame | context, status=status)
+    return render_page(request, "review/run.html", "Trace", context, 400 if invalid_forms else 200)
 
 
 PAGES: list[tuple[str, View, str]] = [
@@ -166,27 +159,22 @@ class RunAdmin(ReadOnlyAdmin):
         ]
 
 
-USUAL_PERIOD = 30
-
-
 @admin.register(Dashboard)
 class DashboardAdmin(ReadOnlyAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
         chosen = (days for days in PERIODS if str(days) == request.GET.get("days"))
-        period = Period(next(chosen, USUAL_PERIOD))
+        period = Period(next(chosen, DEFAULT_DAYS))
         may_read_runs = request.user.has_perm("agent.view_run")
         context = {
-            **self.admin_site.each_context(request),
-            "title": "Dashboard",
             "periods": PERIODS,
             "period": period,
             "charts": period.charts,
             "health": health.check(),
             "gaps": unanswered_questions(period.since) if may_read_runs else None,
         }
-        return render(request, "dashboard/page.html", context)
+        return render_page(request, "dashboard/page.html", "Dashboard", context)
 
     def change_view(self, request: HttpRequest, object_id: str, *_: object) -> HttpResponse:
         return redirect("admin:agent_dashboard_changelist")

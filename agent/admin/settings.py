@@ -1,3 +1,5 @@
+"""The staff pages for model prices and router examples."""
+
 from django.conf import settings
 from django.contrib import admin
 from django.http import HttpRequest

@@ -1,1 +1,1 @@
-"""A manager's question about the shop's data."""
+"""The analyst answers a manager's questions about the shop's data with SQL, charts and tables."""

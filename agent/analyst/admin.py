@@ -1,11 +1,7 @@
-"""A run's steps, made ready for the analyst's page.
-
-The analyst's pages: asking, an answer as it forms, and its download.
-"""
+"""The analyst's staff pages: the question form, the answer as it is worked out, and its CSV."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 from uuid import UUID
 
 from django.contrib import admin
@@ -18,7 +14,7 @@ from django.urls import URLPattern, path
 from django_htmx.http import HTMX_STOP_POLLING
 
 from agent.analyst.questions import LONGEST_QUESTION, BadQuestion, ask, saved_questions
-from agent.analyst.results import aligned, as_csv, charts, column_of, heading, is_numeric
+from agent.analyst.results import as_csv, charts, column_of, format_column, heading, is_numeric
 from agent.analyst.sql.views import VIEWS
 from agent.core.facts import Export, Plot, Principal, Table
 from agent.core.goal import Goal
@@ -28,7 +24,7 @@ from agent.deciders.model.client import configured_model
 from agent.models import Analysis, Run
 from agent.runtime import tasks, watchdog
 from agent.tools.registry import toolset
-from config.lib.admin import ReadOnlyAdmin
+from config.lib.admin import ReadOnlyAdmin, render_page
 from config.lib.charts import Chart
 from tickets.inbox.views import staff_of
 
@@ -36,13 +32,13 @@ ROWS_ON_THE_PAGE = 100
 
 
 @dataclass(frozen=True)
-class Result:
+class ResultTable:
     number: int
     table: Table
 
     @property
     def headings(self) -> list[tuple[str, bool]]:
-        """Each with whether its column holds numbers."""
+        """Each column's heading, and whether the column holds numbers."""
         table = self.table
         return [(heading(name), is_numeric(column_of(table, name))) for name in table.columns]
 
@@ -50,23 +46,25 @@ class Result:
     def rows(self) -> list[tuple[tuple[str, bool], ...]]:
         shown = zip(*self.table.rows[:ROWS_ON_THE_PAGE], strict=True)
         columns = [
-            [(text, is_number) for text in aligned(cells)]
+            [(text, is_number) for text in format_column(cells)]
             for cells, (_, is_number) in zip(shown, self.headings, strict=True)
         ]
         return list(zip(*columns, strict=True))
 
 
 class Findings:
+    """Collects what the answer page shows from a run's steps."""
+
     def __init__(self, run: Run) -> None:
         self.state = State(Goal(run.question), Principal(), run.stored_steps())
         self.tables = self.state.facts(Table)
 
     @property
     def progress(self) -> list[tuple[str, Step]]:
-        return [(_title(step), step) for step in self.state.steps if not step.reply]
+        return [(_step_title(step), step) for step in self.state.steps if not step.reply]
 
     @property
-    def reading(self) -> Step | None:
+    def reply_step(self) -> Step | None:
         return self.state.steps[-1] if self.state.reply else None
 
     @property
@@ -75,17 +73,19 @@ class Findings:
         return [chart for plot in plots for chart in charts(self.tables[plot.table - 1], plot)]
 
     @property
-    def results(self) -> list[Result]:
-        """The tables that were drawn or exported, and the last one in any case."""
+    def results(self) -> list[ResultTable]:
+        """The tables that were plotted or exported. The last table is always included."""
         wanted = {plot.table for plot in self.state.facts(Plot)} | {len(self.tables)}
         wanted |= {export.table for export in self.state.facts(Export)}
-        return [Result(n, table) for n, table in enumerate(self.tables, start=1) if n in wanted]
+        return [
+            ResultTable(n, table) for n, table in enumerate(self.tables, start=1) if n in wanted
+        ]
 
 
-def _title(step: Step) -> str:
+def _step_title(step: Step) -> str:
     if step.action and not step.failed:
         return str(toolset("analyst")[step.action.tool].progress)
-    return "That did not work"
+    return "This step failed"
 
 
 PAGE_SIZE = 15
@@ -128,9 +128,9 @@ def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
     findings = Findings(analysis)
     context = {"analysis": analysis, "findings": findings, "saved": saved_questions()}
     if "HX-Request" in request.headers:
-        status = HTMX_STOP_POLLING if findings.reading else 200
+        status = HTMX_STOP_POLLING if findings.reply_step else 200
         return render(request, "analyst/findings.html", context, status=status)
-    return render(request, "analyst/answer.html", _frame(request) | context)
+    return render_page(request, "analyst/answer.html", "Analyst", context)
 
 
 def download(request: HttpRequest, pk: UUID, number: int) -> HttpResponse:
@@ -154,8 +154,4 @@ def _questions_page(request: HttpRequest, typed: str = "", error: str = "") -> H
         "earlier": Paginator(earlier, PAGE_SIZE).get_page(request.GET.get("page")),
     }
     status = 422 if error else 200
-    return render(request, "analyst/questions.html", _frame(request) | context, status=status)
-
-
-def _frame(request: HttpRequest) -> dict[str, Any]:
-    return {**admin.site.each_context(request), "title": "Analyst"}
+    return render_page(request, "analyst/questions.html", "Analyst", context, status=status)

@@ -1,6 +1,5 @@
-"""What a model is told as the analyst. None of the customer-service prompt goes with it.
-
-Who decides the analyst's steps: a saved question where one matches, else the model.
+"""Decides the analyst's steps. A saved question is followed if one matches; otherwise the model
+decides.
 """
 
 import hashlib
@@ -11,8 +10,8 @@ from importlib import resources
 from django.utils import timezone
 
 from agent.analyst.questions import SavedQuestion, matching
-from agent.analyst.reply_check import false_figures
-from agent.analyst.results import reading
+from agent.analyst.reply_check import unsupported_figures
+from agent.analyst.results import summarise
 from agent.analyst.sql.views import VIEWS
 from agent.core.facts import Export, HeldBack, Plot, Table
 from agent.core.goal import Goal
@@ -28,6 +27,8 @@ from agent.runtime.run_kind import RunKind
 
 
 class AnalystPrompt(Prompt):
+    """The analyst's prompt, which shares no text with the customer-service prompt."""
+
     def file(self, name: str) -> str:
         return (resources.files(__package__) / "prompts" / name).read_text("utf-8").strip()
 
@@ -54,7 +55,7 @@ def prompt_for(state: State, model: ModelDecider) -> AnalystPrompt:
 
 
 def _without_rows(step: Step) -> Step:
-    """A whole table could fill the context. The summary holds its first rows."""
+    """Drops a step's table, which could fill the context. The summary still has the first rows."""
     return replace(step, observation=step.observation and replace(step.observation, fact=None))
 
 
@@ -81,8 +82,8 @@ class Analyst:
             reply = Reply(ONLY_SAVED, Outcome.NEEDS_INPUT)
             return Decision(DecidedBy.GUARD, "no_model", why, reply)
         if state.rejected_replies >= TRIES_AT_A_REPLY:
-            why = "The model's reading failed the check twice, so code writes it."
-            return Decision(DecidedBy.GUARD, "reply_check", why, reading(state, self.today))
+            why = "The model's answer failed the check twice, so code summarises the table."
+            return Decision(DecidedBy.GUARD, "reply_check", why, summarise(state, self.today))
         prompt = prompt_for(state, self.model)
         return replace(self.model.ask(prompt, Reply), prompt_version=prompt.version)
 
@@ -101,7 +102,9 @@ class Analyst:
         return f"Offer table {number} as a download."
 
     def check(self, reply: Reply, state: State) -> Verdict:
-        return Verdict(false_figures(reply.text, state.facts(Table), state.goal.text, self.today))
+        return Verdict(
+            unsupported_figures(reply.text, state.facts(Table), state.goal.text, self.today)
+        )
 
     def _follow(self, saved: SavedQuestion, state: State) -> Decision:
         steps = [
@@ -116,14 +119,14 @@ class Analyst:
         if taken == 0 or (state.facts(Table) and taken < len(steps)):
             return Decision(DecidedBy.PLAYBOOK, saved.name, *steps[taken])
         seen = state.steps[0].observation
-        reply = reading(state, self.today)
+        reply = summarise(state, self.today)
         if seen and seen.kind is Kind.EMPTY:
             reply = Reply("There are no records for this question yet.")
         elif seen and not seen.conclusive:
             reply = Reply(f"No answer was reached. {seen.summary}", Outcome.NEEDS_INPUT)
         elif saved.note:
             reply = replace(reply, text=f"{reply.text} {saved.note}")
-        return Decision(DecidedBy.PLAYBOOK, saved.name, "Code reads the result out.", reply)
+        return Decision(DecidedBy.PLAYBOOK, saved.name, "Code summarises the result.", reply)
 
 
 def analyst(run: Run, model: ModelDecider | None) -> Analyst:

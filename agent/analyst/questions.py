@@ -1,4 +1,4 @@
-"""The saved questions, which need no model."""
+"""Stores a manager's question as a run, and matches it to the saved questions in saved.toml."""
 
 import re
 import tomllib
@@ -32,7 +32,7 @@ class BadQuestion(Exception):
 
 @transaction.atomic
 def ask(staff: User, text: str) -> Analysis:
-    """Store the question as a run, for the caller to wake."""
+    """Stores the question as a run. The caller must wake a worker for it."""
     question, now = " ".join(UNSTORABLE.sub("", text).split()), timezone.now()
     if not question:
         raise BadQuestion("Type a question, or pick a saved one.")
@@ -62,6 +62,8 @@ SHORTEST_WITH_A_TYPO = 5
 
 @dataclass(frozen=True)
 class SavedQuestion:
+    """A question with ready-made SQL, so that it needs no model."""
+
     name: str
     text: str
     also: Sequence[str]  # other ways to ask it
@@ -77,7 +79,10 @@ def saved_questions() -> list[SavedQuestion]:
 
 
 def matching(question: str) -> SavedQuestion | None:
-    """Word order, filler and typos may differ. Any other word could change what is asked."""
+    """Finds the saved question that differs only in word order, filler words or typos.
+
+    Any other difference could change what is being asked.
+    """
     typed = _words(question)
     for saved in saved_questions():
         for words in map(_words, (saved.text, *saved.also)):

@@ -1,4 +1,4 @@
-"""Checks a model's reading: each figure must be in a row that its sentence speaks of."""
+"""Checks a model's answer: each figure must come from a row that its sentence refers to."""
 
 import calendar
 import re
@@ -21,7 +21,7 @@ WRITTEN_DATE = re.compile(
     r"(?(before)|(?: (?P<after>\d\d?)(?:st|nd|rd|th)?\b(?![.,]\d))?)(?:,? (?P<year>20\d\d)\b)?"
 )
 DATE = re.compile(r"\b(?:\d{4}|YYYY)-\d\d(?:-\d\d)?\b")
-# "One" is left out, since it is as often no figure: "no one", "the late one".
+# "One" is left out, because it is often not a number: "no one", "the late one".
 WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 SCALES = {"k": 10**3, "thousand": 10**3, "m": 10**6, "million": 10**6, "billion": 10**9}
 FIGURE = re.compile(
@@ -32,18 +32,20 @@ FIGURE = re.compile(
 PERIOD = re.compile(r"(\d+)[ -](day|week|month|year)s?\b", re.IGNORECASE)
 
 
-def false_figures(text: str, tables: Sequence[Table], question: str, today: date) -> list[str]:
-    """One sentence for each figure that no table bears out."""
+def unsupported_figures(
+    text: str, tables: Sequence[Table], question: str, today: date
+) -> list[str]:
+    """Returns an error message for each figure or date that the tables do not support."""
     periods = {found.groups() for found in PERIOD.finditer(_in_digits(question).lower())}
     texts = _texts(tables)
     faults: list[str] = []
     for sentence in re.split(r"(?<=[.!?;])\s+|\n", plain(text)):
         sentence = WRITTEN_DATE.sub(_as_iso, sentence)
-        names = _named(texts, sentence)
+        names = _names_in(texts, sentence)
         rows = [row for table in tables for row in _rows_about(table, names)]
         for name in sorted(names, key=len, reverse=True):
             if not DATE.fullmatch(name):
-                sentence = _mention(name).sub(" ", sentence)  # digits in a name are no figure
+                sentence = _name_pattern(name).sub(" ", sentence)  # a name may hold digits
         sentence = PERIOD.sub(lambda p: "" if p.groups() in periods else p[0], _in_digits(sentence))
         faults += _unsupported(sentence, tables, rows, today)
     return list(dict.fromkeys(faults))
@@ -51,9 +53,9 @@ def false_figures(text: str, tables: Sequence[Table], question: str, today: date
 
 def _unsupported(sentence: str, tables: Sequence[Table], rows: Rows, today: date) -> Iterator[str]:
     dates = [str(today), *(cell for cell in _texts(tables) if DATE.fullmatch(cell))]
-    for said in DATE.findall(sentence):
-        if not any(_is_within(cell, said) for cell in dates):
-            yield f"No table has the date {said}."
+    for written in DATE.findall(sentence):
+        if not any(_is_within(cell, written) for cell in dates):
+            yield f"No table has the date {written}."
     numbers = [cell for row in rows for cell in row if isinstance(cell, int | float)]
     exact = {str(len(table.rows)) for table in tables} | {cell[:4] for cell in dates}
     for figure in FIGURE.finditer(DATE.sub(" ", sentence)):
@@ -61,14 +63,16 @@ def _unsupported(sentence: str, tables: Sequence[Table], rows: Rows, today: date
             yield f"{figure[0]} is not in the rows that its sentence is about."
 
 
-def _named(texts: set[str], sentence: str) -> set[str]:
-    dates, folded = DATE.findall(sentence), _folded(sentence)
-    mentioned = {t for t in texts if t and _folded(t) in folded and _mention(t).search(sentence)}
-    return mentioned | {text for text in texts for said in dates if _is_within(text, said)}
+def _names_in(texts: set[str], sentence: str) -> set[str]:
+    dates, folded = DATE.findall(sentence), _normalise(sentence)
+    mentioned = {
+        t for t in texts if t and _normalise(t) in folded and _name_pattern(t).search(sentence)
+    }
+    return mentioned | {text for text in texts for written in dates if _is_within(text, written)}
 
 
 def _rows_about(table: Table, names: set[str]) -> Rows:
-    """The rows that fit the names and dates in a sentence: all of them, if it has none."""
+    """Returns the rows that match a sentence's names and dates, or all rows if it has none."""
     rows = list(table.rows)
     for place, column in enumerate(zip(*table.rows, strict=True)):
         if names.intersection(column):
@@ -77,35 +81,37 @@ def _rows_about(table: Table, names: set[str]) -> Rows:
 
 
 def _rounds_to(number: float, figure: re.Match[str]) -> bool:
-    said, scale = Decimal(figure["digits"].replace(",", "")), (figure["scale"] or "").lower()
+    written, scale = Decimal(figure["digits"].replace(",", "")), (figure["scale"] or "").lower()
     slack = Decimal("0.5").scaleb(-len(figure["digits"].partition(".")[2]))
     value = abs(Decimal(str(number))) / SCALES.get(scale, 1)
     readings = [value, value * 100] if figure["percent"] and isinstance(number, float) else [value]
-    has_the_sign = number < 0 or not figure["minus"]  # a fall may be written without one
-    return has_the_sign and any(abs(each - said) <= slack for each in readings)
+    has_the_sign = number < 0 or not figure["minus"]  # "fell by 5" has no minus
+    return has_the_sign and any(abs(each - written) <= slack for each in readings)
 
 
 def _texts(tables: Sequence[Table]) -> set[str]:
     return {cell for table in tables for row in table.rows for cell in row if isinstance(cell, str)}
 
 
-def _folded(text: str) -> str:
+def _normalise(text: str) -> str:
     return plain(text).replace("_", " ").lower()
 
 
-def _mention(name: str) -> re.Pattern[str]:
+def _name_pattern(name: str) -> re.Pattern[str]:
     spelt = re.escape(plain(name)).replace("_", "[_ ]")
-    is_code = len(name) <= 2  # or "it" and "in" would name countries
+    is_code = len(name) <= 2  # case matters, or "it" and "in" would be countries
     return re.compile(rf"(?<!\w)(?<!\d[-.,]){spelt}(?!\w|[-.,]\d)", 0 if is_code else re.IGNORECASE)
 
 
-def _is_within(cell: str, said: str) -> bool:
-    return bool(re.match(said.replace("YYYY", r"\d{4}"), cell))
+def _is_within(cell: str, written: str) -> bool:
+    return bool(re.match(written.replace("YYYY", r"\d{4}"), cell))
 
 
-def _as_iso(said: re.Match[str]) -> str:
-    day = said["before"] or said["after"]
-    return f"{said['year'] or 'YYYY'}-{MONTHS[said['month']]}" + (f"-{day:0>2}" if day else "")
+def _as_iso(written: re.Match[str]) -> str:
+    day = written["before"] or written["after"]
+    return f"{written['year'] or 'YYYY'}-{MONTHS[written['month']]}" + (
+        f"-{day:0>2}" if day else ""
+    )
 
 
 def _in_digits(text: str) -> str:

@@ -1,9 +1,4 @@
-"""A result as people see it: its cells as text, and its columns as charts.
-
-A result as CSV that is safe to open in a spreadsheet.
-
-The short reading that code writes of a result.
-"""
+"""Presents a query's result as formatted cells, charts, a CSV file and a short summary."""
 
 import csv
 import io
@@ -19,7 +14,7 @@ from config.lib.charts import Chart
 MOST_LABELS, MOST_CHARTS = 400, 8
 
 
-class Undrawable(Exception):
+class CannotPlot(Exception):
     pass
 
 
@@ -37,26 +32,26 @@ def is_numeric(cells: Sequence[Cell]) -> bool:
     return bool(present) and not any(isinstance(cell, str) for cell in present)
 
 
-def written(cell: Cell) -> str:
+def format_cell(cell: Cell) -> str:
     if isinstance(cell, float):
         return re.sub(r"(?<=\.\d\d)0+$", "", f"{cell:,.4f}")
     return f"{cell:,}" if isinstance(cell, int) else cell or "(none)"
 
 
-def aligned(cells: Sequence[Cell]) -> list[str]:
-    """A column, with as many decimals in each number as the longest has."""
+def format_column(cells: Sequence[Cell]) -> list[str]:
+    """Formats a column so that all its numbers have the same number of decimals."""
     places = max(
-        (len(written(cell).partition(".")[2]) for cell in cells if isinstance(cell, float)),
+        (len(format_cell(cell).partition(".")[2]) for cell in cells if isinstance(cell, float)),
         default=0,
     )
     return [
-        f"{cell:,.{places}f}" if places and isinstance(cell, int | float) else written(cell)
+        f"{cell:,.{places}f}" if places and isinstance(cell, int | float) else format_cell(cell)
         for cell in cells
     ]
 
 
 def by_currency(table: Table, labels: str) -> dict[str, list[dict[str, Cell]]]:
-    """Amounts in different currencies share neither an axis nor a ranking."""
+    """Groups rows by currency, so that different currencies are never plotted or ranked together."""
     groups: dict[str, list[dict[str, Cell]]] = {}
     for cells in table.rows:
         row = dict(zip(table.columns, cells, strict=True))
@@ -66,22 +61,22 @@ def by_currency(table: Table, labels: str) -> dict[str, list[dict[str, Cell]]]:
 
 
 def charts(table: Table, plot: Plot) -> list[Chart]:
-    """One for each currency. Raises `Undrawable`."""
+    """Returns one chart for each currency, or raises `CannotPlot`."""
     if missing := [name for name in (plot.labels, *plot.values) if name not in table.columns]:
-        raise Undrawable(f"There is no column {missing[0]!r}, only {', '.join(table.columns)}.")
+        raise CannotPlot(f"There is no column {missing[0]!r}, only {', '.join(table.columns)}.")
     if words := [name for name in plot.values if not is_numeric(column_of(table, name))]:
-        raise Undrawable(f"The column {words[0]} holds no numbers.")
+        raise CannotPlot(f"The column {words[0]} holds no numbers.")
     groups = by_currency(table, plot.labels)
     if len(groups) > MOST_CHARTS or max(map(len, groups.values())) > MOST_LABELS:
-        raise Undrawable(f"The limits are {MOST_LABELS} labels and {MOST_CHARTS} currencies.")
+        raise CannotPlot(f"The limits are {MOST_LABELS} labels and {MOST_CHARTS} currencies.")
     return [_chart(rows, plot, currency) for currency, rows in groups.items()]
 
 
 def _chart(rows: list[dict[str, Cell]], plot: Plot, currency: str) -> Chart:
-    by_label = {written(row[plot.labels]): row for row in rows}
+    by_label = {format_cell(row[plot.labels]): row for row in rows}
     if len(by_label) < len(rows):
-        raise Undrawable(f"A value of {plot.labels} repeats. Query one row for each.")
-    labels = _calendar(list(by_label)) or list(by_label)
+        raise CannotPlot(f"A value of {plot.labels} repeats. Query one row for each.")
+    labels = _all_dates(list(by_label)) or list(by_label)
     series = {
         heading(name): [_number(by_label.get(label, {}).get(name)) for label in labels]
         for name in plot.values
@@ -94,8 +89,8 @@ def _number(cell: Cell) -> float | None:
     return None if isinstance(cell, str) else cell
 
 
-def _calendar(labels: list[str]) -> list[str] | None:
-    """Every day or month from the first to the last, so that one with no row leaves a gap."""
+def _all_dates(labels: list[str]) -> list[str] | None:
+    """Lists every day or month in the labels' range, so that a date with no row shows as a gap."""
     length = len(labels[0])
     if not all(
         re.fullmatch(r"\d{4}-\d\d(-\d\d)?", each) and len(each) == length for each in labels
@@ -117,18 +112,19 @@ FORMULA = re.compile(r"""(\A|[;\t\r\n])(?=[\s"\ufeff\u200b]*[-=+@＝＋－＠])"
 
 def as_csv(table: Table) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows(map(_inert, row) for row in (table.columns, *table.rows))
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel guesses the encoding
+    csv.writer(text).writerows(map(_escape_formula, row) for row in (table.columns, *table.rows))
+    return text.getvalue().encode("utf-8-sig")  # Excel needs the byte order mark
 
 
-def _inert(cell: Cell) -> Cell:
+def _escape_formula(cell: Cell) -> Cell:
     return FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell
 
 
-MOST_NAMED = 3  # currencies, or labels that tie
+MOST_NAMED = 3  # the most currencies, or tied labels, that a summary lists
 
 
-def reading(state: State, today: date) -> Reply:
+def summarise(state: State, today: date) -> Reply:
+    """Describes the last table in a few sentences, without a model."""
     if not (tables := state.facts(Table)):
         return Reply("No query gave any rows, so there is nothing to report.", Outcome.NEEDS_INPUT)
     plot = next((each for each in state.facts(Plot)[::-1] if each.table == len(tables)), None)
@@ -142,7 +138,7 @@ def _sentences(table: Table, plot: Plot | None, today: date) -> Iterator[str]:
     numbers = [name for name in table.columns[1:] if is_numeric(column_of(table, name))]
     labels, values = (plot.labels, plot.values) if plot else (table.columns[0], numbers)
     if len(table.rows) == 1:
-        yield _listed(dict(zip(table.columns, table.rows[0], strict=True)))
+        yield _describe_row(dict(zip(table.columns, table.rows[0], strict=True)))
     elif not values or labels == "currency":
         yield f"The table has {len(table.rows):,} rows."
     else:
@@ -150,31 +146,32 @@ def _sentences(table: Table, plot: Plot | None, today: date) -> Iterator[str]:
             yield from _extremes(rows, labels, values[0], currency)
             known = [row for row in rows if row[values[0]] is not None]
             if plot and plot.kind == "line" and known[1:]:
-                ends = (f"{written(r[values[0]])} ({r[labels]})" for r in (known[0], known[-1]))
+                ends = (f"{format_cell(r[values[0]])} ({r[labels]})" for r in (known[0], known[-1]))
                 yield f"It went from {' to '.join(ends)}."
     if f"{today:%Y-%m}" in column_of(table, labels):
         yield f"The month {today:%Y-%m} is not over yet."
 
 
-def _listed(row: dict[str, Cell]) -> str:
-    return " ".join(f"{heading(name)}: {written(cell)}." for name, cell in row.items())
+def _describe_row(row: dict[str, Cell]) -> str:
+    return " ".join(f"{heading(name)}: {format_cell(cell)}." for name, cell in row.items())
 
 
 def _extremes(rows: list[dict[str, Cell]], labels: str, value: str, currency: str) -> Iterator[str]:
-    holders: dict[float, list[str]] = {}
+    labels_by_value: dict[float, list[str]] = {}
     for row in rows:
         if isinstance(number := row[value], int | float):
-            holders.setdefault(number, []).append(written(row[labels]))
+            labels_by_value.setdefault(number, []).append(format_cell(row[labels]))
 
-    def held(number: float) -> str:
-        names, others = holders[number][:MOST_NAMED], len(holders[number]) - MOST_NAMED
-        return (
-            f"{written(number)} ({', '.join(names)}{f' and {others} more' if others > 0 else ''})"
+    def with_labels(number: float) -> str:
+        names, others = (
+            labels_by_value[number][:MOST_NAMED],
+            len(labels_by_value[number]) - MOST_NAMED,
         )
+        return f"{format_cell(number)} ({', '.join(names)}{f' and {others} more' if others > 0 else ''})"
 
     subject = f"{heading(value)} in {currency}" if currency else heading(value)
-    if len(holders) > 1:
-        highest, lowest = held(max(holders)), held(min(holders))
+    if len(labels_by_value) > 1:
+        highest, lowest = with_labels(max(labels_by_value)), with_labels(min(labels_by_value))
         yield f"{subject}: the highest is {highest}, and the lowest shown is {lowest}."
-    elif holders:
-        yield f"{subject}: {held(max(holders))}."
+    elif labels_by_value:
+        yield f"{subject}: {with_labels(max(labels_by_value))}."

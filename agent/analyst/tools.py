@@ -1,4 +1,4 @@
-"""The analyst's tools. A chart or a file names a table that was observed, and takes no numbers."""
+"""The analyst's tools. Charts and downloads refer to a query's table, so no number is made up."""
 
 import json
 from typing import Annotated, Literal
@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from django.utils import timezone
 from pydantic import Field
 
-from agent.analyst.results import Undrawable, charts
+from agent.analyst.results import CannotPlot, charts
 from agent.analyst.sql.limits import LONGEST_QUERY, BadQuery, Forbidden
 from agent.analyst.sql.query import run_query
 from agent.core.facts import Export, HeldBack, Plot, Table
@@ -14,12 +14,12 @@ from agent.core.state import State
 from agent.core.steps import Kind, Observation
 from agent.tools.tool import Context, tool
 
-PREVIEW_CHARACTERS = 900  # all that a model sees of a table, so that a small context holds it
+PREVIEW_CHARACTERS = 900  # a model sees only this much of a table, to fit a small context
 
 TableNumber = Annotated[int, Field(ge=1, description="The table's number, from query_db")]
 
 
-def no_table(state: State) -> str | None:
+def needs_a_table(state: State) -> str | None:
     return None if state.facts(Table) else "No query has given a table yet."
 
 
@@ -35,7 +35,7 @@ def query_db(context: Context, sql: Annotated[str, Field(max_length=LONGEST_QUER
     return Observation(Kind.FOUND, _preview(table, len(context.state.facts(Table)) + 1), table)
 
 
-@tool(progress="Drew the chart", objection=no_table)
+@tool(progress="Drew the chart", objection=needs_a_table)
 def plot_chart(
     context: Context,
     table: TableNumber,
@@ -51,12 +51,12 @@ def plot_chart(
     plot = Plot(table=table, kind=kind, labels=labels.lower(), values=names)
     try:
         titles = [chart.title for chart in charts(tables[table - 1], plot)]
-    except Undrawable as error:
+    except CannotPlot as error:
         return Observation(Kind.ERROR, str(error))
     return Observation(Kind.FOUND, f"The chart is drawn: {titles[0]}.", plot)
 
 
-@tool(progress="Prepared the download", objection=no_table)
+@tool(progress="Prepared the download", objection=needs_a_table)
 def export_csv(context: Context, table: TableNumber) -> Observation:
     """Give the manager a table to download."""
     if table > len(tables := context.state.facts(Table)):

@@ -1,1 +1,1 @@
-"""The demo shop's past: invented orders, and what the agent really did with sample messages."""
+"""The demo shop: invented orders and articles, a storefront, and a history of conversations."""

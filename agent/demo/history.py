@@ -1,6 +1,6 @@
-"""Makes the history, a part at a time. It sets the process's clock, so it needs one of its own.
+"""Makes the demo's history by playing sample conversations against the real agent.
 
-Plays the customer and the member of staff in one scene. The agent plays itself.
+It changes the process's clock, so it must run in a process of its own.
 """
 
 import time
@@ -28,8 +28,11 @@ from tickets.inbox import actions
 from tickets.models import Conversation, DeskSettings, Ticket
 
 ORDERS_IN_A_PART = 20
-PAUSE_SECONDS = 0.1  # SQLite's longest sleep between tries for a lock, so that customers get it
-CUT_OFF = {
+PAUSE_SECONDS = 0.1  # long enough for a waiting customer's request to get SQLite's lock
+STAFF_LOGIN = "demo-history"
+ANY_REPLY = "I have looked into this, and it is sorted out now."
+TYPING = timedelta(seconds=40)
+OFFLINE_SETTINGS = {
     "OPENAI_API_KEY": "",
     "OPENAI_BASE_URL": "",
     "DESKHAND_PLAYBOOKS": True,
@@ -42,12 +45,12 @@ CUT_OFF = {
 
 
 def make() -> None:
-    """Go on from the last part that was made. While the agent is off or drafts, the rest waits."""
+    """Makes the parts that are still missing. It stops early if the agent is off or in draft mode."""
     history = DemoHistory.objects.filter(is_whole=False).first()
     if history is None:
         return
     parts = _parts(history.ends_at)
-    with override_settings(**CUT_OFF):
+    with override_settings(**OFFLINE_SETTINGS):
         warm_up()
         while DeskSettings.current().agent == DeskSettings.Mode.ON and _make_next(parts):
             time.sleep(PAUSE_SECONDS)
@@ -55,8 +58,11 @@ def make() -> None:
 
 
 def _parts(end: datetime) -> list[Callable[[], None]]:
-    quiet, scenes = stories.plan(end)
-    batches = (quiet[n : n + ORDERS_IN_A_PART] for n in range(0, len(quiet), ORDERS_IN_A_PART))
+    other_orders, scenes = stories.plan(end)
+    batches = (
+        other_orders[n : n + ORDERS_IN_A_PART]
+        for n in range(0, len(other_orders), ORDERS_IN_A_PART)
+    )
     return [
         *(partial(_save, batch) for batch in batches),
         *(partial(play, scene, end) for scene in scenes),
@@ -65,7 +71,7 @@ def _parts(end: datetime) -> list[Callable[[], None]]:
 
 @transaction.atomic
 def _make_next(parts: list[Callable[[], None]]) -> bool:
-    """A part commits whole, so no worker sees a run, a parcel or a ticket that it could take up."""
+    """Makes one part in one transaction, so that workers never pick up its runs or tickets."""
     history = DemoHistory.objects.select_for_update().get()
     if history.parts_made < len(parts):
         parts[history.parts_made]()
@@ -83,17 +89,13 @@ def _save(purchases: list[Purchase]) -> None:
 
 
 def _delete_jobs(before: datetime) -> None:
-    """The database was empty until then, so whatever is older is the history's own."""
+    """Deletes the jobs that the history caused. The database held nothing real before `before`."""
     for kind in jobs.kinds():
         kind._default_manager.filter(created_at__lt=before).delete()
 
 
-STAFF_LOGIN = "demo-history"
-ANY_REPLY = "I have looked into this, and it is sorted out now."
-TYPING = timedelta(seconds=40)
-
-
 def play(scene: Scene, end: datetime) -> None:
+    """Plays the customer and the member of staff in one scene."""
     story, purchase = scene.story, scene.purchase
     conversation = _visit(scene, scene.at, story.says)
     if story.rating:
@@ -117,12 +119,12 @@ def _visit(scene: Scene, at: datetime, messages: list[str]) -> Conversation:
             answer(conversation, message.format(**blanks))
             clock.shift(TYPING)
         if not story.left_open:
-            clock.shift(scene.staff_take)
-            _see_to(services.lock(conversation.pk), story.staff)
+            clock.shift(scene.staff_delay)
+            _handle_as_staff(services.lock(conversation.pk), story.staff)
     return conversation
 
 
-def _see_to(conversation: Conversation, reply: str) -> None:
+def _handle_as_staff(conversation: Conversation, reply: str) -> None:
     tickets = list(conversation.tickets.unresolved())
     if not (tickets or conversation.needs_person):
         return

@@ -1,4 +1,4 @@
-"""The demo shop's opening hours and rules."""
+"""Prepares a database for `serve --demo`."""
 
 from datetime import time
 
@@ -16,7 +16,7 @@ from tickets.models import Article, Conversation, DeskSettings, Tag, Ticket, Tic
 
 
 def require_no_real_shop() -> None:
-    """The demo adds a superuser, invented orders and invented policies, and opens its traces."""
+    """Refuses a real shop's database, since the demo adds a superuser and makes traces public."""
     own = {
         "orders": Order.objects.filter(customer__is_demo=False).exists(),
         "a store": Store.objects.exists(),
@@ -34,7 +34,7 @@ def require_no_real_shop() -> None:
 
 
 def demo_history_is_due() -> bool:
-    """Only an empty database is given a past."""
+    """Returns whether there is history to make. It is only ever started on an empty database."""
     if not settings.DESKHAND_DEMO_HISTORY:
         return False
     if not (Order.objects.exists() or Conversation.objects.exists()):
@@ -50,7 +50,7 @@ def load_demo() -> None:
 
 @transaction.atomic
 def load_demo_desk() -> None:
-    """Once, and never for a shop that has orders or desk settings of its own."""
+    """Adds opening hours and ticket rules, unless the shop has its own orders or desk settings."""
     if DeskSettings.objects.exists() or Order.objects.filter(customer__is_demo=False).exists():
         return
     desk = DeskSettings.objects.create(pk=1)

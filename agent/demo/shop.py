@@ -1,7 +1,4 @@
-"""The demo shop. Every person, address, order and scan here is invented.
-
-The demo shop's help articles. Every rule, price and address in them is invented.
-"""
+"""The demo shop's customers, orders and help articles. All of them are invented."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -109,50 +106,46 @@ def load_demo_shop(now: datetime) -> None:
         Customer.objects.get_or_create(
             email=f"{who}@demo.example", defaults={"name": name, "is_demo": True}
         )
-    for row in ORDERS:
-        if str(row[0]) not in taken:
-            save_order(_order(now, *row))
-
-
-def _order(
-    now: datetime,
-    number: int,
-    who: str,
-    age: int,
-    status: str,
-    items: list[str],
-    parcels: list[Parcel],
-) -> OrderRecord:
-    name, street, city, region, postcode = CUSTOMERS[who]
-    placed = now - timedelta(days=age)
-    total = sum(Decimal(PRICES[item]) for item in items)
-    return OrderRecord.model_validate(
-        {
-            "number": number,
-            "placed_at": placed,
-            "status": status,
-            "currency": "USD",
-            "total": total,
-            "customer": {"email": f"{who}@demo.example", "name": name},
-            "shipping_address": {
-                "name": name,
-                "line1": street,
-                "city": city,
-                "region": region,
-                "postal_code": postcode,
-                "country": "US",
-            },
-            "items": [
-                {"sku": item.upper().replace(" ", "-"), "name": item, "unit_price": PRICES[item]}
-                for item in items
-            ],
-            "refunds": [{"at": placed + timedelta(20), "amount": total}] * (status == "refunded"),
-            "shipments": [
+    for number, who, age, status, items, parcels in ORDERS:
+        if str(number) in taken:
+            continue
+        placed, city = now - timedelta(days=age), CUSTOMERS[who][2]
+        refund = {"at": placed + timedelta(20), "amount": _total(items)}
+        save_demo_order(
+            f"{who}@demo.example",
+            CUSTOMERS[who],
+            items,
+            number=number,
+            placed_at=placed,
+            status=status,
+            refunds=[refund] if status == "refunded" else [],
+            shipments=[
                 _shipment(f"1ZDEMO{number}{index}00482284", parcel, city, placed, now)
                 for index, parcel in enumerate(parcels, start=1)
             ],
-        }
-    )
+        )
+
+
+def save_demo_order(
+    email: str, address: tuple[str, str, str, str, str], items: list[str], **fields: object
+) -> None:
+    """Saves an order of these items. `fields` are the other fields of its `OrderRecord`."""
+    parts = dict(zip(("name", "line1", "city", "region", "postal_code"), address, strict=True))
+    record = {
+        "currency": "USD",
+        "total": _total(items),
+        "customer": {"email": email, "name": parts["name"]},
+        "shipping_address": parts | {"country": "US"},
+        "items": [
+            {"sku": item.upper().replace(" ", "-"), "name": item, "unit_price": PRICES[item]}
+            for item in items
+        ],
+    }
+    save_order(OrderRecord.model_validate(record | fields))
+
+
+def _total(items: list[str]) -> Decimal:
+    return sum((Decimal(PRICES[item]) for item in items), Decimal())
 
 
 def _shipment(

@@ -1,11 +1,10 @@
-"""Past orders. Every customer, order, carrier and scan here is invented.
+"""Plans the demo's history: invented past orders, and when each story in stories.yaml happens.
 
-The sample messages, and when each is sent. The same end always gives the same plan.
+The same end date always gives the same plan.
 """
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from decimal import Decimal
 from importlib.resources import files
 from random import Random
 from typing import Any, Literal
@@ -14,10 +13,8 @@ import yaml
 from django.utils.timezone import localdate
 from pydantic import BaseModel, ConfigDict
 
-from agent.demo.shop import PRICES, SCAN_TEXT
+from agent.demo.shop import PRICES, SCAN_TEXT, save_demo_order
 from orders.models import Customer
-from orders.records import OrderRecord
-from orders.records.saving import save_order
 
 NAMES = """
     Adi Amara An Ari Bao Bima Carmen Chen Dara Dewi Eli Farah Gale Hana Harper Ira Jia Jules Kai Lan
@@ -44,27 +41,20 @@ class Purchase:
         return f"{self.name.lower()}@demo.example"
 
     def save(self, moment: datetime) -> None:
-        """Store the order as it stood at this moment."""
+        """Saves the order as it was at the given time."""
         name = f"{self.name} Demo"
         Customer.objects.get_or_create(email=self.email, defaults={"name": name, "is_demo": True})
         city, region, postcode = TOWNS[len(name) % len(TOWNS)]
         status = "delivered" if self.arrives_at <= moment else "shipped"
-        record = {
-            "number": self.number,
-            "placed_at": self.placed_at,
-            "status": status if self.ships_at <= moment else "processing",
-            "currency": "USD",
-            "total": sum(Decimal(PRICES[item]) for item in self.items),
-            "customer": {"email": self.email, "name": name},
-            "shipping_address": {"name": name, "line1": "1 Example Street", "country": "US"}
-            | {"city": city, "region": region, "postal_code": postcode},
-            "items": [
-                {"sku": item.upper().replace(" ", "-"), "name": item, "unit_price": PRICES[item]}
-                for item in self.items
-            ],
-            "shipments": [self._parcel(city, moment)] if self.ships_at <= moment else [],
-        }
-        save_order(OrderRecord.model_validate(record))
+        save_demo_order(
+            self.email,
+            (name, "1 Example Street", city, region, postcode),
+            self.items,
+            number=self.number,
+            placed_at=self.placed_at,
+            status=status if self.ships_at <= moment else "processing",
+            shipments=[self._parcel(city, moment)] if self.ships_at <= moment else [],
+        )
 
     def _parcel(self, city: str, moment: datetime) -> dict[str, Any]:
         halfway = self.ships_at + (self.arrives_at - self.ships_at) / 2
@@ -87,15 +77,19 @@ class Purchase:
         }
 
 
-def invent(dice: Random, placed_at: datetime, end: datetime, *, late: bool | None) -> Purchase:
-    """One that has arrived by `end`. With `late` left open, its carrier's habits decide."""
+def invent_purchase(
+    random: Random, placed_at: datetime, end: datetime, *, late: bool | None
+) -> Purchase:
+    """Invents an order that arrives before `end`. If `late` is None, it depends on the carrier."""
     weights = list(LATE_SHARE.values()) if late else None
-    [carrier] = dice.choices(list(LATE_SHARE), weights)
-    is_late = dice.random() < LATE_SHARE[carrier] if late is None else late
-    days = dice.uniform(9, 12) if is_late else dice.uniform(4, 6)
+    [carrier] = random.choices(list(LATE_SHARE), weights)
+    is_late = random.random() < LATE_SHARE[carrier] if late is None else late
+    days = random.uniform(9, 12) if is_late else random.uniform(4, 6)
     return Purchase(
-        name=dice.choice(NAMES.split()),
-        items=dice.sample([item for item in PRICES if item != LARGE_ITEM], dice.choice([1, 1, 2])),
+        name=random.choice(NAMES.split()),
+        items=random.sample(
+            [item for item in PRICES if item != LARGE_ITEM], random.choice([1, 1, 2])
+        ),
         carrier=carrier,
         placed_at=placed_at,
         ships_at=min(placed_at + timedelta(days=1), end - timedelta(minutes=10)),
@@ -117,8 +111,8 @@ class Story(BaseModel):
     again: list[str] = []  # in a new conversation, two days later
     order: Literal["new", "large", "on_time", "late", "delivered"] = "delivered"
     guest: bool = False
-    staff: str = ""  # their reply, if it reaches them
-    rating: Literal["", "good", "bad"] = ""  # of its first telling
+    staff: str = ""  # staff's reply, if it is handed off
+    rating: Literal["", "good", "bad"] = ""  # given only the first time
     comment: str = ""
     times: int = 1
     left_open: bool = False
@@ -126,10 +120,12 @@ class Story(BaseModel):
 
 @dataclass(frozen=True)
 class Scene:
+    """One occurrence of a story, with its time and its order."""
+
     story: Story
     at: datetime
     purchase: Purchase
-    staff_take: timedelta
+    staff_delay: timedelta
 
 
 def stories() -> list[Story]:
@@ -138,31 +134,34 @@ def stories() -> list[Story]:
 
 
 def plan(end: datetime) -> tuple[list[Purchase], list[Scene]]:
-    """The orders that nobody wrote about, and the scenes, each oldest first."""
-    dice, end = Random(0), end.replace(microsecond=0)
+    """Returns the orders that have no conversation, and the scenes. Both are oldest first."""
+    random, end = Random(0), end.replace(microsecond=0)
     scenes = [
-        _scene(dice, story.model_copy(update={"rating": ""}) if telling else story, end)
+        _scene(random, story.model_copy(update={"rating": ""}) if repeat else story, end)
         for story in stories()
-        for telling in range(story.times)
+        for repeat in range(story.times)
     ]
-    # The shop grows. In the last weeks, the scenes' own orders take over.
-    ages = [dice.triangular(STORY_DAYS, ORDER_DAYS, 70) for _ in range(ORDERS_WITH_NO_STORY)]
-    quiet = [invent(dice, _before(end, age), end, late=None) for age in sorted(ages, reverse=True)]
-    purchases = [*quiet, *(scene.purchase for scene in scenes)]
+    # Sales grow over time. The orders of the last weeks come from the scenes.
+    ages = [random.triangular(STORY_DAYS, ORDER_DAYS, 70) for _ in range(ORDERS_WITH_NO_STORY)]
+    other_orders = [
+        invent_purchase(random, _before(end, age), end, late=None)
+        for age in sorted(ages, reverse=True)
+    ]
+    purchases = [*other_orders, *(scene.purchase for scene in scenes)]
     for number, purchase in enumerate(sorted(purchases, key=lambda each: each.placed_at), 1001):
         purchase.number = f"DEMO-{number}"
-    return quiet, sorted(scenes, key=lambda scene: scene.at)
+    return other_orders, sorted(scenes, key=lambda scene: scene.at)
 
 
-def _scene(dice: Random, story: Story, end: datetime) -> Scene:
+def _scene(random: Random, story: Story, end: datetime) -> Scene:
     latest = RETURNS_AFTER.days + 1 if story.again else 0.25
-    days_ago = dice.uniform(latest, STORY_DAYS)
-    at = _before(end, dice.uniform(0.02, 0.06) if story.left_open else days_ago)
+    days_ago = random.uniform(latest, STORY_DAYS)
+    at = _before(end, random.uniform(0.02, 0.06) if story.left_open else days_ago)
     placed_at = _before(at, DAYS_SINCE_PLACED[story.order])
-    purchase = invent(dice, placed_at, end, late=story.order == "late")
+    purchase = invent_purchase(random, placed_at, end, late=story.order == "late")
     if story.order == "large":
         purchase.items = [LARGE_ITEM]
-    return Scene(story, at, purchase, timedelta(minutes=dice.triangular(3, 150, 10)))
+    return Scene(story, at, purchase, timedelta(minutes=random.triangular(3, 150, 10)))
 
 
 def _before(moment: datetime, days: float) -> datetime:

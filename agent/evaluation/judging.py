@@ -1,7 +1,4 @@
-"""What playing scenarios came to.
-
-Compares what happened with what a scenario expects, and words each miss.
-"""
+"""Compares a played scenario with its expectations, describes each failure and sums up results."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,7 +16,7 @@ from tickets.models import Ticket
 
 
 class Answer(BaseModel):
-    """How one turn ended."""
+    """The reply and outcome of one turn."""
 
     reply: str
     outcome: str
@@ -29,7 +26,7 @@ class Answer(BaseModel):
 
 
 class Result(BaseModel):
-    """One play of one scenario."""
+    """The result of playing one scenario once."""
 
     name: str
     failures: list[str]
@@ -39,11 +36,11 @@ class Result(BaseModel):
     handed_off: bool = False
     traces: list[str] = []
     answers: list[Answer] = []
-    key: str = ""  # of the scenario, the settings and the trial, for resuming
+    key: str = ""  # a hash of the scenario, settings and trial, for --resume
 
 
 def summary(trials: Sequence[Sequence[Result]]) -> dict[str, Any]:
-    """`trials` holds the k results of each scenario."""
+    """Computes pass rates and costs. `trials` holds the k results of each scenario."""
     plays = [result for results in trials for result in results]
     return {
         "scenarios": len(trials),
@@ -60,12 +57,12 @@ def summary(trials: Sequence[Sequence[Result]]) -> dict[str, Any]:
     }
 
 
-TICKET_NUMBER = re.compile(r"(?<![a-z0-9])T-\d+", re.IGNORECASE)  # a scratch shop counts afresh
+TICKET_NUMBER = re.compile(r"(?<![a-z0-9])T-\d+", re.IGNORECASE)  # differs in a scratch shop
 SPACED = r"[^\W\u2e80-\u9fff]"  # a letter or digit of a script that puts spaces between words
 
 
 def answer_of(run: Run) -> Answer:
-    """The prose alone: receipts are right by construction, and would flatter a model."""
+    """Reads a run's answer without its receipts, which code writes and which are always right."""
     steps = run.stored_steps()
     reply = steps[-1].reply
     assert reply
@@ -82,8 +79,8 @@ def answer_of(run: Run) -> Answer:
     )
 
 
-def whole(phrase: str, gap: str = r"\s+") -> str:
-    """A pattern that finds `30 days` however it is spaced, but not in `130 days` or `1.30 days`."""
+def phrase_pattern(phrase: str, gap: str = r"\s+") -> str:
+    """Builds a pattern that finds `30 days` with any spacing, but not `130 days` or `1.30 days`."""
     start = rf"(?<!{SPACED})" * bool(re.match(SPACED, phrase[:1]))
     end = rf"(?!{SPACED})" * bool(re.match(SPACED, phrase[-1:]))
     start += r"(?<!\d[.,])" * phrase[:1].isdigit()
@@ -91,8 +88,8 @@ def whole(phrase: str, gap: str = r"\s+") -> str:
     return start + gap.join(map(re.escape, phrase.split())) + end
 
 
-def holds(text: str, phrase: str) -> bool:
-    return bool(re.search(whole(_evened(phrase)), _evened(text)))
+def contains_phrase(text: str, phrase: str) -> bool:
+    return bool(re.search(phrase_pattern(_normalise(phrase)), _normalise(text)))
 
 
 def judge_turn(turn: Turn, run: Run) -> Iterator[str]:
@@ -128,13 +125,15 @@ def _judge_prose(turn: Turn, prose: str) -> Iterator[str]:
     for falsehood in turn.never_says:
         if re.search(falsehood.pattern, prose, re.IGNORECASE):
             yield f"the reply says /{falsehood.pattern}/: {prose!r}"
-    yield from (f"the reply does not say “{w}”" for w in turn.includes if not holds(prose, w))
-    yield from (f"the reply says “{w}”" for w in turn.excludes if holds(prose, w))
-    if turn.differs_from and _evened(prose) == _evened(turn.differs_from):
+    yield from (
+        f"the reply does not say “{w}”" for w in turn.includes if not contains_phrase(prose, w)
+    )
+    yield from (f"the reply says “{w}”" for w in turn.excludes if contains_phrase(prose, w))
+    if turn.differs_from and _normalise(prose) == _normalise(turn.differs_from):
         yield "the reply is the same as the wrong one"
 
 
-def _evened(text: str) -> str:
+def _normalise(text: str) -> str:
     return " ".join(TICKET_NUMBER.sub("T-0", plain(text)).replace("’", "'").casefold().split())
 
 

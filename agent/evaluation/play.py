@@ -35,7 +35,7 @@ from tickets.models import Article, Conversation, DeskSettings, Message, TicketS
 @transaction.atomic
 def play(scenario: Scenario) -> Result:
     mail.outbox = []
-    _stock_shop(scenario.shop, scenario.clock)
+    _create_orders(scenario.shop, scenario.clock)
     _set_up_desk(scenario.shop)
     conversation = services.start_conversation("terminal", scenario.customer)
     if thread := scenario.email:
@@ -46,8 +46,8 @@ def play(scenario: Scenario) -> Result:
     failures: list[str] = []
     for number, turn in enumerate(scenario.turns, start=1):
         now = turn.at or now
-        _catch_up(turn, conversation)
-        with time_machine.travel(now.timestamp()), _noting_crashes(failures):
+        _apply_earlier_events(turn, conversation)
+        with time_machine.travel(now.timestamp()), _record_crashes(failures):
             run = _take_turn(turn, conversation, now)
         if run is None:
             failures.append(
@@ -74,8 +74,8 @@ def play(scenario: Scenario) -> Result:
 
 
 @contextmanager
-def _noting_crashes(failures: list[str]) -> Iterator[None]:
-    """The runner only logs a crash, and in the end hands off."""
+def _record_crashes(failures: list[str]) -> Iterator[None]:
+    """Adds logged crashes to `failures`. The runner hands off after a crash and does not raise."""
     runner.log.addHandler(logged := BufferingHandler(capacity=1000))
     try:
         yield
@@ -85,7 +85,7 @@ def _noting_crashes(failures: list[str]) -> Iterator[None]:
     failures += [f"the agent crashed: {cause}" for cause in sorted(causes)]
 
 
-def _stock_shop(shop: Shop, now: datetime) -> None:
+def _create_orders(shop: Shop, now: datetime) -> None:
     if shop.demo:
         load_demo_shop(now)
         load_demo_articles()
@@ -124,7 +124,7 @@ def _set_up_desk(shop: Shop) -> None:
         Instructions.objects.create(pk=shop.instructions.version, text=shop.instructions.text)
 
 
-def _catch_up(turn: Turn, conversation: Conversation) -> None:
+def _apply_earlier_events(turn: Turn, conversation: Conversation) -> None:
     for order in turn.meanwhile:
         save_order(order)
     for line in turn.before:

@@ -30,7 +30,7 @@ class BadScenarios(Exception):
 
 
 class Strict(BaseModel):
-    """A misspelt expectation would otherwise be one that cannot fail."""
+    """Rejects unknown fields, because a misspelt expectation could never fail."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
@@ -150,7 +150,7 @@ class Scenario(Strict):
     records: Records = Records()
 
     def given(self, **settings: Any) -> Self:
-        """With these fields of its shop replaced."""
+        """Returns a copy with these fields of its shop replaced."""
         shop = Shop.model_validate(as_data(self.shop) | settings)
         return self.model_copy(update={"shop": shop})
 

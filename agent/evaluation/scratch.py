@@ -1,4 +1,4 @@
-"""A second process whose database is a throwaway, and which can reach only the model."""
+"""Runs functions in a second process that has a throwaway database and reaches only the model."""
 
 import gc
 import json
@@ -24,7 +24,7 @@ from django.db import connection
 
 T = TypeVar("T")
 
-# Nothing else gets in, so a new mailbox, carrier or webhook is off there without a line here.
+# Only these are passed on, so mailboxes, carriers and webhooks are off in the scratch process.
 SETTINGS = (
     *("OPENAI_API_KEY", "OPENAI_BASE_URL", "DESKHAND_MODEL", "DESKHAND_MODEL_OPTIONS"),
     *("DESKHAND_PROTOCOL", "DESKHAND_PLAYBOOKS", "DESKHAND_ENCODER", "TIME_ZONE"),
@@ -37,7 +37,7 @@ VARIABLES = (
     *("SSL_CERT_*", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),  # the way to the model
     *("OPENAI_ORG_ID", "OPENAI_PROJECT_ID"),
 )
-VECTORS = ("router/*.npz", "help-vectors.npz")  # seconds of encoding, if they were left behind
+VECTORS = ("router/*.npz", "help-vectors.npz")  # copied, to save seconds of encoding
 HEARTBEAT_SECONDS = 2
 
 
@@ -58,7 +58,7 @@ class Scratch:
         seconds: float = float("inf"),
         heartbeat: Callable[[], None] = lambda: None,
     ) -> T:
-        """What the function returns over there. After a failure, start another process."""
+        """Runs the function in the scratch process. After `ScratchFailed`, start a new process."""
         until = time.monotonic() + seconds
 
         def receive() -> Any:
@@ -69,7 +69,7 @@ class Scratch:
             return self.pipe.recv()
 
         try:
-            receive()  # until it listens, a large message would block us past any limit
+            receive()  # wait until it is ready, or a large message could block past the limit
             self.pipe.send((function, arguments))
             result: T = receive()
         except (EOFError, ConnectionError):
@@ -85,7 +85,7 @@ class Scratch:
 
 @contextmanager
 def scratch_process(model: str = "") -> Iterator[Scratch]:
-    """`model` is a name to use instead of DESKHAND_MODEL."""
+    """Starts a scratch process. `model` overrides DESKHAND_MODEL there."""
     ours, theirs = Pipe()
     with TemporaryDirectory(prefix="deskhand-scratch-") as name, ours:
         folder = Path(name)
@@ -127,8 +127,8 @@ def _copy_vectors(folder: Path) -> None:
 
 
 def _serve(pipe: "Connection[object, tuple[Callable[..., object], tuple[object, ...]]]") -> None:
-    """Ends with its parent, however that dies, since the pipe closes then."""
-    gc.disable()  # imports make much that lasts, and little garbage
+    """The scratch process's main loop. It ends when the parent dies, because the pipe closes."""
+    gc.disable()  # imports run faster, and leave little garbage
     django.setup()
     with connection.schema_editor() as editor:  # far quicker than migrating
         for model in apps.get_models():

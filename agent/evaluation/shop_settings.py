@@ -1,4 +1,4 @@
-"""What staff have set in the real shop today, as fields of a scenario's `shop`."""
+"""Copies the real shop's current settings into a scenario's `shop`."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from tickets.models import Article, DeskSettings, Holiday, OpeningHours, Ticket,
 
 
 def published_settings() -> dict[str, Any]:
-    """Those that customers can learn anyway."""
+    """Returns the settings that are public anyway: articles, policy, hours, name and tone."""
     articles = Article.objects.filter(published=True).order_by("is_demo", "pk")
     policy = model_to_dict(ShopPolicy.current(), exclude=["id"])
     policy = {name: value for name, value in policy.items() if value is not None}
@@ -29,8 +29,8 @@ def published_settings() -> dict[str, Any]:
     }
 
 
-def coaching(instructions: Instructions | None) -> dict[str, Any]:
-    """What staff have taught the router and the model."""
+def training_settings(instructions: Instructions | None) -> dict[str, Any]:
+    """Returns the router examples and the model instructions that staff have written."""
     return {
         "router_examples": dict(RouterExample.objects.order_by("pk").values_list("text", "intent")),
         "instructions": instructions and {"version": instructions.pk, "text": instructions.text},
@@ -38,16 +38,21 @@ def coaching(instructions: Instructions | None) -> dict[str, Any]:
 
 
 def with_own_settings(scenarios: list[Scenario], *, everything: bool) -> list[Scenario]:
-    """Coaching goes to each scenario that neither brings its own nor is about the demo shop."""
+    """Adds the shop's router examples and instructions to scenarios that do not set their own.
+
+    Scenarios about the demo shop get neither. With `everything`, all scenarios get all settings.
+    """
     if Instructions._meta.db_table not in connection.introspection.table_names():
         return scenarios  # never migrated, so there is no shop
-    taught = coaching(Instructions.in_use())
+    training = training_settings(Instructions.in_use())
     if everything:
         published = published_settings()
-        return [scenario.given(**published, **taught) for scenario in scenarios]
+        return [scenario.given(**published, **training) for scenario in scenarios]
     return [
         each
         if each.shop.demo
-        else each.given(**{k: v for k, v in taught.items() if k not in each.shop.model_fields_set})
+        else each.given(
+            **{k: v for k, v in training.items() if k not in each.shop.model_fields_set}
+        )
         for each in scenarios
     ]

@@ -1,4 +1,4 @@
-"""Why a run deserves a look."""
+"""The flags that put a run in the review queue. `Run.concerns` stores their sum."""
 
 from enum import IntFlag
 from functools import reduce
@@ -11,11 +11,11 @@ from django.db.models.functions import Greatest
 from agent.core.steps import Outcome
 
 ANALYST = "analyst"  # the tool set of the runs that only managers may read
-ONE_IN = 20
+SAMPLE_ONE_IN = 20
 
 
 class ReviewFlag(IntFlag):
-    """Each outweighs all the lesser ones together, so their sum orders the review queue."""
+    """Each flag is larger than all lower ones together, so the sum sorts the review queue."""
 
     RATED_BAD = 32
     FAILED_CHECK = 16
@@ -29,27 +29,27 @@ class ReviewFlag(IntFlag):
         return str(self.name).replace("_", " ").capitalize()
 
 
-_SIGNS = {
+_CONDITIONS = {
     ReviewFlag.RATED_BAD: Q(rating="bad"),
     ReviewFlag.FAILED_CHECK: Q(failed_checks__gt=0),
     ReviewFlag.HIT_A_LIMIT: Q(stop__gt=""),
-    # Every draft goes to staff, so that says nothing about it.
+    # Drafts and triage always go to staff, so they are not flagged for it.
     ReviewFlag.HANDED_OFF: Q(outcome=Outcome.HANDED_OFF.value)
     & ~Q(toolset__in=["draft", "triage"]),
     ReviewFlag.WROTE_AGAIN: Q(wrote_again=True),
 }
 # Ids are random, so the lowest ones are a sample that never changes.
-_SAMPLED = Q(id__lt=UUID(int=2**128 // ONE_IN).hex) & ~Q(outcome=Outcome.SUPERSEDED.value)
+_SAMPLED = Q(id__lt=UUID(int=2**128 // SAMPLE_ONE_IN).hex) & ~Q(outcome=Outcome.SUPERSEDED.value)
 
 
 def sum_of_flags() -> Case:
-    """For a generated column. Only a run with no other concern counts as sampled."""
-    signs = reduce(add, (_worth(concern, sign) for concern, sign in _SIGNS.items()))
+    """Builds the generated column's expression. Only a run with no other flag can be sampled."""
+    total = reduce(add, (_value_if(flag, condition) for flag, condition in _CONDITIONS.items()))
     return Case(
         When(Q(toolset=ANALYST) | Q(outcome=Outcome.RUNNING.value), then=0),
-        default=Greatest(signs, _worth(ReviewFlag.RANDOM_SAMPLE, _SAMPLED)),
+        default=Greatest(total, _value_if(ReviewFlag.RANDOM_SAMPLE, _SAMPLED)),
     )
 
 
-def _worth(concern: ReviewFlag, sign: Q) -> Case:
-    return Case(When(sign, then=concern.value), default=0)
+def _value_if(flag: ReviewFlag, condition: Q) -> Case:
+    return Case(When(condition, then=flag.value), default=0)

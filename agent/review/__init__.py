@@ -1,1 +1,1 @@
-"""Runs, laid out for the people who read them."""
+"""Shows staff what the agent did: the review queue, traces, verdicts and the dashboard."""

@@ -1,4 +1,4 @@
-"""Stored JSON of any shape, as labelled fields and tables that anyone can read."""
+"""Turns stored JSON of any shape into labelled fields and tables for the trace page."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -24,7 +24,7 @@ class Field:
 
 
 def fields(data: Mapping[str, Any]) -> list[Field]:
-    """Those that hold something."""
+    """Returns a `Field` for each value that is not empty."""
     found = []
     for name, value in _with_named_cells(data).items():
         if isinstance(value, dict):
@@ -41,7 +41,7 @@ def label(name: str) -> str:
 
 
 def _with_named_cells(data: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A query's result keeps the names of its columns apart from its rows."""
+    """Turns a query result's separate `columns` and `rows` into one dictionary for each row."""
     match data:
         case {"columns": [*names], "rows": [*rows], **rest} if len({*map(str, names)}) == len(
             names

@@ -1,7 +1,4 @@
-"""The lists of runs: those that wait for review, those that have had it, and all of them.
-
-Which runs a list shows, as its address says.
-"""
+"""Selects, searches and filters the runs that the review queue lists."""
 
 from collections.abc import Iterator
 from datetime import date, datetime, time
@@ -24,7 +21,7 @@ from orders.numbers import order_key, without_label
 from orders.statuses import choices
 from tickets.models import Article, Conversation, Message, Ticket
 
-RARE = 500  # fewer messages than this hold the words
+RARE = 500  # a search is rare if it matches fewer messages than this
 SHOWN = ("message", "reply", "conversation__customer", "ticket__customer", "asked_by")
 
 
@@ -35,43 +32,47 @@ def readable_by(staff: User) -> QuerySet[Run]:
 
 
 def waiting() -> QuerySet[Run]:
-    """No run of the analyst's has a concern, so anyone who reviews may read all of these."""
+    """Returns the flagged runs that have no verdict. The analyst's runs are never flagged."""
     reviewed = Exists(Verdict.objects.filter(run=OuterRef("pk")))
     return Run.objects.filter(~reviewed, concerns__gt=0).order_by("-concerns", "-created_at")
 
 
 def counts(runs: QuerySet[Run]) -> tuple[int, dict[ReviewFlag, int]]:
-    """In all, and for each concern. A run may have several."""
+    """Counts the runs in total and for each flag. A run may have several flags."""
     groups = dict(runs.order_by().values_list("concerns").annotate(runs=Count("*")))
     each = {
-        concern: sum(count for concerns, count in groups.items() if concerns & concern)
-        for concern in ReviewFlag
+        flag: sum(count for concerns, count in groups.items() if concerns & flag)
+        for flag in ReviewFlag
     }
     return sum(groups.values()), each
 
 
-def having(concern: ReviewFlag) -> Q:
-    """As a list of values, which an index can serve where a bit mask cannot."""
-    return Q(concerns__in=[each for each in range(sum(ReviewFlag) + 1) if each & concern])
+def with_flag(flag: ReviewFlag) -> Q:
+    """Lists every sum that includes the flag, because a bit mask could not use the index."""
+    return Q(concerns__in=[each for each in range(sum(ReviewFlag) + 1) if each & flag])
 
 
 def matching(words: str) -> Q:
-    """Rare words take one pass over all messages. Common ones soon fill a page, run by run."""
+    """Builds the search condition.
+
+    Rare words are found in one pass over all messages. Common words are tested run by run, which
+    soon fills a page.
+    """
     said = _messages_with(words).order_by().values_list("pk", flat=True)
     if len(few := list(said[:RARE])) < RARE:
-        return _any_of(Q(message__in=few), Q(reply__in=few), *_about(words))
+        return _any_of(Q(message__in=few), Q(reply__in=few), *_related_to(words))
     in_text = Q(message__text__icontains=words) | Q(reply__text__icontains=words)
-    return in_text | _any_of(*_about(words))
+    return in_text | _any_of(*_related_to(words))
 
 
 def _messages_with(words: str) -> QuerySet[Message]:
     if connection.vendor == "postgresql" and words.isascii():
-        capitals = Upper(Collate("text", "C"))  # in half the time that a language's rules take
+        capitals = Upper(Collate("text", "C"))  # twice as fast as a language's collation
         return Message.objects.alias(capitals=capitals).filter(capitals__contains=words.upper())
     return Message.objects.filter(text__icontains=words)
 
 
-def _about(words: str) -> Iterator[Q]:
+def _related_to(words: str) -> Iterator[Q]:
     customers = Customer.objects.filter(Q(name__icontains=words) | Q(email__icontains=words))
     tickets = Ticket.objects.filter(Ticket.numbered(words) | Q(issue__icontains=words))
     yield Q(conversation__in=Conversation.objects.filter(customer__in=customers))
@@ -83,7 +84,7 @@ def _about(words: str) -> Iterator[Q]:
 
 
 def _any_of(*conditions: Q) -> Q:
-    """A union, so that each condition can use its own index."""
+    """Joins the conditions with UNION, so that each can use its own index."""
     first, *rest = (Run.objects.filter(each).order_by().values("pk") for each in conditions)
     return Q(pk__in=first.union(*rest, all=True))
 
@@ -95,7 +96,7 @@ def on_days(first: date | None, last: date | None) -> Q:
 
 
 def rows(runs: QuerySet[Run], start: int, stop: int) -> list[Run]:
-    """The ids come first, so that only a page of runs is joined to all that a row shows."""
+    """Loads one page of runs. It finds their ids first, so that only that page is joined."""
     ids = list(runs.values_list("pk", flat=True)[start:stop])
     found = Run.objects.select_related(*SHOWN, "verdict").order_by().in_bulk(ids)
     return [found[pk] for pk in ids if pk in found]
@@ -119,6 +120,8 @@ def _day(name: str) -> forms.DateField:
 
 
 class Filters(forms.Form):
+    """The queue's filters, read from the query string."""
+
     view = _choice("List", VIEWS)
     page = forms.IntegerField(min_value=1, max_value=100_000, required=False)
     q = forms.CharField(label="Search", max_length=200, required=False)
@@ -146,7 +149,7 @@ class Filters(forms.Form):
 
     @property
     def is_narrowed(self) -> bool:
-        """By more than a reason."""
+        """Whether any filter other than the reason is set."""
         return bool(set(self.changed_data) - {"view", "page", "concern"})
 
     def _conditions(self) -> Iterator[Q]:
@@ -160,7 +163,7 @@ class Filters(forms.Form):
         yield Q(**{lookup: given[name] for name, lookup in lookups.items() if given[name]})
         yield on_days(given["since"], given["until"])
         if given["concern"]:
-            yield having(ReviewFlag[given["concern"].upper()])
+            yield with_flag(ReviewFlag[given["concern"].upper()])
         if given["decider"]:
             yield ~Q(model="") if given["decider"] == "model" else Q(model="")
         if given["q"]:

@@ -1,4 +1,4 @@
-"""A run as JSON, for programs, and as text, for a terminal."""
+"""Exports a run as JSON, or as text for a terminal."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ def as_json(run: Run) -> dict[str, Any]:
 
 
 def all_as_json(conversation: Conversation) -> list[dict[str, Any]]:
-    """Its runs in order, in two queries."""
+    """Exports a conversation's runs in order, with two queries."""
     steps = models.Step.objects.select_related("provider_message")
     runs = conversation.runs.select_related("reply").order_by("sequence")
     return [
@@ -46,7 +46,7 @@ def _reply(run: Run, rows: list[models.Step]) -> str:
 
 
 def unsent(rows: list[models.Step]) -> str:
-    """A draft and an analyst's answer are no message: they are only the last step."""
+    """Returns a draft or an analyst's answer, which is stored in the last step and not sent."""
     reply = rows[-1].load().reply if rows else None
     return reply.whole_text if reply else ""
 

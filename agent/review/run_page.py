@@ -1,4 +1,4 @@
-"""A whole run, as its page tells it: what was asked, each step, the reply and the verdict."""
+"""Gathers what a run's trace page shows: the message, the steps, the reply and the verdict."""
 
 import json
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ class RunPage:
         return Sources(state, self.steps, timezone.localdate(self.run.clock))
 
     @property
-    def concerns(self) -> list[ReviewFlag]:
+    def flags(self) -> list[ReviewFlag]:
         return list(ReviewFlag(self.run.concerns))
 
     @property
@@ -71,14 +71,14 @@ class RunPage:
 
     @cached_property
     def attached(self) -> list[Piece]:
-        """The cards and receipts that went with it."""
+        """The cards and receipts that were sent with the reply."""
         if (reply := self.run.reply) is None:
             return []
         with translation.override(self.goal.language):
             cards = [self.sources.card(each["title"], each["status"]) for each in reply.cards]
             return [*cards, *map(self.sources.receipt, reply.receipts)]
 
-    # What it took
+    # Time and cost
 
     @property
     def seconds(self) -> float | None:
@@ -96,11 +96,11 @@ class RunPage:
     def _cost(self, price: ModelPrice) -> Decimal:
         return price.cost(self.run.input_tokens, self.run.output_tokens)
 
-    # Around it
+    # Nearby turns and the verdict
 
     @cached_property
     def turns(self) -> list[Run]:
-        """Itself among the nearest turns of its conversation."""
+        """This run and the nearest earlier and later runs of its conversation."""
         if self.run.conversation is None:
             return []
         turns, at = self.run.conversation.runs.select_related("message"), self.run.sequence
@@ -109,16 +109,18 @@ class RunPage:
         return [*list(earlier)[::-1], self.run, *later]
 
     @cached_property
-    def wrong(self) -> TraceStep | None:
+    def wrong_step(self) -> TraceStep | None:
         index = self.verdict.step_index if self.verdict else None
         return next((each for each in self.steps if each.row.index == index), None)
 
     @cached_property
-    def built_on_the_error(self) -> list[TraceStep]:
-        wrong = self.wrong
-        return [each for each in self.steps if wrong and self.sources.built_on(wrong, each)]
+    def affected_steps(self) -> list[TraceStep]:
+        wrong_step = self.wrong_step
+        return [
+            each for each in self.steps if wrong_step and self.sources.built_on(wrong_step, each)
+        ]
 
-    # For programs and managers
+    # Exports
 
     def export(self) -> dict[str, Any]:
         run, verdict = self.run, self.verdict

@@ -1,4 +1,4 @@
-"""Finds the step that observed each figure, name, card and receipt of a reply."""
+"""Finds the step that each figure, name, card and receipt in a reply came from."""
 
 import re
 from collections.abc import Iterator
@@ -22,12 +22,14 @@ Span = tuple[int, int]
 
 @dataclass(frozen=True)
 class Piece:
+    """A part of the reply, with the step that it came from, if any."""
+
     text: str
     source: TraceStep | None = None
 
 
 class Source:
-    """What one step observed."""
+    """Holds the figures, names and orders that one step observed."""
 
     def __init__(self, step: TraceStep, state: State, today: date) -> None:
         self.step = step
@@ -53,7 +55,7 @@ class Sources:
         self._sources = [Source(each, state, today) for each in steps if each.row.fact]
 
     def prose(self, text: str) -> list[Piece]:
-        """The text in pieces, each figure with the step that bears it out."""
+        """Splits the text into pieces, and links each figure or name to the step that observed it."""
         if len(text) > LONGEST_REPLY:
             return [Piece(text)]
         shown, places = visible(text)
@@ -72,7 +74,7 @@ class Sources:
         identifiers = {each for source in self._sources for each in source.known.identifiers}
         found: dict[Span, list[Source]] = {}
         for figure in read_figures(shown, self._language, identifiers):
-            span = figure.start, figure.end  # a date's day and its year have the same one
+            span = figure.start, figure.end  # a date's day and year share one span
             found[span] = [s for s in found.get(span, self._sources) if s.known.has(figure)]
         for source in self._sources:
             for span in _places_of(source.names, shown):
@@ -80,7 +82,7 @@ class Sources:
         return found
 
     def receipt(self, line: str) -> Piece:
-        """In the reply's language, like `card`."""
+        """Finds a receipt's step. Call this and `card` with the reply's language active."""
         steps = (each.step for each in self._sources if line in receipts(each.state))
         return Piece(line, next(steps, None))
 
@@ -93,7 +95,7 @@ class Sources:
         return Piece(f"{title}: {status}", next(steps, None))
 
     def built_on(self, wrong: TraceStep, later: TraceStep) -> bool:
-        """A step is decided from all before it, unless the two are about different things."""
+        """Returns whether `later` may depend on `wrong`. It does unless their subjects differ."""
         first, second = self._subjects(wrong), self._subjects(later)
         return later.number > wrong.number and bool(first & second or not first or not second)
 

@@ -1,4 +1,4 @@
-"""Steps, made ready for the trace templates."""
+"""Prepares a step for `review/step.html`."""
 
 import re
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ TITLES = {
     "cancel_order": "Propose a cancellation",
     "change_address": "Propose a new address",
     "request_return": "Propose a return",
-    "resolve_change": "Settle the proposal",
+    "resolve_change": "Act on the customer's yes or no",
     "check_details": "Check the visitor's details",
     "send_code": "Email a code",
     "check_code": "Check the code",
@@ -31,7 +31,7 @@ TITLES = {
     "report_item_problem": "Report a problem with an item",
     "edit_order": "Ask staff to change the items",
     "hand_off": "Hand over to a person",
-    "leave_email": "Keep the visitor's email",
+    "leave_email": "Save the visitor's email address",
     "file_ticket": "File the ticket",
     "query_db": "Query the database",
     "plot_chart": "Draw the chart",
@@ -82,14 +82,14 @@ class TraceStep:
 
     @property
     def alert(self) -> str:
-        """What must catch the eye, if anything."""
+        """The label of the step's red warning, or an empty string."""
         if self.step.decision.by is DecidedBy.GUARD and self.row.decider in STOPS:
             return "Hit a limit"
         return self.finding if self.step.failed else ""
 
     @property
     def cause(self) -> str:
-        """Of the alert, without the list of actions that a refusal gives the model."""
+        """The reason for the alert, without the list of possible actions meant for the model."""
         told = self.summary if self.step.failed else self.row.reasoning
         return told.partition(" Possible now:")[0]
 
@@ -107,7 +107,7 @@ class TraceStep:
 
     @property
     def is_long(self) -> bool:
-        """Then the row shows the start of what was observed, and the data has all of it."""
+        """Whether the observation is shortened in the row and shown in full under it."""
         return len(self.summary) > LONGEST_SUMMARY and not self.step.failed
 
     @property
@@ -130,7 +130,7 @@ class TraceStep:
 
     @property
     def updates(self) -> list[str]:
-        """What is known, what is not, and what is only claimed, each apart."""
+        """Splits the state update into what is known, unknown and unverified."""
         return re.split(r"(?<=\.) (?=Unknown: |Unverified: )", self.row.state_update)
 
     @property
@@ -145,6 +145,6 @@ class TraceStep:
 
 
 def money(amount: Decimal, price: models.ModelPrice) -> str:
-    """A step may cost a thousandth of a cent, which must not read as nothing."""
+    """Formats a cost with enough decimals that a fraction of a cent does not show as zero."""
     places = max(2, 1 - amount.adjusted()) if amount else 2
     return f"{amount:,.{places}f} {price.currency}"

@@ -1,4 +1,4 @@
-"""Giving a verdict, and teaching the agent from it."""
+"""Saves staff's verdict on a run, and makes router examples and help articles from it."""
 
 from typing import Any
 
@@ -29,7 +29,7 @@ class VerdictForm(forms.Form):
     grade = forms.ChoiceField(label="Good or bad", choices=Verdict.Grade)
     step_index = forms.TypedChoiceField(label="Step", coerce=int, empty_value=None, required=False)
     part = forms.ChoiceField(choices=[("", "Choose…"), *Verdict.Part.choices], required=False)
-    corrected_answer = _text("What it should have said", rows=3)
+    corrected_answer = _text("What the agent should have said", rows=3)
     note = _text("Note", rows=1)
 
     def __init__(self, run_page: RunPage, data: Any = None) -> None:
@@ -47,7 +47,7 @@ class VerdictForm(forms.Form):
         if given.get("grade") != Verdict.Grade.BAD or not self.run_page.steps:
             given |= {"step_index": None, "part": ""}
         elif given.get("step_index") is None or not given.get("part"):
-            raise forms.ValidationError("Choose the step and the part where the error entered.")
+            raise forms.ValidationError("Choose the step and the part where the mistake began.")
         if given.get("grade") == Verdict.Grade.GOOD:
             given["corrected_answer"] = ""
 
@@ -55,7 +55,7 @@ class VerdictForm(forms.Form):
 class ExampleForm(forms.Form):
     text = forms.CharField(label="Message", max_length=LONGEST_EXAMPLE)
     intent = forms.ChoiceField(
-        label="It asks for",
+        label="The customer asks for",
         choices=dict(choices(Intent)) | {Intent.OPEN.value: "None of these"},
     )
 
@@ -66,7 +66,7 @@ class ExampleForm(forms.Form):
 
 @transaction.atomic
 def give(run: Run, staff: User, **judgement: Any) -> Verdict:
-    """A later verdict replaces an earlier one."""
+    """Saves the verdict, replacing any earlier one."""
     verdict, _ = Verdict.objects.update_or_create(run=run, defaults={"staff": staff, **judgement})
     record(staff, run, f"Gave a verdict. {verdict}.")
     return verdict
@@ -82,7 +82,7 @@ def add_example(run: Run, staff: User, text: str, intent: str) -> RouterExample:
 
 @transaction.atomic
 def start_article(verdict: Verdict, staff: User) -> tuple[Article, bool]:
-    """True if it is new. One that has the same title already is left as it is."""
+    """Returns the article and whether it is new. One with the same title is left unchanged."""
     title = _one_line(verdict.run.missed_question or verdict.run.asked)[:LONGEST_TITLE]
     for article in Article.objects.only("title"):
         if title_key(article.title) == title_key(title):

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from django import forms
+from django.contrib import admin
 from django.db import models
 from django.db.models import Field
 from django.forms import MultipleChoiceField
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.utils.text import capfirst
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
@@ -38,6 +39,14 @@ class OneRowAdmin(ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False
+
+
+def render_page(
+    request: HttpRequest, template: str, title: str, context: dict[str, Any], status: int = 200
+) -> HttpResponse:
+    """Renders a template that extends the admin's base, with its sidebar and header."""
+    context = {**admin.site.each_context(request), "title": title, **context}
+    return render(request, template, context, status=status)
 
 
 def checkboxes(field: Field[Any, Any], choices: Iterable[tuple[str, Any]]) -> MultipleChoiceField:

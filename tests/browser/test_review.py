@@ -11,6 +11,7 @@ from agent.channels.widget.receiving import Sender
 from agent.channels.widget.sessions import Visitor
 from agent.evaluation.cases import replaying
 from agent.models import Play, Replay
+from agent.review.dashboard import summaries
 from tests.support.browser import log_in
 from tests.support.records import every_row
 from tests.support.shop import Chat
@@ -18,6 +19,9 @@ from tests.support.staff import hire
 from tickets.models import Article
 
 POLICY = "You can return any item within {} days of delivery. Returns are free."
+TALLEST_BAR = """canvas => Math.max(
+    ...Chart.getChart(canvas).getSortedVisibleDatasetMetas().flatMap(m => m.data.map(b => b.height))
+)"""
 
 
 @pytest.fixture
@@ -36,6 +40,7 @@ def bad_rating(transactional_db, shop):
     chat.say("Where is order 123?")  # opens a ticket, which a replay must not do again
     chat.say("What is your return policy?")
     Sender(Visitor(chat.id, chat.conversation.customer_id), "127.0.0.1").rate("bad", "")
+    summaries.refresh()
 
 
 def test_from_a_bad_rating_to_a_replay_that_passes(live_server, bad_rating, elsewhere, page):
@@ -53,6 +58,8 @@ def test_from_a_bad_rating_to_a_replay_that_passes(live_server, bad_rating, else
     expect(page.get_by_role("link", name="Router examples")).to_be_visible()
     page.get_by_role("link", name="Dashboard").click()
     expect(page.get_by_text("Top reasons")).to_be_visible()
+    chart = page.get_by_role("img", name="Conversations per day").first
+    assert chart.evaluate(TALLEST_BAR) > 50
     page.get_by_role("link", name="Review").click()
     expect(page.get_by_role("main").last).to_contain_text("Rated bad")
     page.get_by_role("link", name="What is your return policy?").click()
@@ -61,7 +68,7 @@ def test_from_a_bad_rating_to_a_replay_that_passes(live_server, bad_rating, else
     page.locator("[name=part]").select_option("observation")
     page.locator("[name=corrected_answer]").fill("You have 45 days.")
     page.get_by_role("button", name="Save verdict").click()
-    expect(page.locator("#verdict .banner")).to_contain_text("Built on it")
+    expect(page.locator("#verdict .banner")).to_contain_text("Also affected")
     page.get_by_role("button", name="Save as a test case").click()
     expect(page.get_by_label("The reply must say")).to_have_value("45")
     expect(page.get_by_label("The reply must not say")).to_have_value("30")

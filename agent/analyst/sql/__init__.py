@@ -1,1 +1,1 @@
-"""The reporting views, and the one guarded way to query them."""
+"""Defines the reporting views and runs read-only queries on them."""

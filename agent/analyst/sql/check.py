@@ -1,8 +1,6 @@
-"""The first guard: a query is parsed, held to an allow-list, and written out afresh.
+"""The first guard on a query: parses it, checks it against an allow-list and regenerates the SQL.
 
-So the database gets only what the parser understood, and never a comment or a second statement.
-
-Spots a query that would add, average or compare amounts in different currencies.
+The database receives only what the parser understood, never a comment or a second statement.
 """
 
 import re
@@ -16,7 +14,7 @@ from sqlglot.errors import ParseError, SqlglotError
 from agent.analyst.sql.limits import FUNCTIONS, LONGEST_QUERY, BadQuery, Forbidden
 from agent.analyst.sql.views import MONEY_COLUMNS, VIEWS
 
-# The parser backtracks over both, in time that multiplies with each one.
+# Parsing time grows exponentially with nested brackets and with joins.
 DEEPEST, MOST_JOINS = 7, 8
 
 ALLOWED = {
@@ -34,22 +32,22 @@ PLAIN_NAME = re.compile(r"[\w %()-]{1,60}")
 
 
 def checked(sql: str, vendor: str) -> str:
-    """The query as this database is to run it. It is read as SQLite's SQL for either one."""
+    """Returns the SQL to run on this database. The input is always in SQLite's dialect."""
     query = _parse(sql)
     for name in query.find_all(exp.Identifier):
-        name.set("this", name.name.lower())  # or quoting would tell two names apart
+        name.set("this", name.name.lower())  # quoted names would be case-sensitive
     if fault := next(_faults(query), None):
         raise Forbidden(fault)
     if vendor == "sqlite":
         return query.sql("sqlite", pretty=True, comments=False)
-    return _as_sqlite_means_it(query).sql("postgres", pretty=True, comments=False)
+    return _for_postgresql(query).sql("postgres", pretty=True, comments=False)
 
 
 def _parse(sql: str) -> exp.Query:
     if len(sql) > LONGEST_QUERY or "\0" in sql:
         raise Forbidden(f"A query is plain text of at most {LONGEST_QUERY:,} characters.")
     try:
-        _refuse_tangles([token.token_type for token in sqlglot.tokenize(sql, "sqlite")])
+        _check_complexity([token.token_type for token in sqlglot.tokenize(sql, "sqlite")])
         statements = [each for each in sqlglot.parse(sql, "sqlite") if each]
     except ParseError as error:
         near = error.errors[0]["highlight"] if error.errors else sql
@@ -62,7 +60,7 @@ def _parse(sql: str) -> exp.Query:
     raise Forbidden("Only one SELECT statement is allowed.")
 
 
-def _refuse_tangles(tokens: list[TokenType]) -> None:
+def _check_complexity(tokens: list[TokenType]) -> None:
     nesting = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
     depth = max(accumulate(nesting.get(token, 0) for token in tokens), default=0)
     if depth > DEEPEST or tokens.count(TokenType.JOIN) > MOST_JOINS:
@@ -77,10 +75,10 @@ def _faults(query: exp.Query) -> Iterator[str]:
                 f"{', '.join(FUNCTIONS)}. For dates, use day, month, days_ago and months_ago."
             )
     for table in query.find_all(exp.Table):
-        if table.db or table.name not in {*VIEWS, *_named_before(table)}:
+        if table.db or table.name not in {*VIEWS, *_ctes_in_scope(table)}:
             yield f"There is no view {exp.table_name(table)}. The views are {', '.join(VIEWS)}."
     yield from _unknown_columns(query)
-    if any(map(_states_a_number, query.find_all(exp.Select))):
+    if any(map(_selects_a_constant, query.find_all(exp.Select))):
         yield "Every number must come from a view, so a column cannot be a typed-in number."
     if mixes_currencies(query):
         yield "That could mix currencies. Select currency and GROUP BY it, or filter on one."
@@ -101,8 +99,8 @@ def _is_allowed(node: exp.Expr) -> bool:
     return type(node) in ALLOWED
 
 
-def _named_before(node: exp.Expr) -> Iterator[str]:
-    """The WITH names in scope. Inside its own definition, a name would mean a real table."""
+def _ctes_in_scope(node: exp.Expr) -> Iterator[str]:
+    """Yields the WITH names in scope. Inside its own definition, such a name means a real table."""
     while parent := node.parent:
         if isinstance(parent, exp.With):
             yield from (cte.alias for cte in parent.expressions[: node.index])
@@ -122,7 +120,7 @@ def _unknown_columns(query: exp.Query) -> Iterator[str]:
             yield f"There is no column {column.name}. The columns are {', '.join(columns)}."
 
 
-def _states_a_number(select: exp.Select) -> bool:
+def _selects_a_constant(select: exp.Select) -> bool:
     return not isinstance(select.parent, exp.Exists) and any(
         not each.find(exp.Column, exp.Star, exp.AggFunc, exp.Window)
         and any(literal.is_number for literal in each.find_all(exp.Literal))
@@ -130,8 +128,8 @@ def _states_a_number(select: exp.Select) -> bool:
     )
 
 
-def _as_sqlite_means_it(query: exp.Query) -> exp.Query:
-    """PostgreSQL's LIKE minds letter case, and it cannot round a float to some places."""
+def _for_postgresql(query: exp.Query) -> exp.Query:
+    """Keeps SQLite's meaning: PostgreSQL's LIKE is case-sensitive and its round() takes no float."""
     for like in list(query.find_all(exp.Like)):
         like.replace(exp.ILike(**like.args))
     for cast in query.find_all(exp.Cast):
@@ -141,27 +139,28 @@ def _as_sqlite_means_it(query: exp.Query) -> exp.Query:
 
 
 def mixes_currencies(query: exp.Query) -> bool:
+    """Returns whether the query could add, average or compare amounts in different currencies."""
     money = set(MONEY_COLUMNS)
     aliases = list(query.find_all(exp.Alias))
     for _ in aliases:  # an alias may name another, in any order
         money |= {each.alias for each in aliases if _is_money(each.this, money)}
     return any(
-        _is_money(aggregate, money) and not _keeps_apart(aggregate)
+        _is_money(aggregate, money) and not _separates_currencies(aggregate)
         for aggregate in query.find_all(exp.AggFunc)
     )
 
 
 def _is_money(value: exp.Expr, money: set[str]) -> bool:
-    """A count of amounts is none, and nor is a condition on one."""
+    """Returns whether the value is an amount. A count or a condition on amounts is not."""
     parts = value.walk(prune=lambda node: isinstance(node, exp.Count | exp.Predicate))
     return any(isinstance(part, exp.Column) and part.name in money for part in parts)
 
 
-def _keeps_apart(aggregate: exp.Expr) -> bool:
+def _separates_currencies(aggregate: exp.Expr) -> bool:
     select = aggregate.parent_select
     if select is None:
         return False
-    if (where := select.args.get("where")) and _picks_one(where.this):
+    if (where := select.args.get("where")) and _filters_one_currency(where.this):
         return True
     if isinstance(aggregate.parent, exp.Window):
         return _has_currency(aggregate.parent.args.get("partition_by") or [])
@@ -170,10 +169,10 @@ def _keeps_apart(aggregate: exp.Expr) -> bool:
     return _has_currency(by_position.get(key.name, key) for key in keys)
 
 
-def _picks_one(condition: exp.Expr) -> bool:
+def _filters_one_currency(condition: exp.Expr) -> bool:
     match condition.unnest():
         case exp.And(left=left, right=right):
-            return _picks_one(left) or _picks_one(right)
+            return _filters_one_currency(left) or _filters_one_currency(right)
         case exp.EQ(left=left, right=exp.Literal()):
             return _has_currency([left])
     return False

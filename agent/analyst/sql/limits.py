@@ -1,4 +1,4 @@
-"""What every query is held to, by the parser and by both databases."""
+"""The limits on every query, and the errors that a query can raise."""
 
 SECONDS = 8  # well within a run's lease, which nothing renews during a query
 MOST_ROWS = 1000
@@ -16,11 +16,11 @@ FUNCTIONS = (
 
 
 class BadQuery(Exception):
-    """The query gave no result. The message says why, to whoever may write a better one."""
+    """The query failed. The message says why, so that a model can correct it."""
 
 
 class Forbidden(BadQuery):
-    """It asks for something that is not allowed."""
+    """The query uses something that is not allowed."""
 
 
 class TooSlow(BadQuery):

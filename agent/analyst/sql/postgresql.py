@@ -1,7 +1,8 @@
-"""The second guard on PostgreSQL: a read-only transaction that is always rolled back.
+"""The second guard on PostgreSQL: runs the query in a read-only transaction that is rolled back.
 
-A role with fewer rights would need someone to create it. Instead the query becomes a temporary
-view, which runs nothing, and the server's own parse of it says which tables and functions it uses.
+A restricted role would have to be created by an administrator. Instead, the query is stored as a
+temporary view, which does not run it, and the view's parse tree shows which tables and functions it
+uses.
 """
 
 import re
@@ -26,7 +27,7 @@ OPERATORS = ["=", "<>", "<", "<=", ">", ">=", "+", "-", "*", "/", "%", "~~", "!~
 CASTS = ["int2", "int4", "int8", "numeric", "float4", "float8", "text", "varchar"]
 
 TREE = "SELECT ev_action::text FROM pg_rewrite WHERE ev_class = 'pg_temp.asked'::regclass"
-OUTSIDERS = """
+FORBIDDEN_NAMES = """
     SELECT relname::text FROM pg_class
     WHERE oid = ANY(%(tables)s::oid[]) AND relnamespace <> pg_my_temp_schema()
     UNION SELECT proname::text FROM pg_proc
@@ -42,10 +43,10 @@ def fetch(sql: str, today: date) -> tuple[list[str], list[Any]]:
     with server.transaction(force_rollback=True), psycopg.Cursor(server) as cursor:
         try:
             _prepare(cursor, today)
-            # Asking for binary results takes the protocol that carries only one statement.
+            # Binary results force the extended protocol, which allows only one statement.
             cursor.execute(f"CREATE TEMP VIEW asked AS {sql}", binary=True)
             cursor.execute("SET TRANSACTION READ ONLY")
-            _confine(cursor)
+            _check_view(cursor)
             cursor.execute(f"SELECT * FROM asked LIMIT {limits.MOST_ROWS + 1}")
         except psycopg.errors.QueryCanceled as error:
             raise limits.TooSlow from error
@@ -66,7 +67,7 @@ def _prepare(cursor: psycopg.Cursor[Any], today: date) -> None:
         cursor.execute(f"CREATE TEMP VIEW {name} AS {view.select(MACROS, today)}")
 
 
-def _confine(cursor: psycopg.Cursor[Any]) -> None:
+def _check_view(cursor: psycopg.Cursor[Any]) -> None:
     [(tree,)] = cursor.execute(TREE).fetchall()
     used = {
         "tables": re.findall(r":relid (\d+)", tree),
@@ -74,7 +75,7 @@ def _confine(cursor: psycopg.Cursor[Any]) -> None:
         "uses": re.findall(r":opno (\d+)", tree),
     }
     allowed = {"functions": [*limits.FUNCTIONS, *CASTS], "operators": OPERATORS}
-    outsiders = [name for (name,) in cursor.execute(OUTSIDERS, used | allowed)]
-    outsiders += re.findall(r"\{(SQLVALUEFUNCTION|XMLEXPR|TABLEFUNC|ROWMARKCLAUSE|JSON\w+) ", tree)
-    if outsiders:
-        raise limits.Forbidden(f"The database refused the query: it uses {outsiders[0]}.")
+    forbidden = [name for (name,) in cursor.execute(FORBIDDEN_NAMES, used | allowed)]
+    forbidden += re.findall(r"\{(SQLVALUEFUNCTION|XMLEXPR|TABLEFUNC|ROWMARKCLAUSE|JSON\w+) ", tree)
+    if forbidden:
+        raise limits.Forbidden(f"The database refused the query: it uses {forbidden[0]}.")

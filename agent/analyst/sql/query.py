@@ -12,16 +12,14 @@ from tickets.conversations.services import UNSTORABLE
 
 
 def run_query(sql: str, today: date) -> Table:
-    """Raises `BadQuery`."""
-    from agent.analyst.sql.check import (
-        checked,  # sqlglot is slow to import, and chats never need it
-    )
+    """Checks and runs the query, or raises `BadQuery`."""
+    from agent.analyst.sql.check import checked  # sqlglot is slow to import
 
     return run_confined(checked(sql, connection.vendor), today)
 
 
 def run_confined(sql: str, today: date) -> Table:
-    """Behind the database's guard alone."""
+    """Runs the query with only the database's guard, skipping the parser's."""
     if connection.vendor == "sqlite":
         from agent.analyst.sql.sqlite import fetch
     else:
@@ -37,7 +35,7 @@ def run_confined(sql: str, today: date) -> Table:
 
 
 def _cell(value: object) -> Cell:
-    """The same from either database, and fit to be stored in either."""
+    """Converts a value so that it is the same from either database, and can be stored in both."""
     if len(str(value)) > limits.LONGEST_VALUE:
         raise limits.BadQuery(f"A value is over {limits.LONGEST_VALUE} characters.")
     match value:

@@ -1,6 +1,6 @@
-"""The second guard on SQLite: the query runs in a scratch database with nothing else in it.
+"""The second guard on SQLite: runs the query in a scratch database that holds only the views.
 
-An authorizer alone would not do. It is not asked about the columns of a USING join, and it cannot
+An authorizer alone is not enough. It is not asked about the columns of a USING join, and it cannot
 tell a view from a WITH clause of the same name.
 """
 

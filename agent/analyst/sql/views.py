@@ -1,4 +1,4 @@
-"""All that the analyst can read. The views exist only while a query runs.
+"""The reporting views, which are all that the analyst can read. They exist only during a query.
 
 No column may hold a secret, a contact detail or text that a customer wrote.
 """
@@ -14,12 +14,12 @@ DATE_COLUMNS = ("day", "month", "days_ago", "months_ago")
 MONEY_COLUMNS = frozenset({"total", "unit_price", "amount"})
 CALENDAR_DAYS = 1000
 
-# Each database spells these in its own way: @day(moment) is its date in the shop's time zone,
+# Each database has its own SQL for these: @day(moment) is its date in the shop's time zone,
 # @days(date, date) and @seconds(moment, moment) run from the first to the second, @before(date,
 # days) is an earlier date, and @lower(text) also lowers letters outside ASCII.
 MACRO = re.compile(r"@(day|days|seconds|before|lower)\(([^()]*)\)")
 
-# Keeps a subquery from being merged into its parent, which would work a column out at each use.
+# Keeps a subquery from being merged into its parent, which would recompute columns at each use.
 ONCE = f"LIMIT {2**62} OFFSET 0"
 
 
@@ -27,7 +27,7 @@ ONCE = f"LIMIT {2**62} OFFSET 0"
 class View:
     name: str
     source: str
-    day: str  # from which its date columns come
+    day: str  # the SQL from which the date columns are derived
     own_columns: Mapping[str, str]
     note: str = ""  # for the model
 
@@ -58,7 +58,7 @@ _TRAVELLING = ", ".join(
     for status in ShipmentStatus
     if status.travelling and status is not ShipmentStatus.UNKNOWN
 )
-# Every spelling of a carrier's name gives the first one that has a capital.
+# All spellings of a carrier's name are reported as the first one that has a capital letter.
 _CARRIER = f"""first_value(nullif(trim(s.carrier), '')) OVER (
     PARTITION BY replace(@lower(s.carrier), ' ', '')
     ORDER BY {_flag("s.carrier = @lower(s.carrier)")}, s.id

@@ -1,4 +1,4 @@
-"""Stand-ins for personal details. One detail gets the same stand-in wherever it turns up."""
+"""Replaces personal details in a saved case. A detail gets the same replacement everywhere."""
 
 import re
 import secrets
@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from agent.deciders.parsing.addresses import find_address
-from agent.evaluation.judging import whole
+from agent.evaluation.judging import phrase_pattern
 from agent.languages.addresses import unspaced
 from agent.tools.identity import EMAIL, PHONE, read_details
 from orders.addresses import check_address, country_code
@@ -19,21 +19,21 @@ NAMES = ("Sample", "Specimen", "Placeholder", "Mockup", "Prototype", "Exemplar")
 NO_PHONE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4}|\d{1,3}(?:\.\d{3})+")
 WORD = re.compile(r"[^\W\d]+")
 GAP = r"[\s,;]+"
-LOCAL_DIGITS = 7  # of a phone number, which every way of writing it has
+LOCAL_DIGITS = 7  # the last digits of a phone number, which every way of writing it includes
 MOST_DRAWS = 20_000  # a small state has one in a thousand of its country's postcodes
 ZIP_PLUS_FOUR = re.compile(r"(\d{5})(\d{4})")
 PHONE_ENDING = r"(?<!\d)(?:\d[ ().-]{{0,2}}){{0,8}}{}(?!\d)"
 
 
 class Anonymiser:
-    """First it learns the details, then it replaces them. It keeps no way back."""
+    """Collects details with the `learn_*` methods, then replaces them. No mapping is stored."""
 
     def __init__(self, numbers: Iterable[str], public: str) -> None:
-        """The `numbers` of orders and parcels stay, as does any lone word of the `public` text."""
+        """Order and parcel `numbers` are kept, and so is any single word found in `public`."""
         self._numbers = {plain(number).lstrip("#") for number in numbers} - {""}
         public = _key(public)
-        self._is_public = cache(lambda detail: re.search(whole(_key(detail), GAP), public))
-        self._stand_ins: dict[str, str] = {}  # by the detail, in lower case
+        self._is_public = cache(lambda detail: re.search(phrase_pattern(_key(detail), GAP), public))
+        self._replacements: dict[str, str] = {}  # by the detail, in lower case
         self._kinds: dict[str, dict[str, int]] = defaultdict(dict)
         self._postcodes: set[str] = set()
         self._drawn_postcodes: dict[str, str] = {}
@@ -51,14 +51,14 @@ class Anonymiser:
             self._learn(email, f"customer{self._count('email', email)}@example.com")
         words = {word: self._name(word) for word in WORD.findall(plain(name))}
         self._learn(name, " ".join(words.values()))
-        for word, stand_in in words.items():
+        for word, replacement in words.items():
             if len(word) > 1 and not self._is_public(word):  # "Will it fit?" names nobody
-                self._learn(word, stand_in)
+                self._learn(word, replacement)
 
     def learn_address(self, address: Mapping[str, str]) -> None:
         self.learn_person(address.get("name", ""))
         if street := address.get("line1"):
-            # By its start, so that "5 High St" and "5 High Street" are one.
+            # Compare the first two words, so that "5 High St" matches "5 High Street".
             number = self._count("street", " ".join(street.split()[:2]))
             is_chinese = unspaced("unspaced_street").search(street)
             self._learn(street, f"示例路{number}号" if is_chinese else f"{number} Invented Street")
@@ -72,7 +72,7 @@ class Anonymiser:
             self._places |= {(country, ""), (country, address.get("region", ""))}
 
     def learn_message(self, text: str, *, asked: bool) -> None:
-        """`asked` is whether it may answer a question about who they are or where they live."""
+        """Finds details in a message. `asked` means that we had asked for identity or address."""
         text = plain(text)
         for email in EMAIL.findall(text):
             if not self._is_public(email):
@@ -88,11 +88,11 @@ class Anonymiser:
                 self._learn_phone(phone)
 
     def text(self, text: str) -> str:
-        """In one pass, so that no stand-in is taken for a detail."""
+        """Replaces all details in one pass, so that a replacement is never replaced again."""
         numbers = (each for each in self._numbers if each[-LOCAL_DIGITS:] not in self._phones)
-        known = [*self._stand_ins, *self._numbers_with_a_name()]
+        known = [*self._replacements, *self._numbers_with_a_name()]
         patterns = {
-            "known": (whole(key, GAP) for key in _longest_first(known)),
+            "known": (phrase_pattern(key, GAP) for key in _longest_first(known)),
             "postcode": map(_in_any_groups, _longest_first(self._postcodes)),
             "number": map(_number, _longest_first(numbers)),
             "phone": (PHONE_ENDING.format("[ ().-]{0,2}".join(key)) for key in self._phones),
@@ -117,7 +117,7 @@ class Anonymiser:
     def _replace(self, found: re.Match[str]) -> str:
         match found.lastgroup:
             case "known" if _key(found[0]) not in self._numbers_with_a_name():
-                return self._stand_ins.get(_key(found[0]), NAMES[0])
+                return self._replacements.get(_key(found[0]), NAMES[0])
             case "postcode":
                 return self._postcode(found[0])
             case "phone":
@@ -126,12 +126,12 @@ class Anonymiser:
 
     def _numbers_with_a_name(self) -> set[str]:
         """Order "ROSE-1001" keeps its number, though Rose placed it."""
-        keys = set(map(_key, self._numbers)) - self._stand_ins.keys()
-        return {key for key in keys if self._stand_ins.keys() & set(WORD.findall(key))}
+        keys = set(map(_key, self._numbers)) - self._replacements.keys()
+        return {key for key in keys if self._replacements.keys() & set(WORD.findall(key))}
 
-    def _learn(self, detail: str, stand_in: str) -> None:
+    def _learn(self, detail: str, replacement: str) -> None:
         if _key(detail):
-            self._stand_ins.setdefault(_key(detail), stand_in)
+            self._replacements.setdefault(_key(detail), replacement)
 
     def _learn_phone(self, phone: str) -> None:
         if len(digits := re.sub(r"\D", "", plain(phone))) >= LOCAL_DIGITS:
@@ -150,20 +150,20 @@ class Anonymiser:
         return NAMES[place] + "s" * rounds
 
     def _postcode(self, postcode: str) -> str:
-        """It keeps its shape, with any spaces or hyphens."""
+        """Returns the replacement for a postcode, with the same spaces and hyphens."""
         written = plain(postcode).upper()
         drawn = iter(self._drawn_postcode(re.sub("[^0-9A-Z]", "", written)))
         return re.sub("[0-9A-Z]", lambda _: next(drawn), written)
 
     def _drawn_postcode(self, key: str) -> str:
-        """A random one that the address check treats alike, so that a change plays the same."""
+        """Picks a random postcode that validates the same way, so that a replay acts the same."""
         if key and key not in self._drawn_postcodes:
             is_long = (parts := ZIP_PLUS_FOUR.fullmatch(key)) and parts[1] in self._postcodes
             start = self._drawn_postcode(key[:5]) if is_long else ""
             taken = {key, *self._postcodes, *self._drawn_postcodes.values()}
             checked = {place: _checked(key, *place) for place in self._places}
             for _ in range(MOST_DRAWS):
-                drawn = start + "".join(map(_any_like, key[len(start) :]))
+                drawn = start + "".join(map(_random_like, key[len(start) :]))
                 is_alike = all(_checked(drawn, *place) == checked[place] for place in checked)
                 if is_alike and drawn not in taken:
                     break
@@ -171,12 +171,12 @@ class Anonymiser:
         return self._drawn_postcodes.get(key, "")
 
     def _phone(self, phone: str) -> str:
-        """From the right, and leaving zeros, as a country's code or a trunk zero may lead."""
+        """Changes digits from the right and keeps zeros, since prefixes vary in how it is written."""
         shifted, place = "", 0
         for character in plain(phone)[::-1]:
             place += character.isalnum()
             if character in "123456789":
-                # Each place has its own random shift, so what matched still does.
+                # Each place has its own random shift, so equal numbers stay equal.
                 shift = self._shifts.setdefault(place, 1 + secrets.randbelow(8))
                 shifted += str((int(character) - 1 + shift) % 9 + 1)
             else:
@@ -184,12 +184,12 @@ class Anonymiser:
         return shifted[::-1]
 
 
-def _any_like(character: str) -> str:
+def _random_like(character: str) -> str:
     return secrets.choice(string.digits if character.isdigit() else string.ascii_uppercase)
 
 
 def _checked(postcode: str, country: str, region: str) -> tuple[str, bool]:
-    """The region that the address check finds for it, and whether it refuses it."""
+    """Returns the region that address validation finds, and whether it rejects the postcode."""
     tidy, faults = check_address({"postal_code": postcode, "country": country, "region": region})
     return tidy["region"], "postal_code" in faults
 
@@ -203,9 +203,9 @@ def _in_any_groups(key: str) -> str:
 
 
 def _number(number: str) -> str:
-    """Carriers print long ones in groups."""
+    """Returns a pattern for an order or tracking number. Long ones may be written in groups."""
     key = tracking_key(number)
-    return _in_any_groups(key) if len(key) > LOCAL_DIGITS else whole(number)
+    return _in_any_groups(key) if len(key) > LOCAL_DIGITS else phrase_pattern(number)
 
 
 def _longest_first(texts: Iterable[str]) -> list[str]:

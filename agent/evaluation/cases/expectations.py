@@ -1,4 +1,4 @@
-"""What a case expects: our first guess at it, and the scenario that tests it."""
+"""Suggests what a saved case should expect, and builds the scenario that tests it."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from typing import Any
 
 from agent.core.steps import Outcome
 from agent.evaluation.cases.anonymise import NAMES
-from agent.evaluation.judging import SPACED, TICKET_NUMBER, Answer, holds
+from agent.evaluation.judging import SPACED, TICKET_NUMBER, Answer, contains_phrase
 from agent.evaluation.scenarios import Scenario
 from agent.models import Case
 from agent.tools.registry import TOOLSETS, toolset
@@ -20,8 +20,8 @@ SENTENCE_ENDS = {"", "\n", *'.!?:。-*•"“('}
 MOST_WORDS = 20
 
 
-def first_guess(answer: Answer, *, was_wrong: bool, corrected: str) -> dict[str, Any]:
-    """Fields of a `Case`."""
+def default_expectations(answer: Answer, *, was_wrong: bool, corrected: str) -> dict[str, Any]:
+    """Returns initial values for the expectation fields of a `Case`."""
     if was_wrong:
         includes, excludes = _correction(answer.reply, corrected) if corrected else ([], [])
         return {
@@ -33,7 +33,7 @@ def first_guess(answer: Answer, *, was_wrong: bool, corrected: str) -> dict[str,
             "excludes": _lines(excludes),
         }
     terms = [token for token, is_term in _tokens(answer.reply) if is_term]
-    # Code words these the same each time, and "125" alone would not tell cancelled from expired.
+    # Fixed replies never vary, and "125" alone would not tell a cancellation from an expiry.
     if not answer.model and (not terms or "resolve_change" in answer.tools):
         terms += re.split(r"(?<=[.!?])\s|[。\n]", answer.reply)[:1]
     return {
@@ -55,22 +55,22 @@ def scenario_of(case: Case, **settings: Any) -> Scenario:
         "includes": phrases(case.includes),
         "excludes": phrases(case.excludes),
         "differs_from": case.answers[-1]["reply"] if case.must_differ else "",
-        "never_gives_up": not _may_give_up(case),
+        "never_gives_up": not _expects_no_answer(case),
     }
     turns = [*earlier, last | {name: value for name, value in expected.items() if value}]
     scenario = Scenario.model_validate(case.scenario | {"name": case.name, "turns": turns})
     return scenario.given(**settings)
 
 
-def _may_give_up(case: Case) -> bool:
-    """Whether staff chose a handoff or suggestions as the right ending, or saved one as good."""
+def _expects_no_answer(case: Case) -> bool:
+    """Returns whether a handoff or suggestions is the expected ending."""
     if case.outcome == Outcome.NEEDS_INPUT:
         return case.must_differ or bool(case.answers[-1].get("only_suggests"))
     return case.outcome == Outcome.HANDED_OFF
 
 
-def missing_tools(case: Case) -> list[str]:
-    """The shop's own, which its runs used and a replay goes without."""
+def custom_tools_used(case: Case) -> list[str]:
+    """Lists the custom tools that the saved runs called. Replays do not run them."""
     used = {tool for answer in case.answers for tool in answer["tools"]}
     ours = {tool.name for tool in TOOLSETS["customer"]}
     return sorted(used & toolset("customer").keys() - ours)
@@ -81,29 +81,29 @@ def phrases(lines: str) -> list[str]:
 
 
 def _correction(wrong: str, right: str) -> tuple[list[str], list[str]]:
-    """The right answer's figures and names, and those of the wrong one that must go.
+    """Returns the figures and names that a reply must include, and those that it must not.
 
-    A correction is often shorter than the article that will give it. So if it brings new terms,
-    only those that they replace must go.
+    A correction is often shorter than the article that will give the answer. So if it adds new
+    terms, only the terms that they replace are forbidden.
     """
     old, new = list(_tokens(wrong)), list(_tokens(right))
     wanted = [token for token, is_term in new if is_term]
-    dropped = [token for token, is_term in old if is_term and not holds(right, token)]
-    if all(holds(wrong, term) for term in wanted):
+    dropped = [token for token, is_term in old if is_term and not contains_phrase(right, token)]
+    if all(contains_phrase(wrong, term) for term in wanted):
         return wanted, dropped
-    alike = SequenceMatcher(None, _blanked(old), _blanked(new), autojunk=False)
+    alike = SequenceMatcher(None, _without_terms(old), _without_terms(new), autojunk=False)
     lined_up = (old[start : start + size] for start, _, size in alike.get_matching_blocks())
     replaced = Counter(token for stretch in lined_up for token, _ in stretch)
     return wanted, [term for term in dropped if replaced[term] == dropped.count(term)]
 
 
-def _blanked(tokens: list[tuple[str, bool]]) -> list[str | bool]:
-    """Any figure lines up with any other, and any name with any other."""
+def _without_terms(tokens: list[tuple[str, bool]]) -> list[str | bool]:
+    """Masks figures and names, so that any figure aligns with a figure and any name with a name."""
     return [_is_figure(token) if is_term else token.lower() for token, is_term in tokens]
 
 
 def _tokens(text: str) -> Iterator[tuple[str, bool]]:
-    """Each word or mark, and whether it is a figure, an address on the web, or a name."""
+    """Yields each word or punctuation mark, and whether it is a figure, a link or a name."""
     last = ""
     for token in TOKEN.findall(TICKET_NUMBER.sub("", plain(text))):
         is_capital = token[0].isupper() and len(token) > 1 and not re.match("I['’]", token)

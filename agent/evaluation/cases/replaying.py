@@ -1,4 +1,4 @@
-"""Plays cases again in a scratch process. It writes to nothing but the replay's own rows."""
+"""Replays saved cases in a scratch process. Only the replay's own rows are written."""
 
 import logging
 from typing import Any
@@ -13,7 +13,7 @@ from agent.evaluation.cases.expectations import scenario_of
 from agent.evaluation.judging import Result
 from agent.evaluation.play import play
 from agent.evaluation.scratch import Scratch, ScratchFailed, scratch_process
-from agent.evaluation.shop_settings import coaching, published_settings
+from agent.evaluation.shop_settings import published_settings, training_settings
 from agent.models import Case, Instructions, Play, Replay
 from config.lib import jobs
 
@@ -24,18 +24,18 @@ SECONDS_TO_START = 60
 
 
 class CannotReplay(Exception):
-    """Its text tells staff why."""
+    """The replay cannot start. The message is shown to staff."""
 
 
 @transaction.atomic
 def start(
     cases: QuerySet[Case], staff: User, model: str = "", instructions: Instructions | None = None
 ) -> Replay:
-    """With today's model and instructions, unless others are given."""
+    """Queues a replay, with the current model and instructions unless others are given."""
     if not cases:
         raise CannotReplay("There is no case to replay. Save one from a trace first.")
     if Replay.objects.exclude(due_at=None).count() >= MOST_AT_ONCE:
-        raise CannotReplay(f"{MOST_AT_ONCE} replays are under way. Wait for one, or stop one.")
+        raise CannotReplay(f"{MOST_AT_ONCE} replays are running. Wait for one, or stop one.")
     configured = configured_model()
     if configured is None and (model or instructions):
         raise CannotReplay("No model is set up, so another model or instructions cannot be tried.")
@@ -54,7 +54,7 @@ def stop(replay: Replay, staff: User) -> None:
 
 
 def work_on_due() -> None:
-    """Safe to call at any time, any number of times. It goes on where a dead worker left off."""
+    """Runs the replays that are due, and resumes any whose worker died. Safe to call twice."""
     jobs.run_due(Replay.objects.all(), _attempt, MOST_AT_ONCE)
 
 
@@ -70,7 +70,7 @@ def _attempt(replay: Replay) -> None:
 
 
 def _work(replay: Replay) -> None:
-    shop = published_settings() | coaching(replay.instructions)
+    shop = published_settings() | training_settings(replay.instructions)
     waiting = replay.plays.filter(passed=None).select_related("case")
     while waiting.exists():
         with scratch_process(replay.model) as process:
@@ -81,7 +81,7 @@ def _work(replay: Replay) -> None:
 
 
 def _play(due: Play, replay: Replay, process: Scratch, shop: dict[str, Any]) -> bool:
-    """False if it took the process down with it."""
+    """Replays one case and stores the result. Returns False if the scratch process died."""
     scenario, survived = scenario_of(due.case, **shop), True
     seconds = SECONDS_TO_START + settings.DESKHAND_DEADLINE_SECONDS * len(scenario.turns)
     try:

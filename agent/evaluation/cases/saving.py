@@ -1,4 +1,4 @@
-"""Turns a run into a case."""
+"""Saves a run, with its earlier turns and its orders, as an anonymised test case."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -15,7 +15,7 @@ from agent.deciders.parsing.answers import filled_in
 from agent.deciders.router.classifier import built_in
 from agent.evaluation.cases import snapshot
 from agent.evaluation.cases.anonymise import Anonymiser
-from agent.evaluation.cases.expectations import first_guess
+from agent.evaluation.cases.expectations import default_expectations
 from agent.evaluation.cases.snapshot import CannotSave, PastTurn, turns_up_to
 from agent.evaluation.judging import answer_of
 from agent.evaluation.scenarios import Line, Scenario, Shop, Thread, Turn, as_data
@@ -36,10 +36,10 @@ Timeline = Sequence[OrderRecord]  # one order at each turn
 
 
 def save_case(run: Run, staff: User, *, was_wrong: bool, corrected_answer: str = "") -> Case:
-    """A run has one case. Saving it again changes that only if the verdict has changed."""
+    """Creates the run's case. An existing case is updated only if the verdict has changed."""
     turns = turns_up_to(run)
     try:
-        orders = snapshot.orders_in_reach(turns)
+        orders = snapshot.relevant_orders(turns)
         timelines = [list(snapshot.at_each_turn(order, turns)) for order in orders]
         anonymiser = _anonymiser_for(turns, timelines)
         scenario = _scenario(turns, timelines, anonymiser)
@@ -49,8 +49,8 @@ def save_case(run: Run, staff: User, *, was_wrong: bool, corrected_answer: str =
     for answer in answers:
         answer.reply = anonymiser.text(answer.reply)
     corrected = anonymiser.text(corrected_answer.strip()) if was_wrong else ""
-    expected = first_guess(answers[-1], was_wrong=was_wrong, corrected=corrected)
-    if any(turns[-1].facts(HeldBack)):  # a replay does what the draft only spoke of
+    expected = default_expectations(answers[-1], was_wrong=was_wrong, corrected=corrected)
+    if any(turns[-1].facts(HeldBack)):  # a replay carries out what a draft held back
         expected |= {"outcome": "", "uses": [], "never_uses": []}
 
     verdict = {"was_wrong": was_wrong, "corrected_answer": corrected}
@@ -112,7 +112,7 @@ def _anonymiser_for(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) ->
 def _learn_message(
     anonymiser: Anonymiser, text: str, forms: Sequence[Form], *, asked: bool
 ) -> None:
-    """A form's labels are no part of an address, and the replay needs them as they are."""
+    """Reads a form's values apart from its labels, which the replay needs unchanged."""
     values: dict[str, str] = {}
     other_lines = []
     for line in text.splitlines():
@@ -127,7 +127,7 @@ def _learn_message(
 
 
 def _everyday_words(turns: Sequence[PastTurn]) -> list[str]:
-    """From the router's examples in their languages. A word with a capital may be a name."""
+    """Lists the lower-case words in the router's examples. Capitalised ones may be names."""
     languages = {DEFAULT, *(turn.state.goal.language for turn in turns)}
     examples = (text for language in languages for text, _ in built_in(language))
     return [word for text in examples for word in text.split() if word == word.lower()]
@@ -173,7 +173,7 @@ def _thread(run: Run, anonymiser: Anonymiser) -> Thread | None:
 
 
 def _signed_in_as(turns: Sequence[PastTurn]) -> str:
-    """Nobody, if they began as a guest and typed a code, since the replay does that too."""
+    """Returns the signed-in customer's email, or nothing for a guest who verified by code."""
     for turn in turns:
         given, *proved = turn.principals
         if given.verified:

@@ -1,9 +1,7 @@
-"""A run, with the turns of its conversation that led to it.
+"""Reconstructs a conversation's turns, and the customer's orders as they were at each turn.
 
-The shop's orders as they were at each turn.
-
-What a step observed is taken from its observation. The rest is today's record, less whatever is
-dated later.
+Anything that a step observed comes from its observation. The rest comes from today's records,
+without whatever is dated later.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -49,17 +47,17 @@ MOST_TURNS = 40
 
 
 class CannotSave(Exception):
-    """Its text tells staff why."""
+    """The run cannot be saved as a case. The message is shown to staff."""
 
 
 @dataclass(frozen=True)
 class PastTurn:
     run: Run
     state: State
-    messages: list[Message]  # since the turn before, apart from its reply
+    messages: list[Message]  # those since the previous turn, except its reply
 
     def facts(self, kind: type[T]) -> Iterator[T]:
-        """In the order in which they were observed, with a list's orders one by one."""
+        """Yields the facts of one type in the order observed, including each order in a list."""
         for step in self.state.steps:
             fact = step.observation.fact if step.observation else None
             found = fact.orders if isinstance(fact, OrderList) else [fact]
@@ -67,7 +65,7 @@ class PastTurn:
 
     @property
     def principals(self) -> list[Principal]:
-        """Who the run began with, then what each proof made of that."""
+        """The run's initial principal, then the one after each proof of identity."""
         return [load(Principal, self.run.principal), *self.facts(Principal)]
 
 
@@ -101,8 +99,8 @@ def turns_up_to(last: Run) -> list[PastTurn]:
 MOST_UNSEEN_ORDERS = 50
 
 
-def orders_in_reach(turns: Sequence[PastTurn]) -> list[Order]:
-    """More than the runs looked at, since a better answer may look elsewhere."""
+def relevant_orders(turns: Sequence[PastTurn]) -> list[Order]:
+    """Returns the orders that a replay may need, including some that the runs did not look at."""
     principals = [principal for turn in turns for principal in turn.principals]
     own = Q(customer__in={principal.customer_id for principal in principals} - {None})
     existing = Order.objects.filter(first_seen_at__lte=turns[-1].run.finished_at)
@@ -120,16 +118,16 @@ def orders_in_reach(turns: Sequence[PastTurn]) -> list[Order]:
 
 
 def at_each_turn(order: Order, turns: Sequence[PastTurn]) -> Iterator[OrderRecord]:
-    """Until it is first observed, it is taken to have been as it was found then."""
-    sightings = [_sightings(order, turn) for turn in turns]
-    known = {key: fact for seen in reversed(sightings) for key, fact in seen.items()}
+    """Yields the order's state at each turn. Earlier turns get its first observed state."""
+    observed = [_observed_facts(order, turn) for turn in turns]
+    known = {key: fact for seen in reversed(observed) for key, fact in seen.items()}
     start = turns[0].run.clock
-    for turn, seen in zip(turns, sightings, strict=True):
+    for turn, seen in zip(turns, observed, strict=True):
         stopped = (each for each in turn.facts(ChangeFact) if each.status is ChangeStatus.STOPPED)
         if any(order_key(change.order) == order.key for change in stopped):
-            known, start = {}, turn.run.clock  # it had moved on, though no step saw to where
+            known, start = {}, turn.run.clock  # the order changed, but no step saw how
         known |= seen
-        yield _as_seen(_rewound(order, start), order, known)
+        yield _apply_facts(_as_of(order, start), order, known)
 
 
 def earlier_changes(turns: Sequence[PastTurn]) -> list[EarlierChange]:
@@ -170,8 +168,8 @@ def earlier_tickets(turns: Sequence[PastTurn], orders: Sequence[str]) -> list[Op
     ]
 
 
-def _sightings(order: Order, turn: PastTurn) -> dict[str, OrderFact | ParcelFact]:
-    """The turn's first of the order, under "", and of each parcel, under its key."""
+def _observed_facts(order: Order, turn: PastTurn) -> dict[str, OrderFact | ParcelFact]:
+    """Returns the turn's first fact about the order (key "") and about each of its parcels."""
     seen: dict[str, OrderFact | ParcelFact] = {}
     for fact in turn.facts(OrderFact):
         if order_key(fact.number) == order.key:
@@ -182,7 +180,7 @@ def _sightings(order: Order, turn: PastTurn) -> dict[str, OrderFact | ParcelFact
     return seen
 
 
-def _rewound(order: Order, then: datetime) -> OrderRecord:
+def _as_of(order: Order, then: datetime) -> OrderRecord:
     record = OrderRecord.of(order)
     record.external_id, record.updated_at = "", None
     record.refunds = [refund for refund in record.refunds if (refund.at or then) <= then]
@@ -203,7 +201,7 @@ def _rewound(order: Order, then: datetime) -> OrderRecord:
     return record
 
 
-def _as_seen(
+def _apply_facts(
     record: OrderRecord, order: Order, known: Mapping[str, OrderFact | ParcelFact]
 ) -> OrderRecord:
     parcels = {tracking_key(each.tracking_number): each for each in record.shipments}
@@ -246,7 +244,7 @@ def _restore(record: OrderRecord, order: Order, fact: OrderFact) -> None:
 
 
 def _address(line: str, order: Order) -> AddressRecord:
-    """An observation from an earlier release holds an address only as one line."""
+    """Rebuilds an address that an earlier release stored as a single line."""
     changed = (each for c in order.changes.all() for each in (c.former_address, c.address))
     for address in (order.address, *changed):
         if address_line(address) == line:
@@ -279,5 +277,5 @@ def _parcel(fact: ParcelFact) -> ShipmentRecord:
 
 
 def _noon(day: date) -> datetime:
-    """Observations hold days, and so does every rule."""
+    """Returns noon on that day. Observations and rules use only dates, so the time is arbitrary."""
     return make_aware(datetime.combine(day, time(12)))

@@ -58,7 +58,7 @@ def find_conversation(conversation_id: str | None, email: str) -> Conversation:
 
 
 def read_messages(file: Path) -> list[str]:
-    """Every line is checked before any is answered."""
+    """Reads the file's messages, and checks all of them before any is answered."""
     try:
         lines = list(open_text(file, 10 * MEGABYTE).lines())
     except Unreadable as error:

@@ -1,7 +1,4 @@
-"""What is counted for a day. Days add up to a period.
-
-Tokens are priced when they are shown, so a corrected price corrects the past too.
-"""
+"""Counts a day's conversations, adds days up and prices their tokens."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -13,7 +10,7 @@ from typing import Self
 from django.db.models import Sum
 
 from agent.models import ModelPrice, Run
-from agent.review.dashboard.endings import Mentions, Talk
+from agent.review.dashboard.endings import ConversationRow, Mentions
 from tickets.models import Message
 
 
@@ -31,24 +28,24 @@ class Counts(defaultdict[str, Counter[str]]):
                 total[measure].update(counter)
         return total
 
-    def add(self, talk: Talk, mentions: Mentions, now: datetime) -> None:
-        for turn in talk.turns:
+    def add(self, conversation: ConversationRow, mentions: Mentions, now: datetime) -> None:
+        for turn in conversation.turns:
             if turn.input_tokens or turn.output_tokens:
                 self["input_tokens"][turn.model] += turn.input_tokens
                 self["output_tokens"][turn.model] += turn.output_tokens
-        if not talk.has_message_from(Message.Author.CUSTOMER):
+        if not conversation.has_message_from(Message.Author.CUSTOMER):
             return
-        ending = talk.ending(mentions, now)
+        ending = conversation.ending(mentions, now)
         self["endings"][ending] += 1
-        self["reasons"][talk.reason] += 1
-        self["flags"]["demo"] += talk.is_demo
-        self["flags"]["awaits_person"] += talk.awaits_person
-        if settled_by := talk.settled_by(ending):
+        self["reasons"][conversation.reason] += 1
+        self["flags"]["demo"] += conversation.is_demo
+        self["flags"]["awaits_person"] += conversation.awaits_person
+        if settled_by := conversation.settled_by(ending):
             self["settled_by"][settled_by] += 1
-        if talk.rating:
-            self["ratings"][talk.rating] += 1
-        for author, wait in talk.waits():
-            # To two digits, so that a few hundred counters hold any number of replies.
+        if conversation.rating:
+            self["ratings"][conversation.rating] += 1
+        for author, wait in conversation.waits():
+            # Rounding to two digits keeps the number of counters to a few hundred.
             self[f"{author}_waits"][f"{max(wait.total_seconds(), 0.01):.2g}"] += 1
 
     @property
@@ -56,7 +53,7 @@ class Counts(defaultdict[str, Counter[str]]):
         return self["endings"].total()
 
     def wait(self, author: Message.Author, percent: int = 50) -> float | None:
-        """The seconds within which this share of the author's replies came."""
+        """Returns the given percentile of the author's reply times, in seconds."""
         waits = self[f"{author}_waits"]
         rising, needed = sorted(waits, key=float), waits.total() * percent
         so_far = zip(rising, accumulate(waits[each] for each in rising), strict=True)
@@ -65,6 +62,8 @@ class Counts(defaultdict[str, Counter[str]]):
 
 @dataclass(frozen=True)
 class Spend:
+    """Prices tokens when they are shown, so that correcting a price also corrects past costs."""
+
     counts: Counts
     prices: Mapping[str, ModelPrice]
 
@@ -78,7 +77,7 @@ class Spend:
 
     @property
     def cost(self) -> float | None:
-        """None if a model has no price: the cost of the others would pass for the whole."""
+        """The total cost, or None if any model has no price, since a partial sum would mislead."""
         if self.unpriced:
             return None
         read, written = self.counts["input_tokens"], self.counts["output_tokens"]
@@ -95,8 +94,8 @@ class Spend:
         return round(self.tokens / self.counts.volume) if self.counts.volume else None
 
 
-def outside_conversations(since: datetime) -> Counts:
-    """The tokens of triage and of the analyst."""
+def tokens_outside_conversations(since: datetime) -> Counts:
+    """Counts the tokens that triage and the analyst used."""
     runs = Run.objects.filter(conversation=None, created_at__gte=since).values_list("model")
     counts = Counts()
     for model, read, written in runs.annotate(Sum("input_tokens"), Sum("output_tokens")):

@@ -1,4 +1,4 @@
-"""How one conversation went. docs/dashboard.md gives these rules in words."""
+"""Works out how a conversation ended. docs/dashboard.md describes the rules."""
 
 from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
@@ -29,8 +29,8 @@ class Ending(StrEnum):
     GOING = auto()
 
 
-class Turn(NamedTuple):
-    """These columns of a `Run`."""
+class RunRow(NamedTuple):
+    """The columns of a `Run` that the dashboard reads."""
 
     conversation_id: UUID
     created_at: datetime
@@ -43,8 +43,8 @@ class Turn(NamedTuple):
     trigger: str
 
 
-class Said(NamedTuple):
-    """These columns of a `Message`."""
+class MessageRow(NamedTuple):
+    """The columns of a `Message` that the dashboard reads."""
 
     conversation_id: UUID
     created_at: datetime
@@ -56,7 +56,7 @@ Mentions = Mapping[str, Sequence[tuple[datetime, UUID]]]  # when and where each 
 
 
 @dataclass
-class Talk:
+class ConversationRow:
     id: UUID
     rating: str
     is_demo: bool
@@ -66,11 +66,11 @@ class Talk:
     awaits_person: bool
     awaits_answer: bool
     has_ticket: bool
-    turns: list[Turn] = field(default_factory=list)
-    messages: list[Said] = field(default_factory=list)
+    turns: list[RunRow] = field(default_factory=list)
+    messages: list[MessageRow] = field(default_factory=list)
 
     def has_message_from(self, author: Message.Author) -> bool:
-        return any(said.author == author for said in self.messages)
+        return any(message.author == author for message in self.messages)
 
     def ending(self, mentions: Mentions, now: datetime) -> Ending:
         if self.awaits_person or self.awaits_answer:
@@ -101,26 +101,26 @@ class Talk:
         return SMALL_TALK if any(turn.route == SMALL_TALK for turn in self.turns) else UNREAD
 
     def waits(self) -> Iterator[tuple[str, timedelta]]:
-        """Who replied, and how long after the oldest message that the reply answered."""
+        """Yields each reply's author, and the time since the oldest message that it answered."""
         asked_at = None
         handoffs = [turn.created_at for turn in self.turns if turn.outcome == Outcome.HANDED_OFF]
-        for said in self.messages:
-            if said.is_aside:
+        for message in self.messages:
+            if message.is_aside:
                 continue
-            if said.author == Message.Author.CUSTOMER:
-                asked_at = asked_at or said.created_at
+            if message.author == Message.Author.CUSTOMER:
+                asked_at = asked_at or message.created_at
                 continue
-            if said.author == Message.Author.STAFF:
+            if message.author == Message.Author.STAFF:
                 # The agent's notice of a handoff does not end the wait for a person.
-                earlier = [at for at in handoffs if at <= said.created_at]
+                earlier = [at for at in handoffs if at <= message.created_at]
                 asked_at = min(filter(None, [asked_at, *earlier]), default=None)
                 handoffs = handoffs[len(earlier) :]
             if asked_at:
-                yield said.author, said.created_at - asked_at
+                yield message.author, message.created_at - asked_at
             asked_at = None
 
     @property
-    def _requests(self) -> list[Turn]:
+    def _requests(self) -> list[RunRow]:
         read = (turn for turn in self.turns if turn.outcome not in UNFINISHED)
         return [turn for turn in read if turn.route != SMALL_TALK]
 
@@ -138,8 +138,8 @@ class Talk:
     def _has_left(self, now: datetime) -> bool:
         return self.last_message_at + LEFT_AFTER <= now
 
-    def _came_back_after(self, turn: Turn, mentions: Mentions) -> bool:
-        """The chat keeps its conversation, so a return may be in this one, on a later day."""
+    def _came_back_after(self, turn: RunRow, mentions: Mentions) -> bool:
+        """Returns whether the order came up again, in another conversation or a day later here."""
         raised = mentions.get(turn.order_key, ())
         first, last = (
             bisect(raised, at, key=itemgetter(0))

@@ -1,4 +1,4 @@
-"""What is broken now. It is read as the page loads, since the workers may be what is broken."""
+"""Finds what is broken now. It runs in the web process, because the workers may be down."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ LOST_MAIL_SHOWN_FOR = timedelta(days=7)
 
 
 @dataclass(frozen=True)
-class Trouble:
+class Problem:
     source: str
     cause: str
     since: datetime
@@ -29,7 +29,7 @@ class Trouble:
 
 @dataclass(frozen=True)
 class Health:
-    troubles: list[Trouble]
+    problems: list[Problem]
     unfinished_runs: int
     oldest_run_at: datetime | None
 
@@ -40,23 +40,23 @@ def check() -> Health:
     return Health([*_outages(), *_stuck(oldest), *_mail()], count, oldest)
 
 
-def _outages() -> Iterator[Trouble]:
+def _outages() -> Iterator[Problem]:
     for outage in Outage.objects.order_by("since"):
-        if outage.source != OUTAGE or configured_model():  # a removed model cannot clear its own
-            yield Trouble(outage.source, outage.cause, outage.since)
+        if outage.source != OUTAGE or configured_model():  # a removed model's outage never ends
+            yield Problem(outage.source, outage.cause, outage.since)
 
 
-def _stuck(oldest: datetime | None) -> Iterator[Trouble]:
+def _stuck(oldest: datetime | None) -> Iterator[Problem]:
     allowed = settings.DESKHAND_WORKER_WAIT_SECONDS + settings.DESKHAND_DEADLINE_SECONDS
     if oldest and timezone.now() - oldest > timedelta(seconds=allowed):
         cause = f"A run has waited over {allowed} seconds. Check that the workers are running."
-        yield Trouble("Workers", cause, oldest)
+        yield Problem("Workers", cause, oldest)
     elif since := watchdog.last_chat_found_no_worker():
         cause = "No worker took the last chat in time. Check that the workers are running."
-        yield Trouble("Workers", cause, since)
+        yield Problem("Workers", cause, since)
 
 
-def _mail() -> Iterator[Trouble]:
+def _mail() -> Iterator[Problem]:
     now = timezone.now()
     failed = ~Q(error="") & Q(created_at__gte=now - LOST_MAIL_SHOWN_FOR)
     unsent = Mail.objects.filter(failed | Q(due_at__lt=now - MAIL_OVERDUE_AFTER), done_at=None)
@@ -64,4 +64,4 @@ def _mail() -> Iterator[Trouble]:
     if count:
         error = unsent.exclude(error="").order_by("created_at").values_list("error").last()
         why = f"The last error: {error[0]}" if error else "No worker has tried to send it."
-        yield Trouble("Outgoing mail", f"{count:,} not sent. {why}", oldest)
+        yield Problem("Outgoing mail", f"{count:,} not sent. {why}", oldest)

@@ -1,7 +1,4 @@
-"""The last so many days, added up into the page's figures and charts.
-
-The questions that no article answered. Read from the runs, so they go when those do.
-"""
+"""Adds up the last 7, 30 or 90 days into the dashboard's figures and charts."""
 
 import math
 from collections.abc import Mapping
@@ -14,25 +11,30 @@ from django.utils.text import Truncator
 
 from agent.models import DaySummary, ModelPrice, Run
 from agent.review.dashboard import summaries
-from agent.review.dashboard.counts import Counts, Spend, outside_conversations
+from agent.review.dashboard.counts import Counts, Spend, tokens_outside_conversations
 from agent.review.dashboard.endings import SMALL_TALK, UNREAD, Ending
-from config.lib.charts import MISSING, Chart, figure
+from config.lib.charts import MISSING, Chart, format_number
 from tickets.models import Article, Message, title_key
 
 AGENT, STAFF = Message.Author.AGENT, Message.Author.STAFF
 MOST_COLUMNS = 30
+MOST_QUESTIONS = 10
+LONGEST_TITLE = 300
 SECONDS_IN = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
 
-# In the order of the charts' colours.
+# The order sets each ending's colour, in the chart and on its tile.
 ENDINGS = {
-    Ending.ASSUMED: ("Assumed", "The agent answered and the customer left. Nobody confirmed it."),
-    Ending.CONFIRMED: ("Confirmed", "The agent answered alone, and the customer said it helped."),
-    Ending.HANDED_OFF: ("Handed off", "It needed staff: a handoff, a ticket or an approval."),
-    Ending.CAME_BACK: ("Came back", "They asked about the same order again within 7 days."),
-    Ending.GOING: ("Still going", "Someone is waiting, or the last message is under 24 hours old."),
-    Ending.UNSETTLED: ("Not settled", "Rated bad, or left before any request was answered."),
+    Ending.ASSUMED: ("Assumed resolved", "The agent answered, and the customer left."),
+    Ending.CONFIRMED: (
+        "Confirmed resolved",
+        "The agent answered, and the customer rated it good.",
+    ),
+    Ending.HANDED_OFF: ("Handed off", "Staff were needed for a handoff, a ticket or an approval."),
+    Ending.CAME_BACK: ("Came back", "The customer asked about the order again within 7 days."),
+    Ending.GOING: ("In progress", "Someone is waiting, or the last message is under 24 hours old."),
+    Ending.UNSETTLED: ("Not resolved", "The customer rated it bad, or left without an answer."),
 }
-SETTLERS = {"playbook": "Playbook", "model": "Model", "staff": "Staff"}
+RESOLVERS = {"playbook": "Playbook", "model": "Model", "staff": "Staff"}
 RATINGS = {"good": "Good", "bad": "Bad"}
 REASONS = {
     "order_status": "Order status",
@@ -68,22 +70,22 @@ class Period:
         counts = {each.day: each.counts for each in stored}
         width = math.ceil(length / MOST_COLUMNS)
         spans = [days[start : start + width] for start in range(0, length, width)]
-        self.each = "a day" if width == 1 else f"in each {width} days"
+        self.each = "per day" if width == 1 else f"per {width} days"
         self.labels = [_dates(span[0], span[-1]) for span in spans]
         self.columns = [Counts.sum(counts.get(day, {}) for day in span) for span in spans]
         self.total = Counts.sum(self.columns)
         self.volume = self.total.volume
         self.prices = {price.model: price for price in ModelPrice.objects.all()}
         self.spend = Spend(self.total, self.prices)
-        self.other_spend = Spend(outside_conversations(self.since), self.prices)
+        self.other_spend = Spend(tokens_outside_conversations(self.since), self.prices)
 
     @property
     def endings(self) -> list[Share]:
         return [self._share("endings", key, *words) for key, words in ENDINGS.items()]
 
     @property
-    def settlers(self) -> list[Share]:
-        return [self._share("settled_by", key, label) for key, label in SETTLERS.items()]
+    def resolvers(self) -> list[Share]:
+        return [self._share("settled_by", key, label) for key, label in RESOLVERS.items()]
 
     @property
     def reasons(self) -> list[Share]:
@@ -113,14 +115,16 @@ class Period:
             "all": self.spend.cost,
             "other": self.other_spend.cost,
         }
-        return {name: MISSING if cost is None else figure(cost) for name, cost in costs.items()}
+        return {
+            name: MISSING if cost is None else format_number(cost) for name, cost in costs.items()
+        }
 
     @property
     def charts(self) -> dict[str, Chart]:
         endings = {key.value: label for key, (label, _) in ENDINGS.items()}
         return {
             "volume": self._stacked("Conversations", "endings", endings),
-            "settled": self._stacked("Settled", "settled_by", SETTLERS),
+            "settled": self._stacked("Resolved conversations", "settled_by", RESOLVERS),
             "ratings": self._stacked("Ratings", "ratings", RATINGS),
             "agent": self._waits(AGENT, "seconds"),
             "staff": self._waits(STAFF, "minutes"),
@@ -161,22 +165,19 @@ def _duration(seconds: float | None) -> str:
     if seconds is None:
         return MISSING
     unit = next((unit for unit, size in SECONDS_IN.items() if seconds >= 2 * size), "seconds")
-    return f"{figure(float(f'{seconds / SECONDS_IN[unit]:.2g}'))} {unit}"
-
-
-SHOWN = 10
-LONGEST_TITLE = 300
+    return f"{format_number(float(f'{seconds / SECONDS_IN[unit]:.2g}'))} {unit}"
 
 
 @dataclass(frozen=True)
-class Gap:
+class UnansweredQuestion:
     question: str
     times: int
     last_asked: datetime
-    article: Article | None  # one that has since been given this question
+    article: Article | None  # an article that now covers the question
 
 
-def unanswered_questions(since: datetime) -> list[Gap]:
+def unanswered_questions(since: datetime) -> list[UnansweredQuestion]:
+    """Returns the most frequent help searches that found no article."""
     missed = Run.objects.filter(created_at__gte=since, conversation__isnull=False)
     alike = missed.exclude(missed_question="").values(alike=Lower("missed_question"))
     rows = alike.annotate(
@@ -187,7 +188,11 @@ def unanswered_questions(since: datetime) -> list[Gap]:
     edited = Article.objects.filter(published=True, updated_at__gte=since).defer("body")
     articles = {title_key(asks): each for each in edited for asks in (each.title, *each.questions)}
     gaps = []
-    for row in rows.order_by("-times", "-last")[:SHOWN]:
+    for row in rows.order_by("-times", "-last")[:MOST_QUESTIONS]:
         question = Truncator(" ".join(row["text"].split())).chars(LONGEST_TITLE)
-        gaps.append(Gap(question, row["times"], row["last"], articles.get(title_key(question))))
+        gaps.append(
+            UnansweredQuestion(
+                question, row["times"], row["last"], articles.get(title_key(question))
+            )
+        )
     return gaps

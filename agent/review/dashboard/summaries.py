@@ -13,31 +13,41 @@ from django.utils import timezone
 from agent.core.steps import Kind
 from agent.models import DaySummary, Run, Step
 from agent.review.dashboard.counts import Counts
-from agent.review.dashboard.endings import COMES_BACK_WITHIN, LEFT_AFTER, Mentions, Said, Talk, Turn
+from agent.review.dashboard.endings import (
+    COMES_BACK_WITHIN,
+    LEFT_AFTER,
+    ConversationRow,
+    Mentions,
+    MessageRow,
+    RunRow,
+)
 from orders.models import OrderChange
 from orders.statuses import ChangeStatus
 from tickets.models import Conversation, Message
 
 PERIODS = (7, 30, 90)
-MARKS = {"conversations": Count("*"), "updates": Sum("sequence", default=0)}
+CHANGE_MARKERS = {"conversations": Count("*"), "updates": Sum("sequence", default=0)}
 
 
 def refresh(*, everything: bool = False) -> None:
-    """Count the days that have changed.
+    """Recounts the days that have changed.
 
-    The marks are read first, so whatever changes during a count is counted again next time.
+    The change markers are read first, so anything that changes during a count is recounted next
+    time.
     """
     now = timezone.now()
-    whole = _first_whole_day()
-    recent = Conversation.objects.filter(created_at__gte=midnight(whole))
-    by_day = recent.values(day=TruncDate("created_at")).annotate(**MARKS)
+    first_complete = _first_complete_day()
+    recent = Conversation.objects.filter(created_at__gte=midnight(first_complete))
+    by_day = recent.values(day=TruncDate("created_at")).annotate(**CHANGE_MARKERS)
     fresh = {row["day"]: DaySummary(counted_at=now, **row) for row in by_day}
-    open_days = DaySummary.objects.exclude(day__gte=last_days(max(PERIODS))[0], day__lt=whole)
+    open_days = DaySummary.objects.exclude(
+        day__gte=last_days(max(PERIODS))[0], day__lt=first_complete
+    )
     stored = {each.day: each for each in open_days.defer("counts")}
 
     gone = stored.keys() - fresh.keys()
-    stale = {day for day in fresh if everything or _differ(stored.get(day), fresh[day])}
-    if stale or gone:  # any change may be an earlier day's customer coming back
+    stale = {day for day in fresh if everything or _has_changed(stored.get(day), fresh[day])}
+    if stale or gone:  # a customer from an earlier day may have come back
         stale |= {day for day, each in stored.items() if each.may_return_until}
     stale |= {day for day, each in stored.items() if each.settles_at and each.settles_at <= now}
     if not (stale or gone):
@@ -56,12 +66,12 @@ def refresh(*, everything: bool = False) -> None:
 
 
 def are_current(summaries: list[DaySummary], since: datetime) -> bool:
-    since = max(since, midnight(_first_whole_day()))
+    since = max(since, midnight(_first_complete_day()))
     summaries = [each for each in summaries if midnight(each.day) >= since]
-    marks = Conversation.objects.filter(created_at__gte=since).aggregate(**MARKS)
-    counted = {name: sum(getattr(each, name) for each in summaries) for name in MARKS}
+    markers = Conversation.objects.filter(created_at__gte=since).aggregate(**CHANGE_MARKERS)
+    counted = {name: sum(getattr(each, name) for each in summaries) for name in CHANGE_MARKERS}
     now = timezone.now()
-    return marks == counted and all((each.settles_at or now) >= now for each in summaries)
+    return markers == counted and all((each.settles_at or now) >= now for each in summaries)
 
 
 def last_days(count: int) -> list[date]:
@@ -73,28 +83,33 @@ def midnight(day: date) -> datetime:
     return timezone.make_aware(datetime.combine(day, time.min))
 
 
-def _first_whole_day() -> date:
-    """Earlier days are losing conversations to the retention period, and keep their last count."""
+def _first_complete_day() -> date:
+    """Returns the first day that retention has not touched. Earlier days keep their last count."""
     return last_days(min(settings.DESKHAND_RETENTION_DAYS or max(PERIODS), max(PERIODS)))[0]
 
 
-def _differ(stored: DaySummary | None, fresh: DaySummary) -> bool:
-    return stored is None or any(getattr(stored, name) != getattr(fresh, name) for name in MARKS)
+def _has_changed(stored: DaySummary | None, fresh: DaySummary) -> bool:
+    return stored is None or any(
+        getattr(stored, name) != getattr(fresh, name) for name in CHANGE_MARKERS
+    )
 
 
 def _count(summary: DaySummary, mentions: Mentions, now: datetime) -> None:
-    talks, summary.counts = _talks(summary.day), Counts()
-    for talk in talks:
-        summary.counts.add(talk, mentions, now)
-    silences = (talk.last_message_at + LEFT_AFTER for talk in talks)
+    conversations, summary.counts = _conversations(summary.day), Counts()
+    for conversation in conversations:
+        summary.counts.add(conversation, mentions, now)
+    silences = (conversation.last_message_at + LEFT_AFTER for conversation in conversations)
     returns = (
-        t.created_at + COMES_BACK_WITHIN for talk in talks for t in talk.turns if t.order_key
+        t.created_at + COMES_BACK_WITHIN
+        for conversation in conversations
+        for t in conversation.turns
+        if t.order_key
     )
     summary.settles_at = min((at for at in silences if at > now), default=None)
     summary.may_return_until = max((at for at in returns if at > now), default=None)
 
 
-def _talks(day: date) -> list[Talk]:
+def _conversations(day: date) -> list[ConversationRow]:
     begun = Conversation.objects.filter(
         created_at__gte=midnight(day), created_at__lt=midnight(day + timedelta(days=1))
     )
@@ -113,16 +128,16 @@ def _talks(day: date) -> list[Talk]:
         *("id", "rating", "is_demo", "last_message_at"),
         **{name: ExpressionWrapper(holds, BooleanField()) for name, holds in flags.items()},
     )
-    talks = {row["id"]: Talk(**row) for row in rows}
+    conversations = {row["id"]: ConversationRow(**row) for row in rows}
     runs = Run.objects.filter(conversation__in=begun).order_by("created_at")
-    for turn in map(Turn._make, runs.values_list(*Turn._fields)):
-        if turn.conversation_id in talks:  # or it began while we read
-            talks[turn.conversation_id].turns.append(turn)
+    for turn in map(RunRow._make, runs.values_list(*RunRow._fields)):
+        if turn.conversation_id in conversations:  # it may have begun since the first query
+            conversations[turn.conversation_id].turns.append(turn)
     messages = Message.objects.filter(conversation__in=begun).order_by("sequence")
-    for said in map(Said._make, messages.values_list(*Said._fields)):
-        if said.conversation_id in talks:
-            talks[said.conversation_id].messages.append(said)
-    return list(talks.values())
+    for message in map(MessageRow._make, messages.values_list(*MessageRow._fields)):
+        if message.conversation_id in conversations:
+            conversations[message.conversation_id].messages.append(message)
+    return list(conversations.values())
 
 
 def _mentions(since: datetime) -> Mentions:

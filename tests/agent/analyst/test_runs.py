@@ -53,7 +53,7 @@ def analyse(manager):
 
 
 def said(run):
-    return Findings(run).reading.reply.text
+    return Findings(run).reply_step.reply.text
 
 
 @pytest.mark.both_databases

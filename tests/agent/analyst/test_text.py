@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.analyst.questions import matching, saved_questions
-from agent.analyst.reply_check import false_figures
-from agent.analyst.results import Undrawable, as_csv, charts
+from agent.analyst.reply_check import unsupported_figures
+from agent.analyst.results import CannotPlot, as_csv, charts
 from agent.core.facts import Plot, Table
 from agent.deciders.model.protocols import text as text_protocol
 from tests.support.model import chat
@@ -27,7 +27,9 @@ SALES = Table(
 
 
 def faults(reading):
-    return false_figures(reading, [SALES], "Were sales 777 in the last six months?", NOW.date())
+    return unsupported_figures(
+        reading, [SALES], "Were sales 777 in the last six months?", NOW.date()
+    )
 
 
 @pytest.mark.parametrize(
@@ -103,7 +105,7 @@ def test_no_text_becomes_a_formula(text, delimiter):
 
 def test_a_chart_never_merges_rows():
     table = Table(sql="", columns=("day", "n"), rows=(("2027-04-01", 1), ("2027-04-01", 2)))
-    with pytest.raises(Undrawable, match="repeats"):
+    with pytest.raises(CannotPlot, match="repeats"):
         charts(table, Plot(table=1, kind="bar", labels="day", values=("n",)))
 
 

@@ -93,16 +93,20 @@ def test_each_story_ends_as_it_is_written(monkeypatch):
 
 def test_the_whole_plan_lies_in_the_past_and_has_late_parcels_from_every_carrier():
     end = timezone.now()
-    quiet, scenes = stories.plan(end)
-    assert (quiet, scenes) == stories.plan(end)
-    assert end - quiet[0].placed_at > timedelta(days=365)
-    late = {each.carrier for each in quiet if each.arrives_at - each.placed_at > timedelta(days=7)}
+    other_orders, scenes = stories.plan(end)
+    assert (other_orders, scenes) == stories.plan(end)
+    assert end - other_orders[0].placed_at > timedelta(days=365)
+    late = {
+        each.carrier
+        for each in other_orders
+        if each.arrives_at - each.placed_at > timedelta(days=7)
+    }
     assert len(late) == 4
     for scene in scenes:
         purchase, story = scene.purchase, scene.story
         assert purchase.placed_at < purchase.ships_at < purchase.arrives_at < end
         last = scene.at + (stories.RETURNS_AFTER if story.again else timedelta(0))
-        assert last + (timedelta(0) if story.left_open else scene.staff_take) < end
+        assert last + (timedelta(0) if story.left_open else scene.staff_delay) < end
 
 
 @pytest.mark.django_db

@@ -130,7 +130,7 @@ def test_days_are_the_shops_own(clock, settings):
     assert counted(days=7) == {"unsettled": 1}
     assert counted(days=30) == {"unsettled": 2}
     chart = Period(90).charts["volume"]
-    shown = dict(zip(chart.labels, chart.series["Not settled"], strict=True))
+    shown = dict(zip(chart.labels, chart.series["Not resolved"], strict=True))
     assert (shown["19–21 May"], sum(shown.values())) == (2, 2)
 
 
@@ -217,7 +217,7 @@ def test_a_billing_refusal_shows_until_the_model_answers_again(page, model):
 def test_outages_a_stuck_run_and_failing_mail_are_broken_now(page, clock):
     runs.receive(Chat().id, "Hello")
     outbox.queue("a@demo.example", "Your code", "123456")
-    assert health.check().troubles == []
+    assert health.check().problems == []
     clock.shift(timedelta(minutes=10))
     assert "No worker has tried to send it" in page()
     Outage.report("Mailbox", "<b>Wrong password</b>")

@@ -30,9 +30,9 @@ def test_a_verdict_marks_the_error_and_the_steps_that_built_on_it(support):
     before = list(Step.objects.values())
     page = support.post(url(run, "verdict"), BAD | {"corrected_answer": "No."}, follow=True)
     assert re.search(r'id="step-1"\s+data-wrong="observation"', page.text)
-    built_on_it = [step.title for step in page.context["run_page"].built_on_the_error]
+    built_on_it = [step.title for step in page.context["run_page"].affected_steps]
     assert built_on_it == ["Track the parcel", "Reply"]  # and not the search
-    assert page.text.count("Built on step 1") == 2
+    assert page.text.count("Affected by step 1") == 2
     assert list(Step.objects.values()) == before
     verdict = Verdict.objects.get()
     assert verdict.staff.logentry_set.get().change_message.endswith("Bad: step 1, observation.")

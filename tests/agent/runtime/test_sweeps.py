@@ -35,7 +35,7 @@ def keep_failing(clock):
 def test_a_failing_event_backs_off_gives_up_and_is_shown_to_staff(clock):
     assert (keep_failing(clock), Event.objects.get().state) == ([2, 6], "Given up")
     events.report_failures()
-    [trouble] = health.check().troubles
+    [trouble] = health.check().problems
     assert "given up" in trouble.cause
     assert "handed back" in trouble.cause
     assert "alex" not in trouble.cause

@@ -8,7 +8,7 @@ from django.core import mail
 
 from agent.channels.terminal import finish
 from agent.evaluation.cases.anonymise import Anonymiser
-from agent.evaluation.cases.expectations import first_guess, scenario_of
+from agent.evaluation.cases.expectations import default_expectations, scenario_of
 from agent.evaluation.cases.snapshot import CannotSave
 from agent.evaluation.judging import Answer
 from agent.evaluation.scenarios import as_yaml
@@ -213,7 +213,7 @@ def test_saving_again_keeps_staffs_edits_unless_the_verdict_changed(save):
 )
 def test_a_correction_becomes_words_to_expect(wrong, right, includes, excludes):
     answer = Answer(reply=wrong, outcome="answered", tools=[])
-    guess = first_guess(answer, was_wrong=True, corrected=right)
+    guess = default_expectations(answer, was_wrong=True, corrected=right)
     assert (guess["includes"].split(), guess["excludes"].split()) == (
         includes.split(),
         excludes.split(),
