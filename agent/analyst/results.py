@@ -51,7 +51,7 @@ def format_column(cells: Sequence[Cell]) -> list[str]:
 
 
 def by_currency(table: Table, labels: str) -> dict[str, list[dict[str, Cell]]]:
-    """Groups rows by currency, so that different currencies are never plotted or ranked together."""
+    """Groups rows by currency, so that currencies are never plotted or ranked together."""
     groups: dict[str, list[dict[str, Cell]]] = {}
     for cells in table.rows:
         row = dict(zip(table.columns, cells, strict=True))
@@ -163,11 +163,9 @@ def _extremes(rows: list[dict[str, Cell]], labels: str, value: str, currency: st
             labels_by_value.setdefault(number, []).append(format_cell(row[labels]))
 
     def with_labels(number: float) -> str:
-        names, others = (
-            labels_by_value[number][:MOST_NAMED],
-            len(labels_by_value[number]) - MOST_NAMED,
-        )
-        return f"{format_cell(number)} ({', '.join(names)}{f' and {others} more' if others > 0 else ''})"
+        names = labels_by_value[number]
+        more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
+        return f"{format_cell(number)} ({', '.join(names[:MOST_NAMED])}{more})"
 
     subject = f"{heading(value)} in {currency}" if currency else heading(value)
     if len(labels_by_value) > 1:

@@ -45,7 +45,7 @@ OFFLINE_SETTINGS = {
 
 
 def make() -> None:
-    """Makes the parts that are still missing. It stops early if the agent is off or in draft mode."""
+    """Makes the missing parts. It stops early if the agent is off or in draft mode."""
     history = DemoHistory.objects.filter(is_whole=False).first()
     if history is None:
         return

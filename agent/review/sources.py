@@ -55,7 +55,7 @@ class Sources:
         self._sources = [Source(each, state, today) for each in steps if each.row.fact]
 
     def prose(self, text: str) -> list[Piece]:
-        """Splits the text into pieces, and links each figure or name to the step that observed it."""
+        """Splits the text up, and links each figure or name to the step that observed it."""
         if len(text) > LONGEST_REPLY:
             return [Piece(text)]
         shown, places = visible(text)

@@ -129,7 +129,7 @@ def _selects_a_constant(select: exp.Select) -> bool:
 
 
 def _for_postgresql(query: exp.Query) -> exp.Query:
-    """Keeps SQLite's meaning: PostgreSQL's LIKE is case-sensitive and its round() takes no float."""
+    """Keeps SQLite's meaning: PostgreSQL's LIKE is case-sensitive, and it cannot round floats."""
     for like in list(query.find_all(exp.Like)):
         like.replace(exp.ILike(**like.args))
     for cast in query.find_all(exp.Cast):

@@ -156,7 +156,7 @@ class Anonymiser:
         return re.sub("[0-9A-Z]", lambda _: next(drawn), written)
 
     def _drawn_postcode(self, key: str) -> str:
-        """Picks a random postcode that validates the same way, so that a replay acts the same."""
+        """Picks a random postcode that validates alike, so that a replay acts the same."""
         if key and key not in self._drawn_postcodes:
             is_long = (parts := ZIP_PLUS_FOUR.fullmatch(key)) and parts[1] in self._postcodes
             start = self._drawn_postcode(key[:5]) if is_long else ""
@@ -171,7 +171,7 @@ class Anonymiser:
         return self._drawn_postcodes.get(key, "")
 
     def _phone(self, phone: str) -> str:
-        """Changes digits from the right and keeps zeros, since prefixes vary in how it is written."""
+        """Changes digits from the right and keeps zeros, because a number's prefix can vary."""
         shifted, place = "", 0
         for character in plain(phone)[::-1]:
             place += character.isalnum()
