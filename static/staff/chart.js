@@ -40,6 +40,7 @@ class StaffChart extends HTMLElement {
     const xTicks =
       labels.length > ALL_LABELS_UP_TO ? { maxTicksLimit: 6, maxRotation: 0 } : { autoSkip: false };
 
+    Chart.defaults.font.family = style.fontFamily;
     this.chart?.destroy();
     this.chart = new Chart(this.querySelector("canvas"), {
       type: kind === "line" ? "line" : "bar",
