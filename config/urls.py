@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 from agent.channels.api import api
-from agent.demo.storefront import storefront
+from agent.demo.storefront import chat_page, storefront
 from config import health
 from config.navigation import land
 from orders.carriers.updates import easypost_webhook
@@ -14,6 +14,7 @@ urlpatterns = [
     path("readyz", health.readyz),
     path("metrics", health.metrics),
     path("", storefront, name="storefront"),
+    path("chat/", chat_page),  # wraps the widget's own page
     path("", include("agent.channels.widget.urls")),
     path("webhooks/stores/", include("orders.stores.webhooks")),
     path("email/", include("agent.channels.email.urls")),

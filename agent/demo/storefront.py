@@ -1,14 +1,19 @@
 """The demo's storefront, and its sign-in as an invented customer."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
+import jwt
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from agent.channels.widget.sessions import demo_login
+from agent.channels.widget import pages
+from agent.channels.widget.sessions import demo_secret
+from agent.deciders.model.client import configured_model
 from agent.demo.shop import CUSTOMERS, PRICES
 from orders.models import Customer
 
@@ -28,7 +33,7 @@ def demo_sign_in(request: HttpRequest) -> SignIn:
     emails = [f"{who}@demo.example" for who in CUSTOMERS]  # not the many in the demo's history
     customers = list(Customer.objects.filter(is_demo=True, email__in=emails).order_by("name"))
     customer = next((each for each in customers if each.email == request.GET.get("as")), None)
-    return SignIn(customers, customer, demo_login(customer.email) if customer else "")
+    return SignIn(customers, customer, _login_token(customer.email) if customer else "")
 
 
 @require_safe
@@ -40,3 +45,16 @@ def storefront(request: HttpRequest) -> HttpResponse:
     response = render(request, "storefront/page.html", context)
     response["Content-Security-Policy"] = POLICY
     return response
+
+
+def chat_page(request: HttpRequest) -> HttpResponseBase:
+    """Show the chat page. In the demo it also has the sign-in bar and the trace."""
+    if not settings.DESKHAND_DEMO:
+        return pages.page(request)
+    demo = demo_sign_in(request)
+    return pages.page(request, "storefront/chat.html", demo=demo, model=configured_model())
+
+
+def _login_token(email: str) -> str:
+    claims = {"email": email, "exp": timezone.now() + timedelta(hours=12)}
+    return jwt.encode(claims, demo_secret(), "HS256")

@@ -10,7 +10,6 @@ from functools import cache, wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec
 
-from django.conf import settings
 from django.contrib.staticfiles import finders
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
@@ -22,8 +21,6 @@ from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
-from agent.deciders.model.client import configured_model
-from agent.demo.storefront import demo_sign_in
 from tickets.conversations import photos
 from tickets.models import WidgetSettings
 
@@ -50,6 +47,7 @@ def in_visitors_language(view: View[P]) -> View[P]:
     return translated
 
 
+TEMPLATE = "chat/page.html"
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
     "img-src 'self' blob:; base-uri 'none'; form-action 'none'; frame-ancestors "
@@ -59,11 +57,8 @@ POLICY = (
 @require_safe
 @never_cache
 @in_visitors_language
-def page(request: HttpRequest) -> HttpResponse:
-    context = {}
-    if settings.DESKHAND_DEMO:
-        context = {"demo": demo_sign_in(request), "model": configured_model()}
-    return _chat(request, WidgetSettings.current(), ["'none'"], **context)
+def page(request: HttpRequest, template: str = TEMPLATE, **context: object) -> HttpResponse:
+    return _chat(request, template, WidgetSettings.current(), ["'none'"], **context)
 
 
 @require_safe
@@ -72,7 +67,7 @@ def page(request: HttpRequest) -> HttpResponse:
 @in_visitors_language
 def frame(request: HttpRequest) -> HttpResponse:
     widget = WidgetSettings.current()
-    return _chat(request, widget, ["'self'", *widget.origins], embedded=True)
+    return _chat(request, TEMPLATE, widget, ["'self'", *widget.origins], embedded=True)
 
 
 @require_safe
@@ -98,10 +93,14 @@ def loader(request: HttpRequest) -> HttpResponse:
 
 
 def _chat(
-    request: HttpRequest, widget: WidgetSettings, ancestors: list[str], **context: object
+    request: HttpRequest,
+    template: str,
+    widget: WidgetSettings,
+    ancestors: list[str],
+    **context: object,
 ) -> HttpResponse:
     context |= {"widget": widget, "max_bytes": photos.MAX_BYTES, "too_big": photos.too_big()}
-    response = render(request, "chat/page.html", context)
+    response = render(request, template, context)
     response["Content-Security-Policy"] = POLICY + " ".join(ancestors)
     return response
 

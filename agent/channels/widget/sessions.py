@@ -129,7 +129,7 @@ log = logging.getLogger(__name__)
 def vouched_email(token: str) -> str | None:
     """None if the token proves nothing. The log tells the shop why."""
     cause = "DESKHAND_LOGIN_SECRET is not set"
-    for secret in filter(None, [_demo_secret(), settings.DESKHAND_LOGIN_SECRET]):
+    for secret in filter(None, [demo_secret(), settings.DESKHAND_LOGIN_SECRET]):
         try:
             # An `iat` from a shop whose clock runs fast must not lock its customers out.
             claims = jwt.decode(
@@ -145,12 +145,7 @@ def vouched_email(token: str) -> str | None:
     return None
 
 
-def demo_login(email: str) -> str:
-    claims = {"email": email, "exp": timezone.now() + timedelta(hours=12)}
-    return jwt.encode(claims, _demo_secret(), "HS256")
-
-
-def _demo_secret() -> str:
+def demo_secret() -> str:
     """Apart from the shop's own, so that what the demo signed dies with the demo."""
     if not settings.DESKHAND_DEMO:
         return ""
