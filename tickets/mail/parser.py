@@ -12,7 +12,7 @@ from email.parser import BytesParser
 from functools import cached_property
 from itertools import count, islice
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from orders.records import is_email
 from tickets.mail import html
@@ -31,8 +31,13 @@ LARGEST_LOGO = 30_000
 ADDRESS = re.compile(r"""[^\s<>()\[\],;:"@]{1,64}@[^\s<>()\[\],;:"'@]{1,253}""")
 HEADER_ID = re.compile(r"<([!-;=?-~]{1,250})>")
 UNWANTED = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff\u200b]")
-# Mail programs name these charsets, and then use the larger ones.
-MEANT = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252", "euc_kr": "cp949"}
+# Mail programs use these names for the larger charsets.
+CHARSET_ALIASES = {
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "euc-kr": "cp949",
+    "ks_c_5601-1987": "cp949",
+}
 
 
 class PastLimit(ValueError):
@@ -194,15 +199,16 @@ def _bytes(part: Message) -> bytes:
 
 
 def decoded(content: bytes, charset: str | None) -> str:
-    """Text that is valid UTF-8 beyond ASCII is UTF-8, whatever it is said to be."""
-    declared = [charset or "ascii"]
-    for name in [*declared, "utf-8"] if content.isascii() else ["utf-8", *declared]:
-        with suppress(LookupError, ValueError):
-            text = content.decode(MEANT.get(codecs.lookup(name).name, name))
-            break
-    else:
-        text = str(from_bytes(content).best() or content.decode(errors="replace"))
-    return UNWANTED.sub("", re.sub(r"\r\n?", "\n", text))
+    """Turn bytes into text, with plain line ends and no control characters."""
+    if not content:  # the library would log that it could not be decoded
+        return ""
+    declared = CHARSET_ALIASES.get(charset or "", charset or "utf-8")
+    text = UnicodeDammit(
+        content,
+        user_encodings=[declared, "utf-8", "cp1252"],
+        exclude_encodings=["iso-8859-1"],  # it accepts any bytes, and senders mean cp1252 by it
+    ).unicode_markup
+    return UNWANTED.sub("", re.sub(r"\r\n?", "\n", text or ""))
 
 
 def readable(written: str) -> str:
