@@ -1,9 +1,12 @@
 """How long a large import takes on SQLite, how much memory, and how chat fares meanwhile.
 
-python -m benchmarks.import_orders [--orders 10000 100000]
+python -m benchmarks.import_orders [--orders 10000 100000] [--beside CHECKOUT]
 
 The orders are generated. Each import is a process of its own, into a new database, while this
 process takes chat turns in the same database. It exits non-zero if a target is missed.
+
+With --beside, another checkout's own copy of this benchmark runs straight after ours, on the same
+orders. Our time and memory must then be within 1.25 of its, in place of the fixed limits.
 """
 
 import argparse
@@ -23,6 +26,7 @@ from pathlib import Path
 from typing import Any
 
 MAX_SECONDS, MAX_MEGABYTES, MAX_GROWTH, MAX_TURN_SECONDS = 60, 300, 1.25, 3
+MAX_RATIO = 1.25
 SECONDS_BETWEEN_TURNS = 0.25
 OTHER_COLUMNS = {f"Other {number}": "0.00" * (number % 3 == 0) for number in range(57)}  # 79 in all
 MANAGE = Path(__file__).parents[1] / "manage.py"
@@ -34,6 +38,8 @@ sys.argv.pop(0)
 runpy.run_path(sys.argv[0], run_name="__main__")
 print(re.search(r"VmHWM:\\s+(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
 """
+
+Case = tuple[str, int, str]  # the kind of file, its orders, and "first" or "again"
 
 
 @dataclass(frozen=True)
@@ -156,18 +162,37 @@ def new_shop(folder: Path) -> None:
     turn()  # fits the router
 
 
-def run(folder: Path, sizes: list[int]) -> Iterator[str]:
+def compare(ours: dict[Case, Result], checkout: Path, sizes: list[int]) -> Iterator[str]:
+    """Runs the other checkout's benchmark, prints the ratios, and yields each that is too high."""
+    command = [sys.executable, "-m", "benchmarks.import_orders", "--orders", *map(str, sizes)]
+    table = subprocess.run(command, cwd=checkout, stdout=subprocess.PIPE, text=True, check=False)
+    print(f"\n{checkout}:\n{table.stdout}\nOurs divided by theirs:")
+    print("File   Orders  Import  Seconds  CPU s  Peak MB")
+    theirs = {tuple(cells[:3]): cells[3:6] for cells in map(str.split, table.stdout.splitlines())}
+    for (kind, count, which), r in ours.items():
+        if not (figures := theirs.get((kind, str(count), which))):
+            yield f"{kind}, {count}, {which}: {checkout} gave no result"
+            continue
+        pairs = zip((r.seconds, r.cpu_seconds, r.megabytes), figures, strict=True)
+        seconds, cpu, memory = (our / float(their) for our, their in pairs)
+        print(f"{kind:5} {count:7}  {which:6} {seconds:8.2f} {cpu:6.2f} {memory:8.2f}")
+        if max(seconds, memory) > MAX_RATIO:
+            yield f"{kind}, {count}, {which}: over {MAX_RATIO} of the other's time or memory"
+
+
+def run(folder: Path, sizes: list[int], beside: Path | None) -> Iterator[str]:
     """Prints the table, and yields each target that is missed."""
     new_shop(folder)
     print(f"A chat turn with no import: {statistics.median(turn() for _ in range(20)):.3f} s")
     print("File   Orders  Import  Seconds  CPU s  Peak MB  Turns  Median s  Slowest s")
+    results: dict[Case, Result] = {}
     for kind in ("csv", "jsonl"):
         pace = []
         for count in sizes:
             write(path := folder / f"orders.{kind}", count)
             new_shop(folder)
             for which in ("first", "again"):
-                r = measure(path, count)
+                r = results[kind, count, which] = measure(path, count)
                 pace += [r.seconds / count] * (which == "first")
                 print(
                     f"{kind:5} {count:7}  {which:6} {r.seconds:8.1f} {r.cpu_seconds:6.1f} "
@@ -175,18 +200,23 @@ def run(folder: Path, sizes: list[int]) -> Iterator[str]:
                     f"{max(r.turns):10.3f}",
                     flush=True,
                 )
-                if r.seconds > MAX_SECONDS or r.megabytes > MAX_MEGABYTES:
+                if not beside and (r.seconds > MAX_SECONDS or r.megabytes > MAX_MEGABYTES):
                     yield f"{kind}, {count}: over {MAX_SECONDS} s or {MAX_MEGABYTES} MB"
                 if max(r.turns) > MAX_TURN_SECONDS:
                     yield f"{kind}, {count}: a chat turn took over {MAX_TURN_SECONDS} s"
         if pace[-1] > pace[0] * MAX_GROWTH:
             yield f"{kind}: an order takes {pace[-1] / pace[0]:.2f} times as long in the large file"
+    if beside:
+        yield from compare(results, beside, sizes)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--orders", type=int, nargs="+", default=[10_000, 100_000])
-    sizes = sorted(parser.parse_args().orders)
+    parser.add_argument(
+        "--beside", type=Path, metavar="CHECKOUT", help="a checkout to compare with"
+    )
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(
             dict.fromkeys(["DATABASE_URL", "REDIS_URL", "OPENAI_API_KEY", "OPENAI_BASE_URL"], ""),
@@ -197,7 +227,7 @@ def main() -> None:
         import django
 
         django.setup()
-        missed = list(run(Path(folder), sizes))
+        missed = list(run(Path(folder), sorted(arguments.orders), arguments.beside))
     sys.exit("\n".join(f"Missed: {target}" for target in missed) or 0)
 
 

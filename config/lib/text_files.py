@@ -108,6 +108,6 @@ def _sample(path: Path) -> bytes:
     """Returns the first block that is not all ASCII, since a whole file may not fit in memory."""
     with path.open("rb") as file:
         blocks = iter(partial(file.read, SAMPLE_BYTES), b"")
-        block = next((block for block in blocks if not block.isascii()), b"")
+        block = next((block for block in blocks if not block.isascii()), b"\n")
     whole = WHOLE_CHARACTERS.match(block) if len(block) == SAMPLE_BYTES else None
     return whole[0] if whole else block

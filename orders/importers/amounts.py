@@ -94,6 +94,8 @@ class AmountReader:
         return self._totals_lines
 
     def _optional_amounts(self, rows: Sequence[Row], name: str) -> list[Decimal | None]:
+        if name not in self._reader.columns.places:
+            return []
         amounts = (self._reader.optional(row, name, self._small_amount) for row in rows)
         return [amount and abs(amount) for amount in amounts]
 

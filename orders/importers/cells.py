@@ -106,6 +106,8 @@ def country(cell: str) -> str:
 
 def postcode(cell: str, country: str) -> str:
     """With the leading zeros that a spreadsheet dropped."""
+    if len(cell) == 5 and cell.isdigit():
+        return cell
     digits = re.sub(r"[ ,.]", "", cell := re.sub(r"(?<=\d{3})[.,]00?$", "", cell))
     is_number = country in FIVE_DIGIT_POSTCODES and digits.isdigit() and 2 < len(digits) <= 5
     return digits.zfill(5) if is_number else cell
@@ -159,7 +161,7 @@ class CellReader:
             raise BadLine(row.line, f"{self.columns.title(name)}: {error}") from error
 
     def amount(self, row: Row, name: str) -> Decimal | None:
-        return self.read(row, name, self.notation.amount)
+        return self.read(row, name, self.notation.amount) if name in row.cells else None
 
     def optional(self, row: Row, name: str, reader: Callable[[str], Value]) -> Value | None:
         """For a detail that is not worth refusing the order over."""

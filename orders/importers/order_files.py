@@ -27,8 +27,8 @@ PROBLEMS_KEPT = 200
 NOTES_KEPT = 20
 ORDERS_SHOWN = 5
 # SQLite keeps no queue for its write lock. A waiter looks again at least every 0.1 s, so it may
-# catch a short pause between batches, and cannot miss the long one.
-PAUSE_SECONDS = (0.002,) * 14 + (0.11,)
+# get the lock while the next batch is being loaded, and cannot miss the pause.
+PAUSE_SECONDS = (0.0,) * 14 + (0.11,)
 
 
 @dataclass

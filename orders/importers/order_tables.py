@@ -3,7 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import IO
 
 from config.lib.tables import Table, match_key
@@ -41,6 +42,8 @@ UNKNOWNS: dict[tuple[str, str], Callable[[OrderRecord], bool]] = {
 }
 SUM = re.compile(r"((grand |sub)?totals?|sum(me)?|gesamt|jumlah|tổng|合计):?", re.IGNORECASE)
 
+StoredRow = tuple[str, int, int, dict[str, str]]  # its order's key, its line, a hash, its cells
+
 
 class OrderTable:
     """Rows wait in the `scratch` file, so that memory holds only where each order's rows are."""
@@ -51,10 +54,11 @@ class OrderTable:
         self.joins_only = columns.is_tracking_file
         self.kind = "tracking numbers" if self.joins_only else "orders"
         self._table, self._columns = table, columns
-        self._spool = Spool[tuple[int, int, dict[str, str]]](scratch)
+        self._spool = Spool[list[StoredRow]](scratch)
         self._cells = CellReader(columns, Notation(options.date_order, options.decimal_mark))
         self._reader = RowReader(self._cells, StatusWords(options.statuses))
         self._spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        self._with_several_rows: dict[str, None] = {}  # the keys of the first such orders
         self._strays: list[BadLine] = []
         self._unknown = Counter[tuple[str, str]]()
         left_out = {match_key(title) for title in options.columns}
@@ -66,7 +70,7 @@ class OrderTable:
         self._empty = set(self._unread)  # of those, the ones in which nothing has been seen
 
     def load(self, limit: int | None, pulse: Pulse) -> None:
-        places, notation = self._columns.places, self._reader.notation
+        places = self._columns.places
         if "number" not in places:
             raise Unreadable(
                 f"line {self._table.header_line} looks like the header, but none of its columns "
@@ -76,6 +80,18 @@ class OrderTable:
             raise Unreadable(
                 'no column is known as the tracking number; use --column "TITLE=tracking_number"'
             )
+        for key, group in groupby(self._order_rows(limit, pulse), itemgetter(0)):
+            rows, spans = list(group), self._spans[key]
+            if (spans or rows[1:]) and len(self._with_several_rows) < ORDERS_STUDIED:
+                self._with_several_rows[key] = None
+            spans.append(self._spool.put(rows))
+        if problems := self._table.problems:
+            raise Unreadable(*problems)  # such a row's order cannot be told, so none is safe
+
+    def _order_rows(self, limit: int | None, pulse: Pulse) -> Iterator[StoredRow]:
+        """Yields the rows that belong to orders, and learns how dates and amounts are written."""
+        places, notation = self._columns.places, self._reader.notation
+        dates = [name for name in places if name in DATES]
         amounts = [name for name in places if name.split()[0] in AMOUNTS]
         number = ""
         for count, (line, raw) in enumerate(islice(self._table.rows(), limit)):
@@ -85,31 +101,29 @@ class OrderTable:
             row = cells.filled(raw, places)
             if _is_remark(row, raw):
                 self._cells.notes["skipped as a total or a remark"].add(line)
-            elif match_key(row.get("row_type", "order")) not in ORDER_ROWS:
+            elif "row_type" in row and match_key(row["row_type"]) not in ORDER_ROWS:
                 self._cells.note(line, "row_type", "is not an order, so the row was skipped")
             elif number := row.get("number") or (number if _is_item_only(row) else ""):
-                for name in DATES & row.keys():
-                    notation.notice_date(row[name])
+                for name in dates:
+                    if name in row:
+                        notation.notice_date(row[name])
                 for name in amounts:
                     if name in row:
                         notation.notice_amount(row[name])
-                    elif any(map(str.isalpha, cell := raw[places[name]].strip())):
+                    elif (cell := raw[places[name]].strip()) and any(map(str.isalpha, cell)):
                         self._cells.note(
                             line, name, f"is {cell!r}, not an amount, so it is unknown"
                         )
-                self._empty -= {place for place in self._empty if raw[place].strip()}
-                span = self._spool.put((line, hash(tuple(raw)), row))
-                self._spans[_key(number, line)].append(span)
+                self._empty -= {at for at in self._empty if raw[at] and raw[at].strip()}
+                yield _key(number, line), line, hash(tuple(raw)), row
             else:
                 self._strays.append(BadLine(line, f"{self._columns.title('number')} is empty"))
-        if problems := self._table.problems:
-            raise Unreadable(*problems)  # such a row's order cannot be told, so none is safe
 
     def entries(self) -> Iterator[Entry]:
         yield from self._strays
         if self._reader.amounts.may_total_lines:
-            several = (list(self._rows(spans)) for spans in self._spans.values() if spans[1:])
-            self._reader.amounts.study(islice(several, ORDERS_STUDIED))
+            keys = self._with_several_rows
+            self._reader.amounts.study(list(self._rows(self._spans[key])) for key in keys)
         for spans in self._spans.values():
             rows = list(self._rows(spans))
             try:
@@ -138,8 +152,7 @@ class OrderTable:
         """Two items can be alike, but from a copy of its first row on, an order is repeating."""
         seen: dict[int, None] = {}
         is_repeating = False
-        for span in spans:
-            line, digest, row = self._spool.get(*span)
+        for _, line, digest, row in (each for span in spans for each in self._spool.get(*span)):
             is_repeating = is_repeating or digest == next(iter(seen), None)
             if is_repeating and digest in seen:
                 self._cells.notes["skipped as a copy of an earlier row"].add(line)

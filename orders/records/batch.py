@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from itertools import chain
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -24,20 +25,19 @@ class Batch:
         orders = Order.objects.select_for_update().filter(key__in=keys).order_by("key")
         self.orders = {order.key: order for order in orders}
         ids = [order.pk for order in orders]
-        parcels = Shipment.objects.select_for_update().filter(order__in=ids)
-        self.parcels = _grouped(parcels, "order_id")
-        self.scans = _grouped(TrackingEvent.objects.filter(shipment__order__in=ids), "shipment_id")
-        self.items = _grouped(Item.objects.filter(order__in=ids), "order_id")
-        self.refunds = _grouped(Refund.objects.filter(order__in=ids), "order_id")
-        agreed = OrderChange.objects.filter(order__in=ids, status=ChangeStatus.DONE)
-        self.agreed = _grouped(agreed, "order_id")
+        self.parcels = _grouped(Shipment.objects.select_for_update(), ids)
+        self.scans = _grouped(TrackingEvent.objects.all(), ids, "shipment__order", "shipment_id")
+        self.items = _grouped(Item.objects.all(), ids)
+        self.refunds = _grouped(Refund.objects.all(), ids)
+        self.agreed = _grouped(OrderChange.objects.filter(status=ChangeStatus.DONE), ids)
         guests = Customer.objects.filter(pk__in=[order.customer_id for order in orders], email="")
-        self.guests = set(guests.values_list("pk", flat=True))
+        self.guests = set(guests.values_list("pk", flat=True) if ids else ())
         self._customers = {each.email: each for each in Customer.objects.filter(email__in=emails)}
 
-        watched: list[Model] = [*orders, *parcels]
+        watched: list[Model] = [*orders, *chain.from_iterable(self.parcels.values())]
         self._as_read = [(row, VALUES[type(row)](row)) for row in watched]
         self._added: dict[type[Model], list[Any]] = defaultdict(list)
+        self._new_items: list[tuple[Order, ItemRecord]] = []
         self._dropped: dict[type[Model], list[int]] = defaultdict(list)
 
     def add(self, row: Row) -> Row:
@@ -45,7 +45,7 @@ class Batch:
         return row
 
     def add_items(self, order: Order, items: Iterable[ItemRecord]) -> None:
-        self._added[Item] += [Item(**vars(item), order=order) for item in items]
+        self._new_items += [(order, item) for item in items]
 
     def customer(self, email: str, name: str) -> Customer:
         """Nothing shows that two orders with no email are one person's, so they never share."""
@@ -63,6 +63,8 @@ class Batch:
             rows = table._default_manager
             if dropped := self._dropped[table]:
                 rows.filter(pk__in=dropped).delete()
+            if table is Item:  # built only now, because setting an id is faster than a relation
+                rows.bulk_create(Item(**vars(i), order_id=order.pk) for order, i in self._new_items)
             rows.bulk_create(self._added[table])
             # As an upsert, which is many times faster than `bulk_update`.
             rows.bulk_create(
@@ -73,8 +75,12 @@ class Batch:
             )
 
 
-def _grouped(rows: QuerySet[Row], parent: str) -> dict[int, list[Row]]:
+def _grouped(
+    rows: QuerySet[Row], orders: list[int], path: str = "order", parent: str = "order_id"
+) -> dict[int, list[Row]]:
+    """Returns the rows that belong to these orders, by their parent's id."""
     groups = defaultdict(list)
-    for row in rows:
+    # Even a query that Django never sends takes time to build, and a first import has no orders.
+    for row in rows.filter(**{f"{path}__in": orders}) if orders else ():
         groups[getattr(row, parent)].append(row)
     return groups
