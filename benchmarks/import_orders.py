@@ -124,7 +124,7 @@ def turn() -> float:
     from tickets.conversations.services import start_conversation
 
     started = time.monotonic()
-    run = answer(start_conversation("benchmark", "alex@demo.example"), "Where is order 124?")
+    run = answer(start_conversation("terminal", "alex@demo.example"), "Where is order 124?")
     assert run
     assert run.outcome == "answered", run.outcome
     return time.monotonic() - started
