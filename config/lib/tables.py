@@ -128,6 +128,7 @@ SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 30
 EXAMPLE_ROWS = 50
 EXPORT_WIDTH = 10  # a narrower table may be typed by hand, with its empty last cells left off
+STRAY_QUOTE = "a stray quote was read as part of the text. If cells look shifted, remove it."
 SPACES_AFTER_QUOTE = re.compile(r'(?<=") +$')
 
 
@@ -226,8 +227,9 @@ def _splits(text: TextFile) -> Iterator[Table]:
         for separator in SEPARATORS if len(line) <= csv.field_size_limit() else "":
             cells = next(csv.reader([tidy(line)], delimiter=separator, skipinitialspace=True), [])
             if titles := _titles(cells):
-                rows = partial(_records, text, separator, number, len(cells))
-                yield Table(number, titles, rows, text.notes)
+                notes = list(text.notes)
+                rows = partial(_records, text, separator, number, len(cells), notes)
+                yield Table(number, titles, rows, notes)
 
 
 def _titles(cells: list[str]) -> list[str]:
@@ -237,7 +239,7 @@ def _titles(cells: list[str]) -> list[str]:
     return titles
 
 
-def _records(text: TextFile, separator: str, skip: int, width: int) -> Rows:
+def _records(text: TextFile, separator: str, skip: int, width: int, notes: list[str]) -> Rows:
     lines = (
         SPACES_AFTER_QUOTE.sub("", line) if line.endswith(" \n") else line
         for line in map(tidy, islice(text.lines(), skip, None))
@@ -248,6 +250,8 @@ def _records(text: TextFile, separator: str, skip: int, width: int) -> Rows:
         for number, (this, following) in enumerate(pairwise(chain(lines, [""])), start=skip + 1):
             starts_row = number == line
             if starts_row and '"' in this and _has_stray_quote(this, following, width):
+                if not any(note.endswith(STRAY_QUOTE) for note in notes):
+                    notes.append(f"line {number}: {STRAY_QUOTE}")
                 cells = this.removesuffix("\n").replace('"', '""').split("\t")
                 this = "\t".join(f'"{cell}"' for cell in cells) + "\n"
             yield this

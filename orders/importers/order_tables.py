@@ -98,6 +98,7 @@ class OrderTable:
             if count == MAX_ROWS:
                 raise Unreadable(f"more than {MAX_ROWS:,} rows; split the file")
             pulse()
+            _refuse_swallowed_rows(line, raw)
             row = cells.filled(raw, places)
             if _is_remark(row, raw):
                 self._cells.notes["skipped as a total or a remark"].add(line)
@@ -180,6 +181,17 @@ def _key(number: str, line: int) -> str:
         return order_key(cells.order_number(number))
     except BadCell:
         return f"line {line}"  # it is reported with its order
+
+
+def _refuse_swallowed_rows(line: int, raw: list[str]) -> None:
+    """A spreadsheet that opens a report with a stray quote puts the next rows into that cell."""
+    if "\t" in "".join(raw) and any(
+        "\n" in cell and cell.count("\t") >= max(len(raw) - 1, 3) for cell in raw
+    ):
+        raise Unreadable(
+            f"line {line}: a stray quote has pulled other rows into one cell; "
+            "import the report as it was downloaded, without saving it from a spreadsheet"
+        )
 
 
 def _is_item_only(row: dict[str, str]) -> bool:

@@ -158,3 +158,13 @@ def test_a_workbook_with_a_huge_row_is_refused_before_it_is_built(load, tmp_path
             huge.writestr(name, sheet if name.endswith("sheet1.xml") else empty.read(name))
     with pytest.raises(CommandError, match=cause):
         load(tmp_path / "huge.xlsx")
+
+
+def test_rows_that_a_spreadsheet_pulled_into_one_cell_are_refused(load):
+    resaved = 'order,item,quantity,city\n1,"Oak shelf\t1\tBoston\n2\tPan 12",1,Denver\n'
+    with pytest.raises(CommandError, match="line 2: a stray quote has pulled other rows"):
+        load(resaved)
+
+
+def test_a_stray_quote_is_reported_once(load):
+    assert load(SAMPLES / "amazon-quote-in-name.txt").count("line 2: a stray quote") == 1
