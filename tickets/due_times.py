@@ -1,7 +1,4 @@
-"""When staff are there, in the shop's time zone. A desk that has not said is always open.
-
-A ticket's clock. It runs while staff owe an answer, and counts only opening hours.
-"""
+"""Works out when a ticket is due. Its clock runs while staff owe an answer, in opening hours."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,6 +15,8 @@ DAYS_AHEAD = 400
 
 @dataclass(frozen=True)
 class Calendar:
+    """The opening hours and holidays, in the shop's time zone. With no hours it is always open."""
+
     hours: list[OpeningHours]
     holidays: set[date]
 
@@ -28,7 +27,7 @@ class Calendar:
         )
 
     def after(self, start: datetime, open_time: timedelta) -> datetime:
-        """The moment by which the desk has been open for this long."""
+        """Return the moment by which the desk has been open for `open_time`."""
         end = start
         for begin, end in self.spans(start):
             if open_time <= end - begin:
@@ -41,7 +40,7 @@ class Calendar:
         return sum((min(end, stop) - begin for begin, end in spans if begin < stop), timedelta())
 
     def spans(self, start: datetime) -> Iterator[tuple[datetime, datetime]]:
-        """The open stretches from `start` on. They are in UTC, where an hour is always an hour."""
+        """Yield the open periods from `start` on, in UTC so that clock changes do not count."""
         reached = start.astimezone(UTC)
         for opens, closes in self._shifts(timezone.localdate(start)):
             if closes > reached:
@@ -63,13 +62,13 @@ class Calendar:
 
 
 def next_opening(now: datetime) -> datetime | None:
-    """None if the desk is open now."""
+    """Return when the desk opens next, or None if it is open now."""
     opens = next((begin for begin, _ in Calendar.current().spans(now)), now)
     return timezone.localtime(opens) if opens > now else None
 
 
 def start(ticket: Ticket, now: datetime) -> None:
-    """From where it was paused, or afresh. A clock that is running is left alone."""
+    """Start the clock, or resume it after a pause. A running clock is left alone."""
     if ticket.due_at is None and ticket.status == Ticket.Status.OPEN:
         ticket.due_at = _after(ticket.time_left or _target(ticket), now)
         ticket.time_left, ticket.is_escalated = None, False
@@ -85,7 +84,7 @@ def stop(ticket: Ticket) -> None:
 
 
 def follow_priority(ticket: Ticket, former: int, now: datetime) -> None:
-    """A due time that the customer may have been promised only ever comes forward."""
+    """Adjust the due time to a new priority. One that may have been promised never moves later."""
     extra = _target(ticket) - TicketSettings.current().target(former)
     if ticket.due_at and extra > timedelta() and _may_move_back(ticket):
         ticket.due_at = _after(extra, ticket.due_at)
@@ -96,7 +95,7 @@ def follow_priority(ticket: Ticket, former: int, now: datetime) -> None:
 
 
 def promised(ticket: Ticket, now: datetime) -> datetime | None:
-    """The time to tell a customer. A shop that has not said when it is there promises none."""
+    """Return the due time to tell the customer, or None if the shop has set no opening hours."""
     is_ahead = ticket.due_at and ticket.due_at > now
     return localtime(ticket.due_at) if is_ahead and OpeningHours.objects.exists() else None
 
@@ -111,5 +110,5 @@ def _target(ticket: Ticket) -> timedelta:
 
 
 def _after(open_time: timedelta, now: datetime) -> datetime:
-    """To the minute, as a customer is told it."""
+    """Return a due time in whole minutes, as the customer is told it."""
     return Calendar.current().after(now.replace(second=0, microsecond=0), open_time)

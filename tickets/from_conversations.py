@@ -1,4 +1,4 @@
-"""What a conversation does to tickets: it opens or joins them, and its messages move them on."""
+"""Opens, joins and updates tickets as a conversation goes on."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -15,7 +15,7 @@ from orders.numbers import order_key
 from tickets import ticketing
 from tickets.models import Conversation, IncomingMail, Message, Ticket, TicketEvent
 
-REOPENS_WITHIN = timedelta(days=30)  # of Deskhand's closing it. What staff resolved stays resolved
+REOPENS_WITHIN = timedelta(days=30)  # applies only to tickets that were resolved automatically
 WROTE = "the customer wrote"
 
 Facts = dict[str, object]
@@ -30,16 +30,16 @@ def open_ticket(
     now: datetime | None = None,
     trouble: str = "",
 ) -> tuple[Ticket, bool]:
-    """Open a ticket, or join the one for this order and problem. True if it is new."""
+    """Open a ticket, or join the one for this order and problem. Return it and if it is new."""
     now = now or timezone.now()
-    known, spare = _known(locked, category, order, now), stand_in(locked)
-    if known is None and spare is None:
+    known, placeholder = _existing_ticket(locked, category, order, now), placeholder_ticket(locked)
+    if known is None and placeholder is None:
         known = _same_matter(locked, category, order, now)
-    if known in (None, spare):
+    if known in (None, placeholder):
         facts: Facts = {"issue": issue, "category": category, "order": order, "trouble": trouble}
         try:
-            if spare:
-                return _take_up(spare, facts, now), True
+            if placeholder:
+                return _reuse_placeholder(placeholder, facts, now), True
             return new_ticket(locked, facts, WROTE, now), True
         except ticketing.AlreadyOpen:  # by another conversation or the watch, this very moment
             return open_ticket(locked, issue, category, order, now, trouble)
@@ -54,8 +54,8 @@ def open_ticket(
     return known, False
 
 
-def stand_in(conversation: Conversation) -> Ticket | None:
-    """A mail thread's own ticket, for as long as no report or member of staff adds to it."""
+def placeholder_ticket(conversation: Conversation) -> Ticket | None:
+    """Return the ticket that a mail thread got by default, if no report or staff added to it."""
     if not conversation.subject:
         return None
     added = TicketEvent.objects.filter(Q(kind=TicketEvent.Kind.JOINED) | Q(staff__isnull=False))
@@ -64,7 +64,7 @@ def stand_in(conversation: Conversation) -> Ticket | None:
 
 
 def join_delivery_tickets(locked: Conversation, numbers: list[str]) -> None:
-    """A question about a parcel belongs with its ticket, even if nothing more is wrong."""
+    """Link the conversation to these orders' open delivery tickets."""
     deliveries = Ticket.objects.unresolved().filter(category=Ticket.Category.DELIVERY)
     for ticket in deliveries.filter(order__key__in=[*map(order_key, numbers)]).order_by("pk"):
         if not ticket.conversations.contains(locked):
@@ -73,9 +73,10 @@ def join_delivery_tickets(locked: Conversation, numbers: list[str]) -> None:
 
 
 def follow_message(locked: Conversation, message: Message) -> None:
+    """Reopen the conversation's tickets when the customer writes."""
     if message.author != Message.Author.CUSTOMER:
         return
-    tickets = list(_listening(locked.pk))
+    tickets = list(_reopened_by_reply(locked.pk))
     if locked.owner_id:  # no run will read whether this disputes a delivery, so a person must
         tickets += locked.tickets.filter(
             closed_for=Ticket.ClosedFor.DELIVERY, status_since__gt=timezone.now() - REOPENS_WITHIN
@@ -87,14 +88,14 @@ def follow_message(locked: Conversation, message: Message) -> None:
 
 
 def follow_reply(locked: Conversation, chosen: Collection[int]) -> None:
-    """A reply in the inbox answers the conversation's only ticket, or those that staff chose."""
+    """Mark the conversation's only ticket as answered, or those that staff chose."""
     tickets = list(locked.tickets.unresolved().without_tasks().order_by("pk"))
     for ticket in tickets:
         if len(tickets) == 1 or ticket.pk in chosen:
             ticketing.mark_answered(ticket)
 
 
-def _listening(conversation_id: UUID) -> QuerySet[Ticket]:
+def _reopened_by_reply(conversation_id: UUID) -> QuerySet[Ticket]:
     # After a delivery they may only be saying thanks. A dispute goes through `open_ticket`.
     lapsed = Q(closed_for__in=[Ticket.ClosedFor.SILENCE, Ticket.ClosedFor.RULE])
     linked = Ticket.objects.filter(Ticket.UNRESOLVED | lapsed, conversations=conversation_id)
@@ -102,7 +103,7 @@ def _listening(conversation_id: UUID) -> QuerySet[Ticket]:
 
 
 def follow_resolution(locked: Conversation, staff: User) -> None:
-    """A ticket that only asked for a person ends with its conversation. Of several, none does."""
+    """Resolve the ticket that only asked for a person, if the conversation has exactly one."""
     asked = Q(category=Ticket.Category.OTHER) | Q(is_refiled=True)
     stands_for_it = Q(pk__in=locked.handoff_tickets.all()) | Q(source=Ticket.Source.EMAIL)
     own = locked.tickets.unresolved().without_tasks().filter(origin=locked, trouble="")
@@ -119,18 +120,18 @@ def new_ticket(locked: Conversation, facts: Facts, cause: str, now: datetime) ->
     return ticket
 
 
-def _take_up(spare: Ticket, facts: Facts, now: datetime) -> Ticket:
-    """The thread keeps its number, and the ticket is triaged again for what it now holds."""
+def _reuse_placeholder(placeholder: Ticket, facts: Facts, now: datetime) -> Ticket:
+    """Put a real problem on a thread's placeholder ticket, which keeps its number."""
     afresh = {"status": Ticket.Status.OPEN, "parcel": None, "summary": "", "is_refiled": False}
-    ticketing.change(spare, WROTE, now, **facts, **afresh)
-    ticketing.await_staff(spare, WROTE, now)
-    ticketing.note(spare, WROTE, TicketEvent.Kind.OPENED, text=spare.issue)
-    IncomingMail.objects.filter(opened_ticket=spare).update(opened_ticket=None)
-    Event.objects.create(kind=Event.Kind.TICKET_OPENED, subject=str(spare.pk))
-    return spare
+    ticketing.change(placeholder, WROTE, now, **facts, **afresh)
+    ticketing.await_staff(placeholder, WROTE, now)
+    ticketing.note(placeholder, WROTE, TicketEvent.Kind.OPENED, text=placeholder.issue)
+    IncomingMail.objects.filter(opened_ticket=placeholder).update(opened_ticket=None)
+    Event.objects.create(kind=Event.Kind.TICKET_OPENED, subject=str(placeholder.pk))
+    return placeholder
 
 
-def _known(
+def _existing_ticket(
     locked: Conversation, category: Ticket.Category, order: Order | None, now: datetime
 ) -> Ticket | None:
     # Triage may have filed this conversation's own ticket under another category or order.
@@ -147,7 +148,7 @@ def _known(
 def _same_matter(
     locked: Conversation, category: Ticket.Category, order: Order | None, now: datetime
 ) -> Ticket | None:
-    """A handoff or a follow-up belongs with the conversation's problem, whichever came first."""
+    """Find the conversation's ticket that a handoff, a follow-up or a new problem should join."""
     own = locked.tickets.unresolved().without_tasks().order_by("-pk")
     if category == Ticket.Category.OTHER:
         return own.filter(Q(order=order) | Q(order=None) if order else Q()).first()

@@ -29,7 +29,7 @@ class Limit:
     per: timedelta
 
     def take(self, subject: object, now: datetime, amount: int = 1) -> bool:
-        """Use some of the subject's turns. False, and none is used, if too few are left."""
+        """Use `amount` of the allowance. If too little is left, use none and return False."""
         return amount <= self.times and self._add(subject, now, amount, self.times - amount)
 
     def spend(self, subject: object, now: datetime, amount: int) -> None:

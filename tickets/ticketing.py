@@ -1,4 +1,4 @@
-"""Writes to tickets. Each leaves a line in the ticket's history, with who or what caused it."""
+"""Creates and changes tickets, and records each change and its cause in the ticket's history."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -40,7 +40,7 @@ def create(ticket: Ticket, by: Cause, now: datetime | None = None) -> Ticket:
 
 @transaction.atomic
 def change(ticket: Ticket, by: Cause, now: datetime | None = None, **fields: object) -> None:
-    """Only these fields, so that what someone else did to the others meanwhile stays."""
+    """Save only these fields, so that other people's edits to the rest are kept."""
     locked, now = lock(ticket.pk), now or timezone.now()
     changed = [name for name, value in fields.items() if getattr(locked, name) != value]
     former_priority = locked.priority
@@ -69,7 +69,7 @@ def change(ticket: Ticket, by: Cause, now: datetime | None = None, **fields: obj
 
 
 def close(ticket: Ticket, cause: str, reason: Ticket.ClosedFor, now: datetime) -> None:
-    """Resolved by Deskhand, so the customer can open it again."""
+    """Resolve a ticket automatically. The customer can reopen such a ticket."""
     change(ticket, cause, now, status=Ticket.Status.RESOLVED, closed_for=reason)
 
 
@@ -87,7 +87,7 @@ def note(ticket: Ticket, by: Cause, kind: TicketEvent.Kind, **fields: str) -> No
 
 @transaction.atomic
 def await_staff(ticket: Ticket, by: Cause, now: datetime | None = None) -> None:
-    """Staff owe an answer again."""
+    """Reopen the ticket and start its clock, because staff owe an answer again."""
     change(ticket, by, now, status=Ticket.Status.OPEN)
     due_times.start(ticket, now or timezone.now())
     ticket.save()
@@ -95,7 +95,7 @@ def await_staff(ticket: Ticket, by: Cause, now: datetime | None = None) -> None:
 
 @transaction.atomic
 def mark_answered(ticket: Ticket) -> None:
-    """A task's clock runs on, because a reply does not do the work."""
+    """Stop the clock and drop the draft. A task's clock runs on, since a reply does not do it."""
     locked = lock(ticket.pk)
     if not locked.is_task:
         due_times.stop(locked)

@@ -1,1 +1,4 @@
-"""Ways in. A channel establishes identity and hands the message to `agent.runtime.runs`."""
+"""The channels' entry points. Each identifies the customer and starts a run for their message.
+
+How a channel delivers replies is in `tickets/channels.py`.
+"""

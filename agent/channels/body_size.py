@@ -22,7 +22,7 @@ Handler = Callable[[HttpRequest], HttpResponseBase]
 
 
 def refuse_large(rest_of_the_site: Handler) -> Handler:
-    """A middleware, which must be the first."""
+    """Build the middleware that refuses large requests. It must be the first in the list."""
 
     def handle(request: HttpRequest) -> HttpResponseBase:
         length, path = _length(request), request.path_info
@@ -54,13 +54,13 @@ def _photo_too_big(request: HttpRequest) -> HttpResponse:
 
 
 def _is_from_staff(request: HttpRequest) -> bool:
-    """They import files of any size."""
+    """Staff are exempt, because they import files of any size."""
     request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
     return get_user(request).is_staff
 
 
 def _is_for_mail(request: HttpRequest) -> bool:
-    """A mail provider's route checks its secret before it reads, and has a limit of its own."""
+    """The mail webhook is exempt: it checks its secret before reading, and has its own limit."""
     try:
         request.get_host()
         route = resolve(request.path_info)

@@ -1,7 +1,4 @@
-"""A turn in this process, with no worker.
-
-One mail through the channel in this process, with no worker.
-"""
+"""Answers a typed message or a mail file in this process, with no worker."""
 
 import time
 from contextlib import suppress
@@ -24,6 +21,7 @@ def answer(conversation: Conversation, text: str, now: datetime | None = None) -
 
 
 def finish(run: Run) -> Run:
+    """Work on the run until it has ended."""
     while run.outcome == Outcome.RUNNING:
         runner.work(run.pk)
         run.refresh_from_db()
@@ -33,7 +31,7 @@ def finish(run: Run) -> Run:
 
 
 @dataclass(frozen=True)
-class Result:
+class IngestResult:
     ticket: str | None
     text: str
     replied: bool
@@ -41,7 +39,8 @@ class Result:
     duplicate: bool = False
 
 
-def ingest(raw: bytes) -> Result:
+def ingest(raw: bytes) -> IngestResult:
+    """Store a raw mail, answer it, and send the answer."""
     with transaction.atomic():  # so that no worker takes it first
         mail = incoming.store(raw, "file")
         is_new = mail.claim()
@@ -51,11 +50,11 @@ def ingest(raw: bytes) -> Result:
         text = ""
         with suppress(incoming.Unreadable):
             text = incoming.read(mail).text
-        return Result(None, text, False, mail.set_aside, duplicate=not is_new)
+        return IngestResult(None, text, False, mail.set_aside, duplicate=not is_new)
     conversation = mail.message.conversation
     answers = conversation.mails.filter(message__sequence__gt=mail.message.sequence)
     replied = is_new and answers.exclude(due_at=None, done_at=None).exists()
     outbox.deliver_for(conversation)
     ticket = threads.ticket_of(conversation)
     number = ticket.number if ticket else None
-    return Result(number, mail.message.text, replied, mail.set_aside, duplicate=not is_new)
+    return IngestResult(number, mail.message.text, replied, mail.set_aside, duplicate=not is_new)

@@ -1,4 +1,4 @@
-// Whoever keeps the conversation between page loads: the shop's page, or this tab's own storage.
+// Keeps the conversation between page loads, through the shop's page or in this tab's storage.
 
 const { origins, login, customer } = document.body.dataset;
 const KEY = `deskhand:page:${customer ?? "guest"}`;

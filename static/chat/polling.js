@@ -1,4 +1,4 @@
-// Quick while the agent works, slower the longer nothing happens, and paused in a hidden tab.
+// Polls quickly while the agent works, more slowly when nothing happens, and not in a hidden tab.
 
 import { byId, complain, headers, session, words } from "./session.js";
 

@@ -1,4 +1,4 @@
-// Everything that the visitor sends. Each thing arrives once, however often it is tried.
+// Sends the visitor's messages, photos and ratings. Each arrives once, however often it is tried.
 
 import { poll } from "./polling.js";
 import { byId, complain, post, remember, session, words } from "./session.js";

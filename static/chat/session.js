@@ -1,4 +1,4 @@
-// The visitor's token, the requests that carry it, and the notice when one goes wrong.
+// Holds the visitor's token, sends requests with it, and shows a notice when one fails.
 
 import { keep } from "./host.js";
 

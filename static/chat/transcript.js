@@ -1,4 +1,4 @@
-// What follows each update: scrolling, photos, the unread count and the page's language.
+// After each update, this scrolls, loads photos, counts unread replies and translates the page.
 
 import { tell } from "./host.js";
 import { byId, headers, remember, session, words } from "./session.js";

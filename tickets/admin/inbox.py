@@ -21,7 +21,7 @@ PAGES: list[tuple[str, Callable[..., HttpResponse], str]] = [
 
 @admin.register(Conversation)
 class ConversationAdmin(ModelAdmin):
-    """The inbox, under the admin's usual URL names. A form would write without the lock."""
+    """Serves the inbox under the admin's URL names. An admin form would save without the lock."""
 
     def get_urls(self) -> list[URLPattern]:
         return [

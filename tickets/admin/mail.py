@@ -32,7 +32,7 @@ class MailAdmin(ReadOnlyAdmin):
 
 
 class SetAside(admin.SimpleListFilter):
-    title = "what became of it"
+    title = "result"
     parameter_name = "aside"
 
     def lookups(self, request: HttpRequest, model_admin: object) -> list[tuple[str, str]]:
@@ -62,7 +62,7 @@ class IncomingMailAdmin(ReadOnlyAdmin):
             return format_html('<a class="link" href="{}">In the inbox</a> {}', url, mail.set_aside)
         if mail.set_aside:
             return format_html('<span class="tag waiting">Set aside</span> {}', mail.set_aside)
-        return f"Waiting to be taken in. {mail.error}"
+        return f"Waiting to be processed. {mail.error}"
 
     @admin.display(description="Whole text")
     def text(self, mail: IncomingMail) -> str:
@@ -99,7 +99,7 @@ class IncomingMailAdmin(ReadOnlyAdmin):
     def download(
         self, request: HttpRequest, mail_id: UUID, index: int | None = None
     ) -> FileResponse:
-        """Never shown in the browser, where a stranger's HTML would run as the member of staff."""
+        """Serve a file as a download only, or a stranger's HTML would run in a staff session."""
         if not self.has_view_permission(request):
             raise PermissionDenied
         mail = get_object_or_404(IncomingMail, pk=mail_id)

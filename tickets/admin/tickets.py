@@ -1,4 +1,4 @@
-"""The reply box on a ticket's page. It is part of the ticket's form, so neither loses the other."""
+"""The ticket list and the ticket page. The reply box is part of the ticket's form."""
 
 from __future__ import annotations
 
@@ -146,11 +146,11 @@ class TicketAdmin(ModelAdmin):
         self.change_all(request, tickets, "Resolved.", status=Ticket.Status.RESOLVED)
 
     def change_all(
-        self, request: HttpRequest, tickets: QuerySet[Ticket], deed: str, **fields: Any
+        self, request: HttpRequest, tickets: QuerySet[Ticket], action: str, **fields: Any
     ) -> None:
         for ticket in tickets:
             ticket_replies.change(ticket, staff_of(request), **fields)
-            record(staff_of(request), ticket, deed)
+            record(staff_of(request), ticket, action)
         messages.success(request, f"Updated {', '.join(map(str, tickets))}.")
 
     def get_search_results(
@@ -160,7 +160,7 @@ class TicketAdmin(ModelAdmin):
         return found | tickets.filter(Ticket.numbered(words)), has_duplicates
 
     def get_fields(self, request: HttpRequest, obj: Ticket | None = None) -> list[Any]:
-        """Once it is reported, the issue stays as it was written."""
+        """The issue can be typed only when the ticket is created."""
         return [name for name in self.fields if name != "issue" or obj is None]
 
     def formfield_for_dbfield(
@@ -181,7 +181,7 @@ class TicketAdmin(ModelAdmin):
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> Any:
         if ticket := context["original"]:
-            context |= reply_box(request, ticket)
+            context |= _reply_box_context(request, ticket)
         return super().render_change_form(request, context, *args, **kwargs)
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -215,10 +215,10 @@ class TicketAdmin(ModelAdmin):
         if "send" in request.POST:
             status = edited.pop("status", "")
             ticket_replies.change(ticket, staff_of(request), **edited)
-            send(request, ticket, status)
+            _send_reply(request, ticket, status)
         else:
             ticket_replies.change(ticket, staff_of(request), **edited)
-            keep_unsent(request, ticket)
+            _keep_unsent_reply(request, ticket)
 
     def response_change(self, request: HttpRequest, obj: Ticket) -> HttpResponse:
         if "send" in request.POST:
@@ -240,7 +240,7 @@ class ReplyForm(forms.Form):
     seen = forms.IntegerField(min_value=0, max_value=2**62)
 
 
-def reply_box(request: HttpRequest, ticket: Ticket) -> dict[str, Any]:
+def _reply_box_context(request: HttpRequest, ticket: Ticket) -> dict[str, Any]:
     newest, conversation = ticket.messages.last(), notices.requester(ticket)
     destination = ticket.customer.email if ticket.customer else ""
     if conversation:
@@ -250,12 +250,12 @@ def reply_box(request: HttpRequest, ticket: Ticket) -> dict[str, Any]:
         "last_message": ticket.messages.exclude(author=Message.Author.AGENT).last(),
         "seen": newest.pk if newest else 0,
         "client_id": uuid.uuid4(),
-        "unsent": request.POST.get("text") or request.session.get(_key(ticket), ""),
+        "unsent": request.POST.get("text") or request.session.get(_session_key(ticket), ""),
     }
 
 
-def send(request: HttpRequest, ticket: Ticket, chosen_status: str) -> None:
-    """A plain "Send" opens the ticket, unless staff chose another status on the same page."""
+def _send_reply(request: HttpRequest, ticket: Ticket, chosen_status: str) -> None:
+    """Send the reply. A plain "Send" opens the ticket, unless staff chose another status."""
     if not request.user.has_perm("tickets.change_conversation"):
         raise PermissionDenied
     if not (form := ReplyForm(request.POST)).is_valid():
@@ -265,21 +265,21 @@ def send(request: HttpRequest, ticket: Ticket, chosen_status: str) -> None:
         status = chosen_status or status
     text = request.POST.get("text", "")
     ticket_replies.reply(ticket, staff_of(request), text, status=status, **form.cleaned_data)
-    request.session.pop(_key(ticket), None)
+    request.session.pop(_session_key(ticket), None)
     messages.success(
         request, "Your reply is on its way. If its email fails, the ticket opens again."
     )
 
 
-def keep_unsent(request: HttpRequest, ticket: Ticket) -> None:
-    """What they typed comes back in the box. An unedited draft is not kept: it may be replaced."""
+def _keep_unsent_reply(request: HttpRequest, ticket: Ticket) -> None:
+    """Keep typed text for the reply box. An unedited draft is not kept, as it may be replaced."""
     text = request.POST.get("text", "").strip()
     if text and text != request.POST.get("draft", "").strip():
-        request.session[_key(ticket)] = card_numbers.mask(text, ticket.customer_id)
+        request.session[_session_key(ticket)] = card_numbers.mask(text, ticket.customer_id)
         messages.warning(request, f"Your reply on {ticket} is kept, but has not been sent.")
     else:
-        request.session.pop(_key(ticket), None)
+        request.session.pop(_session_key(ticket), None)
 
 
-def _key(ticket: Ticket) -> str:
+def _session_key(ticket: Ticket) -> str:
     return f"unsent-{ticket.pk}"

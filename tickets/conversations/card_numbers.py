@@ -36,7 +36,11 @@ NEARBY = 40  # characters
 
 
 def mask(text: str, customer_id: int | None = None) -> str:
-    """Only this customer's own numbers are looked up, so the result tells nobody what exists."""
+    """Mask each card number.
+
+    Only this customer's own order and tracking numbers are exempt, so the result does not reveal
+    which other numbers exist.
+    """
     pieces, done = [], 0
     for start, end, number in find(text, customer_id):
         pieces += [text[done:start], masked(number)]
@@ -45,7 +49,7 @@ def mask(text: str, customer_id: int | None = None) -> str:
 
 
 def without_long_numbers(text: str) -> str:
-    """Takes out all that could be a card. It is far quicker than `mask`, which checks each."""
+    """Blank every number that is long enough to be a card. This is far quicker than `mask`."""
     return DIGITS_IN_PIECES.sub("****", text)
 
 
@@ -54,7 +58,7 @@ def masked(number: str) -> str:
 
 
 def find(text: str, customer_id: int | None = None) -> Iterator[tuple[int, int, str]]:
-    """Each card's start, end and digits."""
+    """Yield each card's start, end and digits."""
     own = None
     for run in DIGITS.finditer(text):
         is_longer = LONGER_NUMBER.match(text, run.start())
@@ -69,7 +73,7 @@ def find(text: str, customer_id: int | None = None) -> Iterator[tuple[int, int, 
 
 
 def _cards_in(run: re.Match[str]) -> Iterator[tuple[int, int, str]]:
-    """A card may have an order number before it, and its expiry date and code after it."""
+    """Find the cards in a run of digits, which may also hold an order number or an expiry date."""
     groups = list(re.compile(r"\d+").finditer(run.string, *run.span()))
     lengths = tuple(len(group[0]) for group in groups)
     is_spelled_out = len(set(lengths)) == 1 and lengths[0] <= 2

@@ -1,4 +1,4 @@
-"""How a visitor shows who they are. No result tells whether an order or an address exists."""
+"""Checks a visitor's proof of identity, without revealing whether an order or address exists."""
 
 import re
 import secrets
@@ -39,7 +39,7 @@ class Proof(Enum):
 
 @dataclass(frozen=True)
 class Details:
-    """One of each at most, so that a message cannot hold a list of guesses."""
+    """What a visitor knows of an order. It holds one of each, so a message cannot list guesses."""
 
     email: str = ""
     phone: str = ""
@@ -61,7 +61,7 @@ class Details:
 
 
 def look_up(locked: Conversation, number: str, details: Details, now: datetime) -> Proof:
-    """Open one order's status to a visitor who knows its email, phone or postcode."""
+    """Let a visitor see an order's status if they know its email, phone or postcode."""
     key, visitor = order_key(number), _visitor(locked)
     limits = [(GUESSES_PER_CHAT, str(locked.pk)), (GUESSES_PER_VISITOR, visitor)]
     if not _take_all(limits, now):
@@ -83,7 +83,7 @@ def look_up(locked: Conversation, number: str, details: Details, now: datetime) 
 
 
 def send_code(locked: Conversation, now: datetime, *, number: str = "", email: str = "") -> bool:
-    """Mail a code to the address of this order, or to this customer. False if over a limit."""
+    """Mail a code to this order's or this customer's address. Return False if over a limit."""
     target, visitor = order_key(number) or email.lower(), _visitor(locked)
     own = [(CODES_PER_VISITOR, visitor), (CODES_PER_TARGET_AND_VISITOR, f"{target} {visitor}")]
     if not _take_all([*own, (CODES_PER_TARGET, target)], now):
@@ -124,7 +124,7 @@ def check_code(locked: Conversation, code: str, now: datetime) -> Proof:
 
 
 def _take_all(limits: list[tuple[Limit, str]], now: datetime) -> bool:
-    """Stops at the first that is spent, so a visitor's own limits go before the shared ones."""
+    """Stop at the first spent limit, so list a visitor's own limits before the shared ones."""
     return all(limit.take(subject, now) for limit, subject in limits)
 
 
@@ -137,6 +137,6 @@ def _digest(conversation: Conversation, code: str) -> str:
 
 
 def _same_phone(typed: str, stored: str) -> bool:
-    """Either may lack the country's code, or carry a trunk zero."""
+    """Compare phone numbers, either of which may lack its country code or have a leading zero."""
     short, long = sorted((re.sub(r"\D", "", each).lstrip("0") for each in (typed, stored)), key=len)
     return len(short) >= 7 and long.endswith(short) and len(long) - len(short) <= 3

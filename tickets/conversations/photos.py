@@ -1,4 +1,4 @@
-"""Photos from customers: checked by their content, stripped, and put before a person."""
+"""Checks customers' photos, removes their metadata, and passes them to staff."""
 
 import uuid
 from io import BytesIO
@@ -27,7 +27,7 @@ def too_big(megapixels: int = MAX_JPEG_MEGAPIXELS) -> str:
 
 
 def check_photo(upload: "File[bytes]") -> bytes:
-    """The photo as it will be stored."""
+    """Return the JPEG to store, or raise `BadMessage`."""
     if upload.size > MAX_BYTES:
         raise BadMessage(too_big())
     megapixels = MAX_MEGAPIXELS
@@ -46,7 +46,7 @@ def check_photo(upload: "File[bytes]") -> bytes:
 
 
 def add_photo(locked: Conversation, jpeg: bytes, client_id: str) -> None:
-    """The agent cannot look at a photo, so it goes to the item's ticket, or else to a person."""
+    """Attach the photo to the damage ticket or ask for a person, since the agent cannot see it."""
     message = services.add_message(
         locked, Message.Author.CUSTOMER, _("Photo"), client_id=client_id, is_aside=True
     )
@@ -71,7 +71,7 @@ def add_photo(locked: Conversation, jpeg: bytes, client_id: str) -> None:
 
 
 def _pixels_only(image: Image.Image) -> bytes:
-    """Drawn on a new canvas, so that no metadata, such as where it was taken, comes along."""
+    """Copy the pixels to a new JPEG, which leaves out metadata such as the location."""
     image.thumbnail(KEPT_SIZE)
     upright = ImageOps.exif_transpose(image).convert("RGBA")
     canvas, jpeg = Image.new("RGB", upright.size, "white"), BytesIO()

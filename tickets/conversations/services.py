@@ -1,4 +1,4 @@
-"""Writes to conversations."""
+"""Starts conversations and adds messages to them."""
 
 import re
 from datetime import datetime
@@ -19,11 +19,11 @@ UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class BadMessage(ValueError):
-    """Its text tells the sender what to change."""
+    """A message is refused. The text tells the sender what to change."""
 
 
 def check_message(text: str, client_id: str = "") -> str:
-    """The text as it will be stored."""
+    """Return the text to store, or raise `BadMessage`."""
     text = text.replace("\r\n", "\n").strip()
     if UNSTORABLE.search(text + client_id):
         raise BadMessage(_("The message holds a NUL byte or a broken character. Please retype it."))
@@ -40,7 +40,7 @@ def check_message(text: str, client_id: str = "") -> str:
 
 
 def start_conversation(channel: str, vouched_email: str = "") -> Conversation:
-    """`vouched_email` must come from someone who is trusted to know, never from the visitor."""
+    """Start a conversation. `vouched_email` opens orders, so never take it from the visitor."""
     customer = None
     if email := vouched_email.strip():
         if not is_email(email):
@@ -50,7 +50,7 @@ def start_conversation(channel: str, vouched_email: str = "") -> Conversation:
 
 
 def lock(conversation_id: UUID) -> Conversation:
-    """Every write to a conversation starts here, so messages, steps and takeovers take turns."""
+    """Lock a conversation. Every write does so first, so messages and takeovers cannot race."""
     return Conversation.objects.select_for_update().get(pk=conversation_id)
 
 
@@ -68,9 +68,9 @@ def add_message(
     answers: bool = True,
     **fields: object,
 ) -> Message:
-    """Unless it is `relayed`, whether it goes by mail is left to the caller.
+    """Store a message, and pass a reply to the conversation's channel unless `send` is false.
 
-    The customer's wait ends with a reply that `answers` them, and never with an automatic notice.
+    A reply ends the customer's wait if it `answers` them. An automatic notice never does.
     """
     now = timezone.now()
     if author != Message.Author.AGENT:

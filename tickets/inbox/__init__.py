@@ -1,1 +1,1 @@
-"""Where staff work: the queues, a conversation, and what they can do to it."""
+"""The staff inbox: its queues, the conversation page, and the actions on both."""

@@ -1,8 +1,6 @@
-"""What staff do to a conversation.
+"""The actions that staff take on conversations and on changes that wait for them.
 
 `seen` is the last sequence number that their page has shown.
-
-Changes that staff make in the store themselves.
 """
 
 from collections.abc import Collection
@@ -24,7 +22,7 @@ LONGEST_DECISION_NOTE = 1000
 
 
 class Refused(Exception):
-    """Nothing was done. Its text tells the member of staff why."""
+    """An action was not carried out. The text tells the member of staff why."""
 
 
 @transaction.atomic
@@ -55,7 +53,7 @@ def reply(
     seen: int | None = None,
     tickets: Collection[int] = (),
 ) -> None:
-    """`tickets` are those that it answers, where the conversation has several."""
+    """Send a reply and take over. `tickets` are those that it answers, if there are several."""
     text = services.check_message(text, client_id)
     locked = services.lock(conversation.pk)
     if client_id and locked.messages.filter(client_id=client_id).exists():
@@ -84,7 +82,7 @@ def add_note(conversation: Conversation, staff: User, text: str, *, client_id: s
 
 @transaction.atomic
 def resolve(conversation: Conversation, staff: User, *, seen: int | None = None) -> None:
-    """It lets go of the conversation too, so the customer's next message goes to the agent."""
+    """Resolve the conversation and release it, so that the next message goes to the agent."""
     locked = services.lock(conversation.pk)
     if locked.resolved_at:
         return
@@ -118,7 +116,7 @@ def hand_back(conversation: Conversation, staff: User) -> None:
 
 @transaction.atomic
 def decide(change: OrderChange, staff: User, *, approved: bool, note: str = "") -> str:
-    """Approve or decline a change, and say what came of it."""
+    """Approve or decline a change, and return a sentence about the result."""
     note = checked_note(note)
     locked = services.lock(change.origin)
     change.refresh_from_db()
@@ -154,14 +152,14 @@ def _give(locked: Conversation, owner: User) -> None:
 
 
 def _silence_the_agent(locked: Conversation) -> None:
-    """Its run goes no further, and a late yes confirms nothing that it proposed."""
+    """Stop the current run and withdraw its proposals, so that a late yes confirms nothing."""
     proposals = OrderChange.objects.filter(origin=locked.pk, status=ChangeStatus.PROPOSED)
     proposals.update(status=ChangeStatus.WITHDRAWN)
     locked.advance(taken_over_at=locked.sequence + 1)
 
 
 def _missed(locked: Conversation, staff: User, seen: int | None) -> str:
-    """The customer or the colleague whose message the page has not shown yet, if any."""
+    """Name the customer or colleague whose message the page has not shown yet, if any."""
     if seen is None:
         return ""
     by_people = locked.messages.filter(Q(author=Message.Author.CUSTOMER) | Q(staff__isnull=False))
@@ -171,6 +169,7 @@ def _missed(locked: Conversation, staff: User, seen: int | None) -> str:
 
 @transaction.atomic
 def conclude(change: OrderChange, staff: User, *, made: bool, note: str = "") -> str:
+    """Record that staff made a change in the store themselves, or declined it."""
     note = checked_note(note)
     result = "Marked as made in the store." if made else "Declined."
     if changes.conclude(change.pk, staff, made=made, note=note, now=timezone.now()):

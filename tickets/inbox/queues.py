@@ -1,4 +1,4 @@
-"""The inbox's lists."""
+"""Selects the conversations for the inbox's queues and its search."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -37,14 +37,14 @@ def queues(staff: User) -> dict[str, Queue]:
 
 
 def needs_person() -> Q:
-    """Read from the clock, not from a flag that a worker sets: the workers may be down."""
+    """Match the conversations that need staff. It uses the clock, since workers may be down."""
     overdue = Q(owner=None, unanswered_since__lt=timezone.now() - AGENT_SHOULD_ANSWER_WITHIN)
     owner_has_left = Q(owner__isnull=False) & ~Q(owner__in=colleagues().order_by())
     return Q(needs_person=True) | overdue | owner_has_left
 
 
 def search(words: str) -> QuerySet[Conversation]:
-    """With no words, every conversation in which something was said."""
+    """Find conversations by these words. With no words, return all that have a message."""
     begun = Conversation.objects.filter(Exists(Message.objects.filter(conversation=OuterRef("pk"))))
     if not words:
         return begun
@@ -67,7 +67,7 @@ def counts(found: QuerySet[Conversation], among: dict[str, Queue]) -> dict[str, 
 
 
 def rows(found: QuerySet[Conversation], queue: Queue) -> QuerySet[Conversation]:
-    """With all that a row shows, so that a page of them is one query."""
+    """Return a queue's conversations with all that a row shows, in one query."""
     asked = Message.objects.filter(conversation=OuterRef("pk"), author=Message.Author.CUSTOMER)
     last_asked = asked.order_by("-sequence").values(start=Left("text", PREVIEW_CHARACTERS))
     waiting = OrderChange.objects.filter(origin=OuterRef("pk"), status__in=FOR_STAFF)

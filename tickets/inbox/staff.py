@@ -1,4 +1,4 @@
-"""Who can be given work, and the record of what they did."""
+"""Lists the staff who can be given work, and logs what they do."""
 
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.contrib.auth.backends import ModelBackend
@@ -10,6 +10,6 @@ def colleagues(permission: str = "tickets.change_conversation") -> QuerySet[User
     return ModelBackend().with_perm(permission).filter(is_staff=True).order_by("username")
 
 
-def record(staff: User, subject: Model, deed: str) -> None:
-    """In the log that the admin's own forms write to, so that one page shows everything."""
-    LogEntry.objects.log_actions(staff.pk, [subject], CHANGE, deed)
+def record(staff: User, subject: Model, action: str) -> None:
+    """Write an action to the admin's own log, so that one page shows all activity."""
+    LogEntry.objects.log_actions(staff.pk, [subject], CHANGE, action)

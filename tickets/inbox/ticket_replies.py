@@ -1,4 +1,4 @@
-"""Staff answering or resolving one ticket. The conversation's other matters are left alone."""
+"""Lets staff answer or resolve one ticket, leaving the conversation's other tickets alone."""
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -49,7 +49,7 @@ def was_sent(ticket: Ticket, client_id: str) -> bool:
 
 @transaction.atomic
 def change(ticket: Ticket, staff: User, **fields: object) -> None:
-    """Resolving a ticket also ends the wait of the conversations that waited for it."""
+    """Change a ticket. Resolving it also releases the conversations that waited for it."""
     was_resolved = batches.lock(ticket.pk).status == Ticket.Status.RESOLVED
     ticketing.change(ticket, staff, None, **fields)
     if ticket.status == Ticket.Status.RESOLVED and not was_resolved:
@@ -58,7 +58,7 @@ def change(ticket: Ticket, staff: User, **fields: object) -> None:
 
 
 def _is_awaited(locked: Conversation, ticket: Ticket) -> bool:
-    """Whether this ticket is all that the conversation waits for."""
+    """Tell whether this ticket is all that the conversation waits for."""
     others = locked.tickets.unresolved().without_tasks().exclude(pk=ticket.pk)
     if ticket.handoffs.contains(locked):
         others = others.filter(handoffs=locked)

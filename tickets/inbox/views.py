@@ -1,7 +1,4 @@
-"""What staff see of one conversation.
-
-The inbox and the conversation page. Only polls add to a page; an action sets off a poll.
-"""
+"""The inbox and the conversation page. An action triggers a poll, which updates the page."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,16 +27,20 @@ from tickets.models import Conversation, DeskSettings, Mail, Message, Note, Save
 
 RECENT_ORDERS = 6
 RECENT_MAILS = 5
+PAGE_SIZE = 25
+LONGEST_SEARCH = 200
 
 
 @dataclass(frozen=True)
-class Case:
+class ConversationPage:
+    """What the conversation page shows, from sequence number `after` on."""
+
     conversation: Conversation
     after: int = 0
 
     @property
     def entries(self) -> list[Message | Note]:
-        # Bounded above too: whatever is written while we read belongs to the next poll.
+        # The upper bound leaves anything that is written during this read to the next poll.
         new = {"sequence__gt": self.after, "sequence__lte": self.conversation.sequence}
         messages = self.conversation.messages.filter(**new)
         entries: list[Message | Note] = [
@@ -67,7 +68,7 @@ class Case:
 
     @property
     def orders(self) -> QuerySet[Order]:
-        """Never found through `contact_email`, which anyone can type."""
+        """Their recent orders. They are never found by `contact_email`, which anyone can type."""
         customer = self.conversation.customer
         orders = customer.orders.all() if customer else self.conversation.looked_up.all()
         recent = orders.order_by("-placed_at", "-pk").prefetch_related("items", "shipments__events")
@@ -75,7 +76,7 @@ class Case:
 
     @property
     def mails_shown(self) -> QuerySet[Mail]:
-        """The latest that the page has already. They may have been sent or refused since."""
+        """The latest mails already on the page, which may have been sent or refused since."""
         shown = self.conversation.mails.filter(message__sequence__lte=self.after)
         return shown.order_by("-created_at")[:RECENT_MAILS]
 
@@ -86,9 +87,6 @@ class Case:
         )
         return [(change, approvals.details(change)) for change in waiting.select_related("order")]
 
-
-PAGE_SIZE = 25
-LONGEST_SEARCH = 200
 
 may_read = permission_required("tickets.view_conversation", raise_exception=True)
 may_act = permission_required("tickets.change_conversation", raise_exception=True)
@@ -122,7 +120,7 @@ def waiting_count(request: HttpRequest) -> HttpResponse:
 @may_read
 def conversation_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     context = {
-        **_case(get_object_or_404(Conversation, pk=pk)),
+        **_conversation_context(get_object_or_404(Conversation, pk=pk)),
         "saved_replies": SavedReply.objects.all(),
         **_banners(),
     }
@@ -135,7 +133,9 @@ def updates(request: HttpRequest, pk: UUID) -> HttpResponse:
     seen = _number(request.GET.get("seen", ""))
     if seen >= conversation.sequence:
         return HttpResponse(status=204)
-    return render(request, "staff/conversation/updates.html", _case(conversation, seen))
+    return render(
+        request, "staff/conversation/updates.html", _conversation_context(conversation, seen)
+    )
 
 
 @require_POST
@@ -197,10 +197,10 @@ def _perform(request: HttpRequest, conversation: Conversation) -> None:
             raise BadRequest("There is no such action.")
 
 
-def _case(conversation: Conversation, after: int = 0) -> dict[str, Any]:
+def _conversation_context(conversation: Conversation, after: int = 0) -> dict[str, Any]:
     return {
         "conversation": conversation,
-        "case": Case(conversation, after),
+        "page": ConversationPage(conversation, after),
         "colleagues": colleagues(),
         "longest_note": actions.LONGEST_DECISION_NOTE,
     }

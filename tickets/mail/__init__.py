@@ -1,1 +1,1 @@
-"""Email as the help desk sees it: reading a mail, finding its thread, and writing back."""
+"""Parses incoming mail, files it in threads, and sends replies."""

@@ -48,7 +48,7 @@ def is_forward(parsed: ParsedMail) -> bool:
 
 
 def _forwarded(parsed: ParsedMail, sender: str) -> Author | None:
-    """A colleague passes on an outsider's mail, below their own words or attached."""
+    """Find the first writer of a mail that a colleague forwarded, in the text or attached."""
     if not _is_colleague(sender):
         return None
     first = ""
@@ -70,7 +70,7 @@ def _forwarded(parsed: ParsedMail, sender: str) -> Author | None:
 
 
 def _of_form(parsed: ParsedMail, sender: str) -> Author | None:
-    """A contact form names its visitor in Reply-To, or in the text."""
+    """Find a contact form's visitor, in Reply-To or in the text."""
     if _is_customer(sender) and not ids.is_the_shops(sender):
         return None
     form, reply_to = forms.read(parsed.text), address_in(parsed.header("reply-to"))
@@ -101,6 +101,7 @@ def _of_form(parsed: ParsedMail, sender: str) -> Author | None:
 
 
 def _direct(parsed: ParsedMail, sender: str) -> Author:
+    """Take the sender as the writer, and judge whether a program sent the mail."""
     if reason := automatic.why_unanswerable(sender) or ("" if sender else NO_ADDRESS):
         has_message = forms.framed(parsed.text) or forms.read(parsed.text).message
         if reason == automatic.NO_REPLIES and has_message:
@@ -120,7 +121,7 @@ def _direct(parsed: ParsedMail, sender: str) -> Author:
     doubt = "It has the marks of automatic mail, but a person may have written it."
     is_generated = reason == automatic.AUTOMATIC
     is_expected = _came_by_redirect(parsed) if is_generated else _came_by_group(parsed)
-    if is_expected:  # the way that it came explains its marks
+    if is_expected:  # the group or the redirect added those headers
         is_plain = _is_customer(sender) and reason != automatic.BOUNCE
         is_bulk = "bulk" in parsed.header("precedence").lower()
         return Author(sender, doubt="" if is_plain and not is_bulk else doubt)
@@ -136,7 +137,7 @@ def _came_by_redirect(parsed: ParsedMail) -> bool:
 
 
 def _came_by_group(parsed: ParsedMail) -> bool:
-    """Whether it was written to an address of the shop's that is a group."""
+    """Tell whether the mail was written to one of the shop's group addresses."""
     named = parsed.header("list-id", "list-post", "mailing-list", "x-beenthere").lower()
     written_to = ADDRESS.findall(parsed.header("to", "cc").lower())
     return any(
@@ -146,7 +147,7 @@ def _came_by_group(parsed: ParsedMail) -> bool:
 
 
 def _before_the_group(parsed: ParsedMail) -> str:
-    """A group puts its own address in From if the writer's domain forbids passing mail on."""
+    """Return the real sender. A group may replace From with its own address to pass DMARC."""
     if parsed.sender in parsed.header("list-post", "mailing-list").lower():
         for name in ("x-original-from", "x-original-sender"):
             if original := address_in(parsed.header(name)):
@@ -155,7 +156,7 @@ def _before_the_group(parsed: ParsedMail) -> str:
 
 
 def _as_stored(address: str) -> str:
-    """A marketplace adds a +tag to the address that is on the buyer's order."""
+    """Drop a +tag, such as marketplaces add, if only the plain address is a customer's."""
     untagged = re.sub(r"\+[^@]*", "", address)
     known = Customer.objects.filter(email__in=[address, untagged]).values_list("email", flat=True)
     return untagged if list(known) == [untagged] else address
@@ -180,6 +181,6 @@ def _is_an_outsider(address: str) -> bool:
 
 
 def _domain(address: str) -> list[str]:
-    """Without its subdomains, and without a country's suffix such as co.uk."""
+    """Return the labels of the registered domain, such as example.com or example.co.uk."""
     labels = address.partition("@")[2].split(".")
     return labels[-3:] if len(labels) > 2 and labels[-2] in ("co", "com", "org") else labels[-2:]

@@ -1,4 +1,4 @@
-"""Mail that no person wrote to us. Answering it could start a loop (RFC 3834)."""
+"""Recognises bounces, automatic replies and bulk mail. Answering those can loop (RFC 3834)."""
 
 import re
 
@@ -43,7 +43,7 @@ SERVER_REPORT = re.compile(
 
 
 def why_automatic(parsed: ParsedMail) -> str:
-    """Empty if nothing suggests that a program sent it."""
+    """Return why a program seems to have sent the mail, or an empty string."""
     return why_surely(parsed) or why_unanswerable(parsed.sender) or why_probably(parsed)
 
 
@@ -62,7 +62,7 @@ def why_unanswerable(address: str) -> str:
 
 
 def declines_answers(parsed: ParsedMail) -> bool:
-    """Exchange adds this header to automatic replies, but also to all mail for a group."""
+    """Check a header that Exchange puts on automatic replies, but also on all mail to a group."""
     return bool(re.search(r"(?i)\b(?:all|autoreply)\b", parsed.header("x-auto-response-suppress")))
 
 

@@ -1,9 +1,4 @@
-"""Decides what staff see of a mail, and what the agent reads of it.
-
-What a mail asks, without its greeting, sign-off and signature.
-
-A signature's street, phone number or "Customer Service Manager" would read as part of the request.
-"""
+"""Extracts the text that staff see of a mail, and the request that the agent reads."""
 
 import re
 from dataclasses import dataclass
@@ -51,7 +46,7 @@ def read(parsed: ParsedMail, author: authors.Author, conversation: Conversation)
 
 
 def _forward(parsed: ParsedMail, author: authors.Author, conversation: Conversation) -> Content:
-    """Someone else's words are no request, but they may show which order is meant."""
+    """Read a forward. Someone else's words are not a request, but may show which order is meant."""
     note, earlier = quotes.without_footer(parsed.quoting.new), parsed.quoting.earlier
     writer, body = quotes.headers_and_body(earlier)
     text, asked = f"{note}\n\n{earlier}".strip(), gist(note, parsed.sender_name)
@@ -75,7 +70,7 @@ def _own_orders(text: str, conversation: Conversation) -> list[str]:
 
 
 def _is_written_in(quoted: str, parsed: ParsedMail) -> bool:
-    """Outlook marks no quoted line, so answers between our lines look like a part of our mail."""
+    """Tell whether the customer answered inside a quotation that has no marks, as in Outlook."""
     is_announced = not parsed.quoting.new or bool(ANSWERS_BELOW.search(parsed.quoting.new))
     ours = threads.answered_by(parsed).exclude(message=None).order_by("created_at").last()
     if is_announced or ours is None or ours.message is None:
@@ -86,7 +81,7 @@ def _is_written_in(quoted: str, parsed: ParsedMail) -> bool:
 
 
 def _has_additions(quoted: str, sent: str) -> bool:
-    """Only between our first and last words, since mail servers add banners and footers."""
+    """Look for added words between our first and last ones only, since servers add banners."""
     ours, theirs = (
         re.findall(r"\w+", LINK.sub("", text))[:MOST_WORDS_COMPARED] for text in (sent, quoted)
     )
@@ -115,6 +110,10 @@ CHOICE = re.compile(r"\d\d?")  # the number of one of our buttons
 
 
 def gist(text: str, sender_name: str) -> str:
+    """Return the request without its greeting, sign-off and signature.
+
+    A signature's street, phone number or "Customer Service Manager" would read as part of it.
+    """
     lines = [line.strip() for line in text[:MAX_MESSAGE_CHARACTERS].split("\n")]
     is_brief = lines[0].endswith(",") or len(lines[0].split()) <= GREETING_WORDS
     greeting = lines.pop(0) if is_brief and GREETING.fullmatch(lines[0]) else ""
@@ -150,7 +149,7 @@ def _words(text: str) -> set[str]:
 
 
 def _unwrapped(lines: list[str]) -> str:
-    """The router takes a line break for the end of a clause, and a form for that of a value."""
+    """Join wrapped lines, since a line break ends a clause for the router and a value in a form."""
     text, is_form = "", False
     for line, following in pairwise([*lines, ""]):
         is_form = is_form or bool(LABELLED.match(line))

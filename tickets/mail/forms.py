@@ -27,7 +27,7 @@ class Form:
 
 
 def read(text: str) -> Form:
-    """A field's value follows its label, on the same line or below. The first of a kind counts."""
+    """Read labelled fields. A value follows its label or is below it, and the first one counts."""
     fields: dict[str, list[str]] = {}
     value: list[str] = []
     for line in text.split("\n"):
@@ -45,6 +45,6 @@ def read(text: str) -> Form:
 
 
 def framed(text: str) -> str:
-    """The buyer's own words in a marketplace's mail, or nothing if it is no such mail."""
+    """Return the buyer's own words from a marketplace's mail, or an empty string."""
     marks = list(FRAME.finditer(text))
     return text[marks[0].end() : marks[-1].start()].strip() if len(marks) > 1 else ""

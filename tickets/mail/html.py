@@ -1,4 +1,4 @@
-"""The text of an HTML mail, with its quotations marked as a plain-text mail marks them."""
+"""Converts an HTML mail to plain text, and marks its quotations with ">"."""
 
 import re
 from html.parser import HTMLParser

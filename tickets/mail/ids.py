@@ -1,4 +1,4 @@
-"""The marks on our mail by which an answer finds its way back."""
+"""Builds our mail's Message-ID and Reply-To, and recognises the shop's own addresses."""
 
 import re
 from email.utils import parseaddr
@@ -33,7 +33,7 @@ def is_our_address(address: str) -> bool:
 
 
 def is_the_shops(address: str) -> bool:
-    """Whether it is our own address, or another at the shop's domain."""
+    """Tell whether this is our own address, or another at the shop's domain."""
     ours, theirs = (f".{each.partition('@')[2]}" for each in (_own_address(), address))
     is_related = theirs.count(".") > 1 and (ours.endswith(theirs) or theirs.endswith(ours))
     return is_our_address(address) or (is_related and not PUBLIC_DOMAIN.fullmatch(ours))

@@ -1,4 +1,4 @@
-"""A mail's way in: stored as it came, then filed in its conversation or set aside."""
+"""Stores incoming mail, and then files it in its conversation or sets it aside."""
 
 import hashlib
 import re
@@ -23,7 +23,7 @@ NOT_STORED = "Storing it failed again and again. Only its headers are kept: read
 
 
 class Unreadable(ValueError):
-    """It cannot become a message. Its text tells staff why."""
+    """A mail cannot be turned into a message. The text tells staff why."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Filed:
 
 
 def store(raw: bytes, source: str, *, headers_only: bool = False) -> IncomingMail:
-    """A mail that was stored before, by whatever way it came, is not stored again."""
+    """Store a raw mail with its card numbers masked, unless it was stored before."""
     try:
         head = ParsedMail(raw[:HEAD_BYTES], headers_only=True)
         fields = {"sender": head.sender, "subject": head.subject, "header_id": head.header_id}
@@ -76,7 +76,7 @@ def read(mail: IncomingMail) -> ParsedMail:
 
 
 def objection(parsed: ParsedMail, author: Author) -> str:
-    """Why it is to be set aside, if it is."""
+    """Return why the mail must be set aside, or an empty string."""
     if author.objection:
         return author.objection
     if parsed.mime.get_content_maintype() == "multipart" and not parsed.mime.is_multipart():
@@ -87,7 +87,7 @@ def objection(parsed: ParsedMail, author: Author) -> str:
 
 
 def file(mail: IncomingMail, parsed: ParsedMail, author: Author) -> Filed | None:
-    """Add it to its conversation, which stays locked. None if that was done before."""
+    """Add the mail to its conversation and leave that locked. Return None if already filed."""
     if IncomingMail.objects.select_for_update().get(pk=mail.pk).message_id:
         return None
     locked = threads.thread_of(parsed, author.address) or _start(parsed, author)
@@ -110,7 +110,7 @@ def file(mail: IncomingMail, parsed: ParsedMail, author: Author) -> Filed | None
 
 @transaction.atomic
 def set_aside_unread(mail: IncomingMail, why: str) -> None:
-    """If its headers are those of a person's mail, staff get a ticket all the same."""
+    """Set aside an unreadable mail. If its headers look like a person's, staff get a ticket."""
     parsed = None
     with suppress(Exception):  # Python's parser has no one way to report a broken mail
         parsed = ParsedMail(_headers(bytes(mail.original.content)), headers_only=True)
@@ -127,7 +127,7 @@ def leave_unanswered(locked: Conversation, why: str) -> None:
 
 @transaction.atomic
 def move_to_inbox(mail: IncomingMail) -> None:
-    """For a mail that was set aside by mistake. The agent does not answer it."""
+    """Pass a mail that was set aside by mistake to staff. The agent does not answer it."""
     parsed = read(mail)
     author = authors.author_of(parsed)
     if not author.address:
@@ -141,7 +141,7 @@ def _headers(raw: bytes) -> bytes:
 
 
 def _start(parsed: ParsedMail, author: Author) -> Conversation:
-    """Anyone can forge an address. It is enough here, because every answer goes to it alone."""
+    """Start a thread. The address may be forged, which is safe since replies go to it alone."""
     customer = Customer.objects.filter(email=author.address).first()
     return Conversation.objects.create(
         channel=Email.name,

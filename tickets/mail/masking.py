@@ -1,4 +1,4 @@
-"""Takes card numbers out of a mail's bytes. A mail that has none stays byte for byte the same."""
+"""Masks card numbers in a raw mail. A mail that has none stays the same byte for byte."""
 
 import re
 from base64 import encodebytes
@@ -13,7 +13,7 @@ from tickets.mail.parser import (
     MOST_TEXT_PARTS,
     ParsedMail,
     decoded,
-    readable,
+    decoded_header,
 )
 
 # What markup and quoting can put between two digits that the reader sees side by side.
@@ -52,7 +52,7 @@ class _Masker:
         return card_numbers.mask(text, self.customer_id)
 
     def mask_body(self, source: str, is_html: bool) -> str:
-        """Also finds a card that markup or quote marks split, in as much as is ever shown."""
+        """Mask a body. In the part that is ever shown, also find cards split by tags or quoting."""
         source = self.mask(source)
         self.parts_left -= 1
         if self.parts_left < 0:
@@ -68,9 +68,10 @@ class _Masker:
 
 
 def _subject(part: Message, masker: _Masker) -> bool:
+    """Mask the subject in place, and return whether it changed."""
     written = " ".join(value for name, value in part.raw_items() if name.lower() == "subject")
     content = written[:LONGEST_HEADER].encode("ascii", "surrogateescape")
-    subject = readable(" ".join(decoded(content, part.get_content_charset()).split()))
+    subject = decoded_header(" ".join(decoded(content, part.get_content_charset()).split()))
     if (masked := masker.mask(subject)) == subject and len(written) <= LONGEST_HEADER:
         return False
     del part["Subject"]
@@ -79,7 +80,7 @@ def _subject(part: Message, masker: _Masker) -> bool:
 
 
 def _body(part: Message, masker: _Masker) -> bool:
-    """A multipart whose parts cannot be told apart is taken as text."""
+    """Mask a text part in place, and return whether it changed. A broken multipart is text."""
     if part.is_multipart() or part.get_content_maintype() not in ("text", "multipart"):
         return False
     content = part.get_payload(decode=True)

@@ -1,7 +1,4 @@
-"""Sends a conversation's messages on by mail: in a thread, and to a chat that has been left.
-
-The link that confirms a change. Only whoever reads the order's mailbox has it.
-"""
+"""Turns a conversation's messages into queued mail, and signs the link that confirms a change."""
 
 import re
 from datetime import timedelta
@@ -21,10 +18,12 @@ from tickets.models import Conversation, IncomingMail, Message
 PER_THREAD = Limit("automatic mails to a thread in a day", 6, timedelta(days=1))
 PER_ADDRESS = Limit("automatic mails to an address in a day", 15, timedelta(days=1))
 MOST_REFERENCES = 20
+LINK_HOURS = 48
+LINK_SALT = "deskhand.confirm"
 
 
 def cancel_seen(conversation: Conversation) -> None:
-    """The chat page is being given everything so far, so none of that need be mailed."""
+    """Cancel the waiting mails for messages that the chat page is now fetching."""
     if conversation.subject:
         waiting = conversation.mails.filter(attempts=0, due_at__gt=timezone.now())
         waiting.filter(message__sequence__lte=conversation.sequence).delete()
@@ -48,7 +47,7 @@ def queue(
     proposal: str = "",
     wait: timedelta = timedelta(0),
 ) -> None:
-    """`proposal` is the key of a change. Its link is in the mail, and not in the transcript."""
+    """Queue a message as mail. For a `proposal`, only the mail holds the confirmation link."""
     if not locked.email:
         return
     last = IncomingMail.objects.filter(message__conversation=locked).order_by("message").last()
@@ -76,7 +75,7 @@ def body_of(message: Message, conversation: Conversation, link: str) -> str:
             "customer": conversation.customer,
             "greets": not message.staff_id and not message.text.startswith(_("Hello")),
             "link": link,
-            "hours": LIFE_HOURS,
+            "hours": LINK_HOURS,
         }
         return _tidied(render_to_string("email/message.txt", context))
 
@@ -98,25 +97,21 @@ def _limit_reached(locked: Conversation) -> Limit | None:
 
 
 def _tidied(body: str) -> str:
-    """A template's tags leave blank lines behind."""
+    """Remove the blank lines that the template's tags leave."""
     return re.sub(r"\n{3,}", "\n\n", body).strip() + "\n"
 
 
-LIFE_HOURS = 48
-SALT = "deskhand.confirm"
-
-
 def _confirm_link(change_key: str) -> str:
-    """It also lets the proposal stand for as long as a mail may lie unread."""
-    until = timezone.now() + timedelta(hours=LIFE_HOURS)
+    """Return the link for a proposal, and extend the proposal so that the mail can lie unread."""
+    until = timezone.now() + timedelta(hours=LINK_HOURS)
     OrderChange.objects.filter(pk=change_key).update(expires_at=until)
-    token = signing.Signer(salt=SALT, sep=".").sign(change_key)
+    token = signing.Signer(salt=LINK_SALT, sep=".").sign(change_key)
     return f"{settings.DESKHAND_PUBLIC_URL}{reverse('email:confirm', args=[token])}"
 
 
 def change_for(token: str) -> OrderChange | None:
     try:
-        key = signing.Signer(salt=SALT, sep=".").unsign(token)
+        key = signing.Signer(salt=LINK_SALT, sep=".").unsign(token)
     except signing.BadSignature:
         return None
     return OrderChange.objects.select_related("order").filter(pk=key).first()

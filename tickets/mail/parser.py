@@ -1,4 +1,4 @@
-"""Reads a mail's bytes: its headers, its text in any charset, and its attachments."""
+"""Parses a mail's bytes into its headers, its text and its attachments."""
 
 import codecs
 import mimetypes
@@ -30,7 +30,7 @@ LARGEST_LOGO = 30_000
 
 ADDRESS = re.compile(r"""[^\s<>()\[\],;:"@]{1,64}@[^\s<>()\[\],;:"'@]{1,253}""")
 HEADER_ID = re.compile(r"<([!-;=?-~]{1,250})>")
-UNWANTED = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff\u200b]")
+CONTROL_CHARACTERS = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff\u200b]")
 # Mail programs use these names for the larger charsets.
 CHARSET_ALIASES = {
     "gb2312": "gb18030",
@@ -41,7 +41,7 @@ CHARSET_ALIASES = {
 
 
 class PastLimit(ValueError):
-    """Its text names the limit, for staff."""
+    """A mail is too large or complex to parse. The text names the limit, for staff."""
 
 
 @dataclass(frozen=True)
@@ -51,21 +51,21 @@ class Attachment:
     is_decoration: bool  # a logo, a visiting card or a digital signature
 
 
-class _Lenient(policy.Compat32):
-    """The default policy raises on many real headers, and this one's parent garbles UTF-8."""
+class _LenientPolicy(policy.Compat32):
+    """Reads headers as UTF-8. The default policy raises on many real ones, and Compat32 garbles."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
         return value[:LONGEST_HEADER].encode(errors="surrogateescape").decode(errors="replace")
 
 
-class _Part(Message):
-    """Stops the parser at a limit. Its time grows with the parts, and with lines times levels."""
+class _LimitedPart(Message):
+    """Stops the parser at a limit, since its time grows with the parts and their nesting."""
 
     level = 0
     numbers: Iterator[int] | None = None
 
     def attach(self, payload: Message | str) -> None:
-        assert isinstance(payload, _Part)
+        assert isinstance(payload, _LimitedPart)
         payload.numbers = self.numbers = self.numbers or count(1)
         payload.level = self.level + 1
         if payload.level > MOST_LEVELS:
@@ -76,34 +76,34 @@ class _Part(Message):
 
 
 class ParsedMail:
-    """Its properties raise whatever Python's parser does on a mail that is broken enough."""
+    """A parsed mail. Its properties can raise any of the parser's errors on a broken mail."""
 
     def __init__(self, raw: bytes, *, headers_only: bool = False) -> None:
         if max(raw.count(b"\n"), raw.count(b"\r")) > MOST_LINES:
             raise PastLimit(f"It has more than {MOST_LINES:,} lines.")
-        parser = BytesParser(_Part, policy=_Lenient())
+        parser = BytesParser(_LimitedPart, policy=_LenientPolicy())
         self.mime: Message = parser.parsebytes(
             raw.removeprefix(codecs.BOM_UTF8).lstrip(), headers_only
         )
 
     def header(self, *names: str) -> str:
-        """As it was written, and joined if there are several."""
+        """Return these headers' values as they were written, joined by spaces."""
         found = (value for name, value in self.mime.raw_items() if name.lower() in names)
         written = " ".join(found)[:LONGEST_HEADER].encode("ascii", "surrogateescape")
         return " ".join(decoded(written, self.mime.get_content_charset()).split())
 
     @cached_property
     def sender(self) -> str:
-        """Empty unless From holds an address that can be written to."""
+        """The address in From, or an empty string if it cannot be written to."""
         return address_in(self.header("from"))
 
     @property
     def sender_name(self) -> str:
-        return readable(self.header("from").partition("<")[0]).strip('" ')
+        return decoded_header(self.header("from").partition("<")[0]).strip('" ')
 
     @cached_property
     def subject(self) -> str:
-        return readable(self.header("subject"))[:200]
+        return decoded_header(self.header("subject"))[:200]
 
     @property
     def header_id(self) -> str:
@@ -124,7 +124,7 @@ class ParsedMail:
 
     @cached_property
     def text(self) -> str:
-        """Without its quoted part, unless that leaves nothing."""
+        """The text without its quoted part, or the whole text if that leaves nothing."""
         return without_footer(self.quoting.new) or self.whole_text
 
     @cached_property
@@ -141,13 +141,13 @@ class ParsedMail:
 
 
 def address_in(written: str) -> str:
-    """The address of "Ada <ada@example.com>", if it can be written to."""
+    """Return the address in "Ada <ada@example.com>", if it can be written to."""
     found = ADDRESS.findall(" ".join(re.findall(r"<[^<>]*>", written)) or written)
     return found[-1].lower() if found and is_email(found[-1]) else ""
 
 
 def _leaves(part: Message) -> Iterator[Message]:
-    """Of alternatives, one text is enough: the first that is not blank."""
+    """Yield the parts that hold content. Of alternative texts, take the first that is not blank."""
     children = part.get_payload()
     if part.get_content_maintype() != "multipart" or not isinstance(children, list):
         yield part
@@ -169,7 +169,7 @@ def _is_text(part: Message) -> bool:
 def _text(part: Message) -> str:
     text = decoded(_bytes(part)[:MOST_TEXT_BYTES], part.get_content_charset())
     if part.get_content_subtype() == "html":
-        return UNWANTED.sub("", html.as_text(text))
+        return CONTROL_CHARACTERS.sub("", html.as_text(text))
     if str(part.get_param("format")).lower() == "flowed":
         joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
         lines = (
@@ -182,7 +182,7 @@ def _text(part: Message) -> str:
 
 def _attachment(part: Message) -> Attachment:
     kind, content = part.get_content_type(), _bytes(part)
-    name = re.split(r"[/\\]", readable(part.get_filename() or ""))[-1][-100:]
+    name = re.split(r"[/\\]", decoded_header(part.get_filename() or ""))[-1][-100:]
     is_logo = "content-id" in part and kind.startswith("image/") and len(content) < LARGEST_LOGO
     return Attachment(
         name or f"attachment{mimetypes.guess_extension(kind) or ''}",
@@ -208,12 +208,12 @@ def decoded(content: bytes, charset: str | None) -> str:
         user_encodings=[declared, "utf-8", "cp1252"],
         exclude_encodings=["iso-8859-1"],  # it accepts any bytes, and senders mean cp1252 by it
     ).unicode_markup
-    return UNWANTED.sub("", re.sub(r"\r\n?", "\n", text or ""))
+    return CONTROL_CHARACTERS.sub("", re.sub(r"\r\n?", "\n", text or ""))
 
 
-def readable(written: str) -> str:
-    """With its encoded words, such as =?utf-8?q?caf=C3=A9?=, decoded."""
+def decoded_header(written: str) -> str:
+    """Decode a header's encoded words, such as =?utf-8?q?caf=C3=A9?=."""
     written = re.sub(r"(?i)=\?gb2312\?", "=?gb18030?", written)
     with suppress(UnicodeError):
         written = headerregistry.HeaderRegistry()("subject", written)
-    return " ".join(UNWANTED.sub(" ", written).split())
+    return " ".join(CONTROL_CHARACTERS.sub(" ", written).split())

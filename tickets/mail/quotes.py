@@ -1,6 +1,6 @@
-"""Takes the earlier mails out of a reply, and keeps what is written above, between or below them.
+"""Removes quoted mails from a reply, and keeps what is written above, between or below them.
 
-It goes by shape where it can, since a mail program quotes in its user's language.
+It relies on layout more than on words, since a mail program quotes in its user's language.
 """
 
 import re
@@ -48,7 +48,7 @@ class Parts:
 
 
 def without_footer(text: str) -> str:
-    """A last line such as "Sent from my iPhone" is the mail program's, not the sender's."""
+    """Remove a last line such as "Sent from my iPhone"."""
     above, _, last = text.rpartition("\n")
     return above.strip() if above and PROGRAM_FOOTER.match(last.strip()) else text
 
@@ -58,7 +58,7 @@ def without_quotes(text: str) -> str:
 
 
 def split(text: str) -> Parts:
-    lines = _mended(text).split("\n")
+    lines = _rejoin_wrapped_lines(text).split("\n")
     kept: list[str] = []
     earlier: list[str] = []
     is_forward = False
@@ -90,7 +90,7 @@ def split(text: str) -> Parts:
 
 
 def headers_and_body(earlier: str) -> tuple[str, str]:
-    """An earlier mail's From line, and its text."""
+    """Return a quoted mail's From line and its text."""
     lines = earlier.split("\n")
     end = next((i for i, line in enumerate(lines) if line and not FIELD.match(line)), len(lines))
     if end > 2 and "" in lines[2:end]:  # the text may begin with something like a header
@@ -100,7 +100,7 @@ def headers_and_body(earlier: str) -> tuple[str, str]:
     return sender.strip(), "\n".join(lines[end:]).strip()
 
 
-def _mended(text: str) -> str:
+def _rejoin_wrapped_lines(text: str) -> str:
     return RUN_ON.sub(_broken_off, LOOSE_LINK.sub(r"\1\2", LOOSE_BRACKET.sub(r"\1", text)))
 
 
@@ -114,7 +114,7 @@ def _is_quoted(line: str) -> bool:
 
 
 def _begins_headers(lines: list[str], index: int) -> bool:
-    """Outlook's kind of quotation. "From: the old address, To: the new one" is none."""
+    """Detect a block of quoted headers, as in Outlook, but not "From: old address, To: new"."""
     first = FIELD.match(lines[index].lstrip())
     if not first or (first["other"] and not OTHER_HEADER.fullmatch(first["other"])):
         return False
@@ -130,7 +130,7 @@ def _begins_headers(lines: list[str], index: int) -> bool:
 
 
 def _introduction(lines: list[str], is_marked: bool) -> int:
-    """How many of these last lines make up an "On 2 May, Sam wrote:", which may be wrapped."""
+    """Count the last lines that make up an "On 2 May, Sam wrote:", which may be wrapped."""
     last = lines[-1].strip()
     if not last.endswith((":", "：", "--", *">" * is_marked)):
         return 0

@@ -1,4 +1,4 @@
-"""Which conversation a mail belongs to, and which ticket stands for that thread."""
+"""Finds the conversation that a mail belongs to, and keeps that thread's ticket up to date."""
 
 import re
 from contextlib import suppress
@@ -18,7 +18,7 @@ SUBJECT_PREFIX = re.compile(rf"^(?:{any_of('reply_prefixes', 'forward_prefixes')
 
 
 def answered_by(parsed: ParsedMail) -> QuerySet[Mail]:
-    """The mails of ours that it refers to, whoever they went to."""
+    """Return our own mails that this mail refers to, whoever they went to."""
     references = parsed.references
     tokens = ids.tokens(" ".join([parsed.header(*RECIPIENTS), *references]))
     # Amazon SES reports an id, and then sends it with a domain of its own.
@@ -30,7 +30,7 @@ def answered_by(parsed: ParsedMail) -> QuerySet[Mail]:
 
 
 def thread_of(parsed: ParsedMail, author: str) -> Conversation | None:
-    """Locked. Only the address that a thread is with can continue it, and no subject can."""
+    """Lock and return the conversation that a mail continues. The author must be its customer."""
     theirs = IncomingMail.objects.filter(header_id__in=parsed.references, sender=author)
     found = [
         *answered_by(parsed).order_by("-created_at").values_list("conversation", flat=True),
@@ -51,7 +51,7 @@ def topic(subject: str) -> str:
 
 
 def ticket_of(conversation: Conversation) -> Ticket | None:
-    """That of the thread's latest trouble, or else its first."""
+    """Return the thread's latest ticket about a parcel's trouble, or else its first ticket."""
     links = Ticket.conversations.through.objects.filter(conversation=conversation).order_by("pk")
     links = links.exclude(ticket__category=Ticket.Category.TASK)
     link = links.exclude(ticket__trouble="").last() or links.first()
@@ -73,7 +73,7 @@ def keep_ticket(locked: Conversation, status: Ticket.Status) -> None:
         )
         first.save(update_fields=["opened_ticket"])
     ticket, is_for_staff = (
-        from_conversations.stand_in(locked),
+        from_conversations.placeholder_ticket(locked),
         locked.needs_person or locked.owner_id,
     )
     others = locked.tickets.exclude(pk=ticket.pk) if ticket else locked.tickets.all()

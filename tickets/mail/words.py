@@ -9,7 +9,7 @@ EDGE = r"(?:(?<![^\W\u3040-\u9fff])|(?![^\W\u3040-\u9fff]))"
 
 
 def any_of(*lists: str) -> str:
-    """Matches any phrase of these lists. In a phrase, * is any ending and … is a few words."""
+    """Build a pattern for these lists' phrases, in which * is any ending and … is a few words."""
     phrases = {phrase for name in lists for phrase in settings.MAIL_WORDS[name]}
     longest_first = sorted(phrases, key=lambda phrase: (-len(phrase), phrase))
     either = "|".join(map(re.escape, longest_first))

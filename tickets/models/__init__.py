@@ -1,16 +1,14 @@
 from tickets.models.articles import Article, title_key
 from tickets.models.automation import TicketRule, TicketSettings
 from tickets.models.conversations import (
-    Allowance,
     Conversation,
     EmailCode,
     ErasedChat,
     Message,
     Note,
     Photo,
-    SavedReply,
 )
-from tickets.models.desk import DeskSettings, Holiday, OpeningHours
+from tickets.models.desk import Allowance, DeskSettings, Holiday, OpeningHours, SavedReply
 from tickets.models.mail import IncomingMail, Mail, OriginalMail
 from tickets.models.tickets import Tag, Ticket, TicketEvent
 from tickets.models.widget import WidgetSettings

@@ -72,7 +72,7 @@ class Conversation(models.Model):
 
     @property
     def email(self) -> str:
-        """Where staff can reach them."""
+        """The address at which staff can reach the customer."""
         return self.customer.email if self.customer else self.contact_email
 
     @property
@@ -119,7 +119,7 @@ class Message(models.Model):
     receipts = models.JSONField(default=list, blank=True)
     buttons = models.JSONField(default=list, blank=True)
     form = models.JSONField(null=True, blank=True)
-    # A photo, or a notice that a person will come: it neither asks the agent nor answers anything.
+    # True for a photo or an automatic notice, which neither starts a run nor counts as an answer.
     is_aside = models.BooleanField(default=False)
     client_id = models.CharField(max_length=100, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -166,7 +166,7 @@ class Message(models.Model):
 
 
 class Photo(models.Model):
-    """Always a JPEG of our own making, never the bytes that were uploaded."""
+    """A customer's photo. The file is always a re-encoded JPEG, never the uploaded bytes."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     message = models.ForeignKey(Message, models.CASCADE, related_name="photos")
@@ -177,7 +177,7 @@ class Photo(models.Model):
 
 
 class Note(models.Model):
-    """For staff only. It is no Message, so nothing that reads a transcript can pass it on."""
+    """A private note for staff. It is not a Message, so no transcript can include it."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="notes")
     sequence = models.PositiveIntegerField()
@@ -193,25 +193,11 @@ class Note(models.Model):
         return self.text[:60]
 
 
-class SavedReply(models.Model):
-    title = models.CharField(max_length=80, unique=True, help_text="Only staff see it.")
-    text = models.TextField(
-        max_length=4000, help_text="It goes into the reply box, to be edited before it is sent."
-    )
-
-    class Meta:
-        ordering = ["title"]
-        verbose_name_plural = "saved replies"
-
-    def __str__(self) -> str:
-        return self.title
-
-
 class EmailCode(models.Model):
-    """The last code sent for a conversation."""
+    """The last verification code that was sent for a conversation."""
 
     conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="+")
-    # None if there was nobody to send it to. The row exists anyway, so that nothing gives it away.
+    # None if no customer matched. The row is stored anyway, so that the visitor cannot tell.
     customer = models.ForeignKey(Customer, models.CASCADE, null=True, related_name="+")
     digest = models.CharField(max_length=64)
     expires_at = models.DateTimeField()
@@ -221,19 +207,8 @@ class EmailCode(models.Model):
         return "Emailed code"
 
 
-class Allowance(models.Model):
-    """How much of one limit one subject has used."""
-
-    key = models.CharField(max_length=64, primary_key=True)
-    used = models.PositiveIntegerField(default=0)
-    resets_at = models.DateTimeField(db_index=True)
-
-    def __str__(self) -> str:
-        return f"{self.used} used"
-
-
 class ErasedChat(models.Model):
-    """The random key of a deleted chat. A browser that still has it open is told that it ended."""
+    """The id of a deleted chat, kept to tell a browser that still has it open that it ended."""
 
     id = models.UUIDField(primary_key=True)
     erased_at = models.DateTimeField(default=timezone.now, db_index=True)

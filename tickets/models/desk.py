@@ -13,15 +13,20 @@ class DeskSettings(OneRow):
         OFF = "off", "Off: every message goes to staff"
 
     agent = models.CharField(max_length=10, choices=Mode, default=Mode.ON)
-    shop_name = models.CharField(max_length=100, blank=True, help_text="A model speaks for it.")
+    shop_name = models.CharField(
+        max_length=100, blank=True, help_text="The agent uses this name when it writes."
+    )
     tone = models.CharField(
-        max_length=200, default="friendly, calm and brief", help_text="How a model should write."
+        max_length=200,
+        default="friendly, calm and brief",
+        help_text="The tone in which the model writes.",
     )
     daily_token_budget = models.PositiveBigIntegerField(
         null=True,
         blank=True,
         default=5_000_000,
-        help_text="Past it, playbooks go on and the rest goes to staff. Empty means no limit.",
+        help_text="Once a day's tokens are used up, the agent answers without the model. "
+        "Leave it empty for no limit.",
     )
 
     class Meta:
@@ -34,7 +39,7 @@ class OpeningHours(models.Model):
     desk = models.ForeignKey(DeskSettings, models.CASCADE, related_name="hours")
     weekday = models.PositiveSmallIntegerField(choices=list(enumerate(WEEKDAYS)))
     opens = models.TimeField()
-    closes = models.TimeField(help_text="No later than it opens means on the next day.")
+    closes = models.TimeField(help_text="A time at or before the opening time means the next day.")
 
     class Meta:
         ordering = ["weekday", "opens"]
@@ -58,3 +63,28 @@ class Holiday(models.Model):
 
     def __str__(self) -> str:
         return self.name or str(self.day)
+
+
+class SavedReply(models.Model):
+    title = models.CharField(max_length=80, unique=True, help_text="Only staff see it.")
+    text = models.TextField(
+        max_length=4000, help_text="It goes into the reply box, to be edited before it is sent."
+    )
+
+    class Meta:
+        ordering = ["title"]
+        verbose_name_plural = "saved replies"
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Allowance(models.Model):
+    """How much of one rate limit a visitor, an address or another subject has used."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    used = models.PositiveIntegerField(default=0)
+    resets_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.used} used"

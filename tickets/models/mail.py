@@ -8,10 +8,7 @@ from tickets.models.tickets import Ticket
 
 
 class Mail(Job):
-    """Stored with whatever caused it, and sent afterwards.
-
-    Its id is in its Message-ID and its Reply-To, and either leads an answer back to it.
-    """
+    """An outgoing mail. Its id is in its Message-ID and Reply-To, so answers find their thread."""
 
     IS_OUTGOING = True
     CANNOT_RESTART = "Its text was erased. A reply that was not sent waits in the inbox."
@@ -40,7 +37,7 @@ class Mail(Job):
 
 
 class IncomingMail(Job):
-    """Stored as it came. It then becomes a message, or is set aside with the reason."""
+    """A received mail. It becomes a message, or is set aside with the reason."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     key = models.CharField(max_length=64, unique=True, help_text="Equal for a mail sent twice.")
@@ -75,7 +72,7 @@ class IncomingMail(Job):
 
 
 class OriginalMail(models.Model):
-    """A mail's bytes, attachments and all. They are kept apart so that no list loads them."""
+    """A received mail's bytes. They have their own table, so that lists do not load them."""
 
     mail = models.OneToOneField(IncomingMail, models.CASCADE, related_name="original")
     content = models.BinaryField()

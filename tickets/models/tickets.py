@@ -12,7 +12,7 @@ from tickets.models.conversations import Conversation, Message
 
 
 def language_choices() -> list[tuple[str, str]]:
-    """A function, so that a new language pack needs no migration."""
+    """The choices come from a function, so that a new language pack needs no migration."""
     return list(settings.LANGUAGES)
 
 
@@ -47,7 +47,7 @@ class Ticket(models.Model):
         URGENT = 4
 
     class Category(models.TextChoices):
-        """The problem. A late parcel that then stalls and is lost is still one problem."""
+        """The kind of problem. A parcel that is late, then stalled, then lost is one problem."""
 
         DELIVERY = "delivery"
         DAMAGE = "damage"
@@ -185,7 +185,7 @@ class Ticket(models.Model):
 
     @property
     def is_with_staff(self) -> bool:
-        """A person has taken over one of its conversations, so the agent keeps silent."""
+        """True if a person has taken over one of its conversations, so the agent keeps silent."""
         return self.conversations.exclude(owner=None).exists()
 
     @classmethod
@@ -195,7 +195,7 @@ class Ticket(models.Model):
         return models.Q(pk__in=[int(number[1]) - cls.NUMBER_OFFSET] if number else [])
 
     def was_chosen(self, field: str) -> bool:
-        """Whether staff set this field, even if to its default value."""
+        """Tell whether staff set this field, even if to its default value."""
         changes = self.history.filter(field=field).exclude(staff=None)
         return field in self.chosen_at_opening or changes.exists()
 
@@ -214,7 +214,7 @@ class Ticket(models.Model):
 
 
 class TicketEvent(models.Model):
-    """One line of a ticket's history. What no member of staff did has a cause."""
+    """One line of a ticket's history. It names a member of staff, or else an automatic cause."""
 
     class Kind(models.TextChoices):
         OPENED = "opened", "opened the ticket"

@@ -37,7 +37,7 @@ def validate_hosts(text: str) -> None:
 
 
 class WidgetSettings(OneRow):
-    """Texts that staff leave at their defaults are shown in the customer's language."""
+    """The chat widget's settings. Texts left at their defaults are translated for the customer."""
 
     name = models.CharField(max_length=40, default=gettext_noop("Help with your order"))
     colour = models.CharField(
@@ -77,7 +77,7 @@ class WidgetSettings(OneRow):
 
     @property
     def origins(self) -> list[str]:
-        """Spelt as browsers spell them."""
+        """The allowed origins, written as browsers send them."""
         typed = (line.lower().rstrip("/") for line in _lines(self.allowed_origins))
         return [DEFAULT_PORT.sub(r"\1\2", origin) for origin in typed]
 
@@ -88,7 +88,7 @@ class WidgetSettings(OneRow):
 
     @property
     def text_colour(self) -> str:
-        """One of black and white always has WCAG's contrast of 4.5 to 1."""
+        """Black or white, whichever reaches WCAG's contrast of 4.5 to 1 on the widget's colour."""
         red, green, blue = (
             part / 12.92 if part <= 0.04045 else ((part + 0.055) / 1.055) ** 2.4
             for part in (byte / 255 for byte in bytes.fromhex(self.colour[1:]))

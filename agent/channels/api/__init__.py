@@ -22,7 +22,7 @@ with 400 (not JSON), 401 (no key), 404, 409, 413 (too big) or 422 (a bad field).
 
 
 class ShopKey(HttpBearer):
-    """Lets in whoever bears the key in that setting, and nobody while it is empty."""
+    """Accepts the bearer token that the named setting holds. An empty setting admits nobody."""
 
     def __init__(self, setting: str) -> None:
         super().__init__()
@@ -34,7 +34,7 @@ class ShopKey(HttpBearer):
 
 
 class ExactParser(Parser):
-    """Reads amounts as the JSON Lines import does, with no detour through floats."""
+    """Parses JSON numbers as decimals, so that amounts stay exact."""
 
     def parse_body(self, request: HttpRequest) -> Any:
         return json.loads(request.body, parse_float=Decimal)
@@ -50,4 +50,4 @@ api = NinjaAPI(
 )
 api.add_router("", orders.router, tags=["Orders"])
 api.add_router("", conversations.router, tags=["Conversations"])
-errors.handle_for(api)
+errors.add_handlers(api)

@@ -1,4 +1,4 @@
-"""The JSON API as a channel: the shop's key vouches for the customer."""
+"""The API's conversation routes. The caller holds the shop's key and names the customer."""
 
 from typing import Any
 from uuid import UUID

@@ -1,4 +1,4 @@
-"""Every refusal has one shape, and names its cause."""
+"""Turns every API error into `{"detail": ...}`, with its cause."""
 
 from json import JSONDecodeError
 from typing import Any
@@ -26,7 +26,7 @@ class BadFields(Refusal):
     faults: list[Fault] = Field([], description=f"The first {FAULTS_NAMED} bad fields.")
 
 
-def handle_for(api: NinjaAPI) -> None:
+def add_handlers(api: NinjaAPI) -> None:
     api.add_exception_handler(AuthenticationError, _no_key)
     api.add_exception_handler(BadMessage, _bad_message)
     api.add_exception_handler(HttpError, _refused)

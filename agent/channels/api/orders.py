@@ -1,7 +1,4 @@
-"""Orders in and out, in the shape of one line of the JSON Lines format.
-
-Scans from a shop that has its own source of tracking.
-"""
+"""The API's routes for orders and tracking. An order looks like one line of a JSON Lines file."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +18,7 @@ from orders.numbers import order_key, tracking_key
 from orders.records import EventRecord, OrderRecord, ShipmentRecord
 from orders.records.saving import save_order, save_orders
 
+MOST_EVENTS = 500
 LARGEST_BATCH = 100  # `save_orders` writes this many in one transaction
 EXAMPLE: dict[str, Any] = {
     "number": "SO-2026/0042",
@@ -106,7 +104,7 @@ def read_order(request: HttpRequest, number: str) -> HttpResponse:
 
 
 def _locking_order(order: WholeOrder) -> tuple[str, str]:
-    """Two batches that create the same customers in different orders would deadlock."""
+    """Sort a batch, so that two batches that create the same customers cannot deadlock."""
     return order.customer.email, order_key(order.number)
 
 
@@ -119,14 +117,11 @@ def _refusing_a_lost_race() -> Iterator[None]:
 
 
 def _saved(order: WholeOrder, is_new: bool) -> Saved:
-    return Saved(number=order.number, created=is_new, ignored_fields=ignored(order))
+    return Saved(number=order.number, created=is_new, ignored_fields=_ignored_fields(order))
 
 
-def ignored(record: BaseModel) -> list[str]:
+def _ignored_fields(record: BaseModel) -> list[str]:
     return sorted(set(unknown_fields(record)))
-
-
-MOST_EVENTS = 500
 
 
 class Tracking(ShipmentRecord):
@@ -176,4 +171,4 @@ def add_tracking(request: HttpRequest, body: Tracking) -> Tracked:
     except NoSuchParcel as error:
         raise HttpError(404, str(error)) from error
     numbers = [parcel.order.number for parcel in parcels]
-    return Tracked(orders=numbers, status=parcels[-1].status, ignored_fields=ignored(body))
+    return Tracked(orders=numbers, status=parcels[-1].status, ignored_fields=_ignored_fields(body))

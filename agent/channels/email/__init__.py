@@ -1,1 +1,1 @@
-"""Email in: from a mailbox, a provider's webhook or a file, and the link that confirms."""
+"""Receives mail by IMAP or from a provider's webhook, and serves the confirmation link."""

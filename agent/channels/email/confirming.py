@@ -1,4 +1,7 @@
-"""The page behind a proposal's link. Mail scanners open links, so only its form acts."""
+"""The page where a customer confirms a change that was proposed by mail.
+
+Mail scanners open links, so a GET changes nothing.
+"""
 
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -37,12 +40,12 @@ def confirm(request: HttpRequest, token: str) -> HttpResponse:
             if run := _answer(change, agreed=ANSWERS[request.POST["answer"]]):
                 tasks.wake(run)
             return redirect(request.path)
-        return render(request, "email/confirm.html", _standing(change, conversation))
+        return render(request, "email/confirm.html", _page_context(change, conversation))
 
 
 @transaction.atomic
 def _answer(change: OrderChange, *, agreed: bool) -> Run | None:
-    """The run mails the result, and goes on to whatever else the customer asked."""
+    """Store the answer, and start a run that mails the result and handles any other requests."""
     locked = services.lock(change.origin)
     change.refresh_from_db()
     if change.status != ChangeStatus.PROPOSED or _is_answered(change, locked):
@@ -59,7 +62,7 @@ def _answer(change: OrderChange, *, agreed: bool) -> Run | None:
     return runs.start(locked, "link", change=change)
 
 
-def _standing(change: OrderChange, conversation: Conversation) -> dict[str, object]:
+def _page_context(change: OrderChange, conversation: Conversation) -> dict[str, object]:
     if change.status == ChangeStatus.WITHDRAWN and _ended_by_a_message(change, conversation):
         text = _(
             "This link ended with your next message, and it changed nothing. Please see our latest "
@@ -82,7 +85,7 @@ def _is_answered(change: OrderChange, conversation: Conversation) -> bool:
 
 
 def _ended_by_a_message(change: OrderChange, conversation: Conversation) -> bool:
-    """A proposal is also withdrawn by its link's "no", and when staff take over."""
+    """Tell whether a later message withdrew the proposal, and not a takeover or the link's no."""
     steps = Step.objects.filter(run__conversation=conversation).order_by("pk")
     proposed = steps.filter(observation__fact__key=str(change.pk)).first()
     if proposed is None or _is_answered(change, conversation):

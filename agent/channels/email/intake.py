@@ -1,7 +1,4 @@
-"""Hands a stored mail to the agent, whichever way it came.
-
-Mail that staff answer: the agent is not on, or the shop keeps its category for them.
-"""
+"""Files a stored mail in its conversation, and passes it to the agent or to staff."""
 
 from dataclasses import dataclass
 
@@ -35,7 +32,7 @@ def _take_in_and_wake(mail: IncomingMail) -> None:
 
 
 def take_in(claimed: IncomingMail) -> Run | None:
-    """None if the mail is set aside, or is for staff to answer."""
+    """Return the run that will answer the mail, or None if it is set aside or left to staff."""
     try:
         parsed = incoming.read(claimed)
     except incoming.Unreadable as error:
@@ -54,7 +51,7 @@ def _answer(mail: IncomingMail, parsed: ParsedMail, author: authors.Author) -> R
         return None
     message = filed.message
     locked = message.conversation
-    changes.close_proposal(locked.pk)  # no mail confirms it, so its link ends here
+    changes.close_proposal(locked.pk)  # any later mail ends the confirmation link
     # Some automatic responders use a new address each time, and so would meet no other limit.
     if message.sequence == 1 and (ours := threads.answered_by(parsed).first()):
         incoming.leave_unanswered(locked, f"This answers our mail to another address, {ours.to}.")
@@ -77,13 +74,14 @@ def _answer(mail: IncomingMail, parsed: ParsedMail, author: authors.Author) -> R
 
 
 @dataclass(frozen=True)
-class Matter:
+class MailTopic:
     text: str
     category: Ticket.Category
     orders: list[str]
 
 
 def is_held(locked: Conversation, message: Message) -> bool:
+    """Tell whether the mail is in a category that the shop leaves to staff."""
     held = TicketSettings.current().hold_mail
     if not held:
         return False
@@ -91,26 +89,26 @@ def is_held(locked: Conversation, message: Message) -> bool:
         return True
     if (last := locked.runs.order_by("sequence").last()) and last.outcome == Outcome.NEEDS_INPUT:
         return False  # it answers the agent's question
-    category = _matter(locked, message).category
-    # Later in a thread, a "thanks" is no new matter.
+    category = _topic(locked, message).category
+    # Later in a thread, a "thanks" raises no new topic.
     return category in held and (message.sequence == 1 or category != Ticket.Category.OTHER)
 
 
 def file_for_staff(locked: Conversation, message: Message) -> None:
-    """What a run would have seen to: the thread's language, and joining its parcel's ticket."""
-    matter = _matter(locked, message)
-    services.keep_language(locked, choose_language(matter.text, locked.language))
-    if locked.customer is None or matter.category != Ticket.Category.DELIVERY:
+    """Set the thread's language and join its parcel's ticket, as a run would have done."""
+    topic = _topic(locked, message)
+    services.keep_language(locked, choose_language(topic.text, locked.language))
+    if locked.customer is None or topic.category != Ticket.Category.DELIVERY:
         return
-    about = locked.customer.tickets.filter(order__key__in=map(order_key, matter.orders))
-    for ticket in about.filter(Ticket.UNRESOLVED, category=matter.category).order_by("pk"):
-        from_conversations.open_ticket(locked, matter.text, matter.category, ticket.order)
+    about = locked.customer.tickets.filter(order__key__in=map(order_key, topic.orders))
+    for ticket in about.filter(Ticket.UNRESOLVED, category=topic.category).order_by("pk"):
+        from_conversations.open_ticket(locked, topic.text, topic.category, ticket.order)
 
 
-def _matter(locked: Conversation, message: Message) -> Matter:
+def _topic(locked: Conversation, message: Message) -> MailTopic:
     subject = locked.subject if message.sequence == 1 else ""
     text = f"{subject}\n{message.text_for_agent}".strip()
     parser = parser_for(principal_of(locked), choose_language(text, locked.language))
     requests = first_mail(subject, message.text_for_agent, parser)
     orders = [number for request in requests for number in request.orders]
-    return Matter(text, category_of(text, requests, parser.language), orders)
+    return MailTopic(text, category_of(text, requests, parser.language), orders)

@@ -64,7 +64,7 @@ def _sign_in(mailbox: BaseMailBox, url: SplitResult) -> None:
 
 
 def _take(mailbox: BaseMailBox, uid: str) -> None:
-    """The library's own fetch would parse the mail, and download one of any size."""
+    """Fetch one mail's raw bytes. The library's own fetch would parse it and has no size limit."""
     _, parts = mailbox.client.uid("FETCH", uid, f"(BODY.PEEK[]<0.{incoming.MAX_BYTES + 1}>)")
     for part in parts:
         if isinstance(part, tuple) and _store(part[1]):
@@ -72,7 +72,7 @@ def _take(mailbox: BaseMailBox, uid: str) -> None:
 
 
 def _store(raw: bytes) -> bool:
-    """A try is counted first, so that even a mail that kills the worker does not come for ever."""
+    """Store a mail. Counting the try first stops one that kills the worker from recurring."""
     is_spent = not TRIES.take(hashlib.sha256(raw).hexdigest(), timezone.now())
     try:
         incoming.store(raw, "IMAP", headers_only=is_spent)

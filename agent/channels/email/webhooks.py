@@ -1,9 +1,4 @@
-"""Takes mail from a provider. Anymail checks and reads each provider's request.
-
-Reads a provider's request, which holds a whole mail, past Django's limit on a request's size.
-
-That limit is one setting for every route, so raising it would let anyone post this much anywhere.
-"""
+"""Receives mail from a provider's webhook. Anymail validates and parses the request."""
 
 from email import policy
 from email.encoders import encode_base64
@@ -24,6 +19,7 @@ from orders.models import Outage
 from tickets.mail import incoming
 
 SOURCE = "Mail webhook"
+MAX_MEGABYTES = 40
 
 
 @csrf_exempt
@@ -38,7 +34,7 @@ def inbound(request: HttpRequest, provider: str, kind: str) -> HttpResponse:
     if request.method == "HEAD":  # Mandrill checks an address this way before it saves it
         return HttpResponse()
     try:
-        load(request)
+        _read_large_request(request)
         reader = view.view_class()  # type: ignore[attr-defined]
         reader.run_validators(request)
         mails = [_as_delivered(event.message) for event in reader.parse_events(request)]
@@ -52,7 +48,7 @@ def inbound(request: HttpRequest, provider: str, kind: str) -> HttpResponse:
 
 
 def _as_delivered(message: AnymailInboundMessage) -> bytes:
-    """With what the provider knows beside it in headers, as a mail server would write it."""
+    """Return the mail's bytes, with its envelope and spam verdict added as headers."""
     sender = message.envelope_sender
     known = {
         "Return-Path": sender is not None and f"<{sender.strip('<>')}>",
@@ -68,11 +64,12 @@ def _as_delivered(message: AnymailInboundMessage) -> bytes:
     return head.encode() + bytes(message.as_bytes(policy=policy))
 
 
-MAX_MEGABYTES = 40
+def _read_large_request(request: HttpRequest) -> None:
+    """Fill the request's `body`, `POST` and `FILES`, past Django's limit on a request's size.
 
-
-def load(request: HttpRequest) -> None:
-    """Afterwards its `body`, `POST` and `FILES` can be read as usual."""
+    That limit is one setting for every route, so raising it would let anyone post this much
+    anywhere.
+    """
     body = request.read(MAX_MEGABYTES * 2**20 + 1)
     if len(body) > MAX_MEGABYTES * 2**20:
         raise ValueError(f"It is larger than {MAX_MEGABYTES} MB.")

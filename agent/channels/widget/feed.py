@@ -1,4 +1,4 @@
-"""What a chat page has not shown yet."""
+"""Collects the messages, progress lines and status that a chat page has not shown yet."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet, prefetch_related_objects
 from django.db.models.fields.json import KT
 from django.utils.html import escape
 
-from agent.channels.widget.markdown import Prose
+from agent.channels.widget.markdown import SafeMarkdown
 from agent.core.goal import Question
 from agent.core.steps import LOOK_AHEAD, Kind, Outcome
 from agent.models import Run, Step
@@ -21,13 +21,13 @@ from tickets.models import Conversation, Message, Photo, WidgetSettings
 
 
 @dataclass(frozen=True)
-class Progress:
+class ProgressEntry:
     sequence: int
     text: str
 
 
 @dataclass(frozen=True)
-class Said:
+class MessageEntry:
     sequence: int
     message: Message
     html: str
@@ -38,7 +38,7 @@ class Said:
 @dataclass(frozen=True)
 class Feed:
     conversation: Conversation
-    entries: list[Said | Progress]
+    entries: list[MessageEntry | ProgressEntry]
     trace: list[TraceStep]
     working: bool
     wants_code: bool = False
@@ -50,7 +50,7 @@ class Feed:
 
     @property
     def awaits_reply_here(self) -> bool:
-        """A guest with a ticket and no email address can be answered only in this chat."""
+        """True for a guest with a ticket and no email address, who can be answered only here."""
         is_reachable = self.conversation.customer_id or self.conversation.contact_email
         if self.working or is_reachable:
             return False
@@ -64,12 +64,12 @@ class LastRun(NamedTuple):
 
 
 def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
-    # Bounded above too: whatever is written while we read belongs to the next poll.
+    # The upper bound leaves anything that is written during this read to the next poll.
     new = Q(sequence__gt=after, sequence__lte=conversation.sequence)
     steps = Step.objects.filter(new, run__conversation=conversation).order_by("sequence")
     trace = [*map(TraceStep.of, steps.select_related("run"))] if with_trace else []
     used = _tools_used(steps)
-    entries: list[Said | Progress] = [*_progress(used)]
+    entries: list[MessageEntry | ProgressEntry] = [*_progress(used)]
     if 0 < len(used) == conversation.sequence - after:  # nothing else is new
         return Feed(conversation, entries, trace, working=True)
 
@@ -78,8 +78,8 @@ def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     if not conversation.customer_id:  # a guest may have typed someone else's address
         messages = [message for message in messages if not message.came_by_mail]
     prefetch_related_objects([message for message in messages if message.is_aside], "photos")
-    prose = cache(lambda: _prose(frozenset(WidgetSettings.current().link_hosts)))
-    entries += [_said(message, prose) for message in messages]
+    markdown = cache(lambda: _markdown(frozenset(WidgetSettings.current().link_hosts)))
+    entries += [_message_entry(message, markdown) for message in messages]
     answered = run is not None and run.outcome == Outcome.ANSWERED and not conversation.needs_person
     return Feed(
         conversation,
@@ -93,15 +93,15 @@ def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     )
 
 
-def _said(message: Message, prose: Callable[[], Prose]) -> Said:
+def _message_entry(message: Message, markdown: Callable[[], SafeMarkdown]) -> MessageEntry:
     html, is_markdown = escape(message.text), _is_markdown(message)
     if is_markdown or message.author == Message.Author.STAFF or _is_notice(message):
-        html = prose().html(message.text) if is_markdown else prose().plain(message.text)
+        html = markdown().html(message.text) if is_markdown else markdown().plain(message.text)
     photos = list(message.photos.all()) if message.is_aside else []
-    return Said(message.sequence, message, html, is_markdown, photos)
+    return MessageEntry(message.sequence, message, html, is_markdown, photos)
 
 
-_prose = lru_cache(maxsize=1)(Prose)
+_markdown = lru_cache(maxsize=1)(SafeMarkdown)
 
 
 def _last_run(conversation: Conversation) -> LastRun | None:
@@ -116,15 +116,15 @@ def _tools_used(steps: QuerySet[Step]) -> list[tuple[int, str, str]]:
     return list(worked.values_list("sequence", "run__toolset", KT("action__tool")))
 
 
-def _progress(used: list[tuple[int, str, str]]) -> Iterator[Progress]:
-    """Each tool's fixed line. Customers never see reasoning, arguments or raw output."""
+def _progress(used: list[tuple[int, str, str]]) -> Iterator[ProgressEntry]:
+    """Yield each tool's fixed line. Customers never see reasoning, arguments or raw output."""
     for sequence, tools, name in used:
         if (tool := toolset(tools).get(name)) and (text := str(tool.progress)):
-            yield Progress(sequence, text)
+            yield ProgressEntry(sequence, text)
 
 
 def _is_markdown(message: Message) -> bool:
-    """Only a model and an article write Markdown. Anything else may hold what someone typed."""
+    """Only a model's reply and an article are Markdown. Other messages may hold typed text."""
     run: Run | None = getattr(message, "written_by", None)
     if run is None or run.change_id or run.outcome == Outcome.AWAITING_CONFIRMATION:
         return False
@@ -141,7 +141,7 @@ def _staff_spoke_last(conversation: Conversation, new: list[Message]) -> bool:
 
 
 def _is_working(run: LastRun, shown_up_to: int) -> bool:
-    """Or has replied since. Then the reply is not in this feed, and the page must not slow yet."""
+    """A run that replied after this feed was cut off counts as working, so the page polls again."""
     return run.outcome == Outcome.RUNNING or (run.replied_at or 0) > shown_up_to
 
 

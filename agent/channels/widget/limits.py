@@ -1,4 +1,4 @@
-"""How much one visitor, and one network address, may ask of the desk."""
+"""Rate limits for each visitor and each network address."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -22,19 +22,19 @@ PHOTOS_PER_VISITOR = Limit("photos per visitor", 10, HOUR)
 PHOTOS_PER_ADDRESS = Limit("photos per address", 30, HOUR)
 RATINGS_PER_VISITOR = Limit("ratings per visitor", 10, FIVE_MINUTES)
 RATINGS_PER_ADDRESS = Limit("ratings per address", 60, FIVE_MINUTES)
-TICKETS_PER_CUSTOMER = 3  # in a day, for one who is signed in at an address that has used its own
+TICKETS_PER_CUSTOMER = 3  # a day, for a signed-in customer whose address has no tickets left
 
 
-class TooMany(BadMessage):
-    """A limit is reached."""
+class LimitReached(BadMessage):
+    """A rate limit is used up. The text is shown to the visitor."""
 
 
 @dataclass(frozen=True)
 class Limits:
-    """Each method counts one thing, or raises `TooMany` with the words for the visitor."""
+    """Each method counts one action against its limits, or raises `LimitReached`."""
 
     visitor: object
-    address: str  # its hash
+    address: str  # a hash of the network address
 
     def count_message(self, locked: Conversation) -> None:
         now = timezone.now()
@@ -48,14 +48,14 @@ class Limits:
 
     def count_photo(self) -> None:
         if not self._take(PHOTOS_PER_VISITOR, PHOTOS_PER_ADDRESS):
-            raise TooMany(_("That is too many photos for now. Please try again in an hour."))
+            raise LimitReached(_("That is too many photos for now. Please try again in an hour."))
 
     def count_stored(self, photo: bytes) -> None:
-        """A small upload can become a large JPEG, so this goes by what is stored."""
+        """Count the stored size, because a small upload can become a large JPEG."""
         most = settings.DESKHAND_ADDRESS_MEGABYTES * 1024
         stored = Limit("kilobytes of photos per address", most, DAY)
         if not stored.take(self.address, timezone.now(), len(photo) // 1024 + 1):
-            raise TooMany(
+            raise LimitReached(
                 _(
                     "We can't take more photos from your network today. "
                     "Please describe it in a message, or send the photo by email."
@@ -71,7 +71,7 @@ class Limits:
         return per_visitor.take(self.visitor, now) and per_address.take(self.address, now)
 
     def _require_room_for_a_ticket(self, locked: Conversation, now: datetime) -> None:
-        """Any message may have to go to a person, so none is taken that could get no ticket."""
+        """Refuse a message if the address has no tickets left, since any message may need one."""
         today = Ticket.objects.filter(created_at__gt=now - DAY)
         room = settings.DESKHAND_ADDRESS_TICKETS
         room -= today.filter(origin__visitor=locked.visitor).count()
@@ -85,12 +85,12 @@ class Limits:
             raise _wait_a_little() if room > 0 else _enough_for_today()
 
 
-def _wait_a_little() -> TooMany:
-    return TooMany(_("That is too many messages for now. Please wait a few minutes."))
+def _wait_a_little() -> LimitReached:
+    return LimitReached(_("That is too many messages for now. Please wait a few minutes."))
 
 
-def _enough_for_today() -> TooMany:
-    return TooMany(
+def _enough_for_today() -> LimitReached:
+    return LimitReached(
         _(
             "We have had too many requests from your network today, so this message was not sent. "
             "Please write to us by email, or try again tomorrow."

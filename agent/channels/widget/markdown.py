@@ -1,4 +1,4 @@
-"""Markdown that is safe to show: HTML stays text, and links lead only to allowed hosts."""
+"""Renders Markdown safely: HTML is escaped, and links lead only to allowed hosts."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -17,19 +17,19 @@ BARE_URL = re.compile(r"(https?://[!#-;=?-~]*[\w/])", re.ASCII)
 LINK = '<a href="{}" target="_blank" rel="noopener noreferrer">'
 
 
-class Prose(MarkdownIt):
+class SafeMarkdown(MarkdownIt):
     def __init__(self, hosts: Collection[str]) -> None:
         super().__init__("zero", {"breaks": True})
         self.hosts = hosts
         self.enable([*BLOCKS, *INLINES])
         self.core.ruler.push("fit_a_bubble", self._fit_a_bubble)
-        self.render("a")  # it lists its rules at first use, and must before threads share it
+        self.render("a")  # this compiles the rules, which must happen before threads share it
 
     def html(self, text: str) -> SafeString:
         return SafeString(self.render(text).strip())
 
     def plain(self, text: str) -> SafeString:
-        """Exactly as it was typed, with its allowed addresses as links."""
+        """Escape the text, and turn its allowed addresses into links."""
         return SafeString("".join(map(self._piece, BARE_URL.split(text))))
 
     def validateLink(self, url: str) -> bool:

@@ -1,7 +1,4 @@
-"""Which of our languages a page is in.
-
-The chat's page, its frame, and the loader that puts the frame on a shop's site.
-"""
+"""Serves the chat page, its frame, and the script that puts the frame on a shop's site."""
 
 import json
 from collections.abc import Callable
@@ -35,7 +32,7 @@ def chosen_language(request: HttpRequest, wanted: str) -> str:
 
 
 def in_visitors_language(view: View[P]) -> View[P]:
-    """Only the chat is translated, so this is no middleware: the staff area stays in English."""
+    """Translate one view. This is not a middleware, because the staff area stays in English."""
 
     @wraps(view)
     def translated(request: HttpRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponseBase:
@@ -57,7 +54,7 @@ POLICY = (
 @require_safe
 @never_cache
 @in_visitors_language
-def page(request: HttpRequest, template: str = TEMPLATE, **context: object) -> HttpResponse:
+def page(request: HttpRequest, /, template: str = TEMPLATE, **context: object) -> HttpResponse:
     return _chat(request, template, WidgetSettings.current(), ["'none'"], **context)
 
 
@@ -80,7 +77,7 @@ def theme(request: HttpRequest) -> HttpResponse:
 @cache_control(max_age=60)
 @in_visitors_language
 def loader(request: HttpRequest) -> HttpResponse:
-    """One response holds the launcher, its styles and the shop's settings."""
+    """Serve the launcher's script, its styles and the shop's settings in one response."""
     widget = WidgetSettings.current()
     options = {
         "path": reverse("chat:frame"),
@@ -111,6 +108,6 @@ def _colours(selector: str, widget: WidgetSettings) -> str:
 
 @cache
 def _source(name: str) -> str:
-    """Without indents and comment lines: every page of the shop loads it."""
+    """Read a static file without its indents and comments, since every shop page loads it."""
     lines = (line.strip() for line in Path(str(finders.find(name))).read_text("utf-8").splitlines())
     return "\n".join(line for line in lines if line and not line.startswith(("//", "/*")))

@@ -1,4 +1,4 @@
-"""What a visitor sends: messages, photos and a rating."""
+"""Stores what a visitor sends: messages, photos and a rating."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,8 +22,8 @@ from tickets.conversations.services import BadMessage
 from tickets.models import Conversation
 
 
-class Stale(BadMessage):
-    """The button belongs to a message that is no longer the last."""
+class StaleButton(BadMessage):
+    """The pressed button belongs to a message that is no longer the latest."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,9 @@ class Sender:
     visitor: Visitor
     address: str
 
-    def say(self, text: str, client_id: str, *, answers: int | None, playbooks: bool) -> None:
+    def send_message(
+        self, text: str, client_id: str, *, answers: int | None, playbooks: bool
+    ) -> None:
         """`answers` is the sequence number of the message whose button was pressed."""
         text = services.check_message(text, client_id)
         with transaction.atomic():
@@ -40,13 +42,15 @@ class Sender:
                 return
             spoken = locked.messages.filter(is_aside=False)
             if answers is not None and spoken.filter(sequence__gt=answers).exists():
-                raise Stale(_("That button is out of date. Please answer the latest message."))
+                raise StaleButton(
+                    _("That button is out of date. Please answer the latest message.")
+                )
             self._limits.count_message(locked)
             run = runs.start_with(locked, text, client_id, playbooks=playbooks)
         if run:
             tasks.wake(run)
 
-    def show(self, upload: "File[bytes]", client_id: str) -> None:
+    def send_photo(self, upload: "File[bytes]", client_id: str) -> None:
         services.check_message("Photo", client_id)
         if self._has_sent(client_id):
             return
@@ -71,7 +75,7 @@ class Sender:
         Run.take_rating(locked)
 
     def _lock(self) -> Conversation:
-        """A refusal rolls the transaction back, and a new conversation with it."""
+        """Lock the conversation, creating it if needed. A later refusal rolls the creation back."""
         locked, _is_new = Conversation.objects.select_for_update().get_or_create(
             pk=self.visitor.conversation_id,
             defaults={
@@ -81,7 +85,7 @@ class Sender:
                 "language": get_language() or "",
             },
         )
-        if locked.sequence == 0 and self.visitor.was_erased:  # and their conversation with them
+        if locked.sequence == 0 and self.visitor.was_erased:  # erasure deleted their conversation
             raise PermissionDenied
         if locked.verified_until:
             if self.visitor.has_lapsed:
@@ -98,5 +102,5 @@ class Sender:
 
     @cached_property
     def _address_hash(self) -> str:
-        """Keyed, because there are few enough addresses to try them all."""
+        """The hash is keyed, because there are few enough addresses to try them all."""
         return salted_hmac("deskhand.address", self.address, algorithm="sha256").hexdigest()

@@ -1,8 +1,7 @@
-"""Who is chatting. A signed token stands for them, so the chat needs no cookie.
+"""Identifies a chat's visitor by signed tokens, with no cookie.
 
-Opening the chat: go on with the browser's conversation, or begin afresh.
-
-The login token, by which a shop vouches for the customer who is signed in to it.
+The shop signs a login token to say which customer is signed in. Deskhand signs a visitor token,
+which names the conversation.
 """
 
 import logging
@@ -28,11 +27,13 @@ from tickets.channels import Chat
 from tickets.models import Conversation, ErasedChat
 
 TOKEN_LIFE = timedelta(days=30)
+RESUMED_WITHIN = timedelta(days=1)
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Visitor:
-    """Their conversation is not stored until they send a message."""
+    """The holder of a visitor token. Their conversation is not stored until they write."""
 
     conversation_id: uuid.UUID
     customer_id: int | None  # whom the shop vouched for; an emailed code does not change it
@@ -43,7 +44,7 @@ class Visitor:
 
     @property
     def conversations(self) -> QuerySet[Conversation]:
-        """Theirs, unless a code opened it and they have left the browser to someone else."""
+        """Their conversation, unless an emailed code verified it and that has expired."""
         own = Conversation.objects.filter(pk=self.conversation_id)
         return own.exclude(verified_until__lt=timezone.now())
 
@@ -76,11 +77,8 @@ class Visitor:
 
 
 def _salt() -> str:
-    """Leaving the demo, or replacing a leaked login secret, ends the chats that it let in."""
+    """Leaving the demo, or replacing a leaked login secret, invalidates all visitor tokens."""
     return f"deskhand.chat:{settings.DESKHAND_DEMO}:{settings.DESKHAND_LOGIN_SECRET}"
-
-
-RESUMED_WITHIN = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -92,11 +90,11 @@ class Session:
 
 
 def open_session(known: Visitor | None, login: str, *, resumes: bool = False) -> Session:
-    """A conversation goes on only for whoever began it: the same customer, or still a guest.
+    """Resume the browser's conversation if the same customer or guest began it, or start anew.
 
     A new tab has no token, and asks to resume the signed-in customer's latest chat.
     """
-    email = vouched_email(login) if login else None
+    email = email_from_login_token(login) if login else None
     customer = customer_with_email(email) if email else None
     customer_id = customer.pk if customer else None
     same = known if known and known.customer_id == customer_id and not known.has_lapsed else None
@@ -113,7 +111,7 @@ def open_session(known: Visitor | None, login: str, *, resumes: bool = False) ->
 
 
 def _latest_chat(customer_id: int) -> Visitor | None:
-    """Not one that a guest opened with a code: that browser may still hold its token."""
+    """Skip a chat that a guest verified with a code: that browser may still hold its token."""
     own = Conversation.objects.filter(customer=customer_id, channel=Chat.name, verified_until=None)
     if (last := own.order_by("last_message_at").last()) is None:
         return None
@@ -123,11 +121,8 @@ def _latest_chat(customer_id: int) -> Visitor | None:
     )
 
 
-log = logging.getLogger(__name__)
-
-
-def vouched_email(token: str) -> str | None:
-    """None if the token proves nothing. The log tells the shop why."""
+def email_from_login_token(token: str) -> str | None:
+    """Return the customer's email address, or log why the token is refused and return None."""
     cause = "DESKHAND_LOGIN_SECRET is not set"
     for secret in filter(None, [demo_secret(), settings.DESKHAND_LOGIN_SECRET]):
         try:
@@ -146,7 +141,7 @@ def vouched_email(token: str) -> str | None:
 
 
 def demo_secret() -> str:
-    """Apart from the shop's own, so that what the demo signed dies with the demo."""
+    """The demo has its own secret, so that its login tokens stop working when the demo ends."""
     if not settings.DESKHAND_DEMO:
         return ""
     return salted_hmac("deskhand.demo", "login", algorithm="sha256").hexdigest()

@@ -1,4 +1,4 @@
-"""What an open chat calls: it posts what the visitor sends, and polls with a cursor."""
+"""The endpoints that an open chat page posts to and polls."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -16,9 +16,9 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
 from agent.channels.widget.feed import feed
-from agent.channels.widget.limits import TooMany
+from agent.channels.widget.limits import LimitReached
 from agent.channels.widget.pages import chosen_language, in_visitors_language
-from agent.channels.widget.receiving import Sender, Stale
+from agent.channels.widget.receiving import Sender, StaleButton
 from agent.channels.widget.sessions import Visitor, open_session
 from agent.runtime import watchdog
 from config.lib.client_address import client_address
@@ -26,12 +26,12 @@ from tickets.conversations.services import BadMessage
 from tickets.mail.outgoing import cancel_seen
 from tickets.models import Conversation, Photo
 
-REFUSALS: dict[type[BadMessage], int] = {Stale: 409, TooMany: 429}
+REFUSALS: dict[type[BadMessage], int] = {StaleButton: 409, LimitReached: 429}
 NO_STORE = {"Cache-Control": "no-store"}
 
 
 def from_visitor(accept: Callable[[HttpRequest, Sender], None]) -> Callable[..., HttpResponseBase]:
-    """Answers 204, or a refusal in plain text that the page shows as it is."""
+    """Wrap a view so that it answers 204, or a refusal in plain text that the page shows."""
 
     @csrf_exempt  # the token comes in a header, which another site cannot make a browser send
     @require_POST
@@ -57,7 +57,7 @@ def session(request: HttpRequest) -> HttpResponse:
 
 @from_visitor
 def send(request: HttpRequest, sender: Sender) -> None:
-    sender.say(
+    sender.send_message(
         request.POST.get("text", ""),
         request.POST.get("client_id", ""),
         answers=_sequence(request.POST["answers"]) if "answers" in request.POST else None,
@@ -69,7 +69,7 @@ def send(request: HttpRequest, sender: Sender) -> None:
 def upload(request: HttpRequest, sender: Sender) -> None:
     if (file := request.FILES.get("photo")) is None:
         raise BadMessage(_("Please choose a photo."))
-    sender.show(file, request.POST.get("client_id", ""))
+    sender.send_photo(file, request.POST.get("client_id", ""))
 
 
 @from_visitor
@@ -101,7 +101,7 @@ def photo(request: HttpRequest, photo_id: UUID) -> FileResponse:
 
 
 def _with_news(visitor: Visitor, after: int) -> Conversation | None:
-    """One query, if nothing has happened and no run has been left waiting."""
+    """Return the conversation if it has changed. An idle poll takes this one query."""
     abandoned = watchdog.abandoned().filter(conversation=visitor.conversation_id)
     theirs = visitor.conversations.annotate(is_abandoned=Exists(abandoned))
     conversation = theirs.filter(Q(sequence__gt=after) | Q(is_abandoned=True)).first()

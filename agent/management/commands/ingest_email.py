@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from agent.channels.terminal import Result, ingest
+from agent.channels.terminal import IngestResult, ingest
 from tickets.mail.incoming import MAX_BYTES
 
 
@@ -28,7 +28,7 @@ class Command(BaseCommand):
         )
 
 
-def as_text(result: Result) -> str:
+def as_text(result: IngestResult) -> str:
     if result.set_aside:
         told = f" Staff have {result.ticket} for it." if result.ticket else ""
         return f"Set aside. {result.set_aside}{told}"

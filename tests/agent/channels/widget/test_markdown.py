@@ -1,11 +1,11 @@
 import pytest
 from bs4 import BeautifulSoup
 
-from agent.channels.widget.markdown import Prose
+from agent.channels.widget.markdown import SafeMarkdown
 
 
 def shown(text):
-    return BeautifulSoup(Prose({"shop.example"}).html(text), "html.parser")
+    return BeautifulSoup(SafeMarkdown({"shop.example"}).html(text), "html.parser")
 
 
 @pytest.mark.parametrize(
