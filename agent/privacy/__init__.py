@@ -1,1 +1,1 @@
-"""Exporting and erasing one person, and deleting what is past the retention period."""
+"""Exports and erases a person's data, and deletes what is past the retention period."""

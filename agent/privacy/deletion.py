@@ -1,4 +1,4 @@
-"""Deletes rows together with what no foreign key leads to: files, events and names in the log."""
+"""Deletes rows along with what does not cascade: their files, events and names in the log."""
 
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
@@ -20,7 +20,7 @@ EVENTS: dict[type[Model], list[Kind]] = {
 
 
 def delete(rows: Rows) -> None:
-    """Inside a transaction. Files go before it commits, so a crash leaves none without a row."""
+    """Deletes the rows. Call it in a transaction, so that a crash leaves no file without a row."""
     photos = list(Photo.objects.filter(message__conversation__in=rows.get(Conversation, [])))
     _end_open_chats(rows)
     for table, keys in rows.items():
@@ -33,7 +33,7 @@ def delete(rows: Rows) -> None:
 
 
 def _end_open_chats(rows: Rows) -> None:
-    """Or the next message would begin the chat again, and the page would show none of it."""
+    """Marks the chats as erased, or the visitor's next message would restart one unseen."""
     ErasedChat.objects.filter(erased_at__lt=timezone.now() - TOKEN_LIFE).delete()
     chats = Conversation.objects.filter(pk__in=rows.get(Conversation, [])).exclude(visitor="")
     ended = [ErasedChat(pk=pk) for pk in chats.values_list("pk", flat=True)]
@@ -41,7 +41,7 @@ def _end_open_chats(rows: Rows) -> None:
 
 
 def log_entries(*groups: Rows) -> QuerySet[LogEntry]:
-    """Before the transaction, since the activity log has no index by subject and only grows."""
+    """Finds the rows' activity log entries. This is slow, so call it before the transaction."""
     found: list[int] = []
     for table, keys in (each for rows in groups for each in rows.items()):
         kind = ContentType.objects.get_for_model(table, for_concrete_model=False)
@@ -51,5 +51,5 @@ def log_entries(*groups: Rows) -> QuerySet[LogEntry]:
 
 
 def unname(entries: QuerySet[LogEntry]) -> None:
-    """The activity log goes on showing who did what, but not to whom."""
+    """Removes the subject's name from log entries. They still show who did what."""
     entries.update(object_repr=ERASED)

@@ -1,10 +1,7 @@
-"""Strikes a person out of rows that stay, such as another customer's chat.
+"""Finds a person in records that are not filed as theirs: chats, tickets, logs and uploads.
 
-Finds a person's name, phone number and street in chats and tickets that are not filed as theirs.
-
-A name or a street may be someone else's too, so what happens depends on whose the record is.
-
-Order files that were uploaded and are not being imported.
+Their email address is always struck out. A name, phone number or street may be someone else's
+too, so what happens to it depends on who owns the record.
 """
 
 import json
@@ -43,12 +40,14 @@ OF_OTHERS: tuple[type[Model], ...] = (
 
 @dataclass(frozen=True)
 class Mention:
+    """A row that stays, and the pattern to strike out of it."""
+
     table: type[Model]
     key: Any
     pattern: re.Pattern[str]
 
     def strike(self) -> None:
-        """Read afresh under a lock, since the row is still in use."""
+        """Replaces the matches. The row is read again under a lock, since it is still in use."""
         row = self.table._base_manager.filter(pk=self.key)
         for values in row.select_for_update().values(*_columns(self.table)):
             row.update(**self._struck(values))
@@ -65,6 +64,7 @@ class Mention:
 
 
 def find_mentions(person: Person) -> Iterator[Mention]:
+    """Yields the rows that hold their email address, and the reports that name them."""
     for table in OF_OTHERS if person.email else ():
         holds = (Q(**{f"{name}__icontains": person.email}) for name in _columns(table))
         yield from _among(table._base_manager.filter(reduce(or_, holds)), person.address)
@@ -76,7 +76,7 @@ def find_mentions(person: Person) -> Iterator[Mention]:
 
 
 def mentions_within(person: Person, records: list[Conversation | Ticket]) -> Iterator[Mention]:
-    """Their name, phone number and street in these records, and in the traces and notes of each."""
+    """Yields these records and their traces and notes, to strike their unique details from."""
     collector = NestedObjects("default")
     for record in records:
         collector.collect([record])
@@ -100,7 +100,7 @@ def _columns(table: type[Model]) -> list[str]:
 
 @dataclass(frozen=True)
 class Kept:
-    """A record that stays. It quotes nothing, since it is shown after the erasure too."""
+    """A record that is kept. The text quotes nothing, since it is shown after the erasure too."""
 
     text: str
     url: str
@@ -119,6 +119,7 @@ class Sightings:
 
 
 def find_sightings(person: Person) -> Sightings:
+    """Sorts the chats and tickets that name them into those to delete, strike or keep."""
     found, theirs = Sightings(own_rows(person)), []
     if not person.known_details:
         return found
@@ -177,10 +178,11 @@ def _kinds(details: set[Detail]) -> str:
 
 
 CHUNK, OVERLAP = 2**20, 1000
-MOST_CHUNKS = 2000  # of one member of a workbook, whose size is only what it claims
+MAX_CHUNKS = 2000  # for each part of a workbook, since its declared size may be false
 
 
 def find_uploads(person: Person) -> list[OrderImport]:
+    """Returns the uploaded order files that name them and are not being imported."""
     waiting = OrderImport.objects.filter(due_at=None).exclude(file="")
     return [upload for upload in waiting if _holds(Path(upload.file.path), person.details)]
 
@@ -203,9 +205,9 @@ def _texts(path: Path) -> Iterator[str]:
 
 
 def _chunks(file: IO[bytes]) -> Iterator[str]:
-    """Without its zero bytes, an address in UTF-16 reads as it does in UTF-8."""
+    """Yields overlapping chunks of text. Dropping zero bytes makes UTF-16 addresses match too."""
     chunk = b""
-    for _ in range(MOST_CHUNKS):
+    for _ in range(MAX_CHUNKS):
         if not (more := file.read(CHUNK)):
             return
         chunk = chunk[-OVERLAP:] + more

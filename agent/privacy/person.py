@@ -1,4 +1,4 @@
-"""Whom a request is about, and how to know them in free text."""
+"""The person whom a privacy request is about, and the patterns that find them in free text."""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from orders.models import Customer, Order, OrderChange
 from orders.records import is_email
 
 NOTHING = "(?!)"
-# Not inside a longer address. In JSON, what looks like a letter before it may be a line break.
+# A match must not be part of a longer word or address. In JSON, the n of \n may come before it.
 WHOLE = r"(?:(?<![a-z0-9._%+-])|(?<=\\[nrt]))(?:{})(?![a-z0-9_-]|\.[a-z0-9])"
 SHORTEST_DETAIL = 7  # bytes
 NAME, PHONE, STREET = "name", "phone number", "street"
@@ -32,7 +32,10 @@ class Detail:
 
 @dataclass(frozen=True)
 class Person:
-    """Someone who only wrote has no customer record, and a guest who ordered may have no email."""
+    """A person, known by an email address, a customer record or both.
+
+    Someone who only wrote has no customer record, and a guest who ordered may have no email.
+    """
 
     email: str
     customer: Customer | None
@@ -58,17 +61,17 @@ class Person:
 
     @property
     def label(self) -> str:
-        """For logs."""
+        """A name for logs that holds no personal data."""
         return f"Customer {self.customer.pk}" if self.customer else "A visitor"
 
     @cached_property
     def address(self) -> re.Pattern[str]:
-        """Their email address, which is the one detail that nobody shares."""
+        """Matches their email address, the one detail that nobody else shares."""
         return _any_of([re.escape(self.email)])
 
     @cached_property
     def details(self) -> re.Pattern[str]:
-        """Also their names, phone numbers and streets, for text that is no other customer's."""
+        """Matches their email address, names, phone numbers and streets."""
         return _any_of([re.escape(self.email), *(each.spelling for each in self.known_details)])
 
     @cached_property
@@ -77,11 +80,12 @@ class Person:
 
     @cached_property
     def unique_details(self) -> frozenset[Detail]:
-        """Those that no other customer has, as a namesake or a flatmate would."""
+        """Their details that no other customer has. A namesake or a flatmate may share one."""
         return self.known_details - _details_of(Customer.objects.exclude(pk__in=self.customers))
 
     @cached_property
     def unique(self) -> re.Pattern[str]:
+        """Matches the details that no other customer has."""
         return _any_of(each.spelling for each in self.unique_details)
 
     def details_in(self, text: str) -> set[Detail]:
@@ -99,20 +103,20 @@ def _details_of(customers: QuerySet[Customer]) -> frozenset[Detail]:
     for addresses in changes.values_list("address", "former_address"):
         known.update((STREET, each.get("line1", "")) for each in addresses)
     return frozenset(
-        Detail(kind, _spelling(kind, text)) for kind, text in known if _is_telling(text)
+        Detail(kind, _spelling(kind, text)) for kind, text in known if _is_identifying(text)
     )
 
 
 def _spelling(kind: str, text: str) -> str:
-    """Allows for other spacing, and for a phone number with or without its prefix."""
+    """Returns a pattern that allows other spacing, and a phone number without its prefix."""
     digits = re.findall(r"\d", text)
     if kind == PHONE and len(digits) >= SHORTEST_DETAIL:
         return rf"[+(]?(?:\d{PHONE_GAP}){{0,7}}{PHONE_GAP.join(digits[-PHONE_DIGITS:])}"
     return r"[\s,]+".join(map(re.escape, text.lower().replace(",", " ").split())) or NOTHING
 
 
-def _is_telling(detail: str) -> bool:
-    """A lone word, such as "Michael" or "Reception", may be anyone's, or no name at all."""
+def _is_identifying(detail: str) -> bool:
+    """Whether a detail can identify someone. A lone word such as "Michael" cannot."""
     return len(detail.encode()) >= SHORTEST_DETAIL and not (detail.isascii() and detail.isalpha())
 
 

@@ -1,7 +1,4 @@
-"""Finds the rows that are about one person. It only reads, so it needs no transaction.
-
-Tells what is one person's alone from what is another customer's too.
-"""
+"""Finds the rows that are about one person. It only reads, so it needs no transaction."""
 
 import json
 import re
@@ -34,10 +31,10 @@ LONGEST_TITLE = 300
 
 
 def own_rows(person: Person, *, alone: bool = False, also: Sequence[Any] = ()) -> Rows:
-    """What erasing deletes, with all that cascades from it. Their orders are not among them.
+    """Returns the rows that erasing deletes, along with their cascades. Orders are not among them.
 
-    `alone` leaves out the guests' chats and the mail that tell of another customer too.
-    `also` are further guests' chats to count as theirs.
+    `alone` leaves out the guests' chats and the mail that also concern another customer.
+    `also` lists more guests' chats to count as theirs.
     """
     orders = person.orders
     chats = [*_guests_chats(person), *also]
@@ -71,7 +68,7 @@ def own_rows(person: Person, *, alone: bool = False, also: Sequence[Any] = ()) -
 
 
 def staff_rows(person: Person, own: Rows) -> Rows:
-    """What staff wrote or were sent about them. It may tell of others, so it is never exported."""
+    """Returns what staff wrote or were sent about them. It may name others, so is not exported."""
     runs = _runs(own[Conversation], own[Ticket]).exclude(verdict=None)
     asked = {_title(text) for run in runs for text in (run.asked, run.missed_question)}
     drafts = Article.objects.filter(published=False).values_list("pk", "title", "body")
@@ -90,14 +87,14 @@ def staff_rows(person: Person, own: Rows) -> Rows:
 
 
 def matching(pattern: re.Pattern[str], rows: QuerySet[Any, tuple[Any, Any]]) -> list[Any]:
-    """The keys of the rows whose text or bytes hold it."""
+    """Returns the keys of the rows whose text or bytes match the pattern."""
     return [pk for pk, content in rows.iterator(20) if pattern.search(_as_text(content))]
 
 
 def _guests_chats(person: Person) -> list[Any]:
-    """Those that opened their order or left their address for a reply.
+    """Returns the guests' chats that opened their order or left their address for a reply.
 
-    A typed address or a code sent to them counts only where nothing shows it to be another's chat.
+    A typed address, or a code sent to them, counts only if the chat opened nobody else's order.
     """
     guests = Conversation.objects.filter(customer=None)
     coded = EmailCode.objects.filter(customer__in=person.customers).values("conversation")
@@ -120,7 +117,7 @@ def _runs(conversations: list[Any], tickets: list[Any]) -> QuerySet[Run]:
 
 
 def _incoming_mail(person: Person, conversations: list[Any], alone: bool) -> list[Any]:
-    """Of the mail that was set aside, a bounce or a contact form's has their address inside."""
+    """Returns their mail, and set-aside mail that holds their address, such as a bounce."""
     unfiled = OriginalMail.objects.filter(mail__message=None).exclude(mail__set_aside="")
     texts = ((pk, _unpacked(raw)) for pk, raw in unfiled.values_list("mail", "content").iterator(5))
     naming = [
@@ -136,7 +133,7 @@ def _incoming_mail(person: Person, conversations: list[Any], alone: bool) -> lis
 
 
 def _unpacked(raw: bytes | memoryview) -> str:
-    """Its headers, and its text parts out of their transfer encoding."""
+    """Returns a mail's headers and its decoded text parts."""
     pieces: list[Any] = []
     with suppress(Exception):  # Python's parser has no one way to report a broken mail
         for part in message_from_bytes(bytes(raw)).walk():
@@ -161,7 +158,7 @@ def _webhooks(person: Person, tickets: list[Any]) -> list[Any]:
 
 
 def _store_updates(person: Person) -> list[Any]:
-    """Only one that waits still has its body."""
+    """Returns their pending store updates. A finished update no longer has its body."""
     waiting = StoreUpdate.objects.exclude(due_at=None)
     ids = person.orders.filter(store=OuterRef("store")).exclude(external_id="")
     held = _keys(waiting.filter(waits_for__in=ids.values("external_id")))
@@ -190,7 +187,7 @@ def names_another_customer(person: Person, text: str) -> bool:
 
 
 def chats_with_others_orders(person: Person, conversations: Iterable[Any]) -> set[Any]:
-    """Those in which a guest opened an order of someone else's."""
+    """Returns the conversations in which a guest opened someone else's order."""
     links: QuerySet[Any] = Conversation.looked_up.through.objects.all()
     links = links.filter(conversation__in=conversations)
     foreign = links.exclude(order__customer__in=person.customers)
@@ -198,7 +195,7 @@ def chats_with_others_orders(person: Person, conversations: Iterable[Any]) -> se
 
 
 def shared_chats(person: Person, conversations: list[Any]) -> set[Any]:
-    """The guests' chats that show another customer's order, or give their address."""
+    """Returns the chats that show another customer's order or give their address."""
     typed = Message.objects.filter(conversation__in=conversations, text__contains="@")
     return chats_with_others_orders(person, conversations) | {
         conversation

@@ -18,7 +18,7 @@ from tickets.models import Conversation, IncomingMail, Mail, Note, Ticket, Ticke
 
 BATCH = 20
 PAUSE_SECONDS = 0.15  # SQLite's waiters ask for the write lock every 100 ms
-MOST_SECONDS = 60  # the next task goes on from there
+MOST_SECONDS = 60  # the next run continues the work
 
 
 def delete_expired() -> None:
@@ -42,8 +42,8 @@ def _delete_some(expired: QuerySet[Any]) -> int:
         entries = deletion.log_entries({expired.model: keys})
         with transaction.atomic():
             locked = expired.model.objects.filter(pk__in=keys).order_by("pk").select_for_update()
-            # Asked again under the lock, since the customer may have written meanwhile. One by
-            # one, as SQLite would go through the whole table for a list of keys.
+            # Each row is checked again under the lock, since the customer may have written
+            # meanwhile. Given a list of keys instead, SQLite would scan the whole table.
             still = [
                 key
                 for key in locked.values_list("pk", flat=True)
@@ -72,7 +72,7 @@ def _conversations(before: datetime) -> QuerySet[Conversation]:
 
 
 def _tickets(before: datetime) -> QuerySet[Ticket]:
-    """A ticket goes after its conversations, so one that is still needed keeps it."""
+    """Returns the expired tickets. A ticket stays as long as any of its conversations."""
     return Ticket.objects.filter(
         ~_ticket_is_live(before),
         ~Exists(Run.objects.filter(ticket=OuterRef("pk"), outcome=Outcome.RUNNING)),

@@ -1,9 +1,4 @@
-"""What staff are shown before they export or erase someone.
-
-All that is held about one person, as a ZIP file: `data.json`, their photos and their mails.
-
-Erases one person. Their orders stay for the shop's books, with nothing that tells whose.
-"""
+"""Summarises, exports and erases one person's data, for the staff area and the commands."""
 
 import json
 import logging
@@ -39,10 +34,12 @@ NOT_FOUND = (
 
 @dataclass(frozen=True)
 class Summary:
+    """What staff are shown before they export or erase someone."""
+
     counts: dict[str, int]
     unfinished: list[str]
     is_empty: bool
-    shared: Sequence[str] = ()  # what goes although it is another customer's too
+    shared: Sequence[str] = ()  # what is deleted although it concerns another customer too
     kept: Sequence[mentions.Kept] = ()
 
     def __str__(self) -> str:
@@ -75,7 +72,7 @@ def summarise(person: Person) -> Summary:
             for pk in sorted(personal_data.shared_chats(person, own[Conversation]))
         ]
         return Summary(counts, unfinished, is_empty=False, shared=shared, kept=found.kept)
-    # The long search, for someone whom only other people's rows and files name.
+    # Only other people's rows and files can name this person, which takes the long search.
     named = [*mentions.find_mentions(person), *mentions.find_uploads(person)]
     places = len(named) + sum(map(len, staff_rows(person, own).values()))
     return Summary({"Other records that name them": places}, [], is_empty=not places)
@@ -97,6 +94,7 @@ class Encoder(DjangoJSONEncoder):
 
 
 def export(person: Person, file: IO[bytes], staff: User | None = None) -> None:
+    """Writes all their data as a ZIP file, with `data.json`, their photos and their mails."""
     rows = _everything(person)
     data = {table._meta.db_table: _values(table, keys) for table, keys in rows.items() if keys}
     with ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
@@ -110,7 +108,7 @@ def export(person: Person, file: IO[bytes], staff: User | None = None) -> None:
 
 
 def _everything(person: Person) -> Rows:
-    """What deleting would take along is what belongs to them, whatever tables there are."""
+    """Returns their orders and every row that erasing would delete, cascades included."""
     collector = NestedObjects("default")
     for table, keys in own_rows(person, alone=True).items():
         collector.collect(list(table._base_manager.filter(pk__in=keys)))
@@ -138,9 +136,10 @@ LARGEST_REWRITTEN = 100 * 2**20  # bytes of SQLite, since chat waits while it is
 
 
 def erase(person: Person, staff: User | None = None) -> list[mentions.Kept]:
-    """Returns the records that name them and are kept.
+    """Erases the person, and returns the records that name them and are kept.
 
-    All or nothing, and harmless twice. The long searches come before the write lock.
+    Their orders stay for the shop's books, without personal details. Erasing is atomic and safe
+    to repeat. The long searches run before the write lock is taken.
     """
     found = mentions.find_sightings(person)
     mentioned = [
@@ -153,7 +152,7 @@ def erase(person: Person, staff: User | None = None) -> list[mentions.Kept]:
     entries = deletion.log_entries(own, by_staff, {Customer: person.customers})
     with transaction.atomic():
         for table in (Conversation, OrderChange, Ticket):  # the order in which a turn locks them
-            # With any that has begun since the search.
+            # This includes any that was created since the search.
             theirs = table.objects.filter(Q(pk__in=own[table]) | Q(customer__in=person.customers))
             own[table] = list(
                 theirs.order_by("pk").select_for_update().values_list("pk", flat=True)
@@ -173,27 +172,27 @@ def erase(person: Person, staff: User | None = None) -> list[mentions.Kept]:
 
 
 def _overwrite_deleted_rows() -> None:
-    """SQLite keeps them in its log and in the gaps of its pages, for anyone who has the file."""
+    """Clears deleted rows out of SQLite's log and free pages, where they could still be read."""
     if connection.vendor != "sqlite":
         return
     with connection.cursor() as cursor, suppress(OperationalError):
         cursor.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
         if cursor.fetchone()[0] <= LARGEST_REWRITTEN:
             cursor.execute("VACUUM")
-        patience = cursor.execute("PRAGMA busy_timeout").fetchone()[0]
+        timeout = cursor.execute("PRAGMA busy_timeout").fetchone()[0]
         try:  # it stops writers while it waits for readers, and a backup reads for long
             cursor.execute("PRAGMA busy_timeout = 1000")
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         finally:
-            cursor.execute(f"PRAGMA busy_timeout = {patience}")
+            cursor.execute(f"PRAGMA busy_timeout = {timeout}")
 
 
 log = logging.getLogger(__name__)
 
 
-def log_request(person: Person, staff: User | None, deed: str) -> None:
-    """By number only, and at a level that every log keeps: for a command it is the one record."""
-    log.warning("%s: %s", person.label, deed)
+def log_request(person: Person, staff: User | None, action: str) -> None:
+    """Logs an export or erasure by customer number. For a command, this is the only record."""
+    log.warning("%s: %s", person.label, action)
     if staff:
         LogEntry.objects.create(
             user=staff,
@@ -201,5 +200,5 @@ def log_request(person: Person, staff: User | None, deed: str) -> None:
             object_id=str(person.customer.pk) if person.customer else None,
             object_repr=person.label,
             action_flag=CHANGE,
-            change_message=deed,
+            change_message=action,
         )

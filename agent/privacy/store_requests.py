@@ -1,4 +1,4 @@
-"""What a store asks on a customer's behalf."""
+"""Handles the export and erasure requests that a store sends on a customer's behalf."""
 
 from datetime import datetime, timedelta
 
@@ -38,7 +38,7 @@ def _tell_staff_of(kept: list[Kept], customer: Customer) -> None:
 
 
 def _ask_staff_to_export(customer_id: str, now: datetime | None) -> None:
-    """The ticket has no customer, so that no rule or draft writes to them about it."""
+    """Opens a ticket for a manager. It has no customer, so that no rule or draft mails them."""
     page = reverse("admin:agent_privacy_change", args=[customer_id])
     issue = (
         "A customer has asked Shopify for a copy of their data. A manager should download it, "

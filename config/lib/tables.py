@@ -1,7 +1,4 @@
-"""XLSX sheets as rows of text, so that they are read as a CSV is.
-
-Tables as people and spreadsheets save them: CSV with any usual separator, or XLSX.
-"""
+"""Reads a CSV file with any usual separator, or an XLSX workbook, as rows of text."""
 
 import csv
 import re
@@ -37,7 +34,7 @@ warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensi
 
 
 def first_rows(path: Path, count: int) -> dict[str, list[tuple[int, list[str]]]]:
-    """Of each visible sheet. It refuses a workbook that would take too much memory."""
+    """Returns the first rows of each visible sheet, unless the workbook needs too much memory."""
     with _opened(path, check_size=True) as book:
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         return {sheet.title: list(_rows(sheet, count)) for sheet in sheets[:MAX_SHEETS]}
@@ -79,7 +76,7 @@ def _check_size(archive: zipfile.ZipFile) -> None:
 
 
 def _check_elements(content: IO[bytes]) -> None:
-    """openpyxl reads a row or a string at a time, but builds all of one, and all else, at once."""
+    """Limits the XML that openpyxl would hold at once: one row, one string, or any other part."""
     held = 0
 
     def count(name: str, _attributes: object) -> None:
@@ -141,7 +138,7 @@ class Table:
     problems: list[str] = field(default_factory=list)
 
     def rows(self) -> Rows:
-        """Each with the line on which it starts, and a cell for each title, not yet stripped."""
+        """Yields each row's first line number and its unstripped cells, one for each title."""
         width = len(self.titles)
         try:
             for line, cells in self.source():
@@ -154,7 +151,7 @@ class Table:
             self.problems.append(str(problem))
 
     def examples(self) -> list[str]:
-        """Each column's first value, if its first rows have one."""
+        """Returns each column's first value, looking only at the first rows."""
         found = [""] * len(self.titles)
         for _, cells in islice(replace(self, problems=[]).rows(), EXAMPLE_ROWS):
             found = [first or cell.strip() for first, cell in zip(found, cells, strict=False)]
@@ -163,7 +160,7 @@ class Table:
     def named_rows(
         self, columns: Mapping[str, Collection[str]], required: Collection[str]
     ) -> Iterator[tuple[int, dict[str, str]]]:
-        """`columns` gives each wanted column's other names. Columns that it lacks are ignored."""
+        """Yields rows by column name. `columns` lists the wanted columns and their aliases."""
         names = {
             match_key(name): column for column in columns for name in (column, *columns[column])
         }
@@ -179,12 +176,12 @@ class Table:
             yield line, {name: cells[place].strip() for place, name in enumerate(header) if name}
 
     def _is_header(self, cells: list[str]) -> bool:
-        """Joined exports repeat theirs."""
+        """Whether the row repeats the header, as it does in joined exports."""
         return cells[0].strip() == self.titles[0] and _titles(cells) == self.titles
 
 
 def open_table(path: Path, names: Iterable[str], max_bytes: int, encoding: str = "") -> Table:
-    """The header is the row, on any sheet and with any separator, that has most of `names`."""
+    """Opens a table. Its header is the row, of any sheet or separator, with most of `names`."""
     known = set(map(match_key, names))
     if is_workbook(path, max_bytes):
         readings = list(_sheets(path))
@@ -201,7 +198,7 @@ def is_workbook(path: Path, max_bytes: int) -> bool:
 
 @lru_cache(maxsize=1024)
 def match_key(title: str) -> str:
-    """`Order #` and `order_no.` as `order` and `orderno`."""
+    """Drops case and punctuation, so `Order #` gives `order` and `order_no.` gives `orderno`."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", title).casefold())
 
 
@@ -271,7 +268,7 @@ def _records(text: TextFile, separator: str, skip: int, width: int, notes: list[
 
 
 def _has_stray_quote(line: str, following: str, width: int) -> bool:
-    """Spreadsheets quote the cells of a tab-separated file, but many reports quote nothing."""
+    """Whether a tab-separated line's quotes are plain text, as in reports that quote nothing."""
     count = line.count("\t") + 1
     reader = csv.reader([line, '"'], delimiter="\t", skipinitialspace=True, strict=True)
     try:

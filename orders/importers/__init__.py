@@ -1,1 +1,1 @@
-"""Files in, orders out."""
+"""Imports orders from files. Start reading at `order_files.py`."""

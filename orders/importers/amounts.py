@@ -1,6 +1,6 @@
-"""An order's items and amounts, from its rows.
+"""Reads an order's items and amounts from its rows.
 
-A title often leaves open whether an amount is the order's or one line's, so the sums decide.
+A title often does not say whether an amount is the order's or one line's, so the sums decide.
 """
 
 import re
@@ -35,7 +35,7 @@ class AmountReader:
         self._totals_lines = False
 
     def study(self, orders: Iterable[Sequence[Row]]) -> None:
-        """An order has one total, so a column that often differs within orders is the lines'."""
+        """Decides that the total column holds line amounts if it often differs within an order."""
         differ = same = 0
         for rows in filter(self._has_total_on_each_line, orders):
             try:
@@ -46,7 +46,7 @@ class AmountReader:
         self._totals_lines = differ * 4 > same
 
     def with_order_total(self, rows: Sequence[Row]) -> Sequence[Row]:
-        """Where each line has its own amount, their sum becomes every row's total."""
+        """Where each line has its own amount, gives every row their sum as its total."""
         if self._is_total_of_lines(rows):
             rows = [Row(line, row | {"line_amount": row["total"]}) for line, row in rows]
         elif any("total" in row.cells for row in rows):
@@ -105,14 +105,17 @@ class AmountReader:
         return round(amount, 3)
 
     def _charge(self, rows: Sequence[Row], name: str) -> Decimal | None:
-        """Amounts that differ between the rows are the lines' own."""
+        """Returns the order's shipping or tax. Amounts that differ between rows are added up."""
         amounts = [each for each in self._optional_amounts(rows, name) if each is not None]
         return sum(amounts, ZERO) if len(set(amounts)) > 1 else next(iter(amounts), None)
 
     def _discount(
         self, rows: Sequence[Row], items: list[Fields], for_goods: set[Decimal]
     ) -> Decimal | None:
-        """`Discount` may be a rate, a line's or the order's, and the prices may be net of it."""
+        """Returns the order's discount if it fits the prices and the total.
+
+        A `Discount` may be a rate, a line's or the order's, or already be in the prices.
+        """
         given = self._optional_amounts(rows, "discount_amount")
         amounts = [each for each in given if each is not None]
         if not any(amounts):
@@ -178,7 +181,7 @@ class AmountReader:
 
 
 def _apply_line_discounts(items: list[Fields], whole: Decimal, currency: str) -> None:
-    """Each line has its own discount, and shares whatever else the order's discount holds."""
+    """Sets what each line cost: its price, less its own discount and its share of the rest."""
     if not any(item["discount"] for item in items):
         return
     if not all(item["listed"] is not None and 0 <= item["listed"] < 10**12 for item in items):
@@ -191,7 +194,7 @@ def _apply_line_discounts(items: list[Fields], whole: Decimal, currency: str) ->
 
 
 def _unpacked(cell: str) -> Iterator[dict[str, str]]:
-    """`name:Mug|quantity:2;name:Lamp|quantity:1` as the cells of two items."""
+    """Splits `name:Mug|quantity:2;name:Lamp|quantity:1` into the cells of two items."""
     for item in re.split(r";(?=\w+:[^|;]*\|)", cell):
         pairs = (pair.partition(":") for pair in item.split("|"))
         parts = {f"item_{PACKED_PARTS[k]}": v for k, _, v in pairs if k in PACKED_PARTS and v}
@@ -199,5 +202,5 @@ def _unpacked(cell: str) -> Iterator[dict[str, str]]:
 
 
 def _three_decimals(price: Decimal) -> Decimal:
-    """A unit price is often a line's total divided by its quantity."""
+    """Rounds a price, since a unit price is often a line's total divided by its quantity."""
     return round(price, 3) if abs(price) < 10**12 else price

@@ -1,7 +1,4 @@
-"""What every format's reader is given, and what it gives back.
-
-A scratch file for what a large import cannot keep in memory.
-"""
+"""What the readers of all formats share: options, results, limits and a scratch file."""
 
 import pickle
 from collections.abc import Callable, Iterator
@@ -17,19 +14,19 @@ MAX_ROWS = 1_000_000
 
 @dataclass(frozen=True)
 class Options:
-    """What the person who imports a file says about it."""
+    """The choices of the person who imports a file."""
 
     encoding: str = ""
     date_order: str = ""
     decimal_mark: str = ""
-    columns: dict[str, str] = field(default_factory=dict)  # a field for a title
-    statuses: dict[str, str] = field(default_factory=dict)  # a status for a word
+    columns: dict[str, str] = field(default_factory=dict)  # maps a column's title to a field
+    statuses: dict[str, str] = field(default_factory=dict)  # maps a word to a status
     skip_bad_rows: bool = False
     overwrite: bool = False
 
 
 class BadLine(Exception):
-    """It spoils one order, and leaves the others sound."""
+    """A problem that stops one order from being imported, but not the others."""
 
     def __init__(self, line: int, cause: str) -> None:
         super().__init__(f"line {line}: {cause}")
@@ -45,24 +42,24 @@ class Reader(Protocol):
     joins_only: bool  # its orders must exist already
 
     def entries(self) -> Iterator[Entry]:
-        """Orders come in the order of their lines."""
+        """Yields the orders and the bad lines, in the order of the file."""
 
     def notes(self) -> list[str]:
-        """Once the entries have been read."""
+        """Returns warnings to show. Call it after reading the entries."""
 
 
 Thing = TypeVar("Thing")
 
 
 class Spool(Generic[Thing]):
-    """Everything is put in before anything is got out."""
+    """Keeps objects in a scratch file instead of memory. Put them all in before getting any."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self._end = 0
 
     def put(self, thing: Thing) -> tuple[int, int]:
-        """Returns where it is."""
+        """Stores the object, and returns its offset and size."""
         start, size = self._end, self._file.write(pickle.dumps(thing, pickle.HIGHEST_PROTOCOL))
         self._end += size
         return start, size

@@ -1,7 +1,4 @@
-"""Undoes what exports and spreadsheets do to a cell, or says that it cannot be undone.
-
-Reads single cells of a table's rows, and remembers which ones had to be left out.
-"""
+"""Reads single cells, undoing the damage that exports and spreadsheets do to them."""
 
 import html
 import re
@@ -36,12 +33,13 @@ FIVE_DIGIT_POSTCODES = {"US", "PR", "DE", "FR", "IT", "ES", "FI", "MX", "MY"}
 
 
 def filled(row: Sequence[str], places: Mapping[str, int]) -> dict[str, str]:
+    """Returns the row's cleaned cells by field, without the empty ones."""
     return {name: cell for name, at in places.items() if row[at] and (cell := _clean(row[at]))}
 
 
 @lru_cache(maxsize=4096)
 def _clean(cell: str) -> str:
-    """`'02134` and `="02134"` are how exports keep a spreadsheet off a leading zero."""
+    """Strips a cell, and the `'02134` or `="02134"` with which exports protect a leading zero."""
     cell = cell.strip()
     if cell.startswith("'") and not cell[1:2].isalpha():
         cell = cell[1:]
@@ -57,7 +55,7 @@ def is_rounded(cell: str) -> bool:
 
 
 def code(cell: str) -> str:
-    """A number that names something, so that every digit counts."""
+    """Reads an identifier, and refuses one whose digits a spreadsheet has rounded away."""
     cell = plain(cell)
     if is_rounded(cell):
         raise BadCell(
@@ -89,7 +87,7 @@ def tracking_numbers(cell: str) -> list[str]:
 
 
 def email(cell: str) -> str:
-    """As it is pasted from a mail program: `Sam <sam@example.com>` or `mailto:sam@example.com`."""
+    """Takes the address out of `Sam <sam@example.com>` or `mailto:sam@example.com`."""
     named = NAMED_EMAIL.fullmatch(cell)
     return (named[1] if named else cell).removeprefix("mailto:")
 
@@ -100,12 +98,12 @@ def link(cell: str) -> str:
 
 @lru_cache(maxsize=512)
 def country(cell: str) -> str:
-    """As its two-letter code, if the name is known."""
+    """Returns the country's two-letter code, if its name is known."""
     return country_code(cell) or (cell.upper() if len(cell) == 2 else cell)
 
 
 def postcode(cell: str, country: str) -> str:
-    """With the leading zeros that a spreadsheet dropped."""
+    """Restores the leading zeros that a spreadsheet dropped."""
     if len(cell) == 5 and cell.isdigit():
         return cell
     digits = re.sub(r"[ ,.]", "", cell := re.sub(r"(?<=\d{3})[.,]00?$", "", cell))
@@ -114,14 +112,14 @@ def postcode(cell: str, country: str) -> str:
 
 
 def currency(cell: str) -> str:
-    """The one that a code or a symbol in the cell stands for. `$` and `¥` stand for several."""
+    """Returns the currency of a code or symbol in the cell. `$` and `¥` are ambiguous."""
     if match := re.search(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])", cell):
         return match[0]
     return next((code for symbol, code in SYMBOLS.items() if symbol in cell.replace(" ", "")), "")
 
 
 def named_currency(cell: str) -> str:
-    """From a column of currencies. A symbol that stands for several leaves it unknown."""
+    """Reads a cell of a currency column. An ambiguous symbol leaves the currency unknown."""
     cell = plain(cell)
     if re.fullmatch("[A-Za-z]{3}", cell):
         return cell.upper()
@@ -150,6 +148,8 @@ class Row(NamedTuple):
 
 @dataclass
 class CellReader:
+    """Reads a row's cells by field, and keeps notes on those that were left out."""
+
     columns: Columns
     notation: Notation
     notes: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))  # with their lines
@@ -164,7 +164,7 @@ class CellReader:
         return self.read(row, name, self.notation.amount) if name in row.cells else None
 
     def optional(self, row: Row, name: str, reader: Callable[[str], Value]) -> Value | None:
-        """For a detail that is not worth refusing the order over."""
+        """Reads a minor detail. A bad cell gives a note instead of refusing the order."""
         try:
             return self.read(row, name, reader)
         except BadLine:

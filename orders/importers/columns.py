@@ -1,8 +1,6 @@
-"""The titles that shops, marketplaces and site builders give to the columns of their exports.
+"""Recognises the columns of an order file by their titles.
 
 To read another export, add its titles here. Case, spaces and punctuation do not matter.
-
-What the columns of an order file mean, by their titles.
 """
 
 import dataclasses
@@ -13,7 +11,7 @@ from dataclasses import dataclass
 from config.lib.tables import match_key
 from config.lib.text_files import Unreadable
 
-# Each field's titles, the most telling first.
+# Each field's titles, the most specific first.
 TITLES = {
     "number": """order number, order no, order nr, order num, order name, order, order reference,
         order ref, sales record number, order id, amazon order id, order code, increment id,
@@ -111,9 +109,9 @@ BILLING_FORMS = "billing {}, {} billing, bill {}, bill to {}, buyer {}, customer
 
 @dataclass(frozen=True)
 class Layout:
-    """An export in which some titles mean something else than usual. "" is no field."""
+    """An export in which some titles have an unusual meaning. A meaning of "" ignores one."""
 
-    signs: str  # titles, of which it has every one
+    signs: str  # the titles that identify it; all must be present
     meanings: dict[str, str] = dataclasses.field(default_factory=dict)
     lacks: str = ""  # a title that it does not have
     numbers: str = ""  # a pattern for its order numbers
@@ -177,20 +175,20 @@ KNOWN_TITLES = {title for field in FIELDS for title in (match_key(field), *FIELD
 @dataclass(frozen=True)
 class Columns:
     titles: Sequence[str]
-    places: Mapping[str, int]  # of each field that the table has
+    places: Mapping[str, int]  # each field's column number
     chosen: Collection[str]  # the fields whose columns the owner named
     lists_unshipped: bool
 
     @property
     def shows_shipping(self) -> bool:
-        """Whether an order that it does not call shipped is known not to be."""
+        """Whether an order that the table does not mark as shipped is known to be unshipped."""
         return self.lists_unshipped or bool(
             self.places.keys() & {"shipped_at", "fulfilment_status"}
         )
 
     @property
     def is_tracking_file(self) -> bool:
-        """It says where orders are, and nothing of what they are."""
+        """Whether the table gives tracking numbers without describing the orders themselves."""
         has = self.places.keys()
         describes_orders = has & {"email", *CONTENTS} or (
             "placed_at" in has and has & {"name", "last_name"}
@@ -202,7 +200,7 @@ class Columns:
 
 
 def recognise(titles: Sequence[str], examples: Sequence[str], chosen: Mapping[str, str]) -> Columns:
-    """`chosen` gives a title its field, or "" to leave it out, and overrules what is recognised."""
+    """Finds each field's column. `chosen` overrules it, mapping a title to a field or to ""."""
     names = [match_key(SUFFIX.sub("", title)) for title in titles]
     places: dict[str, int] = {}
     for title, field in chosen.items():
@@ -272,7 +270,10 @@ def _other_numbers(example: Mapping[str, str]) -> dict[str, str]:
 
 
 def _item_columns(names: Sequence[str]) -> dict[str, int]:
-    """As `item_name 2`, or `packed_items 2` for a cell such as `name:Mug|sku:M1|quantity:2`."""
+    """Finds numbered item columns, and names them like `item_name 2` or `packed_items 2`.
+
+    A packed cell holds whole items, such as `name:Mug|sku:M1|quantity:2`.
+    """
     numbered, packed = {}, {}
     for place, name in enumerate(names):
         if match := NUMBERED_ITEM.fullmatch(name):

@@ -1,4 +1,4 @@
-"""Deskhand's own format: one order per line, as JSON."""
+"""Reads and writes Deskhand's own format, JSON Lines with one order on each line."""
 
 import json
 from collections.abc import Iterator
@@ -81,6 +81,7 @@ def _parse(line: str, number: int) -> OrderRecord:
 
 
 def explain(error: ValidationError) -> Iterator[str]:
+    """Yields each of Pydantic's errors as a short message that names the field."""
     for fault in error.errors():
         place = ".".join(map(str, fault["loc"]))
         cause = fault["msg"].removeprefix("Value error, ")

@@ -1,4 +1,4 @@
-"""Dates and amounts as people write them. What one cell leaves open, the others settle."""
+"""Parses dates and amounts as people write them. The file's other cells settle ambiguous ones."""
 
 import re
 from dataclasses import dataclass, field
@@ -38,12 +38,12 @@ class BadCell(ValueError):
 
 
 class Unsettled(BadCell):
-    """The whole file leaves it open, so it is reported once."""
+    """The whole file is ambiguous about a date order or decimal mark. It is reported once."""
 
 
 @dataclass
 class Notation:
-    """Shown every date and amount of a file first, and asked to read them afterwards."""
+    """Learns a file's notation from all its dates and amounts, and then parses them."""
 
     date_order: str = ""
     decimal_mark: str = ""
@@ -153,7 +153,7 @@ def _zone(name: str | None, offset: int | None) -> int | None:
 
 @lru_cache(maxsize=4096)
 def _readings(text: str) -> dict[str, Decimal]:
-    """The amount under each decimal mark that it could have been written with."""
+    """Returns the amount's value for each decimal mark that it could have been written with."""
     if PLAIN_AMOUNT.fullmatch(text):
         return {".": Decimal(text)}
     if match := SCIENTIFIC.fullmatch(text):

@@ -1,4 +1,4 @@
-"""Any order file: its format is told from its content, and all of it is checked before saving."""
+"""Imports an order file: detects its format, checks all of it, and then saves it in batches."""
 
 import time
 from collections import Counter
@@ -33,6 +33,8 @@ PAUSE_SECONDS = (0.0,) * 14 + (0.11,)
 
 @dataclass
 class Check:
+    """What checking a file found, for the command's output and the preview page."""
+
     kind: str = ""
     titles: list[str] = field(default_factory=list)
     examples: list[str] = field(default_factory=list)  # each column's first value
@@ -42,11 +44,11 @@ class Check:
     problems: list[str] = field(default_factory=list)
     problem_count: int = 0
     unknown_statuses: dict[str, list[str]] = field(default_factory=dict)  # with what each may mean
-    is_readable: bool = True  # so that skipping its bad rows would leave sound orders
+    is_readable: bool = True  # if False, skipping bad rows cannot rescue the file
     notes: list[str] = field(default_factory=list)
 
     def sift(self, entries: Iterator[Entry], pulse: Pulse) -> Iterator[tuple[int, OrderRecord]]:
-        """Passes the orders on, and keeps what is wrong."""
+        """Yields the valid orders, and records the bad lines as problems."""
         for entry in entries:
             pulse()
             if not isinstance(entry, BadLine):
@@ -137,7 +139,7 @@ class OrderFile:
 def checked(
     path: Path, options: Options, limit: int | None = None, pulse: Pulse = lambda: None
 ) -> Iterator[OrderFile]:
-    """`limit` stops after that many rows, for a preview."""
+    """Reads and checks a file, and yields it ready to save. `limit` caps a preview's rows."""
     with TemporaryFile() as scratch:
         file = OrderFile(options, scratch)
         try:
@@ -155,6 +157,7 @@ def summary(counts: Counter[Saved]) -> str:
 
 
 def _of_stored_orders(entries: Iterator[Entry], unjoined: list[str]) -> Iterator[Entry]:
+    """Leaves out a tracking file's rows for unknown orders, and lists them in `unjoined`."""
     while batch := list(islice(entries, BATCH)):
         keys = [order_key(entry[1].number) for entry in batch if not isinstance(entry, BadLine)]
         stored = set(Order.objects.filter(key__in=keys).values_list("key", flat=True))

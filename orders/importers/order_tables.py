@@ -1,4 +1,4 @@
-"""A table of orders, in which an order's rows may stand anywhere."""
+"""Reads a CSV or XLSX table of orders, and groups its rows by order wherever they stand."""
 
 import re
 from collections import Counter, defaultdict
@@ -29,7 +29,7 @@ COUNT = re.compile(
     r"[\d ]*(record\(s\)|(records?|rows?|results) (downloaded|exported|found|selected))",
     re.IGNORECASE,
 )
-# What an order is unknown without, with the field that would give it.
+# The facts that an import reports as missing: (name, field) and the test for each.
 UNKNOWNS: dict[tuple[str, str], Callable[[OrderRecord], bool]] = {
     ("status", "status"): lambda order: order.status is OrderStatus.UNKNOWN,
     ("quantities", "item_quantity"): lambda order: any(i.quantity is None for i in order.items),
@@ -46,7 +46,7 @@ StoredRow = tuple[str, int, int, dict[str, str]]  # its order's key, its line, a
 
 
 class OrderTable:
-    """Rows wait in the `scratch` file, so that memory holds only where each order's rows are."""
+    """Reads a table's orders. Rows wait in the `scratch` file, and only offsets stay in memory."""
 
     def __init__(
         self, table: Table, columns: Columns, options: Options, scratch: IO[bytes]
@@ -86,7 +86,7 @@ class OrderTable:
                 self._with_several_rows[key] = None
             spans.append(self._spool.put(rows))
         if problems := self._table.problems:
-            raise Unreadable(*problems)  # such a row's order cannot be told, so none is safe
+            raise Unreadable(*problems)  # a broken row may belong to any order, so none is saved
 
     def _order_rows(self, limit: int | None, pulse: Pulse) -> Iterator[StoredRow]:
         """Yields the rows that belong to orders, and learns how dates and amounts are written."""
@@ -150,7 +150,10 @@ class OrderTable:
         return self._table.notes + notes
 
     def _rows(self, spans: list[tuple[int, int]]) -> Iterator[Row]:
-        """Two items can be alike, but from a copy of its first row on, an order is repeating."""
+        """Yields an order's rows without the copies that joined exports leave.
+
+        Two items may be identical, so copies are skipped only once the first row has repeated.
+        """
         seen: dict[int, None] = {}
         is_repeating = False
         for _, line, digest, row in (each for span in spans for each in self._spool.get(*span)):
@@ -168,6 +171,7 @@ class OrderTable:
                 raise BadLine(line, f"{self._columns.title(name)}: a formula gave {row[name]}")
 
     def _other_faults(self, rows: list[Row], reported: int) -> Iterator[BadLine]:
+        """Yields the problems of an order's later rows, so that one run reports them all."""
         for line, row in rows:
             try:
                 if line > reported:
@@ -195,13 +199,13 @@ def _refuse_swallowed_rows(line: int, raw: list[str]) -> None:
 
 
 def _is_item_only(row: dict[str, str]) -> bool:
-    """A further item of the order above, as merged cells leave it."""
+    """Whether the row is only another item of the order above, as merged cells leave it."""
     has_item = "item_name" in row or "item_sku" in row
     return has_item and all(name.startswith("item_") for name in row)
 
 
 def _is_remark(row: dict[str, str], raw: list[str]) -> bool:
-    """A row of sums, a ruled line, or a sentence below the table."""
+    """Whether the row is a total, a ruled line or a sentence below the table."""
     number = row.get("number", "")
     if number[-1:].isdigit() and "@" in row.get("email", ""):
         return False

@@ -1,4 +1,4 @@
-"""The rows of one order, as a record."""
+"""Turns the rows of one order into an order record."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -46,7 +46,7 @@ class RowReader:
         if not parcels and (scans := self._delivery(order)):
             parcels = [{"carrier": order.cells.get("carrier"), "events": scans}]
         if self._is_tracking_file:
-            fields["status"] = None if parcels else self._fate(order)
+            fields["status"] = None if parcels else self._untracked_status(order)
         else:
             fields |= self._order(order, parcels)
             fields |= self.amounts.fields(rows, order, fields["currency"])
@@ -57,7 +57,7 @@ class RowReader:
             raise BadLine(order.line, "; ".join(explain(error))) from error
 
     def _with_order_status(self, rows: Sequence[Row]) -> Sequence[Row]:
-        """Marketplaces give each line a status. Those that are not cancelled set the order's."""
+        """Derives the order's status from its lines' statuses, and drops the cancelled lines."""
         words = {row.cells.get("status") for row in rows}
         items = {row.item for row in rows} - {None}
         if len(words) == 1 or None in words or len(items) < len(rows):
@@ -81,7 +81,7 @@ class RowReader:
         return kept
 
     def _merged(self, rows: Sequence[Row]) -> Row:
-        """What is true of the whole order may stand on its first row only, or on every row."""
+        """Joins the rows into one. The order's own cells may be on the first row or on all."""
         merged: dict[str, str] = {}
         for line, row in rows:
             for name in SAME_ON_EVERY_ROW if merged and not self._is_tracking_file else ():
@@ -130,7 +130,7 @@ class RowReader:
         }
 
     def _status(self, order: Row, parcels: list[Fields]) -> OrderStatus | None:
-        """The furthest that any column puts it, but a cancelled order is called so if refunded."""
+        """Returns the furthest status that any column shows. Cancelled outranks refunded."""
         own = self._read(order, "status", self.words.order)
         payment = self._read(order, "payment_status", self.words.payment)
         fulfilment = self._read(order, "fulfilment_status", self.words.order)
@@ -156,8 +156,8 @@ class RowReader:
         is_unpaid = "paid_at" in self.columns.places and "paid_at" not in order.cells
         return status or (OrderStatus.PENDING if is_unpaid else OrderStatus.PROCESSING)
 
-    def _fate(self, order: Row) -> OrderStatus | None:
-        """A tracking file's row with no number may still say what became of the order."""
+    def _untracked_status(self, order: Row) -> OrderStatus | None:
+        """Returns the order's status from a tracking file's row that has no tracking number."""
         status = self.words.known(order.cells.get("status", ""))
         is_about_label = "tracking_number" in order.cells
         return status if status and not status.unshipped and not is_about_label else None
@@ -196,7 +196,7 @@ class RowReader:
             }
 
     def _delivery(self, row: Row) -> list[Fields]:
-        """The day of delivery as a scan, which is where the return window is counted from."""
+        """Turns the day of delivery into a scan, from which the return window is counted."""
         at: datetime | None = self._read(row, "delivered_at", self.notation.moment)
         if not at and "delivery_date" in row.cells:
             words = (row.cells.get(name, "") for name in (*STATUSES, "parcel_status"))
@@ -211,7 +211,7 @@ def _full_name(text: dict[str, str], prefix: str) -> str:
 
 
 def _address(text: dict[str, str], name: str) -> Fields | None:
-    """WooCommerce leaves the shipping address empty when it is the billing address."""
+    """Returns the shipping address, or the billing one, for which WooCommerce leaves it empty."""
     for prefix in ("ship_", "bill_"):
         if place := {part: text[prefix + part] for part in PLACE if prefix + part in text}:
             country = cells.country(place.get("country", ""))

@@ -1,4 +1,4 @@
-"""Other systems' words for where an order or a parcel stands."""
+"""Translates other systems' words for an order's or a parcel's status into ours."""
 
 import re
 from collections.abc import Mapping
@@ -71,7 +71,7 @@ class StatusWords:
         return OrderStatus(status) if status else self._in_two_parts(word)
 
     def _in_two_parts(self, word: str) -> OrderStatus | None:
-        """As in `Shipped - Delivered to Buyer`, where the second part may say how it ended."""
+        """Reads a status like `Shipped - Delivered to Buyer`, whose second part may be final."""
         first, *rest = TWO_PARTS.split(word, maxsplit=1)
         if not rest or not (known := self._orders.get(match_key(first))):
             return None
@@ -93,11 +93,11 @@ class StatusWords:
         raise UnknownStatus(word, list(OrderStatus))
 
     def payment(self, word: str) -> OrderStatus:
-        """A completed payment is not a completed order."""
+        """Reads a payment status, in which `completed` means paid and not shipped."""
         return OrderStatus.PROCESSING if match_key(word) in PAID else self.order(word)
 
     def parcel(self, word: str) -> ShipmentStatus | None:
-        """None for a label that was never used."""
+        """Reads a parcel's status. Returns None for a label that was never used."""
         if status := self._parcels.get(match_key(word)):
             return ShipmentStatus(status)
         if match_key(word) in VOID_LABEL:

@@ -1,4 +1,7 @@
-"""Imports from the staff area. Each batch commits with its progress, so any worker can go on."""
+"""Imports the order files that staff upload.
+
+Each batch commits together with its progress, so another worker can resume a dead one's import.
+"""
 
 import time
 from collections import Counter
@@ -39,12 +42,13 @@ def start(upload: OrderImport, options: Options) -> None:
 
 
 def discard(upload: OrderImport) -> None:
-    """Only if no worker has it."""
+    """Deletes the uploaded file, unless it is being imported."""
     if OrderImport.objects.filter(pk=upload.pk, due_at=None).exclude(file="").update(file=""):
         upload.file.delete(save=False)
 
 
 def work() -> None:
+    """Runs the imports that are due, and deletes the files of finished and abandoned ones."""
     jobs.run_due(OrderImport.objects.all(), _run)
     is_over = Q(attempts__gt=0) | Q(created_at__lt=timezone.now() - DRAFT_LIFE)
     for upload in OrderImport.objects.filter(is_over, due_at=None).exclude(file=""):
@@ -64,7 +68,7 @@ def _run(upload: OrderImport) -> None:
         check = file.check
         found = {"problems": check.listed_problems, "unknown_statuses": check.unknown_statuses}
         if not file.can_be_saved:
-            # A draft again, so that staff can settle what the preview did not reach.
+            # It becomes a draft again, so that staff can fix what the preview did not reach.
             upload.renew(due_at=None, attempts=int(upload.saved > 0), **found)
             return
         upload.renew(total=check.orders, notes=check.notes, **found)

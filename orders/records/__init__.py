@@ -1,4 +1,7 @@
-"""An order as it travels: the shape of one line of the JSON Lines format."""
+"""Order records: the validated form in which files, stores and the API hand over an order.
+
+A record has the shape of one line of the JSON Lines format. `saving.py` stores records.
+"""
 
 import re
 from datetime import UTC, date, datetime, time
@@ -31,7 +34,7 @@ USUAL_EMAIL = re.compile(
 
 
 def _as_word(value: object) -> object:
-    """`In transit` as `in_transit`."""
+    """Turns `In transit` into `in_transit`."""
     return (
         "_".join(value.lower().split()).replace("canceled", "cancelled")
         if isinstance(value, str)
@@ -183,12 +186,12 @@ class OrderRecord(Record):
 
     @property
     def as_of(self) -> datetime | None:
-        """The record was written at this time or later."""
+        """The latest date in the record. The record cannot have been written before it."""
         return self.updated_at or max(filter(None, self._dates()), default=None)
 
     @property
     def lists_every_parcel(self) -> bool:
-        """A line that gives only parcels may be adding one."""
+        """Whether this is a whole order. A record with only parcels may be adding one."""
         return not self.model_fields_set.isdisjoint(("placed_at", "total", "items"))
 
     def predates(self, moment: datetime | None) -> bool:
@@ -215,6 +218,7 @@ class OrderRecord(Record):
 
     @classmethod
     def of(cls, order: Order) -> Self:
+        """Returns the record of a stored order."""
         return cls.model_validate(
             {
                 **_fields(order, "number", "external_id", "placed_at", "updated_at"),
@@ -251,12 +255,12 @@ class OrderRecord(Record):
 
 
 class RowRecord(OrderRecord):
-    """An order from a table, whose other dates are kept only to tell how new it is."""
+    """An order read from a table, with the extra dates that show how recent the row is."""
 
     milestones: list[Moment]  # when it was paid, shipped or cancelled
 
     def predates(self, moment: datetime | None) -> bool:
-        """Saving from a spreadsheet can drop a date's seconds, or all of its time."""
+        """Compares only as exactly as the cell allows, since spreadsheets drop seconds or times."""
         if not (moment and (as_of := self.as_of) and as_of < moment):
             return False
         if timezone.localtime(as_of).time() == time.min:

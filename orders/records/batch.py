@@ -1,4 +1,4 @@
-"""The stored rows of some orders: read together, changed in memory, and written together."""
+"""Loads the rows of a batch of orders, and writes their changes back with a few bulk queries."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -19,7 +19,7 @@ VALUES = {table: attrgetter(*columns) for table, columns in COLUMNS.items()}
 
 
 class Batch:
-    """For use inside a transaction. It locks each order, as a customer's change to it does."""
+    """A batch's stored rows. Use it in a transaction: it locks each order until the commit."""
 
     def __init__(self, keys: Collection[str], emails: Collection[str]) -> None:
         orders = Order.objects.select_for_update().filter(key__in=keys).order_by("key")
@@ -48,7 +48,7 @@ class Batch:
         self._new_items += [(order, item) for item in items]
 
     def customer(self, email: str, name: str) -> Customer:
-        """Nothing shows that two orders with no email are one person's, so they never share."""
+        """Finds or adds the customer. Each order with no email gets a customer of its own."""
         if not email or email not in self._customers:
             self._customers[email] = self.add(Customer(email=email, name=name))
         return self._customers[email]
@@ -66,7 +66,7 @@ class Batch:
             if table is Item:  # built only now, because setting an id is faster than a relation
                 rows.bulk_create(Item(**vars(i), order_id=order.pk) for order, i in self._new_items)
             rows.bulk_create(self._added[table])
-            # As an upsert, which is many times faster than `bulk_update`.
+            # An upsert is many times faster than `bulk_update`.
             rows.bulk_create(
                 [row for row in changed if type(row) is table],
                 update_conflicts=True,

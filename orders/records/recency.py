@@ -1,4 +1,4 @@
-"""How a record stands to what is stored, which decides what it may change."""
+"""Compares an incoming record with the stored order, so that stale data cannot overwrite newer."""
 
 from collections.abc import Collection, Iterable
 from enum import IntEnum, auto
@@ -11,11 +11,11 @@ from orders.statuses import OrderStatus, ShipmentStatus
 
 
 class Recency(IntEnum):
-    SUPERSEDED = auto()  # from before the source's last update: changes nothing
-    OLDER = auto()  # only adds what is missing
-    CURRENT = auto()  # corrects details, but takes nothing back
-    NEWER = auto()  # by its source's own clock: has the last word
-    OVERRULING = auto()  # staff say that it is right, whatever its dates and scans show
+    SUPERSEDED = auto()  # it predates the source's last update, and changes nothing
+    OLDER = auto()  # it only adds what is missing
+    CURRENT = auto()  # it corrects details, but removes nothing
+    NEWER = auto()  # its `updated_at` is later, so it replaces what is stored
+    OVERRULING = auto()  # staff chose to overwrite, whatever its dates and scans show
 
 
 # Statuses are declared in the order in which an order passes through them.
@@ -47,7 +47,7 @@ def recency(record: OrderRecord, order: Order) -> Recency:
 
 
 def scan_recency(report: ShipmentRecord, known: Collection[TrackingEvent]) -> Recency:
-    """Of a report that has scans."""
+    """Compares a report's latest scan with the stored scans. The report must have scans."""
     reported = max(event.at for event in report.events)
     if any(scan.at > reported for scan in known):
         return Recency.OLDER
@@ -60,13 +60,14 @@ def merge_fields(row: object, record: object, fields: Iterable[str], age: Recenc
 
 
 def merge_field(row: object, field: str, value: object, age: Recency) -> None:
+    """Copies a value that is not empty. An older record only fills an empty field."""
     is_given = value is not None and value != ""
     if is_given and (age is not Recency.OLDER or getattr(row, field) in (None, "")):
         setattr(row, field, value)
 
 
 def corrects_dates(record: OrderRecord, order: Order) -> bool:
-    """An order's day never moves, so the stored dates were wrong and prove nothing."""
+    """Whether the record gives another order date, which means that the stored dates were wrong."""
     if not (record.placed_at and order.placed_at) or record.placed_at == order.placed_at:
         return False
     return localdate(record.placed_at) != localdate(order.placed_at)
@@ -79,7 +80,7 @@ def may_set_status(record: OrderRecord, order: Order, age: Recency) -> bool:
 
 
 def _is_earlier(record: OrderRecord, order: Order) -> bool:
-    """Every record of an order has the time that it was placed, so that alone shows nothing."""
+    """Whether the record's dates are older. The order date is no sign: all records have it."""
     return record.predates(order.as_of) and bool(
         record.updated_at or record.as_of != record.placed_at
     )
@@ -90,7 +91,10 @@ def _is_later(record: OrderRecord, order: Order) -> bool:
 
 
 def _lags(record: OrderRecord, order: Order) -> bool:
-    """Most sources never hear of delivery, so `shipped` does not show that a record is old."""
+    """Whether the record's status is behind the stored one.
+
+    `shipped` is not behind `delivered`, because most sources never hear of delivery.
+    """
     if record.status is OrderStatus.UNKNOWN:
         return False
     if (record.status, order.status) == (OrderStatus.SHIPPED, OrderStatus.DELIVERED):

@@ -1,4 +1,4 @@
-"""Writes to the shop's records."""
+"""Saves order and tracking records. Files, stores, carriers and the API all write through it."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -19,7 +19,7 @@ BATCH = 200  # SQLite has one write lock, and chat needs it between batches
 class Saved(StrEnum):
     CREATED = auto()
     UPDATED = auto()
-    OLDER = auto()  # than what is stored, which stands
+    OLDER = auto()  # the stored order is newer, and was kept
 
 
 def customer_with_email(email: str, name: str = "") -> Customer:
@@ -27,14 +27,14 @@ def customer_with_email(email: str, name: str = "") -> Customer:
 
 
 def save_order(record: OrderRecord, store: Store | None = None) -> bool:
-    """Create or update an order, keeping whatever the record leaves out. True if it is new."""
+    """Creates or updates an order, keeping what the record omits. Returns True if it is new."""
     return bool(save_orders([record], store)[Saved.CREATED])
 
 
 def save_orders(
     records: Iterable[OrderRecord], store: Store | None = None, *, overwrite: bool = False
 ) -> Counter[Saved]:
-    """Whole orders, in one transaction for each batch. `overwrite` lets older ones win too."""
+    """Saves orders in one transaction for each batch. `overwrite` lets older records win too."""
     counts = Counter[Saved]()
     for batch in _batches(records):
         try:
@@ -46,7 +46,7 @@ def save_orders(
 
 @transaction.atomic
 def save_tracking(shipment: Shipment, record: ShipmentRecord) -> None:
-    """Add a report's scans to a parcel, and take its status unless the parcel's is newer."""
+    """Adds a report's scans to a parcel, and takes its status unless the stored one is newer."""
     known: list[TrackingEvent] = []
     if shipment.pk:
         locked = Shipment.objects.select_for_update()
@@ -58,7 +58,7 @@ def save_tracking(shipment: Shipment, record: ShipmentRecord) -> None:
 
 
 def _batches(records: Iterable[OrderRecord]) -> Iterator[dict[str, OrderRecord]]:
-    """A second record of an order starts a new batch, so that it sees what the first one did."""
+    """Splits records into batches. A repeated order starts a new one, to see the first's result."""
     batch: dict[str, OrderRecord] = {}
     for record in records:
         if (key := order_key(record.number)) in batch or len(batch) == BATCH:

@@ -1,1 +1,1 @@
-"""Help articles: what the shop has written down for its customers."""
+"""Imports the shop's help articles, and splits them into passages for search."""

@@ -1,7 +1,4 @@
-"""Markdown and HTML documents, read as the fields of an article.
-
-Finds the main text of a web page, and turns HTML into Markdown.
-"""
+"""Reads a Markdown document, or the main text of a web page, as the fields of an article."""
 
 import re
 from collections import Counter
@@ -16,10 +13,10 @@ from markdownify import MarkdownConverter
 
 from config.lib.text_files import Unreadable
 
-Fields = dict[str, Any]  # only those that the file gives, so that an import leaves the others
+Fields = dict[str, Any]  # only what the file gives, so an import keeps the other fields
 
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-MOST_TAGS = 20_000
+MAX_TAGS = 20_000
 YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False}
 # Text that was copied from a chat or a web page can come with the fence of its code block.
 FENCED = re.compile(r"\A\s*```(?:markdown|md|html)[ \t]*\n(.*\n)```\s*\Z", re.DOTALL)
@@ -37,8 +34,8 @@ def read_markdown(text: str, name: str) -> Fields:
 
 
 def read_html(text: str, name: str) -> Fields:
-    if text.count("<") - text.count("</") > MOST_TAGS:
-        raise Unreadable(f"more than {MOST_TAGS:,} tags; save the article's part of the page alone")
+    if text.count("<") - text.count("</") > MAX_TAGS:
+        raise Unreadable(f"more than {MAX_TAGS:,} tags; save the article's part of the page alone")
     page = BeautifulSoup(FENCED.sub(r"\1", text), "html.parser")
     page_title = page.title.get_text().strip() if page.title else ""
     canonical = page.select_one('link[rel="canonical"][href^="http"]')
@@ -77,7 +74,7 @@ def _front_matter(text: str, first_line: int) -> Fields:
 
 
 def _first_heading(markdown: str) -> tuple[str, str]:
-    """The heading that names the document, if it has one, and the document without it."""
+    """Returns the document's title heading, if it has one, and the document without it."""
     tokens = MarkdownIt().parse(markdown)
     for place, token in enumerate(tokens):
         if token.type == "heading_open" and token.map and (place == 0 or token.tag == "h1"):
@@ -99,7 +96,7 @@ CONTROLS = {"button", "input", "select", "textarea", "label"}
 AROUND_TEXT = {"nav", "dialog", "footer", "banner", "navigation", "search", "contentinfo", "menu"}
 # Class names, which are in English whatever the page's language.
 ARTICLE_BODY = re.compile(r"\b(?:article|entry|policy|post)[-_]*(?:body|content)(?![\w-])", re.I)
-FURNITURE = re.compile(
+BOILERPLATE = re.compile(
     r"(?<![a-z])(?:breadcrumbs?|sidebar|navbar|menu|footer|toc|share|social|related|comments|votes?"
     r"|feedback|newsletter|(?:article|entry|post)[-_]+(?:meta|author)|print[-_]+(?:link|button)"
     r"|cookie[-_]*(?:banner|bar|consent|notice)|sr-only|visually-?hidden)(?![a-z])",
@@ -107,7 +104,7 @@ FURNITURE = re.compile(
 )
 FOLDED = re.compile(r"accordion|answer|collaps|faq|panel", re.I)
 UNSEEN = re.compile(r"display:\s*none")
-MOST_NESTING = 400_000  # the sum of all tags' depths, with which the work grows
+MAX_NESTING = 400_000  # the sum of all tags' depths, with which the work grows
 LONGEST_PROMPT = 150  # characters around a row of buttons, such as "Was this helpful?"
 
 
@@ -137,9 +134,9 @@ def html_to_markdown(html: str) -> str:
 
 
 def main_text(page: BeautifulSoup, page_title: str) -> tuple[str, str]:
-    """The page's own heading, if it has one, and its text as Markdown. Changes the page."""
+    """Returns the page's heading and its main text as Markdown. It modifies `page`."""
     _drop(tag for tag in _tags(page) if tag.name in NEVER_TEXT)
-    if sum(1 for tag in _tags(page) for _ in tag.parents) > MOST_NESTING:
+    if sum(1 for tag in _tags(page) for _ in tag.parents) > MAX_NESTING:
         raise RecursionError
     content = page.main or page.find(None, {"role": "main"}) or page
     heading = _heading(content) or _heading(page) or _titled(content, page_title)
@@ -155,7 +152,7 @@ def main_text(page: BeautifulSoup, page_title: str) -> tuple[str, str]:
     _drop(
         tag
         for tag in _tags(content)
-        if _is_furniture(tag) and id(tag) not in ancestors and _prose(tag) <= half
+        if _is_boilerplate(tag) and id(tag) not in ancestors and _prose(tag) <= half
     )
     _unfold(content)
     _drop(tag for tag in _tags(content) if _is_hidden(tag))
@@ -167,19 +164,19 @@ def main_text(page: BeautifulSoup, page_title: str) -> tuple[str, str]:
 
 
 def _heading(content: Tag) -> Tag | None:
-    """A site's logo is often an <h1> too, but holds only a link."""
+    """Returns the first <h1> that is more than a link, since a site's logo is often one too."""
     return next((each for each in content.find_all("h1") if _prose(each)), None)
 
 
 def _titled(content: Tag, page_title: str) -> Tag | None:
-    """The first heading, if the page's title repeats it."""
+    """Returns the first heading, if the page's title repeats it."""
     first = content.find(HEADINGS)
     is_title = first and page_title and " ".join(first.get_text().split()) in page_title
     return first if is_title else None
 
 
 def _only_body(content: Tag) -> Tag | None:
-    """The element that the page marks as its text, unless it has several, as a FAQ may."""
+    """Returns the element marked as the article's body, unless there are several, as in a FAQ."""
     marked = [
         tag
         for tag in _tags(content)
@@ -194,7 +191,7 @@ def _only_body(content: Tag) -> Tag | None:
 
 
 def _drop_all_before(heading: Tag, content: Tag) -> None:
-    """Unless most of the text is there, in which case the heading is not the page's."""
+    """Removes what precedes the heading, unless that is most of the page's text."""
     earlier: list[Tag] = []
     for tag in (heading, *heading.parents):
         if tag is content:
@@ -218,12 +215,12 @@ def _unfold(content: Tag) -> None:
             tag.name, tag.attrs = "span" if in_heading else "h3", {}
 
 
-def _is_furniture(tag: Tag) -> bool:
+def _is_boilerplate(tag: Tag) -> bool:
     if tag.name in AROUND_TEXT or tag.get("role") in AROUND_TEXT:
         return True
     if tag.name in ("header", "aside"):  # inside the text, these are its headings and its notes
         return tag.find_parent(["article", "main", "section"]) is None
-    return tag.name not in HEADINGS and bool(FURNITURE.search(_names(tag)))
+    return tag.name not in HEADINGS and bool(BOILERPLATE.search(_names(tag)))
 
 
 def _is_hidden(tag: Tag) -> bool:
@@ -236,27 +233,27 @@ def _is_control(tag: Tag) -> bool:
 
 
 def _is_prompt(tag: Tag) -> bool:
-    """A few words with a field, or with buttons to choose from."""
+    """Whether the tag is a few words with a form field or a choice of buttons."""
     controls = [each.name for each in tag.find_all(True, recursive=False) if _is_control(each)]
     asks = len(controls) > 1 or "select" in controls or tag.name == "form"
     return asks and len(tag.get_text(strip=True)) <= LONGEST_PROMPT
 
 
 def _is_menu(tag: Tag) -> bool:
-    """A box of links, with nothing else but a heading."""
+    """Whether the tag holds only links and perhaps a heading."""
     if tag.name not in ("div", "section", "aside") or len(tag.find_all("a", limit=2)) < 2:
         return False
     return _prose(tag) == sum(map(_prose, tag.find_all(HEADINGS)))
 
 
 def _prose(tag: Tag) -> int:
-    """How many characters it has outside links."""
+    """Counts the tag's characters outside links."""
     linked = sum(len(link.get_text(strip=True)) for link in tag.find_all("a", href=True))
     return max(0, len(tag.get_text(strip=True)) - linked)
 
 
 def _names(tag: Tag) -> str:
-    """Its classes, and its id unless that may have been made from a heading's words."""
+    """Returns the tag's classes, and its id unless that may come from a heading's words."""
     anchor = str(tag.get("id", ""))
     is_name = anchor.count("-") < 2 and tag.name != "section"
     return " ".join([*tag.get_attribute_list("class"), anchor if is_name else ""])
@@ -267,7 +264,7 @@ def _tags(content: Tag) -> list[Tag]:
 
 
 def _drop(tags: Iterable[Tag]) -> None:
-    # Emptied, since taking a tag out means searching its siblings for it.
+    # Tags are emptied and not removed, because removing one searches all its siblings.
     for tag in tags:
         tag.clear()
         tag.name, tag.attrs = "span", {}

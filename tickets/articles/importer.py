@@ -1,4 +1,4 @@
-"""Files in, articles out. Everything is checked first, and then all of it is saved or none."""
+"""Imports help articles from files. Everything is checked first, and then all or none is saved."""
 
 import re
 from collections.abc import Iterator
@@ -41,7 +41,7 @@ class Report:
 
 @dataclass(frozen=True)
 class Draft:
-    place: str  # as a message names it
+    place: str  # the file and line, for messages
     fields: Fields
 
     @property
@@ -191,5 +191,5 @@ def _was_edited(article: Article, name: str) -> bool:
 
 
 def _is_same(one: object, other: object) -> bool:
-    """A browser sends every line break of a form as CR LF."""
+    """Compares two values, ignoring line ends, which a browser's form turns into CR LF."""
     return str(one).strip().splitlines() == str(other).strip().splitlines()

@@ -1,4 +1,4 @@
-"""An article's Markdown as plain text, in pieces short enough to send as a reply."""
+"""Splits an article's Markdown into plain-text sections that are short enough for a reply."""
 
 import re
 import textwrap

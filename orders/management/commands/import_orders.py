@@ -14,7 +14,7 @@ from orders.records.saving import Saved
 class Command(BaseCommand):
     help = (
         "Create or update orders from a shop's export, any CSV or XLSX table, a tracking file or "
-        "JSON Lines. One bad row, and nothing is saved."
+        "JSON Lines. If any row is bad, nothing is saved."
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
