@@ -61,6 +61,15 @@ def judge_order(order: Order, policy: ShopPolicy, now: datetime) -> Trouble | No
     return next((verdict.trouble for verdict in untracked if verdict.trouble), None)
 
 
+def current_status(order: Order) -> OrderStatus:
+    """Returns the order's status, brought up to date by its parcels, which often know first."""
+    status = OrderStatus(order.status)
+    parcels = {shipment.status for shipment in order.shipments.all()}
+    if status.closed or status is OrderStatus.DELIVERED or not parcels:
+        return status
+    return OrderStatus.DELIVERED if parcels == {ShipmentStatus.DELIVERED} else OrderStatus.SHIPPED
+
+
 def is_delivered(order: Order) -> bool:
     statuses = {_status(parcel, _last_scan(parcel)) for parcel in order.shipments.all()}
     return order.status == OrderStatus.DELIVERED or statuses == {ShipmentStatus.DELIVERED}

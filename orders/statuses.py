@@ -22,6 +22,10 @@ class OrderStatus(StrEnum):
         return self.unshipped or self is OrderStatus.UNKNOWN
 
     @property
+    def has_shipped(self) -> bool:
+        return self in (OrderStatus.SHIPPED, OrderStatus.DELIVERED)
+
+    @property
     def closed(self) -> bool:
         """Nothing more will reach the customer."""
         return self in (OrderStatus.CANCELLED, OrderStatus.RETURNED, OrderStatus.REFUNDED)
@@ -64,12 +68,6 @@ class Trouble(StrEnum):
     NOT_RECEIVED = auto()
     RETURN_REFUSED = auto()
     REFUND_MISSING = auto()
-
-
-class ChangeKind(StrEnum):
-    CANCELLATION = auto()
-    ADDRESS = auto()
-    RETURN = auto()
 
 
 class ChangeStatus(StrEnum):

@@ -8,24 +8,15 @@ from django.db import transaction
 from django.utils import timezone
 
 from orders import changes
+from orders.changes.kinds import get_kind, get_store_kind
 from orders.models import OrderChange, ShopPolicy, address_line
 from orders.numbers import item_label
-from orders.rules import doubt
-from orders.statuses import ChangeKind, ChangeStatus
+from orders.statuses import ChangeStatus
 from tickets import from_conversations, ticketing
 from tickets.conversations import services
 from tickets.models import Conversation, Ticket
 
 FOR_STAFF = (ChangeStatus.REQUESTED, ChangeStatus.TO_MAKE)
-LEFT_TO_DO = {
-    ChangeKind.CANCELLATION: "If it was paid for, refund it.",
-    ChangeKind.ADDRESS: "See that whoever packs it has the new address.",
-    ChangeKind.RETURN: "Tell the customer how to send it back.",
-}
-IN_THE_STORE = {
-    ChangeKind.CANCELLATION: "Cancel it in {store}, and refund it if it was paid for.",
-    ChangeKind.ADDRESS: "Enter the new address in {store}.",
-}
 
 
 def answer(locked: Conversation, key: UUID, *, agreed: bool, now: datetime) -> OrderChange:
@@ -59,17 +50,17 @@ def follow_up(key: str) -> None:
 
 def task(change: OrderChange) -> str:
     """What staff have to do about a change that is agreed."""
-    kind = ChangeKind(change.kind)
     if change.status == ChangeStatus.TO_MAKE:
         failed = change.trouble and f"Deskhand could not make it. {change.trouble} "
-        to_do = IN_THE_STORE[kind].format(store=change.order.store or "the store")
+        store = change.order.store or "the store"
+        to_do = get_store_kind(change.kind).store_task.format(store=store)
         return f"{change} is requested. {failed}{to_do} Then mark it made, under Approvals."
     if change.trouble:
         return (
             f"{change}: the customer was told that this is done. {change.trouble} "
             "Put it right, or tell them."
         )
-    return f"{change} is agreed. {LEFT_TO_DO[kind]}"
+    return f"{change} is agreed. {get_kind(change.kind).task}"
 
 
 def details(change: OrderChange) -> str:
@@ -82,8 +73,9 @@ def details(change: OrderChange) -> str:
         change.wanted and f"Wanted instead: {change.wanted}",
         change.reason and f"Reason: {change.reason}",
         amount is not None and f"Amount: {amount} {change.order.currency}".strip(),
-        change.status == ChangeStatus.REQUESTED and doubt(change, ShopPolicy.current()),
     ]
+    if change.status == ChangeStatus.REQUESTED:
+        parts.append(get_kind(change.kind).to_check(change, ShopPolicy.current()))
     return "".join(f"{part.rstrip('.')}. " for part in parts if part).strip()
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from orders.numbers import item_label
-from orders.statuses import ChangeKind, ChangeStatus, OrderStatus, Rule, ShipmentStatus, Trouble
+from orders.statuses import ChangeStatus, OrderStatus, Rule, ShipmentStatus, Trouble
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +51,7 @@ class RefundFact:
 class ChangeFact:
     type: Literal["change"] = "change"
     key: str
-    kind: ChangeKind
+    kind: str
     order: str
     status: ChangeStatus
     currency: str = ""
@@ -84,7 +84,7 @@ class OrderFact:
     refunds: tuple[RefundFact, ...] = ()
     changes: tuple[ChangeFact, ...] = ()  # those that were confirmed, oldest first
     trouble: Trouble | None = None
-    possible: tuple[ChangeKind, ...] = ()  # what the shop's policy allows now
+    possible: tuple[str, ...] = ()  # the kinds of change that the shop's policy allows now
     last_return_day: date | None = None
 
 
@@ -199,7 +199,7 @@ class TooManyTries:
 @dataclass(frozen=True, kw_only=True)
 class NotAllowed:
     type: Literal["not_allowed"] = "not_allowed"
-    kind: ChangeKind
+    kind: str
     order: str
     status: OrderStatus
     rule: Rule
@@ -207,10 +207,9 @@ class NotAllowed:
     last_day: date | None = None  # of the return window
 
     @property
-    def is_too_early(self) -> bool:
+    def is_before_delivery(self) -> bool:
         is_on_its_way = self.status.unshipped or self.status is OrderStatus.SHIPPED
-        is_early = self.rule is Rule.NOT_ARRIVED or (self.rule is Rule.STATUS and is_on_its_way)
-        return self.kind is ChangeKind.RETURN and is_early
+        return self.rule is Rule.NOT_ARRIVED or (self.rule is Rule.STATUS and is_on_its_way)
 
 
 @dataclass(frozen=True, kw_only=True)

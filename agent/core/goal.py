@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from agent.core.facts import Address, Effect, Fact
-from orders.statuses import ChangeKind
+from orders.statuses import Trouble
 
 
 class Intent(StrEnum):
@@ -116,15 +116,38 @@ class Request:
         return next((each.text for each in self.answers[::-1] if each.question is question), "")
 
 
-CHANGES = {
-    Intent.CANCEL_ORDER: ChangeKind.CANCELLATION,
-    Intent.CHANGE_ADDRESS: ChangeKind.ADDRESS,
-    Intent.RETURN: ChangeKind.RETURN,
+@dataclass(frozen=True)
+class ChangeTraits:
+    """What the core knows about a kind of change, since it cannot import the kind's class.
+
+    The defaults suit any kind that has no playbook and no words in the language packs.
+    """
+
+    intent: Intent = Intent.OPEN
+    claims_if_requested: tuple[str, ...] = ()  # that the reply check then lets a model make
+    claims_if_done: tuple[str, ...] = ()
+    trouble_if_refused: Trouble | None = None  # which gets a ticket, once the order has arrived
+
+
+TRAITS = {
+    "cancellation": ChangeTraits(Intent.CANCEL_ORDER, claims_if_done=("cancelled",)),
+    "address": ChangeTraits(Intent.CHANGE_ADDRESS, claims_if_done=("address_changed",)),
+    "return": ChangeTraits(
+        Intent.RETURN,
+        claims_if_requested=("return_started",),
+        claims_if_done=("return_started",),
+        trouble_if_refused=Trouble.RETURN_REFUSED,
+    ),
 }
+CHANGES = {each.intent: kind for kind, each in TRAITS.items() if each.intent is not Intent.OPEN}
+
+
+def traits_of(kind: str) -> ChangeTraits:
+    return TRAITS.get(kind, ChangeTraits())
 
 
 def intent_of(kind: str) -> Intent:
-    return next(intent for intent, change in CHANGES.items() if change == kind)
+    return traits_of(kind).intent
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from agent.core.facts import NotAllowed, OrderFact, ParcelFact, TicketFact
-from agent.core.goal import CHANGES, Claim, Intent
+from agent.core.goal import CHANGES, Claim, Intent, traits_of
 from agent.core.state import State
 from orders.numbers import order_key
-from orders.statuses import ChangeKind, OrderStatus, ShipmentStatus, Trouble
+from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,9 @@ def problems(state: State) -> Iterator[Problem]:
             yield Problem(parcel.order, Trouble.NOT_RECEIVED, parcel)
     for refusal in state.facts(NotAllowed):
         # They want money back, and no policy covers it or will once the order has arrived.
-        if refusal.kind is ChangeKind.RETURN and not refusal.is_too_early:
-            yield Problem(refusal.order, Trouble.RETURN_REFUSED)
+        trouble = traits_of(refusal.kind).trouble_if_refused
+        if trouble and not refusal.is_before_delivery:
+            yield Problem(refusal.order, trouble)
 
 
 def unreported(state: State) -> list[Problem]:

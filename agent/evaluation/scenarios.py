@@ -7,17 +7,26 @@ from typing import Annotated, Any, Literal, Self
 
 import yaml
 from django.core.exceptions import ValidationError as DjangoValidationError
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from agent.core.facts import ItemFact
 from agent.core.goal import Intent
 from agent.core.steps import DecidedBy, Outcome
 from config.lib.text_files import MEGABYTE, Unreadable, open_text
+from orders.changes.kinds import get_kind
 from orders.importers.jsonl import explain
 from orders.models import ShopPolicy
 from orders.numbers import order_key
 from orders.records import Moment, Money, OrderRecord
-from orders.statuses import ChangeKind, ChangeStatus
+from orders.statuses import ChangeStatus
 from tickets.models import Message, Ticket
 
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -55,7 +64,7 @@ class ShopInstructions(Strict):
 
 class EarlierChange(Strict):
     order: str
-    kind: ChangeKind
+    kind: Annotated[str, AfterValidator(lambda name: get_kind(name).name)]
     status: ChangeStatus
     amount: Money | None = None
     address: str = ""

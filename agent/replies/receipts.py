@@ -3,15 +3,14 @@
 from datetime import datetime
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from agent.core.facts import ChangeFact, ParcelFact, Passage, TicketFact
 from agent.core.state import State
 from agent.replies.cards import is_shown
-from agent.replies.changes import NOTHING_CHANGED
+from agent.replies.changes import NOTHING_CHANGED, wording_of
 from agent.replies.delivery import caveats
 from agent.replies.formats import moment, paragraph
-from orders.statuses import ChangeKind, ChangeStatus
+from orders.statuses import ChangeStatus
 
 
 def handoff_notice(opens_at: datetime | None, *, asks_for_email: bool) -> str:
@@ -26,16 +25,6 @@ def while_waiting(opens_at: datetime | None, *, asks_for_email: bool) -> list[st
     if asks_for_email:
         sentences.append(_("If you can't wait here, type your email address so we can reach you."))
     return sentences
-
-
-CHANGES = {
-    (ChangeKind.CANCELLATION, ChangeStatus.REQUESTED): gettext_lazy("Cancellation requested"),
-    (ChangeKind.CANCELLATION, ChangeStatus.DONE): gettext_lazy("Order cancelled"),
-    (ChangeKind.ADDRESS, ChangeStatus.REQUESTED): gettext_lazy("Address change requested"),
-    (ChangeKind.ADDRESS, ChangeStatus.DONE): gettext_lazy("Address changed"),
-    (ChangeKind.RETURN, ChangeStatus.REQUESTED): gettext_lazy("Return requested"),
-    (ChangeKind.RETURN, ChangeStatus.DONE): gettext_lazy("Return accepted"),
-}
 
 
 def receipts(state: State) -> list[str]:
@@ -71,11 +60,10 @@ def _ticket(ticket: TicketFact) -> str:
 
 
 def _change(change: ChangeFact) -> str:
-    done = CHANGES.get((change.kind, change.status))
-    if change.resolution == "exchange" and done:
-        is_done = change.status is ChangeStatus.DONE
-        done = gettext_lazy("Exchange accepted") if is_done else gettext_lazy("Exchange requested")
-    return f"{done}: {change.order}" if done else ""
+    wording = wording_of(change)
+    if change.status is ChangeStatus.REQUESTED:
+        return f"{wording.requested_receipt}: {change.order}"
+    return f"{wording.done_receipt}: {change.order}" if change.status is ChangeStatus.DONE else ""
 
 
 def _source(passage: Passage) -> str:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
 from django.utils.translation import gettext_lazy
@@ -18,21 +18,23 @@ from agent.core.steps import Kind, Observation
 from agent.core.updates import day
 from agent.tools.references import OwnOrder
 from agent.tools.tool import Context, Tool, tool
-from orders import changes, rules
+from orders import changes
 from orders.addresses import check_address, shows_country, spelling
+from orders.changes.kinds import get_kind
+from orders.changes.kinds.address import AddressChange
+from orders.changes.kinds.base import ChangeKind
+from orders.changes.kinds.cancellation import Cancellation
+from orders.changes.kinds.returns import Return, last_return_day
+from orders.changes.policy import broken_rule
+from orders.delivery import current_status
 from orders.models import Order, OrderChange, ShopPolicy, address_line
 from orders.payments import paid_by_item, return_value
-from orders.statuses import ChangeKind, ChangeStatus, Rule
+from orders.statuses import ChangeStatus, Rule
 from tickets import approvals
 
 Line = Annotated[str, Field(max_length=200)]
 TIDIED_WORDS = 3  # of an address, such as "Street" for "St" and a country's code
 
-NAMES = {
-    ChangeKind.CANCELLATION: "cancellation",
-    ChangeKind.ADDRESS: "address change",
-    ChangeKind.RETURN: "return",
-}
 STANDING = {
     ChangeStatus.PROPOSED: "is proposed, and waits for the customer's confirmation",
     ChangeStatus.REQUESTED: "is requested, and waits for staff to approve it",
@@ -50,21 +52,21 @@ def proposes(kind: ChangeKind, *finer: str) -> Callable[[Callable[..., Observati
         if state.proposal:
             return "The customer has yet to answer the last proposal."
         intents = [Intent.OPEN if r.is_guess else r.intent for r in state.goal.requests]
-        if Intent.OPEN not in intents and kind not in map(CHANGES.get, intents):
-            return f"The customer did not ask for this {NAMES[kind]}."
+        if Intent.OPEN not in intents and kind.name not in map(CHANGES.get, intents):
+            return f"The customer did not ask for this {kind.noun}."
         return None
 
     progress = gettext_lazy("Checked what is possible")
     return tool(progress=progress, writes=True, objection=objection, finer=finer)
 
 
-@proposes(ChangeKind.CANCELLATION)
+@proposes(Cancellation())
 def cancel_order(context: Context, order_id: OwnOrder) -> Observation:
     """Propose cancelling a whole order. The customer is then asked to confirm."""
-    return _propose(context, order_id, ChangeKind.CANCELLATION, amount=order_id.total)
+    return propose(context, Cancellation().build(order_id))
 
 
-@proposes(ChangeKind.ADDRESS, "name")
+@proposes(AddressChange(), "name")
 def change_address(
     context: Context,
     order_id: OwnOrder,
@@ -77,9 +79,10 @@ def change_address(
     name: Annotated[Line, Field(description="The recipient; empty if unchanged")] = "",
 ) -> Observation:
     """Propose a whole new delivery address, as the customer gave it. They then confirm."""
-    policy = ShopPolicy.current()
-    if rule := rules.broken_rule(order_id, ChangeKind.ADDRESS, policy, context.now):
-        return _refusal(order_id, ChangeKind.ADDRESS, rule, policy)
+    kind, policy = AddressChange(), ShopPolicy.current()
+    blank = kind.build(order_id)  # if the policy refuses, nobody is asked to correct an address
+    if rule := kind.broken_rule(blank, policy, context.now):
+        return _refusal(blank, rule, policy)
     given = Address(
         name=name,
         line1=line1,
@@ -95,7 +98,7 @@ def change_address(
     if faults:
         listing = ", ".join(f"{field} is {fault}" for field, fault in faults.items())
         return Observation(Kind.DENIED, f"The address cannot be used: {listing}. Ask the customer.")
-    return _propose(context, order_id, ChangeKind.ADDRESS, amount=order_id.total, address=address)
+    return propose(context, kind.build(order_id, address=address))
 
 
 def checked_address(given: Address, old: Address) -> tuple[dict[str, str], dict[str, str]]:
@@ -107,7 +110,7 @@ def checked_address(given: Address, old: Address) -> tuple[dict[str, str], dict[
     return check_address(address)
 
 
-@proposes(ChangeKind.RETURN, "wanted")
+@proposes(Return(), "wanted")
 def request_return(
     context: Context,
     order_id: OwnOrder,
@@ -133,16 +136,15 @@ def request_return(
         listing = ", ".join(item.label for item in ordered)
         return Observation(Kind.DENIED, f"The order does not hold those items. It has: {listing}.")
     reason = in_their_words(return_reason, goal)[:500]
-    return _propose(
-        context,
+    change = Return().build(
         order_id,
-        ChangeKind.RETURN,
         amount=return_value(order_id, chosen),
         items=[dump(item) for item in chosen],
         reason=" ".join(reason.split()),
         resolution=resolution,
         wanted=" ".join(wanted.split()) if resolution == "exchange" else "",
     )
+    return propose(context, change)
 
 
 def _is_invented(text: str, goal: Goal, on_record: str) -> bool:
@@ -196,7 +198,7 @@ def change_fact(change: OrderChange) -> ChangeFact:
     is_approved = change.status in (ChangeStatus.SENDING, ChangeStatus.TO_MAKE)
     return ChangeFact(
         key=str(change.pk),
-        kind=ChangeKind(change.kind),
+        kind=change.kind,
         order=change.order.number,
         status=ChangeStatus.REQUESTED if is_approved else ChangeStatus(change.status),
         awaits_store=is_approved,
@@ -213,7 +215,7 @@ def change_fact(change: OrderChange) -> ChangeFact:
 
 def change_summary(change: ChangeFact) -> str:
     standing = AWAITS_STORE if change.awaits_store else STANDING[change.status]
-    return f"The {NAMES[change.kind]} of order {change.order} {standing}."
+    return f"The {get_kind(change.kind).noun} of order {change.order} {standing}."
 
 
 def _found(change: OrderChange) -> Observation:
@@ -243,27 +245,25 @@ def _some_of(item: ItemFact, count: int) -> ItemFact:
     return replace(item, quantity=count, paid=paid)
 
 
-def _propose(context: Context, order: Order, kind: ChangeKind, **arguments: Any) -> Observation:
-    change = OrderChange(order=order, kind=kind, origin=context.conversation.pk, **arguments)
+def propose(context: Context, change: OrderChange) -> Observation:
+    """Stores the change as the conversation's proposal, or says why the policy refuses it."""
     policy = ShopPolicy.current()
-    rule = changes.objection(change, policy, context.now)
-    if rule:
-        return _refusal(order, kind, rule, policy, change.items)
+    if rule := broken_rule(change, policy, context.now):
+        return _refusal(change, rule, policy)
+    change.origin = context.conversation.pk
     changes.propose(change, context.now)
     return _found(change)
 
 
-def _refusal(
-    order: Order, kind: ChangeKind, rule: Rule, policy: ShopPolicy, items: rules.Items = ()
-) -> Observation:
-    closed = rule is Rule.WINDOW_CLOSED
+def _refusal(change: OrderChange, rule: Rule, policy: ShopPolicy) -> Observation:
+    order, closed = change.order, rule is Rule.WINDOW_CLOSED
     refusal = NotAllowed(
-        kind=kind,
+        kind=change.kind,
         order=order.number,
-        status=rules.standing(order),
+        status=current_status(order),
         rule=rule,
         window_days=policy.return_window_days if closed else None,
-        last_day=rules.last_return_day(order, policy, items) if closed else None,
+        last_day=last_return_day(order, policy, change.items) if closed else None,
     )
     why = f"it is {refusal.status}"
     if refusal.last_day:
@@ -272,5 +272,5 @@ def _refusal(
         why = "those items have not been delivered yet"
     elif rule in (Rule.ALREADY_REQUESTED, Rule.NOTHING_TO_RETURN):
         why = "that was already requested"
-    summary = f"No {NAMES[kind]} of order {order.number} is possible: {why}."
+    summary = f"No {get_kind(change.kind).noun} of order {order.number} is possible: {why}."
     return Observation(Kind.DENIED, summary, refusal)

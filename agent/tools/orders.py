@@ -15,11 +15,13 @@ from agent.tools.references import OwnOrder, OwnShipment, orders_of
 from agent.tools.tool import Context, tool
 from orders.carriers.following import Contact, refresh
 from orders.carriers.known import tracking_link
-from orders.delivery import Verdict, days_since, judge_order, judge_parcel
+from orders.changes.kinds import get_kind
+from orders.changes.kinds.returns import last_return_day
+from orders.changes.policy import possible_kinds
+from orders.delivery import Verdict, current_status, days_since, judge_order, judge_parcel
 from orders.models import Order, ShopPolicy, TrackingEvent
 from orders.money import tidy
-from orders.rules import broken_rule, last_return_day, standing
-from orders.statuses import ChangeKind, OrderStatus, ShipmentStatus, Trouble
+from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
 ORDERS_LISTED = 8
 ITEMS_NAMED = 10
@@ -67,7 +69,7 @@ def list_orders(context: Context) -> Observation:
 def _order_fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact:
     fact = OrderFact(
         number=order.number,
-        status=standing(order)
+        status=current_status(order)
         if OrderStatus(order.status).may_be_unshipped
         else OrderStatus(order.status),
         placed_on=localdate(order.placed_at) if order.placed_at else None,
@@ -77,9 +79,10 @@ def _order_fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact
     )
     if not context.state.principal.verified:
         return fact  # a look-up opens neither the address nor the payment
-    is_returnable = standing(order) in policy.return_statuses
+    is_returnable = current_status(order) in policy.return_statuses
     last_day = last_return_day(order, policy) if is_returnable else None
-    possible = tuple(k for k in ChangeKind if not broken_rule(order, k, policy, context.now))
+    possible = possible_kinds(order, policy, context.now)
+    may_set_address = any("address" in kind.arguments for kind in possible)
     return replace(
         fact,
         currency=order.currency,
@@ -95,8 +98,8 @@ def _order_fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact
             for r in order.refunds.all()
         ),
         changes=tuple(change_fact(each) for each in order.changes.all() if each.confirmed_at),
-        possible=possible,
-        address_parts=Address(**order.address) if ChangeKind.ADDRESS in possible else None,
+        possible=tuple(kind.name for kind in possible),
+        address_parts=Address(**order.address) if may_set_address else None,
         last_return_day=last_day,
     )
 
@@ -116,7 +119,8 @@ def _order_summary(order: OrderFact) -> str:
         sentences.append(f"{label}: {', '.join(numbers)}.")
     elif order.status is OrderStatus.SHIPPED:
         sentences.append("It has no tracking number.")
-    if ChangeKind.RETURN in order.possible and not order.last_return_day:
+    has_window = any(get_kind(name).is_after_delivery for name in order.possible)
+    if has_window and not order.last_return_day:
         sentences.append("No delivery date is on record, so staff decide on any return.")
     sentences += [
         f"{r.amount} {order.currency} was refunded{f' on {day(r.on)}' if r.on else ''}."

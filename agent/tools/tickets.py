@@ -20,8 +20,8 @@ from agent.tools.changes import choose_items, item_facts
 from agent.tools.identity import EMAIL
 from agent.tools.references import OwnOrder, find_order, find_shipment
 from agent.tools.tool import Context, tool
+from orders.delivery import current_status
 from orders.numbers import plain
-from orders.rules import standing
 from orders.statuses import OrderStatus, Trouble
 from tickets import due_times, from_conversations, ticketing
 from tickets.conversations import services
@@ -71,7 +71,7 @@ def create_ticket(
             return replace(opened, summary=opened.summary + why)
     number = order.number if order else "" if kind else _order_in_hand(state)
     # Without this mark, the parcel watch would close the ticket of a delivered parcel.
-    is_disputed = kind == "delivery" and order and standing(order) is OrderStatus.DELIVERED
+    is_disputed = kind == "delivery" and order and current_status(order) is OrderStatus.DELIVERED
     trouble = Trouble.NOT_RECEIVED if is_disputed else ""
     return _open(context, issue, number, kind or Ticket.Category.OTHER, trouble)
 
@@ -100,7 +100,7 @@ def report_item_problem(
 @tool(progress=PASSED_ON, writes=True)
 def edit_order(context: Context, order_id: OwnOrder, change: ForStaff) -> Observation:
     """Ask staff to change an order before it ships: a size, a colour, a quantity or an item."""
-    if not (status := standing(order_id)).may_be_unshipped:
+    if not (status := current_status(order_id)).may_be_unshipped:
         return Observation(
             Kind.DENIED, f"Order {order_id.number} cannot be edited: it is {status}."
         )

@@ -4,7 +4,14 @@ from django.conf import settings
 from django.db import models
 
 from orders.models.orders import Customer, Order
-from orders.statuses import ChangeKind, ChangeStatus, choices
+from orders.statuses import ChangeStatus, choices
+
+
+def kind_choices() -> list[tuple[str, str]]:
+    """The choices are a callable, so that a new kind of change needs no migration."""
+    from orders.changes.kinds import KINDS  # the kinds import the models
+
+    return [(kind.name, kind.label) for kind in KINDS]
 
 
 class OrderChange(models.Model):
@@ -14,7 +21,7 @@ class OrderChange(models.Model):
     order = models.ForeignKey(Order, models.PROTECT, related_name="changes")
     customer = models.ForeignKey(Customer, models.PROTECT, related_name="+")
     origin = models.UUIDField(db_index=True, help_text="The conversation that can confirm it.")
-    kind = models.CharField(max_length=20, choices=choices(ChangeKind))
+    kind = models.CharField(max_length=20, choices=kind_choices)
     status = models.CharField(
         max_length=20, choices=choices(ChangeStatus), default=ChangeStatus.PROPOSED.value
     )
@@ -39,3 +46,6 @@ class OrderChange(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} of order {self.order.number}"
+
+    def others_of_its_kind(self) -> "models.QuerySet[OrderChange]":
+        return self.order.changes.filter(kind=self.kind).exclude(pk=self.pk)

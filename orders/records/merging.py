@@ -9,6 +9,7 @@ from datetime import datetime
 from decimal import Decimal
 from operator import attrgetter
 
+from orders.changes.kinds import get_kind
 from orders.models import ADDRESS_FIELDS, Order, OrderChange, Refund, Shipment, Store, TrackingEvent
 from orders.numbers import order_key, tracking_key
 from orders.records import AMOUNTS, AddressRecord, OrderRecord, ShipmentRecord
@@ -23,7 +24,7 @@ from orders.records.recency import (
     recency,
     scan_recency,
 )
-from orders.statuses import ChangeKind, OrderStatus, ShipmentStatus
+from orders.statuses import OrderStatus, ShipmentStatus
 
 DETAILS = ("external_id", "placed_at", "currency", "discount_code", *AMOUNTS)
 ITEM = attrgetter("sku", "name", "quantity", "unit_price", "paid")
@@ -54,7 +55,8 @@ def merge_order(record: OrderRecord, store: Store | None, overwrite: bool, batch
     merge_fields(order, record, DETAILS, age)
     _merge_customer(order, record, age, batch)
     _merge_address(order, record.shipping_address, age)
-    _keep_what_was_agreed(order, batch.agreed[order.pk])
+    for change in batch.agreed[order.pk]:
+        get_kind(change.kind).after_import(change, order)
     if record.items or "items" in complete:
         _merge_items(order, record, age, batch)
     if record.refunds or "refunds" in complete:
@@ -70,8 +72,8 @@ def _merge_status(
     if order.is_erased:
         return Recency.SUPERSEDED
     status = stored = order.status
-    if stored == OrderStatus.CANCELLED and any(c.kind == ChangeKind.CANCELLATION for c in agreed):
-        order.status = OrderStatus.PENDING  # the source may not know, and may ship it after all
+    for change in agreed:
+        get_kind(change.kind).before_import(change, order)
     age = Recency.OVERRULING if overwrite else recency(record, order)
     if record.status is not OrderStatus.UNKNOWN:
         status = record.status if may_set_status(record, order, age) else status
@@ -116,15 +118,6 @@ def _merge_address(order: Order, record: AddressRecord, age: Recency) -> None:
 def _is_same_place(one: dict[str, str], other: dict[str, str]) -> bool:
     telling = ("line1", "city", "country")
     return all(one[part] == other[part] for part in telling if one[part] and other[part])
-
-
-def _keep_what_was_agreed(order: Order, agreed: list[OrderChange]) -> None:
-    """The record may come from a system that has not heard what the customer was told."""
-    for change in agreed:
-        if change.kind == ChangeKind.CANCELLATION and OrderStatus(order.status).may_be_unshipped:
-            order.status = OrderStatus.CANCELLED
-        elif change.kind == ChangeKind.ADDRESS and order.address == change.former_address:
-            order.address = change.address
 
 
 def _merge_items(order: Order, record: OrderRecord, age: Recency, batch: Batch) -> None:

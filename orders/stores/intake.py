@@ -5,12 +5,12 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from orders import changes
 from orders.models import Order, Outage, Shipment, Store
 from orders.numbers import order_key, tracking_key
 from orders.records import OrderRecord, ShipmentRecord
 from orders.records.recency import PARCEL_STAGE
 from orders.records.saving import save_order, save_tracking
-from orders.stores import confirmed_changes
 from orders.stores.platform import FulfilmentReport, Ignored, NotTaken, Report, TooEarly
 
 REFUSALS_FOR_A_FAULT = 3
@@ -33,7 +33,7 @@ def take_order(store: Store, report: Report, read_at: datetime | None = None) ->
     order = Order.objects.select_for_update().get(key=order_key(record.number))
     for fulfilment in report.fulfilments:
         _save_fulfilment(order, fulfilment)
-    confirmed_changes.compare(order, record, read_at or record.updated_at or timezone.now())
+    changes.compare_with_store(order, record, read_at or record.updated_at or timezone.now())
     _release_held(store, order)
     if store.refused_in_a_row:
         store.set(refused_in_a_row=0)
@@ -54,7 +54,7 @@ def take_fulfilment(store: Store, order_id: str, report: FulfilmentReport) -> st
     order = _lock(store, order_id)
     if not _save_fulfilment(order, report):
         raise Ignored(f"This fulfilment of order {order.number} has changed since this was sent.")
-    confirmed_changes.compare_parcels(order)
+    changes.compare_with_parcels(order)
     _release_held(store, order)
     return f"Parcels of order {order.number} updated."
 

@@ -5,14 +5,14 @@ from django.utils import timezone
 from config.lib import jobs
 from config.lib.http import RemoteError, Unreachable
 from orders import changes
+from orders.changes.kinds import get_store_kind
 from orders.models import OrderChange, WriteBack
-from orders.statuses import ChangeKind, ChangeStatus
+from orders.statuses import ChangeStatus
 from orders.stores import fields, intake
 from orders.stores.platform import Ignored, NotTaken, Platform, Refused, Report, Throttled
 from orders.stores.registry import platform_of
 
 UNCONFIRMED = "It was sent, and the order does not show it yet."
-NEEDED = {"city": "city", "region": "region", "postal_code": "postcode"}
 
 
 def send_due() -> None:
@@ -63,10 +63,7 @@ def _check(platform: Platform, change: OrderChange, report: Report) -> None:
     record = report.record
     if "status" not in record.model_fields_set:
         raise Refused("The order has a status of the store's own, so it may have shipped.")
-    if change.kind == ChangeKind.ADDRESS:
-        for field, name in NEEDED.items():
-            if getattr(record.shipping_address, field) and not change.address[field]:
-                raise Refused(f"The new address has no {name}.")
+    get_store_kind(change.kind).check_write_back(change, record)
 
 
 def _send(platform: Platform, job: WriteBack) -> None:
@@ -75,10 +72,7 @@ def _send(platform: Platform, job: WriteBack) -> None:
     if not row.filter(sent_at=None).update(sent_at=timezone.now()):
         return
     try:
-        if change.kind == ChangeKind.CANCELLATION:
-            platform.cancel(change.order.external_id)
-        else:
-            platform.set_address(change.order.external_id, change.address)
+        get_store_kind(change.kind).write_back(change, platform)
     except (Unreachable, Throttled, Refused):
         row.update(sent_at=None)
         raise

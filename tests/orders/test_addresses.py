@@ -3,8 +3,8 @@ from decimal import Decimal
 import pytest
 
 from orders.addresses import address_fields, check_address, country_code
+from orders.changes.kinds import get_kind
 from orders.models import ADDRESS_FIELDS, Order, OrderChange, ShopPolicy
-from orders.rules import needs_approval
 
 
 def address(places):
@@ -88,4 +88,4 @@ def test_a_move_that_may_be_abroad_needs_approval(old, new, waits):
     change = OrderChange(
         order=Order(ship_country=old), kind="address", amount=Decimal(1), address={"country": new}
     )
-    assert needs_approval(change, ShopPolicy()) == waits
+    assert get_kind(change.kind).needs_approval(change, ShopPolicy()) == waits

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
+from orders.changes.kinds import get_kind
 from orders.models import Order, OrderChange, ShopPolicy
-from orders.rules import needs_approval
 from tests.support.shop import NOW, Chat, add_order, ask
 from tickets import approvals
 
@@ -105,4 +105,4 @@ def test_the_approval_limit_suits_the_currency_until_a_shop_saves_one(
     saved, amount, currency, waits
 ):
     change = OrderChange(order=Order(currency=currency), kind="cancellation", amount=amount)
-    assert needs_approval(change, ShopPolicy(approve_above=saved)) is waits
+    assert get_kind(change.kind).needs_approval(change, ShopPolicy(approve_above=saved)) is waits

@@ -19,10 +19,11 @@ from agent.core.facts import (
     TicketStatus,
     Values,
 )
+from agent.core.goal import traits_of
 from agent.core.state import State
 from agent.languages import DEFAULT, codes, pack_file
 from agent.languages.phrases import Phrases, Words, words
-from orders.statuses import ChangeKind, ChangeStatus, OrderStatus, Rule
+from orders.statuses import ChangeStatus, OrderStatus, Rule
 
 CLAIMS = {
     "cancelled": "the order was cancelled",
@@ -49,11 +50,6 @@ CLAIMS_BY_STATUS = {
     OrderStatus.CANCELLED: ("cancelled",),
     OrderStatus.RETURNED: ("shipped", "delivered", "return_started"),
     OrderStatus.REFUNDED: ("shipped", "delivered", "return_started", "cancelled", "refunded"),
-}
-OF_CHANGE = {
-    ChangeKind.CANCELLATION: "cancelled",
-    ChangeKind.ADDRESS: "address_changed",
-    ChangeKind.RETURN: "return_started",
 }
 SENTENCE = re.compile(r"(?:[^.!?؟。\n]|\.(?=\w))+[.!?؟。]*")
 CLAUSE = re.compile(r"(?:[^,;:、—]|,(?=\d))+")
@@ -197,9 +193,9 @@ def _supported_claims(part: object) -> Iterator[tuple[str, str]]:
             claims = ["shipped", *(["on_its_way"] if part.status.travelling else [])]
             claims += [part.status.value] if part.status in CLAIMS else []
         case ChangeFact(status=ChangeStatus.DONE):
-            claims = [OF_CHANGE[part.kind], "passed_on"]
+            claims = [*traits_of(part.kind).claims_if_done, "passed_on"]
         case ChangeFact() if part.status in ChangeStatus.waiting():
-            claims = ["passed_on", *(["return_started"] if part.kind is ChangeKind.RETURN else [])]
+            claims = ["passed_on", *traits_of(part.kind).claims_if_requested]
         case TicketFact() | TicketStatus():
             claims = [*WITH_STAFF]
         case _:

@@ -162,7 +162,9 @@ def _format(value: object) -> str:
         ):
             is_value = name == "amount" and isinstance(value, ChangeFact)
             label = "value of the goods" if is_value else name.replace("_", " ")
-            parts.append(f"{label}: {_format(held)}")
+            is_kind = name in ("kind", "possible")  # our own words, so they are not quoted
+            shown = _format(held).replace('"', "") if is_kind else _format(held)
+            parts.append(f"{label}: {shown}")
     return f"({'; '.join(parts)})"
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from django.utils.translation import gettext as _
 
 from agent.core.facts import Address, ChangeFact, NotAllowed, OrderFact, TicketFact
-from agent.core.goal import CHANGES, Question, Request
+from agent.core.goal import CHANGES, Question, Request, traits_of
 from agent.core.state import State
 from agent.core.steps import Action, Button
 from agent.deciders.parsing.answers import resolution_in
@@ -18,7 +18,7 @@ from agent.replies import changes as wording
 from agent.replies.formats import paragraph
 from agent.tools.changes import checked_address
 from orders.numbers import order_key
-from orders.statuses import ChangeKind, ChangeStatus
+from orders.statuses import ChangeStatus
 
 Gather = Callable[[Request, OrderFact, State], Action | Say]
 
@@ -39,17 +39,26 @@ def concerns(request: Request, fact: ChangeFact | NotAllowed) -> bool:
     if request.change:
         return isinstance(fact, ChangeFact) and fact.key == request.change
     is_its_order = not request.orders or order_key(fact.order) in map(order_key, request.orders)
-    return CHANGES.get(request.intent) is fact.kind and is_its_order
+    return CHANGES.get(request.intent) == fact.kind and is_its_order
+
+
+def settle(request: Request, state: State) -> Need:
+    """Asks for the customer's yes to a proposal of any kind, or acts on it and gives the result."""
+    if report := _report_on(request, state):
+        return report
+    because = "It is decided." if request.consent is None else "The customer has answered."
+    resolve = Action.of("resolve_change", key=request.change)
+    return Act(resolve, f"{because} Settle the change, and see where it stands.", guarded=True)
+
+
+def _report_on(request: Request, state: State) -> Say | None:
+    changes = (change for change in reversed(state.changes) if concerns(request, change))
+    return next((_report(change, state) for change in changes), None)
 
 
 def _change(request: Request, state: State, tool: str, gather: Gather | None) -> Need:
-    for change in reversed(state.changes):
-        if concerns(request, change):
-            return _report(change, state)
-    if request.change:
-        because = "It is decided." if request.consent is None else "The customer has answered."
-        resolve = Action.of("resolve_change", key=request.change)
-        return Act(resolve, f"{because} Settle the change, and see where it stands.", guarded=True)
+    if report := _report_on(request, state):
+        return report
     for refusal in state.facts(NotAllowed):
         if concerns(request, refusal):
             return report_problem(state) or _refuse(refusal, state)
@@ -140,7 +149,7 @@ def _refuse(refusal: NotAllowed, state: State) -> Say:
     sentences = wording.about_refusal(refusal)
     because = "The policy does not allow it: say why, and promise nothing."
     tickets = [ticket for ticket in state.facts(TicketFact) if ticket.order == refusal.order]
-    if refusal.kind is ChangeKind.RETURN and tickets:
+    if traits_of(refusal.kind).trouble_if_refused and tickets:
         passed = _(
             "Our team will check whether an exception applies, as ticket %(ticket)s. "
             "I can't promise one."

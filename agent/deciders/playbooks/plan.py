@@ -57,9 +57,7 @@ class Plan:
         entries: list[Entry] = []
         later = []
         for request in _open_requests(state):
-            is_unread = request.intent is Intent.OPEN or request.is_guess
-            playbook = suggest if is_unread and not model else PLAYBOOKS[request.intent]
-            need = playbook(request, state)
+            need = _playbook_for(request, model=model)(request, state)
             if any(_asks(entry.need) for entry in entries) and _would_ask(request, need):
                 later.append(replace(request, asked=None))
             else:
@@ -129,6 +127,13 @@ class Plan:
             wanted=proposal.wanted,
             address=Address(**parts) if proposal.address else None,
         )
+
+
+def _playbook_for(request: Request, *, model: bool) -> Playbook:
+    if request.change:
+        return changes.settle
+    is_unread = request.intent is Intent.OPEN or request.is_guess
+    return suggest if is_unread and not model else PLAYBOOKS[request.intent]
 
 
 def _with_way_back(reply: Reply, goal: Goal) -> Reply:

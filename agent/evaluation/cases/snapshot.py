@@ -28,6 +28,7 @@ from agent.evaluation.scenarios import EarlierChange, OpenTicket
 from agent.languages.addresses import split_address
 from agent.models import Run
 from agent.runtime.goals import stored_state
+from orders.changes.kinds import get_kind
 from orders.models import Order, address_line
 from orders.numbers import order_key, tracking_key
 from orders.records import (
@@ -38,7 +39,7 @@ from orders.records import (
     RefundRecord,
     ShipmentRecord,
 )
-from orders.statuses import ChangeKind, ChangeStatus, OrderStatus, ShipmentStatus
+from orders.statuses import ChangeStatus, OrderStatus, ShipmentStatus
 from tickets.models import Message, Ticket
 
 T = TypeVar("T")
@@ -194,10 +195,7 @@ def _as_of(order: Order, then: datetime) -> OrderRecord:
                 record.status = OrderStatus.SHIPPED
     for change in reversed(order.changes.all()):
         if change.status == ChangeStatus.DONE and (change.confirmed_at or then) >= then:
-            if change.kind == ChangeKind.CANCELLATION:
-                record.status = OrderStatus.PROCESSING
-            elif change.kind == ChangeKind.ADDRESS:
-                record.shipping_address = AddressRecord(**change.former_address)
+            get_kind(change.kind).undo(change, record)
     return record
 
 

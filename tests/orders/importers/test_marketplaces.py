@@ -8,8 +8,8 @@ import openpyxl
 import pytest
 from django.core.management import CommandError
 
+from orders.changes.kinds.returns import last_return_day
 from orders.models import Order, ShopPolicy
-from orders.rules import last_return_day
 from tests.orders.importers.test_order_files import SAMPLES, exported, items
 
 pytestmark = pytest.mark.django_db

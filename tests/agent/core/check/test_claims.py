@@ -5,9 +5,9 @@ import pytest
 
 from agent.core.check.claims import CLAIMS
 from agent.core.facts import ChangeFact, Passage, Passages, RefundFact, TicketFact
-from agent.core.goal import Line, Recollection
+from agent.core.goal import TRAITS, Line, Recollection
 from agent.languages import codes, pack_file
-from orders.statuses import ChangeKind, ChangeStatus, OrderStatus, ShipmentStatus
+from orders.statuses import ChangeStatus, OrderStatus, ShipmentStatus
 
 TICKET = TicketFact(number="T-1042", category="delivery", order="456")
 
@@ -65,7 +65,7 @@ def test_where_a_parcel_is_needs_its_record(check, order, parcel, other):
 def test_a_harmful_claim_needs_its_record(check, other, language):
     refund = RefundFact(amount=Decimal(5), on=None)
     delivered = replace(other, status=OrderStatus.DELIVERED, refunds=(refund,))
-    records = delivered, TICKET, *map(change, ChangeKind)
+    records = delivered, TICKET, *map(change, TRAITS)
     lasting = [text for name, text in CLAIMS.items() if name not in UNDER_WAY]
     for reply, claim in zip(STATEMENTS[language].split("|"), lasting, strict=True):
         assert claim in " ".join(check(reply, other)), reply
@@ -114,7 +114,7 @@ def test_an_articles_sentence_may_be_quoted(check):
 @pytest.mark.parametrize("checked", [False, True])
 @pytest.mark.parametrize("status", ChangeStatus)
 def test_a_change_is_claimed_only_when_made(check, other, status, checked):
-    made, reply = change(ChangeKind.CANCELLATION, status), "Order 456 has been cancelled."
+    made, reply = change("cancellation", status), "Order 456 has been cancelled."
     for facts in ([other, made], [replace(other, changes=(made,))]):
         assert (check(reply, *facts, claims_checked=checked) == []) is (status is ChangeStatus.DONE)
 

@@ -16,7 +16,7 @@ from agent.core.facts import (
 )
 from agent.core.goal import Line, Recollection
 from agent.core.steps import Kind, Observation
-from orders.statuses import ChangeKind, ChangeStatus
+from orders.statuses import ChangeStatus
 
 both_ways = pytest.mark.parametrize("checked", [False, True])
 
@@ -223,7 +223,7 @@ def test_any_field_of_any_fact_is_a_source(check):
     due = datetime(2026, 12, 28, 15, 30, tzinfo=UTC)
     ticket = TicketStatus(number="T-77", status="open", opened_on=date(2026, 12, 21), due_at=due)
     swap = ChangeFact(
-        key="k9", kind=ChangeKind.RETURN, order="5", status=ChangeStatus.DONE, wanted="size 44"
+        key="k9", kind="return", order="5", status=ChangeStatus.DONE, wanted="size 44"
     )
     reply = "T-77 of 21 Dec, about size 44, is due by 3:30 pm on 28 Dec."
     assert check(reply, TicketList(tickets=(ticket,)), swap) == []

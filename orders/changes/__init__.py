@@ -1,6 +1,6 @@
-"""A change's life: proposed, confirmed by the customer, approved if need be, and made.
+"""The life cycle of a change: proposed, confirmed by the customer, approved if need be, and made.
 
-An order that came from a store changes there first: by write-back, or at the hands of staff.
+An order that came from a store is changed there first, by write-back or by staff.
 """
 
 from datetime import datetime, timedelta
@@ -10,23 +10,21 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
+from orders.changes.kinds import get_kind
+from orders.changes.kinds.base import StoreChange
+from orders.changes.policy import is_still_allowed
 from orders.models import Event, Order, OrderChange, ShopPolicy
-from orders.rules import broken_rule, clash, needs_approval
-from orders.statuses import ChangeKind, ChangeStatus, OrderStatus, Rule
+from orders.records import OrderRecord
+from orders.statuses import ChangeStatus
 from orders.webhooks import announce_change
 
 PROPOSAL_LIFE = timedelta(minutes=30)
 LEAVES_WORK = (ChangeStatus.DONE, ChangeStatus.TO_MAKE)
 
 
-def objection(change: OrderChange, policy: ShopPolicy, now: datetime) -> Rule | None:
-    kind = ChangeKind(change.kind)
-    return broken_rule(change.order, kind, policy, now, change.items) or clash(change)
-
-
 @transaction.atomic
 def propose(change: OrderChange, now: datetime) -> None:
-    """A conversation has one open proposal, so that a yes can mean only one thing."""
+    """Saves a proposal and closes the conversation's last one, so that a yes means one thing."""
     close_proposal(change.origin)
     change.customer_id = change.order.customer_id
     change.expires_at = now + PROPOSAL_LIFE
@@ -40,7 +38,7 @@ def close_proposal(conversation_id: UUID) -> None:
 
 @transaction.atomic
 def answer(key: UUID, *, agreed: bool, now: datetime) -> tuple[OrderChange, bool]:
-    """The customer's yes or no. True if this call left staff something to do."""
+    """Records the customer's yes or no. Also returns whether that left staff a task."""
     change, policy = _lock(key), ShopPolicy.current()
     if change.status != ChangeStatus.PROPOSED:
         return change, False
@@ -49,12 +47,12 @@ def answer(key: UUID, *, agreed: bool, now: datetime) -> tuple[OrderChange, bool
     elif now > change.expires_at:
         change.status = ChangeStatus.EXPIRED
     else:
+        kind = get_kind(change.kind)
         change.confirmed_at = now
-        if change.kind == ChangeKind.ADDRESS:
-            change.former_address = change.order.address
-        if not _still_allowed(change, policy):
+        kind.remember_former(change)
+        if not is_still_allowed(change, policy):
             change.status = ChangeStatus.STOPPED
-        elif needs_approval(change, policy):
+        elif kind.needs_approval(change, policy):
             change.status = ChangeStatus.REQUESTED
         else:
             _carry_out(change)
@@ -67,13 +65,13 @@ def answer(key: UUID, *, agreed: bool, now: datetime) -> tuple[OrderChange, bool
 def decide(
     key: UUID, staff: User, *, approved: bool, note: str, now: datetime
 ) -> tuple[OrderChange, bool]:
-    """Staff's yes or no. True if this call left staff something to do."""
+    """Records that staff approved or declined. Also returns whether that left them a task."""
     change = _lock(key)
     if change.status != ChangeStatus.REQUESTED:
         return change, False
     if not approved:
         change.status = ChangeStatus.DECLINED
-    elif _still_allowed(change, ShopPolicy.current()):
+    elif is_still_allowed(change, ShopPolicy.current()):
         _carry_out(change)
     else:
         change.status, note = ChangeStatus.STOPPED, ""  # the note was written for a yes
@@ -84,7 +82,7 @@ def decide(
 
 @transaction.atomic
 def conclude(key: UUID, staff: User, *, made: bool, note: str, now: datetime) -> bool:
-    """Staff have made it in the store, or will not. False if it was no longer theirs to make."""
+    """Records whether staff made the change in the store. Returns False if it no longer waits."""
     change = _lock(key)
     if change.status != ChangeStatus.TO_MAKE:
         return False
@@ -100,9 +98,10 @@ def conclude(key: UUID, staff: User, *, made: bool, note: str, now: datetime) ->
 
 @transaction.atomic
 def may_send(key: UUID) -> bool:
-    """The last check, on the order as just read from its store. A change that fails it stops."""
+    """Checks the policy once more, just before write-back. A change that fails is stopped."""
     change = _lock(key)
-    if change.status == ChangeStatus.SENDING and not _still_allowed(change, ShopPolicy.current()):
+    policy = ShopPolicy.current()
+    if change.status == ChangeStatus.SENDING and not is_still_allowed(change, policy):
         change.status, change.note = ChangeStatus.STOPPED, ""
         _save_decision(change, timezone.now())
     return change.status == ChangeStatus.SENDING
@@ -117,16 +116,34 @@ def leave_to_staff(key: UUID, trouble: str) -> None:
         announce_change(change)
 
 
-def found_in_store(locked: OrderChange) -> None:
-    if locked.kind == ChangeKind.CANCELLATION and locked.status != ChangeStatus.TO_MAKE:
-        _ask_staff(locked)  # to refund it, as a task would have said already
-    _make(locked)
-    locked.trouble = ""
-    _save_decision(locked, timezone.now())
+def compare_with_store(locked: Order, record: OrderRecord, as_of: datetime) -> None:
+    """Marks the changes that a synced order shows as done, and flags done ones that it lacks."""
+    agreed = locked.changes.filter(status__in=[*ChangeStatus.waiting(), ChangeStatus.DONE])
+    # Only the newest of each kind counts, since a new address replaces an older one.
+    for change in {each.kind: each for each in agreed}.values():
+        if not isinstance(kind := get_kind(change.kind), StoreChange):
+            continue
+        if change.status != ChangeStatus.DONE and kind.is_in_store(change, record):
+            # A change that was left for staff to make has its task already.
+            if kind.leaves_task_after_write_back and change.status != ChangeStatus.TO_MAKE:
+                _ask_staff(change)
+            _make(change)
+            change.trouble = ""
+            _save_decision(change, timezone.now())
+        if change.status == ChangeStatus.DONE:
+            flag(change, kind.store_conflict(change, record, as_of))
+
+
+def compare_with_parcels(locked: Order) -> None:
+    """Flags the done changes that a new parcel contradicts."""
+    for change in locked.changes.filter(status=ChangeStatus.DONE):
+        kind = get_kind(change.kind)
+        if isinstance(kind, StoreChange) and (conflict := kind.parcel_conflict(change)):
+            flag(change, conflict)
 
 
 def flag(locked: OrderChange, trouble: str) -> None:
-    """Staff hear of each trouble once, however many syncs repeat it. A blank one ends it."""
+    """Tells staff of a trouble once, however many syncs repeat it. An empty one clears it."""
     if trouble != locked.trouble:
         locked.trouble = trouble
         locked.save()
@@ -139,7 +156,7 @@ def _ask_staff(change: OrderChange) -> None:
 
 
 def _save_decision(change: OrderChange, now: datetime) -> None:
-    """The customer hears the result, and nothing of the steps towards it."""
+    """Saves the change. The customer is told only of a final result."""
     change.decided_at = now
     change.save()
     announce_change(change)
@@ -148,25 +165,15 @@ def _save_decision(change: OrderChange, now: datetime) -> None:
 
 
 def _lock(key: UUID) -> OrderChange:
-    """Through its order, which an import and the order's other changes lock as well."""
+    """Locks the change through its order, which imports and other changes also lock."""
     order = Order.objects.select_for_update(of=["self"]).get(changes=key)
     return order.changes.get(pk=key)
 
 
-def _still_allowed(change: OrderChange, policy: ShopPolicy) -> bool:
-    """The return window is judged as of the customer's yes: a slow approval is not their fault."""
-    assert change.confirmed_at
-    order = change.order
-    same_amount = change.kind == ChangeKind.RETURN or change.amount == order.total
-    same_order = same_amount and order.customer_id == change.customer_id
-    return same_order and not objection(change, policy, change.confirmed_at)
-
-
 def _carry_out(change: OrderChange) -> None:
-    store = change.order.store
-    if change.kind == ChangeKind.ADDRESS:
-        change.former_address = change.order.address
-    if store is None or change.kind == ChangeKind.RETURN:
+    kind, store = get_kind(change.kind), change.order.store
+    kind.remember_former(change)
+    if store is None or not isinstance(kind, StoreChange):
         _make(change)
     elif store.writes_back:
         change.status = ChangeStatus.SENDING
@@ -176,10 +183,6 @@ def _carry_out(change: OrderChange) -> None:
 
 
 def _make(change: OrderChange) -> None:
-    """A return changes nothing in the order until the goods are back."""
-    if change.kind == ChangeKind.CANCELLATION:
-        change.order.status = OrderStatus.CANCELLED
-    elif change.kind == ChangeKind.ADDRESS:
-        change.order.address = change.address
+    get_kind(change.kind).apply(change)
     change.order.save()
     change.status = ChangeStatus.DONE

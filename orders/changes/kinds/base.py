@@ -1,0 +1,132 @@
+"""The base classes for a kind of change. docs/changes.md shows how to add one."""
+
+# ruff: noqa: B027 (the empty methods are optional hooks)
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.utils.functional import Promise
+
+from orders.delivery import current_status
+from orders.models import Order, OrderChange, ShopPolicy
+from orders.records import OrderRecord
+from orders.statuses import ChangeStatus, OrderStatus, Rule
+from orders.stores.platform import Platform, Refused
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wording:
+    """What the customer reads. A sentence may use %(order)s, %(address)s and %(items)s."""
+
+    question: str | Promise
+    requested: str | Promise
+    done: str | Promise
+    refused: str | Promise
+    requested_receipt: str | Promise
+    done_receipt: str | Promise
+
+
+class ChangeKind(ABC):
+    """Holds everything that differs from one kind of change to another."""
+
+    name: str  # stored in OrderChange.kind
+    label: str  # for staff
+    noun: str  # for the model, as in "The cancellation of order 123 is agreed."
+    task: str  # what staff have to do once the change is made
+    wording: Wording
+    arguments: tuple[str, ...] = ()  # the fields of OrderChange that a proposal may set
+    involves_refund = False  # if so, the proposal shows its value
+    is_after_delivery = False  # if so, it is refused as too early until the order has arrived
+
+    def build(self, order: Order, **arguments: Any) -> OrderChange:
+        """Returns an unsaved change. Its amount is the order's total, unless one is given."""
+        if unknown := arguments.keys() - self.arguments:
+            raise TypeError(f"The {self.noun} takes no argument named {min(unknown)!r}.")
+        return OrderChange(order=order, kind=self.name, **{"amount": order.total, **arguments})
+
+    def wording_for(self, resolution: str) -> Wording:
+        return self.wording
+
+    @abstractmethod
+    def allowed_statuses(self, policy: ShopPolicy) -> list[str]:
+        """Returns the statuses in which an order may have this change."""
+
+    def broken_rule(self, change: OrderChange, policy: ShopPolicy, now: datetime) -> Rule | None:
+        """Checks the shop's policy. An unknown status breaks no rule, because staff check it."""
+        allowed, status = self.allowed_statuses(policy), current_status(change.order)
+        if status in allowed or (allowed and status is OrderStatus.UNKNOWN):
+            return None
+        return Rule.SHIPPED if status.has_shipped else Rule.STATUS
+
+    def clash(self, change: OrderChange) -> Rule | None:
+        """Checks that the order's other changes leave room for this one."""
+        waiting = change.others_of_its_kind().filter(status__in=ChangeStatus.waiting())
+        return Rule.ALREADY_REQUESTED if waiting.exists() else None
+
+    def is_outdated(self, change: OrderChange) -> bool:
+        """Returns whether the order is no longer what the customer agreed to change."""
+        return change.amount != change.order.total
+
+    def to_check(self, change: OrderChange, policy: ShopPolicy) -> str:
+        """Returns what staff have to check because the records do not say it, or ""."""
+        if change.order.status == OrderStatus.UNKNOWN and not change.order.shipments.exists():
+            return "The order's status is unknown, so check whether it has shipped"
+        return ""
+
+    def needs_approval(self, change: OrderChange, policy: ShopPolicy) -> bool:
+        if change.amount is None or change.amount > policy.approval_limit(change.order.currency):
+            return True
+        return bool(self.to_check(change, policy))
+
+    # The methods below do nothing for a kind that leaves the order as it is.
+
+    def remember_former(self, change: OrderChange) -> None:
+        """Copies onto the change the values that it will replace."""
+
+    def apply(self, change: OrderChange) -> None:
+        """Makes the change on `change.order`, which the caller saves."""
+
+    def undo(self, change: OrderChange, record: OrderRecord) -> None:
+        """Takes the change out of a copy of its order, so that a saved case can replay it."""
+
+    def before_import(self, change: OrderChange, order: Order) -> None:
+        """Prepares an order that has this change for an imported or synced record."""
+
+    def after_import(self, change: OrderChange, order: Order) -> None:
+        """Restores the change if the record came from a system that has not heard of it."""
+
+
+class StoreChange(ChangeKind):
+    """A kind of change that is made in the order's store first, if the order came from one."""
+
+    store_task: str  # what staff have to do in the {store}, if Deskhand does not write back
+    leaves_task_after_write_back = False
+
+    def check_write_back(self, change: OrderChange, record: OrderRecord) -> None:
+        """Raises Refused if staff should make the change. `record` is the store's order."""
+
+    def write_back(self, change: OrderChange, platform: Platform) -> None:
+        raise Refused("Write-back does not cover this kind of change.")
+
+    @abstractmethod
+    def is_in_store(self, change: OrderChange, record: OrderRecord) -> bool:
+        """Returns whether the store's order shows the change."""
+
+    @abstractmethod
+    def describe_missing(self, change: OrderChange, record: OrderRecord) -> str:
+        """Tells staff what the store has in place of the change, or returns "" if that is fine."""
+
+    def store_conflict(self, change: OrderChange, record: OrderRecord, as_of: datetime) -> str:
+        """Tells staff how the store's order contradicts a change that is done, or returns ""."""
+        if record.status.closed or self.is_in_store(change, record):
+            return ""
+        told_at = change.decided_at or change.confirmed_at
+        if told_at and as_of < told_at and not record.status.has_shipped:
+            return change.trouble  # the record is older than the change, so it shows nothing new
+        return self.describe_missing(change, record)
+
+    def parcel_conflict(self, change: OrderChange) -> str:
+        """Tells staff how the order's parcels contradict a change that is done, or returns ""."""
+        return ""

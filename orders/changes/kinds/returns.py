@@ -1,0 +1,154 @@
+"""Returns items for a refund, an exchange or store credit. The order itself does not change."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from typing import Any
+
+from django.utils.timezone import localdate
+from django.utils.translation import gettext_lazy as _
+
+from orders.changes.kinds.base import ChangeKind, Wording
+from orders.delivery import current_status
+from orders.models import Order, OrderChange, ShopPolicy, TrackingEvent
+from orders.statuses import ChangeStatus, OrderStatus, Rule, ShipmentStatus
+
+Items = Sequence[Mapping[str, Any]]  # as a change or a parcel stores them
+
+FOR_REFUND = Wording(
+    question=_("Shall I request a return of %(items)s from order %(order)s, for a refund?"),
+    requested=_("The return for order %(order)s is requested."),
+    done=_(
+        "Your return for order %(order)s is accepted. Our team will tell you how to send it back."
+    ),
+    refused=_("I can't start a return for order %(order)s."),
+    requested_receipt=_("Return requested"),
+    done_receipt=_("Return accepted"),
+)
+FOR_STORE_CREDIT = replace(
+    FOR_REFUND,
+    question=_("Shall I request a return of %(items)s from order %(order)s, for store credit?"),
+)
+FOR_EXCHANGE = replace(
+    FOR_REFUND,
+    question=_("Shall I request an exchange of %(items)s from order %(order)s?"),
+    done=_(
+        "Your exchange for order %(order)s is accepted. Our team will tell you how to send "
+        "the item back."
+    ),
+    requested_receipt=_("Exchange requested"),
+    done_receipt=_("Exchange accepted"),
+)
+
+
+class Return(ChangeKind):
+    name = "return"
+    label = "Return"
+    noun = "return"
+    task = "Tell the customer how to send it back."
+    arguments = ("amount", "items", "reason", "resolution", "wanted")
+    involves_refund = True
+    is_after_delivery = True
+    wording = FOR_REFUND
+
+    def wording_for(self, resolution: str) -> Wording:
+        others = {"exchange": FOR_EXCHANGE, "store_credit": FOR_STORE_CREDIT}
+        return others.get(resolution, self.wording)
+
+    def allowed_statuses(self, policy: ShopPolicy) -> list[str]:
+        return list(policy.return_statuses)
+
+    def broken_rule(self, change: OrderChange, policy: ShopPolicy, now: datetime) -> Rule | None:
+        allowed, status = self.allowed_statuses(policy), current_status(change.order)
+        if status is OrderStatus.UNKNOWN:
+            return super().broken_rule(change, policy, now)
+        must_have_arrived = OrderStatus.DELIVERED in allowed and OrderStatus.SHIPPED not in allowed
+        if status.has_shipped and must_have_arrived:
+            if not _may_have_arrived(change.order, change.items):
+                return Rule.NOT_ARRIVED
+        elif status not in allowed:
+            return Rule.STATUS
+        last_day = last_return_day(change.order, policy, change.items)
+        return Rule.WINDOW_CLOSED if last_day and localdate(now) > last_day else None
+
+    def clash(self, change: OrderChange) -> Rule | None:
+        """An order can have several returns, but no unit can be returned twice."""
+        left = Counter[tuple[str, str]]()
+        for item in change.order.items.all():
+            left[item.sku, item.name or item.sku] += _count(item.quantity)
+        counted = [ChangeStatus.REQUESTED, ChangeStatus.DONE]
+        returns = [change, *change.others_of_its_kind().filter(status__in=counted)]
+        for returned in (item for each in returns for item in each.items):
+            left[returned["sku"], returned["name"]] -= _count(returned["quantity"])
+        twice = len(returns) > 1 and not change.items  # of an order that lists no items
+        return Rule.NOTHING_TO_RETURN if twice or min(left.values(), default=0) < 0 else None
+
+    def is_outdated(self, change: OrderChange) -> bool:
+        return False  # its amount is that of its items, whatever the order's total is now
+
+    def to_check(self, change: OrderChange, policy: ShopPolicy) -> str:
+        if about_status := super().to_check(change, policy):
+            return about_status
+        if last_return_day(change.order, policy, change.items) is None:
+            return "No delivery date is on record, so check the return window"
+        if change.wanted:
+            return "Stock is not on record, so check that what they want instead is there"
+        if any(item["quantity"] is None for item in change.items):
+            return "The quantity that was ordered is unknown"
+        return ""
+
+    def needs_approval(self, change: OrderChange, policy: ShopPolicy) -> bool:
+        return change.resolution == "store_credit" or super().needs_approval(change, policy)
+
+
+def last_return_day(order: Order, policy: ShopPolicy, items: Items = ()) -> date | None:
+    """Returns the window's last day, or None if no scan says when the items were delivered."""
+    parcels = list(order.shipments.all())
+    if _is_packed_elsewhere(order, items, ShipmentStatus.DELIVERED):
+        return None
+    if current_status(order) is not OrderStatus.DELIVERED:
+        if not _contents_are_known(order, items):
+            return None
+        arrived = (parcel for parcel in parcels if parcel.status == ShipmentStatus.DELIVERED)
+        parcels = [parcel for parcel in arrived if _units(parcel.items) & _units(items)]
+    scans = TrackingEvent.objects.filter(shipment__in=parcels, status=ShipmentStatus.DELIVERED)
+    times = dict(scans.values_list("shipment", "at"))
+    if not parcels or len(times) < len(parcels):
+        return None
+    return localdate(max(times.values())) + timedelta(policy.return_window_days)
+
+
+def _may_have_arrived(order: Order, items: Items) -> bool:
+    """Many stores never hear of delivery, so only a parcel's own status shows that it has not."""
+    perhaps = (ShipmentStatus.DELIVERED, ShipmentStatus.UNKNOWN)
+    parcels = order.shipments.all()
+    if order.status == OrderStatus.DELIVERED or not parcels:
+        return True
+    has_any = any(parcel.status in perhaps for parcel in parcels)
+    return has_any and not _is_packed_elsewhere(order, items, *perhaps)
+
+
+def _is_packed_elsewhere(order: Order, items: Items, *statuses: ShipmentStatus) -> bool:
+    """Returns whether the parcels with these statuses are known to lack some of the items."""
+    if order.status == OrderStatus.DELIVERED or not _contents_are_known(order, items):
+        return False
+    parcels = (parcel for parcel in order.shipments.all() if parcel.status in statuses)
+    return not _units(items) <= _units([item for parcel in parcels for item in parcel.items])
+
+
+def _contents_are_known(order: Order, items: Items) -> bool:
+    lists = [items, *(parcel.items for parcel in order.shipments.all())]
+    return len(lists) > 1 and all(each and all(item["sku"] for item in each) for each in lists)
+
+
+def _units(items: Items) -> Counter[str]:
+    units = Counter[str]()
+    for item in items:
+        units[item["sku"]] += _count(item["quantity"])
+    return units
+
+
+def _count(quantity: int | None) -> int:
+    """A line of unknown quantity is returned whole, and once."""
+    return 1 if quantity is None else quantity
