@@ -1,7 +1,4 @@
-"""What a record changes in an order. docs/orders.md states these rules.
-
-What a record changes in an order's parcels. docs/orders.md states these rules.
-"""
+"""Merges a record into a stored order and its parcels, by the rules in docs/orders.md."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -103,7 +100,7 @@ def _merge_customer(order: Order, record: OrderRecord, age: Recency, batch: Batc
 
 
 def _merge_address(order: Order, record: AddressRecord, age: Recency) -> None:
-    """Parts of two addresses are never mixed, since the result would be nobody's."""
+    """Replaces or corrects the address. It never mixes the parts of two different addresses."""
     address = {field: getattr(record, field) for field in ADDRESS_FIELDS}
     may_replace = record.line1 and (age is not Recency.OLDER or not order.ship_line1)
     if may_replace and (age >= Recency.NEWER or not _is_same_place(address, order.address)):
@@ -129,7 +126,7 @@ def _merge_items(order: Order, record: OrderRecord, age: Recency, batch: Batch) 
 
 
 def _merge_refunds(order: Order, record: OrderRecord, is_complete: bool, batch: Batch) -> None:
-    """Whatever sum the dated refunds do not account for is one refund with no date."""
+    """Merges the refunds. Any sum that the dated ones leave over becomes one undated refund."""
     stored: Refunds = Counter(map(REFUND, batch.refunds[order.pk]))
     given: Refunds = Counter(map(REFUND, record.refunds))
     total = _sum(given) if is_complete else max(_sum(given), _sum(stored))
@@ -157,7 +154,7 @@ SCAN = attrgetter("at", "status")
 def merge_parcels(
     order: Order, record: OrderRecord, age: Recency, is_complete: bool, batch: Batch
 ) -> None:
-    """A parcel keeps its row, and so its id, even when its tracking number comes later."""
+    """Merges the parcels. Each keeps its row and id, even if its tracking number comes later."""
     unmatched = list(batch.parcels[order.pk])
     keys = [tracking_key(report.tracking_number) for report in record.shipments]
     may_correct = age is not Recency.OLDER and record.lists_every_parcel
@@ -167,7 +164,7 @@ def merge_parcels(
         unlisted = [parcel for parcel in unmatched if parcel.key not in keys]
         if parcel := next(iter(same + untracked), None):
             unmatched.remove(parcel)
-        elif not key and unlisted and not is_complete:  # it has been numbered since
+        elif not key and unlisted and not is_complete:  # it has since got a tracking number
             unmatched.remove(unlisted[0])
             continue
         else:
@@ -184,7 +181,7 @@ def merge_parcels(
 def merge_parcel(
     parcel: Shipment, known: Collection[TrackingEvent], record: ShipmentRecord, age: Recency
 ) -> list[TrackingEvent]:
-    """Bring the parcel up to date, and return the scans that are new."""
+    """Updates the parcel, and returns the scans that are new."""
     if record.events and age is not Recency.OVERRULING:
         age = scan_recency(record, known)
     if status := _status(parcel, bool(known), record, age):
@@ -210,7 +207,7 @@ def merge_parcel(
 
 
 def _mistyped(unlisted: list[Shipment], report: ShipmentRecord, batch: Batch) -> Shipment | None:
-    """A parcel with scans of its own is a real one."""
+    """Returns a parcel that the report corrects. One with scans of its own is a real parcel."""
     reported = set(map(SCAN, report.events))
     return next((p for p in unlisted if reported.issuperset(map(SCAN, batch.scans[p.pk]))), None)
 
