@@ -18,7 +18,7 @@ REFUSALS_FOR_A_FAULT = 3
 
 @transaction.atomic
 def take_order(store: Store, report: Report, read_at: datetime | None = None) -> str:
-    """`read_at` is when we asked the store. A webhook has none, as it may be hours old."""
+    """Save an order. `read_at` is when we asked for it; a webhook has none, as it may be old."""
     record = report.record
     known = _known(store, record)
     _refuse_if_erased(known)
@@ -42,7 +42,7 @@ def take_order(store: Store, report: Report, read_at: datetime | None = None) ->
 
 
 def count_refusal(store: Store, reason: NotTaken) -> None:
-    """One odd order is only listed. A store whose orders all fail has a fault."""
+    """Count an order that was not saved, and report an outage if orders keep failing."""
     store.set(refused_in_a_row=store.refused_in_a_row + 1)
     if store.refused_in_a_row >= REFUSALS_FOR_A_FAULT or not store.orders.exists():
         cause = f"The store's orders are not being taken. Store updates lists each. {reason}"
@@ -75,7 +75,7 @@ def take_scan(store: Store, order_id: str, fulfilment_id: str, scan: ShipmentRec
 
 
 def _known(store: Store, record: OrderRecord) -> Order | None:
-    """Two orders with one number must not merge, or one customer would see the other's."""
+    """Lock the stored order. Refuse another with its number, or a stranger would see it."""
     locked = Order.objects.select_for_update()
     same = locked.filter(store=store, external_id=record.external_id).first()
     namesake = locked.filter(key=order_key(record.number)).first()
@@ -86,7 +86,7 @@ def _known(store: Store, record: OrderRecord) -> Order | None:
 
 
 def _is_anothers(namesake: Order, record: OrderRecord) -> bool:
-    """A file's order may be this one, exported earlier. Then its email or its date agrees."""
+    """Return whether this is a different order, and not ours from an earlier file export."""
     if namesake.store_id or namesake.customer.is_demo:  # anyone can chat as a demo customer
         return True
     ours, theirs = namesake.placed_at, record.placed_at
@@ -108,7 +108,7 @@ def _refuse_if_erased(order: Order | None) -> None:
 
 
 def _save_fulfilment(order: Order, report: FulfilmentReport) -> bool:
-    """False if a newer report is known. Parcels that no fulfilment named are left alone."""
+    """Save a fulfilment's parcels, or return False if a newer report is known."""
     fulfilment, _ = order.fulfilments.get_or_create(
         external_id=report.id, defaults={"updated_at": report.updated_at}
     )
@@ -128,7 +128,7 @@ def _save_fulfilment(order: Order, report: FulfilmentReport) -> bool:
 
 
 def _track(parcel: Shipment, report: ShipmentRecord) -> None:
-    """A store hears from the carrier late, so it cannot set back what the carrier told us."""
+    """Save a store's tracking data. It is often late, so it cannot undo what the carrier said."""
     if parcel.tracker_id and PARCEL_STAGE[report.status] < PARCEL_STAGE[parcel.status]:
         report = ShipmentRecord(carrier=report.carrier, tracking_url=report.tracking_url)
     save_tracking(parcel, report)

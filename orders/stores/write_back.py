@@ -1,4 +1,4 @@
-"""Makes agreed changes in the store. Only the order, read back, shows that one is made."""
+"""Sends agreed changes to the store. A change is done only once the store's order shows it."""
 
 from django.utils import timezone
 
@@ -16,6 +16,7 @@ UNCONFIRMED = "It was sent, and the order does not show it yet."
 
 
 def send_due() -> None:
+    """Try the due write-backs, and leave the changes of those that have given up to staff."""
     jobs.run_due(WriteBack.objects.all(), _attempt)
     for job in WriteBack.objects.filter(due_at=None, change__status=ChangeStatus.SENDING):
         doubt = " Check whether the store has it after all." if job.sent_at else ""
@@ -55,7 +56,7 @@ def _read_back(platform: Platform, change: OrderChange) -> Report:
 
 
 def _check(platform: Platform, change: OrderChange, report: Report) -> None:
-    """Some changes are safer in a person's hands."""
+    """Raise `Refused` for a change that is safer for staff to make."""
     if not platform.store.writes_back:
         raise Refused("Write-back was switched off.")
     if report.obstacle:
@@ -67,7 +68,7 @@ def _check(platform: Platform, change: OrderChange, report: Report) -> None:
 
 
 def _send(platform: Platform, job: WriteBack) -> None:
-    """At most once: neither store takes an idempotency key for these."""
+    """Send the change at most once, since neither store takes an idempotency key for it."""
     row, change = WriteBack.objects.filter(pk=job.pk), job.change
     if not row.filter(sent_at=None).update(sent_at=timezone.now()):
         return
