@@ -61,6 +61,9 @@ class FakeStore(ThreadingHTTPServer):
         self.stopped = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.01]).start()
 
+    def __exit__(self, *_):
+        self.stop()
+
     def stop(self):
         self.stopped.set()
         self.shutdown()
