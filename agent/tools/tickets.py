@@ -21,6 +21,7 @@ from agent.tools.identity import EMAIL
 from agent.tools.references import OwnOrder, find_order, find_shipment
 from agent.tools.tool import Context, tool
 from orders.delivery import current_status
+from orders.models import Order
 from orders.numbers import plain
 from orders.statuses import OrderStatus, Trouble
 from tickets import due_times, from_conversations, ticketing
@@ -94,7 +95,15 @@ def report_item_problem(
     which = ", ".join(item.label for item in chosen) or "items not named"
     what = "A problem" if problem == "other" else problem.capitalize()
     issue = f"{what}: {which}, from order {order_id.number}.\n\n{details}".strip()
-    return _open(context, issue, order_id.number, Ticket.Category.DAMAGE)
+    return _open(context, issue, order_id.number, _item_problem_category(context, order_id))
+
+
+def _item_problem_category(context: Context, order: Order) -> Ticket.Category:
+    """A problem that follows a refused return is the same matter, so it joins that ticket."""
+    tickets = context.conversation.tickets.unresolved().filter(order=order)
+    is_reported = tickets.filter(category=Ticket.Category.DAMAGE).exists()
+    refused = tickets.filter(category=Ticket.Category.CHANGE, trouble=Trouble.RETURN_REFUSED)
+    return Ticket.Category.DAMAGE if is_reported or not refused.exists() else Ticket.Category.CHANGE
 
 
 @tool(progress=PASSED_ON, writes=True)

@@ -5,10 +5,12 @@ from io import BytesIO
 
 from django.core.files import File
 from django.core.files.base import ContentFile
+from django.db.models import Q
 from django.utils.translation import gettext as _
 from PIL import Image, ImageOps
 from PIL.JpegImagePlugin import JpegImageFile
 
+from orders.statuses import Trouble
 from tickets.conversations import services
 from tickets.conversations.services import BadMessage
 from tickets.models import Conversation, Message, Ticket
@@ -46,13 +48,14 @@ def check_photo(upload: "File[bytes]") -> bytes:
 
 
 def add_photo(locked: Conversation, jpeg: bytes, client_id: str) -> None:
-    """Attach the photo to the damage ticket or ask for a person, since the agent cannot see it."""
+    """Attach the photo to a ticket about items, or ask for a person: the agent cannot see it."""
     message = services.add_message(
         locked, Message.Author.CUSTOMER, _("Photo"), client_id=client_id, is_aside=True
     )
     name = uuid.uuid4()
     message.photos.create(pk=name, file=ContentFile(jpeg, f"{name}.jpg"))
-    if ticket := locked.tickets.unresolved().filter(category=Ticket.Category.DAMAGE).last():
+    about_items = Q(category=Ticket.Category.DAMAGE) | Q(trouble=Trouble.RETURN_REFUSED)
+    if ticket := locked.tickets.unresolved().filter(about_items).last():
         notice = _("Thank you for the photo. It is now part of ticket %(ticket)s.")
         notice %= {"ticket": ticket.number}
     else:

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.urls import reverse
 from PIL import Image
 
+from orders.models import ShopPolicy
 from tests.support.shop import BLAKE, Chat, ask, talk
 from tickets.conversations import photos, services
 from tickets.models import Ticket
@@ -65,6 +66,43 @@ def test_a_matter_keeps_its_ticket(script):
 def test_a_second_matter_gets_its_own():
     talk(f"Order 123 hasn't arrived | {DAMAGE}")
     assert sorted(Ticket.objects.values_list("category", flat=True)) == ["damage", "delivery"]
+
+
+@pytest.fixture
+def refused():
+    """A customer whose late return of order 126 has just opened a ticket."""
+    policy = ShopPolicy.current()
+    policy.return_window_days = 2
+    policy.save()
+    customer = Chat()
+    customer.say("Return the apron from 126, it's torn")
+    assert Ticket.objects.get().trouble == "return_refused"
+    return customer
+
+
+def report_wrong_item(customer):
+    for text in ("Report a problem with an item", "Linen apron"):
+        customer.say(text)
+    return customer.say("It's the wrong item")
+
+
+def test_an_item_problem_joins_the_ticket_of_a_refused_return(refused):
+    run = report_wrong_item(refused)
+    ticket = Ticket.objects.get()
+    assert (ticket.category, ticket.trouble) == ("change", "return_refused")
+    assert f"Added to ticket {ticket.number}" in run["reply"]
+    assert ticket.history.filter(text__startswith="Wrong: 1 × Linen apron").exists()
+
+    Image.new("RGB", (4, 4)).save(jpeg := BytesIO(), "JPEG")
+    with transaction.atomic():
+        photos.add_photo(services.lock(refused.id), jpeg.getvalue(), "p1")
+    assert f"part of ticket {ticket.number}" in refused.conversation.messages.last().text
+
+
+def test_an_item_problem_does_not_join_a_refused_return_that_is_resolved(refused):
+    Ticket.objects.update(status="resolved")
+    report_wrong_item(refused)
+    assert Ticket.objects.unresolved().get().category == "damage"
 
 
 def test_a_handoff_does_not_join_the_task_of_paying_a_refund():
