@@ -81,23 +81,15 @@ def check_address(address: Mapping[str, str]) -> tuple[Address, dict[str, str]]:
 
 
 def country_code(text: str) -> str:
-    """The two-letter code for a country's code or name, or "" if it is unknown."""
+    """Returns the two-letter code for a country's code or name, or "" if it is unknown."""
     code = text.strip().upper()
     return code if code in _codes() else _country_names().get(spelling(text), "")
 
 
-def address_fields(country: str) -> dict[str, bool]:
-    """The fields of the country's addresses, in a form's order, and whether each is required."""
-    if code := country_code(country):
-        rules = _rules(code)
-        return {field: field in rules.required for field in rules.fields} | {"country": True}
-    return {field: field in ("line1", "country") for field in ADDRESS_FIELDS}
-
-
 def shows_country(address: Mapping[str, str], country: str) -> bool:
-    """Whether the address is valid in the country, and has a region or a postcode typical of it.
+    """Checks that the address is valid in the country, with a region or postcode typical of it.
 
-    A postcode of digits alone shows nothing: 10117 is both in Berlin and in New York.
+    A postcode of digits alone proves nothing: 10117 is both in Berlin and in New York.
     """
     tidy, faults = check_address({**address, "country": country})
     if faults.keys() & {"region", "postal_code", "country"}:
@@ -112,12 +104,12 @@ def shows_country(address: Mapping[str, str], country: str) -> bool:
 
 
 def find_region(text: str, country: str) -> Region | None:
-    """The state or province with this name or code. `country` is a code from `country_code`."""
+    """Finds a state or province by its name or code. `country` is a two-letter code."""
     return _rules(country).regions.get(spelling(text))
 
 
 def tidy_postcode(text: str, country: str) -> str:
-    """The postcode as the country writes it, or "" if it cannot be one of that country's."""
+    """Returns the postcode as the country writes it, or "" if it is not valid there."""
     rules = _rules(country)
     typed = plain(text).upper().replace(".", "")
     bare = re.sub(
@@ -139,7 +131,7 @@ def tidy_postcode(text: str, country: str) -> str:
 
 
 def spelling(name: str) -> str:
-    """A place's name without its letter case, accents, spaces and punctuation, for comparing."""
+    """Strips case, accents, spaces and punctuation from a place's name, for comparing."""
     letters = unicodedata.normalize("NFKD", name.casefold().replace("đ", "d"))
     return "".join(filter(str.isalnum, letters))
 
@@ -182,7 +174,7 @@ def _rules(country: str) -> CountryRules:
 
 
 def _regions(records: Mapping[str, Mapping[str, str]]) -> dict[str, Region]:
-    """A region's record is under a path such as "CA/QC", and its translations under "CA/QC--fr"."""
+    """Indexes regions by spelling. A record's path is "CA/QC", or "CA/QC--fr" if translated."""
     regions: dict[str, Region] = {}
     for path in sorted((path for path in records if path.count("/") == 1), key=lambda p: "--" in p):
         record = records[path]

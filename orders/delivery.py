@@ -50,7 +50,7 @@ def judge_parcel(
 
 
 def judge_order(order: Order, policy: ShopPolicy, now: datetime) -> Trouble | None:
-    """What is wrong with an order apart from its tracked parcels."""
+    """Returns what is wrong with an order, leaving its tracked parcels aside."""
     shipments = order.shipments.all()
     waited = days_since(order.placed_at, now) if order.placed_at else 0
     if order.status == OrderStatus.PROCESSING and not shipments:
@@ -76,7 +76,7 @@ def is_delivered(order: Order) -> bool:
 
 
 def whereabouts(order: Order) -> str:
-    """For staff. It changes when the order or a parcel does, and not with the passing of time."""
+    """Describes the order for staff. The text changes with the records, and not with time."""
     parcels = order.shipments.all()
     goes_without_saying = parcels and order.status == OrderStatus.SHIPPED
     sentences = [] if goes_without_saying else [f"The order is {order.status}."]
@@ -97,7 +97,7 @@ def _status(shipment: Shipment, last_scan: TrackingEvent | None) -> ShipmentStat
 
 
 def days_since(moment: datetime, now: datetime) -> int:
-    """Calendar days in the shop's time zone, so that the count agrees with the dates shown."""
+    """Counts calendar days in the shop's time zone, so that it agrees with the dates shown."""
     return max(0, (localdate(now) - localdate(moment)).days)
 
 
@@ -116,7 +116,10 @@ class Finding:
 
 
 def findings(orders: QuerySet[Order], pickup_days: int, now: datetime) -> list[Finding]:
-    """Newest first. The queries only narrow the field: the judging is that of the agent's tools."""
+    """Returns the deliveries that lately went wrong, newest first.
+
+    The queries only avoid loading healthy orders. `judge_parcel` and `judge_order` decide.
+    """
     policy = ShopPolicy.current()
     found = [*_parcels(orders, policy, pickup_days, now), *_unshipped(orders, policy, now)]
     return sorted(found, key=lambda finding: finding.since, reverse=True)

@@ -1,3 +1,5 @@
+"""Rounds and splits amounts, and gives each currency a default approval limit."""
+
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -38,7 +40,7 @@ def usual_limit(currency: str) -> Decimal:
 
 
 def shares(amount: Decimal, weights: Sequence[Decimal], currency: str) -> list[Decimal]:
-    """Splits an amount in proportion. Each takes its part of the rest, so that no cent is lost."""
+    """Splits an amount in proportion to the weights, so that the parts add up exactly."""
     parts, whole = [], sum(weights)
     for weight in weights:
         parts.append(rounded(amount * weight / whole if whole else Decimal(0), currency))
@@ -51,6 +53,6 @@ def rounded(amount: Decimal, currency: str) -> Decimal:
 
 
 def tidy(amount: Decimal, currency: str) -> Decimal:
-    """With the currency's usual decimals (59.90 USD, 1500 JPY), unless that would round it."""
+    """Gives an amount its currency's usual decimals (59.90 USD, 1500 JPY), but never rounds it."""
     usual = rounded(amount, currency)
     return usual if usual == amount else amount.normalize()

@@ -1,4 +1,4 @@
-"""When two spellings are the same order number or tracking number."""
+"""Normalises order numbers and tracking numbers, so that different spellings compare equal."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ _LABEL = re.compile(
 
 
 def plain(text: str) -> str:
-    """Full-width characters, other scripts' digits and typographic dashes, as ASCII."""
+    """Converts full-width characters, other scripts' digits and typographic dashes to ASCII."""
     if text.isascii():
         return text
     text = _DASHES.sub("-", unicodedata.normalize("NFKC", text))
@@ -18,20 +18,20 @@ def plain(text: str) -> str:
 
 
 def order_key(number: str) -> str:
-    """Letter case and a leading `#` do not tell orders apart."""
+    """Returns an order number's look-up key, which ignores letter case and a leading `#`."""
     return plain(number).strip().lstrip("#").strip().upper()
 
 
 def without_label(number: str) -> str:
-    """`order no. 123` as `123`."""
+    """Turns `order no. 123` into `123`."""
     return _LABEL.sub("", plain(number).strip())
 
 
 def tracking_key(number: str) -> str:
-    """Carriers print their numbers in groups, so only letters and digits count."""
+    """Keeps only letters and digits, since carriers print their numbers in groups."""
     return re.sub(r"[\W_]", "", plain(number)).upper()
 
 
 def item_label(name: str, quantity: int | None) -> str:
-    """`2 × Mug`, or only the name when the quantity is unknown."""
+    """Returns `2 × Mug`, or only the name when the quantity is unknown."""
     return name if quantity is None else f"{quantity} × {name}"

@@ -1,4 +1,4 @@
-"""What a customer paid for each item, and so what a return is worth."""
+"""Works out what a customer paid for each item, and so what a return is worth."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -20,9 +20,9 @@ class Line(Protocol):
 
 
 def paid_by_item(order: Order) -> list[tuple[Item, Decimal | None]]:
-    """Items with no `paid` share what is left of the order's discount, by price.
+    """Returns each item with what was paid for it, or None if that cannot be worked out.
 
-    Their amount is None when the discount, or a price that the shares depend on, is unknown.
+    Items with no `paid` share what is left of the order's discount, in proportion to price.
     """
     items = list(order.items.all())
     unstated = [item for item in items if item.paid is None]
@@ -40,7 +40,7 @@ def paid_by_item(order: Order) -> list[tuple[Item, Decimal | None]]:
 
 
 def return_value(order: Order, lines: Sequence[Line]) -> Decimal | None:
-    """What was paid for the lines, or the most that it can have been. No lines is the order."""
+    """Returns what was paid for the lines, or its upper bound. No lines means the whole order."""
     values = [_at_most(order, line) if line.paid is None else line.paid for line in lines]
     if not values:
         return order.total
@@ -51,7 +51,7 @@ def return_value(order: Order, lines: Sequence[Line]) -> Decimal | None:
 
 
 def _at_most(order: Order, line: Line) -> Decimal | None:
-    """A total below the list prices shows a discount that the records do not state."""
+    """Returns the list price, less any discount that the order's total implies."""
     price, listed = _list_price([line]), _list_price(list(order.items.all()))
     if price is None or not listed or order.total is None:
         return price

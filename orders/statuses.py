@@ -1,4 +1,4 @@
-"""The shop's vocabulary. Free of Django, so that the agent's core can speak it too."""
+"""The statuses of orders, parcels and changes. This module is free of Django, for agent.core."""
 
 from enum import StrEnum, auto
 
@@ -27,7 +27,7 @@ class OrderStatus(StrEnum):
 
     @property
     def closed(self) -> bool:
-        """Nothing more will reach the customer."""
+        """A closed order will send nothing more to the customer."""
         return self in (OrderStatus.CANCELLED, OrderStatus.RETURNED, OrderStatus.REFUNDED)
 
 
@@ -45,7 +45,7 @@ class ShipmentStatus(StrEnum):
 
     @property
     def travelling(self) -> bool:
-        """More scans are expected."""
+        """A travelling parcel is expected to get more scans."""
         return self in (
             ShipmentStatus.LABEL_CREATED,
             ShipmentStatus.IN_TRANSIT,
@@ -83,12 +83,12 @@ class ChangeStatus(StrEnum):
 
     @classmethod
     def waiting(cls) -> tuple["ChangeStatus", ...]:
-        """To the customer, each of these is "requested"."""
+        """Returns the statuses that the customer sees as "requested"."""
         return cls.REQUESTED, cls.SENDING, cls.TO_MAKE
 
 
 class Rule(StrEnum):
-    """Why the shop's policy does not allow a change."""
+    """The reasons for which the shop's policy can refuse a change."""
 
     STATUS = auto()
     SHIPPED = auto()

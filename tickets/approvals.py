@@ -1,4 +1,4 @@
-"""Changes as the help desk sees them: a yes or a no, and the work that a yes leaves for staff."""
+"""Records answers to proposed changes, and opens the task that each one leaves for staff."""
 
 from datetime import datetime
 from uuid import UUID
@@ -39,7 +39,7 @@ def decide(change: OrderChange, staff: User, *, approved: bool, note: str = "") 
 
 @transaction.atomic
 def follow_up(key: str) -> None:
-    """Open the ticket for a change that its store has made, refused or contradicted."""
+    """Opens the task for a change that its store has made, refused or contradicted."""
     change = OrderChange.objects.get(pk=key)
     if change.status not in changes.LEAVES_WORK:
         return
@@ -49,7 +49,7 @@ def follow_up(key: str) -> None:
 
 
 def task(change: OrderChange) -> str:
-    """What staff have to do about a change that is agreed."""
+    """Returns what staff have to do about an agreed change."""
     if change.status == ChangeStatus.TO_MAKE:
         failed = change.trouble and f"Deskhand could not make it. {change.trouble} "
         store = change.order.store or "the store"
@@ -82,7 +82,7 @@ def details(change: OrderChange) -> str:
 def _follow_up(
     locked: Conversation | None, change: OrderChange, cause: str = "an agreed change"
 ) -> None:
-    """Each change has one task, which is opened again if the change needs more work."""
+    """Opens the change's one task, or reopens it if the change needs more work."""
     issue = f"{task(change)} {details(change)}".strip()
     facts = {"category": Ticket.Category.TASK, "order": change.order, "task_for": change}
     if ticket := Ticket.objects.filter(task_for=change).first():

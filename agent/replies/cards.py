@@ -1,4 +1,4 @@
-"""Cards: an order or a parcel at a glance, drawn from observations whatever the prose says."""
+"""Builds the cards that show an order or a parcel. They use observations, not the reply's text."""
 
 from dataclasses import dataclass
 
@@ -63,7 +63,7 @@ def cards(state: State) -> list[Card]:
 
 
 def is_shown(order: str, state: State) -> bool:
-    """An order that code fetched for a model is shown only if the turn came to it."""
+    """Hides an order that was fetched ahead for a model, unless the turn mentioned it."""
     fetched = [
         step.observation.fact for step in state.steps if step.is_look_ahead and step.observation
     ]
@@ -120,7 +120,7 @@ def _parcel_card(parcel: ParcelFact) -> Card:
 
 
 def _scan_text(scan: Scan) -> str:
-    """Carriers describe scans in English. In other languages the scan's status is shown instead."""
+    """Returns the carrier's English description, or the scan's status in other languages."""
     is_kept = get_language() == "en" or scan.status is ShipmentStatus.UNKNOWN
     return (scan.description if is_kept else "") or str(PARCEL_STATUS[scan.status])
 

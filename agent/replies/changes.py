@@ -1,4 +1,4 @@
-"""Changes and refunds, in sentences. These are never left to a model."""
+"""Writes the sentences about changes and refunds, which are never left to a model."""
 
 from django.utils.functional import Promise
 from django.utils.translation import gettext as _

@@ -1,4 +1,4 @@
-"""Where an order stands, in sentences."""
+"""Writes the sentences that say where an order or a parcel is."""
 
 from collections.abc import Iterable
 
@@ -47,7 +47,7 @@ CARRIER_SILENT = gettext_lazy("The carrier didn't answer, so this may be out of 
 
 
 def about_order(order: OrderFact) -> list[str]:
-    """For an order whose parcels, if it has any, tell nothing more."""
+    """Describes an order that has no tracked parcel to describe."""
     sentences = [ORDER[order.status] % {"order": order.number}]
     if order.trouble:
         sentences.append(_("It should have reached you by now."))
@@ -71,7 +71,7 @@ def about_parcel(parcel: ParcelFact) -> list[str]:
 
 
 def caveats(parcels: Iterable[ParcelFact]) -> list[str]:
-    """A model may leave out that the carrier failed, and an email has no card to say so."""
+    """Warns that a carrier did not answer. A model may omit that, and an email has no cards."""
     return [
         paragraph([str(CARRIER_SILENT), *_last_scan(parcel), *_age(parcel), *_link(parcel)])
         for parcel in parcels

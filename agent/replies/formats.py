@@ -1,9 +1,8 @@
-"""Dates, amounts and lists as the active language writes them."""
+"""Formats dates, amounts and lists in the active language."""
 
 from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import Decimal
-from functools import lru_cache
 
 from babel import Locale
 from babel.dates import format_date, format_skeleton, format_time
@@ -20,16 +19,11 @@ def _locale() -> str:
 
 
 def day(value: date) -> str:
-    return _day_in(value, _locale())
-
-
-@lru_cache(maxsize=1024)
-def _day_in(value: date, locale: str) -> str:
-    return format_date(value, "long", locale=locale)
+    return format_date(value, "long", locale=_locale())
 
 
 def moment(value: datetime) -> str:
-    """With its time zone, since the customer may be in another."""
+    """Formats a time with its time zone, since the customer may be in another."""
     local = localtime(value)
     weekday_and_date = format_skeleton("MMMEd", local.date(), locale=_locale())
     return f"{weekday_and_date}, {format_time(local, 'short', locale=_locale())} ({local.tzname()})"
@@ -65,5 +59,5 @@ def every(parts: Sequence[str]) -> str:
 
 
 def paragraph(sentences: Sequence[str]) -> str:
-    """Chinese puts no space between sentences."""
+    """Joins sentences with a space, or with none in Chinese."""
     return ("" if _locale().startswith("zh") else " ").join(sentences)

@@ -40,7 +40,7 @@ def receipts(state: State) -> list[str]:
 
 
 def _not_left_to_a_model(state: State) -> list[str]:
-    """Facts that code's own replies hold as sentences."""
+    """Returns the facts that code's own replies state, and that a model might leave out."""
     lines = caveats(parcel for parcel in state.facts(ParcelFact) if is_shown(parcel.order, state))
     if state.goal.closed_proposal and not state.proposal:
         lines.append(str(NOTHING_CHANGED))

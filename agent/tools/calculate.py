@@ -1,3 +1,5 @@
+"""The tool that adds up amounts, so that a model does no arithmetic of its own."""
+
 import re
 from collections import Counter, defaultdict
 from decimal import Decimal
@@ -16,7 +18,7 @@ TERM = re.compile(rf"([+-])(?:({_COUNT})\*({_AMOUNT})|({_AMOUNT})(?:\*({_COUNT})
 
 
 def observed_amounts(state: State) -> dict[str, Counter[Decimal]]:
-    """By currency: each amount, and how often it occurs."""
+    """Counts how often each amount was observed, by currency."""
     amounts: dict[str, Counter[Decimal]] = defaultdict(Counter)
     orders = {order.number: order for order in (*state.listed_orders, *state.facts(OrderFact))}
     for order in orders.values():

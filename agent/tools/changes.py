@@ -1,4 +1,4 @@
-"""Changes to orders. A decider can only propose one; the customer's own yes carries it out."""
+"""Tools that propose a change to an order. Only the customer's own yes carries one out."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -48,6 +48,8 @@ AWAITS_STORE = "is requested, and is not made in the store yet"
 
 
 def proposes(kind: ChangeKind, *finer: str) -> Callable[[Callable[..., Observation]], Tool]:
+    """Makes a tool of a function that proposes this kind of change. See `Tool` for `finer`."""
+
     def objection(state: State) -> str | None:
         if state.proposal:
             return "The customer has yet to answer the last proposal."
@@ -102,7 +104,7 @@ def change_address(
 
 
 def checked_address(given: Address, old: Address) -> tuple[dict[str, str], dict[str, str]]:
-    """The tidied address and its faults. It stays in the old country only if it shows that."""
+    """Returns the tidied address and its faults. It gets the old country only if it fits there."""
     address = asdict(given) | {"name": given.name or old.name}
     is_same_city = bool(given.city) and spelling(given.city) == spelling(old.city)
     if not given.country and old.country and (is_same_city or shows_country(address, old.country)):
@@ -153,7 +155,7 @@ def _is_invented(text: str, goal: Goal, on_record: str) -> bool:
 
 
 def unresolved(state: State) -> Request | None:
-    """The request whose proposal was answered, or decided by staff, and has no result yet."""
+    """Returns the request whose proposal was answered or decided, and has no result yet."""
     seen = {change.key for change in state.changes}
     return next((r for r in state.goal.requests if r.change and r.change not in seen), None)
 
@@ -194,7 +196,7 @@ def item_facts(order: Order) -> tuple[ItemFact, ...]:
 
 
 def change_fact(change: OrderChange) -> ChangeFact:
-    """Until the order's store has an approved change, it is only requested."""
+    """Converts a change to a fact. An approved one is only requested until its store has it."""
     is_approved = change.status in (ChangeStatus.SENDING, ChangeStatus.TO_MAKE)
     return ChangeFact(
         key=str(change.pk),

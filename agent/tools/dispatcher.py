@@ -1,4 +1,4 @@
-"""Runs every action: validates it, applies the identity, and refuses what the state rules out."""
+"""Runs an action, after checking its arguments, the customer's identity and the run's state."""
 
 import logging
 from collections.abc import Callable, Mapping
@@ -52,11 +52,11 @@ class Dispatcher:
 
     @property
     def listed(self) -> list[Tool]:
-        """The tools that a model is told of."""
+        """Returns the tools that a model is told of."""
         return [tool for tool in self.tools.values() if not tool.hidden]
 
     def offers(self, state: State) -> list[Offer]:
-        """The actions that the state supports, with the arguments that it supports."""
+        """Returns the tools that can run now, with the record numbers that each can take."""
         offers, known = [], cache(lambda reference: reference.known(state))
         for tool in self.listed:
             choices = {

@@ -1,3 +1,5 @@
+"""The tool that searches the shop's help articles."""
+
 import threading
 from datetime import datetime
 from functools import lru_cache
@@ -49,7 +51,7 @@ def _current_index() -> HelpIndex:
 
 @lru_cache(maxsize=1)
 def _index(versions: tuple[tuple[int, datetime], ...]) -> HelpIndex:
-    """Analyses only the articles whose text has changed since the last index."""
+    """Builds the index, and analyses only the articles that changed since the last one."""
     earlier = dict(_READ)
     _READ.clear()
     for each in Article.objects.filter(published=True).defer("imported").order_by("is_demo", "pk"):

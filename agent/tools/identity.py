@@ -1,4 +1,4 @@
-"""Proofs of identity. Code reads them from the customer's words, and no decider vouches for one."""
+"""Tools that check who a guest is. Code reads each proof from the customer's own words."""
 
 import re
 from dataclasses import replace
@@ -31,7 +31,7 @@ SPENT = Observation(Kind.DENIED, "Too many tries, or too late.", TooManyTries())
 
 
 def read_details(text: str, orders: tuple[str, ...], *, asked: bool) -> Details:
-    """Unless we asked for them, a phone number or a postcode must be called one."""
+    """Finds an email, phone and postcode. Unless we asked, the last two need a label."""
     text = plain(text)
     email = EMAIL.search(text)
     rest = EMAIL.sub(" ", text)

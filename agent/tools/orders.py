@@ -78,7 +78,7 @@ def _order_fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact
         trouble=judge_order(order, policy, context.now),
     )
     if not context.state.principal.verified:
-        return fact  # a look-up opens neither the address nor the payment
+        return fact  # a guest who only looked it up sees no address or amounts
     is_returnable = current_status(order) in policy.return_statuses
     last_day = last_return_day(order, policy) if is_returnable else None
     possible = possible_kinds(order, policy, context.now)
@@ -191,7 +191,7 @@ def track_shipping(context: Context, tracking_number: OwnShipment) -> Observatio
 
 
 def _shop_knows_better(order: Order, verdict: Verdict, last_scan: TrackingEvent | None) -> bool:
-    """A delivered order's parcels are no longer followed, so their scans may just have stopped."""
+    """Trusts the shop over the scans, since a delivered order's parcels are no longer followed."""
     is_newer = last_scan and order.updated_at and order.updated_at > last_scan.at
     return verdict.status is ShipmentStatus.UNKNOWN or bool(verdict.status.travelling and is_newer)
 

@@ -1,4 +1,4 @@
-"""How a number becomes a record. A tool is handed the record, so it cannot reach anyone else's."""
+"""Turns an order or tracking number into a record, so that a tool gets only the customer's own."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from orders.numbers import order_key, tracking_key, without_label
 
 
 def orders_of(principal: Principal) -> QuerySet[Order]:
-    """The one place that decides which orders a run can see."""
+    """Returns the orders that a run may see. Nothing else decides that."""
     if principal.customer_id is None:
         return Order.objects.filter(key__in=principal.looked_up)
     return Order.objects.filter(customer_id=principal.customer_id)

@@ -1,4 +1,4 @@
-"""Which tools a run may use. A new tool is one function, and one line here."""
+"""Lists the tools that each kind of run may use. A new tool is one function and one line here."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -56,7 +56,7 @@ def _read_only(tools: Mapping[str, Tool]) -> dict[str, Tool]:
 
 @cache
 def _for_drafts(tool: Tool) -> Tool:
-    """A tool that would change something only says so."""
+    """Replaces a tool that writes with one that only reports what it would have done."""
 
     @wraps(tool.function)
     def held_back(context: Context, **arguments: object) -> Observation:

@@ -1,4 +1,4 @@
-"""A shop's own tools: the functions that DESKHAND_TOOLS names."""
+"""Loads a shop's own tools, which are the functions that DESKHAND_TOOLS names."""
 
 import inspect
 import json
@@ -113,7 +113,7 @@ def _shortened(text: str, length: int) -> str:
 
 
 def _with_deadline(function: Callable[..., Observation]) -> Callable[..., Observation]:
-    """Nothing renews the run's lease while a tool works, so the run must not wait for long."""
+    """Limits how long a tool may take, since nothing renews the run's lease meanwhile."""
 
     @wraps(function)
     def bounded(context: Context, /, **arguments: Any) -> Observation:

@@ -45,7 +45,7 @@ TICKET_STANDING = {
 
 
 def nothing_to_report(state: State) -> str | None:
-    """A request that code could not account for may hold any problem."""
+    """Objects to a ticket if nothing is wrong. A request that code cannot read may need one."""
     if unreported(state) or any(each.intent is Intent.OPEN for each in state.goal.requests):
         return None
     if any(not ticket.handoff for ticket in state.facts(TicketFact)):
@@ -126,7 +126,7 @@ def get_tickets(context: Context) -> Observation:
 
 
 def tickets_of(conversation: Conversation | None, principal: Principal) -> QuerySet[Ticket]:
-    """Those of this conversation and, for a verified customer, their others."""
+    """Returns this conversation's tickets and, for a verified customer, their others."""
     theirs = Q(pk__in=conversation.tickets.values("pk") if conversation else [])
     if principal.verified:
         theirs |= Q(customer=principal.customer_id)
@@ -180,7 +180,7 @@ def hand_off(context: Context, summary: ForStaff) -> Observation:
 
 
 def _what_it_is_about(context: Context) -> str:
-    """A bare "Talk to a person" tells staff nothing, so a longer message goes before it."""
+    """Adds a longer recent message, since a bare "Talk to a person" tells staff nothing."""
     said = context.state.goal.text
     written = context.conversation.messages.filter(author="customer", is_aside=False, mail_in=None)
     longest = max(

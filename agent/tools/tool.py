@@ -1,4 +1,4 @@
-"""A tool is a typed function with a docstring. Its schema is derived from those."""
+"""Defines a tool as a typed function with a docstring, and derives its schema from those."""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -18,7 +18,7 @@ from tickets.models import Conversation, Ticket
 
 @dataclass(frozen=True)
 class Context:
-    """A tool's first parameter. It is handed in, and no decider sees or sets it."""
+    """A tool's first parameter. The dispatcher passes it, and no model sees or sets it."""
 
     state: State
     subject: Conversation | Ticket | None
@@ -39,7 +39,7 @@ class Tool:
     function: Callable[..., Observation]
     progress: str | Promise  # what the customer sees once it has run
     writes: bool  # if so, it runs inside its step's transaction and must not use the network
-    objection: Callable[[State], str | None]  # why a state does not support it, if it doesn't
+    objection: Callable[[State], str | None]  # returns why it cannot run now, or None
     lookup: bool = False  # whether an order that was only looked up is enough for it
     hidden: bool = False  # only code decides on it, so no model is told of it
     finer: tuple[str, ...] = ()  # optional parameters that a small model is not told of
@@ -62,7 +62,7 @@ class Tool:
 
     @cached_property
     def references(self) -> Mapping[str, Reference]:
-        """The parameters that name one of the customer's records."""
+        """Returns the parameters that name one of the customer's records."""
         return {
             name: mark
             for name, (hint, _) in self._parameters.items()
@@ -99,7 +99,7 @@ class Tool:
 
 
 def _written_out(rules: Mapping[str, Any], definitions: Mapping[str, Any]) -> dict[str, Any]:
-    """Puts each `$ref`, such as an enum's, in place, since not every server follows one."""
+    """Inlines each `$ref`, such as an enum's, since not every model server follows one."""
     if "$ref" in rules:
         name = rules["$ref"].rpartition("/")[2]
         rules = {**definitions.get(name, {}), **rules}  # inside itself, a type is left open

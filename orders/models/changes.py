@@ -15,7 +15,7 @@ def kind_choices() -> list[tuple[str, str]]:
 
 
 class OrderChange(models.Model):
-    """A change with its exact arguments, from proposal to result. Its id is its idempotency key."""
+    """One change to an order, from proposal to result. Its id is its idempotency key."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     order = models.ForeignKey(Order, models.PROTECT, related_name="changes")

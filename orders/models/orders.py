@@ -1,3 +1,5 @@
+"""Customers and their orders, with items, refunds, parcels and scans."""
+
 from decimal import Decimal
 from typing import Any
 

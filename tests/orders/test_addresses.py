@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from orders.addresses import address_fields, check_address, country_code
+from orders.addresses import check_address, country_code
 from orders.changes.kinds import get_kind
 from orders.models import ADDRESS_FIELDS, Order, OrderChange, ShopPolicy
 
@@ -58,20 +58,6 @@ def test_each_field_at_fault_is_named(typed, faults):
 )
 def test_a_country_is_known_by_its_codes_and_names(code, names):
     assert {country_code(name) for name in names} == {code}
-
-
-def test_a_form_has_the_fields_of_its_country():
-    assert list(address_fields("DE").items()) == [
-        ("name", False),
-        ("line1", True),
-        ("line2", False),
-        ("postal_code", True),
-        ("city", True),
-        ("country", True),
-    ]
-    assert address_fields("US")["region"]
-    assert "postal_code" not in address_fields("HK")
-    assert tuple(address_fields("")) == ADDRESS_FIELDS
 
 
 @pytest.mark.parametrize(

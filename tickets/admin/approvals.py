@@ -1,3 +1,5 @@
+"""The Approvals page, where staff decide on the changes that customers confirmed."""
+
 from __future__ import annotations
 
 from django.contrib import admin, messages
@@ -18,7 +20,7 @@ from tickets.inbox.views import decide_as_posted, staff_of
 
 @admin.register(OrderChange)
 class OrderChangeAdmin(ModelAdmin):
-    """The approval queue, followed by the record of who decided what."""
+    """Lists the changes that wait for staff, and then those that were decided."""
 
     list_display = ["__str__", "status", "what", "customer", "confirmed_at", "decided_by"]
     list_filter = ["status", "kind"]
@@ -74,7 +76,7 @@ class OrderChangeAdmin(ModelAdmin):
 
 
 def _act(request: HttpRequest, change: OrderChange) -> str:
-    """A task has words of its own, so that a second click on Approve cannot mark it made."""
+    """Runs the posted decision. A second click on Approve must not mark the change as made."""
     decision, note = request.POST.get("decision"), request.POST.get("note", "")
     if decision in ("made", "not_made"):
         return conclude(change, staff_of(request), made=decision == "made", note=note)

@@ -1,4 +1,4 @@
-"""Cancel, readdress or return an order: gather the exact change, propose it, and report on it."""
+"""Playbooks that gather the details of a change, propose it, and report the result."""
 
 from collections.abc import Callable
 from dataclasses import asdict

@@ -1,4 +1,4 @@
-"""Requests that are about no order: help articles, small talk, a person, and the open rest."""
+"""Playbooks for help articles, small talk, asking for a person, and unrecognised requests."""
 
 from dataclasses import replace
 
@@ -69,7 +69,7 @@ def person(request: Request, state: State) -> Need:
 
 
 def open_request(request: Request, state: State) -> Need:
-    """For a model to settle. Only a small one is told what code would do next."""
+    """Leaves the request to a model, with a hint at the next step that only a small one sees."""
     if proof := _proof(request, state):
         return proof
     for number in request.orders:
@@ -88,7 +88,7 @@ def open_request(request: Request, state: State) -> Need:
 
 
 def _proof(request: Request, state: State) -> Act | Say | None:
-    """Identity is code's business, once a guest offers a proof or a tool has needed one."""
+    """Has code check a guest's identity, once they offer a proof or a tool has needed one."""
     refused = [
         (step.action, fact)
         for step in state.steps

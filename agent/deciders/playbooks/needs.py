@@ -1,7 +1,7 @@
-"""What a request calls for next.
+"""What a playbook returns: an action to take, something to say, or that it cannot go on.
 
-`because` is the fact behind that, for the trace. A `guarded` need is met by code even when
-playbooks are off: identity, consent and asking for a person are never left to a model.
+`because` is the reason, which the trace shows. Code meets a `guarded` need even when playbooks
+are off, since identity, consent and asking for a person are never left to a model.
 """
 
 from dataclasses import dataclass, replace
@@ -59,7 +59,7 @@ def must_act(need: Need) -> bool:
 
 
 def choice(label: str, request: Request, order: str = "", **slots: Any) -> Button:
-    """A button that carries the request on, with this order and these slots filled."""
+    """Returns a button that continues the request with this order and these slots filled in."""
     orders = (order,) if order else request.orders
     chosen = replace(request, orders=orders, asked=None, slots=replace(request.slots, **slots))
     return Button(label, label, (chosen,))

@@ -61,7 +61,7 @@ def next_to_track(numbers: Iterable[str], state: State) -> Act | None:
 
 
 def not_received(orders: list[OrderFact], state: State) -> Iterator[Button]:
-    """A button with which to dispute the delivery that a reply reports."""
+    """Yields the button with which the customer can dispute a reported delivery."""
     for order in orders if len(orders) == 1 else ():
         parcels = {parcel.status for parcel in map(state.parcel, order.tracking_numbers) if parcel}
         if order.status is OrderStatus.DELIVERED or ShipmentStatus.DELIVERED in parcels:

@@ -1,4 +1,4 @@
-"""The plan: what each open request still needs. It is worked out anew from every state."""
+"""Asks each request's playbook what it needs next. The plan is worked out anew at every step."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
@@ -68,7 +68,7 @@ class Plan:
 
     @property
     def next(self) -> Entry:
-        """Act where we can; then see to what is unsettled; speak last, and a model before code."""
+        """Picks an action first, then an unsettled request, then a model's reply, then code's."""
 
         def rank(entry: Entry) -> tuple[int, bool]:
             is_say = isinstance(entry.need, Say)
@@ -78,12 +78,12 @@ class Plan:
 
     @property
     def said(self) -> list[tuple[Entry, Say]]:
-        """What playbooks have to say. A question reads best at the end."""
+        """Returns what the playbooks have to say, with any question last."""
         said = [(e, e.need) for e in self.entries if isinstance(e.need, Say)]
         return sorted(said, key=lambda pair: (_asks(pair[1]), pair[1].suggests))
 
     def reply(self) -> Reply:
-        """The reply if code writes it all."""
+        """Returns the reply as code would write it with no model."""
         says, handoff = [say for _entry, say in self.said], self.state.handoff
         texts = [say.text for say in says]
         if self.later:
@@ -115,7 +115,7 @@ class Plan:
         return request
 
     def _slots_of(self, proposal: ChangeFact) -> Slots:
-        """All that it takes to make this proposal again, or to correct it."""
+        """Returns the details that are needed to make this proposal again, or to correct it."""
         steps = (s for s in self.state.steps if s.observation and s.observation.fact == proposal)
         given = next((step.action.arguments for step in steps if step.action), {})
         parts = {field.name: str(given.get(field.name, "")) for field in fields(Address)}
@@ -137,7 +137,7 @@ def _playbook_for(request: Request, *, model: bool) -> Playbook:
 
 
 def _with_way_back(reply: Reply, goal: Goal) -> Reply:
-    """A question that went unanswered stays open. A proposal does not, but can be shown again."""
+    """Adds a button that resumes an unanswered question, or shows a closed proposal again."""
     if not (paused := goal.paused):
         return reply
     first, *others = paused
@@ -161,7 +161,7 @@ def _with_way_back(reply: Reply, goal: Goal) -> Reply:
 
 
 def _open_requests(state: State) -> Iterator[Request]:
-    """The goal's requests, revised by what has happened since."""
+    """Yields the goal's requests. One that led to a proposal now carries the proposal's key."""
     # A person is asked for last, so that the rest is answered first.
     requests = sorted(state.goal.requests, key=lambda request: request.intent is Intent.HUMAN)
     if proposal := state.proposal:

@@ -30,7 +30,7 @@ ADDRESS_LABELS = {
 
 
 def chosen_items(request: Request, order: OrderFact, state: State) -> tuple[str, ...]:
-    """One entry for each unit. Empty if it is not sure which, or how many."""
+    """Returns a SKU or name for each chosen unit, or nothing if the choice is unclear."""
     if request.slots.items:
         return request.slots.items
     if sum(item.units for item in order.items) == 1:
@@ -74,7 +74,7 @@ def ask_for_items(text: str, request: Request, order: OrderFact) -> Say:
 def ask_for_address(
     request: Request, order: OrderFact, given: Address | None, faults: Mapping[str, str]
 ) -> Say:
-    """The form starts from what they typed, or else from the address that the order has now."""
+    """Asks with a form, filled in with what they typed or else with the order's address."""
     values = asdict(given or order.address_parts or Address())
     text = _("What is the new address for order %(order)s?") % {"order": order.number}
     buttons = []

@@ -1,4 +1,4 @@
-"""With no model, a message that is not plain gets suggestions. Nothing is done on a guess."""
+"""Suggests requests and articles when there is no model and code cannot read a message."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -69,7 +69,7 @@ def suggest(request: Request, state: State) -> Need:
 
 
 def _fits(passage: Passage, request: Request, state: State) -> bool:
-    """In the middle of a request or a ticket, a question may well be about that instead."""
+    """Checks that an article suits the open request or ticket, which the question may be about."""
     goal = state.goal
     if goal.paused and goal.paused[0].intent in LABELS and not goal.closed_proposal:
         topic = content_words(goal.paused[0].intent.replace("_", " "), "en")
@@ -79,7 +79,7 @@ def _fits(passage: Passage, request: Request, state: State) -> bool:
 
 
 def help_search(request: Request, state: State) -> Action:
-    """A short follow-up, such as "Is it free?", is about what was being discussed."""
+    """Builds the search. A short follow-up, such as "Is it free?", gets the current topic."""
     paused = [LABELS[each.intent] for each in state.goal.paused[:1] if each.intent in LABELS]
     topic = str(next(iter(paused), state.goal.recalled_article))
     question = request.text[:LONGEST_QUESTION]
@@ -91,7 +91,7 @@ def label_of(request: Request) -> str:
 
 
 def _next_look_up(request: Request, state: State) -> Act | None:
-    """Showing the status of an order that the message names does no harm."""
+    """Looks up the orders that the message names, since showing their status does no harm."""
     for number in request.orders[:MOST_ORDERS]:
         if not state.principal.verified and order_key(number) not in state.principal.looked_up:
             may_try = given_details(request) and not state.goal.by_mail
@@ -126,7 +126,7 @@ def _best(
 
 
 def _is_of_use(intent: Intent, shown: list[OrderFact]) -> bool:
-    """Whether a request could help, given the orders whose status is shown above it."""
+    """Returns whether a request could help, given the orders that are shown above it."""
     if intent in (Intent.CANCEL_ORDER, Intent.CHANGE_ADDRESS, Intent.EDIT_ORDER):
         return not shown or any(order.status.may_be_unshipped for order in shown)
     if intent in (Intent.RETURN, Intent.ITEM_PROBLEM):

@@ -23,6 +23,7 @@ from agent.replies.formats import moment, paragraph
 
 
 def report_problem(state: State) -> Act | None:
+    """Returns the action that opens a ticket for an observed problem that has none yet."""
     for problem in unreported(state):
         issue = f"Order {problem.order}: {describe(problem)}."
         if problem.parcel:
@@ -43,7 +44,7 @@ def _evidence(parcel: ParcelFact) -> str:
 
 
 def what_to_tell(state: State) -> str:
-    """The next step once there is a ticket. A small model leaves out what this does not name."""
+    """Says what to tell the customer about a ticket. A small model omits what is not named."""
     wrong = "; ".join(dict.fromkeys(map(describe, problems(state))))
     found = f"what the records show ({wrong})" if wrong else "what was found"
     return f"Tell the customer {found}, and the ticket's number."
@@ -165,7 +166,7 @@ def _has_left(order: OrderFact) -> bool:
 
 
 def _ticket_from(action: Action, order: OrderFact, state: State) -> TicketFact | Act | Unsettled:
-    """The ticket that this tool opened for the order, in whichever words, or the step to it."""
+    """Returns the ticket that this tool opened for the order, or the action that opens it."""
     steps = (step for step in state.steps if step.action and step.action.tool == action.tool)
     for fact in (step.observation.fact for step in steps if step.observation):
         if isinstance(fact, TicketFact) and fact.order == order.number:

@@ -20,7 +20,7 @@ CHECK_CODE = Action("check_code")
 
 
 def identify(request: Request, state: State, *, verified: bool) -> Act | Say | None:
-    """None once the principal is enough for the request."""
+    """Returns the next step in proving who the visitor is, or None if enough is proved."""
     if state.principal.verified:
         return None
     known = state.principal.looked_up
@@ -115,7 +115,7 @@ def which_orders(
     verified: bool = False,
     fits: Callable[[OrderFact], bool] = lambda order: True,
 ) -> list[OrderFact] | Act | Say:
-    """The request's orders that exist, or what it takes to get at least one.
+    """Returns the request's orders, or the action or question that will find one.
 
     `fits` tells which orders the customer is likely to mean when they name none.
     """
@@ -178,8 +178,11 @@ def _button(request: Request, order: OrderFact, *, is_only: bool) -> Button:
 def likely_orders(
     request: Request, state: State, fits: Callable[[OrderFact], bool]
 ) -> list[OrderFact]:
-    """Of those listed: the newest if they say so, those with the item that they name, the one that
-    we were just discussing, or those that fit."""
+    """Narrows the listed orders to those that the customer probably means.
+
+    That is the newest if they say so, those with an item that they name, the one that was just
+    discussed, or those that fit the request.
+    """
     orders, language = state.listed_orders, state.goal.language
     said = " ".join(request.said(Question.ORDER))
     if says(said, language, "newest"):
