@@ -139,7 +139,9 @@ TRAITS = {
         trouble_if_refused=Trouble.RETURN_REFUSED,
     ),
 }
-CHANGES = {each.intent: kind for kind, each in TRAITS.items() if each.intent is not Intent.OPEN}
+CHANGES: dict[Intent, str] = {
+    each.intent: kind for kind, each in TRAITS.items() if each.intent is not Intent.OPEN
+}
 
 
 def traits_of(kind: str) -> ChangeTraits:
