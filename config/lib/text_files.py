@@ -6,15 +6,16 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
-from bs4 import UnicodeDammit
+import chardet
 
 MEGABYTE = 1_000_000
 MAX_LINE_CHARACTERS = 1_000_000
-SAMPLE_BYTES = 2**16
-# Ends in an ASCII byte for UTF-8, and at an even length outside a surrogate pair for UTF-16.
-WHOLE_CHARACTERS = re.compile(rb"(?:..)*[^\xd8-\xdb][\0-\x7f]", re.DOTALL)
+# With Windows-1251 among them, one in fifty short Western files was taken for Cyrillic.
+ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-32 cp1252 gb18030 big5 cp932 cp949"
+NOT_PLAIN, SAMPLE_LINES = re.compile(rb"[\0\x80-\xff]"), 50
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 NOT_TEXT = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"%PDF-", b"\x1f\x8b", b"SQLite f")
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
@@ -59,14 +60,13 @@ class TextFile:
         if len(line) > MAX_LINE_CHARACTERS:
             raise Unreadable(f"line {number}: longer than {MAX_LINE_CHARACTERS:,} characters")
         if "\0" in line:
-            cause = "a NUL character, as in another kind of file or UTF-16 with no byte-order mark"
-            raise Unreadable(f"line {number}: {cause}; {ADVICE}")
+            raise Unreadable(f"line {number}: a NUL, as in another kind of file; {ADVICE}")
         if UNDECODABLE in line:
             raise Unreadable(f"line {number}: not {self.encoding.upper()} text; {ADVICE}")
 
 
 def open_text(path: Path, max_bytes: int, encoding: str = "") -> TextFile:
-    """Opens the file in the given encoding, or else in the one that Beautiful Soup finds."""
+    """Opens the file in the given encoding, or else in the one that chardet finds."""
     start = first_bytes(path, max_bytes)
     if start.startswith((ZIP, OLD_OFFICE)):
         raise Unreadable("an archive, or an old or locked workbook; save it as CSV UTF-8 or XLSX")
@@ -80,8 +80,11 @@ def open_text(path: Path, max_bytes: int, encoding: str = "") -> TextFile:
         except (LookupError, ValueError) as error:
             raise Unreadable(f"cannot be read as {encoding!r} ({error})") from error
         return TextFile(path, encoding, [])
-    found = UnicodeDammit(_sample(path), user_encodings=["utf-8", "cp1252"])
-    encoding = found.original_encoding or "utf-8"
+    with path.open("rb") as file:  # lines of plain ASCII would only drown the evidence
+        lines = iter(partial(file.readline, MAX_LINE_CHARACTERS), b"")
+        sample = b"".join(islice(filter(NOT_PLAIN.search, lines), SAMPLE_LINES))
+    found = chardet.detect(sample, include_encodings=ENCODINGS.split())["encoding"]
+    encoding = codecs.lookup(found or "utf-8").name
     note = f"read as {encoding}. If letters look wrong, use --encoding."
     return TextFile(path, encoding, [] if encoding.startswith("utf") else [note])
 
@@ -102,12 +105,3 @@ def tidy(text: str) -> str:
     if "\x1b" in text:
         text = COLOUR_CODE.sub("", text)
     return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ")
-
-
-def _sample(path: Path) -> bytes:
-    """Returns the first block that is not all ASCII, since a whole file may not fit in memory."""
-    with path.open("rb") as file:
-        blocks = iter(partial(file.read, SAMPLE_BYTES), b"")
-        block = next((block for block in blocks if not block.isascii()), b"\n")
-    whole = WHOLE_CHARACTERS.match(block) if len(block) == SAMPLE_BYTES else None
-    return whole[0] if whole else block

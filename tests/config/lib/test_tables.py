@@ -67,7 +67,9 @@ def test_an_unclear_header_is_refused(table, text, cause):
         table(text)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
+)
 def test_encodings_give_the_same_text(saved, encoding):
     assert saved("Café –\xa05 €\r\nnext\r".encode(encoding)).read() == "Café – 5 €\nnext\n"
 
@@ -79,6 +81,20 @@ def test_a_character_across_the_end_of_the_sample_does_not_change_the_encoding(
 ):
     text = "x" * shift + "😊😊😊ß\r\n" * 10_000
     assert saved(text.encode(encoding)).read() == text.replace("\r", "")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("退货政策,收到商品后三十天内可以申请退货，运费由我们承担。", "gb18030"),
+        ("退貨政策,收到商品後三十天內可以申請退貨，運費由我們承擔。", "cp950"),
+        ("返品について,商品の到着から三十日以内であれば返品できます。", "cp932"),
+    ],
+)
+def test_an_older_encoding_is_found_and_reported_as_a_guess(saved, text, encoding):
+    text = "plain,text\n" * 500 + text + "\n"
+    file = saved(text.encode(encoding))
+    assert (file.read(), len(file.notes)) == (text, 1)
 
 
 def test_an_accent_far_down_a_windows_file_is_read_and_reported(saved):
@@ -96,11 +112,10 @@ def test_a_named_encoding_settles_it(saved):
     ("data", "cause"),
     [
         ("crème\n".encode() * 20_000 + b"caf\xe9", "line 20001: not UTF-8"),
-        ("name".encode("utf-16-le"), "UTF-16 with no byte-order mark"),
         (b"PK\x03\x04rest", "workbook"),
         (b"x" * 1_000_001, "larger than"),
     ],
-    ids=range(4),
+    ids=range(3),
 )
 def test_what_is_not_text_or_too_large_is_refused(saved, data, cause):
     with pytest.raises(Unreadable, match=cause):
