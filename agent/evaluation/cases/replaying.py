@@ -35,7 +35,7 @@ def start(
     if not cases:
         raise CannotReplay("There is no case to replay. Save one from a trace first.")
     if Replay.objects.exclude(due_at=None).count() >= MOST_AT_ONCE:
-        raise CannotReplay(f"{MOST_AT_ONCE} replays are running. Wait for one, or stop one.")
+        raise CannotReplay(f"{MOST_AT_ONCE} replays are under way. Wait for one, or stop one.")
     configured = configured_model()
     if configured is None and (model or instructions):
         raise CannotReplay("No model is set up, so another model or instructions cannot be tried.")
