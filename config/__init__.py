@@ -1,5 +1,6 @@
 """Settings, URLs and processes."""
 
+import gc
 import os
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
@@ -8,5 +9,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # Importing the app makes it the one that every `shared_task` publishes through.
 from config.celery import app as celery_app
+
+# At its default, the garbage collector takes a fifth of the time of a start or an order import.
+gc.set_threshold(20_000)
 
 __all__ = ["celery_app"]

@@ -44,7 +44,6 @@ def become(process: str, bind: str) -> None:
     if hasattr(connection, "close_pool"):  # its threads would not survive gunicorn's fork
         connection.close_pool()
     gc.freeze()  # or each full collection would walk, and unshare, all that is loaded
-    gc.set_threshold(20_000)  # most of a request's objects are gone before that many are made
     sys.argv = command[len(MODULE) :]
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
 

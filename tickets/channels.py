@@ -121,9 +121,14 @@ def named(name: str) -> Channel:
     return CHANNELS[name]
 
 
+def of(conversation: Conversation) -> Channel:
+    """A conversation stays readable after its channel has been removed, and nothing is sent."""
+    return CHANNELS.get(conversation.channel) or Channel()
+
+
 def for_replies(conversation: Conversation) -> Channel:
     """Return the conversation's own channel, or email if the customer last wrote by mail."""
-    own, email = named(conversation.channel), CHANNELS[Email.name]
+    own, email = of(conversation), CHANNELS[Email.name]
     if own is email or not conversation.subject:  # a chat gets a subject with its first mail
         return own
     written = conversation.messages.filter(author=Message.Author.CUSTOMER, is_aside=False)

@@ -15,14 +15,20 @@ from agent.runtime import runner, runs
 RECENT = timedelta(minutes=5)
 
 
+def cutoff() -> datetime:
+    """A run that has waited for a worker since before this moment is abandoned."""
+    return timezone.now() - timedelta(seconds=settings.DESKHAND_WORKER_WAIT_SECONDS)
+
+
 def abandoned() -> QuerySet[Run]:
-    before = timezone.now() - timedelta(seconds=settings.DESKHAND_WORKER_WAIT_SECONDS)
-    return runs.unheld(before).alias(since=runs.UNHELD_SINCE).filter(since__lt=before)
+    return runs.unheld(cutoff()).alias(since=runs.UNHELD_SINCE).filter(since__lt=cutoff())
 
 
-def rescue(conversation_id: UUID) -> None:
+def rescue(conversation_id: UUID) -> bool:
+    """Hand the conversation's run to a person if it is abandoned. Return whether it was."""
     if run := abandoned().filter(conversation=conversation_id).first():
         runner.work(run.pk, stop=Stop.NO_WORKER)
+    return run is not None
 
 
 def rescue_run(run_id: UUID) -> None:
@@ -31,7 +37,7 @@ def rescue_run(run_id: UUID) -> None:
 
 
 def last_chat_found_no_worker() -> datetime | None:
-    """When it began to wait, if that was lately. A rescue ends the wait, and so hides it."""
+    """When the latest chat began, if it had to be rescued. The queue no longer shows that wait."""
     recent = Run.objects.filter(created_at__gte=timezone.now() - RECENT).exclude(conversation=None)
     ended = recent.exclude(outcome__in=[Outcome.RUNNING, Outcome.SUPERSEDED])
     last = ended.only("stop", "created_at").last()

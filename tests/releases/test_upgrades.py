@@ -19,18 +19,11 @@ from tests.releases.unfinished import TALKS
 from tests.support.full_shop import ZEBEDEE, everything_stored
 from tests.support.shop import NOW, ask
 from tests.support.staff import inbox_url, logged_in
-from tickets.channels import CHANNELS, Channel
 from tickets.models import Conversation, DeskSettings, Photo
 
 RELEASES = sorted(Path(__file__).parent.glob("*.zip"))
 LEFT_OPEN = sorted(Path(__file__).parent.glob("left_open/*.zip"))
 KEPT_BY_MIGRATE = ("django_content_type", "auth_permission", "auth_group_permissions")
-
-
-@pytest.fixture(autouse=True)
-def channel_of_the_frozen_rows(monkeypatch):
-    """The release's tests made these rows, on a channel that they named "test"."""
-    monkeypatch.setitem(CHANNELS, "test", Channel())
 
 
 def tables_of(release):

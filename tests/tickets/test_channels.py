@@ -36,5 +36,8 @@ def test_an_unknown_channel_is_an_error(db):
     with pytest.raises(LookupError, match=r"no channel 'fax'.*chat, email, api, terminal"):
         start_conversation("fax")
     assert not Conversation.objects.exists()
-    with pytest.raises(LookupError, match="no channel 'fax'"):
-        _ = Conversation(channel="fax").reply_channel
+
+
+def test_a_conversation_on_a_channel_that_was_removed_still_opens(admin_client):
+    conversation = Conversation.objects.create(channel="fax")
+    assert admin_client.get(inbox_url("change", conversation.pk)).status_code == 200

@@ -80,7 +80,7 @@ class Conversation(models.Model):
         """The channel on which the conversation began."""
         from tickets import channels  # which imports the models
 
-        return channels.named(self.channel)
+        return channels.of(self)
 
     @property
     def reply_channel(self) -> "Channel":

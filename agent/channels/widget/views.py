@@ -5,11 +5,10 @@ from dataclasses import asdict
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Exists, Q
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
@@ -80,8 +79,8 @@ def rate(request: HttpRequest, sender: Sender) -> None:
 @require_safe
 def poll(request: HttpRequest) -> HttpResponse:
     after = _sequence(request.GET.get("after", ""))
-    conversation = _with_news(Visitor.of(request), after)
-    if conversation is None:
+    conversation = _polled(Visitor.of(request))
+    if conversation is None or conversation.sequence <= after:
         return HttpResponse(status=204, headers=NO_STORE)
     cancel_seen(conversation)
     with translation.override(chosen_language(request, conversation.language)):
@@ -100,13 +99,16 @@ def photo(request: HttpRequest, photo_id: UUID) -> FileResponse:
     return FileResponse(get_object_or_404(visible, pk=photo_id).file.open())
 
 
-def _with_news(visitor: Visitor, after: int) -> Conversation | None:
-    """Return the conversation if it has changed. An idle poll takes this one query."""
-    abandoned = watchdog.abandoned().filter(conversation=visitor.conversation_id)
-    theirs = visitor.conversations.annotate(is_abandoned=Exists(abandoned))
-    conversation = theirs.filter(Q(sequence__gt=after) | Q(is_abandoned=True)).first()
-    if conversation and conversation.is_abandoned:
-        watchdog.rescue(conversation.pk)
+def _polled(visitor: Visitor) -> Conversation | None:
+    """Most polls end after this one query. A customer who has waited long gets the watchdog too."""
+    try:
+        conversation = Conversation.objects.get(pk=visitor.conversation_id)
+    except Conversation.DoesNotExist:
+        return None
+    if conversation.verified_until and conversation.verified_until < timezone.now():
+        return None
+    since = conversation.unanswered_since
+    if since and since < watchdog.cutoff() and watchdog.rescue(conversation.pk):
         conversation.refresh_from_db()
     return conversation
 

@@ -1,4 +1,3 @@
-import gc
 from argparse import ArgumentTypeError
 from pathlib import Path
 from typing import Any
@@ -41,7 +40,6 @@ class Command(BaseCommand):
             skip_bad_rows=given["skip_bad_rows"],
             overwrite=given["overwrite"],
         )
-        gc.set_threshold(50_000)  # a tenth of the time would go to looking for cycles
         with checked(file, options) as orders:
             check = orders.check
             for note in check.notes:

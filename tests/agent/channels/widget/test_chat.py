@@ -172,8 +172,8 @@ def test_with_every_worker_stopped_the_poll_itself_tells_the_customer():
     visit = Visit(ALEX)
     visit.send("Where is order 124?")
     assert "passed this to a person" not in visit.read()
-    Run.objects.update(created_at=timezone.now() - timedelta(minutes=1))
-    assert visit.read().count("passed this to a person") == 1
+    with time_machine.travel(timezone.now() + timedelta(minutes=1)):
+        assert visit.read().count("passed this to a person") == 1
     assert Conversation.objects.get().needs_person
 
 
