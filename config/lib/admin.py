@@ -18,27 +18,25 @@ from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 
-class ReadOnlyAdmin(ModelAdmin):
+class ChangeOnlyAdmin(ModelAdmin):
+    """For rows that staff can neither add nor delete."""
+
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
+    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
+        return False
+
+
+class ReadOnlyAdmin(ChangeOnlyAdmin):
     def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False
 
-    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return False
 
-
-class OneRowAdmin(ModelAdmin):
+class OneRowAdmin(ChangeOnlyAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
         row, _ = self.model.objects.get_or_create(pk=1)
         return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", row.pk)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return False
 
 
 def render_page(
