@@ -13,7 +13,8 @@ import environ
 from agent import languages
 from agent.languages.phrases import mail_words
 from config import environment as env
-from config import logs, mail, schedule, theme
+from config import mail, schedule, theme
+from config.lib import logs
 
 # Deskhand
 

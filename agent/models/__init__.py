@@ -1,13 +1,10 @@
-from agent.models.analyses import Analysis
 from agent.models.cases import Case, Play, Replay
-from agent.models.dashboard import Dashboard, DaySummary
+from agent.models.dashboard import Dashboard, DaySummary, ModelPrice
 from agent.models.demo import DemoHistory
 from agent.models.instructions import Instructions
-from agent.models.prices import ModelPrice
-from agent.models.privacy import Privacy
-from agent.models.routing import RouterExample
+from agent.models.pages import Analysis, Privacy
+from agent.models.review import RouterExample, Verdict
 from agent.models.runs import ProviderMessage, Run, Step
-from agent.models.verdicts import Verdict
 
 __all__ = [
     "Analysis",

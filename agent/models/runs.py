@@ -1,3 +1,5 @@
+"""A run, its steps and the provider's raw messages. Together they are the trace."""
+
 import uuid
 from datetime import timedelta
 from typing import Any
@@ -23,12 +25,12 @@ COMES_BACK_WITHIN = timedelta(days=7)
 
 
 class Run(models.Model):
-    """One turn of the agent. The running rows are the queue of record."""
+    """One turn of the agent. The rows that are still running are the work queue."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
-    # Handed in. Runs of different kinds differ in these alone.
+    # Set when the run is created.
     trigger = models.CharField(max_length=20)
     # Its subject is one of these three.
     conversation = models.ForeignKey(Conversation, models.CASCADE, null=True, related_name="runs")
@@ -122,7 +124,7 @@ class Run(models.Model):
 
     @property
     def asked(self) -> str:
-        """What it set out to answer. Empty if staff's own decision started it."""
+        """The text that the run answers. It is empty if a staff decision started the run."""
         if self.goal and self.goal["text"]:
             return str(self.goal["text"])
         if self.message:
@@ -134,13 +136,13 @@ class Run(models.Model):
 
     @classmethod
     def take_rating(cls, conversation: Conversation) -> None:
-        """A rating is of the last answer before it, whatever the customer writes afterwards."""
+        """Copy the conversation's rating to the last run that answered something."""
         answers = conversation.runs.exclude(reply=None).order_by("sequence")
         if rated := answers.exclude(route=Intent.THANKS.route).last() or answers.last():
             cls.objects.filter(pk=rated.pk).update(rating=conversation.rating)
 
     def mark_earlier_answer(self, state: State) -> None:
-        """The customer wrote again: straight after an answer, or elsewhere about the same order."""
+        """Flag the answer that made the customer write again, here or about the same order."""
         if self.message_id is None or state.goal.route == Intent.THANKS.route:
             return
         replied = Run.objects.exclude(reply=None).exclude(route=Intent.THANKS.route).only("outcome")
@@ -234,7 +236,7 @@ class Step(models.Model):
 
 
 def _load_observation(stored: dict[str, Any]) -> core.Observation:
-    """A trace outlives the tool that wrote it, and so the type of its fact."""
+    """Load an observation. Its fact is left out if the tool that defined it has been removed."""
     try:
         return load(core.Observation, stored)
     except ValidationError as error:

@@ -1,4 +1,4 @@
-"""A turn in a conversation with a customer, on any channel."""
+"""Defines the chat run: one turn with a customer on any channel, which ends in a stored reply."""
 
 from django.utils import timezone
 
@@ -37,7 +37,7 @@ class ChatJournal(Journal):
         return self.run.conversation
 
     def may_go_on(self) -> bool:
-        """A newer message ends the run under this same lock, so the lease shows that too."""
+        """Lock the conversation, and end the run if staff took over or the agent was turned off."""
         try:  # in place, since the tools hold the conversation too
             self.conversation.refresh_from_db(
                 from_queryset=Conversation.objects.select_for_update()

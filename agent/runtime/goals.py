@@ -1,4 +1,4 @@
-"""Reads what a run is for from its conversation."""
+"""Builds a chat run's goal: the requests in the unanswered messages, and their context."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,8 +26,7 @@ ITEMS_KNOWN = 200  # the names of the items in a customer's newest orders
 
 
 def read_goal(run: Run, principal: Principal, model: Model | None) -> Goal:
-    """A run answers all that came since the last reply, so it inherits the requests of any run
-    that it superseded."""
+    """Parse every message since the last reply, including those of runs that this one replaced."""
     conversation = run.conversation
     assert conversation
     so_far = conversation.messages.filter(sequence__lte=run.sequence, is_aside=False)
@@ -114,7 +113,7 @@ def parser_for(
 
 
 def stored_state(run: Run) -> State | None:
-    """None until the run has stored its first step."""
+    """Load a run's state from its rows. Return None if it has stored no step yet."""
     if run.goal is None:
         return None
     return State(load(Goal, run.goal), load(Principal, run.principal), run.stored_steps())
@@ -165,7 +164,7 @@ def _writes_foreign(text: str, reading: ParsedTurn, previous: State | None) -> b
 
 
 def _orders_discussed(state: State) -> tuple[str, ...]:
-    """Code may have fetched orders for a model that its reply never came to."""
+    """List the orders that a reply was about, without those that were fetched and not used."""
     assert state.reply
     numbers = [order.number for order in state.facts(OrderFact)]
     numbers += [parcel.order for parcel in state.facts(ParcelFact)]

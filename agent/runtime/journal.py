@@ -1,4 +1,4 @@
-"""Stores a run's steps, for as long as the run is this worker's."""
+"""Stores a run's steps. Each commit is fenced: it fails unless this worker still holds the run."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,7 +21,7 @@ class Fenced(Exception):
 
 
 class Journal:
-    """Enough for a run whose reply is only its last step. Other kinds add to the three hooks."""
+    """Stores steps only. Subclasses also lock their subject and deliver the reply."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -50,7 +50,7 @@ class Journal:
         Step.store(self.run, index, self.sequence_of_step(state), state.steps[-1])
 
     def keep_waiting(self) -> None:
-        """Called every so often during a model call, which may outlast a lease."""
+        """Renew the lease during a model call, which may take longer than one lease."""
         self._renew()
         release_connection()
 
@@ -76,6 +76,6 @@ class Journal:
 
 
 def release_connection() -> None:
-    """A worker has many more threads than connections, and most of them wait on a model."""
+    """Return the connection to the pool, which is much smaller than the number of threads."""
     if not connection.in_atomic_block:
         connection.close()

@@ -1,4 +1,4 @@
-"""What a model is told of the conversation so far, and of the shop."""
+"""Collects what a model is told about the shop and the conversation's earlier turns."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -38,7 +38,7 @@ RECORDS = (OrderFact, OrderList, ParcelFact, Passages, Values, Sum, NotAllowed)
 def with_context(
     goal: Goal, run: Run, principal: Principal, since: int, fallback: Fallback
 ) -> Goal:
-    """`since` is the sequence number of the last reply."""
+    """Add that context to the goal. `since` is the sequence number of the last reply."""
     assert run.conversation
     if since:
         numbers = (ticket.number for ticket in run.conversation.tickets.unresolved().order_by("pk"))
@@ -95,7 +95,7 @@ def _lines(run: Run, goal: Goal, since: int) -> Iterator[Line]:
 
 
 def _observations(run: Run, principal: Principal) -> Iterator[Recollection]:
-    """The newest result of each look-up, of those that this principal may still see."""
+    """Yield the newest result of each earlier look-up that this customer may still see."""
     earlier = Step.objects.filter(
         run__conversation=run.conversation, run__sequence__lt=run.sequence
     )
@@ -125,7 +125,7 @@ def _may_see(principal: Principal, fact: Fact) -> bool:
 
 
 def _changes(run: Run, principal: Principal) -> list[Recollection]:
-    """As they stand now. A proposal that is still stored as open was closed by this message."""
+    """List the conversation's changes. This message closes any proposal that is still open."""
     if not (principal.customer_id and run.conversation_id):
         return []
     own = OrderChange.objects.filter(origin=run.conversation_id, customer=principal.customer_id)

@@ -1,3 +1,5 @@
+"""What a chat turn, a ticket's triage and a question to the analyst each supply to the runner."""
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol

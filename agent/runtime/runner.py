@@ -1,4 +1,4 @@
-"""Puts the loop together for one run, and runs it."""
+"""Claims a run, builds its loop from a decider, tools and a journal, and runs it."""
 
 import logging
 import threading
@@ -9,7 +9,6 @@ from django.conf import settings
 from django.utils import timezone, translation
 
 from agent.analyst.decider import ANALYST
-from agent.core import current
 from agent.core.codec import load
 from agent.core.facts import CodeSent, Principal
 from agent.core.goal import Goal
@@ -25,7 +24,8 @@ from agent.runtime.goals import stored_state
 from agent.runtime.journal import Fenced, release_connection
 from agent.tools.dispatcher import Dispatcher
 from agent.tools.registry import toolset
-from agent.triage import TRIAGE
+from agent.triage.run import TRIAGE
+from config.lib import logs
 from config.lib.one_row import cached_settings
 from tickets.mail import outbox
 
@@ -40,19 +40,19 @@ _READING_A_LONG_ONE = threading.Lock()
 
 
 def work(run_id: UUID | str, stop: Stop | None = None) -> None:
-    """Take the run as far as it goes. Safe to call at any time, any number of times."""
+    """Run it to its reply. It is safe to call this at any time, and any number of times."""
     run = runs.claim(run_id)
     if run is None:
         return
     if run.attempts > CRASHES_IN_A_ROW:
         stop = Stop.CRASHES
-    logged_as = current.run_id.set(str(run.pk))
+    logged_as = logs.run_id.set(str(run.pk))
     try:
         with cached_settings():
             client = configured_model()
             if client and not budget.allows_model(run):
                 client, run.playbooks = None, True  # playbooks go on, and the rest goes to staff
-            loop, state = _assemble(run, client, stop), _recover(run, client, stop)
+            loop, state = _build_loop(run, client, stop), _initial_state(run, client, stop)
             with translation.override(state.goal.language):
                 state = loop.run(state)
         log.info("Finished in %d steps, with %d tokens.", len(state.steps), state.tokens)
@@ -67,10 +67,10 @@ def work(run_id: UUID | str, stop: Stop | None = None) -> None:
             lease_until=timezone.now()
         )
     finally:
-        current.run_id.reset(logged_as)
+        logs.run_id.reset(logged_as)
 
 
-def _assemble(run: Run, client: Model | None, stop: Stop | None) -> Loop:
+def _build_loop(run: Run, client: Model | None, stop: Stop | None) -> Loop:
     started, kind = time.monotonic(), JOBS[run.toolset]
     limits = Limits(
         settings.DESKHAND_MAX_STEPS,
@@ -102,10 +102,10 @@ def _assemble(run: Run, client: Model | None, stop: Stop | None) -> Loop:
     )
 
 
-def _recover(run: Run, client: Model | None, stop: Stop | None) -> State:
+def _initial_state(run: Run, client: Model | None, stop: Stop | None) -> State:
     principal = load(Principal, run.principal)
     if stop:
-        # Reading the message may be what crashes, and the handoff can do without.
+        # Parsing the message may be what crashes, and a handoff does not need it.
         text = run.message.text if run.message else run.question
         language = (run.subject.language if run.subject else "") or "en"
         goal = Goal(text, language=language, draft=run.toolset != "customer")

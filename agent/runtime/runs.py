@@ -49,7 +49,7 @@ def receive(
 def start_with(
     locked: Conversation, text: str, client_id: str, *, playbooks: bool, now: datetime | None = None
 ) -> Run | None:
-    """`receive`, for a channel that has checked the message and taken the lock itself."""
+    """Do what `receive` does, for a channel that has checked the message and holds the lock."""
     message = services.add_message(locked, Message.Author.CUSTOMER, text, client_id=client_id)
     return start(locked, "message", now, playbooks=playbooks, message=message)
 
@@ -63,7 +63,7 @@ def start(
     message: Message | None = None,
     change: OrderChange | None = None,
 ) -> Run | None:
-    """Supersede the conversation's run, if it has one. None if it is for staff to answer."""
+    """Create a run that replaces any under way. Return None if staff are to answer instead."""
     running = locked.runs.filter(outcome=Outcome.RUNNING)
     running.update(outcome=Outcome.SUPERSEDED, finished_at=timezone.now())
     mode = DeskSettings.current().agent
@@ -99,7 +99,7 @@ def principal_of(locked: Conversation) -> Principal:
 
 
 def leave_to_staff(locked: Conversation, text: str, now: datetime) -> None:
-    """The customer is told once, however much more they write while they wait."""
+    """Put the conversation in the staff's queue, and tell the customer so, once."""
     if not locked.email and (left := EMAIL.search(plain(text))):
         locked.advance(contact_email=left[0][:254])
     if locked.needs_person:
@@ -113,13 +113,13 @@ def leave_to_staff(locked: Conversation, text: str, now: datetime) -> None:
 
 
 def unheld(now: datetime | None = None) -> QuerySet[Run]:
-    """Unfinished runs with no live lease."""
+    """Return the unfinished runs that no worker holds a lease on."""
     expired = Q(lease_until=None) | Q(lease_until__lt=now or timezone.now())
     return Run.objects.filter(expired, outcome=Outcome.RUNNING)
 
 
 def longest_wait(waiting: QuerySet[Run]) -> int:
-    """In seconds, among some of the `unheld` runs."""
+    """Return the seconds for which the oldest of these `unheld` runs has waited."""
     since = waiting.aggregate(since=Min(UNHELD_SINCE))["since"]
     return max(0, int((timezone.now() - since).total_seconds())) if since else 0
 

@@ -1,4 +1,4 @@
-"""Celery tasks. They carry only a run's id, and losing or repeating one does no harm."""
+"""Wakes workers through Celery. A task carries only a run's id, so losing one does no harm."""
 
 import logging
 from importlib import import_module
@@ -34,7 +34,7 @@ def sweep() -> None:
 
 
 def sweep_background() -> None:
-    """The same for every other run. It waits in their queue, so it never piles wake-ups on it."""
+    """Do the same for the other runs. It runs in their queue, so wake-ups cannot pile up there."""
     events.consume(handlers=events.IN_THE_BACKGROUND)
     _wake_all(runs.unheld().filter(conversation=None))
     limits.forget_expired(timezone.now())

@@ -1,4 +1,4 @@
-"""The deciders of a chat look into the ticket. Before their reply is kept, the ticket is filed."""
+"""Decides triage's steps: look up the order, file the ticket, and draft a reply as in a chat."""
 
 from dataclasses import dataclass, replace
 
@@ -22,7 +22,7 @@ MOST_LOOK_UPS = 3
 @dataclass(frozen=True)
 class Triage:
     ticket: Ticket
-    team: DeciderChain
+    chain: DeciderChain
 
     def decide(self, state: State) -> Decision:
         if look_up := _next_look_up(state):
@@ -30,14 +30,14 @@ class Triage:
         if self._is_looked_into(state) and not _is_filed(state):
             action, why = filing(self.ticket, state)
             return Decision(DecidedBy.PLAYBOOK, "triage", f"{why}: file it.", action)
-        decision = self.team.decide(state)
+        decision = self.chain.decide(state)
         if not isinstance(reply := decision.move, Reply):
             return decision
         if decision.by is DecidedBy.MODEL:  # the loop checks this one
             return replace(decision, move=Reply(reply.whole_text))
         if state.is_with_staff or reply.form:
             return self._acknowledge("Only a person can settle this")
-        if faults := check_reply(reply.text, state, self.team.today):
+        if faults := check_reply(reply.text, state, self.chain.today):
             return self._acknowledge(f"The playbook's reply failed the check ({faults[0]})")
         return replace(decision, move=Reply(reply.text))
 
@@ -47,14 +47,14 @@ class Triage:
         if look_up := _next_look_up(state):
             return look_up.because
         if not self._is_looked_into(state):
-            return self.team.next_step(state)
+            return self.chain.next_step(state)
         return "Draft a reply." if _is_filed(state) else "The records are read: file the ticket."
 
     def check(self, reply: Reply, state: State) -> Verdict:
-        return self.team.check(reply, state)
+        return self.chain.check(reply, state)
 
     def _is_looked_into(self, state: State) -> bool:
-        return state.is_with_staff or not self.team.has_work_to_do(state)
+        return state.is_with_staff or not self.chain.has_work_to_do(state)
 
     def _acknowledge(self, why: str) -> Decision:
         text = _("Thank you for your patience. Our team has this, as ticket %(ticket)s.")

@@ -1,4 +1,4 @@
-"""How a ticket is filed, given what its run found. Code decides this, with a model or without."""
+"""Chooses a ticket's category, priority and summary from what its run found, with no model."""
 
 from collections.abc import Iterable
 
@@ -20,7 +20,7 @@ SUMMARY_CHARACTERS = 1000
 
 
 def filing(ticket: Ticket, state: State) -> tuple[Action, str]:
-    """The action that files it, and the reason for its priority."""
+    """Return the action that files the ticket, and the reason for its priority."""
     orders, parcels = state.facts(OrderFact), state.facts(ParcelFact)
     numbers = {order.number for order in orders} | {parcel.order for parcel in parcels}
     troubled = [parcel for parcel in parcels if parcel.trouble] or parcels
@@ -46,7 +46,7 @@ def _category(ticket: Ticket, state: State) -> str:
 
 
 def category_of(text: str, requests: Iterable[Request], language: str) -> Ticket.Category:
-    """By the words alone."""
+    """Choose a category from the customer's words, without looking at any record."""
     intents = {request.likely for request in requests}
     if Intent.ITEM_PROBLEM in intents or says(text, language, "damaged", "faulty"):
         return Ticket.Category.DAMAGE

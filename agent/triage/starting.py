@@ -1,4 +1,4 @@
-"""Whose access a ticket's run has, and what it sets out to do."""
+"""Starts a ticket's triage run, and works out whose orders it may see and what it is about."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -27,7 +27,7 @@ MESSAGES_READ = 3
 
 
 def start(ticket_id: int, trigger: str, now: datetime | None = None) -> Run | None:
-    """A run that is under way gives place, and passes on its trigger: rules wait for that one."""
+    """Start a run. It replaces one that is under way, and keeps its trigger for the rules."""
     if not Ticket.objects.filter(pk=ticket_id).exists():
         return None
     ticket = ticketing.lock(ticket_id)
@@ -64,7 +64,7 @@ def read_goal(run: Run, principal: Principal, _model: object) -> Goal:
 
 
 def _requester(ticket: Ticket) -> Principal:
-    """What they could see for themselves. Staff and the watch open a ticket for a customer."""
+    """The run sees only what the ticket's customer could see for themselves."""
     if ticket.source in (Ticket.Source.CHAT, Ticket.Source.EMAIL):
         return principal_of(ticket.origin) if ticket.origin else Principal()
     return Principal(customer_id=ticket.customer_id or _customer_named(ticket.issue))

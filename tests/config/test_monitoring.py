@@ -5,11 +5,10 @@ import sys
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from agent.core import current
 from agent.models import Run
 from agent.runtime import watchdog
-from config import health, logs
-from config.lib import jobs
+from config import health
+from config.lib import jobs, logs
 from orders.models import Outage
 from tests.support.automation import work_off
 from tests.support.servers import ROOT
@@ -86,9 +85,9 @@ def test_a_log_line_names_its_run_and_holds_no_secret(monkeypatch):
         raise OSError("redis://:hunter2@redis/0 refused sk-very-secret")
     except OSError:
         record = logging.makeLogRecord({"msg": "Two\nlines", "exc_info": sys.exc_info()})
-    token = current.run_id.set("abc")
+    token = logs.run_id.set("abc")
     lines = [formatter.format(record) for formatter in (logs.JsonFormatter(), logs.TextFormatter())]
-    current.run_id.reset(token)
+    logs.run_id.reset(token)
     assert (json.loads(lines[0])["run"], "\n" in lines[0]) == ("abc", False)
     assert all("redis://:[hidden]@redis/0 refused [hidden]" in line for line in lines)
 

@@ -1,9 +1,12 @@
+"""Proxy models, which give a staff page its own place in the admin and its own permissions."""
+
 from typing import ClassVar
 
 from django.db import models
 from django.utils.text import Truncator
 
 from agent.models.runs import Run
+from orders.models import Customer
 
 
 class Analyses(models.Manager["Analysis"]):
@@ -12,7 +15,7 @@ class Analyses(models.Manager["Analysis"]):
 
 
 class Analysis(Run):
-    """A run of the analyst. As a model of its own, it has its own page and permissions."""
+    """A run that answers a question to the analyst."""
 
     objects: ClassVar[Analyses] = Analyses()
 
@@ -23,3 +26,12 @@ class Analysis(Run):
 
     def __str__(self) -> str:
         return Truncator(self.question).chars(80)
+
+
+class Privacy(Customer):
+    """A customer, on the page where staff export or erase their data."""
+
+    class Meta:
+        proxy = True
+        default_permissions = ("view", "delete")  # to export, and to erase
+        verbose_name = verbose_name_plural = "privacy"

@@ -4,11 +4,13 @@ import json
 import logging
 import os
 import re
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
-from agent.core.current import run_id
+# The run that this thread is working on.
+run_id: ContextVar[str | None] = ContextVar("run_id", default=None)
 
 SECRET_NAME = re.compile("KEY|SECRET|PASSWORD|TOKEN(?!S)", re.IGNORECASE)
 SHORTEST_SECRET = 8  # anything shorter would blot out ordinary words

@@ -1,11 +1,13 @@
-"""Puts a triage run's draft on its ticket, or sends it where the shop has asked for that."""
+"""Defines the triage run, which saves its draft on the ticket or, if the shop wishes, sends it."""
 
 from agent.core.facts import Principal
 from agent.core.state import State
 from agent.core.steps import Reply
 from agent.replies.receipts import promise
 from agent.runtime.journal import Journal
-from agent.triage.starting import NEW_TICKET
+from agent.runtime.run_kind import RunKind
+from agent.triage.deciders import deciders
+from agent.triage.starting import NEW_TICKET, read_goal
 from tickets import due_times, ticketing
 from tickets.automation import batches, notices, rules
 from tickets.mail import threads
@@ -37,7 +39,7 @@ class TriageJournal(Journal):
 
 
 def _cause_to_send(ticket: Ticket, principal: Principal) -> str:
-    """Empty if the draft waits for staff. Mail goes only to the customer whose access it had."""
+    """Say why the draft may be mailed, or nothing. Only the customer it was written for gets it."""
     desk = TicketSettings.current()
     is_theirs = principal.verified and principal.customer_id == ticket.customer_id
     is_on = DeskSettings.current().agent == DeskSettings.Mode.ON
@@ -48,3 +50,6 @@ def _cause_to_send(ticket: Ticket, principal: Principal) -> str:
         is_news = not ticket.is_inherited and not ticket.conversations.exists()
         return "customers are told first" if desk.tell_customers_first and is_news else ""
     return "drafts in this category are sent" if ticket.category in desk.send_drafts else ""
+
+
+TRIAGE = RunKind(read_goal, deciders, TriageJournal)

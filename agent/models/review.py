@@ -1,11 +1,15 @@
+"""What staff record when they review runs: verdicts, and examples for the router."""
+
 from django.conf import settings
 from django.db import models
 
+from agent.core.goal import Intent
 from agent.models.runs import Run
+from orders.statuses import choices
 
 
 class Verdict(models.Model):
-    """What staff made of a run. It stands beside the trace, which it never changes."""
+    """A staff member's grade for a run. Giving one never changes the trace."""
 
     class Grade(models.TextChoices):
         GOOD = "good"
@@ -34,3 +38,15 @@ class Verdict(models.Model):
             return self.get_grade_display()
         where = f"step {self.step_index + 1}, {self.get_part_display().lower()}"
         return f"{self.get_grade_display()}: {where}"
+
+
+class RouterExample(models.Model):
+    """An example message that the shop adds to the ones that the router learns from."""
+
+    text = models.CharField("a customer's message", max_length=500, unique=True)
+    intent = models.CharField("what it asks for", max_length=20, choices=choices(Intent))
+    # Whose words they are, so that it is erased with them.
+    run = models.ForeignKey("Run", models.SET_NULL, null=True, editable=False, related_name="+")
+
+    def __str__(self) -> str:
+        return self.text
