@@ -36,6 +36,8 @@ OF_OTHERS: tuple[type[Model], ...] = (
     *(Conversation, Message, Note, Ticket, TicketEvent, IncomingMail, Mail, OrderChange),
     *(Run, Step, ProviderMessage, Verdict, Webhook, StoreUpdate),
 )
+CHUNK, OVERLAP = 2**20, 1000
+MAX_CHUNKS = 2000  # for each part of a workbook, since its declared size may be false
 
 
 @dataclass(frozen=True)
@@ -108,11 +110,24 @@ class Kept:
 
 @dataclass
 class Sightings:
+    person: Person
     own: Rows  # with the guests' chats that their details show to be theirs
     to_strike: list[Conversation | Ticket] = field(default_factory=list)
     kept: list[Kept] = field(default_factory=list)
 
-    def keep(self, row: Conversation | Ticket, how: str) -> None:
+    def keep(self, row: Conversation | Ticket, held: set[Detail], is_anothers: bool) -> None:
+        """Lists a record that stays. Unless it is someone else's, their unique details go."""
+        if is_anothers:
+            self._explain(row, f"with their {_kinds(held)} in it, because it is someone else's")
+            return
+        if unique := held & self.person.unique_details:
+            self.to_strike.append(row)
+            self._explain(row, f"without their {_kinds(unique)}, because it may be someone else's")
+        if shared := held - unique:
+            how = f"with their {_kinds(shared)} in it, because another customer has the same"
+            self._explain(row, how)
+
+    def _explain(self, row: Conversation | Ticket, how: str) -> None:
         name = f"Ticket {row.number}" if isinstance(row, Ticket) else f"Chat {str(row.pk)[:8]}"
         url = reverse(f"admin:tickets_{row._meta.model_name}_change", args=[row.pk])
         self.kept.append(Kept(f"{name} is kept {how}.", url))
@@ -120,7 +135,7 @@ class Sightings:
 
 def find_sightings(person: Person) -> Sightings:
     """Sorts the chats and tickets that name them into those to delete, strike or keep."""
-    found, theirs = Sightings(own_rows(person)), []
+    found, theirs = Sightings(person, own_rows(person)), []
     if not person.known_details:
         return found
     texts = (in_batches(t.objects.values_list("conversation", "text")) for t in (Message, Note))
@@ -132,7 +147,7 @@ def find_sightings(person: Person) -> Sightings:
         if not is_anothers and (PHONE in kinds or len(kinds) > 1):
             theirs.append(chat.pk)
         else:
-            _keep(found, person, chat, held[chat.pk], is_anothers)
+            found.keep(chat, held[chat.pk], is_anothers)
 
     if theirs:
         found.own = own_rows(person, also=theirs)
@@ -141,7 +156,7 @@ def find_sightings(person: Person) -> Sightings:
     for ticket in Ticket.objects.filter(pk__in=held).order_by("pk"):
         known_writer = ticket.conversations.filter(~Q(contact_email="") | ~Q(customer=None))
         is_anothers = bool(ticket.customer_id or ticket.order_id) or known_writer.exists()
-        _keep(found, person, ticket, held[ticket.pk], is_anothers)
+        found.keep(ticket, held[ticket.pk], is_anothers)
     return found
 
 
@@ -156,29 +171,8 @@ def _holding(
     return held
 
 
-def _keep(
-    found: Sightings,
-    person: Person,
-    row: Conversation | Ticket,
-    held: set[Detail],
-    is_anothers: bool,
-) -> None:
-    if is_anothers:
-        found.keep(row, f"with their {_kinds(held)} in it, because it is someone else's")
-        return
-    if unique := held & person.unique_details:
-        found.to_strike.append(row)
-        found.keep(row, f"without their {_kinds(unique)}, because it may be someone else's")
-    if shared := held - unique:
-        found.keep(row, f"with their {_kinds(shared)} in it, because another customer has the same")
-
-
 def _kinds(details: set[Detail]) -> str:
     return " and ".join(sorted({detail.kind for detail in details}))
-
-
-CHUNK, OVERLAP = 2**20, 1000
-MAX_CHUNKS = 2000  # for each part of a workbook, since its declared size may be false
 
 
 def find_uploads(person: Person) -> list[OrderImport]:

@@ -26,6 +26,8 @@ from orders.models import ADDRESS_FIELDS, Customer, Item, Order, OrderChange, Re
 from orders.statuses import ChangeStatus, OrderStatus
 from tickets.models import Conversation, EmailCode, IncomingMail, Mail, OriginalMail, Photo, Ticket
 
+log = logging.getLogger(__name__)
+
 NOT_FOUND = (
     "Nothing was found under {}. A chat that gave only a name or a phone number cannot be found "
     "from this address: search the inbox for those."
@@ -185,9 +187,6 @@ def _overwrite_deleted_rows() -> None:
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         finally:
             cursor.execute(f"PRAGMA busy_timeout = {timeout}")
-
-
-log = logging.getLogger(__name__)
 
 
 def log_request(person: Person, staff: User | None, action: str) -> None:

@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.urls import reverse
 
-from agent.privacy.mentions import Kept
 from agent.privacy.person import Person
 from agent.privacy.services import erase
 from agent.runtime import events
@@ -26,15 +25,11 @@ def honour() -> None:
 def _erase(request: Event) -> None:
     request.wait_at_least(RETRY_AFTER)  # in a large shop the search outlasts the first retry
     for customer in Customer.objects.filter(pk=request.subject):
-        _tell_staff_of(erase(Person.of(customer)), customer)
+        if kept := erase(Person.of(customer)):
+            opening = f"Customer {customer.pk} was erased at Shopify's request. Please check these:"
+            lines = [f"{each.text} {settings.DESKHAND_PUBLIC_URL}{each.url}" for each in kept]
+            ticketing.create(Ticket(issue="\n".join([opening, *lines])), "Shopify", None)
     request.finish()
-
-
-def _tell_staff_of(kept: list[Kept], customer: Customer) -> None:
-    if kept:
-        opening = f"Customer {customer.pk} was erased at Shopify's request. Please check these:"
-        lines = [f"{each.text} {settings.DESKHAND_PUBLIC_URL}{each.url}" for each in kept]
-        ticketing.create(Ticket(issue="\n".join([opening, *lines])), "Shopify", None)
 
 
 def _ask_staff_to_export(customer_id: str, now: datetime | None) -> None:

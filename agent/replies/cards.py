@@ -107,22 +107,17 @@ def _parcel_card(parcel: ParcelFact) -> Card:
         status,
         _tone(parcel.trouble, parcel.status is ShipmentStatus.DELIVERED),
         (Row(_("Estimated delivery"), day(due)),) if due else (),
-        tuple(
-            Row(
-                " · ".join(filter(None, [day(scan.on), scan.location])),
-                _scan_text(scan),
-            )
-            for scan in parcel.scans
-        ),
+        tuple(map(_scan_row, parcel.scans)),
         note=str(CARRIER_SILENT) if parcel.carrier_silent else "",
         link=parcel.tracking_url,
     )
 
 
-def _scan_text(scan: Scan) -> str:
-    """Returns the carrier's English description, or the scan's status in other languages."""
+def _scan_row(scan: Scan) -> Row:
+    """Shows the carrier's English description, or the scan's status in other languages."""
     is_kept = get_language() == "en" or scan.status is ShipmentStatus.UNKNOWN
-    return (scan.description if is_kept else "") or str(PARCEL_STATUS[scan.status])
+    text = (scan.description if is_kept else "") or str(PARCEL_STATUS[scan.status])
+    return Row(" · ".join(filter(None, [day(scan.on), scan.location])), text)
 
 
 def _tone(trouble: Trouble | None, arrived: bool) -> str:

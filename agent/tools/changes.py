@@ -12,7 +12,7 @@ from pydantic import Field
 from agent.core.attribution import in_their_words, not_theirs
 from agent.core.codec import dump, load
 from agent.core.facts import Address, ChangeFact, ItemFact, NotAllowed
-from agent.core.goal import CHANGES, Goal, Intent, Request
+from agent.core.goal import CHANGES, Intent, Request
 from agent.core.state import State
 from agent.core.steps import Kind, Observation
 from agent.core.updates import day
@@ -25,7 +25,6 @@ from orders.changes.kinds.address import AddressChange
 from orders.changes.kinds.base import ChangeKind
 from orders.changes.kinds.cancellation import Cancellation
 from orders.changes.kinds.returns import Return, last_return_day
-from orders.changes.policy import broken_rule
 from orders.delivery import current_status
 from orders.models import Order, OrderChange, ShopPolicy, address_line
 from orders.payments import paid_by_item, return_value
@@ -94,7 +93,8 @@ def change_address(
         postal_code=postal_code,
         country=country,
     )
-    if _is_invented(address_line(asdict(given)), context.state.goal, order_id.address_line):
+    added = not_theirs(address_line(asdict(given)), context.state.goal, order_id.address_line)
+    if len(added) > TIDIED_WORDS or not all(word.isalpha() for word in added):
         return Observation(Kind.DENIED, "That is not an address that the customer gave. Ask them.")
     address, faults = checked_address(given, Address(**order_id.address))
     if faults:
@@ -129,9 +129,8 @@ def request_return(
     """Propose returning items for a refund or an exchange. The customer then confirms."""
     ordered, goal = item_facts(order_id), context.state.goal
     added = not_theirs(wanted, goal, " ".join(item.name for item in ordered))
-    if len(added) > TIDIED_WORDS or not all(
-        word.isalpha() and len(word) <= 3 for word in added
-    ):  # "XL"
+    are_sizes = all(word.isalpha() and len(word) <= 3 for word in added)  # such as "XL"
+    if len(added) > TIDIED_WORDS or not are_sizes:
         return Observation(Kind.DENIED, "Give what they want instead in their own words.")
     chosen = choose_items(ordered, items) if items else ordered
     if chosen is None:
@@ -147,11 +146,6 @@ def request_return(
         wanted=" ".join(wanted.split()) if resolution == "exchange" else "",
     )
     return propose(context, change)
-
-
-def _is_invented(text: str, goal: Goal, on_record: str) -> bool:
-    added = not_theirs(text, goal, on_record)
-    return len(added) > TIDIED_WORDS or not all(word.isalpha() for word in added)
 
 
 def unresolved(state: State) -> Request | None:
@@ -250,7 +244,7 @@ def _some_of(item: ItemFact, count: int) -> ItemFact:
 def propose(context: Context, change: OrderChange) -> Observation:
     """Stores the change as the conversation's proposal, or says why the policy refuses it."""
     policy = ShopPolicy.current()
-    if rule := broken_rule(change, policy, context.now):
+    if rule := changes.forbidden_by(change, policy, context.now):
         return _refusal(change, rule, policy)
     change.origin = context.conversation.pk
     changes.propose(change, context.now)

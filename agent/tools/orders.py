@@ -15,9 +15,8 @@ from agent.tools.references import OwnOrder, OwnShipment, orders_of
 from agent.tools.tool import Context, tool
 from orders.carriers.following import Contact, refresh
 from orders.carriers.known import tracking_link
-from orders.changes.kinds import get_kind
+from orders.changes.kinds import KINDS, get_kind
 from orders.changes.kinds.returns import last_return_day
-from orders.changes.policy import possible_kinds
 from orders.delivery import Verdict, current_status, days_since, judge_order, judge_parcel
 from orders.models import Order, ShopPolicy, TrackingEvent
 from orders.money import tidy
@@ -25,6 +24,7 @@ from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
 ORDERS_LISTED = 8
 ITEMS_NAMED = 10
+SCANS_KEPT = 6
 PARTS = ("items", "shipments", "refunds", "changes")
 
 ORDER_STATUS = {
@@ -81,7 +81,9 @@ def _order_fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact
         return fact  # a guest who only looked it up sees no address or amounts
     is_returnable = current_status(order) in policy.return_statuses
     last_day = last_return_day(order, policy) if is_returnable else None
-    possible = possible_kinds(order, policy, context.now)
+    possible = [
+        each for each in KINDS if not each.broken_rule(each.build(order), policy, context.now)
+    ]
     may_set_address = any("address" in kind.arguments for kind in possible)
     return replace(
         fact,
@@ -135,8 +137,6 @@ def _items(order: OrderFact) -> str:
         ", ".join(names[:ITEMS_NAMED]) + ", ..." * (len(names) > ITEMS_NAMED) or "no items listed"
     )
 
-
-SCANS_KEPT = 6
 
 PARCEL_STATUS = {
     ShipmentStatus.LABEL_CREATED: "has a label, and the carrier does not have it yet",

@@ -37,6 +37,7 @@ ForStaff = Annotated[
 PASSED_ON = gettext_lazy("Passed it to our team")
 TICKETS_LISTED = 5
 RECENT_MESSAGES = 6
+TRIAGE = "triage"
 TICKET_STANDING = {
     Ticket.Status.OPEN: "is open, and our team has it",
     Ticket.Status.WAITING: "waits for the customer's answer",
@@ -237,9 +238,6 @@ def _open(
     )
     opened = "was opened for our team" if is_new else "was already open, and this was added to it"
     return Observation(Kind.FOUND, f"Ticket {ticket.number} {opened}.", fact)
-
-
-TRIAGE = "triage"
 
 
 @tool(progress="", writes=True, hidden=True)

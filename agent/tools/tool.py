@@ -30,7 +30,7 @@ class Context:
         return self.subject
 
 
-def always(state: State) -> str | None:
+def no_objection(state: State) -> str | None:
     return None
 
 
@@ -119,7 +119,7 @@ def tool(
     *,
     progress: str | Promise,
     writes: bool = False,
-    objection: Callable[[State], str | None] = always,
+    objection: Callable[[State], str | None] = no_objection,
     lookup: bool = False,
     hidden: bool = False,
     finer: tuple[str, ...] = (),

@@ -12,14 +12,19 @@ from django.utils import timezone
 
 from orders.changes.kinds import get_kind
 from orders.changes.kinds.base import StoreChange
-from orders.changes.policy import is_still_allowed
 from orders.models import Event, Order, OrderChange, ShopPolicy
 from orders.records import OrderRecord
-from orders.statuses import ChangeStatus
+from orders.statuses import ChangeStatus, Rule
 from orders.webhooks import announce_change
 
 PROPOSAL_LIFE = timedelta(minutes=30)
 LEAVES_WORK = (ChangeStatus.DONE, ChangeStatus.TO_MAKE)
+
+
+def forbidden_by(change: OrderChange, policy: ShopPolicy, now: datetime) -> Rule | None:
+    """Checks a change against the policy and the order's other changes. Every stage repeats it."""
+    kind = get_kind(change.kind)
+    return kind.broken_rule(change, policy, now) or kind.clash(change)
 
 
 @transaction.atomic
@@ -50,7 +55,7 @@ def answer(key: UUID, *, agreed: bool, now: datetime) -> tuple[OrderChange, bool
         kind = get_kind(change.kind)
         change.confirmed_at = now
         kind.remember_former(change)
-        if not is_still_allowed(change, policy):
+        if not _is_still_allowed(change, policy):
             change.status = ChangeStatus.STOPPED
         elif kind.needs_approval(change, policy):
             change.status = ChangeStatus.REQUESTED
@@ -71,7 +76,7 @@ def decide(
         return change, False
     if not approved:
         change.status = ChangeStatus.DECLINED
-    elif is_still_allowed(change, ShopPolicy.current()):
+    elif _is_still_allowed(change, ShopPolicy.current()):
         _carry_out(change)
     else:
         change.status, note = ChangeStatus.STOPPED, ""  # the note was written for a yes
@@ -101,7 +106,7 @@ def may_send(key: UUID) -> bool:
     """Checks the policy once more, just before write-back. A change that fails is stopped."""
     change = _lock(key)
     policy = ShopPolicy.current()
-    if change.status == ChangeStatus.SENDING and not is_still_allowed(change, policy):
+    if change.status == ChangeStatus.SENDING and not _is_still_allowed(change, policy):
         change.status, change.note = ChangeStatus.STOPPED, ""
         _save_decision(change, timezone.now())
     return change.status == ChangeStatus.SENDING
@@ -149,6 +154,14 @@ def flag(locked: OrderChange, trouble: str) -> None:
         locked.save()
         if trouble:
             _ask_staff(locked)
+
+
+def _is_still_allowed(change: OrderChange, policy: ShopPolicy) -> bool:
+    """Checks a confirmed change as of the customer's yes, so a slow approval costs them nothing."""
+    assert change.confirmed_at
+    if get_kind(change.kind).is_outdated(change) or change.order.customer_id != change.customer_id:
+        return False
+    return not forbidden_by(change, policy, change.confirmed_at)
 
 
 def _ask_staff(change: OrderChange) -> None:

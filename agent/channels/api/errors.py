@@ -11,6 +11,7 @@ from pydantic import Field
 from tickets.conversations.services import BadMessage
 
 FAULTS_NAMED = 20
+NO_KEY = "Send the shop's DESKHAND_API_KEY as a bearer token. With none set, the API is closed."
 
 
 class Fault(Schema):
@@ -27,32 +28,20 @@ class BadFields(Refusal):
 
 
 def add_handlers(api: NinjaAPI) -> None:
-    api.add_exception_handler(AuthenticationError, _no_key)
-    api.add_exception_handler(BadMessage, _bad_message)
-    api.add_exception_handler(HttpError, _refused)
-    api.add_exception_handler(ValidationError, _bad_fields)
+    for kind in (BadMessage, HttpError, ValidationError):
+        api.add_exception_handler(kind, _error_response)
 
 
-def _no_key(request: HttpRequest, error: Any) -> HttpResponse:
-    detail = "Send the shop's DESKHAND_API_KEY as a bearer token. With none set, the API is closed."
-    return JsonResponse({"detail": detail}, status=401)
-
-
-def _bad_message(request: HttpRequest, error: Any) -> HttpResponse:
-    return JsonResponse({"detail": str(error)}, status=422)
-
-
-def _refused(request: HttpRequest, error: Any) -> HttpResponse:
-    detail = str(error)
+def _error_response(request: HttpRequest, error: Any) -> HttpResponse:
+    if isinstance(error, ValidationError):
+        faults = [_fault(each) for each in error.errors[:FAULTS_NAMED]]
+        detail = "; ".join(f"{fault.field}: {fault.cause}" for fault in faults)
+        return JsonResponse(BadFields(detail=detail, faults=faults).model_dump(), status=422)
+    detail = NO_KEY if isinstance(error, AuthenticationError) else str(error)
     if isinstance(cause := error.__cause__, JSONDecodeError):
         detail = f"The body is not JSON ({cause.msg}: line {cause.lineno}, column {cause.colno})."
-    return JsonResponse({"detail": detail}, status=error.status_code)
-
-
-def _bad_fields(request: HttpRequest, error: Any) -> HttpResponse:
-    faults = [_fault(each) for each in error.errors[:FAULTS_NAMED]]
-    detail = "; ".join(f"{fault.field}: {fault.cause}" for fault in faults)
-    return JsonResponse(BadFields(detail=detail, faults=faults).model_dump(), status=422)
+    status = error.status_code if isinstance(error, HttpError) else 422
+    return JsonResponse({"detail": detail}, status=status)
 
 
 def _fault(error: dict[str, Any]) -> Fault:

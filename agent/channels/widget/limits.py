@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.utils import timezone
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from agent.core.steps import Outcome
 from agent.models import Run
@@ -24,6 +24,16 @@ RATINGS_PER_VISITOR = Limit("ratings per visitor", 10, FIVE_MINUTES)
 RATINGS_PER_ADDRESS = Limit("ratings per address", 60, FIVE_MINUTES)
 TICKETS_PER_CUSTOMER = 3  # a day, for a signed-in customer whose address has no tickets left
 
+WAIT_A_LITTLE = _("That is too many messages for now. Please wait a few minutes.")
+ENOUGH_FOR_TODAY = _(
+    "We have had too many requests from your network today, so this message was not sent. "
+    "Please write to us by email, or try again tomorrow."
+)
+NO_MORE_PHOTOS = _(
+    "We can't take more photos from your network today. "
+    "Please describe it in a message, or send the photo by email."
+)
+
 
 class LimitReached(BadMessage):
     """A rate limit is used up. The text is shown to the visitor."""
@@ -39,11 +49,11 @@ class Limits:
     def count_message(self, locked: Conversation) -> None:
         now = timezone.now()
         if not self._take(MESSAGES_PER_VISITOR, MESSAGES_PER_ADDRESS):
-            raise _wait_a_little()
+            raise LimitReached(WAIT_A_LITTLE)
         if locked.owner_id:  # a person is talking to them, and can judge
             return
         if not DAILY_MESSAGES.take(self.address, now):
-            raise _enough_for_today()
+            raise LimitReached(ENOUGH_FOR_TODAY)
         self._require_room_for_a_ticket(locked, now)
 
     def count_photo(self) -> None:
@@ -55,16 +65,11 @@ class Limits:
         most = settings.DESKHAND_ADDRESS_MEGABYTES * 1024
         stored = Limit("kilobytes of photos per address", most, DAY)
         if not stored.take(self.address, timezone.now(), len(photo) // 1024 + 1):
-            raise LimitReached(
-                _(
-                    "We can't take more photos from your network today. "
-                    "Please describe it in a message, or send the photo by email."
-                )
-            )
+            raise LimitReached(NO_MORE_PHOTOS)
 
     def count_rating(self) -> None:
         if not self._take(RATINGS_PER_VISITOR, RATINGS_PER_ADDRESS):
-            raise _wait_a_little()
+            raise LimitReached(WAIT_A_LITTLE)
 
     def _take(self, per_visitor: Limit, per_address: Limit) -> bool:
         now = timezone.now()
@@ -82,17 +87,4 @@ class Limits:
             return
         customer = locked.customer_id
         if not customer or today.filter(customer=customer).count() >= TICKETS_PER_CUSTOMER:
-            raise _wait_a_little() if room > 0 else _enough_for_today()
-
-
-def _wait_a_little() -> LimitReached:
-    return LimitReached(_("That is too many messages for now. Please wait a few minutes."))
-
-
-def _enough_for_today() -> LimitReached:
-    return LimitReached(
-        _(
-            "We have had too many requests from your network today, so this message was not sent. "
-            "Please write to us by email, or try again tomorrow."
-        )
-    )
+            raise LimitReached(WAIT_A_LITTLE if room > 0 else ENOUGH_FOR_TODAY)

@@ -24,6 +24,12 @@ from tickets.models import WidgetSettings
 P = ParamSpec("P")
 View = Callable[Concatenate[HttpRequest, P], HttpResponseBase]
 
+TEMPLATE = "chat/page.html"
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+    "img-src 'self' blob:; base-uri 'none'; form-action 'none'; frame-ancestors "
+)
+
 
 def chosen_language(request: HttpRequest, wanted: str) -> str:
     with suppress(LookupError):
@@ -42,13 +48,6 @@ def in_visitors_language(view: View[P]) -> View[P]:
         return response
 
     return translated
-
-
-TEMPLATE = "chat/page.html"
-POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
-    "img-src 'self' blob:; base-uri 'none'; form-action 'none'; frame-ancestors "
-)
 
 
 @require_safe
