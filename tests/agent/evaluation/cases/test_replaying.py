@@ -109,9 +109,11 @@ def test_a_scratch_process_has_a_time_limit():
 
 
 def test_a_crash_of_the_agent_is_a_failure_with_its_cause(monkeypatch):
-    recover = runner._recover
+    recover = runner._initial_state
     monkeypatch.setattr(
-        runner, "_recover", lambda run, client, stop: recover(run, client, stop) if stop else 1 / 0
+        runner,
+        "_initial_state",
+        lambda run, client, stop: recover(run, client, stop) if stop else 1 / 0,
     )
     fields = {"name": "", "clock": NOW, "shop": {}, "turns": [{"say": "Hi", "differs_from": "No"}]}
     [failure] = play(Scenario.model_validate(fields)).failures
