@@ -21,6 +21,7 @@ from agent.core.facts import (
     Principal,
     TicketFact,
     TicketList,
+    TicketStatus,
 )
 from agent.core.state import State
 from agent.core.steps import Outcome
@@ -108,6 +109,7 @@ def relevant_orders(turns: Sequence[PastTurn]) -> list[Order]:
     newest = existing.filter(own).order_by(F("placed_at").desc(nulls_last=True), "-pk")
     keys = {*newest.values_list("key", flat=True)[:MOST_UNSEEN_ORDERS]}
     keys |= {key for principal in principals for key in principal.looked_up}
+    keys |= {order_key(ticket.order) for ticket in _listed_tickets(turns) if ticket.order}
     for turn in turns:
         keys |= {order_key(fact.number) for fact in turn.facts(OrderFact)}
         keys |= {order_key(fact.order) for fact in turn.facts(ParcelFact)}
@@ -150,15 +152,8 @@ def earlier_tickets(turns: Sequence[PastTurn], orders: Sequence[str]) -> list[Op
         for ticket in first.values()
         if ticket.order and not ticket.is_new
     ]
-    # A list of tickets, looked up or told to a model, does not hold their categories.
-    lists = [found for turn in turns for found in turn.facts(TicketList)]
-    lists += [
-        each.fact
-        for turn in turns
-        for each in turn.state.goal.memory
-        if isinstance(each.fact, TicketList)
-    ]
-    listed = {t.number for found in lists for t in found.tickets if t.status != "resolved"}
+    # A list of tickets does not hold their categories.
+    listed = {ticket.number for ticket in _listed_tickets(turns)}
     older = Ticket.objects.filter(order__number__in=orders).exclude(
         origin=turns[0].run.conversation
     )
@@ -167,6 +162,14 @@ def earlier_tickets(turns: Sequence[PastTurn], orders: Sequence[str]) -> list[Op
         for ticket in older.select_related("order").order_by("pk")
         if ticket.order and ticket.number in listed - first.keys()
     ]
+
+
+def _listed_tickets(turns: Sequence[PastTurn]) -> list[TicketStatus]:
+    """Returns the unresolved tickets that a step looked up, or that a model was told about."""
+    lists = [found for turn in turns for found in turn.facts(TicketList)]
+    told = (each.fact for turn in turns for each in turn.state.goal.memory)
+    lists += [fact for fact in told if isinstance(fact, TicketList)]
+    return [ticket for found in lists for ticket in found.tickets if ticket.status != "resolved"]
 
 
 def _observed_facts(order: Order, turn: PastTurn) -> dict[str, OrderFact | ParcelFact]:
@@ -242,7 +245,7 @@ def _restore(record: OrderRecord, order: Order, fact: OrderFact) -> None:
 
 
 def _address(line: str, order: Order) -> AddressRecord:
-    """Rebuilds an address that an earlier release stored as a single line."""
+    """Rebuilds an address from a fact that holds it only as a single line."""
     changed = (each for c in order.changes.all() for each in (c.former_address, c.address))
     for address in (order.address, *changed):
         if address_line(address) == line:

@@ -150,7 +150,11 @@ def test_an_exchange_and_its_ticket_play_the_same(save, replay):
     plays_the_same(case, replay)
 
 
-def test_a_ticket_from_another_conversation_is_there_to_ask_about(save, replay):
+@pytest.mark.parametrize("newest", [50, 1])  # 123 is the oldest of Alex's orders
+def test_a_ticket_from_another_conversation_is_there_to_ask_about(
+    save, replay, monkeypatch, newest
+):
+    monkeypatch.setattr("agent.evaluation.cases.snapshot.MOST_UNSEEN_ORDERS", newest)
     ask("Where is order 123?")
     case = save(ask("Any update on my ticket?"))
     assert "(order 123) is open" in replay(case)["answers"][0]["reply"]
