@@ -28,105 +28,16 @@ MAX_SHEETS = 30
 NEVER_READ = re.compile("calcChain|pivotCache")
 EXACT_DIGITS = 15  # a spreadsheet keeps no more of a number
 
-Rows = Iterator[tuple[int, list[str]]]
-
-warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, never values
-
-
-def first_rows(path: Path, count: int) -> dict[str, list[tuple[int, list[str]]]]:
-    """Returns the first rows of each visible sheet, unless the workbook needs too much memory."""
-    with _opened(path, check_size=True) as book:
-        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        return {sheet.title: list(_rows(sheet, count)) for sheet in sheets[:MAX_SHEETS]}
-
-
-def sheet_rows(path: Path, name: str) -> Rows:
-    with _opened(path) as book:
-        yield from _rows(book[name])
-
-
-@contextmanager
-def _opened(path: Path, check_size: bool = False) -> Iterator[openpyxl.Workbook]:
-    try:
-        with path.open("rb") as file:
-            if check_size:
-                _check_size(zipfile.ZipFile(file))
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-            with closing(book):
-                yield book
-    except Unreadable:
-        raise
-    except Exception as error:  # openpyxl has no error of its own for a damaged file
-        cause = "a damaged workbook, or an archive that is not XLSX; save it as CSV UTF-8 or XLSX"
-        raise Unreadable(cause) from error
-
-
-def _check_size(archive: zipfile.ZipFile) -> None:
-    unpacked = sum(part.file_size for part in archive.infolist())
-    if unpacked > MAX_UNPACKED_BYTES:
-        limit = MAX_UNPACKED_BYTES // MEGABYTE
-        raise Unreadable(f"larger than {limit} MB once unpacked; save it as CSV")
-    packed = sum(part.compress_size for part in archive.infolist())
-    if unpacked > max(packed * MAX_GROWTH, 5 * MEGABYTE):
-        raise Unreadable(f"more than {MAX_GROWTH} times larger once unpacked; save it as CSV")
-    for part in archive.infolist():
-        if part.file_size > MAX_ELEMENTS * len("<c/>") and not NEVER_READ.search(part.filename):
-            with archive.open(part) as content, suppress(expat.ExpatError):  # such as an image
-                _check_elements(content)
-
-
-def _check_elements(content: IO[bytes]) -> None:
-    """Limits the XML that openpyxl would hold at once: one row, one string, or any other part."""
-    held = 0
-
-    def count(name: str, _attributes: object) -> None:
-        nonlocal held
-        held = 0 if name.rpartition(":")[2] in ("row", "si") else held + 1
-        if held > MAX_ELEMENTS:
-            cause = f"a row or a list of formats has more than {MAX_ELEMENTS:,} parts"
-            raise Unreadable(f"{cause}; save it as CSV")
-
-    parser = expat.ParserCreate()
-    parser.StartElementHandler = count
-    parser.ParseFile(content)
-
-
-def _rows(sheet: Any, count: int | None = None) -> Rows:
-    sheet.reset_dimensions()  # some programs write wrong ones, which would cut the sheet short
-    cells = 0
-    for line, row in enumerate(sheet.iter_rows(max_row=count), start=1):
-        if (cells := cells + max(len(row), 10)) > MAX_CELLS:
-            raise Unreadable(f"more than {MAX_CELLS:,} cells; save it as CSV")
-        yield line, [_text(cell) for cell in row]
-
-
-def _text(cell: Any) -> str:
-    match value := cell.value:
-        case None:
-            return ""
-        case date():
-            return value.isoformat()
-        case int() | float() if not isinstance(value, bool):
-            return _number(value, cell.number_format or "")
-        case _:
-            return tidy(re.sub(r"(?:_x000D_|\r)\n?", "\n", str(value)))
-
-
-def _number(value: float, shown_as: str) -> str:
-    if abs(value) >= 10**EXACT_DIGITS:
-        return f"{value:.5E}"  # as the spreadsheet shows it, because the other digits are lost
-    text = f"{Decimal(f'{value:.{EXACT_DIGITS}g}'):f}"
-    if set(shown_as) == {"0"}:
-        return text.zfill(len(shown_as))
-    return text + "0" if re.search(r"\.\d{3}$", text) else text  # 1.125 could be read as 1,125
-
-
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 30
 EXAMPLE_ROWS = 50
 EXPORT_WIDTH = 10  # a narrower table may be typed by hand, with its empty last cells left off
 STRAY_QUOTE = "a stray quote was read as part of the text. If cells look shifted, remove it."
 SPACES_AFTER_QUOTE = re.compile(r'(?<=") +$')
+
+Rows = Iterator[tuple[int, list[str]]]
+
+warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, never values
 
 
 @dataclass
@@ -206,20 +117,15 @@ def _likeness(titles: list[str], known: set[str]) -> tuple[int, int]:
     return len(known.intersection(map(match_key, titles))), sum(map(bool, titles))
 
 
-def _sheets(path: Path) -> Iterator[Table]:
-    sheets = first_rows(path, HEADER_WITHIN_LINES)
-    for name, rows in sheets.items():
-        notes = [f"only the sheet {name!r} was read."] * (len(sheets) > 1)
-        for line, cells in rows:
-            if titles := _titles(cells):
-                yield Table(line, titles, partial(_sheet_rows, path, name, line), notes)
-
-
-def _sheet_rows(path: Path, name: str, skip: int) -> Rows:
-    return islice(sheet_rows(path, name), skip, None)
+def _titles(cells: list[str]) -> list[str]:
+    titles = [cell.strip() for cell in cells]
+    while titles and not titles[-1]:
+        titles.pop()
+    return titles
 
 
 def _splits(text: TextFile) -> Iterator[Table]:
+    """Yields a table for each line that could be the header, with each separator."""
     for number, line in enumerate(islice(text.lines(), HEADER_WITHIN_LINES), start=1):
         for separator in SEPARATORS if len(line) <= csv.field_size_limit() else "":
             cells = next(csv.reader([tidy(line)], delimiter=separator, skipinitialspace=True), [])
@@ -227,13 +133,6 @@ def _splits(text: TextFile) -> Iterator[Table]:
                 notes = list(text.notes)
                 rows = partial(_records, text, separator, number, len(cells), notes)
                 yield Table(number, titles, rows, notes)
-
-
-def _titles(cells: list[str]) -> list[str]:
-    titles = [cell.strip() for cell in cells]
-    while titles and not titles[-1]:
-        titles.pop()
-    return titles
 
 
 def _records(text: TextFile, separator: str, skip: int, width: int, notes: list[str]) -> Rows:
@@ -279,3 +178,95 @@ def _has_stray_quote(line: str, following: str, width: int) -> bool:
         return True
     is_open = reader.line_num > 1
     return is_open and (count + following.count("\t") > width if following else count == width)
+
+
+def _sheets(path: Path) -> Iterator[Table]:
+    """Yields a table for each row of a visible sheet that could be the header."""
+    with _opened(path, check_size=True) as book:
+        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        for sheet in sheets[:MAX_SHEETS]:
+            notes = [f"only the sheet {sheet.title!r} was read."] * (len(sheets) > 1)
+            for line, cells in _rows(sheet, HEADER_WITHIN_LINES):
+                if titles := _titles(cells):
+                    yield Table(line, titles, partial(_sheet_rows, path, sheet.title, line), notes)
+
+
+def _sheet_rows(path: Path, name: str, skip: int) -> Rows:
+    with _opened(path) as book:
+        yield from islice(_rows(book[name]), skip, None)
+
+
+@contextmanager
+def _opened(path: Path, check_size: bool = False) -> Iterator[openpyxl.Workbook]:
+    try:
+        with path.open("rb") as file:
+            if check_size:
+                _check_size(zipfile.ZipFile(file))
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+            with closing(book):
+                yield book
+    except Unreadable:
+        raise
+    except Exception as error:  # openpyxl has no error of its own for a damaged file
+        cause = "a damaged workbook, or an archive that is not XLSX; save it as CSV UTF-8 or XLSX"
+        raise Unreadable(cause) from error
+
+
+def _check_size(archive: zipfile.ZipFile) -> None:
+    unpacked = sum(part.file_size for part in archive.infolist())
+    if unpacked > MAX_UNPACKED_BYTES:
+        limit = MAX_UNPACKED_BYTES // MEGABYTE
+        raise Unreadable(f"larger than {limit} MB once unpacked; save it as CSV")
+    packed = sum(part.compress_size for part in archive.infolist())
+    if unpacked > max(packed * MAX_GROWTH, 5 * MEGABYTE):
+        raise Unreadable(f"more than {MAX_GROWTH} times larger once unpacked; save it as CSV")
+    for part in archive.infolist():
+        if part.file_size > MAX_ELEMENTS * len("<c/>") and not NEVER_READ.search(part.filename):
+            with archive.open(part) as content, suppress(expat.ExpatError):  # such as an image
+                _check_elements(content)
+
+
+def _check_elements(content: IO[bytes]) -> None:
+    """Limits the XML that openpyxl would hold at once: one row, one string, or any other part."""
+    held = 0
+
+    def count(name: str, _attributes: object) -> None:
+        nonlocal held
+        held = 0 if name.rpartition(":")[2] in ("row", "si") else held + 1
+        if held > MAX_ELEMENTS:
+            cause = f"a row or a list of formats has more than {MAX_ELEMENTS:,} parts"
+            raise Unreadable(f"{cause}; save it as CSV")
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = count
+    parser.ParseFile(content)
+
+
+def _rows(sheet: Any, count: int | None = None) -> Rows:
+    sheet.reset_dimensions()  # some programs write wrong ones, which would cut the sheet short
+    cells = 0
+    for line, row in enumerate(sheet.iter_rows(max_row=count), start=1):
+        if (cells := cells + max(len(row), 10)) > MAX_CELLS:
+            raise Unreadable(f"more than {MAX_CELLS:,} cells; save it as CSV")
+        yield line, [_text(cell) for cell in row]
+
+
+def _text(cell: Any) -> str:
+    match value := cell.value:
+        case None:
+            return ""
+        case date():
+            return value.isoformat()
+        case int() | float() if not isinstance(value, bool):
+            return _number(value, cell.number_format or "")
+        case _:
+            return tidy(re.sub(r"(?:_x000D_|\r)\n?", "\n", str(value)))
+
+
+def _number(value: float, shown_as: str) -> str:
+    if abs(value) >= 10**EXACT_DIGITS:
+        return f"{value:.5E}"  # as the spreadsheet shows it, because the other digits are lost
+    text = f"{Decimal(f'{value:.{EXACT_DIGITS}g}'):f}"
+    if set(shown_as) == {"0"}:
+        return text.zfill(len(shown_as))
+    return text + "0" if re.search(r"\.\d{3}$", text) else text  # 1.125 could be read as 1,125

@@ -13,14 +13,14 @@ from django.contrib import admin
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import redirect, render
-from unfold.admin import ModelAdmin
+from django.shortcuts import redirect
 
+from config.lib.admin import ChangeOnlyAdmin, render_page
 from config.lib.text_files import MEGABYTE
 from orders.importers import uploads
 from orders.importers.base import MAX_BYTES, Options
 from orders.importers.columns import FIELDS
-from orders.importers.order_files import Check, summary
+from orders.importers.order_files import OrderFile, summary
 from orders.models import OrderImport
 from orders.statuses import OrderStatus
 
@@ -83,29 +83,25 @@ def posted_options(posted: QueryDict) -> Options:
     )
 
 
-def column_rows(check: Check, options: Options) -> Iterator[dict[str, Any]]:
-    places = check.columns.places if check.columns else {}
+def column_rows(file: OrderFile) -> Iterator[dict[str, Any]]:
+    places = file.columns.places if file.columns else {}
     fields = {place: field for field, place in places.items()}
-    for place, title in enumerate(check.titles[:COLUMNS_SHOWN]):
-        if title and title not in check.titles[:place]:
+    for place, title in enumerate(file.titles[:COLUMNS_SHOWN]):
+        if title and title not in file.titles[:place]:
             field = fields.get(place, "")
             yield {
                 "title": title,
                 "place": place,
-                "example": check.examples[place],
-                "recognised": "" if title in options.columns else _label(field),
-                "chosen": options.columns.get(title, "auto"),
-                "is_used": bool(field or options.columns.get(title)),
+                "example": file.examples[place],
+                "recognised": "" if title in file.options.columns else _label(field),
+                "chosen": file.options.columns.get(title, "auto"),
+                "is_used": bool(field or file.options.columns.get(title)),
             }
 
 
 def in_page_words(messages: Iterable[str]) -> list[str]:
     """Replace advice about a command-line option with advice about the page's control for it."""
     return [ADVICE.sub(lambda advice: f"{CONTROLS[advice[1]]} in the preview", m) for m in messages]
-
-
-def field_choices() -> list[tuple[str, str]]:
-    return [(field, _label(field)) for field in FIELDS]
 
 
 def _label(field: str) -> str:
@@ -119,7 +115,7 @@ def _prefixed(posted: Mapping[str, Any], prefix: str) -> dict[str, str]:
 
 
 @admin.register(OrderImport)
-class OrderImportAdmin(ModelAdmin):
+class OrderImportAdmin(ChangeOnlyAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
         self._require(self.has_view_permission(request))
         form = UploadForm()
@@ -163,32 +159,29 @@ class OrderImportAdmin(ModelAdmin):
 
     def _preview(self, request: HttpRequest, upload: OrderImport, options: Options) -> HttpResponse:
         file = uploads.preview(upload, options)
-        columns = list(column_rows(file.check, options))
+        columns = list(column_rows(file))
         words = {word: list(OrderStatus) for word in options.statuses}
-        words |= upload.unknown_statuses | file.check.unknown_statuses
+        words |= upload.unknown_statuses | file.unknown_statuses
         was_refused = upload.problems and options == Options(**upload.options)
-        problems = upload.problems if was_refused else file.check.listed_problems
+        problems = upload.problems if was_refused else file.problems
         return self._render(
             request,
             "preview",
             original=upload,
             file=file,
-            notes=in_page_words(file.check.notes),
+            notes=in_page_words(file.notes),
             problems=in_page_words(problems),
             form=OptionsForm(initial=asdict(options)),
             used=[column for column in columns if column["is_used"]],
             unused=[column for column in columns if not column["is_used"]],
-            fields=field_choices(),
+            fields=[(field, _label(field)) for field in FIELDS],
             statuses=[(word, words[word], options.statuses.get(word)) for word in words],
             preview_rows=uploads.PREVIEW_ROWS,
         )
 
     def _render(self, request: HttpRequest, page: str, **context: object) -> HttpResponse:
-        context |= {"title": "Import orders", "opts": self.opts}
-        context |= {"may_import": self._may_import(request)}
-        return render(
-            request, f"imports/{page}.html", self.admin_site.each_context(request) | context
-        )
+        context |= {"opts": self.opts, "may_import": self._may_import(request)}
+        return render_page(request, f"imports/{page}.html", "Import orders", context)
 
     def _may_import(self, request: HttpRequest) -> bool:
         return request.user.has_perms(["orders.add_orderimport", "orders.change_order"])
@@ -196,12 +189,6 @@ class OrderImportAdmin(ModelAdmin):
     def _require(self, is_allowed: bool) -> None:
         if not is_allowed:
             raise PermissionDenied
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return False
 
 
 def _page_of(upload: OrderImport) -> HttpResponse:

@@ -1,9 +1,9 @@
 """What the readers of all formats share: options, results, limits and a scratch file."""
 
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import IO, Generic, Protocol, TypeVar
+from typing import IO, Generic, TypeVar
 
 from config.lib.text_files import MEGABYTE
 from orders.records import OrderRecord
@@ -35,19 +35,6 @@ class BadLine(Exception):
 
 Entry = tuple[int, OrderRecord] | BadLine  # an order, with the line on which it starts
 Pulse = Callable[[], None]  # called now and then, to show that a long read is alive
-
-
-class Reader(Protocol):
-    kind: str
-    joins_only: bool  # its orders must exist already
-
-    def entries(self) -> Iterator[Entry]:
-        """Yields the orders and the bad lines, in the order of the file."""
-
-    def notes(self) -> list[str]:
-        """Returns warnings to show. Call it after reading the entries."""
-
-
 Thing = TypeVar("Thing")
 
 

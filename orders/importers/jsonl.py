@@ -18,7 +18,6 @@ from orders.records.saving import BATCH
 
 class JsonLines:
     kind = "orders as JSON Lines"
-    joins_only = False
 
     def __init__(self, text: TextFile, limit: int | None) -> None:
         self._text, self._limit = text, limit

@@ -11,7 +11,7 @@ from dateutil import parser
 
 from orders.numbers import plain
 
-DATE_ORDERS = {"dmy": "day first", "mdy": "month first"}
+DATE_ORDERS = ("dmy", "mdy")
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?( ?[-+]\d\d:?\d\d|Z)?)?")

@@ -4,7 +4,6 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -12,7 +11,7 @@ from typing import IO
 
 from config.lib.tables import is_workbook, open_table
 from config.lib.text_files import Unreadable, open_text
-from orders.importers.base import MAX_BYTES, BadLine, Entry, Options, Pulse, Reader, Spool
+from orders.importers.base import MAX_BYTES, BadLine, Entry, Options, Pulse, Spool
 from orders.importers.columns import KNOWN_TITLES, Columns, recognise
 from orders.importers.jsonl import JsonLines, is_json
 from orders.importers.notation import Unsettled
@@ -21,7 +20,7 @@ from orders.importers.status_words import UnknownStatus
 from orders.models import Order
 from orders.numbers import order_key
 from orders.records import OrderRecord
-from orders.records.saving import BATCH, Saved, save_orders
+from orders.records.saving import BATCH, Saved
 
 PROBLEMS_KEPT = 200
 NOTES_KEPT = 20
@@ -31,108 +30,99 @@ ORDERS_SHOWN = 5
 PAUSE_SECONDS = (0.0,) * 14 + (0.11,)
 
 
-@dataclass
-class Check:
-    """What checking a file found, for the command's output and the preview page."""
-
-    kind: str = ""
-    titles: list[str] = field(default_factory=list)
-    examples: list[str] = field(default_factory=list)  # each column's first value
-    columns: Columns | None = None
-    orders: int = 0
-    first_orders: list[OrderRecord] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    problem_count: int = 0
-    unknown_statuses: dict[str, list[str]] = field(default_factory=dict)  # with what each may mean
-    is_readable: bool = True  # if False, skipping bad rows cannot rescue the file
-    notes: list[str] = field(default_factory=list)
-
-    def sift(self, entries: Iterator[Entry], pulse: Pulse) -> Iterator[tuple[int, OrderRecord]]:
-        """Yields the valid orders, and records the bad lines as problems."""
-        for entry in entries:
-            pulse()
-            if not isinstance(entry, BadLine):
-                self.orders += 1
-                self.first_orders += [entry[1]] * (self.orders <= ORDERS_SHOWN)
-                yield entry
-                continue
-            match entry.__cause__:
-                case Unsettled():
-                    raise Unreadable(str(entry))
-                case UnknownStatus(word=word, choices=choices) if (
-                    self.problem_count < PROBLEMS_KEPT
-                ):
-                    self.unknown_statuses[word] = choices
-            self.add_problem(entry)
-
-    def add_problem(self, problem: object) -> None:
-        self.problem_count += 1
-        if len(self.problems) < PROBLEMS_KEPT:
-            self.problems.append(str(problem))
-
-    @property
-    def listed_problems(self) -> list[str]:
-        more = self.problem_count - len(self.problems)
-        return self.problems + [f"and {more:,} more"] * bool(more)
-
-
 class OrderFile:
+    """A file's valid orders, and what checking it found, for the command and the preview page."""
+
     def __init__(self, options: Options, scratch: IO[bytes]) -> None:
         self.options = options
-        self.check = Check()
+        self.kind = ""
+        self.titles: list[str] = []
+        self.examples: list[str] = []  # each column's first value
+        self.columns: Columns | None = None
+        self.order_count = 0
+        self.first_orders: list[OrderRecord] = []
+        self.unknown_statuses: dict[str, list[str]] = {}  # with what each may mean
+        self.is_readable = True  # if False, skipping bad rows cannot rescue the file
+        self.notes: list[str] = []
+        self._problems: list[str] = []
+        self._problem_count = 0
         self._spool = Spool[list[OrderRecord]](scratch)
         self._batches: dict[int, tuple[int, int]] = {}  # by the line of each one's last order
 
     @property
+    def problems(self) -> list[str]:
+        more = self._problem_count - len(self._problems)
+        return self._problems + [f"and {more:,} more"] * bool(more)
+
+    @property
     def can_be_saved(self) -> bool:
-        is_sound = self.options.skip_bad_rows or not self.check.problems
-        return is_sound and self.check.is_readable and self.check.orders > 0
+        is_sound = self.options.skip_bad_rows or not self._problems
+        return is_sound and self.is_readable and self.order_count > 0
 
     def batches(self, after_line: int = 0) -> Iterator[tuple[int, list[OrderRecord]]]:
+        """Yields the valid orders in batches, each with the line of its last order."""
         for (last_line, span), pause in zip(self._batches.items(), cycle(PAUSE_SECONDS)):
             if last_line > after_line:
                 yield last_line, self._spool.get(*span)
                 time.sleep(pause)
 
-    def save(self) -> Counter[Saved]:
-        return sum((self.save_batch(records) for _, records in self.batches()), Counter[Saved]())
-
-    def save_batch(self, records: list[OrderRecord]) -> Counter[Saved]:
-        return save_orders(records, overwrite=self.options.overwrite)
+    def add_problem(self, problem: object) -> None:
+        self._problem_count += 1
+        if len(self._problems) < PROBLEMS_KEPT:
+            self._problems.append(str(problem))
 
     def read(self, path: Path, limit: int | None, pulse: Pulse) -> None:
-        check = self.check
         unjoined: list[str] = []
         with TemporaryFile() as scratch:
             reader = self._reader(path, scratch, limit, pulse)
             entries = reader.entries()
-            if reader.joins_only:
+            if self.columns and self.columns.is_tracking_file:
                 entries = _of_stored_orders(entries, unjoined)
-            orders = check.sift(entries, pulse)
+            orders = self._valid_orders(entries, pulse)
             while batch := list(islice(orders, BATCH)):
                 self._batches[batch[-1][0]] = self._spool.put([record for _, record in batch])
-        check.kind, check.notes = reader.kind, reader.notes()
-        if check.orders:  # a carrier's list also has other shops' parcels, and older ones
-            check.notes += unjoined[:NOTES_KEPT]
+        self.kind, self.notes = reader.kind, reader.notes()
+        if self.order_count:  # a carrier's list also has other shops' parcels, and older ones
+            self.notes += unjoined[:NOTES_KEPT]
             if (more := len(unjoined) - NOTES_KEPT) > 0:
-                check.notes.append(f"and {more:,} more orders that are not here.")
+                self.notes.append(f"and {more:,} more orders that are not here.")
         elif unjoined:
             raise Unreadable(*unjoined)
-        elif not check.problems:
+        elif not self._problems:
             raise Unreadable("the file holds no orders")
 
-    def _reader(self, path: Path, scratch: IO[bytes], limit: int | None, pulse: Pulse) -> Reader:
-        check, options = self.check, self.options
+    def _reader(
+        self, path: Path, scratch: IO[bytes], limit: int | None, pulse: Pulse
+    ) -> JsonLines | OrderTable:
+        options = self.options
         if not is_workbook(path, MAX_BYTES):
             text = open_text(path, MAX_BYTES, options.encoding)
             if is_json(text):
                 return JsonLines(text, limit)
         table = open_table(path, [*KNOWN_TITLES, *options.columns], MAX_BYTES, options.encoding)
-        check.titles, check.examples = table.titles, table.examples()
-        check.columns = recognise(table.titles, check.examples, options.columns)
-        orders = OrderTable(table, check.columns, options, scratch)
+        self.titles, self.examples = table.titles, table.examples()
+        self.columns = recognise(table.titles, self.examples, options.columns)
+        orders = OrderTable(table, self.columns, options, scratch)
         orders.load(limit, pulse)
         return orders
+
+    def _valid_orders(
+        self, entries: Iterator[Entry], pulse: Pulse
+    ) -> Iterator[tuple[int, OrderRecord]]:
+        """Yields the valid orders, and records the bad lines as problems."""
+        for entry in entries:
+            pulse()
+            if not isinstance(entry, BadLine):
+                self.order_count += 1
+                self.first_orders += [entry[1]] * (self.order_count <= ORDERS_SHOWN)
+                yield entry
+                continue
+            cause = entry.__cause__
+            if isinstance(cause, Unsettled):
+                raise Unreadable(str(entry))
+            if isinstance(cause, UnknownStatus) and self._problem_count < PROBLEMS_KEPT:
+                self.unknown_statuses[cause.word] = cause.choices
+            self.add_problem(entry)
 
 
 @contextmanager
@@ -145,9 +135,9 @@ def checked(
         try:
             file.read(path, limit, pulse)
         except Unreadable as error:
-            file.check.is_readable = False
+            file.is_readable = False
             for problem in error.args:
-                file.check.add_problem(problem)
+                file.add_problem(problem)
         yield file
 
 

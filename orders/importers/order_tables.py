@@ -51,8 +51,7 @@ class OrderTable:
     def __init__(
         self, table: Table, columns: Columns, options: Options, scratch: IO[bytes]
     ) -> None:
-        self.joins_only = columns.is_tracking_file
-        self.kind = "tracking numbers" if self.joins_only else "orders"
+        self.kind = "tracking numbers" if columns.is_tracking_file else "orders"
         self._table, self._columns = table, columns
         self._spool = Spool[list[StoredRow]](scratch)
         self._cells = CellReader(columns, Notation(options.date_order, options.decimal_mark))
@@ -90,7 +89,7 @@ class OrderTable:
 
     def _order_rows(self, limit: int | None, pulse: Pulse) -> Iterator[StoredRow]:
         """Yields the rows that belong to orders, and learns how dates and amounts are written."""
-        places, notation = self._columns.places, self._reader.notation
+        places, notation = self._columns.places, self._cells.notation
         dates = [name for name in places if name in DATES]
         amounts = [name for name in places if name.split()[0] in AMOUNTS]
         number = ""
@@ -121,6 +120,7 @@ class OrderTable:
                 self._strays.append(BadLine(line, f"{self._columns.title('number')} is empty"))
 
     def entries(self) -> Iterator[Entry]:
+        """Yields the orders and the bad lines, in the order of the file."""
         yield from self._strays
         if self._reader.amounts.may_total_lines:
             keys = self._with_several_rows
@@ -141,7 +141,7 @@ class OrderTable:
         notes = [f"{_lines(sorted(at))}: {what}." for what, at in self._cells.notes.items()]
         if unread := [title for place, title in self._unread.items() if place not in self._empty]:
             notes.append(f"columns that were not read: {', '.join(unread):.2000}.")
-        for (what, field), count in () if self.joins_only else self._unknown.items():
+        for (what, field), count in () if self._columns.is_tracking_file else self._unknown.items():
             orders = f"{count:,} order{'s' * (count > 1)}"
             note = f"unknown, unless it is stored already: the {what} of {orders}"
             can_be_mapped = unread and field not in self._columns.places

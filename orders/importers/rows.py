@@ -96,14 +96,14 @@ class RowReader:
         return Row(rows[0].line, merged)
 
     def _differ(self, name: str, one: str, other: str) -> bool:
-        if name == "total" and one != other:
+        if one == other:
+            return False
+        if name == "total":
             try:
                 return self.notation.amount(one) != self.notation.amount(other)
             except BadCell:
                 return True
-        return one != other and plain(one).casefold().strip(".") != plain(other).casefold().strip(
-            "."
-        )
+        return plain(one).casefold().strip(".") != plain(other).casefold().strip(".")
 
     def _order(self, order: Row, parcels: list[Fields]) -> Fields:
         text = order.cells

@@ -19,6 +19,7 @@ from config.lib import jobs
 from orders.importers.base import Options
 from orders.importers.order_files import OrderFile, checked
 from orders.models import OrderImport
+from orders.records.saving import save_orders
 
 PREVIEW_ROWS = 2_000
 DRAFT_LIFE = timedelta(days=1)
@@ -65,15 +66,14 @@ def _run(upload: OrderImport) -> None:
             last_pulse = time.monotonic()
 
     with checked(Path(upload.file.path), Options(**upload.options), pulse=pulse) as file:
-        check = file.check
-        found = {"problems": check.listed_problems, "unknown_statuses": check.unknown_statuses}
+        found = {"problems": file.problems, "unknown_statuses": file.unknown_statuses}
         if not file.can_be_saved:
             # It becomes a draft again, so that staff can fix what the preview did not reach.
             upload.renew(due_at=None, attempts=int(upload.saved > 0), **found)
             return
-        upload.renew(total=check.orders, notes=check.notes, **found)
+        upload.renew(total=file.order_count, notes=file.notes, **found)
         for last_line, records in file.batches(upload.saved_to_line):
             with transaction.atomic():
-                counts = Counter(upload.counts) + file.save_batch(records)
-                upload.renew(counts=dict(counts), saved_to_line=last_line)
+                saved = save_orders(records, overwrite=file.options.overwrite)
+                upload.renew(counts=dict(Counter(upload.counts) + saved), saved_to_line=last_line)
     upload.finish()

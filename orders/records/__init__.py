@@ -77,9 +77,6 @@ Moment = Annotated[datetime, AfterValidator(_in_utc)]
 ParcelStatus = Annotated[ShipmentStatus, BeforeValidator(_as_word)]
 
 
-AMOUNTS = ("total", "discount_amount", "shipping_cost", "tax")
-
-
 def _is_none(value: object) -> bool:
     return value is None
 
@@ -219,39 +216,32 @@ class OrderRecord(Record):
     @classmethod
     def of(cls, order: Order) -> Self:
         """Returns the record of a stored order."""
-        return cls.model_validate(
-            {
-                **_fields(order, "number", "external_id", "placed_at", "updated_at"),
-                **_fields(order, "status", "currency", "discount_code"),
-                **{name: order.money(getattr(order, name)) for name in AMOUNTS},
-                "customer": {
-                    "email": order.customer.email,
-                    "name": order.contact_name,
-                    "phone": order.contact_phone,
-                },
-                "shipping_address": order.address,
-                "items": [
-                    _fields(item, "sku", "name", "quantity")
-                    | {"unit_price": order.money(item.unit_price), "paid": order.money(item.paid)}
-                    for item in order.items.all()
-                ],
-                "refunds": [
-                    {"at": refund.at, "amount": order.money(refund.amount)}
-                    for refund in order.refunds.all()
-                ],
-                "shipments": [
-                    _fields(parcel, "carrier", "tracking_number", "status", "estimated_delivery")
-                    | {
-                        "tracking_url": parcel.tracking_url,
-                        "items": parcel.items,
-                        "events": [
-                            _fields(e, *EventRecord.model_fields) for e in parcel.events.all()
-                        ],
-                    }
-                    for parcel in order.shipments.all()
-                ],
-            }
+
+        def copy(row: object, kind: type[Record], **fields: object) -> dict[str, object]:
+            """Adds the rest of the record's fields from the row, where they have the same names."""
+            for name in kind.model_fields.keys() - fields.keys():
+                value = getattr(row, name)
+                fields[name] = order.money(value) if isinstance(value, Decimal) else value
+            return fields
+
+        contact = {"name": order.contact_name, "phone": order.contact_phone}
+        fields = copy(
+            order,
+            OrderRecord,
+            customer={"email": order.customer.email, **contact},
+            shipping_address=order.address,
+            items=[copy(item, ItemRecord) for item in order.items.all()],
+            refunds=[copy(refund, RefundRecord) for refund in order.refunds.all()],
+            shipments=[
+                copy(
+                    parcel,
+                    ShipmentRecord,
+                    events=[copy(e, EventRecord) for e in parcel.events.all()],
+                )
+                for parcel in order.shipments.all()
+            ],
         )
+        return cls.model_validate(fields)
 
 
 class RowRecord(OrderRecord):
@@ -269,7 +259,3 @@ class RowRecord(OrderRecord):
 
     def _dates(self) -> list[datetime | None]:
         return [*super()._dates(), *self.milestones]
-
-
-def _fields(row: object, *names: str) -> dict[str, Any]:
-    return {name: getattr(row, name) for name in names}

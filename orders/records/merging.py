@@ -9,7 +9,7 @@ from operator import attrgetter
 from orders.changes.kinds import get_kind
 from orders.models import ADDRESS_FIELDS, Order, OrderChange, Refund, Shipment, Store, TrackingEvent
 from orders.numbers import order_key, tracking_key
-from orders.records import AMOUNTS, AddressRecord, OrderRecord, ShipmentRecord
+from orders.records import AddressRecord, OrderRecord, ShipmentRecord
 from orders.records.batch import Batch
 from orders.records.recency import (
     PARCEL_STAGE,
@@ -23,9 +23,12 @@ from orders.records.recency import (
 )
 from orders.statuses import OrderStatus, ShipmentStatus
 
+AMOUNTS = ("total", "discount_amount", "shipping_cost", "tax")
 DETAILS = ("external_id", "placed_at", "currency", "discount_code", *AMOUNTS)
 ITEM = attrgetter("sku", "name", "quantity", "unit_price", "paid")
 REFUND = attrgetter("at", "amount")
+ENDED = PARCEL_STAGE[ShipmentStatus.LOST]
+SCAN = attrgetter("at", "status")
 
 Refunds = Counter[tuple[datetime | None, Decimal]]
 
@@ -59,7 +62,7 @@ def merge_order(record: OrderRecord, store: Store | None, overwrite: bool, batch
     if record.refunds or "refunds" in complete:
         _merge_refunds(order, record, "refunds" in complete, batch)
     if record.shipments or "shipments" in complete:
-        merge_parcels(order, record, age, "shipments" in complete, batch)
+        _merge_parcels(order, record, age, "shipments" in complete, batch)
     return age
 
 
@@ -147,11 +150,7 @@ def _sum(refunds: Refunds) -> Decimal:
     return sum((amount for _, amount in refunds.elements()), Decimal(0))
 
 
-ENDED = PARCEL_STAGE[ShipmentStatus.LOST]
-SCAN = attrgetter("at", "status")
-
-
-def merge_parcels(
+def _merge_parcels(
     order: Order, record: OrderRecord, age: Recency, is_complete: bool, batch: Batch
 ) -> None:
     """Merges the parcels. Each keeps its row and id, even if its tracking number comes later."""
@@ -193,17 +192,8 @@ def merge_parcel(
         parcel.tracking_number = record.tracking_number
         parcel.key = tracking_key(record.tracking_number)
     seen = set(map(SCAN, known))
-    return [
-        TrackingEvent(
-            shipment=parcel,
-            at=event.at,
-            status=event.status,
-            location=event.location,
-            description=event.description,
-        )
-        for event in record.events
-        if SCAN(event) not in seen
-    ]
+    new = [event for event in record.events if SCAN(event) not in seen]
+    return [TrackingEvent(shipment=parcel, **vars(event)) for event in new]
 
 
 def _mistyped(unlisted: list[Shipment], report: ShipmentRecord, batch: Batch) -> Shipment | None:

@@ -1,4 +1,5 @@
 from argparse import ArgumentTypeError
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from orders.importers.base import Options
 from orders.importers.notation import DATE_ORDERS, DECIMAL_MARKS
 from orders.importers.order_files import checked, summary
-from orders.records.saving import Saved
+from orders.records.saving import Saved, save_orders
 
 
 class Command(BaseCommand):
@@ -41,17 +42,18 @@ class Command(BaseCommand):
             overwrite=given["overwrite"],
         )
         with checked(file, options) as orders:
-            check = orders.check
-            for note in check.notes:
+            for note in orders.notes:
                 self.stderr.write(f"{file}: {note}")
-            problems = "".join(f"\n  {problem}" for problem in check.listed_problems)
+            problems = "".join(f"\n  {problem}" for problem in orders.problems)
             if not orders.can_be_saved:
-                if check.is_readable and check.orders:
+                if orders.is_readable and orders.order_count:
                     problems += "\nTo import the other orders, use --skip-bad-rows."
                 raise CommandError(f"Nothing was imported from {file}:{problems}")
             if problems:
                 self.stderr.write(f"Skipped, with the other rows of their orders:{problems}")
-            counts = orders.save()
+            counts = Counter[Saved]()
+            for _, records in orders.batches():
+                counts += save_orders(records, overwrite=options.overwrite)
         self.stdout.write(f"Orders imported: {summary(counts)}.")
         if counts[Saved.OLDER]:
             self.stderr.write("If this file corrects those that look older, use --overwrite.")

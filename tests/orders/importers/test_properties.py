@@ -77,4 +77,4 @@ def test_a_damaged_export_gives_orders_or_a_cause(tmp_path):
             content[at : at + random.randrange(4)] = random.choice(DAMAGE)
         (tmp_path / "file").write_bytes(content)
         with checked(tmp_path / "file", Options()) as file:
-            assert file.can_be_saved or file.check.problems, seed
+            assert file.can_be_saved or file.problems, seed
