@@ -16,7 +16,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.forms import ModelMultipleChoiceField
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import URLPattern
 from django.utils.html import format_html
 from django.utils.text import capfirst
@@ -26,7 +26,7 @@ from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationFo
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from config import failed_jobs  # noqa: F401  (it registers its page)
-from config.lib.admin import ReadOnlyAdmin
+from config.lib.admin import ReadOnlyAdmin, render_page
 from config.roles import MANAGER, SUPPORT
 from tickets.inbox.staff import colleagues
 
@@ -151,19 +151,14 @@ class ActivityAdmin(ReadOnlyAdmin):
 
 
 def locked_out(request: HttpRequest, *_: object) -> HttpResponse:
-    context = {
-        **admin.site.each_context(request),
-        "title": "Too many attempts",
-        "minutes": settings.AXES_COOLOFF_TIME.seconds // 60,
-    }
-    return render(request, "staff/locked_out.html", context, status=429)
+    context = {"minutes": settings.AXES_COOLOFF_TIME.seconds // 60}
+    return render_page(request, "staff/locked_out.html", "Too many attempts", context, status=429)
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
     if not (request.path.startswith("/admin/") and request.user.is_staff):
         return permission_denied(request, exception)
-    context = {**admin.site.each_context(request), "title": "Not allowed"}
-    return render(request, "staff/forbidden.html", context, status=403)
+    return render_page(request, "staff/forbidden.html", "Not allowed", {}, status=403)
 
 
 def _is_built_in(group: Group | None) -> bool:

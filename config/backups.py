@@ -18,6 +18,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.core.management import CommandError
 from django.core.management.color import no_style
 from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -37,18 +38,14 @@ MADE_BY_MIGRATE = ("django_", "auth_group", "auth_permission")  # table names be
 Migrations = list[tuple[str, str]]
 
 
-class Refused(Exception):
-    pass
-
-
 def back_up(path: Path) -> int:
     """Write a backup and return its number of rows. This is safe while Deskhand runs."""
     if path.is_dir():
-        raise Refused(f"{path} is a folder. Name a file, such as {path / 'shop.zip'}.")
+        raise CommandError(f"{path} is a folder. Name a file, such as {path / 'shop.zip'}.")
     loader = MigrationLoader(connection)
     migrations = sorted(key for key in loader.applied_migrations if key in loader.graph.nodes)
     if not migrations:
-        raise Refused("The database is empty. Check DATABASE_URL and DESKHAND_DATA_DIR.")
+        raise CommandError("The database is empty. Check DATABASE_URL and DESKHAND_DATA_DIR.")
     draft = path.with_name(f"{path.name}.partial")
     try:
         with (
@@ -94,7 +91,7 @@ def _opened(path: Path) -> Iterator[ZipFile]:
                 raise BadZipFile(f"{name} fails its checksum")
             yield archive
     except (BadZipFile, zlib.error, EOFError, KeyError, ValueError, ValidationError) as error:
-        raise Refused(f"{path} is damaged, or is no backup: {error}") from error
+        raise CommandError(f"{path} is damaged, or is no backup: {error}") from error
 
 
 def _tables(migrations: Migrations) -> list[type[Model]]:
@@ -163,7 +160,7 @@ def _load(table: type[Model], archive: ZipFile) -> int:
             try:
                 cursor.executemany(insert, rows)
             except DatabaseError as error:
-                raise Refused(f"This database cannot hold a row of {name}: {error}") from error
+                raise CommandError(f"This database cannot hold a row of {name}: {error}") from error
             count += len(rows)
     return count
 
@@ -199,11 +196,11 @@ def _set_sequences(last_ids: dict[str, int]) -> None:
 
 def _manifest(archive: ZipFile) -> tuple[Migrations, dict[str, int]]:
     if MANIFEST not in archive.namelist():
-        raise Refused("This is not a Deskhand backup.")
+        raise CommandError("This is not a Deskhand backup.")
     manifest = json.loads(archive.read(MANIFEST))
     migrations = [(app, name) for app, name in manifest["migrations"]]
     if manifest["format"] > FORMAT or set(migrations) - set(MigrationLoader(None).graph.nodes):
-        raise Refused("This backup was made by a newer Deskhand. Upgrade first.")
+        raise CommandError("This backup was made by a newer Deskhand. Upgrade first.")
     return migrations, manifest["last_ids"]
 
 
@@ -212,7 +209,9 @@ def _require_empty() -> None:
         for name in connection.introspection.table_names():
             cursor.execute(f"SELECT 1 FROM {connection.ops.quote_name(name)} LIMIT 1")
             if cursor.fetchone() and not name.startswith(MADE_BY_MIGRATE):
-                raise Refused(f"The database already holds data (in {name}). Use an empty one.")
+                raise CommandError(
+                    f"The database already holds data (in {name}). Use an empty one."
+                )
 
 
 def _migrate_to(migrations: Migrations) -> None:

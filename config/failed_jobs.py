@@ -8,11 +8,11 @@ from django.contrib.admin.models import CHANGE, LogEntry
 from django.contrib.auth import get_permission_codename
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
 
 from config.health import JOB_KINDS
-from config.lib.admin import ReadOnlyAdmin
+from config.lib.admin import ReadOnlyAdmin, render_page
 from config.lib.jobs import Job
 from orders.models import Event, FailedJob, StoreSync
 
@@ -66,8 +66,8 @@ class FailedJobAdmin(ReadOnlyAdmin):
             for kind, model in JOB_KINDS.items()
             if _may(request, "view", model) and (count := model.failed().count())
         ]
-        context = {"title": "Failed jobs", "opts": self.opts, "sections": sections}
-        return render(request, "staff/jobs.html", self.admin_site.each_context(request) | context)
+        context = {"opts": self.opts, "sections": sections}
+        return render_page(request, "staff/jobs.html", "Failed jobs", context)
 
     def get_object(self, *_: object, **__: object) -> None:
         raise Http404  # the rows behind this proxy are outages

@@ -80,11 +80,8 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
 
 def hold_label(request: HttpRequest) -> list[str] | None:
     """Return the warning that Unfold shows at the top of every page while the desk is on hold."""
-    return (
-        ["Restored copy: on hold", "danger"]
-        if request.user.is_staff and outages.is_on_hold()
-        else None
-    )
+    is_shown = request.user.is_staff and outages.is_on_hold()
+    return ["Restored copy: on hold", "danger"] if is_shown else None
 
 
 def land(request: HttpRequest) -> HttpResponse:

@@ -14,10 +14,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from django.conf import settings
+from django.core.management import CommandError
 from django.db import connection
+
+log = logging.getLogger(__name__)
 
 PROCESSES = ("web", "chat", "background", "beat")
 BACKGROUND_THREADS = 8
+STARTUP_SECONDS = 10  # a process that dies sooner than this would only die again
+GRACE_SECONDS = 8
 # -P keeps a `config` folder in the working directory from shadowing ours.
 MODULE = (sys.executable, "-P", "-m")
 
@@ -57,16 +62,6 @@ def environment() -> dict[str, str]:
     }
 
 
-log = logging.getLogger(__name__)
-
-STARTUP_SECONDS = 10  # a process that dies sooner than this would only die again
-GRACE_SECONDS = 8
-
-
-class StartupFailed(Exception):
-    pass
-
-
 @dataclass
 class Process:
     name: str
@@ -83,7 +78,7 @@ class Process:
         if status is None:
             return
         if status > 0 and time.monotonic() - self.started < STARTUP_SECONDS:
-            raise StartupFailed(
+            raise CommandError(
                 f"The {self.name} process stopped as it started, with status {status}."
             )
         log.warning("The %s process stopped with status %s. Starting it again.", self.name, status)

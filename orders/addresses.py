@@ -188,9 +188,8 @@ def _regions(records: Mapping[str, Mapping[str, str]]) -> dict[str, Region]:
 
 @cache
 def _codes() -> frozenset[str]:
-    return frozenset(path.stem.upper() for path in Path(VALIDATION_DATA_DIR).glob("??.json")) - {
-        "ZZ"
-    }
+    files = Path(VALIDATION_DATA_DIR).glob("??.json")
+    return frozenset(path.stem.upper() for path in files) - {"ZZ"}
 
 
 @cache

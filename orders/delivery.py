@@ -21,6 +21,10 @@ REPORTED_BY_CARRIER = {
     ShipmentStatus.LOST: Trouble.LOST,
     ShipmentStatus.DAMAGED: Trouble.DAMAGED,
 }
+LATELY = timedelta(days=14)  # trouble that began before this is history
+UNDATED_LATELY = timedelta(days=60)  # from the order, when no scan says when the trouble began
+UNDER_WAY = (OrderStatus.PENDING, OrderStatus.PROCESSING, OrderStatus.SHIPPED)
+TRAVELLING = [status for status in ShipmentStatus if status.travelling]
 
 
 @dataclass(frozen=True)
@@ -101,12 +105,6 @@ def days_since(moment: datetime, now: datetime) -> int:
     return max(0, (localdate(now) - localdate(moment)).days)
 
 
-LATELY = timedelta(days=14)  # trouble that began before this is history
-UNDATED_LATELY = timedelta(days=60)  # from the order, when no scan says when the trouble began
-UNDER_WAY = (OrderStatus.PENDING, OrderStatus.PROCESSING, OrderStatus.SHIPPED)
-TRAVELLING = [status for status in ShipmentStatus if status.travelling]
-
-
 @dataclass(frozen=True)
 class Finding:
     order: Order
@@ -135,14 +133,11 @@ def _parcels(
         trouble = judge_parcel(parcel, scan, policy, now).trouble
         since = scanned_at or parcel.order.placed_at or parcel.order.first_seen_at
         if trouble is Trouble.STALLED:
-            since = _days_after(timezone.localdate(since), policy.stalled_after_days)
+            since = _days_after(localdate(since), policy.stalled_after_days)
         elif trouble is Trouble.LATE and parcel.estimated_delivery:
             since = _days_after(parcel.estimated_delivery, 1)
         elif standing == ShipmentStatus.READY_FOR_PICKUP and days_since(since, now) >= pickup_days:
-            trouble, since = (
-                Trouble.UNCOLLECTED,
-                _days_after(timezone.localdate(since), pickup_days),
-            )
+            trouble, since = Trouble.UNCOLLECTED, _days_after(localdate(since), pickup_days)
         if trouble and since >= now - (LATELY if scan else UNDATED_LATELY):
             yield Finding(parcel.order, parcel, trouble, since)
 
@@ -150,7 +145,7 @@ def _parcels(
 def _suspects(orders: QuerySet[Order], policy: ShopPolicy, now: datetime) -> QuerySet[Shipment]:
     scans = TrackingEvent.objects.filter(shipment=OuterRef("pk")).order_by("-at", "-pk")
     by_scan = Coalesce(Subquery(scans.values("status")[:1]), F("status"))
-    today = timezone.localdate(now)
+    today = localdate(now)
     stalled_before = _days_after(today, 1 - policy.stalled_after_days)
     stalled = Q(scanned_at__range=(stalled_before - LATELY - timedelta(1), stalled_before))
     late = Q(estimated_delivery__range=(today - LATELY, today - timedelta(1)))
@@ -172,13 +167,13 @@ def _suspects(orders: QuerySet[Order], policy: ShopPolicy, now: datetime) -> Que
 
 
 def _unshipped(orders: QuerySet[Order], policy: ShopPolicy, now: datetime) -> Iterator[Finding]:
-    due = _days_after(timezone.localdate(now), -policy.ship_within_days)
+    due = _days_after(localdate(now), -policy.ship_within_days)
     waiting = orders.filter(
         status=OrderStatus.PROCESSING, shipments=None, placed_at__range=(due - LATELY, due)
     )
     for order in waiting.prefetch_related("shipments").iterator(2000):
         if order.placed_at and (trouble := judge_order(order, policy, now)):
-            since = _days_after(timezone.localdate(order.placed_at), policy.ship_within_days + 1)
+            since = _days_after(localdate(order.placed_at), policy.ship_within_days + 1)
             yield Finding(order, None, trouble, since)
 
 

@@ -154,7 +154,7 @@ class StoreAdmin(ModelAdmin):
         return [f"The connection to {store}. Its orders stay." for store in objs], {}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Store) -> None:
-        connection.clear_faults(obj)
+        Outage.objects.filter(source__in=obj.sources).delete()
         obj.delete()
 
 

@@ -26,6 +26,16 @@ STATUSES = {
     "failure": ShipmentStatus.DELIVERY_FAILED,
 }
 MISHAPS = {"lost": ShipmentStatus.LOST, "damaged": ShipmentStatus.DAMAGED}
+MAX_BYTES = 2_000_000
+NO_ACCOUNT = "CREDENTIALS_NOT_FOUND"
+SIGNATURE_LIFE = timedelta(minutes=5)  # room for a clock that is a little off
+FAULTS = {
+    401: "EasyPost does not accept DESKHAND_EASYPOST_KEY",
+    402: "The EasyPost account needs payment",
+    403: "EasyPost does not accept DESKHAND_EASYPOST_KEY",
+    408: "EasyPost timed out",
+    429: "EasyPost is limiting our requests",
+}
 
 # A carrier's text is cut to fit, since one odd scan should not cost us the others.
 Words = Annotated[str, AfterValidator(lambda text: " ".join(text.replace("\0", "").split())[:200])]
@@ -117,18 +127,6 @@ class Tracker(Standing):
                 **more,
             }
         )
-
-
-MAX_BYTES = 2_000_000
-NO_ACCOUNT = "CREDENTIALS_NOT_FOUND"
-SIGNATURE_LIFE = timedelta(minutes=5)  # room for a clock that is a little off
-FAULTS = {
-    401: "EasyPost does not accept DESKHAND_EASYPOST_KEY",
-    402: "The EasyPost account needs payment",
-    403: "EasyPost does not accept DESKHAND_EASYPOST_KEY",
-    408: "EasyPost timed out",
-    429: "EasyPost is limiting our requests",
-}
 
 
 class Refused(http.RemoteError):

@@ -6,11 +6,11 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from orders.delivery import UNDER_WAY
 from orders.models import Shipment, TrackingEvent, Watch
-from orders.statuses import OrderStatus, ShipmentStatus
+from orders.statuses import ShipmentStatus
 
 AT_REST = (ShipmentStatus.DELIVERED, ShipmentStatus.RETURNED_TO_SENDER, ShipmentStatus.LOST)
-OPEN = (OrderStatus.PENDING, OrderStatus.PROCESSING, OrderStatus.SHIPPED)
 
 
 def newcomers() -> QuerySet[Shipment]:
@@ -26,7 +26,7 @@ def worth_asking_about() -> QuerySet[Shipment]:
     moving = Shipment.objects.exclude(key="").exclude(status__in=AT_REST)
     undated = Q(order__placed_at=None, order__first_seen_at__gte=since)
     return moving.filter(
-        _active(since) | undated, order__status__in=OPEN, order__customer__is_demo=False
+        _active(since) | undated, order__status__in=UNDER_WAY, order__customer__is_demo=False
     )
 
 

@@ -20,6 +20,9 @@ from orders.records import ShipmentRecord
 from orders.records.saving import save_tracking
 from orders.statuses import ShipmentStatus
 
+SOURCE = "EasyPost's webhook"
+SECRET = "DESKHAND_EASYPOST_WEBHOOK_SECRET"
+
 
 class NoSuchParcel(Exception):
     pass
@@ -109,10 +112,6 @@ def _what_is_missing(shipment: Shipment, tracker: Tracker) -> dict[str, str]:
         "carrier": "" if shipment.carrier else tracker.carrier,
         "tracking_url": tracker.public_url if is_link and not tracking_link(shipment) else "",
     }
-
-
-SOURCE = "EasyPost's webhook"
-SECRET = "DESKHAND_EASYPOST_WEBHOOK_SECRET"
 
 
 class Event(BaseModel):

@@ -64,10 +64,5 @@ def move_faults(before: Store, after: Store) -> None:
             Outage.objects.filter(source=old).update(source=new)
 
 
-def clear_faults(store: Store) -> None:
-    for source in store.sources:
-        Outage.clear(source)
-
-
 def webhook_url(store: Store) -> str:
     return settings.DESKHAND_PUBLIC_URL + reverse("store_webhook", args=[store.webhook_id])

@@ -9,7 +9,6 @@ from uuid import UUID
 
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.http.request import HttpHeaders
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
@@ -25,11 +24,15 @@ from orders.stores.registry import platform_of
 BATCH = 200
 
 
-def receive(store: Store, headers: HttpHeaders, body: bytes) -> bool:
-    """Store a webhook for a worker, or return False if the store did not sign it."""
+@csrf_exempt
+@require_POST
+def webhook(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
+    """Store a webhook for a worker, if the store signed it."""
+    store = get_object_or_404(Store, webhook_id=webhook_id)
+    headers, body = request.headers, request.body
     platform = platform_of(store)
     if platform.is_ping(body):
-        return True
+        return HttpResponse("ok", content_type="text/plain")
     signature = headers.get(platform.signature_header, "")
     if not any(_is_signed(body, key, signature) for key in platform.signing_keys() if key):
         if signature:
@@ -37,13 +40,13 @@ def receive(store: Store, headers: HttpHeaders, body: bytes) -> bool:
             Outage.report(
                 store.webhook_source, UNREADABLE if store.has_unreadable_secret else cause
             )
-        return False
+        return HttpResponse("The signature does not match.", status=401, content_type="text/plain")
     Outage.clear(store.webhook_source)
     topic = fields.text(headers.get(platform.topic_header), 100)
     # A retry repeats the body, whereas WooCommerce gives different orders one delivery id.
     digest = hashlib.sha256(topic.encode() + b"\n" + body).hexdigest()
     store.updates.get_or_create(digest=digest, defaults={"topic": topic, "body": body})
-    return True
+    return HttpResponse("ok", content_type="text/plain")
 
 
 def process_due() -> None:
@@ -76,15 +79,6 @@ def _process(update: StoreUpdate) -> None:
     with fields.readable():
         outcome = platform_of(update.store).handle(update.topic, payload)
     update.close(f"Taken: {outcome}")
-
-
-@csrf_exempt
-@require_POST
-def webhook(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
-    store = get_object_or_404(Store, webhook_id=webhook_id)
-    if not receive(store, request.headers, request.body):
-        return HttpResponse("The signature does not match.", status=401, content_type="text/plain")
-    return HttpResponse("ok", content_type="text/plain")
 
 
 # With a slash too: WooCommerce counts a redirect as delivered, and does not follow it.

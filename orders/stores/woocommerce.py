@@ -38,6 +38,11 @@ ADDRESS_FIELDS = {
     "country": "country",
 }
 TRACKING = "_wc_shipment_tracking_items"
+PAGE_SIZE = 50
+NO_API = (
+    "No WooCommerce API is at this address. Enter the shop's home page, and see that its "
+    "permalinks are not set to Plain."
+)
 
 
 def order_record(payload: Payload, refund_dates: Mapping[Decimal, datetime]) -> OrderRecord:
@@ -129,13 +134,6 @@ def _name(person: Payload) -> str:
 
 def _plain(value: object, longest: int = 200) -> str:
     return text(html.unescape(str(value or "")), longest)
-
-
-PAGE_SIZE = 50
-NO_API = (
-    "No WooCommerce API is at this address. Enter the shop's home page, and see that its "
-    "permalinks are not set to Plain."
-)
 
 
 class WooCommerce(Platform):

@@ -16,7 +16,7 @@ class Command(BaseCommand):
     def handle(self, *, file: Path, **options: Any) -> None:
         try:
             self.stdout.write(f"Backed up {backups.back_up(file):,} rows to {file}.")
-        except (backups.Refused, OSError, DatabaseError) as error:
+        except (CommandError, OSError, DatabaseError) as error:
             raise CommandError(f"No backup was made. {error}") from error
         self.stderr.write(
             "The key to its secrets is not in it. Keep DESKHAND_ENCRYPTION_KEY, or else the data "

@@ -17,7 +17,7 @@ class Command(BaseCommand):
     def handle(self, *, file: Path, **options: Any) -> None:
         try:
             rows = backups.restore(file)
-        except (backups.Refused, OSError, DatabaseError) as error:
+        except (CommandError, OSError, DatabaseError) as error:
             raise CommandError(f"Nothing was restored. {error}") from error
         call_command("migrate", interactive=False, verbosity=0, stderr=self.stderr)
         self.stdout.write(f"Restored {rows:,} rows from {file}.\n{outages.HOLD_CAUSE}")

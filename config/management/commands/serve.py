@@ -1,6 +1,5 @@
 import socket
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 from typing import Any
 
@@ -12,7 +11,7 @@ from django.db import connection
 from agent.demo.setup import demo_history_is_due, load_demo, require_no_real_shop
 from config import processes, production
 from config.environment import kept_secret
-from config.processes import Process, StartupFailed, supervise
+from config.processes import Process, supervise
 from config.production import DEMO_LOGIN
 
 
@@ -46,18 +45,18 @@ class Command(BaseCommand):
             Process(name, processes.command_line(name, f"127.0.0.1:{port}"), environment)
             for name in processes.PROCESSES
         ]
+        history_command = [*processes.MODULE, "django", "resume_demo_history"]
+        history = Process("demo history", history_command, environment)
         with ExitStack() as at_exit:
 
             def once_ready() -> bool:
                 is_ready = self.announce(port, login, demo)
                 if is_ready and wants_history:
-                    at_exit.enter_context(making_demo_history(environment))
+                    history.start()
+                    at_exit.callback(history.child.kill)  # the next start resumes it
                 return is_ready
 
-            try:
-                supervise(children, once_ready)
-            except StartupFailed as error:
-                raise CommandError(error) from error
+            supervise(children, once_ready)
 
     def announce(self, port: int, login: str, demo: bool) -> bool:
         if not is_healthy(port):
@@ -93,19 +92,6 @@ def is_healthy(port: int) -> bool:
             return web.getresponse().status == 200
     except OSError:
         return False
-
-
-@contextmanager
-def making_demo_history(environment: Mapping[str, str]) -> Iterator[None]:
-    """Make the demo's history in a child process. If it is cut short, the next start resumes it."""
-    maker = Process(
-        "demo history", [*processes.MODULE, "django", "resume_demo_history"], environment
-    )
-    maker.start()
-    try:
-        yield
-    finally:
-        maker.child.kill()
 
 
 def demo_login() -> str:

@@ -17,7 +17,8 @@ from orders.stores.platform import (
 )
 from orders.stores.shopify import payloads, queries, webhooks
 
-VERSION = "2026-10"
+GRAPHQL = "/admin/api/2026-10/graphql.json"
+LONGEST_PROVINCE_CODE = 3
 TOKEN_MARGIN = timedelta(minutes=5)
 NO_SHOP = "No Shopify store is at this address. Enter the one that ends in .myshopify.com."
 REFUSALS = {
@@ -27,73 +28,6 @@ REFUSALS = {
     404: NO_SHOP,
     423: "Shopify has locked the store.",
 }
-
-
-def query(shopify: Platform, document: str, **variables: object) -> Payload:
-    store, body = shopify.store, {"query": document, "variables": variables}
-    if not (store.token and store.token_expires_at and timezone.now() < store.token_expires_at):
-        _renew_token(shopify)
-    answer = _post(shopify, body)
-    if answer.status == 401:  # a token can be revoked before its time
-        _renew_token(shopify)
-        answer = _post(shopify, body)
-    if not answer.ok:
-        raise Refused(REFUSALS.get(answer.status, f"Shopify refused, with status {answer.status}."))
-    result = answer.json()
-    if result.get("errors"):
-        raise _fault(result)
-    return dict(result["data"])
-
-
-def _post(shopify: Platform, body: Payload) -> Answer:
-    headers = {"X-Shopify-Access-Token": shopify.store.token}
-    return shopify.request("POST", f"/admin/api/{VERSION}/graphql.json", json=body, headers=headers)
-
-
-def _renew_token(shopify: Platform) -> None:
-    store = shopify.store
-    form = {
-        "grant_type": "client_credentials",
-        "client_id": store.key,
-        "client_secret": store.secret,
-    }
-    answer = shopify.request("POST", "/admin/oauth/access_token", data=form)
-    if answer.status in (400, 401, 403):
-        raise Refused(
-            "Shopify refused the client ID or secret. Check both, and that the app is installed "
-            "in this store and belongs to the store's own organization."
-        )
-    if not answer.ok:
-        raise Refused(REFUSALS.get(answer.status, NO_SHOP))
-    grant = answer.json()
-    expires_at = timezone.now() + timedelta(seconds=int(grant["expires_in"])) - TOKEN_MARGIN
-    store.set(token=grant["access_token"], token_expires_at=expires_at)
-
-
-def _fault(result: Payload) -> RemoteError:
-    """Turn a GraphQL error, which comes with status 200, into an exception."""
-    error = result["errors"][0]
-    match (error.get("extensions") or {}).get("code"):
-        case "THROTTLED":
-            return Throttled(_seconds_to_refill(result.get("extensions", {}).get("cost")))
-        case "INTERNAL_SERVER_ERROR":
-            return RemoteError("Shopify had an internal error.")
-        case "ACCESS_DENIED":
-            return Refused(f"The app lacks a scope. Shopify says: {error['message']}")
-    return Refused(f"Shopify says: {error['message']}")
-
-
-def _seconds_to_refill(cost: Payload | None) -> float:
-    """Return the wait for a full rate limit, which a page and its long orders' queries need."""
-    if not cost:
-        return THROTTLED_SECONDS
-    bucket = cost["throttleStatus"]
-    return float(
-        (bucket["maximumAvailable"] - bucket["currentlyAvailable"]) / bucket["restoreRate"]
-    )
-
-
-LONGEST_PROVINCE_CODE = 3
 
 
 class Shopify(Platform):
@@ -124,7 +58,7 @@ class Shopify(Platform):
     )
 
     def check(self) -> str:
-        granted = query(self, queries.SCOPES)["currentAppInstallation"]["accessScopes"]
+        granted = self._query(queries.SCOPES)["currentAppInstallation"]["accessScopes"]
         scopes = {scope["handle"] for scope in granted}
         needed = "write_orders" if self.store.writes_back else "read_orders"
         if not scopes & {needed, "write_orders"}:  # to write is also to read
@@ -137,7 +71,7 @@ class Shopify(Platform):
     def page(self, since: datetime | None, cursor: str) -> Page:
         changed = since and f"updated_at:>='{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}'"
         try:
-            orders = query(self, queries.ORDERS, query=changed, after=cursor or None)["orders"]
+            orders = self._query(queries.ORDERS, query=changed, after=cursor or None)["orders"]
         except Refused as refusal:
             if cursor and "cursor" in str(refusal):  # it has no error code of its own
                 return self.page(since, "")
@@ -152,7 +86,7 @@ class Shopify(Platform):
 
     def cancel(self, order_id: str) -> None:
         no_refund = {"originalPaymentMethodsRefund": False}
-        result = query(self, queries.CANCEL, orderId=_gid(order_id), refundMethod=no_refund)
+        result = self._query(queries.CANCEL, orderId=_gid(order_id), refundMethod=no_refund)
         _raise_for(result["orderCancel"]["orderCancelUserErrors"])
 
     def set_address(self, order_id: str, address: dict[str, str]) -> None:
@@ -169,7 +103,7 @@ class Shopify(Platform):
             **({"provinceCode": region.upper() or None} if is_code else {"province": region}),
         }
         update = {"id": _gid(order_id), "shippingAddress": recipient | place}
-        _raise_for(query(self, queries.SET_ADDRESS, input=update)["orderUpdate"]["userErrors"])
+        _raise_for(self._query(queries.SET_ADDRESS, input=update)["orderUpdate"]["userErrors"])
 
     def signing_keys(self) -> Sequence[str]:
         return [self.store.secret, self.store.webhook_secret]
@@ -178,7 +112,7 @@ class Shopify(Platform):
         return webhooks.handle(self.store, topic, payload)
 
     def _order(self, document: str, gid: str, **variables: object) -> Payload:
-        order = query(self, document, id=gid, **variables)["order"]
+        order = self._query(document, id=gid, **variables)["order"]
         if order is None:
             raise Refused("Shopify does not show this order. It may be deleted, or too old.")
         return dict(order)
@@ -191,6 +125,68 @@ class Shopify(Platform):
         if order["refunds"]:  # few orders have any, and on every order they would cost too much
             order["refunds"] = self._order(queries.REFUNDS, order["id"])["refunds"]
         return queries.as_rest(order)
+
+    def _query(self, document: str, **variables: object) -> Payload:
+        store, body = self.store, {"query": document, "variables": variables}
+        if not (store.token and store.token_expires_at and timezone.now() < store.token_expires_at):
+            self._renew_token()
+        answer = self._post(body)
+        if answer.status == 401:  # a token can be revoked before its time
+            self._renew_token()
+            answer = self._post(body)
+        if not answer.ok:
+            unknown = f"Shopify refused, with status {answer.status}."
+            raise Refused(REFUSALS.get(answer.status, unknown))
+        result = answer.json()
+        if result.get("errors"):
+            raise _fault(result)
+        return dict(result["data"])
+
+    def _post(self, body: Payload) -> Answer:
+        headers = {"X-Shopify-Access-Token": self.store.token}
+        return self.request("POST", GRAPHQL, json=body, headers=headers)
+
+    def _renew_token(self) -> None:
+        store = self.store
+        form = {
+            "grant_type": "client_credentials",
+            "client_id": store.key,
+            "client_secret": store.secret,
+        }
+        answer = self.request("POST", "/admin/oauth/access_token", data=form)
+        if answer.status in (400, 401, 403):
+            raise Refused(
+                "Shopify refused the client ID or secret. Check both, and that the app is "
+                "installed in this store and belongs to the store's own organization."
+            )
+        if not answer.ok:
+            raise Refused(REFUSALS.get(answer.status, NO_SHOP))
+        grant = answer.json()
+        expires_at = timezone.now() + timedelta(seconds=int(grant["expires_in"])) - TOKEN_MARGIN
+        store.set(token=grant["access_token"], token_expires_at=expires_at)
+
+
+def _fault(result: Payload) -> RemoteError:
+    """Turn a GraphQL error, which comes with status 200, into an exception."""
+    error = result["errors"][0]
+    match (error.get("extensions") or {}).get("code"):
+        case "THROTTLED":
+            return Throttled(_seconds_to_refill(result.get("extensions", {}).get("cost")))
+        case "INTERNAL_SERVER_ERROR":
+            return RemoteError("Shopify had an internal error.")
+        case "ACCESS_DENIED":
+            return Refused(f"The app lacks a scope. Shopify says: {error['message']}")
+    return Refused(f"Shopify says: {error['message']}")
+
+
+def _seconds_to_refill(cost: Payload | None) -> float:
+    """Return the wait for a full rate limit, which a page and its long orders' queries need."""
+    if not cost:
+        return THROTTLED_SECONDS
+    bucket = cost["throttleStatus"]
+    return float(
+        (bucket["maximumAvailable"] - bucket["currentlyAvailable"]) / bucket["restoreRate"]
+    )
 
 
 def _gid(order_id: str) -> str:

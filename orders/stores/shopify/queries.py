@@ -93,7 +93,7 @@ FULFILMENT_STATUSES = {
 
 
 def as_rest(order: Payload) -> Payload:
-    address = order["shippingAddress"]
+    address, shipping = order["shippingAddress"], order["totalShippingPriceSet"]
     return {
         "id": _number(order),
         "name": order["name"],
@@ -107,7 +107,10 @@ def as_rest(order: Payload) -> Payload:
         "fulfillment_status": FULFILMENT_STATUSES.get(order["displayFulfillmentStatus"]),
         "currency": order["presentmentCurrencyCode"],
         "total_price": _amount(order["totalPriceSet"]),
-        **_charges(order),
+        "total_discounts": order["totalDiscountsSet"] and _amount(order["totalDiscountsSet"]),
+        "total_shipping_price": shipping and _amount(shipping),
+        "total_tax": order["totalTaxSet"] and _amount(order["totalTaxSet"]),
+        "discount_codes": [{"code": code} for code in order["discountCodes"]],
         "billing_address": order["billingAddress"],
         "shipping_address": address
         and address
@@ -116,16 +119,6 @@ def as_rest(order: Payload) -> Payload:
         "refunds": list(map(_refund, order["refunds"])),
         "fulfillments": list(map(_fulfilment, order["fulfillments"])),
     }
-
-
-def _charges(order: Payload) -> Payload:
-    names = {
-        "total_discounts": "totalDiscountsSet",
-        "total_shipping_price": "totalShippingPriceSet",
-        "total_tax": "totalTaxSet",
-    }
-    amounts = {ours: _amount(order[theirs]) for ours, theirs in names.items() if order[theirs]}
-    return amounts | {"discount_codes": [{"code": code} for code in order["discountCodes"]]}
 
 
 def _item(item: Payload) -> Payload:
