@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Self
 
 from django.utils import timezone
-from django.utils.timezone import localtime
 
 from tickets.models import Holiday, OpeningHours, Ticket, TicketSettings
 
 DAYS_AHEAD = 400
+ALWAYS_OPEN = [OpeningHours(weekday=day, opens=time(), closes=time()) for day in range(7)]
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Calendar:
 
     def _shifts(self, today: date) -> Iterator[tuple[datetime, datetime]]:
         zone = timezone.get_current_timezone()
-        hours = self.hours or [OpeningHours.all_day(weekday) for weekday in range(7)]
+        hours = self.hours or ALWAYS_OPEN
         # From yesterday, whose last shift may run past midnight.
         for day in (today + timedelta(offset) for offset in range(-1, DAYS_AHEAD)):
             for shift in hours:
@@ -97,7 +97,7 @@ def follow_priority(ticket: Ticket, former: int, now: datetime) -> None:
 def promised(ticket: Ticket, now: datetime) -> datetime | None:
     """Return the due time to tell the customer, or None if the shop has set no opening hours."""
     is_ahead = ticket.due_at and ticket.due_at > now
-    return localtime(ticket.due_at) if is_ahead and OpeningHours.objects.exists() else None
+    return timezone.localtime(ticket.due_at) if is_ahead and OpeningHours.objects.exists() else None
 
 
 def _may_move_back(ticket: Ticket) -> bool:

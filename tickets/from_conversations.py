@@ -3,17 +3,16 @@
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime, timedelta
-from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from orders.models import Event, Order
 from orders.numbers import order_key
 from tickets import ticketing
-from tickets.models import Conversation, IncomingMail, Message, Ticket, TicketEvent
+from tickets.models import Conversation, IncomingMail, Ticket, TicketEvent
 
 REOPENS_WITHIN = timedelta(days=30)  # applies only to tickets that were resolved automatically
 WROTE = "the customer wrote"
@@ -72,11 +71,12 @@ def join_delivery_tickets(locked: Conversation, numbers: list[str]) -> None:
             ticketing.note(ticket, WROTE, TicketEvent.Kind.JOINED)
 
 
-def follow_message(locked: Conversation, message: Message) -> None:
-    """Reopen the conversation's tickets when the customer writes."""
-    if message.author != Message.Author.CUSTOMER:
-        return
-    tickets = list(_reopened_by_reply(locked.pk))
+def follow_customer(locked: Conversation) -> None:
+    """Reopen the conversation's tickets, because the customer has written."""
+    # After a delivery they may only be saying thanks. A dispute goes through `open_ticket`.
+    lapsed = Q(closed_for__in=[Ticket.ClosedFor.SILENCE, Ticket.ClosedFor.RULE])
+    linked = locked.tickets.filter(Ticket.UNRESOLVED | lapsed).order_by("pk")
+    tickets = list(linked.exclude(category=Ticket.Category.TASK, status=Ticket.Status.OPEN))
     if locked.owner_id:  # no run will read whether this disputes a delivery, so a person must
         tickets += locked.tickets.filter(
             closed_for=Ticket.ClosedFor.DELIVERY, status_since__gt=timezone.now() - REOPENS_WITHIN
@@ -93,13 +93,6 @@ def follow_reply(locked: Conversation, chosen: Collection[int]) -> None:
     for ticket in tickets:
         if len(tickets) == 1 or ticket.pk in chosen:
             ticketing.mark_answered(ticket)
-
-
-def _reopened_by_reply(conversation_id: UUID) -> QuerySet[Ticket]:
-    # After a delivery they may only be saying thanks. A dispute goes through `open_ticket`.
-    lapsed = Q(closed_for__in=[Ticket.ClosedFor.SILENCE, Ticket.ClosedFor.RULE])
-    linked = Ticket.objects.filter(Ticket.UNRESOLVED | lapsed, conversations=conversation_id)
-    return linked.exclude(category=Ticket.Category.TASK, status=Ticket.Status.OPEN).order_by("pk")
 
 
 def follow_resolution(locked: Conversation, staff: User) -> None:

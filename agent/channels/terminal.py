@@ -12,6 +12,7 @@ from agent.core.steps import Outcome
 from agent.models import Run
 from agent.runtime import runner, runs
 from tickets.mail import incoming, outbox, threads
+from tickets.mail.parser import Unreadable
 from tickets.models import Conversation
 
 
@@ -48,7 +49,7 @@ def ingest(raw: bytes) -> IngestResult:
         finish(run)
     if mail.message is None:
         text = ""
-        with suppress(incoming.Unreadable):
+        with suppress(Unreadable):
             text = incoming.read(mail).text
         return IngestResult(None, text, False, mail.set_aside, duplicate=not is_new)
     conversation = mail.message.conversation

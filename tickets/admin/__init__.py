@@ -1,9 +1,1 @@
-from tickets.admin import (  # noqa: F401  (they register their pages)
-    approvals,
-    articles,
-    automation,
-    inbox,
-    mail,
-    settings,
-    tickets,
-)
+from tickets.admin import inbox, mail, settings, tickets  # noqa: F401  (they register their pages)

@@ -16,6 +16,7 @@ from django.utils.html import format_html
 
 from config.lib.admin import ReadOnlyAdmin
 from tickets.mail import incoming
+from tickets.mail.parser import Unreadable
 from tickets.models import IncomingMail, Mail
 
 
@@ -67,7 +68,7 @@ class IncomingMailAdmin(ReadOnlyAdmin):
     @admin.display(description="Whole text")
     def text(self, mail: IncomingMail) -> str:
         text = "It cannot be shown. Download the original."
-        with suppress(incoming.Unreadable):
+        with suppress(Unreadable):
             text = incoming.read(mail).whole_text
         return format_html('<div class="desk"><p class="written" dir="auto">{}</p></div>', text)
 
@@ -79,7 +80,7 @@ class IncomingMailAdmin(ReadOnlyAdmin):
         for mail in mails.exclude(set_aside=""):
             try:
                 incoming.move_to_inbox(mail)
-            except incoming.Unreadable as error:
+            except Unreadable as error:
                 messages.error(request, f"{mail} was not moved. {error}")
             else:
                 self.log_change(request, mail, "Moved to the inbox.")

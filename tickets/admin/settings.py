@@ -1,3 +1,5 @@
+"""The pages where staff set up the desk: hours, the widget, automation, rules and articles."""
+
 from __future__ import annotations
 
 from datetime import time
@@ -6,18 +8,38 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib import admin
-from django.db.models import Field, TimeField
-from django.forms import ModelForm
-from django.http import HttpRequest
-from unfold.admin import TabularInline
+from django.core.exceptions import PermissionDenied
+from django.db.models import Field, TextField, TimeField
+from django.forms import ModelChoiceField, ModelForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import URLPattern, path, reverse
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.text import Truncator
+from unfold.admin import ModelAdmin, TabularInline
 from unfold.widgets import (
     UnfoldAdminColorInputWidget,
+    UnfoldAdminSelectWidget,
     UnfoldAdminTextareaWidget,
     UnfoldAdminTextInputWidget,
 )
 
-from config.lib.admin import OneRowAdmin
-from tickets.models import DeskSettings, Holiday, OpeningHours, WidgetSettings
+from config.lib.admin import OneRowAdmin, checkboxes
+from tickets.automation import rules
+from tickets.inbox.staff import colleagues
+from tickets.models import (
+    Article,
+    DeskSettings,
+    Holiday,
+    OpeningHours,
+    SavedReply,
+    Tag,
+    Ticket,
+    TicketRule,
+    TicketSettings,
+    WidgetSettings,
+)
 
 
 class TimeOfDayField(forms.TimeField):
@@ -39,13 +61,9 @@ class OpeningHoursInline(TabularInline):
     verbose_name_plural = f"opening hours, in the time zone {settings.TIME_ZONE}"
     extra = 0
     hide_title = True
-
-    def formfield_for_dbfield(
-        self, db_field: Field[Any, Any], request: HttpRequest, **kwargs: Any
-    ) -> Any:
-        if isinstance(db_field, TimeField):
-            return db_field.formfield(form_class=TimeOfDayField, widget=UnfoldAdminTextInputWidget)
-        return super().formfield_for_dbfield(db_field, request, **kwargs)
+    formfield_overrides = {
+        TimeField: {"form_class": TimeOfDayField, "widget": UnfoldAdminTextInputWidget}
+    }
 
 
 class HolidayInline(TabularInline):
@@ -80,3 +98,127 @@ class WidgetSettingsAdmin(OneRowAdmin):
         ("What customers see", {"fields": ["name", "colour", *TEXTS]}),
         ("Sites", {"fields": SITES}),
     ]
+
+
+PREVIEWED = 20
+CONDITIONS = [
+    ("if_status", "if_category"),
+    ("if_priority", "if_source"),
+    ("if_trouble", "if_language"),
+    ("if_tag", "if_total_above"),
+    "if_words",
+    "if_unassigned",
+]
+
+
+@admin.register(TicketSettings)
+class TicketSettingsAdmin(OneRowAdmin):
+    fieldsets = [
+        (
+            "Hours to answer, by priority",
+            {
+                "description": "Only opening hours count. Customers are told the time once you "
+                "have entered some.",
+                "fields": [
+                    ("urgent_hours", "high_hours"),
+                    ("normal_hours", "low_hours"),
+                    "alert_email",
+                ],
+            },
+        ),
+        ("Waiting for the customer", {"fields": [("remind_after_days", "close_after_days")]}),
+        ("Triage", {"fields": ["send_drafts", "hold_mail"]}),
+        (
+            "Parcel watch",
+            {
+                "fields": [
+                    "watch_parcels",
+                    "tell_customers_first",
+                    ("pickup_after_days", "watch_daily_limit"),
+                ]
+            },
+        ),
+    ]
+
+    def formfield_for_dbfield(
+        self, db_field: Field[Any, Any], request: HttpRequest, **kwargs: Any
+    ) -> Any:
+        if db_field.name in ("send_drafts", "hold_mail"):
+            reported = [each for each in Ticket.Category.choices if each[0] != Ticket.Category.TASK]
+            return checkboxes(db_field, reported)
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
+
+
+@admin.register(TicketRule)
+class TicketRuleAdmin(ModelAdmin):
+    list_display = ["name", "when", "active", "position"]
+    search_fields = ["name"]
+    change_form_after_template = "staff/rule/preview.html"
+    formfield_overrides = {TextField: {"widget": UnfoldAdminTextareaWidget({"rows": 3})}}
+    fieldsets = [
+        (None, {"fields": ["name", ("position", "active")]}),
+        ("When", {"fields": [("when", "hours")]}),
+        ("If", {"description": "All that you fill in must hold.", "fields": CONDITIONS}),
+        (
+            "Then",
+            {"fields": [("assign_to", "set_priority"), "add_tag", "reply", "notify", "close"]},
+        ),
+    ]
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.preview)
+        return [path("preview/", view, name="tickets_ticketrule_preview"), *super().get_urls()]
+
+    def preview(self, request: HttpRequest) -> HttpResponse:
+        """The tickets that the form would match as it stands, saved or not."""
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        form = self.get_form(request)(request.POST)
+        faults = [
+            f"{form[name].label}: {errors[0]}"
+            for name, errors in form.errors.items()
+            if name.startswith("if_") or name in ("when", "hours")
+        ]
+        found = rules.matching(form.instance, timezone.now()).order_by("-pk")
+        context = {"faults": faults, "count": found.count(), "tickets": found[:PREVIEWED]}
+        context["is_timed"] = form.instance.when == TicketRule.When.TIME_PASSED
+        return render(request, "staff/rule/matches.html", context)
+
+    def formfield_for_dbfield(
+        self, db_field: Field[Any, Any], request: HttpRequest, **kwargs: Any
+    ) -> Any:
+        if db_field.name == "assign_to":
+            staff = colleagues("tickets.change_ticket")
+            return ModelChoiceField(staff, required=False, widget=UnfoldAdminSelectWidget)
+        if db_field.name.startswith("if_") and db_field.choices:
+            kwargs["choices"] = db_field.get_choices(blank_choice=[("", "Any")])
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
+
+
+@admin.register(Tag)
+class TagAdmin(ModelAdmin):
+    search_fields = ["name"]
+
+
+@admin.register(Article)
+class ArticleAdmin(ModelAdmin):
+    list_display = ["title", "published", "is_demo", "updated_at"]
+    list_filter = ["published", "is_demo"]
+    search_fields = ["title", "body", "other_ways_to_ask"]
+    ordering = ["title"]
+    readonly_fields = ["is_demo", "updated_at", "answers"]
+
+    def answers(self, article: Article) -> str:
+        if article.pk is None:
+            return "None yet."
+        url = f"{reverse('admin:agent_run_changelist')}?view=all&article={article.pk}"
+        return format_html('<a class="link" href="{}">Every conversation that it answered</a>', url)
+
+
+@admin.register(SavedReply)
+class SavedReplyAdmin(ModelAdmin):
+    list_display = ["title", "begins"]
+    search_fields = ["title", "text"]
+
+    def begins(self, reply: SavedReply) -> str:
+        return Truncator(reply.text).chars(90)

@@ -1,7 +1,5 @@
 """The ticket list and the ticket page. The reply box is part of the ticket's form."""
 
-from __future__ import annotations
-
 import uuid
 from typing import Any
 
@@ -9,8 +7,8 @@ from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db.models import Case, F, Field, QuerySet, When
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Case, F, QuerySet, When
+from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.formats import date_format
@@ -37,6 +35,14 @@ SET_BY_TRIAGE: dict[str, Any] = {
 
 
 class TicketForm(forms.ModelForm):  # type: ignore[type-arg]  # not generic at run time
+    owner = forms.ModelChoiceField(
+        # Former staff stay on offer while they own a ticket, or saving it would drop its owner.
+        colleagues("tickets.change_ticket")
+        | User.objects.filter(pk__in=Ticket.objects.values("owner")),
+        required=False,
+        empty_label="Nobody",
+        widget=UnfoldAdminSelectWidget,
+    )
     comment = forms.CharField(
         required=False,
         max_length=MAX_MESSAGE_CHARACTERS,
@@ -163,20 +169,6 @@ class TicketAdmin(ModelAdmin):
         """The issue can be typed only when the ticket is created."""
         return [name for name in self.fields if name != "issue" or obj is None]
 
-    def formfield_for_dbfield(
-        self, db_field: Field[Any, Any], request: HttpRequest, **kwargs: Any
-    ) -> Any:
-        if db_field.name != "owner":
-            return super().formfield_for_dbfield(db_field, request, **kwargs)
-        # Former staff stay on offer while they own a ticket, or saving it would drop its owner.
-        owners = User.objects.filter(pk__in=Ticket.objects.values("owner"))
-        return forms.ModelChoiceField(
-            colleagues("tickets.change_ticket") | owners,
-            required=False,
-            empty_label="Nobody",
-            widget=UnfoldAdminSelectWidget,
-        )
-
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> Any:
@@ -184,16 +176,15 @@ class TicketAdmin(ModelAdmin):
             context |= _reply_box_context(request, ticket)
         return super().render_change_form(request, context, *args, **kwargs)
 
-    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         try:
-            response: HttpResponse = super().changeform_view(request, *args, **kwargs)
+            return super().changeform_view(request, *args, **kwargs)
         except (Refused, BadMessage, ticketing.AlreadyOpen) as refusal:
             # All is rolled back. The form now fails, and so comes back with what was typed.
             posted = request.POST.copy()
             posted["refusal"] = str(refusal)
             request.POST = posted  # type: ignore[assignment]
-            response = super().changeform_view(request, *args, **kwargs)
-        return response
+            return super().changeform_view(request, *args, **kwargs)
 
     def save_model(
         self, request: HttpRequest, ticket: Ticket, form: TicketForm, change: bool
@@ -220,11 +211,10 @@ class TicketAdmin(ModelAdmin):
             ticket_replies.change(ticket, staff_of(request), **edited)
             _keep_unsent_reply(request, ticket)
 
-    def response_change(self, request: HttpRequest, obj: Ticket) -> HttpResponse:
+    def response_change(self, request: HttpRequest, obj: Ticket) -> Any:
         if "send" in request.POST:
             return redirect(request.get_full_path())
-        response: HttpResponse = super().response_change(request, obj)
-        return response
+        return super().response_change(request, obj)
 
     def save_related(self, request: HttpRequest, form: TicketForm, *args: Any) -> None:
         if "tags" in form.changed_data:

@@ -86,8 +86,9 @@ def add_message(
         since = None if answers and not is_notice else locked.unanswered_since
         sequence = locked.advance(last_message_at=now, unanswered_since=since)
     message = locked.messages.create(sequence=sequence, author=author, text=text, **fields)
-    from_conversations.follow_message(locked, message)
-    if send and author != Message.Author.CUSTOMER:
+    if author == Message.Author.CUSTOMER:
+        from_conversations.follow_customer(locked)
+    elif send:
         locked.reply_channel.send(locked, message)
     return message
 

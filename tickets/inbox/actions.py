@@ -27,20 +27,14 @@ class Refused(Exception):
 
 @transaction.atomic
 def take_over(conversation: Conversation, staff: User) -> None:
-    locked = services.lock(conversation.pk)
-    if locked.owner_id != staff.pk:
-        _give(locked, staff)
-        record(staff, locked, "Took over.")
+    _give(services.lock(conversation.pk), to=staff, by=staff, action="Took over.")
 
 
 @transaction.atomic
 def assign(conversation: Conversation, staff: User, *, to: User) -> None:
     if not colleagues().contains(to):
         raise Refused(f"{to} cannot answer conversations. Choose someone else.")
-    locked = services.lock(conversation.pk)
-    if locked.owner_id != to.pk:
-        _give(locked, to)
-        record(staff, locked, f"Assigned to {to}.")
+    _give(services.lock(conversation.pk), to=to, by=staff, action=f"Assigned to {to}.")
 
 
 @transaction.atomic
@@ -56,13 +50,11 @@ def reply(
     """Send a reply and take over. `tickets` are those that it answers, if there are several."""
     text = services.check_message(text, client_id)
     locked = services.lock(conversation.pk)
-    if client_id and locked.messages.filter(client_id=client_id).exists():
+    if services.has_message(locked.pk, client_id):
         return
     if writer := _missed(locked, staff, seen):
         raise Refused(f"Not sent: {writer} has just written. Read that, then send yours again.")
-    if locked.owner_id != staff.pk:
-        _give(locked, staff)
-        record(staff, locked, "Took over.")
+    _give(locked, to=staff, by=staff, action="Took over.")
     services.add_message(locked, Message.Author.STAFF, text, staff=staff, client_id=client_id)
     from_conversations.follow_reply(locked, tickets)
     locked.advance(draft="", needs_person=False)
@@ -117,7 +109,7 @@ def hand_back(conversation: Conversation, staff: User) -> None:
 @transaction.atomic
 def decide(change: OrderChange, staff: User, *, approved: bool, note: str = "") -> str:
     """Approve or decline a change, and return a sentence about the result."""
-    note = checked_note(note)
+    note = _checked_note(note)
     locked = services.lock(change.origin)
     change.refresh_from_db()
     is_repeat = change.decided_by == staff and approved != (change.status == ChangeStatus.DECLINED)
@@ -139,16 +131,33 @@ def decide(change: OrderChange, staff: User, *, approved: bool, note: str = "") 
     return f"{result} The customer is being told." if is_settled else result
 
 
-def checked_note(note: str) -> str:
+@transaction.atomic
+def conclude(change: OrderChange, staff: User, *, made: bool, note: str = "") -> str:
+    """Record that staff made a change in the store themselves, or declined it."""
+    note = _checked_note(note)
+    result = "Marked as made in the store." if made else "Declined."
+    if changes.conclude(change.pk, staff, made=made, note=note, now=timezone.now()):
+        record(staff, change, result)
+    else:
+        change.refresh_from_db()
+        wanted = ChangeStatus.DONE if made else ChangeStatus.DECLINED
+        if (change.decided_by, change.status) != (staff, wanted):  # or else it is a double click
+            raise Refused(f"This is not waiting to be made: {change.get_status_display()}.")
+    return f"{result} The customer is being told."
+
+
+def _checked_note(note: str) -> str:
     note = card_numbers.mask(services.check_message(note)) if note.strip() else ""
     if len(note) > LONGEST_DECISION_NOTE:
         raise Refused(f"The note is longer than {LONGEST_DECISION_NOTE:,} characters.")
     return note
 
 
-def _give(locked: Conversation, owner: User) -> None:
-    _silence_the_agent(locked)
-    locked.advance(owner=owner, needs_person=False, resolved_at=None)
+def _give(locked: Conversation, *, to: User, by: User, action: str) -> None:
+    if locked.owner_id != to.pk:
+        _silence_the_agent(locked)
+        locked.advance(owner=to, needs_person=False, resolved_at=None)
+        record(by, locked, action)
 
 
 def _silence_the_agent(locked: Conversation) -> None:
@@ -165,18 +174,3 @@ def _missed(locked: Conversation, staff: User, seen: int | None) -> str:
     by_people = locked.messages.filter(Q(author=Message.Author.CUSTOMER) | Q(staff__isnull=False))
     message = by_people.filter(sequence__gt=seen).exclude(staff=staff).last()
     return str(message.staff or "the customer") if message else ""
-
-
-@transaction.atomic
-def conclude(change: OrderChange, staff: User, *, made: bool, note: str = "") -> str:
-    """Record that staff made a change in the store themselves, or declined it."""
-    note = checked_note(note)
-    result = "Marked as made in the store." if made else "Declined."
-    if changes.conclude(change.pk, staff, made=made, note=note, now=timezone.now()):
-        record(staff, change, result)
-    else:
-        change.refresh_from_db()
-        wanted = ChangeStatus.DONE if made else ChangeStatus.DECLINED
-        if (change.decided_by, change.status) != (staff, wanted):  # or else it is a double click
-            raise Refused(f"This is not waiting to be made: {change.get_status_display()}.")
-    return f"{result} The customer is being told."

@@ -28,10 +28,11 @@ class Queue:
 
 
 def queues(staff: User) -> dict[str, Queue]:
+    to_approve = OrderChange.objects.filter(status__in=FOR_STAFF).values("origin")
     return {
         "waiting": Queue("Needs a person", needs_person(), "Nobody is waiting for a person.", True),
         "mine": Queue("Mine", Q(owner=staff), "You have no open conversations."),
-        "approval": Queue("Awaiting approval", _awaits_approval(), "Nothing to approve.", True),
+        "approval": Queue("Awaiting approval", Q(pk__in=to_approve), "Nothing to approve.", True),
         "all": Queue("All", Q(), "No customer has written yet."),
     }
 
@@ -83,7 +84,3 @@ def rows(found: QuerySet[Conversation], queue: Queue) -> QuerySet[Conversation]:
         )
         .order_by("since" if queue.longest_wait_first else "-last_message_at", "pk")
     )
-
-
-def _awaits_approval() -> Q:
-    return Q(pk__in=OrderChange.objects.filter(status__in=FOR_STAFF).values("origin"))

@@ -1,92 +1,32 @@
 """The inbox and the conversation page. An action triggers a poll, which updates the page."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
-from django.contrib import admin
 from django.contrib.auth.decorators import permission_required
 from django.contrib.auth.models import User
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
+from config.lib.admin import render_page
 from orders.models import Order, OrderChange
 from tickets import approvals
 from tickets.conversations.services import UNSTORABLE, BadMessage
 from tickets.inbox import actions, queues
-from tickets.inbox.queues import needs_person
 from tickets.inbox.staff import colleagues
-from tickets.models import Conversation, DeskSettings, Mail, Message, Note, SavedReply, Ticket
+from tickets.models import Conversation, DeskSettings, SavedReply, Ticket
 
 RECENT_ORDERS = 6
 RECENT_MAILS = 5
 PAGE_SIZE = 25
 LONGEST_SEARCH = 200
-
-
-@dataclass(frozen=True)
-class ConversationPage:
-    """What the conversation page shows, from sequence number `after` on."""
-
-    conversation: Conversation
-    after: int = 0
-
-    @property
-    def entries(self) -> list[Message | Note]:
-        # The upper bound leaves anything that is written during this read to the next poll.
-        new = {"sequence__gt": self.after, "sequence__lte": self.conversation.sequence}
-        messages = self.conversation.messages.filter(**new)
-        entries: list[Message | Note] = [
-            *messages.select_related("staff", "written_by", "mail_in", "mail_out").prefetch_related(
-                "photos"
-            ),
-            *self.conversation.notes.filter(**new).select_related("staff"),
-        ]
-        return sorted(entries, key=lambda entry: entry.sequence)
-
-    @property
-    def in_queue(self) -> bool:
-        return Conversation.objects.filter(needs_person(), pk=self.conversation.pk).exists()
-
-    @cached_property
-    def open_tickets(self) -> list[Ticket]:
-        tickets = self.conversation.tickets.unresolved().without_tasks()
-        return list(tickets.select_related("order").order_by("pk"))
-
-    @cached_property
-    def identity(self) -> str:
-        if self.conversation.customer_id:
-            return self.conversation.origin_channel.identity_label
-        return "lookup" if self.conversation.looked_up.exists() else "anonymous"
-
-    @property
-    def orders(self) -> QuerySet[Order]:
-        """Their recent orders. They are never found by `contact_email`, which anyone can type."""
-        customer = self.conversation.customer
-        orders = customer.orders.all() if customer else self.conversation.looked_up.all()
-        recent = orders.order_by("-placed_at", "-pk").prefetch_related("items", "shipments__events")
-        return recent[:RECENT_ORDERS]
-
-    @property
-    def mails_shown(self) -> QuerySet[Mail]:
-        """The latest mails already on the page, which may have been sent or refused since."""
-        shown = self.conversation.mails.filter(message__sequence__lte=self.after)
-        return shown.order_by("-created_at")[:RECENT_MAILS]
-
-    @property
-    def approvals(self) -> list[tuple[OrderChange, str]]:
-        waiting = OrderChange.objects.filter(
-            origin=self.conversation.pk, status__in=approvals.FOR_STAFF
-        )
-        return [(change, approvals.details(change)) for change in waiting.select_related("order")]
-
 
 may_read = permission_required("tickets.view_conversation", raise_exception=True)
 may_act = permission_required("tickets.change_conversation", raise_exception=True)
@@ -109,7 +49,7 @@ def inbox(request: HttpRequest) -> HttpResponse:
     }
     if "HX-Request" in request.headers:
         return render(request, "staff/inbox/list.html", context)
-    return _whole_page(request, "staff/inbox/page.html", "Inbox", context)
+    return render_page(request, "staff/inbox/page.html", "Inbox", context)
 
 
 @may_read
@@ -124,7 +64,7 @@ def conversation_page(request: HttpRequest, pk: UUID) -> HttpResponse:
         "saved_replies": SavedReply.objects.all(),
         **_banners(),
     }
-    return _whole_page(request, "staff/conversation/page.html", "Conversation", context)
+    return render_page(request, "staff/conversation/page.html", "Conversation", context)
 
 
 @may_read
@@ -198,25 +138,52 @@ def _perform(request: HttpRequest, conversation: Conversation) -> None:
 
 
 def _conversation_context(conversation: Conversation, after: int = 0) -> dict[str, Any]:
+    """Return what the conversation page shows, from sequence number `after` on."""
+    waiting = OrderChange.objects.filter(origin=conversation.pk, status__in=approvals.FOR_STAFF)
+    tickets = conversation.tickets.unresolved().without_tasks()
+    mails = conversation.mails.filter(message__sequence__lte=after)
     return {
         "conversation": conversation,
-        "page": ConversationPage(conversation, after),
+        "entries": _entries(conversation, after),
+        "identity": _identity(conversation),
+        "in_queue": Conversation.objects.filter(queues.needs_person(), pk=conversation.pk).exists(),
+        "approvals": [(each, approvals.details(each)) for each in waiting.select_related("order")],
+        "open_tickets": tickets.select_related("order").order_by("pk"),
+        "orders": _recent_orders(conversation),
+        # These are on the page already, and may have been sent or refused since.
+        "mails_shown": mails.order_by("-created_at")[:RECENT_MAILS],
         "colleagues": colleagues(),
         "longest_note": actions.LONGEST_DECISION_NOTE,
     }
+
+
+def _entries(conversation: Conversation, after: int) -> list[Model]:
+    # The upper bound leaves anything that is written during this read to the next poll.
+    new = Q(sequence__gt=after, sequence__lte=conversation.sequence)
+    messages = conversation.messages.select_related("staff", "written_by", "mail_in", "mail_out")
+    notes = conversation.notes.select_related("staff")
+    entries = [*messages.filter(new).prefetch_related("photos"), *notes.filter(new)]
+    return sorted(entries, key=attrgetter("sequence"))
+
+
+def _identity(conversation: Conversation) -> str:
+    if conversation.customer_id:
+        return conversation.origin_channel.identity_label
+    return "lookup" if conversation.looked_up.exists() else "anonymous"
+
+
+def _recent_orders(conversation: Conversation) -> QuerySet[Order]:
+    """Orders are never found by `contact_email`, which anyone can type."""
+    customer = conversation.customer
+    orders = customer.orders.all() if customer else conversation.looked_up.all()
+    recent = orders.order_by("-placed_at", "-pk").prefetch_related("items", "shipments__events")
+    return recent[:RECENT_ORDERS]
 
 
 def _number(text: str) -> int:
     if not text.isdecimal() or len(text) > 9:
         raise BadRequest(f"{text[:20]!r} is not a number.")
     return int(text)
-
-
-def _whole_page(
-    request: HttpRequest, template: str, title: str, context: dict[str, Any]
-) -> HttpResponse:
-    site = admin.site.each_context(request)
-    return render(request, template, {**site, "title": title, **context})
 
 
 def _notice(request: HttpRequest, text: str, *, refused: bool = False) -> HttpResponse:

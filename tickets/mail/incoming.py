@@ -13,17 +13,13 @@ from tickets.conversations import card_numbers, services
 from tickets.mail import authors, body_text, threads
 from tickets.mail.authors import Author
 from tickets.mail.masking import without_cards
-from tickets.mail.parser import ParsedMail, PastLimit
+from tickets.mail.parser import ParsedMail, Unreadable
 from tickets.models import Conversation, IncomingMail, Message, OriginalMail, Ticket
 
 MAX_MEGABYTES = 25
 MAX_BYTES = MAX_MEGABYTES * 2**20
 HEAD_BYTES = 200_000
 NOT_STORED = "Storing it failed again and again. Only its headers are kept: read it in the mailbox."
-
-
-class Unreadable(ValueError):
-    """A mail cannot be turned into a message. The text tells staff why."""
 
 
 @dataclass(frozen=True)
@@ -66,8 +62,8 @@ def read(mail: IncomingMail) -> ParsedMail:
     try:
         parsed = ParsedMail(raw)
         _ = parsed.sender_name, parsed.subject, parsed.text, parsed.attachments
-    except PastLimit as error:
-        raise Unreadable(str(error)) from error
+    except Unreadable:
+        raise
     except Exception as error:  # Python's parser has no one way to report a broken mail
         raise Unreadable(f"Its structure is broken ({type(error).__name__}).") from error
     if not parsed.mime.keys():
@@ -145,7 +141,7 @@ def _start(parsed: ParsedMail, author: Author) -> Conversation:
     customer = Customer.objects.filter(email=author.address).first()
     return Conversation.objects.create(
         channel=Email.name,
-        subject=threads.topic(parsed.subject),
+        subject=threads.SUBJECT_PREFIX.sub("", parsed.subject),
         customer=customer,
         contact_email="" if customer else author.address,
     )

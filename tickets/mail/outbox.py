@@ -22,6 +22,17 @@ from tickets.models import Conversation, Mail, Ticket, TicketEvent
 # A 5xx answer to a recipient that is about our own account or set-up, and not about them.
 OUR_FAULT = ("relay", "auth", "quota exceeded for sender", "not verified")
 
+log = logging.getLogger(__name__)
+
+SOURCE = "Outgoing mail"
+# These providers refuse a whole mail for any other header. The token in Reply-To keeps its thread.
+ONLY_HEADERS = {
+    "anymail.backends.mailersend.EmailBackend": {"In-Reply-To"},
+    "anymail.backends.mailjet.EmailBackend": {
+        *("In-Reply-To", "References", "Auto-Submitted", "X-Auto-Response-Suppress")
+    },
+}
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -64,18 +75,6 @@ def explain(error: Exception) -> Failure:
 def _said(code: int, answer: bytes | str) -> str:
     words = answer.decode(errors="replace") if isinstance(answer, bytes) else answer
     return f"It said: {code} {' '.join(words.split())[:160].rstrip('.')}."
-
-
-log = logging.getLogger(__name__)
-
-SOURCE = "Outgoing mail"
-# These providers refuse a whole mail for any other header. The token in Reply-To keeps its thread.
-ONLY_HEADERS = {
-    "anymail.backends.mailersend.EmailBackend": {"In-Reply-To"},
-    "anymail.backends.mailjet.EmailBackend": {
-        *("In-Reply-To", "References", "Auto-Submitted", "X-Auto-Response-Suppress")
-    },
-}
 
 
 def queue(to: str, subject: str, body: str, conversation: Conversation | None = None) -> None:

@@ -77,7 +77,8 @@ def body_of(message: Message, conversation: Conversation, link: str) -> str:
             "link": link,
             "hours": LINK_HOURS,
         }
-        return _tidied(render_to_string("email/message.txt", context))
+        body = render_to_string("email/message.txt", context)
+    return re.sub(r"\n{3,}", "\n\n", body).strip() + "\n"  # the template's tags leave blank lines
 
 
 def _references(locked: Conversation, last: IncomingMail | None) -> list[str]:
@@ -94,11 +95,6 @@ def _limit_reached(locked: Conversation) -> Limit | None:
     limits = {PER_THREAD: str(locked.pk), PER_ADDRESS: locked.email.lower(), overall: ""}
     now = timezone.now()
     return next((limit for limit, whose in limits.items() if not limit.take(whose, now)), None)
-
-
-def _tidied(body: str) -> str:
-    """Remove the blank lines that the template's tags leave."""
-    return re.sub(r"\n{3,}", "\n\n", body).strip() + "\n"
 
 
 def _confirm_link(change_key: str) -> str:

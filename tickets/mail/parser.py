@@ -40,8 +40,8 @@ CHARSET_ALIASES = {
 }
 
 
-class PastLimit(ValueError):
-    """A mail is too large or complex to parse. The text names the limit, for staff."""
+class Unreadable(ValueError):
+    """A mail is broken, or too large or complex to parse. The text tells staff why."""
 
 
 @dataclass(frozen=True)
@@ -69,9 +69,9 @@ class _LimitedPart(Message):
         payload.numbers = self.numbers = self.numbers or count(1)
         payload.level = self.level + 1
         if payload.level > MOST_LEVELS:
-            raise PastLimit(f"Its parts are nested more than {MOST_LEVELS} deep.")
+            raise Unreadable(f"Its parts are nested more than {MOST_LEVELS} deep.")
         if next(self.numbers) > MOST_PARTS:
-            raise PastLimit(f"It has more than {MOST_PARTS} parts.")
+            raise Unreadable(f"It has more than {MOST_PARTS} parts.")
         super().attach(payload)
 
 
@@ -80,7 +80,7 @@ class ParsedMail:
 
     def __init__(self, raw: bytes, *, headers_only: bool = False) -> None:
         if max(raw.count(b"\n"), raw.count(b"\r")) > MOST_LINES:
-            raise PastLimit(f"It has more than {MOST_LINES:,} lines.")
+            raise Unreadable(f"It has more than {MOST_LINES:,} lines.")
         parser = BytesParser(_LimitedPart, policy=_LenientPolicy())
         self.mime: Message = parser.parsebytes(
             raw.removeprefix(codecs.BOM_UTF8).lstrip(), headers_only

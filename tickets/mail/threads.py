@@ -46,10 +46,6 @@ def of_ticket(ticket: Ticket) -> QuerySet[Conversation]:
     return ticket.conversations.filter(channel=Email.name)
 
 
-def topic(subject: str) -> str:
-    return SUBJECT_PREFIX.sub("", subject)
-
-
 def ticket_of(conversation: Conversation) -> Ticket | None:
     """Return the thread's latest ticket about a parcel's trouble, or else its first ticket."""
     links = Ticket.conversations.through.objects.filter(conversation=conversation).order_by("pk")
@@ -72,10 +68,8 @@ def keep_ticket(locked: Conversation, status: Ticket.Status) -> None:
             locked, issue, Ticket.Category.OTHER, None
         )
         first.save(update_fields=["opened_ticket"])
-    ticket, is_for_staff = (
-        from_conversations.placeholder_ticket(locked),
-        locked.needs_person or locked.owner_id,
-    )
+    ticket = from_conversations.placeholder_ticket(locked)
+    is_for_staff = locked.needs_person or locked.owner_id
     others = locked.tickets.exclude(pk=ticket.pk) if ticket else locked.tickets.all()
     if is_for_staff and others.without_tasks().filter(status=Ticket.Status.OPEN).exists():
         status = Ticket.Status.RESOLVED  # the open one is enough

@@ -1,3 +1,6 @@
+# These imports are the package's public names.
+# ruff: noqa: F401
+# mypy: implicit-reexport
 from tickets.models.articles import Article, title_key
 from tickets.models.automation import TicketRule, TicketSettings
 from tickets.models.conversations import (
@@ -12,28 +15,3 @@ from tickets.models.desk import Allowance, DeskSettings, Holiday, OpeningHours, 
 from tickets.models.mail import IncomingMail, Mail, OriginalMail
 from tickets.models.tickets import Tag, Ticket, TicketEvent
 from tickets.models.widget import WidgetSettings
-
-__all__ = [
-    "Allowance",
-    "Article",
-    "Conversation",
-    "DeskSettings",
-    "EmailCode",
-    "ErasedChat",
-    "Holiday",
-    "IncomingMail",
-    "Mail",
-    "Message",
-    "Note",
-    "OpeningHours",
-    "OriginalMail",
-    "Photo",
-    "SavedReply",
-    "Tag",
-    "Ticket",
-    "TicketEvent",
-    "TicketRule",
-    "TicketSettings",
-    "WidgetSettings",
-    "title_key",
-]

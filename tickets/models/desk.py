@@ -1,6 +1,3 @@
-from datetime import time
-from typing import Self
-
 from django.db import models
 
 from config.lib.one_row import OneRow
@@ -47,10 +44,6 @@ class OpeningHours(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_weekday_display()} {self.opens:%H:%M} to {self.closes:%H:%M}"
-
-    @classmethod
-    def all_day(cls, weekday: int) -> Self:
-        return cls(weekday=weekday, opens=time(), closes=time())
 
 
 class Holiday(models.Model):

@@ -18,7 +18,7 @@ from orders.numbers import order_key
 from tickets import from_conversations
 from tickets.conversations import services
 from tickets.mail import authors, incoming, threads
-from tickets.mail.parser import ParsedMail
+from tickets.mail.parser import ParsedMail, Unreadable
 from tickets.models import Conversation, IncomingMail, Message, Ticket, TicketSettings
 
 
@@ -35,7 +35,7 @@ def take_in(claimed: IncomingMail) -> Run | None:
     """Return the run that will answer the mail, or None if it is set aside or left to staff."""
     try:
         parsed = incoming.read(claimed)
-    except incoming.Unreadable as error:
+    except Unreadable as error:
         incoming.set_aside_unread(claimed, str(error))
         return None
     author = authors.author_of(parsed)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tests.support.mail import compose
 from tickets.conversations.services import UNSTORABLE
-from tickets.mail.automatic import why_automatic
+from tickets.mail.authors import why_automatic
 from tickets.mail.body_text import gist
 from tickets.mail.parser import ParsedMail
 from tickets.mail.quotes import without_quotes
