@@ -14,15 +14,12 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 
 
 @signals.celeryd_init.connect
-def wait_for_the_broker(conf: Any, **_: Any) -> None:
-    """Let a worker wait for a silent broker, whereas a web request gives up at once."""
-    conf.broker_transport_options.pop("max_retries", None)
-    conf.broker_transport_options.pop("socket_timeout", None)
-
-
-@signals.celeryd_init.connect
-def tidy_the_broker(conf: Any, **_: Any) -> None:
-    if folder := conf.broker_transport_options.get("folder"):
+def prepare_the_broker(conf: Any, **_: Any) -> None:
+    """Let a worker wait for a silent broker, which a web request does not, and tidy its folder."""
+    options = conf.broker_transport_options
+    options.pop("max_retries", None)
+    options.pop("socket_timeout", None)
+    if folder := options.get("folder"):
         broker.remove_leftovers(folder)
 
 

@@ -92,8 +92,12 @@ def explain(error: ValidationError) -> Iterator[str]:
 
 
 def unknown_fields(record: BaseModel, prefix: str = "") -> Iterator[str]:
-    yield from (prefix + name for name in record.model_extra or ())
+    """Yields the names of the fields that a record and its parts ignored, such as `items.size`."""
+    for name in record.model_extra or ():
+        yield prefix + name
     for name, value in vars(record).items():
-        for child in value if isinstance(value, list) else [value]:
-            if hasattr(child, "model_extra"):
-                yield from unknown_fields(child, f"{prefix}{name}.")
+        if isinstance(value, list):
+            for part in value:
+                yield from unknown_fields(part, f"{prefix}{name}.")
+        elif hasattr(value, "model_extra"):
+            yield from unknown_fields(value, f"{prefix}{name}.")
