@@ -28,8 +28,8 @@ NOTICED = 0.03  # seconds. A shorter time is mostly noise
 
 def readers() -> Iterator[tuple[str, int, Callable[[str], object]]]:
     """Each with its name and the longest text that it is given."""
-    from agent.core.attribution import in_their_words
     from agent.core.check import LONGEST_REPLY, check_reply
+    from agent.core.customer_words import in_customers_words
     from agent.core.facts import Address, Principal
     from agent.core.goal import Goal, Intent, Question, Request, Slots
     from agent.core.state import State
@@ -60,7 +60,7 @@ def readers() -> Iterator[tuple[str, int, Callable[[str], object]]]:
     yield "twenty messages", LONGEST, lambda text: read(None, text[:500], len(text) // 200)
     yield "its language", LONGEST, lambda text: choose_language(text, "en")
     yield "a guest's details", LONGEST, lambda text: read_details(text, ("125",), asked=True)
-    yield "whose words", LONGEST, lambda text: in_their_words(f"{text} z", Goal(text))
+    yield "whose words", LONGEST, lambda text: in_customers_words(f"{text} z", Goal(text))
     for pattern in (decider.BUTTON, decider.SENTENCE):
         yield "a model's reply", LONGEST_REPLY, pattern.findall
     yield "the reply check", LONGEST_REPLY, check

@@ -23,7 +23,7 @@ from django.conf import settings
 from agent.core.check import check_reply
 from agent.core.codec import load
 from agent.core.facts import Fact, Principal
-from agent.core.goal import Goal, Intent, Line, Recollection, Request
+from agent.core.goal import Goal, Intent, Line, MemoryEntry, Request
 from agent.core.state import State
 from agent.core.steps import Action, DecidedBy, Decision, Kind, Observation, Step
 
@@ -41,7 +41,7 @@ class Scene:
     orders: tuple[str, ...] = ()
     empty: tuple[str, ...] = ()  # the summaries of look-ups that found nothing
     earlier: tuple[Line, ...] = ()
-    memory: tuple[Recollection, ...] = ()
+    memory: tuple[MemoryEntry, ...] = ()
 
     def state(self, language: str) -> State:
         request = Request(Intent.OPEN, self.said, self.orders)

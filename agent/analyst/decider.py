@@ -14,10 +14,10 @@ from agent.analyst.reply_check import unsupported_figures
 from agent.analyst.results import summarise
 from agent.analyst.sql.views import VIEWS
 from agent.core.facts import Export, HeldBack, Plot, Table
+from agent.core.formats import day
 from agent.core.goal import Goal
 from agent.core.state import State
 from agent.core.steps import Action, DecidedBy, Decision, Kind, Outcome, Reply, Step, Verdict
-from agent.core.updates import day
 from agent.deciders.chain import TRIES_AT_A_REPLY
 from agent.deciders.model.decider import ModelDecider
 from agent.deciders.model.prompt import Prompt, quoted, rounds

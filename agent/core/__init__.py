@@ -1,1 +1,1 @@
-"""The loop and its types. No Django, no I/O and no clock: those are handed in."""
+"""The agent's loop and its types. It uses no Django, I/O or clock: the caller passes those in."""

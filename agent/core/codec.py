@@ -1,4 +1,4 @@
-"""The core's types to and from JSON values."""
+"""Converts the core's dataclasses to and from JSON values."""
 
 from collections.abc import Callable
 from functools import cache
@@ -17,7 +17,7 @@ def dump(value: object) -> Any:
 
 
 def dump_briefly(value: object) -> Any:
-    """Without the fields that hold nothing, which would only cost a model tokens."""
+    """Dumps a value without its empty fields, which would only cost a model tokens."""
 
     def brief(data: Any) -> Any:
         if isinstance(data, dict):

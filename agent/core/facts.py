@@ -1,4 +1,4 @@
-"""What tools observe, as typed values. Cards, receipts and replies are made from these alone."""
+"""The typed results of tools. Cards, receipts and replies are built only from these facts."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class ItemFact:
 
     @property
     def units(self) -> int:
-        """How many can be chosen. A line of unknown quantity is chosen whole."""
+        """The number of units that can be chosen. A line of unknown quantity counts as one."""
         return 1 if self.quantity is None else self.quantity
 
 
@@ -60,7 +60,7 @@ class ChangeFact:
     items: tuple[ItemFact, ...] = ()
     reason: str = ""
     resolution: str = ""  # refund, exchange or store_credit
-    wanted: str = ""  # in an exchange
+    wanted: str = ""  # the replacement, in an exchange
     note: str = ""  # from staff, to the customer
     awaits_store: bool = False  # it is approved, but not made in the order's store yet
 
@@ -78,7 +78,7 @@ class OrderFact:
     shipping_cost: Decimal | None = None
     tax: Decimal | None = None
     address: str = ""
-    address_parts: Address | None = None  # while it can still be changed
+    address_parts: Address | None = None  # given only while the address can be changed
     items: tuple[ItemFact, ...] = ()
     tracking_numbers: tuple[str, ...] = ()
     refunds: tuple[RefundFact, ...] = ()
@@ -118,8 +118,8 @@ class ParcelFact:
     trouble: Trouble | None = None
     tracking_url: str = ""
     last_scan_age: int = 0  # in days
-    is_live: bool = False  # the carrier was heard from a moment ago
-    carrier_silent: bool = False  # it was asked and did not answer, so all this may be old
+    is_live: bool = False  # the carrier answered a moment ago
+    carrier_silent: bool = False  # the carrier did not answer, so this data may be old
 
     @property
     def last_scan(self) -> Scan | None:
@@ -127,7 +127,7 @@ class ParcelFact:
 
     @property
     def needs_link(self) -> bool:
-        """The tracking page may know more than we do."""
+        """Whether to link to the tracking page, which may have newer scans than ours."""
         return bool(self.tracking_url) and not (self.is_live and self.scans)
 
 
@@ -139,7 +139,7 @@ class TicketFact:
     order: str = ""
     is_new: bool = True
     handoff: bool = False  # a person has been asked to take the conversation
-    opens_at: datetime | None = None  # for a handoff while the desk is closed
+    opens_at: datetime | None = None  # when the desk next opens, if it is closed at a handoff
     due_at: datetime | None = None  # by when staff will answer, if the shop has opening hours
     has_no_email: bool = False  # for a handoff: staff could not reach a customer who left
 
@@ -161,7 +161,7 @@ class TicketList:
 
 @dataclass(frozen=True, kw_only=True)
 class HeldBack:
-    """In draft mode: what the agent would have done."""
+    """An action that was not taken, as when the agent is only drafting a reply."""
 
     type: Literal["held_back"] = "held_back"
     action: str
@@ -170,12 +170,12 @@ class HeldBack:
 @dataclass(frozen=True, kw_only=True)
 class IdentityNeeded:
     type: Literal["identity_needed"] = "identity_needed"
-    verified: bool = False  # a look-up would not be enough
+    verified: bool = False  # the visitor must sign in or type a code; order details will not do
 
 
 @dataclass(frozen=True, kw_only=True)
 class Principal:
-    """Whose records a run may read. It comes from the channel or a proof, never from a decider."""
+    """Says whose records a run may read. The channel or an identity check sets it, not a model."""
 
     type: Literal["principal"] = "principal"
     customer_id: int | None = None
@@ -217,7 +217,7 @@ class Passage:
     title: str
     text: str
     url: str = ""
-    article: int | None = None  # its id, unless it is a page from the web
+    article: int | None = None  # the article's id, or None for a web page
     heading: str = ""  # of its section
 
 
@@ -227,7 +227,7 @@ class Passages:
 
     type: Literal["passages"] = "passages"
     passages: tuple[Passage, ...]  # best first
-    is_sure: bool = True  # if not, none clearly answers the question, and these came nearest
+    is_sure: bool = True  # if False, these are only the nearest, and may not answer the question
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -239,7 +239,7 @@ class Sum:
 
 @dataclass(frozen=True, kw_only=True)
 class Values:
-    """What a shop's own tool found. A reply may state any of these values."""
+    """The result of a shop's custom tool. A reply may state any of these values."""
 
     type: Literal["values"] = "values"
     values: Mapping[str, str]
@@ -261,7 +261,7 @@ class Table:
 
 @dataclass(frozen=True, kw_only=True)
 class Plot:
-    """Which columns of a table to draw. It holds no numbers of its own."""
+    """A chart. It names the columns of a table to draw, and holds no numbers itself."""
 
     type: Literal["plot"] = "plot"
     table: int

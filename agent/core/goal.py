@@ -1,4 +1,4 @@
-"""What a run sets out to do, and for whom."""
+"""The input of a run: the customer's parsed requests, and the conversation's context."""
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
@@ -22,7 +22,7 @@ class Intent(StrEnum):
     GREETING = auto()
     THANKS = auto()
     ASIDE = auto()  # asks for nothing: "ok", "hmm", "one moment"
-    OPEN = auto()  # code cannot account for every word
+    OPEN = auto()  # code did not understand every word of the message
 
     @property
     def route(self) -> str:
@@ -47,7 +47,7 @@ class Claim(StrEnum):
 
 
 class Question(StrEnum):
-    """What a reply asked for, which tells us how to read the next message."""
+    """The question that a reply asked, which decides how the next message is parsed."""
 
     ORDER = auto()
     DETAILS = auto()
@@ -55,7 +55,7 @@ class Question(StrEnum):
     ADDRESS = auto()
     ITEMS = auto()
     REASON = auto()
-    WANTED = auto()  # in an exchange
+    WANTED = auto()  # the replacement, in an exchange
     PROBLEM = auto()
     EDIT = auto()
     CONFIRMATION = auto()
@@ -71,12 +71,12 @@ class Answer:
 
 @dataclass(frozen=True)
 class Slots:
-    """What the customer has chosen so far, by button, form or plain words."""
+    """The details that the customer has given so far, by button, form or typed text."""
 
     items: tuple[str, ...] = ()  # a SKU or name for each unit
     reason: str = ""
     resolution: str = ""
-    wanted: str = ""  # in an exchange or an edit
+    wanted: str = ""  # the replacement in an exchange, or the change in an order edit
     address: Address | None = None
     problem: str = ""  # damaged, wrong, missing or faulty
     description: str = ""  # the customer's own words, for staff
@@ -92,21 +92,21 @@ class Request:
     orders: tuple[str, ...] = ()
     parcels: tuple[str, ...] = ()
     claims: tuple[Claim, ...] = ()
-    asked: Question | None = None  # what we last asked about it
+    asked: Question | None = None  # our last question about this request
     answers: tuple[Answer, ...] = ()  # oldest first
     change: str = ""  # the key of the change that was proposed for it
-    consent: bool | None = None  # to that change, as code read it from a plain yes or no
+    consent: bool | None = None  # the customer's yes or no to that change, as parsed by code
     slots: Slots = Slots()
-    guesses: tuple[Intent, ...] = ()  # for an open request: what it may be, likeliest first
-    is_sure: bool = False  # of the first guess
-    is_guess: bool = False  # the intent only steers a small model, and no playbook speaks
+    guesses: tuple[Intent, ...] = ()  # an open request's possible intents, likeliest first
+    is_sure: bool = False  # the classifier is sure of the first guess
+    is_guess: bool = False  # the intent only guides a small model, and no playbook replies
 
     @property
     def likely(self) -> Intent:
         return self.guesses[0] if self.is_sure else self.intent
 
     def said(self, *questions: Question) -> list[str]:
-        """The answers to these questions, newest first, and then the request itself."""
+        """Returns the answers to these questions, newest first, and then the request's text."""
         return [
             *(each.text for each in self.answers[::-1] if each.question in questions),
             self.text,
@@ -118,15 +118,15 @@ class Request:
 
 @dataclass(frozen=True)
 class ChangeTraits:
-    """What the core knows about a kind of change, since it cannot import the kind's class.
+    """Describes a kind of change to the core, which cannot import the kind's class.
 
     The defaults suit any kind that has no playbook and no words in the language packs.
     """
 
     intent: Intent = Intent.OPEN
-    claims_if_requested: tuple[str, ...] = ()  # that the reply check then lets a model make
+    claims_if_requested: tuple[str, ...] = ()  # the claims that a model's reply may then make
     claims_if_done: tuple[str, ...] = ()
-    trouble_if_refused: Trouble | None = None  # which gets a ticket, once the order has arrived
+    trouble_if_refused: Trouble | None = None  # it gets a ticket once the order has arrived
 
 
 TRAITS = {
@@ -148,10 +148,6 @@ def traits_of(kind: str) -> ChangeTraits:
     return TRAITS.get(kind, ChangeTraits())
 
 
-def intent_of(kind: str) -> Intent:
-    return traits_of(kind).intent
-
-
 @dataclass(frozen=True)
 class Line:
     author: str
@@ -159,8 +155,8 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Recollection:
-    """What an earlier turn observed, or what the shop's settings say."""
+class MemoryEntry:
+    """An observation from an earlier turn, or a summary of the shop's policy."""
 
     summary: str
     fact: Fact | None = None
@@ -174,20 +170,20 @@ class Goal:
     requests: tuple[Request, ...] = ()
     language: str = "en"
     draft: bool = False  # the reply is for staff to send, and nothing may be changed
-    by_mail: bool = False  # then nothing that they write proves or confirms anything
-    awaits_person: bool = False  # an earlier turn asked for one, and nobody has come yet
-    earlier: tuple[Line, ...] = ()  # the end of the conversation before that
-    memory: tuple[Recollection, ...] = ()  # oldest first
-    recalled_orders: tuple[str, ...] = ()  # what the last reply was about
-    recalled_article: str = ""  # the title of the one that it quoted
-    paused: tuple[Request, ...] = ()  # the last reply asked about the first, and got no answer
-    open_tickets: tuple[str, ...] = ()  # this conversation's
+    by_mail: bool = False  # mail can be forged, so it proves no identity and confirms no change
+    awaits_person: bool = False  # an earlier turn asked for a person, who has not come yet
+    earlier: tuple[Line, ...] = ()  # the last messages before `text`
+    memory: tuple[MemoryEntry, ...] = ()  # oldest first
+    recalled_orders: tuple[str, ...] = ()  # the orders that the last reply was about
+    recalled_article: str = ""  # the title of the article that the last reply quoted
+    paused: tuple[Request, ...] = ()  # requests left waiting, as our last question got no answer
+    open_tickets: tuple[str, ...] = ()  # the numbers of this conversation's open tickets
     is_foreign: bool = False  # the customer writes a language that has no pack
     inherited: tuple[Effect, ...] = ()  # effects of superseded runs, still to be reported
 
     @property
     def closed_proposal(self) -> bool:
-        """The last reply proposed a change, and the answer was neither a yes nor a no."""
+        """Whether the last reply proposed a change, and the answer was neither yes nor no."""
         return any(request.asked is Question.CONFIRMATION for request in self.paused[:1])
 
     @property

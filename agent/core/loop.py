@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from agent.core.state import State
+from agent.core.state_update import state_update
 from agent.core.steps import (
     Action,
     DecidedBy,
@@ -21,7 +22,6 @@ from agent.core.steps import (
     Verdict,
 )
 from agent.core.stops import Limits
-from agent.core.updates import state_update
 
 
 class Decider(Protocol):

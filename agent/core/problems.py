@@ -1,9 +1,10 @@
-"""What is wrong, given what was observed and what the customer claims."""
+"""Finds the problems that need a ticket, from a run's facts and the customer's claims."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from agent.core.facts import NotAllowed, OrderFact, ParcelFact, TicketFact
+from agent.core.formats import days, words
 from agent.core.goal import CHANGES, Claim, Intent, traits_of
 from agent.core.state import State
 from orders.numbers import order_key
@@ -38,14 +39,14 @@ def problems(state: State) -> Iterator[Problem]:
         elif _disputed(state, parcel):
             yield Problem(parcel.order, Trouble.NOT_RECEIVED, parcel)
     for refusal in state.facts(NotAllowed):
-        # They want money back, and no policy covers it or will once the order has arrived.
+        # A return that is refused only because the order has not arrived needs no ticket.
         trouble = traits_of(refusal.kind).trouble_if_refused
         if trouble and not refusal.is_before_delivery:
             yield Problem(refusal.order, trouble)
 
 
 def unreported(state: State) -> list[Problem]:
-    """The problems that have no ticket yet."""
+    """Returns the problems that have no ticket yet."""
     if state.goal.draft:
         return []  # staff read every draft, so they need no ticket to hear of it
     reported = {(ticket.order, ticket.category) for ticket in state.facts(TicketFact)}
@@ -61,6 +62,25 @@ def claims_about(state: State, order: str) -> set[Claim]:
     }
 
 
+def describe(problem: Problem) -> str:
+    match problem:
+        case Problem(trouble=Trouble.STALLED, parcel=ParcelFact(carrier_silent=True) as parcel):
+            return f"no known scan for {days(parcel.days_without_scan)}, and no carrier's answer"
+        case Problem(trouble=Trouble.STALLED, parcel=ParcelFact(days_without_scan=count)):
+            return f"no scan for {days(count)}"
+        case Problem(trouble=Trouble.LATE, parcel=ParcelFact(days_late=count)):
+            return f"late by {days(count)}"
+        case Problem(trouble=Trouble.UNSHIPPED):
+            return "overdue for shipping"
+        case Problem(trouble=Trouble.NOT_RECEIVED):
+            return "recorded as delivered, but the customer says that it has not come"
+        case Problem(trouble=Trouble.RETURN_REFUSED):
+            return "a return is wanted that the standard rules refuse: check for an exception"
+        case Problem(trouble=Trouble.REFUND_MISSING):
+            return "cancelled or returned, with no refund on record"
+    return words(problem.trouble)
+
+
 def _only_about_changes(state: State) -> bool:
     return all(request.intent in CHANGES for request in state.goal.requests)
 
@@ -72,7 +92,7 @@ def _awaits_refund(state: State, order: OrderFact) -> bool:
 
 
 def _disputed(state: State, parcel: ParcelFact) -> bool:
-    """The carrier says delivered and the customer says not."""
+    """Returns whether the customer denies a delivery that the carrier reports."""
     delivered = [
         each
         for each in state.facts(ParcelFact)

@@ -1,4 +1,4 @@
-"""All that a run knows. It is derived from the goal and the steps, so it is never stored."""
+"""A run's state. It is derived from the goal and the steps, so it is never stored."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -79,7 +79,7 @@ class State:
 
     @property
     def order_numbers(self) -> list[str]:
-        """Every order number that the customer gave or a tool showed, the former first."""
+        """The order numbers that the customer gave, followed by those that tools returned."""
         given = [number for request in self.goal.requests for number in request.orders]
         shown = [order.number for order in (*self.facts(OrderFact), *self.listed_orders)]
         shown += [parcel.order for parcel in self.facts(ParcelFact)]
@@ -95,7 +95,7 @@ class State:
     # What was done
 
     def result_of(self, action: Action) -> Observation | None:
-        """What the action came to. An error is no result, so the action may be tried again."""
+        """Returns the action's result. An error does not count, so the action may be retried."""
         results = [
             step.observation
             for step in self.steps
@@ -110,13 +110,13 @@ class State:
         return result is not None and result.conclusive
 
     def fetched_ahead(self, action: Action) -> Observation | None:
-        """What the look-ahead found for this action, unless it has been asked for again since."""
+        """Returns the look-ahead's result for this action, unless it has been repeated since."""
         same = [step for step in self.steps if step.action and step.action.key == action.key]
         return same[0].observation if len(same) == 1 and same[0].is_look_ahead else None
 
     @property
     def changes(self) -> list[ChangeFact]:
-        """The latest word on each change."""
+        """The latest fact about each change."""
         return list({change.key: change for change in self.facts(ChangeFact)}.values())
 
     @property
@@ -125,7 +125,7 @@ class State:
 
     @property
     def effects(self) -> list[Effect]:
-        """What has changed in the world, which the customer must be told."""
+        """The settled changes and the tickets, which the reply must tell the customer about."""
         settled = [each for each in self.changes if each.status is not ChangeStatus.PROPOSED]
         return [*settled, *self.facts(TicketFact)]
 
@@ -135,7 +135,7 @@ class State:
 
     @property
     def is_with_staff(self) -> bool:
-        """No more actions follow: only the last word remains."""
+        """Whether the run was handed to staff, so that only its final reply remains."""
         return bool(self.handoff or self.facts(HeldBack))
 
     @property

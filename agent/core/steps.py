@@ -1,4 +1,4 @@
-"""A step: reasoning, action, observation, state update and next-step decision."""
+"""The types of a step: the decision, its action or reply, and the observation that follows."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -53,7 +53,7 @@ class Action:
 
     @cached_property
     def key(self) -> tuple[str, ...]:
-        """Equal for two actions that differ only in how their arguments are spelt."""
+        """A key that is equal for actions that differ only in how their arguments are spelt."""
         values = (str(value) for _, value in sorted(self.arguments.items()))
         return self.tool, *(order_key(without_label(value)).replace(" ", "") for value in values)
 
@@ -62,8 +62,8 @@ class Action:
 class Button:
     label: str
     text: str  # what pressing it sends
-    requests: tuple[Request, ...] = ()  # what that means. With none, the text is read as typed
-    takes_yes: bool = False  # an outright yes presses it too
+    requests: tuple[Request, ...] = ()  # its meaning; if empty, the text is parsed like a message
+    takes_yes: bool = False  # a typed yes also chooses this button
 
 
 @dataclass(frozen=True)
@@ -73,12 +73,12 @@ class FormField:
     value: str = ""
     kind: str = "text"  # or count, or country
     is_required: bool = False
-    most: int = 0  # of a count
+    most: int = 0  # the highest value of a count
 
 
 @dataclass(frozen=True)
 class Form:
-    """It is submitted as a message with one `label: value` line for each field."""
+    """A form in a reply. It is submitted as a message with a `label: value` line per field."""
 
     title: str
     fields: tuple[FormField, ...]
@@ -111,8 +111,8 @@ Move = Action | Reply | Fault
 
 
 @dataclass(frozen=True)
-class Exchange:
-    """A provider's own message, kept so that it can be sent back to it unchanged."""
+class ModelResponse:
+    """A model's raw response, kept so that later requests can send it back unchanged."""
 
     protocol: str
     body: Mapping[str, Any]
@@ -126,16 +126,16 @@ class Decision:
     name: str  # of the playbook, the model or the stop condition
     reasoning: str
     move: Move
-    exchange: Exchange | None = None
-    prompt_version: str = ""  # of a model's instructions
+    exchange: ModelResponse | None = None
+    prompt_version: str = ""  # set only if a model decided
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """What the reply check found, and the tokens that it spent."""
+    """The faults that the reply check found, and the tokens that it spent."""
 
     faults: Sequence[str] = ()
-    is_complete: bool = True  # if not, the model that checks claims gave no answer
+    is_complete: bool = True  # if False, the model that checks claims gave no answer
     input_tokens: int = 0
     output_tokens: int = 0
 

@@ -1,4 +1,4 @@
-"""When a run that has no reply yet must stop and go to a person."""
+"""The conditions under which a run stops without an answer, and hands off to a person."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -41,7 +41,7 @@ class Limits:
         conditions = {
             Stop.DEADLINE: seconds_used >= self.seconds,
             Stop.MODEL_FAULT: _model_gave_up(steps),
-            Stop.REPEATED_ACTION: _went_in_a_circle(steps),
+            Stop.REPEATED_ACTION: _repeated_an_action(steps),
             Stop.REPEATED_ERRORS: _kept_failing(steps),
             Stop.TOKEN_BUDGET: state.tokens >= self.tokens,
             Stop.STEP_LIMIT: len(steps) >= self.steps,
@@ -58,7 +58,7 @@ def _kept_failing(steps: tuple[Step, ...]) -> bool:
     return sum(step.failed for step in steps[-FAILURES_IN_A_ROW:]) == FAILURES_IN_A_ROW
 
 
-def _went_in_a_circle(steps: tuple[Step, ...]) -> bool:
+def _repeated_an_action(steps: tuple[Step, ...]) -> bool:
     if not steps or not steps[-1].failed or (action := steps[-1].action) is None:
         return False
     for earlier in reversed(steps[:-1]):

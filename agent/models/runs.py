@@ -13,9 +13,9 @@ from agent.core import steps as core
 from agent.core.codec import dump, load
 from agent.core.facts import Passages
 from agent.core.goal import Intent
+from agent.core.run_summary import first_order_key
 from agent.core.state import State
 from agent.core.steps import DecidedBy, Outcome
-from agent.core.tally import tally
 from agent.models.review_flags import sum_of_flags
 from orders.models import OrderChange
 from orders.statuses import choices
@@ -57,7 +57,7 @@ class Run(models.Model):
     reply = models.OneToOneField(Message, models.CASCADE, null=True, related_name="written_by")
     finished_at = models.DateTimeField(null=True)
 
-    # Summed up from the steps by `tally`, so that lists and reports need not read those.
+    # `summary_fields` derives these from the steps, so that lists and reports need not read them.
     model = models.CharField(max_length=200, blank=True, help_text="Empty if none decided a step.")
     input_tokens = models.PositiveIntegerField(default=0)
     output_tokens = models.PositiveIntegerField(default=0)
@@ -149,7 +149,7 @@ class Run(models.Model):
         earlier = None
         if self.sequence > 1:
             earlier = replied.filter(conversation=self.conversation_id).order_by("sequence").last()
-        if not earlier and (order := tally(state).order_key):
+        if not earlier and (order := first_order_key(state)):
             lately = (self.clock - COMES_BACK_WITHIN, self.clock)
             earlier = replied.filter(order_key=order, clock__range=lately).order_by("clock").last()
         if earlier and earlier.outcome == Outcome.ANSWERED:
@@ -224,7 +224,9 @@ class Step(models.Model):
             move = load(core.Reply, self.reply) if self.reply else load(core.Fault, self.fault)
         exchange = None
         if raw := getattr(self, "provider_message", None):
-            exchange = core.Exchange(raw.protocol, raw.body, self.input_tokens, self.output_tokens)
+            exchange = core.ModelResponse(
+                raw.protocol, raw.body, self.input_tokens, self.output_tokens
+            )
         by = DecidedBy(self.decided_by)
         return core.Step(
             core.Decision(by, self.decider, self.reasoning, move, exchange, self.prompt_version),

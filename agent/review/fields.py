@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
-from agent.core.updates import day, words
+from agent.core.formats import day, words
 
 MOST_ROWS = 50
 LABELS = {"on": "Date", "sku": "SKU", "url": "Link", "sql": "SQL", "order_id": "Order"}

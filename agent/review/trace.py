@@ -8,9 +8,9 @@ from functools import cached_property
 from agent import models
 from agent.core import steps as core
 from agent.core.facts import Passages
+from agent.core.formats import words
+from agent.core.run_summary import STOPS
 from agent.core.steps import DecidedBy, Fault, Kind, Reply
-from agent.core.tally import STOPS
-from agent.core.updates import words
 from agent.review.fields import Field, fields, label
 
 TITLES = {

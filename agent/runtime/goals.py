@@ -6,7 +6,7 @@ from functools import cache
 
 from agent.core.codec import load
 from agent.core.facts import ChangeFact, Effect, OrderFact, ParcelFact, Principal
-from agent.core.goal import Goal, Intent, Question, Request, intent_of
+from agent.core.goal import Goal, Intent, Question, Request, traits_of
 from agent.core.state import State
 from agent.core.steps import Reply
 from agent.deciders.language import choose_language, detect_language, is_foreign
@@ -177,7 +177,7 @@ def _orders_discussed(state: State) -> tuple[str, ...]:
 
 def _decisions_to_report(unanswered: Sequence[Run]) -> list[Request]:
     decided = dict.fromkeys(run.change for run in unanswered if run.change)
-    return [Request(intent_of(change.kind), "", change=str(change.pk)) for change in decided]
+    return [Request(traits_of(change.kind).intent, "", change=str(change.pk)) for change in decided]
 
 
 def _unreported_effects(unanswered: Sequence[Run]) -> tuple[Effect, ...]:

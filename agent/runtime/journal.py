@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from agent.core.codec import dump
+from agent.core.run_summary import summary_fields
 from agent.core.state import State
 from agent.core.steps import Outcome, Reply
-from agent.core.tally import tally
 from agent.models import Run, Step
 from agent.runtime.runs import lease_end
 from config.lib.one_row import cached_settings
@@ -40,7 +40,7 @@ class Journal:
 
     def append(self, state: State) -> None:
         index = len(state.steps) - 1
-        fields = dict(vars(tally(state)))
+        fields = summary_fields(state)
         if index == 0:
             fields |= {"goal": dump(state.goal)}
         if state.reply:

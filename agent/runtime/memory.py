@@ -16,7 +16,7 @@ from agent.core.facts import (
     Sum,
     Values,
 )
-from agent.core.goal import Goal, Line, Recollection
+from agent.core.goal import Goal, Line, MemoryEntry
 from agent.deciders.parsing.requests import Fallback
 from agent.models import Run, Step
 from agent.tools.changes import change_fact, change_summary
@@ -56,11 +56,11 @@ def with_context(
         remembered += _changes(run, principal)
     if tickets := list(tickets_of(run.conversation, principal)):
         found = ticket_list(tickets, run.clock)
-        remembered.append(Recollection(found.summary, found.fact))
+        remembered.append(MemoryEntry(found.summary, found.fact))
     return replace(goal, memory=tuple(remembered))
 
 
-def the_shop() -> Recollection:
+def the_shop() -> MemoryEntry:
     policy, desk = ShopPolicy.current(), DeskSettings.current()
     values = {
         "The shop's name": desk.shop_name,
@@ -72,7 +72,7 @@ def the_shop() -> Recollection:
     }
     values = {name: value for name, value in values.items() if value}
     summary = " ".join(f"{name}: {value}." for name, value in values.items())
-    return Recollection(summary, Values(values=values), is_policy=True)
+    return MemoryEntry(summary, Values(values=values), is_policy=True)
 
 
 def _within(budget: int, newest_first: Iterable[T], size: Callable[[T], int]) -> list[T]:
@@ -94,7 +94,7 @@ def _lines(run: Run, goal: Goal, since: int) -> Iterator[Line]:
         yield Line(message.author, message.text_for_agent + choices)
 
 
-def _observations(run: Run, principal: Principal) -> Iterator[Recollection]:
+def _observations(run: Run, principal: Principal) -> Iterator[MemoryEntry]:
     """Yield the newest result of each earlier look-up that this customer may still see."""
     earlier = Step.objects.filter(
         run__conversation=run.conversation, run__sequence__lt=run.sequence
@@ -109,7 +109,7 @@ def _observations(run: Run, principal: Principal) -> Iterator[Recollection]:
             continue
         if step.action.key not in asked and fact not in known and _may_see(principal, fact):
             minutes = max(0, int((run.clock - row.run.clock).total_seconds() // 60))
-            yield Recollection(step.observation.summary, fact, minutes)
+            yield MemoryEntry(step.observation.summary, fact, minutes)
         asked.add(step.action.key)
         known.append(fact)
 
@@ -124,7 +124,7 @@ def _may_see(principal: Principal, fact: Fact) -> bool:
     return principal.verified or isinstance(fact, Passages)
 
 
-def _changes(run: Run, principal: Principal) -> list[Recollection]:
+def _changes(run: Run, principal: Principal) -> list[MemoryEntry]:
     """List the conversation's changes. This message closes any proposal that is still open."""
     if not (principal.customer_id and run.conversation_id):
         return []
@@ -136,4 +136,4 @@ def _changes(run: Run, principal: Principal) -> list[Recollection]:
         else fact
         for fact in facts
     )
-    return [Recollection(change_summary(fact), fact) for fact in closed][::-1]
+    return [MemoryEntry(change_summary(fact), fact) for fact in closed][::-1]

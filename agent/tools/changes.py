@@ -9,13 +9,13 @@ from uuid import UUID
 from django.utils.translation import gettext_lazy
 from pydantic import Field
 
-from agent.core.attribution import in_their_words, not_theirs
 from agent.core.codec import dump, load
+from agent.core.customer_words import in_customers_words, unsourced_words
 from agent.core.facts import Address, ChangeFact, ItemFact, NotAllowed
+from agent.core.formats import day
 from agent.core.goal import CHANGES, Intent, Request
 from agent.core.state import State
 from agent.core.steps import Kind, Observation
-from agent.core.updates import day
 from agent.tools.references import OwnOrder
 from agent.tools.tool import Context, Tool, tool
 from orders import changes
@@ -93,7 +93,7 @@ def change_address(
         postal_code=postal_code,
         country=country,
     )
-    added = not_theirs(address_line(asdict(given)), context.state.goal, order_id.address_line)
+    added = unsourced_words(address_line(asdict(given)), context.state.goal, order_id.address_line)
     if len(added) > TIDIED_WORDS or not all(word.isalpha() for word in added):
         return Observation(Kind.DENIED, "That is not an address that the customer gave. Ask them.")
     address, faults = checked_address(given, Address(**order_id.address))
@@ -128,7 +128,7 @@ def request_return(
 ) -> Observation:
     """Propose returning items for a refund or an exchange. The customer then confirms."""
     ordered, goal = item_facts(order_id), context.state.goal
-    added = not_theirs(wanted, goal, " ".join(item.name for item in ordered))
+    added = unsourced_words(wanted, goal, " ".join(item.name for item in ordered))
     are_sizes = all(word.isalpha() and len(word) <= 3 for word in added)  # such as "XL"
     if len(added) > TIDIED_WORDS or not are_sizes:
         return Observation(Kind.DENIED, "Give what they want instead in their own words.")
@@ -136,7 +136,7 @@ def request_return(
     if chosen is None:
         listing = ", ".join(item.label for item in ordered)
         return Observation(Kind.DENIED, f"The order does not hold those items. It has: {listing}.")
-    reason = in_their_words(return_reason, goal)[:500]
+    reason = in_customers_words(return_reason, goal)[:500]
     change = Return().build(
         order_id,
         amount=return_value(order_id, chosen),

@@ -10,7 +10,7 @@ from functools import cache, partial
 from django.db import InterfaceError, OperationalError, transaction
 from pydantic import ValidationError
 
-from agent.core.attribution import not_theirs
+from agent.core.customer_words import unsourced_words
 from agent.core.facts import IdentityNeeded
 from agent.core.state import State
 from agent.core.steps import Action, Kind, Observation
@@ -123,7 +123,7 @@ class Dispatcher:
         if not verified:
             raise Refused(identity_needed(verified=not tool.lookup))
         is_known = reference.key(number) in map(reference.key, reference.known(state))
-        if not is_known and not_theirs(number, state.goal):
+        if not is_known and unsourced_words(number, state.goal):
             raise self._refusal(
                 state, f"Neither the customer nor a tool gave that {reference.noun}."
             )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from django.utils.translation import gettext_lazy
 
-from agent.core.attribution import not_theirs
+from agent.core.customer_words import unsourced_words
 from agent.core.facts import CodeSent, TooManyTries
 from agent.core.goal import Question, Request
 from agent.core.state import State
@@ -78,7 +78,7 @@ def check_details(context: Context, order_number: str) -> Observation:
         replace(each, orders=(order_number,)) for each in state.goal.requests if not each.orders
     ]
     details = next(filter(None, map(given_details, about)), None)
-    if details is None or not_theirs(order_number, state.goal, " ".join(state.order_numbers)):
+    if details is None or unsourced_words(order_number, state.goal, " ".join(state.order_numbers)):
         return Observation(Kind.DENIED, "The customer gave no details for that order.")
     match identity.look_up(context.conversation, order_number, details, context.now):
         case Proof.ACCEPTED:
@@ -94,7 +94,7 @@ def check_details(context: Context, order_number: str) -> Observation:
 def send_code(context: Context, to: str) -> Observation:
     """Mail a code to the address of the order with this number, or to this customer's address."""
     requests = context.state.goal.requests
-    is_named = "@" not in to and not not_theirs(to, context.state.goal)
+    is_named = "@" not in to and not unsourced_words(to, context.state.goal)
     if is_named or to in (*context.state.principal.looked_up, *context.state.order_numbers):
         sent = identity.send_code(context.conversation, context.now, number=to)
     elif to and any(to == given_details(request).email for request in requests):

@@ -7,8 +7,8 @@ from django.utils.timezone import localdate
 from django.utils.translation import gettext_lazy
 
 from agent.core.facts import Address, OrderFact, OrderList, ParcelFact, Principal, RefundFact, Scan
+from agent.core.formats import day, days, words
 from agent.core.steps import Kind, Observation
-from agent.core.updates import day, days, words
 from agent.tools.changes import change_fact, change_summary, item_facts
 from agent.tools.dispatcher import identity_needed
 from agent.tools.references import OwnOrder, OwnShipment, orders_of

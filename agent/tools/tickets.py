@@ -12,10 +12,9 @@ from pydantic import Field
 
 from agent.core.facts import OrderFact, ParcelFact, Principal, TicketFact, TicketList, TicketStatus
 from agent.core.goal import Intent, Question
-from agent.core.problems import problems, unreported
+from agent.core.problems import describe, problems, unreported
 from agent.core.state import State
 from agent.core.steps import Kind, Observation
-from agent.core.updates import describe
 from agent.tools.changes import choose_items, item_facts
 from agent.tools.identity import EMAIL
 from agent.tools.references import OwnOrder, find_order, find_shipment

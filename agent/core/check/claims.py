@@ -38,11 +38,8 @@ CLAIMS = {
     "passed_on": "this was passed to a person",
 }
 WITH_STAFF = ("ticket_opened", "passed_on")
-ABOUT_CHANGES = (
-    "cancelled",
-    "refunded",
-    "address_changed",
-)  # a customer who hears one stops asking
+# These do the most harm when false, since a customer who is told one stops asking.
+ABOUT_CHANGES = ("cancelled", "refunded", "address_changed")
 ABOUT_PARCELS = ("shipped", "on_its_way", "out_for_delivery", "delivered")
 CLAIMS_BY_STATUS = {
     OrderStatus.SHIPPED: ("shipped", "on_its_way"),

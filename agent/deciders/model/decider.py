@@ -10,19 +10,19 @@ from functools import partial
 from agent.core.facts import Passage, Passages, TicketFact
 from agent.core.goal import CHANGES, Intent, Question
 from agent.core.problems import unreported
+from agent.core.run_summary import ROUTES
 from agent.core.state import State
 from agent.core.steps import (
     Action,
     Button,
     DecidedBy,
     Decision,
-    Exchange,
     Fault,
+    ModelResponse,
     Move,
     Outcome,
     Reply,
 )
-from agent.core.tally import ROUTES
 from agent.deciders.model.client import Deadline, Model, ModelError
 from agent.deciders.model.output import Answer, Call, UnusableOutput, tokens_used
 from agent.deciders.model.prompt import (
@@ -92,7 +92,7 @@ class ModelDecider:
         if not any(isinstance(each, Round) for each in prompt.history):  # once in a run will do
             Outage.clear(OUTAGE)
 
-        exchange = Exchange(
+        exchange = ModelResponse(
             self.model.protocol,
             {name: body[name] for name in KEPT_FIELDS if name in body},
             *tokens_used(body.get("usage")),
@@ -158,7 +158,9 @@ class ModelDecider:
             return Action(action.tool, dict(zip(names, action.arguments.values(), strict=False)))
         return action
 
-    def _decision(self, reasoning: str, move: Move, exchange: Exchange | None = None) -> Decision:
+    def _decision(
+        self, reasoning: str, move: Move, exchange: ModelResponse | None = None
+    ) -> Decision:
         return Decision(DecidedBy.MODEL, self.model.name[:200], reasoning[:2000], move, exchange)
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
-from agent.core.attribution import not_theirs
+from agent.core.customer_words import unsourced_words
 from agent.core.facts import IdentityNeeded, OrderFact, Passages, TicketFact
 from agent.core.goal import Question, Request
 from agent.core.state import State
@@ -100,7 +100,7 @@ def _proof(request: Request, state: State) -> Act | Say | None:
     if not (refused or offers_proof or is_answering):
         return None
     wanted = [str(action.arguments.get("order_id", "")) for action, _needed in refused]
-    typed = tuple(n for n in wanted if n and not not_theirs(n, state.goal))[-1:]
+    typed = tuple(n for n in wanted if n and not unsourced_words(n, state.goal))[-1:]
     request = replace(request, orders=typed or request.orders)
     proof = identify(request, state, verified=any(needed.verified for _action, needed in refused))
     return replace(proof, order=typed[0]) if typed and isinstance(proof, Say) else proof

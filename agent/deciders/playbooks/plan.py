@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from django.utils.translation import gettext as _
 
 from agent.core.facts import Address, ChangeFact
-from agent.core.goal import CHANGES, Goal, Intent, Question, Request, Slots, intent_of
+from agent.core.goal import CHANGES, Goal, Intent, Question, Request, Slots, traits_of
 from agent.core.state import State
 from agent.core.steps import Button, Outcome, Reply
 from agent.deciders.parsing.answers import FREE_TEXT, with_answer
@@ -169,7 +169,9 @@ def _open_requests(state: State) -> Iterator[Request]:
         own = [each for each in requests if changes.concerns(each, proposal)]
         own += [each for each in requests if each.intent is Intent.OPEN or each.is_guess]
         source = own[0] if own else Request(Intent.OPEN, state.goal.text)
-        yield replace(source, intent=intent_of(proposal.kind), change=proposal.key, is_guess=False)
+        yield replace(
+            source, intent=traits_of(proposal.kind).intent, change=proposal.key, is_guess=False
+        )
         requests = [each for each in requests if each is not source]
     yield from requests
 

@@ -7,10 +7,9 @@ from django.utils.translation import gettext_lazy
 
 from agent.core.facts import OrderFact, ParcelFact, TicketFact, TicketList, TicketStatus
 from agent.core.goal import Question, Request
-from agent.core.problems import problems, unreported
+from agent.core.problems import describe, problems, unreported
 from agent.core.state import State
 from agent.core.steps import Action
-from agent.core.updates import describe
 from agent.deciders.parsing.consent import PROBLEMS
 from agent.deciders.parsing.requests import TICKET_NUMBER
 from agent.deciders.playbooks import questions

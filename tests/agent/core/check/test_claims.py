@@ -5,7 +5,7 @@ import pytest
 
 from agent.core.check.claims import CLAIMS
 from agent.core.facts import ChangeFact, Passage, Passages, RefundFact, TicketFact
-from agent.core.goal import TRAITS, Line, Recollection
+from agent.core.goal import TRAITS, Line, MemoryEntry
 from agent.languages import codes, pack_file
 from orders.statuses import ChangeStatus, OrderStatus, ShipmentStatus
 
@@ -128,7 +128,7 @@ def test_a_claim_is_about_the_order_or_parcel_that_it_names(check, order, parcel
 
 
 def test_earlier_turns_and_staff_bear_a_claim_out(check, other):
-    assert check("I've opened a ticket.", memory=(Recollection("", TICKET),)) == []
+    assert check("I've opened a ticket.", memory=(MemoryEntry("", TICKET),)) == []
     assert check("I've passed this to our team.", awaits_person=True) == []
     reply = "Order 456 was refunded."
     assert check(reply, other, earlier=(Line("staff", "I have refunded you."),)) == []

@@ -14,7 +14,7 @@ from agent.core.facts import (
     TicketStatus,
     Values,
 )
-from agent.core.goal import Line, Recollection
+from agent.core.goal import Line, MemoryEntry
 from agent.core.steps import Kind, Observation
 from orders.statuses import ChangeStatus
 
@@ -137,7 +137,7 @@ def test_a_fault_names_the_figure(check, order):
     ],
 )
 def test_simple_sums_need_no_tool(check, order, parcel, reply):
-    policy = Recollection("Policy", Values(values={"return_window_days": "30"}))
+    policy = MemoryEntry("Policy", Values(values={"return_window_days": "30"}))
     assert check(reply, order, parcel, article("Postage is $6.50."), memory=(policy,)) == []
 
 
@@ -145,7 +145,7 @@ def test_an_earlier_turns_ticket_and_date_may_be_stated(check, parcel):
     reply = "Ticket T-1042 is open, and the last scan was on 12 December."
     ticket = TicketFact(number="T-1042", category="delivery")
     assert len(check(reply)) == 2
-    assert check(reply, memory=(Recollection("", parcel, 90), Recollection("", ticket, 90))) == []
+    assert check(reply, memory=(MemoryEntry("", parcel, 90), MemoryEntry("", ticket, 90))) == []
     assert check(reply, parcel, inherited=(ticket,)) == []
     assert check(reply, earlier=(Line("agent", "Scanned on Dec 12. I opened T-1042."),)) == []
 

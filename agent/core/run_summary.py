@@ -1,6 +1,4 @@
-"""A run's steps, summed up for lists and reports."""
-
-from dataclasses import dataclass
+"""Summarises a run's steps for lists and reports."""
 
 from agent.core.facts import OrderFact, ParcelFact
 from agent.core.goal import Intent
@@ -10,7 +8,7 @@ from agent.core.stops import Stop
 from orders.numbers import order_key
 
 STOPS = {stop.name.lower() for stop in Stop}
-ROUTES = {  # of an open request, by the first of these tools that the model chose
+ROUTES = {  # an open request takes the route of the first of these tools that the model called
     "cancel_order": Intent.CANCEL_ORDER,
     "change_address": Intent.CHANGE_ADDRESS,
     "request_return": Intent.RETURN,
@@ -21,25 +19,10 @@ ROUTES = {  # of an open request, by the first of these tools that the model cho
 }
 
 
-@dataclass(frozen=True)
-class Tally:
-    route: str
-    model: str
-    input_tokens: int
-    output_tokens: int
-    failed_checks: int
-    stop: str
-    order_key: str
-    article_id: int | None
-    missed_question: str
-
-
-def tally(state: State) -> Tally:
+def summary_fields(state: State) -> dict[str, object]:
+    """Returns the values of the `Run` model's summary columns."""
     decisions = [step.decision for step in state.steps]
     exchanges = [each.exchange for each in decisions if each.exchange]
-    orders = [order.number for order in state.facts(OrderFact)]
-    orders += [parcel.order for parcel in state.facts(ParcelFact)]
-    orders += [change.order for change in state.changes]
     source = state.reply.source if state.reply else None
     missed = [
         str(step.action.arguments.get("question", ""))
@@ -49,17 +32,24 @@ def tally(state: State) -> Tally:
         if step.decision.by is DecidedBy.MODEL or _is_a_general_question(state)
     ]
     guards = [each.name for each in decisions if each.by is DecidedBy.GUARD]
-    return Tally(
-        route=_route(state),
-        model=next((each.name for each in decisions if each.by is DecidedBy.MODEL), ""),
-        input_tokens=sum(each.input_tokens for each in exchanges),
-        output_tokens=sum(each.output_tokens for each in exchanges),
-        failed_checks=state.rejected_replies,
-        stop=next((name for name in guards if name in STOPS), ""),
-        order_key=order_key(orders[0]) if orders else "",
-        article_id=source.article if source else None,
-        missed_question=missed[0] if missed and not source else "",
-    )
+    return {
+        "route": _route(state),
+        "model": next((each.name for each in decisions if each.by is DecidedBy.MODEL), ""),
+        "input_tokens": sum(each.input_tokens for each in exchanges),
+        "output_tokens": sum(each.output_tokens for each in exchanges),
+        "failed_checks": state.rejected_replies,
+        "stop": next((name for name in guards if name in STOPS), ""),
+        "order_key": first_order_key(state),
+        "article_id": source.article if source else None,
+        "missed_question": missed[0] if missed and not source else "",
+    }
+
+
+def first_order_key(state: State) -> str:
+    orders = [order.number for order in state.facts(OrderFact)]
+    orders += [parcel.order for parcel in state.facts(ParcelFact)]
+    orders += [change.order for change in state.changes]
+    return order_key(orders[0]) if orders else ""
 
 
 def _route(state: State) -> str:
@@ -73,6 +63,6 @@ def _route(state: State) -> str:
 
 
 def _is_a_general_question(state: State) -> bool:
-    """Code searches the articles for every open request, and most are not about them."""
+    """Code searches the articles for every open request, so only these count as missed."""
     likeliest = {(*request.guesses, request.intent)[0] for request in state.goal.requests}
     return not state.facts(OrderFact) and bool(likeliest & {Intent.HELP, Intent.OPEN})

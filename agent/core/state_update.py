@@ -1,9 +1,8 @@
-"""The state update of a step: what is known now that was not before, and what still is not."""
-
-from datetime import date
+"""Writes a step's state update for the trace: what is now known, and what is still unknown."""
 
 from agent.core.facts import ChangeFact, OrderFact, OrderList, ParcelFact, Table, TicketFact
-from agent.core.problems import Problem, problems
+from agent.core.formats import words
+from agent.core.problems import Problem, describe, problems
 from agent.core.state import State
 from agent.core.steps import Kind, Observation
 from orders.statuses import ChangeStatus, Trouble
@@ -15,7 +14,7 @@ def state_update(state: State) -> str:
         return "Done: the reply is written."
     match step.observation.kind:
         case Kind.FOUND:
-            return _learnt(step.observation, list(problems(state)))
+            return _after_result(step.observation, list(problems(state)))
         case Kind.EMPTY:
             return f"Known: {step.observation.summary}"
         case Kind.ERROR:
@@ -24,18 +23,18 @@ def state_update(state: State) -> str:
             return "Nothing changed: this was refused."
 
 
-def _learnt(observation: Observation, known: list[Problem]) -> str:
+def _after_result(observation: Observation, known: list[Problem]) -> str:
     match observation.fact:
         case OrderFact() as order:
             found = next((p for p in known if p.order == order.number and not p.parcel), None)
             if found:
-                return _wrong(found)
+                return _about_problem(found)
             unknown = order.tracking_numbers and not order.status.closed
             where = " Unknown: where its parcels are." if unknown else ""
             return f"Known: order {order.number} is {order.status}.{where}"
         case ParcelFact() as parcel:
             if found := next((p for p in known if p.parcel == parcel), None):
-                return _wrong(found)
+                return _about_problem(found)
             if parcel.carrier_silent:
                 return "Known: the stored scans. Unknown: any since, as the carrier did not answer."
             return f"Known: the parcel's status is '{words(parcel.status)}', and nothing is wrong."
@@ -52,38 +51,7 @@ def _learnt(observation: Observation, known: list[Problem]) -> str:
     return f"Known: {observation.summary}"
 
 
-def _wrong(problem: Problem) -> str:
+def _about_problem(problem: Problem) -> str:
     if problem.trouble is Trouble.NOT_RECEIVED:
         return "Known: recorded as delivered. Unverified: the customer says that it has not come."
     return f"Known: {describe(problem)}. Unknown: why."
-
-
-def describe(problem: Problem) -> str:
-    match problem:
-        case Problem(trouble=Trouble.STALLED, parcel=ParcelFact(carrier_silent=True) as parcel):
-            return f"no known scan for {days(parcel.days_without_scan)}, and no carrier's answer"
-        case Problem(trouble=Trouble.STALLED, parcel=ParcelFact(days_without_scan=count)):
-            return f"no scan for {days(count)}"
-        case Problem(trouble=Trouble.LATE, parcel=ParcelFact(days_late=count)):
-            return f"late by {days(count)}"
-        case Problem(trouble=Trouble.UNSHIPPED):
-            return "overdue for shipping"
-        case Problem(trouble=Trouble.NOT_RECEIVED):
-            return "recorded as delivered, but the customer says that it has not come"
-        case Problem(trouble=Trouble.RETURN_REFUSED):
-            return "a return is wanted that the standard rules refuse: check for an exception"
-        case Problem(trouble=Trouble.REFUND_MISSING):
-            return "cancelled or returned, with no refund on record"
-    return words(problem.trouble)
-
-
-def day(value: date) -> str:
-    return f"{value.day} {value:%B %Y}"
-
-
-def days(count: int) -> str:
-    return "1 day" if count == 1 else f"{count} days"
-
-
-def words(status: str) -> str:
-    return status.replace("_", " ")
