@@ -87,7 +87,7 @@ def judge(sample: Sample, model: "Model | None") -> Result:
     if model:
         deadline = Deadline(until=time.monotonic() + settings.DESKHAND_DEADLINE_SECONDS)
         verdict = check_claims(model, deadline, sample.text, state, scene.today)
-        faults["model" if verdict.is_answered else "no answer"] = verdict.faults
+        faults["model" if verdict.is_complete else "no answer"] = list(verdict.faults)
     return Result(sample, faults)
 
 

@@ -1,7 +1,8 @@
 """The input of a run: the customer's parsed requests, and the conversation's context."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
+from typing import Any, Self
 
 from agent.core.facts import Address, Effect, Fact
 from orders.statuses import Trouble
@@ -104,6 +105,9 @@ class Request:
     @property
     def likely(self) -> Intent:
         return self.guesses[0] if self.is_sure else self.intent
+
+    def with_slots(self, **slots: Any) -> Self:
+        return replace(self, slots=replace(self.slots, **slots))
 
     def said(self, *questions: Question) -> list[str]:
         """Returns the answers to these questions, newest first, and then the request's text."""

@@ -73,6 +73,9 @@ class State:
             (p for p in self.facts(ParcelFact) if tracking_key(p.tracking_number) == key), None
         )
 
+    def tickets_for(self, order: str) -> list[TicketFact]:
+        return [ticket for ticket in self.facts(TicketFact) if ticket.order == order]
+
     @property
     def listed_orders(self) -> list[OrderFact]:
         return [order for listing in self.facts(OrderList) for order in listing.orders]

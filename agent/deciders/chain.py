@@ -18,31 +18,27 @@ from agent.deciders.playbooks.needs import Act, must_act
 from agent.deciders.playbooks.plan import Plan
 
 TRIES_AT_A_REPLY = 2
-UNCHECKED = "The model that checks a reply's claims gave no answer, so the reply was not sent."
 
 
-@dataclass
+@dataclass(frozen=True)
 class DeciderChain:
     model: ModelDecider | None
     playbooks: bool
     today: date
-    _last_plan: Plan | None = None
 
     def decide(self, state: State) -> Decision:
         plan = self._plan(state)
         by = DecidedBy.PLAYBOOK if self._uses_playbooks(state) else DecidedBy.GUARD
         if state.is_with_staff:
             why = "The customer must be told that a person is taking over."
-            return self._last_word(
-                Decision(DecidedBy.GUARD, "handoff_notice", why, plan.reply()), plan
-            )
+            notice = Decision(DecidedBy.GUARD, "handoff_notice", why, plan.reply())
+            return self._last_word(notice, plan)
         entry = plan.next
-        if entry.by_code and isinstance(entry.need, Act):
-            return Decision(by, entry.request.intent, entry.need.because, entry.need.action)
         if entry.by_code:
-            return self._last_word(
-                Decision(by, entry.request.intent, entry.need.because, plan.reply()), plan
-            )
+            intent, need = entry.request.intent, entry.need
+            if isinstance(need, Act):
+                return Decision(by, intent, need.because, need.action)
+            return self._last_word(Decision(by, intent, need.because, plan.reply()), plan)
         if self.model and not _model_has_failed(state):
             unsettled = [each.request for each in plan.entries if not each.by_code]
             if act := look_ahead(unsettled, state, is_small=self.model.is_small):
@@ -74,9 +70,7 @@ class DeciderChain:
         faults += _premature_reply_faults(self._plan(state), self.model.is_small)
         if faults or not has_judge or not text.strip():
             return Verdict(faults)
-        claims = check_claims(self.model.model, self.model.deadline, text, state, self.today)
-        found = claims.faults if claims.is_answered else [UNCHECKED]
-        return Verdict(found, claims.is_answered, claims.input_tokens, claims.output_tokens)
+        return check_claims(self.model.model, self.model.deadline, text, state, self.today)
 
     def _last_word(self, by_code: Decision, plan: Plan) -> Decision:
         """Lets the model reword code's reply if it led the turn or the language has no pack.
@@ -101,16 +95,7 @@ class DeciderChain:
         return self.playbooks or _model_has_failed(state)
 
     def _plan(self, state: State) -> Plan:
-        """Returns the plan for this state, and reuses the last one if no step has changed."""
-        plan = self._last_plan
-        if plan is None or _evidence(plan.state) != _evidence(state):
-            plan = Plan.of(state, playbooks=self._uses_playbooks(state), model=bool(self.model))
-        self._last_plan = plan = replace(plan, state=state)
-        return plan
-
-
-def _evidence(state: State) -> list[object]:
-    return [state.goal, *((step.decision, step.observation) for step in state.steps)]
+        return Plan.of(state, playbooks=self._uses_playbooks(state), model=bool(self.model))
 
 
 def _model_has_failed(state: State) -> bool:

@@ -51,17 +51,13 @@ def _orders(request: Request, state: State, is_small: bool) -> Iterator[Act]:
         numbers = list(state.goal.recalled_orders)
     for number in numbers[:MOST_ORDERS]:
         if who.verified or order_key(number) in who.looked_up:
-            yield Act(
-                Action.of("get_order", order_id=number),
-                f"It may be about order {number}: look it up.",
-            )
+            look_up = Action.of("get_order", order_id=number)
+            yield Act(look_up, f"It may be about order {number}: look it up.")
     if request.intent in (Intent.ORDER_STATUS, Intent.OPEN) and (who.verified or who.looked_up):
         parcels = [number for order in state.facts(OrderFact) for number in worth_tracking(order)]
         for number in [*request.parcels, *parcels][:MOST_PARCELS]:
-            yield Act(
-                Action.of("track_shipping", tracking_number=number),
-                "Its parcel may matter: track it.",
-            )
+            track = Action.of("track_shipping", tracking_number=number)
+            yield Act(track, "Its parcel may matter: track it.")
 
 
 def _evident(request: Request, state: State) -> list[str]:

@@ -98,8 +98,8 @@ class LanguageIndex:
         self._words = WordIndex(entries, lexicon(language))
         self._named: dict[tuple[str, ...], set[tuple[str, str]]] = defaultdict(set)
         for entry in entries:
-            for name in entry.spoken_names:
-                self._named[name].add(_identity(entry.passage))
+            for name in entry.names:
+                self._named[tuple(words(name))].add(_identity(entry.passage))
         texts = [(*entry.names, f"{entry.passage.title}. {entry.text}") for entry in entries]
         self._meanings = MeaningIndex(texts if language == LANGUAGE else [])
 

@@ -75,10 +75,6 @@ class Entry:
         strengths |= {key: 1.0 for name in names for key in name}
         return Terms(strengths, names, spellings)
 
-    @cached_property
-    def spoken_names(self) -> list[tuple[str, ...]]:
-        return [tuple(words(name)) for name in self.names]
-
     @property
     def label(self) -> str:
         return ": ".join(filter(None, [self.passage.title, self.passage.heading]))

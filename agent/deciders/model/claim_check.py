@@ -4,7 +4,7 @@ import json
 import logging
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import fields, is_dataclass, replace
 from datetime import date, datetime
 from enum import Enum
 from typing import Any
@@ -19,6 +19,7 @@ from agent.core.facts import (
     TicketFact,
 )
 from agent.core.state import State
+from agent.core.steps import Verdict
 from agent.deciders.model.client import Deadline, Model, ModelError
 from agent.deciders.model.output import Answer, UnusableOutput, tokens_used
 from agent.deciders.model.prompt import prompt_file
@@ -29,6 +30,7 @@ from orders.statuses import ChangeStatus, Trouble
 log = logging.getLogger(__name__)
 
 LONGEST_REASON = 300
+UNCHECKED = "The model that checks a reply's claims gave no answer, so the reply was not sent."
 TOOL_OPTIONS = ("tool_choice", "parallel_tool_calls")  # servers refuse these without tools
 HIDDEN_FIELDS = ("type", "key", "article", "customer_id", "is_live", "is_sure", "is_new")
 NEED_NO_SUMMARY = (OrderFact, OrderList, ParcelFact, Passages)  # their summaries only repeat them
@@ -47,17 +49,8 @@ STANDING = {
 }
 
 
-@dataclass(frozen=True)
-class ClaimVerdict:
-    faults: list[str]  # never empty when there is no answer, so that the reply is not sent
-    input_tokens: int = 0
-    output_tokens: int = 0
-    is_answered: bool = True
-
-
-def check_claims(
-    model: Model, deadline: Deadline, text: str, state: State, today: date
-) -> ClaimVerdict:
+def check_claims(model: Model, deadline: Deadline, text: str, state: State, today: date) -> Verdict:
+    """Returns the model's verdict. If the call fails, that is a fault, so the reply is not sent."""
     question = f"{records(state, today)}\n\nThe reply to check:\n{_format(text)}\n\nOK or FALSE?"
     request = _request(model.protocol, prompt_file("claim_check.md"), question)
     options = {name: value for name, value in model.options.items() if name not in TOOL_OPTIONS}
@@ -66,11 +59,11 @@ def check_claims(
         path = PROTOCOLS[model.protocol].PATH
         body = replace(model, options=options).post(path, request, deadline)
         usage = body.get("usage")
-        faults, is_answered = _faults(_read(model.protocol, body)), True
+        faults, is_complete = _faults(_read(model.protocol, body)), True
     except (ModelError, UnusableOutput) as error:
         log.error("The claim check failed: %s", error)
-        faults, is_answered = [f"The reply's claims could not be checked. {error}"], False
-    return ClaimVerdict(faults, *tokens_used(usage), is_answered)
+        faults, is_complete = [UNCHECKED], False
+    return Verdict(faults, is_complete, *tokens_used(usage))
 
 
 def _faults(answer: str) -> list[str]:

@@ -17,6 +17,9 @@ from django.conf import settings
 
 from agent.deciders.model.output import dig, parse_json
 
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
+
 BILLING_CODES = {
     "insufficient_quota",
     "credit_balance_exhausted",
@@ -110,10 +113,6 @@ def _retry_after(headers: Mapping[str, str]) -> float:
         if re.fullmatch(r"\d{1,9}(\.\d+)?", value := headers.get(name, "")):
             return float(value) / per_second
     return 0
-
-
-if TYPE_CHECKING:
-    from openai import AsyncOpenAI
 
 
 @dataclass(frozen=True)

@@ -74,11 +74,9 @@ def answered(
         return _proof(request, text, parser)
     if request.asked is Question.ORDER:
         return _order(request, text, parser)
-    return (
-        None
-        if parser.fallback is Fallback.MODEL
-        else _free_text(_record_answer(request, text), text, form, parser)
-    )
+    if parser.fallback is Fallback.MODEL:
+        return None
+    return _free_text(_record_answer(request, text), text, form, parser)
 
 
 def corrected_proposal(request: Request, text: str, parser: RequestParser) -> Request | None:
@@ -87,22 +85,22 @@ def corrected_proposal(request: Request, text: str, parser: RequestParser) -> Re
         return None
     named = find_mentions(text, parser.own).labelled
     if len(named) == 1 and named != request.orders and parser.is_filler(text, "correction"):
-        return replace(request, orders=named, slots=replace(request.slots, items=()))
+        return replace(request, orders=named).with_slots(items=())
     if request.slots.address and (address := corrected(asdict(request.slots.address), text)):
-        return _with_slots(_record_answer(request, text), address=Address(**address))
+        return _record_answer(request, text).with_slots(address=Address(**address))
     resolution = resolution_in(text, parser.language)
     if request.intent is Intent.RETURN and resolution not in ("", request.slots.resolution):
         is_refused = says(text, parser.language, "negation")
-        return None if is_refused else _with_slots(request, resolution=resolution)
+        return None if is_refused else request.with_slots(resolution=resolution)
     if request.intent is Intent.RETURN and parser.names_an_item(text) and "?" not in plain(text):
-        return _with_slots(replace(request, answers=()), items=(), description=text)  # so ask which
+        return replace(request, answers=()).with_slots(items=(), description=text)  # so ask which
     return None
 
 
 def with_answer(request: Request, text: str) -> Request:
     """Returns the request with this text as the answer to its free-text question."""
     assert request.asked
-    return _with_slots(request, **{FREE_TEXT[request.asked]: text[:LONGEST_ANSWER]})
+    return request.with_slots(**{FREE_TEXT[request.asked]: text[:LONGEST_ANSWER]})
 
 
 def resolution_in(text: str, language: str) -> str:
@@ -115,13 +113,13 @@ def _from_form(request: Request, values: dict[str, str], form: Form) -> Request:
         shown = {field.name: field.value for field in form.fields}
         # A new street comes with its own flat, city and postcode.
         kept = {k: v for k, v in shown.items() if "line1" not in values or k in ("name", "country")}
-        return _with_slots(request, address=Address(**kept | values))
+        return request.with_slots(address=Address(**kept | values))
     if request.asked is Question.ITEMS:
         most = {field.name: field.most for field in form.fields}
         counts = {name: int(n) for name, n in values.items() if n.isdecimal() and len(n) < 4}
         units = [name for name, count in counts.items() for _ in range(min(count, most[name]))]
-        return _with_slots(request, items=tuple(units[:MOST_UNITS]))
-    return _with_slots(request, **{name: value[:LONGEST_ANSWER] for name, value in values.items()})
+        return request.with_slots(items=tuple(units[:MOST_UNITS]))
+    return request.with_slots(**{name: value[:LONGEST_ANSWER] for name, value in values.items()})
 
 
 def _proof(request: Request, text: str, parser: RequestParser) -> Request | None:
@@ -132,7 +130,7 @@ def _proof(request: Request, text: str, parser: RequestParser) -> Request | None
         if found.orders and parser.is_filler(text, "correction"):
             return replace(request, orders=found.orders, asked=None)  # the code went elsewhere
         wants_another = "?" not in text and says(text, parser.language, "new_code")
-        return _with_slots(request, new_code=True) if wants_another else None
+        return request.with_slots(new_code=True) if wants_another else None
     orders = found.labelled or request.orders
     if not orders:
         tokens = TOKEN.findall(EMAIL.sub("", plain(text)))
@@ -160,19 +158,18 @@ def _free_text(
     request: Request, text: str, form: Form | None, parser: RequestParser
 ) -> Request | None:
     """Parses a typed answer. The customer sees the result in a proposal before any change."""
-    words, is_question = text[:LONGEST_ANSWER], "?" in plain(text)
+    is_question = "?" in plain(text)
     match request.asked:
         case Question.ADDRESS:
             return _address(request, text, form)
-        case Question.ITEMS if parser.names_an_item(text) or says(
-            text, parser.language, "everything"
-        ):
-            return request if parser.is_filler(text, "everything", items=True) else None
+        case Question.ITEMS if parser.is_filler(text, "everything", items=True):
+            if parser.names_an_item(text) or says(text, parser.language, "everything"):
+                return request
         case Question.REASON if not is_question:
             if resolution := resolution_in(text, parser.language):
-                request = _with_slots(request, resolution=resolution)
+                request = request.with_slots(resolution=resolution)
             if says(text, parser.language, *REASONS):
-                return _with_slots(request, reason=words)
+                return with_answer(request, text)
             return request if resolution else None
         case Question.WANTED | Question.EDIT | Question.PROBLEM if not is_question:
             if all(other.intent is request.intent for other in parser.plain_requests(text)):
@@ -183,16 +180,12 @@ def _free_text(
 def _address(request: Request, text: str, form: Form | None) -> Request | None:
     so_far = request.slots.address
     if so_far and not so_far.country and (country := country_code(text.strip(" .!"))):
-        return _with_slots(request, address=replace(so_far, country=country))
+        return request.with_slots(address=replace(so_far, country=country))
     shown = Address(**{field.name: field.value for field in form.fields}) if form else Address()
     found = corrected(asdict(shown), text) or find_address(text, asked=True)
-    return _with_slots(request, address=Address(**found)) if found else None
+    return request.with_slots(address=Address(**found)) if found else None
 
 
 def _record_answer(request: Request, text: str) -> Request:
     answer = Answer(request.asked or Question.ORDER, text)
     return replace(request, answers=(*request.answers[-10:], answer))
-
-
-def _with_slots(request: Request, **slots: object) -> Request:
-    return replace(request, slots=replace(request.slots, **slots))  # type: ignore[arg-type]

@@ -120,7 +120,7 @@ class ConversationParser:
         chosen = [request for button in picked for request in button.requests]
         if len(picked) > 1 and len(chosen) == len(picked) and all(r.slots.items for r in chosen):
             items = tuple(item for request in chosen for item in request.slots.items)
-            return [replace(chosen[0], slots=replace(chosen[0].slots, items=items))]
+            return [chosen[0].with_slots(items=items)]
         return chosen
 
     def _withdraws(self, request: Request, text: str) -> bool:

@@ -1,12 +1,11 @@
 """Playbooks that gather the details of a change, propose it, and report the result."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 
 from django.utils.translation import gettext as _
 
-from agent.core.facts import Address, ChangeFact, NotAllowed, OrderFact, TicketFact
-from agent.core.goal import CHANGES, Question, Request, traits_of
+from agent.core.facts import Address, ChangeFact, NotAllowed, OrderFact
+from agent.core.goal import CHANGES, Intent, Question, Request, traits_of
 from agent.core.state import State
 from agent.core.steps import Action, Button
 from agent.deciders.parsing.answers import resolution_in
@@ -20,19 +19,30 @@ from agent.tools.changes import checked_address
 from orders.numbers import order_key
 from orders.statuses import ChangeStatus
 
-Gather = Callable[[Request, OrderFact, State], Action | Say]
 
+def propose(request: Request, state: State) -> Need:
+    """Gathers the details of a cancellation, a new address or a return, and proposes it."""
+    if report := _report_on(request, state):
+        return report
+    for refusal in state.facts(NotAllowed):
+        if concerns(request, refusal):
+            return report_problem(state) or _refuse(refusal, state)
 
-def cancel_order(request: Request, state: State) -> Need:
-    return _change(request, state, "cancel_order", None)
-
-
-def change_address(request: Request, state: State) -> Need:
-    return _change(request, state, "change_address", _address)
-
-
-def request_return(request: Request, state: State) -> Need:
-    return _change(request, state, "request_return", _return)
+    kind = CHANGES[request.intent]
+    orders = which_orders(request, state, verified=True, fits=lambda order: kind in order.possible)
+    if not isinstance(orders, list):
+        return orders
+    order = orders[0]
+    tool, gather = PROPOSED_BY[request.intent]
+    # Where the policy will refuse, nothing is asked first: the tool says why.
+    action: Action | Say = Action.of(tool, order_id=order.number)
+    if gather and kind in order.possible:
+        action = gather(request, order, state)
+    if not isinstance(action, Action):
+        return action
+    if state.result_of(action):
+        return Unsettled("The change could not be proposed.")
+    return Act(action, "The exact change is known: check it against the policy, and propose it.")
 
 
 def concerns(request: Request, fact: ChangeFact | NotAllowed) -> bool:
@@ -54,29 +64,6 @@ def settle(request: Request, state: State) -> Need:
 def _report_on(request: Request, state: State) -> Say | None:
     changes = (change for change in reversed(state.changes) if concerns(request, change))
     return next((_report(change, state) for change in changes), None)
-
-
-def _change(request: Request, state: State, tool: str, gather: Gather | None) -> Need:
-    if report := _report_on(request, state):
-        return report
-    for refusal in state.facts(NotAllowed):
-        if concerns(request, refusal):
-            return report_problem(state) or _refuse(refusal, state)
-
-    kind = CHANGES[request.intent]
-    orders = which_orders(request, state, verified=True, fits=lambda order: kind in order.possible)
-    if not isinstance(orders, list):
-        return orders
-    order = orders[0]
-    # Where the policy will refuse, nothing is asked first: the tool says why.
-    action: Action | Say = Action.of(tool, order_id=order.number)
-    if gather and kind in order.possible:
-        action = gather(request, order, state)
-    if not isinstance(action, Action):
-        return action
-    if state.result_of(action):
-        return Unsettled("The change could not be proposed.")
-    return Act(action, "The exact change is known: check it against the policy, and propose it.")
 
 
 def _address(request: Request, order: OrderFact, state: State) -> Action | Say:
@@ -116,6 +103,14 @@ def _return(request: Request, order: OrderFact, state: State) -> Action | Say:
     )
 
 
+# The tool that proposes each change, and the function that gathers its details.
+PROPOSED_BY = {
+    Intent.CANCEL_ORDER: ("cancel_order", None),
+    Intent.CHANGE_ADDRESS: ("change_address", _address),
+    Intent.RETURN: ("request_return", _return),
+}
+
+
 def _ask_for_reason(request: Request, order: OrderFact, resolution: str) -> Say:
     usual = [
         _("It doesn't fit"),
@@ -148,7 +143,7 @@ def _report(change: ChangeFact, state: State) -> Say:
 def _refuse(refusal: NotAllowed, state: State) -> Say:
     sentences = wording.about_refusal(refusal)
     because = "The policy does not allow it: say why, and promise nothing."
-    tickets = [ticket for ticket in state.facts(TicketFact) if ticket.order == refusal.order]
+    tickets = state.tickets_for(refusal.order)
     if traits_of(refusal.kind).trouble_if_refused and tickets:
         passed = _(
             "Our team will check whether an exception applies, as ticket %(ticket)s. "

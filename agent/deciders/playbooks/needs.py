@@ -61,7 +61,7 @@ def must_act(need: Need) -> bool:
 def choice(label: str, request: Request, order: str = "", **slots: Any) -> Button:
     """Returns a button that continues the request with this order and these slots filled in."""
     orders = (order,) if order else request.orders
-    chosen = replace(request, orders=orders, asked=None, slots=replace(request.slots, **slots))
+    chosen = replace(request, orders=orders, asked=None).with_slots(**slots)
     return Button(label, label, (chosen,))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from django.utils.translation import gettext as _
 
-from agent.core.facts import OrderFact, Passages, TicketFact
+from agent.core.facts import OrderFact, Passages
 from agent.core.goal import Claim, Intent, Request
 from agent.core.problems import problems
 from agent.core.state import State
@@ -14,7 +14,6 @@ from agent.deciders.playbooks.tickets import report_problem, what_to_tell
 from agent.deciders.playbooks.which_order import not_found, second_look, which_orders
 from agent.replies import delivery
 from agent.replies.changes import about_refunds
-from agent.replies.delivery import about_ticket
 from agent.replies.formats import every, money, paragraph
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
@@ -90,7 +89,7 @@ def status_of(order: OrderFact, state: State) -> list[str]:
 
 def _about_tickets(order: str, state: State) -> list[str]:
     troubles = {problem.trouble for problem in problems(state) if problem.order == order}
-    tickets = [ticket for ticket in state.facts(TicketFact) if ticket.order == order]
+    tickets = state.tickets_for(order)
     if not troubles or not tickets:
         return []
     return delivery.about_ticket(tickets[0], disputed=Trouble.NOT_RECEIVED in troubles)
@@ -118,7 +117,7 @@ def _details(order: OrderFact) -> str:
 
 
 def refund_status(request: Request, state: State) -> Need:
-    orders = which_orders(request, state, verified=True, fits=_may_have_one)
+    orders = which_orders(request, state, verified=True, fits=_may_have_refund)
     if not isinstance(orders, list):
         return orders
     if need := report_problem(state):
@@ -126,8 +125,8 @@ def refund_status(request: Request, state: State) -> Need:
     answers = []
     for order in orders:
         sentences = about_refunds(order)
-        for ticket in [each for each in state.facts(TicketFact) if each.order == order.number][:1]:
-            sentences += about_ticket(ticket, disputed=False)
+        if tickets := state.tickets_for(order.number):
+            sentences += delivery.about_ticket(tickets[0], disputed=False)
         answers.append(paragraph(sentences))
     because = "The records are read: say what they show about a refund."
     if any(order.refunds or order.status is OrderStatus.REFUNDED for order in orders):
@@ -140,5 +139,5 @@ def refund_status(request: Request, state: State) -> Need:
     return Say("\n\n".join([*answers, source.text] if source else answers), because, source=source)
 
 
-def _may_have_one(order: OrderFact) -> bool:
+def _may_have_refund(order: OrderFact) -> bool:
     return bool(order.status.closed or order.refunds or order.changes)

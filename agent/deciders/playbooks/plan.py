@@ -22,9 +22,9 @@ Playbook = Callable[[Request, State], Need]
 PLAYBOOKS: Mapping[Intent, Playbook] = {
     Intent.ORDER_STATUS: order_status,
     Intent.ORDER_DETAILS: order_details,
-    Intent.CANCEL_ORDER: changes.cancel_order,
-    Intent.CHANGE_ADDRESS: changes.change_address,
-    Intent.RETURN: changes.request_return,
+    Intent.CANCEL_ORDER: changes.propose,
+    Intent.CHANGE_ADDRESS: changes.propose,
+    Intent.RETURN: changes.propose,
     Intent.REFUND_STATUS: refund_status,
     Intent.ITEM_PROBLEM: tickets.item_problem,
     Intent.EDIT_ORDER: tickets.edit_order,
@@ -169,9 +169,8 @@ def _open_requests(state: State) -> Iterator[Request]:
         own = [each for each in requests if changes.concerns(each, proposal)]
         own += [each for each in requests if each.intent is Intent.OPEN or each.is_guess]
         source = own[0] if own else Request(Intent.OPEN, state.goal.text)
-        yield replace(
-            source, intent=traits_of(proposal.kind).intent, change=proposal.key, is_guess=False
-        )
+        intent = traits_of(proposal.kind).intent
+        yield replace(source, intent=intent, change=proposal.key, is_guess=False)
         requests = [each for each in requests if each is not source]
     yield from requests
 

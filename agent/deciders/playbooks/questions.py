@@ -109,10 +109,10 @@ def ask(
     because: str,
     question: Question,
     order: OrderFact,
-    buttons: list[Button] | None = None,
+    buttons: list[Button],
     form: Form | None = None,
 ) -> Say:
-    offered = tuple(buttons or ())
+    offered = tuple(buttons)
     return Say(text, because, question=question, buttons=offered, order=order.number, form=form)
 
 

@@ -1,7 +1,6 @@
 """Suggests requests and articles when there is no model and code cannot read a message."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from django.utils.translation import gettext as _
@@ -51,7 +50,7 @@ def suggest(request: Request, state: State) -> Need:
     orders = [order for number in request.orders[:MOST_ORDERS] if (order := state.order(number))]
     is_general = (*request.guesses, Intent.HELP)[0] in (Intent.HELP, Intent.OPEN)
     if found.is_sure and is_general and not orders and _fits(found.passages[0], request, state):
-        others = [button for button in _requests(request) if not request.is_sure][:2]
+        others = [] if request.is_sure else list(_requests(request, request.guesses))[:2]
         passage, because = found.passages[0], "An article covers it: answer from the article."
         return Say(passage.text, because, buttons=(*others, ask_for_person()), source=passage)
     if state.goal.draft:
@@ -108,19 +107,16 @@ def _best(
     request: Request, found: Passages, orders: list[OrderFact], state: State, is_general: bool
 ) -> list[Button]:
     possible = [g for g in request.guesses if g is request.guesses[0] or _is_of_use(g, orders)]
-    requests, articles = (
-        list(_requests(replace(request, guesses=tuple(possible)))),
-        list(_articles(found)),
-    )
+    requests, articles = list(_requests(request, possible)), list(_articles(found))
     if next(problems(state), None):  # asking where it is opens the ticket
-        requests[:0] = _requests(replace(request, guesses=(Intent.ORDER_STATUS,)))
+        requests[:0] = _requests(request, [Intent.ORDER_STATUS])
     elif says(request.text, state.goal.language, "not_received"):
         requests[:0] = not_received(orders, state)
     if is_general:
         ranked = chain(articles[:1], requests[:1], articles[1:2], requests[1:], articles[2:])
     else:
         ranked = chain(requests[:2], articles[:1] if found.is_sure else (), requests[2:], articles)
-    usual = _requests(replace(request, guesses=USUAL))
+    usual = _requests(request, USUAL)
     unique = {button.label: button for button in ranked} or {each.label: each for each in usual}
     return list(unique.values())[:MOST_SUGGESTIONS]
 
@@ -134,20 +130,16 @@ def _is_of_use(intent: Intent, shown: list[OrderFact]) -> bool:
     return not (shown and intent is Intent.ORDER_STATUS)
 
 
-def _requests(request: Request) -> Iterator[Button]:
-    for intent in filter(LABELS.__contains__, request.guesses):
+def _requests(request: Request, intents: Iterable[Intent]) -> Iterator[Button]:
+    for intent in filter(LABELS.__contains__, intents):
         address = find_address(request.text) if intent is Intent.CHANGE_ADDRESS else None
-        slots = Slots(description=request.text, address=(address and Address(**address)) or None)
+        slots = Slots(description=request.text, address=Address(**address) if address else None)
         chosen = Request(intent, request.text, request.orders, request.parcels, slots=slots)
         yield Button(str(LABELS[intent]), str(LABELS[intent]), (chosen,))
 
 
 def _articles(found: Passages) -> Iterator[Button]:
     for passage in found.passages:
-        label = title_of(passage)
+        has_heading = passage.heading and passage.heading != passage.title
+        label = f"{passage.title}: {passage.heading}" if has_heading else passage.title
         yield Button(label, label, (Request(Intent.HELP, label),))
-
-
-def title_of(passage: Passage) -> str:
-    has_heading = passage.heading and passage.heading != passage.title
-    return f"{passage.title}: {passage.heading}" if has_heading else passage.title

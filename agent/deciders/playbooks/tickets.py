@@ -27,11 +27,11 @@ def report_problem(state: State) -> Act | None:
         issue = f"Order {problem.order}: {describe(problem)}."
         if problem.parcel:
             issue += _evidence(problem.parcel)
-        if problem.category == "change":
+        about_money = problem.category == "change"
+        if about_money:
             wrote = "\n".join(dict.fromkeys(request.text for request in state.goal.requests))
             issue += f"\n\nThe customer wrote: {wrote[:1000]}"
         because = f"{describe(problem).capitalize()}, and no ticket yet: open one."
-        about_money = problem.category == "change"
         return Act(Action.of("create_ticket", issue=issue), because, guarded=about_money)
     return None
 
@@ -116,10 +116,8 @@ def edit_order(request: Request, state: State) -> Need:
         text = paragraph([sentence % values for sentence in sentences])
         return Say(text, "It is too late to edit it: say so.", buttons=(ask_for_person(),))
     if not request.slots.wanted:
-        text, wrote = (
-            _("What would you like to change in order %(order)s?"),
-            request.slots.description,
-        )
+        text = _("What would you like to change in order %(order)s?")
+        wrote = request.slots.description
         form = questions.one_line_form(_("Change the items"), "wanted", _("What to change"))
         buttons = (
             [choice(_("Use what I wrote"), request, order.number, wanted=wrote)] if wrote else []

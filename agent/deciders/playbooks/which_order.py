@@ -17,6 +17,7 @@ from agent.tools.identity import given_code, given_details
 from orders.numbers import order_key
 
 CHECK_CODE = Action("check_code")
+LIST_ORDERS = Action("list_orders")
 
 
 def identify(request: Request, state: State, *, verified: bool) -> Act | Say | None:
@@ -32,7 +33,10 @@ def identify(request: Request, state: State, *, verified: bool) -> Act | Say | N
         return _by_code(request, state)
     if not closed and known:
         return None
-    return by_details(request, state, closed[0]) if closed else _ask_for_order()
+    if closed:
+        return by_details(request, state, closed[0])
+    text = _("Please tell me your order number, and the email, phone or postcode that you used.")
+    return _ask_for_details(text, "Nothing shows who this is: ask for an order and a detail.")
 
 
 def _only_to_its_address() -> Say:
@@ -44,16 +48,11 @@ def _only_to_its_address() -> Say:
     return Say(text, because, guarded=True, buttons=(ask_for_person(),))
 
 
-def _ask_for_order() -> Say:
-    text = _("Please tell me your order number, and the email, phone or postcode that you used.")
-    return _ask(text, "Nothing shows who this is: ask for an order and a detail.", Question.DETAILS)
-
-
 def by_details(request: Request, state: State, number: str) -> Act | Say:
     values = {"order": number}
     if not given_details(request):
         text = _("To see order %(order)s, I need the email, phone or postcode used with it.")
-        return _ask(text % values, "Nothing shows who this is: ask for a detail.", Question.DETAILS)
+        return _ask_for_details(text % values, "Nothing shows who this is: ask for a detail.")
     check = Action.of("check_details", order_number=number)
     result = state.result_of(check)
     if result is None:
@@ -61,7 +60,7 @@ def by_details(request: Request, state: State, number: str) -> Act | Say:
     if result.kind is Kind.DENIED:
         return _locked_out()
     text = _("I can't find order %(order)s with those details. Please check both and try again.")
-    return _ask(text % values, "The details match no order: ask again.", Question.DETAILS)
+    return _ask_for_details(text % values, "The details match no order: ask again.")
 
 
 def _by_code(request: Request, state: State) -> Act | Say:
@@ -82,7 +81,7 @@ def _by_code(request: Request, state: State) -> Act | Say:
     targets = [*request.orders, *state.principal.looked_up[-1:], given_details(request).email]
     if not targets[0]:
         text = _("Please tell me your order number, or the email that you ordered with.")
-        return _ask(text, "There is nowhere to send a code yet: ask.", Question.DETAILS)
+        return _ask_for_details(text, "There is nowhere to send a code yet: ask.")
     if state.facts(TooManyTries):
         return _locked_out()
     if not state.facts(CodeSent):
@@ -101,11 +100,8 @@ def _locked_out() -> Say:
     return Say(text, "The limit on tries is reached: say so.", guarded=True, buttons=person)
 
 
-def _ask(text: str, because: str, question: Question) -> Say:
-    return Say(text, because, guarded=True, question=question)
-
-
-LIST_ORDERS = Action("list_orders")
+def _ask_for_details(text: str, because: str) -> Say:
+    return Say(text, because, guarded=True, question=Question.DETAILS)
 
 
 def which_orders(
@@ -193,9 +189,6 @@ def likely_orders(
     fitting = [order for order in orders if fits(order)]
     recalled = [order for order in orders if (order.number,) == state.goal.recalled_orders]
     if recalled and not means_another:
-        return (
-            recalled
-            if fits(recalled[0]) or says(said, language, "the_same")
-            else recalled + fitting
-        )
+        is_meant = fits(recalled[0]) or says(said, language, "the_same")
+        return recalled if is_meant else recalled + fitting
     return fitting or orders

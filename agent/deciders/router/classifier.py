@@ -3,7 +3,6 @@
 Texts are compared by their n-grams and, in English, by the sentence encoder's vectors.
 """
 
-import hashlib
 import math
 import re
 import threading
@@ -12,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache, lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
 import numpy as np
@@ -111,16 +110,11 @@ class Ngrams:
 
 
 def _grams(said: Terms) -> set[str]:
-    pairs = (f"{first}+{second}" for first, second in pairwise(said))
-    return {*said, *chain.from_iterable(map(_word_grams, said)), *pairs}
-
-
-@lru_cache(maxsize=4096)
-def _word_grams(word: str) -> tuple[str, ...]:
-    padded = f" {word} "
-    return tuple(
-        f"~{padded[at : at + size]}" for size in SIZES for at in range(len(padded) - size + 1)
-    )
+    grams = {*said, *(f"{first}+{second}" for first, second in pairwise(said))}
+    for word, size in product(said, SIZES):
+        padded = f" {word} "
+        grams.update(f"~{padded[at : at + size]}" for at in range(len(padded) - size + 1))
+    return grams
 
 
 @dataclass(frozen=True)
@@ -134,22 +128,19 @@ class Classifier:
     """Scores each intent. It is fitted on one language's examples and the shop's own."""
 
     def __init__(self, language: str, extra: tuple[Example, ...], model: Encoder | None) -> None:
-        ours = built_in(language)
-        shops = {terms(each.text): each for each in extra if terms(each.text)}
-        kept_rows = [row for row, (text, _) in enumerate(ours) if terms(text) not in shops]
-        labels = [ours[row][1] for row in kept_rows] + [each.intent for each in shops.values()]
+        shops = {terms(each.text): (each.text, each.intent) for each in extra if terms(each.text)}
+        ours = [(text, intent) for text, intent in built_in(language) if terms(text) not in shops]
+        texts, labels = zip(*ours, *shops.values(), strict=True)
 
         self._encoder = model
         self._known = _known_words(language).union(*shops)
-        self._ngrams = Ngrams([*(terms(ours[row][0]) for row in kept_rows), *shops])
+        self._ngrams = Ngrams([terms(text) for text in texts])
         similarity = self._ngrams.mutual_similarity()
         if model:
-            kept = kept_vectors(model, [text for text, _ in ours])[kept_rows]
-            added = [kept_vectors(model, [each.text for each in shops.values()])] if shops else []
-            self._vectors = np.vstack([kept, *added])
+            self._vectors = kept_vectors(model, texts)
             similarity = _blend(similarity, self._vectors @ self._vectors.T)
         kernel = _kernel(similarity)
-        kernel[np.diag_indices_from(kernel)] += [RIDGE] * len(kept_rows) + [SHOP_RIDGE] * len(shops)
+        kernel[np.diag_indices_from(kernel)] += [RIDGE] * len(ours) + [SHOP_RIDGE] * len(shops)
         wanted = np.array([[own is each for each in Intent] for own in labels], dtype=np.float32)
         self._weights = np.linalg.solve(kernel, wanted).astype(np.float32)
 
@@ -215,6 +206,5 @@ def _kernel(similarity: Vectors) -> Vectors:
 
 def kept_vectors(encoder: Encoder, texts: Sequence[str]) -> Vectors:
     """Returns the examples' vectors, from a file if it can, since encoding them takes seconds."""
-    digest = hashlib.sha256("\n".join(texts).encode()).hexdigest()[:24]
-    vectors = cached_vectors(encoder, texts, Path(settings.DATA_DIR) / "router" / f"{digest}.npz")
+    vectors = cached_vectors(encoder, texts, Path(settings.DATA_DIR) / "router" / "examples.npz")
     return np.array([vectors[text] for text in texts])

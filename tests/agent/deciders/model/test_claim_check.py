@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from agent.core.steps import DecidedBy, Decision, Kind, Observation, Reply, Step
-from agent.deciders.model.claim_check import STANDING, ClaimVerdict, check_claims, records
+from agent.core.steps import DecidedBy, Decision, Kind, Observation, Reply, Step, Verdict
+from agent.deciders.model.claim_check import STANDING, check_claims, records
 from agent.deciders.model.client import Deadline, configured_model
 from benchmarks import reply_check
 from orders.statuses import ChangeStatus
@@ -25,7 +25,7 @@ def shown(name):
 
 def test_it_is_one_plain_call_under_every_protocol(model, protocol, settings):
     settings.DESKHAND_MODEL_OPTIONS = {"parallel_tool_calls": False, "seed": 1}
-    assert verdict() == ClaimVerdict([], 100, 10, is_answered=True)
+    assert verdict() == Verdict([], is_complete=True, input_tokens=100, output_tokens=10)
     [request] = model.checks
     assert not {"tools", "response_format", "parallel_tool_calls"} & set(request)
     assert request["seed"] == 1
@@ -63,14 +63,14 @@ def test_a_false_claim_comes_back_with_the_models_reason(model, language, text):
 def test_only_a_clear_ok_passes(model, answer, passes, is_answered):
     model.verdicts.append(answer)
     found = verdict()
-    assert (not found.faults, found.is_answered, found.input_tokens) == (passes, is_answered, 100)
+    assert (not found.faults, found.is_complete, found.input_tokens) == (passes, is_answered, 100)
 
 
 @pytest.mark.parametrize("failure", [Raw({"error": "no"}, 401), chat("OK", "length"), Raw({})])
 def test_a_failed_call_passes_nothing(model, failure):
     model.verdicts.append(failure)
     found = verdict()
-    assert (bool(found.faults), found.is_answered) == (True, False)
+    assert (bool(found.faults), found.is_complete) == (True, False)
 
 
 def test_records_say_who_said_what_when_and_what_is_only_proposed():
