@@ -2,7 +2,6 @@
 
 import uuid
 from datetime import timedelta
-from typing import Self
 
 from django.db import models
 from django.utils import timezone
@@ -55,7 +54,7 @@ class Webhook(Job):
         return self.event
 
     @classmethod
-    def deletable(cls) -> models.QuerySet[Self]:
+    def deletable(cls) -> "models.QuerySet[Webhook]":
         """An old webhook goes even if it still waits, since its body holds a customer's details."""
         return cls._default_manager.all()
 
