@@ -5,21 +5,3 @@ from agent.models.instructions import Instructions
 from agent.models.pages import Analysis, Privacy
 from agent.models.review import RouterExample, Verdict
 from agent.models.runs import ProviderMessage, Run, Step
-
-__all__ = [
-    "Analysis",
-    "Case",
-    "Dashboard",
-    "DaySummary",
-    "DemoHistory",
-    "Instructions",
-    "ModelPrice",
-    "Play",
-    "Privacy",
-    "ProviderMessage",
-    "Replay",
-    "RouterExample",
-    "Run",
-    "Step",
-    "Verdict",
-]

@@ -14,27 +14,3 @@ from orders.models.orders import (
 )
 from orders.models.policy import ShopPolicy
 from orders.models.stores import Fulfilment, Store, StoreSync, StoreUpdate, WriteBack
-
-__all__ = [
-    "ADDRESS_FIELDS",
-    "Customer",
-    "Event",
-    "FailedJob",
-    "Fulfilment",
-    "Item",
-    "Order",
-    "OrderChange",
-    "OrderImport",
-    "Outage",
-    "Refund",
-    "Shipment",
-    "ShopPolicy",
-    "Store",
-    "StoreSync",
-    "StoreUpdate",
-    "TrackingEvent",
-    "Watch",
-    "Webhook",
-    "WriteBack",
-    "address_line",
-]

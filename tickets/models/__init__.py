@@ -1,6 +1,3 @@
-# These imports are the package's public names.
-# ruff: noqa: F401
-# mypy: implicit-reexport
 from tickets.models.articles import Article, title_key
 from tickets.models.automation import TicketRule, TicketSettings
 from tickets.models.conversations import (
