@@ -1,4 +1,4 @@
 """Importing these modules registers their staff pages."""
 
 import agent.analyst.admin  # noqa: F401
-from agent.admin import cases, instructions, privacy, review, settings  # noqa: F401
+from agent.admin import cases, instructions, privacy, review  # noqa: F401

@@ -13,8 +13,8 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Model, OuterRef, Q, QuerySet, Subquery
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
 from django.urls import URLPattern, path
-from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 
@@ -99,7 +99,9 @@ class ReplayForm(forms.Form):
 @permission_required(["agent.add_case", "agent.view_run"], raise_exception=True)
 def save(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = get_object_or_404(Run, pk=run_id)
-    was_wrong, corrected = _verdict(run)
+    verdict = getattr(run, "verdict", None)  # staff's verdict overrules the customer's rating
+    was_wrong = (verdict.grade if verdict else run.rating) == "bad"
+    corrected = verdict.corrected_answer if verdict else ""
     try:
         case = save_case(run, staff_of(request), was_wrong=was_wrong, corrected_answer=corrected)
     except CannotSave as refusal:
@@ -107,13 +109,6 @@ def save(request: HttpRequest, run_id: UUID) -> HttpResponse:
         return redirect("admin:agent_run_change", run.pk)
     messages.success(request, "The case is saved. Check what it expects, then replay it.")
     return redirect("admin:agent_case_change", case.pk)
-
-
-def _verdict(run: Run) -> tuple[bool, str]:
-    """Returns whether the answer was wrong, and the corrected answer."""
-    if verdict := getattr(run, "verdict", None):
-        return verdict.grade == "bad", verdict.corrected_answer
-    return run.rating == "bad", ""
 
 
 @permission_required("agent.view_case", raise_exception=True)
@@ -171,20 +166,21 @@ def start_replay(request: HttpRequest, cases: QuerySet[Case]) -> HttpResponse:
 def replay_page(request: HttpRequest, pk: int) -> HttpResponse:
     replay = get_object_or_404(Replay, pk=pk)
     verdicts = list(replay.plays.values_list("passed", flat=True))
-    progress = {
+    played = replay.plays.exclude(passed=None).select_related("case").order_by("passed", "pk")
+    context = {
         "replay": replay,
+        "plays": played,
         "endings": choices(Outcome),
         "total": len(verdicts),
         "played": len(verdicts) - verdicts.count(None),
         "passed": verdicts.count(True),
         "failed": verdicts.count(False),
     }
-    played = replay.plays.exclude(passed=None).select_related("case").order_by("passed", "pk")
     if "seen" not in request.GET:
-        return page(request, "cases/replay.html", replay, plays=played, **progress)
-    if replay.due_at and request.GET["seen"] == f"{replay.attempts}-{progress['played']}":
+        return page(request, "cases/replay.html", replay, **context)
+    if replay.due_at and request.GET["seen"] == f"{replay.attempts}-{context['played']}":
         return HttpResponse(status=204)
-    return render(request, "cases/results.html", {"plays": played, **progress})
+    return render(request, "cases/results.html", context)
 
 
 @require_POST
@@ -202,9 +198,6 @@ def replay_form() -> ReplayForm | None:
 def page(request: HttpRequest, template: str, subject: Model, **context: Any) -> HttpResponse:
     context |= {"opts": subject._meta, "original": subject}
     return render_page(request, template, str(subject), context)
-
-
-RESULTS = {True: ("good", "Passed"), False: ("bad", "Failed"), None: ("", "Not replayed")}
 
 
 @admin.register(Case)
@@ -237,7 +230,7 @@ class CaseAdmin(ModelAdmin):
 
     @admin.display(ordering="passed")
     def last_replay(self, case: Any) -> str:
-        return format_html('<span class="tag {}">{}</span>', *RESULTS[case.passed])
+        return render_to_string("cases/result_tag.html", {"passed": case.passed})
 
     @admin.display(ordering="was_wrong")
     def saved_from(self, case: Case) -> str:

@@ -59,7 +59,7 @@ class InstructionsAdmin(ModelAdmin):
             in_use = put_in_use(version, staff_of(request))
             messages.success(request, f"That text is in use, as version {in_use.pk}.")
             return redirect("admin:agent_instructions_change", in_use.pk)
-        before = previous_version(version)
+        before = Instructions.objects.filter(pk__lt=version.pk, is_trial=False).first()
         return cases.page(
             request,
             "cases/instructions.html",
@@ -85,11 +85,6 @@ def put_in_use(version: Instructions, staff: User) -> Instructions:
     copy = Instructions.objects.create(text=version.text, note=note, author=staff)
     record(staff, copy, note)
     return copy
-
-
-def previous_version(version: Instructions) -> Instructions | None:
-    """Returns the version that was in use when this one was saved."""
-    return Instructions.objects.filter(pk__lt=version.pk, is_trial=False).first()
 
 
 def differences(old: str, new: str) -> Iterator[tuple[str, str]]:

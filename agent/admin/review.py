@@ -1,8 +1,9 @@
-"""The staff pages for the review queue, a run's trace and the dashboard."""
+"""The staff pages for the review queue, traces, the dashboard, model prices and router examples."""
 
 from collections.abc import Callable
 from uuid import UUID
 
+from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import PermissionDenied
@@ -11,8 +12,9 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path, reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
+from unfold.admin import ModelAdmin
 
-from agent.models import Dashboard, Run
+from agent.models import Dashboard, ModelPrice, RouterExample, Run
 from agent.models.review_flags import ReviewFlag
 from agent.review import queue, verdicts
 from agent.review.dashboard import health
@@ -137,25 +139,21 @@ def _trace_page(request: HttpRequest, run_page: RunPage, **invalid_forms: object
     return render_page(request, "review/run.html", "Trace", context, 400 if invalid_forms else 200)
 
 
-PAGES: list[tuple[str, View, str]] = [
-    ("", run_list, "changelist"),
-    ("<uuid:pk>/change/", trace, "change"),
-    ("<uuid:pk>/export/", export, "export"),
-    ("<uuid:pk>/raw/", provider_messages, "raw"),
-    ("<uuid:pk>/verdict/", give_verdict, "verdict"),
-    ("<uuid:pk>/example/", add_example, "example"),
-    ("<uuid:pk>/article/", start_article, "article"),
-]
-
-
 @admin.register(Run)
 class RunAdmin(ReadOnlyAdmin):
     """The list is the review queue, and a run's page is its trace, which nobody can edit."""
 
     def get_urls(self) -> list[URLPattern]:
+        guarded = self.admin_site.admin_view
         return [
-            path(route, self.admin_site.admin_view(view), name=f"agent_run_{name}")
-            for route, view, name in [*PAGES, ("add/", self.add_view, "add")]
+            path("", guarded(run_list), name="agent_run_changelist"),
+            path("add/", guarded(self.add_view), name="agent_run_add"),
+            path("<uuid:pk>/change/", guarded(trace), name="agent_run_change"),
+            path("<uuid:pk>/export/", guarded(export), name="agent_run_export"),
+            path("<uuid:pk>/raw/", guarded(provider_messages), name="agent_run_raw"),
+            path("<uuid:pk>/verdict/", guarded(give_verdict), name="agent_run_verdict"),
+            path("<uuid:pk>/example/", guarded(add_example), name="agent_run_example"),
+            path("<uuid:pk>/article/", guarded(start_article), name="agent_run_article"),
         ]
 
 
@@ -178,3 +176,19 @@ class DashboardAdmin(ReadOnlyAdmin):
 
     def change_view(self, request: HttpRequest, object_id: str, *_: object) -> HttpResponse:
         return redirect("admin:agent_dashboard_changelist")
+
+
+@admin.register(ModelPrice)
+class ModelPriceAdmin(ModelAdmin):
+    list_display = fields = ["model", "input", "output", "currency"]
+    ordering = ["model"]
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, str]:
+        return {"model": request.GET.get("model", settings.DESKHAND_MODEL)}
+
+
+@admin.register(RouterExample)
+class RouterExampleAdmin(ModelAdmin):
+    list_display = ["text", "intent"]
+    list_filter = ["intent"]
+    search_fields = ["text"]

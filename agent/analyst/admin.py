@@ -1,7 +1,6 @@
 """The analyst's staff pages: the question form, the answer as it is worked out, and its CSV."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from uuid import UUID
 
 from django.contrib import admin
@@ -29,27 +28,18 @@ from config.lib.charts import Chart
 from tickets.inbox.views import staff_of
 
 ROWS_ON_THE_PAGE = 100
+PAGE_SIZE = 15
 
 
-@dataclass(frozen=True)
 class ResultTable:
-    number: int
-    table: Table
+    """A table as the page shows it. Each heading and cell comes with whether it is numeric."""
 
-    @property
-    def headings(self) -> list[tuple[str, bool]]:
-        """Each column's heading, and whether the column holds numbers."""
-        table = self.table
-        return [(heading(name), is_numeric(column_of(table, name))) for name in table.columns]
-
-    @property
-    def rows(self) -> list[tuple[tuple[str, bool], ...]]:
-        shown = zip(*self.table.rows[:ROWS_ON_THE_PAGE], strict=True)
-        columns = [
-            [(text, is_number) for text in format_column(cells)]
-            for cells, (_, is_number) in zip(shown, self.headings, strict=True)
-        ]
-        return list(zip(*columns, strict=True))
+    def __init__(self, number: int, table: Table) -> None:
+        self.number, self.table = number, table
+        numeric = [is_numeric(column_of(table, name)) for name in table.columns]
+        self.headings = list(zip(map(heading, table.columns), numeric, strict=True))
+        columns = map(format_column, zip(*table.rows[:ROWS_ON_THE_PAGE], strict=True))
+        self.rows = [list(zip(row, numeric, strict=True)) for row in zip(*columns, strict=True)]
 
 
 class Findings:
@@ -58,14 +48,11 @@ class Findings:
     def __init__(self, run: Run) -> None:
         self.state = State(Goal(run.question), Principal(), run.stored_steps())
         self.tables = self.state.facts(Table)
+        self.reply_step = self.state.steps[-1] if self.state.reply else None
 
     @property
     def progress(self) -> list[tuple[str, Step]]:
         return [(_step_title(step), step) for step in self.state.steps if not step.reply]
-
-    @property
-    def reply_step(self) -> Step | None:
-        return self.state.steps[-1] if self.state.reply else None
 
     @property
     def charts(self) -> list[Chart]:
@@ -87,8 +74,6 @@ def _step_title(step: Step) -> str:
         return str(toolset("analyst")[step.action.tool].progress)
     return "This step failed"
 
-
-PAGE_SIZE = 15
 
 may_read = permission_required("agent.view_analysis", raise_exception=True)
 

@@ -109,9 +109,8 @@ def _is_within(cell: str, written: str) -> bool:
 
 def _as_iso(written: re.Match[str]) -> str:
     day = written["before"] or written["after"]
-    return f"{written['year'] or 'YYYY'}-{MONTHS[written['month']]}" + (
-        f"-{day:0>2}" if day else ""
-    )
+    month = f"{written['year'] or 'YYYY'}-{MONTHS[written['month']]}"
+    return f"{month}-{day:0>2}" if day else month
 
 
 def _in_digits(text: str) -> str:

@@ -92,9 +92,8 @@ def _number(cell: Cell) -> float | None:
 def _all_dates(labels: list[str]) -> list[str] | None:
     """Lists every day or month in the labels' range, so that a date with no row shows as a gap."""
     length = len(labels[0])
-    if not all(
-        re.fullmatch(r"\d{4}-\d\d(-\d\d)?", each) and len(each) == length for each in labels
-    ):
+    is_date = re.compile(r"\d{4}-\d\d(-\d\d)?").fullmatch
+    if not all(is_date(each) and len(each) == length for each in labels):
         return None
     try:
         days = [date.fromisoformat(f"{label}-01"[:10]) for label in labels]
@@ -138,7 +137,8 @@ def _sentences(table: Table, plot: Plot | None, today: date) -> Iterator[str]:
     numbers = [name for name in table.columns[1:] if is_numeric(column_of(table, name))]
     labels, values = (plot.labels, plot.values) if plot else (table.columns[0], numbers)
     if len(table.rows) == 1:
-        yield _describe_row(dict(zip(table.columns, table.rows[0], strict=True)))
+        for name, cell in zip(table.columns, table.rows[0], strict=True):
+            yield f"{heading(name)}: {format_cell(cell)}."
     elif not values or labels == "currency":
         yield f"The table has {len(table.rows):,} rows."
     else:
@@ -150,10 +150,6 @@ def _sentences(table: Table, plot: Plot | None, today: date) -> Iterator[str]:
                 yield f"It went from {' to '.join(ends)}."
     if f"{today:%Y-%m}" in column_of(table, labels):
         yield f"The month {today:%Y-%m} is not over yet."
-
-
-def _describe_row(row: dict[str, Cell]) -> str:
-    return " ".join(f"{heading(name)}: {format_cell(cell)}." for name, cell in row.items())
 
 
 def _extremes(rows: list[dict[str, Cell]], labels: str, value: str, currency: str) -> Iterator[str]:

@@ -59,14 +59,9 @@ def make() -> None:
 
 def _parts(end: datetime) -> list[Callable[[], None]]:
     other_orders, scenes = stories.plan(end)
-    batches = (
-        other_orders[n : n + ORDERS_IN_A_PART]
-        for n in range(0, len(other_orders), ORDERS_IN_A_PART)
-    )
-    return [
-        *(partial(_save, batch) for batch in batches),
-        *(partial(play, scene, end) for scene in scenes),
-    ]
+    starts = range(0, len(other_orders), ORDERS_IN_A_PART)
+    saves = [partial(_save, other_orders[start : start + ORDERS_IN_A_PART]) for start in starts]
+    return [*saves, *(partial(play, scene, end) for scene in scenes)]
 
 
 @transaction.atomic

@@ -162,23 +162,22 @@ def _shipment(
             scans.append((parcel.status, "Louisville"))
         case _:
             scans.append((parcel.status, city))
+    due = None if parcel.due is None else localdate(now) + timedelta(parcel.due)
+    events = [
+        scan((placed + (last - placed) * index / len(scans)).replace(microsecond=0), status, place)
+        for index, (status, place) in enumerate(scans, start=1)
+    ]
     return {
         "carrier": "UPS",
         "tracking_number": tracking_number,
         "status": parcel.status,
-        "estimated_delivery": None
-        if parcel.due is None
-        else localdate(now) + timedelta(parcel.due),
-        "events": [
-            {
-                "at": (placed + (last - placed) * index / len(scans)).replace(microsecond=0),
-                "status": status,
-                "location": place,
-                "description": SCAN_TEXT[status],
-            }
-            for index, (status, place) in enumerate(scans, start=1)
-        ],
+        "estimated_delivery": due,
+        "events": events,
     }
+
+
+def scan(at: datetime, status: str, place: str) -> dict[str, Any]:
+    return {"at": at, "status": status, "location": place, "description": SCAN_TEXT[status]}
 
 
 def demo_articles(language: str = DEFAULT) -> list[Article]:

@@ -33,7 +33,10 @@ def demo_sign_in(request: HttpRequest) -> SignIn:
     emails = [f"{who}@demo.example" for who in CUSTOMERS]  # not the many in the demo's history
     customers = list(Customer.objects.filter(is_demo=True, email__in=emails).order_by("name"))
     customer = next((each for each in customers if each.email == request.GET.get("as")), None)
-    return SignIn(customers, customer, _login_token(customer.email) if customer else "")
+    if customer is None:
+        return SignIn(customers, None, "")
+    claims = {"email": customer.email, "exp": timezone.now() + timedelta(hours=12)}
+    return SignIn(customers, customer, jwt.encode(claims, demo_secret(), "HS256"))
 
 
 @require_safe
@@ -53,8 +56,3 @@ def chat_page(request: HttpRequest) -> HttpResponseBase:
         return pages.page(request)
     demo = demo_sign_in(request)
     return pages.page(request, "storefront/chat.html", demo=demo, model=configured_model())
-
-
-def _login_token(email: str) -> str:
-    claims = {"email": email, "exp": timezone.now() + timedelta(hours=12)}
-    return jwt.encode(claims, demo_secret(), "HS256")

@@ -13,7 +13,7 @@ import yaml
 from django.utils.timezone import localdate
 from pydantic import BaseModel, ConfigDict
 
-from agent.demo.shop import PRICES, SCAN_TEXT, save_demo_order
+from agent.demo.shop import PRICES, save_demo_order, scan
 from orders.models import Customer
 
 NAMES = """
@@ -63,11 +63,7 @@ class Purchase:
             (halfway, "in_transit", "Louisville"),
             (self.arrives_at, "delivered", city),
         ]
-        scans = [
-            {"at": at, "status": status, "location": place, "description": SCAN_TEXT[status]}
-            for at, status, place in route
-            if at <= moment
-        ]
+        scans = [scan(at, status, place) for at, status, place in route if at <= moment]
         return {
             "carrier": self.carrier,
             "tracking_number": f"{self.carrier[:2].upper()}{self.number.replace('-', '')}00482",

@@ -50,9 +50,8 @@ def play(scenario: Scenario) -> Result:
         with time_machine.travel(now.timestamp()), _record_crashes(failures):
             run = _take_turn(turn, conversation, now)
         if run is None:
-            failures.append(
-                f"turn {number}: nothing awaits {'approval' if turn.staff else 'a link'}"
-            )
+            awaited = "approval" if turn.staff else "a link"
+            failures.append(f"turn {number}: nothing awaits {awaited}")
             break
         runs.append(run)
         failures += [f"turn {number}: {failure}" for failure in judge_turn(turn, run)]
@@ -135,25 +134,19 @@ def _apply_earlier_events(turn: Turn, conversation: Conversation) -> None:
 
 
 def _take_turn(turn: Turn, conversation: Conversation, now: datetime) -> Run | None:
-    if turn.link:
-        return _follow_link(conversation, now, agreed=turn.link == "confirm")
-    if turn.staff is None:
+    if not (turn.link or turn.staff):
         code = read_code(str(mail.outbox[-1].body)) if mail.outbox else ""
         return answer(conversation, turn.say.replace("{code}", code or "no code came"), now)
-    waiting = OrderChange.objects.filter(origin=conversation.pk, status=ChangeStatus.REQUESTED)
-    if (change := waiting.first()) is None:
+    status = ChangeStatus.PROPOSED if turn.link else ChangeStatus.REQUESTED
+    change = OrderChange.objects.filter(origin=conversation.pk, status=status).first()
+    if change is None:
         return None
+    if turn.link:
+        locked = services.lock(conversation.pk)
+        approvals.answer(locked, change.pk, agreed=turn.link == "confirm", now=now)
+        run = start(locked, "link", now, change=change)
+        return run and finish(run)
     staff, _ = User.objects.get_or_create(username="scenario")
     approvals.decide(change, staff, approved=turn.staff == "approve", note=turn.note)
     events.consume(now)
     return finish(conversation.runs.latest("sequence"))
-
-
-def _follow_link(conversation: Conversation, now: datetime, *, agreed: bool) -> Run | None:
-    proposed = OrderChange.objects.filter(origin=conversation.pk, status=ChangeStatus.PROPOSED)
-    if (change := proposed.first()) is None:
-        return None
-    locked = services.lock(conversation.pk)
-    approvals.answer(locked, change.pk, agreed=agreed, now=now)
-    run = start(locked, "link", now, change=change)
-    return run and finish(run)

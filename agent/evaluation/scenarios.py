@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 import yaml
 from django.core.exceptions import ValidationError as DjangoValidationError
+from django.core.management import CommandError
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -32,10 +33,6 @@ from tickets.models import Message, Ticket
 SUFFIXES = (".yaml", ".yml", ".json")
 
 Hours = Annotated[int, Field(ge=1, le=32_767)]
-
-
-class BadScenarios(Exception):
-    pass
 
 
 class Strict(BaseModel):
@@ -176,7 +173,7 @@ def load_scenarios(path: Path) -> list[Scenario]:
     files = sorted(f for f in path.rglob("*") if f.suffix in SUFFIXES) if path.is_dir() else [path]
     scenarios = [scenario for file in files for scenario in _load_file(file)]
     if not scenarios:
-        raise BadScenarios(f"{path} holds no scenarios.")
+        raise CommandError(f"{path} holds no scenarios.")
     return scenarios
 
 
@@ -184,13 +181,13 @@ def _load_file(file: Path) -> list[Scenario]:
     content = _read(file)
     listed = content.pop("scenarios", None) if isinstance(content, dict) else None
     if not isinstance(listed, list) or not all(isinstance(each, dict) for each in listed):
-        raise BadScenarios(f"{file}: expected a list of scenarios under `scenarios`.")
+        raise CommandError(f"{file}: expected a list of scenarios under `scenarios`.")
     scenarios = []
     for number, fields in enumerate(listed, start=1):
         try:
             scenarios.append(Scenario.model_validate(content | fields))
         except ValidationError as error:
-            raise BadScenarios(f"{file}, scenario {number}: {'; '.join(explain(error))}") from error
+            raise CommandError(f"{file}, scenario {number}: {'; '.join(explain(error))}") from error
     return scenarios
 
 
@@ -200,6 +197,6 @@ def _read(file: Path) -> Any:
         # Every value stays text, or YAML would read `no` as false and order 0123 as 83.
         return yaml.load(text, yaml.BaseLoader)
     except Unreadable as error:
-        raise BadScenarios(f"Cannot read {file}: {error}.") from error
+        raise CommandError(f"Cannot read {file}: {error}.") from error
     except yaml.YAMLError as error:
-        raise BadScenarios(f"{file} is not YAML: {error}") from error
+        raise CommandError(f"{file} is not YAML: {error}") from error

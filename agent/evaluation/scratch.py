@@ -1,6 +1,5 @@
 """Runs functions in a second process that has a throwaway database and reaches only the model."""
 
-import gc
 import json
 import os
 import shutil
@@ -128,14 +127,11 @@ def _copy_vectors(folder: Path) -> None:
 
 def _serve(pipe: "Connection[object, tuple[Callable[..., object], tuple[object, ...]]]") -> None:
     """The scratch process's main loop. It ends when the parent dies, because the pipe closes."""
-    gc.disable()  # imports run faster, and leave little garbage
     django.setup()
     with connection.schema_editor() as editor:  # far quicker than migrating
         for model in apps.get_models():
             if model._meta.can_migrate(connection):
                 editor.create_model(model)
-    gc.freeze()
-    gc.enable()
     while True:
         pipe.send("listening")
         function, arguments = pipe.recv()

@@ -48,11 +48,9 @@ def with_own_settings(scenarios: list[Scenario], *, everything: bool) -> list[Sc
     if everything:
         published = published_settings()
         return [scenario.given(**published, **training) for scenario in scenarios]
-    return [
-        each
-        if each.shop.demo
-        else each.given(
-            **{k: v for k, v in training.items() if k not in each.shop.model_fields_set}
-        )
-        for each in scenarios
-    ]
+
+    def trained(scenario: Scenario) -> Scenario:
+        unset = training.keys() - scenario.shop.model_fields_set
+        return scenario.given(**{name: training[name] for name in sorted(unset)})
+
+    return [each if each.shop.demo else trained(each) for each in scenarios]

@@ -43,10 +43,9 @@ def label(name: str) -> str:
 def _with_named_cells(data: Mapping[str, Any]) -> Mapping[str, Any]:
     """Turns a query result's separate `columns` and `rows` into one dictionary for each row."""
     match data:
-        case {"columns": [*names], "rows": [*rows], **rest} if len({*map(str, names)}) == len(
-            names
-        ):
-            if rows and all(isinstance(row, list) and len(row) == len(names) for row in rows):
+        case {"columns": [*names], "rows": [*rows], **rest} if rows:
+            are_distinct = len({*map(str, names)}) == len(names)
+            if are_distinct and all(isinstance(r, list) and len(r) == len(names) for r in rows):
                 return rest | {"rows": [dict(zip(map(str, names), r, strict=True)) for r in rows]}
     return data
 

@@ -53,7 +53,7 @@ def unsent(rows: list[models.Step]) -> str:
 
 def _step(row: models.Step) -> dict[str, Any]:
     step = row.load()
-    action, observation, exchange = step.action, step.observation, step.decision.exchange
+    action, observation = step.action, step.observation
     return {
         "decided_by": step.decision.by,
         "decider": step.decision.name,
@@ -61,21 +61,17 @@ def _step(row: models.Step) -> dict[str, Any]:
         "reasoning": step.decision.reasoning,
         "action": action and {"tool": action.tool, "arguments": action.arguments},
         "observation": observation
-        and {
-            "kind": observation.kind,
-            "summary": observation.summary,
-            "data": row.fact or {},
-        },
+        and {"kind": observation.kind, "summary": observation.summary, "data": row.fact or {}},
         "reply": move.text if isinstance(move := step.decision.move, Reply) else None,
         "state_update": step.state_update,
         "next_step": step.next_step,
-        "input_tokens": exchange.input_tokens if exchange else 0,
-        "output_tokens": exchange.output_tokens if exchange else 0,
+        "input_tokens": row.input_tokens,
+        "output_tokens": row.output_tokens,
         "milliseconds": step.milliseconds,
     }
 
 
-def five_parts(step: Step) -> Iterator[tuple[str, str]]:
+def _five_parts(step: Step) -> Iterator[tuple[str, str]]:
     move, observation = step.decision.move, step.observation
     yield "Reasoning", step.decision.reasoning or "(none given)"
     if isinstance(move, Reply):
@@ -88,17 +84,14 @@ def five_parts(step: Step) -> Iterator[tuple[str, str]]:
     yield "Next step", step.next_step
 
 
-def cost(step: Step) -> str:
-    exchange = step.decision.exchange
-    tokens = f", {exchange.input_tokens} + {exchange.output_tokens} tokens" if exchange else ""
-    return f"{step.milliseconds:,} ms{tokens}"
-
-
 def as_text(run: Run) -> str:
     lines, rows = [], list(run.steps.select_related("provider_message"))
-    for number, step in enumerate((row.load() for row in rows), start=1):
-        lines.append(f"Step {number}: {step.decision.by} ({step.decision.name}), {cost(step)}")
-        lines += [f"  {label:<13}{' '.join(text.split())}" for label, text in five_parts(step)]
+    for row in rows:
+        step, cost = row.load(), f"{row.milliseconds:,} ms"
+        if step.decision.exchange:
+            cost += f", {row.input_tokens} + {row.output_tokens} tokens"
+        lines.append(f"{row}: {row.decided_by} ({row.decider}), {cost}")
+        lines += [f"  {label:<13}{' '.join(text.split())}" for label, text in _five_parts(step)]
     is_proposal = run.outcome == Outcome.AWAITING_CONFIRMATION  # a number is never a yes
     choices = run.reply.choices_as_text if run.reply and not is_proposal else ""
     lines += ["", *filter(None, [_reply(run, rows) or "(no reply)", choices]), ""]

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterator
-from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
+from django.forms import model_to_dict
 from django.utils import timezone, translation
 
 from agent.core.codec import load
@@ -17,7 +17,7 @@ from agent.models.review_flags import ReviewFlag
 from agent.review.fields import label
 from agent.review.report import as_json, unsent
 from agent.review.sources import Piece, Sources
-from agent.review.trace import TraceStep, money
+from agent.review.trace import TraceStep, format_cost
 
 TURNS_EACH_WAY = 3
 CLAIMS = {
@@ -31,19 +31,18 @@ class RunPage:
         self.run = run
         self.price = ModelPrice.objects.filter(model=run.model).first() if run.model else None
         rows = run.steps.select_related("provider_message")
-        self.steps = [TraceStep.of(row, self.price) for row in rows]
+        self.steps = [TraceStep(row, self.price) for row in rows]
         self.goal = load(Goal, run.goal) if run.goal else Goal(run.asked)
         self.principal = load(Principal, run.principal)
         self.verdict: Verdict | None = getattr(run, "verdict", None)
+        self.flags = list(ReviewFlag(run.concerns))
+        self.tokens = run.input_tokens + run.output_tokens
+        self.cost = format_cost(run, self.price)
 
     @cached_property
     def sources(self) -> Sources:
         state = State(self.goal, self.principal, tuple(each.step for each in self.steps))
         return Sources(state, self.steps, timezone.localdate(self.run.clock))
-
-    @property
-    def flags(self) -> list[ReviewFlag]:
-        return list(ReviewFlag(self.run.concerns))
 
     @property
     def requests(self) -> list[str]:
@@ -54,12 +53,6 @@ class RunPage:
     def claims(self) -> list[str]:
         made = {claim for request in self.goal.requests for claim in request.claims}
         return [text for claim, text in CLAIMS.items() if claim in made]
-
-    @property
-    def alerts(self) -> list[TraceStep]:
-        return [each for each in self.steps if each.alert]
-
-    # The reply
 
     @cached_property
     def answer(self) -> str:
@@ -78,25 +71,10 @@ class RunPage:
             cards = [self.sources.card(each["title"], each["status"]) for each in reply.cards]
             return [*cards, *map(self.sources.receipt, reply.receipts)]
 
-    # Time and cost
-
     @property
     def seconds(self) -> float | None:
         ended = self.run.finished_at
         return (ended - self.run.created_at).total_seconds() if ended else None
-
-    @property
-    def tokens(self) -> int:
-        return self.run.input_tokens + self.run.output_tokens
-
-    @property
-    def cost(self) -> str:
-        return money(self._cost(self.price), self.price) if self.price else ""
-
-    def _cost(self, price: ModelPrice) -> Decimal:
-        return price.cost(self.run.input_tokens, self.run.output_tokens)
-
-    # Nearby turns and the verdict
 
     @cached_property
     def turns(self) -> list[Run]:
@@ -120,27 +98,18 @@ class RunPage:
             each for each in self.steps if wrong_step and self.sources.built_on(wrong_step, each)
         ]
 
-    # Exports
-
     def export(self) -> dict[str, Any]:
-        run, verdict = self.run, self.verdict
+        run, verdict, price = self.run, self.verdict, self.price
+        amount = price and price.cost(run.input_tokens, run.output_tokens)
+        judgement = model_to_dict(verdict, exclude=["id", "run"]) if verdict else {}
         return as_json(run) | {
             "created_at": run.created_at,
             "clock": run.clock,
             "ticket": run.ticket.number if run.ticket else None,
             "asked": run.asked,
             "rating": run.rating,
-            "cost": self.price
-            and {"amount": self._cost(self.price), "currency": self.price.currency},
-            "verdict": verdict
-            and {
-                "grade": verdict.grade,
-                "step_index": verdict.step_index,
-                "part": verdict.part,
-                "corrected_answer": verdict.corrected_answer,
-                "note": verdict.note,
-                "staff": verdict.staff.get_username(),
-            },
+            "cost": price and {"amount": amount, "currency": price.currency},
+            "verdict": verdict and judgement | {"staff": verdict.staff.get_username()},
         }
 
     def provider_messages(self) -> Iterator[tuple[TraceStep, str, str]]:

@@ -33,11 +33,10 @@ class Source:
 
     def __init__(self, step: TraceStep, state: State, today: date) -> None:
         self.step = step
-        fact = step.step.observation.fact if step.step.observation else None
+        fact = step.fact
         # An article's receipt comes from the reply that draws on it.
-        is_quoted = (
-            isinstance(fact, Passages) and state.reply and state.reply.source in fact.passages
-        )
+        source = state.reply and state.reply.source
+        is_quoted = isinstance(fact, Passages) and source in fact.passages
         steps = (step.step, state.steps[-1]) if is_quoted else (step.step,)
         self.state = replace(state, goal=Goal("", language=state.goal.language), steps=steps)
         self.known = Known(state.goal.language, today)

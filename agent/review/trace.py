@@ -1,12 +1,9 @@
 """Prepares a step for `review/step.html`."""
 
 import re
-from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 
 from agent import models
-from agent.core import steps as core
 from agent.core.facts import Passages
 from agent.core.formats import words
 from agent.core.run_summary import STOPS
@@ -46,19 +43,14 @@ FINDINGS = {
 }
 
 
-@dataclass(eq=False)
 class TraceStep:
-    row: models.Step
-    step: core.Step
-    price: models.ModelPrice | None = None
-
-    @classmethod
-    def of(cls, row: models.Step, price: models.ModelPrice | None = None) -> "TraceStep":
-        return cls(row, row.load(), price)
-
-    @property
-    def number(self) -> int:
-        return self.row.index + 1
+    def __init__(self, row: models.Step, price: models.ModelPrice | None = None) -> None:
+        self.row, self.step = row, row.load()
+        self.number = row.index + 1
+        self.cost = format_cost(row, price)
+        observation = self.step.observation
+        self.summary = observation.summary if observation else ""
+        self.fact = observation.fact if observation else None
 
     @property
     def title(self) -> str:
@@ -102,10 +94,6 @@ class TraceStep:
         return "Failed the check" if self.reply else FINDINGS[self.step.observation.kind]
 
     @property
-    def summary(self) -> str:
-        return self.step.observation.summary if self.step.observation else ""
-
-    @property
     def is_long(self) -> bool:
         """Whether the observation is shortened in the row and shown in full under it."""
         return len(self.summary) > LONGEST_SUMMARY and not self.step.failed
@@ -124,8 +112,7 @@ class TraceStep:
 
     @property
     def articles(self) -> dict[int, str]:
-        fact = self.step.observation.fact if self.step.observation else None
-        passages = fact.passages if isinstance(fact, Passages) else ()
+        passages = self.fact.passages if isinstance(self.fact, Passages) else ()
         return {each.article: each.title for each in passages if each.article}
 
     @property
@@ -133,18 +120,11 @@ class TraceStep:
         """Splits the state update into what is known, unknown and unverified."""
         return re.split(r"(?<=\.) (?=Unknown: |Unverified: )", self.row.state_update)
 
-    @property
-    def tokens(self) -> int:
-        return self.row.input_tokens + self.row.output_tokens
 
-    @property
-    def cost(self) -> str:
-        if self.price is None:
-            return ""
-        return money(self.price.cost(self.row.input_tokens, self.row.output_tokens), self.price)
-
-
-def money(amount: Decimal, price: models.ModelPrice) -> str:
-    """Formats a cost with enough decimals that a fraction of a cent does not show as zero."""
+def format_cost(used: models.Run | models.Step, price: models.ModelPrice | None) -> str:
+    """Prices the tokens used, with enough decimals that a fraction of a cent is not zero."""
+    if price is None:
+        return ""
+    amount = price.cost(used.input_tokens, used.output_tokens)
     places = max(2, 1 - amount.adjusted()) if amount else 2
     return f"{amount:,.{places}f} {price.currency}"

@@ -67,7 +67,7 @@ def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     # The upper bound leaves anything that is written during this read to the next poll.
     new = Q(sequence__gt=after, sequence__lte=conversation.sequence)
     steps = Step.objects.filter(new, run__conversation=conversation).order_by("sequence")
-    trace = [*map(TraceStep.of, steps.select_related("run"))] if with_trace else []
+    trace = [*map(TraceStep, steps.select_related("run"))] if with_trace else []
     used = _tools_used(steps)
     entries: list[MessageEntry | ProgressEntry] = [*_progress(used)]
     if 0 < len(used) == conversation.sequence - after:  # nothing else is new

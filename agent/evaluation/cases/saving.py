@@ -80,7 +80,8 @@ def _anonymiser_for(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) ->
 
     conversation = turns[0].run.conversation
     assert conversation
-    for customer in Customer.objects.filter(pk__in=_customers(turns)):
+    customers = {principal.customer_id for turn in turns for principal in turn.principals}
+    for customer in Customer.objects.filter(pk__in=customers - {None}):
         anonymiser.learn_person(customer.name, customer.email)
     anonymiser.learn_person("", conversation.contact_email)
     anonymiser.learn_message(conversation.subject, asked=False)
@@ -100,9 +101,8 @@ def _anonymiser_for(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) ->
                 anonymiser.learn_person(message.staff.get_full_name())
             if message.came_by_mail:
                 anonymiser.learn_person(incoming.read(message.mail_in).sender_name)
-            _learn_message(
-                anonymiser, message.text_for_agent, forms, asked=message.text_for_agent in asked
-            )
+            text = message.text_for_agent
+            _learn_message(anonymiser, text, forms, asked=text in asked)
         for step in turn.state.steps:
             if step.action and step.action.tool == "change_address":
                 anonymiser.learn_address({k: str(v) for k, v in step.action.arguments.items()})
@@ -131,10 +131,6 @@ def _everyday_words(turns: Sequence[PastTurn]) -> list[str]:
     languages = {DEFAULT, *(turn.state.goal.language for turn in turns)}
     examples = (text for language in languages for text, _ in built_in(language))
     return [word for text in examples for word in text.split() if word == word.lower()]
-
-
-def _customers(turns: Sequence[PastTurn]) -> list[int]:
-    return [each.customer_id for turn in turns for each in turn.principals if each.customer_id]
 
 
 def _scenario(

@@ -13,7 +13,7 @@ from rich.progress import track
 from agent.deciders.model.client import configured_model
 from agent.evaluation.judging import Result, summary
 from agent.evaluation.play import play
-from agent.evaluation.scenarios import BadScenarios, Scenario, load_scenarios
+from agent.evaluation.scenarios import Scenario, load_scenarios
 from agent.evaluation.scratch import ScratchFailed, scratch_process
 from agent.evaluation.shop_settings import with_own_settings
 
@@ -44,7 +44,7 @@ class Command(BaseCommand):
         try:
             scenarios = with_own_settings(load_scenarios(path), everything=options["own_settings"])
             report = summary(play_all(scenarios, k, resume))
-        except (BadScenarios, ScratchFailed, OSError) as error:
+        except (ScratchFailed, OSError) as error:
             raise CommandError(error) from error
         failed = [result for result in report["results"] if result["failures"]]
         if options["wants_json"]:

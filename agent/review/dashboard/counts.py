@@ -85,9 +85,8 @@ class Spend:
 
     @property
     def cost_each(self) -> float | None:
-        return (
-            self.cost / self.counts.volume if self.cost is not None and self.counts.volume else None
-        )
+        cost, volume = self.cost, self.counts.volume
+        return cost / volume if cost is not None and volume else None
 
     @property
     def tokens_each(self) -> float | None:

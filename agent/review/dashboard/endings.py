@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum, auto
 from operator import itemgetter
-from typing import NamedTuple
 from uuid import UUID
 
 from agent.core.goal import Intent
 from agent.core.steps import Outcome
+from agent.models import Run
 from tickets.models import Conversation, Message
 
 LEFT_AFTER = timedelta(hours=24)
@@ -29,34 +29,13 @@ class Ending(StrEnum):
     GOING = auto()
 
 
-class RunRow(NamedTuple):
-    """The columns of a `Run` that the dashboard reads."""
-
-    conversation_id: UUID
-    created_at: datetime
-    route: str
-    outcome: str
-    order_key: str
-    model: str
-    input_tokens: int
-    output_tokens: int
-    trigger: str
-
-
-class MessageRow(NamedTuple):
-    """The columns of a `Message` that the dashboard reads."""
-
-    conversation_id: UUID
-    created_at: datetime
-    author: str
-    is_aside: bool
-
-
 Mentions = Mapping[str, Sequence[tuple[datetime, UUID]]]  # when and where each order was raised
 
 
 @dataclass
 class ConversationRow:
+    """What the dashboard reads of a conversation. Its runs and messages are only partly loaded."""
+
     id: UUID
     rating: str
     is_demo: bool
@@ -66,8 +45,8 @@ class ConversationRow:
     awaits_person: bool
     awaits_answer: bool
     has_ticket: bool
-    turns: list[RunRow] = field(default_factory=list)
-    messages: list[MessageRow] = field(default_factory=list)
+    turns: list[Run] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
 
     def has_message_from(self, author: Message.Author) -> bool:
         return any(message.author == author for message in self.messages)
@@ -120,7 +99,7 @@ class ConversationRow:
             asked_at = None
 
     @property
-    def _requests(self) -> list[RunRow]:
+    def _requests(self) -> list[Run]:
         read = (turn for turn in self.turns if turn.outcome not in UNFINISHED)
         return [turn for turn in read if turn.route != SMALL_TALK]
 
@@ -138,7 +117,7 @@ class ConversationRow:
     def _has_left(self, now: datetime) -> bool:
         return self.last_message_at + LEFT_AFTER <= now
 
-    def _came_back_after(self, turn: RunRow, mentions: Mentions) -> bool:
+    def _came_back_after(self, turn: Run, mentions: Mentions) -> bool:
         """Returns whether the order came up again, in another conversation or a day later here."""
         raised = mentions.get(turn.order_key, ())
         first, last = (

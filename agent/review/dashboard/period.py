@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import Any
 
 from django.db.models import Count, Max
 from django.db.models.functions import Lower
@@ -168,16 +169,8 @@ def _duration(seconds: float | None) -> str:
     return f"{format_number(float(f'{seconds / SECONDS_IN[unit]:.2g}'))} {unit}"
 
 
-@dataclass(frozen=True)
-class UnansweredQuestion:
-    question: str
-    times: int
-    last_asked: datetime
-    article: Article | None  # an article that now covers the question
-
-
-def unanswered_questions(since: datetime) -> list[UnansweredQuestion]:
-    """Returns the most frequent help searches that found no article."""
+def unanswered_questions(since: datetime) -> list[dict[str, Any]]:
+    """Returns the most frequent failed help searches, each with the article that now covers it."""
     missed = Run.objects.filter(created_at__gte=since, conversation__isnull=False)
     alike = missed.exclude(missed_question="").values(alike=Lower("missed_question"))
     rows = alike.annotate(
@@ -190,9 +183,5 @@ def unanswered_questions(since: datetime) -> list[UnansweredQuestion]:
     gaps = []
     for row in rows.order_by("-times", "-last")[:MOST_QUESTIONS]:
         question = Truncator(" ".join(row["text"].split())).chars(LONGEST_TITLE)
-        gaps.append(
-            UnansweredQuestion(
-                question, row["times"], row["last"], articles.get(title_key(question))
-            )
-        )
+        gaps.append({**row, "question": question, "article": articles.get(title_key(question))})
     return gaps

@@ -13,19 +13,13 @@ from django.utils import timezone
 from agent.core.steps import Kind
 from agent.models import DaySummary, Run, Step
 from agent.review.dashboard.counts import Counts
-from agent.review.dashboard.endings import (
-    COMES_BACK_WITHIN,
-    LEFT_AFTER,
-    ConversationRow,
-    Mentions,
-    MessageRow,
-    RunRow,
-)
+from agent.review.dashboard.endings import COMES_BACK_WITHIN, LEFT_AFTER, ConversationRow, Mentions
 from orders.models import OrderChange
 from orders.statuses import ChangeStatus
 from tickets.models import Conversation, Message
 
 PERIODS = (7, 30, 90)
+RUN_FIELDS = ("route", "outcome", "order_key", "model", "input_tokens", "output_tokens", "trigger")
 CHANGE_MARKERS = {"conversations": Count("*"), "updates": Sum("sequence", default=0)}
 
 
@@ -130,11 +124,11 @@ def _conversations(day: date) -> list[ConversationRow]:
     )
     conversations = {row["id"]: ConversationRow(**row) for row in rows}
     runs = Run.objects.filter(conversation__in=begun).order_by("created_at")
-    for turn in map(RunRow._make, runs.values_list(*RunRow._fields)):
+    for turn in runs.only("conversation", "created_at", *RUN_FIELDS):
         if turn.conversation_id in conversations:  # it may have begun since the first query
             conversations[turn.conversation_id].turns.append(turn)
     messages = Message.objects.filter(conversation__in=begun).order_by("sequence")
-    for message in map(MessageRow._make, messages.values_list(*MessageRow._fields)):
+    for message in messages.only("conversation", "created_at", "author", "is_aside"):
         if message.conversation_id in conversations:
             conversations[message.conversation_id].messages.append(message)
     return list(conversations.values())
