@@ -80,8 +80,8 @@ def _anonymiser_for(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) ->
 
     conversation = turns[0].run.conversation
     assert conversation
-    customers = {principal.customer_id for turn in turns for principal in turn.principals}
-    for customer in Customer.objects.filter(pk__in=customers - {None}):
+    customers = [each.customer_id for turn in turns for each in turn.principals if each.customer_id]
+    for customer in Customer.objects.filter(pk__in=customers):
         anonymiser.learn_person(customer.name, customer.email)
     anonymiser.learn_person("", conversation.contact_email)
     anonymiser.learn_message(conversation.subject, asked=False)
