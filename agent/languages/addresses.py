@@ -10,8 +10,10 @@ from orders.addresses import LONGEST, Address, country_code, find_region, tidy_p
 from orders.models import ADDRESS_FIELDS
 
 NUMBER = r"\d{1,5}(?:[A-Za-z]\b)?(?:[/-]\d{1,4}[A-Za-z]?)*(?!\w)"
+# British and Canadian postcodes, whose letters can spell a word: "RM7 5RT" is not room 7.
+LETTERED_POSTCODE = r"(?i:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)"
 POSTCODE = re.compile(
-    r"(?<![A-Za-z\d#/-])(?:(?i:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)"
+    rf"(?<![A-Za-z\d#/-])(?:{LETTERED_POSTCODE}"
     r"|[A-Z]\d\d ?[A-Z][A-Z\d]{3}|\d{4} ?[A-Z]{2}(?= \w)|\d{2,5}-\d{3,4}|\d{3} \d\d|\d{4,6}|\d{8})"
     r"(?![\w/-])"
 )
@@ -34,7 +36,7 @@ def any_of(*keys: str) -> str:
     choices = alternation(phrases, f"{LETTER}{{0,30}}").replace("'", "['’]")
     edge = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
     start = rf"{edge}(?<!{LETTER}['’-])(?!(?<=\d)[A-Za-z])"  # not the "a" of "12a"
-    return rf"(?:{start}(?i:{choices}){edge}(?!-{LETTER}))"
+    return rf"(?:{start}(?!{LETTERED_POSTCODE}\b)(?i:{choices}){edge}(?!-{LETTER}))"
 
 
 @cache

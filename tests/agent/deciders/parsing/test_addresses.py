@@ -34,6 +34,8 @@ ANSWERS = {
     "9 Elm St Salem OR 97301 503-555-0142": "|9 Elm St||Salem|OR|97301|US",
     "15 George St, Perth WA 6000": "|15 George St||Perth|WA|6000|",
     "5 High St, Otley, Yorkshire, LS21 1AB": "|5 High St|Otley, Yorkshire|||LS21 1AB|",
+    "5 High St, Romford, RM7 5RT": "|5 High St||Romford||RM7 5RT|",
+    "5 High St, Berkhamsted HP4 1ZT": "|5 High St||Berkhamsted||HP4 1ZT|",
 }
 PROPOSED = "Jo Li|14 Oak Street||Portland|OR|97232|US"
 
