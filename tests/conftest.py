@@ -36,6 +36,7 @@ def shop(db, demo_rows):
         table.objects.bulk_create(table(**row) for row in rows)
     if not demo_rows:
         load_demo_shop(NOW)
+        Order.objects.update(first_seen_at=NOW)  # and not the clock of whichever test came first
         for table in (Customer, Order, Item, Refund, Shipment, TrackingEvent):
             demo_rows[table] = list(table.objects.values())
 

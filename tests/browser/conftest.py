@@ -30,7 +30,7 @@ def page(tmp_path_factory):
     assert not [error for error in errors if "frame-ancestors" not in str(error)]
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def sites(tmp_path_factory):
     with two_sites(tmp_path_factory.mktemp("sites")) as running_sites:
         yield running_sites

@@ -1,5 +1,4 @@
 import re
-import threading
 
 import pytest
 from playwright.sync_api import expect
@@ -49,19 +48,3 @@ def test_the_newcomers_path(services, tmp_path, page):
         expect(page.locator(".step .action")).to_contain_text(
             ["get_order", "track_shipping", "create_ticket", "Reply"]
         )
-
-
-def test_the_switch_hands_everything_to_the_model_and_steps_show_as_they_happen(
-    tmp_path, model, page
-):
-    seen = threading.Event()
-    model.script(lambda _: seen.wait(60) and "Not shipped yet.")
-    with deskhand(tmp_path, OPENAI_BASE_URL=model.url) as server:
-        page.goto(f"{server.url}/chat/?as=alex@demo.example")
-        page.get_by_role("switch").check()
-        say(page, "Where is order 125?")
-        expect(page.locator(".progress")).to_have_text("Looked up the order")
-        expect(page.locator(".working")).to_be_visible()
-        seen.set()
-        expect(page.locator("#log .agent .bubble")).to_have_text("Not shipped yet.")
-        expect(page.locator(".decider")).to_contain_text(["Code: fetched in advance", "Model: "])

@@ -162,3 +162,16 @@ def test_the_page_follows_the_language_of_the_browser_and_then_of_the_conversati
     expect(chat.locator("html")).to_have_attribute("lang", "id")
     page.reload()
     expect(chat.locator("html")).to_have_attribute("lang", "id")
+
+
+def test_the_switch_hands_everything_to_the_model_and_steps_show_as_they_happen(sites, page):
+    seen = threading.Event()
+    sites.model.script(lambda _: seen.wait(60) and "You can collect it.")
+    page.goto(f"{sites.desk}/chat/?as=casey@demo.example")  # who has no earlier chat
+    page.get_by_role("switch").check()
+    say(page, "Where is order 133?")
+    expect(page.locator(".progress")).to_have_text(["Looked up the order", "Tracked the parcel"])
+    expect(page.locator(".working")).to_be_visible()
+    seen.set()
+    expect(page.locator("#log .agent .bubble")).to_have_text("You can collect it.")
+    expect(page.locator(".decider")).to_contain_text(["Code: fetched in advance", "Model: "])

@@ -24,6 +24,10 @@ def test_ctrl_c_stops_everything_and_a_second_start_keeps_the_data(tmp_path):
     with deskhand(tmp_path, DESKHAND_API_KEY="key") as second:
         assert (api(second, path), second.password) == (before, first.password)
 
+    # Checked here, where a database is ready: a command prints UTF-8 in an ASCII locale too.
+    result = manage(tmp_path / "data", "ask", "我的订单123还没到", PYTHONIOENCODING="ascii")
+    assert "订单 123" in result.stdout
+
 
 def test_a_worker_killed_in_mid_run_is_replaced_and_the_run_goes_on(tmp_path, model):
     hang = Raw(chat("Too late.").body, drip_seconds=60)
@@ -81,9 +85,3 @@ def test_a_command_before_migrate_says_to_migrate(tmp_path):
         "Database error: no such table: orders_order",
         "After installing or upgrading, run migrate first.",
     ]
-
-
-def test_output_is_utf8_in_an_ascii_locale(tmp_path):
-    manage(tmp_path, "migrate")
-    result = manage(tmp_path, "ask", "我的订单123还没到", PYTHONIOENCODING="ascii")
-    assert "订单 123" in result.stdout
