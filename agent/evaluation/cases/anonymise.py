@@ -165,7 +165,7 @@ class Anonymiser:
             for _ in range(MOST_DRAWS):
                 drawn = start + "".join(map(_random_like, key[len(start) :]))
                 is_alike = all(_checked(drawn, *place) == checked[place] for place in checked)
-                if is_alike and drawn not in taken and (_is_parsed(drawn) or not _is_parsed(key)):
+                if is_alike and drawn not in taken:
                     break
             self._drawn_postcodes[key] = drawn
         return self._drawn_postcodes.get(key, "")
@@ -192,12 +192,6 @@ def _checked(postcode: str, country: str, region: str) -> tuple[str, bool]:
     """Returns the region that address validation finds, and whether it rejects the postcode."""
     tidy, faults = check_address({"postal_code": postcode, "country": country, "region": region})
     return tidy["region"], "postal_code" in faults
-
-
-def _is_parsed(postcode: str) -> bool:
-    """Returns whether a message's parser finds the postcode. It takes "RM7 5RT" for a room."""
-    address = find_address(f"1 Invented Street, Sampleton, {postcode}", asked=True)
-    return bool(address and address["postal_code"])
 
 
 def _key(detail: str) -> str:

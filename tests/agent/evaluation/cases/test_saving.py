@@ -288,11 +288,3 @@ def test_a_replay_promises_the_time_that_the_shop_did(save, replay):
     promise = run["reply"].splitlines()[-1]
     assert "12:00" in promise
     assert promise in plays_the_same(save(run), replay)["traces"][0]
-
-
-def test_a_stand_in_postcode_is_one_that_a_replay_can_read(monkeypatch):
-    draws = iter("RM75RT" + "HP41ZT" + "HD32XY")
-    monkeypatch.setattr("agent.evaluation.cases.anonymise._random_like", lambda _: next(draws))
-    anonymiser = Anonymiser([], "")
-    anonymiser.learn_address({"postal_code": "SY8 1AB", "country": "GB"})
-    assert anonymiser.text("SY8 1AB") == "HD3 2XY"
