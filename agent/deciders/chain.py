@@ -95,7 +95,9 @@ class DeciderChain:
         return self.playbooks or _model_has_failed(state)
 
     def _plan(self, state: State) -> Plan:
-        return Plan.of(state, playbooks=self._uses_playbooks(state), model=bool(self.model))
+        # A small model loses the thread when a message interrupts one of code's questions.
+        has_model = self.model is not None and not (self.model.is_small and state.goal.paused)
+        return Plan.of(state, playbooks=self._uses_playbooks(state), model=has_model)
 
 
 def _model_has_failed(state: State) -> bool:

@@ -187,10 +187,11 @@ def _offers_for_small_model(offers: Sequence[Offer], plan: Plan) -> Iterator[Off
     all_named = all(request.orders for request in requests)
     none_missing = all(state.order(n) or not state.steps for n in named)
     intents = {request.intent for request in requests}
+    has_article = any(found.is_sure for found in state.facts(Passages))
     withheld = {
         "calculate": True,
         **{tool: intent not in intents for tool, intent in ROUTES.items() if intent in CHANGES},
-        "search_help": Intent.HELP not in intents,
+        "search_help": Intent.HELP not in intents or has_article,
         "hand_off": not any(step.failed for step in state.steps),
         "list_orders": all_named and none_missing,
         "track_shipping": Intent.ORDER_STATUS not in intents,

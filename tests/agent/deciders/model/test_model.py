@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from agent.demo.shop import load_demo_articles
 from agent.models import Step
 from orders.models import Shipment
 from tests.support.model import (
@@ -18,7 +19,7 @@ from tests.support.model import (
     tool_call,
 )
 from tests.support.servers import free_port
-from tests.support.shop import BLAKE, STALLED, Chat, ask, kinds, tools
+from tests.support.shop import ALEX, BLAKE, STALLED, Chat, ask, kinds, tools
 from tickets.models import Ticket
 
 pytestmark = pytest.mark.usefixtures("shop")
@@ -103,6 +104,29 @@ def test_the_schema_keeps_a_small_model_to_the_order_and_the_change_that_were_na
     schema = model.requests[0]["response_format"]["json_schema"]["schema"]
     [action] = schema["properties"]["action"]["anyOf"]
     assert [rule["enum"] for rule in action["properties"].values()] == [["cancel_order"], ["125"]]
+
+
+def test_a_small_model_is_not_offered_a_search_once_an_article_is_found(model, settings):
+    settings.DESKHAND_PROTOCOL = "schema"
+    load_demo_articles()
+    model.script("You can return any item within 30 days of delivery.")
+    ask("What is your return policy?")
+    schema = model.requests[0]["response_format"]["json_schema"]["schema"]
+    assert "search_help" not in json.dumps(schema)
+
+
+@pytest.mark.parametrize(
+    ("customer", "answer", "expected"),
+    [(ALEX, "yes if it's free", "Nothing has been changed"), ("", "it says 12 34", "6-digit code")],
+)
+def test_code_keeps_a_turn_that_interrupts_its_question_from_a_small_model(
+    model, settings, customer, answer, expected
+):
+    settings.DESKHAND_PROTOCOL, settings.DESKHAND_PLAYBOOKS = "schema", True
+    chat = Chat(customer)
+    chat.say("Cancel order 125")
+    assert expected in chat.say(answer)["reply"]
+    assert not model.requests
 
 
 def test_playbooks_keep_what_they_can_settle_and_the_model_takes_the_rest(model, settings):
