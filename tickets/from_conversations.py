@@ -73,6 +73,8 @@ def join_delivery_tickets(locked: Conversation, numbers: list[str]) -> None:
 
 def follow_customer(locked: Conversation) -> None:
     """Reopen the conversation's tickets, because the customer has written."""
+    if locked.sequence == 1:  # its first message, so it has no tickets yet
+        return
     # After a delivery they may only be saying thanks. A dispute goes through `open_ticket`.
     lapsed = Q(closed_for__in=[Ticket.ClosedFor.SILENCE, Ticket.ClosedFor.RULE])
     linked = locked.tickets.filter(Ticket.UNRESOLVED | lapsed).order_by("pk")

@@ -64,8 +64,9 @@ def start(
     change: OrderChange | None = None,
 ) -> Run | None:
     """Create a run that replaces any under way. Return None if staff are to answer instead."""
-    running = locked.runs.filter(outcome=Outcome.RUNNING)
-    running.update(outcome=Outcome.SUPERSEDED, finished_at=timezone.now())
+    if locked.sequence > 1 or message is None:  # a first message has no run before it
+        running = locked.runs.filter(outcome=Outcome.RUNNING)
+        running.update(outcome=Outcome.SUPERSEDED, finished_at=timezone.now())
     mode = DeskSettings.current().agent
     if message and (locked.owner_id or mode != DeskSettings.Mode.ON):
         close_proposal(locked.pk)  # no run will read this message as its answer

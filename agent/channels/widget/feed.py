@@ -7,7 +7,6 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import Q, QuerySet, prefetch_related_objects
-from django.db.models.fields.json import KT
 from django.utils.html import escape
 
 from agent.channels.widget.markdown import SafeMarkdown
@@ -18,6 +17,8 @@ from agent.replies.formats import country_names
 from agent.review.trace import TraceStep
 from agent.tools.registry import toolset
 from tickets.models import Conversation, Message, Photo, WidgetSettings
+
+FETCHED_JUST_IN_CASE = ("list_orders", "search_help")  # showing these would puzzle the customer
 
 
 @dataclass(frozen=True)
@@ -110,10 +111,13 @@ def _last_run(conversation: Conversation) -> LastRun | None:
 
 
 def _tools_used(steps: QuerySet[Step]) -> list[tuple[int, str, str]]:
-    worked = steps.filter(observation__kind__in=[Kind.FOUND.value, Kind.EMPTY.value])
-    # Code fetches these for a model just in case, and they would only puzzle the customer.
-    worked = worked.exclude(decider=LOOK_AHEAD, action__tool__in=["list_orders", "search_help"])
-    return list(worked.values_list("sequence", "run__toolset", KT("action__tool")))
+    columns = ("sequence", "run__toolset", "decider", "action", "observation")
+    return [
+        (sequence, tools, action["tool"])
+        for sequence, tools, decider, action, observation in steps.values_list(*columns)
+        if action and observation["kind"] in (Kind.FOUND, Kind.EMPTY)
+        if not (decider == LOOK_AHEAD and action["tool"] in FETCHED_JUST_IN_CASE)
+    ]
 
 
 def _progress(used: list[tuple[int, str, str]]) -> Iterator[ProgressEntry]:
