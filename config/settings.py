@@ -243,6 +243,7 @@ else:
         "min_size": 1,
         "max_size": 10,
         "timeout": 10,
+        "max_idle": 30,  # a quiet process keeps few connections, so it soon replaces dead ones
         # Left to itself, a pool doubles its pause after each failed attempt to connect.
         "reconnect_timeout": 2,
         "reconnect_failed": methodcaller("check"),

@@ -32,13 +32,13 @@ class DeciderChain:
         if state.is_with_staff:
             why = "The customer must be told that a person is taking over."
             notice = Decision(DecidedBy.GUARD, "handoff_notice", why, plan.reply())
-            return self._last_word(notice, plan)
+            return self._reworded_by_model(notice, plan)
         entry = plan.next
         if entry.by_code:
             intent, need = entry.request.intent, entry.need
             if isinstance(need, Act):
                 return Decision(by, intent, need.because, need.action)
-            return self._last_word(Decision(by, intent, need.because, plan.reply()), plan)
+            return self._reworded_by_model(Decision(by, intent, need.because, plan.reply()), plan)
         if self.model and not _model_has_failed(state):
             unsettled = [each.request for each in plan.entries if not each.by_code]
             if act := look_ahead(unsettled, state, is_small=self.model.is_small):
@@ -72,7 +72,7 @@ class DeciderChain:
             return Verdict(faults)
         return check_claims(self.model.model, self.model.deadline, text, state, self.today)
 
-    def _last_word(self, by_code: Decision, plan: Plan) -> Decision:
+    def _reworded_by_model(self, by_code: Decision, plan: Plan) -> Decision:
         """Lets the model reword code's reply if it led the turn or the language has no pack.
 
         If the model fails, code's reply is sent.
@@ -85,7 +85,7 @@ class DeciderChain:
         has_led = is_open and bool(acted) and acted[-1].decision.by is DecidedBy.MODEL
         if not (state.goal.is_foreign or (has_led and (state.proposal or state.handoff))):
             return by_code
-        worded = self.model.decide(plan, is_last_word=True)
+        worded = self.model.decide(plan, is_rewording=True)
         may_act = not state.is_with_staff and not any(step.failed for step in acted[-1:])
         if isinstance(worded.move, Reply) or (isinstance(worded.move, Action) and may_act):
             return worded

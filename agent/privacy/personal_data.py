@@ -13,6 +13,7 @@ from django.urls import reverse
 from agent.models import Analysis, Case, RouterExample, Run
 from agent.privacy.person import Person
 from agent.tools.identity import EMAIL
+from config.lib.querysets import in_batches
 from orders.models import Customer, Fulfilment, OrderChange, Shipment, StoreUpdate, Watch, Webhook
 from tickets.models import (
     Article,
@@ -88,7 +89,7 @@ def staff_rows(person: Person, own: Rows) -> Rows:
 
 def matching(pattern: re.Pattern[str], rows: QuerySet[Any, tuple[Any, Any]]) -> list[Any]:
     """Returns the keys of the rows whose text or bytes match the pattern."""
-    return [pk for pk, content in rows.iterator(20) if pattern.search(_as_text(content))]
+    return [pk for pk, content in in_batches(rows, 20) if pattern.search(_as_text(content))]
 
 
 def _guests_chats(person: Person) -> list[Any]:
@@ -119,7 +120,9 @@ def _runs(conversations: list[Any], tickets: list[Any]) -> QuerySet[Run]:
 def _incoming_mail(person: Person, conversations: list[Any], alone: bool) -> list[Any]:
     """Returns their mail, and set-aside mail that holds their address, such as a bounce."""
     unfiled = OriginalMail.objects.filter(mail__message=None).exclude(mail__set_aside="")
-    texts = ((pk, _unpacked(raw)) for pk, raw in unfiled.values_list("mail", "content").iterator(5))
+    texts = (
+        (pk, _unpacked(raw)) for pk, raw in in_batches(unfiled.values_list("mail", "content"), 5)
+    )
     naming = [
         pk
         for pk, text in (texts if person.email else ())
@@ -147,7 +150,7 @@ def _unpacked(raw: bytes | memoryview) -> str:
 def _webhooks(person: Person, tickets: list[Any]) -> list[Any]:
     orders = set(person.orders.values_list("number", flat=True))
     numbers = {Ticket(pk=pk).number for pk in tickets}
-    sent = Webhook.objects.values_list("pk", "body").iterator()
+    sent = in_batches(Webhook.objects.values_list("pk", "body"))
     return [
         pk
         for pk, news in ((pk, json.loads(body)["data"]) for pk, body in sent)

@@ -10,7 +10,7 @@ from agent.core.run_summary import STOPS
 from agent.core.steps import DecidedBy, Fault, Kind, Reply
 from agent.review.fields import Field, fields, label
 
-TITLES = {
+TITLES = {  # a tool that is not listed is shown by its name
     "get_order": "Look up the order",
     "list_orders": "List the customer's orders",
     "track_shipping": "Track the parcel",

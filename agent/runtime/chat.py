@@ -22,7 +22,7 @@ from tickets.conversations import services
 from tickets.mail.threads import keep_ticket
 from tickets.models import Conversation, DeskSettings, Message, Ticket
 
-CARDS_LAST = 6  # replies, before an unchanged card is shown again
+RECENT_REPLIES = 6  # a card that one of these showed is not shown again
 THREAD_STATUS = {
     Outcome.ANSWERED: Ticket.Status.RESOLVED,
     Outcome.NEEDS_INPUT: Ticket.Status.WAITING,
@@ -68,7 +68,7 @@ class ChatJournal(Journal):
         if self.run.sequence > 1 and not state.proposal:  # it was open to this message only
             close_proposal(self.conversation.pk)
         if state.goal.draft:
-            self._propose(reply, state)
+            self._save_draft(reply, state)
             self._keep_ticket(Outcome.HANDED_OFF)
             return {"outcome": Outcome.HANDED_OFF}
         if state.goal.route == Intent.ORDER_STATUS:
@@ -100,7 +100,9 @@ class ChatJournal(Journal):
             return drawn
         replies = self.conversation.messages.filter(author=Message.Author.AGENT).reverse()
         shown = [
-            card for each in replies.values_list("cards", flat=True)[:CARDS_LAST] for card in each
+            card
+            for each in replies.values_list("cards", flat=True)[:RECENT_REPLIES]
+            for card in each
         ]
         return [card for card in drawn if card not in shown]
 
@@ -108,13 +110,13 @@ class ChatJournal(Journal):
         if self.conversation.reply_channel.is_threaded:
             keep_ticket(self.conversation, THREAD_STATUS.get(outcome, Ticket.Status.OPEN))
 
-    def _propose(self, reply: Reply, state: State) -> None:
+    def _save_draft(self, reply: Reply, state: State) -> None:
         held = [f"The agent would have done this: {each.action}" for each in state.facts(HeldBack)]
         summary = "\n".join(held) or self.conversation.handoff_summary
         self.conversation.advance(draft=reply.whole_text, handoff_summary=summary)
 
     def _is_switched_off(self) -> bool:
-        """A draft changes nothing, and the news of staff's own decision is still owed."""
+        """Drafts and reports of a staff decision go on even when the agent is not on."""
         is_exempt = self.run.toolset == "draft" or self.run.change_id
         return not is_exempt and DeskSettings.current().agent != DeskSettings.Mode.ON
 

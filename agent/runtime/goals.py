@@ -50,15 +50,13 @@ def read_goal(run: Run, principal: Principal, model: Model | None) -> Goal:
     decisions = _decisions_to_report(unanswered)
     # A mail with only an attachment has no words.
     if (new and not text) or raises_topic(text, ShopPolicy.current().handoff_topics, language):
-        reading = ParsedTurn(
-            [Request(Intent.HUMAN, text, find_mentions(text, parser.own).labelled)]
-        )
+        parsed = ParsedTurn([Request(Intent.HUMAN, text, find_mentions(text, parser.own).labelled)])
     else:
-        reading = _dialogue(conversation, parser, previous, decisions).read(texts)
+        parsed = _conversation_parser(conversation, parser, previous, decisions).read(texts)
         if heading:
-            reading = ParsedTurn(with_subject(reading.requests, heading, parser))
+            parsed = ParsedTurn(with_subject(parsed.requests, heading, parser))
     by_mail = not conversation.reply_channel.trusts_sender
-    requests = reading.requests
+    requests = parsed.requests
     if by_mail or any(message.came_by_mail for message in new):
         # Anyone can forge a yes, so the change is proposed again, with a new link.
         requests = [replace(r, consent=None, change="") if r.consent else r for r in requests]
@@ -74,7 +72,7 @@ def read_goal(run: Run, principal: Principal, model: Model | None) -> Goal:
     goal = Goal(
         text=text,
         requests=(*decisions, *requests),
-        language=(conversation.language if reading.is_answer else "") or language,
+        language=(conversation.language if parsed.is_answer else "") or language,
         draft=run.toolset == "draft",
         by_mail=by_mail,
         awaits_person=conversation.needs_person,
@@ -82,8 +80,8 @@ def read_goal(run: Run, principal: Principal, model: Model | None) -> Goal:
         recalled_article=source.title if source else "",
         paused=()
         if any(isinstance(each, ChangeFact) for each in inherited)
-        else tuple(reading.paused),
-        is_foreign=fallback is Fallback.MODEL and _writes_foreign(text, reading, previous),
+        else tuple(parsed.paused),
+        is_foreign=fallback is Fallback.MODEL and _writes_foreign(text, parsed, previous),
         inherited=inherited,
     )
     if goal.is_foreign or not run.playbooks or any(map(_needs_context, requests)):
@@ -124,7 +122,7 @@ def shop_examples() -> tuple[Example, ...]:
     return tuple(Example(text, Intent(intent)) for text, intent in rows)
 
 
-def _dialogue(
+def _conversation_parser(
     conversation: Conversation,
     parser: RequestParser,
     previous: State | None,
@@ -156,11 +154,11 @@ def _needs_context(request: Request) -> bool:
     return request.intent in (Intent.OPEN, Intent.HELP) or request.is_guess
 
 
-def _writes_foreign(text: str, reading: ParsedTurn, previous: State | None) -> bool:
+def _writes_foreign(text: str, parsed: ParsedTurn, previous: State | None) -> bool:
     """A button, a number or a word or two does not show that they have changed language."""
     if previous and previous.goal.is_foreign:
-        return reading.is_answer or len(text.split()) < 4 or not detect_language(text)
-    return not reading.is_answer and is_foreign(text)
+        return parsed.is_answer or len(text.split()) < 4 or not detect_language(text)
+    return not parsed.is_answer and is_foreign(text)
 
 
 def _orders_discussed(state: State) -> tuple[str, ...]:

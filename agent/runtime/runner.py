@@ -31,7 +31,7 @@ from tickets.mail import outbox
 
 log = logging.getLogger(__name__)
 
-JOBS = {"customer": CHAT, "draft": CHAT, "triage": TRIAGE, "analyst": ANALYST}  # by tool set
+RUN_KINDS = {"customer": CHAT, "draft": CHAT, "triage": TRIAGE, "analyst": ANALYST}  # by tool set
 CRASHES_IN_A_ROW = 3
 HANDOFF_SECONDS = 0.5  # kept back from the deadline, so that the notice still falls within it
 LONG_MESSAGE = 1000  # characters
@@ -71,7 +71,7 @@ def work(run_id: UUID | str, stop: Stop | None = None) -> None:
 
 
 def _build_loop(run: Run, client: Model | None, stop: Stop | None) -> Loop:
-    started, kind = time.monotonic(), JOBS[run.toolset]
+    started, kind = time.monotonic(), RUN_KINDS[run.toolset]
     limits = Limits(
         settings.DESKHAND_MAX_STEPS,
         settings.DESKHAND_MAX_TOKENS,
@@ -115,7 +115,7 @@ def _initial_state(run: Run, client: Model | None, stop: Stop | None) -> State:
 
 def _read_goal(run: Run, principal: Principal, client: Model | None) -> Goal:
     """Long messages are read one at a time, so that many of them leave room for short ones."""
-    read = JOBS[run.toolset].goal
+    read = RUN_KINDS[run.toolset].goal
     if run.message is None or len(run.message.text) <= LONG_MESSAGE:
         return read(run, principal, client)
     release_connection()

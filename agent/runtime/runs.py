@@ -77,12 +77,14 @@ def start(
             leave_to_staff(locked, message.text if message else "", now or timezone.now())
         if mode == DeskSettings.Mode.OFF or message is None:
             return None
+    if message is None:  # the customer is owed a reply, and their page's watchdog must know it
+        locked.advance(unanswered_since=locked.unanswered_since or timezone.now())
     return Run.objects.create(
         conversation=locked,
         trigger=trigger,
         message=message,
         change=change,
-        sequence=message.sequence if message else locked.advance(),
+        sequence=message.sequence if message else locked.sequence,
         principal=dump(principal_of(locked)),
         toolset="draft" if mode == DeskSettings.Mode.DRAFT else "customer",
         clock=now or timezone.now(),

@@ -1,4 +1,4 @@
-"""Lists the tools that each kind of run may use. A new tool is one function and one line here."""
+"""Lists the tools that each kind of run may use. CONTRIBUTING.md says how to add one."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -51,7 +51,8 @@ def discard(upload: OrderImport) -> None:
 def work() -> None:
     """Runs the imports that are due, and deletes the files of finished and abandoned ones."""
     jobs.run_due(OrderImport.objects.all(), _run)
-    is_over = Q(attempts__gt=0) | Q(created_at__lt=timezone.now() - DRAFT_LIFE)
+    has_run = Q(attempts__gt=0) | Q(done_at__isnull=False)
+    is_over = has_run | Q(created_at__lt=timezone.now() - DRAFT_LIFE)
     for upload in OrderImport.objects.filter(is_over, due_at=None).exclude(file=""):
         discard(upload)
 

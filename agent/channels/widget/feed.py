@@ -71,7 +71,8 @@ def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     trace = [*map(TraceStep, steps.select_related("run"))] if with_trace else []
     used = _tools_used(steps)
     entries: list[MessageEntry | ProgressEntry] = [*_progress(used)]
-    if 0 < len(used) == conversation.sequence - after:  # nothing else is new
+    updates = conversation.sequence - after
+    if used and len(used) == updates:  # only steps are new, so no message need be read
         return Feed(conversation, entries, trace, working=True)
 
     run = None if conversation.owner_id else _last_run(conversation)

@@ -72,10 +72,10 @@ class ModelDecider:
     def is_small(self) -> bool:
         return self.model.is_small
 
-    def decide(self, plan: Plan, *, is_last_word: bool = False) -> Decision:
+    def decide(self, plan: Plan, *, is_rewording: bool = False) -> Decision:
         version, shops_own = version_and_instructions(plan.state)
-        prompt = self._small_prompt(plan) if self.is_small else self._prompt(plan, is_last_word)
-        reply = partial(_build_reply, plan, is_last_word=is_last_word)
+        prompt = self._small_prompt(plan) if self.is_small else self._prompt(plan, is_rewording)
+        reply = partial(_build_reply, plan, is_rewording=is_rewording)
         decision = self.ask(replace(prompt, shops_own=shops_own), reply)
         return replace(decision, prompt_version=version)
 
@@ -105,14 +105,14 @@ class ModelDecider:
             return self._decision(output.reasoning, reply(output.text), exchange)
         return self._decision(output[0].reasoning, self._action(output[0]), exchange)
 
-    def _prompt(self, plan: Plan, is_last_word: bool) -> Prompt:
+    def _prompt(self, plan: Plan, is_rewording: bool) -> Prompt:
         state, notes = plan.state, []
         added = [say.text for entry, say in plan.said if entry.by_code]
         if state.proposal:
             notes.append(prompt_file("proposed.md").format(question=quoted(added[-1:])))
         elif state.handoff:
             notes.append(prompt_file("handed_off.md"))
-        elif is_last_word:
+        elif is_rewording:
             notes.append(f"Say this to the customer, in their language: {quoted(added)}")
         elif added:
             notes.append(f"This follows your reply, so do not repeat it: {quoted(added)}")
@@ -187,11 +187,12 @@ def _offers_for_small_model(offers: Sequence[Offer], plan: Plan) -> Iterator[Off
     all_named = all(request.orders for request in requests)
     none_missing = all(state.order(n) or not state.steps for n in named)
     intents = {request.intent for request in requests}
-    has_article = any(found.is_sure for found in state.facts(Passages))
+    if intents == {Intent.HELP} and any(found.is_sure for found in state.facts(Passages)):
+        return  # an article answers it, so only the reply is left
     withheld = {
         "calculate": True,
         **{tool: intent not in intents for tool, intent in ROUTES.items() if intent in CHANGES},
-        "search_help": Intent.HELP not in intents or has_article,
+        "search_help": Intent.HELP not in intents,
         "hand_off": not any(step.failed for step in state.steps),
         "list_orders": all_named and none_missing,
         "track_shipping": Intent.ORDER_STATUS not in intents,
@@ -204,10 +205,10 @@ def _offers_for_small_model(offers: Sequence[Offer], plan: Plan) -> Iterator[Off
             yield replace(offer, choices=choices)
 
 
-def _build_reply(plan: Plan, written: str, *, is_last_word: bool) -> Reply:
+def _build_reply(plan: Plan, written: str, *, is_rewording: bool) -> Reply:
     """Builds a reply from the model's text, adding buttons, a source and any confirmation.
 
-    `is_last_word` means that the model was asked to reword a reply that code had ready.
+    `is_rewording` means that the model was asked to reword a reply that code had ready.
     """
     state, by_code = plan.state, plan.reply()
     labels = [" ".join(label.split()) for label in BUTTON.findall(written)]
@@ -215,7 +216,7 @@ def _build_reply(plan: Plan, written: str, *, is_last_word: bool) -> Reply:
     settled = [
         say
         for entry, say in plan.said
-        if entry.by_code and (not is_last_word or say.question is Question.CONFIRMATION)
+        if entry.by_code and (not is_rewording or say.question is Question.CONFIRMATION)
     ]
     if any(say.question for say in settled):  # that is the reply's one question
         text = "".join(s for s in SENTENCE.findall(text) if not QUESTION_MARK.search(s)).strip()

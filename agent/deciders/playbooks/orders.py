@@ -11,7 +11,7 @@ from agent.core.state import State
 from agent.core.steps import Action, Button
 from agent.deciders.playbooks.needs import Act, Need, Say, ask_for_person, choice
 from agent.deciders.playbooks.tickets import report_problem, what_to_tell
-from agent.deciders.playbooks.which_order import not_found, second_look, which_orders
+from agent.deciders.playbooks.which_order import not_found, offer_other_orders, which_orders
 from agent.replies import delivery
 from agent.replies.changes import about_refunds
 from agent.replies.formats import every, money, paragraph
@@ -36,7 +36,7 @@ def order_status(request: Request, state: State) -> Need:
     misses = [not_found(number) for number in request.orders if not state.order(number)]
     misses += [_not_tracked(number) for number in request.parcels if not state.parcel(number)]
     if not orders and not parcels:
-        return second_look(request, state, misses)
+        return offer_other_orders(request, state, misses)
     answers = [status_of(order, state) for order in orders]
     answers += [delivery.about_parcel(p) + _about_tickets(p.order, state) for p in parcels]
     text = "\n\n".join([*map(paragraph, answers), *misses])

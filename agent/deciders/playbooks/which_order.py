@@ -131,14 +131,14 @@ def which_orders(
         if not state.order(number) and not state.has_done(look_up):
             return Act(look_up, f"Nothing is known about order {number} yet: look it up.")
     found = [order for number in numbers if (order := state.order(number))]
-    return found or second_look(request, state, [not_found(number) for number in numbers])
+    return found or offer_other_orders(request, state, [not_found(number) for number in numbers])
 
 
 def not_found(number: str) -> str:
     return _("I can't find order %(order)s in your account.") % {"order": number}
 
 
-def second_look(request: Request, state: State, misses: list[str]) -> Act | Say:
+def offer_other_orders(request: Request, state: State, misses: list[str]) -> Act | Say:
     if not state.has_done(LIST_ORDERS):
         return Act(LIST_ORDERS, "Not found, so it may be mistyped: list the customer's orders.")
     return ask_which(request, state.listed_orders, misses)

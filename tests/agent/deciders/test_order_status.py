@@ -97,7 +97,7 @@ def test_a_customer_with_no_orders_is_told_so():
     assert "no orders in your account" in ask("Where is my order?", "new@example.com")["reply"]
 
 
-def test_a_missing_order_gets_a_second_look():
+def test_a_missing_order_gets_a_offer_other_orders():
     run = ask("Where is order 999?", BLAKE)
     assert (tools(run), kinds(run)) == (["get_order", "list_orders"], ["empty", "found"])
     assert run["reply"] == "I can't find order 999 in your account. Did you mean order 129?"

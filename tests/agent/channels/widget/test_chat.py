@@ -3,11 +3,13 @@ from datetime import timedelta
 
 import pytest
 import time_machine
+from django.db import transaction
 from django.utils import timezone
 
 from agent.channels.widget.limits import MESSAGES_PER_VISITOR
 from agent.models import Run
-from orders.models import Order
+from agent.runtime import runs
+from orders.models import Order, OrderChange
 from tests.agent.channels.widget.visiting import Visit
 from tests.support.shop import ALEX, add_order
 from tickets.conversations import services
@@ -185,3 +187,14 @@ def test_a_chat_that_a_code_opened_is_closed_to_the_next_person_at_the_browser(m
         assert (visit.read(), visit.send("yes").status_code) == ("", 403)
         newcomer = Visit(token=visit.token)
         assert "125" not in newcomer.say("Hello")
+
+
+def test_a_staff_decision_that_no_worker_reports_does_not_leave_the_page_working():
+    visit = Visit(ALEX)
+    visit.say("Cancel order 128")
+    visit.say("yes")
+    with transaction.atomic():
+        locked = services.lock(Conversation.objects.get().pk)
+        runs.start(locked, "approval", change=OrderChange.objects.get())
+    with time_machine.travel(timezone.now() + timedelta(minutes=1)):
+        assert "passed this to a person" in visit.read()

@@ -106,13 +106,14 @@ def test_the_schema_keeps_a_small_model_to_the_order_and_the_change_that_were_na
     assert [rule["enum"] for rule in action["properties"].values()] == [["cancel_order"], ["125"]]
 
 
-def test_a_small_model_is_not_offered_a_search_once_an_article_is_found(model, settings):
+def test_a_small_model_is_offered_only_a_reply_once_an_article_is_found(model, settings):
     settings.DESKHAND_PROTOCOL = "schema"
     load_demo_articles()
     model.script("You can return any item within 30 days of delivery.")
     ask("What is your return policy?")
     schema = model.requests[0]["response_format"]["json_schema"]["schema"]
-    assert "search_help" not in json.dumps(schema)
+    [action] = schema["properties"]["action"]["anyOf"]
+    assert action["properties"]["tool"]["enum"] == ["reply"]
 
 
 @pytest.mark.parametrize(
