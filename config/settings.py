@@ -237,13 +237,11 @@ if _database["ENGINE"].endswith("sqlite3"):
         init_command="PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON",
     )
 else:
-    _database["CONN_HEALTH_CHECKS"] = True  # after a restart, the pool holds dead connections
     _database["DISABLE_SERVER_SIDE_CURSORS"] = True  # PgBouncer would lose them
     _database.setdefault("OPTIONS", {})["pool"] = {
         "min_size": 1,
         "max_size": 10,
         "timeout": 10,
-        "max_idle": 30,  # a quiet process keeps few connections, so it soon replaces dead ones
         # Left to itself, a pool doubles its pause after each failed attempt to connect.
         "reconnect_timeout": 2,
         "reconnect_failed": methodcaller("check"),

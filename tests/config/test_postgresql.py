@@ -29,9 +29,9 @@ def drop_connections(admin):
     return lambda: admin.execute(DROP, [connection.settings_dict["NAME"]])
 
 
-def test_a_pool_with_dead_connections_serves_the_next_query(drop_connections):
+def test_a_pool_full_of_dead_connections_serves_the_next_query(drop_connections):
     connection.close()
-    for taken in [connection.pool.getconn() for _ in range(2)]:
+    for taken in [connection.pool.getconn() for _ in range(connection.pool.max_size)]:
         connection.pool.putconn(taken)
     drop_connections()
     assert not runs.unheld().exists()
