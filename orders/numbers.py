@@ -1,4 +1,4 @@
-"""Normalises order numbers and tracking numbers, so that different spellings compare equal."""
+"""Normalises order numbers, tracking numbers and names, so that their spellings compare equal."""
 
 import re
 import unicodedata
@@ -30,6 +30,11 @@ def without_label(number: str) -> str:
 def tracking_key(number: str) -> str:
     """Keeps only letters and digits, since carriers print their numbers in groups."""
     return re.sub(r"[\W_]", "", plain(number)).upper()
+
+
+def name_key(name: str) -> str:
+    """Keeps only the words of a product's name, since stores join its options differently."""
+    return " ".join(re.findall(r"[^\W_]+", plain(name).casefold()))[:500]
 
 
 def item_label(name: str, quantity: int | None) -> str:

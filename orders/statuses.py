@@ -87,6 +87,20 @@ class ChangeStatus(StrEnum):
         return cls.REQUESTED, cls.SENDING, cls.TO_MAKE
 
 
+class Progress(StrEnum):
+    """How far the goods and the money have got, after a change was agreed."""
+
+    APPROVED = auto()
+    ON_ITS_WAY = auto()  # back to the shop
+    RECEIVED = auto()
+    REFUNDED = auto()
+    COMPLETED = auto()  # with no refund: the replacement was sent, or the store credit given
+
+    @property
+    def is_final(self) -> bool:
+        return self in (Progress.REFUNDED, Progress.COMPLETED)
+
+
 class Rule(StrEnum):
     """The reasons for which the shop's policy can refuse a change."""
 
@@ -96,6 +110,8 @@ class Rule(StrEnum):
     WINDOW_CLOSED = auto()
     ALREADY_REQUESTED = auto()
     NOTHING_TO_RETURN = auto()
+    FINAL_SALE = auto()
+    OUT_OF_STOCK = auto()
 
 
 def choices(vocabulary: type[StrEnum]) -> list[tuple[str, str]]:

@@ -132,6 +132,29 @@ class ParcelFact:
 
 
 @dataclass(frozen=True, kw_only=True)
+class VariantFact:
+    sku: str = ""
+    options: Mapping[str, str]  # such as {"Colour": "White", "Size": "M"}
+    price: Decimal | None = None
+    availability: Literal["in_stock", "sold_out", "unknown"] = "unknown"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProductFact:
+    name: str
+    description: str = ""
+    url: str = ""
+    currency: str = ""
+    variants: tuple[VariantFact, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProductList:
+    type: Literal["products"] = "products"
+    products: tuple[ProductFact, ...]  # best first
+
+
+@dataclass(frozen=True, kw_only=True)
 class TicketFact:
     type: Literal["ticket"] = "ticket"
     number: str
@@ -280,6 +303,7 @@ Fact = Annotated[
     OrderFact
     | OrderList
     | ParcelFact
+    | ProductList
     | TicketFact
     | TicketList
     | IdentityNeeded

@@ -9,7 +9,7 @@ from django.conf import settings
 from agent.analyst import tools as analyst
 from agent.core.facts import HeldBack
 from agent.core.steps import Action, Kind, Observation
-from agent.tools import calculate, changes, help, identity, orders, shop, tickets
+from agent.tools import calculate, changes, help, identity, orders, products, shop, tickets
 from agent.tools.tool import Context, Tool
 
 TOOLSETS = {
@@ -18,6 +18,7 @@ TOOLSETS = {
         orders.list_orders,
         orders.track_shipping,
         help.search_help,
+        products.search_products,
         changes.cancel_order,
         changes.change_address,
         changes.request_return,

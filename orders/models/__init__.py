@@ -1,4 +1,5 @@
 from config.lib.outages import Outage
+from orders.models.catalogue import Product, Variant
 from orders.models.changes import OrderChange
 from orders.models.imports import OrderImport
 from orders.models.jobs import Event, FailedJob, Watch, Webhook
@@ -13,4 +14,4 @@ from orders.models.orders import (
     address_line,
 )
 from orders.models.policy import ShopPolicy
-from orders.models.stores import Fulfilment, Store, StoreSync, StoreUpdate, WriteBack
+from orders.models.stores import Fulfilment, Store, StoreRefund, StoreSync, StoreUpdate, WriteBack

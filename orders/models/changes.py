@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from orders.models.orders import Customer, Order
-from orders.statuses import ChangeStatus, choices
+from orders.statuses import ChangeStatus, Progress, choices
 
 
 def kind_choices() -> list[tuple[str, str]]:
@@ -30,6 +30,13 @@ class OrderChange(models.Model):
     address = models.JSONField(default=dict)
     former_address = models.JSONField(default=dict)
     items = models.JSONField(default=list)  # name, sku, quantity, unit_price and paid of each
+    replacements = models.JSONField(default=list)  # what comes instead of `items`, in their shape
+    former_items = models.JSONField(default=list)  # all of the order's items, before an edit
+    difference = models.DecimalField(  # in price: above zero if the customer owes it
+        max_digits=15, decimal_places=3, null=True
+    )
+    terms = models.JSONField(default=dict)  # of a return, as the customer agreed to them
+    problem = models.CharField(max_length=20, blank=True)  # what a claim says is wrong
     reason = models.TextField(blank=True)
     resolution = models.CharField(max_length=20, blank=True)
     wanted = models.CharField(max_length=200, blank=True, help_text="In an exchange.")
@@ -40,6 +47,8 @@ class OrderChange(models.Model):
     decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)
     note = models.TextField("note to the customer", blank=True)
     trouble = models.TextField(blank=True, help_text="How its store refused or contradicts it.")
+    progress = models.CharField(max_length=20, choices=choices(Progress), blank=True)
+    progress_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["confirmed_at"]

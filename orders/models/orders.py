@@ -61,6 +61,8 @@ class Order(models.Model):
     discount_amount = models.DecimalField(max_digits=15, decimal_places=3, null=True, blank=True)
     shipping_cost = models.DecimalField(max_digits=15, decimal_places=3, null=True, blank=True)
     tax = models.DecimalField(max_digits=15, decimal_places=3, null=True, blank=True)
+    payment_method = models.CharField(max_length=200, blank=True)
+    note = models.TextField(blank=True, help_text="The order's customer may be told what it says.")
     ship_name = models.CharField("recipient", max_length=200, blank=True)
     ship_line1 = models.CharField("address line 1", max_length=200, blank=True)
     ship_line2 = models.CharField("address line 2", max_length=200, blank=True)

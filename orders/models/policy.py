@@ -1,6 +1,7 @@
 from decimal import Decimal
 
-from django.core.validators import MinValueValidator
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
 from django.db import models
 
 from config.lib.one_row import OneRow
@@ -21,6 +22,10 @@ def after_delivery() -> list[str]:
     return ["delivered"]
 
 
+def visible_problems() -> list[str]:
+    return ["damaged", "wrong", "faulty"]
+
+
 class ShopPolicy(OneRow):
     """The shop's rules, as one row that staff edit."""
 
@@ -30,11 +35,57 @@ class ShopPolicy(OneRow):
     address_statuses = models.JSONField(
         "its address can be changed while it is", default=before_shipping, blank=True
     )
+    edit_statuses = models.JSONField(
+        "its items can be changed while it is", default=before_shipping, blank=True
+    )
     return_statuses = models.JSONField(
         "it can be returned once it is", default=after_delivery, blank=True
     )
     return_window_days = models.PositiveSmallIntegerField(
         default=30, help_text="Counted from delivery."
+    )
+    holiday_orders_from = models.DateField("for orders placed from", null=True, blank=True)
+    holiday_orders_to = models.DateField("to", null=True, blank=True)
+    holiday_returns_until = models.DateField("returns are open until", null=True, blank=True)
+    final_sale = models.TextField(
+        "items that cannot be returned",
+        default="final sale",
+        blank=True,
+        help_text="SKUs, product tags, or words in an item's name, between commas or on their own "
+        "lines.",
+    )
+    return_fee = models.DecimalField(
+        max_digits=14,
+        decimal_places=2,
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text="Taken off a refund, in the order's currency. Enter 0 if returns are free. If it "
+        "is empty, customers are told what the items are worth, but no amount is promised.",
+    )
+    store_credit_bonus = models.PositiveSmallIntegerField(
+        "store credit bonus, in percent",
+        null=True,
+        blank=True,
+        validators=[MaxValueValidator(100)],
+        help_text="Enter 0 to offer store credit with no bonus. If it is empty, store credit is "
+        "not offered, and staff decide when a customer asks for it.",
+    )
+    return_instructions = models.TextField(
+        blank=True,
+        max_length=2000,
+        help_text="How to pack and send a return. Customers get this once it is accepted.",
+    )
+    return_url = models.CharField(
+        "label or returns portal",
+        max_length=500,
+        blank=True,
+        validators=[URLValidator(["http", "https"])],
+        help_text="A link that customers get with the instructions. {order} in it becomes the "
+        "order's number.",
+    )
+    photo_problems = models.JSONField(
+        "ask for a photo of goods that are", default=visible_problems, blank=True
     )
     approve_above = models.DecimalField(
         max_digits=14,
@@ -64,6 +115,12 @@ class ShopPolicy(OneRow):
 
     class Meta:
         verbose_name_plural = "shop policy"
+
+    def clean(self) -> None:
+        dates = [self.holiday_orders_from, self.holiday_orders_to, self.holiday_returns_until]
+        given = [date for date in dates if date]
+        if given and (given != dates or given != sorted(given)):
+            raise ValidationError("A holiday window needs all three dates, earliest first.")
 
     def approval_limit(self, currency: str) -> Decimal:
         return usual_limit(currency) if self.approve_above is None else self.approve_above

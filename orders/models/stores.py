@@ -2,6 +2,7 @@ import uuid
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import models, transaction
 from django.utils import timezone
 
@@ -150,3 +151,19 @@ class WriteBack(Job):
 
     def __str__(self) -> str:
         return f"Write-back of {self.change}"
+
+
+class StoreRefund(Job):
+    """Pays a change's refund through its order's store, at a member of staff's request."""
+
+    RETRY_MINUTES = (1, 1, 2, 5)
+    IS_OUTGOING = True
+    CANNOT_RESTART = "The refund was left to staff, on its ticket."
+
+    change = models.OneToOneField("orders.OrderChange", models.CASCADE, related_name="store_refund")
+    amount = models.DecimalField(max_digits=15, decimal_places=3)
+    issued_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    sent_at = models.DateTimeField(null=True, help_text="From then on, the store may have paid it.")
+
+    def __str__(self) -> str:
+        return f"Refund for {self.change}"

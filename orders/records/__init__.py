@@ -175,6 +175,8 @@ class OrderRecord(Record):
     discount_amount: Annotated[Money, AfterValidator(abs)] | None = Field(None, exclude_if=_is_none)
     shipping_cost: Money | None = Field(None, exclude_if=_is_none)
     tax: Money | None = Field(None, exclude_if=_is_none)
+    payment_method: Text = Field("", exclude_if=not_)
+    note: str = Field("", max_length=5000, exclude_if=not_)
     customer: CustomerRecord = CustomerRecord()
     shipping_address: AddressRecord = AddressRecord()
     items: list[ItemRecord] = Field(default_factory=list)

@@ -24,7 +24,15 @@ from orders.records.recency import (
 from orders.statuses import OrderStatus, ShipmentStatus
 
 AMOUNTS = ("total", "discount_amount", "shipping_cost", "tax")
-DETAILS = ("external_id", "placed_at", "currency", "discount_code", *AMOUNTS)
+DETAILS = (
+    "external_id",
+    "placed_at",
+    "currency",
+    "discount_code",
+    "payment_method",
+    "note",
+    *AMOUNTS,
+)
 ITEM = attrgetter("sku", "name", "quantity", "unit_price", "paid")
 REFUND = attrgetter("at", "amount")
 ENDED = PARCEL_STAGE[ShipmentStatus.LOST]

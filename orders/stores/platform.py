@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 from typing import Any, ClassVar
 
 from config.lib import http
@@ -62,6 +63,17 @@ class Report:
 
 
 @dataclass(frozen=True)
+class Line:
+    """Some units of an item that an edit takes off an order, or puts on it."""
+
+    name: str
+    sku: str
+    quantity: int
+    unit_price: Decimal | None
+    paid: Decimal | None  # for these units, after discounts, as the customer was shown
+
+
+@dataclass(frozen=True)
 class Page:
     orders: Sequence[Payload]
     cursor: str  # of the next page, and empty on the last
@@ -101,6 +113,10 @@ class Platform(ABC):
 
     @abstractmethod
     def set_address(self, order_id: str, address: dict[str, str]) -> None: ...
+
+    def edit_items(self, order_id: str, removed: Sequence[Line], added: Sequence[Line]) -> None:
+        """Take these units off the order and put those on, without charging or refunding."""
+        raise Refused("Write-back cannot change an order's items in this kind of store.")
 
     @abstractmethod
     def signing_keys(self) -> Sequence[str]: ...
