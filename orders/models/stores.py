@@ -23,7 +23,8 @@ class Store(models.Model):
     writes_back = models.BooleanField(
         "make changes in the store",
         default=False,
-        help_text="Agreed cancellations and new addresses are sent to the store, with no refund. "
+        help_text="Agreed cancellations, new addresses and changes of items are sent to the store, "
+        "and staff can issue a refund from its ticket. No money moves without their click. "
         "While this is off, each one becomes a task for staff.",
     )
 
@@ -164,6 +165,15 @@ class StoreRefund(Job):
     amount = models.DecimalField(max_digits=15, decimal_places=3)
     issued_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     sent_at = models.DateTimeField(null=True, help_text="From then on, the store may have paid it.")
+    refunded_before = models.DecimalField(  # the sum of the refunds that staff saw at their click
+        max_digits=15, decimal_places=3, null=True
+    )
+    failure_told = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return f"Refund for {self.change}"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if self.refunded_before is None:
+            self.refunded_before = sum(each.amount for each in self.change.order.refunds.all())
+        super().save(*args, **kwargs)

@@ -74,6 +74,22 @@ class Line:
 
 
 @dataclass(frozen=True)
+class RefundReport:
+    amount: Decimal
+    at: datetime
+    note: str  # where `Platform.refund` put its key, so that our own refund can be found
+    is_paid: bool  # False while the store has recorded it and does not show the money as sent
+
+
+@dataclass(frozen=True)
+class Refunds:
+    """An order's refunds, without those that failed, in the currency that the customer paid in."""
+
+    made: Sequence[RefundReport]
+    refundable: Decimal  # what was paid and has not been refunded
+
+
+@dataclass(frozen=True)
 class Page:
     orders: Sequence[Payload]
     cursor: str  # of the next page, and empty on the last
@@ -117,6 +133,18 @@ class Platform(ABC):
     def edit_items(self, order_id: str, removed: Sequence[Line], added: Sequence[Line]) -> None:
         """Take these units off the order and put those on, without charging or refunding."""
         raise Refused("Write-back cannot change an order's items in this kind of store.")
+
+    def refunds(self, order_id: str) -> Refunds:
+        """Read all of the order's refunds afresh."""
+        raise Refused("Deskhand cannot issue a refund in this kind of store.")
+
+    def refund(self, order_id: str, amount: Decimal, currency: str, key: str) -> None:
+        """Pay the amount back to the original payment method, with the key in the refund's note.
+
+        Raise `Refused`, `Throttled` or `Unreachable` only if no money can have moved, since the
+        refund may then be sent again.
+        """
+        raise Refused("Deskhand cannot issue a refund in this kind of store.")
 
     @abstractmethod
     def signing_keys(self) -> Sequence[str]: ...
