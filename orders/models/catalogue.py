@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.core.validators import URLValidator
-from django.db import models
+from django.db import models, transaction
 
 from orders.models.stores import Store
 from orders.numbers import name_key
@@ -11,9 +11,14 @@ from orders.numbers import name_key
 
 class Product(models.Model):
     name = models.CharField(max_length=300)
+    key = models.CharField(max_length=500, default="", db_index=True, editable=False)  # of its name
     description = models.TextField(blank=True)
     url = models.CharField(
-        "page", max_length=500, blank=True, validators=[URLValidator(["http", "https"])]
+        "page",
+        max_length=500,
+        blank=True,
+        db_index=True,
+        validators=[URLValidator(["http", "https"])],
     )
     currency = models.CharField(max_length=3, blank=True)
     tags = models.JSONField(default=list, blank=True)
@@ -24,9 +29,19 @@ class Product(models.Model):
         Store, models.SET_NULL, null=True, editable=False, related_name="products"
     )
     external_id = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
+    handle = models.CharField(max_length=255, blank=True, db_index=True, editable=False)
 
     def __str__(self) -> str:
         return self.name
+
+    @transaction.atomic
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """Saves the product, and renews its variants' keys, which hold its name."""
+        key, self.key = self.key, name_key(self.name)
+        is_renamed = not self._state.adding and key != self.key
+        super().save(*args, **kwargs)
+        for variant in self.variants.all() if is_renamed else ():
+            variant.save(update_fields=["key"])
 
 
 class Variant(models.Model):

@@ -73,6 +73,7 @@ def _as_currency(value: str) -> str:
 Text = Annotated[str, Field(max_length=200)]
 LongText = Annotated[str, Field(max_length=500)]
 Money = Annotated[Decimal, Field(gt=-(10**12), lt=10**12, decimal_places=3)]
+Currency = Annotated[str, AfterValidator(_as_currency)]
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
 ParcelStatus = Annotated[ShipmentStatus, BeforeValidator(_as_word)]
 
@@ -169,7 +170,7 @@ class OrderRecord(Record):
     placed_at: Moment | None = None
     updated_at: Moment | None = Field(None, exclude_if=not_)
     status: Annotated[OrderStatus, BeforeValidator(_as_word)] = OrderStatus.UNKNOWN
-    currency: Annotated[str, AfterValidator(_as_currency)] = ""
+    currency: Currency = ""
     total: Money | None = None
     discount_code: Text = Field("", exclude_if=not_)
     discount_amount: Annotated[Money, AfterValidator(abs)] | None = Field(None, exclude_if=_is_none)

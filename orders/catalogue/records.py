@@ -1,0 +1,112 @@
+"""Product records: the validated form in which files and stores hand over a product.
+
+A record has the shape of one line of the JSON Lines format. `saving.py` stores records.
+"""
+
+import re
+from operator import not_
+from typing import Annotated, Any, Self
+from urllib.parse import unquote
+
+from pydantic import AfterValidator, Field, ModelWrapValidatorHandler, model_validator
+
+from orders.models import Product
+from orders.money import tidy
+from orders.records import Currency, Money, Record, Text
+
+MAX_DESCRIPTION = 20_000
+MAX_VARIANTS = 10_000
+PRODUCT_PAGE = re.compile(r".*/products?/([^/?#]{1,255})/?")
+
+
+def _without_nul(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("text cannot hold a NUL character")
+    return text
+
+
+def _filled(options: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in options.items() if value}
+
+
+Label = Annotated[str, Field(max_length=255), AfterValidator(_without_nul)]
+
+
+class VariantRecord(Record):
+    """A variant. A price or stock that is left out is kept, and one that is None is unknown."""
+
+    NULL_IS_UNKNOWN = ("price", "stock", "available")
+
+    sku: Text = ""
+    options: Annotated[dict[Label, Label], Field(max_length=50), AfterValidator(_filled)] = Field(
+        default_factory=dict
+    )
+    price: Annotated[Money, Field(ge=0)] | None = None
+    stock: int | None = Field(None, gt=-(2**31), lt=2**31)
+    available: bool | None = Field(None, exclude_if=lambda value: value is None)  # if not counted
+    external_id: str = Field("", max_length=64, exclude_if=not_)
+
+
+class ProductRecord(Record):
+    name: str = Field(min_length=1, max_length=300)
+    description: str = Field("", max_length=MAX_DESCRIPTION)  # plain text
+    url: str = Field("", max_length=500, pattern=r"^https?://\S+$")
+    currency: Currency = ""
+    tags: list[Label] = Field(default_factory=list, max_length=500, exclude_if=not_)
+    for_sale: bool = Field(True, exclude_if=bool)
+    handle: str = Field("", max_length=255, exclude_if=not_)  # the last part of its page's address
+    external_id: str = Field("", max_length=64, exclude_if=not_)
+    variants: list[VariantRecord] = Field(default_factory=list, max_length=MAX_VARIANTS)
+    lists_every_variant: bool = Field(True, exclude=True)  # if False, the others are kept
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _empty_description_is_given(
+        cls, fields: Any, validate: ModelWrapValidatorHandler[Self]
+    ) -> Self:
+        """Lets a shop erase a description, though any other empty text counts as left out."""
+        record = validate(fields)
+        if isinstance(fields, dict) and fields.get("description") == "":
+            record.description = ""
+        return record
+
+    @property
+    def known_handle(self) -> str:
+        return self.handle.lower()[:255] or _handle_in(self.url)
+
+    @property
+    def skus(self) -> set[str]:
+        return {variant.sku for variant in self.variants} - {""}
+
+    @classmethod
+    def of(cls, product: Product) -> Self:
+        """Returns the record of a stored product."""
+        variants = [
+            VariantRecord.model_construct(
+                sku=each.sku,
+                options=dict(each.options),
+                price=None if each.price is None else tidy(each.price, product.currency),
+                stock=each.stock,
+                available=each.available,
+                external_id=each.external_id,
+            )
+            for each in product.variants.all()
+        ]
+        is_bare = len(variants) == 1 and vars(variants[0]) == vars(VariantRecord())
+        return cls.model_construct(
+            name=product.name,
+            description=product.description,
+            url=product.url,
+            currency=product.currency,
+            tags=product.tags,
+            for_sale=product.is_for_sale,
+            handle="" if product.handle == _handle_in(product.url) else product.handle,
+            external_id=product.external_id,
+            variants=[] if is_bare else variants,
+        )
+
+
+def _handle_in(url: str) -> str:
+    """Returns `mug` for `https://shop.example/products/mug`."""
+    match = PRODUCT_PAGE.fullmatch(url)
+    return unquote(match[1]).replace("\0", "").lower()[:255] if match else ""
