@@ -10,12 +10,14 @@ from urllib.parse import unquote
 
 from pydantic import AfterValidator, Field, ModelWrapValidatorHandler, model_validator
 
+from config.lib.html import as_text
 from orders.models import Product
 from orders.money import tidy
 from orders.records import Currency, Money, Record, Text
 
 MAX_DESCRIPTION = 20_000
 MAX_VARIANTS = 10_000
+BREAK = re.compile(r"<(?:p|div|br)\b", re.IGNORECASE)  # with none, the text's own line ends count
 PRODUCT_PAGE = re.compile(r".*/products?/([^/?#]{1,255})/?")
 
 
@@ -49,7 +51,7 @@ class VariantRecord(Record):
 
 class ProductRecord(Record):
     name: str = Field(min_length=1, max_length=300)
-    description: str = Field("", max_length=MAX_DESCRIPTION)  # plain text
+    description: str = Field("", max_length=MAX_DESCRIPTION)  # see `plain_description`
     url: str = Field("", max_length=500, pattern=r"^https?://\S+$")
     currency: Currency = ""
     tags: list[Label] = Field(default_factory=list, max_length=500, exclude_if=not_)
@@ -104,6 +106,13 @@ class ProductRecord(Record):
             external_id=product.external_id,
             variants=[] if is_bare else variants,
         )
+
+
+def plain_description(*parts: str) -> str:
+    """Turns a store's HTML, such as a short and a long description, into a record's plain text."""
+    texts = (as_text(part if BREAK.search(part) else f"<pre>{part}</pre>") for part in parts)
+    lines = (line for text in dict.fromkeys(texts) for line in text.splitlines() if line)
+    return "\n".join(lines).replace("\0", "")[:MAX_DESCRIPTION]
 
 
 def _handle_in(url: str) -> str:

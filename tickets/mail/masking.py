@@ -5,8 +5,8 @@ from base64 import encodebytes
 from email.header import Header
 from email.message import Message
 
+from config.lib import html
 from tickets.conversations import card_numbers
-from tickets.mail import html
 from tickets.mail.parser import (
     LONGEST_HEADER,
     MOST_TEXT_BYTES,

@@ -14,8 +14,8 @@ from itertools import count, islice
 
 from bs4 import UnicodeDammit
 
+from config.lib import html
 from orders.records import is_email
-from tickets.mail import html
 from tickets.mail.quotes import Parts, split, without_footer
 
 MOST_TEXT_BYTES = 300_000  # of each part

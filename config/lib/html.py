@@ -1,4 +1,4 @@
-"""Converts an HTML mail to plain text, and marks its quotations with ">"."""
+"""Converts the HTML of a mail or a description to plain text, and marks quotations with ">"."""
 
 import re
 from html.parser import HTMLParser
