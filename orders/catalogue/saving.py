@@ -8,9 +8,10 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Model
 
+from orders.catalogue.index import index_products
 from orders.catalogue.matching import match_products, match_variants
 from orders.catalogue.records import ProductRecord, VariantRecord
-from orders.models import Product, Store, Variant
+from orders.models import Product, ProductWord, Store, Variant
 from orders.numbers import name_key
 from orders.records.saving import Saved
 
@@ -41,6 +42,7 @@ def take_off_sale(store: Store, external_ids: Collection[str]) -> int:
     They lose their ids, so that one which the shop makes again is recognised and has no twin.
     """
     products = store.products.filter(external_id__in=external_ids).exclude(external_id="")
+    ProductWord.objects.filter(product__in=products).delete()
     return products.update(is_for_sale=False, external_id="")
 
 
@@ -80,6 +82,7 @@ def _save_batch(records: list[ProductRecord], store: Store | None, saved: set[in
     gone = {pk for table, pk in as_read if table is Variant} - {each.pk for each in variants}
     Variant.objects.filter(pk__in=gone).delete()
     _write(Variant, variants, as_read)
+    index_products(products, variants)
     saved.update(product.pk for product in products)
     return outcomes
 

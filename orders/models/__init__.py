@@ -14,4 +14,5 @@ from orders.models.orders import (
     address_line,
 )
 from orders.models.policy import ShopPolicy
+from orders.models.product_index import ProductWord, Spelling
 from orders.models.stores import Fulfilment, Store, StoreRefund, StoreSync, StoreUpdate, WriteBack
