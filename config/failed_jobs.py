@@ -14,7 +14,7 @@ from django.urls import reverse
 from config.health import JOB_KINDS
 from config.lib.admin import ReadOnlyAdmin, render_page
 from config.lib.jobs import Job
-from orders.models import Event, FailedJob, StoreSync
+from orders.models import Event, FailedJob, ProductSync, StoreSync
 
 LISTED = 25  # of each kind
 ADDRESS = re.compile(r"[^\s<>]+@[^\s<>]*\w")  # a mail server's refusal quotes the recipient
@@ -29,7 +29,7 @@ class Row:
         """Name the job without a subject, file name or tracking number, which are personal."""
         if isinstance(self.job, Event):
             return f"{self.job.get_kind_display()} {self.job.subject}"
-        if isinstance(self.job, StoreSync):
+        if isinstance(self.job, StoreSync | ProductSync):
             return str(self.job.store)
         return f"No. {str(self.job.pk)[:8]}"
 

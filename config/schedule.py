@@ -46,6 +46,7 @@ TASKS = [
     Task("orders.stores.webhooks.process_due", job="orders.StoreUpdate"),
     Task("orders.stores.write_back.send_due", job="orders.WriteBack", seconds=60),
     Task("orders.stores.sync.sync_due", job="orders.StoreSync"),
+    Task("orders.stores.product_sync.sync_due", job="orders.ProductSync", threads=1),
     Task("orders.importers.uploads.work", job="orders.OrderImport", seconds=3600),
     Task("agent.evaluation.cases.replaying.work_on_due", job="agent.Replay", threads=3),
     Task("agent.privacy.store_requests.honour", job="orders.Event"),  # exports and erasures

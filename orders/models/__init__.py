@@ -15,4 +15,13 @@ from orders.models.orders import (
 )
 from orders.models.policy import ShopPolicy
 from orders.models.product_index import ProductWord, Spelling
-from orders.models.stores import Fulfilment, Store, StoreRefund, StoreSync, StoreUpdate, WriteBack
+from orders.models.stores import (
+    Fulfilment,
+    ProductSync,
+    StaleProduct,
+    Store,
+    StoreRefund,
+    StoreSync,
+    StoreUpdate,
+    WriteBack,
+)

@@ -30,6 +30,7 @@ class Product(models.Model):
     )
     external_id = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
     handle = models.CharField(max_length=255, blank=True, db_index=True, editable=False)
+    read_at = models.DateTimeField(null=True, editable=False)  # when its store last showed it
 
     def __str__(self) -> str:
         return self.name

@@ -43,6 +43,7 @@ class Store(models.Model):
         super().save(*args, **kwargs)
         if is_new:
             StoreSync.objects.create(store=self)
+            ProductSync.objects.create(store=self)
 
     @property
     def api_source(self) -> str:
@@ -58,8 +59,12 @@ class Store(models.Model):
         return f"Orders of {self.name}"
 
     @property
+    def products_source(self) -> str:
+        return f"Products of {self.name}"
+
+    @property
     def sources(self) -> list[str]:
-        return [self.api_source, self.webhook_source, self.orders_source]
+        return [self.api_source, self.webhook_source, self.orders_source, self.products_source]
 
     @property
     def has_credentials(self) -> bool:
@@ -76,22 +81,69 @@ class Store(models.Model):
         Store.objects.filter(pk=self.pk).update(**fields)
 
 
-class StoreSync(Job):
-    """The recurring job that reads a store's orders, and how far it has got."""
+class Sync(Job):
+    """A recurring job that reads pages from a store, and how far it has got."""
 
     RETRY_MINUTES = (5,)  # a worker that is silent for so long has died
     GIVES_UP = False
     IS_OUTGOING = True
 
-    store = models.OneToOneField(Store, models.CASCADE, related_name="sync")
+    store: "models.OneToOneField[Store, Store]"
     cursor = models.TextField()  # of the next page, and empty between two syncs
     began_at = models.DateTimeField(null=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def source(self) -> str:
+        """The name under which the job's `Outage` is filed."""
+        return self.store.api_source
+
+    def end_turn(self, wait: timedelta, error: str = "") -> None:
+        self.renew(due_at=timezone.now() + wait, attempts=0, error=error[:ERROR_CHARACTERS])
+
+
+class StoreSync(Sync):
+    """Reads a store's orders."""
+
+    store = models.OneToOneField(Store, models.CASCADE, related_name="sync")
 
     def __str__(self) -> str:
         return f"Sync of {self.store}"
 
-    def end_turn(self, wait: timedelta, error: str = "") -> None:
-        self.renew(due_at=timezone.now() + wait, attempts=0, error=error[:ERROR_CHARACTERS])
+
+class ProductSync(Sync):
+    """Reads a store's products, in passes over those that changed or over all of them."""
+
+    store = models.OneToOneField(Store, models.CASCADE, related_name="product_sync")
+    is_whole = models.BooleanField(default=True)  # the pass that is under way
+    synced_at = models.DateTimeField(null=True)  # when the last finished pass began
+    ended_at = models.DateTimeField(null=True)
+    whole_due_at = models.DateTimeField(null=True)  # empty if a whole pass is due now
+
+    def __str__(self) -> str:
+        return f"Product sync of {self.store}"
+
+    @property
+    def source(self) -> str:
+        return self.store.products_source
+
+
+class StaleProduct(models.Model):
+    """A product to read again, because a webhook named it or a whole pass did not list it."""
+
+    store = models.ForeignKey(Store, models.CASCADE, related_name="stale_products")
+    reference = models.CharField(max_length=100)  # as `Platform.fetch_products` takes it
+    asked_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["store", "reference"], name="one_row_per_stale_product")
+        ]
+
+    def __str__(self) -> str:
+        return f"Product {self.reference} of {self.store}"
 
 
 class StoreUpdate(Job):

@@ -7,7 +7,7 @@ from django.utils import timezone
 from config.lib import outages
 from config.lib.encryption import UNREADABLE
 from config.lib.http import RemoteError
-from orders.models import Outage, Store, StoreSync
+from orders.models import Outage, ProductSync, Store, StoreSync
 from orders.stores import fields
 from orders.stores.platform import NotTaken
 from orders.stores.registry import platform_of
@@ -39,14 +39,18 @@ def sync_soon(store: Store) -> tuple[bool, str]:
         return False, outages.HOLD_CAUSE
     # A sync with an attempt is running now, and keeps its claim.
     StoreSync.objects.filter(store=store, attempts=0).update(due_at=timezone.now(), done_at=None)
+    products = ProductSync.objects.filter(store=store, attempts=0)
+    products.update(due_at=timezone.now(), done_at=None, whole_due_at=None)
     return True, "A sync starts in a few seconds."
 
 
 def start_over(store: Store) -> None:
-    """Sync every order again, as new credentials may see more. A running sync loses its claim."""
+    """Sync everything again, as new credentials may see more. A running sync loses its claim."""
     store.set(token="", synced_at=None)
     store.sync.restart(cursor="", error="")
+    store.product_sync.restart(cursor="", error="", whole_due_at=None)
     Outage.clear(store.api_source)
+    Outage.clear(store.products_source)
 
 
 def faults(store: Store) -> list[Outage]:

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from orders import changes
-from orders.models import Order, Outage, Shipment, Store
+from orders.models import Order, Outage, ProductSync, Shipment, Store
 from orders.numbers import order_key, tracking_key
 from orders.records import OrderRecord, ShipmentRecord
 from orders.records.recency import PARCEL_STAGE
@@ -72,6 +72,18 @@ def take_scan(store: Store, order_id: str, fulfilment_id: str, scan: ShipmentRec
         raise Ignored("The scan's fulfilment was cancelled, or has no tracking number.")
     _track(shipment, scan)
     return f"Scan added to order {order.number}."
+
+
+def read_product_soon(store: Store, reference: str) -> str:
+    """Queue what a webhook names for `Platform.fetch_products`, and return the outcome."""
+    if not store.has_credentials:
+        raise Ignored("Products are read from the store's API, which needs credentials.")
+    store.stale_products.update_or_create(
+        reference=reference, defaults={"asked_at": timezone.now()}
+    )
+    idle = ProductSync.objects.filter(store=store, attempts=0, error="")
+    idle.update(due_at=timezone.now(), done_at=None)
+    return "The product will be read from the store."
 
 
 def _known(store: Store, record: OrderRecord) -> Order | None:

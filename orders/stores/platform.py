@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from config.lib import http
 from config.lib.encryption import UNREADABLE, Unreadable
+from orders.catalogue.records import ProductRecord
 from orders.models import Store
 from orders.records import OrderRecord, ShipmentRecord
 
@@ -95,6 +96,12 @@ class Page:
     cursor: str  # of the next page, and empty on the last
 
 
+@dataclass(frozen=True)
+class ProductPage:
+    products: Sequence[Payload]
+    cursor: str  # of the next page, and empty on the last
+
+
 class Platform(ABC):
     name: ClassVar[str]
     topics: ClassVar[Sequence[str]]  # that staff subscribe to
@@ -122,6 +129,24 @@ class Platform(ABC):
 
     @abstractmethod
     def read(self, order: Payload) -> Report: ...
+
+    def product_page(self, since: datetime | None, cursor: str) -> ProductPage:
+        """Return a page of the products that changed since then, each with all of its variants.
+
+        Raise `Refused`, with what staff should grant, if the credentials cannot read products.
+        """
+        return ProductPage([], "")
+
+    def fetch_products(self, reference: str) -> Sequence[Payload]:
+        """Return the product with this id, or nothing if the store has deleted it.
+
+        The reference may also be whatever else `handle` gave to `intake.read_product_soon`.
+        """
+        raise NotTaken("Deskhand cannot read one product from this kind of store.")
+
+    def read_product(self, product: Payload) -> ProductRecord:
+        """Convert a product. The record and its variants carry the store's ids."""
+        raise Ignored("Deskhand reads no products from this kind of store.")
 
     @abstractmethod
     def cancel(self, order_id: str) -> None:

@@ -2,7 +2,9 @@
 
 import hashlib
 import time
+from collections.abc import Callable
 from datetime import datetime, timedelta
+from typing import TypeVar
 
 from django.db import transaction
 from django.utils import timezone
@@ -10,6 +12,7 @@ from django.utils import timezone
 from config.lib import jobs
 from config.lib.http import RemoteError
 from orders.models import Outage, Store, StoreSync
+from orders.models.stores import Sync
 from orders.stores import fields, intake
 from orders.stores.platform import Ignored, NotTaken, Payload, Platform, Throttled
 from orders.stores.registry import platform_of
@@ -19,18 +22,21 @@ AFTER_A_FAULT = timedelta(minutes=2)
 OVERLAP = timedelta(minutes=5)  # for the store's clock, and for orders that it indexes late
 TURN_SECONDS = 45  # then the worker is free for other tasks
 
+S = TypeVar("S", bound=Sync)
+
 
 def sync_due() -> None:
-    jobs.run_due(StoreSync.objects.all(), _take_a_turn)
+    jobs.run_due(StoreSync.objects.all(), lambda sync: take_a_turn(sync, _read_pages))
 
 
-def _take_a_turn(sync: StoreSync) -> None:
+def take_a_turn(sync: S, read: Callable[[Platform, S], timedelta]) -> None:
+    """Run `read`, which returns the wait until the next turn, and report its fault to staff."""
     if not sync.store.has_credentials:
         sync.renew(due_at=None, done_at=timezone.now(), error="")  # new credentials restart it
         return
     platform = platform_of(sync.store)
     try:
-        sync.end_turn(_read_pages(platform, sync))
+        sync.end_turn(read(platform, sync))
     except jobs.ClaimLost:
         raise
     except (RemoteError, NotTaken) as fault:
@@ -40,8 +46,16 @@ def _take_a_turn(sync: StoreSync) -> None:
         raise
 
 
-def _report(sync: StoreSync, cause: str) -> None:
-    Outage.report(sync.store.api_source, cause)
+def wait_out(throttled: Throttled, until: float) -> bool:
+    """Sleep as long as the store asks, or return False if the turn would be over by then."""
+    if time.monotonic() + throttled.seconds > until:
+        return False
+    time.sleep(max(throttled.seconds, 0.05))
+    return True
+
+
+def _report(sync: Sync, cause: str) -> None:
+    Outage.report(sync.source, cause)
     sync.end_turn(AFTER_A_FAULT, cause)
 
 
@@ -55,9 +69,8 @@ def _read_pages(platform: Platform, sync: StoreSync) -> timedelta:
             with fields.readable():
                 page = platform.page(since, sync.cursor)
         except Throttled as throttled:
-            if time.monotonic() + throttled.seconds > until:
+            if not wait_out(throttled, until):
                 return timedelta(seconds=throttled.seconds)
-            time.sleep(max(throttled.seconds, 0.05))
             continue
         for order in page.orders:
             _save(platform, order, read_at)
@@ -81,12 +94,12 @@ def _save(platform: Platform, order: Payload, read_at: datetime) -> None:
     except Ignored:
         pass  # a draft, or a webhook came first
     except NotTaken as reason:
-        _list_skipped(platform.store, f"Order id {fields.text(order.get('id'))}. {reason}")
+        list_skipped(platform.store, f"Order id {fields.text(order.get('id'))}. {reason}")
         intake.count_refusal(platform.store, reason)
 
 
-def _list_skipped(store: Store, reason: str) -> None:
-    """List an order that could not be saved under Store updates, once."""
+def list_skipped(store: Store, reason: str) -> None:
+    """List an order or a product that could not be saved under Store updates, once."""
     digest = hashlib.sha256(reason.encode()).hexdigest()
     update, _ = store.updates.get_or_create(
         digest=digest, defaults={"topic": "sync", "due_at": None}

@@ -79,6 +79,7 @@ def fill(*people):
     """Returns the manager."""
     manager, store = hire("manager", MANAGER), connect("shopify")
     _set_up(manager)
+    store.stale_products.create(reference="1")
     for person in people or (ZEBEDEE, PHILIPPA):
         _order(person, store, manager)
         _write(person)
