@@ -15,10 +15,13 @@ from pathlib import Path
 import django
 from django.conf import settings
 
-from agent.core.goal import Intent
-from agent.deciders.router import guesses, plain_requests, warm_up
-from agent.deciders.router.classifier import built_in, terms
-from agent.search.encoder import download, encoder
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+django.setup()  # the router's imports load models
+
+from agent.core.goal import Intent  # noqa: E402
+from agent.deciders.router import guesses, plain_requests, warm_up  # noqa: E402
+from agent.deciders.router.classifier import built_in, terms  # noqa: E402
+from agent.search.encoder import download, encoder  # noqa: E402
 
 NO_REQUEST = {"question", "other"}
 NO_PLAYBOOK = {Intent.HELP, Intent.OPEN, Intent.GREETING, Intent.THANKS, Intent.ASIDE}
@@ -109,8 +112,6 @@ def main() -> None:
         sys.exit("An example equals a row, so the figures would flatter.")
     print(f"{len(copied)} short examples of {len(built_in())} have the same words as a row.")
 
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-    django.setup()
     for use_encoder in (False, True):
         settings.DESKHAND_ENCODER = use_encoder
         if use_encoder and not encoder_is_ready():

@@ -66,6 +66,12 @@ class ChangeFact:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ParcelContents:
+    tracking_number: str
+    items: tuple[ItemFact, ...] = ()  # none if they are not on record
+
+
+@dataclass(frozen=True, kw_only=True)
 class OrderFact:
     type: Literal["order"] = "order"
     number: str
@@ -77,10 +83,17 @@ class OrderFact:
     discount_amount: Decimal | None = None
     shipping_cost: Decimal | None = None
     tax: Decimal | None = None
+    items_total: Decimal | None = None  # at list prices
+    # Whether items, discount, shipping and tax give the total. It is empty if any sum is unknown.
+    charges: Literal["add_up", "tax_included", "do_not_add_up", ""] = ""
+    payment_method: str = ""
+    order_note: str = ""  # anyone may have written it, so the reply check must not trust it
     address: str = ""
     address_parts: Address | None = None  # given only while the address can be changed
     items: tuple[ItemFact, ...] = ()
     tracking_numbers: tuple[str, ...] = ()
+    parcels: tuple[ParcelContents, ...] = ()  # given only if the order does not travel as one
+    not_shipped: tuple[ItemFact, ...] = ()  # what is left of a partly shipped order
     refunds: tuple[RefundFact, ...] = ()
     changes: tuple[ChangeFact, ...] = ()  # those that were confirmed, oldest first
     trouble: Trouble | None = None
@@ -109,6 +122,7 @@ class ParcelFact:
     tracking_number: str
     order: str
     parcels_in_order: int = 1
+    items: tuple[ItemFact, ...] = ()  # none if they are not on record
     carrier: str = ""
     status: ShipmentStatus
     estimated_delivery: date | None = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
 
-from agent.core.facts import OrderFact, ParcelFact, Scan
+from agent.core.facts import ItemFact, OrderFact, ParcelFact, Scan
 from agent.core.state import State
 from agent.replies.delivery import CARRIER_SILENT
 from agent.replies.formats import day, days, money
@@ -75,10 +75,7 @@ def is_shown(order: str, state: State) -> bool:
 
 
 def _order_card(order: OrderFact) -> Card:
-    rows = [
-        Row(item.name, "" if item.quantity is None else f"× {item.quantity}")
-        for item in order.items
-    ]
+    rows = list(map(_item_row, order.items))
     if order.placed_on:
         rows.append(Row(_("Placed"), day(order.placed_on)))
     if order.total is not None:
@@ -106,11 +103,15 @@ def _parcel_card(parcel: ParcelFact) -> Card:
         f"{parcel.carrier} {parcel.tracking_number}".strip(),
         status,
         _tone(parcel.trouble, parcel.status is ShipmentStatus.DELIVERED),
-        (Row(_("Estimated delivery"), day(due)),) if due else (),
+        (*map(_item_row, parcel.items), *([Row(_("Estimated delivery"), day(due))] if due else [])),
         tuple(map(_scan_row, parcel.scans)),
         note=str(CARRIER_SILENT) if parcel.carrier_silent else "",
         link=parcel.tracking_url,
     )
+
+
+def _item_row(item: ItemFact) -> Row:
+    return Row(item.name, "" if item.quantity is None else f"× {item.quantity}")
 
 
 def _scan_row(scan: Scan) -> Row:

@@ -117,7 +117,8 @@ def _observations(run: Run, principal: Principal) -> Iterator[MemoryEntry]:
 def _may_see(principal: Principal, fact: Fact) -> bool:
     match fact:
         case OrderFact() if not principal.verified:
-            is_public = not fact.address and fact.total is None
+            texts = (fact.address, fact.payment_method, fact.order_note)
+            is_public = not any(texts) and fact.total is None and fact.items_total is None
             return is_public and order_key(fact.number) in principal.looked_up
         case ParcelFact() if not principal.verified:
             return order_key(fact.order) in principal.looked_up

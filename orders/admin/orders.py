@@ -20,6 +20,8 @@ from orders.models import (
     ShopPolicy,
     TrackingEvent,
 )
+from orders.packing import contents, not_shipped
+from orders.records import safe_note, safe_payment_method
 from orders.statuses import OrderStatus, choices
 
 
@@ -28,7 +30,16 @@ class ItemInline(ShowsAmounts, TabularInline):
     extra = 0
 
 
-class ShipmentInline(TabularInline):
+class ShowsContents:
+    readonly_fields: Any = ["holds"]
+
+    @admin.display(description="Items")
+    def holds(self, parcel: Shipment) -> str:
+        packed = contents(parcel, list(parcel.order.items.all())) if parcel.items else []
+        return ", ".join(map(str, packed)) or "Not on record"
+
+
+class ShipmentInline(ShowsContents, TabularInline):
     model = Shipment
     extra = 0
     show_change_link = True
@@ -63,13 +74,26 @@ class OrderAdmin(ShowsAmounts, ModelAdmin):
     fieldsets = [
         (None, {"fields": [("number", "status"), "placed_at", ("total", "currency")]}),
         ("Charges", {"fields": [("discount_code", "discount_amount"), ("shipping_cost", "tax")]}),
+        ("Payment and note", {"fields": ["payment_method", "note"]}),
         ("Customer", {"fields": ["customer", ("contact_name", "contact_phone")]}),
         ("Shipping address", {"fields": [f"ship_{field}" for field in ADDRESS_FIELDS]}),
     ]
+    readonly_fields = ["still_to_ship"]
+
+    def get_fieldsets(self, request: HttpRequest, obj: Order | None = None) -> Any:
+        partly_shipped = ("Partly shipped", {"fields": ["still_to_ship"]})
+        return [*self.fieldsets, *([partly_shipped] if obj and not_shipped(obj) else [])]
+
+    def still_to_ship(self, order: Order) -> str:
+        return ", ".join(map(str, not_shipped(order)))
+
+    def save_model(self, request: HttpRequest, obj: Order, form: Any, change: bool) -> None:
+        obj.note, obj.payment_method = safe_note(obj.note), safe_payment_method(obj.payment_method)
+        super().save_model(request, obj, form, change)
 
 
 @admin.register(Shipment)
-class ShipmentAdmin(ModelAdmin):
+class ShipmentAdmin(ShowsContents, ModelAdmin):
     list_display = ["__str__", "order", "status", "estimated_delivery"]
     list_filter = ["status"]
     search_fields = ["tracking_number", "order__number"]

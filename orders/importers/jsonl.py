@@ -7,6 +7,7 @@ from itertools import islice
 
 from pydantic import BaseModel, ValidationError
 
+from config.lib import card_numbers
 from config.lib.text_files import TextFile, Unreadable
 from orders.importers.base import MAX_ROWS, BadLine, Entry
 from orders.importers.cells import is_rounded
@@ -87,7 +88,7 @@ def explain(error: ValidationError) -> Iterator[str]:
         if fault["type"] == "model_type":
             cause = "expected a JSON object"
         if fault["type"] != "missing":
-            cause += f" (got {fault['input']!r:.60})"
+            cause += f" (got {card_numbers.mask(repr(fault['input'])[:200]):.60})"
         yield f"{place}: {cause}" if place else cause
 
 

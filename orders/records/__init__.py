@@ -24,10 +24,12 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
+from config.lib import card_numbers
 from orders.models import Order
 from orders.numbers import order_key, tracking_key
 from orders.statuses import OrderStatus, ShipmentStatus
 
+LONGEST_NOTE, LONGEST_PAYMENT_METHOD = 5000, 200
 USUAL_EMAIL = re.compile(
     r"[\w+-]{1,40}(\.[\w+-]{1,20}){0,2}@([a-z\d]{1,40}\.){1,3}[a-z]{2,20}", re.ASCII
 )
@@ -68,6 +70,20 @@ def _as_currency(value: str) -> str:
     if not re.fullmatch("[A-Za-z]{3}", value):
         raise ValueError("this is not a currency's three-letter code, such as USD")
     return value.upper()
+
+
+def safe_note(text: str) -> str:
+    """Masks a note's card numbers, and shortens it instead of refusing its order."""
+    return _shortened(card_numbers.mask(text[: 2 * LONGEST_NOTE]), LONGEST_NOTE)
+
+
+def safe_payment_method(text: str) -> str:
+    masked = card_numbers.mask_any_length(text[: 2 * LONGEST_PAYMENT_METHOD])
+    return _shortened(masked, LONGEST_PAYMENT_METHOD)
+
+
+def _shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
 
 Text = Annotated[str, Field(max_length=200)]
@@ -145,8 +161,11 @@ class EventRecord(Record):
 
 
 class PackedRecord(Record):
+    NULL_IS_UNKNOWN = ("quantity",)
+
     sku: Text = ""
-    quantity: int = Field(1, ge=0, le=1_000_000)
+    name: LongText = Field("", exclude_if=not_)  # for an item that has no SKU
+    quantity: int | None = Field(1, ge=0, le=1_000_000)
 
 
 class ShipmentRecord(Record):
@@ -176,8 +195,8 @@ class OrderRecord(Record):
     discount_amount: Annotated[Money, AfterValidator(abs)] | None = Field(None, exclude_if=_is_none)
     shipping_cost: Money | None = Field(None, exclude_if=_is_none)
     tax: Money | None = Field(None, exclude_if=_is_none)
-    payment_method: Text = Field("", exclude_if=not_)
-    note: str = Field("", max_length=5000, exclude_if=not_)
+    payment_method: Annotated[str, AfterValidator(safe_payment_method)] = Field("", exclude_if=not_)
+    note: Annotated[str, AfterValidator(safe_note)] = Field("", exclude_if=not_)
     customer: CustomerRecord = CustomerRecord()
     shipping_address: AddressRecord = AddressRecord()
     items: list[ItemRecord] = Field(default_factory=list)

@@ -61,6 +61,8 @@ def merge_order(record: OrderRecord, store: Store | None, overwrite: bool, batch
         order.store = store
     _merge_dates(order, record, age)
     merge_fields(order, record, DETAILS, age)
+    if store and age >= Recency.NEWER and record.lists_every_parcel:
+        order.note = record.note  # one that staff deleted in the store must not be told any more
     _merge_customer(order, record, age, batch)
     _merge_address(order, record.shipping_address, age)
     for change in batch.agreed[order.pk]:
@@ -195,7 +197,10 @@ def merge_parcel(
         parcel.status = status
     merge_fields(parcel, record, ("carrier", "tracking_url", "estimated_delivery"), age)
     if record.items and (age is not Recency.OLDER or not parcel.items):
-        parcel.items = [{"sku": item.sku, "quantity": item.quantity} for item in record.items]
+        parcel.items = [
+            {"sku": item.sku, "quantity": item.quantity} | ({} if item.sku else {"name": item.name})
+            for item in record.items
+        ]
     if record.tracking_number and not parcel.key:
         parcel.tracking_number = record.tracking_number
         parcel.key = tracking_key(record.tracking_number)

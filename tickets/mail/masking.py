@@ -6,6 +6,7 @@ from email.header import Header
 from email.message import Message
 
 from config.lib import html
+from config.lib.card_numbers import masked, without_long_numbers
 from tickets.conversations import card_numbers
 from tickets.mail.parser import (
     LONGEST_HEADER,
@@ -45,7 +46,7 @@ class _Masker:
         self.parts_left = MOST_TEXT_PARTS
 
     def mask(self, text: str) -> str:
-        blanked = card_numbers.without_long_numbers(text)
+        blanked = without_long_numbers(text)
         if blanked == text or len(text) - len(blanked) > self.characters_left:
             return blanked
         self.characters_left -= len(text) - len(blanked)
@@ -63,7 +64,7 @@ class _Masker:
         split = {seen[start:end]: number for start, end, number in found}
         for written, number in list(split.items())[:MOST_SPLIT_CARDS]:
             pattern = UNSEEN.join(re.findall(r"\d", written))
-            read = re.sub(pattern, card_numbers.masked(number), read)
+            read = re.sub(pattern, masked(number), read)
         return read + rest
 
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from agent.channels.email import mailbox
 from agent.channels.email.intake import take_in_due
 from agent.channels.terminal import ingest
+from config.lib.card_numbers import mask, without_long_numbers
 from tests.support.mail import compose
-from tickets.conversations.card_numbers import mask, without_long_numbers
 from tickets.mail import forms, incoming, masking, quotes
 from tickets.mail.body_text import gist
 from tickets.mail.parser import ParsedMail
