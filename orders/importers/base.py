@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import IO, Generic, TypeVar
 
 from config.lib.text_files import MEGABYTE
-from orders.records import OrderRecord
+from orders.records import OrderRecord, Record
 
 MAX_BYTES = 200 * MEGABYTE
 MAX_ROWS = 1_000_000
@@ -26,7 +26,7 @@ class Options:
 
 
 class BadLine(Exception):
-    """A problem that stops one order from being imported, but not the others."""
+    """A problem that stops one order or product from being imported, but not the others."""
 
     def __init__(self, line: int, cause: str) -> None:
         super().__init__(f"line {line}: {cause}")
@@ -36,6 +36,7 @@ class BadLine(Exception):
 Entry = tuple[int, OrderRecord] | BadLine  # an order, with the line on which it starts
 Pulse = Callable[[], None]  # called now and then, to show that a long read is alive
 Thing = TypeVar("Thing")
+Kind = TypeVar("Kind", bound=Record)
 
 
 class Spool(Generic[Thing]):

@@ -39,15 +39,22 @@ def filled(row: Sequence[str], places: Mapping[str, int]) -> dict[str, str]:
 
 @lru_cache(maxsize=4096)
 def _clean(cell: str) -> str:
+    cell = unprotected(cell)
+    if "&" in cell:
+        cell = unescaped(cell)
+    return "" if cell.lower() in NOTHING else cell
+
+
+def unprotected(cell: str) -> str:
     """Strips a cell, and the `'02134` or `="02134"` with which exports protect a leading zero."""
     cell = cell.strip()
     if cell.startswith("'") and not cell[1:2].isalpha():
-        cell = cell[1:]
-    elif cell.startswith('="') and cell.endswith('"'):
-        cell = cell[2:-1]
-    if "&" in cell:
-        cell = ENTITY.sub(lambda entity: html.unescape(entity[0]), cell)
-    return "" if cell.lower() in NOTHING else cell
+        return cell[1:]
+    return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
+
+
+def unescaped(cell: str) -> str:
+    return ENTITY.sub(lambda entity: html.unescape(entity[0]), cell)
 
 
 def is_rounded(cell: str) -> bool:
@@ -173,3 +180,17 @@ class CellReader:
 
     def note(self, line: int, name: str, what: str) -> None:
         self.notes[f"{self.columns.title(name)} {what}"].add(line)
+
+    def listed_notes(self) -> list[str]:
+        return [f"{_lines(sorted(at))}: {what}." for what, at in self.notes.items()]
+
+    def refuse_formula_errors(self, rows: Sequence[Row]) -> None:
+        for line, row in rows:
+            if not FORMULA_ERRORS.isdisjoint(row.values()):
+                name = next(name for name in row if row[name] in FORMULA_ERRORS)
+                raise BadLine(line, f"{self.columns.title(name)}: a formula gave {row[name]}")
+
+
+def _lines(numbers: list[int]) -> str:
+    more = f" and {len(numbers) - 10:,} more" * (len(numbers) > 10)
+    return f"line{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:10]))}{more}"

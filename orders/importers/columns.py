@@ -202,16 +202,7 @@ class Columns:
 def recognise(titles: Sequence[str], examples: Sequence[str], chosen: Mapping[str, str]) -> Columns:
     """Finds each field's column. `chosen` overrules it, mapping a title to a field or to ""."""
     names = [match_key(SUFFIX.sub("", title)) for title in titles]
-    places: dict[str, int] = {}
-    for title, field in chosen.items():
-        place = _place(title, titles)
-        if field and field not in FIELDS:
-            raise Unreadable(f"{field!r} is not a field; the fields are {', '.join(FIELDS)}")
-        if field in places:
-            raise Unreadable(f"{titles[places[field]]!r} and {title!r} are both set to {field}")
-        if field:
-            places[field] = place
-        names[place] = ""
+    places = chosen_places(titles, chosen, FIELDS, names)
     example = dict(zip(names, examples, strict=False))
     layout = next((each for each in LAYOUTS if _is_in(each, example)), Layout(""))
     own = {match_key(title): field for title, field in layout.meanings.items()}
@@ -231,6 +222,23 @@ def recognise(titles: Sequence[str], examples: Sequence[str], chosen: Mapping[st
     return Columns(
         titles, places | _item_columns(names), set(chosen.values()), layout.lists_unshipped
     )
+
+
+def chosen_places(
+    titles: Sequence[str], chosen: Mapping[str, str], fields: Collection[str], names: list[str]
+) -> dict[str, int]:
+    """Returns the columns that the owner named, by field, and empties their places in `names`."""
+    places: dict[str, int] = {}
+    for title, field in chosen.items():
+        place = _place(title, titles)
+        if field and field not in fields:
+            raise Unreadable(f"{field!r} is not a field; the fields are {', '.join(fields)}")
+        if field in places:
+            raise Unreadable(f"{titles[places[field]]!r} and {title!r} are both set to {field}")
+        if field:
+            places[field] = place
+        names[place] = ""
+    return places
 
 
 def _too_vague(guessed: Mapping[str, str], has: set[str]) -> Iterator[str]:

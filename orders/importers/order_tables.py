@@ -128,7 +128,7 @@ class OrderTable:
         for spans in self._spans.values():
             rows = list(self._rows(spans))
             try:
-                self._refuse_formula_errors(rows)
+                self._cells.refuse_formula_errors(rows)
                 record = self._reader.record(rows)
             except BadLine as problem:
                 yield problem
@@ -138,7 +138,7 @@ class OrderTable:
                 yield rows[0].line, record
 
     def notes(self) -> list[str]:
-        notes = [f"{_lines(sorted(at))}: {what}." for what, at in self._cells.notes.items()]
+        notes = self._cells.listed_notes()
         if unread := [title for place, title in self._unread.items() if place not in self._empty]:
             notes.append(f"columns that were not read: {', '.join(unread):.2000}.")
         for (what, field), count in () if self._columns.is_tracking_file else self._unknown.items():
@@ -163,12 +163,6 @@ class OrderTable:
             else:
                 seen[digest] = None
                 yield Row(line, row)
-
-    def _refuse_formula_errors(self, rows: list[Row]) -> None:
-        for line, row in rows:
-            if not cells.FORMULA_ERRORS.isdisjoint(row.values()):
-                name = next(name for name in row if row[name] in cells.FORMULA_ERRORS)
-                raise BadLine(line, f"{self._columns.title(name)}: a formula gave {row[name]}")
 
     def _other_faults(self, rows: list[Row], reported: int) -> Iterator[BadLine]:
         """Yields the problems of an order's later rows, so that one run reports them all."""
@@ -222,8 +216,3 @@ def _is_remark(row: dict[str, str], raw: list[str]) -> bool:
         return describes_column or (is_prose and not others and len(raw) > 1)
     only_sums = all(name in (*AMOUNTS, *CHARGES, "item_quantity") for name in row)
     return only_sums or not (others or _is_item_only(row))
-
-
-def _lines(numbers: list[int]) -> str:
-    more = f" and {len(numbers) - 10:,} more" * (len(numbers) > 10)
-    return f"line{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:10]))}{more}"

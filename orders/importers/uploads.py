@@ -72,7 +72,7 @@ def _run(upload: OrderImport) -> None:
             # It becomes a draft again, so that staff can fix what the preview did not reach.
             upload.renew(due_at=None, attempts=int(upload.saved > 0), **found)
             return
-        upload.renew(total=file.order_count, notes=file.notes, **found)
+        upload.renew(total=file.count, notes=file.notes, **found)
         for last_line, records in file.batches(upload.saved_to_line):
             with transaction.atomic():
                 saved = save_orders(records, overwrite=file.options.overwrite)

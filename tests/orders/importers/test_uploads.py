@@ -79,7 +79,7 @@ def test_another_worker_finishes_what_a_killed_one_began(manager, monkeypatch):
     upload(manager, ORDERS)
     uploads.start(OrderImport.objects.get(), Options())
     with monkeypatch.context() as patch:
-        patch.setattr("orders.importers.order_files.time.sleep", die)
+        patch.setattr("orders.importers.checked_files.time.sleep", die)
         with pytest.raises(Killed):
             uploads.work()
     dead = OrderImport.objects.get()
