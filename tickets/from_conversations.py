@@ -64,7 +64,7 @@ def placeholder_ticket(conversation: Conversation) -> Ticket | None:
 
 def join_delivery_tickets(locked: Conversation, numbers: list[str]) -> None:
     """Link the conversation to these orders' open delivery tickets."""
-    deliveries = Ticket.objects.unresolved().filter(category=Ticket.Category.DELIVERY)
+    deliveries = Ticket.objects.unresolved().filter(category=Ticket.Category.DELIVERY).only("pk")
     for ticket in deliveries.filter(order__key__in=[*map(order_key, numbers)]).order_by("pk"):
         if not ticket.conversations.contains(locked):
             ticketing.lock(ticket.pk).conversations.add(locked)

@@ -19,7 +19,7 @@ TAKE = """
             THEN so_far.resets_at ELSE excluded.resets_at END
     WHERE so_far.resets_at <= %s OR so_far.used <= %s
 """
-MOST_USED = 2**30  # the column's range ends at twice this
+MOST_USED = 2**62  # the column's range ends at twice this
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,7 @@ def question_list(request: HttpRequest) -> HttpResponse:
 
 def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
     analysis = get_object_or_404(Analysis, pk=pk)
-    watchdog.rescue_run(pk)
+    watchdog.rescue(pk=pk)
     findings = Findings(analysis)
     context = {"analysis": analysis, "findings": findings, "saved": saved_questions()}
     if "HX-Request" in request.headers:

@@ -33,13 +33,18 @@ class Tools(Protocol):
     def prepare(self, action: Action, state: State) -> Callable[[], Observation]:
         """Do the action's reading now. Its writing, if any, happens when the result is called."""
 
+    def writes(self, action: Action) -> bool: ...
+
 
 class Journal(Protocol):
     def fenced(self) -> AbstractContextManager[None]:
         """A transaction. It raises instead of committing if the run is no longer this worker's."""
 
     def append(self, state: State) -> None:
-        """Store the state's last step and, if that is a reply, send it."""
+        """Store the state's last step, with any deferred ones. If it is a reply, send it."""
+
+    def defer(self, state: State) -> None:
+        """Leave the state's last step for the next commit. A crash before then repeats it."""
 
 
 @dataclass(frozen=True)
@@ -69,19 +74,27 @@ class Loop:
         if cost := decision.exchange:
             self.spend(cost.input_tokens + cost.output_tokens)
         observe = self._act(decision, verdict, state)
+        if not stop and self._is_free_to_repeat(decision):
+            self.journal.defer(state := self._after(state, Step(decision, observe()), started))
+            return state
         with self.journal.fenced():  # an effect and its step are stored together, or not at all
-            step = Step(decision, observe())
-            seen = state.after(step)
-            if stop and not seen.is_with_staff:
+            state = self._after(state, step := Step(decision, observe()), started)
+            if stop and not state.is_with_staff:
                 raise RuntimeError(f"The run had to stop, but could not hand off: {step}")
-            step = replace(
-                step,
-                state_update=state_update(seen),
-                next_step=self.next_step(seen),
-                milliseconds=round((self.stopwatch() - started) * 1000),
-            )
-            self.journal.append(state := state.after(step))
+            self.journal.append(state)
         return state
+
+    def _is_free_to_repeat(self, decision: Decision) -> bool:
+        """Whether the step only reads, and took no model call."""
+        move = decision.move
+        return isinstance(move, Action) and not (decision.exchange or self.tools.writes(move))
+
+    def _after(self, state: State, step: Step, started: float) -> State:
+        seen = state.after(step)
+        update, next_step = state_update(seen), self.next_step(seen)
+        took = round((self.stopwatch() - started) * 1000)
+        step = replace(step, state_update=update, next_step=next_step, milliseconds=took)
+        return state.after(step)
 
     def _act(
         self, decision: Decision, verdict: Verdict, state: State

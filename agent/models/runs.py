@@ -2,7 +2,7 @@
 
 import uuid
 from datetime import timedelta
-from typing import Any
+from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
@@ -189,9 +189,23 @@ class Step(models.Model):
         return self.observation.get("fact") if self.observation else None
 
     @classmethod
-    def store(cls, run: Run, index: int, sequence: int, step: core.Step) -> None:
+    def store(cls, run: Run, first: int, sequence: int, *steps: core.Step) -> None:
+        """Store consecutive steps, of which the first has the index `first`."""
+        rows = [cls._row(run, index, sequence, step) for index, step in enumerate(steps, first)]
+        for row, step in zip(cls.objects.bulk_create(rows), steps, strict=True):
+            if raw := step.decision.exchange:
+                ProviderMessage.objects.create(step=row, protocol=raw.protocol, body=raw.body)
+            used = [step.reply.source] if step.reply and step.reply.source else []
+            found = step.observation and step.observation.fact
+            if isinstance(found, Passages) and step.decision.by is DecidedBy.MODEL:
+                used += found.passages  # it may draw on any of those that it asked for
+            if articles := [each.article for each in used if each.article]:
+                run.articles_used.add(*articles)
+
+    @classmethod
+    def _row(cls, run: Run, index: int, sequence: int, step: core.Step) -> Self:
         decision, exchange = step.decision, step.decision.exchange
-        row = cls.objects.create(
+        return cls(
             run=run,
             index=index,
             sequence=sequence,
@@ -207,14 +221,6 @@ class Step(models.Model):
             milliseconds=step.milliseconds,
             **{type(decision.move).__name__.lower(): dump(decision.move)},
         )
-        if exchange:
-            ProviderMessage.objects.create(step=row, protocol=exchange.protocol, body=exchange.body)
-        used = [step.reply.source] if step.reply and step.reply.source else []
-        found = step.observation and step.observation.fact
-        if isinstance(found, Passages) and decision.by is DecidedBy.MODEL:
-            used += found.passages  # it may draw on any of those that it asked for
-        if articles := [each.article for each in used if each.article]:
-            run.articles_used.add(*articles)
 
     def load(self) -> core.Step:
         move: core.Move

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import F, Sum
+from django.db import transaction
 from django.utils import timezone
 
 from agent.models import Run
@@ -20,20 +20,23 @@ def allows_model(run: Run) -> bool:
 
 
 def is_spent() -> bool:
-    """Whether today's runs, by the shop's clock, have used the shop's daily budget."""
+    """Whether today's model calls, by the shop's clock, have used the shop's daily budget."""
     budget = DeskSettings.current().daily_token_budget
-    if budget is None:
-        return False
-    midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
-    today = Run.objects.filter(created_at__gte=midnight)
-    used: int = today.aggregate(used=Sum(F("input_tokens") + F("output_tokens"), default=0))["used"]
-    return used >= budget
+    return budget is not None and _shop_limit(budget).is_spent(timezone.localdate(), timezone.now())
 
 
 def spend(run: Run, tokens: int) -> None:
-    """Count tokens against the visitor's address. The shop's total is summed from its runs."""
+    """Count tokens against the shop, and against the visitor's address."""
+    now = timezone.now()
+    # A replay is one long transaction, and every customer's turn would wait for its lock.
+    transaction.on_commit(lambda: _shop_limit().spend(timezone.localdate(now), now, tokens))
     if address := _address(run):
-        _address_limit().spend(address, timezone.now(), tokens)
+        _address_limit().spend(address, now, tokens)
+
+
+def _shop_limit(budget: int = 0) -> Limit:
+    """Each date has its own count, which is kept for longer than the longest day."""
+    return Limit("tokens on a date", budget, timedelta(days=2))
 
 
 def _address_limit() -> Limit:

@@ -57,8 +57,8 @@ class ChatJournal(Journal):
             self._keep_ticket(Outcome.SUPERSEDED)
         return False
 
-    def sequence_of_step(self, state: State) -> int:
-        """The last step shares the number that its reply has just taken."""
+    def sequence_of_commit(self, state: State) -> int:
+        """A commit's steps share one number, which is the reply's if there is one."""
         if state.reply:
             return self.conversation.sequence
         return self.conversation.advance(language=state.goal.language)  # for its progress line

@@ -30,7 +30,7 @@ def read_goal(run: Run, principal: Principal, model: Model | None) -> Goal:
     conversation = run.conversation
     assert conversation
     so_far = conversation.messages.filter(sequence__lte=run.sequence, is_aside=False)
-    newest = so_far.select_related("mail_in", "written_by").reverse()[: UNANSWERED_MESSAGES + 1]
+    newest = so_far.select_related("mail_in").reverse()[: UNANSWERED_MESSAGES + 1]
     recent = list(newest)[::-1]
     last_reply = next((m for m in recent[::-1] if m.author != Message.Author.CUSTOMER), None)
     new = recent[recent.index(last_reply) + 1 :] if last_reply else recent
@@ -100,11 +100,10 @@ def parser_for(
 ) -> RequestParser:
     orders = orders_of(principal)
     rows = orders.values_list("key", "number", "shipments__key", "shipments__tracking_number")
-    items = Item.objects.filter(order__in=orders).order_by("-order_id")
     own = OwnRecords(
         orders={key: number for key, number, *_ in rows},
         parcels={key: number for *_, key, number in rows if key},
-        item_names=cache(lambda: list(items.values_list("name", flat=True)[:ITEMS_KNOWN])),
+        item_names=cache(lambda: _item_names(principal)),
         is_guest=not principal.verified,
     )
     return RequestParser(own, language, fallback, shop_examples())
@@ -120,6 +119,11 @@ def stored_state(run: Run) -> State | None:
 def shop_examples() -> tuple[Example, ...]:
     rows = RouterExample.objects.order_by("pk").values_list("text", "intent")
     return tuple(Example(text, Intent(intent)) for text, intent in rows)
+
+
+def _item_names(principal: Principal) -> list[str]:
+    items = Item.objects.filter(order__in=orders_of(principal)).order_by("-order_id")
+    return list(items.values_list("name", flat=True)[:ITEMS_KNOWN])
 
 
 def _conversation_parser(

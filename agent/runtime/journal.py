@@ -1,8 +1,10 @@
 """Stores a run's steps. Each commit is fenced: it fails unless this worker still holds the run."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -25,6 +27,9 @@ class Journal:
 
     def __init__(self, run: Run) -> None:
         self.run = run
+        self.renewal_seconds = settings.DESKHAND_LEASE_SECONDS / 3
+        self._renewed_at = time.monotonic()
+        self._deferred: list[State] = []  # the state after each step that is not stored yet
 
     @contextmanager
     def fenced(self) -> Iterator[None]:
@@ -39,7 +44,8 @@ class Journal:
         raise Fenced
 
     def append(self, state: State) -> None:
-        index = len(state.steps) - 1
+        index = len([*self._deferred, state][0].steps) - 1
+        self._deferred.clear()
         fields = summary_fields(state)
         if index == 0:
             fields |= {"goal": dump(state.goal)}
@@ -47,7 +53,18 @@ class Journal:
             fields |= {"outcome": state.reply.outcome, "finished_at": timezone.now()}
             fields |= self.deliver(state.reply, state)
         self._renew(attempts=0, **fields)
-        Step.store(self.run, index, self.sequence_of_step(state), state.steps[-1])
+        Step.store(self.run, index, self.sequence_of_commit(state), *state.steps[index:])
+
+    def defer(self, state: State) -> None:
+        """A slow run commits anyway, to keep its lease. So does a retry, to show how far it got."""
+        self._deferred.append(state)
+        if self.run.attempts > 1 or time.monotonic() - self._renewed_at > self.renewal_seconds:
+            self._store_deferred()
+
+    def start_waiting(self) -> None:
+        """Store the steps so far before a model call, so that the customer sees their progress."""
+        self._store_deferred()
+        release_connection()
 
     def keep_waiting(self) -> None:
         """Renew the lease during a model call, which may take longer than one lease."""
@@ -58,7 +75,7 @@ class Journal:
         """Lock the run's subject, and say whether it is still the agent's to work on."""
         return True
 
-    def sequence_of_step(self, state: State) -> int:
+    def sequence_of_commit(self, state: State) -> int:
         return 0
 
     def deliver(self, reply: Reply, state: State) -> dict[str, object]:
@@ -70,7 +87,13 @@ class Journal:
         running = Run.objects.filter(pk=self.run.pk, outcome=Outcome.RUNNING)
         return running.filter(lease_token=self.run.lease_token)
 
+    def _store_deferred(self) -> None:
+        if self._deferred:
+            with self.fenced():
+                self.append(self._deferred.pop())
+
     def _renew(self, **fields: object) -> None:
+        self._renewed_at = time.monotonic()
         if not self.held().update(lease_until=lease_end(), **fields):
             raise Fenced
 

@@ -84,9 +84,9 @@ def _build_loop(run: Run, client: Model | None, stop: Stop | None) -> Loop:
     if client:
         deadline = Deadline(
             until=started + limits.seconds,
-            on_start=release_connection,
+            on_start=journal.start_waiting,
             heartbeat=journal.keep_waiting,
-            heartbeat_seconds=settings.DESKHAND_LEASE_SECONDS / 3,
+            heartbeat_seconds=journal.renewal_seconds,
         )
         model = ModelDecider(client, tools, timezone.localdate(run.clock), deadline)
     deciders = kind.deciders(run, model)

@@ -132,8 +132,8 @@ def claim(run_id: uuid.UUID | str) -> Run | None:
     token, waiting = uuid.uuid4(), unheld().filter(pk=run_id)
     if not waiting.update(lease_token=token, lease_until=lease_end(), attempts=F("attempts") + 1):
         return None
-    claimed = Run.objects.filter(pk=run_id, lease_token=token)
-    return claimed.select_related("conversation", "message").first()
+    claimed = Run.objects.filter(pk=run_id, lease_token=token).order_by()
+    return next(iter(claimed.select_related("conversation", "message")), None)
 
 
 def lease_end() -> datetime:

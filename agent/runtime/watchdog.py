@@ -24,16 +24,11 @@ def abandoned() -> QuerySet[Run]:
     return runs.unheld(cutoff()).alias(since=runs.UNHELD_SINCE).filter(since__lt=cutoff())
 
 
-def rescue(conversation_id: UUID) -> bool:
-    """Hand the conversation's run to a person if it is abandoned. Return whether it was."""
-    if run := abandoned().filter(conversation=conversation_id).first():
+def rescue(**which: UUID) -> bool:
+    """Hand a run to a person if it is abandoned. `which` is its `pk` or its `conversation`."""
+    if run := abandoned().filter(**which).first():
         runner.work(run.pk, stop=Stop.NO_WORKER)
     return run is not None
-
-
-def rescue_run(run_id: UUID) -> None:
-    if abandoned().filter(pk=run_id).exists():
-        runner.work(run_id, stop=Stop.NO_WORKER)
 
 
 def last_chat_found_no_worker() -> datetime | None:

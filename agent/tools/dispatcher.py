@@ -74,10 +74,13 @@ class Dispatcher:
 
     def prepare(self, action: Action, state: State) -> Callable[[], Observation]:
         run = partial(self._run, action, state)
-        if action.tool in self.tools and self.tools[action.tool].writes:
+        if self.writes(action):
             return run
         observation = run()
         return lambda: observation
+
+    def writes(self, action: Action) -> bool:
+        return action.tool in self.tools and self.tools[action.tool].writes
 
     def _run(self, action: Action, state: State) -> Observation:
         try:

@@ -22,12 +22,14 @@ def orders_of(principal: Principal) -> QuerySet[Order]:
 def find_order(state: State, number: str) -> Order | None:
     own = orders_of(state.principal)
     keys = dict.fromkeys([order_key(number), order_key(without_label(number))])
-    return next((order for key in keys if (order := own.filter(key=key).first())), None)
+    return next((order for key in keys for order in own.filter(key=key)), None)
 
 
 def find_shipment(state: State, number: str) -> Shipment | None:
-    own = Shipment.objects.filter(order__in=orders_of(state.principal)).exclude(key="")
-    found = own.filter(key=tracking_key(number)).select_related("order__customer").order_by("-pk")
+    if not (key := tracking_key(number)):
+        return None
+    own = Shipment.objects.filter(key=key, order__in=orders_of(state.principal))
+    found = own.select_related("order__customer").order_by("-pk")
     # Two orders can travel in one parcel: prefer the order that is being discussed.
     discussed = {order.number for order in state.facts(OrderFact)}
     return max(found, key=lambda shipment: shipment.order.number in discussed, default=None)

@@ -132,7 +132,7 @@ def tickets_of(conversation: Conversation | None, principal: Principal) -> Query
         theirs |= Q(customer=principal.customer_id)
     # A mail thread has a ticket of its own, which holds no matter for staff once it is resolved.
     is_a_thread = Q(opened_for_mail__isnull=False, status=Ticket.Status.RESOLVED)
-    newest = Ticket.objects.filter(theirs).exclude(is_a_thread).select_related("order")
+    newest = Ticket.objects.filter(theirs).exclude(is_a_thread).prefetch_related("order")
     return newest.order_by("-pk")[:TICKETS_LISTED]
 
 

@@ -25,7 +25,7 @@ LOGIN_SECRET, STAFF_PASSWORD = secrets.token_hex(32), secrets.token_hex(16)
 STOCK = """
 from django.core.management import call_command
 call_command("import_orders", {orders!r})
-DeskSettings.objects.create(daily_token_budget=10**12)  # still summed in each turn, but never spent
+DeskSettings.objects.create(daily_token_budget=10**12)  # checked in each turn, but never spent
 User.objects.create_superuser("staff", password={password!r})
 """
 

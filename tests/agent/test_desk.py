@@ -78,24 +78,26 @@ def test_in_draft_mode_it_proposes_and_changes_nothing(text, field, expected):
     assert not any(model.objects.exists() for model in (Ticket, OrderChange, Mail))
 
 
-def test_past_the_daily_budget_playbooks_go_on_and_the_rest_gets_suggestions(model):
+@pytest.mark.django_db(transaction=True)
+def test_past_the_daily_budget_playbooks_go_on_and_the_rest_gets_suggestions(model, monkeypatch):
     DeskSettings.objects.create(daily_token_budget=100)
     model.script("Hello!", "Hello again!")
     ask("Hello")
     assert "on its way" in ask("Where is order 124?")["reply"]
     assert labels(ask("Write me a sonnet about otters"))[-1] == "Talk to a person"
-    Run.objects.update(created_at=timezone.now() - timedelta(days=1))
+    tomorrow = timezone.now() + timedelta(days=1)
+    monkeypatch.setattr(timezone, "now", lambda: tomorrow)
     assert ask("Hello")["reply"] == "Hello again!"
 
 
 def test_with_no_worker_the_web_process_tells_the_customer_once():
     customer = Chat()
     run = runs.receive(customer.id, "Where is order 124?")
-    watchdog.rescue(customer.id)
+    watchdog.rescue(conversation=customer.id)
     assert not customer.replies
     Run.objects.update(created_at=timezone.now() - timedelta(minutes=1))
-    watchdog.rescue(customer.id)
-    watchdog.rescue(customer.id)
+    watchdog.rescue(conversation=customer.id)
+    watchdog.rescue(conversation=customer.id)
     runner.work(run.pk)
     assert [NOTICE in reply.text for reply in customer.replies] == [True]
     assert "No worker" in Conversation.objects.get(needs_person=True).handoff_summary

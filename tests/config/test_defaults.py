@@ -8,6 +8,7 @@ import redis
 from celery import Celery
 from django.core import mail
 from django.core.management import CommandError, call_command
+from django.db import transaction
 from django.utils import timezone
 
 from agent.channels.email import mailbox
@@ -108,10 +109,11 @@ def test_a_held_copy_contacts_nobody_until_it_is_live(db, settings, admin_client
     assert "on hold" not in admin_client.get("/admin/", follow=True).text
 
 
-def test_a_fresh_install_has_a_daily_token_budget(db):
-    Chat().say("Hello")
-    assert not budget.is_spent()
-    Run.objects.update(created_at=timezone.now(), input_tokens=4_000_000, output_tokens=1_000_000)
+def test_a_fresh_install_has_a_daily_token_budget(transactional_db):
+    budget.spend(Run(), 4_999_999)
+    with transaction.atomic():  # as in a replay, which must not lock the count that all turns share
+        budget.spend(Run(), 1)
+        assert not budget.is_spent()
     assert budget.is_spent()
 
 

@@ -34,7 +34,7 @@ def test_readiness_goes_by_the_oldest_waiting_run(client, clock):
 def test_readiness_fails_though_the_watchdog_hands_off_what_waited(client, clock, way_back):
     Chat().write("Hello")
     clock(seconds=21)
-    watchdog.rescue(Run.objects.get().conversation_id)
+    watchdog.rescue(conversation=Run.objects.get().conversation_id)
     Chat().write("Anybody there?")
     late = client.get("/readyz")
     assert (late.status_code, late.json()["oldest_waiting_run_seconds"]["chat"]) == (503, 0)

@@ -49,7 +49,7 @@ def test_a_query_that_waits_out_an_outage_is_served(admin, drop_connections):
 
 def test_a_run_that_lost_its_connection_is_free_at_once(drop_connections, interrupt, shop):
     run = runs.receive(Chat().id, "Where is order 124?", now=NOW)
-    interrupt("before", 1, drop_connections)
+    interrupt("before", 0, drop_connections)
     runner.work(run.pk)
     assert runs.unheld().get() == run
 

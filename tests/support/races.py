@@ -12,10 +12,12 @@ from agent.runtime.journal import Journal
 
 @pytest.fixture
 def interrupt(monkeypatch):
-    """Do something once: before a step's transaction, inside it, or right after it."""
+    """Do something once: before the commit that begins with a step, inside it, or right after."""
+    arranged = []
 
     def arrange(moment, step, action):
         fenced, pending = Journal.fenced, [action]
+        arranged.append(pending)
 
         @contextmanager
         def interrupted(journal):
@@ -32,7 +34,8 @@ def interrupt(monkeypatch):
 
         monkeypatch.setattr(Journal, "fenced", interrupted)
 
-    return arrange
+    yield arrange
+    assert not any(arranged), "No commit began with that step."
 
 
 def together(*jobs):

@@ -76,7 +76,7 @@ class Allowance(models.Model):
     """How much of one rate limit a visitor, an address or another subject has used."""
 
     key = models.CharField(max_length=64, primary_key=True)
-    used = models.PositiveIntegerField(default=0)
+    used = models.PositiveBigIntegerField(default=0)
     resets_at = models.DateTimeField(db_index=True)
 
     def __str__(self) -> str:

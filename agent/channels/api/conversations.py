@@ -111,7 +111,7 @@ def send_message(request: HttpRequest, conversation_id: str, body: NewMessage) -
 def read_conversation(request: HttpRequest, conversation_id: str) -> dict[str, Any]:
     """Poll it until its last run is no longer `running`. Show customers only `messages`."""
     conversation = _conversation(conversation_id)
-    watchdog.rescue(conversation.pk)
+    watchdog.rescue(conversation=conversation.pk)
     # Runs are read first, so whoever sees a finished run also sees its reply and its ticket.
     reports = [RunReport(**report) for report in all_as_json(conversation)]
     with translation.override(conversation.language or "en"):

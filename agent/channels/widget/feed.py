@@ -1,12 +1,12 @@
 """Collects the messages, progress lines and status that a chat page has not shown yet."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Q, QuerySet, prefetch_related_objects
+from django.db.models import Q, prefetch_related_objects
 from django.utils.html import escape
 
 from agent.channels.widget.markdown import SafeMarkdown
@@ -19,6 +19,7 @@ from agent.tools.registry import toolset
 from tickets.models import Conversation, Message, Photo, WidgetSettings
 
 FETCHED_JUST_IN_CASE = ("list_orders", "search_help")  # showing these would puzzle the customer
+STEP_COLUMNS = ("sequence", "run__toolset", "decider", "action", "observation")
 
 
 @dataclass(frozen=True)
@@ -67,21 +68,19 @@ class LastRun(NamedTuple):
 def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     # The upper bound leaves anything that is written during this read to the next poll.
     new = Q(sequence__gt=after, sequence__lte=conversation.sequence)
-    steps = Step.objects.filter(new, run__conversation=conversation).order_by("sequence")
+    steps = Step.objects.filter(new, run__conversation=conversation).order_by("sequence", "index")
     trace = [*map(TraceStep, steps.select_related("run"))] if with_trace else []
-    used = _tools_used(steps)
-    entries: list[MessageEntry | ProgressEntry] = [*_progress(used)]
-    updates = conversation.sequence - after
-    if used and len(used) == updates:  # only steps are new, so no message need be read
-        return Feed(conversation, entries, trace, working=True)
+    rows = [*steps.values_list(*STEP_COLUMNS, named=True)]
+    entries: list[MessageEntry | ProgressEntry] = [*_progress(rows)]
+    commits, updates = {row.sequence for row in rows}, conversation.sequence - after
+    if rows and len(commits) == updates and all(row.action for row in rows):
+        return Feed(conversation, entries, trace, working=True)  # so no message is new
 
     run = None if conversation.owner_id else _last_run(conversation)
-    messages = [*conversation.messages.filter(new).select_related("staff", "written_by", "mail_in")]
-    if not conversation.customer_id:  # a guest may have typed someone else's address
-        messages = [message for message in messages if not message.came_by_mail]
-    prefetch_related_objects([message for message in messages if message.is_aside], "photos")
-    markdown = cache(lambda: _markdown(frozenset(WidgetSettings.current().link_hosts)))
-    entries += [_message_entry(message, markdown) for message in messages]
+    visible = conversation.messages.filter(new)
+    # A guest may have typed someone else's address.
+    messages = list(visible if conversation.customer_id else visible.filter(mail_in=None))
+    entries += _message_entries(messages)
     answered = run is not None and run.outcome == Outcome.ANSWERED and not conversation.needs_person
     return Feed(
         conversation,
@@ -95,12 +94,17 @@ def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     )
 
 
-def _message_entry(message: Message, markdown: Callable[[], SafeMarkdown]) -> MessageEntry:
-    html, is_markdown = escape(message.text), _is_markdown(message)
-    if is_markdown or message.author == Message.Author.STAFF or _is_notice(message):
-        html = markdown().html(message.text) if is_markdown else markdown().plain(message.text)
-    photos = list(message.photos.all()) if message.is_aside else []
-    return MessageEntry(message.sequence, message, html, is_markdown, photos)
+def _message_entries(messages: list[Message]) -> Iterator[MessageEntry]:
+    prefetch_related_objects([message for message in messages if message.is_aside], "photos")
+    prefetch_related_objects([message for message in messages if message.staff_id], "staff")
+    markdown = cache(lambda: _markdown(frozenset(WidgetSettings.current().link_hosts)))
+    in_markdown = _in_markdown(messages)
+    for message in messages:
+        html, is_markdown = escape(message.text), message.pk in in_markdown
+        if is_markdown or message.author == Message.Author.STAFF or _is_notice(message):
+            html = markdown().html(message.text) if is_markdown else markdown().plain(message.text)
+        photos = list(message.photos.all()) if message.is_aside else []
+        yield MessageEntry(message.sequence, message, html, is_markdown, photos)
 
 
 _markdown = lru_cache(maxsize=1)(SafeMarkdown)
@@ -111,29 +115,28 @@ def _last_run(conversation: Conversation) -> LastRun | None:
     return LastRun(*last) if (last := runs.last()) else None
 
 
-def _tools_used(steps: QuerySet[Step]) -> list[tuple[int, str, str]]:
-    columns = ("sequence", "run__toolset", "decider", "action", "observation")
-    return [
-        (sequence, tools, action["tool"])
-        for sequence, tools, decider, action, observation in steps.values_list(*columns)
-        if action and observation["kind"] in (Kind.FOUND, Kind.EMPTY)
-        if not (decider == LOOK_AHEAD and action["tool"] in FETCHED_JUST_IN_CASE)
-    ]
-
-
-def _progress(used: list[tuple[int, str, str]]) -> Iterator[ProgressEntry]:
+def _progress(rows: Iterable[tuple[int, str, str, Any, Any]]) -> Iterator[ProgressEntry]:
     """Yield each tool's fixed line. Customers never see reasoning, arguments or raw output."""
-    for sequence, tools, name in used:
-        if (tool := toolset(tools).get(name)) and (text := str(tool.progress)):
+    for sequence, tools, decider, action, observation in rows:
+        if not action or observation["kind"] not in (Kind.FOUND, Kind.EMPTY):
+            continue
+        if decider == LOOK_AHEAD and action["tool"] in FETCHED_JUST_IN_CASE:
+            continue
+        if (tool := toolset(tools).get(action["tool"])) and (text := str(tool.progress)):
             yield ProgressEntry(sequence, text)
 
 
-def _is_markdown(message: Message) -> bool:
+def _in_markdown(messages: list[Message]) -> set[int]:
     """Only a model's reply and an article are Markdown. Other messages may hold typed text."""
-    run: Run | None = getattr(message, "written_by", None)
-    if run is None or run.change_id or run.outcome == Outcome.AWAITING_CONFIRMATION:
-        return False
-    return bool(run.model or run.article_id)
+    replies = [message.pk for message in messages if message.author == Message.Author.AGENT]
+    if not replies:
+        return set()
+    runs = Run.objects.filter(reply__in=replies, change=None).order_by()
+    return {
+        reply
+        for reply, outcome, *source in runs.values_list("reply", "outcome", "model", "article")
+        if any(source) and outcome != Outcome.AWAITING_CONFIRMATION
+    }
 
 
 def _is_notice(message: Message) -> bool:

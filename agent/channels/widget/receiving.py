@@ -12,7 +12,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from agent.channels.widget.limits import Limits
-from agent.channels.widget.sessions import Visitor
+from agent.channels.widget.sessions import Visitor, has_lapsed
 from agent.models import Run
 from agent.runtime import runs, tasks
 from tickets.channels import Chat
@@ -38,7 +38,7 @@ class Sender:
         text = services.check_message(text, client_id)
         with transaction.atomic():
             locked = self._lock()
-            if self._has_sent(client_id):
+            if locked.sequence and self._has_sent(client_id):
                 return
             spoken = locked.messages.filter(is_aside=False)
             if answers is not None and spoken.filter(sequence__gt=answers).exists():
@@ -88,7 +88,7 @@ class Sender:
         if locked.sequence == 0 and self.visitor.was_erased:  # erasure deleted their conversation
             raise PermissionDenied
         if locked.verified_until:
-            if self.visitor.has_lapsed:
+            if has_lapsed(locked):
                 raise PermissionDenied
             locked.store(verified_until=timezone.now() + VERIFIED_FOR)
         return locked

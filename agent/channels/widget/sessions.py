@@ -14,7 +14,6 @@ import jwt
 from django.conf import settings
 from django.core import signing
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -42,16 +41,10 @@ class Visitor:
     def token(self) -> str:
         return signing.dumps([str(self.conversation_id), self.customer_id], salt=_salt())
 
-    @property
-    def conversations(self) -> QuerySet[Conversation]:
-        """Their conversation, unless an emailed code verified it and that has expired."""
-        own = Conversation.objects.filter(pk=self.conversation_id)
-        return own.exclude(verified_until__lt=timezone.now())
-
-    @property
-    def has_lapsed(self) -> bool:
-        own = Conversation.objects.filter(pk=self.conversation_id)
-        return own.filter(verified_until__lt=timezone.now()).exists()
+    def peek(self) -> Conversation | None:
+        """Read only what an idle poll needs of their conversation, if they have one."""
+        slim = Conversation.objects.only("sequence", "verified_until", "unanswered_since")
+        return next(iter(slim.filter(pk=self.conversation_id)), None)
 
     @property
     def was_erased(self) -> bool:
@@ -76,6 +69,12 @@ class Visitor:
         return cls(uuid.UUID(conversation_id), customer_id)
 
 
+def has_lapsed(conversation: Conversation | None) -> bool:
+    """Whether an emailed code verified the conversation, and that has expired."""
+    until = conversation.verified_until if conversation else None
+    return until is not None and until < timezone.now()
+
+
 def _salt() -> str:
     """Leaving the demo, or replacing a leaked login secret, invalidates all visitor tokens."""
     return f"deskhand.chat:{settings.DESKHAND_DEMO}:{settings.DESKHAND_LOGIN_SECRET}"
@@ -97,8 +96,8 @@ def open_session(known: Visitor | None, login: str, *, resumes: bool = False) ->
     email = email_from_login_token(login) if login else None
     customer = customer_with_email(email) if email else None
     customer_id = customer.pk if customer else None
-    same = known if known and known.customer_id == customer_id and not known.has_lapsed else None
-    same = None if same and same.was_erased else same
+    same = known if known and known.customer_id == customer_id else None
+    same = None if same and (has_lapsed(same.peek()) or same.was_erased) else same
     if same is None and resumes and customer_id:
         same = _latest_chat(customer_id)
     refused = _("We couldn't sign you in, so you are a guest here. Reloading the page may help.")

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
-from django.utils import timezone, translation
+from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
@@ -18,7 +18,7 @@ from agent.channels.widget.feed import feed
 from agent.channels.widget.limits import LimitReached
 from agent.channels.widget.pages import chosen_language, in_visitors_language
 from agent.channels.widget.receiving import Sender, StaleButton
-from agent.channels.widget.sessions import Visitor, open_session
+from agent.channels.widget.sessions import Visitor, has_lapsed, open_session
 from agent.runtime import watchdog
 from config.lib.client_address import client_address
 from tickets.conversations.services import BadMessage
@@ -78,10 +78,10 @@ def rate(request: HttpRequest, sender: Sender) -> None:
 
 @require_safe
 def poll(request: HttpRequest) -> HttpResponse:
-    after = _sequence(request.GET.get("after", ""))
-    conversation = _polled(Visitor.of(request))
-    if conversation is None or conversation.sequence <= after:
+    visitor, after = Visitor.of(request), _sequence(request.GET.get("after", ""))
+    if not _has_news(visitor, after):
         return HttpResponse(status=204, headers=NO_STORE)
+    conversation = get_object_or_404(Conversation, pk=visitor.conversation_id)
     cancel_seen(conversation)
     with translation.override(chosen_language(request, conversation.language)):
         news = feed(
@@ -95,22 +95,18 @@ def poll(request: HttpRequest) -> HttpResponse:
 def photo(request: HttpRequest, photo_id: UUID) -> FileResponse:
     visible = Photo.objects.all()
     if not (request.user.is_staff and request.user.has_perm("tickets.view_conversation")):
-        visible = visible.filter(message__conversation__in=Visitor.of(request).conversations)
+        own = Visitor.of(request).peek()
+        visible = visible.none() if has_lapsed(own) else visible.filter(message__conversation=own)
     return FileResponse(get_object_or_404(visible, pk=photo_id).file.open())
 
 
-def _polled(visitor: Visitor) -> Conversation | None:
+def _has_news(visitor: Visitor, after: int) -> bool:
     """Most polls end after this one query. A customer who has waited long gets the watchdog too."""
-    try:
-        conversation = Conversation.objects.get(pk=visitor.conversation_id)
-    except Conversation.DoesNotExist:
-        return None
-    if conversation.verified_until and conversation.verified_until < timezone.now():
-        return None
-    since = conversation.unanswered_since
-    if since and since < watchdog.cutoff() and watchdog.rescue(conversation.pk):
-        conversation.refresh_from_db()
-    return conversation
+    own = visitor.peek()
+    if own is None or has_lapsed(own):
+        return False
+    is_overdue = own.unanswered_since is not None and own.unanswered_since < watchdog.cutoff()
+    return (is_overdue and watchdog.rescue(conversation=own.pk)) or own.sequence > after
 
 
 def _sequence(text: str) -> int:

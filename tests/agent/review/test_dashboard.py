@@ -232,7 +232,7 @@ def test_outages_a_stuck_run_and_failing_mail_are_broken_now(page, clock):
 def test_dead_workers_are_broken_now_though_the_watchdog_has_handed_off(page, clock):
     run = runs.receive(Chat().id, "Hello")
     clock.shift(timedelta(seconds=21))
-    watchdog.rescue(run.conversation_id)
+    watchdog.rescue(conversation=run.conversation_id)
     assert "Check that the workers are running" in page()
     ask(ON_TIME)
     assert "Nothing is known to be broken" in page()

@@ -23,6 +23,7 @@ pytestmark = [
 ]
 QUESTION = "Order 123 hasn't arrived."
 STEPS = ["get_order", "track_shipping", "create_ticket", None]
+COMMITS = [0, 3]  # the first step of each: the look-ups are stored with the ticket
 
 
 class Killed(BaseException):
@@ -44,7 +45,7 @@ def assert_settled_once(customer, run, steps=STEPS):
 
 
 @pytest.mark.parametrize("moment", ["before", "inside", "after"])
-@pytest.mark.parametrize("step", range(len(STEPS)))
+@pytest.mark.parametrize("step", COMMITS)
 def test_a_run_killed_at_any_boundary_is_finished_by_its_redelivery(interrupt, moment, step):
     customer = Chat()
     run = runs.receive(customer.id, QUESTION, now=NOW)
@@ -57,10 +58,47 @@ def test_a_run_killed_at_any_boundary_is_finished_by_its_redelivery(interrupt, m
     assert_settled_once(customer, run)
 
 
+@pytest.mark.parametrize("moment", ["before", "inside", "after"])
+def test_look_ups_that_share_a_commit_are_stored_before_the_model_is_asked_and_only_once(
+    model, interrupt, moment
+):
+    customer = Chat()
+    run = runs.receive(customer.id, "Where is order 124?", now=NOW, playbooks=False)
+    interrupt(moment, 0, die)
+    with pytest.raises(Killed):
+        runner.work(run.pk)
+    assert (run.steps.count(), model.requests) == (2 if moment == "after" else 0, [])
+    model.script("Order 124 is on its way.")
+    expire_leases()
+    runner.work(run.pk)
+    tools = [step.action and step.action.tool for step in run.stored_steps()]
+    assert (tools, len(customer.replies)) == (["get_order", "track_shipping", None], 1)
+
+
+def test_a_takeover_during_the_look_ups_saves_the_model_call(model, interrupt, admin_user):
+    customer = Chat()
+    run = runs.receive(customer.id, "Where is order 124?", now=NOW, playbooks=False)
+    interrupt("before", 0, lambda: Conversation.objects.update(owner=admin_user))
+    runner.work(run.pk)
+    assert (model.requests, customer.replies) == ([], [])
+
+
+@pytest.mark.parametrize(("lease", "stored"), [(15, [0, 1]), (-1, [1, 1])])
+def test_a_retry_or_a_slow_run_stores_each_look_up_at_once(settings, monkeypatch, lease, stored):
+    settings.DESKHAND_LEASE_SECONDS = lease
+    monkeypatch.setattr("agent.tools.orders.judge_parcel", lambda *_: die())
+    run = runs.receive(Chat().id, QUESTION, now=NOW)
+    for count in stored:
+        with pytest.raises(Killed):
+            runner.work(run.pk)
+        assert run.steps.count() == count
+        expire_leases()
+
+
 def test_a_run_killed_at_every_step_in_turn_still_gets_its_answer(interrupt):
     customer = Chat()
     run = runs.receive(customer.id, QUESTION, now=NOW)
-    for step in range(len(STEPS)):
+    for step in COMMITS:
         interrupt("after", step, die)
         with pytest.raises(Killed):
             runner.work(run.pk)
@@ -68,7 +106,7 @@ def test_a_run_killed_at_every_step_in_turn_still_gets_its_answer(interrupt):
     assert_settled_once(customer, run)
 
 
-@pytest.mark.parametrize("step", range(len(STEPS)))
+@pytest.mark.parametrize("step", COMMITS)
 def test_a_worker_that_wakes_after_another_finished_its_run_stores_nothing(interrupt, step, caplog):
     customer = Chat()
     run = runs.receive(customer.id, QUESTION, now=NOW)
@@ -78,7 +116,7 @@ def test_a_worker_that_wakes_after_another_finished_its_run_stores_nothing(inter
     assert "crashed" not in caplog.text
 
 
-@pytest.mark.parametrize("step", range(len(STEPS)))
+@pytest.mark.parametrize("step", COMMITS)
 def test_a_worker_whose_run_was_claimed_by_another_stops_at_once(interrupt, step):
     customer = Chat()
     run = runs.receive(customer.id, QUESTION, now=NOW)
@@ -94,7 +132,7 @@ def test_a_worker_whose_run_was_claimed_by_another_stops_at_once(interrupt, step
 def test_a_worker_whose_conversation_was_erased_stops_quietly(interrupt, caplog):
     customer = Chat()
     run = runs.receive(customer.id, QUESTION, now=NOW)
-    interrupt("before", 1, lambda: customer.conversation.delete())
+    interrupt("before", 3, lambda: customer.conversation.delete())
     runner.work(run.pk)
     assert not Run.objects.exists()
     assert "crashed" not in caplog.text
@@ -103,7 +141,7 @@ def test_a_worker_whose_conversation_was_erased_stops_quietly(interrupt, caplog)
 def test_a_worker_whose_lease_expired_unnoticed_may_carry_on(interrupt):
     customer = Chat()
     run = runs.receive(customer.id, QUESTION, now=NOW)
-    interrupt("before", 2, expire_leases)
+    interrupt("before", 3, expire_leases)
     runner.work(run.pk)
     assert_settled_once(customer, run)
 
@@ -149,7 +187,7 @@ def test_three_quick_messages_get_one_reply_about_the_corrected_order():
     assert [run.outcome for run in Run.objects.all()] == ["superseded", "superseded", "answered"]
 
 
-@pytest.mark.parametrize("step", range(len(STEPS)))
+@pytest.mark.parametrize("step", COMMITS)
 def test_a_newer_message_inherits_the_request_and_reports_its_effects(interrupt, step):
     customer = Chat()
     first = runs.receive(customer.id, QUESTION, now=NOW)
@@ -162,7 +200,7 @@ def test_a_newer_message_inherits_the_request_and_reports_its_effects(interrupt,
     assert reply.receipts == [f"Ticket {ticket.number} opened"]
 
 
-@pytest.mark.parametrize("step", range(len(STEPS)))
+@pytest.mark.parametrize("step", COMMITS)
 def test_the_agent_is_silent_once_staff_own_the_conversation(interrupt, step, admin_user):
     customer = Chat()
     run = runs.receive(customer.id, QUESTION, now=NOW)

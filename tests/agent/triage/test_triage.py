@@ -130,7 +130,7 @@ def test_a_run_that_has_to_stop_still_files_the_ticket():
 
 
 @pytest.mark.parametrize("moment", ["before", "inside", "after"])
-@pytest.mark.parametrize("step", [2, 3])
+@pytest.mark.parametrize("step", [0, 3])
 def test_a_crash_leaves_one_filing_and_one_mail(interrupt, mailoutbox, clock, moment, step):
     TicketSettings.objects.create(send_drafts=["delivery"])
     ask(LATE)

@@ -24,8 +24,8 @@ pytestmark = [
 LATE, CANCEL = "Order 123 hasn't arrived.", "Please cancel order 125."
 # What the customer has said before, and the message whose run is interrupted.
 TURNS = {"ticket": ([], LATE), "proposal": ([], CANCEL), "change": ([CANCEL], "yes")}
-POINTS = [("ticket", step) for step in range(4)]
-POINTS += [("proposal", step) for step in range(3)] + [("change", step) for step in range(2)]
+COMMITS = {"ticket": [0, 3], "proposal": [0, 2], "change": [0, 1]}  # the first step of each
+POINTS = [(turn, step) for turn, steps in COMMITS.items() for step in steps]
 
 
 @pytest.fixture

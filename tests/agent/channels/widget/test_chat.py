@@ -33,12 +33,20 @@ def test_an_idle_poll_is_one_query_and_no_body(django_assert_num_queries):
         assert visit.get("/chat/poll", {"after": cursor}).status_code == 204
 
 
-def test_a_poll_between_two_steps_shows_the_first_in_the_customers_language(interrupt):
+def test_a_poll_between_two_commits_shows_the_steps_so_far_in_the_customers_language(
+    model, interrupt, settings
+):
     visit, polls = Visit(ALEX), []
     interrupt("after", 0, lambda: polls.append(visit.get("/chat/poll", {"after": 1})))
+    model.script("Pesanan 124 sedang dalam perjalanan.")
+    settings.DESKHAND_PLAYBOOKS = False
     visit.say("Pesanan saya 124 belum sampai.")
     [poll] = polls
-    assert re.findall(r'class="(progress|working|message)', poll.text) == ["progress", "working"]
+    assert re.findall(r'class="(progress|working|message)', poll.text) == [
+        "progress",
+        "progress",
+        "working",
+    ]
     assert 'lang="id"' in poll.text
     assert (poll["Cache-Control"], poll["X-Content-Type-Options"]) == ("no-store", "nosniff")
 
