@@ -142,7 +142,9 @@ def _save_fulfilment(order: Order, report: FulfilmentReport) -> bool:
 def _track(parcel: Shipment, report: ShipmentRecord) -> None:
     """Save a store's tracking data. It is often late, so it cannot undo what the carrier said."""
     if parcel.tracker_id and PARCEL_STAGE[report.status] < PARCEL_STAGE[parcel.status]:
-        report = ShipmentRecord(carrier=report.carrier, tracking_url=report.tracking_url)
+        report = ShipmentRecord(
+            carrier=report.carrier, tracking_url=report.tracking_url, items=report.items
+        )
     save_tracking(parcel, report)
 
 

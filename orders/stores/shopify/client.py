@@ -1,33 +1,41 @@
-"""The Shopify client. It calls the GraphQL Admin API with a client credentials token."""
+"""Shopify as a kind of store. The modules beside this one hold the queries and read the answers."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from contextlib import suppress
+from datetime import datetime
+from decimal import Decimal
 
-from django.utils import timezone
-
-from config.lib.http import Answer, RemoteError
+from orders.catalogue.records import ProductRecord
+from orders.models import Store
 from orders.stores.platform import (
-    THROTTLED_SECONDS,
+    Line,
     Page,
     Payload,
     Platform,
+    ProductPage,
+    Refunds,
     Refused,
     Report,
-    Throttled,
 )
-from orders.stores.shopify import payloads, queries, webhooks
+from orders.stores.shopify import edits, payloads, products, queries, refunds, rest_shape, webhooks
+from orders.stores.shopify.api import (
+    Api,
+    Denied,
+    changed_since,
+    gid,
+    next_cursor,
+    number,
+    preparing,
+    raise_for,
+)
 
-GRAPHQL = "/admin/api/2026-10/graphql.json"
 LONGEST_PROVINCE_CODE = 3
-TOKEN_MARGIN = timedelta(minutes=5)
-NO_SHOP = "No Shopify store is at this address. Enter the one that ends in .myshopify.com."
-REFUSALS = {
-    401: "Shopify refused the app's token. Check that the app is still installed.",
-    402: "The store is frozen until its Shopify bill is paid.",
-    403: "Shopify denies the app access to this store.",
-    404: NO_SHOP,
-    423: "Shopify has locked the store.",
+CAVEATS = {
+    "read_all_orders": "Shopify shows only the last 60 days' orders",
+    "read_products": "products are not synced",
+    "read_returns": "staff mark each return as received in Deskhand",
 }
+WRITE_CAVEATS = {"write_order_edits": "staff make each change of items in Shopify"}
 
 
 class Shopify(Platform):
@@ -38,12 +46,17 @@ class Shopify(Platform):
         "fulfillments/create",
         "fulfillments/update",
         "fulfillment_events/create",
+        "products/create",
+        "products/update",
+        "products/delete",
+        "inventory_levels/update",
     ]
     topic_header = "X-Shopify-Topic"
     signature_header = "X-Shopify-Hmac-SHA256"
     key_advice = (
-        "In the Dev Dashboard, create an app with the read_orders and read_fulfillments scopes, "
-        "and write_orders if Deskhand is to make changes. Install it, and copy its client ID and "
+        "In the Dev Dashboard, create an app with the read_orders, read_fulfillments, "
+        "read_products, read_inventory and read_returns scopes. Add write_orders and "
+        "write_order_edits if Deskhand is to make changes. Install it, and copy its client ID and "
         "secret."
     )
     webhook_advice = (
@@ -57,41 +70,55 @@ class Shopify(Platform):
         "signed with its client secret."
     )
 
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.api = Api(self)
+        self.product_api = Api(self, gives_way=True)  # orders share its rate limit
+
     def check(self) -> str:
-        granted = self._query(queries.SCOPES)["currentAppInstallation"]["accessScopes"]
+        granted = self.api.query(queries.SCOPES)["currentAppInstallation"]["accessScopes"]
         scopes = {scope["handle"] for scope in granted}
         needed = "write_orders" if self.store.writes_back else "read_orders"
         if not scopes & {needed, "write_orders"}:  # to write is also to read
             raise Refused(f"The app lacks the {needed} scope.")
         self.page(None, "")
-        if "read_all_orders" not in scopes:
-            return "Without the read_all_orders scope, Shopify shows only the last 60 days' orders."
-        return ""
+        caveats = CAVEATS | WRITE_CAVEATS if self.store.writes_back else CAVEATS
+        return " ".join(
+            f"Without the {scope} scope, {caveat}."
+            for scope, caveat in caveats.items()
+            if not scopes & {scope, scope.replace("read_", "write_")}
+        )
 
     def page(self, since: datetime | None, cursor: str) -> Page:
-        changed = since and f"updated_at:>='{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}'"
-        try:
-            orders = self._query(queries.ORDERS, query=changed, after=cursor or None)["orders"]
-        except Refused as refusal:
-            if cursor and "cursor" in str(refusal):  # it has no error code of its own
-                return self.page(since, "")
-            raise
-        return Page(list(map(self._whole, orders["nodes"])), _next_cursor(orders))
+        orders = self.api.page(queries.ORDERS, changed_since(since), cursor)["orders"]
+        return Page([self._whole(each) for each in orders["nodes"]], next_cursor(orders))
 
     def fetch(self, order_id: str) -> Payload:
-        return self._whole(self._order(queries.ORDER, _gid(order_id)))
+        return self._whole(self.api.order(queries.ORDER, order_id))
 
     def read(self, order: Payload) -> Report:
         return payloads.order(order)
 
+    def product_page(self, since: datetime | None, cursor: str) -> ProductPage:
+        return products.page(self.product_api, since, cursor)
+
+    def fetch_products(self, reference: str) -> Sequence[Payload]:
+        return products.fetch(self.product_api, reference)
+
+    def read_product(self, product: Payload) -> ProductRecord:
+        return products.read(product)
+
     def cancel(self, order_id: str) -> None:
         no_refund = {"originalPaymentMethodsRefund": False}
-        result = self._query(queries.CANCEL, orderId=_gid(order_id), refundMethod=no_refund)
-        _raise_for(result["orderCancel"]["orderCancelUserErrors"])
+        result = self.api.query(
+            queries.CANCEL, orderId=gid("Order", order_id), refundMethod=no_refund
+        )
+        raise_for(result["orderCancel"]["orderCancelUserErrors"])
 
     def set_address(self, order_id: str, address: dict[str, str]) -> None:
         """Shopify replaces the whole address, so the recipient is sent again."""
-        recipient = self._order(queries.RECIPIENT, _gid(order_id))["shippingAddress"] or {}
+        with preparing():
+            recipient = self.api.order(queries.RECIPIENT, order_id)["shippingAddress"] or {}
         region = address["region"]
         is_code = len(region) <= LONGEST_PROVINCE_CODE
         place = {
@@ -102,8 +129,17 @@ class Shopify(Platform):
             "countryCode": address["country"].upper(),
             **({"provinceCode": region.upper() or None} if is_code else {"province": region}),
         }
-        update = {"id": _gid(order_id), "shippingAddress": recipient | place}
-        _raise_for(self._query(queries.SET_ADDRESS, input=update)["orderUpdate"]["userErrors"])
+        update = {"id": gid("Order", order_id), "shippingAddress": recipient | place}
+        self.api.mutate(queries.SET_ADDRESS, input=update)
+
+    def edit_items(self, order_id: str, removed: Sequence[Line], added: Sequence[Line]) -> None:
+        edits.edit_items(self.api, order_id, removed, added)
+
+    def refunds(self, order_id: str) -> Refunds:
+        return refunds.read(self.api, order_id)
+
+    def refund(self, order_id: str, amount: Decimal, currency: str, key: str) -> None:
+        refunds.pay(self.api, order_id, amount, currency, key)
 
     def signing_keys(self) -> Sequence[str]:
         return [self.store.secret, self.store.webhook_secret]
@@ -111,92 +147,17 @@ class Shopify(Platform):
     def handle(self, topic: str, payload: Payload) -> str:
         return webhooks.handle(self.store, topic, payload)
 
-    def _order(self, document: str, gid: str, **variables: object) -> Payload:
-        order = self._query(document, id=gid, **variables)["order"]
-        if order is None:
-            raise Refused("Shopify does not show this order. It may be deleted, or too old.")
-        return dict(order)
-
     def _whole(self, order: Payload) -> Payload:
-        items = order["lineItems"]
-        while after := _next_cursor(items):
-            items = self._order(queries.MORE_ITEMS, order["id"], after=after)["lineItems"]
-            order["lineItems"]["nodes"] += items["nodes"]
-        if order["refunds"]:  # few orders have any, and on every order they would cost too much
-            order["refunds"] = self._order(queries.REFUNDS, order["id"])["refunds"]
-        return queries.as_rest(order)
-
-    def _query(self, document: str, **variables: object) -> Payload:
-        store, body = self.store, {"query": document, "variables": variables}
-        if not (store.token and store.token_expires_at and timezone.now() < store.token_expires_at):
-            self._renew_token()
-        answer = self._post(body)
-        if answer.status == 401:  # a token can be revoked before its time
-            self._renew_token()
-            answer = self._post(body)
-        if not answer.ok:
-            unknown = f"Shopify refused, with status {answer.status}."
-            raise Refused(REFUSALS.get(answer.status, unknown))
-        result = answer.json()
-        if result.get("errors"):
-            raise _fault(result)
-        return dict(result["data"])
-
-    def _post(self, body: Payload) -> Answer:
-        headers = {"X-Shopify-Access-Token": self.store.token}
-        return self.request("POST", GRAPHQL, json=body, headers=headers)
-
-    def _renew_token(self) -> None:
-        store = self.store
-        form = {
-            "grant_type": "client_credentials",
-            "client_id": store.key,
-            "client_secret": store.secret,
-        }
-        answer = self.request("POST", "/admin/oauth/access_token", data=form)
-        if answer.status in (400, 401, 403):
-            raise Refused(
-                "Shopify refused the client ID or secret. Check both, and that the app is "
-                "installed in this store and belongs to the store's own organization."
-            )
-        if not answer.ok:
-            raise Refused(REFUSALS.get(answer.status, NO_SHOP))
-        grant = answer.json()
-        expires_at = timezone.now() + timedelta(seconds=int(grant["expires_in"])) - TOKEN_MARGIN
-        store.set(token=grant["access_token"], token_expires_at=expires_at)
-
-
-def _fault(result: Payload) -> RemoteError:
-    """Turn a GraphQL error, which comes with status 200, into an exception."""
-    error = result["errors"][0]
-    match (error.get("extensions") or {}).get("code"):
-        case "THROTTLED":
-            return Throttled(_seconds_to_refill(result.get("extensions", {}).get("cost")))
-        case "INTERNAL_SERVER_ERROR":
-            return RemoteError("Shopify had an internal error.")
-        case "ACCESS_DENIED":
-            return Refused(f"The app lacks a scope. Shopify says: {error['message']}")
-    return Refused(f"Shopify says: {error['message']}")
-
-
-def _seconds_to_refill(cost: Payload | None) -> float:
-    """Return the wait for a full rate limit, which a page and its long orders' queries need."""
-    if not cost:
-        return THROTTLED_SECONDS
-    bucket = cost["throttleStatus"]
-    return float(
-        (bucket["maximumAvailable"] - bucket["currentlyAvailable"]) / bucket["restoreRate"]
-    )
-
-
-def _gid(order_id: str) -> str:
-    return f"gid://shopify/Order/{order_id}"
-
-
-def _next_cursor(connection: Payload) -> str:
-    return connection["pageInfo"]["endCursor"] if connection["pageInfo"]["hasNextPage"] else ""
-
-
-def _raise_for(errors: list[Payload]) -> None:
-    if errors:
-        raise Refused("Shopify says: " + " ".join(error["message"] for error in errors))
+        """Fetch what was too long or too rare to ask for with every order."""
+        api, order_id = self.api, number(order)
+        api.complete(order, "lineItems", queries.MORE_ITEMS)
+        for fulfilment in order["fulfillments"]:
+            api.complete(fulfilment, "fulfillmentLineItems", queries.MORE_PACKED)
+        if order["refunds"]:
+            order |= api.order(queries.REFUNDS, order_id)
+        for refund in order["refunds"]:
+            api.complete(refund, "refundLineItems", queries.MORE_REFUNDED)
+        if order["returnStatus"] != "NO_RETURN":
+            with suppress(Denied):  # the scope is optional
+                order |= api.order(queries.RETURNS, order_id)
+        return rest_shape.as_rest(order)

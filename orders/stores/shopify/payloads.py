@@ -1,13 +1,18 @@
 """Converts Shopify's REST payloads to records, in the currency that the customer paid in."""
 
+import re
+from collections import defaultdict
 from decimal import Decimal
 
 from django.utils.timezone import localdate
 
-from orders.records import OrderRecord, ShipmentRecord
+from orders.numbers import tracking_key
+from orders.records import LONGEST_NOTE, OrderRecord, PackedRecord, ShipmentRecord
 from orders.statuses import OrderStatus, ShipmentStatus
 from orders.stores.fields import email, identifier, link, moment, money, text, tracked
 from orders.stores.platform import FulfilmentReport, Ignored, Payload, Report
+from orders.stores.shopify import amounts
+from orders.stores.shopify.amounts import CALLED_OFF
 
 PARCEL_STATUSES = {
     "label_printed": ShipmentStatus.LABEL_CREATED,
@@ -24,7 +29,7 @@ PARCEL_STATUSES = {
     "not_delivered": ShipmentStatus.DELIVERY_FAILED,
     "failure": ShipmentStatus.DELIVERY_FAILED,
 }
-CALLED_OFF = ("cancelled", "error", "failure")
+PAYMENTS = ("sale", "capture", "authorization", "emv_authorization")
 UNPAID = ("pending", "voided", "expired")
 OBSTACLES = {
     "in_progress": "The warehouse is already working on the order, so it may ship as it was.",
@@ -34,7 +39,6 @@ OBSTACLES = {
 
 def order(payload: Payload) -> Report:
     currency = payload.get("presentment_currency") or payload.get("currency")
-    is_foreign = currency != payload.get("currency")
     shipping = payload.get("shipping_address") or {}
     billing = payload.get("billing_address") or {}
     phone = payload.get("phone") or shipping.get("phone") or billing.get("phone")
@@ -45,27 +49,16 @@ def order(payload: Payload) -> Report:
         "updated_at": moment(payload["updated_at"]),
         "status": _status(payload),
         "currency": currency,
-        "total": _paid(payload, "total_price", is_foreign),
+        **amounts.read(payload, is_foreign=currency != payload.get("currency")),
+        "payment_method": _payment_method(payload),
+        "note": text(payload.get("note"), LONGEST_NOTE),
         "discount_code": text(", ".join(c["code"] for c in payload.get("discount_codes") or [])),
-        "discount_amount": _charge(payload, "total_discounts", is_foreign),
-        "shipping_cost": _charge(payload, "total_shipping_price", is_foreign),
-        "tax": _charge(payload, "total_tax", is_foreign),
         "customer": {
             "email": email(payload.get("email") or payload.get("contact_email")),
             "name": text(billing.get("name") or shipping.get("name")),
             "phone": text(phone, 50),
         },
         "shipping_address": _address(shipping),
-        "items": [
-            {
-                "sku": text(item.get("sku")),
-                "name": text(item.get("name") or item.get("title"), 500),
-                "quantity": item.get("quantity"),
-                "unit_price": _paid(item, "price", is_foreign),
-                "paid": _after_discounts(item, is_foreign),
-            }
-            for item in payload.get("line_items") or []
-        ],
         "refunds": [
             {"at": refund["created_at"], "amount": amount}
             for refund in payload.get("refunds") or []
@@ -73,6 +66,7 @@ def order(payload: Payload) -> Report:
         ],
     }
     fulfilments = list(map(fulfilment, payload.get("fulfillments") or []))
+    _join_shared_parcels(fulfilments)
     obstacle = OBSTACLES.get(payload.get("fulfillment_status") or "", "")
     return Report(OrderRecord.model_validate(record), fulfilments, obstacle)
 
@@ -80,7 +74,8 @@ def order(payload: Payload) -> Report:
 def fulfilment(payload: Payload) -> FulfilmentReport:
     numbers = [] if payload["status"] in CALLED_OFF else payload.get("tracking_numbers") or []
     links = payload.get("tracking_urls") or []
-    events = payload.get("events", []) if len(numbers) == 1 else []  # they name no parcel
+    is_one = len(numbers) == 1  # scans and items name no parcel
+    events, items = (payload.get(name) or [] if is_one else [] for name in ("events", "line_items"))
     parcels: list[Payload] = [
         {
             "carrier": text(payload.get("tracking_company")),
@@ -88,6 +83,7 @@ def fulfilment(payload: Payload) -> FulfilmentReport:
             "tracking_url": link(links[index]) if len(links) == len(numbers) else "",
             "status": PARCEL_STATUSES.get(payload.get("shipment_status") or ""),
             "estimated_delivery": _due(payload),
+            "items": [amounts.named(each) for each in items],
             "events": [_event(each) for each in events if each["status"] in PARCEL_STATUSES],
         }
         for index, number in enumerate(numbers)
@@ -103,6 +99,39 @@ def scan(payload: Payload) -> ShipmentRecord:
     return ShipmentRecord.model_validate(
         {"status": event["status"], "estimated_delivery": _due(payload), "events": [event]}
     )
+
+
+def gateway_name(order: Payload) -> str:
+    """Name the gateway in a webhook. It lists those that declined too, so two say nothing."""
+    names = set(order.get("payment_gateway_names") or [])
+    return _readable(names.pop()) if len(names) == 1 else ""
+
+
+def _payment_method(order: Payload) -> str:
+    """Name each way in which the order was paid, and a card by its brand and last four digits."""
+    methods = []
+    for each in order.get("transactions") or []:
+        if each["kind"] in PAYMENTS and each["status"] in ("success", "pending"):
+            brand = text(each.get("credit_card_company"), 40)
+            digits = re.search(r"[0-9]{4}$", text(each.get("credit_card_number")))
+            card = f"{brand} {digits[0]}" if digits else brand
+            methods.append(card if brand else _readable(each["gateway"]))
+    return text(", ".join(filter(None, dict.fromkeys(methods))))
+
+
+def _readable(gateway: object) -> str:
+    """Turn `gift_card` into `Gift Card`, and leave a name such as `PayPal` as it is."""
+    name = text(gateway, 100)
+    return name.replace("_", " ").title() if name.islower() else name
+
+
+def _join_shared_parcels(fulfilments: list[FulfilmentReport]) -> None:
+    """Give a parcel the items of every fulfilment that has its tracking number."""
+    contents = defaultdict[str, list[PackedRecord]](list)
+    for parcel in (parcel for each in fulfilments for parcel in each.parcels):
+        shared = contents[tracking_key(parcel.tracking_number)]
+        shared += parcel.items
+        parcel.items = shared
 
 
 def _status(order: Payload) -> OrderStatus | None:
@@ -149,29 +178,6 @@ def _address(address: Payload) -> dict[str, str]:
         "postal_code": text(address.get("zip")),
         "country": text(address.get("country_code")),
     }
-
-
-def _paid(priced: Payload, field: str, is_foreign: bool) -> Decimal | None:
-    if is_foreign:
-        return money(priced[f"{field}_set"]["presentment_money"]["amount"])
-    return money(priced.get(field))
-
-
-def _charge(priced: Payload, field: str, is_foreign: bool) -> Decimal | None:
-    """Read an amount that a payload may leave out, or give only as a set of both currencies."""
-    if in_both := priced.get(f"{field}_set"):
-        return money(in_both["presentment_money"]["amount"])
-    return None if is_foreign else money(priced.get(field))
-
-
-def _after_discounts(item: Payload, is_foreign: bool) -> Decimal | None:
-    """Return a line's price after discounts, including its share of those on the whole order."""
-    price, quantity = _paid(item, "price", is_foreign), item.get("quantity")
-    allocations = item.get("discount_allocations")
-    if price is None or quantity is None or allocations is None:
-        return None
-    discounts = [_charge(each, "amount", is_foreign) for each in allocations]
-    return None if None in discounts else price * int(quantity) - sum(filter(None, discounts))
 
 
 def _refunded(refund: Payload) -> Decimal | int:

@@ -1,23 +1,36 @@
-"""GraphQL documents, and their answers put into the REST shape that webhooks have.
+"""The GraphQL documents that read, cancel and readdress orders.
 
 A query may cost 1,000 points. At a point for each object, with paged lists multiplying, a page of
-orders costs about 800. That sets the sizes here.
+orders costs about 930. That sets the sizes here.
 """
-
-from orders.stores.platform import Payload
 
 _ITEMS = """
 fragment Items on LineItemConnection {
   nodes {
-    sku name quantity originalUnitPriceSet { presentmentMoney { amount } }
+    id sku name quantity currentQuantity originalUnitPriceSet { presentmentMoney { amount } }
     discountAllocations { allocatedAmountSet { presentmentMoney { amount } } }
+  }
+  pageInfo { hasNextPage endCursor }
+}"""
+
+_PACKED = """
+fragment Packed on FulfillmentLineItemConnection {
+  nodes { quantity lineItem { id sku name } }
+  pageInfo { hasNextPage endCursor }
+}"""
+
+_REFUNDED = """
+fragment Refunded on RefundLineItemConnection {
+  nodes {
+    quantity restockType lineItem { id }
+    subtotalSet { presentmentMoney { amount } } totalTaxSet { presentmentMoney { amount } }
   }
   pageInfo { hasNextPage endCursor }
 }"""
 
 _ORDER = """
 fragment Facts on Order {
-  id name email phone createdAt processedAt updatedAt cancelledAt
+  id name email phone createdAt processedAt updatedAt cancelledAt note taxesIncluded returnStatus
   displayFinancialStatus displayFulfillmentStatus presentmentCurrencyCode
   totalPriceSet { presentmentMoney { amount } }
   discountCodes totalDiscountsSet { presentmentMoney { amount } }
@@ -25,10 +38,15 @@ fragment Facts on Order {
   billingAddress { name phone }
   shippingAddress { name phone address1 address2 city provinceCode zip countryCodeV2 }
   lineItems(first: 9) { ...Items }
+  transactions {
+    kind status gateway formattedGateway
+    paymentDetails { ... on CardPaymentDetails { company number } }
+  }
   refunds { createdAt }
   fulfillments {
     id status displayStatus updatedAt estimatedDeliveryAt
     trackingInfo { company number url }
+    fulfillmentLineItems(first: 5) { ...Packed }
     events(first: 5, sortKey: HAPPENED_AT, reverse: true) {
       nodes { status happenedAt message city province country }
     }
@@ -41,21 +59,56 @@ query Orders($query: String, $after: String) {{
     nodes {{ ...Facts }}
     pageInfo {{ hasNextPage endCursor }}
   }}
-}}{_ORDER}{_ITEMS}"""
+}}{_ORDER}{_ITEMS}{_PACKED}"""
 
-ORDER = f"query Order($id: ID!) {{ order(id: $id) {{ ...Facts }} }}{_ORDER}{_ITEMS}"
+ORDER = f"query Order($id: ID!) {{ order(id: $id) {{ ...Facts }} }}{_ORDER}{_ITEMS}{_PACKED}"
 
 MORE_ITEMS = f"""
 query MoreItems($id: ID!, $after: String) {{
   order(id: $id) {{ lineItems(first: 50, after: $after) {{ ...Items }} }}
 }}{_ITEMS}"""
 
-REFUNDS = """
-query Refunds($id: ID!) {
+MORE_PACKED = f"""
+query MorePacked($id: ID!, $after: String) {{
+  fulfillment(id: $id) {{ fulfillmentLineItems(first: 100, after: $after) {{ ...Packed }} }}
+}}{_PACKED}"""
+
+REFUNDS = f"""
+query Refunds($id: ID!) {{
+  order(id: $id) {{
+    currentTotalPriceSet {{ presentmentMoney {{ amount }} }}
+    refunds {{
+      id createdAt
+      refundLineItems(first: 20) {{ ...Refunded }}
+      transactions(first: 20) {{
+        nodes {{ kind status amountSet {{ presentmentMoney {{ amount }} }} }}
+      }}
+    }}
+  }}
+}}{_REFUNDED}"""
+
+MORE_REFUNDED = f"""
+query MoreRefunded($id: ID!, $after: String) {{
+  refund(id: $id) {{ refundLineItems(first: 100, after: $after) {{ ...Refunded }} }}
+}}{_REFUNDED}"""
+
+# What does not fit in this is left for staff to mark as received.
+RETURNS = """
+query Returns($id: ID!) {
   order(id: $id) {
-    refunds {
-      createdAt
-      transactions(first: 20) { nodes { kind status amountSet { presentmentMoney { amount } } } }
+    returns(first: 4, reverse: true) {
+      nodes {
+        reverseFulfillmentOrders(first: 2) {
+          nodes {
+            lineItems(first: 20) {
+              nodes {
+                fulfillmentLineItem { lineItem { sku name } }
+                dispositions { type quantity createdAt }
+              }
+            }
+          }
+        }
+      }
     }
   }
 }"""
@@ -81,85 +134,3 @@ SET_ADDRESS = """
 mutation SetAddress($input: OrderInput!) {
   orderUpdate(input: $input) { userErrors { message } }
 }"""
-
-FULFILMENT_STATUSES = {
-    "FULFILLED": "fulfilled",
-    "PARTIALLY_FULFILLED": "partial",
-    # REST has no words for these, so only a sync or a read-back can tell them.
-    "IN_PROGRESS": "in_progress",
-    "PENDING_FULFILLMENT": "in_progress",
-    "FULFILLMENT_NOT_REQUIRED": "not_required",
-}
-
-
-def as_rest(order: Payload) -> Payload:
-    address, shipping = order["shippingAddress"], order["totalShippingPriceSet"]
-    return {
-        "id": _number(order),
-        "name": order["name"],
-        "email": order["email"],
-        "phone": order["phone"],
-        "created_at": order["createdAt"],
-        "processed_at": order["processedAt"],
-        "updated_at": order["updatedAt"],
-        "cancelled_at": order["cancelledAt"],
-        "financial_status": (order["displayFinancialStatus"] or "").lower(),
-        "fulfillment_status": FULFILMENT_STATUSES.get(order["displayFulfillmentStatus"]),
-        "currency": order["presentmentCurrencyCode"],
-        "total_price": _amount(order["totalPriceSet"]),
-        "total_discounts": order["totalDiscountsSet"] and _amount(order["totalDiscountsSet"]),
-        "total_shipping_price": shipping and _amount(shipping),
-        "total_tax": order["totalTaxSet"] and _amount(order["totalTaxSet"]),
-        "discount_codes": [{"code": code} for code in order["discountCodes"]],
-        "billing_address": order["billingAddress"],
-        "shipping_address": address
-        and address
-        | {"province_code": address["provinceCode"], "country_code": address["countryCodeV2"]},
-        "line_items": list(map(_item, order["lineItems"]["nodes"])),
-        "refunds": list(map(_refund, order["refunds"])),
-        "fulfillments": list(map(_fulfilment, order["fulfillments"])),
-    }
-
-
-def _item(item: Payload) -> Payload:
-    discounts = [{"amount": _amount(d["allocatedAmountSet"])} for d in item["discountAllocations"]]
-    price = _amount(item["originalUnitPriceSet"])
-    return item | {"price": price, "discount_allocations": discounts}
-
-
-def _refund(refund: Payload) -> Payload:
-    transactions = [
-        {
-            "kind": each["kind"].lower(),
-            "status": each["status"].lower(),
-            "amount": _amount(each["amountSet"]),
-        }
-        for each in refund["transactions"]["nodes"]
-    ]
-    return {"created_at": refund["createdAt"], "transactions": transactions}
-
-
-def _fulfilment(fulfilment: Payload) -> Payload:
-    tracking = fulfilment["trackingInfo"]
-    return {
-        "id": _number(fulfilment),
-        "status": fulfilment["status"].lower(),
-        "shipment_status": (fulfilment["displayStatus"] or "").lower(),
-        "updated_at": fulfilment["updatedAt"],
-        "estimated_delivery_at": fulfilment["estimatedDeliveryAt"],
-        "tracking_company": tracking[0]["company"] if tracking else None,
-        "tracking_numbers": [each["number"] for each in tracking],
-        "tracking_urls": [each["url"] for each in tracking],
-        "events": [
-            event | {"status": event["status"].lower(), "happened_at": event["happenedAt"]}
-            for event in reversed(fulfilment["events"]["nodes"])
-        ],
-    }
-
-
-def _number(node: Payload) -> str:
-    return str(node["id"]).rpartition("/")[2]
-
-
-def _amount(money: Payload) -> object:
-    return money["presentmentMoney"]["amount"]

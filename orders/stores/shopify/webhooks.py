@@ -3,11 +3,13 @@
 from django.db.models import Q
 
 from orders.models import Customer, Event, Outage, Store
+from orders.records import safe_payment_method
 from orders.records.saving import customer_with_email
 from orders.stores import intake
 from orders.stores.fields import email, identifier
 from orders.stores.platform import Ignored, NotTaken, Payload
 from orders.stores.shopify import payloads
+from orders.stores.shopify.products import INVENTORY_ITEM
 
 WHOLE_ORDERS = [
     f"orders/{event}"
@@ -23,8 +25,14 @@ UNINSTALLED = "The app was uninstalled, so its credentials were erased. The orde
 
 def handle(store: Store, topic: str, payload: Payload) -> str:
     if topic in WHOLE_ORDERS:
-        return intake.take_order(store, payloads.order(payload))
+        return _take_order(store, payload)
     match topic:
+        # These lack the currency, whether stock is counted, and all variants past the 100th.
+        case "products/create" | "products/update" | "products/delete":
+            return intake.read_product_soon(store, identifier(payload["id"]))
+        case "inventory_levels/update":
+            item = INVENTORY_ITEM + identifier(payload["inventory_item_id"])
+            return intake.read_product_soon(store, item)
         case "fulfillments/create" | "fulfillments/update":
             order_id = identifier(payload["order_id"])
             return intake.take_fulfilment(store, order_id, payloads.fulfilment(payload))
@@ -40,6 +48,15 @@ def handle(store: Store, topic: str, payload: Payload) -> str:
         case "shop/redact":
             return _disconnect(store, payload)
     raise Ignored(IGNORED.get(topic, "Deskhand has no use for this topic."))
+
+
+def _take_order(store: Store, payload: Payload) -> str:
+    """Save an order. A webhook names only the gateway, which must not replace a known card."""
+    report = payloads.order(payload)
+    stored = store.orders.filter(external_id=report.record.external_id)
+    if not (report.record.payment_method or stored.exclude(payment_method="").exists()):
+        report.record.payment_method = safe_payment_method(payloads.gateway_name(payload))
+    return intake.take_order(store, report)
 
 
 def _ask(kind: Event.Kind, store: Store, payload: Payload, orders_field: str) -> int:
