@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from orders.catalogue import find_variant
-from orders.money import shares
+from orders.money import rounded, shares
 from orders.numbers import name_key
 from orders.stores import fields
 from orders.stores.platform import Line, Payload, Refused
@@ -142,7 +142,10 @@ class _Edit:
             if (off := _unit_price(new["calculatedLineItem"]) - price) > 0:
                 if amount(new["calculatedLineItem"]["originalUnitPriceSet"]) != line.unit_price:
                     raise Refused(f"The price of {line.name} in Shopify is not the one shown.")
-                value = {"amount": f"{off:f}", "currencyCode": self.currency}
+                value = {
+                    "amount": f"{rounded(off, self.currency):f}",
+                    "currencyCode": self.currency,
+                }
                 discount = {"description": "Discount kept from the order", "fixedValue": value}
                 self._step(ADD_DISCOUNT, line=new["calculatedLineItem"]["id"], discount=discount)
 

@@ -2,36 +2,34 @@
 
 import json
 import re
-from datetime import datetime
+from decimal import Decimal
 from urllib.parse import parse_qsl
 
 from tests.orders.stores.fake import FakeStore, now
+from tests.orders.stores.fake_shopify_money import Money, line, paid, transaction
+from tests.orders.stores.fake_shopify_products import LONG_AGO, Products, changed, page_of
 from tests.support.shop import ALEX
 
-LONG_AGO = "2026-03-01T09:00:00Z"
+SCOPES = {
+    **dict.fromkeys(["Products", "Product", "MoreVariants", "StockedAs"], "read_products"),
+    **dict.fromkeys(["Variant", "FindVariants"], "read_products"),
+    "BeginEdit": "write_order_edits",
+    "Returns": "read_returns",
+}
 
 
-def paid(amount):
-    return {"presentmentMoney": {"amount": amount}}
-
-
-def page_of(rows, size, after):
-    start = int(after or 0)
-    info = {"hasNextPage": start + size < len(rows), "endCursor": str(start + size)}
-    return {"nodes": rows[start : start + size], "pageInfo": info}
-
-
-class FakeShopify(FakeStore):
+class FakeShopify(Products, Money, FakeStore):
     platform = "shopify"
 
     def __init__(self):
         super().__init__()
         self.tokens, self.grants, self.throttles, self.restore_rate = set(), 0, 0, 50_000.0
         self.cancellations, self.jobs_are_slow, self.user_errors = [], False, []
+        self.products, self.products_served, self.edits, self.commits = {}, [], {}, 0
+        self.refund_answers, self.refund_status, self.tax_rate = {}, "SUCCESS", Decimal(0)
+        self.scopes, self.points_left = set(SCOPES.values()), 2000
 
     def add(self, number, lines=1, email=ALEX, total="40.00"):
-        mug = {"sku": "MUG", "name": "Mug", "quantity": 2, "originalUnitPriceSet": paid("20.00")}
-        mug["discountAllocations"] = []
         self.orders[number] = {
             "id": f"gid://shopify/Order/{number}",
             "name": f"#{number}",
@@ -57,7 +55,11 @@ class FakeShopify(FakeStore):
                 "zip": "45402",
                 "countryCodeV2": "US",
             },
-            "lineItems": [mug] * lines,
+            "lineItems": [line() for _ in range(lines)],
+            "note": None,
+            "taxesIncluded": False,
+            "returnStatus": "NO_RETURN",
+            "transactions": [transaction(total)],
             "refunds": [],
             "fulfillments": [],
         }
@@ -68,19 +70,32 @@ class FakeShopify(FakeStore):
     def ship(self, number):
         scan = {"status": "IN_TRANSIT", "happenedAt": LONG_AGO, "message": None, "city": "Troy"}
         fulfilment = {
-            "id": "gid://shopify/Fulfillment/1",
+            "id": f"gid://shopify/Fulfillment/{number}",
             "status": "SUCCESS",
             "displayStatus": "IN_TRANSIT",
             "updatedAt": now().isoformat(),
             "estimatedDeliveryAt": None,
             "trackingInfo": [{"company": "UPS", "number": "1ZTEST1", "url": None}],
             "events": {"nodes": [scan]},
+            "fulfillmentLineItems": [
+                {"quantity": each["currentQuantity"], "lineItem": each}
+                for each in self.orders[number]["lineItems"]
+            ],
         }
         self.edit(number, displayFulfillmentStatus="FULFILLED", fulfillments=[fulfilment])
 
     def refund(self, number, amount, at, status="SUCCESS"):
-        payment = {"kind": "REFUND", "status": status, "amountSet": paid(amount)}
-        self.edit(number, refunds=[{"createdAt": f"{at}Z", "transactions": {"nodes": [payment]}}])
+        self.orders[number]["refunds"] = []
+        self.record_refund(number, [transaction(amount, "REFUND", status)], at=f"{at}Z")
+
+    def receive(self, number, units, how="RESTOCKED", at=None):
+        """Staff say what became of some returned units of the order's first line."""
+        done = {"type": how, "quantity": units, "createdAt": at or now().isoformat()}
+        item = {"lineItem": self.orders[number]["lineItems"][0]}
+        lines = {"nodes": [{"fulfillmentLineItem": item, "dispositions": [done]}]}
+        earlier = self.orders[number].get("returns", {"nodes": []})["nodes"]
+        new = {"reverseFulfillmentOrders": {"nodes": [{"lineItems": lines}]}}
+        self.edit(number, returnStatus="IN_PROGRESS", returns={"nodes": [new, *earlier]})
 
     def cancel(self, number):
         self.edit(number, cancelledAt=now().isoformat())
@@ -110,7 +125,14 @@ class FakeShopify(FakeStore):
             return 200, {}, {"errors": [{"message": "Invalid cursor for current pagination sort."}]}
         if kind == "mutation" and not self.may_write:
             return 200, {}, self.error("ACCESS_DENIED", "Required access: `write_orders`.")
-        return 200, {}, {"data": getattr(self, f"on_{operation.lower()}")(**asked["variables"])}
+        if (scope := SCOPES.get(operation)) and scope not in self.scopes:
+            return 200, {}, self.error("ACCESS_DENIED", f"Required access: `{scope}`.")
+        if "refundCreate" in asked["query"] and "@idempotent(key:" not in asked["query"]:
+            return 200, {}, self.error("BAD_REQUEST", "The @idempotent directive is required.")
+        data = getattr(self, f"on_{operation.lower()}")(**asked["variables"])
+        bucket = {"maximumAvailable": 2000, "currentlyAvailable": self.points_left}
+        cost = {"throttleStatus": bucket | {"restoreRate": self.restore_rate}}
+        return 200, {}, {"data": data, "extensions": {"cost": cost}}
 
     def error(self, code, message):
         return {"errors": [{"message": message, "extensions": {"code": code}}]}
@@ -124,23 +146,23 @@ class FakeShopify(FakeStore):
         return 200, {}, {"access_token": token, "expires_in": 86399}
 
     def node(self, order):
-        return order | {"lineItems": page_of(order["lineItems"], 9, None)}
+        fulfilments = [
+            each | {"fulfillmentLineItems": page_of(each["fulfillmentLineItems"], 5)}
+            for each in order["fulfillments"]
+        ]
+        node = order | {"lineItems": page_of(order["lineItems"], 9), "fulfillments": fulfilments}
+        return {name: each for name, each in node.items() if name != "returns"}
 
     def number(self, gid):
         return int(gid.removeprefix("gid://shopify/Order/"))
 
     def on_scopes(self):
         scope = "write_orders" if self.may_write else "read_orders"
-        return {"currentAppInstallation": {"accessScopes": [{"handle": scope}]}}
+        granted = [{"handle": each} for each in [scope, *self.scopes]]
+        return {"currentAppInstallation": {"accessScopes": granted}}
 
     def on_orders(self, query, after):
-        since = re.fullmatch("updated_at:>='(.+)'", query)[1] if query else LONG_AGO
-        changed = [
-            self.node(order)
-            for order in self.orders.values()
-            if datetime.fromisoformat(order["updatedAt"]) >= datetime.fromisoformat(since)
-        ]
-        page = page_of(changed, 10, after)
+        page = page_of(list(map(self.node, changed(self.orders.values(), query))), 10, after)
         self.served += [self.number(order["id"]) for order in page["nodes"]]
         return {"orders": page}
 
@@ -153,7 +175,27 @@ class FakeShopify(FakeStore):
         return {"order": {"lineItems": page_of(items, 50, after)}}
 
     def on_refunds(self, id):
-        return {"order": {"refunds": self.orders[self.number(id)]["refunds"]}}
+        order = self.orders[self.number(id)]
+        refunds = [
+            each | {"refundLineItems": page_of(each["refundLineItems"], 20)}
+            for each in order["refunds"]
+        ]
+        current = self.totals(order["lineItems"])["totalPriceSet"]
+        return {"order": {"refunds": refunds, "currentTotalPriceSet": current}}
+
+    def on_morerefunded(self, id, after):
+        lines = self.part("refunds", id)["refundLineItems"]
+        return {"refund": {"refundLineItems": page_of(lines, 100, after)}}
+
+    def on_morepacked(self, id, after):
+        lines = self.part("fulfillments", id)["fulfillmentLineItems"]
+        return {"fulfillment": {"fulfillmentLineItems": page_of(lines, 100, after)}}
+
+    def part(self, name, id):
+        return next(e for order in self.orders.values() for e in order[name] if e["id"] == id)
+
+    def on_returns(self, id):
+        return {"order": {"returns": self.orders[self.number(id)]["returns"]}}
 
     def on_recipient(self, id):
         return {"order": {"shippingAddress": {"firstName": "Alex", "lastName": "Demo"}}}

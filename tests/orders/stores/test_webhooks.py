@@ -186,7 +186,7 @@ def test_what_is_not_used_says_why(shopify):
     for topic, body, outcome in [
         ("refunds/create", {"order_id": ID}, "Ignored: Refunds are read from the order"),
         ("orders/delete", {"id": ID}, "Ignored: Deskhand keeps a deleted order"),
-        ("products/update", {"id": 1}, "Ignored: Deskhand has no use for this topic."),
+        ("themes/update", {"id": 1}, "Ignored: Deskhand has no use for this topic."),
         ("orders/create", b"<order/>", "Not taken: The body is not JSON."),
         ("orders/create", [], "Not taken: The store's data is not in the shape"),
         ("orders/create", {"id": 1}, "Not taken: The store's data has no 'name' field."),
