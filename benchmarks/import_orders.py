@@ -20,6 +20,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -130,10 +131,9 @@ def turn() -> float:
     return time.monotonic() - started
 
 
-def measure(path: Path, count: int) -> Result:
-    from orders.models import Order
-
-    command = [sys.executable, "-c", REPORT_PEAK, str(MANAGE), "import_orders", str(path)]
+def measure(name: str, path: Path) -> Result:
+    """Runs an import command in a process of its own, and takes chat turns until it ends."""
+    command = [sys.executable, "-c", REPORT_PEAK, str(MANAGE), name, str(path)]
     turns, started, before = [], time.monotonic(), os.times()
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         while process.poll() is None:
@@ -142,7 +142,6 @@ def measure(path: Path, count: int) -> Result:
         output = process.communicate()[0]
     seconds, after = time.monotonic() - started, os.times()
     assert process.returncode == 0, output
-    assert Order.objects.filter(customer__is_demo=False).count() == count
     cpu = sum(after[2:4]) - sum(before[2:4])
     return Result(seconds, cpu, int(output.split()[-1]) * 1024 / 1e6, turns)
 
@@ -182,6 +181,8 @@ def compare(ours: dict[Case, Result], checkout: Path, sizes: list[int]) -> Itera
 
 def run(folder: Path, sizes: list[int], beside: Path | None) -> Iterator[str]:
     """Prints the table, and yields each target that is missed."""
+    from orders.models import Order
+
     new_shop(folder)
     print(f"A chat turn with no import: {statistics.median(turn() for _ in range(20)):.3f} s")
     print("File   Orders  Import  Seconds  CPU s  Peak MB  Turns  Median s  Slowest s")
@@ -192,7 +193,8 @@ def run(folder: Path, sizes: list[int], beside: Path | None) -> Iterator[str]:
             write(path := folder / f"orders.{kind}", count)
             new_shop(folder)
             for which in ("first", "again"):
-                r = results[kind, count, which] = measure(path, count)
+                r = results[kind, count, which] = measure("import_orders", path)
+                assert Order.objects.filter(customer__is_demo=False).count() == count
                 pace += [r.seconds / count] * (which == "first")
                 print(
                     f"{kind:5} {count:7}  {which:6} {r.seconds:8.1f} {r.cpu_seconds:6.1f} "
@@ -210,13 +212,9 @@ def run(folder: Path, sizes: list[int], beside: Path | None) -> Iterator[str]:
         yield from compare(results, beside, sizes)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--orders", type=int, nargs="+", default=[10_000, 100_000])
-    parser.add_argument(
-        "--beside", type=Path, metavar="CHECKOUT", help="a checkout to compare with"
-    )
-    arguments = parser.parse_args()
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Starts Django with no model, and with its data in a folder that is deleted afterwards."""
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(
             dict.fromkeys(["DATABASE_URL", "REDIS_URL", "OPENAI_API_KEY", "OPENAI_BASE_URL"], ""),
@@ -227,7 +225,18 @@ def main() -> None:
         import django
 
         django.setup()
-        missed = list(run(Path(folder), sorted(arguments.orders), arguments.beside))
+        yield Path(folder)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--orders", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument(
+        "--beside", type=Path, metavar="CHECKOUT", help="a checkout to compare with"
+    )
+    arguments = parser.parse_args()
+    with scratch_folder() as folder:
+        missed = list(run(folder, sorted(arguments.orders), arguments.beside))
     sys.exit("\n".join(f"Missed: {target}" for target in missed) or 0)
 
 

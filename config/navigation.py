@@ -24,6 +24,7 @@ SECTIONS = {
     ],
     "Shop": [
         ("orders.Order", "Orders", "receipt_long"),
+        ("orders.Product", "Products", "inventory_2"),
         ("orders.Customer", "Customers", "group"),
         ("orders.Shipment", "Parcels", "local_shipping"),
         ("orders.OrderImport", "Import orders", "upload_file"),

@@ -20,6 +20,8 @@ SUPPORT_MAY = {
     "orders.customer": READ,
     "orders.shipment": READ,
     "orders.trackingevent": READ,
+    "orders.product": READ,
+    "orders.variant": READ,
     "orders.watch": READ,
     "agent.run": READ,
     "agent.dashboard": READ,

@@ -1,1 +1,1 @@
-from orders.admin import imports, logs, orders, stores  # noqa: F401  (they register their pages)
+from orders.admin import imports, logs, orders, products, stores  # noqa: F401  (they register pages)

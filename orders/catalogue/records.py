@@ -8,7 +8,13 @@ from operator import not_
 from typing import Annotated, Any, Self
 from urllib.parse import unquote
 
-from pydantic import AfterValidator, Field, ModelWrapValidatorHandler, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ModelWrapValidatorHandler,
+    model_validator,
+)
 
 from config.lib.html import as_text
 from orders.models import Product
@@ -17,7 +23,10 @@ from orders.records import Currency, Money, Record, Text
 
 MAX_DESCRIPTION = 20_000
 MAX_VARIANTS = 10_000
-BREAK = re.compile(r"<(?:p|div|br)\b", re.IGNORECASE)  # with none, the text's own line ends count
+BREAK = re.compile(
+    r"<(?:p|div|br|table)\b", re.IGNORECASE
+)  # with none, the text's own line ends count
+SHORTCODE = re.compile(r"\[/?[a-z]+_\w+(?: [^][]*)?\]")  # such as a WordPress page builder's
 PRODUCT_PAGE = re.compile(r".*/products?/([^/?#]{1,255})/?")
 
 
@@ -29,6 +38,12 @@ def _without_nul(text: str) -> str:
 
 def _filled(options: dict[str, str]) -> dict[str, str]:
     return {name: value for name, value in options.items() if value}
+
+
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("this is a count; use `available` for true or false")
+    return value
 
 
 Label = Annotated[str, Field(max_length=255), AfterValidator(_without_nul)]
@@ -44,7 +59,7 @@ class VariantRecord(Record):
         default_factory=dict
     )
     price: Annotated[Money, Field(ge=0)] | None = None
-    stock: int | None = Field(None, gt=-(2**31), lt=2**31)
+    stock: Annotated[int, Field(gt=-(2**31), lt=2**31), BeforeValidator(_not_a_flag)] | None = None
     available: bool | None = Field(None, exclude_if=lambda value: value is None)  # if not counted
     external_id: str = Field("", max_length=64, exclude_if=not_)
 
@@ -110,7 +125,8 @@ class ProductRecord(Record):
 
 def plain_description(*parts: str) -> str:
     """Turns a store's HTML, such as a short and a long description, into a record's plain text."""
-    texts = (as_text(part if BREAK.search(part) else f"<pre>{part}</pre>") for part in parts)
+    bare = (SHORTCODE.sub(" ", part) for part in parts if part)
+    texts = (as_text(part if BREAK.search(part) else f"<pre>{part}</pre>") for part in bare)
     lines = (line for text in dict.fromkeys(texts) for line in text.splitlines() if line)
     return "\n".join(lines).replace("\0", "")[:MAX_DESCRIPTION]
 

@@ -21,18 +21,21 @@ COLUMNS = {table: [field.attname for field in table._meta.fields] for table in T
 VALUES = {table: attrgetter(*columns) for table, columns in COLUMNS.items()}
 
 
-def save_products(records: Iterable[ProductRecord], store: Store | None = None) -> Counter[Saved]:
+def save_products(
+    records: Iterable[ProductRecord], store: Store | None = None, *, usual_currency: str = ""
+) -> Counter[Saved]:
     """Creates or updates products, in one transaction for each batch.
 
     What a record leaves out is kept, but variants that are missing from its list are deleted.
     Two records of one call are two products, unless a store gives them the same id.
+    `usual_currency` is only for a product that would otherwise have none.
     """
     counts = Counter[Saved]()
     saved: set[int] = set()
     for batch in batches(records):
         if store:
             batch = list({each.external_id or at: each for at, each in enumerate(batch)}.values())
-        counts.update(_save_batch(batch, store, saved))
+        counts.update(_save_batch(batch, store, usual_currency, saved))
     return counts
 
 
@@ -58,7 +61,9 @@ def batches(records: Iterable[ProductRecord]) -> Iterator[list[ProductRecord]]:
 
 
 @transaction.atomic
-def _save_batch(records: list[ProductRecord], store: Store | None, saved: set[int]) -> list[Saved]:
+def _save_batch(
+    records: list[ProductRecord], store: Store | None, usual_currency: str, saved: set[int]
+) -> list[Saved]:
     if store:  # a webhook and a sync must not both create a product
         Store.objects.select_for_update(no_key=True).values("pk").get(pk=store.pk)
     ids = match_products(records, store, saved)
@@ -73,6 +78,7 @@ def _save_batch(records: list[ProductRecord], store: Store | None, saved: set[in
     outcomes = [Saved.UPDATED if product.pk else Saved.CREATED for product in products]
     for product, record in zip(products, records, strict=True):
         _merge_product(product, record, store)
+        product.currency = product.currency or usual_currency
     _write(Product, products, as_read)
     variants = [
         variant

@@ -23,6 +23,8 @@ class Options:
     statuses: dict[str, str] = field(default_factory=dict)  # maps a word to a status
     skip_bad_rows: bool = False
     overwrite: bool = False
+    currency: str = ""  # of products
+    shop_url: str = ""  # from which the products' links are made
 
 
 class BadLine(Exception):

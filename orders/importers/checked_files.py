@@ -32,7 +32,7 @@ class CheckedFile(Generic[Kind]):
         self._problems: list[str] = []
         self._problem_count = 0
         self._spool = Spool[list[Kind]](scratch)
-        self._batches: dict[int, tuple[int, int]] = {}  # by the line of each one's last record
+        self._batches: dict[int, tuple[int, int]] = {}  # by a rising number, to resume from
 
     @property
     def problems(self) -> list[str]:
@@ -56,7 +56,7 @@ class CheckedFile(Generic[Kind]):
                 self._add_problem(problem)
 
     def batches(self, after_line: int = 0) -> Iterator[tuple[int, list[Kind]]]:
-        """Yields the valid records in batches, each with the line of its last record."""
+        """Yields the valid records in batches, each with its number: for orders, its last line."""
         for (last_line, span), pause in zip(self._batches.items(), cycle(PAUSE_SECONDS)):
             if last_line > after_line:
                 yield last_line, self._spool.get(*span)

@@ -1,42 +1,45 @@
-"""Reads and writes Deskhand's own format, JSON Lines with one order on each line."""
+"""Reads and writes Deskhand's own format, JSON Lines with one order or product on each line."""
 
 import json
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice
+from typing import Any, ClassVar, Generic
 
 from pydantic import BaseModel, ValidationError
 
 from config.lib import card_numbers
 from config.lib.text_files import TextFile, Unreadable
-from orders.importers.base import MAX_ROWS, BadLine, Entry
+from orders.importers.base import MAX_ROWS, BadLine, Kind
 from orders.importers.cells import is_rounded
 from orders.models import Order
 from orders.numbers import order_key
 from orders.records import OrderRecord
 from orders.records.saving import BATCH
 
+TOO_LARGE = "its JSON is nested too deeply or holds too long a number"
 
-class JsonLines:
-    kind = "orders as JSON Lines"
+
+class JsonLines(Generic[Kind]):
+    NOUN: ClassVar[str]
+    RECORD: type[Kind]
 
     def __init__(self, text: TextFile, limit: int | None) -> None:
+        self.kind = f"{self.NOUN}s as JSON Lines"
         self._text, self._limit = text, limit
         self._ignored: set[str] = set()
 
-    def entries(self) -> Iterator[Entry]:
-        first_seen: dict[str, int] = {}
+    def entries(self) -> Iterator[tuple[int, Kind] | BadLine]:
         for number, line in enumerate(islice(self._text.lines(), self._limit), start=1):
             if number > MAX_ROWS:
                 raise Unreadable(f"more than {MAX_ROWS:,} lines; split the file")
             if not line.strip():
                 continue
             if number == 1 and line.startswith(("[\n", "[{")):
-                raise Unreadable("line 1: a JSON array; write each order on a line of its own")
+                advice = f"write each {self.NOUN} on a line of its own"
+                raise Unreadable(f"line 1: a JSON array; {advice}")
             try:
-                record = _parse(line, number)
-                if (first := first_seen.setdefault(order_key(record.number), number)) != number:
-                    raise BadLine(number, f"order {record.number} is already on line {first}")
+                record = self._record(_parse(line, number), number)
             except BadLine as problem:
                 yield problem
             else:
@@ -46,6 +49,33 @@ class JsonLines:
     def notes(self) -> list[str]:
         ignored = f"unknown fields ignored: {', '.join(sorted(self._ignored)):.1000}"
         return self._text.notes + [ignored] * bool(self._ignored)
+
+    def _record(self, fields: Any, line: int) -> Kind:
+        try:
+            return self.RECORD.model_validate(fields)
+        except ValidationError as error:
+            raise BadLine(line, "; ".join(explain(error))) from error
+        except (RecursionError, ValueError) as error:
+            raise BadLine(line, TOO_LARGE) from error
+
+
+class OrderLines(JsonLines[OrderRecord]):
+    NOUN, RECORD = "order", OrderRecord
+
+    def __init__(self, text: TextFile, limit: int | None) -> None:
+        super().__init__(text, limit)
+        self._first_seen: dict[str, int] = {}
+
+    def _record(self, fields: Any, line: int) -> OrderRecord:
+        if isinstance(fields, dict) and "variants" in fields and "number" not in fields:
+            raise Unreadable(f"line {line}: this is a product, not an order; use import_products")
+        record = super()._record(fields, line)
+        for number in (parcel.tracking_number for parcel in record.shipments):
+            if is_rounded(number):
+                raise BadLine(line, f"tracking number {number} has lost its digits")
+        if (first := self._first_seen.setdefault(order_key(record.number), line)) != line:
+            raise BadLine(line, f"order {record.number} is already on line {first}")
+        return record
 
 
 def is_json(text: TextFile) -> bool:
@@ -65,19 +95,13 @@ def export_lines() -> Iterator[str]:
             yield OrderRecord.of(order).model_dump_json()
 
 
-def _parse(line: str, number: int) -> OrderRecord:
+def _parse(line: str, number: int) -> Any:
     try:
-        record = OrderRecord.model_validate(json.loads(line.rstrip(), parse_float=Decimal))
+        return json.loads(line.rstrip(), parse_float=Decimal)
     except json.JSONDecodeError as error:
         raise BadLine(number, f"not JSON ({error.msg}, column {error.colno})") from error
-    except ValidationError as error:
-        raise BadLine(number, "; ".join(explain(error))) from error
     except (RecursionError, ValueError) as error:
-        raise BadLine(number, "its JSON is nested too deeply or holds too long a number") from error
-    for parcel in record.shipments:
-        if is_rounded(parcel.tracking_number):
-            raise BadLine(number, f"tracking number {parcel.tracking_number} has lost its digits")
-    return record
+        raise BadLine(number, TOO_LARGE) from error
 
 
 def explain(error: ValidationError) -> Iterator[str]:
@@ -99,6 +123,7 @@ def unknown_fields(record: BaseModel, prefix: str = "") -> Iterator[str]:
     for name, value in vars(record).items():
         if isinstance(value, list):
             for part in value:
-                yield from unknown_fields(part, f"{prefix}{name}.")
+                if isinstance(part, BaseModel):
+                    yield from unknown_fields(part, f"{prefix}{name}.")
         elif hasattr(value, "model_extra"):
             yield from unknown_fields(value, f"{prefix}{name}.")

@@ -13,7 +13,7 @@ from config.lib.text_files import Unreadable, open_text
 from orders.importers.base import MAX_BYTES, BadLine, Entry, Options, Pulse
 from orders.importers.checked_files import PROBLEMS_KEPT, CheckedFile
 from orders.importers.columns import KNOWN_TITLES, Columns, recognise
-from orders.importers.jsonl import JsonLines, is_json
+from orders.importers.jsonl import OrderLines, is_json
 from orders.importers.order_tables import OrderTable
 from orders.importers.status_words import UnknownStatus
 from orders.models import Order
@@ -59,12 +59,12 @@ class OrderFile(CheckedFile[OrderRecord]):
 
     def _reader(
         self, path: Path, scratch: IO[bytes], limit: int | None, pulse: Pulse
-    ) -> JsonLines | OrderTable:
+    ) -> OrderLines | OrderTable:
         options = self.options
         if not is_workbook(path, MAX_BYTES):
             text = open_text(path, MAX_BYTES, options.encoding)
             if is_json(text):
-                return JsonLines(text, limit)
+                return OrderLines(text, limit)
         table = open_table(path, [*KNOWN_TITLES, *options.columns], MAX_BYTES, options.encoding)
         self.titles, self.examples = table.titles, table.examples()
         self.columns = recognise(table.titles, self.examples, options.columns)

@@ -1,0 +1,1 @@
+"""Imports products from files. Start reading at `product_files.py`."""

@@ -1,0 +1,106 @@
+"""Imports a product file: detects its format and checks all of it. It also writes the export."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+from config.lib.querysets import in_batches
+from config.lib.tables import is_workbook, open_table
+from config.lib.text_files import Unreadable, open_text
+from orders.catalogue.importers import columns
+from orders.catalogue.importers.product_tables import Entry, ProductTable
+from orders.catalogue.importers.shopify import ShopifyTable
+from orders.catalogue.importers.woocommerce import WooCommerceTable
+from orders.catalogue.records import ProductRecord
+from orders.catalogue.saving import batches
+from orders.importers import columns as order_columns
+from orders.importers.base import MAX_BYTES, BadLine, Options, Pulse
+from orders.importers.checked_files import CheckedFile
+from orders.importers.jsonl import JsonLines, is_json
+from orders.models import Order, Product
+from orders.numbers import name_key
+
+
+class ProductLines(JsonLines[ProductRecord]):
+    NOUN, RECORD = "product", ProductRecord
+
+    def _record(self, fields: Any, line: int) -> ProductRecord:
+        if isinstance(fields, dict) and "number" in fields and "name" not in fields:
+            raise Unreadable(f"line {line}: this is an order, not a product; use import_orders")
+        return super()._record(fields, line)
+
+
+class ProductFile(CheckedFile[ProductRecord]):
+    HOLDS = "products"
+
+    def __init__(self, options: Options, scratch: IO[bytes]) -> None:
+        super().__init__(options, scratch)
+        self.usual_currency = ""  # for a table's products, if they have none yet
+        self._lacks_currency = False
+
+    def records(self) -> Iterator[ProductRecord]:
+        for _, records in self.batches():
+            yield from records
+
+    def _read(self, path: Path, limit: int | None, pulse: Pulse) -> None:
+        with TemporaryFile() as scratch:
+            reader = self._reader(path, scratch)
+            for number, batch in enumerate(batches(self._valid(reader.entries())), start=1):
+                self._batches[number] = self._spool.put(batch)
+        self.notes = reader.notes()
+        if self._lacks_currency and isinstance(reader, ProductTable):
+            self.usual_currency = _currency_of_orders()
+            known = (
+                f"{self.usual_currency}, as in your orders" if self.usual_currency else "unknown"
+            )
+            self.notes.append(
+                f"unless it is stored already, the currency is {known}; use --currency to name it."
+            )
+
+    def _reader(self, path: Path, scratch: IO[bytes]) -> ProductLines | ProductTable:
+        options = self.options
+        if not is_workbook(path, MAX_BYTES):
+            text = open_text(path, MAX_BYTES, options.encoding)
+            if is_json(text):
+                return ProductLines(text, None)
+        titles = [*columns.KNOWN_TITLES, *order_columns.KNOWN_TITLES, *options.columns]
+        table = open_table(path, titles, MAX_BYTES, options.encoding)
+        found = columns.recognise(table.titles, options.columns)
+        columns.refuse_other_tables(found, table.examples(), table.header_line)
+        kind = ShopifyTable if columns.is_shopify(found) else WooCommerceTable
+        return kind(table, found, options, scratch)
+
+    def _valid(self, entries: Iterator[Entry]) -> Iterator[ProductRecord]:
+        """Yields the valid products, and records the bad lines as problems."""
+        first_seen: dict[int, int] = {}
+        for entry in entries:
+            if isinstance(entry, BadLine):
+                self._add_bad_line(entry)
+                continue
+            line, record = entry
+            if (first := min(first_seen.setdefault(key, line) for key in _keys(record))) != line:
+                self._add_problem(BadLine(line, f"{record.name!r:.60} is already on line {first}"))
+                continue
+            if currency := record.currency or self.options.currency:
+                record.currency = currency
+            self._lacks_currency |= not currency
+            self.count += 1
+            yield record
+
+
+def export_lines() -> Iterator[str]:
+    for product in in_batches(Product.objects.prefetch_related("variants"), 200):
+        yield ProductRecord.of(product).model_dump_json()
+
+
+def _keys(record: ProductRecord) -> list[int]:
+    """Two products of a file that share one of these could not be told apart later."""
+    identity = (record.external_id, record.handle, record.url, name_key(record.name) or record.name)
+    return [hash((*identity, sku)) for sku in record.skus or [""]]
+
+
+def _currency_of_orders() -> str:
+    orders = Order.objects.filter(customer__is_demo=False).exclude(currency="")
+    currencies = list(orders.order_by().values_list("currency", flat=True).distinct()[:2])
+    return currencies[0] if len(currencies) == 1 else ""
