@@ -113,7 +113,10 @@ VARIANT_RULES: list[Rule[Variant | VariantRecord]] = [
     (lambda v: [v.external_id] if v.external_id else [], _always),
     (lambda v: [(v.sku, frozenset(dict(v.options).items()))], _always),
     (lambda v: [v.sku] if v.sku else [], _always),
-    (lambda v: [frozenset(dict(v.options).items())], _always),
+    (
+        lambda v: [frozenset(dict(v.options).items())],
+        lambda new, stored: bool(new.options) or not _differ(new.sku, stored.sku),
+    ),
 ]
 
 
