@@ -27,14 +27,14 @@ def paid_by_item(order: Order) -> list[tuple[Item, Decimal | None]]:
     items = list(order.items.all())
     unstated = [item for item in items if item.paid is None]
     shared: dict[Item, Decimal] = {}
-    if order.discount_amount is not None and (listed := _list_price(unstated)):
+    if order.discount_amount is not None and (listed := list_price(unstated)):
         given = sum(
-            max((_list_price([item]) or ZERO) - item.paid, ZERO)
+            max((list_price([item]) or ZERO) - item.paid, ZERO)
             for item in items
             if item.paid is not None
         )
         left = listed - min(max(order.discount_amount - given, ZERO), listed)
-        prices = [_list_price([item]) or ZERO for item in unstated]
+        prices = [list_price([item]) or ZERO for item in unstated]
         shared = dict(zip(unstated, shares(left, prices, order.currency), strict=True))
     return [(item, order.money(shared.get(item, item.paid))) for item in items]
 
@@ -50,16 +50,26 @@ def return_value(order: Order, lines: Sequence[Line]) -> Decimal | None:
     return value if order.total is None else min(value, order.total)
 
 
+def added_tax(order: Order) -> Decimal | None:
+    """Returns the order's tax, unless its total shows that the prices already hold it."""
+    goods = [paid for _item, paid in paid_by_item(order)]
+    listed = list_price(list(order.items.all()))
+    value = listed if None in goods else sum(filter(None, goods), ZERO)
+    if not order.tax or order.total is None or value is None or order.tax >= order.total:
+        return None
+    return order.tax if order.total > value + (order.shipping_cost or ZERO) else None
+
+
 def _at_most(order: Order, line: Line) -> Decimal | None:
     """Returns the list price, less any discount that the order's total implies."""
-    price, listed = _list_price([line]), _list_price(list(order.items.all()))
+    price, listed = list_price([line]), list_price(list(order.items.all()))
     if price is None or not listed or order.total is None:
         return price
     for_goods = max(order.total - (order.shipping_cost or ZERO), ZERO)
     return rounded(price * for_goods / listed, order.currency) if for_goods < listed else price
 
 
-def _list_price(lines: Sequence[Line]) -> Decimal | None:
+def list_price(lines: Sequence[Line]) -> Decimal | None:
     prices = [
         line.unit_price * line.quantity
         for line in lines

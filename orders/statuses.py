@@ -97,6 +97,10 @@ class Progress(StrEnum):
     COMPLETED = auto()  # with no refund: the replacement was sent, or the store credit given
 
     @property
+    def label(self) -> str:
+        return self.replace("_", " ").capitalize()
+
+    @property
     def is_final(self) -> bool:
         return self in (Progress.REFUNDED, Progress.COMPLETED)
 

@@ -27,7 +27,7 @@ def announce(event: str, data: Mapping[str, object]) -> None:
         Webhook.objects.create(event=event, body=json.dumps(payload, cls=DjangoJSONEncoder))
 
 
-def announce_change(change: OrderChange) -> None:
+def announce_change(change: OrderChange, event: str = "") -> None:
     """Queue a webhook about a change's new status, unless the customer has yet to confirm it."""
     if not change.confirmed_at or not settings.DESKHAND_WEBHOOK_URL:
         return
@@ -42,12 +42,18 @@ def announce_change(change: OrderChange) -> None:
         "currency": order.currency,
         "address": change.address or None,
         "items": change.items,
+        "replacements": change.replacements,
+        "difference": order.money(change.difference),
+        "fee": order.money(change.fee),
+        "bonus": order.money(change.bonus),
+        "problem": change.problem,
+        "progress": change.progress,
         "reason": change.reason,
         "resolution": change.resolution,
         "wanted": change.wanted,
         "note": change.note,
     }
-    announce(f"change.{change.status}", data)
+    announce(f"change.{event or change.status}", data)
 
 
 def deliver_due() -> None:

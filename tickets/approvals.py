@@ -1,20 +1,24 @@
 """Records answers to proposed changes, and opens the task that each one leaves for staff."""
 
+from contextlib import suppress
 from datetime import datetime
+from decimal import Decimal
 from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from orders import changes
+from orders.changes import progress
 from orders.changes.kinds import get_kind, get_store_kind
+from orders.changes.swaps import listing
 from orders.models import OrderChange, ShopPolicy, address_line
-from orders.numbers import item_label
-from orders.statuses import ChangeStatus
-from tickets import from_conversations, ticketing
+from orders.statuses import ChangeStatus, Progress
+from tickets import due_times, from_conversations, ticketing
 from tickets.conversations import services
-from tickets.models import Conversation, Ticket
+from tickets.models import Conversation, Ticket, TicketEvent
 
 FOR_STAFF = (ChangeStatus.REQUESTED, ChangeStatus.TO_MAKE)
 
@@ -27,10 +31,12 @@ def answer(locked: Conversation, key: UUID, *, agreed: bool, now: datetime) -> O
 
 
 @transaction.atomic
-def decide(change: OrderChange, staff: User, *, approved: bool, note: str = "") -> OrderChange:
+def decide(
+    change: OrderChange, staff: User, *, approved: bool, note: str = "", remedy: str = ""
+) -> OrderChange:
     locked = services.lock(change.origin)  # before the order's lock, as a run takes them
     change, leaves_work = changes.decide(
-        change.pk, staff, approved=approved, note=note, now=timezone.now()
+        change.pk, staff, approved=approved, note=note, now=timezone.now(), remedy=remedy
     )
     if leaves_work:
         _follow_up(locked, change)
@@ -48,6 +54,28 @@ def follow_up(key: str) -> None:
     _follow_up(origin.first(), change, "the store")
 
 
+def follow_progress(change: OrderChange) -> None:
+    """Starts a task's clock when its return has come back, and resolves it when all is done."""
+    if (ticket := ticket_of(change)) is None:
+        return
+    if change.progress == Progress.RECEIVED:
+        ticketing.await_staff(ticket, "the return came back")
+    is_done = change.progress and Progress(change.progress).is_final and not change.trouble
+    if is_done and get_kind(change.kind).ends_with_refund and not _has_other_work(ticket):
+        cause = f"{change} is {change.get_progress_display().lower()}"
+        ticketing.change(ticket, cause, status=Ticket.Status.RESOLVED)
+
+
+def ticket_of(change: OrderChange) -> Ticket | None:
+    """Returns a change's task, or the ticket on which a claim was reported."""
+    return Ticket.objects.filter(Q(task_for=change) | Q(claims=change)).order_by("pk").last()
+
+
+def changes_on(ticket: Ticket) -> QuerySet[OrderChange]:
+    own = Q(pk=ticket.task_for_id) | Q(pk__in=ticket.claims.all())
+    return OrderChange.objects.filter(own).select_related("order__store")
+
+
 def task(change: OrderChange) -> str:
     """Returns what staff have to do about an agreed change."""
     if change.status == ChangeStatus.TO_MAKE:
@@ -55,28 +83,52 @@ def task(change: OrderChange) -> str:
         store = change.order.store or "the store"
         to_do = get_store_kind(change.kind).store_task.format(store=store)
         return f"{change} is requested. {failed}{to_do} Then mark it made, under Approvals."
+    if (job := progress.store_refund(change)) and not (job.due_at or job.done_at):
+        doubt = "Check in the store whether it was paid" if job.sent_at else "Nothing was paid"
+        return f"{change}: its refund did not go through. {job.error} {doubt}."
     if change.trouble:
         return (
             f"{change}: the customer was told that this is done. {change.trouble} "
             "Put it right, or tell them."
         )
-    return f"{change} is agreed. {get_kind(change.kind).task}"
+    return f"{change} is agreed. {get_kind(change.kind).task_for(change, ShopPolicy.current())}"
 
 
 def details(change: OrderChange) -> str:
-    items = ", ".join(item_label(item["name"], item["quantity"]) for item in change.items)
-    amount = change.order.money(change.amount)
+    kind, items, new = get_kind(change.kind), listing(change.items), listing(change.replacements)
     resolution = change.resolution.replace("_", " ").capitalize()
+    if kind.remedies:
+        prefers = f". They would prefer a {change.resolution}" if change.resolution else ""
+        what = f"{change.problem.capitalize()}: {items or 'items not named'}"
+        what += prefers if change.status == ChangeStatus.REQUESTED else f". {resolution}"
+    else:
+        what = f"{resolution} for {items or 'everything'}" if resolution else ""
+        what = what or (items and f"Take off {items}")
     parts = [
         address_line(change.address) and f"To {address_line(change.address)}",
-        resolution and f"{resolution} for {items or 'everything'}",
+        what.strip(),
+        new and f"{'Send' if resolution else 'Put on'} {new}",
         change.wanted and f"Wanted instead: {change.wanted}",
         change.reason and f"Reason: {change.reason}",
-        amount is not None and f"Amount: {amount} {change.order.currency}".strip(),
+        *_amounts(change),
     ]
     if change.status == ChangeStatus.REQUESTED:
-        parts.append(get_kind(change.kind).to_check(change, ShopPolicy.current()))
+        parts.append(kind.to_check(change, ShopPolicy.current()))
     return "".join(f"{part.rstrip('.')}. " for part in parts if part).strip()
+
+
+def _amounts(change: OrderChange) -> list[str]:
+    promised = get_kind(change.kind).promised(change)
+    if change.difference is not None:
+        amounts = {
+            "The customer owes": max(change.difference, Decimal(0)) or None,
+            "Refund the difference": change.overpaid or None,
+        }
+    else:
+        amounts = {"Amount": change.amount, "Fee": change.fee or None}
+        amounts["They were promised"] = None if promised == change.amount else promised
+    stated = [f"{name}: {change.money(n)}" for name, n in amounts.items() if n is not None]
+    return stated or ["No difference in price"] * (change.difference == 0)
 
 
 def _follow_up(
@@ -85,11 +137,31 @@ def _follow_up(
     """Opens the change's one task, or reopens it if the change needs more work."""
     issue = f"{task(change)} {details(change)}".strip()
     facts = {"category": Ticket.Category.TASK, "order": change.order, "task_for": change}
-    if ticket := Ticket.objects.filter(task_for=change).first():
-        if issue not in ticket.issue:
-            ticketing.change(ticket, cause, issue=f"{issue}\n\nEarlier: {ticket.issue}")
-        ticketing.await_staff(ticket, cause)
-    elif locked:
-        from_conversations.new_ticket(locked, {"issue": issue, **facts}, cause, timezone.now())
+    if ticket := ticket_of(change):
+        with suppress(ticketing.AlreadyOpen):  # a claim's ticket has a successor, so it gets a task
+            _reopen(ticket, issue, cause)
+            return
+    if locked:
+        ticket = from_conversations.new_ticket(
+            locked, {"issue": issue, **facts}, cause, timezone.now()
+        )
     else:
-        ticketing.create(Ticket(issue=issue, **facts), cause)
+        ticket = ticketing.create(Ticket(issue=issue, **facts), cause)
+    if Progress.RECEIVED in progress.next_stages(change) and ShopPolicy.current().explains_returns:
+        due_times.stop(ticket)  # staff have nothing to do until it is back
+        ticket.save()
+
+
+@transaction.atomic
+def _reopen(ticket: Ticket, issue: str, cause: str) -> None:
+    ticketing.await_staff(ticket, cause)
+    if not ticket.is_task:
+        ticketing.note(ticket, cause, TicketEvent.Kind.COMMENTED, text=issue)
+    elif issue not in ticket.issue:
+        ticketing.change(ticket, cause, issue=f"{issue}\n\nEarlier: {ticket.issue}")
+
+
+def _has_other_work(ticket: Ticket) -> bool:
+    """A claim's ticket may also hold another claim, or a problem that the carrier reported."""
+    undecided = Q(status=ChangeStatus.REQUESTED) | Q(progress=Progress.APPROVED)
+    return bool(ticket.trouble) or ticket.claims.filter(undecided).exists()

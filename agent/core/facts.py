@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from orders.numbers import item_label
-from orders.statuses import ChangeStatus, OrderStatus, Rule, ShipmentStatus, Trouble
+from orders.statuses import ChangeStatus, OrderStatus, Progress, Rule, ShipmentStatus, Trouble
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,8 +59,18 @@ class ChangeFact:
     address: str = ""
     items: tuple[ItemFact, ...] = ()
     reason: str = ""
-    resolution: str = ""  # refund, exchange or store_credit
-    wanted: str = ""  # the replacement, in an exchange
+    resolution: str = ""  # refund, exchange, store_credit or replacement
+    wanted: str = ""  # in an exchange, the customer's words for an item that the catalogue lacks
+    replacements: tuple[ItemFact, ...] = ()  # what comes instead of `items`
+    to_pay: Decimal | None = None  # the difference in price, if the customer owes it
+    to_get: Decimal | None = None  # as a refund or store credit, if that is known
+    fee: Decimal | None = None  # that has been taken off `to_get`
+    before_tax: bool = False  # tax comes on top of these amounts
+    problem: str = ""  # damaged, wrong, missing or faulty
+    progress: Progress | None = None
+    progress_on: date | None = None
+    instructions: str = ""  # the shop's, on how to send a return
+    url: str = ""  # of its label or returns portal
     note: str = ""  # from staff, to the customer
     awaits_store: bool = False  # it is approved, but not made in the order's store yet
 
@@ -99,6 +109,7 @@ class OrderFact:
     trouble: Trouble | None = None
     possible: tuple[str, ...] = ()  # the kinds of change that the shop's policy allows now
     last_return_day: date | None = None
+    store_credit_bonus: int | None = None  # in percent, if a return can be for store credit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -178,6 +189,8 @@ class TicketFact:
     handoff: bool = False  # a person has been asked to take the conversation
     opens_at: datetime | None = None  # when the desk next opens, if it is closed at a handoff
     due_at: datetime | None = None  # by when staff will answer, if the shop has opening hours
+    remedy: str = ""  # for a claim: the one that the customer prefers
+    wants_photo: bool = False  # the policy asks for one, and none has come
     has_no_email: bool = False  # for a handoff: staff could not reach a customer who left
 
 
@@ -242,6 +255,12 @@ class NotAllowed:
     rule: Rule
     window_days: int | None = None
     last_day: date | None = None  # of the return window
+    items: tuple[str, ...] = ()  # those that are final sale, or out of stock
+
+    @property
+    def may_be_excepted(self) -> bool:
+        """Whether staff should look at it. They can do nothing about stock, or before delivery."""
+        return not self.is_before_delivery and self.rule not in (Rule.OUT_OF_STOCK, Rule.FINAL_SALE)
 
     @property
     def is_before_delivery(self) -> bool:

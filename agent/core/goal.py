@@ -58,7 +58,9 @@ class Question(StrEnum):
     REASON = auto()
     WANTED = auto()  # the replacement, in an exchange
     PROBLEM = auto()
+    REMEDY = auto()  # for a claim: a replacement or a refund
     EDIT = auto()
+    QUANTITY = auto()
     CONFIRMATION = auto()
     EMAIL = auto()
     FREE = auto()  # a model's own question
@@ -77,7 +79,11 @@ class Slots:
     items: tuple[str, ...] = ()  # a SKU or name for each unit
     reason: str = ""
     resolution: str = ""
-    wanted: str = ""  # the replacement in an exchange, or the change in an order edit
+    wanted: str = ""  # as typed: the replacement in an exchange, or the change in an order edit
+    replacements: tuple[str, ...] = ()  # the variant that was chosen for each of `items`
+    removed: tuple[str, ...] = ()  # the units that an edit takes off
+    added: tuple[str, ...] = ()
+    quantity: str = ""  # as typed
     address: Address | None = None
     problem: str = ""  # damaged, wrong, missing or faulty
     description: str = ""  # the customer's own words, for staff
@@ -128,6 +134,7 @@ class ChangeTraits:
     """
 
     intent: Intent = Intent.OPEN
+    is_proposed: bool = True  # if not, the customer reports it and staff decide
     claims_if_requested: tuple[str, ...] = ()  # the claims that a model's reply may then make
     claims_if_done: tuple[str, ...] = ()
     trouble_if_refused: Trouble | None = None  # it gets a ticket once the order has arrived
@@ -136,6 +143,8 @@ class ChangeTraits:
 TRAITS = {
     "cancellation": ChangeTraits(Intent.CANCEL_ORDER, claims_if_done=("cancelled",)),
     "address": ChangeTraits(Intent.CHANGE_ADDRESS, claims_if_done=("address_changed",)),
+    "edit": ChangeTraits(Intent.EDIT_ORDER),
+    "claim": ChangeTraits(Intent.ITEM_PROBLEM, is_proposed=False),
     "return": ChangeTraits(
         Intent.RETURN,
         claims_if_requested=("return_started",),
@@ -144,7 +153,9 @@ TRAITS = {
     ),
 }
 CHANGES: dict[Intent, str] = {
-    each.intent: kind for kind, each in TRAITS.items() if each.intent is not Intent.OPEN
+    each.intent: kind
+    for kind, each in TRAITS.items()
+    if each.is_proposed and each.intent is not Intent.OPEN
 }
 
 

@@ -39,9 +39,8 @@ def problems(state: State) -> Iterator[Problem]:
         elif _disputed(state, parcel):
             yield Problem(parcel.order, Trouble.NOT_RECEIVED, parcel)
     for refusal in state.facts(NotAllowed):
-        # A return that is refused only because the order has not arrived needs no ticket.
         trouble = traits_of(refusal.kind).trouble_if_refused
-        if trouble and not refusal.is_before_delivery:
+        if trouble and refusal.may_be_excepted:
             yield Problem(refusal.order, trouble)
 
 
@@ -88,7 +87,8 @@ def _only_about_changes(state: State) -> bool:
 def _awaits_refund(state: State, order: OrderFact) -> bool:
     asked = any(request.intent is Intent.REFUND_STATUS for request in state.goal.requests)
     ended = order.status in (OrderStatus.CANCELLED, OrderStatus.RETURNED)
-    return asked and ended and not order.refunds
+    is_followed = any(change.progress for change in order.changes)  # its task is with staff
+    return asked and ended and not order.refunds and not is_followed
 
 
 def _disputed(state: State, parcel: ParcelFact) -> bool:

@@ -1,5 +1,7 @@
 """Writes the sentences about changes and refunds, which are never left to a model."""
 
+from decimal import Decimal
+
 from django.utils.functional import Promise
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -9,9 +11,18 @@ from agent.replies.cards import ORDER_STATUS
 from agent.replies.formats import day, days, every, money, paragraph
 from orders.changes.kinds import get_kind
 from orders.changes.kinds.base import Wording
-from orders.statuses import ChangeStatus, OrderStatus, Rule
+from orders.statuses import ChangeStatus, OrderStatus, Progress, Rule
 
 NOTHING_CHANGED = gettext_lazy("Nothing has been changed yet.")
+BEFORE_TAX = gettext_lazy("That is before tax.")
+PROGRESS = {
+    Progress.ON_ITS_WAY: gettext_lazy("Your return for order %(order)s is on its way to us."),
+    Progress.RECEIVED: gettext_lazy(
+        "We received your return for order %(order)s on %(date)s. Our team will now finish it."
+    ),
+    Progress.REFUNDED: gettext_lazy("Your refund for order %(order)s was issued on %(date)s."),
+    Progress.COMPLETED: gettext_lazy("Your replacement for order %(order)s was sent on %(date)s."),
+}
 NOT_MADE = {
     ChangeStatus.DECLINED: gettext_lazy(
         "I'm sorry, our team declined your request for order %(order)s."
@@ -33,33 +44,98 @@ def about_change(change: ChangeFact, *, by_mail: bool = False) -> str:
         case ChangeStatus.PROPOSED:
             link = _("To confirm, please open the link below. A reply by email can't confirm it.")
             return "\n".join([proposal(change), link if by_mail else _("Please answer yes or no.")])
-        case ChangeStatus.REQUESTED if change.awaits_store:
-            waiting = _("It isn't final yet, and we'll let you know.")
-            sentences = [_fill(wording.requested, change), waiting]
         case ChangeStatus.REQUESTED:
-            waiting = _("Our team has to approve it, and we'll let you know.")
-            sentences = [_fill(wording.requested, change), waiting]
+            sentences = [_fill(wording.requested, change), _why_it_waits(change)]
+        case ChangeStatus.DONE if change.progress not in (None, Progress.APPROVED):
+            return _about_progress(change)
         case ChangeStatus.DONE:
-            sentences = [_fill(wording.done, change)]
+            sentences = [_fill(wording.done, change), *_about_money(change)]
         case status:
             sentences = [_fill(NOT_MADE[status], change)]
     if change.note:
         sentences.append(_("Their note: %(note)s") % {"note": change.note})
+    if change.status is ChangeStatus.DONE and get_kind(change.kind).is_after_delivery:
+        if change.instructions or change.url:
+            return "\n\n".join(
+                filter(None, [paragraph(sentences), change.instructions, change.url])
+            )
+        sentences.insert(1, _("Our team will tell you how to send it back."))
     return paragraph(sentences)
+
+
+def _why_it_waits(change: ChangeFact) -> str:
+    if change.awaits_store:
+        return _("It isn't final yet, and we'll let you know.")
+    if change.to_pay and not get_kind(change.kind).is_after_delivery:
+        text = _("The order stays as it is until our team has arranged the %(amount)s with you.")
+        return _with_amount(text, change.to_pay, change)
+    return _("Our team has to approve it, and we'll let you know.")
+
+
+def _about_money(change: ChangeFact) -> list[str]:
+    """Says what is still owed either way, once a change is agreed."""
+    comes_back = get_kind(change.kind).is_after_delivery
+    if change.to_pay and comes_back:
+        text, amount = _("Our team will arrange the %(amount)s with you."), change.to_pay
+    elif not change.to_get:
+        return []
+    elif change.resolution == "store_credit":
+        text, amount = _("You get %(amount)s in store credit once we have it."), change.to_get
+    elif comes_back:
+        text, amount = _("You get %(amount)s back once we have it."), change.to_get
+    else:
+        text, amount = _("Our team will refund %(amount)s."), change.to_get
+    return [_with_amount(text, amount, change), *[str(BEFORE_TAX)] * change.before_tax]
+
+
+def _about_progress(change: ChangeFact) -> str:
+    assert change.progress
+    assert change.progress_on
+    text = PROGRESS[change.progress]
+    if change.progress is Progress.COMPLETED and change.resolution == "store_credit":
+        text = _("Your store credit for order %(order)s was issued on %(date)s.")
+    return str(text) % {"order": change.order, "date": day(change.progress_on)}
 
 
 def proposal(change: ChangeFact) -> str:
     """Returns the confirmation question, with a line for each detail of the change."""
-    lines = [_fill(wording_of(change).question, change)]
-    if change.address:
-        lines.append(change.address)
-    if change.wanted:
-        lines.append(_("Wanted instead: %(wanted)s") % {"wanted": change.wanted})
+    kind, new = get_kind(change.kind), every([item.label for item in change.replacements])
+    lines = [_fill(wording_of(change).question, change), change.address]
+    if not kind.is_after_delivery:
+        lines.append(_fill(_("Taken off: %(items)s"), change) if change.items else "")
+        lines.append(_("Added: %(items)s") % {"items": new} if new else "")
+    elif wanted := new or change.wanted:
+        lines.append(_("Wanted instead: %(wanted)s") % {"wanted": wanted})
     if change.reason:
         lines.append(_("Reason: %(reason)s") % {"reason": change.reason})
-    if change.amount is not None and get_kind(change.kind).involves_refund:
-        lines.append(_("Value: %(amount)s") % {"amount": money(change.amount, change.currency)})
-    return "\n".join(lines)
+    return "\n".join(filter(None, [*lines, *_amounts(change)]))
+
+
+def _amounts(change: ChangeFact) -> list[str]:
+    amounts: dict[str, Decimal | None]
+    if change.to_pay is not None:
+        if not (change.to_pay or change.to_get):
+            return [_("There is no difference in price.")]
+        amounts = {
+            _("You pay the difference: %(amount)s"): change.to_pay or None,
+            _("You get the difference back: %(amount)s"): change.to_get or None,
+        }
+    elif change.replacements or not get_kind(change.kind).involves_refund:
+        is_priced = change.items or change.replacements
+        return [_("Our team will work out any difference in price.")] if is_priced else []
+    else:
+        is_credit = change.resolution == "store_credit"
+        amounts = {
+            _("Value: %(amount)s"): change.amount,
+            _("Return fee: %(amount)s"): change.fee or None,
+            _("Store credit: %(amount)s") if is_credit else _("Refund: %(amount)s"): change.to_get,
+        }
+    lines = [_with_amount(text, n, change) for text, n in amounts.items() if n is not None]
+    return [*lines, str(BEFORE_TAX)] if lines and change.before_tax else lines
+
+
+def _with_amount(text: str, amount: Decimal, change: ChangeFact) -> str:
+    return text % {"amount": money(amount, change.currency)}
 
 
 def wording_of(change: ChangeFact) -> Wording:
@@ -76,6 +152,12 @@ def about_refusal(refusal: NotAllowed) -> list[str]:
     if refusal.last_day and refusal.window_days is not None:
         values = {"days": days(refusal.window_days), "date": day(refusal.last_day)}
         why = _("Our standard return window of %(days)s closed on %(date)s.") % values
+    elif refusal.last_day:
+        why = _("Its holiday return window closed on %(date)s.") % {"date": day(refusal.last_day)}
+    elif refusal.rule is Rule.FINAL_SALE:
+        why = _("Final sale, which can't be returned: %(items)s.") % {"items": every(refusal.items)}
+    elif refusal.rule is Rule.OUT_OF_STOCK:
+        why = _("Out of stock: %(items)s.") % {"items": every(refusal.items)}
     elif kind.is_after_delivery and refusal.is_before_delivery:
         why = _("It isn't recorded as delivered yet. Please ask again once it has arrived.")
     elif refusal.rule is Rule.SHIPPED:
@@ -88,19 +170,31 @@ def about_refusal(refusal: NotAllowed) -> list[str]:
 
 
 def about_refunds(order: OrderFact) -> list[str]:
+    """Says which refunds were paid, and how each change that leads to one stands."""
     values = {"order": order.number}
-    if order.refunds:
-        paid = _("A refund of %(amount)s for order %(order)s was issued on %(date)s.")
-        undated = _("A refund of %(amount)s for order %(order)s was issued.")
-        return [
-            (paid if r.on else undated)
-            % {**values, "amount": money(r.amount, order.currency), "date": r.on and day(r.on)}
-            for r in order.refunds
-        ]
-    if order.status is OrderStatus.REFUNDED:
-        return [_("Order %(order)s was refunded.") % values]
-    latest = [change for change in order.changes if get_kind(change.kind).involves_refund][-1:]
-    return [
-        _("No refund is recorded for order %(order)s yet.") % values,
-        *map(about_change, latest),
+    paid = _("A refund of %(amount)s for order %(order)s was issued on %(date)s.")
+    undated = _("A refund of %(amount)s for order %(order)s was issued.")
+    sentences = [
+        (paid if r.on else undated)
+        % {**values, "amount": money(r.amount, order.currency), "date": r.on and day(r.on)}
+        for r in order.refunds
     ]
+    changes = [each for each in order.changes if _leads_to_refund(each)]
+    listed = {refund.on for refund in order.refunds}
+    followed = [
+        change
+        for change in changes
+        if change.progress or change.status is ChangeStatus.REQUESTED
+        if not (change.progress is Progress.REFUNDED and listed & {change.progress_on, None})
+    ]
+    if not sentences and order.status is OrderStatus.REFUNDED:
+        return [_("Order %(order)s was refunded.") % values]
+    if not sentences and not any(each.progress and each.progress.is_final for each in followed):
+        sentences.append(_("No refund is recorded for order %(order)s yet.") % values)
+        followed = followed or changes[-1:]
+    return [*sentences, *map(about_change, followed)]
+
+
+def _leads_to_refund(change: ChangeFact) -> bool:
+    is_claim = change.problem and change.resolution != "replacement"
+    return bool(get_kind(change.kind).involves_refund or change.to_get or is_claim)

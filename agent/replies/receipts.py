@@ -10,7 +10,7 @@ from agent.replies.cards import is_shown
 from agent.replies.changes import NOTHING_CHANGED, wording_of
 from agent.replies.delivery import caveats
 from agent.replies.formats import moment, paragraph
-from orders.statuses import ChangeStatus
+from orders.statuses import ChangeStatus, Progress
 
 
 def handoff_notice(opens_at: datetime | None, *, asks_for_email: bool) -> str:
@@ -63,7 +63,8 @@ def _change(change: ChangeFact) -> str:
     wording = wording_of(change)
     if change.status is ChangeStatus.REQUESTED:
         return f"{wording.requested_receipt}: {change.order}"
-    return f"{wording.done_receipt}: {change.order}" if change.status is ChangeStatus.DONE else ""
+    is_news = change.status is ChangeStatus.DONE and change.progress in (None, Progress.APPROVED)
+    return f"{wording.done_receipt}: {change.order}" if is_news else ""
 
 
 def _source(passage: Passage) -> str:

@@ -17,7 +17,7 @@ from tickets import approvals
 from tickets.automation import rules
 from tickets.conversations import services
 from tickets.mail import outbox
-from tickets.models import Message, TicketRule
+from tickets.models import Conversation, Message, TicketRule
 
 BATCH = 100
 SOURCE = "Follow-up work"
@@ -60,10 +60,16 @@ def try_given_up_again() -> None:
 def _change_decided(key: str, now: datetime | None) -> None:
     """Tell the customer in the chat, and by mail too, since they may have left long ago."""
     change = OrderChange.objects.get(pk=key)
-    conversation = services.lock(change.origin)
-    with translation.override(conversation.language or "en"):
+    # A return can outlast its conversation's retention period.
+    conversation = Conversation.objects.select_for_update().filter(pk=change.origin).first()
+    approvals.follow_progress(change)
+    with translation.override((conversation and conversation.language) or "en"):
         result = about_change(change_fact(change))
         subject = _("Your request about order %(order)s") % {"order": change.order.number}
+    if conversation is None:
+        if change.customer.email:
+            outbox.queue(change.customer.email, subject, result)
+        return
     is_reached = conversation.reply_channel.reaches_absent_customer  # by the message below
     if change.customer.email and not is_reached:
         conversation.store(subject=conversation.subject or subject)  # it now has a mail thread

@@ -16,6 +16,7 @@ from agent.core.facts import (
     Sum,
     Values,
 )
+from agent.core.formats import day
 from agent.core.goal import Goal, Line, MemoryEntry
 from agent.deciders.parsing.requests import Fallback
 from agent.models import Run, Step
@@ -62,12 +63,21 @@ def with_context(
 
 def the_shop() -> MemoryEntry:
     policy, desk = ShopPolicy.current(), DeskSettings.current()
+    holiday, bonus = "", policy.store_credit_bonus
+    if policy.holiday_orders_from and policy.holiday_orders_to and policy.holiday_returns_until:
+        placed = f"{day(policy.holiday_orders_from)} to {day(policy.holiday_orders_to)}"
+        holiday = f"orders placed from {placed} can be returned until "
+        holiday += day(policy.holiday_returns_until)
     values = {
         "The shop's name": desk.shop_name,
         "An order can be cancelled while it is": " or ".join(policy.cancel_statuses) or "never",
         "Its address can be changed while it is": " or ".join(policy.address_statuses) or "never",
+        "Its items can be changed while it is": " or ".join(policy.edit_statuses) or "never",
         "It can be returned once it is": " or ".join(policy.return_statuses) or "never",
         "The return window": f"{policy.return_window_days} days from delivery",
+        "The holiday window": holiday,
+        "Taken off a refund": "" if policy.return_fee is None else f"a fee of {policy.return_fee}",
+        "Store credit": "" if bonus is None else f"offered instead of a refund, plus {bonus}%",
         "Approval": "some changes wait for staff to approve them after the customer's yes",
     }
     values = {name: value for name, value in values.items() if value}

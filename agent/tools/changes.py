@@ -1,22 +1,24 @@
 """Tools that propose a change to an order. Only the customer's own yes carries one out."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict, replace
-from typing import Annotated, Literal
+from decimal import Decimal
+from typing import Annotated
 from uuid import UUID
 
+from django.utils.timezone import localdate
 from django.utils.translation import gettext_lazy
 from pydantic import Field
 
-from agent.core.codec import dump, load
-from agent.core.customer_words import in_customers_words, unsourced_words
+from agent.core.codec import load
+from agent.core.customer_words import unsourced_words
 from agent.core.facts import Address, ChangeFact, ItemFact, NotAllowed
-from agent.core.formats import day
+from agent.core.formats import day, words
 from agent.core.goal import CHANGES, Intent, Request
 from agent.core.state import State
 from agent.core.steps import Kind, Observation
-from agent.tools.references import OwnOrder
+from agent.tools.dispatcher import Refused
+from agent.tools.references import OwnOrder, orders_of
 from agent.tools.tool import Context, Tool, tool
 from orders import changes
 from orders.addresses import check_address, shows_country, spelling
@@ -24,11 +26,18 @@ from orders.changes.kinds import get_kind
 from orders.changes.kinds.address import AddressChange
 from orders.changes.kinds.base import ChangeKind
 from orders.changes.kinds.cancellation import Cancellation
-from orders.changes.kinds.returns import Return, last_return_day
+from orders.changes.kinds.claim import Claim
+from orders.changes.kinds.returns import (
+    final_sale_items,
+    holiday_last_day,
+    last_return_day,
+    return_link,
+)
+from orders.changes.swaps import sold_out
 from orders.delivery import current_status
-from orders.models import Order, OrderChange, ShopPolicy, address_line
-from orders.payments import paid_by_item, return_value
-from orders.statuses import ChangeStatus, Rule
+from orders.models import ADDRESS_FIELDS, Order, OrderChange, ShopPolicy, address_line
+from orders.payments import added_tax, paid_by_item
+from orders.statuses import ChangeStatus, Progress, Rule
 from tickets import approvals
 
 Line = Annotated[str, Field(max_length=200)]
@@ -42,6 +51,12 @@ STANDING = {
     ChangeStatus.STOPPED: "was stopped, because the order had moved on",
     ChangeStatus.WITHDRAWN: "was proposed and not confirmed, so it was not made",
     ChangeStatus.EXPIRED: "was not confirmed in time",
+}
+PROGRESS = {
+    Progress.ON_ITS_WAY: "the goods have been on their way back since",
+    Progress.RECEIVED: "the goods came back on",
+    Progress.REFUNDED: "its refund was issued on",
+    Progress.COMPLETED: "the replacement or store credit was sent on",
 }
 AWAITS_STORE = "is requested, and is not made in the store yet"
 
@@ -79,11 +94,12 @@ def change_address(
     country: Annotated[Line, Field(description="Two-letter code; empty if in doubt")] = "",
     name: Annotated[Line, Field(description="The recipient; empty if unchanged")] = "",
 ) -> Observation:
-    """Propose a whole new delivery address, as the customer gave it. They then confirm."""
-    kind, policy = AddressChange(), ShopPolicy.current()
-    blank = kind.build(order_id)  # if the policy refuses, nobody is asked to correct an address
-    if rule := kind.broken_rule(blank, policy, context.now):
-        return _refusal(blank, rule, policy)
+    """Propose a whole new delivery address, as they gave it or as another of their orders has it.
+
+    They then confirm.
+    """
+    kind = AddressChange()
+    refuse_early(context, kind.build(order_id))
     given = Address(
         name=name,
         line1=line1,
@@ -93,7 +109,9 @@ def change_address(
         postal_code=postal_code,
         country=country,
     )
-    added = unsourced_words(address_line(asdict(given)), context.state.goal, order_id.address_line)
+    own = orders_of(context.state.principal).values_list(*(f"ship_{f}" for f in ADDRESS_FIELDS))
+    on_record = " ".join(part for address in own.distinct() for part in address)
+    added = unsourced_words(address_line(asdict(given)), context.state.goal, on_record)
     if len(added) > TIDIED_WORDS or not all(word.isalpha() for word in added):
         return Observation(Kind.DENIED, "That is not an address that the customer gave. Ask them.")
     address, faults = checked_address(given, Address(**order_id.address))
@@ -110,42 +128,6 @@ def checked_address(given: Address, old: Address) -> tuple[dict[str, str], dict[
     if not given.country and old.country and (is_same_city or shows_country(address, old.country)):
         address["country"] = old.country
     return check_address(address)
-
-
-@proposes(Return(), "wanted")
-def request_return(
-    context: Context,
-    order_id: OwnOrder,
-    items: Annotated[
-        Sequence[str],
-        Field(max_length=50, description="Name or SKU, once for each unit; empty for everything"),
-    ] = (),
-    return_reason: Annotated[
-        str, Field(max_length=500, description="In the customer's words")
-    ] = "",
-    resolution: Literal["refund", "exchange", "store_credit"] = "refund",
-    wanted: Annotated[Line, Field(description="For an exchange: what they want instead")] = "",
-) -> Observation:
-    """Propose returning items for a refund or an exchange. The customer then confirms."""
-    ordered, goal = item_facts(order_id), context.state.goal
-    added = unsourced_words(wanted, goal, " ".join(item.name for item in ordered))
-    are_sizes = all(word.isalpha() and len(word) <= 3 for word in added)  # such as "XL"
-    if len(added) > TIDIED_WORDS or not are_sizes:
-        return Observation(Kind.DENIED, "Give what they want instead in their own words.")
-    chosen = choose_items(ordered, items) if items else ordered
-    if chosen is None:
-        listing = ", ".join(item.label for item in ordered)
-        return Observation(Kind.DENIED, f"The order does not hold those items. It has: {listing}.")
-    reason = in_customers_words(return_reason, goal)[:500]
-    change = Return().build(
-        order_id,
-        amount=return_value(order_id, chosen),
-        items=[dump(item) for item in chosen],
-        reason=" ".join(reason.split()),
-        resolution=resolution,
-        wanted=" ".join(wanted.split()) if resolution == "exchange" else "",
-    )
-    return propose(context, change)
 
 
 def unresolved(state: State) -> Request | None:
@@ -166,9 +148,14 @@ def resolve_change(context: Context, key: str) -> Observation:
     assert request
     if key != request.change:
         return Observation(Kind.DENIED, "That is not the change that the customer answered.")
-    change = OrderChange.objects.get(
-        pk=UUID(key), origin=context.conversation.pk, customer=context.state.principal.customer_id
-    )
+    principal = context.state.principal
+    own = OrderChange.objects.filter(origin=context.conversation.pk, order__in=orders_of(principal))
+    if not principal.verified:  # a guest can only have made a claim, and is told of no amount
+        fact = change_fact(own.get(pk=UUID(key), kind=Claim.name))
+        items = tuple(ItemFact(name=each.name, quantity=each.quantity) for each in fact.items)
+        fact = replace(fact, amount=None, to_get=None, items=items)
+        return Observation(Kind.FOUND, change_summary(fact), fact)
+    change = own.get(pk=UUID(key), customer=principal.customer_id)
     if request.consent is not None:
         change = approvals.answer(
             context.conversation, change.pk, agreed=request.consent, now=context.now
@@ -192,7 +179,9 @@ def item_facts(order: Order) -> tuple[ItemFact, ...]:
 def change_fact(change: OrderChange) -> ChangeFact:
     """Converts a change to a fact. An approved one is only requested until its store has it."""
     is_approved = change.status in (ChangeStatus.SENDING, ChangeStatus.TO_MAKE)
-    return ChangeFact(
+    order, difference = change.order, change.difference
+    is_priced = bool(change.items or change.replacements)
+    fact = ChangeFact(
         key=str(change.pk),
         kind=change.kind,
         order=change.order.number,
@@ -205,40 +194,34 @@ def change_fact(change: OrderChange) -> ChangeFact:
         reason=change.reason,
         resolution=change.resolution,
         wanted=change.wanted,
+        replacements=tuple(load(ItemFact, item) for item in change.replacements),
+        to_pay=None if difference is None else order.money(max(difference, Decimal(0))),
+        to_get=order.money(get_kind(change.kind).promised(change)),
+        fee=order.money(change.fee),
+        before_tax=is_priced and added_tax(order) is not None,
+        problem=change.problem,
+        progress=Progress(change.progress) if change.progress else None,
+        progress_on=change.progress_at and localdate(change.progress_at),
         note="" if is_approved else change.note,
     )
+    if fact.progress is Progress.APPROVED and get_kind(change.kind).is_after_delivery:
+        policy = ShopPolicy.current()
+        return replace(
+            fact, instructions=policy.return_instructions, url=return_link(order, policy)
+        )
+    return fact
 
 
 def change_summary(change: ChangeFact) -> str:
     standing = AWAITS_STORE if change.awaits_store else STANDING[change.status]
+    if change.progress in PROGRESS and change.progress_on:
+        standing += f", and {PROGRESS[change.progress]} {day(change.progress_on)}"
     return f"The {get_kind(change.kind).noun} of order {change.order} {standing}."
 
 
 def _found(change: OrderChange) -> Observation:
     fact = change_fact(change)
     return Observation(Kind.FOUND, change_summary(fact), fact)
-
-
-def choose_items(ordered: Sequence[ItemFact], names: Sequence[str]) -> tuple[ItemFact, ...] | None:
-    taken = Counter[int]()
-    for name in map(str.casefold, names):
-        matches = (
-            index
-            for index, item in enumerate(ordered)
-            if name in (item.sku.casefold(), item.name.casefold())
-            and (item.quantity is None or taken[index] < item.quantity)
-        )
-        if not name or (index := next(matches, None)) is None:
-            return None
-        taken[index] += 1
-    return tuple(_some_of(ordered[index], count) for index, count in taken.items())
-
-
-def _some_of(item: ItemFact, count: int) -> ItemFact:
-    if item.quantity is None:
-        return item
-    paid = item.paid and (item.paid * count / item.quantity).quantize(item.paid)
-    return replace(item, quantity=count, paid=paid)
 
 
 def propose(context: Context, change: OrderChange) -> Observation:
@@ -251,19 +234,34 @@ def propose(context: Context, change: OrderChange) -> Observation:
     return _found(change)
 
 
+def refuse_early(context: Context, blank: OrderChange) -> None:
+    """Raises the policy's refusal at once, so that nobody corrects details in vain."""
+    policy = ShopPolicy.current()
+    if rule := get_kind(blank.kind).broken_rule(blank, policy, context.now):
+        raise Refused(_refusal(blank, rule, policy))
+
+
 def _refusal(change: OrderChange, rule: Rule, policy: ShopPolicy) -> Observation:
-    order, closed = change.order, rule is Rule.WINDOW_CLOSED
+    order = change.order
+    last_day = last_return_day(order, policy, change.items) if rule is Rule.WINDOW_CLOSED else None
+    is_standard = last_day and last_day != holiday_last_day(order, policy)
+    items = final_sale_items(change.items, policy) if rule is Rule.FINAL_SALE else []
+    items += sold_out(change) if rule is Rule.OUT_OF_STOCK else []
     refusal = NotAllowed(
         kind=change.kind,
         order=order.number,
         status=current_status(order),
         rule=rule,
-        window_days=policy.return_window_days if closed else None,
-        last_day=last_return_day(order, policy, change.items) if closed else None,
+        window_days=policy.return_window_days if is_standard else None,
+        last_day=last_day,
+        items=tuple(items),
     )
     why = f"it is {refusal.status}"
     if refusal.last_day:
-        why = f"the standard return window closed on {day(refusal.last_day)}"
+        window = "standard" if is_standard else "holiday"
+        why = f"the {window} return window closed on {day(refusal.last_day)}"
+    elif items:
+        why = f"{', '.join(items)} is {words(rule)}"
     elif rule is Rule.NOT_ARRIVED:
         why = "those items have not been delivered yet"
     elif rule in (Rule.ALREADY_REQUESTED, Rule.NOTHING_TO_RETURN):

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy
 
 from agent.core.facts import Address, OrderFact, OrderList, ParcelFact, Principal, RefundFact, Scan
 from agent.core.formats import day, days, words
+from agent.core.goal import traits_of
 from agent.core.steps import Kind, Observation
 from agent.tools.changes import change_fact, change_summary, item_facts
 from agent.tools.dispatcher import identity_needed
@@ -82,7 +83,10 @@ def _order_fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact
     is_returnable = current_status(order) in policy.return_statuses
     last_day = last_return_day(order, policy) if is_returnable else None
     possible = [
-        each for each in KINDS if not each.broken_rule(each.build(order), policy, context.now)
+        each
+        for each in KINDS
+        if traits_of(each.name).is_proposed
+        if not each.broken_rule(each.build(order), policy, context.now)
     ]
     may_set_address = any("address" in kind.arguments for kind in possible)
     return replace(
@@ -103,6 +107,7 @@ def _order_fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact
         possible=tuple(kind.name for kind in possible),
         address_parts=Address(**order.address) if may_set_address else None,
         last_return_day=last_day,
+        store_credit_bonus=policy.store_credit_bonus if is_returnable else None,
     )
 
 

@@ -9,7 +9,7 @@ from django.conf import settings
 from agent.analyst import tools as analyst
 from agent.core.facts import HeldBack
 from agent.core.steps import Action, Kind, Observation
-from agent.tools import calculate, changes, help, identity, orders, products, shop, tickets
+from agent.tools import calculate, changes, help, identity, items, orders, products, shop, tickets
 from agent.tools.tool import Context, Tool
 
 TOOLSETS = {
@@ -21,7 +21,8 @@ TOOLSETS = {
         products.search_products,
         changes.cancel_order,
         changes.change_address,
-        changes.request_return,
+        items.edit_order,
+        items.request_return,
         changes.resolve_change,
         calculate.calculate,
         identity.check_details,
@@ -29,8 +30,7 @@ TOOLSETS = {
         identity.check_code,
         tickets.get_tickets,
         tickets.create_ticket,
-        tickets.report_item_problem,
-        tickets.edit_order,
+        items.report_item_problem,
         tickets.hand_off,
         tickets.leave_email,
     ],

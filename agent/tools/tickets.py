@@ -15,12 +15,10 @@ from agent.core.goal import Intent, Question
 from agent.core.problems import describe, problems, unreported
 from agent.core.state import State
 from agent.core.steps import Kind, Observation
-from agent.tools.changes import choose_items, item_facts
 from agent.tools.identity import EMAIL
-from agent.tools.references import OwnOrder, find_order, find_shipment
+from agent.tools.references import find_order, find_shipment
 from agent.tools.tool import Context, tool
 from orders.delivery import current_status
-from orders.models import Order
 from orders.numbers import plain
 from orders.statuses import OrderStatus, Trouble
 from tickets import due_times, from_conversations, ticketing
@@ -67,55 +65,14 @@ def create_ticket(
     for problem in problems(state):
         is_meant = kind in (None, problem.category) and (not order or order.number == problem.order)
         if is_meant and (problem in unreported(state) or kind or not unreported(state)):
-            opened = _open(context, issue, problem.order, problem.category, problem.trouble)
+            opened = open_ticket(context, issue, problem.order, problem.category, problem.trouble)
             why = f" The problem with order {problem.order}: {describe(problem)}."
             return replace(opened, summary=opened.summary + why)
     number = order.number if order else "" if kind else _order_in_hand(state)
     # Without this mark, the parcel watch would close the ticket of a delivered parcel.
     is_disputed = kind == "delivery" and order and current_status(order) is OrderStatus.DELIVERED
     trouble = Trouble.NOT_RECEIVED if is_disputed else ""
-    return _open(context, issue, number, kind or Ticket.Category.OTHER, trouble)
-
-
-@tool(progress=PASSED_ON, writes=True, lookup=True)
-def report_item_problem(
-    context: Context,
-    order_id: OwnOrder,
-    problem: Literal["damaged", "wrong", "missing", "faulty", "other"],
-    items: Annotated[Sequence[str], Field(max_length=50, description="Names or SKUs")] = (),
-    details: Annotated[
-        str, Field(max_length=2000, description="What happened, and what they want")
-    ] = "",
-) -> Observation:
-    """Open a ticket for goods that are damaged, wrong, missing or faulty, or a warranty claim."""
-    ordered = item_facts(order_id)
-    if (chosen := choose_items(ordered, items)) is None:
-        listing = ", ".join(item.label for item in ordered)
-        return Observation(Kind.DENIED, f"The order does not hold those items. It has: {listing}.")
-    which = ", ".join(item.label for item in chosen) or "items not named"
-    what = "A problem" if problem == "other" else problem.capitalize()
-    issue = f"{what}: {which}, from order {order_id.number}.\n\n{details}".strip()
-    return _open(context, issue, order_id.number, _item_problem_category(context, order_id))
-
-
-def _item_problem_category(context: Context, order: Order) -> Ticket.Category:
-    """A problem that follows a refused return is the same matter, so it joins that ticket."""
-    tickets = context.conversation.tickets.unresolved().filter(order=order)
-    is_reported = tickets.filter(category=Ticket.Category.DAMAGE).exists()
-    refused = tickets.filter(category=Ticket.Category.CHANGE, trouble=Trouble.RETURN_REFUSED)
-    return Ticket.Category.DAMAGE if is_reported or not refused.exists() else Ticket.Category.CHANGE
-
-
-@tool(progress=PASSED_ON, writes=True)
-def edit_order(context: Context, order_id: OwnOrder, change: ForStaff) -> Observation:
-    """Ask staff to change an order before it ships: a size, a colour, a quantity or an item."""
-    if not (status := current_status(order_id)).may_be_unshipped:
-        return Observation(
-            Kind.DENIED, f"Order {order_id.number} cannot be edited: it is {status}."
-        )
-    issue = f"Edit order {order_id.number} before it ships: {change}"
-    opened = _open(context, issue, order_id.number, Ticket.Category.CHANGE)
-    return replace(opened, summary=f"{opened.summary} The order is unchanged until staff edit it.")
+    return open_ticket(context, issue, number, kind or Ticket.Category.OTHER, trouble)
 
 
 @tool(progress=gettext_lazy("Looked up your tickets"))
@@ -167,7 +124,10 @@ def hand_off(context: Context, summary: ForStaff) -> Observation:
     matters = [(each.order, each.category, each.trouble.value) for each in unreported(state)]
     matters += [(ticket.order, ticket.category, "") for ticket in state.facts(TicketFact)]
     matters.append((_order_in_hand(state), Ticket.Category.OTHER, ""))
-    opened, conversation = _open(context, issue, *matters[0], is_handoff=True), context.conversation
+    opened, conversation = (
+        open_ticket(context, issue, *matters[0], is_handoff=True),
+        context.conversation,
+    )
     assert isinstance(opened.fact, TicketFact)
     handoff = replace(
         opened.fact,
@@ -213,7 +173,7 @@ def _order_in_hand(state: State) -> str:
     return next(iter([*(n for n in given if n in seen), *seen[::-1], *given]), "")
 
 
-def _open(
+def open_ticket(
     context: Context,
     issue: str,
     number: str,

@@ -50,7 +50,7 @@ def category_of(text: str, requests: Iterable[Request], language: str) -> Ticket
     intents = {request.likely for request in requests}
     if Intent.ITEM_PROBLEM in intents or says(text, language, "damaged", "faulty"):
         return Ticket.Category.DAMAGE
-    if intents & {*CHANGES, Intent.REFUND_STATUS, Intent.EDIT_ORDER}:
+    if intents & {*CHANGES, Intent.REFUND_STATUS}:
         return Ticket.Category.CHANGE
     return Ticket.Category.DELIVERY if Intent.ORDER_STATUS in intents else Ticket.Category.OTHER
 
@@ -59,9 +59,9 @@ def _priority(ticket: Ticket, state: State) -> tuple[Ticket.Priority, str]:
     policy = ShopPolicy.current()
     troubles = {ticket.trouble, *(problem.trouble for problem in problems(state))}
     orders = state.facts(OrderFact)
-    changes = any(
-        request.likely in (*CHANGES, Intent.EDIT_ORDER) for request in state.goal.requests
-    ) or any(order.changes for order in orders)
+    changes = any(request.likely in CHANGES for request in state.goal.requests) or any(
+        order.changes for order in orders
+    )
     if raises_topic(state.goal.text, policy.handoff_topics, state.goal.language):
         return Ticket.Priority.URGENT, "It raises a topic that always goes to a person"
     if troubles.intersection(GRAVE):

@@ -10,6 +10,7 @@ from django.http import HttpRequest
 from unfold.admin import ModelAdmin, TabularInline
 
 from config.lib.admin import OneRowAdmin, ShowsAmounts, checkboxes
+from orders.changes.kinds.claim import PROBLEMS
 from orders.models import (
     ADDRESS_FIELDS,
     Customer,
@@ -104,9 +105,30 @@ class ShipmentAdmin(ShowsContents, ModelAdmin):
 
 @admin.register(ShopPolicy)
 class ShopPolicyAdmin(OneRowAdmin):
+    fieldsets = [
+        ("Before shipping", {"fields": ["cancel_statuses", "address_statuses", "edit_statuses"]}),
+        (
+            "Returns",
+            {
+                "fields": [
+                    *("return_statuses", "return_window_days", "final_sale"),
+                    *("return_fee", "store_credit_bonus", "return_instructions", "return_url"),
+                ]
+            },
+        ),
+        (
+            "Holiday return window",
+            {"fields": ["holiday_orders_from", "holiday_orders_to", "holiday_returns_until"]},
+        ),
+        ("Deliveries", {"fields": ["stalled_after_days", "ship_within_days", "photo_problems"]}),
+        ("When staff decide", {"fields": ["approve_above", "handoff_topics"]}),
+    ]
+
     def formfield_for_dbfield(
         self, db_field: Field[Any, Any], request: HttpRequest, **kwargs: Any
     ) -> Any:
+        if db_field.name == "photo_problems":
+            return checkboxes(db_field, [(each, each.capitalize()) for each in PROBLEMS])
         if not db_field.name.endswith("_statuses"):
             return super().formfield_for_dbfield(db_field, request, **kwargs)
         offered = {s for s in OrderStatus if not s.closed and s is not OrderStatus.UNKNOWN}

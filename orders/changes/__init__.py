@@ -14,7 +14,7 @@ from orders.changes.kinds import get_kind
 from orders.changes.kinds.base import StoreChange
 from orders.models import Event, Order, OrderChange, ShopPolicy
 from orders.records import OrderRecord
-from orders.statuses import ChangeStatus, Rule
+from orders.statuses import ChangeStatus, Progress, Rule
 from orders.webhooks import announce_change
 
 PROPOSAL_LIFE = timedelta(minutes=30)
@@ -36,6 +36,15 @@ def propose(change: OrderChange, now: datetime) -> None:
     change.save()
 
 
+def request(change: OrderChange, now: datetime) -> None:
+    """Saves a claim for staff to decide. It needs no yes, since only staff can act on it."""
+    change.customer_id, change.status = change.order.customer_id, ChangeStatus.REQUESTED
+    change.confirmed_at = change.confirmed_at or now
+    change.expires_at = now
+    change.save()
+    announce_change(change)
+
+
 def close_proposal(conversation_id: UUID) -> None:
     proposed = OrderChange.objects.filter(origin=conversation_id, status=ChangeStatus.PROPOSED)
     proposed.update(status=ChangeStatus.WITHDRAWN)
@@ -44,7 +53,7 @@ def close_proposal(conversation_id: UUID) -> None:
 @transaction.atomic
 def answer(key: UUID, *, agreed: bool, now: datetime) -> tuple[OrderChange, bool]:
     """Records the customer's yes or no. Also returns whether that left staff a task."""
-    change, policy = _lock(key), ShopPolicy.current()
+    change, policy = lock(key), ShopPolicy.current()
     if change.status != ChangeStatus.PROPOSED:
         return change, False
     if not agreed:
@@ -68,12 +77,13 @@ def answer(key: UUID, *, agreed: bool, now: datetime) -> tuple[OrderChange, bool
 
 @transaction.atomic
 def decide(
-    key: UUID, staff: User, *, approved: bool, note: str, now: datetime
+    key: UUID, staff: User, *, approved: bool, note: str, now: datetime, remedy: str = ""
 ) -> tuple[OrderChange, bool]:
     """Records that staff approved or declined. Also returns whether that left them a task."""
-    change = _lock(key)
+    change = lock(key)
     if change.status != ChangeStatus.REQUESTED:
         return change, False
+    change.resolution = remedy or change.resolution
     if not approved:
         change.status = ChangeStatus.DECLINED
     elif _is_still_allowed(change, ShopPolicy.current()):
@@ -88,7 +98,7 @@ def decide(
 @transaction.atomic
 def conclude(key: UUID, staff: User, *, made: bool, note: str, now: datetime) -> bool:
     """Records whether staff made the change in the store. Returns False if it no longer waits."""
-    change = _lock(key)
+    change = lock(key)
     if change.status != ChangeStatus.TO_MAKE:
         return False
     if made:
@@ -104,7 +114,7 @@ def conclude(key: UUID, staff: User, *, made: bool, note: str, now: datetime) ->
 @transaction.atomic
 def may_send(key: UUID) -> bool:
     """Checks the policy once more, just before write-back. A change that fails is stopped."""
-    change = _lock(key)
+    change = lock(key)
     policy = ShopPolicy.current()
     if change.status == ChangeStatus.SENDING and not _is_still_allowed(change, policy):
         change.status, change.note = ChangeStatus.STOPPED, ""
@@ -114,7 +124,7 @@ def may_send(key: UUID) -> bool:
 
 @transaction.atomic
 def leave_to_staff(key: UUID, trouble: str) -> None:
-    change = _lock(key)
+    change = lock(key)
     if change.status == ChangeStatus.SENDING:
         change.status = ChangeStatus.TO_MAKE
         flag(change, trouble or "The store did not confirm it.")
@@ -130,8 +140,8 @@ def compare_with_store(locked: Order, record: OrderRecord, as_of: datetime) -> N
             continue
         if change.status != ChangeStatus.DONE and kind.is_in_store(change, record):
             # A change that was left for staff to make has its task already.
-            if kind.leaves_task_after_write_back and change.status != ChangeStatus.TO_MAKE:
-                _ask_staff(change)
+            if kind.leaves_task_after_write_back(change) and change.status != ChangeStatus.TO_MAKE:
+                ask_staff(change)
             _make(change)
             change.trouble = ""
             _save_decision(change, timezone.now())
@@ -153,7 +163,7 @@ def flag(locked: OrderChange, trouble: str) -> None:
         locked.trouble = trouble
         locked.save()
         if trouble:
-            _ask_staff(locked)
+            ask_staff(locked)
 
 
 def _is_still_allowed(change: OrderChange, policy: ShopPolicy) -> bool:
@@ -164,7 +174,7 @@ def _is_still_allowed(change: OrderChange, policy: ShopPolicy) -> bool:
     return not forbidden_by(change, policy, change.confirmed_at)
 
 
-def _ask_staff(change: OrderChange) -> None:
+def ask_staff(change: OrderChange) -> None:
     Event.objects.create(kind=Event.Kind.CHANGE_NEEDS_STAFF, subject=str(change.pk))
 
 
@@ -177,7 +187,7 @@ def _save_decision(change: OrderChange, now: datetime) -> None:
         Event.objects.create(kind=Event.Kind.CHANGE_DECIDED, subject=str(change.pk))
 
 
-def _lock(key: UUID) -> OrderChange:
+def lock(key: UUID) -> OrderChange:
     """Locks the change through its order, which imports and other changes also lock."""
     order = Order.objects.select_for_update(of=["self"]).get(changes=key)
     return order.changes.get(pk=key)
@@ -196,6 +206,9 @@ def _carry_out(change: OrderChange) -> None:
 
 
 def _make(change: OrderChange) -> None:
-    get_kind(change.kind).apply(change)
+    kind = get_kind(change.kind)
+    kind.apply(change)
     change.order.save()
     change.status = ChangeStatus.DONE
+    if kind.stages(change):
+        change.progress, change.progress_at = Progress.APPROVED, timezone.now()

@@ -1,4 +1,5 @@
 import uuid
+from decimal import Decimal
 
 from django.conf import settings
 from django.db import models
@@ -35,7 +36,8 @@ class OrderChange(models.Model):
     difference = models.DecimalField(  # in price: above zero if the customer owes it
         max_digits=15, decimal_places=3, null=True
     )
-    terms = models.JSONField(default=dict)  # of a return, as the customer agreed to them
+    fee = models.DecimalField(max_digits=15, decimal_places=3, null=True)  # off a return's refund
+    bonus = models.DecimalField(max_digits=15, decimal_places=3, null=True)  # on store credit
     problem = models.CharField(max_length=20, blank=True)  # what a claim says is wrong
     reason = models.TextField(blank=True)
     resolution = models.CharField(max_length=20, blank=True)
@@ -55,6 +57,22 @@ class OrderChange(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} of order {self.order.number}"
+
+    @property
+    def remedies(self) -> tuple[str, ...]:
+        """The resolutions among which staff choose as they approve it."""
+        from orders.changes.kinds import get_kind  # the kinds import the models
+
+        return get_kind(self.kind).remedies
+
+    @property
+    def overpaid(self) -> Decimal | None:
+        """What the customer gets back because the replacements cost less, if that is known."""
+        return None if self.difference is None else max(-self.difference, Decimal(0))
+
+    def money(self, amount: Decimal) -> str:
+        """Writes an amount for staff."""
+        return f"{self.order.money(amount)} {self.order.currency}".strip()
 
     def others_of_its_kind(self) -> "models.QuerySet[OrderChange]":
         return self.order.changes.filter(kind=self.kind).exclude(pk=self.pk)

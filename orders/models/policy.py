@@ -122,5 +122,10 @@ class ShopPolicy(OneRow):
         if given and (given != dates or given != sorted(given)):
             raise ValidationError("A holiday window needs all three dates, earliest first.")
 
+    @property
+    def explains_returns(self) -> bool:
+        """Whether a customer can send a return back without hearing from staff first."""
+        return bool(self.return_instructions or self.return_url)
+
     def approval_limit(self, currency: str) -> Decimal:
         return usual_limit(currency) if self.approve_above is None else self.approve_above

@@ -6,6 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 from operator import attrgetter
 
+from orders.changes import progress
 from orders.changes.kinds import get_kind
 from orders.models import ADDRESS_FIELDS, Order, OrderChange, Refund, Shipment, Store, TrackingEvent
 from orders.numbers import order_key, tracking_key
@@ -52,6 +53,8 @@ def merge_order(record: OrderRecord, store: Store | None, overwrite: bool, batch
     if age is Recency.SUPERSEDED:
         return age
 
+    for change in batch.agreed[order.pk] if store is None else ():
+        record = get_kind(change.kind).redo(change, record)
     # A file's empty list may mean that its source does not know.
     lists = record.model_fields_set & {"items", "refunds", "shipments"}
     complete = {name for name in lists if store or overwrite or getattr(record, name)}
@@ -73,6 +76,8 @@ def merge_order(record: OrderRecord, store: Store | None, overwrite: bool, batch
         _merge_refunds(order, record, "refunds" in complete, batch)
     if record.shipments or "shipments" in complete:
         _merge_parcels(order, record, age, "shipments" in complete, batch)
+    if agreed := batch.agreed[order.pk]:
+        progress.follow_record(agreed, record)
     return age
 
 

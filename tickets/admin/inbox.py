@@ -7,16 +7,15 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Case, QuerySet, When
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import URLPattern, path
+from django.urls import URLPattern, path, reverse
 
 from config.lib.admin import ChangeOnlyAdmin, render_page
 from orders.models import OrderChange
-from orders.statuses import ChangeStatus
 from tickets import approvals
 from tickets.approvals import FOR_STAFF
 from tickets.conversations.services import BadMessage
-from tickets.inbox import views
-from tickets.inbox.actions import LONGEST_DECISION_NOTE, Refused, conclude
+from tickets.inbox import change_panel, views
+from tickets.inbox.actions import Refused
 from tickets.models import Conversation
 
 PAGES: list[tuple[str, Callable[..., HttpResponse], str]] = [
@@ -44,8 +43,16 @@ class ConversationAdmin(ChangeOnlyAdmin):
 class OrderChangeAdmin(ChangeOnlyAdmin):
     """Lists the changes that wait for staff, and then those that were decided."""
 
-    list_display = ["__str__", "status", "what", "customer", "confirmed_at", "decided_by"]
-    list_filter = ["status", "kind"]
+    list_display = [
+        "__str__",
+        "status",
+        "progress",
+        "what",
+        "customer",
+        "confirmed_at",
+        "decided_by",
+    ]
+    list_filter = ["status", "kind", "progress"]
     list_select_related = ["order", "customer", "decided_by"]
     search_fields = ["order__number", "customer__email"]
     # Those that wait come first, the longest wait at the top.
@@ -65,32 +72,27 @@ class OrderChangeAdmin(ChangeOnlyAdmin):
             raise PermissionDenied
         if (change := self.get_object(request, object_id)) is None:
             raise Http404
-        may_decide = self.has_change_permission(request)
         if request.method == "POST":
-            if not may_decide:
+            if not self.has_change_permission(request):
                 raise PermissionDenied
             try:
-                messages.info(request, _act(request, change))
-                return redirect("admin:orders_orderchange_changelist")
+                messages.info(request, change_panel.act(request, change))
+                return redirect(_page_after(request, change))
             except (Refused, BadMessage) as refusal:
                 messages.warning(request, str(refusal))
-        has_task = change.status == ChangeStatus.TO_MAKE or change.trouble
+                change.refresh_from_db()
         context = {
             "opts": self.opts,
             "original": change,
             "change": change,
-            "details": approvals.details(change),
-            "may_decide": may_decide and change.status in FOR_STAFF,
-            "task": approvals.task(change) if has_task else "",
-            "note": request.POST.get("note", change.note),
-            "longest_note": LONGEST_DECISION_NOTE,
+            "panel": change_panel.Panel(change, request.POST.get("note", change.note)),
+            "ticket": approvals.ticket_of(change),
         }
         return render_page(request, "staff/approval.html", str(change), context)
 
 
-def _act(request: HttpRequest, change: OrderChange) -> str:
-    """Runs the posted decision. A second click on Approve must not mark the change as made."""
-    decision, note = request.POST.get("decision"), request.POST.get("note", "")
-    if decision in ("made", "not_made"):
-        return conclude(change, views.staff_of(request), made=decision == "made", note=note)
-    return views.decide_as_posted(request, change)
+def _page_after(request: HttpRequest, change: OrderChange) -> str:
+    """Leads back to the ticket if the button was pressed there, and else to what still waits."""
+    if "from_ticket" in request.POST and (ticket := approvals.ticket_of(change)):
+        return reverse("admin:tickets_ticket_change", args=[ticket.pk])
+    return reverse("admin:orders_orderchange_changelist")

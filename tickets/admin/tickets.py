@@ -17,12 +17,13 @@ from django.utils.text import Truncator
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
-from tickets import ticketing
+from tickets import approvals, ticketing
 from tickets.automation import batches, notices
 from tickets.conversations import card_numbers
 from tickets.conversations.services import MAX_MESSAGE_CHARACTERS, BadMessage
 from tickets.inbox import ticket_replies
 from tickets.inbox.actions import Refused
+from tickets.inbox.change_panel import Panel
 from tickets.inbox.staff import colleagues, record
 from tickets.inbox.views import staff_of
 from tickets.models import Message, Ticket, TicketEvent
@@ -174,6 +175,7 @@ class TicketAdmin(ModelAdmin):
     ) -> Any:
         if ticket := context["original"]:
             context |= _reply_box_context(request, ticket)
+            context["panels"] = [Panel(each, each.note) for each in approvals.changes_on(ticket)]
         return super().render_change_form(request, context, *args, **kwargs)
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:

@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Collection
+from decimal import Decimal
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -11,8 +12,9 @@ from django.db.models import Q
 from django.utils import timezone
 
 from orders import changes
+from orders.changes import progress
 from orders.models import Event, OrderChange
-from orders.statuses import ChangeStatus
+from orders.statuses import ChangeStatus, Progress
 from tickets import approvals, from_conversations
 from tickets.conversations import card_numbers, services
 from tickets.inbox.staff import colleagues, record
@@ -107,18 +109,24 @@ def hand_back(conversation: Conversation, staff: User) -> None:
 
 
 @transaction.atomic
-def decide(change: OrderChange, staff: User, *, approved: bool, note: str = "") -> str:
+def decide(
+    change: OrderChange, staff: User, *, approved: bool, note: str = "", remedy: str = ""
+) -> str:
     """Approve or decline a change, and return a sentence about the result."""
     note = _checked_note(note)
     locked = services.lock(change.origin)
     change.refresh_from_db()
     is_repeat = change.decided_by == staff and approved != (change.status == ChangeStatus.DECLINED)
+    is_repeat = is_repeat and remedy in ("", change.resolution)
+    remedies = change.remedies
+    if approved and (remedy or remedies) and (remedy or change.resolution) not in remedies:
+        raise Refused("Choose one of the remedies that are offered.")
     is_new = change.status == ChangeStatus.REQUESTED
     if not (is_new or is_repeat):  # a double click gets the first click's answer
         raise Refused(f"This was already decided: {change.get_status_display()}.")
-    decided = approvals.decide(change, staff, approved=approved, note=note)
+    decided = approvals.decide(change, staff, approved=approved, note=note, remedy=remedy)
     result = {
-        ChangeStatus.DONE: "Approved and made.",
+        ChangeStatus.DONE: "Approved." if remedies else "Approved and made.",
         ChangeStatus.SENDING: "Approved, and being sent to the store.",
         ChangeStatus.TO_MAKE: "Approved. Now make it in the store, and mark it under Approvals.",
         ChangeStatus.DECLINED: "Declined.",
@@ -144,6 +152,29 @@ def conclude(change: OrderChange, staff: User, *, made: bool, note: str = "") ->
         if (change.decided_by, change.status) != (staff, wanted):  # or else it is a double click
             raise Refused(f"This is not waiting to be made: {change.get_status_display()}.")
     return f"{result} The customer is being told."
+
+
+@transaction.atomic
+def move_on(change: OrderChange, staff: User, stage: Progress) -> str:
+    """Record that a return is on its way or back, or that its refund or replacement has gone."""
+    result = f"Marked as {stage.label.lower()}."
+    try:
+        if progress.move(change.pk, stage):
+            record(staff, change, result)
+    except progress.NotPossible as why:
+        raise Refused(str(why)) from why
+    return result if stage is Progress.ON_ITS_WAY else f"{result} The customer is being told."
+
+
+@transaction.atomic
+def issue_refund(change: OrderChange, staff: User, amount: Decimal) -> str:
+    try:
+        progress.issue_refund(change.pk, staff, amount)
+    except progress.NotPossible as why:
+        raise Refused(str(why)) from why
+    result = f"A refund of {change.money(amount)} is being issued in {change.order.store}."
+    record(staff, change, result)
+    return result
 
 
 def _checked_note(note: str) -> str:

@@ -100,10 +100,12 @@ def decide(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def decide_as_posted(request: HttpRequest, change: OrderChange) -> str:
-    decision, note = request.POST.get("decision"), request.POST.get("note", "")
-    if decision not in ("approve", "decline"):
+    decision, note = request.POST.get("decision", ""), request.POST.get("note", "")
+    remedy = decision if decision in change.remedies else ""
+    if not remedy and decision not in ("approve", "decline"):
         raise BadRequest("The decision must be approve or decline.")
-    return actions.decide(change, staff_of(request), approved=decision == "approve", note=note)
+    approved = decision != "decline"
+    return actions.decide(change, staff_of(request), approved=approved, note=note, remedy=remedy)
 
 
 def staff_of(request: HttpRequest) -> User:

@@ -104,6 +104,7 @@ class Ticket(models.Model):
     task_for = models.OneToOneField(
         OrderChange, models.SET_NULL, null=True, editable=False, related_name="+"
     )
+    claims = models.ManyToManyField(OrderChange, editable=False, related_name="tickets")
     origin = models.ForeignKey(
         Conversation, models.SET_NULL, null=True, editable=False, related_name="+"
     )

@@ -7,6 +7,7 @@ from django.db import models
 from django.utils.translation import gettext, gettext_noop
 
 from config.lib.one_row import OneRow
+from orders.models import ShopPolicy
 
 HOST = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)*", re.IGNORECASE | re.ASCII)
 ORIGIN = re.compile(rf"https?://{HOST.pattern}(:\d{{1,5}})?/?", HOST.flags)
@@ -83,7 +84,8 @@ class WidgetSettings(OneRow):
 
     @property
     def link_hosts(self) -> set[str]:
-        shops = {urlsplit(origin).hostname or "" for origin in self.origins}
+        sites = filter(None, [*self.origins, ShopPolicy.current().return_url])
+        shops = {urlsplit(site).hostname or "" for site in sites}
         return shops | set(_lines(self.allowed_link_hosts.lower()))
 
     @property

@@ -11,7 +11,7 @@ from ninja import NinjaAPI, Swagger
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
-from agent.channels.api import conversations, errors, orders
+from agent.channels.api import changes, conversations, errors, orders
 
 INTRODUCTION = """\
 Send orders and tracking from any shop, and talk to the agent on a customer's behalf.
@@ -49,5 +49,6 @@ api = NinjaAPI(
     docs=Swagger({"validatorUrl": None, "defaultModelsExpandDepth": 0}),
 )
 api.add_router("", orders.router, tags=["Orders"])
+api.add_router("", changes.router, tags=["Orders"])
 api.add_router("", conversations.router, tags=["Conversations"])
 errors.add_handlers(api)

@@ -23,7 +23,7 @@ from agent.core.goal import traits_of
 from agent.core.state import State
 from agent.languages import DEFAULT, codes, pack_file
 from agent.languages.phrases import Phrases, Words, words
-from orders.statuses import ChangeStatus, OrderStatus, Rule
+from orders.statuses import ChangeStatus, OrderStatus, Progress, Rule
 
 CLAIMS = {
     "cancelled": "the order was cancelled",
@@ -191,6 +191,7 @@ def _supported_claims(part: object) -> Iterator[tuple[str, str]]:
             claims += [part.status.value] if part.status in CLAIMS else []
         case ChangeFact(status=ChangeStatus.DONE):
             claims = [*traits_of(part.kind).claims_if_done, "passed_on"]
+            claims += ["refunded"] if part.progress is Progress.REFUNDED else []
         case ChangeFact() if part.status in ChangeStatus.waiting():
             claims = ["passed_on", *traits_of(part.kind).claims_if_requested]
         case TicketFact() | TicketStatus():

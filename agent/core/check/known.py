@@ -25,7 +25,17 @@ from agent.core.steps import Kind
 from orders.numbers import tracking_key
 
 # Any other text may be an outsider's (an item's name, a scan), so it gives no link or amount.
-SHOPS_OWN_FIELDS = {"values", "title", "heading", "text", "url", "tracking_url", "note", "carrier"}
+SHOPS_OWN_FIELDS = {
+    "instructions",
+    "values",
+    "title",
+    "heading",
+    "text",
+    "url",
+    "tracking_url",
+    "note",
+    "carrier",
+}
 IDENTIFIER_FIELDS = {"number", "order", "sku", "tracking_number", "tracking_numbers"}
 INTERNAL_FIELDS = {"type", "key", "article", "customer_id", "looked_up"}
 SMALL_COUNT = 10

@@ -85,7 +85,8 @@ def corrected_proposal(request: Request, text: str, parser: RequestParser) -> Re
         return None
     named = find_mentions(text, parser.own).labelled
     if len(named) == 1 and named != request.orders and parser.is_filler(text, "correction"):
-        return replace(request, orders=named).with_slots(items=())
+        chosen = {"items": (), "replacements": (), "removed": (), "added": ()}
+        return replace(request, orders=named).with_slots(**chosen)
     if request.slots.address and (address := corrected(asdict(request.slots.address), text)):
         return _record_answer(request, text).with_slots(address=Address(**address))
     resolution = resolution_in(text, parser.language)
@@ -93,7 +94,8 @@ def corrected_proposal(request: Request, text: str, parser: RequestParser) -> Re
         is_refused = says(text, parser.language, "negation")
         return None if is_refused else request.with_slots(resolution=resolution)
     if request.intent is Intent.RETURN and parser.names_an_item(text) and "?" not in plain(text):
-        return replace(request, answers=()).with_slots(items=(), description=text)  # so ask which
+        unchosen = request.with_slots(items=(), replacements=(), description=text)  # so ask which
+        return replace(unchosen, answers=())
     return None
 
 
@@ -171,6 +173,11 @@ def _free_text(
             if says(text, parser.language, *REASONS):
                 return with_answer(request, text)
             return request if resolution else None
+        case Question.QUANTITY if (typed := plain(text).strip(" .!")).isdecimal():
+            return request.with_slots(quantity=typed[:LONGEST_ANSWER])
+        case Question.REMEDY if not is_question and not says(text, parser.language, "negation"):
+            if (resolution := resolution_in(text, parser.language)) in ("exchange", "refund"):
+                return request.with_slots(resolution=resolution)
         case Question.WANTED | Question.EDIT | Question.PROBLEM if not is_question:
             if all(other.intent is request.intent for other in parser.plain_requests(text)):
                 return with_answer(request, text)

@@ -16,7 +16,7 @@ from orders.numbers import order_key, plain
 
 MOST_REQUESTS = 8  # a message with more goes to a person, whole
 MOST_CHARACTERS = 12_000  # unanswered messages that are longer in total go to a person too
-ONE_ORDER_EACH = (*CHANGES, Intent.ITEM_PROBLEM, Intent.EDIT_ORDER)
+ONE_ORDER_EACH = (*CHANGES, Intent.ITEM_PROBLEM)
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,10 @@ class ConversationParser:
     wants_email: bool = False  # a guest waits for a person, and staff cannot reach them
 
     def read(self, messages: Sequence[str]) -> ParsedTurn:
-        if not messages:
-            return ParsedTurn(self._waiting())
+        if not messages:  # staff have decided something, so a claim's remedy is not asked again
+            return ParsedTurn(
+                [each for each in self._waiting() if each.asked is not Question.REMEDY]
+            )
         first, *later = messages
         if later and sum(map(len, messages)) > MOST_CHARACTERS:
             return ParsedTurn([Request(Intent.HUMAN, "\n".join(messages))])

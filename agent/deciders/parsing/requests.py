@@ -38,7 +38,7 @@ from agent.tools.identity import EMAIL, read_details
 from orders.addresses import country_code
 
 ABOUT_ITEMS = (Intent.RETURN, Intent.ITEM_PROBLEM, Intent.ORDER_STATUS, Intent.REFUND_STATUS)
-ABOUT_ORDERS = (*ABOUT_ITEMS, *CHANGES, Intent.EDIT_ORDER, Intent.ORDER_DETAILS)
+ABOUT_ORDERS = (*ABOUT_ITEMS, *CHANGES, Intent.ORDER_DETAILS)
 SMALL_TALK = (Intent.GREETING, Intent.THANKS, Intent.ASIDE)
 BECAUSE = pattern("because")
 TICKET_NUMBER = re.compile(r"\bT-\d{4,}\b", re.IGNORECASE)
@@ -148,7 +148,7 @@ class RequestParser:
             found = find_mentions(part.text, self.own)
             if not part.is_plain:
                 requests.append(self.open_request(part.text))
-            elif part.intent in (*CHANGES, Intent.EDIT_ORDER) and self._has_loose_number(found):
+            elif part.intent in CHANGES and self._has_loose_number(found):
                 return []  # such as the count in "cancel 1 from order 125"
             else:
                 earlier = requests[-1].orders if requests and part.intent in ABOUT_ORDERS else ()

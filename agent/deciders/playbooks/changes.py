@@ -4,13 +4,12 @@ from dataclasses import asdict
 
 from django.utils.translation import gettext as _
 
-from agent.core.facts import Address, ChangeFact, NotAllowed, OrderFact
+from agent.core.facts import Address, ChangeFact, NotAllowed, OrderFact, TicketFact
 from agent.core.goal import CHANGES, Intent, Question, Request, traits_of
 from agent.core.state import State
 from agent.core.steps import Action, Button
-from agent.deciders.parsing.answers import resolution_in
-from agent.deciders.playbooks import questions
-from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person, choice
+from agent.deciders.playbooks import items, questions
+from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person
 from agent.deciders.playbooks.tickets import report_problem
 from agent.deciders.playbooks.which_order import which_orders
 from agent.replies import changes as wording
@@ -21,7 +20,7 @@ from orders.statuses import ChangeStatus
 
 
 def propose(request: Request, state: State) -> Need:
-    """Gathers the details of a cancellation, a new address or a return, and proposes it."""
+    """Gathers the details of a change, and proposes it."""
     if report := _report_on(request, state):
         return report
     for refusal in state.facts(NotAllowed):
@@ -35,12 +34,16 @@ def propose(request: Request, state: State) -> Need:
     order = orders[0]
     tool, gather = PROPOSED_BY[request.intent]
     # Where the policy will refuse, nothing is asked first: the tool says why.
-    action: Action | Say = Action.of(tool, order_id=order.number)
-    if gather and kind in order.possible:
+    action: Action | Act | Say = Action.of(tool, order_id=order.number)
+    # Staff may still edit an order that the policy keeps the agent from editing.
+    is_for_staff = request.intent is Intent.EDIT_ORDER and order.status.may_be_unshipped
+    if gather and (kind in order.possible or is_for_staff):
         action = gather(request, order, state)
     if not isinstance(action, Action):
         return action
-    if state.result_of(action):
+    if result := state.result_of(action):
+        if isinstance(result.fact, TicketFact):
+            return _left_to_staff(result.fact)
         return Unsettled("The change could not be proposed.")
     return Act(action, "The exact change is known: check it against the policy, and propose it.")
 
@@ -79,55 +82,22 @@ def _address(request: Request, order: OrderFact, state: State) -> Action | Say:
     return Action.of("change_address", order_id=order.number, **typed)
 
 
-def _return(request: Request, order: OrderFact, state: State) -> Action | Say:
-    slots, items = request.slots, questions.chosen_items(request, order, state)
-    if order.items and not items:
-        text = _("Which items from order %(order)s would you like to return?")
-        return questions.ask_for_items(text % {"order": order.number}, request, order)
-    resolution = slots.resolution or resolution_in(request.text, state.goal.language) or "refund"
-    if not slots.reason:
-        return _ask_for_reason(request, order, resolution)
-    if resolution == "exchange" and not slots.wanted:
-        text = _("What would you like instead? Please give the size or colour.")
-        because = "An exchange needs to say what is wanted: ask."
-        form = questions.one_line_form(_("Exchange"), "wanted", _("Wanted instead"))
-        refund = choice(_("A refund instead"), request, order.number, resolution="refund")
-        return questions.ask(text, because, Question.WANTED, order, [refund], form)
-    return Action.of(
-        "request_return",
-        order_id=order.number,
-        items=list(items),
-        return_reason=slots.reason,
-        resolution=resolution,
-        **{"wanted": slots.wanted[:200]} if resolution == "exchange" else {},
-    )
-
-
 # The tool that proposes each change, and the function that gathers its details.
 PROPOSED_BY = {
     Intent.CANCEL_ORDER: ("cancel_order", None),
     Intent.CHANGE_ADDRESS: ("change_address", _address),
-    Intent.RETURN: ("request_return", _return),
+    Intent.EDIT_ORDER: ("edit_order", items.edit),
+    Intent.RETURN: ("request_return", items.return_items),
 }
 
 
-def _ask_for_reason(request: Request, order: OrderFact, resolution: str) -> Say:
-    usual = [
-        _("It doesn't fit"),
-        _("It arrived damaged"),
-        _("It's the wrong item"),
-        _("I changed my mind"),
-    ]
-    buttons = [choice(reason, request, order.number, reason=reason) for reason in usual]
-    if resolution == "refund":
-        buttons.append(
-            choice(_("I'd prefer an exchange"), request, order.number, resolution="exchange")
-        )
-    form = questions.one_line_form(_("Another reason"), "reason", _("Reason"))
-    text = _("What is the reason for the return?")
-    if resolution == "exchange":
-        text = _("What is the reason for the exchange?")
-    return questions.ask(text, "No reason was given: ask.", Question.REASON, order, buttons, form)
+def _left_to_staff(ticket: TicketFact) -> Say:
+    text = _(
+        "I've passed this to our team, as ticket %(ticket)s. Order %(order)s stays as it is until "
+        "they confirm the change."
+    )
+    values = {"ticket": ticket.number, "order": ticket.order}
+    return Say(text % values, "Staff have the change: say so.")
 
 
 def _report(change: ChangeFact, state: State) -> Say:
@@ -144,7 +114,7 @@ def _refuse(refusal: NotAllowed, state: State) -> Say:
     sentences = wording.about_refusal(refusal)
     because = "The policy does not allow it: say why, and promise nothing."
     tickets = state.tickets_for(refusal.order)
-    if traits_of(refusal.kind).trouble_if_refused and tickets:
+    if traits_of(refusal.kind).trouble_if_refused and refusal.may_be_excepted and tickets:
         passed = _(
             "Our team will check whether an exception applies, as ticket %(ticket)s. "
             "I can't promise one."

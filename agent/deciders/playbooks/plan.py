@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -27,7 +28,7 @@ PLAYBOOKS: Mapping[Intent, Playbook] = {
     Intent.RETURN: changes.propose,
     Intent.REFUND_STATUS: refund_status,
     Intent.ITEM_PROBLEM: tickets.item_problem,
-    Intent.EDIT_ORDER: tickets.edit_order,
+    Intent.EDIT_ORDER: changes.propose,
     Intent.TICKET_STATUS: tickets.ticket_status,
     Intent.HUMAN: general.person,
     Intent.HELP: general.help_article,
@@ -36,7 +37,7 @@ PLAYBOOKS: Mapping[Intent, Playbook] = {
     Intent.ASIDE: general.aside,
     Intent.OPEN: general.open_request,
 }
-MAY_ASK = (*CHANGES, Intent.REFUND_STATUS, Intent.ITEM_PROBLEM, Intent.EDIT_ORDER)
+MAY_ASK = (*CHANGES, Intent.REFUND_STATUS, Intent.ITEM_PROBLEM)
 
 
 @dataclass(frozen=True)
@@ -120,13 +121,26 @@ class Plan:
         given = next((step.action.arguments for step in steps if step.action), {})
         parts = {field.name: str(given.get(field.name, "")) for field in fields(Address)}
         parts["country"] = proposal.address.rpartition(", ")[2]
+        units = tuple(i.sku or i.name for i in proposal.items for _unit in range(i.units))
+        if proposal.kind == CHANGES[Intent.EDIT_ORDER]:
+            units = ()
+        units = _names(given, "swap") or _names(given, "items") or units
+        wanted = _names(given, "wanted") if proposal.replacements else ()
         return Slots(
-            items=tuple(i.sku or i.name for i in proposal.items for _unit in range(i.units)),
+            items=units,
+            replacements=wanted * len(units) if len(wanted) == 1 else wanted,
+            removed=_names(given, "remove"),
+            added=_names(given, "add"),
             reason=proposal.reason,
             resolution=proposal.resolution,
             wanted=proposal.wanted,
             address=Address(**parts) if proposal.address else None,
         )
+
+
+def _names(arguments: Mapping[str, Any], name: str) -> tuple[str, ...]:
+    value = arguments.get(name) or ()
+    return tuple(map(str, value)) if isinstance(value, list | tuple) else (str(value),)
 
 
 def _playbook_for(request: Request, *, model: bool) -> Playbook:

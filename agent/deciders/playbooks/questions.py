@@ -34,14 +34,14 @@ def chosen_items(request: Request, order: OrderFact, state: State) -> tuple[str,
     if request.slots.items:
         return request.slots.items
     if sum(item.units for item in order.items) == 1:
-        return _units(*order.items)
+        return units(*order.items)
     texts = request.said(Question.ITEMS, Question.ORDER)
     # The request's own words were not plain if it has a description: "the lamp, but not the mug".
     for text in texts[:-1] if request.slots.description else texts:
         if named := named_items(text, order.items):
-            return _units(*named) if all(item.units == 1 for item in named) else ()
+            return units(*named) if all(item.units == 1 for item in named) else ()
         if says(text, state.goal.language, "everything"):
-            return _units(*order.items)
+            return units(*order.items)
     return ()
 
 
@@ -52,14 +52,14 @@ def ask_for_items(text: str, request: Request, order: OrderFact) -> Say:
     buttons = [
         button(
             item.name if count == item.units == 1 else f"{count} × {item.name}",
-            *_units(item)[:count],
+            *units(item)[:count],
         )
         for item in order.items[:MOST_BUTTONS]
         for count in sorted({1, item.units})
     ]
     if len(order.items) > 1:
-        buttons.append(button(_("All of them"), *_units(*order.items)))
-    in_order = Counter(_units(*order.items))
+        buttons.append(button(_("All of them"), *units(*order.items)))
+    in_order = Counter(units(*order.items))
     names = {item.sku or item.name: item.name for item in order.items}
     is_repeated = len(set(names.values())) < len(names)
     fields = tuple(
@@ -120,5 +120,5 @@ def one_line_form(title: str, slot: str, label: str) -> Form:
     return Form(title, (FormField(slot, label, is_required=True),))
 
 
-def _units(*items: ItemFact) -> tuple[str, ...]:
+def units(*items: ItemFact) -> tuple[str, ...]:
     return tuple(item.sku or item.name for item in items for _unit in range(item.units))

@@ -10,13 +10,13 @@ from agent.core.goal import Question, Request
 from agent.core.problems import describe, problems, unreported
 from agent.core.state import State
 from agent.core.steps import Action
+from agent.deciders.parsing.answers import resolution_in
 from agent.deciders.parsing.consent import PROBLEMS
 from agent.deciders.parsing.requests import TICKET_NUMBER
 from agent.deciders.playbooks import questions
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person, choice
 from agent.deciders.playbooks.which_order import which_orders
 from agent.languages.phrases import says
-from agent.replies.cards import ORDER_STATUS
 from agent.replies.delivery import about_ticket
 from agent.replies.formats import moment, paragraph
 
@@ -56,6 +56,7 @@ PROBLEM_LABELS = {
     "missing": gettext_lazy("It's missing from the parcel"),
     "faulty": gettext_lazy("It doesn't work"),
 }
+REMEDIES = {"exchange": "replacement", "refund": "refund"}  # by the language packs' names
 TICKET_STANDING = {
     "open": gettext_lazy("%(ticket)s is open, and our team has it."),
     "waiting": gettext_lazy("%(ticket)s is waiting for your answer. You can write it here."),
@@ -84,57 +85,33 @@ def item_problem(request: Request, state: State) -> Need:
         text, because = _("What is wrong?"), "The kind of problem is not known: ask."
         return questions.ask(text, because, Question.PROBLEM, order, buttons)
     wrote = "\n".join(dict.fromkeys(filter(None, [request.text, typed])))[:1900]
+    remedy = REMEDIES.get(slots.resolution or resolution_in(sure_of, state.goal.language))
     report = Action.of(
         "report_item_problem",
         order_id=order.number,
         problem=problem,
         items=list(items),
         details=f"The customer wrote: {wrote}",
+        **{"remedy": remedy} if remedy else {},
     )
     ticket = _ticket_from(report, order, state)
     if not isinstance(ticket, TicketFact):
         return ticket
     sentences = about_ticket(ticket, disputed=False)
-    if problem != "missing":
-        sentences.append(_("A photo would help them, and you can send one here."))
-    return Say(paragraph(sentences), "Staff have the order, the items and the problem: say so.")
-
-
-def edit_order(request: Request, state: State) -> Need:
-    orders = which_orders(
-        request, state, verified=True, fits=lambda order: order.status.may_be_unshipped
-    )
-    if not isinstance(orders, list):
-        return orders
-    order = orders[0]
-    values = {"order": order.number, "status": ORDER_STATUS[order.status]}
-    if not order.status.may_be_unshipped:
-        sentences = [
-            _("I can't change the items in order %(order)s."),
-            _("Its status is: %(status)s."),
-        ]
-        text = paragraph([sentence % values for sentence in sentences])
-        return Say(text, "It is too late to edit it: say so.", buttons=(ask_for_person(),))
-    if not request.slots.wanted:
-        text = _("What would you like to change in order %(order)s?")
-        wrote = request.slots.description
-        form = questions.one_line_form(_("Change the items"), "wanted", _("What to change"))
-        buttons = (
-            [choice(_("Use what I wrote"), request, order.number, wanted=wrote)] if wrote else []
-        )
-        because = "The change is not known for sure: ask."
-        return questions.ask(text % values, because, Question.EDIT, order, buttons, form)
-    change = f"\nThe customer wrote: {request.slots.wanted[:1900]}"
-    ticket = _ticket_from(
-        Action.of("edit_order", order_id=order.number, change=change), order, state
-    )
-    if not isinstance(ticket, TicketFact):
-        return ticket
-    text = _(
-        "I've passed this to our team, as ticket %(ticket)s. Order %(order)s stays as it is until "
-        "they confirm the change."
-    )
-    return Say(text % {**values, "ticket": ticket.number}, "Staff have the change: say so.")
+    if slots.resolution:  # they have just answered the question below
+        sentences = [_("Thank you. Our team will see what you prefer, and let you know.")]
+    if ticket.wants_photo:
+        sentences.append(_("Please send a photo of it here, so that they can decide."))
+    if ticket.remedy:
+        return Say(paragraph(sentences), "Staff have the items, the problem and the wish: say so.")
+    sentences.append(_("If they approve it, would you prefer a replacement or a refund?"))
+    labels = {"exchange": _("A replacement"), "refund": _("A refund")}
+    buttons = [
+        choice(label, request, order.number, items=items, problem=problem, resolution=resolution)
+        for resolution, label in labels.items()
+    ]
+    because = "Staff have the claim, but not the remedy that the customer prefers: ask."
+    return questions.ask(paragraph(sentences), because, Question.REMEDY, order, buttons)
 
 
 def ticket_status(request: Request, state: State) -> Need:

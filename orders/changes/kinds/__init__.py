@@ -3,12 +3,16 @@
 from orders.changes.kinds.address import AddressChange
 from orders.changes.kinds.base import ChangeKind, StoreChange
 from orders.changes.kinds.cancellation import Cancellation
+from orders.changes.kinds.claim import Claim
+from orders.changes.kinds.edit import Edit
 from orders.changes.kinds.returns import Return
 
 KINDS: list[ChangeKind] = [
     Cancellation(),
     AddressChange(),
+    Edit(),
     Return(),
+    Claim(),
 ]
 
 

@@ -5,6 +5,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
 from django.utils.functional import Promise
@@ -12,7 +13,7 @@ from django.utils.functional import Promise
 from orders.delivery import current_status
 from orders.models import Order, OrderChange, ShopPolicy
 from orders.records import OrderRecord
-from orders.statuses import ChangeStatus, OrderStatus, Rule
+from orders.statuses import ChangeStatus, OrderStatus, Progress, Rule
 from orders.stores.platform import Platform, Refused
 
 
@@ -38,6 +39,8 @@ class ChangeKind(ABC):
     wording: Wording
     arguments: tuple[str, ...] = ()  # the fields of OrderChange that a proposal may set
     involves_refund = False  # if so, the proposal shows its value
+    ends_with_refund = True  # if so, paying the refund resolves its task
+    remedies: tuple[str, ...] = ()  # staff choose one of these resolutions as they approve
     is_after_delivery = False  # if so, it is refused as too early until the order has arrived
 
     def build(self, order: Order, **arguments: Any) -> OrderChange:
@@ -48,6 +51,9 @@ class ChangeKind(ABC):
 
     def wording_for(self, resolution: str) -> Wording:
         return self.wording
+
+    def task_for(self, change: OrderChange, policy: ShopPolicy) -> str:
+        return self.task
 
     @abstractmethod
     def allowed_statuses(self, policy: ShopPolicy) -> list[str]:
@@ -80,6 +86,18 @@ class ChangeKind(ABC):
             return True
         return bool(self.to_check(change, policy))
 
+    def refund_due(self, change: OrderChange) -> Decimal | None:
+        """Returns what the customer gets back, before any tax, or None if that is unknown."""
+        return Decimal(0)
+
+    def promised(self, change: OrderChange) -> Decimal | None:
+        """Returns the refund or store credit that the customer may be told of, if any."""
+        return change.overpaid
+
+    def stages(self, change: OrderChange) -> tuple[Progress, ...]:
+        """Returns the stages that the change goes through once it is made."""
+        return (Progress.APPROVED, Progress.REFUNDED) if self.refund_due(change) != 0 else ()
+
     # The methods below do nothing for a kind that leaves the order as it is.
 
     def remember_former(self, change: OrderChange) -> None:
@@ -90,6 +108,10 @@ class ChangeKind(ABC):
 
     def undo(self, change: OrderChange, record: OrderRecord) -> None:
         """Takes the change out of a copy of its order, so that a saved case can replay it."""
+
+    def redo(self, change: OrderChange, record: OrderRecord) -> OrderRecord:
+        """Returns a file's or the API's record with the change, if its source has not heard."""
+        return record
 
     def before_import(self, change: OrderChange, order: Order) -> None:
         """Prepares an order that has this change for an imported or synced record."""
@@ -102,7 +124,9 @@ class StoreChange(ChangeKind):
     """A kind of change that is made in the order's store first, if the order came from one."""
 
     store_task: str  # what staff have to do in the {store}, if Deskhand does not write back
-    leaves_task_after_write_back = False
+
+    def leaves_task_after_write_back(self, change: OrderChange) -> bool:
+        return self.refund_due(change) != 0  # Deskhand pays no refund by itself
 
     def check_write_back(self, change: OrderChange, record: OrderRecord) -> None:
         """Raises Refused if staff should make the change. `record` is the store's order."""

@@ -1,6 +1,7 @@
 """Cancels a whole order before it ships."""
 
 from datetime import datetime
+from decimal import Decimal
 
 from django.utils.translation import gettext_lazy as _
 
@@ -19,7 +20,6 @@ class Cancellation(StoreChange):
     noun = "cancellation"
     task = "If it was paid for, refund it."
     store_task = "Cancel it in {store}, and refund it if it was paid for."
-    leaves_task_after_write_back = True  # Deskhand pays no refunds
     involves_refund = True
     wording = Wording(
         question=_("Shall I cancel order %(order)s?"),
@@ -32,6 +32,9 @@ class Cancellation(StoreChange):
 
     def allowed_statuses(self, policy: ShopPolicy) -> list[str]:
         return list(policy.cancel_statuses)
+
+    def refund_due(self, change: OrderChange) -> Decimal | None:
+        return change.amount
 
     def apply(self, change: OrderChange) -> None:
         change.order.status = OrderStatus.CANCELLED

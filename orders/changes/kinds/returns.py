@@ -1,27 +1,32 @@
 """Returns items for a refund, an exchange or store credit. The order itself does not change."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 from typing import Any
+from urllib.parse import quote
 
+from django.db.models import Q
 from django.utils.timezone import localdate
 from django.utils.translation import gettext_lazy as _
 
+from orders.catalogue import find_variant
+from orders.changes import swaps
 from orders.changes.kinds.base import ChangeKind, Wording
+from orders.changes.kinds.claim import Claim
+from orders.changes.swaps import Items
 from orders.delivery import current_status
 from orders.models import Order, OrderChange, ShopPolicy, TrackingEvent
-from orders.statuses import ChangeStatus, OrderStatus, Rule, ShipmentStatus
-
-Items = Sequence[Mapping[str, Any]]  # as a change or a parcel stores them
+from orders.money import rounded
+from orders.numbers import name_key
+from orders.statuses import ChangeStatus, OrderStatus, Progress, Rule, ShipmentStatus
 
 FOR_REFUND = Wording(
     question=_("Shall I request a return of %(items)s from order %(order)s, for a refund?"),
     requested=_("The return for order %(order)s is requested."),
-    done=_(
-        "Your return for order %(order)s is accepted. Our team will tell you how to send it back."
-    ),
+    done=_("Your return for order %(order)s is accepted."),
     refused=_("I can't start a return for order %(order)s."),
     requested_receipt=_("Return requested"),
     done_receipt=_("Return accepted"),
@@ -33,10 +38,7 @@ FOR_STORE_CREDIT = replace(
 FOR_EXCHANGE = replace(
     FOR_REFUND,
     question=_("Shall I request an exchange of %(items)s from order %(order)s?"),
-    done=_(
-        "Your exchange for order %(order)s is accepted. Our team will tell you how to send "
-        "the item back."
-    ),
+    done=_("Your exchange for order %(order)s is accepted."),
     requested_receipt=_("Exchange requested"),
     done_receipt=_("Exchange accepted"),
 )
@@ -47,10 +49,30 @@ class Return(ChangeKind):
     label = "Return"
     noun = "return"
     task = "Tell the customer how to send it back."
-    arguments = ("amount", "items", "reason", "resolution", "wanted")
+    arguments = (
+        *("amount", "items", "reason", "problem", "resolution"),
+        *("wanted", "replacements", "difference"),  # of an exchange
+    )
     involves_refund = True
     is_after_delivery = True
     wording = FOR_REFUND
+
+    def build(self, order: Order, **arguments: Any) -> OrderChange:
+        """Fixes the fee and the bonus now, so that the customer gets what they agreed to."""
+        change = super().build(order, **arguments)
+        if change.amount is None or not change.resolution:
+            return change
+        policy = ShopPolicy.current()
+        if change.resolution == "refund" and policy.return_fee is not None:
+            change.fee = Decimal(0) if change.problem else min(policy.return_fee, change.amount)
+        if change.resolution == "store_credit" and policy.store_credit_bonus is not None:
+            change.bonus = rounded(change.amount * policy.store_credit_bonus / 100, order.currency)
+        return change
+
+    def task_for(self, change: OrderChange, policy: ShopPolicy) -> str:
+        then = {"exchange": "send what they want instead", "store_credit": "give the store credit"}
+        first = "" if policy.explains_returns else f"{self.task} "
+        return f"{first}Once it is back, {then.get(change.resolution, 'refund it')}."
 
     def wording_for(self, resolution: str) -> Wording:
         others = {"exchange": FOR_EXCHANGE, "store_credit": FOR_STORE_CREDIT}
@@ -70,7 +92,11 @@ class Return(ChangeKind):
         elif status not in allowed:
             return Rule.STATUS
         last_day = last_return_day(change.order, policy, change.items)
-        return Rule.WINDOW_CLOSED if last_day and localdate(now) > last_day else None
+        if last_day and localdate(now) > last_day:
+            return Rule.WINDOW_CLOSED
+        if not change.problem and final_sale_items(change.items, policy):
+            return Rule.FINAL_SALE
+        return Rule.OUT_OF_STOCK if swaps.sold_out(change) else None
 
     def clash(self, change: OrderChange) -> Rule | None:
         """An order can have several returns, but no unit can be returned twice."""
@@ -78,7 +104,9 @@ class Return(ChangeKind):
         for item in change.order.items.all():
             left[item.sku, item.name or item.sku] += _count(item.quantity)
         counted = [ChangeStatus.REQUESTED, ChangeStatus.DONE]
-        returns = [change, *change.others_of_its_kind().filter(status__in=counted)]
+        refunded = Q(kind=Claim.name, status=ChangeStatus.DONE, resolution="refund")
+        others = change.order.changes.filter(Q(kind=self.name, status__in=counted) | refunded)
+        returns = [change, *others.exclude(pk=change.pk)]
         for returned in (item for each in returns for item in each.items):
             left[returned["sku"], returned["name"]] -= _count(returned["quantity"])
         twice = len(returns) > 1 and not change.items  # of an order that lists no items
@@ -92,6 +120,10 @@ class Return(ChangeKind):
             return about_status
         if last_return_day(change.order, policy, change.items) is None:
             return "No delivery date is on record, so check the return window"
+        if change.problem and (policy.return_fee or final_sale_items(change.items, policy)):
+            return f"They say that it is {change.problem}, so no fee or final sale applies"
+        if change.replacements and (about_stock := swaps.what_to_check(change)):
+            return about_stock
         if change.wanted:
             return "Stock is not on record, so check that what they want instead is there"
         if any(item["quantity"] is None for item in change.items):
@@ -99,7 +131,47 @@ class Return(ChangeKind):
         return ""
 
     def needs_approval(self, change: OrderChange, policy: ShopPolicy) -> bool:
-        return change.resolution == "store_credit" or super().needs_approval(change, policy)
+        is_not_offered = change.resolution == "store_credit" and change.bonus is None
+        return is_not_offered or super().needs_approval(change, policy)
+
+    def refund_due(self, change: OrderChange) -> Decimal | None:
+        if change.resolution in ("exchange", "store_credit"):
+            return change.overpaid or Decimal(0)
+        return None if change.amount is None else change.amount - (change.fee or 0)
+
+    def promised(self, change: OrderChange) -> Decimal | None:
+        """Promises no amount unless the policy says what the fee or the bonus is."""
+        if change.amount is None or (change.fee is None and change.bonus is None):
+            return change.overpaid
+        return change.amount - (change.fee or 0) + (change.bonus or 0)
+
+    def stages(self, change: OrderChange) -> tuple[Progress, ...]:
+        is_refund = change.resolution not in ("exchange", "store_credit")
+        last = Progress.REFUNDED if is_refund else Progress.COMPLETED
+        return Progress.APPROVED, Progress.ON_ITS_WAY, Progress.RECEIVED, last
+
+
+def return_link(order: Order, policy: ShopPolicy) -> str:
+    return policy.return_url.replace("{order}", quote(order.number.lstrip("#"), safe=""))
+
+
+def final_sale_items(items: Items, policy: ShopPolicy) -> list[str]:
+    """Returns the names of the items that the policy lists, by SKU, tag or words in the name."""
+    listed = set(map(name_key, re.split(r"[,\n]", policy.final_sale))) - {""}
+    found = []
+    for item in items if listed else ():
+        variant = find_variant(item["sku"], item["name"])
+        marks = map(name_key, [item["sku"], *(variant.product.tags if variant else ())])
+        name = f" {name_key(item['name'])} "
+        if listed.intersection(marks) or any(f" {words} " in name for words in listed):
+            found.append(item["name"])
+    return found
+
+
+def holiday_last_day(order: Order, policy: ShopPolicy) -> date | None:
+    first, last = policy.holiday_orders_from, policy.holiday_orders_to
+    applies = first and last and order.placed_at and first <= localdate(order.placed_at) <= last
+    return policy.holiday_returns_until if applies else None
 
 
 def last_return_day(order: Order, policy: ShopPolicy, items: Items = ()) -> date | None:
@@ -116,7 +188,8 @@ def last_return_day(order: Order, policy: ShopPolicy, items: Items = ()) -> date
     times = dict(scans.values_list("shipment", "at"))
     if not parcels or len(times) < len(parcels):
         return None
-    return localdate(max(times.values())) + timedelta(policy.return_window_days)
+    standard = localdate(max(times.values())) + timedelta(policy.return_window_days)
+    return max(standard, holiday_last_day(order, policy) or standard)
 
 
 def _may_have_arrived(order: Order, items: Items) -> bool:

@@ -1,0 +1,209 @@
+"""The tools for an order's items: an edit before shipping, a return or exchange, and a claim."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from agent.core.codec import dump
+from agent.core.customer_words import in_customers_words, unsourced_words
+from agent.core.facts import ItemFact, TicketFact
+from agent.core.goal import Goal
+from agent.core.steps import Observation
+from agent.languages.phrases import says
+from agent.tools.changes import TIDIED_WORDS, item_facts, propose, proposes, refuse_early
+from agent.tools.references import OwnOrder
+from agent.tools.swaps import (
+    Names,
+    choose_items,
+    denied,
+    records,
+    replacements_for,
+    some_of,
+    take_units,
+)
+from agent.tools.tickets import PASSED_ON, open_ticket
+from agent.tools.tool import Context, tool
+from orders.changes.kinds.claim import PROBLEMS, Claim
+from orders.changes.kinds.edit import Edit
+from orders.changes.kinds.returns import Return
+from orders.changes.swaps import difference
+from orders.delivery import current_status
+from orders.models import Order, ShopPolicy
+from orders.payments import return_value
+from orders.records import ItemRecord
+from orders.statuses import Trouble
+from tickets import claims
+from tickets.models import Ticket
+
+EACH_UNIT = "Name or SKU, once for each unit"
+VARIANTS = "the SKU or the options (such as 'Blue / M') that they want, for each unit in turn"
+
+
+@proposes(Edit())
+def edit_order(
+    context: Context,
+    order_id: OwnOrder,
+    swap: Annotated[Names, Field(description=f"Items to get in another variant. {EACH_UNIT}")] = (),
+    wanted: Annotated[Names, Field(description=f"For a swap: {VARIANTS}")] = (),
+    remove: Annotated[Names, Field(description=f"Items to take off. {EACH_UNIT}")] = (),
+    add: Annotated[Names, Field(description=f"More of the order's items. {EACH_UNIT}")] = (),
+    other: Annotated[
+        str, Field(max_length=2000, description="Instead of those: any other wish, for staff")
+    ] = "",
+) -> Observation:
+    """Propose changing an order's items before it ships, all in one call. They then confirm."""
+    order, ordered = order_id, item_facts(order_id)
+    if not (swap or remove or add):
+        if not other:
+            raise denied("Say what to swap, remove or add.")
+        return _leave_to_staff(context, order, other)
+    refuse_early(context, Edit().build(order))
+    if other or bool(swap) != bool(wanted):
+        raise denied("`swap` and `wanted` go together, and `other` goes alone.")
+    units = [ordered[place] for place in take_units(ordered, [*swap, *remove])]
+    if len(remove) == sum(item.units for item in ordered):
+        raise denied("That would leave nothing. Use cancel_order if they want none of it.")
+    new = replacements_for(order, units[: len(swap)], wanted, may_be_same=False) if swap else []
+    if new is None or any(item.quantity is None for item in units):
+        parts = {"swap": swap, "for": wanted, "remove": remove, "add": add}
+        wish = "; ".join(f"{verb} {', '.join(names)}" for verb, names in parts.items() if names)
+        return _leave_to_staff(context, order, wish)
+    new += _more_of(order, ordered, add)
+    old = choose_items(ordered, [*swap, *remove])
+    return propose(context, Edit().build(order, **_exchange_of(order, old, new)))
+
+
+def _more_of(order: Order, ordered: Sequence[ItemFact], names: Sequence[str]) -> list[ItemRecord]:
+    """Returns extra units at the order's own price, with no discount."""
+    counts = Counter(ordered[take_units(ordered, [name])[0]] for name in names)
+    return [
+        ItemRecord(
+            sku=item.sku,
+            name=item.name,
+            quantity=count,
+            unit_price=item.unit_price,
+            paid=None if item.unit_price is None else item.unit_price * count,
+        )
+        for item, count in counts.items()
+    ]
+
+
+def _exchange_of(order: Order, old: Sequence[ItemFact], new: list[ItemRecord]) -> dict[str, Any]:
+    return {
+        "items": [dump(item) for item in old],
+        "replacements": [line.model_dump(mode="json") for line in new],
+        "difference": order.money(difference(order, records(old), new)),
+    }
+
+
+def _leave_to_staff(context: Context, order: Order, wish: str) -> Observation:
+    if not (status := current_status(order)).may_be_unshipped:
+        raise denied(f"Order {order.number} cannot be edited: it is {status}.")
+    issue = f"Edit order {order.number} before it ships: {wish}"
+    opened = open_ticket(context, issue, order.number, Ticket.Category.CHANGE)
+    return replace(opened, summary=f"{opened.summary} The order is unchanged until staff edit it.")
+
+
+@proposes(Return(), "wanted")
+def request_return(
+    context: Context,
+    order_id: OwnOrder,
+    items: Annotated[Names, Field(description=f"{EACH_UNIT}; empty for everything")] = (),
+    return_reason: Annotated[
+        str, Field(max_length=500, description="In the customer's words, if they gave one")
+    ] = "",
+    resolution: Literal["refund", "exchange", "store_credit"] = "refund",
+    wanted: Annotated[Names, Field(description=f"For an exchange: {VARIANTS}")] = (),
+) -> Observation:
+    """Propose returning items for a refund, store credit or an exchange. They then confirm."""
+    order, ordered, goal = order_id, item_facts(order_id), context.state.goal
+    chosen = choose_items(ordered, items) if items else list(ordered)
+    reason = " ".join(in_customers_words(return_reason, goal)[:500].split())
+    details: dict[str, Any] = {"items": [dump(item) for item in chosen]}
+    if resolution == "exchange" and wanted:
+        units = [ordered[place] for place in take_units(ordered, items)]
+        units = units or [item for item in ordered for _unit in range(item.units)]
+        if new := replacements_for(order, units, wanted, may_be_same=True):
+            details = _exchange_of(order, chosen, new)
+        else:
+            details["wanted"] = _in_their_words(wanted, ordered, goal)
+    change = Return().build(
+        order,
+        amount=return_value(order, chosen),
+        reason=reason,
+        problem=next((each for each in PROBLEMS if says(reason, goal.language, each)), ""),
+        resolution=resolution,
+        **details,
+    )
+    return propose(context, change)
+
+
+def _in_their_words(wanted: Sequence[str], ordered: Sequence[ItemFact], goal: Goal) -> str:
+    """Returns what they want instead of an item that the catalogue lacks."""
+    text = " ".join(", ".join(dict.fromkeys(wanted)).split())[:200]
+    added = unsourced_words(text, goal, " ".join(item.name for item in ordered))
+    are_sizes = all(word.isalpha() and len(word) <= 3 for word in added)  # such as "XL"
+    if len(added) > TIDIED_WORDS or not are_sizes:
+        raise denied("Give what they want instead in their own words.")
+    return text
+
+
+@tool(progress=PASSED_ON, writes=True, lookup=True)
+def report_item_problem(
+    context: Context,
+    order_id: OwnOrder,
+    problem: Literal["damaged", "wrong", "missing", "faulty", "other"],
+    items: Annotated[Names, Field(description=EACH_UNIT)] = (),
+    details: Annotated[str, Field(max_length=2000, description="What happened")] = "",
+    remedy: Annotated[
+        Literal["replacement", "refund"] | None, Field(description="If they have said which")
+    ] = None,
+) -> Observation:
+    """Open a claim for goods that are damaged, wrong, missing or faulty, or under warranty.
+
+    Do so as soon as the item is known. Call it again to add the remedy that they prefer.
+    """
+    order, ordered, policy = order_id, item_facts(order_id), ShopPolicy.current()
+    chosen = choose_items(ordered, items)
+    if not chosen and sum(item.units for item in ordered) == 1:
+        chosen = [some_of(ordered[0], 1)]
+    which = ", ".join(item.label for item in chosen) or "items not named"
+    what = "A problem" if problem == "other" else problem.capitalize()
+    prefers = f" They would prefer a {remedy}." if remedy else ""
+    is_verified = context.state.principal.verified
+    guest = "" if is_verified else " The visitor knew the order's details, but is not verified."
+    issue = f"{what}: {which}, from order {order.number}.{prefers}{guest}\n\n{details}".strip()
+    opened = open_ticket(context, issue, order.number, _category(context, order))
+    assert isinstance(opened.fact, TicketFact)
+
+    claim = Claim().build(
+        order,
+        amount=return_value(order, chosen) if chosen else None,
+        items=[dump(item) for item in chosen],
+        problem=problem,
+        resolution=remedy or "",
+    )
+    claim.origin = context.conversation.pk
+    ticket = Ticket.objects.get(Ticket.numbered(opened.fact.number))
+    if not Claim().broken_rule(claim, policy, context.now):
+        claim = claims.file(claim, ticket, context.now, is_verified=is_verified)
+    wants_photo = problem in policy.photo_problems and not ticket.messages_with_photos.exists()
+    sentences = [
+        opened.summary,
+        "Staff decide on a replacement or a refund.",
+        f"The customer prefers: {claim.resolution or 'not said yet'}.",
+        "The shop asks for a photo, which they can send here." * wants_photo,
+    ]
+    fact = replace(opened.fact, remedy=claim.resolution, wants_photo=wants_photo)
+    return replace(opened, summary=" ".join(sentences).strip(), fact=fact)
+
+
+def _category(context: Context, order: Order) -> Ticket.Category:
+    """A problem that follows a refused return is the same matter, so it joins that ticket."""
+    tickets = context.conversation.tickets.unresolved().filter(order=order)
+    is_reported = tickets.filter(category=Ticket.Category.DAMAGE).exists()
+    refused = tickets.filter(category=Ticket.Category.CHANGE, trouble=Trouble.RETURN_REFUSED)
+    return Ticket.Category.DAMAGE if is_reported or not refused.exists() else Ticket.Category.CHANGE

@@ -1,0 +1,94 @@
+"""Reads the items and variants that a tool's arguments name, for edits, exchanges and claims."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from agent.core.codec import dump
+from agent.core.facts import ItemFact
+from agent.core.steps import Kind, Observation
+from agent.tools.dispatcher import Refused
+from orders.catalogue import find_variant
+from orders.changes.swaps import swapped, wanted_variant
+from orders.models import Order, Variant
+from orders.numbers import name_key
+from orders.records import ItemRecord
+
+MOST_LISTED = 40  # variants, when a model has named none of them
+
+Names = Annotated[
+    Sequence[Annotated[str, Field(max_length=500)]],
+    Field(max_length=50),
+    BeforeValidator(lambda value: [value] * bool(value) if isinstance(value, str) else value),
+]
+
+
+def denied(why: str) -> Refused:
+    return Refused(Observation(Kind.DENIED, why))
+
+
+def take_units(ordered: Sequence[ItemFact], names: Sequence[str]) -> list[int]:
+    """Returns the place in the order of the unit that each SKU or name means."""
+    taken: list[int] = []
+    for name in names:
+        matches = (
+            place
+            for place, item in enumerate(ordered)
+            if name.casefold() == item.sku.casefold() or name_key(name) == name_key(item.name)
+            if item.quantity is None or taken.count(place) < item.quantity
+        )
+        if not name or (found := next(matches, None)) is None:
+            listing = ", ".join(item.label for item in ordered)
+            raise denied(f"The order does not hold those items. It has: {listing}.")
+        taken.append(found)
+    return taken
+
+
+def choose_items(ordered: Sequence[ItemFact], names: Sequence[str]) -> list[ItemFact]:
+    """Returns a line for each item that is named, with as many units as it was named."""
+    return [some_of(ordered[place], n) for place, n in Counter(take_units(ordered, names)).items()]
+
+
+def some_of(item: ItemFact, count: int) -> ItemFact:
+    if item.quantity is None:
+        return item
+    paid = item.paid and (item.paid * count / item.quantity).quantize(item.paid)
+    return replace(item, quantity=count, paid=paid)
+
+
+def records(items: Sequence[ItemFact]) -> list[ItemRecord]:
+    return [ItemRecord.model_validate(dump(item)) for item in items]
+
+
+def replacements_for(
+    order: Order, units: Sequence[ItemFact], wanted: Sequence[str], *, may_be_same: bool
+) -> list[ItemRecord] | None:
+    """Returns the lines that replace these units, or None if the catalogue lacks one of them."""
+    if len(wanted) not in (1, len(units)):
+        raise denied("Give one variant in `wanted` for each unit, in the same order.")
+    current = {item: find_variant(item.sku, item.name) for item in set(units)}
+    if None in current.values():
+        return None
+    counts = Counter[tuple[ItemFact, Variant, Variant]]()
+    pairs = Counter(zip(units, wanted if wanted[1:] else [*wanted] * len(units), strict=True))
+    for (item, words), count in pairs.items():
+        old = current[item]
+        assert old
+        if (new := wanted_variant(old, words)) is None:
+            raise denied(f"{old.product} has no such variant. {_choices(old)}")
+        if new == old and not may_be_same:
+            raise denied(f"The order has {old} already. {_choices(old)}")
+        counts[item, old, new] += count
+    return [
+        swapped(order, records([some_of(item, count)])[0], old, new)
+        for (item, old, new), count in counts.items()
+    ]
+
+
+def _choices(variant: Variant) -> str:
+    there = [each for each in variant.product.variants.all() if each.is_in_stock() is not False]
+    names = (" / ".join(dict(each.options).values()) or each.sku for each in there[:MOST_LISTED])
+    return f"Those that are not sold out: {'; '.join(names) or 'none'}."

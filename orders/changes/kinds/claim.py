@@ -1,0 +1,80 @@
+"""A claim for goods that are damaged, wrong, missing or faulty. Staff decide on every one."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+from django.utils.translation import gettext_lazy as _
+
+from orders.changes.kinds.base import ChangeKind, Wording
+from orders.changes.swaps import lines, listing, unit_counts
+from orders.models import OrderChange, ShopPolicy
+from orders.statuses import ChangeStatus, OrderStatus, Progress, Rule
+
+PROBLEMS = ("damaged", "wrong", "missing", "faulty")
+REMEDIES = ("replacement", "refund")
+
+# A claim changes nothing until staff approve it, so the customer is asked no question.
+FOR_REFUND = Wording(
+    question="",
+    requested=_("Your report about %(items)s from order %(order)s is with our team."),
+    done=_("Our team has approved a refund for %(items)s from order %(order)s."),
+    refused="",
+    requested_receipt=_("Problem reported"),
+    done_receipt=_("Refund approved"),
+)
+FOR_REPLACEMENT = replace(
+    FOR_REFUND,
+    done=_("Our team has approved a replacement for %(items)s from order %(order)s."),
+    done_receipt=_("Replacement approved"),
+)
+
+
+class Claim(ChangeKind):
+    """Its `resolution` is the remedy that the customer prefers, until staff choose one."""
+
+    name = "claim"
+    label = "Claim"
+    noun = "claim"
+    task = "Send the replacement."
+    arguments = ("amount", "items", "problem", "resolution")
+    remedies = REMEDIES
+    wording = FOR_REFUND
+
+    def wording_for(self, resolution: str) -> Wording:
+        return FOR_REPLACEMENT if resolution == "replacement" else FOR_REFUND
+
+    def task_for(self, change: OrderChange, policy: ShopPolicy) -> str:
+        return "Refund it." if change.resolution == "refund" else self.task
+
+    def allowed_statuses(self, policy: ShopPolicy) -> list[str]:
+        return [OrderStatus.SHIPPED, OrderStatus.DELIVERED]
+
+    def clash(self, change: OrderChange) -> Rule | None:
+        return None  # a replacement can arrive broken too, so staff are warned instead
+
+    def is_outdated(self, change: OrderChange) -> bool:
+        return False
+
+    def needs_approval(self, change: OrderChange, policy: ShopPolicy) -> bool:
+        return True
+
+    def to_check(self, change: OrderChange, policy: ShopPolicy) -> str:
+        claimed = unit_counts(lines(change.items))
+        standing = change.order.changes.filter(
+            status__in=[ChangeStatus.REQUESTED, ChangeStatus.DONE], kind__in=[self.name, "return"]
+        )
+        for other in standing.exclude(pk=change.pk):
+            if claimed & unit_counts(lines(other.items)) or not (claimed and other.items):
+                what = listing(other.items) or "this order"
+                return f"Take care not to pay twice: there is also a {other.kind} for {what}"
+        return "Take care not to pay twice: the order has a refund" * change.order.refunds.exists()
+
+    def refund_due(self, change: OrderChange) -> Decimal | None:
+        return change.amount if change.resolution == "refund" else Decimal(0)
+
+    def promised(self, change: OrderChange) -> Decimal | None:
+        return (self.refund_due(change) or None) if change.status == ChangeStatus.DONE else None
+
+    def stages(self, change: OrderChange) -> tuple[Progress, ...]:
+        is_refund = change.resolution == "refund"
+        return Progress.APPROVED, Progress.REFUNDED if is_refund else Progress.COMPLETED

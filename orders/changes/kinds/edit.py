@@ -1,0 +1,164 @@
+"""Changes an order's items before it ships: another variant, another quantity, or one fewer."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from django.db.models import F
+from django.utils.translation import gettext_lazy as _
+
+from orders.changes import swaps
+from orders.changes.kinds.address import AddressChange
+from orders.changes.kinds.base import StoreChange, Wording
+from orders.changes.swaps import identity, lines, unit_counts
+from orders.models import Item, Order, OrderChange, ShopPolicy
+from orders.numbers import item_label
+from orders.payments import list_price, paid_by_item
+from orders.records import ItemRecord, OrderRecord
+from orders.statuses import ChangeStatus, Rule
+from orders.stores.platform import Line, Platform, Refused
+
+
+class Edit(StoreChange):
+    """Its `items` come off the order, and its `replacements` go on."""
+
+    name = "edit"
+    label = "Edit"
+    noun = "change of items"
+    task = "See that whoever packs it has the new items."
+    store_task = "Change its items in {store}."
+    arguments = ("items", "replacements", "difference")
+    ends_with_refund = False  # the packers have to be told as well
+    wording = Wording(
+        question=_("Shall I change order %(order)s like this?"),
+        requested=_("The change to order %(order)s is requested."),
+        done=_("Order %(order)s is now changed."),
+        refused=_("I can't change the items in order %(order)s."),
+        requested_receipt=_("Change of items requested"),
+        done_receipt=_("Items changed"),
+    )
+
+    def build(self, order: Order, **arguments: Any) -> OrderChange:
+        change = super().build(order, **arguments)
+        change.amount = None if change.difference is None else abs(change.difference)
+        if arguments:
+            change.former_items = [line.model_dump(mode="json") for line in _lines_of(order)]
+        return change
+
+    def allowed_statuses(self, policy: ShopPolicy) -> list[str]:
+        return list(policy.edit_statuses)
+
+    def broken_rule(self, change: OrderChange, policy: ShopPolicy, now: datetime) -> Rule | None:
+        rule = super().broken_rule(change, policy, now)
+        return rule or (Rule.OUT_OF_STOCK if swaps.sold_out(change) else None)
+
+    def is_outdated(self, change: OrderChange) -> bool:
+        return not _is_unedited(change, _lines_of(change.order))
+
+    def to_check(self, change: OrderChange, policy: ShopPolicy) -> str:
+        owed = ""
+        if change.difference and change.difference > 0:
+            owed = f"Approve only once the customer has paid {change.money(change.difference)}"
+        checks = [super().to_check(change, policy), swaps.what_to_check(change), owed]
+        return ". ".join(filter(None, checks))
+
+    def refund_due(self, change: OrderChange) -> Decimal | None:
+        return change.overpaid
+
+    def apply(self, change: OrderChange) -> None:
+        order = change.order
+        # An address change is worth its order's total, which this customer knows has changed.
+        order.changes.filter(
+            kind=AddressChange.name, status__in=[*ChangeStatus.waiting(), ChangeStatus.DONE]
+        ).update(amount=F("amount") + (change.difference or 0))
+        if self.is_outdated(change):
+            return  # its store's order has been saved, with the new items
+        items = _edited(change)
+        order.items.all().delete()
+        Item.objects.bulk_create(Item(order=order, **vars(item)) for item in items)
+        _move_totals(change, order, 1)
+
+    def undo(self, change: OrderChange, record: OrderRecord) -> None:
+        record.items = lines(change.former_items)
+        _move_totals(change, record, -1)
+
+    def redo(self, change: OrderChange, record: OrderRecord) -> OrderRecord:
+        if not _is_unedited(change, record.items):
+            return record
+        record = record.model_copy(update={"items": _edited(change)})
+        _move_totals(change, record, 1)
+        return record
+
+    def check_write_back(self, change: OrderChange, record: OrderRecord) -> None:
+        if change.difference is None:
+            raise Refused("A price is not on record.")
+
+    def write_back(self, change: OrderChange, platform: Platform) -> None:
+        removed, added = (
+            [Line(i.name, i.sku, i.quantity or 1, i.unit_price, i.paid) for i in lines(items)]
+            for items in (change.items, change.replacements)
+        )
+        platform.edit_items(change.order.external_id, removed, added)
+
+    def is_in_store(self, change: OrderChange, record: OrderRecord) -> bool:
+        return unit_counts(record.items) == unit_counts(_edited(change))
+
+    def describe_missing(self, change: OrderChange, record: OrderRecord) -> str:
+        if not _is_unedited(change, record.items):
+            return ""  # staff have changed it further, so they know
+        has = "has shipped" if record.status.has_shipped else "still lists"
+        return f"The store {has} {', '.join(item_label(i.name, i.quantity) for i in record.items)}."
+
+
+def _lines_of(order: Order) -> list[ItemRecord]:
+    """Returns the order's lines, each with its share of the discount so that an edit keeps it."""
+    return [
+        ItemRecord(
+            sku=item.sku,
+            name=item.name,
+            quantity=item.quantity,
+            unit_price=order.money(item.unit_price),
+            paid=paid,
+        )
+        for item, paid in paid_by_item(order)
+    ]
+
+
+def _is_unedited(change: OrderChange, items: list[ItemRecord]) -> bool:
+    return unit_counts(items) == unit_counts(lines(change.former_items))
+
+
+def _edited(change: OrderChange) -> list[ItemRecord]:
+    """Returns the order's lines as they are after the edit."""
+    to_remove = unit_counts(lines(change.items))
+    edited = []
+    for line in lines(change.former_items):
+        had = 1 if line.quantity is None else line.quantity
+        removed = min(had, to_remove[identity(line)])
+        to_remove[identity(line)] -= removed
+        if removed and line.paid:
+            line.paid -= (line.paid * removed / had).quantize(line.paid)
+        if removed:
+            line.quantity = had - removed
+        if had > removed:
+            edited.append(line)
+    for new in lines(change.replacements):
+        same = (e for e in edited if (identity(e), e.unit_price) == (identity(new), new.unit_price))
+        if (line := next(same, None)) and line.quantity and new.quantity:
+            line.quantity += new.quantity
+            line.paid = None if line.paid is None or new.paid is None else line.paid + new.paid
+        else:
+            edited.append(new)
+    return edited
+
+
+def _move_totals(change: OrderChange, order: Order | OrderRecord, sign: int) -> None:
+    """Keeps the total and the discount in step with the items. An unknown price leaves no total."""
+    before, after = list_price(lines(change.items)), list_price(lines(change.replacements))
+    if change.difference is None:
+        order.total = None
+        return
+    if order.total is not None:
+        order.total += sign * change.difference
+    if order.discount_amount and before is not None and after is not None:
+        order.discount_amount += sign * (after - before - change.difference)

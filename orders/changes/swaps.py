@@ -1,0 +1,139 @@
+"""Swaps an item for another variant of its product, as both an edit and an exchange do."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+from orders.catalogue import find_variant
+from orders.models import Order, OrderChange, Variant
+from orders.money import rounded
+from orders.numbers import item_label, name_key, plain
+from orders.payments import return_value
+from orders.records import ItemRecord
+
+Options = Mapping[str, str]
+Items = Sequence[Mapping[str, Any]]  # as a change or a parcel stores them
+
+
+def lines(items: Items) -> list[ItemRecord]:
+    return [ItemRecord.model_validate(item) for item in items]
+
+
+def listing(items: Items) -> str:
+    return ", ".join(item_label(item["name"], item["quantity"]) for item in items)
+
+
+def match_options(wanted: str, current: Options, variants: Sequence[Options]) -> int | None:
+    """Returns the place of the one variant that words such as "the blue one in L" name.
+
+    An option that the words leave out stays as it is. "M, not S" names M if it is now S.
+    """
+    said, chosen, is_named = _words(wanted), dict(current), False
+    for name in current:
+        values = {each[name] for each in variants if name in each}
+        named = {value for value in values if _words(value).strip() and _words(value) in said}
+        # "Light blue" also holds "blue".
+        named = {v for v in named if not any(v != o and _words(v) in _words(o) for o in named)}
+        is_named |= bool(named)
+        others = named - {current[name]}
+        if len(others) > 1:
+            return None
+        chosen[name] = next(iter(others), current[name])
+    found = [place for place, each in enumerate(variants) if each == chosen]
+    return found[0] if is_named and len(found) == 1 else None
+
+
+def wanted_variant(current: Variant, wanted: str) -> Variant | None:
+    """Returns the variant of the same product that a SKU, a name or some options name."""
+    variants = list(current.product.variants.all())
+    sku, key = wanted.strip().casefold(), name_key(wanted)
+    exact = [each for each in variants if sku == each.sku.casefold() != "" or key == each.key]
+    if len(exact) == 1:
+        return exact[0]
+    if find_variant(wanted, wanted):  # of another product, whose SKU may hold a size or colour
+        return None
+    options = [dict(each.options) for each in variants]
+    place = match_options(wanted, dict(current.options), options)
+    return None if place is None else variants[place]
+
+
+def swapped(order: Order, old: ItemRecord, current: Variant, new: Variant) -> ItemRecord:
+    """Returns the line that takes the place of `old`, with what it costs if that is known.
+
+    A variant at the same price costs the same, whatever the price was then. Any other costs its
+    price today, with the discount that the old one had.
+    """
+    paid, price = return_value(order, [old]), old.unit_price
+    if new != current and (new.price is None or new.price != current.price):
+        currencies = {new.product.currency, order.currency} - {""}
+        new_price = new.price if len(currencies) < 2 else None
+        if paid is None or new_price is None or not price:
+            paid = None
+        else:
+            paid = rounded(paid * new_price / price, order.currency)
+        price = new_price
+    return ItemRecord(
+        sku=new.sku,
+        name=new.name,
+        quantity=old.quantity,
+        unit_price=order.money(price),
+        paid=order.money(paid),
+    )
+
+
+def difference(
+    order: Order, old: Sequence[ItemRecord], new: Sequence[ItemRecord]
+) -> Decimal | None:
+    """Returns what the customer owes for getting `new` instead of `old`, or None if unknown."""
+    values = [return_value(order, [line]) for line in old]
+    costs = [line.paid for line in new]
+    if None in values or None in costs:
+        return None
+    return sum(filter(None, costs), Decimal(0)) - sum(filter(None, values), Decimal(0))
+
+
+def stock_of(change: OrderChange) -> dict[str, bool | None]:
+    """Returns whether each replacement is in stock, by its name. None means unknown."""
+    wanted = Counter[tuple[str, str]]()
+    for line in lines(change.replacements):
+        wanted[line.sku, line.name] += line.quantity or 1
+    return {name: _in_stock(sku, name, count) for (sku, name), count in wanted.items()}
+
+
+def sold_out(change: OrderChange) -> list[str]:
+    return [name for name, is_there in stock_of(change).items() if is_there is False]
+
+
+def what_to_check(change: OrderChange) -> str:
+    """Returns what the records do not say about the replacements, or ""."""
+    if unknown := [name for name, is_there in stock_of(change).items() if is_there is None]:
+        return f"Stock is not on record, so check that {', '.join(unknown)} is there"
+    if change.difference is None:
+        return "A price is not on record, so work out what is owed either way"
+    return ""
+
+
+def unit_counts(items: Iterable[ItemRecord]) -> Counter[str]:
+    """Counts the units of each item. A line of unknown quantity counts as one."""
+    counts = Counter[str]()
+    for item in items:
+        counts[identity(item)] += 1 if item.quantity is None else item.quantity
+    return +counts
+
+
+def identity(item: ItemRecord) -> str:
+    """Tells an order's lines apart, however a store or a file spells their names."""
+    return item.sku or name_key(item.name)
+
+
+def _in_stock(sku: str, name: str, count: int) -> bool | None:
+    variant = find_variant(sku, name)
+    return variant.product.is_for_sale and variant.is_in_stock(count) if variant else None
+
+
+def _words(text: str) -> str:
+    """Keeps "I'm" and "9.5" whole, so that they name no size M or 9."""
+    words = re.findall(r"[\u3000-\u9fff]|[^\W_\u3000-\u9fff]+(?:['’.]\w+)*", plain(text).casefold())
+    return f" {' '.join(words)} "

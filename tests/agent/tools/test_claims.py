@@ -1,0 +1,120 @@
+"""Claims for damaged, wrong, missing and faulty goods: one ticket, and one click to settle it."""
+
+from decimal import Decimal
+
+import pytest
+from django.urls import reverse
+
+from orders.models import Order, OrderChange, Store, StoreRefund
+from tests.agent.tools.test_changes import deliver_decisions
+from tests.support.catalogue import CAP, delivered, set_policy, vest
+from tests.support.model import call
+from tests.support.shop import ALEX, Chat, labels, talk
+from tests.support.staff import hire, logged_in
+from tickets.models import Message, Ticket
+
+pytestmark = pytest.mark.django_db
+REPORT = "Report a problem with an item | Cap | It arrived damaged"
+
+
+@pytest.fixture(autouse=True)
+def order(db):
+    delivered(vest(), CAP, tax="5.00", total="55.00")
+
+
+@pytest.fixture
+def desk(db):
+    return logged_in(hire("sam"))
+
+
+def press(desk, **posted):
+    page = reverse("admin:orders_orderchange_change", args=[OrderChange.objects.get().pk])
+    answer = desk.post(page, {"from_ticket": "", **posted}, follow=True)
+    deliver_decisions()
+    return answer.text
+
+
+def test_staff_have_the_claim_before_the_remedy_is_chosen_and_then_with_it():
+    run = talk(REPORT)
+    assert "send a photo" in run["reply"]
+    assert labels(run) == ["A replacement", "A refund"]
+    assert OrderChange.objects.get().resolution == ""
+    talk(f"{REPORT} | I'd like my money back")
+    claim = Ticket.objects.get().claims.get()
+    assert (claim.problem, claim.resolution, claim.amount) == ("damaged", "refund", 10)
+
+
+def test_a_photo_is_asked_for_only_where_the_policy_wants_one():
+    set_policy(photo_problems=["wrong"])
+    assert "photo" not in talk(REPORT)["reply"]
+
+
+@pytest.mark.parametrize(("remedy", "end"), [("refund", "refunded"), ("replacement", "completed")])
+def test_one_click_on_the_ticket_approves_either_remedy(desk, remedy, end):
+    talk(f"{REPORT} | A refund")
+    page = desk.get(reverse("admin:tickets_ticket_change", args=[Ticket.objects.get().pk])).text
+    assert "none has come" in page
+    assert f"Approve a {remedy}" in page
+    press(desk, decision=remedy)
+    press(desk, decision=remedy)
+    told = Message.objects.filter(text__contains=f"has approved a {remedy} for 1 × Cap")
+    assert (told.count(), Ticket.objects.get().status) == (1, "open")
+    press(desk, stage=end)
+    assert Ticket.objects.get().status == "resolved"
+
+
+def test_a_report_after_the_approval_makes_no_second_claim(desk):
+    talk(REPORT)
+    press(desk, decision="replacement")
+    talk(f"{REPORT} | A refund")
+    assert OrderChange.objects.get().resolution == "replacement"
+
+
+def test_approving_needs_a_remedy(desk):
+    talk(REPORT)
+    assert "Choose one of the remedies" in press(desk, decision="approve")
+
+
+def test_a_refunded_item_cannot_be_returned_as_well(desk):
+    talk(REPORT)
+    press(desk, decision="refund")
+    reply = talk("I want to return the cap from order 900 | I changed my mind")["reply"]
+    assert "requested already" in reply
+
+
+def test_a_second_report_about_some_of_the_items_splits_the_claim(model):
+    customer = Chat()
+    for items, remedy in [(["CAP", "RED-S"], "refund"), (["CAP"], "replacement")]:
+        given = {"problem": "damaged", "items": items, "remedy": remedy}
+        model.lines[:] = [call("report_item_problem", order_id="900", **given), "I am sorry."]
+        customer.say(f"what came in 900 is in a sorry state, so {remedy} maybe")
+    claims = {
+        (c.items[0]["sku"], c.amount, c.resolution) for c in Ticket.objects.get().claims.all()
+    }
+    assert claims == {("RED-S", 40, "refund"), ("CAP", 10, "replacement")}
+
+
+def test_a_guest_can_claim_but_hears_no_amount_and_changes_no_other_claim(desk):
+    as_guest = REPORT.replace(" | ", f" | 900 {ALEX} | ", 1)
+    talk(f"{as_guest} | A refund", email="")
+    talk(f"{as_guest} | A replacement", email="")
+    assert OrderChange.objects.get().resolution == "refund"
+    assert "not verified" in Ticket.objects.get().issue
+    press(desk, decision="refund")
+    assert "$" not in Message.objects.get(text__contains="has approved a refund").text
+
+
+@pytest.mark.both_databases
+def test_only_a_click_issues_a_refund_in_the_store_and_only_one(desk):
+    store = Store.objects.create(name="Shop", platform="shopify", secret="s", writes_back=True)
+    Order.objects.update(store=store)
+    talk(REPORT)
+    assert "none is due" in press(desk, refund="10")
+    assert 'value="11.00"' in press(desk, decision="refund")  # with its share of the tax
+    for bad in ("110", "0", "-1", "1.001", "NaN", ""):
+        press(desk, refund=bad)
+    assert not StoreRefund.objects.exists()
+    assert "is being issued" in press(desk, refund="11.00")
+    assert "issued already" in press(desk, refund="10.00")
+    assert "Wait for the result" in press(desk, stage="refunded")
+    assert StoreRefund.objects.get().amount == Decimal("11.00")

@@ -1,0 +1,44 @@
+"""Files a customer's claim on its ticket, so that reporting it again makes no second one."""
+
+from datetime import datetime
+
+from django.db.models import Q
+
+from orders import changes
+from orders.changes.swaps import identity, lines, unit_counts
+from orders.models import OrderChange
+from orders.payments import return_value
+from orders.statuses import ChangeStatus, Progress
+from tickets.models import Ticket
+
+
+def file(claim: OrderChange, ticket: Ticket, now: datetime, *, is_verified: bool) -> OrderChange:
+    """Saves the claim, or updates the undecided one about the same items. Returns which it was."""
+    named = unit_counts(lines(claim.items)).keys()
+    unsettled = Q(status=ChangeStatus.REQUESTED) | Q(progress=Progress.APPROVED)
+    for key in ticket.claims.filter(unsettled).values_list("pk", flat=True):
+        earlier = changes.lock(key)
+        left = [item for item in earlier.items if identity(*lines([item])) not in named]
+        is_about_others = named and earlier.items and left == earlier.items
+        if is_about_others:
+            continue
+        if earlier.status != ChangeStatus.REQUESTED:
+            if named <= unit_counts(lines(earlier.items)).keys():
+                return earlier  # staff have chosen its remedy, and the ticket has what was said
+            continue
+        if not is_verified and earlier.origin != claim.origin:
+            return claim  # anyone may know a postcode, so a guest changes nobody else's claim
+        if named and left:  # they now say more about some of its items, which get their own claim
+            earlier.items, earlier.amount = left, return_value(earlier.order, lines(left))
+            claim.resolution = claim.resolution or earlier.resolution
+            changes.request(earlier, now)
+            continue
+        if named:
+            earlier.items, earlier.amount = claim.items, claim.amount
+        earlier.problem = earlier.problem if claim.problem == "other" else claim.problem
+        earlier.resolution = claim.resolution or earlier.resolution
+        changes.request(earlier, now)
+        return earlier
+    changes.request(claim, now)
+    ticket.claims.add(claim)
+    return claim
