@@ -105,7 +105,7 @@ def _stage(api: Api, order_id: str, removed: Sequence[Line], added: Sequence[Lin
     for line in removed:
         edit.remove(line, is_swap=bool(added))
     for line, variant_id in zip(added, variants, strict=True):
-        edit.add(line, variant_id)
+        edit.add(line, variant_id, _expected_prices(line, removed))
     edit.check(difference)
     return edit.id
 
@@ -134,13 +134,13 @@ class _Edit:
         if left:
             raise Refused(f"The order in Shopify does not have {line.quantity} of {line.name}.")
 
-    def add(self, line: Line, variant_id: str) -> None:
+    def add(self, line: Line, variant_id: str, expected: set[Decimal | None]) -> None:
         """A line's discount is the same for each unit, so an odd cent needs a second line."""
         prices = Counter(shares(_paid(line), [Decimal(1)] * line.quantity, self.currency))
         for price, quantity in prices.items():
             new = self._step(ADD_VARIANT, variant=variant_id, quantity=quantity)
             if (off := _unit_price(new["calculatedLineItem"]) - price) > 0:
-                if amount(new["calculatedLineItem"]["originalUnitPriceSet"]) != line.unit_price:
+                if amount(new["calculatedLineItem"]["originalUnitPriceSet"]) not in expected:
                     raise Refused(f"The price of {line.name} in Shopify is not the one shown.")
                 value = {
                     "amount": f"{rounded(off, self.currency):f}",
@@ -209,6 +209,13 @@ def _candidates(api: Api, line: Line) -> list[Payload]:
     page = api.query(FIND_VARIANTS, query=f"sku:{phrase}" if line.sku else phrase)
     # A second match could be on a later page.
     return [] if next_cursor(page["productVariants"]) else page["productVariants"]["nodes"]
+
+
+def _expected_prices(line: Line, removed: Sequence[Line]) -> set[Decimal | None]:
+    """Return the list prices that may be discounted. A swap keeps a price that has since risen."""
+    keeps_price = any(each.unit_price == line.unit_price for each in removed)
+    known = find_variant(line.sku, line.name) if keeps_price else None
+    return {line.unit_price, known.price if known else None}
 
 
 def _key(product: str, variant: str | None) -> str:
