@@ -165,12 +165,41 @@ class VariantFact:
 
 
 @dataclass(frozen=True, kw_only=True)
+class LeftOut:
+    """Counts the variants that a product has besides those listed."""
+
+    in_stock: int = 0
+    sold_out: int = 0
+    unknown: int = 0
+    lowest_price: Decimal | None = None
+    highest_price: Decimal | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class ProductFact:
     name: str
     description: str = ""
     url: str = ""
     currency: str = ""
     variants: tuple[VariantFact, ...] = ()
+    left_out: LeftOut | None = None
+
+    @property
+    def price_range(self) -> tuple[Decimal, ...]:
+        """The lowest and the highest price, or the only one, or none."""
+        rest = self.left_out or LeftOut()
+        given = (*(each.price for each in self.variants), rest.lowest_price, rest.highest_price)
+        prices = sorted({price for price in given if price is not None})
+        return (prices[0], prices[-1]) if prices[1:] else tuple(prices)
+
+    @property
+    def stock_counts(self) -> dict[str, int]:
+        """The number of variants of each availability, with those that are left out."""
+        rest, listed = self.left_out or LeftOut(), [each.availability for each in self.variants]
+        counts = {"in_stock": rest.in_stock, "sold_out": rest.sold_out, "unknown": rest.unknown}
+        return {
+            name: count + sum(each == name for each in listed) for name, count in counts.items()
+        }
 
 
 @dataclass(frozen=True, kw_only=True)

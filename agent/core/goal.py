@@ -191,6 +191,9 @@ class Goal:
     memory: tuple[MemoryEntry, ...] = ()  # oldest first
     recalled_orders: tuple[str, ...] = ()  # the orders that the last reply was about
     recalled_article: str = ""  # the title of the article that the last reply quoted
+    recalled_product: str = ""  # the product that the last reply was about, with its options
+    has_catalogue: bool = False  # this and the next are found out only if a request is open
+    names_product: bool = False  # a word of the message is in the catalogue
     paused: tuple[Request, ...] = ()  # requests left waiting, as our last question got no answer
     open_tickets: tuple[str, ...] = ()  # the numbers of this conversation's open tickets
     is_foreign: bool = False  # the customer writes a language that has no pack

@@ -1,6 +1,14 @@
 """Writes a step's state update for the trace: what is now known, and what is still unknown."""
 
-from agent.core.facts import ChangeFact, OrderFact, OrderList, ParcelFact, Table, TicketFact
+from agent.core.facts import (
+    ChangeFact,
+    OrderFact,
+    OrderList,
+    ParcelFact,
+    ProductList,
+    Table,
+    TicketFact,
+)
 from agent.core.formats import words
 from agent.core.problems import Problem, describe, problems
 from agent.core.state import State
@@ -40,6 +48,8 @@ def _after_result(observation: Observation, known: list[Problem]) -> str:
             return f"Known: the parcel's status is '{words(parcel.status)}', and nothing is wrong."
         case OrderList(orders=orders):
             return f"Known: the customer's orders are {', '.join(o.number for o in orders)}."
+        case ProductList(products=products):
+            return f"Known: the catalogue has {', '.join(each.name for each in products)}."
         case Table(columns=columns):
             return f"Known: a table of {', '.join(columns)}."
         case ChangeFact(status=ChangeStatus.PROPOSED):

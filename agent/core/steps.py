@@ -93,6 +93,7 @@ class Reply:
     settled: str = ""  # the confirmation question, which follows a model's text
     form: Form | None = None
     source: Passage | None = None  # the article that it draws on
+    product: str = ""  # the product that code's reply is about, with the options named
 
     @property
     def whole_text(self) -> str:

@@ -7,7 +7,7 @@ from datetime import date
 from django.conf import settings
 
 from agent.core.check import check_reply
-from agent.core.facts import OrderFact, Passages, Values
+from agent.core.facts import OrderFact, Passages, ProductList, Values
 from agent.core.goal import Intent
 from agent.core.state import State
 from agent.core.steps import LOOK_AHEAD, Action, DecidedBy, Decision, Kind, Reply, Verdict
@@ -110,6 +110,7 @@ def _premature_reply_faults(plan: Plan, is_small: bool) -> Iterator[str]:
     """Yields a fault if the reply skips a request's action, or has no source to answer from."""
     state = plan.state
     has_source = state.facts(Values) or any(found.is_sure for found in state.facts(Passages))
+    has_source = has_source or state.facts(ProductList)
     for entry in plan.entries:
         request, need = entry.request, entry.need
         is_general = request.intent in (Intent.HELP, Intent.OPEN) and not state.facts(OrderFact)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from agent.core.facts import OrderFact
+from agent.core.facts import ItemFact, OrderFact
 from agent.core.goal import Intent, Request
 from agent.core.state import State
 from agent.core.steps import Action, DecidedBy
@@ -10,12 +10,21 @@ from agent.deciders.parsing.mentions import mentions_any
 from agent.deciders.parsing.requests import ABOUT_ORDERS
 from agent.deciders.playbooks.needs import Act
 from agent.deciders.playbooks.orders import worth_tracking
+from agent.deciders.playbooks.products import product_search
 from agent.deciders.playbooks.suggestions import help_search
 from agent.deciders.playbooks.which_order import LIST_ORDERS, likely_orders
+from agent.languages.phrases import words
+from agent.replies.products import seen_products
+from agent.search.product_words import topics_of
+from agent.search.terms import GROUP, lexicon
 from orders.numbers import order_key
 from orders.statuses import OrderStatus
 
 MOST_ORDERS, MOST_PARCELS, MOST_ITEMS = 3, 4, 5
+MOST_SWAPPED = 3  # items whose variants are fetched
+SWAPS = (Intent.RETURN, Intent.EDIT_ORDER)
+ASKING = (Intent.OPEN, Intent.HELP)
+SWAP_WORDS = {GROUP + "exchange", GROUP + "size"}
 
 
 def look_ahead(requests: list[Request], state: State, *, is_small: bool) -> Act | None:
@@ -39,6 +48,38 @@ def _likely(request: Request, state: State, is_small: bool) -> Iterator[Act]:
     if names and is_open and not is_small:
         search = Action.of("search_help", question=", ".join(names))
         yield Act(search, "An article may be about these items: search for it.")
+    if state.goal.has_catalogue:
+        yield from _products(request, state, is_small)
+
+
+def _products(request: Request, state: State, is_small: bool) -> Iterator[Act]:
+    """Fetches the products that the message names and, for a swap, those of the order's items."""
+    goal = state.goal
+    keys = lexicon(goal.language).keys(words(request.text))
+    may_swap = request.likely in SWAPS or not SWAP_WORDS.isdisjoint(keys)
+    may_swap |= not request.is_sure and any(guess in SWAPS for guess in request.guesses[:2])
+    is_about_order = request.likely in ABOUT_ORDERS or bool(request.orders)
+    is_asked = bool(topics_of(request.text, goal.language)) and request.intent in ASKING
+    items = _items_meant(request, state) if may_swap and not is_small else []
+    is_wanted = is_asked or not (is_about_order or items) or (may_swap and not items)
+    if is_wanted and not (is_small and is_about_order) and (act := product_search(request, state)):
+        yield act
+    whole = [each for each in seen_products(state) if not each.left_out]
+    in_hand = {variant.sku for each in whole for variant in each.variants} - {""}
+    for item in (each for each in items[:MOST_SWAPPED] if each.sku not in in_hand):
+        for query in filter(None, [item.sku, item.name]):  # an old order's SKU may be gone
+            search = Action.of("search_products", query=query)
+            yield Act(search, "They may want another size or colour: look up the item's product.")
+            if (result := state.result_of(search)) and result.fact:
+                break
+
+
+def _items_meant(request: Request, state: State) -> list[ItemFact]:
+    """Returns the items that the message names or, if it names none, all of a small order's."""
+    items = [item for order in state.facts(OrderFact) for item in order.items]
+    named = [item for item in items if mentions_any(request.text, [item])]
+    named.sort(key=lambda item: -mentions_any(request.text, [item]))
+    return named or (items if len(items) <= MOST_SWAPPED else [])
 
 
 def _orders(request: Request, state: State, is_small: bool) -> Iterator[Act]:

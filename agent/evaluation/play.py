@@ -23,6 +23,7 @@ from agent.review.report import as_text
 from agent.runtime import events, runner
 from agent.runtime.runs import start
 from agent.tools.identity import read_code
+from orders.catalogue.saving import save_products
 from orders.models import Order, OrderChange, ShopPolicy
 from orders.numbers import order_key
 from orders.records.saving import save_order
@@ -88,6 +89,7 @@ def _create_orders(shop: Shop, now: datetime) -> None:
     if shop.demo:
         load_demo_shop(now)
         load_demo_articles()
+    save_products(shop.products)
     for record in shop.orders:
         save_order(record)
     for change in shop.changes:
@@ -124,6 +126,7 @@ def _set_up_desk(shop: Shop) -> None:
 
 
 def _apply_earlier_events(turn: Turn, conversation: Conversation) -> None:
+    save_products(turn.products)
     for order in turn.meanwhile:
         save_order(order)
     for line in turn.before:

@@ -22,6 +22,7 @@ from agent.core.facts import ItemFact
 from agent.core.goal import Intent
 from agent.core.steps import DecidedBy, Outcome
 from config.lib.text_files import MEGABYTE, Unreadable, open_text
+from orders.catalogue.records import ProductRecord
 from orders.changes.kinds import get_kind
 from orders.importers.jsonl import explain
 from orders.models import ShopPolicy
@@ -79,6 +80,7 @@ class Shop(Strict):
     name: str = Field("", max_length=100)
     tone: str = Field("", max_length=200)  # empty for the default
     orders: list[OrderRecord] = []
+    products: list[ProductRecord] = []
     changes: list[EarlierChange] = []
     tickets: list[OpenTicket] = []
     articles: list[HelpArticle] = []
@@ -125,6 +127,7 @@ class Turn(Strict):
     at: Moment | None = None
     before: list[Line] = []  # messages that got no run of their own
     meanwhile: list[OrderRecord] = []  # saved before the turn
+    products: list[ProductRecord] = []  # and so are these
 
     route: str | None = None
     tools: list[str] | None = None

@@ -1,16 +1,27 @@
-"""Builds the cards that show an order or a parcel. They use observations, not the reply's text."""
+"""Builds the cards that show an order, a parcel or a product, from observations only."""
 
 from dataclasses import dataclass
 
 from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
 
-from agent.core.facts import ItemFact, OrderFact, ParcelFact, Scan
+from agent.core.facts import ItemFact, OrderFact, ParcelFact, ProductFact, Scan, VariantFact
 from agent.core.state import State
 from agent.replies.delivery import CARRIER_SILENT
 from agent.replies.formats import day, days, money
+from agent.replies.products import (
+    STOCK,
+    Selection,
+    listing,
+    price_of,
+    products_discussed,
+    stock_lists,
+    variant_label,
+)
+from agent.search.product_words import option_values
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
+MOST_VARIANT_ROWS = 6
 ORDER_STATUS = {
     OrderStatus.UNKNOWN: gettext_lazy("Status unknown"),
     OrderStatus.PENDING: gettext_lazy("Pending"),
@@ -50,6 +61,7 @@ class Card:
     timeline: tuple[Row, ...] = ()
     note: str = ""
     link: str = ""
+    link_label: str = ""  # if empty, the link is a parcel's
 
 
 def cards(state: State) -> list[Card]:
@@ -59,7 +71,8 @@ def cards(state: State) -> list[Card]:
         return [_order_card(o) for o in orders.values() if o.number == state.proposal.order]
     if state.proposal:  # it is the order that is being changed
         parcels = {k: p for k, p in parcels.items() if p.order != state.proposal.order}
-    return [*map(_order_card, orders.values()), *map(_parcel_card, parcels.values())]
+    products = map(_product_card, products_discussed(state))
+    return [*map(_order_card, orders.values()), *map(_parcel_card, parcels.values()), *products]
 
 
 def is_shown(order: str, state: State) -> bool:
@@ -112,6 +125,36 @@ def _parcel_card(parcel: ParcelFact) -> Card:
 
 def _item_row(item: ItemFact) -> Row:
     return Row(item.name, "" if item.quantity is None else f"× {item.quantity}")
+
+
+def _product_card(selection: Selection) -> Card:
+    """Lists a few variants one by one, and more by their options."""
+    product = selection.narrowed if selection.narrowed.variants else selection.product
+    counts = {name: count for name, count in product.stock_counts.items() if count}
+    if sum(counts.values()) <= MOST_VARIANT_ROWS:
+        rows = [_variant_row(each, product) for each in product.variants if each.options]
+    else:
+        more = ["…"] if product.left_out else []
+        values = option_values(product.variants)
+        rows = [Row(name, listing([*each, *more])) for name, each in values.items()]
+        rows += [Row(*each) for each in stock_lists(product) if len(counts) > 1]
+    is_told = len(counts) != 1 or (bool(rows) and sum(counts.values()) <= MOST_VARIANT_ROWS)
+    return Card(
+        product.name,
+        price_of(product),
+        "neutral",
+        tuple(rows),
+        note="" if is_told else str(STOCK[next(iter(counts))]),
+        link=product.url,
+        link_label=_("See the product"),
+    )
+
+
+def _variant_row(variant: VariantFact, product: ProductFact) -> Row:
+    stock = str(STOCK[variant.availability])
+    if variant.price is not None and len(product.price_range) > 1:
+        stock = f"{money(variant.price, product.currency)} · {stock}"
+    return Row(variant_label(variant), stock)
 
 
 def _scan_row(scan: Scan) -> Row:

@@ -91,7 +91,7 @@ class Sources:
             for each in reversed(self._sources)
             if any(card.title == title for card in cards(each.state))
         )
-        return Piece(f"{title}: {status}", next(steps, None))
+        return Piece(f"{title}: {status}" if status else title, next(steps, None))
 
     def built_on(self, wrong: TraceStep, later: TraceStep) -> bool:
         """Returns whether `later` may depend on `wrong`. It does unless their subjects differ."""
@@ -99,7 +99,7 @@ class Sources:
         return later.number > wrong.number and bool(first & second or not first or not second)
 
     def _subjects(self, step: TraceStep) -> set[object]:
-        if step.step.action and step.step.action.tool == "search_help":
+        if step.step.action and step.step.action.tool in ("search_help", "search_products"):
             return {step.step.action.key}
         return {order for each in self._sources if each.step is step for order in each.orders}
 

@@ -85,6 +85,7 @@ def read_goal(run: Run, principal: Principal, model: Model | None) -> Goal:
         inherited=inherited,
     )
     if goal.is_foreign or not run.playbooks or any(map(_needs_context, requests)):
+        goal = memory.with_products(goal, previous)
         return memory.with_context(goal, run, principal, since, fallback)
     return goal
 

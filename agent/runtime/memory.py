@@ -13,13 +13,17 @@ from agent.core.facts import (
     ParcelFact,
     Passages,
     Principal,
+    ProductList,
     Sum,
     Values,
 )
 from agent.core.formats import day
 from agent.core.goal import Goal, Line, MemoryEntry
+from agent.core.state import State
 from agent.deciders.parsing.requests import Fallback
 from agent.models import Run, Step
+from agent.replies.products import products_discussed
+from agent.search.products import has_catalogue, mentions_product
 from agent.tools.changes import change_fact, change_summary
 from agent.tools.tickets import ticket_list, tickets_of
 from orders.models import OrderChange, ShopPolicy
@@ -31,9 +35,9 @@ T = TypeVar("T")
 
 # Four characters are about one token. The newest are kept.
 MESSAGE_CHARACTERS = {Fallback.MODEL: 24_000, Fallback.SMALL_MODEL: 2_000}
-OBSERVATION_CHARACTERS = 16_000
+OBSERVATION_CHARACTERS, PRODUCT_CHARACTERS = 16_000, 10_000
 MOST_MESSAGES, MOST_STEPS, MOST_CHANGES = 200, 80, 5
-RECORDS = (OrderFact, OrderList, ParcelFact, Passages, Values, Sum, NotAllowed)
+RECORDS = (OrderFact, OrderList, ParcelFact, Passages, ProductList, Values, Sum, NotAllowed)
 
 
 def with_context(
@@ -52,13 +56,31 @@ def with_context(
             MESSAGE_CHARACTERS[fallback], _lines(run, goal, since), lambda m: len(m.text)
         )
         goal = replace(goal, earlier=tuple(lines))
-        seen = _observations(run, principal)
-        remembered += _within(OBSERVATION_CHARACTERS, seen, lambda r: len(str(dump(r.fact))))
+        seen = list(_observations(run, principal))
+        # Products have a budget of their own, so that a large one cannot push out an order.
+        products = (each for each in seen if isinstance(each.fact, ProductList))
+        records = (each for each in seen if not isinstance(each.fact, ProductList))
+        remembered += _within(PRODUCT_CHARACTERS, products, lambda r: len(r.summary))
+        remembered += _within(OBSERVATION_CHARACTERS, records, lambda r: len(str(dump(r.fact))))
         remembered += _changes(run, principal)
     if tickets := list(tickets_of(run.conversation, principal)):
         found = ticket_list(tickets, run.clock)
         remembered.append(MemoryEntry(found.summary, found.fact))
     return replace(goal, memory=tuple(remembered))
+
+
+def with_products(goal: Goal, previous: State | None) -> Goal:
+    """Add whether a product search is worth a step. With no catalogue, this is one query."""
+    if not has_catalogue():
+        return goal
+    last = products_discussed(previous) if previous else []
+    texts = "\n".join(request.text for request in goal.requests)
+    return replace(
+        goal,
+        has_catalogue=True,
+        names_product=mentions_product(texts, goal.language),
+        recalled_product=last[0].label if len(last) == 1 else "",
+    )
 
 
 def the_shop() -> MemoryEntry:
@@ -132,7 +154,7 @@ def _may_see(principal: Principal, fact: Fact) -> bool:
             return is_public and order_key(fact.number) in principal.looked_up
         case ParcelFact() if not principal.verified:
             return order_key(fact.order) in principal.looked_up
-    return principal.verified or isinstance(fact, Passages)
+    return principal.verified or isinstance(fact, Passages | ProductList)
 
 
 def _changes(run: Run, principal: Principal) -> list[MemoryEntry]:

@@ -101,6 +101,9 @@ class Lexicon:
         known = [sum(self._stems([half]) in self._phrases for half in each) for each in splits]
         return splits[known.index(max(known))] if any(known) else ()
 
+    def stem(self, word: str) -> str:
+        return self._stems([word])[0]
+
     def _stems(self, said: Sequence[str]) -> tuple[str, ...]:
         if not self._stemmer:
             return tuple(said)

@@ -20,6 +20,7 @@ def check_reply(text: str, state: State, today: date, *, claims_checked: bool = 
     text = visible(text)[0]
     known, customers = known_figures(state, today, claims_checked)
     figures = read_figures(text, state.goal.language, known.identifiers)
+    known.allow_sums_of_prices(figures)
     screen = ClaimScreen(text, figures, state)
     faults = []
     for figure in figures:

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from datetime import date, datetime, timedelta
@@ -18,7 +19,7 @@ from agent.core.check.figures import (
     figures_of,
     ways_to_write,
 )
-from agent.core.facts import ItemFact, OrderFact, OrderList, RefundFact
+from agent.core.facts import ItemFact, OrderFact, OrderList, ProductFact, RefundFact, VariantFact
 from agent.core.goal import Question
 from agent.core.state import State
 from agent.core.steps import Kind
@@ -41,6 +42,8 @@ INTERNAL_FIELDS = {"type", "key", "article", "customer_id", "looked_up"}
 SMALL_COUNT = 10
 MOST_DATES = 40  # the latest, whose pairs are subtracted
 MOST_SUMMED = 300  # amounts that are tried as one side of a sum
+PRICE_FIELDS = {"price", "lowest_price", "highest_price"}
+FEW_PRICES = 6  # of more, the sums and differences would cover almost any amount
 SHORTEST_WINDOW = 7  # days
 
 
@@ -51,6 +54,7 @@ class Known:
         self.values: set[Value] = set()
         self.identifiers: set[str] = set()
         self.amounts: set[Decimal] = set()  # any two of which may be added or subtracted
+        self.prices: set[Decimal] = set()  # from the catalogue, and multiples of them
         self.currencies: set[str] = set()
         self.dates: set[date] = set()
         self.periods: set[int] = set()  # numbers that may be a count of days
@@ -62,6 +66,8 @@ class Known:
         numbers = [value for _, value in figure.readings if isinstance(value, Decimal)]
         if figure.kind not in ("amount", "number") or not self._is_used(figure.currency):
             return False
+        if not self.prices.isdisjoint(numbers):
+            return True
         if (
             self.may_round
             and not figure.readings & self.refused
@@ -102,6 +108,8 @@ class Known:
             match each:
                 case bool():
                     pass
+                case Decimal() if field in PRICE_FIELDS:
+                    self.prices.add(each)
                 case Decimal():
                     self.amounts.add(each)
                 case float():
@@ -127,8 +135,29 @@ class Known:
                         self.amounts |= {(paid * n / quantity).quantize(paid) for n in counts if n}
                 case OrderList():
                     self._add_numbers(len(each.orders) + each.more)
+                case ProductFact():
+                    self._add_counts(each)
+                case (VariantFact(), *_):
+                    pass  # counting through a hundred of them would allow any size
                 case tuple():
                     self.add_totals(each)
+
+    def _add_counts(self, product: ProductFact) -> None:
+        """Adds how many variants and values there are, in all and in stock."""
+        self._add_numbers(*product.stock_counts.values(), sum(product.stock_counts.values()))
+        in_stock = [each for each in product.variants if each.availability == "in_stock"]
+        for variants in (product.variants, in_stock):
+            by_value = Counter(pair for each in variants for pair in each.options.items())
+            by_option = Counter(name for name, _value in by_value)
+            self._add_numbers(len(variants), *by_value.values(), *by_option.values())
+
+    def allow_sums_of_prices(self, stated: Iterable[Figure]) -> None:
+        """Lets prices be added, subtracted and multiplied: those stated, or all if they are few."""
+        numbers = {value for figure in stated for _kind, value in figure.readings}
+        prices = {p for p in self.prices if p in numbers or len(self.prices) <= FEW_PRICES}
+        counts = {n for n in range(2, SMALL_COUNT + 1) if n in numbers or n <= 3}
+        self.amounts |= prices
+        self.prices |= {price * count for price in prices for count in counts}
 
     def add_totals(self, rows: tuple[object, ...]) -> None:
         items = [each for each in rows if isinstance(each, ItemFact)]

@@ -16,6 +16,7 @@ from agent.core.facts import (
     OrderList,
     ParcelFact,
     Passages,
+    ProductList,
     TicketFact,
 )
 from agent.core.state import State
@@ -115,6 +116,8 @@ def _age(minutes: int) -> str:
 
 
 def _record(summary: str, fact: Fact | None) -> str:
+    if isinstance(fact, ProductList):  # its summary holds all of it, quoted, in far fewer tokens
+        return f"catalogue: {summary}"
     parts = [] if isinstance(fact, NEED_NO_SUMMARY) or not summary else [_format(summary)]
     if isinstance(fact, ParcelFact) and fact.carrier_silent:
         parts.append(CARRIER_SILENT)

@@ -166,6 +166,8 @@ class ModelDecider:
 
 def _tools_for_small_model(tools: Sequence[Tool], plan: Plan) -> list[Tool]:
     likely = {request.likely for request in plan.state.goal.requests}
+    if not (plan.state.goal.has_catalogue and likely & {Intent.OPEN, Intent.HELP}):
+        tools = [tool for tool in tools if tool.name != "search_products"]
     return [t for t in tools if t.name not in ONLY_WHEN_ASKED or ONLY_WHEN_ASKED[t.name] in likely]
 
 

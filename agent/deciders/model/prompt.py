@@ -12,7 +12,7 @@ from typing import Any
 from django.utils.translation import get_language_info
 
 from agent.core.codec import dump, dump_briefly
-from agent.core.facts import Fact, Passages, Values
+from agent.core.facts import Fact, Passages, ProductList, Values
 from agent.core.state import State
 from agent.core.steps import DecidedBy, Reply, Step
 from agent.models import Instructions
@@ -157,7 +157,7 @@ def _observed(summary: str, fact: Fact | None) -> str:
 
 def _data(fact: Fact | None) -> object:
     """Returns a fact's fields, or None if its summary already holds them all."""
-    return None if isinstance(fact, Passages | Values) else dump_briefly(fact)
+    return None if isinstance(fact, Passages | ProductList | Values) else dump_briefly(fact)
 
 
 def quoted(value: object) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from django.utils.translation import gettext as _
 
 from agent.core.customer_words import unsourced_words
-from agent.core.facts import IdentityNeeded, OrderFact, Passages, TicketFact
+from agent.core.facts import IdentityNeeded, OrderFact, Passages, ProductList, TicketFact
 from agent.core.goal import Question, Request
 from agent.core.state import State
 from agent.core.steps import Action
@@ -82,7 +82,8 @@ def open_request(request: Request, state: State) -> Need:
         return Unsettled(report.because, act_first=True)
     if state.facts(TicketFact):
         return Unsettled(what_to_tell(state))
-    if state.facts(OrderFact) or any(found.is_sure for found in state.facts(Passages)):
+    has_article = any(found.is_sure for found in state.facts(Passages))
+    if has_article or state.facts(OrderFact) or state.facts(ProductList):
         return Unsettled("Tell the customer what was found, or open a ticket if they need staff.")
     return Unsettled("No playbook covers this request: use a tool that can help, or hand off.")
 

@@ -32,6 +32,7 @@ class Say:
     awaits_staff: bool = False
     form: Form | None = None
     source: Passage | None = None
+    product: str = ""  # the product that it is about, with the options named
     suggests: bool = False  # it answers nothing, and the customer is to pick a button
 
     @property

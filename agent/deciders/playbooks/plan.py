@@ -104,6 +104,7 @@ class Plan:
             form=last.form,
             waiting=(*waiting, *self.later),
             source=next(filter(None, (say.source for say in says)), None),
+            product=next(filter(None, (say.product for say in says)), ""),
         )
         return reply if waiting or handoff else _with_way_back(reply, self.state.goal)
 

@@ -1,7 +1,7 @@
 """Suggests requests and articles when there is no model and code cannot read a message."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -14,6 +14,12 @@ from agent.core.steps import Action, Button
 from agent.deciders.parsing.addresses import find_address
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person
 from agent.deciders.playbooks.orders import next_to_track, not_received, status_of, worth_tracking
+from agent.deciders.playbooks.products import (
+    answer_on_product,
+    is_shopping,
+    next_product_search,
+    product_suggestions,
+)
 from agent.deciders.playbooks.which_order import by_details
 from agent.languages.phrases import says
 from agent.replies.formats import paragraph
@@ -44,12 +50,18 @@ def suggest(request: Request, state: State) -> Need:
     search = help_search(request, state)
     if (result := state.result_of(search)) is None:
         return Act(search, "It may be a general question: search the help articles.")
+    if not state.facts(OrderFact) and (act := next_product_search(request, state)):
+        return act
     found = (
         result.fact if isinstance(result.fact, Passages) else Passages(passages=(), is_sure=False)
     )
     orders = [order for number in request.orders[:MOST_ORDERS] if (order := state.order(number))]
     is_general = (*request.guesses, Intent.HELP)[0] in (Intent.HELP, Intent.OPEN)
-    if found.is_sure and is_general and not orders and _fits(found.passages[0], request, state):
+    has_article = found.is_sure and is_general and _fits(found.passages[0], request, state)
+    besides = _beside_product(request, found, is_general)
+    if not orders and (say := answer_on_product(request, state, besides, has_article=has_article)):
+        return say
+    if has_article and not orders:
         others = [] if request.is_sure else list(_requests(request, request.guesses))[:2]
         passage, because = found.passages[0], "An article covers it: answer from the article."
         return Say(passage.text, because, buttons=(*others, ask_for_person()), source=passage)
@@ -65,6 +77,12 @@ def suggest(request: Request, state: State) -> Need:
     buttons = (*_best(request, found, orders, state, is_general), ask_for_person())
     because = "Code cannot account for every word, and must not guess: offer what it may be."
     return Say("\n\n".join(texts), because, guarded=True, buttons=buttons, suggests=True)
+
+
+def _beside_product(request: Request, found: Passages, is_general: bool) -> list[Button]:
+    """Returns what else a question about a product may have meant."""
+    requests = [] if is_general else list(_requests(request, request.guesses[:1]))
+    return [*(list(_articles(found))[:1] if found.is_sure else ()), *requests]
 
 
 def _fits(passage: Passage, request: Request, state: State) -> bool:
@@ -116,6 +134,13 @@ def _best(
         ranked = chain(articles[:1], requests[:1], articles[1:2], requests[1:], articles[2:])
     else:
         ranked = chain(requests[:2], articles[:1] if found.is_sure else (), requests[2:], articles)
+    products = [] if orders else product_suggestions(request, state)
+    if is_shopping(request, state):
+        ranked = chain(products, ranked)
+    elif products and is_general:  # it takes the last place, so the likeliest two keep theirs
+        ranked = chain(islice(ranked, MOST_SUGGESTIONS - 1), products, ranked)
+    else:
+        ranked = chain(ranked, products)
     usual = _requests(request, USUAL)
     unique = {button.label: button for button in ranked} or {each.label: each for each in usual}
     return list(unique.values())[:MOST_SUGGESTIONS]

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.utils.text import Truncator
 from pydantic import ValidationError
 
-from agent.core.facts import HeldBack
+from agent.core.facts import HeldBack, ProductList
 from agent.core.goal import Question
 from agent.core.steps import Form, Kind
 from agent.deciders.parsing.answers import filled_in
@@ -16,6 +16,7 @@ from agent.deciders.router.classifier import built_in
 from agent.evaluation.cases import snapshot
 from agent.evaluation.cases.anonymise import Anonymiser
 from agent.evaluation.cases.expectations import default_expectations
+from agent.evaluation.cases.products import product_timelines
 from agent.evaluation.cases.snapshot import CannotSave, PastTurn, turns_up_to
 from agent.evaluation.judging import answer_of
 from agent.evaluation.scenarios import Line, Scenario, Shop, Thread, Turn, as_data
@@ -75,6 +76,10 @@ def _anonymiser_for(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) ->
     numbers += [parcel.tracking_number for order in orders for parcel in order.shipments]
     numbers += [number for request in requests for number in request.orders + request.parcels]
     public = _everyday_words(turns) + [item.name for order in orders for item in order.items]
+    found = (each for turn in turns for each in turn.facts(ProductList))
+    products = [product for each in found for product in each.products]
+    public += [product.name for product in products]
+    public += [value for p in products for each in p.variants for value in each.options.values()]
     public += Article.objects.filter(published=True).values_list("body", flat=True)
     anonymiser = Anonymiser(numbers, "\n".join(public))
 
@@ -136,11 +141,14 @@ def _everyday_words(turns: Sequence[PastTurn]) -> list[str]:
 def _scenario(
     turns: Sequence[PastTurn], timelines: Sequence[Timeline], anonymiser: Anonymiser
 ) -> Scenario:
-    played = []
+    played, products = [], product_timelines(turns)
     for place, turn in enumerate(turns):
         moved = [each[place] for each in timelines if place and each[place] != each[place - 1]]
         fields = _turn(turn, anonymiser) | {"meanwhile": list(map(anonymiser.order, moved))}
         if place:
+            fields["products"] = [
+                each[place] for each in products if each[place] != each[place - 1]
+            ]
             fields["at"] = turn.run.clock.replace(microsecond=0)
         played.append(Turn(**{name: value for name, value in fields.items() if value}))
     changes = snapshot.earlier_changes(turns)
@@ -155,6 +163,7 @@ def _scenario(
         turns=played,
         shop=Shop(
             orders=[anonymiser.order(timeline[0]) for timeline in timelines],
+            products=[timeline[0] for timeline in products],
             changes=changes,
             tickets=snapshot.earlier_tickets(turns, [each[0].number for each in timelines]),
         ),
