@@ -1,15 +1,13 @@
 """Sends agreed changes to the store. A change is done only once the store's order shows it."""
 
-from django.utils import timezone
-
 from config.lib import jobs
-from config.lib.http import RemoteError, Unreachable
+from config.lib.http import RemoteError
 from orders import changes
 from orders.changes.kinds import get_store_kind
 from orders.models import OrderChange, WriteBack
 from orders.statuses import ChangeStatus
-from orders.stores import fields, intake
-from orders.stores.platform import Ignored, NotTaken, Platform, Refused, Report, Throttled
+from orders.stores import fields, sending
+from orders.stores.platform import Ignored, NotTaken, Platform, Refused, Report
 from orders.stores.registry import platform_of
 
 UNCONFIRMED = "It was sent, and the order does not show it yet."
@@ -26,16 +24,17 @@ def send_due() -> None:
 def _attempt(job: WriteBack) -> None:
     store = job.change.order.store
     if store is None or not store.has_credentials:
-        job.give_up(error="The store is no longer connected.")
+        job.give_up(error=sending.NOT_CONNECTED)
         return
     platform = platform_of(store)
     try:
         with fields.readable():
-            report = _read_back(platform, job.change)
+            report = sending.read_back(platform, job.change.order)
             if not job.sent_at and changes.may_send(job.change_id):
                 _check(platform, job.change, report)
-                _send(platform, job)
-                _read_back(platform, job.change)
+                with sending.at_most_once(job):
+                    get_store_kind(job.change.kind).write_back(job.change, platform)
+                sending.read_back(platform, job.change.order)
     except (RemoteError, NotTaken, Ignored) as fault:
         job.fail(platform.describe(fault))
         if isinstance(fault, Refused | NotTaken):
@@ -48,13 +47,6 @@ def _attempt(job: WriteBack) -> None:
         job.finish()
 
 
-def _read_back(platform: Platform, change: OrderChange) -> Report:
-    read_at = timezone.now()
-    report = platform.read(platform.fetch(change.order.external_id))
-    intake.take_order(platform.store, report, read_at)
-    return report
-
-
 def _check(platform: Platform, change: OrderChange, report: Report) -> None:
     """Raise `Refused` for a change that is safer for staff to make."""
     if not platform.store.writes_back:
@@ -65,15 +57,3 @@ def _check(platform: Platform, change: OrderChange, report: Report) -> None:
     if "status" not in record.model_fields_set:
         raise Refused("The order has a status of the store's own, so it may have shipped.")
     get_store_kind(change.kind).check_write_back(change, record)
-
-
-def _send(platform: Platform, job: WriteBack) -> None:
-    """Send the change at most once, since neither store takes an idempotency key for it."""
-    row, change = WriteBack.objects.filter(pk=job.pk), job.change
-    if not row.filter(sent_at=None).update(sent_at=timezone.now()):
-        return
-    try:
-        get_store_kind(change.kind).write_back(change, platform)
-    except (Unreachable, Throttled, Refused):
-        row.update(sent_at=None)
-        raise

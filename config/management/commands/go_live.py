@@ -3,10 +3,10 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from config.lib import outages
-from orders.models import Webhook, WriteBack
+from orders.models import StoreRefund, Webhook, WriteBack
 from tickets.models import Mail
 
-OUTGOING = {"mails": Mail, "webhooks": Webhook, "store changes": WriteBack}
+OUTGOING = {"mails": Mail, "webhooks": Webhook, "store changes": WriteBack, "refunds": StoreRefund}
 
 
 class Command(BaseCommand):
