@@ -31,6 +31,18 @@ class Throttled(http.RemoteError):
         self.seconds = seconds
 
 
+class Failed(http.RemoteError):
+    """The store answered with an error of its own, and may have acted before it."""
+
+    def __init__(self, answer: http.Answer) -> None:
+        super().__init__(f"The store failed, with status {answer.status}.")
+        self.answer = answer
+
+
+class InDoubt(http.RemoteError):
+    """The store may have acted, and will never show whether it did. Only staff can find out."""
+
+
 class NotTaken(Exception):
     """An order or a webhook cannot be saved. The message tells staff what is wrong."""
 
@@ -193,7 +205,7 @@ class Platform(ABC):
             target = answer.headers.get("Location", "").partition("?")[0]
             raise Refused(f"The address redirects to {target}. Enter the store's own address.")
         if answer.status >= 500:
-            raise http.RemoteError(f"The store failed, with status {answer.status}.")
+            raise Failed(answer)
         return answer
 
     def describe(self, fault: Exception) -> str:

@@ -18,7 +18,15 @@ from orders.changes import progress
 from orders.models import StoreRefund
 from orders.statuses import Progress
 from orders.stores import fields, sending
-from orders.stores.platform import Ignored, NotTaken, Platform, RefundReport, Refunds, Refused
+from orders.stores.platform import (
+    Ignored,
+    InDoubt,
+    NotTaken,
+    Platform,
+    RefundReport,
+    Refunds,
+    Refused,
+)
 from orders.stores.registry import platform_of
 
 CLOCK_ERROR = timedelta(minutes=5)  # between the store's clock and ours
@@ -47,7 +55,7 @@ def _attempt(job: StoreRefund) -> None:
             ours = _find_or_send(platform, job)
     except (RemoteError, NotTaken, Ignored) as fault:
         job.renew(due_at=job.due_at, error=platform.describe(fault)[: jobs.ERROR_CHARACTERS])
-        if isinstance(fault, Refused | NotTaken):
+        if isinstance(fault, Refused | NotTaken | InDoubt):
             job.renew(due_at=None)
         return
     if ours is None:
@@ -66,7 +74,7 @@ def _find_or_send(platform: Platform, job: StoreRefund) -> RefundReport | None:
         refunds = platform.refunds(order.external_id)
         if ours := _with_key(refunds, key):
             return ours
-        _check(platform, job, refunds)
+        _check(job, refunds)
         job.fail("")  # an earlier attempt's error says nothing about this one's outcome
         with sending.at_most_once(job):
             platform.refund(order.external_id, job.amount, order.currency, key)
@@ -77,24 +85,22 @@ def _with_key(refunds: Refunds, key: str) -> RefundReport | None:
     return next((each for each in refunds.made if key in each.note), None)
 
 
-def _check(platform: Platform, job: StoreRefund, refunds: Refunds) -> None:
+def _check(job: StoreRefund, refunds: Refunds) -> None:
     """Raise `Refused` if the customer may have the money already, or the store cannot pay it."""
-    currency = job.change.order.currency
+    order = job.change.order
     job.change.refresh_from_db(fields=["progress"])
-    if not platform.store.writes_back:
-        raise Refused("Making changes in the store was switched off.")
     if other := next(_unseen(job, refunds), None):
         raise Refused(
-            f"The store shows another refund, of {_amount(other.amount, currency)}, that Deskhand "
-            "did not show when this one was issued. Check that it is not for the same thing."
+            f"The store shows another refund, of {order.money(other.amount)} {order.currency}, "
+            "that Deskhand did not show when this one was issued. Check what it was for."
         )
     if job.change.progress == Progress.REFUNDED:
         raise Refused("It has been marked as refunded in the meantime.")
     if job.amount <= 0:
         raise Refused("A refund must be above zero.")
     if refunds.refundable < job.amount:
-        left = _amount(max(refunds.refundable, Decimal()), currency)
-        raise Refused(f"The store has only {left} left to refund on this order.")
+        left = order.money(max(refunds.refundable, Decimal()))
+        raise Refused(f"The store has only {left} {order.currency} left to refund on this order.")
 
 
 def _unseen(job: StoreRefund, refunds: Refunds) -> Iterator[RefundReport]:
@@ -109,10 +115,6 @@ def _unseen(job: StoreRefund, refunds: Refunds) -> Iterator[RefundReport]:
         seen -= each.amount
         if seen < 0 and each.at >= since and not any(key in each.note for key in keys):
             yield each
-
-
-def _amount(amount: Decimal, currency: str) -> str:
-    return f"{amount:.3f}".removesuffix("0") + f" {currency}"
 
 
 def _finish(platform: Platform, job: StoreRefund, ours: RefundReport) -> None:

@@ -1,7 +1,7 @@
 from orders.models import Store
 from orders.stores.platform import Platform
 from orders.stores.shopify.client import Shopify
-from orders.stores.woocommerce import WooCommerce
+from orders.stores.woocommerce.client import WooCommerce
 
 PLATFORMS: dict[str, type[Platform]] = {
     "shopify": Shopify,

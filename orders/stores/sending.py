@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.utils import timezone
 
-from config.lib.http import Unreachable
+from config.lib.http import RemoteError, Unreachable
 from config.lib.jobs import ClaimLost
 from orders.models import Order, StoreRefund, WriteBack
-from orders.stores import intake
-from orders.stores.platform import Platform, Refused, Report, Throttled
+from orders.stores import fields, intake
+from orders.stores.platform import NotTaken, Platform, Refused, Report, Throttled
 
 NOT_CONNECTED = "The store is no longer connected."
 
@@ -32,6 +32,20 @@ def at_most_once(job: WriteBack | StoreRefund) -> Iterator[None]:
         row.update(sent_at=None)
         job.sent_at = None
         raise
+
+
+@contextmanager
+def preparing() -> Iterator[None]:
+    """Wrap the reads that a store's class makes before it writes, since they change nothing."""
+    try:
+        with fields.readable():
+            yield
+    except (Throttled, Refused):
+        raise
+    except NotTaken as fault:
+        raise Refused(str(fault)) from fault
+    except RemoteError as fault:
+        raise Unreachable(str(fault)) from fault
 
 
 def read_back(platform: Platform, order: Order) -> Report:

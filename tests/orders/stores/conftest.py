@@ -1,7 +1,7 @@
 import pytest
 
 from orders.models import Store
-from orders.stores import woocommerce
+from orders.stores.woocommerce import client as woocommerce
 from tests.orders.stores.fake_shopify import FakeShopify
 from tests.orders.stores.fake_woocommerce import FakeWooCommerce
 

@@ -1,0 +1,1 @@
+"""WooCommerce: its REST API v3 and its webhooks."""
