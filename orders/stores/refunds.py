@@ -75,7 +75,6 @@ def _find_or_send(platform: Platform, job: StoreRefund) -> RefundReport | None:
         if ours := _with_key(refunds, key):
             return ours
         _check(job, refunds)
-        job.fail("")  # an earlier attempt's error says nothing about this one's outcome
         with sending.at_most_once(job):
             platform.refund(order.external_id, job.amount, order.currency, key)
     return _with_key(platform.refunds(order.external_id), key)

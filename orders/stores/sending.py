@@ -25,7 +25,7 @@ def at_most_once(job: WriteBack | StoreRefund) -> Iterator[None]:
     with transaction.atomic():
         if not row.filter(sent_at=None).update(sent_at=now):
             raise ClaimLost
-        job.renew(sent_at=now)
+        job.renew(sent_at=now, error="")  # an earlier attempt's error says nothing of this one
     try:
         yield
     except (Unreachable, Throttled, Refused):

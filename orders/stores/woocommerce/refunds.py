@@ -8,7 +8,7 @@ from orders.stores import sending
 from orders.stores.fields import identifier, moment, text
 from orders.stores.platform import Failed, InDoubt, Payload, RefundReport, Refunds, Refused
 from orders.stores.woocommerce.api import Api, Missing, complaint
-from orders.stores.woocommerce.payloads import listed, plain
+from orders.stores.woocommerce.payloads import TRACKING, has_meta, listed, plain
 
 
 def read(api: Api, order_id: str) -> Refunds:
@@ -36,6 +36,7 @@ def pay(api: Api, order_id: str, amount: Decimal, currency: str, key: str) -> No
         if order["currency"] != currency:
             raise Refused(f"The store has the order in {text(order['currency'])}, not {currency}.")
         _check_gateway(api, order)
+        _check_stays_open(order, amount)
     refund = {
         "amount": f"{tidy(amount, currency):f}",
         "reason": f"Ref. {key}",
@@ -71,3 +72,14 @@ def _check_gateway(api: Api, order: Payload) -> None:
             f"The order's payment method ({title}) cannot pay refunds through WooCommerce. "
             "Pay it another way, and record it in the store."
         )
+
+
+def _check_stays_open(order: Payload, amount: Decimal) -> None:
+    """Refuse a refund that would close an order whose goods are still to be sent.
+
+    This happens after staff have taken items off by hand, which lowers the order's total.
+    """
+    left = Decimal(order["total"]) - sum(abs(Decimal(each["total"])) for each in order["refunds"])
+    is_to_ship = order["status"] in ("processing", "on-hold") and not has_meta(order, TRACKING)
+    if is_to_ship and amount >= left:
+        raise Refused("WooCommerce would mark the whole order as refunded, and it has not shipped.")

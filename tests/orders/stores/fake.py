@@ -26,7 +26,7 @@ class Handler(BaseHTTPRequestHandler):
     def answer(self):
         store = self.server
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        is_write = self.command == "PUT" or b"mutation" in self.body
+        is_write = self.command == "PUT" or b"mutation" in self.body or b"api_refund" in self.body
         store.writes += is_write
         script = store.write_faults if is_write else store.faults
         fault = script.popleft() if script else None
