@@ -308,7 +308,7 @@ class FakeWooCommerce(FakeStore):
         return 200, {}, self.order(number)
 
     def set_line(self, order, posted):
-        """Unless amounts are sent, a new line costs the price today and an old one keeps its own."""
+        """With no amounts sent, a new line has the list price and an old one keeps its own."""
         if "id" in posted:
             [line] = [each for each in order["line_items"] if each["id"] == posted["id"]]
             more = posted["quantity"] - line["quantity"]

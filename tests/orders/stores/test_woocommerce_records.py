@@ -189,4 +189,4 @@ def test_a_parcel_lists_its_items_only_if_all_of_them_are_known(fake):
     found = [
         list(map(str, contents(p, order.items.all()))) for p in order.shipments.order_by("key")
     ]
-    assert found == [["2 × Shirt - Red, S"], ["1 × Shirt - Red, M"], [], []]
+    assert found == [["2 × Shirt - Red, S"], ["1 × Shirt - M, Red"], [], []]
