@@ -21,9 +21,10 @@ def contents(parcel: Shipment, items: Sequence[Item]) -> list[Packed]:
     """Returns a parcel's items under the order's names for them, or none if they are unknown."""
     found: dict[tuple[str, str], int | None] = {}
     for entry in parcel.items:
-        item = _item_for(entry, items) or Item(sku=entry["sku"], name=entry.get("name", ""))
-        if not (item.name or item.sku):
-            return []
+        as_given = None if items else Item(sku=entry["sku"], name=entry.get("name", ""))
+        item = _item_for(entry, items) or as_given
+        if not item or not (item.name or item.sku):
+            return []  # in a carrier's list, `Product` may be the kind of postage
         _add(found, item, entry["quantity"])
     return [Packed(name, sku, count) for (name, sku), count in found.items() if count != 0]
 

@@ -151,6 +151,7 @@ def says(text: str, language: str, *names: str) -> bool:
 
 def ordinal(said: Words, language: str) -> tuple[int, list[str]] | None:
     """Returns the index that a phrase such as "the second one" names, and that index's phrases."""
+    said = without_parcels(said, language)
     found = [
         (index, list(spelled_out(line)))
         for listing in listings_of(language, "ordinals")
@@ -158,6 +159,11 @@ def ordinal(said: Words, language: str) -> tuple[int, list[str]] | None:
         if _ordinal_phrases(line).found_in(said)
     ]
     return found[0] if len({index for index, _ in found}) == 1 else None
+
+
+def without_parcels(said: Words, language: str) -> Words:
+    """Leaves out phrases such as "the second box", which choose a parcel and not an order."""
+    return phrases(language, "which_parcel").removed_from(said)
 
 
 @cache

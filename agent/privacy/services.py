@@ -131,7 +131,7 @@ def _values(table: type[Model], keys: list[Any]) -> list[dict[str, Any]]:
 
 
 PERSONAL = [
-    *("contact_name", "contact_phone"),
+    *("contact_name", "contact_phone", "payment_method", "note"),
     *(f"ship_{field}" for field in ADDRESS_FIELDS if field != "country"),
 ]
 LARGEST_REWRITTEN = 100 * 2**20  # bytes of SQLite, since chat waits while it is rewritten

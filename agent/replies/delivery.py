@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agent.core.facts import OrderFact, ParcelFact, TicketFact
-from agent.replies.formats import day, days, paragraph
+from agent.core.facts import ItemFact, OrderFact, ParcelFact, TicketFact
+from agent.replies.formats import day, days, every, paragraph
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
 ORDER = {
@@ -49,7 +49,7 @@ CARRIER_SILENT = gettext_lazy("The carrier didn't answer, so this may be out of 
 def about_order(order: OrderFact) -> list[str]:
     """Describes an order that has no tracked parcel to describe."""
     sentences = [ORDER[order.status] % {"order": order.number}]
-    if order.trouble:
+    if order.trouble and not (order.status.unshipped and order.order_note):  # it may be a pre-order
         sentences.append(_("It should have reached you by now."))
     return sentences
 
@@ -57,6 +57,35 @@ def about_order(order: OrderFact) -> list[str]:
 def about_split(order: OrderFact) -> str:
     values = {"order": order.number, "count": len(order.tracking_numbers)}
     return _("Order %(order)s was sent in %(count)d parcels.") % values
+
+
+def about_contents(order: OrderFact) -> list[str]:
+    """Says what each parcel holds and what is still to come, unless the order travels as one."""
+    if order.status.closed or not order.parcels:
+        return []
+    if not any(parcel.items for parcel in order.parcels):
+        return [_("I have no record of which items are in which parcel.")]
+    sentences = []
+    for parcel in order.parcels:
+        name = _("A parcel with no tracking number")
+        if parcel.tracking_number:
+            name = _("Parcel %(tracking)s") % {"tracking": parcel.tracking_number}
+        said = _("%(parcel)s holds %(items)s.")
+        if not parcel.items:
+            said = _("%(parcel)s has no list of contents on record.")
+        sentences.append(said % {"parcel": name, "items": _listing(parcel.items)})
+    if order.not_shipped:
+        sentences.append(_("Not shipped yet: %(items)s.") % {"items": _listing(order.not_shipped)})
+    return sentences
+
+
+def about_note(order: OrderFact) -> list[str]:
+    said = _("The note on the order says: “%(note)s”")
+    return [said % {"note": order.order_note}] if order.order_note else []
+
+
+def _listing(items: Iterable[ItemFact]) -> str:
+    return every([item.label for item in items])
 
 
 def about_parcel(parcel: ParcelFact) -> list[str]:

@@ -74,6 +74,12 @@ class AmountReader:
             "items": [{name: item[name] for name in RECORDED} for item in items] or None,
         }
 
+    def packed(self, row: Row) -> Fields:
+        """Reads a row's item as a part of a parcel's contents."""
+        name, sku = row.item or ("", "")
+        quantity = self._reader.optional(row, "item_quantity", self._count)
+        return {"sku": sku, "name": name, "quantity": quantity}
+
     def _has_total_on_each_line(self, rows: Sequence[Row]) -> bool:
         return len(rows) > 1 and all("total" in row.cells and row.item for row in rows)
 

@@ -52,6 +52,15 @@ TITLES = {
         shipping amount, shipping rate, shipping""",
     "tax": """tax total, total tax, order total tax amount, order sales tax, tax amount, taxes,
         sales tax, tax""",
+    "payment_method": """payment method title, payment method name, payment method,
+        method of payment, payment gateway, paid with, payment type, zahlungsart, zahlungsmethode,
+        metode pembayaran, phương thức thanh toán, 支付方式, 付款方式""",
+    # Its customer may be told it. `Notes`, `Order Notes` and `Comments` are often staff's own.
+    "note": """customer note, customer notes, customer message, customer comment,
+        customer comments, buyer note, buyer notes, buyer message, note from buyer,
+        notes from buyer, message from buyer, note to buyer, notes to buyer, note to customer,
+        checkout note, order note, gift message, gift message text, gift note,
+        delivery instructions, kundennotiz, catatan dari pembeli, 买家留言, 買家備註""",
     "refunded": """refunded amount, amount refunded, order refund amount, refund amount,
         total refunded, refund total""",
     "email": """email, customer email, email address, billing email, email billing, buyer email,
@@ -132,12 +141,15 @@ LAYOUTS = (
     Layout("item cost, email billing", {"name": "item_name", "item": ""}),
     # Etsy's sold orders, with every SKU in one cell and no names.
     Layout("number of items", {"sku": ""}, lacks="item name"),
+    # Shopify's `Notes` is the cart's note. Staff's private comments are not exported.
+    Layout("lineitem name", {"notes": "note"}),
 )
 
 
 VAGUE_NUMBERS = {"reference", "id"}
 VAGUE_DATES = {"date", "created", "createdat", "datecreated"}
-CONTENTS = {"total", "item_name", "item_sku"}
+ITEMS = {"item_name", "item_sku"}
+PRICES = {"total", "item_price", "item_total", "item_paid", "line_amount"}
 # As in `Total (EUR)`, `Total (inc tax)` and `Order Date and Time Stamp`.
 SUFFIX = re.compile(
     r"\((?!UTC|GMT)(?:[A-Z]{3}|[$€£¥])\)$"
@@ -188,10 +200,13 @@ class Columns:
 
     @property
     def is_tracking_file(self) -> bool:
-        """Whether the table gives tracking numbers without describing the orders themselves."""
+        """Whether the table gives tracking numbers without describing the orders themselves.
+
+        Items with no price or order date are what a parcel holds, and may not be the whole order.
+        """
         has = self.places.keys()
-        describes_orders = has & {"email", *CONTENTS} or (
-            "placed_at" in has and has & {"name", "last_name"}
+        describes_orders = has & {"email", *PRICES} or (
+            "placed_at" in has and has & {"name", "last_name", *ITEMS}
         )
         return "tracking_number" in has and not describes_orders
 
@@ -244,7 +259,8 @@ def chosen_places(
 def _too_vague(guessed: Mapping[str, str], has: set[str]) -> Iterator[str]:
     if guessed.get("number") in VAGUE_NUMBERS and not has & SIGNS_OF_ORDERS:
         yield "number"  # a list of products or customers has an id too
-    lists_labels = "tracking_number" in has and not (has & CONTENTS or has >= {"email", "status"})
+    has_contents = has & PRICES or (has & ITEMS and has & {"email", "name", "last_name"})
+    lists_labels = "tracking_number" in has and not (has_contents or has >= {"email", "status"})
     if guessed.get("placed_at") in VAGUE_DATES and lists_labels:
         yield "placed_at"  # it may be the label's date
 

@@ -23,6 +23,7 @@ from orders.statuses import OrderStatus
 DATES = ("placed_at", "updated_at", "estimated_delivery", *MILESTONES, *DELIVERY_DATES)
 AMOUNTS = ("total", "refunded", "item_price", "item_total", "item_paid", "line_amount")
 CHARGES = ("discount_amount", "shipping_cost", "tax", "item_discount")
+FREE_TEXT = ("note", "payment_method")
 ORDERS_STUDIED = 1_000
 ORDER_ROWS = {"order", "sale", "orderpayment"}  # in a list of transactions
 COUNT = re.compile(
@@ -99,6 +100,9 @@ class OrderTable:
             pulse()
             _refuse_swallowed_rows(line, raw)
             row = cells.filled(raw, places)
+            if row.get("note") in cells.FORMULA_ERRORS:  # as one that begins with + or - becomes
+                self._cells.note(line, "note", "was taken for a formula, and left out")
+                del row["note"]
             if _is_remark(row, raw):
                 self._cells.notes["skipped as a total or a remark"].add(line)
             elif "row_type" in row and match_key(row["row_type"]) not in ORDER_ROWS:
@@ -195,7 +199,7 @@ def _refuse_swallowed_rows(line: int, raw: list[str]) -> None:
 def _is_item_only(row: dict[str, str]) -> bool:
     """Whether the row is only another item of the order above, as merged cells leave it."""
     has_item = "item_name" in row or "item_sku" in row
-    return has_item and all(name.startswith("item_") for name in row)
+    return has_item and all(name.startswith("item_") or name in FREE_TEXT for name in row)
 
 
 def _is_remark(row: dict[str, str], raw: list[str]) -> bool:
@@ -214,5 +218,5 @@ def _is_remark(row: dict[str, str], raw: list[str]) -> bool:
         is_prose = number.count(" ") > 1 or not re.search(r"\d", number)
         describes_column = number.count(" ") > 1 and number.endswith(".")
         return describes_column or (is_prose and not others and len(raw) > 1)
-    only_sums = all(name in (*AMOUNTS, *CHARGES, "item_quantity") for name in row)
+    only_sums = all(name in (*AMOUNTS, *CHARGES, *FREE_TEXT, "item_quantity") for name in row)
     return only_sums or not (others or _is_item_only(row))

@@ -32,12 +32,16 @@ class RowReader:
         self._is_tracking_file = self.columns.is_tracking_file
 
     def record(self, rows: Sequence[Row]) -> RowRecord:
+        tells_contents = self._tells_contents(rows)
         rows = self.amounts.with_order_total(self._with_order_status(rows))
         order = self._merged(rows)
         found: dict[str, Fields] = {}
-        for parcel in (parcel for row in rows for parcel in self._parcels(row)):
-            known = found.setdefault(tracking_key(parcel["tracking_number"]), {})
-            known.update({name: value for name, value in parcel.items() if value})
+        for row in rows:
+            for parcel in self._parcels(row):
+                known = found.setdefault(tracking_key(parcel["tracking_number"]), {})
+                known.update({name: value for name, value in parcel.items() if value})
+                if tells_contents and row.item:
+                    known.setdefault("items", []).append(self.amounts.packed(row))
         parcels = list(found.values())
         fields: Fields = {
             "number": self._read(order, "number", cells.order_number),
@@ -56,8 +60,32 @@ class RowReader:
         except ValidationError as error:
             raise BadLine(order.line, "; ".join(explain(error))) from error
 
+    def _tells_contents(self, rows: Sequence[Row]) -> bool:
+        """Whether each item's row names its one parcel, or shows that the item has not shipped.
+
+        An empty cell alone shows nothing, since many exports fill only an order's first row.
+        """
+        if "tracking_number" not in self.columns.places:
+            return False
+        numbers, words = set(), set()
+        for row in (row for row in rows if row.item):
+            own = self._read(row, "tracking_number", cells.tracking_numbers) or []
+            if len(own) > 1 or not (own or self._is_tracking_file or self._has_not_left(row)):
+                return False
+            numbers.add("".join(own))
+            words |= {row.cells.get(name, "").lower() for name in ("status", "fulfilment_status")}
+        # A partly shipped order may repeat its one number beside the items that are still to go.
+        is_partial = not self._is_tracking_file and any("partial" in word for word in words)
+        return len(numbers) > 1 or not is_partial
+
+    def _has_not_left(self, row: Row) -> bool:
+        status = self.words.known(row.cells.get("status", ""))
+        return bool(status and (status.unshipped or status is OrderStatus.CANCELLED))
+
     def _with_order_status(self, rows: Sequence[Row]) -> Sequence[Row]:
         """Derives the order's status from its lines' statuses, and drops the cancelled lines."""
+        if self._is_tracking_file:  # its statuses are those of parcels
+            return rows
         words = {row.cells.get("status") for row in rows}
         items = {row.item for row in rows} - {None}
         if len(words) == 1 or None in words or len(items) < len(rows):
@@ -121,6 +149,8 @@ class RowReader:
             "status": self._status(order, parcels),
             "currency": currency or cells.currency(text.get("total") or text.get("item_price", "")),
             "refunds": self._refunds(order),
+            "payment_method": text.get("payment_method"),
+            "note": text.get("note"),
             "customer": {
                 "email": cells.email(text.get("email", "")),
                 "name": name or recipient,
@@ -159,7 +189,7 @@ class RowReader:
     def _untracked_status(self, order: Row) -> OrderStatus | None:
         """Returns the order's status from a tracking file's row that has no tracking number."""
         status = self.words.known(order.cells.get("status", ""))
-        is_about_label = "tracking_number" in order.cells
+        is_about_label = "tracking_number" in order.cells or order.item
         return status if status and not status.unshipped and not is_about_label else None
 
     def _refunds(self, order: Row) -> list[Fields] | None:

@@ -7,11 +7,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
+from functools import reduce
 
 from orders.statuses import OrderStatus, ShipmentStatus
 
 DATE_COLUMNS = ("day", "month", "days_ago", "months_ago")
-MONEY_COLUMNS = frozenset({"total", "unit_price", "amount"})
+MONEY_COLUMNS = frozenset(
+    {"total", "discount", "shipping", "tax", "unit_price", "amount", "paid", "price"}
+)
 CALENDAR_DAYS = 1000
 
 # Each database has its own SQL for these: @day(moment) is its date in the shop's time zone,
@@ -27,17 +30,19 @@ ONCE = f"LIMIT {2**62} OFFSET 0"
 class View:
     name: str
     source: str
-    day: str  # the SQL from which the date columns are derived
+    day: str  # the SQL from which the date columns are derived, or "" for a view with none
     own_columns: Mapping[str, str]
     note: str = ""  # for the model
 
     @property
     def columns(self) -> list[str]:
-        return [*self.own_columns, *DATE_COLUMNS]
+        return [*self.own_columns, *(DATE_COLUMNS if self.day else ())]
 
     def select(self, macros: Mapping[str, str], today: date) -> str:
         columns = {**self.own_columns, "day": self.day}
-        own = ", ".join(f"{sql} AS {name}" for name, sql in columns.items())
+        own = ", ".join(f"{sql} AS {name}" for name, sql in columns.items() if sql)
+        if not self.day:
+            return f"SELECT {own} FROM {self.source}"
         months = "12 * CAST(substr(day, 1, 4) AS INTEGER) + CAST(substr(day, 6, 2) AS INTEGER)"
         sql = f"""
             SELECT dated.*, substr(day, 1, 7) AS month, @days(day, @today) AS days_ago,
@@ -81,6 +86,32 @@ _PARCELS = f"""(
         FROM orders_shipment s {ONCE}
     ) AS scanned {ONCE}
 ) AS p JOIN orders_order o ON o.id = p.order_id"""
+# As in `orders.payments.paid_by_item`, lines with no `paid` share the rest of the discount by
+# price. An order with no discount on record had none only if its charges add up without one.
+_LINES = """(
+    SELECT priced.*,
+        sum(listed) OVER whole AS all_listed,
+        count(*) OVER whole - count(listed) OVER whole AS unpriced,
+        sum(CASE WHEN paid IS NULL THEN listed END) OVER whole AS sharing,
+        sum(CASE WHEN listed > paid THEN listed - paid ELSE 0 END) OVER whole AS given
+    FROM (SELECT *, quantity * unit_price AS listed FROM orders_item) AS priced
+    WINDOW whole AS (PARTITION BY order_id)
+) AS i JOIN orders_order o ON o.id = i.order_id"""
+_GAP = "o.total - i.all_listed + i.given - coalesce(o.shipping_cost, 0)"
+_PAID = f"""CASE
+    WHEN i.paid IS NOT NULL THEN i.paid
+    WHEN i.unpriced > 0 THEN NULL
+    WHEN o.discount_amount <= i.given THEN i.listed
+    WHEN o.discount_amount - i.given >= i.sharing THEN 0
+    WHEN o.discount_amount IS NOT NULL
+        THEN i.listed - 1.0 * i.listed * (o.discount_amount - i.given) / i.sharing
+    WHEN abs({_GAP}) < 0.005 OR abs({_GAP} - o.tax) < 0.005 THEN i.listed
+END"""
+# A method may name a card's last digits or an account's email address.
+_WITHOUT_DIGITS = reduce("replace({}, '{}', '')".format, "0123456789*•#", "o.payment_method")
+_PAYMENT_METHOD = f"""CASE WHEN o.payment_method LIKE '%@%' THEN 'other'
+    ELSE nullif(rtrim({_WITHOUT_DIGITS}, ' _-.'), '') END"""
+_IN_STOCK = "CASE WHEN v.stock IS NULL THEN v.available ELSE v.stock > 0 END"
 
 _ALL = [
     View(
@@ -95,13 +126,18 @@ _ALL = [
             "country": "CASE WHEN length(o.ship_country) = 2 THEN upper(o.ship_country) END",
             "currency": "o.currency",
             "total": "o.total",
+            "discount": "o.discount_amount",
+            "discount_code": "nullif(upper(o.discount_code), '')",
+            "shipping": "o.shipping_cost",
+            "tax": "o.tax",
+            "payment_method": _PAYMENT_METHOD,
             "is_sale": _IS_SALE,
         },
         f"status: {', '.join(OrderStatus)}. Sales count only is_sale = 1.",
     ),
     View(
         "order_items",
-        "orders_item i JOIN orders_order o ON o.id = i.order_id",
+        _LINES,
         "@day(o.placed_at)",
         {
             "order_number": "o.number",
@@ -112,8 +148,34 @@ _ALL = [
             "quantity": "i.quantity",
             "currency": "o.currency",
             "unit_price": "i.unit_price",
-            "amount": "i.quantity * i.unit_price",
+            "amount": "i.listed",
+            "paid": _PAID,
         },
+        "amount is at list price. paid is after discounts, and NULL if unknown.",
+    ),
+    View(
+        "products",
+        "orders_product p",
+        "",
+        {"product_id": "p.id", "product": "p.name", "is_for_sale": _flag("p.is_for_sale")},
+        "The catalogue today.",
+    ),
+    View(
+        "variants",
+        "orders_variant v JOIN orders_product p ON p.id = v.product_id",
+        "",
+        {
+            "product_id": "p.id",
+            "product": "p.name",
+            "variant": "v.key",
+            "sku": "nullif(v.sku, '')",
+            "currency": "p.currency",
+            "price": "v.price",
+            "stock": "v.stock",
+            "is_in_stock": f"CAST({_IN_STOCK} AS INTEGER)",
+            "is_for_sale": _flag("p.is_for_sale"),
+        },
+        "Join order_items on sku. stock and is_in_stock are NULL if unknown.",
     ),
     View(
         "refunds",

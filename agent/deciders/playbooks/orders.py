@@ -14,7 +14,8 @@ from agent.deciders.playbooks.tickets import report_problem, what_to_tell
 from agent.deciders.playbooks.which_order import not_found, offer_other_orders, which_orders
 from agent.replies import delivery
 from agent.replies.changes import about_refunds
-from agent.replies.formats import every, money, paragraph
+from agent.replies.charges import about_charges
+from agent.replies.formats import every, paragraph
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
 
@@ -84,6 +85,9 @@ def status_of(order: OrderFact, state: State) -> list[str]:
         sentences.append(delivery.about_split(order))
     for parcel in parcels:
         sentences += delivery.about_parcel(parcel)
+    sentences += delivery.about_contents(order)
+    if order.status.may_be_unshipped or order.not_shipped:
+        sentences += delivery.about_note(order)  # a pre-order's date stands there
     return sentences + _about_tickets(order.number, state)
 
 
@@ -99,21 +103,25 @@ def order_details(request: Request, state: State) -> Need:
     orders = which_orders(request, state, verified=True)
     if not isinstance(orders, list):
         return orders
-    return Say("\n\n".join(map(_details, orders)), "The order is read: say what it holds.")
+    because = "The order is read: say what it holds and what it cost."
+    is_unexplained = any(order.charges == "do_not_add_up" for order in orders)
+    buttons = (ask_for_person(),) if is_unexplained else ()
+    return Say("\n\n".join(map(_details, orders)), because, buttons=buttons)
 
 
 def _details(order: OrderFact) -> str:
     items = every([item.label for item in order.items])
     values = {"order": order.number, "items": items, "address": order.address}
-    sentences = [
-        _("Order %(order)s holds %(items)s.") if items else _("Order %(order)s lists no items."),
-        _("I have no total on record.") if order.total is None else _("Its total is %(total)s."),
-        _("Its delivery address is %(address)s.")
-        if order.address
-        else _("I have no delivery address on record."),
+    holds = _("Order %(order)s holds %(items)s.") if items else _("Order %(order)s lists no items.")
+    address = _("Its delivery address is %(address)s.")
+    if not order.address:
+        address = _("I have no delivery address on record.")
+    paragraphs = [
+        paragraph([holds % values, *delivery.about_contents(order), address % values]),
+        about_charges(order),
+        paragraph([*(about_refunds(order) if order.refunds else ()), *delivery.about_note(order)]),
     ]
-    total = "" if order.total is None else money(order.total, order.currency)
-    return paragraph([sentence % {**values, "total": total} for sentence in sentences])
+    return "\n\n".join(filter(None, paragraphs))
 
 
 def refund_status(request: Request, state: State) -> Need:

@@ -11,7 +11,7 @@ from agent.core.state import State
 from agent.core.steps import Action, Button, Kind
 from agent.deciders.parsing.mentions import mentions_any
 from agent.deciders.playbooks.needs import Act, Say, ask_for_person, choice
-from agent.languages.phrases import ordinal, says, words
+from agent.languages.phrases import ordinal, phrases, says, without_parcels, words
 from agent.replies.formats import either, paragraph
 from agent.tools.identity import given_code, given_details
 from orders.numbers import order_key
@@ -185,7 +185,8 @@ def likely_orders(
         orders = orders[:1]
     shared = [mentions_any(said, order.items) for order in orders]
     orders = [order for order, count in zip(orders, shared, strict=True) if count == max(shared)]
-    means_another = says(said, language, "another") or ordinal(words(said), language)
+    rest = without_parcels(words(said), language)
+    means_another = phrases(language, "another").found_in(rest) or ordinal(rest, language)
     fitting = [order for order in orders if fits(order)]
     recalled = [order for order in orders if (order.number,) == state.goal.recalled_orders]
     if recalled and not means_another:

@@ -13,7 +13,7 @@ from agent.languages.addresses import unspaced
 from agent.tools.identity import EMAIL, PHONE, read_details
 from orders.addresses import check_address, country_code
 from orders.numbers import plain, tracking_key
-from orders.records import OrderRecord
+from orders.records import OrderRecord, safe_note, safe_payment_method
 
 NAMES = ("Sample", "Specimen", "Placeholder", "Mockup", "Prototype", "Exemplar")
 NO_PHONE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4}|\d{1,3}(?:\.\d{3})+")
@@ -45,6 +45,16 @@ class Anonymiser:
         self.learn_person(order.customer.name, order.customer.email)
         self._learn_phone(order.customer.phone)
         self.learn_address(order.shipping_address.model_dump())
+        self._learn_payment_method(order.payment_method)
+        self.learn_message(order.note, asked=False)
+
+    def _learn_payment_method(self, method: str) -> None:
+        """Learns an account's email address, and a card's last digits wherever they stand."""
+        for email in EMAIL.findall(method):
+            self.learn_person("", email)
+        for digits in re.findall(r"[0-9]{4,}", EMAIL.sub("", method))[:1]:
+            if digits not in self._numbers:
+                self._learn(digits, "0" * len(digits))
 
     def learn_person(self, name: str, email: str = "") -> None:
         if email:
@@ -107,6 +117,8 @@ class Anonymiser:
         customer.email, customer.name = self.text(customer.email), self.text(customer.name)
         customer.phone = self._phone(customer.phone)
         address.postal_code = self._postcode(address.postal_code)
+        order.payment_method = safe_payment_method(self.text(order.payment_method))
+        order.note = safe_note(self.text(order.note))
         for field in ("name", "line1", "line2", "city"):
             setattr(address, field, self.text(getattr(address, field))[:200])
         for scan in (scan for parcel in order.shipments for scan in parcel.events):

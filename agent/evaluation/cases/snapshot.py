@@ -37,6 +37,7 @@ from orders.records import (
     EventRecord,
     ItemRecord,
     OrderRecord,
+    PackedRecord,
     RefundRecord,
     ShipmentRecord,
 )
@@ -235,6 +236,7 @@ def _restore(record: OrderRecord, order: Order, fact: OrderFact) -> None:
     ]
     if fact.total is not None or fact.address:  # a look-up shows neither these nor the refunds
         record.total, record.currency = fact.total, fact.currency
+        record.payment_method, record.note = fact.payment_method, fact.order_note
         record.refunds = [
             RefundRecord(at=r.on and _noon(r.on), amount=r.amount) for r in fact.refunds
         ]
@@ -265,6 +267,7 @@ def _parcel(fact: ParcelFact) -> ShipmentRecord:
         tracking_number=fact.tracking_number,
         status=fact.status,
         estimated_delivery=fact.estimated_delivery,
+        items=[PackedRecord(sku=i.sku, name=i.name, quantity=i.quantity) for i in fact.items],
         events=[
             EventRecord(
                 at=_noon(scan.on) + timedelta(minutes=sum(s.on == scan.on for s in scans[:place])),

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from agent.models import Run
-from orders.models import Customer, Order
+from orders.models import Customer, Order, Product
 from tests.support.shop import NOW, add_order
 from tickets.models import Conversation, Ticket
 
@@ -32,6 +32,10 @@ ORDERS = [
         parcel("Owl", "delivered", "2027-05-09", "2027-05-05T09:00Z"),
     ),
 ]
+CHARGES = {
+    "1": {"payment_method": "Visa ****1881", "discount_amount": "2.50"},
+    "2": {"payment_method": "PayPal a@example.com", "tax": "0.10"},
+}
 
 
 def add_a_turn_and_a_ticket():
@@ -67,10 +71,15 @@ def committed_orders(django_db_setup, django_db_blocker):
                 shipping_address={"line1": "1 Secret Street", "country": "ring 555 0100"},
             )
         add_order("6", placed_at="2027-05-03T12:00Z", status="cancelled", currency="USD", total="7")
+        for number, charges in CHARGES.items():
+            add_order(number, **charges)
+        lamp = Product.objects.create(name="Lamp", currency="USD")
+        for size, stock, available in [("S", 0, None), ("M", None, True), ("L", None, None)]:
+            lamp.variants.create(options=[["Size", size]], stock=stock, available=available)
         add_a_turn_and_a_ticket()
     yield
     with django_db_blocker.unblock():
-        for table in (Ticket, Conversation, Order, Customer):
+        for table in (Ticket, Conversation, Order, Customer, Product):
             table.objects.all().delete()
 
 

@@ -240,3 +240,12 @@ def test_every_saved_question_runs_and_has_the_columns_of_its_chart(orders):
     for saved in saved_questions():
         drawn = {saved.chart["labels"], *saved.chart["values"].split(", ")}
         assert drawn <= set(run_query(saved.sql, TODAY).columns)
+
+
+@pytest.mark.both_databases
+def test_the_views_give_what_was_paid_and_leave_the_unknown_empty(orders):
+    paid = """SELECT o.payment_method, i.amount, i.paid FROM orders o
+        JOIN order_items i ON i.order_number = o.order_number ORDER BY o.order_number LIMIT 3"""
+    assert run_query(paid, TODAY).rows == (("Visa", 10, 7.5), ("other", 10, 10), (None, 10, None))
+    stock = run_query("SELECT variant, is_in_stock FROM variants ORDER BY variant", TODAY)
+    assert stock.rows == (("lamp l", None), ("lamp m", 1), ("lamp s", 0))

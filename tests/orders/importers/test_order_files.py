@@ -35,7 +35,7 @@ def resaved(change=str, separator=",", arrange=list):
 
 @pytest.mark.both_databases
 def test_a_shopify_export(load):
-    assert load(SHOPIFY).endswith("not read: Notes, Id.\nOrders imported: 4 new, 0 updated.\n")
+    assert load(SHOPIFY).endswith("not read: Id.\nOrders imported: 4 new, 0 updated.\n")
     orders = exported()
     statuses = [order["status"] for order in orders.values()]
     assert statuses == ["shipped", "pending", "cancelled", "processing"]
