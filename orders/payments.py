@@ -57,7 +57,13 @@ def added_tax(order: Order) -> Decimal | None:
     value = listed if None in goods else sum(filter(None, goods), ZERO)
     if not order.tax or order.total is None or value is None or order.tax >= order.total:
         return None
-    return order.tax if order.total > value + (order.shipping_cost or ZERO) else None
+    if order.total <= value + (order.shipping_cost or ZERO):
+        return None
+    # WooCommerce's lines hold their tax, so they come to more than their price less the discount.
+    untaxed = None if listed is None else listed - (order.discount_amount or ZERO)
+    is_in_lines = untaxed is not None and value > untaxed
+    is_short = order.total < value + (order.shipping_cost or ZERO) + order.tax
+    return None if is_in_lines and is_short else order.tax
 
 
 def _at_most(order: Order, line: Line) -> Decimal | None:

@@ -5,7 +5,7 @@ a member of staff.
 """
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from uuid import UUID
 
@@ -18,11 +18,12 @@ from orders.changes.kinds import get_kind
 from orders.models import Event, OrderChange, StoreRefund
 from orders.money import rounded
 from orders.payments import added_tax
-from orders.records import OrderRecord
+from orders.records import OrderRecord, RefundRecord
 from orders.statuses import ChangeStatus, OrderStatus, Progress
 from orders.webhooks import announce_change
 
 ZERO = Decimal(0)
+CLOCK_ERROR = timedelta(minutes=5)  # between a store's clock and ours
 
 
 class NotPossible(Exception):
@@ -54,7 +55,14 @@ def move(key: UUID, stage: Progress) -> bool:
 def follow_record(agreed: Sequence[OrderChange], record: OrderRecord) -> None:
     """Moves on the changes whose return or refund a store, a file or the API now reports."""
     unmatched = [each for each in agreed if Progress.REFUNDED in get_kind(each.kind).stages(each)]
-    for refund in record.refunds:
+    refunds = list(record.refunds)
+    # A refund that staff issued here is settled by its job, which knows it by its change's id.
+    for job in StoreRefund.objects.filter(change__in=unmatched) if refunds else ():
+        if job.due_at or job.done_at:
+            unmatched.remove(job.change)
+            if issued := _issued_by(job, refunds):
+                refunds.remove(issued)
+    for refund in refunds:
         fitting = [each for each in unmatched if _pays(each, refund.amount, refund.at)]
         # A refund that is known stays with its change, so that it cannot settle a second one.
         fitting.sort(key=lambda each: (_due(each), each.progress == Progress.REFUNDED))
@@ -121,6 +129,17 @@ def refund_paid(job: StoreRefund) -> None:
 
 def refund_failed(job: StoreRefund) -> None:
     ask_staff(job.change)
+
+
+def _issued_by(job: StoreRefund, refunds: Sequence[RefundRecord]) -> RefundRecord | None:
+    """Returns the refund of the job's amount that is nearest in time to its sending."""
+    sent_at = job.sent_at or job.created_at
+    gaps = {
+        abs(each.at - sent_at): each
+        for each in refunds
+        if each.amount == job.amount and each.at and each.at >= sent_at - CLOCK_ERROR
+    }
+    return gaps[min(gaps)] if gaps else None
 
 
 def _pays(change: OrderChange, amount: Decimal, at: datetime | None) -> bool:

@@ -125,7 +125,9 @@ def unit_counts(items: Iterable[ItemRecord]) -> Counter[str]:
 
 def identity(item: ItemRecord) -> str:
     """Tells an order's lines apart, however a store or a file spells their names."""
-    return item.sku or name_key(item.name)
+    # WooCommerce gives a variation that has no SKU its product's, so only their names differ.
+    is_own = item.sku and Variant.objects.filter(sku=item.sku).count() < 2
+    return item.sku if is_own else name_key(item.name) or item.sku
 
 
 def _in_stock(sku: str, name: str, count: int) -> bool | None:

@@ -6,7 +6,6 @@ covers a job that a restored backup brings back, or that staff issue a second ti
 
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import timedelta
 from decimal import Decimal
 
 from django.db import transaction
@@ -29,7 +28,6 @@ from orders.stores.platform import (
 )
 from orders.stores.registry import platform_of
 
-CLOCK_ERROR = timedelta(minutes=5)  # between the store's clock and ours
 UNCONFIRMED = "It was sent, and the store does not show it."
 UNPAID = "The store has recorded the refund, but does not show the money as sent."
 
@@ -74,7 +72,7 @@ def _find_or_send(platform: Platform, job: StoreRefund) -> RefundReport | None:
         refunds = platform.refunds(order.external_id)
         if ours := _with_key(refunds, key):
             return ours
-        _check(job, refunds)
+        _check(platform, job, refunds)
         with sending.at_most_once(job):
             platform.refund(order.external_id, job.amount, order.currency, key)
     return _with_key(platform.refunds(order.external_id), key)
@@ -84,10 +82,12 @@ def _with_key(refunds: Refunds, key: str) -> RefundReport | None:
     return next((each for each in refunds.made if key in each.note), None)
 
 
-def _check(job: StoreRefund, refunds: Refunds) -> None:
+def _check(platform: Platform, job: StoreRefund, refunds: Refunds) -> None:
     """Raise `Refused` if the customer may have the money already, or the store cannot pay it."""
     order = job.change.order
     job.change.refresh_from_db(fields=["progress"])
+    if not platform.store.writes_back:
+        raise Refused("Making changes in the store was switched off.")
     if other := next(_unseen(job, refunds), None):
         raise Refused(
             f"The store shows another refund, of {order.money(other.amount)} {order.currency}, "
@@ -107,7 +107,7 @@ def _unseen(job: StoreRefund, refunds: Refunds) -> Iterator[RefundReport]:
 
     Staff saw the oldest refunds, up to the sum that the order had when they clicked.
     """
-    since = (job.change.confirmed_at or job.created_at) - CLOCK_ERROR
+    since = (job.change.confirmed_at or job.created_at) - progress.CLOCK_ERROR
     keys = [str(key) for key in job.change.order.changes.values_list("pk", flat=True)]
     seen = job.refunded_before or Decimal()
     for each in sorted(refunds.made, key=lambda each: each.at):

@@ -111,6 +111,6 @@ class WooCommerce(Platform):
     def _whole(self, order: Payload) -> Payload:
         """Replace the order's refunds with the full ones, which have dates."""
         if order.get("refunds"):
-            dated = self.api.all_rows(f"orders/{identifier(order['id'])}/refunds")
+            dated = refunds.made(self.api, order["id"])
             order["refunds"] = [refund | {"total": refund["amount"]} for refund in dated]
         return order

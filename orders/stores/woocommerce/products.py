@@ -15,7 +15,7 @@ from orders.stores.woocommerce.payloads import listed, plain
 
 PAGE_SIZE = 20  # each variable product takes a request of its own
 MOST_COMBINATIONS = 100  # for which one variation with "Any" options is listed
-IN_STOCK = {"instock": True, "outofstock": False, "onbackorder": False}
+IN_STOCK = {"instock": True, "outofstock": False}
 # Naming the fields spares the store the costly ones, such as related products.
 SOLD = "id,status,sku,price,tax_class,manage_stock,stock_quantity,stock_status,attributes"
 VARIATION_FIELDS = f"{SOLD},menu_order"
@@ -104,11 +104,11 @@ def on_offer(product: Payload) -> Iterator[tuple[Payload, dict[str, str]]]:
 
 
 def variant_fields(sold: Payload, options: dict[str, str], product: Payload) -> Payload:
-    """Convert a variant. One on backorder can be ordered, but it is not in stock."""
+    """Convert a variant. One on backorder is neither in stock nor sold out, so it is unknown."""
     count, available = None, IN_STOCK.get(sold["stock_status"])
     # `manage_stock` is "parent" where the variations share their product's count.
     counted = product if sold["manage_stock"] == "parent" else sold
-    if sold["manage_stock"] and counted["stock_quantity"] is not None:
+    if sold["manage_stock"] and counted["stock_quantity"] is not None and available is not None:
         count = 0 if available is False else max(0, int(Decimal(counted["stock_quantity"])))
     is_sold_elsewhere = product["type"] == "external"  # which is always marked as in stock
     return {

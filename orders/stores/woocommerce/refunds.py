@@ -10,11 +10,23 @@ from orders.stores.platform import Failed, InDoubt, Payload, RefundReport, Refun
 from orders.stores.woocommerce.api import Api, Missing, complaint
 from orders.stores.woocommerce.payloads import TRACKING, has_meta, listed, plain
 
+REASON = "Ref. "  # and the key. The customer's receipt shows it
+OUR_REASON = re.compile(re.escape(REASON) + r"[\da-f-]{36}")
+
+
+def made(api: Api, order_id: str) -> list[Payload]:
+    """Return the order's refunds, without any of ours that the gateway has not paid.
+
+    Staff record a refund that they paid by hand in the same way, so any other one counts.
+    """
+    rows = api.all_rows(f"orders/{identifier(order_id)}/refunds")
+    return [r for r in rows if r.get("refunded_payment") or not OUR_REASON.fullmatch(r["reason"])]
+
 
 def read(api: Api, order_id: str) -> Refunds:
     path = f"orders/{identifier(order_id)}"
     order = api.get(path)
-    made = [
+    found = [
         RefundReport(
             amount=abs(Decimal(each["amount"])),
             at=moment(f"{each['date_created_gmt']}Z"),
@@ -25,7 +37,7 @@ def read(api: Api, order_id: str) -> Refunds:
         for each in api.all_rows(f"{path}/refunds")
     ]
     paid = Decimal(order["total"]) if order["date_paid_gmt"] else Decimal()
-    return Refunds(made, paid - sum(each.amount for each in made))
+    return Refunds(found, paid - sum(each.amount for each in found))
 
 
 def pay(api: Api, order_id: str, amount: Decimal, currency: str, key: str) -> None:
@@ -39,7 +51,7 @@ def pay(api: Api, order_id: str, amount: Decimal, currency: str, key: str) -> No
         _check_stays_open(order, amount)
     refund = {
         "amount": f"{tidy(amount, currency):f}",
-        "reason": f"Ref. {key}",
+        "reason": REASON + key,
         "api_refund": True,  # or else WooCommerce records a refund and pays nothing
         "api_restock": False,
     }

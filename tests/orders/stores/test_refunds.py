@@ -109,7 +109,9 @@ def test_a_crash_before_any_request_or_write_never_pays_twice(fake, change, clic
         with suppress(Crash), connection.execute_wrapper(query):
             refunds.pay_due()
         has_crashed, steps_left[0] = steps_left[0] < 0, -1
-        work(ALL_ATTEMPTS)
+        work()
+        StoreRefund.objects.update(attempts=ALL_ATTEMPTS)  # the later attempts repeat that one
+        work()
         endings.append((len(fake.paid_out), outcome(change)))
         assert not progress.may_issue_refund(change)
         fake.orders.clear()
@@ -254,8 +256,16 @@ def test_a_recorded_refund_that_moved_no_money_is_not_paid(fake, change, click):
     click(change)
     fake.refund(1001, "20.00", reason=f"Ref. {change.pk}", is_paid=False)
     work(ALL_ATTEMPTS)
+    sync()
     assert (fake.writes, outcome(change)) == (0, LEFT_TO_STAFF)
     assert StoreRefund.objects.get().error == refunds.UNPAID
+
+
+def test_switching_changes_off_stops_a_waiting_refund(fake, store, change, click):
+    click(change)
+    store.set(writes_back=False)
+    work()
+    assert (fake.writes, outcome(change)) == (0, LEFT_TO_STAFF)
 
 
 def test_a_kind_of_store_with_no_refunds_leaves_them_to_staff(change, click, monkeypatch):

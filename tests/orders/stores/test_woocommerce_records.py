@@ -8,6 +8,7 @@ from django.utils import timezone
 from orders.catalogue import find_variant
 from orders.models import Order, Product, ProductSync, Variant
 from orders.packing import contents
+from orders.payments import added_tax
 from orders.stores import connection, product_sync
 from orders.stores.registry import platform_of
 from orders.stores.woocommerce import api, products
@@ -54,9 +55,9 @@ def test_a_product_has_plain_text_its_tags_and_the_stores_currency(fake):
     [
         ({"manage_stock": True, "stock_quantity": 3}, 3, None),
         ({"manage_stock": True, "stock_quantity": 2, "stock_status": "outofstock"}, 0, None),
-        ({"manage_stock": True, "stock_quantity": -4, "stock_status": "onbackorder"}, 0, None),
+        ({"manage_stock": True, "stock_quantity": -4, "stock_status": "onbackorder"}, None, None),
         ({"stock_quantity": 9, "stock_status": "outofstock"}, None, False),
-        ({"stock_status": "onbackorder"}, None, False),
+        ({"stock_status": "onbackorder"}, None, None),
         ({"stock_status": "ask-us"}, None, None),
         ({"type": "external"}, None, None),
     ],
@@ -167,6 +168,7 @@ def test_an_orders_charges_are_as_its_receipt_shows(fake, includes_tax, price, d
     item = order.items.get()
     assert (item.unit_price, item.paid, order.tax) == (price, Decimal("43.2"), Decimal("8.2"))
     assert (order.discount_amount, order.shipping_cost) == (Decimal(discount), shipping)
+    assert added_tax(order) is None  # or a refund would hold it twice
     assert (order.payment_method, order.note) == ("Card", "Ring & wait")
 
 
