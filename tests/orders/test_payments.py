@@ -6,7 +6,7 @@ from orders.models import Order
 from orders.payments import paid_by_item
 from orders.records import OrderRecord
 from orders.stores.shopify import payloads as shopify
-from orders.stores.shopify.queries import as_rest
+from orders.stores.shopify.rest_shape import as_rest
 from orders.stores.woocommerce import payloads as woocommerce
 from tests.orders.stores.fake_shopify import FakeShopify
 from tests.support.shop import NOW, add_order, ask
