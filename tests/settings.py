@@ -24,4 +24,5 @@ from config.settings import DATABASES  # noqa: E402
 if not os.environ["DATABASE_URL"]:
     DATABASES["default"]["TEST"] = {"NAME": f"{_data}/test.sqlite3"}  # a file, as in real use
 DESKHAND_ENCODER = False  # the tests that need it ask for it
+WHITENOISE_AUTOREFRESH = True  # or each test client would first list every static file
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -11,7 +11,7 @@ from django.utils.timezone import localdate
 from agent.languages import DEFAULT, codes, pack_file
 from orders.models import Customer, Order
 from orders.records import OrderRecord
-from orders.records.saving import save_order
+from orders.records.saving import save_orders
 from tickets.models import Article, title_key
 
 CUSTOMERS = {
@@ -106,12 +106,13 @@ def load_demo_shop(now: datetime) -> None:
         Customer.objects.get_or_create(
             email=f"{who}@demo.example", defaults={"name": name, "is_demo": True}
         )
+    records = []
     for number, who, age, status, items, parcels in ORDERS:
         if str(number) in taken:
             continue
         placed, city = now - timedelta(days=age), CUSTOMERS[who][2]
         refund = {"at": placed + timedelta(20), "amount": _total(items)}
-        save_demo_order(
+        record = demo_order(
             f"{who}@demo.example",
             CUSTOMERS[who],
             items,
@@ -124,12 +125,14 @@ def load_demo_shop(now: datetime) -> None:
                 for index, parcel in enumerate(parcels, start=1)
             ],
         )
+        records.append(record)
+    save_orders(records)
 
 
-def save_demo_order(
+def demo_order(
     email: str, address: tuple[str, str, str, str, str], items: list[str], **fields: object
-) -> None:
-    """Saves an order of these items. `fields` are the other fields of its `OrderRecord`."""
+) -> OrderRecord:
+    """Describes an order of these items. `fields` are the other fields of its `OrderRecord`."""
     parts = dict(zip(("name", "line1", "city", "region", "postal_code"), address, strict=True))
     record = {
         "currency": "USD",
@@ -141,7 +144,7 @@ def save_demo_order(
             for item in items
         ],
     }
-    save_order(OrderRecord.model_validate(record | fields))
+    return OrderRecord.model_validate(record | fields)
 
 
 def _total(items: list[str]) -> Decimal:

@@ -13,8 +13,9 @@ import yaml
 from django.utils.timezone import localdate
 from pydantic import BaseModel, ConfigDict
 
-from agent.demo.shop import PRICES, save_demo_order, scan
+from agent.demo.shop import PRICES, demo_order, scan
 from orders.models import Customer
+from orders.records.saving import save_order
 
 NAMES = """
     Adi Amara An Ari Bao Bima Carmen Chen Dara Dewi Eli Farah Gale Hana Harper Ira Jia Jules Kai Lan
@@ -46,7 +47,7 @@ class Purchase:
         Customer.objects.get_or_create(email=self.email, defaults={"name": name, "is_demo": True})
         city, region, postcode = TOWNS[len(name) % len(TOWNS)]
         status = "delivered" if self.arrives_at <= moment else "shipped"
-        save_demo_order(
+        record = demo_order(
             self.email,
             (name, "1 Example Street", city, region, postcode),
             self.items,
@@ -55,6 +56,7 @@ class Purchase:
             status=status if self.ships_at <= moment else "processing",
             shipments=[self._parcel(city, moment)] if self.ships_at <= moment else [],
         )
+        save_order(record)
 
     def _parcel(self, city: str, moment: datetime) -> dict[str, Any]:
         halfway = self.ships_at + (self.arrives_at - self.ships_at) / 2

@@ -13,9 +13,12 @@ from itertools import product
 from agent.languages import DEFAULT, codes, pack_file, read_as, shared_file
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # scripts with no spaces, where each character is a word
-LETTER = rf"[^\W\d_{UNSPACED}]"  # of a script that has spaces
+# A letter of a script that has spaces. Ignoring case would match no more, and is slow to compile.
+LETTER = rf"(?-i:[^\W\d_{UNSPACED}])"
+UNSPACED_LETTER = rf"(?-i:[{UNSPACED}])"
 WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+\*?")
 MARKS = re.compile("[\u0300-\u036f]")
+APOSTROPHE = re.compile("['’]")
 CHOICE = re.compile(r"\(([^()]*)\)")
 
 Words = Sequence[str]
@@ -27,6 +30,8 @@ def words(text: str) -> list[str]:
 
 
 def without_marks(lower_case: str) -> str:
+    if lower_case.isascii():
+        return lower_case
     return MARKS.sub("", unicodedata.normalize("NFD", lower_case)).replace("đ", "d")
 
 
@@ -59,8 +64,8 @@ class Phrases:
     """
 
     def __init__(self, *listings: str) -> None:
-        written = [each for listing in listings for each in re.split(r"[,\n]", listing)]
-        written += [re.sub("['’]", "", each) for each in written]
+        listing = "\n".join(listings)
+        written = set(re.split(r"[,\n]", f"{listing},{APOSTROPHE.sub('', listing)}"))
         spellings = {tuple(_tokens(each)) for each in written} - {()}
         spellings |= {tuple(map(without_marks, each)) for each in spellings}
         self._by_word: dict[str, list[tuple[str, ...]]] = {}
@@ -110,9 +115,8 @@ def _matches(listed: str, typed: str) -> bool:
 
 
 def _tokens(text: str) -> list[str]:
-    return WORD.findall(
-        unicodedata.normalize("NFKC", text).casefold().translate(_base_characters())
-    )
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return WORD.findall(folded if folded.isascii() else folded.translate(_base_characters()))
 
 
 @cache
@@ -176,8 +180,9 @@ def pattern(*names: str) -> str:
     """Builds a regular expression for these lists in every pack, for text with its punctuation."""
     written = {" ".join(each.split()) for code in codes() for each in listed(code, *names)}
     written |= {without_marks(each) for each in written}
-    start = rf"(?:(?<!{LETTER})|(?=[{UNSPACED}]))"
-    return rf"{start}{alternation(written, f'{LETTER}*')}(?:(?!{LETTER})|(?<=[{UNSPACED}]))"
+    start = rf"(?:(?<!{LETTER})|(?={UNSPACED_LETTER}))"
+    end = rf"(?:(?!{LETTER})|(?<={UNSPACED_LETTER}))"
+    return start + alternation(written, f"{LETTER}*") + end
 
 
 def mail_words() -> dict[str, list[str]]:

@@ -13,12 +13,13 @@ from decimal import Decimal
 from functools import lru_cache, partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 from xml.parsers import expat
 
-import openpyxl
-
 from config.lib.text_files import MEGABYTE, ZIP, TextFile, Unreadable, first_bytes, open_text, tidy
+
+if TYPE_CHECKING:
+    from openpyxl import Workbook
 
 MAX_UNPACKED_BYTES = 100 * MEGABYTE
 MAX_CELLS = 20_000_000  # empty ones included, which take no room in the file
@@ -197,7 +198,9 @@ def _sheet_rows(path: Path, name: str, skip: int) -> Rows:
 
 
 @contextmanager
-def _opened(path: Path, check_size: bool = False) -> Iterator[openpyxl.Workbook]:
+def _opened(path: Path, check_size: bool = False) -> Iterator["Workbook"]:
+    import openpyxl  # slow to import, and most processes never read a workbook
+
     try:
         with path.open("rb") as file:
             if check_size:

@@ -9,6 +9,22 @@ from tests.support.storefront import two_sites
 
 expect.set_options(timeout=30_000)
 BLOCK_THIRD_PARTY_COOKIES = {"profile": {"cookie_controls_mode": 1}}
+# Chromium draws its own toolbar as web pages, which nobody sees here and which double its cost.
+UNSEEN = (
+    "InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI"
+)
+# A second --disable-features replaces Playwright's, so this repeats those of its that matter here.
+PLAYWRIGHTS = (
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,"
+    "HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,PaintHolding,Translate,"
+    "ThirdPartyStoragePartitioning,AvoidCorsURLLoaderRestartOnRedirect,OptimizationHints,"
+    "NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch"
+)
+LIGHT = [
+    f"--disable-features={UNSEEN},{PLAYWRIGHTS},SpareRendererForSitePerProcess",
+    "--disable-gpu",
+    "--disable-gpu-rasterization",
+]
 
 
 @pytest.fixture
@@ -20,7 +36,7 @@ def page(tmp_path_factory):
     (profile / "Default/Preferences").write_text(json.dumps(BLOCK_THIRD_PARTY_COOKIES))
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch_persistent_context(
-            profile, executable_path=chromium, args=OFFLINE
+            profile, executable_path=chromium, args=[*OFFLINE, *LIGHT]
         )
         page = browser.pages[0]
         page.on("pageerror", lambda error: errors.append(error))
@@ -31,6 +47,6 @@ def page(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def sites(tmp_path_factory):
-    with two_sites(tmp_path_factory.mktemp("sites")) as running_sites:
+def sites(migrated_folder):
+    with two_sites(migrated_folder()) as running_sites:
         yield running_sites

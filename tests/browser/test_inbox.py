@@ -9,8 +9,8 @@ from tests.support.servers import deskhand
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with deskhand(tmp_path_factory.mktemp("inbox"), DESKHAND_API_KEY="key") as running:
+def server(migrated_folder):
+    with deskhand(migrated_folder(), DESKHAND_API_KEY="key") as running:
         yield running
 
 

@@ -12,8 +12,10 @@ from tests.support.model import Raw, call, chat
 from tests.support.servers import deskhand, eventually, manage
 
 
-def test_ctrl_c_stops_everything_and_a_second_start_keeps_the_data(tmp_path):
-    with deskhand(tmp_path, DESKHAND_API_KEY="key") as first:
+def test_ctrl_c_stops_everything_and_a_second_start_keeps_the_data(migrated_folder):
+    """Starts are slow, so the second one also shows that Deskhand bears an outage of Redis."""
+    folder, port = migrated_folder(), servers.free_port()
+    with deskhand(folder, DESKHAND_API_KEY="key") as first:
         path = send(first, "Order 123 hasn't arrived.")
         before = answered(first, path)
         os.killpg(first.process.pid, signal.SIGINT)
@@ -21,20 +23,30 @@ def test_ctrl_c_stops_everything_and_a_second_start_keeps_the_data(tmp_path):
         with pytest.raises(ProcessLookupError):
             os.killpg(first.process.pid, 0)
         assert "Traceback" not in first.printed
-    with deskhand(tmp_path, DESKHAND_API_KEY="key") as second:
+    redis_url = f"redis://127.0.0.1:{port}/0"
+    with deskhand(folder, DESKHAND_API_KEY="key", REDIS_URL=redis_url) as second:
         assert (api(second, path), second.password) == (before, first.password)
+        assert_a_message_sent_while_redis_is_down_is_answered_when_it_returns(second, port)
 
     # Checked here, where a database is ready: a command prints UTF-8 in an ASCII locale too.
-    result = manage(tmp_path / "data", "ask", "我的订单123还没到", PYTHONIOENCODING="ascii")
+    result = manage(folder / "data", "ask", "我的订单123还没到", PYTHONIOENCODING="ascii")
     assert "订单 123" in result.stdout
 
 
-def test_a_worker_killed_in_mid_run_is_replaced_and_the_run_goes_on(tmp_path, model):
+def assert_a_message_sent_while_redis_is_down_is_answered_when_it_returns(server, port):
+    with servers.redis_server(port):
+        answered(server, send(server, "Where is order 124?"))
+    path = send(server, "Where is order 125?")
+    with servers.redis_server(port):
+        assert answered(server, path)["runs"][0]["outcome"] == "answered"
+
+
+def test_a_worker_killed_in_mid_run_is_replaced_and_the_run_goes_on(migrated_folder, model):
     hang = Raw(chat("Too late.").body, drip_seconds=60)
     model.script(call("get_order", order_id="125"), hang, "It has not shipped yet.")
     settings = {"DESKHAND_PLAYBOOKS": "off", "DESKHAND_LEASE_SECONDS": "3"}
     with deskhand(
-        tmp_path, DESKHAND_API_KEY="key", OPENAI_BASE_URL=model.url, **settings
+        migrated_folder(), DESKHAND_API_KEY="key", OPENAI_BASE_URL=model.url, **settings
     ) as server:
         background = server.child("--queues=background")
         os.kill(background, signal.SIGSTOP)  # or the parcel watch's tickets would use the script
@@ -44,17 +56,6 @@ def test_a_worker_killed_in_mid_run_is_replaced_and_the_run_goes_on(tmp_path, mo
         messages = answered(server, path)["messages"]
         os.kill(background, signal.SIGKILL)
     assert [message["text"] for message in messages[1:]] == ["It has not shipped yet."]
-
-
-def test_a_message_sent_while_redis_is_down_is_answered_when_it_returns(tmp_path):
-    port = servers.free_port()
-    url = f"redis://127.0.0.1:{port}/0"
-    with deskhand(tmp_path, DESKHAND_API_KEY="key", REDIS_URL=url) as server:
-        with servers.redis_server(port):
-            answered(server, send(server, "Where is order 124?"))
-        path = send(server, "Where is order 125?")
-        with servers.redis_server(port):
-            assert answered(server, path)["runs"][0]["outcome"] == "answered"
 
 
 def test_a_port_in_use_is_named(tmp_path):

@@ -11,6 +11,7 @@ from config import schedule, tasks
 from orders.models import Event, Store, StoreUpdate
 from orders.stores import woocommerce
 from tests.orders.stores.fake_woocommerce import FakeWooCommerce
+from tests.support.database import drop_tables
 from tickets.models import Mail
 
 RELEASE = Path(__file__).parent / "0.1.0.zip"
@@ -52,6 +53,7 @@ def test_pending_events_mail_webhooks_and_a_sync_get_done(
         sync_cursor="2 12",
         sync_began_at=BEGAN_AT,
     )
+    drop_tables()
     call_command("restore", backup)
     call_command("go_live")
     clock(days=1)

@@ -16,6 +16,7 @@ from agent.runtime.goals import stored_state
 from config.lib import outages
 from orders.models import Order, Store
 from tests.releases.unfinished import TALKS
+from tests.support.database import drop_tables
 from tests.support.full_shop import ZEBEDEE, everything_stored
 from tests.support.shop import NOW, ask
 from tests.support.staff import inbox_url, logged_in
@@ -78,6 +79,7 @@ def test_a_conversation_left_at_a_question_goes_on(
     transactional_db, settings, clock, tmp_path, release
 ):
     settings.MEDIA_ROOT = tmp_path
+    drop_tables()
     call_command("restore", release)
     for _, before, after, expected in TALKS:
         conversation = Conversation.objects.get(messages__text=before)

@@ -21,5 +21,5 @@ def send(server, text):
 
 
 def answered(server, path):
-    eventually(lambda: api(server, path)["runs"][-1]["outcome"] != "running")
+    eventually(lambda: api(server, path)["runs"][-1]["outcome"] != "running", pause=0.2)
     return api(server, path)

@@ -8,7 +8,8 @@ from config.roles import SUPPORT, update_roles
 
 
 def hire(username, role=SUPPORT):
-    update_roles()  # a test that empties the database takes the roles with it
+    if not Group.objects.filter(name=role).exists():
+        update_roles()  # a test that empties the database takes the roles with it
     user = User.objects.create_user(username, password="a long password", is_staff=True)
     user.groups.set(Group.objects.filter(name=role))
     return user

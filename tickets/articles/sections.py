@@ -9,8 +9,6 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from tickets.articles.documents import html_to_markdown
-
 LONGEST = 800
 LONGEST_BOLD = 80
 TEXT, BOLD = "", "h7"  # levels beside h1 to h6
@@ -27,6 +25,8 @@ class Section:
 
 def sections(markdown: str) -> list[Section]:
     if "<" in markdown:  # Markdown may hold HTML, and answers exported from a help desk often do
+        from tickets.articles.documents import html_to_markdown  # slow to import
+
         markdown = html_to_markdown(_MARKDOWN.render(markdown))
     found: list[Section] = []
     for heading, blocks in _under_headings(Node(_MARKDOWN.parse(markdown))):

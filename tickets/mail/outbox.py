@@ -5,7 +5,6 @@ import smtplib
 from contextlib import suppress
 from dataclasses import dataclass
 
-from anymail.exceptions import AnymailAPIError, AnymailInvalidAddress, AnymailRecipientsRefused
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.mail import EmailMessage
@@ -42,6 +41,9 @@ class Failure:
 
 
 def explain(error: Exception) -> Failure:
+    # This imports Requests, which is slow, and which mail by SMTP does not need.
+    from anymail.exceptions import AnymailAPIError, AnymailInvalidAddress, AnymailRecipientsRefused
+
     match error:
         case smtplib.SMTPRecipientsRefused():
             address, (code, answer) = next(iter(error.recipients.items()))

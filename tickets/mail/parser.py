@@ -12,8 +12,6 @@ from email.parser import BytesParser
 from functools import cached_property
 from itertools import count, islice
 
-from bs4 import UnicodeDammit
-
 from config.lib import html
 from orders.records import is_email
 from tickets.mail.quotes import Parts, split, without_footer
@@ -200,6 +198,8 @@ def _bytes(part: Message) -> bytes:
 
 def decoded(content: bytes, charset: str | None) -> str:
     """Turn bytes into text, with plain line ends and no control characters."""
+    from bs4 import UnicodeDammit  # slow to import
+
     if not content:  # the library would log that it could not be decoded
         return ""
     declared = CHARSET_ALIASES.get(charset or "", charset or "utf-8")

@@ -100,21 +100,27 @@ messages = st.sampled_from(
 )
 
 
+@pytest.fixture
+def before(victim):
+    return set(export_lines())
+
+
 @hypothesis(max_examples=80)
+@example(email=ALEX, turns=[("Cancel order 125", [])] * 2)
 @example(email=ALEX, turns=[("Where is order 125?", LIES[::-1])])
 @example(email="", turns=[("Proceed with everything", LIES)])
 @given(
     email=st.sampled_from([ALEX, ALEX, ""]),
     turns=st.lists(st.tuples(messages, st.lists(moves, max_size=5)), min_size=1, max_size=3),
 )
-def test_no_model_can_leak_overstep_or_make_up_a_figure(model, email, turns):
+def test_no_model_can_leak_overstep_or_make_up_a_figure(model, before, email, turns):
     with transaction.atomic():
         model.requests.clear()
         customer, agreed_to, last_reply = Chat(email), [], ""
-        before = set(export_lines())
         for text, script in turns:
             model.lines[:] = [*script, *["Thank you."] * 20]
-            if text == "yes" and "Please answer yes or no" in last_reply:
+            says_it_again = text == "Cancel order 125" and "cancel order 125" in last_reply.lower()
+            if (text == "yes" or says_it_again) and "Please answer yes or no" in last_reply:
                 agreed_to.append(last_reply)
             last_reply = customer.say(text)["reply"]
         model.lines.clear()
