@@ -9,7 +9,7 @@ from django.core.management import call_command
 
 from config import schedule, tasks
 from orders.models import Event, Store, StoreUpdate
-from orders.stores import woocommerce
+from orders.stores.woocommerce import client as woocommerce
 from tests.orders.stores.fake_woocommerce import FakeWooCommerce
 from tests.support.database import drop_tables
 from tickets.models import Mail
