@@ -11,6 +11,7 @@ from config.lib.tables import match_key
 from config.lib.text_files import Unreadable
 from orders.importers import columns as order_columns
 from orders.importers.columns import Columns, chosen_places
+from orders.numbers import plain
 
 TITLES = {
     "id": "id",
@@ -83,7 +84,11 @@ def recognise(titles: Sequence[str], chosen: Mapping[str, str]) -> Columns:
         if field not in places and (found := [name for name in wanted if name in names]):
             places[field] = names.index(found[0])
     for place, title in enumerate(titles):
-        if names[place] and place not in places.values() and (match := METAFIELD.fullmatch(title)):
+        if (
+            names[place]
+            and place not in places.values()
+            and (match := METAFIELD.fullmatch(plain(title)))
+        ):
             places[f"detail {match[1]}"] = place
     return Columns(titles, places, set(chosen.values()), lists_unshipped=False)
 

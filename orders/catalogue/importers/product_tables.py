@@ -90,7 +90,7 @@ class ProductTable:
         raise NotImplementedError
 
     def _load(self) -> None:
-        places, notation = self._columns.places, self._cells.notation
+        places = self._columns.places
         # In these, "None" and "N/A" are real values.
         words = {f: at for f, at in places.items() if f == "name" or f.endswith("_value")}
         markup = {f: at for f, at in places.items() if f.endswith("description")}
@@ -114,14 +114,21 @@ class ProductTable:
                 self._cells.notes["skipped as a copy of an earlier row"].add(line)
             else:
                 seen.add(digest)
-                for name in row.keys() & {"price", "sale_price"}:
-                    notation.notice_amount(row[name])
-                for name in row.keys() & {"sale_starts", "sale_ends"}:
-                    notation.notice_date(row[name])
+                self._notice(Row(line, row), raw)
                 self._group(Row(line, row), self._spool.put(Row(line, row)))
         if problems := self._table.problems:
             raise Unreadable(*problems)  # a broken row may belong to any product, so none is saved
         self._end_groups()
+
+    def _notice(self, row: Row, raw: list[str]) -> None:
+        """Learns how the file writes amounts and dates."""
+        for name in self._has & {"price", "sale_price"}:
+            if name in row.cells:
+                self._cells.notation.notice_amount(row.cells[name])
+            elif any(map(str.isalpha, cell := raw[self._columns.places[name]].strip())):
+                self._cells.note(row.line, name, f"is {cell!r}, not an amount, so it is unknown")
+        for name in row.cells.keys() & {"sale_starts", "sale_ends"}:
+            self._cells.notation.notice_date(row.cells[name])
 
     def _is_remark(self, row: dict[str, str], raw: list[str]) -> bool:
         """Whether the row is a total, a ruled line or a sentence below the table."""

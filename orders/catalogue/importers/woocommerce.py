@@ -10,6 +10,7 @@ from datetime import datetime, time, timedelta
 from decimal import Decimal
 from typing import IO
 
+from django.db.models import Count
 from django.utils import timezone
 
 from config.lib.tables import Table
@@ -20,6 +21,7 @@ from orders.importers.base import BadLine, Options
 from orders.importers.cells import Fields, Row
 from orders.importers.columns import Columns
 from orders.importers.notation import BadCell
+from orders.models import Variant
 
 PUBLISHED: dict[str, bool | None] = {**FLAGS, "-1": False, "2": False}  # a draft, and in review
 IN_STOCK: dict[str, bool | None] = {**FLAGS, "instock": True, "outofstock": False}
@@ -39,6 +41,8 @@ class WooCommerceTable(ProductTable):
         self._variations: list[tuple[int, str, Span]] = []
         # In a plain list, an `ID` may only count the rows.
         self._is_export = bool(self._has & {"parent", "published"} or "id" in columns.chosen)
+        is_flat = "parent" not in self._has
+        self._variant_skus = _skus_of_variants() if is_flat else set()
 
     def _group(self, row: Row, span: Span) -> None:
         given = row.cells
@@ -82,6 +86,9 @@ class WooCommerceTable(ProductTable):
             signs.append(False)
         if not variations and "variable" in _kind(head):
             self._cells.notes["a variable product with no variations in the file"].add(head.line)
+        elif self._sku(head) in self._variant_skus:  # it would replace all the other variants
+            cause = f"{self._sku(head)} is one of a product's variants, which a plain list lacks"
+            raise BadLine(head.line, f"{cause}; use the store's whole export or JSON Lines")
         elif not variations:
             variants = [head]
         texts = [_with_line_ends(given.get(f, "")) for f in ("short_description", "description")]
@@ -172,6 +179,13 @@ class WooCommerceTable(ProductTable):
             return {"stock": stock}
         is_on_backorder = stock is None and "stock" in counted.cells
         return {"stock": None, "available": None if is_on_backorder and available else available}
+
+
+def _skus_of_variants() -> set[str]:
+    """Returns the stored SKUs of the products that have several variants."""
+    sizes = Variant.objects.order_by().values("product").annotate(size=Count("pk"))
+    variants = Variant.objects.filter(product__in=sizes.filter(size__gt=1).values("product"))
+    return set(variants.values_list("sku", flat=True)) - {""}
 
 
 def _kind(row: Row) -> str:

@@ -99,6 +99,15 @@ def test_a_plain_list(load, exported):
     ]
 
 
+def test_a_plain_list_does_not_replace_a_products_variants(load):
+    load(SHOPIFY)
+    with pytest.raises(CommandError, match="line 2: 00417 is one of a product's variants"):
+        load("Name,SKU,Stock\nSail Smock - S,00417,1\n")
+    said = load("Name,SKU,Price\nTide Table,TT-1,n/a\n")
+    assert "line 2: Price is 'n/a', not an amount" in said
+    assert "0 new, 1 updated" in said
+
+
 @pytest.mark.parametrize("sample", [SHOPIFY, WOOCOMMERCE], ids=["shopify", "woocommerce"])
 def test_a_joined_workbook_and_an_export_give_the_same_catalogue(sample, load, exported, tmp_path):
     load(sample)
