@@ -11,6 +11,7 @@ from orders.numbers import order_key, tracking_key
 from orders.records import OrderRecord, ShipmentRecord
 from orders.records.recency import PARCEL_STAGE
 from orders.records.saving import save_order, save_tracking
+from orders.stores import returns
 from orders.stores.platform import FulfilmentReport, Ignored, NotTaken, Report, TooEarly
 
 REFUSALS_FOR_A_FAULT = 3
@@ -34,6 +35,7 @@ def take_order(store: Store, report: Report, read_at: datetime | None = None) ->
     for fulfilment in report.fulfilments:
         _save_fulfilment(order, fulfilment)
     changes.compare_with_store(order, record, read_at or record.updated_at or timezone.now())
+    returns.mark_received(order, report.received)
     _release_held(store, order)
     if store.refused_in_a_row:
         store.set(refused_in_a_row=0)

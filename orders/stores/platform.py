@@ -11,7 +11,7 @@ from config.lib import http
 from config.lib.encryption import UNREADABLE, Unreadable
 from orders.catalogue.records import ProductRecord
 from orders.models import Store
-from orders.records import OrderRecord, ShipmentRecord
+from orders.records import ItemRecord, OrderRecord, ShipmentRecord
 
 SECONDS = 15
 THROTTLED_SECONDS = 30  # where the store does not say
@@ -67,12 +67,21 @@ class FulfilmentReport:
 
 
 @dataclass(frozen=True)
+class ReceivedReport:
+    """Some units that a customer sent back, and when the shop took them in."""
+
+    item: ItemRecord
+    at: datetime
+
+
+@dataclass(frozen=True)
 class Report:
     """An order as its store has it."""
 
     record: OrderRecord
     fulfilments: Sequence[FulfilmentReport] = ()
     obstacle: str = ""  # why only staff may change it now
+    received: Sequence[ReceivedReport] = ()
 
 
 @dataclass(frozen=True)

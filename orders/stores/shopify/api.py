@@ -1,18 +1,14 @@
 """Calls Shopify's GraphQL Admin API with a client credentials token."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 from django.utils import timezone
 
-from config.lib.http import Answer, RemoteError, Unreachable
-from orders.stores import fields
+from config.lib.http import Answer, RemoteError
 from orders.stores.platform import (
     THROTTLED_SECONDS,
-    NotTaken,
     Payload,
     Platform,
     Refused,
@@ -117,18 +113,6 @@ class Api:
         grant = answer.json()
         expires_at = timezone.now() + timedelta(seconds=int(grant["expires_in"])) - TOKEN_MARGIN
         store.set(token=grant["access_token"], token_expires_at=expires_at)
-
-
-@contextmanager
-def preparing() -> Iterator[None]:
-    """Mark a failure in the block as one that changed nothing, so the write may be tried again."""
-    try:
-        with fields.readable():
-            yield
-    except (Refused, Throttled):
-        raise
-    except (RemoteError, NotTaken) as fault:
-        raise Unreachable(str(fault)) from fault
 
 
 def gid(kind: str, number: str) -> str:

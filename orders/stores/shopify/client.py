@@ -17,6 +17,7 @@ from orders.stores.platform import (
     Refused,
     Report,
 )
+from orders.stores.sending import preparing
 from orders.stores.shopify import edits, payloads, products, queries, refunds, rest_shape, webhooks
 from orders.stores.shopify.api import (
     Api,
@@ -25,7 +26,6 @@ from orders.stores.shopify.api import (
     gid,
     next_cursor,
     number,
-    preparing,
     raise_for,
 )
 

@@ -9,8 +9,9 @@ from orders.money import rounded, shares
 from orders.numbers import name_key
 from orders.stores import fields
 from orders.stores.platform import Line, Payload, Refused
+from orders.stores.sending import preparing
 from orders.stores.shopify import products
-from orders.stores.shopify.api import Api, amount, gid, next_cursor, preparing
+from orders.stores.shopify.api import Api, amount, gid, next_cursor
 
 _TOTALS = """
 fragment Totals on CalculatedOrder {

@@ -7,10 +7,10 @@ from decimal import Decimal
 from django.utils.timezone import localdate
 
 from orders.numbers import tracking_key
-from orders.records import LONGEST_NOTE, OrderRecord, PackedRecord, ShipmentRecord
+from orders.records import LONGEST_NOTE, ItemRecord, OrderRecord, PackedRecord, ShipmentRecord
 from orders.statuses import OrderStatus, ShipmentStatus
 from orders.stores.fields import email, identifier, link, moment, money, text, tracked
-from orders.stores.platform import FulfilmentReport, Ignored, Payload, Report
+from orders.stores.platform import FulfilmentReport, Ignored, Payload, ReceivedReport, Report
 from orders.stores.shopify import amounts
 from orders.stores.shopify.amounts import CALLED_OFF
 
@@ -68,7 +68,12 @@ def order(payload: Payload) -> Report:
     fulfilments = list(map(fulfilment, payload.get("fulfillments") or []))
     _join_shared_parcels(fulfilments)
     obstacle = OBSTACLES.get(payload.get("fulfillment_status") or "", "")
-    return Report(OrderRecord.model_validate(record), fulfilments, obstacle)
+    received = [
+        ReceivedReport(ItemRecord.model_validate(amounts.named(each)), moment(each["at"]))
+        for each in payload.get("dispositions") or []
+        if each["type"] != "missing"
+    ]
+    return Report(OrderRecord.model_validate(record), fulfilments, obstacle, received)
 
 
 def fulfilment(payload: Payload) -> FulfilmentReport:

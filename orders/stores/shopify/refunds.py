@@ -5,7 +5,8 @@ from decimal import Decimal
 from config.lib.http import RemoteError
 from orders.stores import fields
 from orders.stores.platform import Payload, RefundReport, Refunds, Refused
-from orders.stores.shopify.api import Api, amount, gid, preparing
+from orders.stores.sending import preparing
+from orders.stores.shopify.api import Api, amount, gid
 
 FAILED = ("FAILURE", "ERROR")
 BY_HAND = (

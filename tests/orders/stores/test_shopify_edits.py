@@ -103,5 +103,5 @@ def test_only_a_failure_of_the_commit_may_have_changed_the_order(fake, store):
             edit(store, [mugs("S", 1, "16.67")], [mugs("L", 1, "20.00")])
         return failed.type, fake.commits
 
-    assert failure(None, "hang up") == failure(None, None, "other json") == (Unreachable, 0)
+    assert failure(None, "hang up") == failure(None, None, "broken") == (Unreachable, 0)
     assert failure(None, None, None, "hang up") == (RemoteError, 1)
