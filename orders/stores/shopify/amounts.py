@@ -20,7 +20,7 @@ ZERO = Decimal(0)
 def read(order: Payload, is_foreign: bool) -> Payload:
     """Return the fields of an `OrderRecord` that hold items or money."""
     lines = order.get("line_items") or []
-    items = [
+    items: list[Payload] = [
         named(each)
         | {
             "unit_price": _price(each, "price", is_foreign),
