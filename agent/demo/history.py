@@ -20,9 +20,10 @@ from agent.demo.stories import RETURNS_AFTER, Purchase, Scene
 from agent.models import DemoHistory, Run
 from agent.review.dashboard import summaries
 from config.lib import jobs
-from orders.models import Order
+from orders.changes import progress
+from orders.models import Order, OrderChange
 from orders.statuses import OrderStatus
-from tickets import ticketing
+from tickets import approvals, ticketing
 from tickets.conversations import services
 from tickets.inbox import actions
 from tickets.models import Conversation, DeskSettings, Ticket
@@ -126,6 +127,12 @@ def _handle_as_staff(conversation: Conversation, reply: str) -> None:
     staff, _ = User.objects.get_or_create(
         username=STAFF_LOGIN, defaults={"is_active": False, "password": "!"}
     )
+    for change in OrderChange.objects.filter(origin=conversation.pk):
+        if change.remedies:
+            remedy = change.resolution or change.remedies[0]
+            change = approvals.decide(change, staff, approved=True, remedy=remedy)
+        for stage in progress.next_stages(change)[-1:]:
+            progress.move(change.pk, stage)
     if reply or conversation.needs_person:
         actions.reply(conversation, staff, reply or ANY_REPLY)
         actions.resolve(conversation, staff)

@@ -7,9 +7,10 @@ from django.core.management import CommandError
 from django.db import transaction
 from django.utils import timezone
 
+from agent.demo.catalogue import load_demo_catalogue
 from agent.demo.shop import load_demo_articles, load_demo_shop
 from agent.models import DemoHistory
-from orders.models import Customer, Order, Store
+from orders.models import Customer, Order, Product, Store
 from orders.statuses import Trouble
 from tickets.channels import CHANNELS
 from tickets.models import Article, Conversation, DeskSettings, Tag, Ticket, TicketRule
@@ -21,7 +22,8 @@ def require_no_real_shop() -> None:
         "orders": Order.objects.filter(customer__is_demo=False).exists(),
         "a store": Store.objects.exists(),
     }
-    if not Customer.objects.filter(is_demo=True).exists():  # trying the demo adds these two
+    if not Customer.objects.filter(is_demo=True).exists():  # trying the demo adds these three
+        own["products"] = Product.objects.exists()
         own["help articles"] = Article.objects.filter(is_demo=False).exists()
         trials = [name for name, channel in CHANNELS.items() if channel.is_for_trials]
         own["conversations"] = Conversation.objects.exclude(channel__in=trials).exists()
@@ -44,6 +46,7 @@ def demo_history_is_due() -> bool:
 
 def load_demo() -> None:
     load_demo_shop(timezone.now())
+    load_demo_catalogue(timezone.now())
     load_demo_articles()
     load_demo_desk()
 

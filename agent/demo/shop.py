@@ -121,7 +121,7 @@ def load_demo_shop(now: datetime) -> None:
             status=status,
             refunds=[refund] if status == "refunded" else [],
             shipments=[
-                _shipment(f"1ZDEMO{number}{index}00482284", parcel, city, placed, now)
+                shipment(f"1ZDEMO{number}{index}00482284", parcel, city, placed, now)
                 for index, parcel in enumerate(parcels, start=1)
             ],
         )
@@ -151,7 +151,7 @@ def _total(items: list[str]) -> Decimal:
     return sum((Decimal(PRICES[item]) for item in items), Decimal())
 
 
-def _shipment(
+def shipment(
     tracking_number: str, parcel: Parcel, city: str, placed: datetime, now: datetime
 ) -> dict[str, Any]:
     last = now - timedelta(days=parcel.scanned)

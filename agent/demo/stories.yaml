@@ -61,19 +61,24 @@
   times: 3
   rating: good
 - says: ["I want to return the {item} from order {order}", "I changed my mind", "yes"]
-  staff: Your prepaid return label is on its way. We refund you once the parcel reaches us.
+  staff: Your return has reached us, and we have refunded it.
   times: 4
   rating: good
-- says: ["I want to return the {item} from order {order}, it arrived damaged. Can I exchange it?", "Wanted instead: the same again", "yes"]
+- says: ["I want to return the {item} from order {order}, it arrived damaged. Can I exchange it?", "The same again", "yes"]
   left_open: true
 
 # Work for staff
-- says: ["The {item} from order {order} arrived broken", "Report a problem with an item", "It arrived damaged"]
+- says: ["The {item} from order {order} arrived broken", "Report a problem with an item", "It arrived damaged", "A replacement"]
   staff: I am sorry to hear that. We are sending you another today, and you need not return this one.
   rating: good
 - order: new
-  says: ["I want to change the items in order {order}", "What to change: one more {item}, please"]
-  staff: I have added it to your order, and sent you a link to pay the difference.
+  says: ["I want to change the items in order {order}", "What to change: wrap the {item} as a gift, please"]
+  staff: I have asked the packers to wrap it.
+
+# Products and charges
+- {says: ["How much is the cotton bathrobe?"], guest: true, times: 2, rating: good}
+- {says: ["Is the wall clock in stock?"], guest: true, times: 2}
+- {says: ["Why was I charged this for order {order}?"], times: 2}
 
 # Questions that an article covers
 - {says: ["How long do I have to return an item?"], guest: true, times: 3, rating: good}

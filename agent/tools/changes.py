@@ -149,9 +149,9 @@ def resolve_change(context: Context, key: str) -> Observation:
     if key != request.change:
         return Observation(Kind.DENIED, "That is not the change that the customer answered.")
     principal = context.state.principal
-    own = OrderChange.objects.filter(origin=context.conversation.pk, order__in=orders_of(principal))
+    own = OrderChange.objects.filter(origin=context.conversation.pk)
     if not principal.verified:  # a guest can only have made a claim, and is told of no amount
-        fact = change_fact(own.get(pk=UUID(key), kind=Claim.name))
+        fact = change_fact(own.get(pk=UUID(key), kind=Claim.name, order__in=orders_of(principal)))
         items = tuple(ItemFact(name=each.name, quantity=each.quantity) for each in fact.items)
         fact = replace(fact, amount=None, to_get=None, items=items)
         return Observation(Kind.FOUND, change_summary(fact), fact)

@@ -56,13 +56,12 @@ def edit_order(
 ) -> Observation:
     """Propose changing an order's items before it ships, all in one call. They then confirm."""
     order, ordered = order_id, item_facts(order_id)
-    if not (swap or remove or add):
-        if not other:
-            raise denied("Say what to swap, remove or add.")
+    is_exact = bool(swap or remove or add)
+    if other and not is_exact and current_status(order).may_be_unshipped:
         return _leave_to_staff(context, order, other)
     refuse_early(context, Edit().build(order))
-    if other or bool(swap) != bool(wanted):
-        raise denied("`swap` and `wanted` go together, and `other` goes alone.")
+    if other or not is_exact or bool(swap) != bool(wanted):
+        raise denied("Give `swap` and `wanted`, which go together, `remove` or `add`; or `other`.")
     units = [ordered[place] for place in take_units(ordered, [*swap, *remove])]
     if len(remove) == sum(item.units for item in ordered):
         raise denied("That would leave nothing. Use cancel_order if they want none of it.")
@@ -100,8 +99,6 @@ def _exchange_of(order: Order, old: Sequence[ItemFact], new: list[ItemRecord]) -
 
 
 def _leave_to_staff(context: Context, order: Order, wish: str) -> Observation:
-    if not (status := current_status(order)).may_be_unshipped:
-        raise denied(f"Order {order.number} cannot be edited: it is {status}.")
     issue = f"Edit order {order.number} before it ships: {wish}"
     opened = open_ticket(context, issue, order.number, Ticket.Category.CHANGE)
     return replace(opened, summary=f"{opened.summary} The order is unchanged until staff edit it.")

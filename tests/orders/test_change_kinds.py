@@ -119,7 +119,7 @@ def test_an_unknown_kind_is_an_error_and_changes_nothing():
     chat.say("Cancel order 125")
     OrderChange.objects.update(kind="gift_wrap")
     before = Order.objects.values().get(number="125")
-    message = "no kind of change named 'gift_wrap'. The kinds are: cancellation, address, return"
+    message = "no kind of change named 'gift_wrap'. The kinds are: cancellation, address, edit"
     with pytest.raises(kinds.UnknownKind, match=message):
         changes.answer(OrderChange.objects.get().pk, agreed=True, now=NOW)
     assert Order.objects.values().get(number="125") == before

@@ -5,6 +5,7 @@ from django.core import mail
 from django.utils import timezone
 
 from agent.demo import history, stories
+from agent.demo.catalogue import load_demo_catalogue
 from agent.demo.setup import demo_history_is_due
 from agent.demo.shop import load_demo_articles
 from agent.demo.storefront import demo_sign_in
@@ -76,6 +77,7 @@ def test_it_is_made_once_across_a_crash_and_leaves_only_what_it_means_to(
 def test_each_story_ends_as_it_is_written(monkeypatch):
     """One that has a yes or staff's reply gets there, whatever the router has learned since."""
     load_demo_articles()
+    load_demo_catalogue(timezone.now())
     told = [each for each in stories.stories() if each.staff or each.says[-1] == "yes"]
     monkeypatch.setattr(
         stories, "stories", lambda: [s.model_copy(update={"times": 1}) for s in told]
@@ -86,7 +88,7 @@ def test_each_story_ends_as_it_is_written(monkeypatch):
         conversation, story = Conversation.objects.latest("created_at"), scene.story
         assert not story.staff or conversation.messages.filter(text=story.staff), story.says
         confirmed = OrderChange.objects.filter(origin=conversation.pk).exclude(confirmed_at=None)
-        assert confirmed.exists() == (story.says[-1] == "yes"), story.says
+        assert confirmed.exists() == (story.says[-1] in ("yes", "A replacement")), story.says
     last_routes = {each.runs.latest("sequence").route for each in Conversation.objects.all()}
     assert {"item_problem", "edit_order"} <= last_routes
 

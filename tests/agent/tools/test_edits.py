@@ -139,7 +139,7 @@ def test_a_weak_yes_to_a_second_showing_gets_the_whole_edit_again(model):
     customer = proposed(model, **edit)
     first = customer.last["reply"].partition("\n\n")[2]
     model.lines[:] = [call("edit_order", order_id="900", **edit), "It is the same cotton."]
-    customer.say("is it the same cotton?")
+    customer.say("hang on, my brother reckons the cotton differs between those")
     assert customer.say("ok")["reply"] == first
     assert "You pay the difference: $30.00" in first
 
