@@ -51,6 +51,15 @@ def test_a_poll_between_two_commits_shows_the_steps_so_far_in_the_customers_lang
     assert (poll["Cache-Control"], poll["X-Content-Type-Options"]) == ("no-store", "nosniff")
 
 
+def test_a_reply_is_shown_after_the_look_ups_that_were_stored_with_it():
+    visit = Visit(ALEX)
+    visit.say("Where is order 124?")
+    shown = re.findall(
+        r'class="(progress|working|message)', visit.get("/chat/poll", {"after": 1}).text
+    )
+    assert shown == ["progress", "progress", "message"]
+
+
 @pytest.mark.parametrize("ending", ["resolved", "switched off"])
 def test_the_page_hears_of_a_run_that_ends_with_no_reply(interrupt, admin_user, ending):
     visit, pages = Visit(ALEX), []
