@@ -2,7 +2,7 @@
 
 import uuid
 from datetime import timedelta
-from typing import Any, Self
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -192,7 +192,7 @@ class Step(models.Model):
     def store(cls, run: Run, first: int, sequence: int, *steps: core.Step) -> None:
         """Store consecutive steps, of which the first has the index `first`."""
         rows = [cls._row(run, index, sequence, step) for index, step in enumerate(steps, first)]
-        for row, step in zip(cls.objects.bulk_create(rows), steps, strict=True):
+        for row, step in zip(Step.objects.bulk_create(rows), steps, strict=True):
             if raw := step.decision.exchange:
                 ProviderMessage.objects.create(step=row, protocol=raw.protocol, body=raw.body)
             used = [step.reply.source] if step.reply and step.reply.source else []
@@ -203,7 +203,7 @@ class Step(models.Model):
                 run.articles_used.add(*articles)
 
     @classmethod
-    def _row(cls, run: Run, index: int, sequence: int, step: core.Step) -> Self:
+    def _row(cls, run: Run, index: int, sequence: int, step: core.Step) -> "Step":
         decision, exchange = step.decision, step.decision.exchange
         return cls(
             run=run,
