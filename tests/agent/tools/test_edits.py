@@ -133,7 +133,8 @@ def test_a_model_is_told_why_an_edit_cannot_be_proposed(model, arguments, why):
     assert not OrderChange.objects.exists()
 
 
-def test_a_weak_yes_to_a_second_showing_gets_the_whole_edit_again(model):
+def test_a_weak_yes_to_a_second_showing_gets_the_whole_edit_again(model, settings):
+    settings.DESKHAND_PLAYBOOKS = True
     unshipped(vest(quantity=2), CAP)
     edit = {"swap": ["RED-S"], "wanted": ["M"], "remove": ["CAP"], "add": ["RED-S"]}
     customer = proposed(model, **edit)
