@@ -49,7 +49,11 @@ def test_one_query_finds_the_kinds_that_are_due(sent, django_assert_num_queries)
     outbox.queue("b@demo.example", "Two", "")
     Store.objects.create(name="Main")
     tasks.send_for_due_jobs()
-    assert sorted(sent) == ["orders.stores.sync.sync_due", "tickets.mail.outbox.deliver_due"]
+    assert sorted(sent) == [
+        "orders.stores.product_sync.sync_due",
+        "orders.stores.sync.sync_due",
+        "tickets.mail.outbox.deliver_due",
+    ]
     for function in sent:
         tasks.run(function)
     sent.clear()
