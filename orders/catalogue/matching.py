@@ -109,12 +109,17 @@ def _candidates(
     return found
 
 
+def _options(variant: Variant | VariantRecord) -> Hashable:
+    return frozenset(dict(variant.options).items())
+
+
 VARIANT_RULES: list[Rule[Variant | VariantRecord]] = [
+    (lambda v: [(v.external_id, _options(v))] if v.external_id else [], _always),
     (lambda v: [v.external_id] if v.external_id else [], _always),
-    (lambda v: [(v.sku, frozenset(dict(v.options).items()))], _always),
+    (lambda v: [(v.sku, _options(v))], _always),
     (lambda v: [v.sku] if v.sku else [], _always),
     (
-        lambda v: [frozenset(dict(v.options).items())],
+        lambda v: [_options(v)],
         lambda new, stored: bool(new.options) or not _differ(new.sku, stored.sku),
     ),
 ]

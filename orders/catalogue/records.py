@@ -3,6 +3,8 @@
 A record has the shape of one line of the JSON Lines format. `saving.py` stores records.
 """
 
+import itertools
+import math
 import re
 from operator import not_
 from typing import Annotated, Any, Self
@@ -23,6 +25,7 @@ from orders.records import Currency, Money, Record, Text
 
 MAX_DESCRIPTION = 20_000
 MAX_VARIANTS = 10_000
+MOST_COMBINATIONS = 100  # for which one variation with "Any" options is listed
 BREAK = re.compile(
     r"<(?:p|div|br|table)\b", re.IGNORECASE
 )  # with none, the text's own line ends count
@@ -129,6 +132,16 @@ def plain_description(*parts: str) -> str:
     texts = (as_text(part if BREAK.search(part) else f"<pre>{part}</pre>") for part in bare)
     lines = (line for text in dict.fromkeys(texts) for line in text.splitlines() if line)
     return "\n".join(lines).replace("\0", "")[:MAX_DESCRIPTION]
+
+
+def combinations(fixed: dict[str, str], choices: dict[str, list[str]]) -> list[dict[str, str]]:
+    """Returns the options that a WooCommerce variation covers, if it takes any value of some."""
+    values = {
+        name: [fixed[name]] if name in fixed else offered for name, offered in choices.items()
+    }
+    if not 0 < math.prod(map(len, values.values())) <= MOST_COMBINATIONS:
+        return [fixed]
+    return [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
 
 
 def _handle_in(url: str) -> str:

@@ -16,13 +16,14 @@ from orders.importers.notation import DATE_ORDERS, DECIMAL_MARKS, Unsettled
 PROBLEMS_KEPT = 200
 # SQLite keeps no queue for its write lock. A waiter looks again at least every 0.1 s, so it may
 # get the lock while the next batch is being loaded, and cannot miss the pause.
-PAUSE_SECONDS = (0.0,) * 14 + (0.11,)
+PAUSE_SECONDS = 0.11
 
 
 class CheckedFile(Generic[Kind]):
     """A file's valid records, which wait in a scratch file, and what checking it found."""
 
     HOLDS: ClassVar[str]  # such as "orders"
+    BATCHES_BETWEEN_PAUSES = 15
 
     def __init__(self, options: Options, scratch: IO[bytes]) -> None:
         self.options = options
@@ -57,7 +58,8 @@ class CheckedFile(Generic[Kind]):
 
     def batches(self, after_line: int = 0) -> Iterator[tuple[int, list[Kind]]]:
         """Yields the valid records in batches, each with its number: for orders, its last line."""
-        for (last_line, span), pause in zip(self._batches.items(), cycle(PAUSE_SECONDS)):
+        pauses = cycle([0.0] * (self.BATCHES_BETWEEN_PAUSES - 1) + [PAUSE_SECONDS])
+        for (last_line, span), pause in zip(self._batches.items(), pauses, strict=False):
             if last_line > after_line:
                 yield last_line, self._spool.get(*span)
                 time.sleep(pause)

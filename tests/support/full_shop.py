@@ -24,6 +24,8 @@ from agent.review.dashboard import summaries
 from agent.runtime import events, runner
 from config.roles import MANAGER
 from orders import models as orders
+from orders.catalogue.records import ProductRecord
+from orders.catalogue.saving import save_products
 from orders.importers import uploads
 from orders.stores import webhooks
 from tests.agent.channels.widget.visiting import Visit
@@ -122,6 +124,8 @@ def _set_up(manager):
     agent.Instructions.objects.create(text="Be brief.", author=manager)
     agent.ModelPrice.objects.create(model="small", input="0.1234", output="2")
     agent.DemoHistory.objects.create(is_whole=True)
+    kite = {"sku": "K-1", "options": {"Size": "L", "Colour": "Écru"}, "price": "19.99", "stock": 0}
+    save_products([ProductRecord(name="Box Kite", currency="GBP", variants=[kite])])
     orders.Outage.report("EasyPost", "It did not answer.")
 
 

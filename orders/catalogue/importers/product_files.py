@@ -33,6 +33,7 @@ class ProductLines(JsonLines[ProductRecord]):
 
 class ProductFile(CheckedFile[ProductRecord]):
     HOLDS = "products"
+    BATCHES_BETWEEN_PAUSES = 3  # a batch also writes the search index, so it takes longer
 
     def __init__(self, options: Options, scratch: IO[bytes]) -> None:
         super().__init__(options, scratch)

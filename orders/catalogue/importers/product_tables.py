@@ -89,6 +89,12 @@ class ProductTable:
     def _variant(self, row: Row, head: Row) -> Fields:
         raise NotImplementedError
 
+    def _offered(
+        self, rows: list[Row], variants: list[VariantRecord], head: Row
+    ) -> list[VariantRecord]:
+        """Returns what a customer can choose, where a row stands for more than one thing."""
+        return variants
+
     def _load(self) -> None:
         places = self._columns.places
         # In these, "None" and "N/A" are real values.
@@ -160,7 +166,10 @@ class ProductTable:
             return
         fields = self._shared(head, variant_rows) | fields
         try:
-            yield head.line, ProductRecord(**fields, variants=variants)
+            yield (
+                head.line,
+                ProductRecord(**fields, variants=self._offered(variant_rows, variants, head)),
+            )
         except ValidationError as error:
             yield BadLine(head.line, "; ".join(explain(error)))
 
@@ -221,7 +230,7 @@ class ProductTable:
         if stock is not None and stock <= 0 and self._word(row, "backorders", sells_on):
             self._cells.note(row.line, "stock", "has run out but is still sold, so it is unknown")
             return None
-        return stock
+        return stock and max(stock, 0)  # it is negative once oversold
 
     def _count(self, cell: str) -> int:
         if cell.isascii() and cell.isdigit() and len(cell) < 10:

@@ -16,6 +16,7 @@ from django.utils import timezone
 from config.lib.tables import Table
 from orders.catalogue.importers.product_tables import FLAGS, ProductTable, Span
 from orders.catalogue.importers.shopify import STATUSES
+from orders.catalogue.records import VariantRecord, combinations
 from orders.importers import cells
 from orders.importers.base import BadLine, Options
 from orders.importers.cells import Fields, Row
@@ -82,7 +83,9 @@ class WooCommerceTable(ProductTable):
             signs = [self._word(head, "status", {**STATUSES, "publish": True, "inactive": False})]
         # A draft's variations are all marked as drafts, but a disabled one is marked as private.
         variants = [row for row in variations if self._is_enabled(row, bool(signs[0]))]
-        if given.get("visibility", "").lower() == "hidden" or (variations and not variants):
+        is_hidden = given.get("visibility", "").lower() == "hidden"
+        # A grouped product is only a page that lists others.
+        if is_hidden or "grouped" in _kind(head) or (variations and not variants):
             signs.append(False)
         if not variations and "variable" in _kind(head):
             self._cells.notes["a variable product with no variations in the file"].add(head.line)
@@ -111,13 +114,33 @@ class WooCommerceTable(ProductTable):
         else:
             fields["external_id"] = self._id(row)
             if self._numbers:
-                fields["options"] = {name: value for name, value, _ in self._attributes(row)}
+                fields["options"] = {
+                    name: cell.replace("\\,", ",") for name, cell, _ in self._attributes(row)
+                }
         price = self._current_price(row)
         if price is not None or "price" in self._has:
             fields["price"] = price
         if self._has & {"stock", "in_stock"}:
             fields |= self._availability(row, head)
         return fields
+
+    def _offered(
+        self, rows: list[Row], variants: list[VariantRecord], head: Row
+    ) -> list[VariantRecord]:
+        """Lists a variation that takes any size once for each size that no other one has."""
+        offered = {name: _values(cell) for name, cell, _ in self._attributes(head)}
+        seen, listed = {frozenset(variant.options.items()) for variant in variants}, []
+        for row, variant in zip(rows, variants, strict=True):
+            names = [] if row is head else [name for name, _, _ in self._attributes(row)]
+            if len(names) == len(variant.options):
+                listed.append(variant)
+                continue
+            for options in combinations(variant.options, {n: offered.get(n, []) for n in names}):
+                if options == variant.options or frozenset(options.items()) not in seen:
+                    seen.add(frozenset(options.items()))
+                    fields = variant.model_dump(exclude_unset=True) | {"options": options}
+                    listed.append(VariantRecord(**fields))
+        return listed
 
     def _id(self, row: Row) -> str | None:
         return self._cells.read(row, "id", cells.code) if self._is_export else None
@@ -134,7 +157,7 @@ class WooCommerceTable(ProductTable):
         """Yields each attribute's name and values, and whether the product's page shows it."""
         for number in self._numbers:
             if name := row.cells.get(f"option{number}_name"):
-                values = row.cells.get(f"option{number}_value", "").replace("\\,", ",")
+                values = row.cells.get(f"option{number}_value", "")
                 yield (
                     name,
                     values,
@@ -148,7 +171,7 @@ class WooCommerceTable(ProductTable):
             is_option = any(name in each for each in chosen)
             is_fixed = is_option and all(each.get(name) for each in chosen)
             if values and not is_fixed and (is_visible or is_option):
-                yield name, values
+                yield name, ", ".join(_values(values))
 
     def _current_price(self, row: Row) -> Decimal | None:
         regular, sale = self._price(row), self._price(row, "sale_price")
@@ -173,6 +196,8 @@ class WooCommerceTable(ProductTable):
 
     def _availability(self, row: Row, head: Row) -> Fields:
         """Returns the variant's own count, or else its parent's, which all its variants share."""
+        if "external" in _kind(row):  # another shop sells it, and it is always marked as in stock
+            return {"stock": None}
         counted = head if row.cells.get("stock", "parent").lower() == "parent" else row
         stock, available = self._stock(counted), self._word(row, "in_stock", IN_STOCK)
         if stock is not None and not (stock > 0 and available is False):
@@ -198,7 +223,8 @@ def _number(cell: str) -> str:
 
 
 def _values(cell: str) -> list[str]:
-    return [value.replace("\\,", ",") for value in BETWEEN_VALUES.split(cell)]
+    values = (value.replace("\\,", ",").strip() for value in BETWEEN_VALUES.split(cell))
+    return [value for value in values if value]
 
 
 def _with_line_ends(text: str) -> str:

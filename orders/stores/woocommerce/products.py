@@ -1,12 +1,10 @@
 """Reads WooCommerce's products, each with its variations and the store's currency."""
 
-import itertools
-import math
 from collections.abc import Iterator
 from datetime import datetime
 from decimal import Decimal
 
-from orders.catalogue.records import MAX_DESCRIPTION, ProductRecord, plain_description
+from orders.catalogue.records import MAX_DESCRIPTION, ProductRecord, combinations, plain_description
 from orders.models import Store
 from orders.stores.fields import identifier, link, money, text
 from orders.stores.platform import Ignored, Payload, ProductPage, Refused
@@ -14,7 +12,7 @@ from orders.stores.woocommerce.api import Api, Missing
 from orders.stores.woocommerce.payloads import listed, plain
 
 PAGE_SIZE = 20  # each variable product takes a request of its own
-MOST_COMBINATIONS = 100  # for which one variation with "Any" options is listed
+
 IN_STOCK = {"instock": True, "outofstock": False}
 # Naming the fields spares the store the costly ones, such as related products.
 SOLD = "id,status,sku,price,tax_class,manage_stock,stock_quantity,stock_status,attributes"
@@ -97,7 +95,8 @@ def on_offer(product: Payload) -> Iterator[tuple[Payload, dict[str, str]]]:
     for variation in sorted(product["variations"], key=lambda v: (v["menu_order"], v["id"])):
         if variation["status"] != "publish" or variation["price"] in ("", None):
             continue  # the shop's page does not offer it
-        for options in _combinations(variation, choices):
+        fixed = {plain(each["name"]): plain(each["option"]) for each in variation["attributes"]}
+        for options in combinations(fixed, choices):
             if (key := tuple(options.items())) not in seen:
                 seen.add(key)
                 yield variation, options
@@ -119,17 +118,6 @@ def variant_fields(sold: Payload, options: dict[str, str], product: Payload) -> 
         "stock": count,
         "available": None if count is not None or is_sold_elsewhere else available,
     }
-
-
-def _combinations(variation: Payload, choices: dict[str, list[str]]) -> list[dict[str, str]]:
-    """Return the options that a variation covers. It leaves out those that are set to "Any"."""
-    fixed = {plain(each["name"]): plain(each["option"]) for each in variation["attributes"]}
-    values = {
-        name: [fixed[name]] if name in fixed else offered for name, offered in choices.items()
-    }
-    if not 0 < math.prod(map(len, values.values())) <= MOST_COMBINATIONS:
-        return [fixed]
-    return [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
 
 
 def _description(product: Payload) -> str:

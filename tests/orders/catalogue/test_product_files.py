@@ -61,8 +61,10 @@ def test_woocommerce_export(load, exported):
     ]
     assert rope["tags"] == ["knots, hitches", "hemp", "Boats", "Lines"]
     assert variants(rope) == [
-        ("RP-15", {"Length": "1,5 m"}, "12.50", 9),  # its parent's stock
-        ("RP-30", {"Length": "3 m"}, "20.00", 2),
+        ("RP-15", {"Length": "1,5 m", "Colour": "Red"}, "12.50", 9),  # its parent's stock
+        ("RP-15", {"Length": "1,5 m", "Colour": "Blue"}, "12.50", 9),  # it takes any colour
+        ("RP-30", {"Length": "3 m", "Colour": "Red"}, "20.00", 2),
+        ("RP-30", {"Length": "3 m", "Colour": "Blue"}, "20.00", 2),
     ]
     assert variants(oar) == [
         ("OAR", {"Size": "Short"}, "30.00", None),  # on backorder
