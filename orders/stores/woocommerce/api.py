@@ -57,7 +57,8 @@ class Api:
         return rows, "" if is_last else f"{number + 1} {total}"
 
     def all_rows(self, path: str, **query: object) -> list[Payload]:
-        found, cursor = {}, ""
+        found: dict[object, Payload] = {}
+        cursor = ""
         for _ in range(MOST_PAGES):
             rows, cursor = self.page(path, None, cursor, LARGEST_PAGE, **query)
             found |= {row["id"]: row for row in rows}
