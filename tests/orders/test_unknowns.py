@@ -61,8 +61,9 @@ def test_unknown_replaces_only_a_status_that_allows_changes(stored, later, statu
         {"status": "shipped", "shipments": [{"tracking_number": "A1"}]},
         {"shipments": [parcel("A1", "delivered"), parcel("A2", "in_transit")]},
         {"shipments": [parcel("A1", "delivered")], "items": [LAMP | {"quantity": None}]},
+        {"shipments": [parcel("A1", "delivered", "L, X"), parcel("A2", "in_transit", "R")]},
     ],
-    ids=["no date", "only fulfilled", "no scans", "either parcel", "no quantity"],
+    ids=["no date", "only fulfilled", "no scans", "either parcel", "no quantity", "odd SKU"],
 )
 def test_staff_decide_a_return_that_the_records_cannot(fields):
     add_order("900", placed_at=LONG_AGO, total="80", **{"items": [LAMP, RUG]} | fields)

@@ -81,11 +81,11 @@ def _not_tracked(number: str) -> str:
 def status_of(order: OrderFact, state: State) -> list[str]:
     parcels = [parcel for number in worth_tracking(order) if (parcel := state.parcel(number))]
     sentences = [] if parcels else delivery.about_order(order)
+    whereabouts = [sentence for parcel in parcels for sentence in delivery.about_parcel(parcel)]
     if len(parcels) > 1:
-        sentences.append(delivery.about_split(order))
-    for parcel in parcels:
-        sentences += delivery.about_parcel(parcel)
-    sentences += delivery.about_contents(order)
+        sentences += [delivery.about_split(order), *delivery.about_contents(order), *whereabouts]
+    else:
+        sentences += [*whereabouts, *delivery.about_contents(order)]
     if order.status.may_be_unshipped or order.not_shipped:
         sentences += delivery.about_note(order)  # a pre-order's date stands there
     return sentences + _about_tickets(order.number, state)

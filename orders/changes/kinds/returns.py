@@ -211,8 +211,12 @@ def _is_packed_elsewhere(order: Order, items: Items, *statuses: ShipmentStatus) 
 
 
 def _contents_are_known(order: Order, items: Items) -> bool:
-    lists = [items, *(parcel.items for parcel in order.shipments.all())]
-    return len(lists) > 1 and all(each and all(item["sku"] for item in each) for each in lists)
+    """A packing list may lack quantities, or spell a SKU in a way that the order does not."""
+    skus = {item.sku for item in order.items.all()} - {""}
+    packed = [parcel.items for parcel in order.shipments.all()]
+    if not (items and packed and all(packed) and all(item["sku"] for item in items)):
+        return False
+    return all(i["sku"] in skus and i["quantity"] is not None for each in packed for i in each)
 
 
 def _units(items: Items) -> Counter[str]:
