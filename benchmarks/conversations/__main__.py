@@ -14,6 +14,7 @@ from pathlib import Path
 import django
 
 import config  # noqa: F401  (it names the settings)
+from benchmarks.conversations.customer import Endpoint
 
 HALVES = {"all": (0, 1), "first": (0,), "second": (1,)}
 
@@ -36,20 +37,23 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path(os.devnull), help="for the transcripts")
     parser.add_argument("--at-once", type=int, default=1, help="conversations")
     parser.add_argument("--only", type=int, nargs="*", help="the ids of the conversations to play")
-    parser.add_argument("--customer", default="", help="the URL of a model that plays the customer")
+    parser.add_argument("--policy", type=Path, help="the shop policy's fields, in YAML or JSON")
+    Endpoint.add_arguments(parser, required=False)
     options = parser.parse_args()
+    if options.at_once < 1:
+        parser.error("--at-once must be at least 1")
 
     django.setup()
     from agent.evaluation.scratch import scratch_process
     from benchmarks.conversations import confirmations, openings, shop
 
-    if options.benchmark == "shop":
-        lines = shop.measure(
-            options.path, options.out, options.at_once, options.only, options.customer
-        )
-    else:
-        measure = openings.measure if options.benchmark == "openings" else confirmations.measure
-        with scratch_process() as process:
+    with scratch_process() as process:
+        if options.benchmark == "shop":
+            customer = Endpoint.of(options) if options.customer else None
+            arguments = (options.out, options.at_once, options.only, customer, options.policy)
+            lines = process.call(shop.measure, options.path, *arguments)
+        else:
+            measure = openings.measure if options.benchmark == "openings" else confirmations.measure
             lines = process.call(measure, rows_of(options.path, options.half), options.misses)
     print("\n".join(lines))
 
