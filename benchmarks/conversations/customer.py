@@ -50,7 +50,8 @@ class Customer:
                 {"role": "user", "content": f"{self.part}\n\nThe chat so far:\n{chat}"},
             ],
         )
-        self.tokens += (completion.usage and completion.usage.total_tokens) or 0
+        if usage := completion.usage:
+            self.tokens += (usage.prompt_tokens or 0) + (usage.completion_tokens or 0)
         said = (completion.choices[0].message.content or "").strip().removeprefix("CUSTOMER:")
         if not said:
             raise ValueError("The customer's model wrote nothing.")

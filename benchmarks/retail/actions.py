@@ -38,6 +38,7 @@ def measure(shop: Shop, tasks: list[Task], out: Path) -> list[str]:
         OPENAI_API_KEY="",
         DESKHAND_PROTOCOL="tools",
         DESKHAND_PLAYBOOKS=False,
+        DESKHAND_ENCODER=False,  # it only ranks search results, which the script does not read
     ):
         reasons = {task.id: trials.try_task(task) for task in tasks}
     out.write_text("\n".join(trials.transcript), encoding="utf-8")

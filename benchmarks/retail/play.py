@@ -73,7 +73,7 @@ def measure(
     model = configured_model()
     return [
         f"Agent: {model.name if model else 'no model'}. Customer: {endpoint.model}.",
-        f"Tasks, each played {trials} times: {' '.join(task.id for task in tasks)}",
+        f"Trials: {trials}. Tasks: {' '.join(task.id for task in tasks)}",
         *report([ended[index] for index in sorted(ended)], trials),
     ]
 
