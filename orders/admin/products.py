@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from django import forms
@@ -23,6 +24,8 @@ SEARCH_WORDS = 10
 class TagsField(forms.CharField):
     """Shows a list as `wool; winter`. Commas would not do, since a value may hold one."""
 
+    BETWEEN = re.compile(";")
+
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(required=False, widget=UnfoldAdminTextInputWidget, **kwargs)
 
@@ -30,19 +33,21 @@ class TagsField(forms.CharField):
         return "; ".join(value) if isinstance(value, list) else value
 
     def to_python(self, value: Any) -> Any:
-        return [
-            part.strip() for part in (super().to_python(value) or "").split(";") if part.strip()
-        ]
+        parts = self.BETWEEN.split(super().to_python(value) or "")
+        return [part.strip() for part in parts if part.strip()]
 
 
 class OptionsField(TagsField):
     """Shows a variant's options as `Color: Navy; Size: M`."""
 
+    BETWEEN = re.compile(";(?=[^;:]*:|$)")  # any other semicolon belongs to a value
+
     def prepare_value(self, value: Any) -> Any:
         return _options_text(value) if isinstance(value, list) else value
 
     def to_python(self, value: Any) -> Any:
-        pairs = [[side.strip() for side in part.split(":", 1)] for part in super().to_python(value)]
+        sides = (part.split(": " if ": " in part else ":", 1) for part in super().to_python(value))
+        pairs = [[side.strip() for side in pair] for pair in sides]
         if not all(len(pair) == 2 and all(pair) for pair in pairs) or len(dict(pairs)) < len(pairs):
             raise forms.ValidationError("Write each option once, as in Color: Navy; Size: M")
         return pairs

@@ -131,7 +131,8 @@ def match_variants(record: ProductRecord, stored: Sequence[Variant]) -> dict[int
     def may_be_same(one: Variant | VariantRecord, other: Variant | VariantRecord) -> bool:
         return record.lists_every_variant or not _differ(one.external_id, other.external_id)
 
-    pairs = _pair(record.variants, stored, VARIANT_RULES, may_be_same)
+    new: Sequence[Variant | VariantRecord] = record.variants
+    pairs = _pair(new, stored, VARIANT_RULES, may_be_same)
     return {place: stored[at] for place, at in pairs.items()}
 
 

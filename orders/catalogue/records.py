@@ -99,7 +99,7 @@ class ProductRecord(Record):
         return {variant.sku for variant in self.variants} - {""}
 
     @classmethod
-    def of(cls, product: Product) -> Self:
+    def of(cls, product: Product) -> "ProductRecord":
         """Returns the record of a stored product."""
         variants = [
             VariantRecord.model_construct(

@@ -1,7 +1,7 @@
 """Reads a CSV or XLSX table of products. A subclass says what a store's rows mean."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import IO, ClassVar
 
@@ -211,7 +211,7 @@ class ProductTable:
         price = self._cells.amount(row, name)
         return round(price, 3) if price and abs(price) < 10**12 else price
 
-    def _word(self, row: Row, name: str, meanings: dict[str, bool | None]) -> bool | None:
+    def _word(self, row: Row, name: str, meanings: Mapping[str, bool | None]) -> bool | None:
         def meaning(cell: str) -> bool | None:
             word = cell.lower().replace(" ", "").removesuffix(".0").replace("\u2212", "-")
             if word not in meanings:

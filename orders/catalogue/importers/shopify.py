@@ -33,7 +33,7 @@ class ShopifyTable(ProductTable):
             for field, cell in given.items()
             if (label := field.removeprefix("detail ")) != field and label.casefold() not in options
         }
-        signs = [self._word(head, "status", STATUSES), self._word(head, "published", {**FLAGS})]
+        signs = [self._word(head, "status", STATUSES), self._word(head, "published", FLAGS)]
         tags = [*given.get("tags", "").split(","), given.get("type", ""), given.get("brand", "")]
         texts = [given.get("short_description", ""), given.get("description", "")]
         fields: Fields = {

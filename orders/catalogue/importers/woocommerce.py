@@ -23,6 +23,7 @@ from orders.importers.cells import Fields, Row
 from orders.importers.columns import Columns
 from orders.importers.notation import BadCell
 from orders.models import Variant
+from orders.numbers import plain
 
 PUBLISHED: dict[str, bool | None] = {**FLAGS, "-1": False, "2": False}  # a draft, and in review
 IN_STOCK: dict[str, bool | None] = {**FLAGS, "instock": True, "outofstock": False}
@@ -161,7 +162,7 @@ class WooCommerceTable(ProductTable):
                 yield (
                     name,
                     values,
-                    self._word(row, f"option{number}_visible", {**FLAGS}) is not False,
+                    self._word(row, f"option{number}_visible", FLAGS) is not False,
                 )
 
     def _details(self, head: Row, variations: list[Row]) -> Iterator[tuple[str, str]]:
@@ -219,7 +220,7 @@ def _kind(row: Row) -> str:
 
 def _number(cell: str) -> str:
     """Undoes a spreadsheet's `1,024` or `1024.0`."""
-    return cell if cells.is_rounded(cells.plain(cell)) else cells.code(cell)
+    return cell if cells.is_rounded(plain(cell)) else cells.code(cell)
 
 
 def _values(cell: str) -> list[str]:

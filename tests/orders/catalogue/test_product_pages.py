@@ -56,8 +56,8 @@ def test_a_manager_renames_a_product_and_edits_its_options():
     form = {"name": "Boat Shoe", "currency": "gbp", "tags": "deck; leather", "is_for_sale": "on"}
     form |= {"variants-TOTAL_FORMS": 1, "variants-INITIAL_FORMS": 1, "variants-0-id": variant.pk}
     assert "Write each option once" in desk.post(url, form | {"variants-0-options": "43"}).text
-    assert desk.post(url, form | {"variants-0-options": "Size: 43,5"}).status_code == 302
-    edited = find_variant("", "Boat Shoe - 43,5")
-    assert (edited, edited.options, edited.stock) == (variant, [["Size", "43,5"]], None)
+    assert desk.post(url, form | {"variants-0-options": "Size: 43; wide"}).status_code == 302
+    edited = find_variant("", "Boat Shoe - 43 wide")
+    assert (edited, edited.options, edited.stock) == (variant, [["Size", "43; wide"]], None)
     assert (edited.product.tags, edited.product.currency) == (["deck", "leather"], "GBP")
     assert ProductWord.objects.filter(product=edited.product, word="boat").exists()
