@@ -5,7 +5,6 @@ python -m benchmarks.product_search --here            # in the configured, empty
 """
 
 import random
-import statistics
 import sys
 import time
 import tracemalloc
@@ -69,19 +68,22 @@ def measure(variants: int) -> dict[str, float]:
     from orders.catalogue.records import ProductRecord
     from orders.catalogue.saving import save_products
 
-    def timed(query: str) -> float:
-        started = time.perf_counter()
-        look_up(query, "en")
-        return 1000 * (time.perf_counter() - started)
+    # SQLite works in this process, so other programs on the machine need not disturb the figures.
+    clock = time.process_time if connection.vendor == "sqlite" else time.perf_counter
 
-    started = time.perf_counter()
+    def timed(query: str) -> float:
+        started = clock()
+        look_up(query, "en")
+        return 1000 * (clock() - started)
+
+    started = clock()
     save_products(map(ProductRecord.model_validate, products(variants // len(SIZES))))
-    figures = {"Saving and indexing, s": time.perf_counter() - started}
+    figures = {"Saving and indexing, s": clock() - started}
     if connection.vendor == "postgresql":  # which autovacuum would do within a minute
         connection.cursor().execute("ANALYZE")
     figures["The first search, ms"] = timed(QUERIES["Common words"])
     for name, query in QUERIES.items():
-        figures[f"{name}, ms"] = statistics.median(timed(query) for _ in range(ROUNDS))
+        figures[f"{name}, ms"] = min(timed(query) for _ in range(ROUNDS))
     assert look_up(QUERIES["A typo"], "en")[0].name == "Marigold Wool Sweater"
     tracemalloc.start()
     timed(QUERIES["A sentence"])

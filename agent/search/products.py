@@ -18,7 +18,7 @@ MOST_PRODUCTS = 4
 NEAR_THE_BEST = 0.55  # the least share of the best score
 MOST_TYPED, MOST_TERMS, MOST_SKUS = 40, 24, 10
 # Only the products that have one of the few most telling words are scored, and only so many.
-LEADING_TERMS, CANDIDATES = 4, 300
+LEADING_TERMS, CANDIDATES = 4, 100
 FEW, MANY = 8, 80  # products that have a word
 RARE, USUAL, COMMON = 10, 8, 6  # what such a word counts for
 OF_A_TYPO = 0.7
