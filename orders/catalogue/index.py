@@ -67,19 +67,19 @@ def index_products(products: Collection[Product], variants: Iterable[Variant]) -
     for variant in variants:
         values[variant.product_id].update((value, None) for _name, value in variant.options)
     wanted = {
-        (product.pk, word, weight)
+        (word, product.pk, weight)
         for product in products
         if product.is_for_sale
         for word, weight in _weights(product, values[product.pk]).items()
     }
     rows = ProductWord.objects.filter(product__in=[product.pk for product in products])
-    stored = {row[1:]: row[0] for row in rows.values_list("pk", "product", "word", "weight")}
+    stored = {row[1:]: row[0] for row in rows.values_list("pk", "word", "product", "weight")}
     gone = [pk for row, pk in stored.items() if row not in wanted]
     for start in range(0, len(gone), AT_ONCE):
         ProductWord.objects.filter(pk__in=gone[start : start + AT_ONCE]).delete()
     new = wanted.difference(stored)
-    _insert(ProductWord, ("product_id", "word", "weight"), new)
-    _add_spellings({(word, weight == IN_PAIR) for _product, word, weight in new})
+    _insert(ProductWord, ("word", "product_id", "weight"), new)
+    _add_spellings({(word, weight == IN_PAIR) for word, _product, weight in new})
 
 
 def _weights(product: Product, option_values: Iterable[str]) -> dict[str, int]:
@@ -116,7 +116,7 @@ def _insert(table: type[Model], columns: Sequence[str], rows: Iterable[tuple[Any
     """Inserts rows without making a model of each, which would double the time of an import."""
     names = ", ".join(map(connection.ops.quote_name, columns))
     row = f"({', '.join(['%s'] * len(columns))})"
-    ordered = iter(sorted(rows))  # so that two writers cannot deadlock
+    ordered = iter(sorted(rows))  # it is faster in the order of the index, and cannot deadlock
     with connection.cursor() as cursor:
         while part := list(islice(ordered, AT_ONCE // len(columns))):
             cursor.execute(

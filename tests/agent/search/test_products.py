@@ -11,7 +11,7 @@ from orders.models import Variant
 from tests.support.products import add_catalogue, cardigan, record
 from tests.support.shop import NOW
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.both_databases]
 
 
 def search(query, language="en"):
