@@ -12,12 +12,14 @@ from rapidfuzz.distance import OSA
 from agent.core.facts import ProductFact, VariantFact
 from agent.languages import DEFAULT, codes, pack_file
 from agent.languages.phrases import Phrases, spelled_out, words
-from agent.search.terms import is_unspaced, lexicon
+from agent.search.terms import GROUP, is_unspaced, lexicon
 from orders.catalogue.index import folded, index_words, split_words
 
 LONGEST_TEXT = 1500
 SHORTEST_TYPO = 5
 SHORTEST_WRONG_LETTER = 7  # in a shorter word it may be another word, as "skirt" is to "shirt"
+# The groups of help search that a question about a product may hold. Any other is an article's.
+SHOPPING = {GROUP + name for name in ("order", "gift", "store")}
 
 
 class Topic(StrEnum):
@@ -118,6 +120,16 @@ def read_words(text: str, language: str) -> tuple[Word, ...]:
 
 def topics_of(text: str, language: str) -> frozenset[Topic]:
     return frozenset(word.topic for word in read_words(text, language) if word.topic)
+
+
+def has_other_subject(text: str, language: str) -> bool:
+    """Returns whether the text names a subject of the help articles, such as shipping."""
+    said = [word.typed for word in read_words(text, language) if not word.topic]
+    return any(key.startswith(GROUP) for key in lexicon(language).keys(said) - SHOPPING)
+
+
+def is_shoppers_question(text: str, language: str) -> bool:
+    return bool(topics_of(text, language)) and not has_other_subject(text, language)
 
 
 def joined(said: Sequence[Word]) -> Iterator[tuple[int, str]]:

@@ -9,7 +9,13 @@ from dataclasses import dataclass
 
 from django.db.models import Case, F, OuterRef, Q, Subquery, Sum, When
 
-from agent.search.product_words import Word, joined, product_lexicon, read_words, topics_of
+from agent.search.product_words import (
+    Word,
+    is_shoppers_question,
+    joined,
+    product_lexicon,
+    read_words,
+)
 from orders.catalogue.index import IN_DESCRIPTION, IN_TAG, spelling_keys
 from orders.models import Product, ProductWord, Spelling, Variant
 from orders.numbers import name_key
@@ -59,7 +65,7 @@ def mentions_product(text: str, language: str) -> bool:
 
     A word of an option or a description will do if the message asks what a shopper would.
     """
-    least = IN_DESCRIPTION if topics_of(text, language) else IN_TAG
+    least = IN_DESCRIPTION if is_shoppers_question(text, language) else IN_TAG
     return any(term.weight >= least for term in _terms(text, language)) or bool(_by_sku(text))
 
 

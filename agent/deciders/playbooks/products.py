@@ -11,16 +11,20 @@ from agent.core.state import State
 from agent.core.steps import Action, Button
 from agent.deciders.playbooks.needs import Act, Say, ask_for_person
 from agent.replies.products import Selection, product_answer
-from agent.search.product_words import Reading, Topic, read_about, topics_of
-from agent.search.terms import GROUP, lexicon
+from agent.search.product_words import (
+    Reading,
+    Topic,
+    has_other_subject,
+    is_shoppers_question,
+    read_about,
+)
+from agent.search.terms import lexicon
 from agent.tools.products import LONGEST_QUERY
 from orders.numbers import name_key
 
 MOST_UNKNOWN = 2  # words, such as a colour that the shop does not have, or a signature
 MOST_BUTTONS = 3
 ORDER_NUMBER = re.compile(r"\d{3}")
-# The groups of help search that a question about a product may hold. Any other is an article's.
-SHOPPING = {GROUP + name for name in ("order", "gift", "store")}
 
 
 def product_search(request: Request, state: State) -> Act | None:
@@ -93,7 +97,7 @@ def product_suggestions(request: Request, state: State) -> list[Button]:
     if any(reading.is_own and not reading.topics for _product, reading in named):
         return []
     products = [product for product, reading in named if reading.has_noun or not reading.rest]
-    if not products and topics_of(request.text, language):
+    if not products and is_shoppers_question(request.text, language):
         found = _found(product_search(request, state), state) if state.goal.names_product else ()
         products = list(found)
     return [_button(name, name) for name in dict.fromkeys(each.name for each in products)]
@@ -101,11 +105,11 @@ def product_suggestions(request: Request, state: State) -> list[Button]:
 
 def is_shopping(request: Request, state: State) -> bool:
     """Returns whether the message asks about products and about nothing else."""
-    has_other_subject = _has_other_subject(request.text, state)
+    is_elsewhere = has_other_subject(request.text, state.goal.language)
     return any(
         _is_only_shopping(reading, state) and _asks(reading, request, state)
         for _product, reading in _named(request, state)
-        if not reading.is_own and (reading.topics or not has_other_subject)
+        if not reading.is_own and (reading.topics or not is_elsewhere)
     )
 
 
@@ -161,7 +165,7 @@ def _follow_up(
         or not (reading.topics or reading.options or reading.described)
     ):
         return None
-    if not reading.topics and _has_other_subject(request.text, state):
+    if not reading.topics and has_other_subject(request.text, state.goal.language):
         return None
     before = read_about(product, goal.recalled_product, goal.language).options
     if Topic.OPTIONS in reading.topics and not reading.options:
@@ -174,7 +178,9 @@ def _is_clear(reading: Reading, request: Request, state: State, has_article: boo
         return False
     if not reading.rest:
         # "Can I wash the shirt?" is an article's, though the description says "washed linen".
-        return bool(reading.topics) or not (has_article or _has_other_subject(request.text, state))
+        return bool(reading.topics) or not (
+            has_article or has_other_subject(request.text, state.goal.language)
+        )
     return reading.has_noun and not has_article and _is_only_shopping(reading, state)
 
 
@@ -191,12 +197,7 @@ def _asks(reading: Reading, request: Request, state: State) -> bool:
 def _is_only_shopping(reading: Reading, state: State) -> bool:
     rest = " ".join(reading.rest)
     is_short = len(reading.rest) <= MOST_UNKNOWN and not ORDER_NUMBER.search(rest)
-    return is_short and not _has_other_subject(rest, state)
-
-
-def _has_other_subject(text: str, state: State) -> bool:
-    keys = lexicon(state.goal.language).keys(name_key(text).split())
-    return any(key.startswith(GROUP) for key in keys - SHOPPING)
+    return is_short and not has_other_subject(rest, state.goal.language)
 
 
 def _button(label: str, name: str) -> Button:

@@ -24,6 +24,7 @@ from agent.deciders.playbooks.which_order import by_details
 from agent.languages.phrases import says
 from agent.replies.formats import paragraph
 from agent.search import content_words
+from agent.search.product_words import Topic, topics_of
 from agent.tools.identity import given_details
 from orders.numbers import order_key
 
@@ -58,7 +59,7 @@ def suggest(request: Request, state: State) -> Need:
     orders = [order for number in request.orders[:MOST_ORDERS] if (order := state.order(number))]
     is_general = (*request.guesses, Intent.HELP)[0] in (Intent.HELP, Intent.OPEN)
     has_article = found.is_sure and is_general and _fits(found.passages[0], request, state)
-    besides = _beside_product(request, found, is_general)
+    besides = _beside_product(request, found, state, is_general)
     if not orders and (say := answer_on_product(request, state, besides, has_article=has_article)):
         return say
     if has_article and not orders:
@@ -79,10 +80,17 @@ def suggest(request: Request, state: State) -> Need:
     return Say("\n\n".join(texts), because, guarded=True, buttons=buttons, suggests=True)
 
 
-def _beside_product(request: Request, found: Passages, is_general: bool) -> list[Button]:
+def _beside_product(
+    request: Request, found: Passages, state: State, is_general: bool
+) -> list[Button]:
     """Returns what else a question about a product may have meant."""
     requests = [] if is_general else list(_requests(request, request.guesses[:1]))
-    return [*(list(_articles(found))[:1] if found.is_sure else ()), *requests]
+    language = state.goal.language
+    asked = topics_of(request.text, language) - {Topic.PRICE}  # such as restocks or a size guide
+    articles = [
+        a for a in _articles(found) if found.is_sure or asked & topics_of(a.label, language)
+    ]
+    return [*articles[:1], *requests]
 
 
 def _fits(passage: Passage, request: Request, state: State) -> bool:

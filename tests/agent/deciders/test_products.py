@@ -74,7 +74,8 @@ def test_a_product_displaces_no_better_answer(bought):
 def test_no_step_is_spent_if_no_product_is_named_or_there_is_no_catalogue(db):
     assert "search_products" not in tools(ask("how much is the cardigan?", ""))
     add_catalogue()
-    assert "search_products" not in tools(ask("are you open on sundays?", ""))
+    for text in ("are you open on sundays?", "how much is shipping, and who holds the parcel?"):
+        assert "search_products" not in tools(ask(text, ""))
 
 
 def test_a_model_answers_in_one_call_and_only_its_product_gets_a_card(catalogue, model):
