@@ -4,11 +4,15 @@ python -m benchmarks.product_search [VARIANTS ...]    # 5,000 and 50,000 by defa
 python -m benchmarks.product_search --here            # in the configured, empty database
 """
 
+import operator
 import random
+import statistics
 import sys
 import time
 import tracemalloc
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import django
@@ -61,67 +65,88 @@ def products(count: int) -> Iterator[dict[str, Any]]:
         }
 
 
-def measure(variants: int) -> dict[str, float]:
+def _clock() -> float:
+    """SQLite works in this process, so its figures need not count other programs' time."""
     from django.db import connection
 
-    from agent.tools.products import look_up
+    return time.process_time() if connection.vendor == "sqlite" else time.perf_counter()
+
+
+def fill(variants: int) -> float:
+    from django.db import connection
+
     from orders.catalogue.records import ProductRecord
     from orders.catalogue.saving import save_products
 
-    # SQLite works in this process, so other programs on the machine need not disturb the figures.
-    clock = time.process_time if connection.vendor == "sqlite" else time.perf_counter
-
-    def timed(query: str) -> float:
-        started = clock()
-        look_up(query, "en")
-        return 1000 * (clock() - started)
-
-    started = clock()
+    started = _clock()
     save_products(map(ProductRecord.model_validate, products(variants // len(SIZES))))
-    figures = {"Saving and indexing, s": clock() - started}
+    seconds = _clock() - started
     if connection.vendor == "postgresql":  # which autovacuum would do within a minute
         connection.cursor().execute("ANALYZE")
-    figures["The first search, ms"] = timed(QUERIES["Common words"])
-    for name, query in QUERIES.items():
-        figures[f"{name}, ms"] = min(timed(query) for _ in range(ROUNDS))
-    assert look_up(QUERIES["A typo"], "en")[0].name == "Marigold Wool Sweater"
+    return seconds
+
+
+def milliseconds(query: str) -> float:
+    from agent.tools.products import look_up
+
+    started = _clock()
+    found = look_up(query, "en")
+    taken = 1000 * (_clock() - started)
+    assert bool(found) is (query != QUERIES["No match"]), query
+    return taken
+
+
+def megabytes(query: str) -> float:
     tracemalloc.start()
-    timed(QUERIES["A sentence"])
-    figures["A sentence's memory, MB"] = tracemalloc.get_traced_memory()[1] / 1e6
+    milliseconds(query)
+    peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
+    return peak / 1e6
+
+
+def measure(calls: Sequence[Callable[..., float]], sizes: Sequence[int]) -> dict[str, list[float]]:
+    """The catalogues take turns, so that a busy moment of the machine slows them alike."""
+    from benchmarks import product_search as own  # a scratch process cannot import `__main__`
+
+    filled = [call(own.fill, size) for call, size in zip(calls, sizes, strict=True)]
+    figures = {"Saving and indexing, s": filled}
+    figures["The first search, ms"] = [call(own.milliseconds, "wool hats") for call in calls]
+    for name, query in QUERIES.items():
+        rounds = [[call(own.milliseconds, query) for call in calls] for _ in range(ROUNDS)]
+        figures[f"{name}, ms"] = [statistics.median(each) for each in zip(*rounds, strict=True)]
+    figures["A sentence, MB"] = [call(own.megabytes, QUERIES["A sentence"]) for call in calls]
     return figures
 
 
-def measure_here(variants: int) -> dict[str, float]:
+def measure_here(sizes: Sequence[int]) -> dict[str, list[float]]:
     from django.db import transaction
 
     from orders.models import Product
 
     if Product.objects.exists():
         sys.exit("This database has products. Use an empty one.")
-    with transaction.atomic():
-        figures = measure(variants)
-        transaction.set_rollback(True)
+    figures: dict[str, list[float]] = defaultdict(list)
+    for size in sizes:
+        with transaction.atomic():
+            for name, values in measure([operator.call], [size]).items():
+                figures[name] += values
+            transaction.set_rollback(True)
     return figures
 
 
 def main() -> None:
     import config  # noqa: F401  (it names the settings)
-    from benchmarks import product_search  # the scratch process cannot import `__main__`
 
     django.setup()
     sizes = [int(each) for each in sys.argv[1:] if each != "--here"] or [5000, 50_000]
-    results = []
-    for size in sizes:
-        if "--here" in sys.argv:
-            results.append(measure_here(size))
-            continue
-        with scratch_process() as process:
-            results.append(process.call(product_search.measure, size))
+    if "--here" in sys.argv:
+        figures = measure_here(sizes)
+    else:
+        with ExitStack() as stack:
+            figures = measure([stack.enter_context(scratch_process()).call for _ in sizes], sizes)
     print(f"{'Variants':26}", *(f"{size:9,}" for size in sizes), "    Ratio")
-    for name in results[0]:
-        ratio = results[-1][name] / results[0][name]
-        print(f"{name:26}", *(f"{each[name]:9.1f}" for each in results), f"{ratio:9.2f}")
+    for name, values in figures.items():
+        print(f"{name:26}", *(f"{each:9.1f}" for each in values), f"{values[-1] / values[0]:9.2f}")
 
 
 if __name__ == "__main__":

@@ -84,10 +84,9 @@ def _nearest(
     product: ProductFact, most: int, named: VariantFact | None, query: str, language: str
 ) -> ProductFact:
     """Keeps the variants that are most like the one named, or like the options in the query."""
+    wanted = read_about(product, query, language).options
     if named:
         wanted = {name: (value,) for name, value in named.options.items()}
-    else:
-        wanted = dict(read_about(product, query, language).options)
     ranked = sorted(product.variants, key=lambda each: (each != named, differences(each, wanted)))
     prices = [each.price for each in ranked[most:] if each.price is not None]
     stock = Counter(each.availability for each in ranked[most:])

@@ -83,7 +83,7 @@ def open_request(request: Request, state: State) -> Need:
     if state.facts(TicketFact):
         return Unsettled(what_to_tell(state))
     has_article = any(found.is_sure for found in state.facts(Passages))
-    if has_article or state.facts(OrderFact) or state.facts(ProductList):
+    if has_article or state.facts(OrderFact) or bool(state.facts(ProductList)):
         return Unsettled("Tell the customer what was found, or open a ticket if they need staff.")
     return Unsettled("No playbook covers this request: use a tool that can help, or hand off.")
 
