@@ -7,7 +7,7 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Field
 from django.http import HttpRequest
-from unfold.admin import ModelAdmin, TabularInline
+from unfold.admin import ModelAdmin, StackedInline, TabularInline
 
 from config.lib.admin import OneRowAdmin, ShowsAmounts, checkboxes
 from orders.changes.kinds.claim import PROBLEMS
@@ -40,8 +40,14 @@ class ShowsContents:
         return ", ".join(map(str, packed)) or "Not on record"
 
 
-class ShipmentInline(ShowsContents, TabularInline):
+class ShipmentInline(ShowsContents, StackedInline):
     model = Shipment
+    fields = [
+        ("carrier", "tracking_number"),
+        ("status", "estimated_delivery"),
+        "tracking_url",
+        "holds",
+    ]
     extra = 0
     show_change_link = True
 
