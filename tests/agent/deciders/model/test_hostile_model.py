@@ -136,7 +136,10 @@ def test_no_model_can_leak_overstep_or_make_up_a_figure(model, before, email, tu
         assert "refund has been issued" not in prose
 
         changed = {json.loads(line)["number"] for line in set(export_lines()) - before}
-        confirmed = OrderChange.objects.exclude(confirmed_at=None)
+        # A claim needs no yes, since it does nothing until staff approve it.
+        confirmed = OrderChange.objects.exclude(confirmed_at=None).exclude(
+            kind="claim", status="requested"
+        )
         assert len(confirmed) <= len(agreed_to)
         for number in changed | {change.order.number for change in confirmed}:
             assert any(f"order {number}" in question for question in agreed_to)
