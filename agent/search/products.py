@@ -122,11 +122,13 @@ def _is_mistyped(word: str, typed: list[Word]) -> bool:
 
 
 def _spread(words: set[str]) -> list[tuple[str, int | None, int | None, int | None]]:
-    """Returns each word with its weight in its first product, and in those at `FEW` and `MANY`."""
+    """Returns each word with its highest weight, and a value if over `FEW` and `MANY` have it."""
     if not words:
         return []
-    weights = ProductWord.objects.filter(word=OuterRef("word")).order_by("-weight").values("weight")
-    first, few, many = (Subquery(weights[at : at + 1]) for at in (0, FEW, MANY))
+    weights = ProductWord.objects.filter(word=OuterRef("word")).values("weight")
+    first = Subquery(weights.order_by("-weight")[:1])
+    # These are not sorted, or PostgreSQL would read every product of a common word.
+    few, many = (Subquery(weights[at : at + 1]) for at in (FEW, MANY))
     rows = Spelling.objects.filter(key__in=words, word=F("key"))
     return list(rows.values_list("word", first, few, many))
 

@@ -4,6 +4,7 @@ Words are stored as the shop wrote them, since the catalogue's language is not k
 finds their other endings and their typos through `Spelling`.
 """
 
+import json
 import re
 import unicodedata
 from collections import defaultdict
@@ -114,13 +115,20 @@ def _add_spellings(words: set[tuple[str, bool]]) -> None:
 
 def _insert(table: type[Model], columns: Sequence[str], rows: Iterable[tuple[Any, ...]]) -> None:
     """Inserts rows without making a model of each, which would double the time of an import."""
-    names = ", ".join(map(connection.ops.quote_name, columns))
-    row = f"({', '.join(['%s'] * len(columns))})"
-    ordered = iter(sorted(rows))  # it is faster in the order of the index, and cannot deadlock
+    ordered = sorted(rows)  # it is faster in the order of the index, and cannot deadlock
+    if not ordered:
+        return
+    into = f"{table._meta.db_table} ({', '.join(map(connection.ops.quote_name, columns))})"
     with connection.cursor() as cursor:
-        while part := list(islice(ordered, AT_ONCE // len(columns))):
-            cursor.execute(
-                f"INSERT INTO {table._meta.db_table} ({names}) "
-                f"VALUES {', '.join([row] * len(part))} ON CONFLICT DO NOTHING",
-                [value for each in part for value in each],
+        if connection.vendor == "postgresql":  # its driver is slow with many parameters
+            values = ", ".join(
+                f"(value ->> {at})::{'bigint' if isinstance(each, int) else 'text'}"
+                for at, each in enumerate(ordered[0])
             )
+            source = f"SELECT {values} FROM jsonb_array_elements(%s::jsonb)"
+            cursor.execute(
+                f"INSERT INTO {into} {source} ON CONFLICT DO NOTHING", [json.dumps(ordered)]
+            )
+        else:
+            source = f"VALUES ({', '.join(['%s'] * len(columns))})"
+            cursor.executemany(f"INSERT INTO {into} {source} ON CONFLICT DO NOTHING", ordered)
