@@ -1,6 +1,6 @@
 """Summarises a run's steps for lists and reports."""
 
-from agent.core.facts import OrderFact, ParcelFact
+from agent.core.facts import OrderFact, ParcelFact, ProductList
 from agent.core.goal import Intent
 from agent.core.state import State
 from agent.core.steps import DecidedBy, Kind
@@ -41,7 +41,7 @@ def summary_fields(state: State) -> dict[str, object]:
         "stop": next((name for name in guards if name in STOPS), ""),
         "order_key": first_order_key(state),
         "article_id": source.article if source else None,
-        "missed_question": missed[0] if missed and not source else "",
+        "missed_question": missed[0] if missed and not (source or _is_on_products(state)) else "",
     }
 
 
@@ -59,7 +59,15 @@ def _route(state: State) -> str:
     chosen = {step.action.tool for step in by_model if step.action}
     if intent := next((intent for tool, intent in ROUTES.items() if tool in chosen), None):
         return intent.route
-    return Intent.HELP.route if state.reply and state.reply.source else Intent.OPEN.route
+    is_answered = state.reply and (state.reply.source or state.reply.product)
+    return Intent.HELP.route if is_answered else Intent.OPEN.route
+
+
+def _is_on_products(state: State) -> bool:
+    """A question that the catalogue answered shows no gap in the help articles."""
+    if state.is_worded_by_model:
+        return bool(state.facts(ProductList))
+    return bool(state.reply and state.reply.product)
 
 
 def _is_a_general_question(state: State) -> bool:

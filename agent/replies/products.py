@@ -63,7 +63,8 @@ def stock_lists(product: ProductFact) -> Iterator[tuple[str, str]]:
         labels = [variant_label(each) for each in product.variants if each.availability == name]
         is_short = len(labels) == count and len(", ".join(labels)) <= LONGEST_LIST
         if count:
-            share = _("%(count)s of %(total)s") % {"count": count, "total": sum(counts.values())}
+            numbers = {"count": count, "total": sum(counts.values())}
+            share = _("%(count)s of %(total)s options") % numbers
             yield str(STOCK[name]), ", ".join(labels) if is_short else share
 
 

@@ -1,12 +1,12 @@
 """Questions about products, with a model and with none."""
 
 import pytest
+from django.core import mail
+from django.urls import reverse
 
-from agent.evaluation.cases.expectations import scenario_of
-from agent.evaluation.cases.saving import save_case
 from agent.models import Run
-from orders.catalogue.saving import save_products
-from tests.support.products import PAGE, add_catalogue, cardigan
+from tests.support.mail import write
+from tests.support.products import PAGE, add_catalogue
 from tests.support.shop import ALEX, Chat, add_order, ask, labels, tools
 from tickets.models import Article
 
@@ -36,6 +36,7 @@ def test_code_answers_and_follows_up_with_a_card(catalogue):
         "In stock: Teal / S, Teal / M, Teal / L, Sky Blue / XL",
         PAGE,
     ]
+    assert Run.objects.values_list("route", "missed_question").get() == ("help", "")
     (card,) = guest.replies[-1].cards
     assert (card["title"], card["status"], card["link"]) == ("Harbour Cardigan", "$74.00", PAGE)
     assert card["rows"] == [{"label": "Teal / XL", "value": "Sold out"}]
@@ -113,14 +114,13 @@ def test_a_small_model_is_given_the_product(catalogue, model, settings):
     assert "$41.00" in run["reply"]
 
 
-def test_a_saved_case_holds_the_products_as_each_turn_saw_them(catalogue, admin_user):
+def test_a_mail_gets_the_whole_answer(catalogue):
+    write("Hello, how much is the Harbour Cardigan in teal, size M?", subject="Cardigan")
+    assert "Harbour Cardigan - Teal / M: $74.00\nIn stock\n" + PAGE in mail.outbox[-1].body
+
+
+def test_staff_see_the_card_with_its_link(catalogue, admin_client):
     guest = Chat("")
     guest.say("how much is the cardigan?")
-    save_products([cardigan(price="80", sold_out=())])
-    run = guest.say("is it in stock?")
-    save_products([cardigan(price="99", sold_out=("HA-TEAL-S",))])
-    scenario = scenario_of(save_case(Run.objects.get(pk=run["id"]), admin_user, was_wrong=False))
-    (first,), (second,) = scenario.shop.products, scenario.turns[1].products
-    for product, price, sold_out in ((first, 74, ["HA-TEAL-XL"]), (second, 80, [])):
-        assert {each.price for each in product.variants} == {price}
-        assert [v.sku for v in product.variants if not (v.stock or v.available)] == sold_out
+    page = admin_client.get(reverse("admin:tickets_conversation_change", args=[guest.id])).text
+    assert f'<a href="{PAGE}" target="_blank" rel="noopener noreferrer">See the product</a>' in page
