@@ -56,11 +56,11 @@ def _products(request: Request, state: State, is_small: bool) -> Iterator[Act]:
     """Fetches the products that the message names and, for a swap, those of the order's items."""
     goal = state.goal
     keys = lexicon(goal.language).keys(words(request.text))
-    may_swap = request.likely in SWAPS or not SWAP_WORDS.isdisjoint(keys)
-    may_swap |= not request.is_sure and any(guess in SWAPS for guess in request.guesses[:2])
+    is_swap = request.likely in SWAPS or not SWAP_WORDS.isdisjoint(keys)
+    may_swap = is_swap or (not request.is_sure and any(g in SWAPS for g in request.guesses[:2]))
     is_about_order = request.likely in ABOUT_ORDERS or bool(request.orders)
     is_asked = bool(topics_of(request.text, goal.language)) and request.intent in ASKING
-    items = _items_meant(request, state) if may_swap and not is_small else []
+    items = _items_meant(request, state, is_swap) if may_swap and not is_small else []
     is_wanted = is_asked or not (is_about_order or items) or (may_swap and not items)
     if is_wanted and not (is_small and is_about_order) and (act := product_search(request, state)):
         yield act
@@ -74,12 +74,12 @@ def _products(request: Request, state: State, is_small: bool) -> Iterator[Act]:
                 break
 
 
-def _items_meant(request: Request, state: State) -> list[ItemFact]:
-    """Returns the items that the message names or, if it names none, all of a small order's."""
+def _items_meant(request: Request, state: State, is_swap: bool) -> list[ItemFact]:
+    """Returns the items that the message names or else, for a swap, all of a small order's."""
     items = [item for order in state.facts(OrderFact) for item in order.items]
     named = [item for item in items if mentions_any(request.text, [item])]
     named.sort(key=lambda item: -mentions_any(request.text, [item]))
-    return named or (items if len(items) <= MOST_SWAPPED else [])
+    return named or (items if is_swap and len(items) <= MOST_SWAPPED else [])
 
 
 def _orders(request: Request, state: State, is_small: bool) -> Iterator[Act]:
