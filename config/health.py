@@ -33,7 +33,7 @@ from orders.models import (
     WriteBack,
 )
 from tickets.inbox.queues import needs_person
-from tickets.models import Conversation, IncomingMail, Mail, Ticket
+from tickets.models import Conversation, IncomingMail, Mail, Ticket, Website
 
 NO_DATABASE = "The database does not answer."
 LEAST_FREE_MEGABYTES = 16  # room for one upload
@@ -49,6 +49,7 @@ JOB_KINDS: dict[str, type[Job]] = {
     "write_back": WriteBack,
     "store_refund": StoreRefund,
     "order_import": OrderImport,
+    "website": Website,
     "followed_parcel": Watch,
     "replay": Replay,
     "event": Event,

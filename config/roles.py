@@ -12,6 +12,7 @@ SUPPORT_MAY = {
     "tickets.tag": (*READ, "add"),
     "tickets.incomingmail": WORK,
     "tickets.article": EDIT,
+    "tickets.website": READ,
     "tickets.savedreply": EDIT,
     "orders.orderchange": WORK,
     "orders.order": READ,

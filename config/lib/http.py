@@ -1,6 +1,7 @@
 """Makes one HTTP request to another service, within a deadline and a size limit.
 
 No error names the URL, since a query can hold a key. Redirects are not followed.
+Pass `public_only` for any address that someone typed in a browser.
 """
 
 import json
@@ -12,11 +13,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
 
 import httpx2
+from django.conf import settings
 
 MAX_BYTES = 20_000_000
+PUBLIC_IPV6, NAT64 = ip_network("2000::/3"), ip_network("64:ff9b::/96")
+# Some versions of Python call these global: protocol assignments, 6to4 and Azure's host agent.
+NOT_PUBLIC = [
+    ip_network(each) for each in ("192.0.0.0/24", "192.88.99.0/24", "2002::/16", "168.63.129.16")
+]
 
 
 class RemoteError(Exception):
@@ -25,6 +33,16 @@ class RemoteError(Exception):
 
 class Unreachable(RemoteError):
     """The request was never sent."""
+
+
+class PrivateAddress(Unreachable):
+    """The host is not on the public internet, so no connection was made."""
+
+
+class TooLarge(RemoteError):
+    def __init__(self, start: "Answer") -> None:
+        super().__init__(f"The answer is over {len(start.body):,} bytes.")
+        self.start = start  # the answer, cut off at the limit
 
 
 @dataclass(frozen=True)
@@ -45,13 +63,24 @@ class Answer:
 
 
 def request(
-    method: str, url: str, *, seconds: float, max_bytes: int = MAX_BYTES, **options: Any
+    method: str,
+    url: str,
+    *,
+    seconds: float,
+    max_bytes: int = MAX_BYTES,
+    public_only: bool = False,
+    **options: Any,
 ) -> Answer:
-    """Send the request in a thread, since a socket's timeout covers one read and no DNS look-up."""
+    """Send the request in a thread, since a socket's timeout covers one read and no DNS look-up.
+
+    `max_bytes` counts the body after decompression. With `public_only`, no proxy is used, and a
+    host with a private address is refused unless it is in `DESKHAND_PRIVATE_HOSTS`.
+    """
+    exchange = _exchange_in_public if public_only else _exchange
     line, thread = _Line(), ThreadPoolExecutor(1, "remote")
-    options |= {"timeout": seconds, "extensions": {"trace": line.notice}}
+    options |= {"timeout": seconds, "extensions": {"trace": line.notice}, "follow_redirects": False}
     try:
-        return thread.submit(_exchange, method, url, max_bytes, options).result(seconds)
+        return thread.submit(exchange, method, url, max_bytes, options).result(seconds)
     except (httpx2.ConnectError, httpx2.InvalidURL, httpx2.UnsupportedProtocol) as error:
         raise Unreachable(f"Cannot connect: {error}.") from error
     except UnicodeError as error:
@@ -67,14 +96,65 @@ def request(
         thread.shutdown(wait=False)
 
 
-def _exchange(method: str, url: str, max_bytes: int, options: dict[str, Any]) -> Answer:
+def _exchange(
+    method: str, url: str, max_bytes: int, options: dict[str, Any], *, use_proxy: bool = True
+) -> Answer:
     body = bytearray()
-    with httpx2.Client(verify=_tls()) as client, client.stream(method, url, **options) as response:
+    client = httpx2.Client(verify=_tls(), trust_env=use_proxy)
+    with client, client.stream(method, url, **options) as response:
         for chunk in response.iter_bytes():
             body += chunk
             if len(body) > max_bytes:
-                raise RemoteError(f"The answer is over {max_bytes:,} bytes.")
+                start = bytes(body[:max_bytes])
+                raise TooLarge(Answer(response.status_code, response.headers, start))
     return Answer(response.status_code, response.headers, bytes(body))
+
+
+def _exchange_in_public(method: str, url: str, max_bytes: int, options: dict[str, Any]) -> Answer:
+    """Connect to the very addresses that were checked, since a second look-up could differ."""
+    target = httpx2.URL(url)
+    headers = httpx2.Headers(options.get("headers"))
+    headers["Host"] = target.netloc.decode()
+    extensions = options["extensions"] | {"sni_hostname": target.raw_host.decode()}
+    options = options | {"headers": headers, "extensions": extensions}
+
+    def send(address: str) -> Answer:
+        pinned = str(target.copy_with(host=address))
+        return _exchange(method, pinned, max_bytes, options, use_proxy=False)
+
+    *others, last = _checked_addresses(target)
+    for address in others:
+        with suppress(httpx2.ConnectError):
+            return send(address)
+    return send(last)
+
+
+def _checked_addresses(url: httpx2.URL) -> list[str]:
+    """Look the host up once, and return its addresses with IPv4 first."""
+    host, port = url.raw_host.decode(), url.port or (443 if url.scheme == "https" else 80)
+    if url.scheme not in ("http", "https") or not host or not 0 < port < 2**16:
+        raise Unreachable("The address must be an http:// or https:// address.")
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    except OSError as error:
+        raise Unreachable("No server has this name. Check its spelling.") from error
+    addresses = list(dict.fromkeys(ip_address(each[4][0]) for each in found))
+    name = f"[{host}]" if ":" in host else host
+    allowed = {each.lower() for each in settings.DESKHAND_PRIVATE_HOSTS}
+    if not allowed & {host, name, f"{name}:{port}"} and not all(map(is_public, addresses)):
+        raise PrivateAddress(
+            "This address is on a private network. Whoever runs Deskhand can allow it "
+            "in DESKHAND_PRIVATE_HOSTS."
+        )
+    return [str(each) for each in sorted(addresses, key=lambda each: each.version)]
+
+
+def is_public(address: IPv4Address | IPv6Address) -> bool:
+    if address in NAT64:  # how a network with only IPv6 reaches an IPv4 address
+        return is_public(IPv4Address(address.packed[-4:]))
+    if address.is_multicast or (address.version == 6 and address not in PUBLIC_IPV6):
+        return False
+    return address.is_global and not any(address in network for network in NOT_PUBLIC)
 
 
 @cache

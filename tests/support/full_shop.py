@@ -113,6 +113,7 @@ def _text(value):
 
 def _set_up(manager):
     load_demo_articles()
+    tickets.Website.objects.create(address="https://shop.example/faq", due_at=None)
     manager.user_permissions.add(Permission.objects.get(codename="view_order"))
     desk = tickets.DeskSettings.objects.create()
     desk.hours.create(weekday=0, opens="09:00", closes="17:30")

@@ -1,1 +1,1 @@
-from tickets.admin import inbox, mail, settings, tickets  # noqa: F401  (they register their pages)
+from tickets.admin import articles, inbox, mail, settings, tickets  # noqa: F401  (they register their pages)

@@ -1,4 +1,4 @@
-from tickets.models.articles import Article, title_key
+from tickets.models.articles import Article, Website, title_key
 from tickets.models.automation import TicketRule, TicketSettings
 from tickets.models.conversations import (
     Conversation,

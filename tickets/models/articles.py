@@ -3,6 +3,9 @@ import unicodedata
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator, URLValidator
 from django.db import models
+from django.utils import timezone
+
+from config.lib.jobs import Job
 
 
 def title_key(title: str) -> str:
@@ -50,3 +53,34 @@ class Article(models.Model):
     @property
     def questions(self) -> list[str]:
         return [line.strip() for line in self.other_ways_to_ask.splitlines() if line.strip()]
+
+
+class Website(Job):
+    """A page, a sitemap or a whole site that articles are read from. It is never done."""
+
+    RETRY_MINUTES = (2, 10, 60, 360)
+    GIVES_UP = False
+
+    address = models.CharField(max_length=500, unique=True)
+    # Only the command line sets this, so that no address typed in a browser ever has it.
+    may_be_private = models.BooleanField(default=False)
+    # The addresses that have given an article, by page key. A key with no article was deleted.
+    pages = models.JSONField(default=dict)
+    pages_read = models.PositiveIntegerField(default=0)
+    pages_to_read = models.PositiveIntegerField(default=0)
+    began_at = models.DateTimeField(null=True)  # set while a worker is reading
+    read_at = models.DateTimeField(null=True)
+    report = models.JSONField(default=dict)  # of the last reading
+
+    def __str__(self) -> str:
+        return self.address
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.began_at or (self.due_at and self.due_at <= timezone.now()))
+
+    @property
+    def state(self) -> str:
+        if self.is_busy:
+            return "Reading" if self.began_at else "Waiting"
+        return "Failed" if self.error else "Done"
