@@ -29,6 +29,11 @@ def text(name: str, default: str = "") -> str:
     return os.environ.get(name, "").strip() or default
 
 
+def given() -> frozenset[str]:
+    """Return the names of Deskhand's variables that are set."""
+    return frozenset(name for name in os.environ if name.startswith("DESKHAND_") and text(name))
+
+
 def listed(name: str) -> list[str]:
     return [part.strip() for part in text(name).split(",") if part.strip()]
 

@@ -37,6 +37,9 @@ SECTIONS = {
         ("agent.Replay", "Replays", "replay"),
     ],
     "Settings": [
+        ("agent.ShopBasics", "Shop basics", "store"),
+        ("agent.ModelSettings", "Model", "neurology"),
+        ("agent.MailSettings", "Mail", "alternate_email"),
         ("tickets.DeskSettings", "Agent and opening hours", "schedule"),
         ("agent.Instructions", "Instructions", "edit_note"),
         ("agent.RouterExample", "Router examples", "alt_route"),

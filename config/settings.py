@@ -50,6 +50,9 @@ DESKHAND_MAX_TOKENS = env.count("DESKHAND_MAX_TOKENS", 60_000)
 DESKHAND_LEASE_SECONDS = env.count("DESKHAND_LEASE_SECONDS", 15)
 DESKHAND_RETENTION_DAYS = env.count("DESKHAND_RETENTION_DAYS", 0, least=0)
 
+DESKHAND_SAVED_CONNECTIONS = env.switch("DESKHAND_SAVED_CONNECTIONS", "on")
+GIVEN_VARIABLES = env.given()  # a default must not win over what a staff page has saved
+
 OPENAI_API_KEY = env.text("OPENAI_API_KEY")
 OPENAI_BASE_URL = env.url("OPENAI_BASE_URL", ["http", "https"])
 DESKHAND_MODEL = env.text("DESKHAND_MODEL", "gpt-6-luna")

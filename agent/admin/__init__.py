@@ -1,4 +1,5 @@
 """Importing these modules registers their staff pages."""
 
-import agent.analyst.admin  # noqa: F401
+import agent.analyst.admin
+import agent.connections.admin  # noqa: F401
 from agent.admin import cases, instructions, privacy, review  # noqa: F401

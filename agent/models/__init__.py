@@ -2,6 +2,6 @@ from agent.models.cases import Case, Play, Replay
 from agent.models.dashboard import Dashboard, DaySummary, ModelPrice
 from agent.models.demo import DemoHistory
 from agent.models.instructions import Instructions
-from agent.models.pages import Analysis, Privacy
+from agent.models.pages import Analysis, MailSettings, ModelSettings, Privacy, ShopBasics
 from agent.models.review import RouterExample, Verdict
 from agent.models.runs import ProviderMessage, Run, Step

@@ -6,7 +6,7 @@ from django.db import models
 from django.utils.text import Truncator
 
 from agent.models.runs import Run
-from orders.models import Customer
+from orders.models import Customer, SiteSettings
 
 
 class Analyses(models.Manager["Analysis"]):
@@ -35,3 +35,24 @@ class Privacy(Customer):
         proxy = True
         default_permissions = ("view", "delete")  # to export, and to erase
         verbose_name = verbose_name_plural = "privacy"
+
+
+class ShopBasics(SiteSettings):
+    class Meta:
+        proxy = True
+        default_permissions = ("view", "change")
+        verbose_name = verbose_name_plural = "shop basics"
+
+
+class ModelSettings(SiteSettings):
+    class Meta:
+        proxy = True
+        default_permissions = ("view", "change")
+        verbose_name = verbose_name_plural = "model"
+
+
+class MailSettings(SiteSettings):
+    class Meta:
+        proxy = True
+        default_permissions = ("view", "change")
+        verbose_name = verbose_name_plural = "mail"

@@ -1,4 +1,5 @@
 from config.lib.outages import Outage
+from config.lib.site_settings import SiteSettings
 from orders.models.catalogue import Product, Variant
 from orders.models.changes import OrderChange
 from orders.models.imports import OrderImport

@@ -120,6 +120,7 @@ def _set_up(manager):
     desk.holidays.create(day="2027-12-25")
     for table in (orders.ShopPolicy, tickets.TicketSettings, tickets.WidgetSettings):
         table.objects.create()
+    orders.SiteSettings.objects.create(pk=1, currency="GBP", smtp_password="hunter2")
     tickets.TicketRule.objects.create(name="Tag", add_tag=tickets.Tag.objects.create(name="new"))
     tickets.SavedReply.objects.create(title="Thanks", text="Cảm ơn, 谢谢 🙂")
     agent.Instructions.objects.create(text="Be brief.", author=manager)
