@@ -51,24 +51,43 @@ def return_value(order: Order, lines: Sequence[Line]) -> Decimal | None:
 
 
 def added_tax(order: Order) -> Decimal | None:
-    """Returns the order's tax, unless its total shows that the prices already hold it."""
-    goods = [paid for _item, paid in paid_by_item(order)]
-    listed = list_price(list(order.items.all()))
-    value = listed if None in goods else sum(filter(None, goods), ZERO)
-    if not order.tax or order.total is None or value is None or order.tax >= order.total:
+    """Returns the order's tax if it came on top of what was paid for the items."""
+    goods, tax, total = _paid_for_goods(order), order.tax, order.total
+    if goods is None or not tax or total is None or tax >= total or is_tax_only_in_paid(order):
         return None
-    if order.total <= value + (order.shipping_cost or ZERO):
-        return None
-    # WooCommerce's lines hold their tax, so they come to more than their price less the discount.
-    untaxed = None if listed is None else listed - (order.discount_amount or ZERO)
-    is_in_lines = untaxed is not None and value > untaxed
-    is_short = order.total < value + (order.shipping_cost or ZERO) + order.tax
-    return None if is_in_lines and is_short else order.tax
+    # Either test alone fails where the shipping is unknown, or dearer than the tax.
+    has_room = total >= goods + tax and total > goods + (order.shipping_cost or ZERO)
+    return tax if has_room else None
+
+
+def is_tax_only_in_paid(order: Order) -> bool:
+    """Returns whether each line's `paid` holds tax that its price does not, as in WooCommerce."""
+    goods, listed = _paid_for_goods(order), list_price(list(order.items.all()))
+    if goods is None or listed is None or not order.tax or order.total is None:
+        return False
+    is_above_prices = goods > listed - (order.discount_amount or ZERO)
+    return is_above_prices and order.total < goods + (order.shipping_cost or ZERO) + order.tax
+
+
+def price_of_one_more(order: Order, line: Line) -> Decimal | None:
+    """Returns what another unit costs, with no discount and with any tax that the line holds."""
+    if not is_tax_only_in_paid(order):
+        return line.unit_price
+    if order.discount_amount or line.paid is None or not line.quantity:
+        return None  # its tax cannot be told from its discount
+    return rounded(line.paid / line.quantity, order.currency)
+
+
+def _paid_for_goods(order: Order) -> Decimal | None:
+    paid = [amount for _item, amount in paid_by_item(order)]
+    return list_price(list(order.items.all())) if None in paid else sum(filter(None, paid), ZERO)
 
 
 def _at_most(order: Order, line: Line) -> Decimal | None:
     """Returns the list price, less any discount that the order's total implies."""
     price, listed = list_price([line]), list_price(list(order.items.all()))
+    if listed is None and order.discount_amount:
+        return None  # its share of the discount is unknown
     if price is None or not listed or order.total is None:
         return price
     for_goods = max(order.total - (order.shipping_cost or ZERO), ZERO)

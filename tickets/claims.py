@@ -5,7 +5,7 @@ from datetime import datetime
 from django.db.models import Q
 
 from orders import changes
-from orders.changes.swaps import identity, lines, unit_counts
+from orders.changes.swaps import identities, lines, unit_counts
 from orders.models import OrderChange
 from orders.payments import return_value
 from orders.statuses import ChangeStatus, Progress
@@ -18,12 +18,13 @@ def file(claim: OrderChange, ticket: Ticket, now: datetime, *, is_verified: bool
     unsettled = Q(status=ChangeStatus.REQUESTED) | Q(progress=Progress.APPROVED)
     for key in ticket.claims.filter(unsettled).values_list("pk", flat=True):
         earlier = changes.lock(key)
-        left = [item for item in earlier.items if identity(*lines([item])) not in named]
+        keys = identities(lines(earlier.items))
+        left = [item for item, its in zip(earlier.items, keys, strict=True) if its not in named]
         is_about_others = named and earlier.items and left == earlier.items
         if is_about_others:
             continue
         if earlier.status != ChangeStatus.REQUESTED:
-            if named <= unit_counts(lines(earlier.items)).keys():
+            if named <= set(keys):
                 return earlier  # staff have chosen its remedy, and the ticket has what was said
             continue
         if not is_verified and earlier.origin != claim.origin:
@@ -35,6 +36,7 @@ def file(claim: OrderChange, ticket: Ticket, now: datetime, *, is_verified: bool
             continue
         if named:
             earlier.items, earlier.amount = claim.items, claim.amount
+        earlier.origin = claim.origin  # the decision is told where they last asked
         earlier.problem = earlier.problem if claim.problem == "other" else claim.problem
         earlier.resolution = claim.resolution or earlier.resolution
         changes.request(earlier, now)

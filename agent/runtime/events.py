@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from agent.replies.changes import about_change
 from agent.runtime import runs
-from agent.tools.changes import change_fact
+from agent.tools.changes import change_fact, without_amounts
 from agent.triage import starting as triage
 from config.lib import jobs
 from orders.models import Event, OrderChange, Outage
@@ -63,19 +63,22 @@ def _change_decided(key: str, now: datetime | None) -> None:
     # A return can outlast its conversation's retention period.
     conversation = Conversation.objects.select_for_update().filter(pk=change.origin).first()
     approvals.follow_progress(change)
+    fact = change_fact(change)
+    is_owner = conversation is not None and conversation.customer_id == change.customer_id
     with translation.override((conversation and conversation.language) or "en"):
-        result = about_change(change_fact(change))
+        result = about_change(fact)
+        in_chat = result if is_owner else about_change(without_amounts(fact))
         subject = _("Your request about order %(order)s") % {"order": change.order.number}
-    if conversation is None:
-        if change.customer.email:
-            outbox.queue(change.customer.email, subject, result)
-        return
-    is_reached = conversation.reply_channel.reaches_absent_customer  # by the message below
-    if change.customer.email and not is_reached:
-        conversation.store(subject=conversation.subject or subject)  # it now has a mail thread
-        outbox.queue(change.customer.email, subject, result, conversation)
-    if runs.start(conversation, "approval", now, change=change) is None:  # the agent is silent
-        services.add_message(conversation, Message.Author.STAFF, result, send=is_reached)
+    is_reached = conversation is not None and conversation.reply_channel.reaches_absent_customer
+    email = change.customer.email
+    if email and not (conversation and is_reached and conversation.email.lower() == email):
+        thread = conversation if is_owner else None  # a guest must not read the owner's answer
+        if thread:
+            thread.store(subject=thread.subject or subject)
+        outbox.queue(email, subject, result, thread)
+    if conversation and runs.start(conversation, "approval", now, change=change) is None:
+        # The agent is silent.
+        services.add_message(conversation, Message.Author.STAFF, in_chat, send=is_reached)
 
 
 def _handed_back(key: str, now: datetime | None) -> None:

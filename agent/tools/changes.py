@@ -150,10 +150,9 @@ def resolve_change(context: Context, key: str) -> Observation:
         return Observation(Kind.DENIED, "That is not the change that the customer answered.")
     principal = context.state.principal
     own = OrderChange.objects.filter(origin=context.conversation.pk)
-    if not principal.verified:  # a guest can only have made a claim, and is told of no amount
-        fact = change_fact(own.get(pk=UUID(key), kind=Claim.name, order__in=orders_of(principal)))
-        items = tuple(ItemFact(name=each.name, quantity=each.quantity) for each in fact.items)
-        fact = replace(fact, amount=None, to_get=None, items=items)
+    if not principal.verified:  # a guest can only have made a claim
+        claim = own.get(pk=UUID(key), kind=Claim.name, order__in=orders_of(principal))
+        fact = without_amounts(change_fact(claim))
         return Observation(Kind.FOUND, change_summary(fact), fact)
     change = own.get(pk=UUID(key), customer=principal.customer_id)
     if request.consent is not None:
@@ -210,6 +209,12 @@ def change_fact(change: OrderChange) -> ChangeFact:
             fact, instructions=policy.return_instructions, url=return_link(order, policy)
         )
     return fact
+
+
+def without_amounts(claim: ChangeFact) -> ChangeFact:
+    """Returns what a guest who only looked the order up may be told of their claim."""
+    items = tuple(ItemFact(name=each.name, quantity=each.quantity) for each in claim.items)
+    return replace(claim, amount=None, to_get=None, items=items)
 
 
 def change_summary(change: ChangeFact) -> str:

@@ -21,6 +21,7 @@ from agent.tools.swaps import (
     denied,
     records,
     replacements_for,
+    returned,
     some_of,
     take_units,
 )
@@ -32,7 +33,7 @@ from orders.changes.kinds.returns import Return
 from orders.changes.swaps import difference
 from orders.delivery import current_status
 from orders.models import Order, ShopPolicy
-from orders.payments import return_value
+from orders.payments import price_of_one_more, return_value
 from orders.records import ItemRecord
 from orders.statuses import Trouble
 from tickets import claims
@@ -84,7 +85,7 @@ def _more_of(order: Order, ordered: Sequence[ItemFact], names: Sequence[str]) ->
             name=item.name,
             quantity=count,
             unit_price=item.unit_price,
-            paid=None if item.unit_price is None else item.unit_price * count,
+            paid=None if (price := price_of_one_more(order, item)) is None else price * count,
         )
         for item, count in counts.items()
     ]
@@ -117,11 +118,12 @@ def request_return(
 ) -> Observation:
     """Propose returning items for a refund, store credit or an exchange. They then confirm."""
     order, ordered, goal = order_id, item_facts(order_id), context.state.goal
-    chosen = choose_items(ordered, items) if items else list(ordered)
+    gone = returned(order)
+    chosen = choose_items(ordered, items, gone) if items else list(ordered)
     reason = " ".join(in_customers_words(return_reason, goal)[:500].split())
     details: dict[str, Any] = {"items": [dump(item) for item in chosen]}
     if resolution == "exchange" and wanted:
-        units = [ordered[place] for place in take_units(ordered, items)]
+        units = [ordered[place] for place in take_units(ordered, items, gone)]
         units = units or [item for item in ordered for _unit in range(item.units)]
         if new := replacements_for(order, units, wanted, may_be_same=True):
             details = _exchange_of(order, chosen, new)
@@ -164,7 +166,9 @@ def report_item_problem(
     Do so as soon as the item is known. Call it again to add the remedy that they prefer.
     """
     order, ordered, policy = order_id, item_facts(order_id), ShopPolicy.current()
-    chosen = choose_items(ordered, items)
+    # Staff who decide a claim lock its order and then its ticket, so this does the same.
+    Order.objects.select_for_update().get(pk=order.pk)
+    chosen = choose_items(ordered, items, returned(order))
     if not chosen and sum(item.units for item in ordered) == 1:
         chosen = [some_of(ordered[0], 1)]
     which = ", ".join(item.label for item in chosen) or "items not named"

@@ -7,11 +7,12 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from agent.core.codec import dump
+from agent.core.codec import dump, load
 from agent.core.facts import ItemFact
 from agent.core.steps import Kind, Observation
 from agent.tools.dispatcher import Refused
 from orders.catalogue import find_variant
+from orders.changes.kinds.returns import earlier_returns
 from orders.changes.swaps import swapped, wanted_variant
 from orders.models import Order, Variant
 from orders.numbers import name_key
@@ -30,26 +31,49 @@ def denied(why: str) -> Refused:
     return Refused(Observation(Kind.DENIED, why))
 
 
-def take_units(ordered: Sequence[ItemFact], names: Sequence[str]) -> list[int]:
-    """Returns the place in the order of the unit that each SKU or name means."""
+def take_units(
+    ordered: Sequence[ItemFact], names: Sequence[str], gone: Sequence[ItemFact] = ()
+) -> list[int]:
+    """Returns the place in the order of the unit that each SKU or name means.
+
+    Two lines of one item may have cost different amounts, so units that are `gone` come last.
+    """
+    used = Counter[int]()
+
+    def take(places: list[int]) -> int:
+        place = min(places, key=lambda each: used[each] >= ordered[each].units)
+        used[place] += 1
+        return place
+
+    for old in gone:
+        same = [n for n, item in enumerate(ordered) if (item.sku, item.name) == (old.sku, old.name)]
+        for _unit in range(old.units if same[1:] else 0):
+            take(same)
     taken: list[int] = []
     for name in names:
-        matches = (
+        matches = [
             place
             for place, item in enumerate(ordered)
             if name.casefold() == item.sku.casefold() or name_key(name) == name_key(item.name)
             if item.quantity is None or taken.count(place) < item.quantity
-        )
-        if not name or (found := next(matches, None)) is None:
+        ]
+        if not (name and matches):
             listing = ", ".join(item.label for item in ordered)
             raise denied(f"The order does not hold those items. It has: {listing}.")
-        taken.append(found)
+        taken.append(take(matches))
     return taken
 
 
-def choose_items(ordered: Sequence[ItemFact], names: Sequence[str]) -> list[ItemFact]:
+def choose_items(
+    ordered: Sequence[ItemFact], names: Sequence[str], gone: Sequence[ItemFact] = ()
+) -> list[ItemFact]:
     """Returns a line for each item that is named, with as many units as it was named."""
-    return [some_of(ordered[place], n) for place, n in Counter(take_units(ordered, names)).items()]
+    counts = Counter(take_units(ordered, names, gone))
+    return [some_of(ordered[place], count) for place, count in counts.items()]
+
+
+def returned(order: Order) -> list[ItemFact]:
+    return [load(ItemFact, item) for each in earlier_returns(order) for item in each.items]
 
 
 def some_of(item: ItemFact, count: int) -> ItemFact:

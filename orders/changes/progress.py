@@ -54,7 +54,7 @@ def move(key: UUID, stage: Progress) -> bool:
 
 def follow_record(agreed: Sequence[OrderChange], record: OrderRecord) -> None:
     """Moves on the changes whose return or refund a store, a file or the API now reports."""
-    unmatched = [each for each in agreed if Progress.REFUNDED in get_kind(each.kind).stages(each)]
+    unmatched = [each for each in agreed if get_kind(each.kind).refund_due(each) != 0]
     refunds = list(record.refunds)
     # A refund that staff issued here is settled by its job, which knows it by its change's id.
     for job in StoreRefund.objects.filter(change__in=unmatched) if refunds else ():
@@ -65,13 +65,15 @@ def follow_record(agreed: Sequence[OrderChange], record: OrderRecord) -> None:
     for refund in refunds:
         fitting = [each for each in unmatched if _pays(each, refund.amount, refund.at)]
         # A refund that is known stays with its change, so that it cannot settle a second one.
-        fitting.sort(key=lambda each: (_due(each), each.progress == Progress.REFUNDED))
+        fitting.sort(
+            key=lambda c: (c.progress_at == refund.at, _due(c), c.progress == Progress.REFUNDED)
+        )
         if fitting and refund.at:
             unmatched.remove(paid := fitting[-1])
-            _reach(paid, Progress.REFUNDED, refund.at)
+            _follow(paid, Progress.REFUNDED, refund.at)
     ended = {OrderStatus.RETURNED: Progress.RECEIVED, OrderStatus.REFUNDED: Progress.REFUNDED}
     for change in agreed if record.status in ended else ():
-        _reach(change, ended[record.status], timezone.now())
+        _follow(change, ended[record.status], timezone.now())
 
 
 def suggested_refund(change: OrderChange) -> Decimal | None:
@@ -152,12 +154,16 @@ def _due(change: OrderChange) -> Decimal:
     return get_kind(change.kind).refund_due(change) or ZERO
 
 
-def _reach(locked: OrderChange, stage: Progress, at: datetime) -> None:
+def _follow(locked: OrderChange, stage: Progress, at: datetime) -> None:
+    """A change from before returns were followed may be long over, so nobody is told of it."""
+    _reach(locked, stage, at, is_news=bool(locked.progress))
+
+
+def _reach(locked: OrderChange, stage: Progress, at: datetime, *, is_news: bool = True) -> None:
     if stage not in next_stages(locked):
         return
-    is_followed = bool(locked.progress)  # one from before returns were followed may be long over
     locked.progress, locked.progress_at = stage, at
     locked.save(update_fields=["progress", "progress_at"])
     announce_change(locked, stage)
-    if is_followed and stage is not Progress.ON_ITS_WAY:  # they know that they have posted it
+    if is_news and stage is not Progress.ON_ITS_WAY:  # they know that they have posted it
         Event.objects.create(kind=Event.Kind.CHANGE_DECIDED, subject=str(locked.pk))

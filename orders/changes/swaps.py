@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -115,19 +115,20 @@ def what_to_check(change: OrderChange) -> str:
     return ""
 
 
-def unit_counts(items: Iterable[ItemRecord]) -> Counter[str]:
+def unit_counts(items: Sequence[ItemRecord]) -> Counter[str]:
     """Counts the units of each item. A line of unknown quantity counts as one."""
     counts = Counter[str]()
-    for item in items:
-        counts[identity(item)] += 1 if item.quantity is None else item.quantity
+    for key, item in zip(identities(items), items, strict=True):
+        counts[key] += 1 if item.quantity is None else item.quantity
     return +counts
 
 
-def identity(item: ItemRecord) -> str:
-    """Tells an order's lines apart, however a store or a file spells their names."""
+def identities(items: Sequence[ItemRecord]) -> list[str]:
+    """Returns a key for each line that is the same however a store or a file spells its name."""
     # WooCommerce gives a variation that has no SKU its product's, so only their names differ.
-    is_own = item.sku and Variant.objects.filter(sku=item.sku).count() < 2
-    return item.sku if is_own else name_key(item.name) or item.sku
+    listed = Variant.objects.filter(sku__in={item.sku for item in items} - {""})
+    uses = Counter(listed.values_list("sku", flat=True))
+    return [i.sku if i.sku and uses[i.sku] < 2 else name_key(i.name) or i.sku for i in items]
 
 
 def _in_stock(sku: str, name: str, count: int) -> bool | None:

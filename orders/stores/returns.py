@@ -16,8 +16,9 @@ def mark_received(locked: Order, received: Sequence[ReceivedReport]) -> None:
     if not received:
         return
     left = Counter[tuple[str, datetime]]()
-    for each in sorted(received, key=lambda each: each.at):
-        left[swaps.identity(each.item), each.at] += each.item.quantity or 0
+    received = sorted(received, key=lambda each: each.at)
+    for key, each in zip(swaps.identities([r.item for r in received]), received, strict=True):
+        left[key, each.at] += each.item.quantity or 0
     for change in locked.changes.filter(status=ChangeStatus.DONE):
         if not change.confirmed_at or Progress.RECEIVED not in get_kind(change.kind).stages(change):
             continue

@@ -59,6 +59,10 @@ class Panel:
         ticket = approvals.ticket_of(self.change) if is_wanted else None
         if ticket and not ticket.messages_with_photos.exists():
             return "The shop policy asks for a photo, and none has come in the chat yet."
+        kind, is_made = get_kind(self.change.kind), self.change.status == ChangeStatus.DONE
+        is_paid = self.change.progress == Progress.REFUNDED or self.refund_job
+        if is_made and not is_paid and kind.refund_due(self.change) != 0:
+            return (caution := kind.earlier_refund(self.change)) and f"{caution}."
         return ""
 
     @cached_property
@@ -73,6 +77,8 @@ class Panel:
         labels = dict(MOVES)
         if self.change.resolution == "store_credit":
             labels[Progress.COMPLETED] = "I have given the store credit"
+        elif self.change.difference:
+            labels[Progress.COMPLETED] += " and settled the difference"
         return [(stage, labels[stage]) for stage in progress.next_stages(self.change)]
 
     @property

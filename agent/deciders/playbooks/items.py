@@ -65,7 +65,7 @@ def edit(request: Request, order: OrderFact, state: State) -> Action | Act | Say
     item = item or (order.items[0] if len(order.items) == 1 else None)
     if item is None:
         buttons = [
-            choice(each.name, request, order.number, items=questions.units(each))
+            choice(each.name, request, order.number, items=questions.units(order, each))
             for each in order.items[: questions.MOST_BUTTONS]
         ]
         return _ask_what_to_change(request, order, buttons, order.number)
@@ -106,7 +106,7 @@ def _ways_to_edit(
     def button(label: str, items: tuple[str, ...], **slots: object) -> Button:
         return choice(label, request, order.number, items=items, **slots)
 
-    units, buttons = questions.units(item), []
+    units, buttons = questions.units(order, item), []
     if shelf and len(shelf.product.variants) > 1:
         buttons.append(button(_("Another size or colour"), units, resolution="swap"))
         if item.units > 1:
@@ -120,7 +120,7 @@ def _ways_to_edit(
 
 
 def _new_quantity(request: Request, order: OrderFact, item: ItemFact) -> Action | Say:
-    typed, unit = request.slots.quantity, questions.units(item)[:1]
+    typed, unit = request.slots.quantity, questions.units(order, item)[:1]
     more = int(typed) - item.units if typed.isdecimal() and len(typed) < 4 else 0
     leaves_nothing = -more == sum(each.units for each in order.items)
     if more and abs(more) <= MOST_UNITS and not leaves_nothing:

@@ -34,14 +34,14 @@ def chosen_items(request: Request, order: OrderFact, state: State) -> tuple[str,
     if request.slots.items:
         return request.slots.items
     if sum(item.units for item in order.items) == 1:
-        return units(*order.items)
+        return units(order, *order.items)
     texts = request.said(Question.ITEMS, Question.ORDER)
     # The request's own words were not plain if it has a description: "the lamp, but not the mug".
     for text in texts[:-1] if request.slots.description else texts:
         if named := named_items(text, order.items):
-            return units(*named) if all(item.units == 1 for item in named) else ()
+            return units(order, *named) if all(item.units == 1 for item in named) else ()
         if says(text, state.goal.language, "everything"):
-            return units(*order.items)
+            return units(order, *order.items)
     return ()
 
 
@@ -52,15 +52,15 @@ def ask_for_items(text: str, request: Request, order: OrderFact) -> Say:
     buttons = [
         button(
             item.name if count == item.units == 1 else f"{count} × {item.name}",
-            *units(item)[:count],
+            *units(order, item)[:count],
         )
         for item in order.items[:MOST_BUTTONS]
         for count in sorted({1, item.units})
     ]
     if len(order.items) > 1:
-        buttons.append(button(_("All of them"), *units(*order.items)))
-    in_order = Counter(units(*order.items))
-    names = {item.sku or item.name: item.name for item in order.items}
+        buttons.append(button(_("All of them"), *units(order, *order.items)))
+    in_order = Counter(units(order, *order.items))
+    names = {_key(order, item): item.name for item in order.items}
     is_repeated = len(set(names.values())) < len(names)
     fields = tuple(
         FormField(key, f"{name} ({key})" if is_repeated else name, "0", "count", most=in_order[key])
@@ -120,5 +120,11 @@ def one_line_form(title: str, slot: str, label: str) -> Form:
     return Form(title, (FormField(slot, label, is_required=True),))
 
 
-def units(*items: ItemFact) -> tuple[str, ...]:
-    return tuple(item.sku or item.name for item in items for _unit in range(item.units))
+def units(order: OrderFact, *items: ItemFact) -> tuple[str, ...]:
+    return tuple(key for item in items for key in [_key(order, item)] * item.units)
+
+
+def _key(order: OrderFact, item: ItemFact) -> str:
+    """Names an item by its SKU, unless another item of the order has the same one."""
+    is_shared = any(each.sku == item.sku and each.name != item.name for each in order.items)
+    return item.sku if item.sku and not is_shared else item.name

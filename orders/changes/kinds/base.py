@@ -8,6 +8,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
+from django.db.models import Q
 from django.utils.functional import Promise
 
 from orders.delivery import current_status
@@ -80,6 +81,18 @@ class ChangeKind(ABC):
         if change.order.status == OrderStatus.UNKNOWN and not change.order.shipments.exists():
             return "The order's status is unknown, so check whether it has shipped"
         return ""
+
+    def earlier_refund(self, change: OrderChange) -> str:
+        """Warns staff if the order has had money back that may be for the same items."""
+        refunds = change.order.refunds.all()
+        others = change.order.changes.filter(status=ChangeStatus.DONE).exclude(pk=change.pk)
+        if others.filter(kind="claim", resolution="refund", items=[]).exists():
+            return "Take care not to pay twice: a claim that names no items gets a refund"
+        paid = others.filter(Q(progress=Progress.REFUNDED) | Q(store_refund__done_at__isnull=False))
+        if not refunds or len(refunds) <= paid.count():  # one refund settles one change
+            return ""
+        total = change.money(sum((each.amount for each in refunds), Decimal(0)))
+        return f"Take care not to pay twice: the order has had {total} refunded"
 
     def needs_approval(self, change: OrderChange, policy: ShopPolicy) -> bool:
         if change.amount is None or change.amount > policy.approval_limit(change.order.currency):

@@ -67,7 +67,7 @@ class Claim(ChangeKind):
             if claimed & unit_counts(lines(other.items)) or not (claimed and other.items):
                 what = listing(other.items) or "this order"
                 return f"Take care not to pay twice: there is also a {other.kind} for {what}"
-        return "Take care not to pay twice: the order has a refund" * change.order.refunds.exists()
+        return self.earlier_refund(change)
 
     def refund_due(self, change: OrderChange) -> Decimal | None:
         return change.amount if change.resolution == "refund" else Decimal(0)

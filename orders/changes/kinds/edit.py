@@ -1,21 +1,23 @@
 """Changes an order's items before it ships: another variant, another quantity, or one fewer."""
 
+from collections import Counter
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import F
+from django.db.models import F, Sum
 from django.utils.translation import gettext_lazy as _
 
 from orders.changes import swaps
 from orders.changes.kinds.address import AddressChange
 from orders.changes.kinds.base import StoreChange, Wording
-from orders.changes.swaps import identity, lines, unit_counts
+from orders.changes.kinds.cancellation import Cancellation
+from orders.changes.swaps import lines, unit_counts
 from orders.models import Item, Order, OrderChange, ShopPolicy
-from orders.numbers import item_label
+from orders.numbers import item_label, name_key
 from orders.payments import list_price, paid_by_item
 from orders.records import ItemRecord, OrderRecord
-from orders.statuses import ChangeStatus, Rule
+from orders.statuses import ChangeStatus, OrderStatus, Rule
 from orders.stores.platform import Line, Platform, Refused
 
 
@@ -45,6 +47,10 @@ class Edit(StoreChange):
             change.former_items = [line.model_dump(mode="json") for line in _lines_of(order)]
         return change
 
+    def task_for(self, change: OrderChange, policy: ShopPolicy) -> str:
+        may_be_unpaid = change.overpaid and change.order.status == OrderStatus.PENDING
+        return f"{self.task} Refund nothing unless it was paid for." if may_be_unpaid else self.task
+
     def allowed_statuses(self, policy: ShopPolicy) -> list[str]:
         return list(policy.edit_statuses)
 
@@ -53,13 +59,18 @@ class Edit(StoreChange):
         return rule or (Rule.OUT_OF_STOCK if swaps.sold_out(change) else None)
 
     def is_outdated(self, change: OrderChange) -> bool:
-        return not _is_unedited(change, _lines_of(change.order))
+        now, then = _lines_of(change.order), lines(change.former_items)
+        return not _is_unedited(change, now) or _prices(now) != _prices(then)
 
     def to_check(self, change: OrderChange, policy: ShopPolicy) -> str:
         owed = ""
         if change.difference and change.difference > 0:
             owed = f"Approve only once the customer has paid {change.money(change.difference)}"
         checks = [super().to_check(change, policy), swaps.what_to_check(change), owed]
+        if change.overpaid:
+            checks.append(self.earlier_refund(change))
+            if free := [line.name for line in _edited(change) if _is_free(line)]:
+                checks.append(f"{', '.join(free)} was free, so check that the offer still applies")
         return ". ".join(filter(None, checks))
 
     def refund_due(self, change: OrderChange) -> Decimal | None:
@@ -67,11 +78,12 @@ class Edit(StoreChange):
 
     def apply(self, change: OrderChange) -> None:
         order = change.order
-        # An address change is worth its order's total, which this customer knows has changed.
+        # These are worth the order's total, which this customer knows has changed.
         order.changes.filter(
-            kind=AddressChange.name, status__in=[*ChangeStatus.waiting(), ChangeStatus.DONE]
+            kind__in=[AddressChange.name, Cancellation.name],
+            status__in=[*ChangeStatus.waiting(), ChangeStatus.DONE],
         ).update(amount=F("amount") + (change.difference or 0))
-        if self.is_outdated(change):
+        if not _is_unedited(change, _lines_of(order)):
             return  # its store's order has been saved, with the new items
         items = _edited(change)
         order.items.all().delete()
@@ -83,9 +95,12 @@ class Edit(StoreChange):
         _move_totals(change, record, -1)
 
     def redo(self, change: OrderChange, record: OrderRecord) -> OrderRecord:
-        if not _is_unedited(change, record.items):
+        if record.items and _is_unedited(change, record.items):
+            record = record.model_copy(update={"items": _edited(change)})
+        elif not record.items and record.total and record.total == _former_total(change):
+            record = record.model_copy()
+        else:
             return record
-        record = record.model_copy(update={"items": _edited(change)})
         _move_totals(change, record, 1)
         return record
 
@@ -124,18 +139,37 @@ def _lines_of(order: Order) -> list[ItemRecord]:
     ]
 
 
+def _prices(items: list[ItemRecord]) -> tuple[Decimal | None, Decimal]:
+    return list_price(items), sum(filter(None, (item.paid for item in items)), Decimal(0))
+
+
+def _is_free(line: ItemRecord) -> bool:
+    return (line.unit_price if line.paid is None else line.paid) == 0
+
+
+def _former_total(change: OrderChange) -> Decimal | None:
+    """Returns the order's total as it was before this edit and any later ones."""
+    since = change.order.changes.filter(
+        kind=Edit.name, status=ChangeStatus.DONE, confirmed_at__gte=change.confirmed_at
+    )
+    total, moved = change.order.total, since.aggregate(moved=Sum("difference"))["moved"]
+    return None if total is None or moved is None else total - moved
+
+
 def _is_unedited(change: OrderChange, items: list[ItemRecord]) -> bool:
     return unit_counts(items) == unit_counts(lines(change.former_items))
 
 
 def _edited(change: OrderChange) -> list[ItemRecord]:
     """Returns the order's lines as they are after the edit."""
-    to_remove = unit_counts(lines(change.items))
+    to_remove = Counter[tuple[str, str]]()
+    for line in lines(change.items):
+        to_remove[_key(line)] += line.quantity or 1
     edited = []
     for line in lines(change.former_items):
         had = 1 if line.quantity is None else line.quantity
-        removed = min(had, to_remove[identity(line)])
-        to_remove[identity(line)] -= removed
+        removed = min(had, to_remove[_key(line)])
+        to_remove[_key(line)] -= removed
         if removed and line.paid:
             line.paid -= (line.paid * removed / had).quantize(line.paid)
         if removed:
@@ -143,13 +177,17 @@ def _edited(change: OrderChange) -> list[ItemRecord]:
         if had > removed:
             edited.append(line)
     for new in lines(change.replacements):
-        same = (e for e in edited if (identity(e), e.unit_price) == (identity(new), new.unit_price))
+        same = (e for e in edited if (_key(e), e.unit_price) == (_key(new), new.unit_price))
         if (line := next(same, None)) and line.quantity and new.quantity:
             line.quantity += new.quantity
             line.paid = None if line.paid is None or new.paid is None else line.paid + new.paid
         else:
             edited.append(new)
     return edited
+
+
+def _key(line: ItemRecord) -> tuple[str, str]:
+    return line.sku, name_key(line.name or line.sku)
 
 
 def _move_totals(change: OrderChange, order: Order | OrderRecord, sign: int) -> None:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import quote
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.timezone import localdate
 from django.utils.translation import gettext_lazy as _
 
@@ -60,17 +60,22 @@ class Return(ChangeKind):
     def build(self, order: Order, **arguments: Any) -> OrderChange:
         """Fixes the fee and the bonus now, so that the customer gets what they agreed to."""
         change = super().build(order, **arguments)
-        if change.amount is None or not change.resolution:
+        if change.amount is None or not change.resolution or self.earlier_refund(change):
             return change
         policy = ShopPolicy.current()
         if change.resolution == "refund" and policy.return_fee is not None:
-            change.fee = Decimal(0) if change.problem else min(policy.return_fee, change.amount)
+            fee = min(rounded(policy.return_fee, order.currency), change.amount)
+            change.fee = Decimal(0) if change.problem else fee
         if change.resolution == "store_credit" and policy.store_credit_bonus is not None:
             change.bonus = rounded(change.amount * policy.store_credit_bonus / 100, order.currency)
         return change
 
     def task_for(self, change: OrderChange, policy: ShopPolicy) -> str:
         then = {"exchange": "send what they want instead", "store_credit": "give the store credit"}
+        if change.difference and change.difference > 0:
+            then["exchange"] = f"collect the difference, and then {then['exchange']}"
+        elif change.overpaid:
+            then["exchange"] += ", and refund the difference"
         first = "" if policy.explains_returns else f"{self.task} "
         return f"{first}Once it is back, {then.get(change.resolution, 'refund it')}."
 
@@ -103,12 +108,11 @@ class Return(ChangeKind):
         left = Counter[tuple[str, str]]()
         for item in change.order.items.all():
             left[item.sku, item.name or item.sku] += _count(item.quantity)
-        counted = [ChangeStatus.REQUESTED, ChangeStatus.DONE]
-        refunded = Q(kind=Claim.name, status=ChangeStatus.DONE, resolution="refund")
-        others = change.order.changes.filter(Q(kind=self.name, status__in=counted) | refunded)
-        returns = [change, *others.exclude(pk=change.pk)]
+        returns = [change, *earlier_returns(change.order).exclude(pk=change.pk)]
         for returned in (item for each in returns for item in each.items):
-            left[returned["sku"], returned["name"]] -= _count(returned["quantity"])
+            line = (returned["sku"], returned["name"])
+            renamed = (each for each in left if each[0] == line[0] != "")
+            left[line if line in left else next(renamed, line)] -= _count(returned["quantity"])
         twice = len(returns) > 1 and not change.items  # of an order that lists no items
         return Rule.NOTHING_TO_RETURN if twice or min(left.values(), default=0) < 0 else None
 
@@ -118,6 +122,8 @@ class Return(ChangeKind):
     def to_check(self, change: OrderChange, policy: ShopPolicy) -> str:
         if about_status := super().to_check(change, policy):
             return about_status
+        if about_refund := self.earlier_refund(change):
+            return about_refund
         if last_return_day(change.order, policy, change.items) is None:
             return "No delivery date is on record, so check the return window"
         if change.problem and (policy.return_fee or final_sale_items(change.items, policy)):
@@ -149,6 +155,13 @@ class Return(ChangeKind):
         is_refund = change.resolution not in ("exchange", "store_credit")
         last = Progress.REFUNDED if is_refund else Progress.COMPLETED
         return Progress.APPROVED, Progress.ON_ITS_WAY, Progress.RECEIVED, last
+
+
+def earlier_returns(order: Order) -> QuerySet[OrderChange]:
+    """Returns the changes whose items cannot be returned again."""
+    returned = Q(kind=Return.name, status__in=[ChangeStatus.REQUESTED, ChangeStatus.DONE])
+    refunded = Q(kind=Claim.name, status=ChangeStatus.DONE, resolution="refund")
+    return order.changes.filter(returned | refunded)
 
 
 def return_link(order: Order, policy: ShopPolicy) -> str:

@@ -11,7 +11,7 @@ from tests.support.catalogue import CAP, delivered, set_policy, vest
 from tests.support.model import call
 from tests.support.shop import ALEX, Chat, labels, talk
 from tests.support.staff import hire, logged_in
-from tickets.models import Message, Ticket
+from tickets.models import Conversation, Mail, Message, Ticket
 
 pytestmark = pytest.mark.django_db
 REPORT = "Report a problem with an item | Cap | It arrived damaged"
@@ -102,6 +102,29 @@ def test_a_guest_can_claim_but_hears_no_amount_and_changes_no_other_claim(desk):
     assert "not verified" in Ticket.objects.get().issue
     press(desk, decision="refund")
     assert "$" not in Message.objects.get(text__contains="has approved a refund").text
+
+
+def test_a_guest_whom_staff_took_over_hears_no_amount_and_gets_no_mail_of_the_owner(desk):
+    talk(REPORT.replace(" | ", f" | 900 {ALEX} | ", 1), email="")
+    Conversation.objects.update(owner=hire("kim"))
+    press(desk, decision="refund")
+    assert "$" not in Message.objects.get(text__contains="has approved a refund").text
+    mail = Mail.objects.get(body__contains="$10.00")
+    assert mail.conversation is None  # or the owner's answer would show in the guest's chat
+
+
+def test_the_owner_takes_over_a_claim_that_a_guest_began():
+    talk(REPORT.replace(" | ", f" | 900 {ALEX} | ", 1), email="")
+    talk(f"{REPORT} | A refund")
+    assert Conversation.objects.get(pk=OrderChange.objects.get().origin).customer.email == ALEX
+
+
+def test_staff_check_a_return_after_a_refund_for_items_that_were_not_named(desk):
+    talk(REPORT)
+    OrderChange.objects.update(items=[], amount=None)
+    press(desk, decision="refund")
+    run = talk("I want to return the cap from order 900 | I changed my mind | yes")
+    assert run["outcome"] == "awaiting_approval"
 
 
 @pytest.mark.both_databases

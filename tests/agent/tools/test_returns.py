@@ -139,8 +139,9 @@ def test_staff_move_a_return_to_its_end_and_the_customer_can_follow_it():
     assert "We received your return for order 900 on May 20" in move("received")
     assert Ticket.objects.get().due_at
     assert "We received" in move("on_its_way")
-    assert move("refunded") == move("refunded") == Mail.objects.last().body
-    assert Mail.objects.last().body == "Your refund for order 900 was issued on May 20, 2027."
+    told = "Your refund for order 900 was issued on May 20, 2027."
+    assert move("refunded") == move("refunded") == told
+    assert Mail.objects.filter(body=told).count() == 1
     assert (Mail.objects.count(), Ticket.objects.get().status) == (2, "resolved")
 
 
