@@ -24,7 +24,16 @@ from config.lib.querysets import in_batches
 from orders.importers.uploads import discard
 from orders.models import ADDRESS_FIELDS, Customer, Item, Order, OrderChange, Refund
 from orders.statuses import ChangeStatus, OrderStatus
-from tickets.models import Conversation, EmailCode, IncomingMail, Mail, OriginalMail, Photo, Ticket
+from tickets.models import (
+    Attachment,
+    Conversation,
+    EmailCode,
+    IncomingMail,
+    Mail,
+    OriginalMail,
+    Photo,
+    Ticket,
+)
 
 log = logging.getLogger(__name__)
 
@@ -85,6 +94,7 @@ LEFT_OUT: dict[type[Model], set[str]] = {
     EmailCode: {"digest"},
     Run: {"lease_token"},
     OriginalMail: {"content"},  # it is a file of its own
+    Attachment: {"content"},
 }
 
 
@@ -96,7 +106,7 @@ class Encoder(DjangoJSONEncoder):
 
 
 def export(person: Person, file: IO[bytes], staff: User | None = None) -> None:
-    """Writes all their data as a ZIP file, with `data.json`, their photos and their mails."""
+    """Writes all their data as a ZIP file, with `data.json`, their photos, files and mails."""
     rows = _everything(person)
     data = {table._meta.db_table: _values(table, keys) for table, keys in rows.items() if keys}
     with ZipFile(file, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
@@ -104,6 +114,8 @@ def export(person: Person, file: IO[bytes], staff: User | None = None) -> None:
         for photo in Photo.objects.filter(pk__in=rows.get(Photo, [])):
             with suppress(FileNotFoundError):
                 archive.write(photo.file.path, f"photos/{photo.pk}.jpg")
+        for sent in Attachment.objects.filter(pk__in=rows.get(Attachment, [])):
+            archive.writestr(f"attachments/{sent.pk}/{sent.name}", bytes(sent.content))
         for mail in in_batches(OriginalMail.objects.filter(pk__in=rows.get(OriginalMail, [])), 1):
             archive.writestr(f"mail/{mail.mail_id}.eml", bytes(mail.content))
     log_request(person, staff, "Exported their data.")

@@ -123,6 +123,7 @@ def _set_up(manager):
     orders.SiteSettings.objects.create(pk=1, currency="GBP", smtp_password="hunter2")
     tickets.TicketRule.objects.create(name="Tag", add_tag=tickets.Tag.objects.create(name="new"))
     tickets.SavedReply.objects.create(title="Thanks", text="Cảm ơn, 谢谢 🙂")
+    tickets.Presence.objects.create(page="ticket 1", staff=manager, seen_at=NOW)
     agent.Instructions.objects.create(text="Be brief.", author=manager)
     agent.ModelPrice.objects.create(model="small", input="0.1234", output="2")
     agent.DemoHistory.objects.create(is_whole=True)
@@ -188,6 +189,10 @@ def _chat(person, manager):
     conversation = tickets.Photo.objects.latest("message_id").message.conversation
     actions.add_note(conversation, manager, f"Rang {person.phone}: {person.word}")
     actions.reply(conversation, manager, f"Sorry, {person.name}.")
+    label = f"%PDF-1.4 {person.street} %%EOF".encode()
+    conversation.messages.last().attachments.create(
+        name=f"{person.name}.pdf", content_type="application/pdf", size=len(label), content=label
+    )
     ticket = conversation.tickets.first()
     ticketing.note(ticket, manager, "commented", text=f"Lives in {person.city}")
     ticketing.await_staff(ticket, manager)

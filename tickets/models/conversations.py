@@ -64,7 +64,10 @@ class Conversation(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["created_at", "sequence"], name="changes_by_day")]
+        indexes = [
+            models.Index(fields=["created_at", "sequence"], name="changes_by_day"),
+            models.Index(fields=["id"], condition=models.Q(needs_person=True), name="handed_off"),
+        ]
 
     def __str__(self) -> str:
         name = f"{self.customer or 'Visitor'}, {timezone.localtime(self.created_at):%d %b %H:%M}"
@@ -174,6 +177,36 @@ class Photo(models.Model):
 
     def __str__(self) -> str:
         return "Photo"
+
+
+class Attachments(models.Manager["Attachment"]):
+    def get_queryset(self) -> models.QuerySet["Attachment"]:
+        """Leave the bytes out until they are read, so that a transcript does not load them."""
+        return super().get_queryset().defer("content")
+
+
+class Attachment(models.Model):
+    """A file that staff sent. Its bytes are in the row, so they commit and go with the reply."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    message = models.ForeignKey(Message, models.CASCADE, related_name="attachments")
+    position = models.PositiveSmallIntegerField(default=0)
+    name = models.CharField(max_length=120)
+    content_type = models.CharField(max_length=40)
+    size = models.PositiveIntegerField()
+    content = models.BinaryField()
+
+    objects = Attachments()
+
+    class Meta:
+        ordering = ["position"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_photo(self) -> bool:
+        return self.content_type == "image/jpeg"
 
 
 class Note(models.Model):

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 
 from config.lib.one_row import OneRow
@@ -70,6 +71,21 @@ class SavedReply(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+
+class Presence(models.Model):
+    """When a member of staff last had a conversation or a ticket open."""
+
+    # Not a foreign key, whose check would wait for the conversation's lock.
+    page = models.CharField(max_length=60)
+    staff = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    seen_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["page", "staff"], name="present_once")]
+
+    def __str__(self) -> str:
+        return self.page
 
 
 class Allowance(models.Model):

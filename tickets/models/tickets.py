@@ -108,6 +108,9 @@ class Ticket(models.Model):
     origin = models.ForeignKey(
         Conversation, models.SET_NULL, null=True, editable=False, related_name="+"
     )
+    merged_into = models.ForeignKey(
+        "self", models.CASCADE, null=True, editable=False, related_name="merged"
+    )
     source = models.CharField(max_length=20, choices=Source, default=Source.STAFF)
     tags = models.ManyToManyField(Tag, blank=True, related_name="tickets")
     created_at = models.DateTimeField(default=timezone.now)
@@ -228,6 +231,7 @@ class TicketEvent(models.Model):
         UNREACHED = "unreached", "had no address to write to"
         ESCALATED = "escalated", "escalated it"
         NOTIFIED = "notified", "notified"
+        MERGED = "merged", "merged"
 
     ticket = models.ForeignKey(Ticket, models.CASCADE, related_name="history")
     staff = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
@@ -237,6 +241,7 @@ class TicketEvent(models.Model):
     old = models.TextField(blank=True)
     new = models.TextField(blank=True)
     text = models.TextField(blank=True)
+    moved_from = models.CharField(max_length=20, blank=True, help_text="A merged ticket's number.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -245,4 +250,6 @@ class TicketEvent(models.Model):
     def __str__(self) -> str:
         if self.kind == self.Kind.CHANGED:
             return f"changed {self.field} from {self.old or 'none'} to {self.new or 'none'}"
+        if self.kind == self.Kind.MERGED:
+            return f"merged {self.old} into {self.new}"
         return self.get_kind_display()
