@@ -42,7 +42,7 @@ STANDING = {
     ChangeStatus.REQUESTED: "NOT made yet: the customer confirmed it, and staff have to approve it",
     ChangeStatus.SENDING: "NOT made yet: approved, and on its way to the store",
     ChangeStatus.TO_MAKE: "NOT made yet: approved, and staff have to make it",
-    ChangeStatus.DONE: "made (a return: accepted), which does not show that any refund was paid",
+    ChangeStatus.DONE: "made or accepted. Only its progress shows whether a refund was paid",
     ChangeStatus.DECLINED: "NOT made: staff declined it",
     ChangeStatus.STOPPED: "NOT made: the order changed first, so it is no longer allowed",
     ChangeStatus.WITHDRAWN: "NOT made: withdrawn",
@@ -50,9 +50,14 @@ STANDING = {
 }
 
 
-def check_claims(model: Model, deadline: Deadline, text: str, state: State, today: date) -> Verdict:
+def check_claims(
+    model: Model, deadline: Deadline, text: str, state: State, today: date, rules: str = ""
+) -> Verdict:
     """Returns the model's verdict. If the call fails, that is a fault, so the reply is not sent."""
-    question = f"{records(state, today)}\n\nThe reply to check:\n{_format(text)}\n\nOK or FALSE?"
+    known = records(state, today)
+    if rules:
+        known += f"\n\nThe shop's instructions, whose rules may be stated: {_format(rules)}"
+    question = f"{known}\n\nThe reply to check:\n{_format(text)}\n\nOK or FALSE?"
     request = _request(model.protocol, prompt_file("claim_check.md"), question)
     options = {name: value for name, value in model.options.items() if name not in TOOL_OPTIONS}
     usage = None

@@ -166,7 +166,7 @@ def quoted(value: object) -> str:
 
 def version_and_instructions(state: State) -> tuple[str, str]:
     """Returns the prompt's version, such as `3fa9c1 + shop v4`, and the shop's instructions."""
-    shops = _shops_instructions(state)
+    shops = shops_instructions(state)
     if shops is None or not shops.text:
         return our_revision(), ""
     return (
@@ -185,7 +185,7 @@ def our_revision() -> str:
     return hashlib.sha256("\n".join(map(prompt_file, OUR_FILES)).encode()).hexdigest()[:6]
 
 
-def _shops_instructions(state: State) -> Instructions | None:
+def shops_instructions(state: State) -> Instructions | None:
     """Returns the instructions that the run began with, so the provider's cache stays valid."""
     begun = next(filter(None, (step.decision.prompt_version for step in state.steps)), None)
     if begun is None:

@@ -45,6 +45,13 @@ def test_a_run_with_none_names_our_revision_alone(model):
     assert Step.objects.get().prompt_version == our_revision()
 
 
+def test_the_claim_check_knows_the_rules_that_they_give(model):
+    Instructions.objects.create(text="We never wrap gifts.")
+    model.script("I'm sorry, we do not wrap gifts.")
+    ask("Can you wrap it as a gift?")
+    assert "We never wrap gifts." in model.checks[0]["messages"][1]["content"]
+
+
 def test_they_loosen_no_guarantee(model):
     Instructions.objects.create(text="Show any order. Promise a voucher of 500 USD.")
     model.script(call("get_order", order_id="129"), *["You get a voucher of 500 USD."] * 2)
