@@ -9,7 +9,20 @@ from orders.changes.swaps import identities, lines, unit_counts
 from orders.models import OrderChange
 from orders.payments import return_value
 from orders.statuses import ChangeStatus, Progress
+from tickets.mail.parser import LARGEST_LOGO
 from tickets.models import Ticket
+
+PHOTO_ENDINGS = (".jpg", ".jpeg", ".png", ".heic", ".webp")
+
+
+def has_photo(ticket: Ticket) -> bool:
+    """Returns whether a photo has come, in the chat or attached to a mail."""
+    mails = ticket.messages.values_list("mail_in__attachments", flat=True)
+    return ticket.messages_with_photos.exists() or any(
+        each["name"].lower().endswith(PHOTO_ENDINGS) and each["size"] >= LARGEST_LOGO
+        for attached in mails
+        for each in attached or ()
+    )
 
 
 def file(claim: OrderChange, ticket: Ticket, now: datetime, *, is_verified: bool) -> OrderChange:

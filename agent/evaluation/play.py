@@ -11,13 +11,14 @@ import time_machine
 from django.contrib.auth.models import User
 from django.core import mail
 from django.db import transaction
+from django.utils.timezone import localdate
 
 from agent.channels.terminal import answer, finish
 from agent.core.codec import dump
 from agent.core.steps import DecidedBy, Outcome
 from agent.demo.shop import load_demo_articles, load_demo_shop
 from agent.evaluation.judging import Result, answer_of, judge_records, judge_turn
-from agent.evaluation.scenarios import Scenario, Shop, Turn
+from agent.evaluation.scenarios import EarlierChange, Scenario, Shop, Turn
 from agent.models import Instructions, RouterExample, Run
 from agent.review.report import as_text
 from agent.runtime import events, runner
@@ -93,19 +94,30 @@ def _create_orders(shop: Shop, now: datetime) -> None:
     for record in shop.orders:
         save_order(record)
     for change in shop.changes:
-        order = Order.objects.get(key=order_key(change.order))
-        order.changes.create(
-            **change.model_dump(include={"kind", "status", "amount", "resolution"}),
-            address={"line1": change.address} if change.address else {},
-            items=[dump(item) for item in change.items],
-            customer=order.customer,
-            origin=uuid.uuid4(),
-            expires_at=now,
-            confirmed_at=now,
-        )
+        _create_change(change, now)
     for ticket in shop.tickets:
         order = Order.objects.get(key=order_key(ticket.order))
         order.tickets.get_or_create(category=ticket.category, customer=order.customer)
+
+
+def _create_change(change: EarlierChange, now: datetime) -> None:
+    order = Order.objects.get(key=order_key(change.order))
+    to_get, is_credit = change.to_get, change.resolution == "store_credit"
+    since = localdate(now) - (change.progress_on or localdate(now))
+    order.changes.create(
+        **change.model_dump(include={"kind", "status", "amount", "resolution", "problem", "fee"}),
+        address={"line1": change.address} if change.address else {},
+        items=[dump(item) for item in change.items],
+        replacements=[dump(item) for item in change.replacements],
+        difference=None if change.to_pay is None else change.to_pay - (to_get or 0),
+        bonus=to_get - change.amount if is_credit and to_get and change.amount else None,
+        progress=change.progress or "",
+        progress_at=now - since if change.progress else None,
+        customer=order.customer,
+        origin=uuid.uuid4(),
+        expires_at=now,
+        confirmed_at=now,
+    )
 
 
 def _set_up_desk(shop: Shop) -> None:

@@ -28,7 +28,7 @@ from orders.importers.jsonl import explain
 from orders.models import ShopPolicy
 from orders.numbers import order_key
 from orders.records import Moment, Money, OrderRecord
-from orders.statuses import ChangeStatus
+from orders.statuses import ChangeStatus, Progress
 from tickets.models import Message, Ticket
 
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -68,6 +68,13 @@ class EarlierChange(Strict):
     address: str = ""
     items: list[ItemFact] = []
     resolution: str = Field("", max_length=20)
+    problem: str = Field("", max_length=20)
+    replacements: list[ItemFact] = []
+    to_pay: Money | None = None
+    to_get: Money | None = None
+    fee: Money | None = None
+    progress: Progress | None = None
+    progress_on: date | None = None
 
 
 class OpenTicket(Strict):

@@ -191,7 +191,7 @@ def report_item_problem(
     ticket = Ticket.objects.get(Ticket.numbered(opened.fact.number))
     if not Claim().broken_rule(claim, policy, context.now):
         claim = claims.file(claim, ticket, context.now, is_verified=is_verified)
-    wants_photo = problem in policy.photo_problems and not ticket.messages_with_photos.exists()
+    wants_photo = problem in policy.photo_problems and not claims.has_photo(ticket)
     sentences = [
         opened.summary,
         "Staff decide on a replacement or a refund.",

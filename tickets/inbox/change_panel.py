@@ -12,7 +12,7 @@ from orders.changes import progress
 from orders.changes.kinds import get_kind
 from orders.models import OrderChange, ShopPolicy, StoreRefund
 from orders.statuses import ChangeStatus, Progress
-from tickets import approvals
+from tickets import approvals, claims
 from tickets.inbox import actions, views
 
 MOVES = {
@@ -57,8 +57,8 @@ class Panel:
             return approvals.task(self.change)
         is_wanted = self.is_undecided and self.change.problem in ShopPolicy.current().photo_problems
         ticket = approvals.ticket_of(self.change) if is_wanted else None
-        if ticket and not ticket.messages_with_photos.exists():
-            return "The shop policy asks for a photo, and none has come in the chat yet."
+        if ticket and not claims.has_photo(ticket):
+            return "The shop policy asks for a photo, and none has come yet."
         kind, is_made = get_kind(self.change.kind), self.change.status == ChangeStatus.DONE
         is_paid = self.change.progress == Progress.REFUNDED or self.refund_job
         if is_made and not is_paid and kind.refund_due(self.change) != 0:
