@@ -91,10 +91,10 @@ def _about_money(change: ChangeFact) -> list[str]:
 def _about_progress(change: ChangeFact) -> str:
     assert change.progress
     assert change.progress_on
-    text = PROGRESS[change.progress]
+    text = str(PROGRESS[change.progress])
     if change.progress is Progress.COMPLETED and change.resolution == "store_credit":
         text = _("Your store credit for order %(order)s was issued on %(date)s.")
-    return str(text) % {"order": change.order, "date": day(change.progress_on)}
+    return text % {"order": change.order, "date": day(change.progress_on)}
 
 
 def proposal(change: ChangeFact) -> str:

@@ -178,9 +178,9 @@ def _edited(change: OrderChange) -> list[ItemRecord]:
             edited.append(line)
     for new in lines(change.replacements):
         same = (e for e in edited if (_key(e), e.unit_price) == (_key(new), new.unit_price))
-        if (line := next(same, None)) and line.quantity and new.quantity:
-            line.quantity += new.quantity
-            line.paid = None if line.paid is None or new.paid is None else line.paid + new.paid
+        if (old := next(same, None)) and old.quantity and new.quantity:
+            old.quantity += new.quantity
+            old.paid = None if old.paid is None or new.paid is None else old.paid + new.paid
         else:
             edited.append(new)
     return edited
