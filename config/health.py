@@ -20,6 +20,7 @@ from agent.core.steps import Outcome
 from agent.models import Replay, Run
 from agent.runtime import runs, watchdog
 from config.lib.jobs import Job
+from config.lib.shop_time import shop_time_exempt
 from orders.models import (
     Event,
     OrderImport,
@@ -56,6 +57,7 @@ JOB_KINDS: dict[str, type[Job]] = {
 }
 
 
+@shop_time_exempt
 @never_cache
 def healthz(request: HttpRequest) -> HttpResponse:
     try:
@@ -66,6 +68,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
     return HttpResponse("ok", content_type="text/plain")
 
 
+@shop_time_exempt
 @never_cache
 def readyz(request: HttpRequest) -> HttpResponse:
     """Report readiness by how long work has waited, since a live worker may be taking nothing."""
@@ -81,6 +84,7 @@ def readyz(request: HttpRequest) -> HttpResponse:
     return JsonResponse({**answer, "ready": False, "cause": "No worker takes chats."}, status=503)
 
 
+@shop_time_exempt
 @never_cache
 def metrics(request: HttpRequest) -> HttpResponse:
     if not METRICS_KEY(request):

@@ -1,6 +1,5 @@
 """Every setting that a shop may change is described in docs/settings.md."""
 
-import re
 import ssl
 from datetime import timedelta
 from operator import methodcaller
@@ -15,6 +14,7 @@ from agent.languages.phrases import mail_words
 from config import environment as env
 from config import mail, schedule, theme
 from config.lib import logs
+from config.lib.model_address import usual_protocol
 
 # Deskhand
 
@@ -57,21 +57,16 @@ OPENAI_API_KEY = env.text("OPENAI_API_KEY")
 OPENAI_BASE_URL = env.url("OPENAI_BASE_URL", ["http", "https"])
 DESKHAND_MODEL = env.text("DESKHAND_MODEL", "gpt-6-luna")
 DESKHAND_MODEL_OPTIONS = env.json_object("DESKHAND_MODEL_OPTIONS")
-_model_url = urlsplit(OPENAI_BASE_URL or "https://api.openai.com")
-# Azure's older addresses, which name a deployment, have Chat Completions only.
-_is_openai = re.fullmatch(
-    r"(.+\.)?api\.openai\.com(/.*)?|[^/]+\.azure\.(com|us|cn)/(.+/)?openai(/v1)?/?",
-    f"{_model_url.hostname}{_model_url.path}",
-)
 DESKHAND_PROTOCOL = env.choice(
     "DESKHAND_PROTOCOL",
     ["responses", "tools", "schema", "text"],
-    "responses" if _is_openai else "tools",
+    usual_protocol(OPENAI_BASE_URL),
 )
 # A small model is a poor judge of its own reply.
 DESKHAND_CLAIM_CHECK = env.switch(
     "DESKHAND_CLAIM_CHECK", "off" if DESKHAND_PROTOCOL == "schema" else "on"
 )
+HANDED_IN_MODEL: dict[str, Any] = {}  # the Model page's, in a scratch process that cannot read it
 
 DESKHAND_TOOLS = env.listed("DESKHAND_TOOLS")
 DESKHAND_TOOL_SECONDS = env.count("DESKHAND_TOOL_SECONDS", 5)
@@ -148,6 +143,7 @@ MIDDLEWARE = [
     "django.middleware.gzip.GZipMiddleware",  # above WhiteNoise, to compress static files too
     "django.middleware.common.CommonMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "config.lib.shop_time.middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",

@@ -8,6 +8,7 @@ from django.db.models import Value
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from config.lib.shop_time import shop_time
 from config.schedule import TASKS
 
 _free_threads = {task.function: Semaphore(task.threads) for task in TASKS}
@@ -19,7 +20,8 @@ def run(function: str) -> None:
     threads = _free_threads[function]
     if threads.acquire(blocking=False):
         try:
-            import_string(function)()
+            with shop_time():
+                import_string(function)()
         finally:
             threads.release()
 

@@ -6,7 +6,6 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import PermissionDenied
@@ -19,7 +18,7 @@ from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 
 from agent.core.steps import Outcome
-from agent.deciders.model.client import configured_model
+from agent.deciders.model.client import configured_model, model_name
 from agent.evaluation.cases import replaying
 from agent.evaluation.cases.expectations import TOOLS, custom_tools_used, phrases, scenario_of
 from agent.evaluation.cases.saving import save_case
@@ -92,7 +91,7 @@ class ReplayForm(forms.Form):
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        self.fields["model"].widget.attrs["placeholder"] = settings.DESKHAND_MODEL
+        self.fields["model"].widget.attrs["placeholder"] = model_name()
 
 
 @require_POST

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from uuid import UUID
 
-from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import PermissionDenied
@@ -14,6 +13,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 from unfold.admin import ModelAdmin
 
+from agent.deciders.model.client import model_name
 from agent.models import Dashboard, ModelPrice, RouterExample, Run
 from agent.models.review_flags import ReviewFlag
 from agent.review import queue, verdicts
@@ -184,7 +184,7 @@ class ModelPriceAdmin(ModelAdmin):
     ordering = ["model"]
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, str]:
-        return {"model": request.GET.get("model", settings.DESKHAND_MODEL)}
+        return {"model": request.GET.get("model") or model_name()}
 
 
 @admin.register(RouterExample)

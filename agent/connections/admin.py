@@ -1,11 +1,139 @@
-"""Registers the pages for the shop's basics, the model and mail."""
+"""The Shop basics, Model and Mail pages. They have no list, filter or history to show a secret."""
 
-from django.contrib import admin
+from __future__ import annotations
 
+from typing import Any, ClassVar
+
+from django.conf import settings
+from django.contrib import admin, messages
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.utils.decorators import method_decorator
+from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
+
+from agent.connections import sections, status
+from agent.connections.forms import ConnectionForm, SettingsForm
+from agent.connections.sections import Section
 from agent.models import MailSettings, ModelSettings, ShopBasics
-from config.lib.admin import OneRowAdmin
+from config.lib import outages
+from config.lib.admin import ChangeOnlyAdmin, render_page
+from config.lib.one_row import cached_settings
+from orders.models import Outage, SiteSettings
+from tickets.inbox.staff import record
+from tickets.inbox.views import staff_of
+
+ON_HOLD = "This is a restored copy on hold, so it contacts no mail server. Nothing was tested."
+NEEDED = "In production Deskhand does not start without a mail server. Enter another one instead."
 
 
-@admin.register(ShopBasics, ModelSettings, MailSettings)
-class PageAdmin(OneRowAdmin):
-    fields = ["currency"]
+class SettingsPage(ChangeOnlyAdmin):
+    SECTIONS: ClassVar[list[Section]]
+    FOOTNOTE = ""
+
+    def get_urls(self) -> list[URLPattern]:
+        name = f"agent_{self.opts.model_name}_changelist"
+        return [path("", self.admin_site.admin_view(self.page), name=name)]
+
+    @method_decorator([sensitive_post_parameters(), sensitive_variables()])
+    def page(self, request: HttpRequest) -> HttpResponse:
+        may = self.has_change_permission if request.method == "POST" else self.has_view_permission
+        if not may(request):
+            raise PermissionDenied
+        if request.method != "POST":
+            return self.show(request)
+        section = {each.name: each for each in self.SECTIONS}.get(request.POST.get("section", ""))
+        action = request.POST.get("action", "save")
+        if section is None or action not in ("save", "remove", "test"):
+            raise BadRequest
+        if action != "test":
+            if (kind := section.editable_form(section.status())) is None:
+                messages.error(request, "The environment sets this, so nothing was changed.")
+                return redirect(request.path)
+            form = kind(SiteSettings.current(), request.POST)
+            if action == "remove":
+                self.remove(request, section, form)
+            elif form.is_valid():
+                self.save(request, section, form)
+            else:
+                return self.show(request, {section.name: form})
+        if action != "remove":
+            self.test(request, section)
+        return redirect(request.path)
+
+    @transaction.atomic
+    def save(self, request: HttpRequest, section: Section, form: SettingsForm) -> None:
+        form.save()
+        if labels := [str(form.fields[name].label).lower() for name in form.changed_data]:
+            Outage.clear(section.source)  # it was about the old settings
+            self.log(request, section, f"Changed {', '.join(labels)}.")
+        messages.success(request, "Saved.")
+
+    @transaction.atomic
+    def remove(self, request: HttpRequest, section: Section, form: SettingsForm) -> None:
+        if section is sections.SENDING and settings.DESKHAND_PRODUCTION:
+            messages.error(request, NEEDED)
+        elif isinstance(form, ConnectionForm) and section.status().is_set:
+            form.remove()
+            Outage.clear(section.source)
+            self.log(request, section, "Removed the settings.")
+            messages.success(request, "Removed.")
+
+    def test(self, request: HttpRequest, section: Section) -> None:
+        if section.check is None or not section.status().is_set:
+            return
+        if section.is_held and outages.is_on_hold():
+            messages.warning(request, ON_HOLD)
+            return
+        result = section.check(staff_of(request))
+        status.record_test(section.source, "" if result.works else result.text)
+        if result.works:
+            messages.success(request, result.text)
+        else:
+            messages.error(request, f"The test failed. {result.text}")
+
+    def log(self, request: HttpRequest, section: Section, what: str) -> None:
+        record(staff_of(request), self.model.current(), f"{section.title}: {what}".lstrip(": "))
+
+    def show(
+        self, request: HttpRequest, refused: dict[str, SettingsForm] | None = None
+    ) -> HttpResponse:
+        parts: list[dict[str, Any]] = []
+        with cached_settings():
+            for section in self.SECTIONS:
+                now = section.status()
+                kind = section.editable_form(now)
+                form = (refused or {}).get(section.name) or (
+                    kind and kind(SiteSettings.current(), None)
+                )
+                parts.append({"section": section, "status": now, "form": form})
+        context = {
+            "opts": self.opts,
+            "parts": parts,
+            "footnote": self.FOOTNOTE,
+            "may_change": self.has_change_permission(request),
+            "is_off": not settings.DESKHAND_SAVED_CONNECTIONS,
+        }
+        title = str(self.opts.verbose_name).capitalize()
+        return render_page(request, "connections/page.html", title, context)
+
+
+@admin.register(ShopBasics)
+class ShopBasicsPage(SettingsPage):
+    SECTIONS = [sections.BASICS]
+
+
+@admin.register(ModelSettings)
+class ModelPage(SettingsPage):
+    SECTIONS = [sections.MODEL]
+
+
+@admin.register(MailSettings)
+class MailPage(SettingsPage):
+    SECTIONS = [sections.SENDING, sections.MAILBOX]
+    FOOTNOTE = (
+        "Microsoft 365, and providers' APIs such as Postmark's or Mailgun's, are set in the "
+        "environment and not here. The manual's page on email has the steps."
+    )

@@ -13,16 +13,13 @@ from agent.channels.email import mailbox
 from agent.deciders.model.client import configured_model
 from agent.deciders.model.decider import OUTAGE
 from config.lib import shop_time
-from config.lib.encryption import Unreadable
+from config.lib.encryption import Unreadable, unreadable
 from config.lib.site_settings import SiteSettings, given
 from orders.models import Outage
 from tickets.mail import outbox, servers
 from tickets.models import DeskSettings
 
 MODEL, SENDING, MAILBOX = OUTAGE, outbox.SOURCE, mailbox.SOURCE  # as their outages are named
-UNREADABLE = (
-    "The saved {} cannot be read, because the encryption key has changed or is lost. Type it again."
-)
 
 State = Literal["unset", "untested", "works", "failing"]
 
@@ -53,7 +50,7 @@ def model() -> Status:
     if (client := configured_model()) is None:
         return Status("unset", "No model is set. What the playbooks cannot answer goes to staff.")
     if isinstance(client.api_key, Unreadable):
-        return Status("failing", UNREADABLE.format("key"))
+        return Status("failing", unreadable("key", "Model"))
     names = [name for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL") if getattr(settings, name)]
     return _last_result(MODEL, f"The model is {client.name}.", names)
 
@@ -65,7 +62,7 @@ def sending() -> Status:
     if (server := servers.saved_smtp()) is None:
         return Status("unset", "No mail server is set, so customers get no codes and no mail.")
     if isinstance(server.password, Unreadable):
-        return Status("failing", UNREADABLE.format("password"))
+        return Status("failing", unreadable("password", "Mail"))
     return _last_result(SENDING, f"Mail is sent from {servers.sender()} by {server.host}.", [])
 
 
@@ -73,7 +70,7 @@ def receiving() -> Status:
     if (server := servers.imap()) is None:
         return Status("unset", "No mailbox is set, so none is checked for customers' mail.")
     if isinstance(server.password, Unreadable):
-        return Status("failing", UNREADABLE.format("password"))
+        return Status("failing", unreadable("password", "Mail"))
     names = [] if server.is_saved else ["IMAP_URL"]
     return _last_result(MAILBOX, f"Mail is fetched from {server.host}.", names)
 

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 
-from django.conf import settings
-
 from agent.core.check import check_reply
 from agent.core.facts import OrderFact, Passages, ProductList, Values
 from agent.core.goal import Intent
@@ -66,7 +64,7 @@ class DeciderChain:
         assert self.model
         own_buttons = (button.label for button in reply.buttons if not button.requests)
         text = "\n".join([reply.text, *(() if state.proposal else own_buttons)])
-        has_judge = settings.DESKHAND_CLAIM_CHECK
+        has_judge = self.model.model.checks_claims
         faults = check_reply(text, state, self.today, claims_checked=has_judge)
         faults += _premature_reply_faults(self._plan(state), self.model.is_small)
         if faults or not has_judge or not text.strip():

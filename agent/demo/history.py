@@ -36,6 +36,7 @@ TYPING = timedelta(seconds=40)
 OFFLINE_SETTINGS = {
     "OPENAI_API_KEY": "",
     "OPENAI_BASE_URL": "",
+    "DESKHAND_SAVED_CONNECTIONS": False,
     "DESKHAND_PLAYBOOKS": True,
     "DESKHAND_ENCODER": False,
     "DESKHAND_TOOLS": [],

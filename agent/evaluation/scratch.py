@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatch
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
@@ -20,13 +20,16 @@ import django
 from django.apps import apps
 from django.conf import settings
 from django.db import connection
+from django.utils import timezone
+
+from config.lib.encryption import Unreadable, unreadable
 
 T = TypeVar("T")
 
 # Only these are passed on, so mailboxes, carriers and webhooks are off in the scratch process.
 SETTINGS = (
     *("OPENAI_API_KEY", "OPENAI_BASE_URL", "DESKHAND_MODEL", "DESKHAND_MODEL_OPTIONS"),
-    *("DESKHAND_PROTOCOL", "DESKHAND_PLAYBOOKS", "DESKHAND_ENCODER", "TIME_ZONE"),
+    *("DESKHAND_PROTOCOL", "DESKHAND_PLAYBOOKS", "DESKHAND_ENCODER"),
     *("DESKHAND_DEADLINE_SECONDS", "DESKHAND_MAX_STEPS", "DESKHAND_MAX_TOKENS"),
     "DESKHAND_CLAIM_CHECK",
 )
@@ -84,7 +87,7 @@ class Scratch:
 
 @contextmanager
 def scratch_process(model: str = "") -> Iterator[Scratch]:
-    """Starts a scratch process. `model` overrides DESKHAND_MODEL there."""
+    """Starts a scratch process. `model` overrides the model's name there."""
     ours, theirs = Pipe()
     with TemporaryDirectory(prefix="deskhand-scratch-") as name, ours:
         folder = Path(name)
@@ -106,9 +109,16 @@ def scratch_process(model: str = "") -> Iterator[Scratch]:
 
 
 def _environment(folder: Path, model: str) -> dict[str, str]:
+    from agent.deciders.model.client import configured_model  # not before Django is set up
+
     allowed = (name for name in os.environ if any(fnmatch(name.upper(), v) for v in VARIABLES))
     handed_in = {name: getattr(settings, name) for name in SETTINGS}
     handed_in["DESKHAND_MODEL"] = model or settings.DESKHAND_MODEL
+    handed_in["TIME_ZONE"] = timezone.get_current_timezone_name()
+    if (client := configured_model()) and client.is_saved:
+        if isinstance(client.api_key, Unreadable):
+            raise ScratchFailed(unreadable("key", "Model"))
+        handed_in["HANDED_IN_MODEL"] = asdict(replace(client, name=model or client.name))
     return {name: os.environ[name] for name in allowed} | {
         "PYTHONPATH": os.pathsep.join(sys.path),
         "DJANGO_SETTINGS_MODULE": "config.scratch",

@@ -27,6 +27,7 @@ from agent.tools.registry import toolset
 from agent.triage.run import TRIAGE
 from config.lib import logs
 from config.lib.one_row import cached_settings
+from config.lib.shop_time import shop_time
 from tickets.mail import outbox
 
 log = logging.getLogger(__name__)
@@ -48,7 +49,7 @@ def work(run_id: UUID | str, stop: Stop | None = None) -> None:
         stop = Stop.CRASHES
     logged_as = logs.run_id.set(str(run.pk))
     try:
-        with cached_settings():
+        with cached_settings(), shop_time():
             client = configured_model()
             if client and not budget.allows_model(run):
                 client, run.playbooks = None, True  # playbooks go on, and the rest goes to staff

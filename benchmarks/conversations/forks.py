@@ -64,7 +64,7 @@ def _play(play: Callable[[Job], object], job: Job, pipe: Connection) -> None:
 
 
 # No model is called here, because the thread that calls it would not survive a fork.
-@override_settings(OPENAI_API_KEY="", OPENAI_BASE_URL="")
+@override_settings(OPENAI_API_KEY="", OPENAI_BASE_URL="", DESKHAND_SAVED_CONNECTIONS=False)
 def _load_what_forks_share() -> None:
     """Plays a throwaway conversation, so that modules, patterns and indexes are loaded once."""
     for name in SLOW_IMPORTS:

@@ -28,6 +28,14 @@ class Unreadable(str):
     ciphertext: str
 
 
+def unreadable(secret: str, page: str) -> str:
+    """Return the message for staff about a secret that they can simply type again."""
+    return (
+        f"The saved {secret} cannot be read, because Deskhand's encryption key has changed or is "
+        f"lost. Type the {secret} again on the {page} page."
+    )
+
+
 class EncryptedField(TextField):
     """Reads and writes as text. A query can only ask whether it is empty."""
 
@@ -48,14 +56,14 @@ def as_stored(column: str) -> Cast:
 
 def encrypt_with_newest_key() -> int:
     """Re-encrypts what an older key encrypted. Returns how many secrets no key opens."""
-    unreadable, newest = 0, settings.DESKHAND_ENCRYPTION_KEYS[:1]
+    lost, newest = 0, settings.DESKHAND_ENCRYPTION_KEYS[:1]
     for rows, column in _encrypted_columns():
         for pk, secret, stored in rows.values_list("pk", column, as_stored(column)):
             if isinstance(secret, Unreadable):
-                unreadable += 1
+                lost += 1
             elif secret and isinstance(_decrypt(stored, newest), Unreadable):
                 rows.filter(pk=pk).update(**{column: secret})
-    return unreadable
+    return lost
 
 
 def _encrypted_columns() -> Iterator[tuple[models.QuerySet[Any], str]]:
@@ -69,9 +77,9 @@ def _decrypt(ciphertext: str, keys: list[str]) -> str:
     try:
         return _cipher(keys).decrypt(ciphertext.encode()).decode()
     except InvalidToken:
-        unreadable = Unreadable()
-        unreadable.ciphertext = ciphertext
-        return unreadable
+        secret = Unreadable()
+        secret.ciphertext = ciphertext
+        return secret
 
 
 def _cipher(keys: list[str]) -> MultiFernet:

@@ -3,6 +3,7 @@
 Loopback and private networks are allowed, since a shop's own model or mail server lives there.
 """
 
+import re
 import socket
 from ipaddress import IPv6Address, ip_address, ip_network
 
@@ -19,6 +20,15 @@ METADATA = [
     )
 ]
 NAT64 = ip_network("64:ff9b::/96")
+
+
+def is_host(text: str) -> bool:
+    """Tell whether this is a host's name or an IP address, with nothing around it."""
+    try:
+        ip_address(text)
+    except ValueError:
+        return bool(re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?", text, re.ASCII))
+    return True
 
 
 def is_off_limits(host: str) -> bool:

@@ -18,9 +18,7 @@ _exempt_views: set[View] = set()
 
 
 def zone_name() -> str:
-    if TIME_ZONE.is_set:
-        return str(TIME_ZONE.value)  # with no query
-    return str(TIME_ZONE.over(SiteSettings.current().time_zone))
+    return str(TIME_ZONE.read(lambda: SiteSettings.current().time_zone))
 
 
 @contextmanager

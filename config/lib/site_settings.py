@@ -3,6 +3,7 @@
 They share one row, so a turn reads them with one query and every process sees a change at once.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -73,6 +74,10 @@ class Variable:
     def over(self, saved: object) -> object:
         """Return the variable's value if it is set, or else the saved one, or else the default."""
         return self.value if self.is_set or saved in ("", None) else saved
+
+    def read(self, saved: Callable[[], object]) -> object:
+        """Do as `over` does, but make no query if the variable is set."""
+        return self.value if self.is_set else self.over(saved())
 
 
 def given(*names: str) -> list[str]:

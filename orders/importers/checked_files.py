@@ -7,8 +7,9 @@ from itertools import cycle
 from pathlib import Path
 from typing import IO, Any, ClassVar, Generic
 
-from django.core.management import BaseCommand, CommandError, CommandParser
+from django.core.management import CommandError, CommandParser
 
+from config.lib.shop_time import ShopCommand
 from config.lib.text_files import Unreadable
 from orders.importers.base import BadLine, Kind, Options, Pulse, Spool
 from orders.importers.notation import DATE_ORDERS, DECIMAL_MARKS, Unsettled
@@ -88,7 +89,7 @@ def pair(text: str) -> tuple[str, str]:
 PAIRS: dict[str, Any] = {"action": "append", "type": pair, "default": []}
 
 
-class ImportCommand(BaseCommand):
+class ImportCommand(ShopCommand):
     """The options and the report that `import_orders` and `import_products` share."""
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -6,7 +6,6 @@ from datetime import time
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import Field, TextField, TimeField
@@ -15,8 +14,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import URLPattern, path, reverse
 from django.utils import timezone
+from django.utils.functional import lazy
 from django.utils.html import format_html
-from django.utils.text import Truncator
+from django.utils.text import Truncator, format_lazy
 from unfold.admin import ModelAdmin, TabularInline
 from unfold.widgets import (
     UnfoldAdminColorInputWidget,
@@ -58,7 +58,9 @@ class TimeOfDayField(forms.TimeField):
 
 class OpeningHoursInline(TabularInline):
     model = OpeningHours
-    verbose_name_plural = f"opening hours, in the time zone {settings.TIME_ZONE}"
+    verbose_name_plural = format_lazy(
+        "opening hours, in the time zone {}", lazy(timezone.get_current_timezone_name, str)()
+    )
     extra = 0
     hide_title = True
     formfield_overrides = {

@@ -5,6 +5,7 @@ from email.utils import parseaddr
 
 from django.conf import settings
 
+from tickets.mail import servers
 from tickets.models import Mail
 
 TOKEN = re.compile(r"(?<![0-9a-f])[0-9a-f]{32}(?![0-9a-f])")
@@ -40,7 +41,7 @@ def is_the_shops(address: str) -> bool:
 
 
 def _own_address() -> str:
-    return parseaddr(settings.DEFAULT_FROM_EMAIL)[1].lower()
+    return parseaddr(servers.sender())[1].lower()
 
 
 def _reply_pattern() -> str:

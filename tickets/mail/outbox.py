@@ -3,7 +3,7 @@
 import logging
 import smtplib
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
@@ -14,7 +14,7 @@ from config.lib import jobs
 from orders.models import Outage
 from tickets import ticketing
 from tickets.conversations import services
-from tickets.mail import ids, threads
+from tickets.mail import advice, ids, servers, threads
 from tickets.mail.microsoft import SignInError
 from tickets.models import Conversation, Mail, Ticket, TicketEvent
 
@@ -62,7 +62,7 @@ def explain(error: Exception) -> Failure:
         case AnymailAPIError(status_code=int(status)):
             said = _said(status, getattr(error.response, "text", ""))
             return Failure(f"The mail provider refused the mail. {said}")
-        case SignInError() | ImproperlyConfigured():
+        case SignInError() | servers.Unusable() | ImproperlyConfigured():
             return Failure(str(error))
         case AnymailAPIError():
             return Failure(f"The request to the mail provider failed. {error}")
@@ -96,10 +96,13 @@ def deliver_for(conversation: Conversation) -> None:
 def _deliver(mail: Mail) -> None:
     email, had_failed = _compose(mail), bool(mail.error)
     try:
+        email.from_email, email.connection = servers.sender(), servers.backend()
         email.send()
     except Exception as error:  # each provider's library fails in its own way
-        log.warning("Mail %s was not sent: %r", mail.pk, error)
         failure = explain(error)
+        if failure.is_outage and isinstance(error, OSError) and (saved := servers.saved_smtp()):
+            failure = replace(failure, text=advice.explain(error, saved))
+        log.warning("Mail %s was not sent. %s", mail.pk, failure.text)
         mail.fail(failure.text)
         if failure.is_outage:
             Outage.report(SOURCE, failure.text)

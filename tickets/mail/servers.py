@@ -12,7 +12,7 @@ from django.core.mail.backends import smtp
 from django.core.mail.backends.base import BaseEmailBackend
 
 from config.lib import hosts
-from config.lib.encryption import Unreadable
+from config.lib.encryption import Unreadable, unreadable
 from config.lib.site_settings import Security, SiteSettings, Variable
 
 SENDER = Variable("DESKHAND_FROM_EMAIL", "DEFAULT_FROM_EMAIL")
@@ -40,16 +40,13 @@ class Server:
 
     def require_usable(self) -> None:
         if isinstance(self.password, Unreadable):
-            raise Unusable(
-                "The saved password cannot be read, because the encryption key has changed or is "
-                "lost. Type the password again on the Mail page."
-            )
+            raise Unusable(unreadable("password", "Mail"))
         if self.is_saved and hosts.is_off_limits(self.host):
             raise Unusable(hosts.OFF_LIMITS)
 
 
 def sender() -> str:
-    return str(SENDER.over(SiteSettings.connections().sender))
+    return str(SENDER.read(lambda: SiteSettings.connections().sender))
 
 
 def environment_sends() -> bool:
@@ -70,6 +67,10 @@ def backend() -> BaseEmailBackend:
     if (server := saved_smtp()) is None:
         configured: BaseEmailBackend = get_connection()
         return configured
+    return smtp_backend(server)
+
+
+def smtp_backend(server: Server) -> smtp.EmailBackend:
     server.require_usable()
     return smtp.EmailBackend(
         server.host,

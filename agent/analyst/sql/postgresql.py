@@ -10,8 +10,8 @@ from datetime import date
 from typing import Any
 
 import psycopg
-from django.conf import settings
 from django.db import connection
+from django.utils import timezone
 
 from agent.analyst.sql import limits
 from agent.analyst.sql.views import VIEWS
@@ -59,7 +59,7 @@ def fetch(sql: str, today: date) -> tuple[list[str], list[Any]]:
 def _prepare(cursor: psycopg.Cursor[Any], today: date) -> None:
     for setting in {
         "statement_timeout": f"{limits.SECONDS * 1000:.0f}",
-        "TimeZone": settings.TIME_ZONE,
+        "TimeZone": timezone.get_current_timezone_name(),
         "jit": "off",  # compiling cannot be interrupted
     }.items():
         cursor.execute("SELECT set_config(%s, %s, true)", setting)

@@ -8,14 +8,13 @@ import re
 import sqlite3
 import time
 from contextlib import closing
-from datetime import date, datetime
+from datetime import date, datetime, tzinfo
 from functools import partial
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo
 
-from django.conf import settings
 from django.db import connection
+from django.utils import timezone
 
 from agent.analyst.sql import limits
 from agent.analyst.sql.views import VIEWS
@@ -48,7 +47,7 @@ def fetch(sql: str, today: date) -> tuple[list[str], list[Any]]:
 
 def _copy_views(scratch: sqlite3.Connection, words: set[str], today: date) -> None:
     shop = Path(connection.settings_dict["NAME"]).resolve()
-    scratch.create_function("shop_day", 1, partial(_day_in, ZoneInfo(settings.TIME_ZONE)))
+    scratch.create_function("shop_day", 1, partial(_day_in, timezone.get_current_timezone()))
     scratch.create_function("casefold", 1, str.casefold)
     scratch.execute("ATTACH ? AS shop", [f"{shop.as_uri()}?mode=ro"])
     scratch.execute("BEGIN")  # so that every view shows the same moment
@@ -74,5 +73,5 @@ def _authorize(action: int, table: str | None, name: str | None, *_: str | None)
     return sqlite3.SQLITE_OK if allowed.get(action) else sqlite3.SQLITE_DENY
 
 
-def _day_in(zone: ZoneInfo, utc: str | None) -> str | None:
+def _day_in(zone: tzinfo, utc: str | None) -> str | None:
     return utc and datetime.fromisoformat(f"{utc}Z").astimezone(zone).date().isoformat()

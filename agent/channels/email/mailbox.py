@@ -5,7 +5,6 @@ import logging
 import ssl
 from datetime import timedelta
 from imaplib import IMAP4
-from urllib.parse import SplitResult, unquote, urlsplit
 
 from django.conf import settings
 from django.utils import timezone
@@ -15,9 +14,12 @@ from imap_tools.mailbox import BaseMailBox, MailBox, MailBoxStartTls, MailBoxUne
 from imap_tools.query import AND
 
 from config.lib import outages
+from config.lib.site_settings import Security
 from orders.models import Outage
 from tickets.limits import Limit
-from tickets.mail import incoming, microsoft
+from tickets.mail import incoming, microsoft, servers
+from tickets.mail.advice import explain
+from tickets.mail.servers import Server
 
 log = logging.getLogger(__name__)
 
@@ -26,41 +28,44 @@ TIMEOUT_SECONDS = 20
 AT_ONCE = 50
 OLDEST = timedelta(days=14)  # so that connecting an old mailbox does not answer its past
 TRIES = Limit("tries at storing a mail", 3, timedelta(days=1))
+FAILURES = (OSError, ValueError, IMAP4.error, ImapToolsError)
 
 
 def fetch() -> None:
-    if not settings.IMAP_URL or outages.is_on_hold():
+    if (server := servers.imap()) is None or outages.is_on_hold():
         return
-    url = urlsplit(settings.IMAP_URL)
     try:
-        with _connect(url) as mailbox:
-            _sign_in(mailbox, url)
+        with connect(server) as mailbox:
+            sign_in(mailbox, server)
             unread = AND(seen=False, date_gte=timezone.localdate() - OLDEST)
             for uid in mailbox.uids(unread)[:AT_ONCE]:
                 _take(mailbox, uid)
-    except (OSError, ValueError, IMAP4.error, ImapToolsError) as error:
-        Outage.report(SOURCE, f"{url.hostname}: {error}")
+    except FAILURES as error:
+        Outage.report(SOURCE, cause_of(error, server))
     else:
         Outage.clear(SOURCE)
 
 
-def _connect(url: SplitResult) -> BaseMailBox:
-    host = url.hostname or ""
-    if url.scheme == "imap":
-        return MailBoxUnencrypted(host, url.port or 143, TIMEOUT_SECONDS)
+def cause_of(error: Exception, server: Server) -> str:
+    return explain(error, server) if server.is_saved else f"{server.host}: {error}"
+
+
+def connect(server: Server, seconds: float = TIMEOUT_SECONDS) -> BaseMailBox:
+    server.require_usable()
+    if server.security == Security.NONE:
+        return MailBoxUnencrypted(server.host, server.port, seconds)
     checked = ssl.create_default_context()  # imaplib's own accepts any certificate
-    if url.scheme == "imap+tls":
-        return MailBoxStartTls(host, url.port or 143, TIMEOUT_SECONDS, ssl_context=checked)
-    return MailBox(host, url.port or 993, TIMEOUT_SECONDS, ssl_context=checked)
+    kind = MailBoxStartTls if server.security == Security.STARTTLS else MailBox
+    return kind(server.host, server.port, seconds, ssl_context=checked)
 
 
-def _sign_in(mailbox: BaseMailBox, url: SplitResult) -> None:
-    user, folder = unquote(url.username or ""), unquote(url.path.strip("/")) or "INBOX"
-    if settings.DESKHAND_MICROSOFT_APP and not url.password:
+def sign_in(mailbox: BaseMailBox, server: Server) -> None:
+    # The environment's Microsoft token goes to no host that was typed on a page.
+    if settings.DESKHAND_MICROSOFT_APP and not (server.password or server.is_saved):
         with microsoft.access_token() as token:
-            mailbox.xoauth2(user, token, folder)
+            mailbox.xoauth2(server.user, token, server.folder)
     else:
-        mailbox.login(user, unquote(url.password or ""), folder)
+        mailbox.login(server.user, server.password, server.folder)
 
 
 def _take(mailbox: BaseMailBox, uid: str) -> None:

@@ -21,6 +21,7 @@ from agent.channels.widget.receiving import Sender, StaleButton
 from agent.channels.widget.sessions import Visitor, has_lapsed, open_session
 from agent.runtime import watchdog
 from config.lib.client_address import client_address
+from config.lib.shop_time import shop_time, shop_time_exempt
 from tickets.conversations.services import BadMessage
 from tickets.mail.outgoing import cancel_seen
 from tickets.models import Conversation, Photo
@@ -76,6 +77,7 @@ def rate(request: HttpRequest, sender: Sender) -> None:
     sender.rate(request.POST.get("rating", ""), request.POST.get("comment", ""))
 
 
+@shop_time_exempt
 @require_safe
 def poll(request: HttpRequest) -> HttpResponse:
     visitor, after = Visitor.of(request), _sequence(request.GET.get("after", ""))
@@ -83,7 +85,7 @@ def poll(request: HttpRequest) -> HttpResponse:
         return HttpResponse(status=204, headers=NO_STORE)
     conversation = get_object_or_404(Conversation, pk=visitor.conversation_id)
     cancel_seen(conversation)
-    with translation.override(chosen_language(request, conversation.language)):
+    with shop_time(), translation.override(chosen_language(request, conversation.language)):
         news = feed(
             conversation, after, with_trace=settings.DESKHAND_DEMO and "trace" in request.GET
         )
@@ -106,7 +108,11 @@ def _has_news(visitor: Visitor, after: int) -> bool:
     if own is None or has_lapsed(own):
         return False
     is_overdue = own.unanswered_since is not None and own.unanswered_since < watchdog.cutoff()
-    return (is_overdue and watchdog.rescue(conversation=own.pk)) or own.sequence > after
+    if is_overdue:
+        with shop_time():
+            if watchdog.rescue(conversation=own.pk):
+                return True
+    return own.sequence > after
 
 
 def _sequence(text: str) -> int:

@@ -3,8 +3,7 @@
 import asyncio
 import atexit
 import json
-import re
-import ssl
+import os
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -15,104 +14,21 @@ from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 
-from agent.deciders.model.output import dig, parse_json
+from agent.deciders.model import errors
+from agent.deciders.model.errors import ModelError as ModelError
+from agent.deciders.model.output import parse_json
+from config.lib import hosts
+from config.lib.encryption import Unreadable, unreadable
+from config.lib.model_address import OPENAI_URL, usual_protocol
+from config.lib.site_settings import SiteSettings, Variable
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
-BILLING_CODES = {
-    "insufficient_quota",
-    "credit_balance_exhausted",
-    "organization_spend_limit_exceeded",
-    "project_spend_limit_exceeded",
-    "organization_usage_limit_exceeded",
-}
-# llama.cpp answers 500 to a request that it cannot serve, as it does to a garbled generation.
-UNSUPPORTED = re.compile(r"--jinja|unsupported|not support", re.IGNORECASE)
-
-OPENAI_URL = "https://api.openai.com/v1"
+NAME, PROTOCOL = Variable("DESKHAND_MODEL"), Variable("DESKHAND_PROTOCOL")
+CLAIM_CHECK = Variable("DESKHAND_CLAIM_CHECK")
+NO_KEY = "no-key-set"  # local servers need none, but the client does
 PAUSES = (0.5, 1.5)  # seconds before each retry, unless the server names a time
-
-
-class ModelError(Exception):
-    def __init__(
-        self,
-        message: str,
-        *,
-        transient: bool = False,
-        retry_after: float = 0,
-        wrong_protocol: bool = False,
-    ) -> None:
-        super().__init__(message)
-        self.transient = transient
-        self.retry_after = retry_after
-        self.wrong_protocol = wrong_protocol  # another protocol might work
-
-
-def _response_error(
-    status: int, headers: Mapping[str, str], body: object, secret: str
-) -> ModelError:
-    error = dig(body, "error") or dig(body, 0, "error") or body  # Gemini wraps it in a list
-    if status == 200 and isinstance(inner := dig(error, "code"), int):
-        status = inner  # OpenRouter sends its errors as 200
-    codes = {str(dig(error, "code")), str(dig(error, "type"))}
-    message = error if isinstance(error, str) else str(dig(error, "message") or "")
-    said = f"HTTP {status}: {message.replace(secret, '[key]')[:300] or 'no readable body'}"
-
-    if status == 402 or codes & BILLING_CODES:
-        return ModelError(f"The provider refused for billing reasons ({said}).")
-    if status == 403 and not re.search(r"\bkey\b", message, re.I):
-        advice = "Check that the account may use this model, from this country and network."
-        return ModelError(f"The server denied access ({said}). {advice}")
-    if status in (401, 403):
-        return ModelError(f"The key was refused ({said}). Check OPENAI_API_KEY.")
-    if "content_filter" in codes:
-        return ModelError(f"The provider's content filter refused the prompt ({said}).")
-    if "DeploymentNotFound" in codes:
-        advice = "Set DESKHAND_MODEL to the deployment's name in Azure."
-        return ModelError(f"The server has no such deployment ({said}). {advice}")
-    if "model_not_found" in codes or (status == 404 and "model" in message.lower()):
-        return ModelError(f"The server has no such model ({said}). Check DESKHAND_MODEL.")
-    if status in (404, 405):
-        advice = "Check DESKHAND_PROTOCOL, and OPENAI_BASE_URL, which usually ends in /v1."
-        return ModelError(f"The server has no such route ({said}). {advice}", wrong_protocol=True)
-    is_refusal = status in (400, 422) or (status == 500 and UNSUPPORTED.search(message))
-    if is_refusal and re.search(r"tool|response_format|schema", message, re.I):
-        wanted = "responses" if re.search("reasoning|responses", message) else "another protocol"
-        advice = f"Set DESKHAND_PROTOCOL to {wanted}; check_model finds one that works."
-        return ModelError(
-            f"The server refused the protocol ({said}). {advice}", wrong_protocol=True
-        )
-    if status in (200, 408, 409, 429) or status >= 500:
-        return ModelError(
-            f"The server failed ({said}).", transient=True, retry_after=_retry_after(headers)
-        )
-    return ModelError(f"The server refused the request ({said}).", wrong_protocol=True)
-
-
-def _connection_error(error: BaseException, host: str) -> ModelError:
-    cause: BaseException | None = error
-    while cause and not isinstance(cause, ssl.SSLError):
-        cause = cause.__cause__ or cause.__context__
-    while cause and isinstance(cause.__cause__, ssl.SSLError):  # aiohttp wraps it in one of its own
-        cause = cause.__cause__
-    if isinstance(cause, ssl.SSLCertVerificationError):
-        return ModelError(
-            f"The TLS certificate of {host} was not accepted ({cause.verify_message}). "
-            "If your own authority issued it, name that authority's file in SSL_CERT_FILE."
-        )
-    if isinstance(cause, ssl.SSLError):
-        advice = "Check whether OPENAI_BASE_URL should start with http://."
-        return ModelError(f"TLS with {host} failed ({cause.reason}). {advice}", transient=True)
-    message = f"Cannot reach the model's server at {host}. Check OPENAI_BASE_URL."
-    return ModelError(message, transient=True)
-
-
-def _retry_after(headers: Mapping[str, str]) -> float:
-    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
-        if re.fullmatch(r"\d{1,9}(\.\d+)?", value := headers.get(name, "")):
-            return float(value) / per_second
-    return 0
 
 
 @dataclass(frozen=True)
@@ -132,6 +48,12 @@ class Model:
     base_url: str
     api_key: str = field(repr=False)
     options: Mapping[str, Any]
+    checks_claims: bool = field(default=True, repr=False)
+    is_saved: bool = field(default=False, repr=False)  # on the Model page
+
+    @property
+    def wording(self) -> errors.Wording:
+        return errors.ON_THE_PAGE if self.is_saved else errors.IN_THE_ENVIRONMENT
 
     @property
     def is_small(self) -> bool:
@@ -139,11 +61,13 @@ class Model:
         return self.protocol == "schema"
 
     def post(self, path: str, request: Mapping[str, Any], deadline: Deadline) -> dict[str, Any]:
+        if isinstance(self.api_key, Unreadable):
+            raise ModelError(unreadable("key", "Model"))
         merged = {"model": self.name, **request, **self.options}
         # The client would search each string of it for media, on the loop that all calls share.
         body = json.dumps({k: v for k, v in merged.items() if v is not None}).encode()
         with _SETUP:
-            loop, client = _event_loop(), _client(self.base_url, self.api_key)
+            loop, client = _event_loop(), _client(self.base_url, self.api_key, self.is_saved)
         deadline.on_start()
         call = asyncio.run_coroutine_threadsafe(
             self._retry(client, path, body, deadline.until), loop
@@ -171,15 +95,16 @@ class Model:
                         await asyncio.sleep(pause)
                 return await self._send(client, path, body)
         except TimeoutError:
-            raise ModelError(
-                "The model did not answer before the deadline (DESKHAND_DEADLINE_SECONDS)."
-            ) from None
+            raise ModelError(self.wording.late) from None
 
     async def _send(self, client: "AsyncOpenAI", path: str, body: bytes) -> dict[str, Any]:
         import aiohttp
         import httpx2
         import openai
 
+        host = client.base_url.raw_host.decode()
+        if self.is_saved and await asyncio.to_thread(hosts.is_off_limits, host):
+            raise ModelError(hosts.OFF_LIMITS)
         # The client's typed replies are not validated, so we read the bytes ourselves.
         try:
             base = httpx2.URL(self.base_url)  # the client's copy has a slash after its query
@@ -189,23 +114,56 @@ class Model:
             response = error.response
         # The transport lets the last two through when a reply's status line or headers are broken.
         except (openai.APIConnectionError, aiohttp.ClientError, UnicodeEncodeError) as error:
-            raise _connection_error(error, client.base_url.host) from error
+            raise errors.connection_error(error, client.base_url.host, self.wording) from error
         reply = parse_json(response.content)
         if response.is_success and isinstance(reply, dict) and not reply.get("error"):
             return reply
-        raise _response_error(response.status_code, response.headers, reply, secret=self.api_key)
+        raise errors.response_error(
+            response.status_code, response.headers, reply, self.api_key, self.wording
+        )
 
 
 def configured_model() -> Model | None:
-    if not (settings.OPENAI_API_KEY or settings.OPENAI_BASE_URL):
+    """Return the environment's model, or else the Model page's.
+
+    A key and an address always come from the same one of the two.
+    """
+    if settings.OPENAI_API_KEY or settings.OPENAI_BASE_URL:
+        return Model(
+            settings.DESKHAND_MODEL,
+            settings.DESKHAND_PROTOCOL,
+            settings.OPENAI_BASE_URL or OPENAI_URL,
+            settings.OPENAI_API_KEY or NO_KEY,
+            settings.DESKHAND_MODEL_OPTIONS,
+            settings.DESKHAND_CLAIM_CHECK,
+        )
+    if settings.HANDED_IN_MODEL:
+        return Model(**settings.HANDED_IN_MODEL)
+    return saved_model(SiteSettings.connections())
+
+
+def saved_model(row: SiteSettings) -> Model | None:
+    is_unreadable = isinstance(row.model_key, Unreadable)
+    if not (row.model_address or row.model_key or is_unreadable):
         return None
+    address = row.model_address or OPENAI_URL
+    protocol = str(PROTOCOL.over(row.model_protocol or usual_protocol(address)))
+    claim_check = protocol != "schema" if row.model_claim_check is None else row.model_claim_check
     return Model(
-        settings.DESKHAND_MODEL,
-        settings.DESKHAND_PROTOCOL,
-        settings.OPENAI_BASE_URL or OPENAI_URL,
-        settings.OPENAI_API_KEY or "no-key-set",  # local servers need none, but the client does
+        str(NAME.over(row.model_name)),
+        protocol,
+        address,
+        row.model_key if is_unreadable else row.model_key or NO_KEY,
         settings.DESKHAND_MODEL_OPTIONS,
+        bool(CLAIM_CHECK.over(claim_check)),
+        is_saved=True,
     )
+
+
+def model_name() -> str:
+    """Return the name of the model in use, or the default name if there is none."""
+    model = configured_model()
+    return model.name if model else str(NAME.value)
 
 
 _SETUP = threading.Lock()
@@ -220,7 +178,7 @@ def _event_loop() -> asyncio.AbstractEventLoop:
 
 
 @cache
-def _client(base_url: str, api_key: str) -> "AsyncOpenAI":
+def _client(base_url: str, api_key: str, is_saved: bool) -> "AsyncOpenAI":
     import httpx2
     import openai  # slow to import, and a shop with no model never needs it
 
@@ -228,9 +186,15 @@ def _client(base_url: str, api_key: str) -> "AsyncOpenAI":
     login = (url.username, url.password) if url.userinfo else None
     url = url.copy_with(userinfo=b"")  # aiohttp refuses one there beside an Authorization header
     # With a hundred calls open, the default transport takes twice the CPU.
-    http = openai.DefaultAioHttpClient(auth=login)
+    http = openai.DefaultAioHttpClient(auth=login, follow_redirects=not is_saved)
     # Azure's older, versioned addresses take a key only in this header.
-    headers = {"api-key": api_key} if "api-version" in url.params else None
+    headers: dict[str, Any] = {"api-key": api_key} if "api-version" in url.params else {}
+    if is_saved:  # the library adds these from the environment, where they are for another server
+        lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
+        added = ["OpenAI-Organization", "OpenAI-Project"]
+        added += [line.partition(":")[0].strip() for line in lines if ":" in line]
+        omitted = {name: openai.omit for name in added if name.lower() != "authorization"}
+        headers = omitted | headers | {"Authorization": f"Bearer {api_key}"}
     client = openai.AsyncOpenAI(
         base_url=url, api_key=api_key, max_retries=0, http_client=http, default_headers=headers
     )

@@ -3,17 +3,18 @@ from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.core.management import BaseCommand, CommandError, CommandParser
+from django.core.management import CommandError, CommandParser
 
 from agent.channels.terminal import answer
 from agent.models import Run
 from agent.review.report import as_json, as_text
+from config.lib.shop_time import ShopCommand
 from config.lib.text_files import MEGABYTE, Unreadable, open_text
 from tickets.conversations.services import BadMessage, check_message, start_conversation
 from tickets.models import Conversation
 
 
-class Command(BaseCommand):
+class Command(ShopCommand):
     help = "Run one turn in this process, and print its trace and reply."
 
     def add_arguments(self, parser: CommandParser) -> None:

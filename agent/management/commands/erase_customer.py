@@ -2,13 +2,14 @@ import sys
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, CommandParser
+from django.core.management import CommandError, CommandParser
 
 from agent.privacy.person import BadAddress, Person
 from agent.privacy.services import NOT_FOUND, Summary, erase, summarise
+from config.lib.shop_time import ShopCommand
 
 
-class Command(BaseCommand):
+class Command(ShopCommand):
     help = "Erase one person everywhere. Their orders stay, with no name or address."
 
     def add_arguments(self, parser: CommandParser) -> None:

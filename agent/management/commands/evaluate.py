@@ -1,11 +1,13 @@
 import hashlib
 import json
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import connection
+from django.test import override_settings
 from pydantic import ValidationError
 from rich.console import Console
 from rich.progress import track
@@ -16,6 +18,8 @@ from agent.evaluation.play import play
 from agent.evaluation.scenarios import Scenario, load_scenarios
 from agent.evaluation.scratch import ScratchFailed, scratch_process
 from agent.evaluation.shop_settings import with_own_settings
+from config.lib.shop_time import shop_time
+from config.lib.site_settings import SiteSettings
 
 REPORT = """\
 {passed} of {plays} plays passed ({scenarios} scenarios, k={k})
@@ -43,7 +47,8 @@ class Command(BaseCommand):
             raise CommandError("-k must be at least 1.")
         try:
             scenarios = with_own_settings(load_scenarios(path), everything=options["own_settings"])
-            report = summary(play_all(scenarios, k, resume))
+            with _shops_settings():
+                report = summary(play_all(scenarios, k, resume))
         except (ScratchFailed, OSError) as error:
             raise CommandError(error) from error
         failed = [result for result in report["results"] if result["failures"]]
@@ -55,6 +60,13 @@ class Command(BaseCommand):
             self.stdout.write(REPORT.format(plays=len(report["results"]), **report))
         if failed:
             raise CommandError(f"{len(failed)} of {len(report['results'])} plays failed.")
+
+
+def _shops_settings() -> AbstractContextManager[object]:
+    """Scenarios also play where the database was never migrated, and so holds no settings."""
+    if SiteSettings._meta.db_table in connection.introspection.table_names():
+        return shop_time()
+    return override_settings(DESKHAND_SAVED_CONNECTIONS=False)
 
 
 def play_all(scenarios: list[Scenario], k: int, resume: Path | None) -> list[list[Result]]:

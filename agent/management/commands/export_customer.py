@@ -1,13 +1,14 @@
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, CommandParser
+from django.core.management import CommandError, CommandParser
 
 from agent.privacy.person import BadAddress, Person
 from agent.privacy.services import export, summarise
+from config.lib.shop_time import ShopCommand
 
 
-class Command(BaseCommand):
+class Command(ShopCommand):
     help = "Write all that is held about one person to a ZIP file."
 
     def add_arguments(self, parser: CommandParser) -> None:

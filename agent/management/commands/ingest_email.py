@@ -3,13 +3,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, CommandParser
+from django.core.management import CommandError, CommandParser
 
 from agent.channels.terminal import IngestResult, ingest
+from config.lib.shop_time import ShopCommand
 from tickets.mail.incoming import MAX_BYTES
 
 
-class Command(BaseCommand):
+class Command(ShopCommand):
     help = "Take one .eml file through the email channel in this process."
 
     def add_arguments(self, parser: CommandParser) -> None:

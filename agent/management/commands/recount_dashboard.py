@@ -1,11 +1,10 @@
 from typing import Any
 
-from django.core.management import BaseCommand
-
 from agent.review.dashboard import summaries
+from config.lib.shop_time import ShopCommand
 
 
-class Command(BaseCommand):
+class Command(ShopCommand):
     help = "Count the dashboard's days afresh from the conversations."
 
     def handle(self, **options: Any) -> None:

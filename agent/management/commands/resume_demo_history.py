@@ -1,12 +1,11 @@
 from contextlib import suppress
 from typing import Any
 
-from django.core.management import BaseCommand
-
 from agent.demo import history
+from config.lib.shop_time import ShopCommand
 
 
-class Command(BaseCommand):
+class Command(ShopCommand):
     help = "Finish the history that `serve --demo` began. On any other database it does nothing."
 
     def handle(self, **options: Any) -> None:

@@ -8,9 +8,11 @@ from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
 from django.db import connection
 
+from agent.deciders.model.client import configured_model
 from agent.demo.setup import demo_history_is_due, load_demo, require_no_real_shop
 from config import processes, production
 from config.environment import kept_secret
+from config.lib.shop_time import shop_time
 from config.processes import Process, supervise
 from config.production import DEMO_LOGIN
 
@@ -36,7 +38,8 @@ class Command(BaseCommand):
         login = "" if User.objects.exists() else "create a login with the createsuperuser command"
         wants_history = demo and demo_history_is_due()
         if demo:
-            load_demo()
+            with shop_time():
+                load_demo()
             login = demo_login()
             environment["DESKHAND_DEMO"] = "on"
         production.require_fit()
@@ -62,8 +65,8 @@ class Command(BaseCommand):
         if not is_healthy(port):
             return False
         model = "none (playbooks only)"
-        if settings.OPENAI_API_KEY or settings.OPENAI_BASE_URL:
-            model = f"{settings.DESKHAND_MODEL} ({settings.DESKHAND_PROTOCOL})"
+        if client := configured_model():
+            model = f"{client.name} ({client.protocol})"
         shop = f"  Shop    http://127.0.0.1:{port}/\n" if demo else ""
         self.stdout.write(
             f"\nDeskhand is running. Ctrl-C stops it.\n\n{shop}"

@@ -1,11 +1,10 @@
 from typing import Any
 
-from django.core.management import BaseCommand
-
+from config.lib.shop_time import ShopCommand
 from orders.importers.jsonl import export_lines
 
 
-class Command(BaseCommand):
+class Command(ShopCommand):
     help = "Print every order as JSON Lines, sorted by number."
 
     def handle(self, **options: Any) -> None:
