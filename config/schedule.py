@@ -19,6 +19,7 @@ class Task:
     seconds: int = 0  # it runs this often, whether or not a job is due
     queue: str = "background"  # only what a waiting customer needs goes to "chat"
     threads: int = 2  # the most that it takes of one worker, so slow work leaves room for mail
+    uses_time_zone: bool = True  # reading the shop's takes a query
 
     def send(self) -> bool:
         """Ask a worker to run the function. Return False if the broker cannot be reached."""
@@ -38,7 +39,7 @@ class Task:
 
 
 TASKS = [
-    Task("config.tasks.send_for_due_jobs", seconds=3),
+    Task("config.tasks.send_for_due_jobs", seconds=3, uses_time_zone=False),
     # Jobs
     Task("tickets.mail.outbox.deliver_due", job="tickets.Mail"),
     Task("agent.channels.email.intake.take_in_due", job="tickets.IncomingMail"),

@@ -1,5 +1,6 @@
 """The Celery task that runs the functions in `config/schedule.py`."""
 
+from contextlib import nullcontext
 from threading import Semaphore
 
 from celery import shared_task
@@ -12,6 +13,7 @@ from config.lib.shop_time import shop_time
 from config.schedule import TASKS
 
 _free_threads = {task.function: Semaphore(task.threads) for task in TASKS}
+_in_shop_time = {task.function for task in TASKS if task.uses_time_zone}
 
 
 @shared_task
@@ -20,7 +22,7 @@ def run(function: str) -> None:
     threads = _free_threads[function]
     if threads.acquire(blocking=False):
         try:
-            with shop_time():
+            with shop_time() if function in _in_shop_time else nullcontext():
                 import_string(function)()
         finally:
             threads.release()

@@ -105,9 +105,8 @@ class SettingsPage(ChangeOnlyAdmin):
             for section in self.SECTIONS:
                 now = section.status()
                 kind = section.editable_form(now)
-                form = (refused or {}).get(section.name) or (
-                    kind and kind(SiteSettings.current(), None)
-                )
+                blank = kind and kind(SiteSettings.current(), None)
+                form = (refused or {}).get(section.name, blank)
                 parts.append({"section": section, "status": now, "form": form})
         context = {
             "opts": self.opts,

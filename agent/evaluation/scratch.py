@@ -8,13 +8,13 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from fnmatch import fnmatch
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import django
 from django.apps import apps
@@ -23,6 +23,9 @@ from django.db import connection
 from django.utils import timezone
 
 from config.lib.encryption import Unreadable, unreadable
+
+if TYPE_CHECKING:  # this module is imported before Django is set up
+    from agent.deciders.model.client import Model
 
 T = TypeVar("T")
 
@@ -86,8 +89,8 @@ class Scratch:
 
 
 @contextmanager
-def scratch_process(model: str = "") -> Iterator[Scratch]:
-    """Starts a scratch process. `model` overrides the model's name there."""
+def scratch_process(model: "Model | None" = None) -> Iterator[Scratch]:
+    """Starts a scratch process. It uses `model`, or else the environment's if there is one."""
     ours, theirs = Pipe()
     with TemporaryDirectory(prefix="deskhand-scratch-") as name, ours:
         folder = Path(name)
@@ -108,17 +111,16 @@ def scratch_process(model: str = "") -> Iterator[Scratch]:
             process.wait()
 
 
-def _environment(folder: Path, model: str) -> dict[str, str]:
-    from agent.deciders.model.client import configured_model  # not before Django is set up
-
+def _environment(folder: Path, model: "Model | None") -> dict[str, str]:
     allowed = (name for name in os.environ if any(fnmatch(name.upper(), v) for v in VARIABLES))
     handed_in = {name: getattr(settings, name) for name in SETTINGS}
-    handed_in["DESKHAND_MODEL"] = model or settings.DESKHAND_MODEL
     handed_in["TIME_ZONE"] = timezone.get_current_timezone_name()
-    if (client := configured_model()) and client.is_saved:
-        if isinstance(client.api_key, Unreadable):
-            raise ScratchFailed(unreadable("key", "Model"))
-        handed_in["HANDED_IN_MODEL"] = asdict(replace(client, name=model or client.name))
+    if model and isinstance(model.api_key, Unreadable):
+        raise ScratchFailed(unreadable("key", "Model"))
+    if model and model.is_saved:
+        handed_in["HANDED_IN_MODEL"] = asdict(model)
+    elif model:
+        handed_in["DESKHAND_MODEL"] = model.name
     return {name: os.environ[name] for name in allowed} | {
         "PYTHONPATH": os.pathsep.join(sys.path),
         "DJANGO_SETTINGS_MODULE": "config.scratch",

@@ -99,7 +99,7 @@ def test_check_model_names_the_setting_at_fault(model, fault, setting):
         run("check_model")
 
 
-def test_check_model_says_when_none_is_set():
+def test_check_model_says_when_none_is_set(db):
     with pytest.raises(CommandError, match="No model is set"):
         run("check_model")
 

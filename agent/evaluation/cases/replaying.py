@@ -1,6 +1,7 @@
 """Replays saved cases in a scratch process. Only the replay's own rows are written."""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
@@ -72,8 +73,10 @@ def _attempt(replay: Replay) -> None:
 def _work(replay: Replay) -> None:
     shop = published_settings() | training_settings(replay.instructions)
     waiting = replay.plays.filter(passed=None).select_related("case")
+    model = configured_model()
+    model = model and replace(model, name=replay.model or model.name)
     while waiting.exists():
-        with scratch_process(replay.model) as process:
+        with scratch_process(model) as process:
             while (due := waiting.first()) and _play(due, replay, process, shop):
                 pass
     replay.renew()

@@ -72,7 +72,7 @@ def _shops_settings() -> AbstractContextManager[object]:
 def play_all(scenarios: list[Scenario], k: int, resume: Path | None) -> list[list[Result]]:
     done = kept_results(resume) if resume else {}
     plays = [(scenario, key(scenario, trial)) for scenario in scenarios for trial in range(k)]
-    with scratch_process() as process:
+    with scratch_process(configured_model()) as process:
         for scenario, play_key in track(plays, "Playing", console=Console(stderr=True)):
             if play_key not in done:
                 result = done[play_key] = process.call(play, scenario)

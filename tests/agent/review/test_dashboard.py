@@ -252,7 +252,7 @@ def test_queries_do_not_grow_with_the_data(admin_client, clock, django_assert_nu
     summaries.refresh()
     with django_assert_num_queries(2):  # and so an idle count writes nothing
         summaries.refresh()
-    with django_assert_num_queries(14):
+    with django_assert_num_queries(15):
         admin_client.get(reverse("admin:agent_dashboard_changelist") + "?days=90")
 
 

@@ -172,8 +172,8 @@ def test_pages_take_the_same_queries_however_many_runs(support, django_assert_nu
         ask("I want to talk to a person")
         for number in range(more):
             finished(f"{more} {number}", rating="bad")
-        with django_assert_num_queries(9):
-            support.get(QUEUE)
         with django_assert_num_queries(10):
+            support.get(QUEUE)
+        with django_assert_num_queries(11):
             support.get(QUEUE, {"view": "all", "q": "person", "route": "human"})
     assert len({*listed(support), *listed(support, page=2)}) == 31

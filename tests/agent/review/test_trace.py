@@ -237,7 +237,7 @@ def test_any_json_becomes_fields_of_text(data):
 def test_a_trace_takes_the_same_queries_however_long_it_is(support, django_assert_num_queries):
     chat = Chat()
     for run in [chat.say("Hello"), chat.say("Where are orders 123 and 127?")]:
-        with django_assert_num_queries(10):
+        with django_assert_num_queries(11):
             support.get(url(run))
 
 

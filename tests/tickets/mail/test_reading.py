@@ -187,7 +187,7 @@ def test_the_gist(text, expected):
     ],
     ids=str,
 )
-def test_automatic_mail(marks):
+def test_automatic_mail(db, marks):
     assert why_automatic(ParsedMail(compose(**{"text": "Hello", **marks}).as_bytes()))
 
 
@@ -202,7 +202,7 @@ def test_automatic_mail(marks):
     ],
     ids=str,
 )
-def test_a_person(marks):
+def test_a_person(db, marks):
     assert not why_automatic(ParsedMail(compose(**{"text": "Hello", **marks}).as_bytes()))
 
 
