@@ -15,6 +15,7 @@ from config.health import JOB_KINDS
 from config.lib.admin import ReadOnlyAdmin, render_page
 from config.lib.jobs import Job
 from orders.models import Event, FailedJob, ProductSync, StoreSync
+from tickets.models import Website
 
 LISTED = 25  # of each kind
 ADDRESS = re.compile(r"[^\s<>]+@[^\s<>]*\w")  # a mail server's refusal quotes the recipient
@@ -31,6 +32,8 @@ class Row:
             return f"{self.job.get_kind_display()} {self.job.subject}"
         if isinstance(self.job, StoreSync | ProductSync):
             return str(self.job.store)
+        if isinstance(self.job, Website):
+            return self.job.address
         return f"No. {str(self.job.pk)[:8]}"
 
     @property

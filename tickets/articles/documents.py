@@ -7,7 +7,7 @@ from textwrap import indent
 from typing import Any
 
 import yaml
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag
 from markdown_it import MarkdownIt
 from markdownify import MarkdownConverter
 
@@ -34,9 +34,19 @@ def read_markdown(text: str, name: str) -> Fields:
 
 
 def read_html(text: str, name: str) -> Fields:
+    return read_page(parse_html(text), name)
+
+
+def parse_html(text: str) -> BeautifulSoup:
     if text.count("<") - text.count("</") > MAX_TAGS:
         raise Unreadable(f"more than {MAX_TAGS:,} tags; save the article's part of the page alone")
-    page = BeautifulSoup(FENCED.sub(r"\1", text), "html.parser")
+    try:
+        return BeautifulSoup(FENCED.sub(r"\1", text), "html.parser")
+    except ParserRejectedMarkup as error:
+        raise Unreadable("the HTML is too broken to read") from error
+
+
+def read_page(page: BeautifulSoup, name: str) -> Fields:
     page_title = page.title.get_text().strip() if page.title else ""
     canonical = page.select_one('link[rel="canonical"][href^="http"]')
     fields: Fields = {"url": canonical["href"]} if canonical else {}

@@ -1,7 +1,7 @@
 """Imports help articles from files. Everything is checked first, and then all or none is saved."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -14,6 +14,7 @@ from config.lib.text_files import MEGABYTE, Unreadable, open_text
 from tickets.articles.documents import Fields, read_html, read_markdown
 from tickets.articles.sections import plain_line, sections
 from tickets.models import Article, title_key
+from tickets.models.articles import FROM_WEB
 
 MAX_DOCUMENT_BYTES = 1 * MEGABYTE
 MAX_TABLE_BYTES = 10 * MEGABYTE
@@ -37,6 +38,14 @@ class Report:
     unchanged: int = 0
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    changed: list[Article] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"Articles imported: {self.created} new, {self.updated} updated, "
+            f"{self.unchanged} unchanged."
+        )
 
 
 @dataclass(frozen=True)
@@ -51,13 +60,30 @@ class Draft:
 
 def import_articles(path: Path, encoding: str = "", *, overwrite: bool = False) -> Report:
     report = Report()
-    drafts = [draft for file in _files(path, report) for draft in _read(file, encoding, report)]
+    drafts = [
+        draft
+        for file in _files(path, report)
+        for draft in _read(str(file), file, encoding, report, source=file.resolve().as_uri())
+    ]
+    return _check_and_save(str(path), drafts, report, overwrite)
+
+
+def import_files(
+    files: Sequence[tuple[str, Path]], encoding: str = "", *, overwrite: bool = False
+) -> Report:
+    """Imports files under the given names. A name is no source, since two may be alike."""
+    report = Report()
+    drafts = [draft for name, file in files for draft in _read(name, file, encoding, report)]
+    return _check_and_save(", ".join(name for name, _ in files), drafts, report, overwrite)
+
+
+def _check_and_save(name: str, drafts: list[Draft], report: Report, overwrite: bool) -> Report:
     if len(drafts) > MAX_ARTICLES:
-        report.problems.append(f"{path}: more than {MAX_ARTICLES:,} articles")
+        report.problems.append(f"{name}: more than {MAX_ARTICLES:,} articles")
     else:
         report.problems += _faults(drafts)
     if not drafts and not report.problems:
-        report.problems.append(f"{path}: holds no articles")
+        report.problems.append(f"{name}: holds no articles")
     if not report.problems:
         _save(drafts, report, overwrite)
     return report
@@ -80,33 +106,35 @@ def _files(path: Path, report: Report) -> list[Path]:
     return documents
 
 
-def _read(file: Path, encoding: str, report: Report) -> Iterator[Draft]:
-    reader = READERS.get(file.suffix.lower())
+def _read(
+    name: str, file: Path, encoding: str, report: Report, source: str = ""
+) -> Iterator[Draft]:
+    reader = READERS.get(Path(name).suffix.lower())
     try:
         if reader:
             text = open_text(file, MAX_DOCUMENT_BYTES, encoding)
-            report.notes += [f"{file}: {note}" for note in text.notes]
-            source = file.resolve().as_uri()
-            yield Draft(str(file), reader(text.read(), file.stem) | {"source": source})
-        elif file.suffix.lower() in TABLES:
-            yield from _read_table(file, encoding, report)
+            report.notes += [f"{name}: {note}" for note in text.notes]
+            fields = reader(text.read(), Path(name).stem)
+            yield Draft(name, fields | {"source": source} if source else fields)
+        elif Path(name).suffix.lower() in TABLES:
+            yield from _read_table(name, file, encoding, report)
         else:
             raise Unreadable("not a Markdown, HTML, CSV or XLSX file")
     except Unreadable as problem:
-        report.problems.append(f"{file}: {problem}")
+        report.problems.append(f"{name}: {problem}")
     except RecursionError:
-        report.problems.append(f"{file}: nested too deeply")
+        report.problems.append(f"{name}: nested too deeply")
 
 
-def _read_table(file: Path, encoding: str, report: Report) -> Iterator[Draft]:
-    names = [name for column, others in COLUMNS.items() for name in (column, *others)]
+def _read_table(name: str, file: Path, encoding: str, report: Report) -> Iterator[Draft]:
+    names = [each for column, others in COLUMNS.items() for each in (column, *others)]
     table = open_table(file, names, MAX_TABLE_BYTES, encoding)
     rows = table.named_rows(COLUMNS, required=["question", "answer"])
     for line, cells in islice(rows, MAX_ARTICLES + 1):
         if not FENCE.fullmatch("".join(cells.values())):
-            yield Draft(f"{file}: line {line}", _fields(cells))
-    report.notes += [f"{file}: {note}" for note in table.notes]
-    report.problems += [f"{file}: {problem}" for problem in table.problems]
+            yield Draft(f"{name}: line {line}", _fields(cells))
+    report.notes += [f"{name}: {note}" for note in table.notes]
+    report.problems += [f"{name}: {problem}" for problem in table.problems]
 
 
 def _fields(cells: dict[str, str]) -> Fields:
@@ -125,10 +153,10 @@ def _faults(drafts: list[Draft]) -> Iterator[str]:
         elif first is not draft:
             yield f"{draft.place}: {draft.fields['title']!r:.80} is also in {first.place}"
         else:
-            yield from (f"{draft.place}: {fault}" for fault in _faults_of(Article(**draft.fields)))
+            yield from (f"{draft.place}: {fault}" for fault in faults_of(Article(**draft.fields)))
 
 
-def _faults_of(article: Article) -> Iterator[str]:
+def faults_of(article: Article) -> Iterator[str]:
     try:
         if article.body:
             article.clean_fields()
@@ -156,26 +184,34 @@ def _save(drafts: list[Draft], report: Report, overwrite: bool) -> None:
         fields = draft.fields | {"title": " ".join(draft.fields["title"].split())}
         article = by_title.get(draft.key) or by_old_title.get(draft.key)
         article = article or by_source.pop(fields.get("source", ""), None)
-        if article is None or article.is_demo:  # nothing of a demo article is worth keeping
-            if article and article.source:  # its translations would contradict the shop's own
-                Article.objects.filter(
-                    is_demo=True, source__startswith=f"{article.source}:"
-                ).delete()
-            Article(pk=article.pk if article else None, imported=fields, **fields).save()
-            report.created += 1
-        else:
-            _update(article, fields, report, overwrite)
+        if article is None or article.is_demo:
+            create(fields, report, replacing=article)
+            continue
+        if article.source.startswith(FROM_WEB):  # or the next refresh would undo this import
+            fields = {"source": "", "published": True} | fields
+        if kept := update(article, fields, report, overwrite):
+            names = ", ".join(name.replace("_", " ") for name in kept)
+            report.notes.append(
+                f"{article.title!r}: kept what staff wrote ({names}), which differs from the file. "
+                "Use --overwrite to replace it."
+            )
 
 
-def _update(article: Article, fields: Fields, report: Report, overwrite: bool) -> None:
+def create(fields: Fields, report: Report, *, replacing: Article | None) -> Article:
+    """Saves a new article, in place of the demo article with its title if there is one."""
+    if replacing and replacing.source:  # its translations would contradict the shop's own
+        Article.objects.filter(is_demo=True, source__startswith=f"{replacing.source}:").delete()
+    article = Article(pk=replacing.pk if replacing else None, imported=fields, **fields)
+    article.save()
+    report.created += 1
+    report.changed.append(article)
+    return article
+
+
+def update(article: Article, fields: Fields, report: Report, overwrite: bool) -> list[str]:
+    """Saves the fields that staff have not edited, and returns the names of those held back."""
     differing = [name for name in fields if not _is_same(getattr(article, name), fields[name])]
     kept = [name for name in differing if not overwrite and _was_edited(article, name)]
-    if kept:
-        names = ", ".join(name.replace("_", " ") for name in kept)
-        report.notes.append(
-            f"{article.title!r}: kept what staff wrote ({names}), which differs from the file. "
-            "Use --overwrite to replace it."
-        )
     changes = {name: fields[name] for name in differing if name not in kept}
     article.imported |= {n: v for n, v in fields.items() if n not in kept or n == "title"}
     for name, value in changes.items():
@@ -183,6 +219,13 @@ def _update(article: Article, fields: Fields, report: Report, overwrite: bool) -
     article.save(update_fields=None if changes else ["imported"])
     report.updated += bool(changes)
     report.unchanged += not changes
+    report.changed += [article] if changes else []
+    return kept
+
+
+def edited_fields(article: Article) -> list[str]:
+    names = ("title", "body", "url", "other_ways_to_ask", "published")
+    return [name for name in names if _was_edited(article, name)]
 
 
 def _was_edited(article: Article, name: str) -> bool:

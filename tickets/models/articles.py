@@ -1,4 +1,6 @@
+import re
 import unicodedata
+from urllib.parse import urlsplit
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator, URLValidator
@@ -6,6 +8,8 @@ from django.db import models
 from django.utils import timezone
 
 from config.lib.jobs import Job
+
+FROM_WEB = "web:"  # begins the source of an article that was read from a website
 
 
 def title_key(title: str) -> str:
@@ -33,7 +37,7 @@ class Article(models.Model):
     )
     published = models.BooleanField(default=True, help_text="The agent uses no other articles.")
     is_demo = models.BooleanField("demo data", default=False, editable=False)
-    # The file that it came from, by which an import knows it after its title has changed.
+    # The file or page that it came from, by which an import knows it after its title has changed.
     source = models.TextField(blank=True, editable=False)
     # The fields as an import last gave them. One that differs now was corrected by staff.
     imported = models.JSONField(default=dict, editable=False)
@@ -49,6 +53,15 @@ class Article(models.Model):
         others = Article.objects.exclude(pk=self.pk).values_list("title", flat=True)
         if title_key(self.title) in map(title_key, others):
             raise ValidationError({"title": "Another article has this title."})
+
+    @classmethod
+    def web_hosts(cls) -> set[str]:
+        """The hosts that published articles were read from, with and without `www.`."""
+        read = cls.objects.filter(published=True, source__startswith=FROM_WEB)
+        sources = read.values_list("source", flat=True)
+        sites = {re.split(r"[/?]", each.removeprefix(FROM_WEB))[0] for each in sources}
+        hosts = {urlsplit(f"//{site}").hostname or "" for site in sites}
+        return hosts | {f"www.{host}" for host in hosts}
 
     @property
     def questions(self) -> list[str]:

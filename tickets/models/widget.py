@@ -8,6 +8,7 @@ from django.utils.translation import gettext, gettext_noop
 
 from config.lib.one_row import OneRow
 from orders.models import ShopPolicy
+from tickets.models.articles import Article
 
 HOST = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)*", re.IGNORECASE | re.ASCII)
 ORIGIN = re.compile(rf"https?://{HOST.pattern}(:\d{{1,5}})?/?", HOST.flags)
@@ -86,7 +87,7 @@ class WidgetSettings(OneRow):
     def link_hosts(self) -> set[str]:
         sites = filter(None, [*self.origins, ShopPolicy.current().return_url])
         shops = {urlsplit(site).hostname or "" for site in sites}
-        return shops | set(_lines(self.allowed_link_hosts.lower()))
+        return shops | Article.web_hosts() | set(_lines(self.allowed_link_hosts.lower()))
 
     @property
     def text_colour(self) -> str:
