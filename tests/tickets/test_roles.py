@@ -41,8 +41,8 @@ def test_the_sidebar_shows_exactly_what_a_role_may_open():
     support, manager = logged_in(hire("support")), logged_in(hire("manager", MANAGER))
     offered = sidebar(support)
     assert ", ".join(offered) == (
-        "Inbox, Approvals, Tickets, Review, Dashboard, Orders, Customers, Parcels, "
-        "Help articles, Saved replies, Saved cases, Replays, "
+        "Inbox, Approvals, Tickets, Review, Dashboard, Orders, Products, Customers, Parcels, "
+        "Help articles, Import articles, Saved replies, Saved cases, Replays, "
         "Router examples, Tags, Incoming mail, Followed parcels"
     )
     assert {"Staff", "Activity", "Shop policy"} < set(sidebar(manager))

@@ -9,7 +9,7 @@ from django.contrib import admin, messages
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from config.lib.admin import ChangeOnlyAdmin, render_page
@@ -61,8 +61,6 @@ class WebsiteAdmin(ChangeOnlyAdmin):
                 count = sources.remove(website, with_articles=request.POST["remove"] == "articles")
             messages.success(request, f"{website} is no longer read. Articles deleted: {count}.")
             return redirect("admin:tickets_website_changelist")
-        if "refresh" not in request.POST:
-            raise Http404
         _require(request, "refresh")
         sources.refresh_soon(website)
         self.log_change(request, website, "Asked for a refresh.")

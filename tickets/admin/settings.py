@@ -209,6 +209,7 @@ class ArticleAdmin(ModelAdmin):
     search_fields = ["title", "body", "other_ways_to_ask"]
     ordering = ["title"]
     readonly_fields = ["is_demo", "updated_at", "answers"]
+    list_before_template = "articles/import_link.html"
 
     def answers(self, article: Article) -> str:
         if article.pk is None:

@@ -77,7 +77,7 @@ class Website(Job):
     address = models.CharField(max_length=500, unique=True)
     # Only the command line sets this, so that no address typed in a browser ever has it.
     may_be_private = models.BooleanField(default=False)
-    # The addresses that have given an article, by page key. A key with no article was deleted.
+    # Each page that has given an article, by its key. One with no article now was deleted by staff.
     pages = models.JSONField(default=dict)
     pages_read = models.PositiveIntegerField(default=0)
     pages_to_read = models.PositiveIntegerField(default=0)
@@ -87,6 +87,10 @@ class Website(Job):
 
     def __str__(self) -> str:
         return self.address
+
+    @property
+    def page_urls(self) -> list[str]:
+        return [page["url"] for page in self.pages.values()]
 
     @property
     def is_busy(self) -> bool:

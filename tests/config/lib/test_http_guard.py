@@ -11,7 +11,12 @@ from tests.support.remote import Remote
 from tests.support.tls import tls_server
 
 PUBLIC = "93.184.216.34"
-PRIVATE = ["127.0.0.1", "127.9.9.9", "0.0.0.0", "10.0.0.1", "172.16.0.1", "192.168.1.1", "169.254.169.254", "100.100.100.200", "192.0.0.192", "168.63.129.16", "198.18.0.1", "224.0.0.1", "255.255.255.255", "::", "::1", "fd00:ec2::254", "fe80::1", "fec0::1", "ff0e::1", "::ffff:127.0.0.1", "::ffff:a00:1", "::10.0.0.1", "64:ff9b::a00:1", "64:ff9b:1::1", "2002:a00:1::", "2001::1"]
+PRIVATE = """
+    127.0.0.1 127.9.9.9 0.0.0.0 10.0.0.1 172.16.0.1 192.168.1.1 169.254.169.254 100.100.100.200
+    192.0.0.192 168.63.129.16 198.18.0.1 224.0.0.1 255.255.255.255 :: ::1 fd00:ec2::254 fe80::1
+    fec0::1 ff0e::1 ::ffff:127.0.0.1 ::ffff:a00:1 ::10.0.0.1 64:ff9b::a00:1 64:ff9b:1::1
+    2002:a00:1:: 2001::1
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -43,10 +48,10 @@ def get(url, **options):
 
 def test_a_private_address_is_refused_before_any_connection(network):
     numeric = ["2130706433", "0x7f000001", "127.1", "0x7f.0.0.1", "017700000001"]
-    for host in [f"[{each}]" if ":" in each else each for each in PRIVATE] + numeric:
+    for host in [f"[{each}]" if ":" in each else each for each in PRIVATE.split()] + numeric:
         with pytest.raises(http.PrivateAddress):
             get(f"http://{host}/")
-    for address in PRIVATE:
+    for address in PRIVATE.split():
         network.answers = [[PUBLIC, address]]
         with pytest.raises(http.PrivateAddress):
             get("https://shop.example/")

@@ -73,7 +73,8 @@ def absolute(link: str, base: str = "") -> str:
         return ""
     path, _, query = url.raw_path.decode().partition("?")
     query = "&".join(part for part in query.split("&") if not TRACKING.match(part))
-    address = f"{url.scheme}://{url.netloc.decode()}{path}{'?' if query else ''}{query}"
+    host = url.netloc.decode().removesuffix(":443" if url.scheme == "https" else ":80")
+    address = f"{url.scheme}://{host}{path}{'?' if query else ''}{query}"
     return address if len(address) <= LONGEST else ""
 
 
@@ -110,8 +111,9 @@ def shop_section(url: str) -> str:
         is_help_blog = KIND_OF.get(name) == BLOG and HELP_SECTION.fullmatch(following)
         if is_help_blog or HELP_SECTION.fullmatch(name):
             return ""
-        if name in KIND_OF:
-            return PRODUCT if KIND_OF.get(following) == PRODUCT else KIND_OF[name]
+        if name in KIND_OF and (following or len(name) > 1):
+            is_in_collection = KIND_OF[name] == LISTING and "products" in names
+            return PRODUCT if is_in_collection else KIND_OF[name]
     if names[-1:] in (["shop"], ["store"]):
         return LISTING
     return BLOG if DATED.search(path) else ""

@@ -1,5 +1,6 @@
 """Saves what was read from a website as articles, without undoing anything that staff did."""
 
+from hashlib import sha256
 from typing import Any
 from urllib.parse import unquote
 
@@ -17,15 +18,16 @@ TITLE_TAKEN = "An article that staff wrote or uploaded has the same title"
 
 def save_reading(website: Website, reading: Reading, *, overwrite: bool = False) -> dict[str, Any]:
     """Updates the articles and `website.pages`, and returns the report. It needs a transaction."""
-    imported = {key for each in Website.objects.select_for_update() for key in each.pages}
+    websites = Website.objects.select_for_update().order_by("pk")
+    imported = {key: page["digest"] for each in websites for key, page in each.pages.items()}
     # To add a page by its own address is to ask for it, even if its article was once deleted.
     is_asked_for = overwrite or (reading.is_one_page and not website.pages)
-    saver = _Saver(reading, set() if is_asked_for else imported, overwrite)
+    saver = _Saver(reading, {} if is_asked_for else imported, overwrite)
     for url in reading.gone:
         saver.unpublish(url)
     for url, fields in reading.pages.items():
         if saver.save(url, fields):
-            website.pages[page_key(url)] = url
+            website.pages[page_key(url)] = {"url": url, "digest": _digest(fields)}
     counts = saver.counts
     summary = counts.summary + (f" Unpublished: {saver.unpublished}." if saver.unpublished else "")
     left_out = [
@@ -35,12 +37,20 @@ def save_reading(website: Website, reading: Reading, *, overwrite: bool = False)
     return {"summary": summary, "taken": saver.taken, "left_out": left_out}
 
 
+def _digest(fields: Fields) -> str:
+    return sha256(fields["body"].encode()).hexdigest()[:16]
+
+
 class _Saver:
-    def __init__(self, reading: Reading, imported: set[str], overwrite: bool) -> None:
+    def __init__(self, reading: Reading, imported: dict[str, str], overwrite: bool) -> None:
         self.reading, self.imported, self.overwrite = reading, imported, overwrite
         articles = list(Article.objects.select_for_update().order_by("pk"))
         self.by_source = {each.source: each for each in articles}
         self.by_title = {title_key(each.title): each for each in articles}
+        # A deleted article's text stays out at any other address too.
+        self.deleted = {
+            text for key, text in imported.items() if FROM_WEB + key not in self.by_source
+        }
         self.gone = {FROM_WEB + page_key(url) for url in reading.gone}
         self.counts, self.unpublished = importer.Report(), 0
         self.taken: list[dict[str, Any]] = []
@@ -62,7 +72,7 @@ class _Saver:
         fields = fields | {"source": FROM_WEB + page_key(url), "published": True}
         article = self.by_source.get(fields["source"])
         namesake = self.by_title.get(title_key(fields["title"]))
-        if article is None and page_key(url) in self.imported:
+        if article is None and (page_key(url) in self.imported or _digest(fields) in self.deleted):
             self.reading.left_out[DELETED].append(url)
             return True
         if article is None and namesake and not namesake.is_demo:

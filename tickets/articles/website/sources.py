@@ -53,7 +53,7 @@ def refresh_due() -> None:
 def read_now(address: str, *, overwrite: bool) -> Website:
     """Reads an address from the command line. One that gives nothing is not kept."""
     website = find(address) or Website(address=address)
-    reading = read_website(address, website.pages.values(), public_only=False)
+    reading = read_website(address, website.page_urls, public_only=False)
     with transaction.atomic():
         website = find(address) or Website(address=address)
         if reading.pages or reading.gone:
@@ -85,7 +85,7 @@ def _refresh(website: Website) -> None:
     try:
         reading = read_website(
             website.address,
-            website.pages.values(),
+            website.page_urls,
             public_only=not website.may_be_private,
             progress=lambda done, total: website.renew(pages_read=done, pages_to_read=total),
         )

@@ -30,10 +30,12 @@ Disallow:
 
 def test_robots_rules_match_as_the_rfc_says():
     robots = read_robots(ROBOTS.replace("\n", "\r"))
-    allowed = ["/", "/before-any-group", "/private/help/x", "/x.php?y", "/Private", "/tie", "/a/b", "/starry"]
+    allowed = "/ /before-any-group /private/help/x /x.php?y /Private /tie /a/b /starry"
     refused = "/private/x /a/x.php /c?a&sort=1 /gr%c3%b6%C3%9Fe /~me /%70rivate /a%2Fb /star*"
-    paths = [*allowed, *refused.split()]
-    assert [path for path in paths if robots.allows(f"https://shop.example{path}")] == allowed
+    paths = f"{allowed} {refused}".split()
+    assert [
+        path for path in paths if robots.allows(f"https://shop.example{path}")
+    ] == allowed.split()
 
 
 def test_groups_that_name_deskhand_are_joined_and_replace_the_general_one():
