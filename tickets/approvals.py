@@ -20,6 +20,7 @@ from tickets import due_times, from_conversations, ticketing
 from tickets.conversations import services
 from tickets.models import Conversation, Ticket, TicketEvent
 
+AGREED = (ChangeStatus.SENDING, ChangeStatus.TO_MAKE, ChangeStatus.DONE)
 FOR_STAFF = (ChangeStatus.REQUESTED, ChangeStatus.TO_MAKE)
 
 
@@ -120,8 +121,10 @@ def details(change: OrderChange) -> str:
 def _amounts(change: OrderChange) -> list[str]:
     promised = get_kind(change.kind).promised(change)
     if change.difference is not None:
+        is_paid = change.decided_by and not get_kind(change.kind).is_after_delivery
+        owed = "Collected by staff" if is_paid and change.status in AGREED else "The customer owes"
         amounts = {
-            "The customer owes": max(change.difference, Decimal(0)) or None,
+            owed: max(change.difference, Decimal(0)) or None,
             "Refund the difference": change.overpaid or None,
         }
     else:

@@ -83,8 +83,10 @@ def _about_money(change: ChangeFact) -> list[str]:
         text, amount = _("You get %(amount)s in store credit once we have it."), change.to_get
     elif comes_back:
         text, amount = _("You get %(amount)s back once we have it."), change.to_get
-    else:
+    elif change.problem:
         text, amount = _("Our team will refund %(amount)s."), change.to_get
+    else:  # an order that has not shipped may not be paid for yet
+        text, amount = _("If you have paid, our team will refund %(amount)s."), change.to_get
     return [_with_amount(text, amount, change), *[str(BEFORE_TAX)] * change.before_tax]
 
 
@@ -126,7 +128,7 @@ def _amounts(change: ChangeFact) -> list[str]:
     else:
         is_credit = change.resolution == "store_credit"
         amounts = {
-            _("Value: %(amount)s"): change.amount,
+            _("Value: %(amount)s"): None if change.amount == change.to_get else change.amount,
             _("Return fee: %(amount)s"): change.fee or None,
             _("Store credit: %(amount)s") if is_credit else _("Refund: %(amount)s"): change.to_get,
         }

@@ -76,8 +76,11 @@ def _change_decided(key: str, now: datetime | None) -> None:
         if thread:
             thread.store(subject=thread.subject or subject)
         outbox.queue(email, subject, result, thread)
-    if conversation and runs.start(conversation, "approval", now, change=change) is None:
-        # The agent is silent.
+    if conversation is None:
+        return
+    is_anothers = conversation.customer_id and not is_owner  # its guest has since signed in
+    if is_anothers or runs.start(conversation, "approval", now, change=change) is None:
+        # The agent is silent, or may no longer read the order.
         services.add_message(conversation, Message.Author.STAFF, in_chat, send=is_reached)
 
 

@@ -251,7 +251,7 @@ def _refusal(change: OrderChange, rule: Rule, policy: ShopPolicy) -> Observation
     last_day = last_return_day(order, policy, change.items) if rule is Rule.WINDOW_CLOSED else None
     is_standard = last_day and last_day != holiday_last_day(order, policy)
     items = final_sale_items(change.items, policy) if rule is Rule.FINAL_SALE else []
-    items += sold_out(change) if rule is Rule.OUT_OF_STOCK else []
+    items += sold_out(change.replacements) if rule is Rule.OUT_OF_STOCK else []
     refusal = NotAllowed(
         kind=change.kind,
         order=order.number,

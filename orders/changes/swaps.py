@@ -94,21 +94,22 @@ def difference(
     return sum(filter(None, costs), Decimal(0)) - sum(filter(None, values), Decimal(0))
 
 
-def stock_of(change: OrderChange) -> dict[str, bool | None]:
-    """Returns whether each replacement is in stock, by its name. None means unknown."""
+def stock_of(items: Items) -> dict[str, bool | None]:
+    """Returns whether each item is in stock, by its name. None means unknown."""
     wanted = Counter[tuple[str, str]]()
-    for line in lines(change.replacements):
+    for line in lines(items):
         wanted[line.sku, line.name] += line.quantity or 1
     return {name: _in_stock(sku, name, count) for (sku, name), count in wanted.items()}
 
 
-def sold_out(change: OrderChange) -> list[str]:
-    return [name for name, is_there in stock_of(change).items() if is_there is False]
+def sold_out(items: Items) -> list[str]:
+    return [name for name, is_there in stock_of(items).items() if is_there is False]
 
 
 def what_to_check(change: OrderChange) -> str:
     """Returns what the records do not say about the replacements, or ""."""
-    if unknown := [name for name, is_there in stock_of(change).items() if is_there is None]:
+    stock = stock_of(change.replacements)
+    if unknown := [name for name, is_there in stock.items() if is_there is None]:
         return f"Stock is not on record, so check that {', '.join(unknown)} is there"
     if change.difference is None:
         return "A price is not on record, so work out what is owed either way"

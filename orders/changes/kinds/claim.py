@@ -6,7 +6,7 @@ from decimal import Decimal
 from django.utils.translation import gettext_lazy as _
 
 from orders.changes.kinds.base import ChangeKind, Wording
-from orders.changes.swaps import lines, listing, unit_counts
+from orders.changes.swaps import lines, listing, sold_out, unit_counts
 from orders.models import OrderChange, ShopPolicy
 from orders.statuses import ChangeStatus, OrderStatus, Progress, Rule
 
@@ -59,15 +59,10 @@ class Claim(ChangeKind):
         return True
 
     def to_check(self, change: OrderChange, policy: ShopPolicy) -> str:
-        claimed = unit_counts(lines(change.items))
-        standing = change.order.changes.filter(
-            status__in=[ChangeStatus.REQUESTED, ChangeStatus.DONE], kind__in=[self.name, "return"]
-        )
-        for other in standing.exclude(pk=change.pk):
-            if claimed & unit_counts(lines(other.items)) or not (claimed and other.items):
-                what = listing(other.items) or "this order"
-                return f"Take care not to pay twice: there is also a {other.kind} for {what}"
-        return self.earlier_refund(change)
+        checks = [overlap(change, self.name, "return") or self.earlier_refund(change)]
+        if gone := sold_out(change.items):
+            checks.append(f"Sold out, so it cannot be replaced now: {', '.join(gone)}")
+        return ". ".join(filter(None, checks))
 
     def refund_due(self, change: OrderChange) -> Decimal | None:
         return change.amount if change.resolution == "refund" else Decimal(0)
@@ -78,3 +73,15 @@ class Claim(ChangeKind):
     def stages(self, change: OrderChange) -> tuple[Progress, ...]:
         is_refund = change.resolution == "refund"
         return Progress.APPROVED, Progress.REFUNDED if is_refund else Progress.COMPLETED
+
+
+def overlap(change: OrderChange, *kinds: str) -> str:
+    """Warns staff if a standing change of these kinds is about some of the same items."""
+    own = unit_counts(lines(change.items))
+    standing = [ChangeStatus.REQUESTED, ChangeStatus.DONE]
+    for other in change.order.changes.filter(status__in=standing, kind__in=kinds):
+        is_shared = own & unit_counts(lines(other.items)) or not (own and other.items)
+        if is_shared and other.pk != change.pk:
+            what = listing(other.items) or "this order"
+            return f"Take care not to pay twice: there is also a {other.kind} for {what}"
+    return ""

@@ -56,7 +56,7 @@ class Edit(StoreChange):
 
     def broken_rule(self, change: OrderChange, policy: ShopPolicy, now: datetime) -> Rule | None:
         rule = super().broken_rule(change, policy, now)
-        return rule or (Rule.OUT_OF_STOCK if swaps.sold_out(change) else None)
+        return rule or (Rule.OUT_OF_STOCK if swaps.sold_out(change.replacements) else None)
 
     def is_outdated(self, change: OrderChange) -> bool:
         now, then = _lines_of(change.order), lines(change.former_items)

@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from orders.catalogue import find_variant
 from orders.changes import swaps
 from orders.changes.kinds.base import ChangeKind, Wording
-from orders.changes.kinds.claim import Claim
+from orders.changes.kinds.claim import Claim, overlap
 from orders.changes.swaps import Items
 from orders.delivery import current_status
 from orders.models import Order, OrderChange, ShopPolicy, TrackingEvent
@@ -101,7 +101,7 @@ class Return(ChangeKind):
             return Rule.WINDOW_CLOSED
         if not change.problem and final_sale_items(change.items, policy):
             return Rule.FINAL_SALE
-        return Rule.OUT_OF_STOCK if swaps.sold_out(change) else None
+        return Rule.OUT_OF_STOCK if swaps.sold_out(change.replacements) else None
 
     def clash(self, change: OrderChange) -> Rule | None:
         """An order can have several returns, but no unit can be returned twice."""
@@ -122,7 +122,7 @@ class Return(ChangeKind):
     def to_check(self, change: OrderChange, policy: ShopPolicy) -> str:
         if about_status := super().to_check(change, policy):
             return about_status
-        if about_refund := self.earlier_refund(change):
+        if about_refund := self.earlier_refund(change) or overlap(change, Claim.name):
             return about_refund
         if last_return_day(change.order, policy, change.items) is None:
             return "No delivery date is on record, so check the return window"

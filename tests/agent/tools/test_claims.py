@@ -5,12 +5,13 @@ from decimal import Decimal
 import pytest
 from django.urls import reverse
 
-from orders.models import Order, OrderChange, Store, StoreRefund
+from orders.models import Customer, Order, OrderChange, Store, StoreRefund, Variant
 from tests.agent.tools.test_changes import deliver_decisions
-from tests.support.catalogue import CAP, delivered, set_policy, vest
+from tests.support.catalogue import CAP, add_catalogue, delivered, set_policy, vest
 from tests.support.model import call
 from tests.support.shop import ALEX, Chat, labels, talk
 from tests.support.staff import hire, logged_in
+from tickets import approvals
 from tickets.models import Conversation, Mail, Message, Ticket
 
 pytestmark = pytest.mark.django_db
@@ -80,6 +81,28 @@ def test_a_refunded_item_cannot_be_returned_as_well(desk):
     press(desk, decision="refund")
     reply = talk("I want to return the cap from order 900 | I changed my mind")["reply"]
     assert "requested already" in reply
+
+
+def test_a_return_of_an_item_that_is_being_replaced_waits_for_staff(desk):
+    talk(REPORT)
+    press(desk, decision="replacement")
+    run = talk("I want to return the cap from order 900 | I changed my mind | yes")
+    assert run["outcome"] == "awaiting_approval"
+    assert "also a claim for 1 × Cap" in approvals.details(OrderChange.objects.get(kind="return"))
+
+
+def test_staff_are_told_when_there_is_no_stock_for_a_replacement():
+    add_catalogue()
+    Variant.objects.update(stock=0)
+    talk(REPORT)
+    assert "cannot be replaced now: Cap" in approvals.details(OrderChange.objects.get())
+
+
+def test_a_decision_reaches_a_guest_who_has_since_signed_in_as_someone_else(desk):
+    talk(REPORT.replace(" | ", f" | 900 {ALEX} | ", 1), email="")
+    Conversation.objects.update(customer=Customer.objects.create(email="other@example.com"))
+    press(desk, decision="refund")
+    assert Message.objects.last().text.endswith("approved a refund for 1 × Cap from order 900.")
 
 
 def test_a_second_report_about_some_of_the_items_splits_the_claim(model):
