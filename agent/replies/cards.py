@@ -154,7 +154,10 @@ def _variant_row(variant: VariantFact, product: ProductFact) -> Row:
     stock = str(STOCK[variant.availability])
     if variant.price is not None and len(product.price_range) > 1:
         stock = f"{money(variant.price, product.currency)} · {stock}"
-    return Row(variant_label(variant), stock)
+    label = variant_label(variant)
+    if label.isdecimal():  # "6" beside "In stock" reads as a count
+        label = f"{next(iter(variant.options))} {label}"
+    return Row(label, stock)
 
 
 def _scan_row(scan: Scan) -> Row:

@@ -1,11 +1,11 @@
 """Writes the sentences that say where an order or a parcel is."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from agent.core.facts import ItemFact, OrderFact, ParcelFact, TicketFact
+from agent.core.facts import ItemFact, OrderFact, ParcelContents, ParcelFact, TicketFact
 from agent.replies.formats import day, days, every, paragraph
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
@@ -54,9 +54,17 @@ def about_order(order: OrderFact) -> list[str]:
     return sentences
 
 
-def about_split(order: OrderFact) -> str:
+def about_split(order: OrderFact, parcels: Sequence[ParcelFact]) -> str:
+    """Gives each tracked parcel a paragraph, with what it holds and where it is."""
     values = {"order": order.number, "count": len(order.tracking_numbers)}
-    return _("Order %(order)s was sent in %(count)d parcels.") % values
+    opening = _("Order %(order)s was sent in %(count)d parcels.") % values
+    rest, paragraphs = about_contents(order), []
+    for parcel in parcels:
+        own = [_holds(p) for p in order.parcels if p.tracking_number == parcel.tracking_number]
+        holds = [each for each in rest if each in own]
+        rest = [each for each in rest if each not in holds]
+        paragraphs.append(paragraph([*holds, *about_parcel(parcel)]))
+    return "\n\n".join(filter(None, [opening, *paragraphs, paragraph(rest)]))
 
 
 def about_contents(order: OrderFact) -> list[str]:
@@ -65,18 +73,20 @@ def about_contents(order: OrderFact) -> list[str]:
         return []
     if not any(parcel.items for parcel in order.parcels):
         return [_("I have no record of which items are in which parcel.")]
-    sentences = []
-    for parcel in order.parcels:
-        name = _("A parcel with no tracking number")
-        if parcel.tracking_number:
-            name = _("Parcel %(tracking)s") % {"tracking": parcel.tracking_number}
-        said = _("%(parcel)s holds %(items)s.")
-        if not parcel.items:
-            said = _("%(parcel)s has no list of contents on record.")
-        sentences.append(said % {"parcel": name, "items": _listing(parcel.items)})
+    sentences = [_holds(parcel) for parcel in order.parcels]
     if order.not_shipped:
         sentences.append(_("Not shipped yet: %(items)s.") % {"items": _listing(order.not_shipped)})
     return sentences
+
+
+def _holds(parcel: ParcelContents) -> str:
+    name = _("A parcel with no tracking number")
+    if parcel.tracking_number:
+        name = _("Parcel %(tracking)s") % {"tracking": parcel.tracking_number}
+    said = _("%(parcel)s holds %(items)s.")
+    if not parcel.items:
+        said = _("%(parcel)s has no list of contents on record.")
+    return said % {"parcel": name, "items": _listing(parcel.items)}
 
 
 def about_note(order: OrderFact) -> list[str]:

@@ -14,7 +14,7 @@ from django.forms import MultipleChoiceField
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.text import capfirst
-from unfold.admin import ModelAdmin
+from unfold.admin import ModelAdmin, TabularInline
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 
@@ -66,6 +66,16 @@ def without_third_zero(amount: object) -> str:
 class AmountField(forms.DecimalField):
     def prepare_value(self, value: Any) -> Any:
         return value if value is None else without_third_zero(value)
+
+
+class TableInline(TabularInline):
+    """Names each input for screen readers, which a column's heading does not do."""
+
+    def get_formset(self, *args: Any, **kwargs: Any) -> Any:
+        formset = super().get_formset(*args, **kwargs)
+        for name, field in formset.form.base_fields.items():
+            field.widget.attrs["aria-label"] = field.label or capfirst(name)
+        return formset
 
 
 class ShowsAmounts:

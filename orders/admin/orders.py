@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Field
+from django.db.models import Field, TextField
 from django.http import HttpRequest
-from unfold.admin import ModelAdmin, StackedInline, TabularInline
+from unfold.admin import ModelAdmin, StackedInline
+from unfold.widgets import UnfoldAdminTextareaWidget
 
-from config.lib.admin import OneRowAdmin, ShowsAmounts, checkboxes
+from config.lib.admin import OneRowAdmin, ShowsAmounts, TableInline, checkboxes
 from orders.changes.kinds.claim import PROBLEMS
 from orders.models import (
     ADDRESS_FIELDS,
@@ -26,7 +27,7 @@ from orders.records import safe_note, safe_payment_method
 from orders.statuses import OrderStatus, choices
 
 
-class ItemInline(ShowsAmounts, TabularInline):
+class ItemInline(ShowsAmounts, TableInline):
     model = Item
     extra = 0
 
@@ -52,12 +53,12 @@ class ShipmentInline(ShowsContents, StackedInline):
     show_change_link = True
 
 
-class RefundInline(ShowsAmounts, TabularInline):
+class RefundInline(ShowsAmounts, TableInline):
     model = Refund
     extra = 0
 
 
-class TrackingEventInline(TabularInline):
+class TrackingEventInline(TableInline):
     model = TrackingEvent
     extra = 0
 
@@ -111,6 +112,7 @@ class ShipmentAdmin(ShowsContents, ModelAdmin):
 
 @admin.register(ShopPolicy)
 class ShopPolicyAdmin(OneRowAdmin):
+    formfield_overrides = {TextField: {"widget": UnfoldAdminTextareaWidget({"rows": 3})}}
     fieldsets = [
         ("Before shipping", {"fields": ["cancel_statuses", "address_statuses", "edit_statuses"]}),
         (

@@ -9,10 +9,10 @@ from django import forms
 from django.contrib import admin
 from django.db.models import Count, Exists, Max, Min, OuterRef, Q, QuerySet
 from django.http import HttpRequest
-from unfold.admin import ModelAdmin, TabularInline
+from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminTextInputWidget
 
-from config.lib.admin import ShowsAmounts
+from config.lib.admin import ShowsAmounts, TableInline
 from orders.catalogue.index import index_product
 from orders.models import Product, Variant
 from orders.money import tidy
@@ -67,7 +67,7 @@ class ProductForm(forms.ModelForm):  # type: ignore[type-arg]
         return code
 
 
-class VariantInline(ShowsAmounts, TabularInline):
+class VariantInline(ShowsAmounts, TableInline):
     model = Variant
     form = VariantForm
     fields = ["options", "sku", "price", "stock", "available"]

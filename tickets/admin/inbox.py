@@ -45,8 +45,7 @@ class OrderChangeAdmin(ChangeOnlyAdmin):
 
     list_display = [
         "__str__",
-        "status",
-        "progress",
+        "stage",
         "what",
         "customer",
         "confirmed_at",
@@ -63,6 +62,10 @@ class OrderChangeAdmin(ChangeOnlyAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[OrderChange]:
         return OrderChange.objects.exclude(confirmed_at=None)
+
+    def stage(self, change: OrderChange) -> str:
+        """Shows how far it has come. The status "Done" only means that it is agreed."""
+        return change.get_progress_display() or change.get_status_display()
 
     def what(self, change: OrderChange) -> str:
         return approvals.details(change)

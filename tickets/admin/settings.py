@@ -17,7 +17,7 @@ from django.utils import timezone
 from django.utils.functional import lazy
 from django.utils.html import format_html
 from django.utils.text import Truncator, format_lazy
-from unfold.admin import ModelAdmin, TabularInline
+from unfold.admin import ModelAdmin
 from unfold.widgets import (
     UnfoldAdminColorInputWidget,
     UnfoldAdminSelectWidget,
@@ -25,7 +25,7 @@ from unfold.widgets import (
     UnfoldAdminTextInputWidget,
 )
 
-from config.lib.admin import OneRowAdmin, checkboxes
+from config.lib.admin import OneRowAdmin, TableInline, checkboxes
 from tickets.automation import rules
 from tickets.inbox.staff import colleagues
 from tickets.models import (
@@ -56,7 +56,7 @@ class TimeOfDayField(forms.TimeField):
         return f"{value:%H:%M}" if isinstance(value, time) else value
 
 
-class OpeningHoursInline(TabularInline):
+class OpeningHoursInline(TableInline):
     model = OpeningHours
     verbose_name_plural = format_lazy(
         "opening hours, in the time zone {}", lazy(timezone.get_current_timezone_name, str)()
@@ -68,7 +68,7 @@ class OpeningHoursInline(TabularInline):
     }
 
 
-class HolidayInline(TabularInline):
+class HolidayInline(TableInline):
     model = Holiday
     extra = 0
     hide_title = True

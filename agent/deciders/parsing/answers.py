@@ -14,7 +14,7 @@ from agent.deciders.parsing.addresses import corrected, find_address
 from agent.deciders.parsing.consent import REASONS, RESOLUTIONS, Consent, read_consent
 from agent.deciders.parsing.mentions import TOKEN, find_mentions
 from agent.deciders.parsing.requests import Fallback, RequestParser
-from agent.languages.phrases import Phrases, ordinal, phrases, says, words
+from agent.languages.phrases import Phrases, listings_of, ordinal, phrases, says, words
 from agent.tools.identity import EMAIL, read_code, read_details
 from orders.addresses import country_code
 from orders.numbers import plain
@@ -96,7 +96,37 @@ def corrected_proposal(request: Request, text: str, parser: RequestParser) -> Re
     if request.intent is Intent.RETURN and parser.names_an_item(text) and "?" not in plain(text):
         unchosen = request.with_slots(items=(), replacements=(), description=text)  # so ask which
         return replace(unchosen, answers=())
+    if len(set(request.slots.replacements)) == 1 and _is_correction(text, parser):
+        swap = "swap" if request.intent is Intent.EDIT_ORDER else request.slots.resolution
+        if not (request.slots.removed or request.slots.added):
+            return request.with_slots(replacements=(), wanted=text, resolution=swap)
     return None
+
+
+def _is_correction(text: str, parser: RequestParser) -> bool:
+    """Returns whether the text puts something in the place of what was shown: "No, make it L"."""
+    if len(text.split()) > SHORT_ANSWER or "?" in plain(text) or parser.plain_requests(text):
+        return False
+    said = phrases(parser.language, "no", "doubt", "withdrawal").removed_from(words(text))
+    corrections = phrases(parser.language, "correction")
+    rest = phrases(parser.language, "correction", "neutral").removed_from(said)
+    return corrections.found_in(said) and bool(rest)
+
+
+def _count_in(text: str, language: str) -> str:
+    """Returns the number in "3", "make it 3" or "just one". "One more" has none."""
+    said, filler = words(text), phrases(language, "neutral", "weak_yes", "correction", "only")
+    spelled = {
+        word: str(count)
+        for listing in listings_of(language, "counts")
+        for count, line in enumerate(listing.split(","), start=1)
+        for word in words(line)
+    }
+    counts = [word for word in said if word.isdecimal() or word in spelled]
+    if len(counts) != 1 or re.search(r"[-+]", text):
+        return ""
+    rest = filler.removed_from([word for word in said if word not in counts])
+    return "" if rest else spelled.get(counts[0], counts[0])
 
 
 def with_answer(request: Request, text: str) -> Request:
@@ -173,7 +203,7 @@ def _free_text(
             if says(text, parser.language, *REASONS):
                 return with_answer(request, text)
             return request if resolution else None
-        case Question.QUANTITY if (typed := plain(text).strip(" .!")).isdecimal():
+        case Question.QUANTITY if typed := _count_in(text, parser.language):
             return request.with_slots(quantity=typed[:LONGEST_ANSWER])
         case Question.REMEDY if not is_question and not says(text, parser.language, "negation"):
             if (resolution := resolution_in(text, parser.language)) in ("exchange", "refund"):

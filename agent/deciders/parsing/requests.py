@@ -166,6 +166,8 @@ class RequestParser:
             return []
         if address := find_address(text):
             return self._with_address(text, address)
+        if self._reports_damage(text):
+            return self._requests([Part(Intent.ITEM_PROBLEM, text, True)])
         rest, reason = self._without_reason(text)
         requests = self._requests(self._parts(rest)) if reason else []
         if not requests:
@@ -176,6 +178,15 @@ class RequestParser:
         if reason and [r.intent for r in requests] not in ([Intent.CANCEL_ORDER], [Intent.RETURN]):
             return []
         return [replace(request, slots=Slots(reason=reason)) for request in requests]
+
+    def _reports_damage(self, text: str) -> bool:
+        """Returns whether the text says only that an item of theirs is damaged or faulty."""
+        problems = phrases(self.language, "damaged", "faulty")
+        said = words(find_mentions(text, self.own).rest)
+        if not problems.found_in(said) or "?" in text or says(text, self.language, "question"):
+            return False
+        rest = phrases(self.language, "beside_problem").removed_from(problems.removed_from(said))
+        return self.names_an_item(text) and self.is_filler(" ".join(rest), items=True)
 
     def _with_address(self, text: str, address: dict[str, str]) -> list[Request]:
         """Routes the text with a number in place of the address: "send order 125 to 0"."""

@@ -10,11 +10,13 @@ from agent.core.goal import Intent, Question, Request, Slots
 from agent.core.state import State
 from agent.core.steps import Action, Button
 from agent.deciders.parsing.answers import MOST_UNITS, resolution_in
+from agent.deciders.parsing.mentions import item_phrases, named_items
 from agent.deciders.playbooks import questions
 from agent.deciders.playbooks.needs import Act, Say, ask_for_person, choice
 from agent.deciders.playbooks.tickets import PROBLEM_LABELS
-from agent.languages.phrases import words
+from agent.languages.phrases import phrases, says, words
 from agent.replies.formats import money, paragraph
+from agent.search.product_words import read_about
 from orders.changes.swaps import match_options
 from orders.numbers import name_key
 
@@ -24,14 +26,26 @@ MOST_VARIANTS = 10  # as buttons. Any other can be typed
 class Shelf:
     """An item of an order, with its product's variants as the catalogue has them now."""
 
-    def __init__(self, item: ItemFact, product: ProductFact, current: VariantFact) -> None:
-        self.item, self.product, self.current = item, product, current
+    def __init__(
+        self, item: ItemFact, product: ProductFact, current: VariantFact, language: str
+    ) -> None:
+        self.item, self.product, self.current, self.language = item, product, current, language
         self.others = [v for v in product.variants if v != current and v.availability != "sold_out"]
 
     def typed(self, text: str) -> VariantFact | None:
+        """Returns the variant that the text names. "Large" names L, but "too large" does not."""
         variants = self.product.variants
+        if self.explains(text):
+            named = read_about(self.product, text, self.language).options
+            text = " ".join([text, *(value for values in named.values() for value in values)])
         place = match_options(text, self.current.options, [each.options for each in variants])
         return None if place is None else variants[place]
+
+    def explains(self, text: str) -> bool:
+        """Returns whether the text names nothing but this product and its options."""
+        reading = read_about(self.product, text, self.language)
+        rest = phrases(self.language, "correction", "weak_yes").removed_from(list(reading.rest))
+        return not (rest or says(text, self.language, "reasons", "negation"))
 
     def nearest(self, text: str) -> list[VariantFact]:
         """Puts first the variants that the text mentions, then those that differ the least."""
@@ -58,8 +72,7 @@ def edit(request: Request, order: OrderFact, state: State) -> Action | Act | Say
         swap = slots.items if slots.replacements else ()
         return _edit(order, swap, slots.replacements, slots.removed, slots.added)
     if slots.wanted and slots.resolution != "swap":
-        wish = f"\nThe customer wrote: {slots.wanted[:1900]}"
-        return Action.of("edit_order", order_id=order.number, other=wish)
+        return _typed_edit(request, order, state)
     if "edit" not in order.possible:
         return _ask_what_to_change(request, order, [], order.number)
     item = item or (order.items[0] if len(order.items) == 1 else None)
@@ -80,6 +93,24 @@ def edit(request: Request, order: OrderFact, state: State) -> Action | Act | Say
     return _ask_what_to_change(
         request, order, _ways_to_edit(request, order, item, shelf), item.name
     )
+
+
+def _typed_edit(request: Request, order: OrderFact, state: State) -> Action | Act | Say:
+    """Takes words that only name an item or a variant as its button. Others go to staff."""
+    slots, language = request.slots, state.goal.language
+    named = (named_items(text, order.items) for text in request.said(Question.EDIT))
+    items = _lines(slots.items, order) or next(filter(None, named), order.items)
+    if len(items) == 1 and "edit" in order.possible:
+        if isinstance(shelf := _shelf(items[0], state), Act):
+            return shelf
+        chosen = request.with_slots(items=slots.items or questions.units(order, items[0]))
+        if shelf and shelf.explains(slots.wanted) and shelf.typed(slots.wanted):
+            return edit(chosen.with_slots(resolution="swap"), order, state)
+        rest = phrases(language, "neutral", "weak_yes").removed_from(words(slots.wanted))
+        if rest and set(rest) <= set(item_phrases([items[0].name])):
+            return edit(chosen.with_slots(wanted=""), order, state)
+    wish = f"\nThe customer wrote: {slots.wanted[:1900]}"
+    return Action.of("edit_order", order_id=order.number, other=wish)
 
 
 def _edit(order: OrderFact, *lists: tuple[str, ...]) -> Action:
@@ -220,7 +251,7 @@ def _shelf(item: ItemFact, state: State) -> Shelf | Act | None:
                 v for v in product.variants if name_key(f"{product.name} {_options(v)}") == key
             ]
             if current := same if len(same) == 1 else named:
-                return Shelf(item, product, current[0])
+                return Shelf(item, product, current[0], state.goal.language)
     return None
 
 

@@ -81,10 +81,10 @@ def _not_tracked(number: str) -> str:
 def status_of(order: OrderFact, state: State) -> list[str]:
     parcels = [parcel for number in worth_tracking(order) if (parcel := state.parcel(number))]
     sentences = [] if parcels else delivery.about_order(order)
-    whereabouts = [sentence for parcel in parcels for sentence in delivery.about_parcel(parcel)]
     if len(parcels) > 1:
-        sentences += [delivery.about_split(order), *delivery.about_contents(order), *whereabouts]
+        sentences.append(delivery.about_split(order, parcels))
     else:
+        whereabouts = delivery.about_parcel(parcels[0]) if parcels else []
         sentences += [*whereabouts, *delivery.about_contents(order)]
     if order.status.may_be_unshipped or order.not_shipped:
         sentences += delivery.about_note(order)  # a pre-order's date stands there

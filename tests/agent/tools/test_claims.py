@@ -35,6 +35,20 @@ def press(desk, **posted):
     return answer.text
 
 
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("The vest from order 900 arrived torn", "damaged"),
+        ("my vest is badly stained", "damaged"),
+        ("my vest is not torn", None),
+        ("is the vest torn?", None),
+    ],
+)
+def test_naming_an_item_and_its_damage_starts_the_claim(text, problem):
+    talk(text)
+    assert OrderChange.objects.values_list("problem", flat=True).first() == problem
+
+
 def test_staff_have_the_claim_before_the_remedy_is_chosen_and_then_with_it():
     run = talk(REPORT)
     assert "send a photo" in run["reply"]

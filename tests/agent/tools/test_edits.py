@@ -90,6 +90,33 @@ def test_money_back_is_what_was_paid_and_the_order_still_adds_up(script, left, r
     assert order().total == paid == listed - order().discount_amount == 104 - Decimal(refund)
 
 
+@pytest.mark.parametrize(
+    ("script", "line"),
+    [
+        ("Vest - Red / S | medium please", "Added: 2 × Vest - Red / M"),
+        ("the vest | gold", "Added: 2 × Vest - Gold / S"),
+        ("the vest in gold", "Added: 2 × Vest - Gold / S"),
+        ("Vest - Red / S | medium | hmm no, make it gold instead", "Added: 2 × Vest - Gold / S"),
+        ("Vest - Red / S | Change the quantity | just one", "Taken off: 1 × Vest - Red / S"),
+        ("Vest - Red / S | Change the quantity | make it 3 please", "Added: 1 × Vest - Red / S"),
+    ],
+)
+def test_typed_words_do_what_the_buttons_do(script, line):
+    unshipped(vest(quantity=2), CAP)
+    assert line in talk(f"{START} | {script}")["reply"].splitlines()
+    assert not Ticket.objects.exists()
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["embroider an M on it", "it is too large", "not teal", "Change the quantity | one more"],
+)
+def test_words_that_say_more_than_a_variant_or_a_count_propose_nothing(script):
+    unshipped(vest(quantity=2), CAP)
+    talk(f"{START} | Vest - Red / S | {script}")
+    assert not OrderChange.objects.exists()
+
+
 def test_unknown_stock_waits_for_staff():
     unshipped(vest(), CAP)
     assert talk(f"{SWAP} | Teal / M | yes")["outcome"] == "awaiting_approval"
