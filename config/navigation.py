@@ -8,11 +8,13 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 
+from agent.setup import checklist
 from config.lib import outages
 from orders.models import OrderChange
 from tickets.approvals import FOR_STAFF
 
 INBOX, APPROVALS = "tickets.Conversation", "orders.OrderChange"
+SETUP = ("agent.Setup", "Set-up", "checklist")
 SECTIONS = {
     "": [
         (INBOX, "Inbox", "inbox"),
@@ -28,6 +30,7 @@ SECTIONS = {
         ("orders.Customer", "Customers", "group"),
         ("orders.Shipment", "Parcels", "local_shipping"),
         ("orders.OrderImport", "Import orders", "upload_file"),
+        ("orders.ProductImport", "Import products", "upload_file"),
     ],
     "Answers": [
         ("tickets.Article", "Help articles", "menu_book"),
@@ -37,6 +40,7 @@ SECTIONS = {
         ("agent.Replay", "Replays", "replay"),
     ],
     "Settings": [
+        SETUP,
         ("agent.ShopBasics", "Shop basics", "store"),
         ("agent.ModelSettings", "Model", "neurology"),
         ("agent.MailSettings", "Mail", "alternate_email"),
@@ -68,18 +72,18 @@ FOLDED = ("Settings", "Logs")  # unless one of their pages is open
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
-    links = _links(request)
+    links, is_setting_up = _links(request), checklist.leads(request)
     return [
         {
             "title": heading,
-            "collapsible": heading in FOLDED,
+            "collapsible": heading in FOLDED and not (is_setting_up and heading == "Settings"),
             "items": [
-                {"title": _label(model, title), "icon": icon, "link": links[model]}
+                {"title": _label(model, title, is_setting_up), "icon": icon, "link": links[model]}
                 for model, title, icon in pages
                 if model in links
             ],
         }
-        for heading, pages in SECTIONS.items()
+        for heading, pages in _sections(SETUP[0] in links, is_setting_up).items()
     ]
 
 
@@ -90,11 +94,22 @@ def hold_label(request: HttpRequest) -> list[str] | None:
 
 
 def land(request: HttpRequest) -> HttpResponse:
-    """Redirect to the inbox, or else to the first page that this person may open."""
+    """Redirect to the sidebar's first page: the checklist while it leads, and then the inbox."""
     for section in sidebar(request):
         for item in section["items"]:
             return redirect(item["link"])
     return admin.site.index(request)
+
+
+def _sections(may_set_up: bool, is_setting_up: bool) -> dict[str, list[tuple[str, str, str]]]:
+    """Put Settings second for those who set the shop up, or it would be below the window's edge."""
+    if not may_set_up:
+        return SECTIONS
+    top, settings = SECTIONS[""], SECTIONS["Settings"]
+    if is_setting_up:
+        top, settings = [SETUP, *top], [page for page in settings if page != SETUP]
+    moved = {"": top, "Settings": settings}
+    return moved | SECTIONS | moved
 
 
 def _links(request: HttpRequest) -> dict[str, str]:
@@ -106,7 +121,9 @@ def _links(request: HttpRequest) -> dict[str, str]:
     }
 
 
-def _label(model: str, title: str) -> str:
+def _label(model: str, title: str, is_setting_up: bool) -> str:
+    if model == SETUP[0] and is_setting_up:
+        return render_to_string("setup/label.html")
     if model == APPROVALS and (count := OrderChange.objects.filter(status__in=FOR_STAFF).count()):
         return format_html('{} <span id="approval-count">{}</span>', title, count)
     return render_to_string("staff/inbox/label.html") if model == INBOX else title

@@ -3,7 +3,7 @@ from django.urls import include, path
 
 from agent.channels.api import api
 from agent.demo.storefront import chat_page, storefront
-from config import health
+from config import first_login, health
 from config.navigation import land
 from orders.carriers.updates import easypost_webhook
 
@@ -13,13 +13,15 @@ urlpatterns = [
     path("healthz", health.healthz),
     path("readyz", health.readyz),
     path("metrics", health.metrics),
-    path("", storefront, name="storefront"),
+    path("", first_login.once_staff_exist(storefront), name="storefront"),
     path("chat/", chat_page),  # wraps the widget's own page
     path("", include("agent.channels.widget.urls")),
     path("webhooks/stores/", include("orders.stores.webhooks")),
     path("email/", include("agent.channels.email.urls")),
     path("api/v1/", api.urls),
     path("webhooks/easypost", easypost_webhook),
+    path("admin/welcome/", first_login.page, name="first_login"),
+    path("admin/login/", first_login.once_staff_exist(admin.site.login)),
     path("admin/", admin.site.admin_view(land)),
     path("admin/", admin.site.urls),
 ]

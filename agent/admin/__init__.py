@@ -1,5 +1,6 @@
 """Importing these modules registers their staff pages."""
 
 import agent.analyst.admin
-import agent.connections.admin  # noqa: F401
+import agent.connections.admin
+import agent.setup.admin  # noqa: F401
 from agent.admin import cases, instructions, privacy, review  # noqa: F401

@@ -5,3 +5,4 @@ from agent.models.instructions import Instructions
 from agent.models.pages import Analysis, MailSettings, ModelSettings, Privacy, ShopBasics
 from agent.models.review import RouterExample, Verdict
 from agent.models.runs import ProviderMessage, Run, Step
+from agent.models.setup import Setup

@@ -159,7 +159,9 @@ def describe_crash(error: Exception) -> str:
 
 
 def kinds() -> list[type[Job]]:
-    return [model for model in apps.get_models() if issubclass(model, Job)]
+    return [
+        model for model in apps.get_models() if issubclass(model, Job) and not model._meta.proxy
+    ]
 
 
 def delete_expired() -> None:

@@ -1,10 +1,11 @@
-"""The admin pages that upload an order file, preview it and show its import's progress."""
+"""The admin pages that upload an order or product file, preview it and show its progress."""
 
 from __future__ import annotations
 
 import re
+from argparse import ArgumentTypeError
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -12,16 +13,20 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from config.lib.admin import ChangeOnlyAdmin, render_page
 from config.lib.text_files import MEGABYTE
+from orders.catalogue.importers.columns import OFFERED
+from orders.catalogue.importers.product_files import currency_code, shop_address
 from orders.importers import uploads
 from orders.importers.base import MAX_BYTES, Options
+from orders.importers.checked_files import CheckedFile
 from orders.importers.columns import FIELDS
-from orders.importers.order_files import OrderFile, summary
-from orders.models import OrderImport
+from orders.importers.order_files import summary
+from orders.models import OrderImport, ProductImport
+from orders.models.imports import Holds
 from orders.statuses import OrderStatus
 
 COLUMNS_SHOWN = 300  # Django refuses a form of more than 1,000 fields
@@ -38,19 +43,31 @@ ENCODINGS = {
     "cp932": "Japanese",
     "cp949": "Korean",
 }
-LABELS = {"number": "Order number", "name": "Customer's name", "item_sku": "Item SKU"}
+LABELS = {
+    Holds.ORDERS: {"number": "Order number", "name": "Customer's name", "item_sku": "Item SKU"},
+    Holds.PRODUCTS: {"id": "ID", "sku": "SKU", "url": "Link", "tracker": "Stock tracker"},
+}
 CONTROLS = {
     "date-order": "choose the date order",
     "decimal-mark": "choose the decimal mark",
     "encoding": "choose its encoding",
     "column": "choose its column",
     "status": "choose what it means",
+    "currency": "enter the currency",
 }
 ADVICE = re.compile(rf"\buse --({'|'.join(CONTROLS)})\b.*?(?=\.?$)")
+OTHER_COMMAND = re.compile(r"\buse import_(orders|products)\b")
+FIELD_PATH = re.compile(r"(?<=[:;] )[a-z_]+(\.\w+)+(?=: )")  # such as items.0.unit_price
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(max_length=255)
+    file = forms.FileField(
+        max_length=255,
+        error_messages={
+            "required": "Choose a file first.",
+            "empty": "This file is empty. Export it again, and upload the new one.",
+        },
+    )
 
     def clean_file(self) -> object:
         file = self.cleaned_data["file"]
@@ -69,11 +86,25 @@ class OptionsForm(forms.Form):
     encoding = forms.ChoiceField(choices=[DETECT, *ENCODINGS.items()], required=False)
     skip_bad_rows = forms.BooleanField(required=False)
     overwrite = forms.BooleanField(required=False)
+    currency = forms.CharField(required=False, widget=forms.TextInput({"size": 4}))
+    shop_url = forms.CharField(required=False)
+
+    def clean_currency(self) -> str:
+        return self._read("currency", currency_code)
+
+    def clean_shop_url(self) -> str:
+        return self._read("shop_url", shop_address)
+
+    def _read(self, name: str, read: Callable[[str], str]) -> str:
+        try:
+            return read(self.cleaned_data[name]) if self.cleaned_data[name] else ""
+        except ArgumentTypeError as error:
+            raise forms.ValidationError(f"{error}.") from error
 
 
-def posted_options(posted: QueryDict) -> Options:
+def posted_options(form: OptionsForm) -> Options:
     """Read the preview's form. A column that staff did not change is posted as `auto`."""
-    form = OptionsForm(posted)
+    posted = form.data
     form.is_valid()
     columns = _prefixed(posted, "column:")
     return Options(
@@ -83,7 +114,7 @@ def posted_options(posted: QueryDict) -> Options:
     )
 
 
-def column_rows(file: OrderFile) -> Iterator[dict[str, Any]]:
+def column_rows(file: CheckedFile[Any], holds: Holds) -> Iterator[dict[str, Any]]:
     places = file.columns.places if file.columns else {}
     fields = {place: field for field, place in places.items()}
     for place, title in enumerate(file.titles[:COLUMNS_SHOWN]):
@@ -93,20 +124,27 @@ def column_rows(file: OrderFile) -> Iterator[dict[str, Any]]:
                 "title": title,
                 "place": place,
                 "example": file.examples[place],
-                "recognised": "" if title in file.options.columns else _label(field),
+                "recognised": "" if title in file.options.columns else _label(field, holds),
                 "chosen": file.options.columns.get(title, "auto"),
                 "is_used": bool(field or file.options.columns.get(title)),
             }
 
 
 def in_page_words(messages: Iterable[str]) -> list[str]:
-    """Replace advice about a command-line option with advice about the page's control for it."""
-    return [ADVICE.sub(lambda advice: f"{CONTROLS[advice[1]]} in the preview", m) for m in messages]
+    """Replace commands, options and field names with the words that the pages use."""
+
+    def reworded(message: str) -> str:
+        message = ADVICE.sub(lambda advice: f"{CONTROLS[advice[1]]} in the preview", message)
+        message = OTHER_COMMAND.sub(r"upload it under Import \1", message)
+        message = FIELD_PATH.sub(lambda path: re.sub(r"(\.\d+)?[._]", " ", path[0]), message)
+        return re.sub(": (Input|String) should", ": it should", message)
+
+    return [reworded(message) for message in messages]
 
 
-def _label(field: str) -> str:
+def _label(field: str, holds: Holds) -> str:
     words = field.replace("ship_", "shipping ").replace("bill_", "billing ").replace("_", " ")
-    return LABELS.get(field) or words.replace("line", "address line ").capitalize()
+    return LABELS[holds].get(field) or re.sub(r"\bline(?=\d)", "address line ", words).capitalize()
 
 
 def _prefixed(posted: Mapping[str, Any], prefix: str) -> dict[str, str]:
@@ -116,6 +154,10 @@ def _prefixed(posted: Mapping[str, Any], prefix: str) -> dict[str, str]:
 
 @admin.register(OrderImport)
 class OrderImportAdmin(ChangeOnlyAdmin):
+    holds = Holds.ORDERS
+    offered_fields = list(FIELDS)
+    needs = ["orders.add_orderimport", "orders.change_order"]
+
     def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
         self._require(self.has_view_permission(request))
         form = UploadForm()
@@ -123,8 +165,10 @@ class OrderImportAdmin(ChangeOnlyAdmin):
             self._require(self._may_import(request))
             assert isinstance(request.user, User)
             if (form := UploadForm(request.POST, request.FILES)).is_valid():
-                return _page_of(uploads.receive(form.cleaned_data["file"], request.user))
-        recent = OrderImport.objects.select_related("uploaded_by")[:20]
+                return _page_of(
+                    uploads.receive(form.cleaned_data["file"], request.user, self.holds)
+                )
+        recent = OrderImport.objects.filter(holds=self.holds).select_related("uploaded_by")[:20]
         limit = MAX_BYTES // MEGABYTE
         return self._render(request, "upload", form=form, recent=recent, megabytes=limit)
 
@@ -132,19 +176,22 @@ class OrderImportAdmin(ChangeOnlyAdmin):
         self._require(self.has_view_permission(request))
         if (upload := self.get_object(request, object_id)) is None:
             raise Http404
+        if upload.holds != self.holds:  # Failed jobs and the activity log link to either kind here
+            return _page_of(upload)
         if not upload.is_draft:
             return self._progress(request, upload)
         self._require(self._may_import(request))
         if request.method != "POST":
-            return self._preview(request, upload, Options(**upload.options))
-        options = posted_options(request.POST)
-        if "start" in request.POST:
+            options = Options(**upload.options)
+            return self._preview(request, upload, options, OptionsForm(initial=asdict(options)))
+        options = posted_options(form := OptionsForm(request.POST))
+        if "start" in request.POST and form.is_valid():
             uploads.start(upload, options)
             self.log_change(request, upload, "Started the import.")
         elif "discard" in request.POST:
             uploads.discard(upload)
         else:
-            return self._preview(request, upload, options)
+            return self._preview(request, upload, options, form)
         return _page_of(upload)
 
     def _progress(self, request: HttpRequest, upload: OrderImport) -> HttpResponse:
@@ -157,9 +204,11 @@ class OrderImportAdmin(ChangeOnlyAdmin):
             problems=in_page_words(upload.problems),
         )
 
-    def _preview(self, request: HttpRequest, upload: OrderImport, options: Options) -> HttpResponse:
+    def _preview(
+        self, request: HttpRequest, upload: OrderImport, options: Options, form: OptionsForm
+    ) -> HttpResponse:
         file = uploads.preview(upload, options)
-        columns = list(column_rows(file))
+        columns = list(column_rows(file, self.holds))
         words = {word: list(OrderStatus) for word in options.statuses}
         words |= upload.unknown_statuses | file.unknown_statuses
         was_refused = upload.problems and options == Options(**upload.options)
@@ -171,25 +220,32 @@ class OrderImportAdmin(ChangeOnlyAdmin):
             file=file,
             notes=in_page_words(file.notes),
             problems=in_page_words(problems),
-            form=OptionsForm(initial=asdict(options)),
+            form=form,
             used=[column for column in columns if column["is_used"]],
             unused=[column for column in columns if not column["is_used"]],
-            fields=[(field, _label(field)) for field in FIELDS],
+            fields=[(field, _label(field, self.holds)) for field in self.offered_fields],
             statuses=[(word, words[word], options.statuses.get(word)) for word in words],
             preview_rows=uploads.PREVIEW_ROWS,
         )
 
     def _render(self, request: HttpRequest, page: str, **context: object) -> HttpResponse:
-        context |= {"opts": self.opts, "may_import": self._may_import(request)}
-        return render_page(request, f"imports/{page}.html", "Import orders", context)
+        context |= {"opts": self.opts, "may_import": self._may_import(request), "holds": self.holds}
+        return render_page(request, f"imports/{page}.html", f"Import {self.holds}", context)
 
     def _may_import(self, request: HttpRequest) -> bool:
-        return request.user.has_perms(["orders.add_orderimport", "orders.change_order"])
+        return request.user.has_perms(self.needs)
 
     def _require(self, is_allowed: bool) -> None:
         if not is_allowed:
             raise PermissionDenied
 
 
+@admin.register(ProductImport)
+class ProductImportAdmin(OrderImportAdmin):
+    holds = Holds.PRODUCTS
+    offered_fields = OFFERED
+    needs = ["orders.add_productimport", "orders.change_product"]
+
+
 def _page_of(upload: OrderImport) -> HttpResponse:
-    return redirect("admin:orders_orderimport_change", upload.pk)
+    return redirect(upload.page, upload.pk)

@@ -3,18 +3,22 @@
 import time
 from argparse import ArgumentTypeError
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
-from typing import IO, Any, ClassVar, Generic
+from tempfile import TemporaryFile
+from typing import IO, Any, ClassVar, Generic, Self
 
 from django.core.management import CommandError, CommandParser
 
 from config.lib.shop_time import ShopCommand
 from config.lib.text_files import Unreadable
 from orders.importers.base import BadLine, Kind, Options, Pulse, Spool
+from orders.importers.columns import Columns
 from orders.importers.notation import DATE_ORDERS, DECIMAL_MARKS, Unsettled
 
 PROBLEMS_KEPT = 200
+RECORDS_SHOWN = 5  # in a preview
 # SQLite keeps no queue for its write lock. A waiter looks again at least every 0.1 s, so it may
 # get the lock while the next batch is being loaded, and cannot miss the pause.
 PAUSE_SECONDS = 0.11
@@ -31,10 +35,26 @@ class CheckedFile(Generic[Kind]):
         self.count = 0
         self.is_readable = True  # if False, skipping bad rows cannot rescue the file
         self.notes: list[str] = []
+        self.kind = ""
+        self.titles: list[str] = []
+        self.examples: list[str] = []  # each column's first value
+        self.columns: Columns | None = None
+        self.unknown_statuses: dict[str, list[str]] = {}  # with what each may mean
         self._problems: list[str] = []
         self._problem_count = 0
         self._spool = Spool[list[Kind]](scratch)
         self._batches: dict[int, tuple[int, int]] = {}  # by a rising number, to resume from
+
+    @classmethod
+    @contextmanager
+    def checked(
+        cls, path: Path, options: Options, limit: int | None = None, pulse: Pulse = lambda: None
+    ) -> Iterator[Self]:
+        """Reads and checks a file, and yields it ready to save."""
+        with TemporaryFile() as scratch:
+            file = cls(options, scratch)
+            file.check(path, limit, pulse)
+            yield file
 
     @property
     def problems(self) -> list[str]:

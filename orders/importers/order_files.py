@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -11,8 +10,8 @@ from typing import IO
 from config.lib.tables import is_workbook, open_table
 from config.lib.text_files import Unreadable, open_text
 from orders.importers.base import MAX_BYTES, BadLine, Entry, Options, Pulse
-from orders.importers.checked_files import PROBLEMS_KEPT, CheckedFile
-from orders.importers.columns import KNOWN_TITLES, Columns, recognise
+from orders.importers.checked_files import PROBLEMS_KEPT, RECORDS_SHOWN, CheckedFile
+from orders.importers.columns import KNOWN_TITLES, recognise
 from orders.importers.jsonl import OrderLines, is_json
 from orders.importers.order_tables import OrderTable
 from orders.importers.status_words import UnknownStatus
@@ -22,7 +21,6 @@ from orders.records import OrderRecord
 from orders.records.saving import BATCH, Saved
 
 NOTES_KEPT = 20
-ORDERS_SHOWN = 5
 
 
 class OrderFile(CheckedFile[OrderRecord]):
@@ -32,12 +30,7 @@ class OrderFile(CheckedFile[OrderRecord]):
 
     def __init__(self, options: Options, scratch: IO[bytes]) -> None:
         super().__init__(options, scratch)
-        self.kind = ""
-        self.titles: list[str] = []
-        self.examples: list[str] = []  # each column's first value
-        self.columns: Columns | None = None
         self.first_orders: list[OrderRecord] = []
-        self.unknown_statuses: dict[str, list[str]] = {}  # with what each may mean
 
     def _read(self, path: Path, limit: int | None, pulse: Pulse) -> None:
         unjoined: list[str] = []
@@ -80,24 +73,13 @@ class OrderFile(CheckedFile[OrderRecord]):
             pulse()
             if not isinstance(entry, BadLine):
                 self.count += 1
-                self.first_orders += [entry[1]] * (self.count <= ORDERS_SHOWN)
+                self.first_orders += [entry[1]] * (self.count <= RECORDS_SHOWN)
                 yield entry
                 continue
             cause = entry.__cause__
             if isinstance(cause, UnknownStatus) and self._problem_count < PROBLEMS_KEPT:
                 self.unknown_statuses[cause.word] = cause.choices
             self._add_bad_line(entry)
-
-
-@contextmanager
-def checked(
-    path: Path, options: Options, limit: int | None = None, pulse: Pulse = lambda: None
-) -> Iterator[OrderFile]:
-    """Reads and checks a file, and yields it ready to save. `limit` caps a preview's rows."""
-    with TemporaryFile() as scratch:
-        file = OrderFile(options, scratch)
-        file.check(path, limit, pulse)
-        yield file
 
 
 def summary(counts: Counter[Saved]) -> str:

@@ -1,10 +1,12 @@
-"""Imports the order files that staff upload.
+"""Imports the order and product files that staff upload.
 
-Each batch commits together with its progress, so another worker can resume a dead one's import.
+A batch of orders commits with its progress, so another worker can resume a dead one's import.
 """
 
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
@@ -16,9 +18,13 @@ from django.db.models import Q
 from django.utils import timezone
 
 from config.lib import jobs
-from orders.importers.base import Options
-from orders.importers.order_files import OrderFile, checked
+from orders.catalogue.importers.product_files import ProductFile
+from orders.catalogue.records import ProductRecord
+from orders.catalogue.saving import save_products
+from orders.importers.base import Options, Pulse
+from orders.importers.order_files import OrderFile
 from orders.models import OrderImport
+from orders.models.imports import Holds
 from orders.records.saving import save_orders
 
 PREVIEW_ROWS = 2_000
@@ -26,14 +32,14 @@ DRAFT_LIFE = timedelta(days=1)
 PULSE_SECONDS = 10
 
 
-def receive(file: "UploadedFile[bytes]", staff: User) -> OrderImport:
+def receive(file: "UploadedFile[bytes]", staff: User, holds: Holds) -> OrderImport:
     return OrderImport.objects.create(
-        name=file.name or "", file=file, uploaded_by=staff, due_at=None
+        holds=holds, name=file.name or "", file=file, uploaded_by=staff, due_at=None
     )
 
 
-def preview(upload: OrderImport, options: Options) -> OrderFile:
-    with checked(Path(upload.file.path), options, limit=PREVIEW_ROWS) as file:
+def preview(upload: OrderImport, options: Options) -> OrderFile | ProductFile:
+    with _checked(upload, options, PREVIEW_ROWS) as file:
         return file
 
 
@@ -66,15 +72,42 @@ def _run(upload: OrderImport) -> None:
             upload.renew()
             last_pulse = time.monotonic()
 
-    with checked(Path(upload.file.path), Options(**upload.options), pulse=pulse) as file:
+    with _checked(upload, Options(**upload.options), None, pulse) as file:
         found = {"problems": file.problems, "unknown_statuses": file.unknown_statuses}
         if not file.can_be_saved:
             # It becomes a draft again, so that staff can fix what the preview did not reach.
             upload.renew(due_at=None, attempts=int(upload.saved > 0), **found)
             return
         upload.renew(total=file.count, notes=file.notes, **found)
-        for last_line, records in file.batches(upload.saved_to_line):
-            with transaction.atomic():
-                saved = save_orders(records, overwrite=file.options.overwrite)
-                upload.renew(counts=dict(Counter(upload.counts) + saved), saved_to_line=last_line)
+        if isinstance(file, ProductFile):
+            _save_products(upload, file)
+        else:
+            _save_orders(upload, file)
     upload.finish()
+
+
+def _checked(
+    upload: OrderImport, options: Options, limit: int | None, pulse: Pulse = lambda: None
+) -> AbstractContextManager[OrderFile | ProductFile]:
+    kind = ProductFile if upload.holds == Holds.PRODUCTS else OrderFile
+    return kind.checked(Path(upload.file.path), options, limit, pulse)
+
+
+def _save_orders(upload: OrderImport, file: OrderFile) -> None:
+    for last_line, records in file.batches(upload.saved_to_line):
+        with transaction.atomic():
+            saved = save_orders(records, overwrite=file.options.overwrite)
+            upload.renew(counts=dict(Counter(upload.counts) + saved), saved_to_line=last_line)
+
+
+def _save_products(upload: OrderImport, file: ProductFile) -> None:
+    """Saves the file in one call, which keeps its products apart. A second attempt starts over."""
+
+    def records() -> Iterator[ProductRecord]:
+        saved = 0
+        for _, batch in file.batches():
+            upload.renew(counts={"saved": saved})
+            yield from batch
+            saved += len(batch)
+
+    upload.renew(counts=dict(save_products(records(), usual_currency=file.usual_currency)))

@@ -2,7 +2,7 @@ from config.lib.outages import Outage
 from config.lib.site_settings import SiteSettings
 from orders.models.catalogue import Product, Variant
 from orders.models.changes import OrderChange
-from orders.models.imports import OrderImport
+from orders.models.imports import OrderImport, ProductImport
 from orders.models.jobs import Event, FailedJob, Watch, Webhook
 from orders.models.orders import (
     ADDRESS_FIELDS,

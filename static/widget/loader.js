@@ -109,6 +109,11 @@ function install() {
   dispatchEvent(new Event("deskhand:ready"));
 }
 
+// Only until the first load is known. It is a script, since a shop's CSP already allows ours.
+if (options.report && location.origin !== home) {
+  document.head.append(create("script", { src: `${home}${options.report}?on=${location.origin}` }));
+}
+
 if (![home, ...options.origins].includes(location.origin)) {
   console.warn(`Deskhand: add ${location.origin} to the widget's allowed origins.`);
 } else if (!window.Deskhand) {

@@ -126,6 +126,7 @@ def _set_up(manager):
     tickets.Presence.objects.create(page="ticket 1", staff=manager, seen_at=NOW)
     agent.Instructions.objects.create(text="Be brief.", author=manager)
     agent.ModelPrice.objects.create(model="small", input="0.1234", output="2")
+    agent.Setup.objects.create(pk=1, skipped=["mail"])
     agent.DemoHistory.objects.create(is_whole=True)
     kite = {"sku": "K-1", "options": {"Size": "L", "Colour": "Écru"}, "price": "19.99", "stock": 0}
     save_products([ProductRecord(name="Box Kite", currency="GBP", variants=[kite])])

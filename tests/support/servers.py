@@ -130,16 +130,23 @@ def manage(data_dir, *arguments, **settings):
 
 
 class Deskhand:
-    """`serve --demo`, as a newcomer starts it."""
+    """`serve`, as a newcomer starts it. It prints the demo's password, or else a link."""
 
     headers = {"Authorization": "Bearer key"}
 
     def __init__(self, process, output):
         self.process, self.output = process, output
-        eventually(lambda: "password:" in self.printed or process.poll() is not None, 120)
+        eventually(lambda: "  Data  " in self.printed or process.poll() is not None, 120)
         assert process.poll() is None, self.printed
         self.url = re.search(r"(http://\S+)/chat/", self.printed)[1]
-        self.password = re.search(r"password: (\S+)", self.printed)[1]
+
+    @property
+    def password(self):
+        return re.search(r"password: (\S+)", self.printed)[1]
+
+    @property
+    def first_login_link(self):
+        return re.search(r"one-time link:\s+(\S+)", self.printed)[1]
 
     @property
     def printed(self):
@@ -156,9 +163,9 @@ class Deskhand:
 
 
 @contextmanager
-def deskhand(folder, command=(sys.executable, ROOT / "manage.py"), **settings):
+def deskhand(folder, command=(sys.executable, ROOT / "manage.py"), demo=True, **settings):
     output = folder / "serve.log"
-    serve = [*command, "serve", "--demo", "--port", str(free_port())]
+    serve = [*command, "serve", *["--demo"] * demo, "--port", str(free_port())]
     env = environment(folder / "data", **settings)
     with (
         output.open("w") as log,

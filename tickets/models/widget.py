@@ -13,6 +13,7 @@ from tickets.models.articles import Article
 HOST = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)*", re.IGNORECASE | re.ASCII)
 ORIGIN = re.compile(rf"https?://{HOST.pattern}(:\d{{1,5}})?/?", HOST.flags)
 DEFAULT_PORT = re.compile(r"^(http://.*):80$|^(https://.*):443$")
+LONGEST_ORIGIN = 300
 USUAL_QUESTIONS = (
     gettext_noop("Where is my order?"),
     gettext_noop("I want to return an item"),
@@ -22,6 +23,14 @@ USUAL_QUESTIONS = (
 
 def _lines(text: str) -> list[str]:
     return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def _site(origin: str) -> str:
+    return (urlsplit(origin).hostname or "").removeprefix("www.")
+
+
+def as_browsers_send(origin: str) -> str:
+    return DEFAULT_PORT.sub(r"\1\2", origin.lower().rstrip("/"))
 
 
 def validate_origins(text: str) -> None:
@@ -70,6 +79,9 @@ class WidgetSettings(OneRow):
         "Any other address stays plain text.",
     )
 
+    loaded_on = models.CharField(max_length=LONGEST_ORIGIN, blank=True, editable=False)
+    refused_on = models.CharField(max_length=LONGEST_ORIGIN, blank=True, editable=False)
+
     class Meta:
         verbose_name = verbose_name_plural = "chat widget"
 
@@ -80,8 +92,24 @@ class WidgetSettings(OneRow):
     @property
     def origins(self) -> list[str]:
         """The allowed origins, written as browsers send them."""
-        typed = (line.lower().rstrip("/") for line in _lines(self.allowed_origins))
-        return [DEFAULT_PORT.sub(r"\1\2", origin) for origin in typed]
+        return [as_browsers_send(line) for line in _lines(self.allowed_origins)]
+
+    @property
+    def is_loaded(self) -> bool:
+        return self.loaded_on in self.origins
+
+    def note_load(self, origin: str) -> None:
+        """Record the first load on an allowed site, or on one that differs from it only slightly.
+
+        Anyone can claim a load, so no stranger's address is stored and nothing is written twice.
+        """
+        row = WidgetSettings.objects.filter(pk=self.pk)
+        if self.is_loaded or len(origin) > LONGEST_ORIGIN or not ORIGIN.fullmatch(origin):
+            return
+        if origin in self.origins:
+            row.update(loaded_on=origin, refused_on="")
+        elif not self.refused_on and _site(origin) in map(_site, self.origins):
+            row.update(refused_on=origin)
 
     @property
     def link_hosts(self) -> set[str]:

@@ -84,8 +84,18 @@ def loader(request: HttpRequest) -> HttpResponse:
         "origins": widget.origins,
         "css": _colours(":host", widget) + _source("widget/launcher.css"),
     }
+    if widget.origins and not widget.is_loaded:
+        options["report"] = reverse("chat:loaded")
     script = f"{{\nconst options = {json.dumps(options)};\n{_source('widget/loader.js')}\n}}"
     return HttpResponse(script, "text/javascript; charset=utf-8")
+
+
+@require_safe
+@never_cache
+def loaded(request: HttpRequest) -> HttpResponse:
+    """Take the loader's word of where it runs, for the set-up checklist. No visitor is recorded."""
+    WidgetSettings.current().note_load(request.GET.get("on", ""))
+    return HttpResponse("", "text/javascript")
 
 
 def _chat(

@@ -10,6 +10,7 @@ urlpatterns = [
     path("chat/rate", views.rate),
     path("chat/poll", views.poll, name="poll"),
     path("widget.js", pages.loader, name="loader"),
+    path("chat/loaded.js", pages.loaded, name="loaded"),
     path("chat/", pages.page, name="page"),
     path("chat/frame", pages.frame, name="frame"),
     path("chat/theme.css", pages.theme, name="theme"),

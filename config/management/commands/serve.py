@@ -10,7 +10,7 @@ from django.db import connection
 
 from agent.deciders.model.client import configured_model
 from agent.demo.setup import demo_history_is_due, load_demo, require_no_real_shop
-from config import processes, production
+from config import first_login, processes, production
 from config.environment import kept_secret
 from config.lib.shop_time import shop_time
 from config.processes import Process, supervise
@@ -35,7 +35,7 @@ class Command(BaseCommand):
             require_no_real_shop()
         environment = processes.environment()
         environment.setdefault("DESKHAND_PUBLIC_URL", f"http://127.0.0.1:{port}")
-        login = "" if User.objects.exists() else "create a login with the createsuperuser command"
+        login = ""
         wants_history = demo and demo_history_is_due()
         if demo:
             with shop_time():
@@ -43,6 +43,7 @@ class Command(BaseCommand):
             login = demo_login()
             environment["DESKHAND_DEMO"] = "on"
         production.require_fit()
+        summary = describe(port, login, demo)
         connection.close()
         children = [
             Process(name, processes.command_line(name, f"127.0.0.1:{port}"), environment)
@@ -53,7 +54,7 @@ class Command(BaseCommand):
         with ExitStack() as at_exit:
 
             def once_ready() -> bool:
-                is_ready = self.announce(port, login, demo)
+                is_ready = self.announce(port, summary)
                 if is_ready and wants_history:
                     history.start()
                     at_exit.callback(history.child.kill)  # the next start resumes it
@@ -61,22 +62,32 @@ class Command(BaseCommand):
 
             supervise(children, once_ready)
 
-    def announce(self, port: int, login: str, demo: bool) -> bool:
+    def announce(self, port: int, summary: str) -> bool:
         if not is_healthy(port):
             return False
-        model = "none (playbooks only)"
-        if client := configured_model():
-            model = f"{client.name} ({client.protocol})"
-        shop = f"  Shop    http://127.0.0.1:{port}/\n" if demo else ""
-        self.stdout.write(
-            f"\nDeskhand is running. Ctrl-C stops it.\n\n{shop}"
-            f"  Chat    http://127.0.0.1:{port}/chat/\n"
-            f"  Staff   http://127.0.0.1:{port}/admin/   {login}\n"
-            f"  Model   {model}\n"
-            f"  Data    {settings.DATA_DIR}\n\n"
-        )
+        self.stdout.write(summary)
         self.stdout.flush()
         return True
+
+
+def describe(port: int, login: str, demo: bool) -> str:
+    """Return what is printed once Deskhand runs. With no staff yet, it ends in a new link."""
+    address, client = f"http://127.0.0.1:{port}", configured_model()
+    model = f"{client.name} ({client.protocol})" if client else "none (playbooks only)"
+    shop = f"  Shop    {address}/\n" if demo else ""
+    welcome = ""
+    if first_login.is_needed():
+        outside = settings.DESKHAND_PUBLIC_URL if settings.DESKHAND_PRODUCTION else address
+        welcome = (
+            f"Make your login with this one-time link:\n\n  {first_login.new_link(outside)}\n\n"
+        )
+    return (
+        f"\nDeskhand is running. Ctrl-C stops it.\n\n{shop}"
+        f"  Chat    {address}/chat/\n"
+        f"  Staff   {address}/admin/   {login}\n"
+        f"  Model   {model}\n"
+        f"  Data    {settings.DATA_DIR}\n\n{welcome}"
+    )
 
 
 def require_free(port: int) -> None:

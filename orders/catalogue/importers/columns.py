@@ -72,14 +72,14 @@ OPTION_FIELDS = {
     for number in range(1, MAX_OPTIONS + 1)
     for part, titles in OPTION_TITLES.items()
 }
+OFFERED = [*FIELDS, *(f"option{n}_{part}" for n in "123" for part in ("name", "value"))]
 KNOWN_TITLES = {title for titles in (FIELDS | OPTION_FIELDS).values() for title in titles}
 
 
 def recognise(titles: Sequence[str], chosen: Mapping[str, str]) -> Columns:
     """Finds each field's column. `chosen` overrules it, mapping a title to a field or to ""."""
     names = [match_key(order_columns.SUFFIX.sub("", title)) for title in titles]
-    offered = [*FIELDS, *(f"option{n}_{part}" for n in "123" for part in ("name", "value"))]
-    places = chosen_places(titles, chosen, offered, names)
+    places = chosen_places(titles, chosen, OFFERED, names)
     for field, wanted in (FIELDS | OPTION_FIELDS).items():
         if field not in places and (found := [name for name in wanted if name in names]):
             places[field] = names.index(found[0])

@@ -1,9 +1,13 @@
 """Imports a product file: detects its format and checks all of it. It also writes the export."""
 
+import re
+from argparse import ArgumentTypeError
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
+
+from babel.numbers import is_currency
 
 from config.lib.querysets import in_batches
 from config.lib.tables import is_workbook, open_table
@@ -16,9 +20,9 @@ from orders.catalogue.records import ProductRecord
 from orders.catalogue.saving import batches
 from orders.importers import columns as order_columns
 from orders.importers.base import MAX_BYTES, BadLine, Options, Pulse
-from orders.importers.checked_files import CheckedFile
+from orders.importers.checked_files import RECORDS_SHOWN, CheckedFile
 from orders.importers.jsonl import JsonLines, is_json
-from orders.models import Order, Product
+from orders.models import Order, Product, SiteSettings
 from orders.numbers import name_key
 
 
@@ -38,6 +42,7 @@ class ProductFile(CheckedFile[ProductRecord]):
     def __init__(self, options: Options, scratch: IO[bytes]) -> None:
         super().__init__(options, scratch)
         self.usual_currency = ""  # for a table's products, if they have none yet
+        self.first_products: list[ProductRecord] = []
         self._lacks_currency = False
 
     def records(self) -> Iterator[ProductRecord]:
@@ -46,29 +51,40 @@ class ProductFile(CheckedFile[ProductRecord]):
 
     def _read(self, path: Path, limit: int | None, pulse: Pulse) -> None:
         with TemporaryFile() as scratch:
-            reader = self._reader(path, scratch)
-            for number, batch in enumerate(batches(self._valid(reader.entries())), start=1):
+            reader = self._reader(path, scratch, limit)
+            entries = (
+                reader.entries(limit, pulse)
+                if isinstance(reader, ProductTable)
+                else reader.entries()
+            )
+            for number, batch in enumerate(batches(self._valid(entries)), start=1):
+                pulse()
                 self._batches[number] = self._spool.put(batch)
         self.notes = reader.notes()
         if self._lacks_currency and isinstance(reader, ProductTable):
-            self.usual_currency = _currency_of_orders()
-            known = (
-                f"{self.usual_currency}, as in your orders" if self.usual_currency else "unknown"
-            )
+            chosen = SiteSettings.current().currency
+            self.usual_currency = chosen or _currency_of_orders()
+            source = "as in Shop basics" if chosen else "as in your orders"
+            known = f"{self.usual_currency}, {source}" if self.usual_currency else "unknown"
             self.notes.append(
                 f"unless it is stored already, the currency is {known}; use --currency to name it."
             )
 
-    def _reader(self, path: Path, scratch: IO[bytes]) -> ProductLines | ProductTable:
+    def _reader(
+        self, path: Path, scratch: IO[bytes], limit: int | None
+    ) -> ProductLines | ProductTable:
         options = self.options
         if not is_workbook(path, MAX_BYTES):
             text = open_text(path, MAX_BYTES, options.encoding)
             if is_json(text):
-                return ProductLines(text, None)
+                self.kind = "products as JSON Lines"
+                return ProductLines(text, limit)
         titles = [*columns.KNOWN_TITLES, *order_columns.KNOWN_TITLES, *options.columns]
         table = open_table(path, titles, MAX_BYTES, options.encoding)
-        found = columns.recognise(table.titles, options.columns)
-        columns.refuse_other_tables(found, table.examples(), table.header_line)
+        self.titles, self.examples = table.titles, table.examples()
+        self.columns = found = columns.recognise(table.titles, options.columns)
+        columns.refuse_other_tables(found, self.examples, table.header_line)
+        self.kind = "Shopify's product export" if columns.is_shopify(found) else "a product table"
         kind = ShopifyTable if columns.is_shopify(found) else WooCommerceTable
         return kind(table, found, options, scratch)
 
@@ -87,7 +103,20 @@ class ProductFile(CheckedFile[ProductRecord]):
                 record.currency = currency
             self._lacks_currency |= not currency
             self.count += 1
+            self.first_products += [record] * (self.count <= RECORDS_SHOWN)
             yield record
+
+
+def currency_code(text: str) -> str:
+    if not is_currency(code := text.strip().upper()):
+        raise ArgumentTypeError(f"{text!r} is not a currency's three-letter code, such as USD")
+    return code
+
+
+def shop_address(text: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/?#][^\s?#]{0,200}", text):
+        raise ArgumentTypeError(f"{text!r} is not an address such as https://shop.example")
+    return text.rstrip("/")
 
 
 def export_lines() -> Iterator[str]:

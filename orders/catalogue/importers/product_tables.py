@@ -17,7 +17,7 @@ from orders.catalogue.records import (
     plain_description,
 )
 from orders.importers import cells
-from orders.importers.base import MAX_ROWS, BadLine, Options, Spool
+from orders.importers.base import MAX_ROWS, BadLine, Options, Pulse, Spool
 from orders.importers.cells import CellReader, Fields, Row
 from orders.importers.columns import Columns
 from orders.importers.jsonl import explain
@@ -51,10 +51,10 @@ class ProductTable:
         self._numbers = [n for n in range(1, MAX_OPTIONS + 1) if f"option{n}_value" in self._has]
         self._unread: set[int] = set()
 
-    def entries(self) -> Iterator[Entry]:
-        """Yields the products and the bad lines."""
-        self._load()
-        yield from self._strays
+    def entries(self, limit: int | None, pulse: Pulse) -> Iterator[Entry]:
+        """Yields the products and the bad lines. `limit` caps a preview's rows."""
+        if self._load(limit, pulse) or not self._spans:  # or a stray's product may follow the cut
+            yield from self._strays
         for spans in self._spans.values():
             rows = [self._spool.get(*span) for span in spans]
             try:
@@ -95,7 +95,8 @@ class ProductTable:
         """Returns what a customer can choose, where a row stands for more than one thing."""
         return variants
 
-    def _load(self) -> None:
+    def _load(self, limit: int | None, pulse: Pulse) -> bool:
+        """Reads the rows, and returns whether that was all of them."""
         places = self._columns.places
         # In these, "None" and "N/A" are real values.
         words = {f: at for f, at in places.items() if f == "name" or f.endswith("_value")}
@@ -107,7 +108,12 @@ class ProductTable:
         }
         empty -= set(places.values())
         seen: set[int] = set()
+        is_whole = True
         for count, (line, raw) in enumerate(self._table.rows()):
+            pulse()
+            if count == limit:
+                is_whole = False
+                break
             if count == MAX_ROWS:
                 raise Unreadable(f"more than {MAX_ROWS:,} rows; split the file")
             row = cells.filled(raw, others)
@@ -125,6 +131,7 @@ class ProductTable:
         if problems := self._table.problems:
             raise Unreadable(*problems)  # a broken row may belong to any product, so none is saved
         self._end_groups()
+        return is_whole
 
     def _notice(self, row: Row, raw: list[str]) -> None:
         """Learns how the file writes amounts and dates."""

@@ -1,13 +1,10 @@
-import re
-from argparse import ArgumentTypeError
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
-from babel.numbers import is_currency
 from django.core.management import CommandParser
 
-from orders.catalogue.importers.product_files import ProductFile
+from orders.catalogue.importers.product_files import ProductFile, currency_code, shop_address
 from orders.catalogue.saving import save_products
 from orders.importers.checked_files import ImportCommand
 from orders.importers.order_files import summary
@@ -22,8 +19,8 @@ class Command(ImportCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         add = parser.add_argument
-        add("--currency", type=currency, help="such as EUR, where the file names none")
-        add("--shop-url", type=shop_url, help="such as https://shop.example, to link to products")
+        add("--currency", type=currency_code, help="such as EUR, where the file names none")
+        add("--shop-url", type=shop_address, help="such as https://shop.example, for links")
 
     def handle(self, *, file: Path, **given: Any) -> None:
         chosen = {name: given[name] or "" for name in ("currency", "shop_url")}
@@ -31,15 +28,3 @@ class Command(ImportCommand):
             self.check_file(file, products := ProductFile(self.options(given, **chosen), scratch))
             counts = save_products(products.records(), usual_currency=products.usual_currency)
         self.stdout.write(f"Products imported: {summary(counts)}.")
-
-
-def currency(text: str) -> str:
-    if not is_currency(code := text.strip().upper()):
-        raise ArgumentTypeError(f"{text!r} is not a currency's three-letter code, such as USD")
-    return code
-
-
-def shop_url(text: str) -> str:
-    if not re.fullmatch(r"https?://[^\s/?#][^\s?#]{0,200}", text):
-        raise ArgumentTypeError(f"{text!r} is not an address such as https://shop.example")
-    return text.rstrip("/")

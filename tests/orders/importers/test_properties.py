@@ -10,7 +10,7 @@ import pytest
 
 from config.lib.tables import open_table
 from orders.importers.base import Options
-from orders.importers.order_files import checked
+from orders.importers.order_files import OrderFile
 
 SAMPLES = sorted((Path(__file__).parent / "samples").iterdir())
 TITLES = ["order", "item", "city", "note"]
@@ -76,5 +76,5 @@ def test_a_damaged_export_gives_orders_or_a_cause(tmp_path):
             at = random.randrange(len(content))
             content[at : at + random.randrange(4)] = random.choice(DAMAGE)
         (tmp_path / "file").write_bytes(content)
-        with checked(tmp_path / "file", Options()) as file:
+        with OrderFile.checked(tmp_path / "file", Options()) as file:
             assert file.can_be_saved or file.problems, seed

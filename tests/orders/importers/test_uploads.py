@@ -63,7 +63,7 @@ def test_a_bad_row_beyond_the_preview_brings_the_preview_back(manager, monkeypat
     assert "Line 7" not in manager.get(url).text
     manager.post(url, {"start": ""})
     uploads.work()
-    assert "Line 7: customer.email" in manager.get(url).text
+    assert "Line 7: customer email" in manager.get(url).text
     assert not Order.objects.exists()
     manager.post(url, {"start": "", "skip_bad_rows": "on"})
     uploads.work()

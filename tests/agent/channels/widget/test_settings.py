@@ -12,7 +12,7 @@ def save(admin_client, **fields):
 
 def test_staff_get_the_snippet_and_customers_their_settings(admin_client, client):
     form = admin_client.get("/admin/tickets/widgetsettings/", follow=True).text
-    assert 'src="http://testserver/widget.js"' in form
+    assert "src=&quot;http://testserver/widget.js&quot;" in form
     save(admin_client, greeting="10% off <b>now</b>", suggested_questions='Is "A" in?\r\n\r\nB?')
     page = client.get("/chat/frame").text
     assert "10% off &lt;b&gt;now" in page
