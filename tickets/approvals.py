@@ -17,7 +17,6 @@ from orders.changes.swaps import listing
 from orders.models import OrderChange, ShopPolicy, address_line
 from orders.statuses import ChangeStatus, Progress
 from tickets import due_times, from_conversations, ticketing
-from tickets.conversations import services
 from tickets.models import Conversation, Ticket, TicketEvent
 
 AGREED = (ChangeStatus.SENDING, ChangeStatus.TO_MAKE, ChangeStatus.DONE)
@@ -35,7 +34,7 @@ def answer(locked: Conversation, key: UUID, *, agreed: bool, now: datetime) -> O
 def decide(
     change: OrderChange, staff: User, *, approved: bool, note: str = "", remedy: str = ""
 ) -> OrderChange:
-    locked = services.lock(change.origin)  # before the order's lock, as a run takes them
+    locked = lock_origin(change)  # before the order's lock, as a run takes them
     change, leaves_work = changes.decide(
         change.pk, staff, approved=approved, note=note, now=timezone.now(), remedy=remedy
     )
@@ -50,9 +49,22 @@ def follow_up(key: str) -> None:
     change = OrderChange.objects.get(pk=key)
     if change.status not in changes.LEAVES_WORK:
         return
-    # The retention period may have taken the conversation.
-    origin = Conversation.objects.select_for_update().filter(pk=change.origin)
-    _follow_up(origin.first(), change, "the store")
+    _follow_up(lock_origin(change), change, "the store")
+
+
+def lock_origin(change: OrderChange) -> Conversation | None:
+    """Locks the change's conversation, unless it had none or the retention period has taken it."""
+    if change.origin is None:
+        return None
+    return Conversation.objects.select_for_update().filter(pk=change.origin).first()
+
+
+def make_for_staff(locked: Conversation | None, change: OrderChange, now: datetime) -> None:
+    """Carries out a change that staff made, and opens the task that it leaves."""
+    assert change.made_by
+    change.origin = locked.pk if locked else None
+    if changes.make_for_staff(change, now):
+        _follow_up(locked, change, change.made_by)
 
 
 def follow_progress(change: OrderChange) -> None:
@@ -96,6 +108,14 @@ def task(change: OrderChange) -> str:
 
 
 def details(change: OrderChange) -> str:
+    """Describes a change, with what to check first if it waits for approval."""
+    is_requested = change.status == ChangeStatus.REQUESTED
+    check = get_kind(change.kind).to_check(change, ShopPolicy.current()) if is_requested else ""
+    return f"{summary(change)} {check and check.rstrip('.') + '.'}".strip()
+
+
+def summary(change: OrderChange) -> str:
+    """Describes a change and its amounts, with no query."""
     kind, items, new = get_kind(change.kind), listing(change.items), listing(change.replacements)
     resolution = change.resolution.replace("_", " ").capitalize()
     if kind.remedies:
@@ -113,15 +133,14 @@ def details(change: OrderChange) -> str:
         change.reason and f"Reason: {change.reason}",
         *_amounts(change),
     ]
-    if change.status == ChangeStatus.REQUESTED:
-        parts.append(kind.to_check(change, ShopPolicy.current()))
     return "".join(f"{part.rstrip('.')}. " for part in parts if part).strip()
 
 
 def _amounts(change: OrderChange) -> list[str]:
-    promised = get_kind(change.kind).promised(change)
+    kind = get_kind(change.kind)
+    promised = kind.promised(change)
     if change.difference is not None:
-        is_paid = change.decided_by and not get_kind(change.kind).is_after_delivery
+        is_paid = change.decided_by and not kind.is_after_delivery
         owed = "Collected by staff" if is_paid and change.status in AGREED else "The customer owes"
         amounts = {
             owed: max(change.difference, Decimal(0)) or None,
@@ -135,7 +154,7 @@ def _amounts(change: OrderChange) -> list[str]:
 
 
 def _follow_up(
-    locked: Conversation | None, change: OrderChange, cause: str = "an agreed change"
+    locked: Conversation | None, change: OrderChange, cause: ticketing.Cause = "an agreed change"
 ) -> None:
     """Opens the change's one task, or reopens it if the change needs more work."""
     issue = f"{task(change)} {details(change)}".strip()
@@ -156,7 +175,7 @@ def _follow_up(
 
 
 @transaction.atomic
-def _reopen(ticket: Ticket, issue: str, cause: str) -> None:
+def _reopen(ticket: Ticket, issue: str, cause: ticketing.Cause) -> None:
     ticketing.await_staff(ticket, cause)
     if not ticket.is_task:
         ticketing.note(ticket, cause, TicketEvent.Kind.COMMENTED, text=issue)

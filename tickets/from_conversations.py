@@ -107,7 +107,7 @@ def follow_resolution(locked: Conversation, staff: User) -> None:
         ticketing.change(tickets[0], staff, status=Ticket.Status.RESOLVED)
 
 
-def new_ticket(locked: Conversation, facts: Facts, cause: str, now: datetime) -> Ticket:
+def new_ticket(locked: Conversation, facts: Facts, cause: ticketing.Cause, now: datetime) -> Ticket:
     ticket = Ticket(origin=locked, language=locked.language, **facts)
     ticket.source = locked.origin_channel.ticket_source
     ticket.customer = ticket.order.customer if ticket.order else locked.customer

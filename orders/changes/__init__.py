@@ -1,5 +1,6 @@
 """The life cycle of a change: proposed, confirmed by the customer, approved if need be, and made.
 
+Staff can also make one themselves, which needs neither a yes nor an approval.
 An order that came from a store is changed there first, by write-back or by staff.
 """
 
@@ -30,6 +31,7 @@ def forbidden_by(change: OrderChange, policy: ShopPolicy, now: datetime) -> Rule
 @transaction.atomic
 def propose(change: OrderChange, now: datetime) -> None:
     """Saves a proposal and closes the conversation's last one, so that a yes means one thing."""
+    assert change.origin
     close_proposal(change.origin)
     change.customer_id = change.order.customer_id
     change.expires_at = now + PROPOSAL_LIFE
@@ -93,6 +95,31 @@ def decide(
     change.decided_by, change.note = staff, note
     _save_decision(change, now)
     return change, change.status in LEAVES_WORK
+
+
+def make_for_staff(change: OrderChange, now: datetime) -> bool:
+    """Carries out an unsaved change that staff made. Returns whether that left them a task.
+
+    The caller holds the order's lock, and has checked the change with `forbidden_by`.
+    """
+    proposed = change.order.changes.filter(status=ChangeStatus.PROPOSED)
+    pointless = proposed if get_kind(change.kind).ends_order else proposed.filter(kind=change.kind)
+    pointless.update(status=ChangeStatus.STOPPED)
+    change.customer_id, change.status = change.order.customer_id, ChangeStatus.REQUESTED
+    change.confirmed_at = change.expires_at = now
+    change.decided_by = change.made_by
+    change.save(force_insert=True)
+    _carry_out(change)
+    _save_decision(change, now)
+    return change.status in LEAVES_WORK
+
+
+def route(change: OrderChange) -> ChangeStatus:
+    """Returns whether an agreed change is made here, sent to its store, or made there by staff."""
+    store = change.order.store
+    if store is None or not isinstance(get_kind(change.kind), StoreChange):
+        return ChangeStatus.DONE
+    return ChangeStatus.SENDING if store.writes_back else ChangeStatus.TO_MAKE
 
 
 @transaction.atomic
@@ -194,15 +221,13 @@ def lock(key: UUID) -> OrderChange:
 
 
 def _carry_out(change: OrderChange) -> None:
-    kind, store = get_kind(change.kind), change.order.store
-    kind.remember_former(change)
-    if store is None or not isinstance(kind, StoreChange):
+    get_kind(change.kind).remember_former(change)
+    if (status := route(change)) is ChangeStatus.DONE:
         _make(change)
-    elif store.writes_back:
-        change.status = ChangeStatus.SENDING
-        change.write_backs.create()
     else:
-        change.status = ChangeStatus.TO_MAKE
+        change.status = status
+    if status is ChangeStatus.SENDING:
+        change.write_backs.create()
 
 
 def _make(change: OrderChange) -> None:

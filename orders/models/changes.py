@@ -21,7 +21,9 @@ class OrderChange(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     order = models.ForeignKey(Order, models.PROTECT, related_name="changes")
     customer = models.ForeignKey(Customer, models.PROTECT, related_name="+")
-    origin = models.UUIDField(db_index=True, help_text="The conversation that can confirm it.")
+    origin = models.UUIDField(
+        null=True, db_index=True, help_text="Its conversation. Staff can make one with none."
+    )
     kind = models.CharField(max_length=20, choices=kind_choices)
     status = models.CharField(
         max_length=20, choices=choices(ChangeStatus), default=ChangeStatus.PROPOSED.value
@@ -42,6 +44,13 @@ class OrderChange(models.Model):
     reason = models.TextField(blank=True)
     resolution = models.CharField(max_length=20, blank=True)
     wanted = models.CharField(max_length=200, blank=True, help_text="In an exchange.")
+
+    # These are set if staff made the change themselves, in place of a customer's yes.
+    made_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
+    )
+    exceptions = models.JSONField(default=list)  # the shop's rules that they set aside
+    exception_reason = models.TextField(blank=True)
 
     expires_at = models.DateTimeField()
     confirmed_at = models.DateTimeField(null=True)

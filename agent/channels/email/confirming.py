@@ -31,7 +31,8 @@ ANSWERS = {"yes": True, "no": False}
 @require_http_methods(["GET", "HEAD", "POST"])
 def confirm(request: HttpRequest, token: str) -> HttpResponse:
     change = outgoing.change_for(token)
-    conversation = Conversation.objects.filter(pk=change.origin).first() if change else None
+    origin = change.origin if change else None
+    conversation = Conversation.objects.filter(pk=origin).first() if origin else None
     if change is None or conversation is None:
         text = _("This link isn't valid. Please open the whole link from our email.")
         return render(request, "email/confirm.html", {"text": text}, status=404)
@@ -46,6 +47,7 @@ def confirm(request: HttpRequest, token: str) -> HttpResponse:
 @transaction.atomic
 def _answer(change: OrderChange, *, agreed: bool) -> Run | None:
     """Store the answer, and start a run that mails the result and handles any other requests."""
+    assert change.origin
     locked = services.lock(change.origin)
     change.refresh_from_db()
     if change.status != ChangeStatus.PROPOSED or _is_answered(change, locked):

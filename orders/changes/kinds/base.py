@@ -43,6 +43,9 @@ class ChangeKind(ABC):
     ends_with_refund = True  # if so, paying the refund resolves its task
     remedies: tuple[str, ...] = ()  # staff choose one of these resolutions as they approve
     is_after_delivery = False  # if so, it is refused as too early until the order has arrived
+    is_before_shipping = False  # if so, staff cannot make it once the order has shipped
+    ends_order = False  # if so, it makes every proposal for its order pointless
+    possible_statuses: tuple[str, ...] = ()  # staff may make it in these, whatever the policy says
 
     def build(self, order: Order, **arguments: Any) -> OrderChange:
         """Returns an unsaved change. Its amount is the order's total, unless one is given."""
@@ -60,9 +63,16 @@ class ChangeKind(ABC):
     def allowed_statuses(self, policy: ShopPolicy) -> list[str]:
         """Returns the statuses in which an order may have this change."""
 
+    def statuses_for(self, change: OrderChange, policy: ShopPolicy) -> list[str]:
+        """Returns the allowed statuses, and any more for which staff made an exception."""
+        excepted = self.possible_statuses if Rule.STATUS in change.exceptions else ()
+        return [*self.allowed_statuses(policy), *excepted]
+
     def broken_rule(self, change: OrderChange, policy: ShopPolicy, now: datetime) -> Rule | None:
         """Checks the shop's policy. An unknown status breaks no rule, because staff check it."""
-        allowed, status = self.allowed_statuses(policy), current_status(change.order)
+        allowed, status = self.statuses_for(change, policy), current_status(change.order)
+        if change.made_by_id and self.is_before_shipping and status.has_shipped:
+            return Rule.SHIPPED
         if status in allowed or (allowed and status is OrderStatus.UNKNOWN):
             return None
         return Rule.SHIPPED if status.has_shipped else Rule.STATUS
@@ -103,6 +113,10 @@ class ChangeKind(ABC):
         """Returns what the customer gets back, before any tax, or None if that is unknown."""
         return Decimal(0)
 
+    def to_collect(self, change: OrderChange) -> Decimal | None:
+        """Returns what the customer must pay before it is made, or None if that is unknown."""
+        return Decimal(0)
+
     def promised(self, change: OrderChange) -> Decimal | None:
         """Returns the refund or store credit that the customer may be told of, if any."""
         return change.overpaid
@@ -137,6 +151,7 @@ class StoreChange(ChangeKind):
     """A kind of change that is made in the order's store first, if the order came from one."""
 
     store_task: str  # what staff have to do in the {store}, if Deskhand does not write back
+    possible_statuses = (OrderStatus.PENDING, OrderStatus.PROCESSING)
 
     def leaves_task_after_write_back(self, change: OrderChange) -> bool:
         return self.refund_due(change) != 0  # Deskhand pays no refund by itself

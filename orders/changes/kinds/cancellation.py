@@ -21,6 +21,8 @@ class Cancellation(StoreChange):
     task = "If it was paid for, refund it."
     store_task = "Cancel it in {store}, and refund it if it was paid for."
     involves_refund = True
+    is_before_shipping = True
+    ends_order = True
     wording = Wording(
         question=_("Shall I cancel order %(order)s?"),
         requested=_("The cancellation of order %(order)s is requested."),

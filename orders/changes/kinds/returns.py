@@ -55,6 +55,7 @@ class Return(ChangeKind):
     )
     involves_refund = True
     is_after_delivery = True
+    possible_statuses = (OrderStatus.DELIVERED,)
     wording = FOR_REFUND
 
     def build(self, order: Order, **arguments: Any) -> OrderChange:
@@ -87,7 +88,7 @@ class Return(ChangeKind):
         return list(policy.return_statuses)
 
     def broken_rule(self, change: OrderChange, policy: ShopPolicy, now: datetime) -> Rule | None:
-        allowed, status = self.allowed_statuses(policy), current_status(change.order)
+        allowed, status = self.statuses_for(change, policy), current_status(change.order)
         if status is OrderStatus.UNKNOWN:
             return super().broken_rule(change, policy, now)
         must_have_arrived = OrderStatus.DELIVERED in allowed and OrderStatus.SHIPPED not in allowed
@@ -97,9 +98,10 @@ class Return(ChangeKind):
         elif status not in allowed:
             return Rule.STATUS
         last_day = last_return_day(change.order, policy, change.items)
-        if last_day and localdate(now) > last_day:
+        if last_day and localdate(now) > last_day and Rule.WINDOW_CLOSED not in change.exceptions:
             return Rule.WINDOW_CLOSED
-        if not change.problem and final_sale_items(change.items, policy):
+        is_excepted = change.problem or Rule.FINAL_SALE in change.exceptions
+        if not is_excepted and final_sale_items(change.items, policy):
             return Rule.FINAL_SALE
         return Rule.OUT_OF_STOCK if swaps.sold_out(change.replacements) else None
 

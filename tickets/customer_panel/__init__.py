@@ -1,0 +1,1 @@
+"""The panel beside a conversation or a ticket, where staff see orders and change them."""
