@@ -45,8 +45,11 @@ def explain(rule: str, change: OrderChange, policy: ShopPolicy) -> str:
         return f"Final sale: {', '.join(final_sale_items(change.items, policy))}."
     if rule == Rule.OUT_OF_STOCK:
         return f"There is not enough in stock of {', '.join(sold_out(change))}."
+    if rule == Rule.STATUS and current_status(order).closed:
+        return f"{order} is {current_status(order)} already."
+    fee = change.money(policy.return_fee or Decimal(0))
     sentences: dict[str, str] = {
-        FEE: f"The shop takes a fee of {change.money(policy.return_fee or Decimal(0))} off a refund.",
+        FEE: f"The shop takes a fee of {fee} off a refund.",
         Rule.STATUS: f"The shop allows no {noun} while an order is {current_status(order)}.",
         Rule.SHIPPED: f"{order} has shipped. Once it has arrived, it can be returned.",
         Rule.NOT_ARRIVED: "Those items have not been delivered yet.",
