@@ -44,7 +44,7 @@ def explain(rule: str, change: OrderChange, policy: ShopPolicy) -> str:
     if rule == Rule.FINAL_SALE:
         return f"Final sale: {', '.join(final_sale_items(change.items, policy))}."
     if rule == Rule.OUT_OF_STOCK:
-        return f"There is not enough in stock of {', '.join(sold_out(change))}."
+        return f"There is not enough in stock of {', '.join(sold_out(change.replacements))}."
     if rule == Rule.STATUS and current_status(order).closed:
         return f"{order} is {current_status(order)} already."
     fee = change.money(policy.return_fee or Decimal(0))

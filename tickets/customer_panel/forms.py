@@ -196,13 +196,20 @@ class ReturnForm(ItemsForm):
 
     resolution = forms.ChoiceField(
         label="They get",
-        choices=[("refund", "A refund"), ("exchange", "An exchange"), ("store_credit", "Store credit")],
+        choices=[
+            ("refund", "A refund"),
+            ("exchange", "An exchange"),
+            ("store_credit", "Store credit"),
+        ],
     )
     wanted = forms.CharField(label="In an exchange, send instead", max_length=200, required=False)
     problem = forms.ChoiceField(
         label="The goods are",
         required=False,
-        choices=[("", "Not at fault"), *((p, p.capitalize()) for p in ("damaged", "wrong", "faulty"))],
+        choices=[
+            ("", "Not at fault"),
+            *((p, p.capitalize()) for p in ("damaged", "wrong", "faulty")),
+        ],
     )
     reason = forms.CharField(label="Their reason (optional)", max_length=500, required=False)
     no_fee = forms.BooleanField(label="Waive the return fee", required=False)

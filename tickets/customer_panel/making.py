@@ -134,7 +134,9 @@ class Review:
             amounts["To refund"] = due
         else:
             return {"Money": "Nothing to pay or refund"}
-        tax = ", before tax" if change.items + change.replacements and added_tax(change.order) else ""
+        tax = (
+            ", before tax" if change.items + change.replacements and added_tax(change.order) else ""
+        )
         return {
             name: "Not on record" if amount is None else f"{change.money(amount)}{tax}"
             for name, amount in amounts.items()

@@ -30,7 +30,9 @@ ORDER_CHANGED = (
     "Nothing was done, because the order has changed since this form was shown. "
     "This is how it stands now."
 )
-TERMS_CHANGED = "Nothing was done, because a price, a rule or a warning has changed. Check it again."
+TERMS_CHANGED = (
+    "Nothing was done, because a price, a rule or a warning has changed. Check it again."
+)
 
 
 class ConfirmationForm(forms.Form):

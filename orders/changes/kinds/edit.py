@@ -30,6 +30,7 @@ class Edit(StoreChange):
     task = "See that whoever packs it has the new items."
     store_task = "Change its items in {store}."
     arguments = ("items", "replacements", "difference")
+    is_before_shipping = True
     ends_with_refund = False  # the packers have to be told as well
     wording = Wording(
         question=_("Shall I change order %(order)s like this?"),
@@ -64,8 +65,8 @@ class Edit(StoreChange):
 
     def to_check(self, change: OrderChange, policy: ShopPolicy) -> str:
         owed = ""
-        if change.difference and change.difference > 0:
-            owed = f"Approve only once the customer has paid {change.money(change.difference)}"
+        if (amount := self.to_collect(change)) and not change.made_by_id:
+            owed = f"Approve only once the customer has paid {change.money(amount)}"
         checks = [super().to_check(change, policy), swaps.what_to_check(change), owed]
         if change.overpaid:
             checks.append(self.earlier_refund(change))
@@ -75,6 +76,9 @@ class Edit(StoreChange):
 
     def refund_due(self, change: OrderChange) -> Decimal | None:
         return change.overpaid
+
+    def to_collect(self, change: OrderChange) -> Decimal | None:
+        return None if change.difference is None else max(change.difference, Decimal(0))
 
     def apply(self, change: OrderChange) -> None:
         order = change.order
