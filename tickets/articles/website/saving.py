@@ -6,7 +6,8 @@ from urllib.parse import unquote
 
 from tickets.articles import importer
 from tickets.articles.documents import Fields
-from tickets.articles.website.addresses import page_key
+from tickets.articles.website.addresses import looks_like_help, page_key
+from tickets.articles.website.fetching import FORBIDDEN
 from tickets.articles.website.reading import DUPLICATE, Reading
 from tickets.models import Article, Website, title_key
 from tickets.models.articles import FROM_WEB
@@ -34,7 +35,9 @@ def save_reading(website: Website, reading: Reading, *, overwrite: bool = False)
         {"reason": reason, "count": len(urls), "examples": urls[:EXAMPLES]}
         for reason, urls in sorted(reading.left_out.items(), key=lambda each: len(each[1]))
     ]
-    return {"summary": summary, "taken": saver.taken, "left_out": left_out}
+    # Shopify forbids a shop's policies, which are the pages that matter most.
+    forbidden = list(filter(looks_like_help, reading.left_out.get(FORBIDDEN, [])))[:EXAMPLES]
+    return {"summary": summary, "taken": saver.taken, "left_out": left_out, "forbidden": forbidden}
 
 
 def _digest(fields: Fields) -> str:

@@ -31,6 +31,8 @@ def upload(client, files, **options):
 
 def test_a_website_is_added_refreshed_and_removed(manager, site):
     site.publish({"/faq": page("&lt;b&gt;FAQ"), "/care": page("Care"), "/cart": page("Cart")})
+    site.pages["/"] = page("Welcome", footer='<a href="/policies/refund-policy">Refunds</a>')
+    site.pages["/robots.txt"] = "User-agent: *\nDisallow: /policies/"
     url = manager.post(START, {"address": site.url}).url
     assert manager.post(START, {"address": site.host}).url == url
     assert "Waiting for a worker" in manager.get(url).text
@@ -39,6 +41,7 @@ def test_a_website_is_added_refreshed_and_removed(manager, site):
     shown = manager.get(url).text
     assert "2 new" in shown
     assert "Cart, checkout and account pages (1)" in shown
+    assert f'<a href="{site.url}/policies/refund-policy"' in shown
     assert "<b>FAQ" not in shown
 
     site.fault = 503
