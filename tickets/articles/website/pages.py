@@ -41,9 +41,10 @@ class Page:
         """Returns the title, the main text and the address that the page calls canonical."""
         name = PurePosixPath(unquote(urlsplit(self.url).path)).stem or addresses.site_of(self.url)
         try:
-            fields = read_page(self._html, _storable(name))
+            fields = read_page(self._html, name)
         except RecursionError:
             raise Unreadable(TOO_DEEP) from None
+        fields = {name: _storable(text) for name, text in fields.items()}
         fields["title"] = " ".join(fields["title"].split())[:LONGEST_TITLE].strip()
         if len(HEADING_OR_LINK.sub("", fields["body"])) < LEAST_TEXT:
             raise Unreadable(NO_TEXT)
@@ -79,10 +80,11 @@ def _text(body: bytes, content_type: str) -> str:
             text = body.decode(marked or declared or "", "replace")
         except (LookupError, ValueError):
             text = body.decode("cp1252", "replace")
-    return _storable(tidy(text).replace("\r\n", "\n"))
+    return tidy(text).replace("\r\n", "\n")
 
 
 def _storable(text: str) -> str:
+    """Removes the characters that a database refuses."""
     return re.sub("[\0\ud800-\udfff]", "", text)
 
 

@@ -12,7 +12,6 @@ from tickets.articles.website import addresses, pages, sitemaps
 from tickets.articles.website.addresses import absolute, page_key
 from tickets.articles.website.fetching import (
     BAD_CERTIFICATE,
-    FORBIDDEN,
     Down,
     Fetcher,
     Gone,
@@ -230,7 +229,7 @@ class _Reader:
                 break
             except Unreadable as problem:
                 heapq.heappop(self.queue)
-                self.count += str(problem) != FORBIDDEN
+                self.count += 1
                 failures = failures + 1 if isinstance(problem, Down) else 0
                 self._leave_out(url, problem)
                 if failures and (rank == KNOWN or failures == FAILURES_IN_A_ROW):
