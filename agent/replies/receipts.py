@@ -29,7 +29,7 @@ def while_waiting(opens_at: datetime | None, *, asks_for_email: bool) -> list[st
 
 def receipts(state: State) -> list[str]:
     first_mention = {ticket.number: ticket for ticket in reversed(state.facts(TicketFact))}
-    lines = [*map(_change, state.changes), *map(_ticket, reversed(first_mention.values()))]
+    lines = [*map(change_receipt, state.changes), *map(_ticket, reversed(first_mention.values()))]
     if promised := [ticket.due_at for ticket in state.facts(TicketFact) if ticket.due_at]:
         lines.append(promise(max(promised)))
     if state.reply and state.reply.source:
@@ -59,7 +59,7 @@ def _ticket(ticket: TicketFact) -> str:
     return _("Added to ticket %(ticket)s") % {"ticket": ticket.number}
 
 
-def _change(change: ChangeFact) -> str:
+def change_receipt(change: ChangeFact) -> str:
     wording = wording_of(change)
     if change.status is ChangeStatus.REQUESTED:
         return f"{wording.requested_receipt}: {change.order}"

@@ -8,6 +8,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from agent.replies.changes import about_change
+from agent.replies.receipts import change_receipt
 from agent.runtime import runs
 from agent.tools.changes import change_fact, without_amounts
 from agent.triage import starting as triage
@@ -17,7 +18,7 @@ from tickets import approvals
 from tickets.automation import rules
 from tickets.conversations import services
 from tickets.mail import outbox
-from tickets.models import Conversation, Message, TicketRule
+from tickets.models import Message, TicketRule
 
 BATCH = 100
 SOURCE = "Follow-up work"
@@ -60,14 +61,14 @@ def try_given_up_again() -> None:
 def _change_decided(key: str, now: datetime | None) -> None:
     """Tell the customer in the chat, and by mail too, since they may have left long ago."""
     change = OrderChange.objects.get(pk=key)
-    # A return can outlast its conversation's retention period.
-    conversation = Conversation.objects.select_for_update().filter(pk=change.origin).first()
+    conversation = approvals.lock_origin(change)
     approvals.follow_progress(change)
     fact = change_fact(change)
     is_owner = conversation is not None and conversation.customer_id == change.customer_id
     with translation.override((conversation and conversation.language) or "en"):
         result = about_change(fact)
-        in_chat = result if is_owner else about_change(without_amounts(fact))
+        receipt = change_receipt(fact) if change.made_by_id else ""  # it holds no address
+        in_chat = result if is_owner else receipt or about_change(without_amounts(fact))
         subject = _("Your request about order %(order)s") % {"order": change.order.number}
     is_reached = conversation is not None and conversation.reply_channel.reaches_absent_customer
     email = change.customer.email
@@ -79,8 +80,14 @@ def _change_decided(key: str, now: datetime | None) -> None:
     if conversation is None:
         return
     is_anothers = conversation.customer_id and not is_owner  # its guest has since signed in
-    if is_anothers or runs.start(conversation, "approval", now, change=change) is None:
-        # The agent is silent, or may no longer read the order.
+    may_not_read = is_anothers or (change.made_by_id and not is_owner)
+    if receipt and is_owner:  # the agent had no part in it, so it is told in their name
+        author, staff = Message.Author.STAFF, change.made_by
+        services.add_message(
+            conversation, author, result, send=is_reached, answers=False, staff=staff
+        )
+    elif may_not_read or runs.start(conversation, "approval", now, change=change) is None:
+        # The agent is silent, or may not read the order.
         services.add_message(conversation, Message.Author.STAFF, in_chat, send=is_reached)
 
 

@@ -67,6 +67,10 @@ def read_goal(run: Run, principal: Principal, model: Model | None) -> Goal:
     if last_reply and last_reply.staff_id and not recalled:  # staff wrote about a ticket
         told = conversation.tickets.filter(history__kind="told").exclude(order=None)
         recalled = tuple(told.order_by("-history__pk").values_list("order__number", flat=True)[:1])
+    if last_reply and last_reply.staff_id and not recalled:  # staff changed an order
+        made = OrderChange.objects.filter(origin=conversation.pk).exclude(made_by=None)
+        own = made.filter(order__in=orders_of(principal)).order_by("-confirmed_at")
+        recalled = tuple(own.values_list("order__number", flat=True)[:1])
     source = previous.reply.source if previous and previous.reply else None
     inherited = _unreported_effects(unanswered)  # a yes may have been acted on already
     goal = Goal(

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from agent.core.codec import dump
 from agent.core.customer_words import in_customers_words, unsourced_words
 from agent.core.facts import ItemFact, TicketFact
 from agent.core.goal import Goal
@@ -17,24 +16,21 @@ from agent.tools.changes import TIDIED_WORDS, item_facts, propose, proposes, ref
 from agent.tools.references import OwnOrder
 from agent.tools.swaps import (
     Names,
-    choose_items,
     denied,
-    records,
-    replacements_for,
+    read_swaps,
     returned,
-    some_of,
     take_units,
 )
 from agent.tools.tickets import PASSED_ON, open_ticket
 from agent.tools.tool import Context, tool
+from orders.changes.building import build_edit, build_return, chosen_lines, stored
 from orders.changes.kinds.claim import PROBLEMS, Claim
 from orders.changes.kinds.edit import Edit
 from orders.changes.kinds.returns import Return
-from orders.changes.swaps import difference
+from orders.changes.swaps import listing
 from orders.delivery import current_status
 from orders.models import Order, ShopPolicy
-from orders.payments import price_of_one_more, return_value
-from orders.records import ItemRecord
+from orders.payments import return_value
 from orders.statuses import Trouble
 from tickets import claims
 from tickets.models import Ticket
@@ -63,40 +59,17 @@ def edit_order(
     refuse_early(context, Edit().build(order))
     if other or not is_exact or bool(swap) != bool(wanted):
         raise denied("Give `swap` and `wanted`, which go together, `remove` or `add`; or `other`.")
-    units = [ordered[place] for place in take_units(ordered, [*swap, *remove])]
+    places = take_units(ordered, [*swap, *remove])
     if len(remove) == sum(item.units for item in ordered):
         raise denied("That would leave nothing. Use cancel_order if they want none of it.")
-    new = replacements_for(order, units[: len(swap)], wanted, may_be_same=False) if swap else []
-    if new is None or any(item.quantity is None for item in units):
+    swaps = read_swaps(ordered, places[: len(swap)], wanted, may_be_same=False) if swap else {}
+    if swaps is None or any(ordered[place].quantity is None for place in places):
         parts = {"swap": swap, "for": wanted, "remove": remove, "add": add}
         wish = "; ".join(f"{verb} {', '.join(names)}" for verb, names in parts.items() if names)
         return _leave_to_staff(context, order, wish)
-    new += _more_of(order, ordered, add)
-    old = choose_items(ordered, [*swap, *remove])
-    return propose(context, Edit().build(order, **_exchange_of(order, old, new)))
-
-
-def _more_of(order: Order, ordered: Sequence[ItemFact], names: Sequence[str]) -> list[ItemRecord]:
-    """Returns extra units at the order's own price, with no discount."""
-    counts = Counter(ordered[take_units(ordered, [name])[0]] for name in names)
-    return [
-        ItemRecord(
-            sku=item.sku,
-            name=item.name,
-            quantity=count,
-            unit_price=item.unit_price,
-            paid=None if (price := price_of_one_more(order, item)) is None else price * count,
-        )
-        for item, count in counts.items()
-    ]
-
-
-def _exchange_of(order: Order, old: Sequence[ItemFact], new: list[ItemRecord]) -> dict[str, Any]:
-    return {
-        "items": [dump(item) for item in old],
-        "replacements": [line.model_dump(mode="json") for line in new],
-        "difference": order.money(difference(order, records(old), new)),
-    }
+    removed = Counter(places[len(swap) :])
+    added = Counter(take_units(ordered, [name])[0] for name in add)
+    return propose(context, build_edit(order, swaps=swaps, remove=removed, add=added))
 
 
 def _leave_to_staff(context: Context, order: Order, wish: str) -> Observation:
@@ -118,26 +91,17 @@ def request_return(
 ) -> Observation:
     """Propose returning items for a refund, store credit or an exchange. They then confirm."""
     order, ordered, goal = order_id, item_facts(order_id), context.state.goal
-    gone = returned(order)
-    chosen = choose_items(ordered, items, gone) if items else list(ordered)
+    places = take_units(ordered, items, returned(order))
+    units = Counter(places) or Counter({place: item.units for place, item in enumerate(ordered)})
     reason = " ".join(in_customers_words(return_reason, goal)[:500].split())
-    details: dict[str, Any] = {"items": [dump(item) for item in chosen]}
+    swaps, in_words = None, ""
     if resolution == "exchange" and wanted:
-        units = [ordered[place] for place in take_units(ordered, items, gone)]
-        units = units or [item for item in ordered for _unit in range(item.units)]
-        if new := replacements_for(order, units, wanted, may_be_same=True):
-            details = _exchange_of(order, chosen, new)
-        else:
-            details["wanted"] = _in_their_words(wanted, ordered, goal)
-    change = Return().build(
-        order,
-        amount=return_value(order, chosen),
-        reason=reason,
-        problem=next((each for each in PROBLEMS if says(reason, goal.language, each)), ""),
-        resolution=resolution,
-        **details,
-    )
-    return propose(context, change)
+        places = places or list(units.elements())
+        swaps = read_swaps(ordered, places, wanted, may_be_same=True)
+        in_words = "" if swaps else _in_their_words(wanted, ordered, goal)
+    problem = next((each for each in PROBLEMS if says(reason, goal.language, each)), "")
+    details = {"reason": reason, "problem": problem, "resolution": resolution, "wanted": in_words}
+    return propose(context, build_return(order, units, swaps or {}, **details))
 
 
 def _in_their_words(wanted: Sequence[str], ordered: Sequence[ItemFact], goal: Goal) -> str:
@@ -168,10 +132,11 @@ def report_item_problem(
     order, ordered, policy = order_id, item_facts(order_id), ShopPolicy.current()
     # Staff who decide a claim lock its order and then its ticket, so this does the same.
     Order.objects.select_for_update().get(pk=order.pk)
-    chosen = choose_items(ordered, items, returned(order))
-    if not chosen and sum(item.units for item in ordered) == 1:
-        chosen = [some_of(ordered[0], 1)]
-    which = ", ".join(item.label for item in chosen) or "items not named"
+    places = take_units(ordered, items, returned(order))
+    if not places and sum(item.units for item in ordered) == 1:
+        places = [0]
+    chosen = chosen_lines(order, Counter(places))
+    which = listing(stored(chosen)) or "items not named"
     what = "A problem" if problem == "other" else problem.capitalize()
     prefers = f" They would prefer a {remedy}." if remedy else ""
     is_verified = context.state.principal.verified
@@ -183,7 +148,7 @@ def report_item_problem(
     claim = Claim().build(
         order,
         amount=return_value(order, chosen) if chosen else None,
-        items=[dump(item) for item in chosen],
+        items=stored(chosen),
         problem=problem,
         resolution=remedy or "",
     )

@@ -2,21 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from agent.core.codec import dump, load
+from agent.core.codec import load
 from agent.core.facts import ItemFact
 from agent.core.steps import Kind, Observation
 from agent.tools.dispatcher import Refused
-from orders.catalogue import find_variant
+from orders.catalogue import find_variants
+from orders.changes.building import Swap, Swaps
 from orders.changes.kinds.returns import earlier_returns
-from orders.changes.swaps import swapped, wanted_variant
+from orders.changes.swaps import wanted_variant
 from orders.models import Order, Variant
 from orders.numbers import name_key
-from orders.records import ItemRecord
 
 MOST_LISTED = 40  # variants, when a model has named none of them
 
@@ -64,52 +63,30 @@ def take_units(
     return taken
 
 
-def choose_items(
-    ordered: Sequence[ItemFact], names: Sequence[str], gone: Sequence[ItemFact] = ()
-) -> list[ItemFact]:
-    """Returns a line for each item that is named, with as many units as it was named."""
-    counts = Counter(take_units(ordered, names, gone))
-    return [some_of(ordered[place], count) for place, count in counts.items()]
-
-
 def returned(order: Order) -> list[ItemFact]:
     return [load(ItemFact, item) for each in earlier_returns(order) for item in each.items]
 
 
-def some_of(item: ItemFact, count: int) -> ItemFact:
-    if item.quantity is None:
-        return item
-    paid = item.paid and (item.paid * count / item.quantity).quantize(item.paid)
-    return replace(item, quantity=count, paid=paid)
-
-
-def records(items: Sequence[ItemFact]) -> list[ItemRecord]:
-    return [ItemRecord.model_validate(dump(item)) for item in items]
-
-
-def replacements_for(
-    order: Order, units: Sequence[ItemFact], wanted: Sequence[str], *, may_be_same: bool
-) -> list[ItemRecord] | None:
-    """Returns the lines that replace these units, or None if the catalogue lacks one of them."""
-    if len(wanted) not in (1, len(units)):
+def read_swaps(
+    ordered: Sequence[ItemFact], places: Sequence[int], wanted: Sequence[str], *, may_be_same: bool
+) -> Swaps | None:
+    """Returns the swap for the unit at each place, or None if the catalogue lacks one of them."""
+    if len(wanted) not in (1, len(places)):
         raise denied("Give one variant in `wanted` for each unit, in the same order.")
-    current = {item: find_variant(item.sku, item.name) for item in set(units)}
-    if None in current.values():
+    current = find_variants([(item.sku, item.name) for item in ordered])
+    if any(current[place] is None for place in places):
         return None
-    counts = Counter[tuple[ItemFact, Variant, Variant]]()
-    pairs = Counter(zip(units, wanted if wanted[1:] else [*wanted] * len(units), strict=True))
-    for (item, words), count in pairs.items():
-        old = current[item]
+    swaps = Counter[Swap]()
+    pairs = Counter(zip(places, wanted if wanted[1:] else [*wanted] * len(places), strict=True))
+    for (place, words), count in pairs.items():
+        old = current[place]
         assert old
         if (new := wanted_variant(old, words)) is None:
             raise denied(f"{old.product} has no such variant. {_choices(old)}")
         if new == old and not may_be_same:
             raise denied(f"The order has {old} already. {_choices(old)}")
-        counts[item, old, new] += count
-    return [
-        swapped(order, records([some_of(item, count)])[0], old, new)
-        for (item, old, new), count in counts.items()
-    ]
+        swaps[Swap(place, old, new)] += count
+    return swaps
 
 
 def _choices(variant: Variant) -> str:
