@@ -16,6 +16,7 @@ from config.lib.text_files import Unreadable
 from orders.importers.base import BadLine, Kind, Options, Pulse, Spool
 from orders.importers.columns import Columns
 from orders.importers.notation import DATE_ORDERS, DECIMAL_MARKS, Unsettled
+from orders.importers.shop_currency import ShopCurrency
 
 PROBLEMS_KEPT = 200
 RECORDS_SHOWN = 5  # in a preview
@@ -40,6 +41,8 @@ class CheckedFile(Generic[Kind]):
         self.examples: list[str] = []  # each column's first value
         self.columns: Columns | None = None
         self.unknown_statuses: dict[str, list[str]] = {}  # with what each may mean
+        self.usual_currency = ""  # for records that have none, in the file or stored
+        self._shop_currency = ShopCurrency()
         self._problems: list[str] = []
         self._problem_count = 0
         self._spool = Spool[list[Kind]](scratch)

@@ -43,6 +43,13 @@ class OrderFile(CheckedFile[OrderRecord]):
             while batch := list(islice(orders, BATCH)):
                 self._batches[batch[-1][0]] = self._spool.put([record for _, record in batch])
         self.kind, self.notes = reader.kind, reader.notes()
+        if not (self.columns and self.columns.is_tracking_file):
+            self.usual_currency = self._shop_currency.code
+        if self.usual_currency:
+            self.notes.append(
+                f"the file names no currency, so orders that have none get {self.usual_currency}, "
+                "as in Shop basics."
+            )
         if self.count:  # a carrier's list also has other shops' parcels, and older ones
             self.notes += unjoined[:NOTES_KEPT]
             if (more := len(unjoined) - NOTES_KEPT) > 0:
@@ -61,7 +68,7 @@ class OrderFile(CheckedFile[OrderRecord]):
         table = open_table(path, [*KNOWN_TITLES, *options.columns], MAX_BYTES, options.encoding)
         self.titles, self.examples = table.titles, table.examples()
         self.columns = recognise(table.titles, self.examples, options.columns)
-        orders = OrderTable(table, self.columns, options, scratch)
+        orders = OrderTable(table, self.columns, options, scratch, self._shop_currency)
         orders.load(limit, pulse)
         return orders
 
@@ -73,6 +80,7 @@ class OrderFile(CheckedFile[OrderRecord]):
             pulse()
             if not isinstance(entry, BadLine):
                 self.count += 1
+                self._shop_currency.notice_stated(entry[1].currency)
                 self.first_orders += [entry[1]] * (self.count <= RECORDS_SHOWN)
                 yield entry
                 continue

@@ -15,6 +15,7 @@ from orders.importers.cells import CellReader, Row
 from orders.importers.columns import Columns
 from orders.importers.notation import BadCell, Notation
 from orders.importers.rows import DELIVERY_DATES, MILESTONES, RowReader
+from orders.importers.shop_currency import ShopCurrency
 from orders.importers.status_words import StatusWords
 from orders.numbers import order_key
 from orders.records import OrderRecord
@@ -50,13 +51,18 @@ class OrderTable:
     """Reads a table's orders. Rows wait in the `scratch` file, and only offsets stay in memory."""
 
     def __init__(
-        self, table: Table, columns: Columns, options: Options, scratch: IO[bytes]
+        self,
+        table: Table,
+        columns: Columns,
+        options: Options,
+        scratch: IO[bytes],
+        currency: ShopCurrency,
     ) -> None:
         self.kind = "tracking numbers" if columns.is_tracking_file else "orders"
-        self._table, self._columns = table, columns
+        self._table, self._columns, self._currency = table, columns, currency
         self._spool = Spool[list[StoredRow]](scratch)
         self._cells = CellReader(columns, Notation(options.date_order, options.decimal_mark))
-        self._reader = RowReader(self._cells, StatusWords(options.statuses))
+        self._reader = RowReader(self._cells, StatusWords(options.statuses), currency)
         self._spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
         self._with_several_rows: dict[str, None] = {}  # the keys of the first such orders
         self._strays: list[BadLine] = []
@@ -93,6 +99,8 @@ class OrderTable:
         places, notation = self._columns.places, self._cells.notation
         dates = [name for name in places if name in DATES]
         amounts = [name for name in places if name.split()[0] in AMOUNTS]
+        for name in amounts:
+            self._currency.notice_title(self._columns.title(name))
         number = ""
         for count, (line, raw) in enumerate(islice(self._table.rows(), limit)):
             if count == MAX_ROWS:
@@ -108,6 +116,7 @@ class OrderTable:
             elif "row_type" in row and match_key(row["row_type"]) not in ORDER_ROWS:
                 self._cells.note(line, "row_type", "is not an order, so the row was skipped")
             elif number := row.get("number") or (number if _is_item_only(row) else ""):
+                self._currency.notice_row(row, amounts)
                 for name in dates:
                     if name in row:
                         notation.notice_date(row[name])

@@ -11,6 +11,7 @@ from orders.importers.base import BadLine
 from orders.importers.cells import CellReader, Fields, Row
 from orders.importers.jsonl import explain
 from orders.importers.notation import BadCell
+from orders.importers.shop_currency import ShopCurrency
 from orders.importers.status_words import StatusWords
 from orders.numbers import plain, tracking_key
 from orders.records import RowRecord
@@ -25,10 +26,10 @@ DELIVERY_DATES = ("delivered_at", "delivery_date")
 
 
 class RowReader:
-    def __init__(self, reader: CellReader, words: StatusWords) -> None:
+    def __init__(self, reader: CellReader, words: StatusWords, currency: ShopCurrency) -> None:
         self.columns, self.notation, self.words = reader.columns, reader.notation, words
         self.amounts = AmountReader(reader)
-        self._cells, self._read = reader, reader.read
+        self._cells, self._read, self._currency = reader, reader.read, currency
         self._is_tracking_file = self.columns.is_tracking_file
 
     def record(self, rows: Sequence[Row]) -> RowRecord:
@@ -53,7 +54,7 @@ class RowReader:
             fields["status"] = None if parcels else self._untracked_status(order)
         else:
             fields |= self._order(order, parcels)
-            fields |= self.amounts.fields(rows, order, fields["currency"])
+            fields |= self.amounts.fields(rows, order, fields["currency"] or self._currency.code)
         fields["shipments"] = parcels or None
         try:
             return RowRecord.model_validate(fields)

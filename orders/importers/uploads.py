@@ -96,7 +96,9 @@ def _checked(
 def _save_orders(upload: OrderImport, file: OrderFile) -> None:
     for last_line, records in file.batches(upload.saved_to_line):
         with transaction.atomic():
-            saved = save_orders(records, overwrite=file.options.overwrite)
+            saved = save_orders(
+                records, overwrite=file.options.overwrite, usual_currency=file.usual_currency
+            )
             upload.renew(counts=dict(Counter(upload.counts) + saved), saved_to_line=last_line)
 
 

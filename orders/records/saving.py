@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 
 from django.db import IntegrityError, transaction
 
-from orders.models import Customer, Shipment, Store, TrackingEvent
+from orders.models import Customer, Order, Shipment, Store, TrackingEvent
 from orders.numbers import order_key
 from orders.records import OrderRecord, ShipmentRecord
 from orders.records.batch import Batch
@@ -32,15 +32,22 @@ def save_order(record: OrderRecord, store: Store | None = None) -> bool:
 
 
 def save_orders(
-    records: Iterable[OrderRecord], store: Store | None = None, *, overwrite: bool = False
+    records: Iterable[OrderRecord],
+    store: Store | None = None,
+    *,
+    overwrite: bool = False,
+    usual_currency: str = "",
 ) -> Counter[Saved]:
-    """Saves orders in one transaction for each batch. `overwrite` lets older records win too."""
+    """Saves orders in one transaction for each batch. `overwrite` lets older records win too.
+
+    `usual_currency` is only for an order that would otherwise have none.
+    """
     counts = Counter[Saved]()
     for batch in _batches(records):
         try:
-            counts.update(_save_batch(batch, store, overwrite))
+            counts.update(_save_batch(batch, store, overwrite, usual_currency))
         except IntegrityError:  # another process created one of them first, so now it is an update
-            counts.update(_save_batch(batch, store, overwrite))
+            counts.update(_save_batch(batch, store, overwrite, usual_currency))
     return counts
 
 
@@ -71,13 +78,19 @@ def _batches(records: Iterable[OrderRecord]) -> Iterator[dict[str, OrderRecord]]
 
 @transaction.atomic
 def _save_batch(
-    records: dict[str, OrderRecord], store: Store | None, overwrite: bool
+    records: dict[str, OrderRecord], store: Store | None, overwrite: bool, usual_currency: str
 ) -> list[Saved]:
     batch = Batch(records.keys(), {record.customer.email for record in records.values()} - {""})
     outcomes = []
     for key, record in records.items():
+        if usual_currency and not (record.currency or _has_currency(batch.orders.get(key))):
+            record = record.model_copy(update={"currency": usual_currency})
         is_older = merge_order(record, store, overwrite, batch) < Recency.CURRENT
         stored = Saved.OLDER if is_older else Saved.UPDATED
         outcomes.append(stored if key in batch.orders else Saved.CREATED)
     batch.write()
     return outcomes
+
+
+def _has_currency(order: Order | None) -> bool:
+    return bool(order and order.currency)

@@ -22,7 +22,7 @@ from orders.importers import columns as order_columns
 from orders.importers.base import MAX_BYTES, BadLine, Options, Pulse
 from orders.importers.checked_files import RECORDS_SHOWN, CheckedFile
 from orders.importers.jsonl import JsonLines, is_json
-from orders.models import Order, Product, SiteSettings
+from orders.models import Order, Product
 from orders.numbers import name_key
 
 
@@ -41,7 +41,6 @@ class ProductFile(CheckedFile[ProductRecord]):
 
     def __init__(self, options: Options, scratch: IO[bytes]) -> None:
         super().__init__(options, scratch)
-        self.usual_currency = ""  # for a table's products, if they have none yet
         self.first_products: list[ProductRecord] = []
         self._lacks_currency = False
 
@@ -53,7 +52,7 @@ class ProductFile(CheckedFile[ProductRecord]):
         with TemporaryFile() as scratch:
             reader = self._reader(path, scratch, limit)
             entries = (
-                reader.entries(limit, pulse)
+                reader.entries(limit, pulse, self._shop_currency)
                 if isinstance(reader, ProductTable)
                 else reader.entries()
             )
@@ -61,9 +60,9 @@ class ProductFile(CheckedFile[ProductRecord]):
                 pulse()
                 self._batches[number] = self._spool.put(batch)
         self.notes = reader.notes()
-        if self._lacks_currency and isinstance(reader, ProductTable):
-            chosen = SiteSettings.current().currency
-            self.usual_currency = chosen or _currency_of_orders()
+        if self._lacks_currency and (self._shop_currency.code or isinstance(reader, ProductTable)):
+            chosen = self._shop_currency.chosen
+            self.usual_currency = self._shop_currency.code if chosen else _currency_of_orders()
             source = "as in Shop basics" if chosen else "as in your orders"
             known = f"{self.usual_currency}, {source}" if self.usual_currency else "unknown"
             self.notes.append(
@@ -101,6 +100,7 @@ class ProductFile(CheckedFile[ProductRecord]):
                 continue
             if currency := record.currency or self.options.currency:
                 record.currency = currency
+            self._shop_currency.notice_stated(currency)
             self._lacks_currency |= not currency
             self.count += 1
             self.first_products += [record] * (self.count <= RECORDS_SHOWN)

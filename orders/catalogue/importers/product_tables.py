@@ -23,6 +23,7 @@ from orders.importers.columns import Columns
 from orders.importers.jsonl import explain
 from orders.importers.notation import BadCell, Notation
 from orders.importers.order_tables import SUM
+from orders.importers.shop_currency import ShopCurrency
 
 # A spreadsheet writes TRUE and FALSE in its own language.
 YES = {"1", "true", "yes", "y", "wahr", "vrai", "verdadero"}
@@ -51,12 +52,15 @@ class ProductTable:
         self._numbers = [n for n in range(1, MAX_OPTIONS + 1) if f"option{n}_value" in self._has]
         self._unread: set[int] = set()
 
-    def entries(self, limit: int | None, pulse: Pulse) -> Iterator[Entry]:
+    def entries(self, limit: int | None, pulse: Pulse, currency: ShopCurrency) -> Iterator[Entry]:
         """Yields the products and the bad lines. `limit` caps a preview's rows."""
         if self._load(limit, pulse) or not self._spans:  # or a stray's product may follow the cut
             yield from self._strays
+        currency.notice_title(self._columns.title("price"))
         for spans in self._spans.values():
             rows = [self._spool.get(*span) for span in spans]
+            for row in rows:
+                currency.notice_row(row.cells, ("price", "sale_price"))
             try:
                 self._cells.refuse_formula_errors(rows)
                 yield from self._products(rows)

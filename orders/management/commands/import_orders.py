@@ -28,7 +28,9 @@ class Command(ImportCommand):
         with TemporaryFile() as scratch:
             self.check_file(file, orders := OrderFile(options, scratch))
             for _, records in orders.batches():
-                counts += save_orders(records, overwrite=options.overwrite)
+                counts += save_orders(
+                    records, overwrite=options.overwrite, usual_currency=orders.usual_currency
+                )
         self.stdout.write(f"Orders imported: {summary(counts)}.")
         if counts[Saved.OLDER]:
             self.stderr.write("If this file corrects those that look older, use --overwrite.")
