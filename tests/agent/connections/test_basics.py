@@ -27,6 +27,7 @@ def load(db, tmp_path):
     return run
 
 
+@pytest.mark.django_db(transaction=True)  # the analyst reads through a connection of its own
 def test_the_saved_zone_holds_in_pages_commands_tasks_and_sql(press, manager, load):
     assert not status.basics().is_set
     press("basics", **BASICS)
