@@ -20,6 +20,7 @@ import httpx2
 from django.conf import settings
 
 MAX_BYTES = 20_000_000
+BAD_CERTIFICATE = "its HTTPS certificate is not valid. It may have expired, or name another host."
 PUBLIC_IPV6, NAT64 = ip_network("2000::/3"), ip_network("64:ff9b::/96")
 # Some versions of Python call these global: protocol assignments, 6to4 and Azure's host agent.
 NOT_PUBLIC = [
@@ -82,7 +83,7 @@ def request(
     try:
         return thread.submit(exchange, method, url, max_bytes, options).result(seconds)
     except (httpx2.ConnectError, httpx2.InvalidURL, httpx2.UnsupportedProtocol) as error:
-        raise Unreachable(f"Cannot connect: {error}.") from error
+        raise Unreachable(f"Cannot connect: {_why_not(error)}") from error
     except UnicodeError as error:
         raise Unreachable("The address or a key holds a character that cannot be sent.") from error
     except (TimeoutError, httpx2.TimeoutException) as error:
@@ -94,6 +95,23 @@ def request(
     finally:
         line.cut()
         thread.shutdown(wait=False)
+
+
+def _why_not(error: BaseException) -> str:
+    """Say why no connection was made, from the system's error that lies under the library's."""
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, OSError):
+        cause = cause.__cause__ or cause.__context__
+    match cause:
+        case ssl.SSLCertVerificationError():
+            return BAD_CERTIFICATE
+        case ssl.SSLError() | ConnectionResetError():
+            return "the server does not speak HTTPS there. Check the address and its port."
+        case socket.gaierror():
+            return "no server has this name. Check its spelling."
+        case OSError():
+            return "nothing answers at this address. Check it, and that the server is up."
+    return f"{error}."
 
 
 def _exchange(

@@ -23,6 +23,7 @@ from orders.stores import connection
 from orders.stores.registry import PLATFORMS
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+NOT_AN_ADDRESS = "Write the address as example.myshopify.com, or https://shop.example.com."
 AS_ISSUED = RegexValidator("^[!-~]*$", "This holds a space or an unusual character. Copy it again.")
 
 
@@ -61,7 +62,7 @@ class StoreForm(forms.ModelForm):  # type: ignore[type-arg]  # not generic at ru
     def clean_address(self) -> str:
         typed = self.cleaned_data["address"].rstrip("/")
         address: str = typed if "://" in typed else f"https://{typed}"
-        URLValidator(["http", "https"])(address)
+        URLValidator(["http", "https"], message=NOT_AN_ADDRESS)(address)
         url = urlsplit(address)
         if url.scheme != "https" and url.hostname not in LOOPBACK:
             raise forms.ValidationError("The address must start with https://.")

@@ -9,6 +9,7 @@ from typing import IO
 
 from config.lib.tables import is_workbook, open_table
 from config.lib.text_files import Unreadable, open_text
+from orders.catalogue.importers.columns import is_store_export
 from orders.importers.base import MAX_BYTES, BadLine, Entry, Options, Pulse
 from orders.importers.checked_files import PROBLEMS_KEPT, RECORDS_SHOWN, CheckedFile
 from orders.importers.columns import KNOWN_TITLES, recognise
@@ -68,6 +69,8 @@ class OrderFile(CheckedFile[OrderRecord]):
         table = open_table(path, [*KNOWN_TITLES, *options.columns], MAX_BYTES, options.encoding)
         self.titles, self.examples = table.titles, table.examples()
         self.columns = recognise(table.titles, self.examples, options.columns)
+        if "number" not in self.columns.places and is_store_export(table.titles):
+            raise Unreadable("this is a file of products, not of orders; use import_products")
         orders = OrderTable(table, self.columns, options, scratch, self._shop_currency)
         orders.load(limit, pulse)
         return orders

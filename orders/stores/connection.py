@@ -54,7 +54,8 @@ def start_over(store: Store) -> None:
 
 
 def faults(store: Store) -> list[Outage]:
-    found = list(Outage.objects.filter(source__in=store.sources))
+    rows = Outage.objects.filter(source__in=store.sources).order_by("-since")
+    found = list({each.cause: each for each in rows}.values())  # both syncs may meet one fault
     if store.has_unreadable_secret and UNREADABLE not in [each.cause for each in found]:
         found.append(Outage(cause=UNREADABLE))
     return found

@@ -61,7 +61,8 @@ class Sites:
         self.server, self.model, self._backstage = server, model, backstage
         self.desk = shop.desk = server.url.replace("127.0.0.1", "desk.test")
         self.shop = f"http://shop.test:{shop.server_port}"
-        self.backstage(f"WidgetSettings.objects.create(allowed_origins={self.shop!r})")
+        live = {"allowed_origins": self.shop, "loaded_on": self.shop}
+        self.backstage(f"WidgetSettings.objects.create(**{live!r})")
 
     def backstage(self, expression):
         """Its value as text. `chat` is the newest conversation, locked, and `sam` is staff."""

@@ -59,6 +59,7 @@ OPTION_TITLES = {
 MAX_OPTIONS = 50
 # Shopify's standard details, such as the fabric. A shop's own metafields may be private.
 METAFIELD = re.compile(r"(.+?) *\(product\.metafields\.shopify\.[\w-]+\)", re.IGNORECASE)
+ONLY_IN_EXPORTS = {"handle", "parent", "published"}  # fields that no order file has
 SHOPIFY_SIGNS = {"handle", "urlhandle", "option1value", "variantsku", "variantprice", "bodyhtml"}
 
 
@@ -99,10 +100,14 @@ def is_shopify(columns: Columns) -> bool:
     )
 
 
+def is_store_export(titles: Sequence[str]) -> bool:
+    return not ONLY_IN_EXPORTS.isdisjoint(recognise(titles, {}).places)
+
+
 def refuse_other_tables(columns: Columns, examples: Sequence[str], header_line: int) -> None:
     """Raises unless the table lists products. An order file has names, SKUs and prices too."""
     has = columns.places.keys()
-    if not (has & {"handle", "parent", "published"}):
+    if not has & ONLY_IN_EXPORTS:
         orders = order_columns.recognise(columns.titles, examples, {})
         is_numbered = "order" in match_key(orders.title("number"))
         signs = orders.places.keys() & {"email", "payment_status", "tracking_number", "ship_city"}

@@ -108,7 +108,7 @@ class Api:
                 "Shopify refused the client ID or secret. Check both, and that the app is "
                 "installed in this store and belongs to the store's own organization."
             )
-        if not answer.ok:
+        if not answer.ok or b"access_token" not in answer.body:
             raise Refused(REFUSALS.get(answer.status, NO_SHOP))
         grant = answer.json()
         expires_at = timezone.now() + timedelta(seconds=int(grant["expires_in"])) - TOKEN_MARGIN

@@ -28,6 +28,7 @@ def test_a_file_is_previewed_mapped_and_imported(manager):
     chosen = {"column:Ware": "name", "currency": "euro", "start": ""}
     page = manager.post(url, chosen).text
     assert ("&lt;b&gt;Kite" in page, "three-letter code" in page) == (True, True)
+    assert "<td>19.50 </td>" in page
     assert OrderImport.objects.get().is_draft
     manager.post(url, chosen | {"currency": "eur"})
     uploads.work()
@@ -64,8 +65,9 @@ def test_a_variation_whose_product_is_beyond_the_preview_is_no_fault(manager, mo
     [
         (PAGE, "Order number,Email,Name,Price\n1,a@example.com,Al,2\n", "orders"),
         (ORDERS_PAGE, (SAMPLES / "products.jsonl").read_text(), "products"),
+        (ORDERS_PAGE, (SAMPLES / "shopify.csv").read_text(), "products"),
     ],
-    ids=["orders", "products"],
+    ids=["orders", "lines", "table"],
 )
 def test_the_wrong_kind_of_file_is_sent_to_the_other_page(manager, page, text, other):
     assert f"upload it under Import {other}" in manager.get(upload(manager, text, page)).text

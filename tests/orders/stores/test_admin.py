@@ -91,7 +91,7 @@ def test_the_test_names_each_fault(fake, store):
     assert "or secret" in result()
     assert "mistyped" not in result()
     fake.stop()
-    assert "Cannot connect" in result()
+    assert "Cannot connect: nothing answers at this address" in result()
 
 
 def test_the_test_names_a_timeout(fake, store, monkeypatch):

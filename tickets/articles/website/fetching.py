@@ -125,7 +125,7 @@ BAD_CERTIFICATE = "The site's HTTPS certificate is not valid. It may have expire
 
 
 def _in_plain_words(error: http.RemoteError) -> str:
-    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+    if http.BAD_CERTIFICATE in str(error):
         return BAD_CERTIFICATE
     if str(error).startswith("Cannot connect:"):
         return "The site does not answer. Check the address, and that the site is up."
