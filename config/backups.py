@@ -126,10 +126,16 @@ def _dump(table: type[Model], archive: ZipFile) -> int:
     entry = archive.open(f"{table._meta.db_table}.jsonl", "w", force_zip64=True)
     with TextIOWrapper(entry, "utf-8") as lines:
         lines.write(json.dumps([field.attname for field in fields]) + "\n")
-        for row in in_batches(table._base_manager.values_list(*columns), BATCH):
+        for row in in_batches(table._base_manager.values_list(*columns), _batch_size(table)):
             lines.write(json.dumps(row, default=_as_text) + "\n")
             count += 1
     return count
+
+
+def _batch_size(table: type[Model]) -> int:
+    """A row that holds a mail or an attachment may be many megabytes, so few are read at once."""
+    holds_files = any(each.get_internal_type() == "BinaryField" for each in table._meta.fields)
+    return 5 if holds_files else BATCH
 
 
 def _as_text(value: object) -> str:
@@ -147,7 +153,7 @@ def _load(table: type[Model], archive: ZipFile) -> int:
         fields = [by_name[column] for column in json.loads(next(lines))]
         columns = ", ".join(quote(str(field.column)) for field in fields)
         insert = f"INSERT INTO {quote(name)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
-        while batch := [json.loads(line) for line in islice(lines, BATCH)]:
+        while batch := [json.loads(line) for line in islice(lines, _batch_size(table))]:
             rows = [
                 [
                     value

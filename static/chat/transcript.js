@@ -1,7 +1,7 @@
-// After each update, this scrolls, loads photos, counts unread replies and translates the page.
+// After each update, this scrolls, loads files, counts unread replies and translates the page.
 
 import { tell } from "./host.js";
-import { byId, headers, remember, session, words } from "./session.js";
+import { byId, complain, headers, remember, session, words } from "./session.js";
 
 const scroller = byId("scroller");
 const nearEnd = (pane) => pane.scrollHeight - pane.scrollTop - pane.clientHeight < 80;
@@ -30,11 +30,32 @@ function countUnread() {
   tell({ type: "unread", count: isOpen ? 0 : unread.length, words: words("unread") });
 }
 
-// An <img> cannot send the token's header, and the token must stay out of addresses.
-async function loadPhoto(image) {
-  const response = await fetch(image.dataset.src, { headers: headers() }).catch(() => null);
-  if (response?.ok) image.src = URL.createObjectURL(await response.blob());
+// An <img> or a link cannot send the token's header, and the token must stay out of addresses.
+async function localCopy(address) {
+  try {
+    const response = await fetch(address, { headers: headers() });
+    return response.ok ? URL.createObjectURL(await response.blob()) : null;
+  } catch {
+    return null;
+  }
 }
+
+async function loadPhoto(image) {
+  const copy = await localCopy(image.dataset.src);
+  if (copy) image.src = copy;
+}
+
+async function download(button) {
+  button.copy ??= await localCopy(button.dataset.download);
+  if (!button.copy) return complain(words("no-file"));
+  if (words("problem") === words("no-file")) complain("");
+  Object.assign(document.createElement("a"), { href: button.copy, download: button.dataset.name }).click();
+}
+
+byId("log").addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-download]");
+  if (button) download(button);
+});
 
 // Reloading would lose the draft and the focus, so the fixed texts are copied from a fresh page.
 async function translate(language) {

@@ -19,14 +19,14 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
 from tickets import approvals, ticketing
 from tickets.automation import batches, notices
-from tickets.conversations import card_numbers
+from tickets.conversations import attachments, card_numbers
 from tickets.conversations.services import MAX_MESSAGE_CHARACTERS, BadMessage
-from tickets.inbox import ticket_replies
+from tickets.inbox import reply_box, ticket_replies
 from tickets.inbox.actions import Refused
 from tickets.inbox.change_panel import Panel
 from tickets.inbox.staff import colleagues, record
 from tickets.inbox.views import staff_of
-from tickets.models import Message, Ticket, TicketEvent
+from tickets.models import Attachment, Message, Ticket, TicketEvent
 
 TAG = '<span class="tag {}">{}</span>'
 SET_BY_TRIAGE: dict[str, Any] = {
@@ -60,6 +60,9 @@ class TicketForm(forms.ModelForm):  # type: ignore[type-arg]  # not generic at r
                 assert isinstance(field, forms.ChoiceField)
                 field.choices = [("", "Let triage decide"), *SET_BY_TRIAGE[name]]
                 field.required, self.initial[name] = False, ""
+
+    def is_multipart(self) -> bool:
+        return True  # the reply box's files are sent with this form
 
     def clean(self) -> None:
         super().clean()
@@ -180,6 +183,8 @@ class TicketAdmin(ModelAdmin):
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         try:
+            if "send" in request.POST:  # before the admin's transaction, which locks SQLite
+                request.files_to_send = attachments.check(request.FILES.getlist("files"))  # type: ignore[attr-defined]
             return super().changeform_view(request, *args, **kwargs)
         except (Refused, BadMessage, ticketing.AlreadyOpen) as refusal:
             # All is rolled back. The form now fails, and so comes back with what was typed.
@@ -242,6 +247,8 @@ def _reply_box_context(request: HttpRequest, ticket: Ticket) -> dict[str, Any]:
         "last_message": ticket.messages.exclude(author=Message.Author.AGENT).last(),
         "seen": newest.pk if newest else 0,
         "client_id": uuid.uuid4(),
+        "reply_tools": reply_box.tools(),
+        "unsent_files": _file_names(request),
         "unsent": request.POST.get("text") or request.session.get(_session_key(ticket), ""),
     }
 
@@ -256,7 +263,10 @@ def _send_reply(request: HttpRequest, ticket: Ticket, chosen_status: str) -> Non
     if status == Ticket.Status.OPEN:
         status = chosen_status or status
     text = request.POST.get("text", "")
-    ticket_replies.reply(ticket, staff_of(request), text, status=status, **form.cleaned_data)
+    files: list[Attachment] = getattr(request, "files_to_send", [])
+    ticket_replies.reply(
+        ticket, staff_of(request), text, status=status, files=files, **form.cleaned_data
+    )
     request.session.pop(_session_key(ticket), None)
     messages.success(
         request, "Your reply is on its way. If its email fails, the ticket opens again."
@@ -271,6 +281,12 @@ def _keep_unsent_reply(request: HttpRequest, ticket: Ticket) -> None:
         messages.warning(request, f"Your reply on {ticket} is kept, but has not been sent.")
     else:
         request.session.pop(_session_key(ticket), None)
+    if names := _file_names(request):
+        messages.warning(request, f"Files are not kept. Attach them again to send them: {names}.")
+
+
+def _file_names(request: HttpRequest) -> str:
+    return ", ".join(str(file.name) for file in request.FILES.getlist("files"))
 
 
 def _session_key(ticket: Ticket) -> str:

@@ -3,7 +3,7 @@
 `seen` is the last sequence number that their page has shown.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 
 from django.contrib.auth.models import User
@@ -18,7 +18,7 @@ from orders.statuses import ChangeStatus, Progress
 from tickets import approvals, from_conversations
 from tickets.conversations import card_numbers, services
 from tickets.inbox.staff import colleagues, record
-from tickets.models import Conversation, Message
+from tickets.models import Attachment, Conversation, Message
 
 LONGEST_DECISION_NOTE = 1000
 
@@ -48,6 +48,7 @@ def reply(
     client_id: str = "",
     seen: int | None = None,
     tickets: Collection[int] = (),
+    files: Sequence[Attachment] = (),
 ) -> None:
     """Send a reply and take over. `tickets` are those that it answers, if there are several."""
     text = services.check_message(text, client_id)
@@ -57,7 +58,9 @@ def reply(
     if writer := _missed(locked, staff, seen):
         raise Refused(f"Not sent: {writer} has just written. Read that, then send yours again.")
     _give(locked, to=staff, by=staff, action="Took over.")
-    services.add_message(locked, Message.Author.STAFF, text, staff=staff, client_id=client_id)
+    services.add_message(
+        locked, Message.Author.STAFF, text, files=files, staff=staff, client_id=client_id
+    )
     from_conversations.follow_reply(locked, tickets)
     locked.advance(draft="", needs_person=False)
     record(staff, locked, "Replied.")

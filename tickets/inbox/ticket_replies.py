@@ -1,5 +1,7 @@
 """Lets staff answer or resolve one ticket, leaving the conversation's other tickets alone."""
 
+from collections.abc import Sequence
+
 from django.contrib.auth.models import User
 from django.db import transaction
 
@@ -8,12 +10,19 @@ from tickets.automation import batches, notices
 from tickets.conversations import card_numbers, services
 from tickets.inbox import actions
 from tickets.inbox.staff import record
-from tickets.models import Conversation, Message, Ticket, TicketEvent
+from tickets.models import Attachment, Conversation, Message, Ticket, TicketEvent
 
 
 @transaction.atomic
 def reply(
-    ticket: Ticket, staff: User, text: str, *, status: str, client_id: str, seen: int
+    ticket: Ticket,
+    staff: User,
+    text: str,
+    *,
+    status: str,
+    client_id: str,
+    seen: int,
+    files: Sequence[Attachment] = (),
 ) -> None:
     """`seen` is the id of the last message on the ticket that their page has shown."""
     text = services.check_message(text, client_id)
@@ -33,7 +42,13 @@ def reply(
         conversation.refresh_from_db()
     text = card_numbers.mask(text, locked.customer_id)
     services.add_message(
-        conversation, Message.Author.STAFF, text, answers=answers, staff=staff, client_id=client_id
+        conversation,
+        Message.Author.STAFF,
+        text,
+        answers=answers,
+        files=files,
+        staff=staff,
+        client_id=client_id,
     )
     if answers:
         conversation.advance(draft="")

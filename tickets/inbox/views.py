@@ -18,10 +18,11 @@ from django_htmx.http import trigger_client_event
 from config.lib.admin import render_page
 from orders.models import Order, OrderChange
 from tickets import approvals
+from tickets.conversations import attachments
 from tickets.conversations.services import UNSTORABLE, BadMessage
-from tickets.inbox import actions, queues
+from tickets.inbox import actions, queues, reply_box
 from tickets.inbox.staff import colleagues
-from tickets.models import Conversation, DeskSettings, SavedReply, Ticket
+from tickets.models import Conversation, DeskSettings, Ticket
 
 RECENT_ORDERS = 6
 RECENT_MAILS = 5
@@ -61,7 +62,7 @@ def waiting_count(request: HttpRequest) -> HttpResponse:
 def conversation_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     context = {
         **_conversation_context(get_object_or_404(Conversation, pk=pk)),
-        "saved_replies": SavedReply.objects.all(),
+        "reply_tools": reply_box.tools(),
         **_banners(),
     }
     return render_page(request, "staff/conversation/page.html", "Conversation", context)
@@ -121,10 +122,19 @@ def _perform(request: HttpRequest, conversation: Conversation) -> None:
     match form.get("action"):
         case "reply":
             tickets = [_number(each) for each in form.getlist("tickets")]
+            files = attachments.check(request.FILES.getlist("files"))
             actions.reply(
-                conversation, staff, text, client_id=client_id, seen=seen, tickets=tickets
+                conversation,
+                staff,
+                text,
+                client_id=client_id,
+                seen=seen,
+                tickets=tickets,
+                files=files,
             )
         case "note":
+            if request.FILES:
+                raise actions.Refused("A note cannot hold files. Remove them, or send a reply.")
             actions.add_note(conversation, staff, text, client_id=client_id)
         case "take_over":
             actions.take_over(conversation, staff)
@@ -164,7 +174,7 @@ def _entries(conversation: Conversation, after: int) -> list[Model]:
     new = Q(sequence__gt=after, sequence__lte=conversation.sequence)
     messages = conversation.messages.select_related("staff", "written_by", "mail_in", "mail_out")
     notes = conversation.notes.select_related("staff")
-    entries = [*messages.filter(new).prefetch_related("photos"), *notes.filter(new)]
+    entries = [*messages.filter(new).prefetch_related("photos", "attachments"), *notes.filter(new)]
     return sorted(entries, key=attrgetter("sequence"))
 
 

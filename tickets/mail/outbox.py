@@ -16,7 +16,7 @@ from tickets import ticketing
 from tickets.conversations import services
 from tickets.mail import advice, ids, servers, threads
 from tickets.mail.microsoft import SignInError
-from tickets.models import Conversation, Mail, Ticket, TicketEvent
+from tickets.models import Attachment, Conversation, Mail, Ticket, TicketEvent
 
 # A 5xx answer to a recipient that is about our own account or set-up, and not about them.
 OUR_FAULT = ("relay", "auth", "quota exceeded for sender", "not verified")
@@ -147,4 +147,8 @@ def _compose(mail: Mail) -> EmailMessage:
     allowed = ONLY_HEADERS.get(settings.EMAIL_BACKEND, headers)
     headers = {name: value for name, value in headers.items() if name in allowed}
     reply_to = [ids.reply_address(mail)] if mail.conversation_id else []
-    return EmailMessage(mail.subject, mail.body, to=[mail.to], reply_to=reply_to, headers=headers)
+    email = EmailMessage(mail.subject, mail.body, to=[mail.to], reply_to=reply_to, headers=headers)
+    if mail.message_id and not mail.is_automatic:
+        for file in Attachment.objects.filter(message=mail.message_id):
+            email.attach(file.name, bytes(file.content), file.content_type)
+    return email

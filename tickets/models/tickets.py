@@ -176,6 +176,10 @@ class Ticket(models.Model):
         return self.messages.exclude(photos=None).prefetch_related("photos")
 
     @property
+    def messages_with_attachments(self) -> models.QuerySet[Message]:
+        return self.messages.exclude(attachments=None).prefetch_related("attachments")
+
+    @property
     def is_task(self) -> bool:
         return self.category == self.Category.TASK
 

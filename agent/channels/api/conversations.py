@@ -3,7 +3,9 @@
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpRequest
+from django.db.models import prefetch_related_objects
+from django.http import FileResponse, HttpRequest
+from django.urls import reverse
 from django.utils import translation
 from ninja import Router, Schema, Status
 from ninja.errors import HttpError
@@ -13,8 +15,9 @@ from agent.channels.api.errors import BadFields, Refusal
 from agent.core.steps import Outcome
 from agent.review.report import all_as_json
 from agent.runtime import runs, tasks, watchdog
+from tickets.conversations import attachments
 from tickets.conversations.services import start_conversation
-from tickets.models import Conversation, Message
+from tickets.models import Attachment, Conversation, Message
 
 router = Router()
 
@@ -40,6 +43,13 @@ class Accepted(Schema):
     accepted: bool = True
 
 
+class Attached(Schema):
+    name: str = Field(examples=["Return label.pdf"])
+    content_type: str = Field(description="`application/pdf` or `image/jpeg`.")
+    size: int = Field(description="In bytes.")
+    url: str = Field(description="The path at which to download it, with the key.")
+
+
 class Said(Schema):
     author: str = Field(description="`customer`, `agent` or `staff`.", examples=["agent"])
     text: str
@@ -52,6 +62,7 @@ class Said(Schema):
         description="The buttons and the form as plain text, to show after `text`. A proposal has "
         "none, since its `text` asks for a yes or a no."
     )
+    attachments: list[Attached] = Field(description="The files that staff sent with it.")
 
 
 class RunReport(BaseModel):
@@ -116,6 +127,7 @@ def read_conversation(request: HttpRequest, conversation_id: str) -> dict[str, A
     reports = [RunReport(**report) for report in all_as_json(conversation)]
     with translation.override(conversation.language or "en"):
         written = list(conversation.messages.all())
+        prefetch_related_objects([each for each in written if each.staff_id], "attachments")
         asking = conversation.runs.filter(outcome=Outcome.AWAITING_CONFIRMATION)
         proposals = set(asking.values_list("reply", flat=True))
         messages = [_said(each, is_proposal=each.pk in proposals) for each in written]
@@ -127,6 +139,34 @@ def read_conversation(request: HttpRequest, conversation_id: str) -> dict[str, A
     }
 
 
+@router.get(
+    "/conversations/{conversation_id}/attachments/{attachment_id}",
+    summary="Download a file that staff sent",
+    response={200: None, 404: Refusal},
+)
+def download_attachment(
+    request: HttpRequest, conversation_id: str, attachment_id: str
+) -> FileResponse:
+    """The body is the file itself. Pass it on to the customer, and keep the key from them."""
+    own = Attachment.objects.filter(message__conversation=_conversation(conversation_id))
+    try:
+        return attachments.download(own.get(pk=UUID(attachment_id)))
+    except (ValueError, Attachment.DoesNotExist) as error:
+        raise HttpError(404, "There is no such attachment.") from error
+
+
+def _attached(message: Message) -> list[Attached]:
+    return [
+        Attached(
+            name=file.name,
+            content_type=file.content_type,
+            size=file.size,
+            url=reverse("api-1:download_attachment", args=[message.conversation_id, file.pk]),
+        )
+        for file in (message.attachments.all() if message.staff_id else [])
+    ]
+
+
 def _said(message: Message, *, is_proposal: bool) -> Said:
     return Said(
         author=message.author,
@@ -135,6 +175,7 @@ def _said(message: Message, *, is_proposal: bool) -> Said:
         buttons=message.buttons,
         form=message.form,
         choices="" if is_proposal else message.choices_as_text,  # a number is never a yes
+        attachments=_attached(message),
     )
 
 

@@ -96,7 +96,9 @@ def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
 
 def _message_entries(messages: list[Message]) -> Iterator[MessageEntry]:
     prefetch_related_objects([message for message in messages if message.is_aside], "photos")
-    prefetch_related_objects([message for message in messages if message.staff_id], "staff")
+    prefetch_related_objects(
+        [message for message in messages if message.staff_id], "staff", "attachments"
+    )
     markdown = cache(lambda: _markdown(frozenset(WidgetSettings.current().link_hosts)))
     in_markdown = _in_markdown(messages)
     for message in messages:

@@ -15,4 +15,5 @@ urlpatterns = [
     path("chat/frame", pages.frame, name="frame"),
     path("chat/theme.css", pages.theme, name="theme"),
     path("chat/photos/<uuid:photo_id>", views.photo, name="photo"),
+    path("chat/attachments/<uuid:attachment_id>", views.attachment, name="attachment"),
 ]

@@ -11,22 +11,12 @@ from agent.models import Run
 from agent.runtime import runs
 from orders.models import Customer, Item, Order, OrderChange, TrackingEvent
 from tests.support.shop import BLAKE, CASEY, DEVON, Chat
-from tests.support.staff import hire, inbox_url, logged_in
+from tests.support.staff import hire, inbox_url
 from tickets.inbox import actions
 from tickets.models import Conversation, DeskSettings, Message, SavedReply, Ticket
 
 pytestmark = [pytest.mark.both_databases, pytest.mark.usefixtures("shop")]
 MARKUP = '"><img src=x onerror=alert(1)>'
-
-
-@pytest.fixture
-def staff():
-    return hire("support")
-
-
-@pytest.fixture
-def desk(staff):
-    return logged_in(staff)
 
 
 def wrote(text, email=BLAKE):
