@@ -4,6 +4,7 @@ const picker = document.getElementById("files");
 const text = picker.form.elements.text;
 const hint = document.getElementById("reply-hint");
 let chosen = [];
+let toFill = [];
 
 const edited = () => text.dispatchEvent(new Event("input"));
 
@@ -52,7 +53,22 @@ picker.addEventListener("change", () => {
 });
 picker.addEventListener("cancel", () => keepFiles(chosen));
 
-document.getElementById("saved-reply")?.addEventListener("change", ({ target }) => {
-  insert(target.value);
+// The server fills in the variables now, since a guest may have proved more since the page loaded.
+document.getElementById("saved-reply")?.addEventListener("change", async ({ target }) => {
+  const address = `${target.dataset.url}?reply=${target.value}`;
   target.value = "";
+  const saved = await fetch(address).then((response) => response.json()).catch(() => null);
+  if (!saved) return warn("The saved reply could not be loaded. Try again, or reload the page.");
+  const start = text.selectionStart;
+  insert(saved.text);
+  toFill = saved.unfilled;
+  warn(toFill.length ? `Not known here, so fill in or remove: ${toFill.join(", ")}` : "");
+  const first = text.value.indexOf(toFill[0], start);
+  if (toFill.length) text.setSelectionRange(first, first + toFill[0].length);
+});
+
+text.addEventListener("input", () => {
+  if (!toFill.length || toFill.some((each) => text.value.includes(each))) return;
+  toFill = [];
+  warn("");
 });

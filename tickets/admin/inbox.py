@@ -14,7 +14,7 @@ from orders.models import OrderChange
 from tickets import approvals
 from tickets.approvals import FOR_STAFF
 from tickets.conversations.services import BadMessage
-from tickets.inbox import change_panel, views
+from tickets.inbox import change_panel, saved_replies, views
 from tickets.inbox.actions import Refused
 from tickets.models import Conversation
 
@@ -24,6 +24,7 @@ PAGES: list[tuple[str, Callable[..., HttpResponse], str]] = [
     ("<uuid:pk>/", views.conversation_page, "change"),
     ("<uuid:pk>/updates/", views.updates, "updates"),
     ("<uuid:pk>/act/", views.act, "act"),
+    ("<uuid:pk>/saved-reply/", saved_replies.for_conversation, "saved_reply"),
     ("approval/<uuid:pk>/", views.decide, "decide"),
 ]
 

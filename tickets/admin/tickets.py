@@ -1,6 +1,7 @@
 """The ticket list and the ticket page. The reply box is part of the ticket's form."""
 
 import uuid
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
@@ -8,8 +9,9 @@ from django.contrib import admin, messages
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import Case, F, QuerySet, When
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import URLPattern, path, reverse
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
@@ -21,13 +23,16 @@ from tickets import approvals, ticketing
 from tickets.automation import batches, notices
 from tickets.conversations import attachments, card_numbers
 from tickets.conversations.services import MAX_MESSAGE_CHARACTERS, BadMessage
-from tickets.inbox import reply_box, ticket_replies
+from tickets.inbox import reply_box, saved_replies, ticket_replies
 from tickets.inbox.actions import Refused
 from tickets.inbox.change_panel import Panel
 from tickets.inbox.staff import colleagues, record
 from tickets.inbox.views import staff_of
 from tickets.models import Attachment, Message, Ticket, TicketEvent
 
+PAGES: list[tuple[str, Callable[..., HttpResponse], str]] = [
+    ("<int:pk>/saved-reply/", saved_replies.for_ticket, "saved_reply"),
+]
 TAG = '<span class="tag {}">{}</span>'
 SET_BY_TRIAGE: dict[str, Any] = {
     "priority": Ticket.Priority.choices,
@@ -119,6 +124,13 @@ class TicketAdmin(ModelAdmin):
     ]
     change_form_outer_before_template = "staff/ticket/issue.html"
     change_form_after_template = "staff/ticket/history.html"
+
+    def get_urls(self) -> list[URLPattern]:
+        own = [
+            path(route, self.admin_site.admin_view(view), name=f"tickets_ticket_{name}")
+            for route, view, name in PAGES
+        ]
+        return [*own, *super().get_urls()]
 
     def about(self, ticket: Ticket) -> str:
         return Truncator(ticket.headline).chars(60)
@@ -247,7 +259,9 @@ def _reply_box_context(request: HttpRequest, ticket: Ticket) -> dict[str, Any]:
         "last_message": ticket.messages.exclude(author=Message.Author.AGENT).last(),
         "seen": newest.pk if newest else 0,
         "client_id": uuid.uuid4(),
-        "reply_tools": reply_box.tools(),
+        "reply_tools": reply_box.tools(
+            reverse("admin:tickets_ticket_saved_reply", args=[ticket.pk])
+        ),
         "unsent_files": _file_names(request),
         "unsent": request.POST.get("text") or request.session.get(_session_key(ticket), ""),
     }

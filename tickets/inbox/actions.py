@@ -17,6 +17,7 @@ from orders.models import Event, OrderChange
 from orders.statuses import ChangeStatus, Progress
 from tickets import approvals, from_conversations
 from tickets.conversations import card_numbers, services
+from tickets.inbox import reply_box
 from tickets.inbox.staff import colleagues, record
 from tickets.models import Attachment, Conversation, Message
 
@@ -51,7 +52,7 @@ def reply(
     files: Sequence[Attachment] = (),
 ) -> None:
     """Send a reply and take over. `tickets` are those that it answers, if there are several."""
-    text = services.check_message(text, client_id)
+    text = reply_box.check_reply(text, client_id)
     locked = services.lock(conversation.pk)
     if services.has_message(locked.pk, client_id):
         return

@@ -8,7 +8,7 @@ from django.db import transaction
 from tickets import ticketing
 from tickets.automation import batches, notices
 from tickets.conversations import card_numbers, services
-from tickets.inbox import actions
+from tickets.inbox import actions, reply_box
 from tickets.inbox.staff import record
 from tickets.models import Attachment, Conversation, Message, Ticket, TicketEvent
 
@@ -25,7 +25,7 @@ def reply(
     files: Sequence[Attachment] = (),
 ) -> None:
     """`seen` is the id of the last message on the ticket that their page has shown."""
-    text = services.check_message(text, client_id)
+    text = reply_box.check_reply(text, client_id)
     locked = batches.lock(ticket.pk)
     if was_sent(locked, client_id):
         return

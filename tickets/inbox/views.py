@@ -11,6 +11,7 @@ from django.core.paginator import Paginator
 from django.db.models import Model, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
@@ -62,7 +63,9 @@ def waiting_count(request: HttpRequest) -> HttpResponse:
 def conversation_page(request: HttpRequest, pk: UUID) -> HttpResponse:
     context = {
         **_conversation_context(get_object_or_404(Conversation, pk=pk)),
-        "reply_tools": reply_box.tools(),
+        "reply_tools": reply_box.tools(
+            reverse("admin:tickets_conversation_saved_reply", args=[pk])
+        ),
         **_banners(),
     }
     return render_page(request, "staff/conversation/page.html", "Conversation", context)
@@ -71,7 +74,7 @@ def conversation_page(request: HttpRequest, pk: UUID) -> HttpResponse:
 @may_read
 def updates(request: HttpRequest, pk: UUID) -> HttpResponse:
     conversation = get_object_or_404(Conversation, pk=pk)
-    seen = _number(request.GET.get("seen", ""))
+    seen = whole_number(request.GET.get("seen", ""))
     if seen >= conversation.sequence:
         return HttpResponse(status=204)
     return render(
@@ -118,10 +121,10 @@ def staff_of(request: HttpRequest) -> User:
 def _perform(request: HttpRequest, conversation: Conversation) -> None:
     staff, form = staff_of(request), request.POST
     text, client_id = form.get("text", ""), form.get("client_id", "")
-    seen = _number(form.get("seen", ""))
+    seen = whole_number(form.get("seen", ""))
     match form.get("action"):
         case "reply":
-            tickets = [_number(each) for each in form.getlist("tickets")]
+            tickets = [whole_number(each) for each in form.getlist("tickets")]
             files = attachments.check(request.FILES.getlist("files"))
             actions.reply(
                 conversation,
@@ -139,7 +142,7 @@ def _perform(request: HttpRequest, conversation: Conversation) -> None:
         case "take_over":
             actions.take_over(conversation, staff)
         case "assign":
-            to = get_object_or_404(User, pk=_number(form.get("to", "")))
+            to = get_object_or_404(User, pk=whole_number(form.get("to", "")))
             actions.assign(conversation, staff, to=to)
         case "resolve":
             actions.resolve(conversation, staff, seen=seen)
@@ -192,7 +195,7 @@ def _recent_orders(conversation: Conversation) -> QuerySet[Order]:
     return recent[:RECENT_ORDERS]
 
 
-def _number(text: str) -> int:
+def whole_number(text: str) -> int:
     if not text.isdecimal() or len(text) > 9:
         raise BadRequest(f"{text[:20]!r} is not a number.")
     return int(text)
