@@ -186,4 +186,5 @@ def _reopen(ticket: Ticket, issue: str, cause: ticketing.Cause) -> None:
 def _has_other_work(ticket: Ticket) -> bool:
     """A claim's ticket may also hold another claim, or a problem that the carrier reported."""
     undecided = Q(status=ChangeStatus.REQUESTED) | Q(progress=Progress.APPROVED)
-    return bool(ticket.trouble) or ticket.claims.filter(undecided).exists()
+    has_claims = ticket.claims.filter(undecided).exists()
+    return bool(ticket.trouble) or has_claims or ticket.holds_other_matters()

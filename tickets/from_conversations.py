@@ -43,6 +43,7 @@ def open_ticket(
         except ticketing.AlreadyOpen:  # by another conversation or the watch, this very moment
             return open_ticket(locked, issue, category, order, now, trouble)
     assert known
+    known = _lock_standing(known)
     is_news = issue != known.issue and not known.history.filter(text=issue).exists()
     if is_news or not known.conversations.contains(locked):
         ticketing.note(known, WROTE, TicketEvent.Kind.JOINED, text=issue if is_news else "")
@@ -64,11 +65,18 @@ def placeholder_ticket(conversation: Conversation) -> Ticket | None:
 
 def join_delivery_tickets(locked: Conversation, numbers: list[str]) -> None:
     """Link the conversation to these orders' open delivery tickets."""
-    deliveries = Ticket.objects.unresolved().filter(category=Ticket.Category.DELIVERY).only("pk")
+    deliveries = Ticket.objects.unresolved().filter(Ticket.about(category=Ticket.Category.DELIVERY))
     for ticket in deliveries.filter(order__key__in=[*map(order_key, numbers)]).order_by("pk"):
         if not ticket.conversations.contains(locked):
-            ticketing.lock(ticket.pk).conversations.add(locked)
-            ticketing.note(ticket, WROTE, TicketEvent.Kind.JOINED)
+            standing = _lock_standing(ticket)
+            standing.conversations.add(locked)
+            ticketing.note(standing, WROTE, TicketEvent.Kind.JOINED)
+
+
+def _lock_standing(ticket: Ticket) -> Ticket:
+    """Lock the ticket or, if staff have merged it since it was found, the one that stays."""
+    locked = ticketing.lock(ticket.pk)
+    return ticketing.lock(locked.merged_into_id) if locked.merged_into_id else locked
 
 
 def follow_customer(locked: Conversation) -> None:
@@ -133,7 +141,8 @@ def _existing_ticket(
     own = (
         Q(origin=locked, trouble="", is_refiled=True) if category == Ticket.Category.OTHER else Q()
     )
-    same = Q(order=order, category=category) & (Q() if order else Q(conversations=locked))
+    same = Ticket.about(order=order, category=category)
+    same &= Q(order=order) if order else Q(conversations=locked)
     lapsed = ~Q(closed_for="") & Q(status_since__gt=now - REOPENS_WITHIN)
     reported = Ticket.objects.without_tasks().order_by("-pk")
     found = list(reported.filter(same | own, Ticket.UNRESOLVED | lapsed))

@@ -17,7 +17,10 @@ Cause = User | str  # a member of staff, or what made Deskhand act
 
 
 class AlreadyOpen(Exception):
-    """The order has another open ticket in this category. Nothing was saved."""
+    """The order has another open ticket in this category, or this one was merged into another.
+
+    Nothing was saved.
+    """
 
 
 def lock(ticket_id: int) -> Ticket:
@@ -43,6 +46,8 @@ def change(ticket: Ticket, by: Cause, now: datetime | None = None, **fields: obj
     """Save only these fields, so that other people's edits to the rest are kept."""
     locked, now = lock(ticket.pk), now or timezone.now()
     changed = [name for name, value in fields.items() if getattr(locked, name) != value]
+    if locked.merged_into_id and "status" in changed:
+        raise AlreadyOpen(f"{locked} was merged into {locked.merged_into}. Carry on there.")
     former_priority = locked.priority
     for name in changed:
         old = _shown(locked, name)

@@ -230,6 +230,7 @@ class TicketStatus:
     order: str = ""
     opened_on: date
     due_at: datetime | None = None  # by when staff will answer
+    merged: tuple[str, ...] = ()  # the numbers of the tickets that staff merged into it
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -77,6 +77,7 @@ def _tickets(before: datetime) -> QuerySet[Ticket]:
         ~_ticket_is_live(before),
         ~Exists(Run.objects.filter(ticket=OuterRef("pk"), outcome=Outcome.RUNNING)),
         conversations=None,
+        merged_into=None,  # it goes with the ticket that it was merged into
     )
 
 

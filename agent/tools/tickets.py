@@ -89,8 +89,8 @@ def tickets_of(conversation: Conversation | None, principal: Principal) -> Query
         theirs |= Q(customer=principal.customer_id)
     # A mail thread has a ticket of its own, which holds no matter for staff once it is resolved.
     is_a_thread = Q(opened_for_mail__isnull=False, status=Ticket.Status.RESOLVED)
-    newest = Ticket.objects.filter(theirs).exclude(is_a_thread).prefetch_related("order")
-    return newest.order_by("-pk")[:TICKETS_LISTED]
+    newest = Ticket.objects.filter(theirs, merged_into=None).exclude(is_a_thread)
+    return newest.prefetch_related("order", "merged").order_by("-pk")[:TICKETS_LISTED]
 
 
 def ticket_list(tickets: Sequence[Ticket], now: datetime) -> Observation:
@@ -103,12 +103,14 @@ def ticket_list(tickets: Sequence[Ticket], now: datetime) -> Observation:
             order=ticket.order.number if ticket.order else "",
             opened_on=localdate(ticket.created_at),
             due_at=due_times.promised(ticket, now),
+            merged=tuple(each.number for each in ticket.merged.all()),
         )
         for ticket in tickets
     ]
     summary = " ".join(
         f"Ticket {each.number}{each.order and f', about order {each.order},'} "
         f"{TICKET_STANDING[Ticket.Status(each.status)]}."
+        + "".join(f" Ticket {number} was merged into it." for number in each.merged)
         for each in listed
     )
     return Observation(Kind.FOUND, summary, TicketList(tickets=tuple(listed)))

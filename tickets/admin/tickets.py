@@ -23,7 +23,7 @@ from tickets import approvals, ticketing
 from tickets.automation import batches, notices
 from tickets.conversations import attachments, card_numbers
 from tickets.conversations.services import MAX_MESSAGE_CHARACTERS, BadMessage
-from tickets.inbox import reply_box, saved_replies, ticket_replies
+from tickets.inbox import merge_page, reply_box, saved_replies, ticket_replies
 from tickets.inbox.actions import Refused
 from tickets.inbox.change_panel import Panel
 from tickets.inbox.staff import colleagues, record
@@ -32,7 +32,9 @@ from tickets.models import Attachment, Message, Ticket, TicketEvent
 
 PAGES: list[tuple[str, Callable[..., HttpResponse], str]] = [
     ("<int:pk>/saved-reply/", saved_replies.for_ticket, "saved_reply"),
+    ("merge/", merge_page.confirm, "merge"),
 ]
+MERGE_CHOICES = 10
 TAG = '<span class="tag {}">{}</span>'
 SET_BY_TRIAGE: dict[str, Any] = {
     "priority": Ticket.Priority.choices,
@@ -112,7 +114,7 @@ class TicketAdmin(ModelAdmin):
         "-priority",
         "-pk",
     ]
-    actions = ["take", "resolve"]
+    actions = ["take", "resolve", "merge"]
     autocomplete_fields = ["order", "customer", "tags"]
     fields = [
         "issue",
@@ -143,6 +145,8 @@ class TicketAdmin(ModelAdmin):
 
     @admin.display(description="status", ordering="status")
     def state(self, ticket: Ticket) -> str:
+        if ticket.merged_into_id:
+            return format_html(TAG, "", f"Merged into {Ticket(pk=ticket.merged_into_id)}")
         status = format_html(TAG, ticket.status, ticket.status.capitalize())
         draft = format_html(TAG, "draft", "Draft") if ticket.draft else ""
         return format_html("{} {}", status, draft)
@@ -167,6 +171,11 @@ class TicketAdmin(ModelAdmin):
     def resolve(self, request: HttpRequest, tickets: QuerySet[Ticket]) -> None:
         self.change_all(request, tickets, "Resolved.", status=Ticket.Status.RESOLVED)
 
+    @admin.action(description="Merge two tickets…", permissions=["change"])
+    def merge(self, request: HttpRequest, tickets: QuerySet[Ticket]) -> HttpResponse:
+        chosen = [each.number for each in tickets[:3]]
+        return redirect(reverse("admin:tickets_ticket_merge", query={"ticket": chosen}))
+
     def change_all(
         self, request: HttpRequest, tickets: QuerySet[Ticket], action: str, **fields: Any
     ) -> None:
@@ -190,6 +199,8 @@ class TicketAdmin(ModelAdmin):
     ) -> Any:
         if ticket := context["original"]:
             context |= _reply_box_context(request, ticket)
+            context["merge_choices"] = _merge_choices(ticket)
+            context["history"] = ticket.history.select_related("staff")
             context["panels"] = [Panel(each, each.note) for each in approvals.changes_on(ticket)]
         return super().render_change_form(request, context, *args, **kwargs)
 
@@ -212,7 +223,9 @@ class TicketAdmin(ModelAdmin):
         if not change:
             ticket.issue = card_numbers.mask(ticket.issue, ticket.customer_id)
             ticketing.create(ticket, staff)
-        elif ticket_replies.was_sent(batches.lock(ticket.pk), request.POST.get("client_id", "")):
+        elif (locked := batches.lock(ticket.pk)).merged_into:
+            raise Refused(f"{locked} was merged into {locked.merged_into}. Carry on there.")
+        elif ticket_replies.was_sent(locked, request.POST.get("client_id", "")):
             return  # a double click
         else:
             self.save_edits(request, ticket, form)
@@ -239,6 +252,11 @@ class TicketAdmin(ModelAdmin):
         if "tags" in form.changed_data:
             ticketing.set_tags(form.instance, staff_of(request), form.cleaned_data["tags"])
 
+    def has_change_permission(self, request: HttpRequest, obj: Ticket | None = None) -> bool:
+        """A merged ticket is read-only. A page from before the merge gets its text back."""
+        is_merged = obj and obj.merged_into_id and request.method != "POST"
+        return super().has_change_permission(request, obj) and not is_merged
+
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return False
 
@@ -247,6 +265,12 @@ class ReplyForm(forms.Form):
     send = forms.ChoiceField(choices=Ticket.Status.choices)
     client_id = forms.CharField(max_length=100)
     seen = forms.IntegerField(min_value=0, max_value=2**62)
+
+
+def _merge_choices(ticket: Ticket) -> QuerySet[Ticket]:
+    theirs = ticket.customer.tickets if ticket.customer else Ticket.objects.none()
+    others = theirs.unresolved().without_tasks().exclude(pk=ticket.pk)
+    return others.order_by("-pk")[:MERGE_CHOICES]
 
 
 def _reply_box_context(request: HttpRequest, ticket: Ticket) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from tickets.models import Ticket, TicketEvent, TicketRule, TicketSettings
 WATCH = "the parcel watch"
 DAY = timedelta(days=1)
 INHERITED = Limit("tickets for trouble that was there before the import", 20, DAY)
-ABOUT_DELIVERY = Q(category__in=[Ticket.Category.DELIVERY, Ticket.Category.DAMAGE])
+ABOUT_DELIVERY = Ticket.about(category__in=[Ticket.Category.DELIVERY, Ticket.Category.DAMAGE])
 ABOUT_TROUBLE = ~Q(trouble="") | Q(source=Ticket.Source.STAFF)  # not a question that was answered
 
 
@@ -68,7 +68,7 @@ def _report(finding: Finding, limit: Limit, is_inherited: bool, now: datetime) -
     if earlier.filter(Ticket.UNRESOLVED | Q(status_since__gte=finding.since)).exists():
         raise ticketing.AlreadyOpen
     category = Ticket.Category.DAMAGE if trouble is Trouble.DAMAGED else Ticket.Category.DELIVERY
-    if ticket := earlier.filter(category=category).last():
+    if ticket := earlier.filter(Ticket.about(category=category), merged_into=None).last():
         ticketing.change(ticket, WATCH, now, status=Ticket.Status.OPEN, trouble=trouble)
         Event.objects.create(kind=Event.Kind.PARCEL_CHANGED, subject=str(ticket.pk))
         return True
@@ -110,7 +110,9 @@ def _follow(locked: Ticket, now: datetime) -> None:
         if customer_knows and not locked.is_with_staff:
             notices.tell_customer(locked, _delivered_notice(locked, order), "delivered")
         ticketing.close(locked, "delivered", Ticket.ClosedFor.DELIVERY, now)
-    elif OrderStatus(order.status).closed and not customer_knows:
+    elif (
+        OrderStatus(order.status).closed and not customer_knows and not locked.holds_other_matters()
+    ):
         ticketing.close(locked, f"the order was {order.status}", Ticket.ClosedFor.DELIVERY, now)
     else:
         Event.objects.create(kind=Event.Kind.PARCEL_CHANGED, subject=str(locked.pk))
@@ -128,6 +130,7 @@ def _ends_with_delivery(ticket: Ticket) -> bool:
     if not ticket.trouble and ticket.conversations.filter(needs_person=True).exists():
         return False  # it is about the wish for a person, who has not come yet
     outlasts = ticket.is_disputed or ticket.trouble == Trouble.DAMAGED
+    outlasts = outlasts or ticket.holds_other_matters()
     return ticket.category == Ticket.Category.DELIVERY and not outlasts
 
 

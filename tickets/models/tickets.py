@@ -202,6 +202,17 @@ class Ticket(models.Model):
         number = re.fullmatch(r"#?(?:T-?)?(\d{1,9})", text.strip(), re.IGNORECASE)
         return models.Q(pk__in=[int(number[1]) - cls.NUMBER_OFFSET] if number else [])
 
+    @classmethod
+    def about(cls, **facts: object) -> models.Q:
+        """Matches the tickets with these facts, or that such a ticket was merged into."""
+        merged = cls.objects.filter(merged_into__gt=0, **facts).values("merged_into")
+        return models.Q(**facts) | models.Q(pk__in=merged)
+
+    def holds_other_matters(self) -> bool:
+        """Tell whether a merge brought in a problem that may outlast this ticket's own."""
+        outlasting = models.Q(trouble__in=[Trouble.NOT_RECEIVED, Trouble.DAMAGED])
+        return self.merged.filter(outlasting | ~models.Q(category=self.category)).exists()
+
     def was_chosen(self, field: str) -> bool:
         """Tell whether staff set this field, even if to its default value."""
         changes = self.history.filter(field=field).exclude(staff=None)

@@ -101,7 +101,7 @@ def file_for_staff(locked: Conversation, message: Message) -> None:
     if locked.customer is None or topic.category != Ticket.Category.DELIVERY:
         return
     about = locked.customer.tickets.filter(order__key__in=map(order_key, topic.orders))
-    for ticket in about.filter(Ticket.UNRESOLVED, category=topic.category).order_by("pk"):
+    for ticket in about.unresolved().filter(Ticket.about(category=topic.category)).order_by("pk"):
         from_conversations.open_ticket(locked, topic.text, topic.category, ticket.order)
 
 

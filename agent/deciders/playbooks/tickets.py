@@ -119,7 +119,7 @@ def ticket_status(request: Request, state: State) -> Need:
         return Act(GET_TICKETS, "They ask how a ticket stands: look their tickets up.")
     tickets = [ticket for found in state.facts(TicketList) for ticket in found.tickets]
     if named := {number.upper() for number in re.findall(TICKET_NUMBER, request.text)}:
-        tickets = [ticket for ticket in tickets if ticket.number in named]
+        tickets = [ticket for ticket in tickets if named & {ticket.number, *ticket.merged}]
     else:
         tickets = [ticket for ticket in tickets if ticket.status != "resolved"] or tickets[:1]
     text = "\n\n".join(map(_about, tickets)) or _("I can't find that ticket.")

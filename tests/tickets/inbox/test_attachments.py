@@ -13,6 +13,7 @@ from tests.agent.channels.widget.test_photos import image
 from tests.agent.channels.widget.visiting import Visit
 from tests.support.shop import ALEX, Chat
 from tests.support.staff import hire, inbox_url, logged_in, open_ticket_form
+from tests.support.storefront import SECRET
 from tickets import ticketing
 from tickets.conversations import attachments
 from tickets.conversations.services import BadMessage
@@ -21,6 +22,11 @@ from tickets.models import Attachment, Conversation, Mail, Message, Ticket
 
 pytestmark = [pytest.mark.both_databases, pytest.mark.usefixtures("shop")]
 PDF = b"%PDF-1.4\n\xff\x00 a label\n%%EOF\n"
+
+
+@pytest.fixture(autouse=True)
+def _customers_can_sign_in(settings):
+    settings.DESKHAND_LOGIN_SECRET = SECRET
 
 
 def file(name="Étiquette.pdf", content=PDF):
