@@ -1,6 +1,6 @@
-"""Times the review pages over a scratch database full of runs.
+"""Times the review pages, the inbox and the tickets over a scratch database full of runs.
 
-    python -m benchmarks.review_pages [--runs 100000] [--plans]
+    python -m benchmarks.review_pages [--runs 100000] [--only inbox] [--plans]
 
 The scratch database is a temporary file or, if DATABASE_URL names PostgreSQL, a new database on
 that server. It is dropped afterwards, and the configured one is never opened. A few conversations
@@ -52,13 +52,15 @@ from orders.models import Customer
 from tests.support.model import ScriptedModel, call
 from tests.support.staff import hire
 from tickets.conversations.services import start_conversation
-from tickets.models import Article, Conversation, Message
+from tickets.models import Article, Conversation, Message, Ticket, TicketEvent
 
 DAYS, REPEATS, TARGET_MILLISECONDS = 90, 5, 300
 RATINGS = {"": 85, "good": 11, "bad": 4}
 REVIEWED = 0.02
+UNRESOLVED_DAYS = 3
 CONVERSATIONS_A_CUSTOMER = 3
 Citation = Run.articles_used.through
+Link = Ticket.conversations.through
 
 # How common it is, what the customer writes, and what a model says, if one decides.
 TALKS = [
@@ -111,6 +113,7 @@ class Copier:
         self.pending: dict[type[Model], list[Model]] = defaultdict(list)
         self.customers: list[Customer] = []
         self.runs = 0
+        self.tickets: dict[uuid.UUID, list[Ticket]] = {}
 
     def fill(self, originals: list[Conversation], runs: int) -> None:
         """Oldest first, as a shop's rows are."""
@@ -130,6 +133,10 @@ class Copier:
             each.pk: self._copy(each, shift, id=next(self.ids), conversation_id=pk).pk
             for each in original.messages.all()
         }
+        if original.pk not in self.tickets:
+            self.tickets[original.pk] = list(original.tickets.prefetch_related("history"))
+        for ticket in self.tickets[original.pk]:
+            self._ticket(ticket, shift, origin_id=pk, customer_id=customer.pk)
         *_, last = original.runs.all()
         for run in original.runs.all():
             self._run(
@@ -141,6 +148,14 @@ class Copier:
                 order_key=run.order_key and order,
                 rating=rating if run == last else "",
             )
+
+    def _ticket(self, original: Ticket, shift: timedelta, **changes: object) -> None:
+        if -shift > timedelta(days=UNRESOLVED_DAYS):
+            changes |= {"status": Ticket.Status.RESOLVED, "due_at": None}
+        pk = self._copy(original, shift, id=next(self.ids), order_id=None, **changes).pk
+        self.pending[Link].append(Link(ticket_id=pk, conversation_id=changes["origin_id"]))
+        for event in original.history.all():
+            self._copy(event, shift, id=next(self.ids), ticket_id=pk)
 
     def _run(self, original: Run, shift: timedelta, **changes: object) -> None:
         run = self._copy(original, shift, id=self._uuid(), **changes)
@@ -203,6 +218,26 @@ def pages() -> dict[str, str]:
     }
 
 
+def inbox_pages() -> dict[str, str]:
+    inbox = reverse("admin:tickets_conversation_changelist")
+    tickets = reverse("admin:tickets_ticket_changelist")
+    ticket = Ticket.objects.latest("pk")
+    return {
+        "inbox": inbox,
+        "inbox, all": f"{inbox}?view=all",
+        "inbox, all, page 40": f"{inbox}?view=all&page=40",
+        "inbox, the sidebar's count": f"{inbox}waiting/",
+        "inbox, a conversation": f"{inbox}{ticket.origin_id}/",
+        "inbox, an idle poll": f"{inbox}{ticket.origin_id}/updates/?seen=999",
+        "inbox, the ticket list": tickets,
+        "inbox, a ticket": f"{tickets}{ticket.pk}/change/",
+        "inbox, searched": f"{inbox}search/?q=order",
+        "inbox, searched in vain": f"{inbox}search/?q=zeppelin",
+        "inbox, searched by customer": f"{inbox}search/?q={ticket.customer.email}",
+        "inbox, searched by ticket": f"{inbox}search/?q={ticket}",
+    }
+
+
 def measure(client: Client, name: str, url: str, plans: bool) -> float:
     """The median, after one request that warms the caches."""
     with CaptureQueriesContext(connection) as captured:
@@ -232,6 +267,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--runs", type=int, default=100_000)
     parser.add_argument("--plans", action="store_true", help="of each page's slowest query")
+    parser.add_argument("--only", default="", help="the pages with this in their name")
     options = parser.parse_args()
     with scratch_database():
         load_demo_shop(timezone.now())
@@ -244,11 +280,12 @@ def main() -> None:
         call_command("recount_dashboard")  # as its scheduled task would have
         if connection.vendor == "postgresql":
             connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum would have by now
-        tables = (Run, Step, ProviderMessage, Message, Conversation)
+        tables = (Run, Step, ProviderMessage, Message, Conversation, Ticket, TicketEvent)
         sizes = (f"{t.objects.count():,} {t._meta.verbose_name_plural}" for t in tables)
         print(f"{connection.vendor}: {', '.join(sizes)}")
         print(f"The dashboard counts {Period(DAYS).volume:,} conversations.")
-        times = [measure(client, name, url, options.plans) for name, url in pages().items()]
+        chosen = [each for each in (pages() | inbox_pages()).items() if options.only in each[0]]
+        times = [measure(client, name, url, options.plans) for name, url in chosen]
     if max(times) > TARGET_MILLISECONDS:
         sys.exit(f"A page took more than {TARGET_MILLISECONDS} ms.")
 

@@ -6,9 +6,7 @@ from datetime import date, datetime, time
 from django import forms
 from django.contrib.auth.models import User
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import connection
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
-from django.db.models.functions import Collate, Upper
 from django.utils import timezone
 
 from agent.core.goal import Intent
@@ -16,6 +14,7 @@ from agent.core.steps import Outcome
 from agent.models import Run, Verdict
 from agent.models.review_flags import ANALYST, ReviewFlag
 from agent.review.fields import label
+from config.lib.querysets import containing
 from orders.models import Customer
 from orders.numbers import order_key, without_label
 from orders.statuses import choices
@@ -58,18 +57,11 @@ def matching(words: str) -> Q:
     Rare words are found in one pass over all messages. Common words are tested run by run, which
     soon fills a page.
     """
-    said = _messages_with(words).order_by().values_list("pk", flat=True)
+    said = Message.objects.filter(containing("text", words)).order_by().values_list("pk", flat=True)
     if len(few := list(said[:RARE])) < RARE:
         return _any_of(Q(message__in=few), Q(reply__in=few), *_related_to(words))
     in_text = Q(message__text__icontains=words) | Q(reply__text__icontains=words)
     return in_text | _any_of(*_related_to(words))
-
-
-def _messages_with(words: str) -> QuerySet[Message]:
-    if connection.vendor == "postgresql" and words.isascii():
-        capitals = Upper(Collate("text", "C"))  # twice as fast as a language's collation
-        return Message.objects.alias(capitals=capitals).filter(capitals__contains=words.upper())
-    return Message.objects.filter(text__icontains=words)
 
 
 def _related_to(words: str) -> Iterator[Q]:

@@ -3,7 +3,21 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db import connection
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Collate, Upper
+from django.db.models.lookups import Contains
+
+
+def containing(field: str, words: str) -> Q:
+    """Match the rows whose field holds the words, in any letter case."""
+    if connection.vendor == "postgresql" and words.isascii():
+        capitals = Upper(Collate(field, "C"))  # twice as fast as a language's collation
+        return Q(Contains(capitals, words.upper()))
+    spellings = {words}
+    if connection.vendor == "sqlite" and not words.isascii():  # it folds only the case of ASCII
+        spellings |= {words.lower(), words.upper(), words.title()}
+    return Q(*((f"{field}__icontains", each) for each in sorted(spellings)), _connector=Q.OR)
 
 
 def delete_if_any(rows: QuerySet[Any]) -> None:

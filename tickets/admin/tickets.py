@@ -124,6 +124,7 @@ class TicketAdmin(ModelAdmin):
         "tags",
         "comment",
     ]
+    list_before_template = "staff/ticket/search_link.html"
     change_form_outer_before_template = "staff/ticket/issue.html"
     change_form_after_template = "staff/ticket/history.html"
 

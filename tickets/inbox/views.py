@@ -20,7 +20,7 @@ from config.lib.admin import render_page
 from orders.models import Order, OrderChange
 from tickets import approvals
 from tickets.conversations import attachments
-from tickets.conversations.services import UNSTORABLE, BadMessage
+from tickets.conversations.services import BadMessage
 from tickets.inbox import actions, queues, reply_box
 from tickets.inbox.staff import colleagues
 from tickets.models import Conversation, DeskSettings, Ticket
@@ -28,7 +28,6 @@ from tickets.models import Conversation, DeskSettings, Ticket
 RECENT_ORDERS = 6
 RECENT_MAILS = 5
 PAGE_SIZE = 25
-LONGEST_SEARCH = 200
 
 may_read = permission_required("tickets.view_conversation", raise_exception=True)
 may_act = permission_required("tickets.change_conversation", raise_exception=True)
@@ -36,17 +35,18 @@ may_act = permission_required("tickets.change_conversation", raise_exception=Tru
 
 @may_read
 def inbox(request: HttpRequest) -> HttpResponse:
-    words = UNSTORABLE.sub("", request.GET.get("q", "")).strip()[:LONGEST_SEARCH]
-    all_queues, found = queues.queues(staff_of(request)), queues.search(words)
+    all_queues = queues.queues(staff_of(request))
     chosen = name if (name := request.GET.get("view", "")) in all_queues else "waiting"
-    counts = queues.counts(found, all_queues)
-    pages = Paginator(queues.rows(found, all_queues[chosen]), PAGE_SIZE)
+    counts = queues.counts(all_queues)
+    pages = Paginator(queues.keys_in_order(all_queues[chosen]), PAGE_SIZE)
+    pages.count = counts[chosen]
+    page = pages.get_page(request.GET.get("page"))
     context = {
         "tabs": [(name, queue.title, counts[name]) for name, queue in all_queues.items()],
         "chosen": chosen,
         "queue": all_queues[chosen],
-        "words": words,
-        "page": pages.get_page(request.GET.get("page")),
+        "page": page,
+        "rows": queues.rows(list(page)),
         **_banners(),
     }
     if "HX-Request" in request.headers:
@@ -56,7 +56,7 @@ def inbox(request: HttpRequest) -> HttpResponse:
 
 @may_read
 def waiting_count(request: HttpRequest) -> HttpResponse:
-    return HttpResponse(str(queues.search("").filter(queues.needs_person()).count() or ""))
+    return HttpResponse(str(queues.begun().filter(queues.waiting()).count() or ""))
 
 
 @may_read

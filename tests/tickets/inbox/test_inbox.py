@@ -10,7 +10,7 @@ from django.utils import timezone
 from agent.models import Run
 from agent.runtime import runs
 from orders.models import Customer, Item, Order, OrderChange, TrackingEvent
-from tests.support.shop import BLAKE, CASEY, DEVON, Chat
+from tests.support.shop import BLAKE, CASEY, Chat
 from tests.support.staff import hire, inbox_url
 from tickets.inbox import actions
 from tickets.models import Conversation, DeskSettings, Message, SavedReply, Ticket
@@ -42,7 +42,7 @@ def update(chat, **fields):
 
 
 def listed(desk, **query):
-    return [row.pk for row in desk.get(inbox_url("changelist"), query).context["page"]]
+    return [row.pk for row in desk.get(inbox_url("changelist"), query).context["rows"]]
 
 
 def act(desk, chat, action, **form):
@@ -77,23 +77,6 @@ def test_what_a_former_colleague_owned_needs_a_person(desk):
     assert listed(desk) == [chat.id]
 
 
-def test_search_finds_by_customer_order_ticket_and_text(desk):
-    casey, devon, guest = Chat(CASEY), wrote("A wobbly leg", DEVON), wrote("Hi", "")
-    casey.say("Where is order 131?")
-    guest.conversation.looked_up.add(Order.objects.get(number="152"))
-    update(guest, contact_email="guest@mail.example")
-    ticket = Ticket.objects.get().number
-    for chat, searches in [
-        (casey, ["casey demo", CASEY, ticket, ticket[2:]]),
-        (devon, ["WOBBLY", "#137", "order 137"]),
-        (guest, ["152", "guest@mail"]),
-    ]:
-        for words in searches:
-            assert listed(desk, view="all", q=words) == [chat.id], words
-    for words in ["%", "x\0y", "9" * 400]:
-        assert listed(desk, view="all", q=words, page="x") == []
-
-
 def test_a_long_list_is_paged_and_takes_no_more_queries(desk, staff):
     def queries():
         with CaptureQueriesContext(connection) as captured:
@@ -105,7 +88,7 @@ def test_a_long_list_is_paged_and_takes_no_more_queries(desk, staff):
     for _ in range(29):
         actions.take_over(wrote("Hi").conversation, staff)
     assert queries() == for_one
-    assert [len(listed(desk, view="all", page=number)) for number in (1, 2)] == [25, 5]
+    assert [len(listed(desk, view="all", page=number)) for number in (1, 2, "x")] == [25, 5, 25]
 
 
 def test_the_mode_shows_when_the_agent_is_not_on(desk):
@@ -234,7 +217,8 @@ def test_markup_stays_text_on_every_page(admin_client, admin_user):
     actions.add_note(chat.conversation, admin_user, MARKUP)
     Run.objects.update(rating="bad", goal={**Run.objects.first().goal, "text": MARKUP})
     urls = [
-        inbox_url("changelist") + f"?view=all&q={MARKUP}",
+        inbox_url("changelist") + "?view=all",
+        inbox_url("search") + f"?q={MARKUP}",
         inbox_url("change", chat.id),
         inbox_url("updates", chat.id) + "?seen=0",
         reverse("admin:admin_logentry_changelist"),
