@@ -14,13 +14,14 @@ from orders.models import OrderChange
 from tickets import approvals
 from tickets.approvals import FOR_STAFF
 from tickets.conversations.services import BadMessage
-from tickets.inbox import change_panel, saved_replies, search_page, views
+from tickets.inbox import bulk, change_panel, saved_replies, search_page, views
 from tickets.inbox.actions import Refused
 from tickets.models import Conversation
 
 PAGES: list[tuple[str, Callable[..., HttpResponse], str]] = [
     ("", views.inbox, "changelist"),
     ("waiting/", views.waiting_count, "waiting"),
+    ("bulk/", bulk.act, "bulk"),
     ("search/", search_page.results, "search"),
     ("<uuid:pk>/", views.conversation_page, "change"),
     ("<uuid:pk>/updates/", views.updates, "updates"),

@@ -20,13 +20,14 @@ from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
 from tickets import approvals, ticketing
+from tickets.admin import ticket_actions
 from tickets.automation import batches, notices
 from tickets.conversations import attachments, card_numbers
 from tickets.conversations.services import MAX_MESSAGE_CHARACTERS, BadMessage
 from tickets.inbox import merge_page, reply_box, saved_replies, ticket_replies
 from tickets.inbox.actions import Refused
 from tickets.inbox.change_panel import Panel
-from tickets.inbox.staff import colleagues, record
+from tickets.inbox.staff import colleagues
 from tickets.inbox.views import staff_of
 from tickets.models import Attachment, Message, Ticket, TicketEvent
 
@@ -114,7 +115,8 @@ class TicketAdmin(ModelAdmin):
         "-priority",
         "-pk",
     ]
-    actions = ["take", "resolve", "merge"]
+    actions = [ticket_actions.resolve, ticket_actions.merge, ticket_actions.take]
+    action_form = ticket_actions.TicketActionForm
     autocomplete_fields = ["order", "customer", "tags"]
     fields = [
         "issue",
@@ -164,26 +166,9 @@ class TicketAdmin(ModelAdmin):
         when = date_format(timezone.localtime(ticket.due_at), "j\xa0M,\xa0H:i")
         return format_html(TAG, "bad", f"Overdue: {when}") if ticket.is_overdue else when
 
-    @admin.action(description="Assign to me", permissions=["change"])
-    def take(self, request: HttpRequest, tickets: QuerySet[Ticket]) -> None:
-        self.change_all(request, tickets, "Took the ticket.", owner=staff_of(request))
-
-    @admin.action(description="Resolve", permissions=["change"])
-    def resolve(self, request: HttpRequest, tickets: QuerySet[Ticket]) -> None:
-        self.change_all(request, tickets, "Resolved.", status=Ticket.Status.RESOLVED)
-
-    @admin.action(description="Merge two tickets…", permissions=["change"])
-    def merge(self, request: HttpRequest, tickets: QuerySet[Ticket]) -> HttpResponse:
-        chosen = [each.number for each in tickets[:3]]
-        return redirect(reverse("admin:tickets_ticket_merge", query={"ticket": chosen}))
-
-    def change_all(
-        self, request: HttpRequest, tickets: QuerySet[Ticket], action: str, **fields: Any
-    ) -> None:
-        for ticket in tickets:
-            ticket_replies.change(ticket, staff_of(request), **fields)
-            record(staff_of(request), ticket, action)
-        messages.success(request, f"Updated {', '.join(map(str, tickets))}.")
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        actions: dict[str, Any] = super().get_actions(request)
+        return actions and actions | ticket_actions.assignments(staff_of(request))
 
     def get_search_results(
         self, request: HttpRequest, tickets: QuerySet[Ticket], words: str

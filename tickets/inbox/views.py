@@ -1,5 +1,6 @@
 """The inbox and the conversation page. An action triggers a poll, which updates the page."""
 
+from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 from uuid import UUID
@@ -46,6 +47,7 @@ def inbox(request: HttpRequest) -> HttpResponse:
         "chosen": chosen,
         "queue": all_queues[chosen],
         "page": page,
+        "colleagues": colleagues(),
         "rows": queues.rows(list(page)),
         **_banners(),
     }
@@ -89,8 +91,8 @@ def act(request: HttpRequest, pk: UUID) -> HttpResponse:
     try:
         _perform(request, conversation)
     except (actions.Refused, BadMessage) as refusal:
-        return _notice(request, str(refusal), refused=True)
-    return _notice(request, "")
+        return notice(request, str(refusal), refused=True)
+    return notice(request, "")
 
 
 @require_POST
@@ -98,9 +100,9 @@ def act(request: HttpRequest, pk: UUID) -> HttpResponse:
 def decide(request: HttpRequest, pk: UUID) -> HttpResponse:
     change = get_object_or_404(OrderChange, pk=pk)
     try:
-        return _notice(request, decide_as_posted(request, change))
+        return notice(request, decide_as_posted(request, change))
     except (actions.Refused, BadMessage) as refusal:
-        return _notice(request, str(refusal), refused=True)
+        return notice(request, str(refusal), refused=True)
 
 
 def decide_as_posted(request: HttpRequest, change: OrderChange) -> str:
@@ -201,8 +203,14 @@ def whole_number(text: str) -> int:
     return int(text)
 
 
-def _notice(request: HttpRequest, text: str, *, refused: bool = False) -> HttpResponse:
-    context = {"text": text, "refused": refused}
+def notice(
+    request: HttpRequest,
+    text: str,
+    *,
+    refused: bool = False,
+    held: Sequence[tuple[Conversation, str]] = (),
+) -> HttpResponse:
+    context = {"text": text, "refused": refused, "held": held}
     response = render(request, "staff/notice.html", context, status=422 if refused else 200)
     return trigger_client_event(response, "acted")
 
