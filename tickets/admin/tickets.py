@@ -28,11 +28,12 @@ from tickets.inbox import merge_page, reply_box, saved_replies, ticket_replies
 from tickets.inbox.actions import Refused
 from tickets.inbox.change_panel import Panel
 from tickets.inbox.staff import colleagues
-from tickets.inbox.views import staff_of
+from tickets.inbox.views import staff_of, ticket_presence
 from tickets.models import Attachment, Message, Ticket, TicketEvent
 
 PAGES: list[tuple[str, Callable[..., HttpResponse], str]] = [
     ("<int:pk>/saved-reply/", saved_replies.for_ticket, "saved_reply"),
+    ("<int:pk>/presence/", ticket_presence, "presence"),
     ("merge/", merge_page.confirm, "merge"),
 ]
 MERGE_CHOICES = 10

@@ -22,7 +22,7 @@ from orders.models import Order, OrderChange
 from tickets import approvals
 from tickets.conversations import attachments
 from tickets.conversations.services import BadMessage
-from tickets.inbox import actions, queues, reply_box
+from tickets.inbox import actions, presence, queues, reply_box
 from tickets.inbox.staff import colleagues
 from tickets.models import Conversation, DeskSettings, Ticket
 
@@ -77,11 +77,17 @@ def conversation_page(request: HttpRequest, pk: UUID) -> HttpResponse:
 def updates(request: HttpRequest, pk: UUID) -> HttpResponse:
     conversation = get_object_or_404(Conversation, pk=pk)
     seen = whole_number(request.GET.get("seen", ""))
-    if seen >= conversation.sequence:
-        return HttpResponse(status=204)
-    return render(
-        request, "staff/conversation/updates.html", _conversation_context(conversation, seen)
-    )
+    response = HttpResponse(status=204)
+    if seen < conversation.sequence:
+        context = _conversation_context(conversation, seen)
+        response = render(request, "staff/conversation/updates.html", context)
+    return presence.announce(response, conversation, staff_of(request))
+
+
+@permission_required("tickets.view_ticket", raise_exception=True)
+def ticket_presence(request: HttpRequest, pk: int) -> HttpResponse:
+    ticket = get_object_or_404(Ticket, pk=pk)
+    return presence.announce(HttpResponse(status=204), ticket, staff_of(request))
 
 
 @require_POST
