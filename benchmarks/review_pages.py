@@ -1,10 +1,12 @@
 """Times the review pages, the inbox and the tickets over a scratch database full of runs.
 
-    python -m benchmarks.review_pages [--runs 100000] [--only inbox] [--plans]
+    python -m benchmarks.review_pages [--runs 100000] [--plans]
+    python -m benchmarks.review_pages --inbox 100000
 
 The scratch database is a temporary file or, if DATABASE_URL names PostgreSQL, a new database on
 that server. It is dropped afterwards, and the configured one is never opened. A few conversations
-are really run, some with a scripted model, and then copied over the last 90 days.
+are really run, some with a scripted model, and then copied over the last 90 days. `--inbox`
+copies that many conversations without their runs, which is quicker, and times only its own pages.
 """
 
 # ruff: noqa: E402  (models can be imported only once Django is set up)
@@ -48,11 +50,11 @@ from agent.demo.shop import load_demo_articles, load_demo_shop
 from agent.models import ModelPrice, ProviderMessage, Run, Step, Verdict
 from agent.review.dashboard.period import Period
 from config.roles import MANAGER
-from orders.models import Customer
+from orders.models import Customer, Order
 from tests.support.model import ScriptedModel, call
 from tests.support.staff import hire
 from tickets.conversations.services import start_conversation
-from tickets.models import Article, Conversation, Message, Ticket, TicketEvent
+from tickets.models import Article, Conversation, Message, Ticket
 
 DAYS, REPEATS, TARGET_MILLISECONDS = 90, 5, 300
 RATINGS = {"": 85, "good": 11, "bad": 4}
@@ -108,21 +110,22 @@ def really_run(texts: list[str], script: list[object]) -> Conversation:
 
 
 class Copier:
-    def __init__(self, staff: User) -> None:
+    def __init__(self, staff: User, *, with_runs: bool) -> None:
+        self.with_runs, self.order = with_runs, Order.objects.earliest("pk")
         self.staff, self.dice, self.ids = staff, random.Random(0), count(1_000_000)
         self.pending: dict[type[Model], list[Model]] = defaultdict(list)
         self.customers: list[Customer] = []
-        self.runs = 0
+        self.copied = 0  # runs or, without them, conversations
         self.tickets: dict[uuid.UUID, list[Ticket]] = {}
 
-    def fill(self, originals: list[Conversation], runs: int) -> None:
+    def fill(self, originals: list[Conversation], wanted: int) -> None:
         """Oldest first, as a shop's rows are."""
         start, weights = timezone.now() - timedelta(days=DAYS), [talk[0] for talk in TALKS]
-        while self.runs < runs:
+        while self.copied < wanted:
             [original] = self.dice.choices(originals, weights)
-            when = start + timedelta(days=DAYS) * self.runs / runs
+            when = start + timedelta(days=DAYS) * self.copied / wanted
             self._conversation(original, when - original.created_at)
-            if len(self.pending[Run]) >= 2000 or self.runs >= runs:
+            if len(self.pending[Message]) >= 4000 or self.copied >= wanted:
                 self._insert()
 
     def _conversation(self, original: Conversation, shift: timedelta) -> None:
@@ -137,6 +140,9 @@ class Copier:
             self.tickets[original.pk] = list(original.tickets.prefetch_related("history"))
         for ticket in self.tickets[original.pk]:
             self._ticket(ticket, shift, origin_id=pk, customer_id=customer.pk)
+        if not self.with_runs:
+            self.copied += 1
+            return
         *_, last = original.runs.all()
         for run in original.runs.all():
             self._run(
@@ -159,7 +165,7 @@ class Copier:
 
     def _run(self, original: Run, shift: timedelta, **changes: object) -> None:
         run = self._copy(original, shift, id=self._uuid(), **changes)
-        self.runs += 1
+        self.copied += 1
         for step in original.steps.all():
             pk = self._copy(step, shift, id=next(self.ids), run_id=run.pk).pk
             if raw := getattr(step, "provider_message", None):
@@ -174,6 +180,7 @@ class Copier:
             n = next(self.ids)
             self.customers.append(Customer(id=n, email=f"{n}@demo.example", name=f"Demo {n}"))
             self.pending[Customer].append(self.customers[-1])
+            self._copy(self.order, timedelta(), id=n, number=str(n), key=str(n), customer_id=n)
         return self.dice.choice(self.customers)
 
     def _copy(self, row: Model, shift: timedelta, **changes: object) -> Model:
@@ -243,7 +250,7 @@ def measure(client: Client, name: str, url: str, plans: bool) -> float:
     with CaptureQueriesContext(connection) as captured:
         status = client.get(url).status_code
     queries = list(captured)
-    if status != 200:
+    if status not in (200, 204):
         sys.exit(f"{url} answered {status}.")
     times = []
     for _ in range(REPEATS):
@@ -267,7 +274,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--runs", type=int, default=100_000)
     parser.add_argument("--plans", action="store_true", help="of each page's slowest query")
-    parser.add_argument("--only", default="", help="the pages with this in their name")
+    parser.add_argument("--inbox", type=int, metavar="CONVERSATIONS")
     options = parser.parse_args()
     with scratch_database():
         load_demo_shop(timezone.now())
@@ -276,16 +283,18 @@ def main() -> None:
         staff, client = hire("manager", MANAGER), Client(SERVER_NAME="localhost")
         client.force_login(staff)
         originals = [really_run(texts, script) for _, texts, script in TALKS]
-        Copier(staff).fill(originals, options.runs - Run.objects.count())
-        call_command("recount_dashboard")  # as its scheduled task would have
+        wanted = options.inbox or options.runs - Run.objects.count()
+        Copier(staff, with_runs=not options.inbox).fill(originals, wanted)
+        if not options.inbox:
+            call_command("recount_dashboard")  # as its scheduled task would have
+            print(f"The dashboard counts {Period(DAYS).volume:,} conversations.")
         if connection.vendor == "postgresql":
             connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum would have by now
-        tables = (Run, Step, ProviderMessage, Message, Conversation, Ticket, TicketEvent)
+        tables = (Run, Step, ProviderMessage, Message, Conversation, Ticket, Order)
         sizes = (f"{t.objects.count():,} {t._meta.verbose_name_plural}" for t in tables)
         print(f"{connection.vendor}: {', '.join(sizes)}")
-        print(f"The dashboard counts {Period(DAYS).volume:,} conversations.")
-        chosen = [each for each in (pages() | inbox_pages()).items() if options.only in each[0]]
-        times = [measure(client, name, url, options.plans) for name, url in chosen]
+        chosen = inbox_pages() if options.inbox else pages() | inbox_pages()
+        times = [measure(client, name, url, options.plans) for name, url in chosen.items()]
     if max(times) > TARGET_MILLISECONDS:
         sys.exit(f"A page took more than {TARGET_MILLISECONDS} ms.")
 
