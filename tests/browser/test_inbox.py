@@ -99,7 +99,7 @@ def test_a_saved_reply_an_approval_and_no_serious_violation(staff, server):
     for scheme, width in [("dark", 390), ("light", 1280)]:
         staff.emulate_media(color_scheme=scheme)
         staff.set_viewport_size({"width": width, "height": 800})
-        for url in ("/?view=all", f"{path}/"):
+        for url in ("/?view=all", "/search/?q=order", f"{path}/"):
             staff.goto(f"{server.url}/admin/tickets/conversation{url}")
             assert serious_violations(staff) == []
             assert staff.evaluate("document.documentElement.scrollWidth") <= width

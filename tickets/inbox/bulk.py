@@ -44,7 +44,8 @@ def _resolve(request: HttpRequest, staff: User, seen: dict[Conversation, int]) -
             actions.resolve(conversation, staff, seen=sequence)
         except actions.Refused as refusal:
             held.append((conversation, str(refusal)))
-    return notice(request, f"Resolved {_counted(len(seen) - len(held))}.", held=held)
+    done = len(seen) - len(held)
+    return notice(request, f"Resolved {_counted(done)}." if done else "", held=held)
 
 
 def _tick(value: str) -> tuple[UUID, int]:
