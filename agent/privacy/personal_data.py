@@ -46,7 +46,6 @@ def own_rows(person: Person, *, alone: bool = False, also: Sequence[Any] = ()) -
     tickets = _keys(
         Ticket.objects.filter(theirs | Q(customer=None, conversations__in=conversations))
     )
-    tickets = _once(tickets + _keys(Ticket.objects.filter(merged_into__in=tickets)))
     runs = _runs(conversations, tickets)
     parcels = Shipment.objects.filter(order__in=orders)
     shared = Shipment.objects.filter(key__in=parcels.values("key")).exclude(order__in=orders)

@@ -47,8 +47,8 @@ async function loadPhoto(image) {
 
 async function download(button) {
   button.copy ??= await localCopy(button.dataset.download);
-  if (!button.copy) return complain(words("no-file"));
-  if (words("problem") === words("no-file")) complain("");
+  if (!button.copy) return complain(button.dataset.failure);
+  if (words("problem") === button.dataset.failure) complain("");
   Object.assign(document.createElement("a"), { href: button.copy, download: button.dataset.name }).click();
 }
 

@@ -26,6 +26,7 @@ from unfold.widgets import (
 )
 
 from config.lib.admin import OneRowAdmin, TableInline, checkboxes
+from tickets import placeholders
 from tickets.automation import rules
 from tickets.inbox.staff import colleagues
 from tickets.models import (
@@ -222,6 +223,13 @@ class ArticleAdmin(ModelAdmin):
 class SavedReplyAdmin(ModelAdmin):
     list_display = ["title", "begins"]
     search_fields = ["title", "text"]
+
+    def formfield_for_dbfield(self, db_field: Any, *args: Any, **kwargs: Any) -> Any:
+        field = super().formfield_for_dbfield(db_field, *args, **kwargs)
+        if db_field.name == "text":
+            field.validators.append(placeholders.validate)
+            field.help_text += f" These are filled in where they are known: {placeholders.LISTED}."
+        return field
 
     def begins(self, reply: SavedReply) -> str:
         return Truncator(reply.text).chars(90)

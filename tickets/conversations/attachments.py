@@ -9,7 +9,7 @@ from django.http import FileResponse
 
 from tickets.conversations import photos
 from tickets.conversations.services import BadMessage
-from tickets.models import Attachment
+from tickets.models import Attachment, Message
 
 MAX_FILES = 5
 MAX_MEGABYTES = 10  # for all the files of one reply
@@ -28,6 +28,13 @@ def check(uploads: "Sequence[File[bytes]]") -> list[Attachment]:
     if sum(upload.size for upload in uploads) > MAX_BYTES:
         raise BadMessage(f"Not sent: the files are too big. {LIMITS}")
     return [_checked(upload, position) for position, upload in enumerate(uploads)]
+
+
+def attach(message: Message, files: Sequence[Attachment]) -> None:
+    """Call this in the message's transaction, so that no poll or mail sees it without its files."""
+    for file in files:
+        file.message = message
+        file.save(force_insert=True)
 
 
 def download(attachment: Attachment) -> FileResponse:

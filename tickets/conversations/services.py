@@ -1,7 +1,6 @@
 """Starts conversations and adds messages to them."""
 
 import re
-from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
 
@@ -12,7 +11,7 @@ from orders.records import is_email
 from orders.records.saving import customer_with_email
 from tickets import channels, from_conversations
 from tickets.conversations import card_numbers
-from tickets.models import Attachment, Conversation, Message
+from tickets.models import Conversation, Message
 
 MAX_MESSAGE_CHARACTERS = 4000
 MAX_CLIENT_ID_CHARACTERS = 100
@@ -67,7 +66,6 @@ def add_message(
     *,
     send: bool = True,
     answers: bool = True,
-    files: Sequence[Attachment] = (),
     **fields: object,
 ) -> Message:
     """Store a message, and pass a reply to the conversation's channel unless `send` is false.
@@ -88,9 +86,6 @@ def add_message(
         since = None if answers and not is_notice else locked.unanswered_since
         sequence = locked.advance(last_message_at=now, unanswered_since=since)
     message = locked.messages.create(sequence=sequence, author=author, text=text, **fields)
-    for file in files:
-        file.message = message
-        file.save(force_insert=True)
     if author == Message.Author.CUSTOMER:
         from_conversations.follow_customer(locked)
     elif send:

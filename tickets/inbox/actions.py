@@ -16,7 +16,7 @@ from orders.changes import progress
 from orders.models import Event, OrderChange
 from orders.statuses import ChangeStatus, Progress
 from tickets import approvals, from_conversations
-from tickets.conversations import card_numbers, services
+from tickets.conversations import attachments, card_numbers, services
 from tickets.inbox import reply_box
 from tickets.inbox.staff import colleagues, record
 from tickets.models import Attachment, Conversation, Message
@@ -59,9 +59,10 @@ def reply(
     if writer := _missed(locked, staff, seen):
         raise Refused(f"Not sent: {writer} has just written. Read that, then send yours again.")
     _give(locked, to=staff, by=staff, action="Took over.")
-    services.add_message(
-        locked, Message.Author.STAFF, text, files=files, staff=staff, client_id=client_id
+    sent = services.add_message(
+        locked, Message.Author.STAFF, text, staff=staff, client_id=client_id
     )
+    attachments.attach(sent, files)
     from_conversations.follow_reply(locked, tickets)
     locked.advance(draft="", needs_person=False)
     record(staff, locked, "Replied.")

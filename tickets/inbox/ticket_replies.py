@@ -7,7 +7,7 @@ from django.db import transaction
 
 from tickets import ticketing
 from tickets.automation import batches, notices
-from tickets.conversations import card_numbers, services
+from tickets.conversations import attachments, card_numbers, services
 from tickets.inbox import actions, reply_box
 from tickets.inbox.staff import record
 from tickets.models import Attachment, Conversation, Message, Ticket, TicketEvent
@@ -41,15 +41,10 @@ def reply(
         actions.take_over(conversation, staff)
         conversation.refresh_from_db()
     text = card_numbers.mask(text, locked.customer_id)
-    services.add_message(
-        conversation,
-        Message.Author.STAFF,
-        text,
-        answers=answers,
-        files=files,
-        staff=staff,
-        client_id=client_id,
+    sent = services.add_message(
+        conversation, Message.Author.STAFF, text, answers=answers, staff=staff, client_id=client_id
     )
+    attachments.attach(sent, files)
     if answers:
         conversation.advance(draft="")
     record(staff, conversation, "Replied.")

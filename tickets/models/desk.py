@@ -2,7 +2,6 @@ from django.conf import settings
 from django.db import models
 
 from config.lib.one_row import OneRow
-from tickets import placeholders
 
 
 class DeskSettings(OneRow):
@@ -63,10 +62,7 @@ class Holiday(models.Model):
 class SavedReply(models.Model):
     title = models.CharField(max_length=80, unique=True, help_text="Only staff see it.")
     text = models.TextField(
-        max_length=4000,
-        validators=[placeholders.validate],
-        help_text="It goes into the reply box, to be edited before it is sent. "
-        f"These are filled in where they are known: {placeholders.LISTED}.",
+        max_length=4000, help_text="It goes into the reply box, to be edited before it is sent."
     )
 
     class Meta:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from agent.channels.widget import pages, views
+from agent.channels.widget import files, pages, views
 
 app_name = "chat"
 urlpatterns = [
@@ -15,5 +15,5 @@ urlpatterns = [
     path("chat/frame", pages.frame, name="frame"),
     path("chat/theme.css", pages.theme, name="theme"),
     path("chat/photos/<uuid:photo_id>", views.photo, name="photo"),
-    path("chat/attachments/<uuid:attachment_id>", views.attachment, name="attachment"),
+    path("chat/attachments/<uuid:attachment_id>", files.attachment, name="attachment"),
 ]

@@ -5,7 +5,6 @@ from dataclasses import asdict
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Q
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
@@ -23,10 +22,9 @@ from agent.channels.widget.sessions import Visitor, has_lapsed, open_session
 from agent.runtime import watchdog
 from config.lib.client_address import client_address
 from config.lib.shop_time import shop_time, shop_time_exempt
-from tickets.conversations import attachments
 from tickets.conversations.services import BadMessage
 from tickets.mail.outgoing import cancel_seen
-from tickets.models import Attachment, Conversation, Photo
+from tickets.models import Conversation, Photo
 
 REFUSALS: dict[type[BadMessage], int] = {StaleButton: 409, LimitReached: 429}
 NO_STORE = {"Cache-Control": "no-store"}
@@ -97,21 +95,11 @@ def poll(request: HttpRequest) -> HttpResponse:
 @require_safe
 @never_cache
 def photo(request: HttpRequest, photo_id: UUID) -> FileResponse:
-    return FileResponse(get_object_or_404(Photo, _may_fetch(request), pk=photo_id).file.open())
-
-
-@require_safe
-def attachment(request: HttpRequest, attachment_id: UUID) -> FileResponse:
-    found = get_object_or_404(Attachment, _may_fetch(request), pk=attachment_id)
-    return attachments.download(found)
-
-
-def _may_fetch(request: HttpRequest) -> Q:
-    """Match the files of the visitor's own conversation or, for staff, of any."""
-    if request.user.is_staff and request.user.has_perm("tickets.view_conversation"):
-        return Q()
-    own = Visitor.of(request).peek()
-    return Q(pk__in=[]) if has_lapsed(own) else Q(message__conversation=own)
+    visible = Photo.objects.all()
+    if not (request.user.is_staff and request.user.has_perm("tickets.view_conversation")):
+        own = Visitor.of(request).peek()
+        visible = visible.none() if has_lapsed(own) else visible.filter(message__conversation=own)
+    return FileResponse(get_object_or_404(visible, pk=photo_id).file.open())
 
 
 def _has_news(visitor: Visitor, after: int) -> bool:
