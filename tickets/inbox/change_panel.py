@@ -89,6 +89,10 @@ class Panel:
     def suggested_refund(self) -> Decimal | None:
         return progress.suggested_refund(self.change)
 
+    @property
+    def largest_refund(self) -> Decimal | None:
+        return progress.largest_refund(self.change)
+
 
 def act(request: HttpRequest, change: OrderChange) -> str:
     """Does what the pressed button says. A second click on Approve must not mark it as made."""

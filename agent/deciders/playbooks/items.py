@@ -35,7 +35,7 @@ class Shelf:
     def typed(self, text: str) -> VariantFact | None:
         """Returns the variant that the text names. "Large" names L, but "too large" does not."""
         variants = self.product.variants
-        if self.explains(text):
+        if not says(text, self.language, "reasons", "negation"):
             named = read_about(self.product, text, self.language).options
             text = " ".join([text, *(value for values in named.values() for value in values)])
         place = match_options(text, self.current.options, [each.options for each in variants])
@@ -43,8 +43,8 @@ class Shelf:
 
     def explains(self, text: str) -> bool:
         """Returns whether the text names nothing but this product and its options."""
-        reading = read_about(self.product, text, self.language)
-        rest = phrases(self.language, "correction", "weak_yes").removed_from(list(reading.rest))
+        said = phrases(self.language, "correction", "weak_yes").removed_from(words(text))
+        rest = read_about(self.product, " ".join(said), self.language).rest
         return not (rest or says(text, self.language, "reasons", "negation"))
 
     def nearest(self, text: str) -> list[VariantFact]:

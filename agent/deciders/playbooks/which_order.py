@@ -183,9 +183,9 @@ def likely_orders(
     said = " ".join(request.said(Question.ORDER))
     if says(said, language, "newest"):
         orders = orders[:1]
-    shared = [mentions_any(said, order.items) for order in orders]
-    orders = [order for order, count in zip(orders, shared, strict=True) if count == max(shared)]
     rest = without_parcels(words(said), language)
+    shared = [mentions_any(" ".join(rest), order.items) for order in orders]
+    orders = [order for order, count in zip(orders, shared, strict=True) if count == max(shared)]
     means_another = phrases(language, "another").found_in(rest) or ordinal(rest, language)
     fitting = [order for order in orders if fits(order)]
     recalled = [order for order in orders if (order.number,) == state.goal.recalled_orders]

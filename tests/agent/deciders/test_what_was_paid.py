@@ -69,7 +69,7 @@ def test_charges_are_listed_and_a_gap_is_not_explained_away(fields, said, is_exp
 )
 def test_the_second_box_is_one_of_the_order_under_discussion(parcels, said):
     order(status="shipped", shipments=parcels)
-    add_order("901", KIM, status="processing")
+    add_order("901", KIM, status="processing", items=[{"name": "Second skin leggings"}])
     chat = Chat(KIM)
     chat.say("Where is order 900?")
     assert said in chat.say("so whats in the second box?")["reply"]

@@ -94,6 +94,7 @@ def test_money_back_is_what_was_paid_and_the_order_still_adds_up(script, left, r
     ("script", "line"),
     [
         ("Vest - Red / S | medium please", "Added: 2 × Vest - Red / M"),
+        ("Vest - Red / S | gold | no, make it medium instead", "Added: 2 × Vest - Red / M"),
         ("the vest | gold", "Added: 2 × Vest - Gold / S"),
         ("the vest in gold", "Added: 2 × Vest - Gold / S"),
         ("Vest - Red / S | medium | hmm no, make it gold instead", "Added: 2 × Vest - Gold / S"),
