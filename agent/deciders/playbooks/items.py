@@ -99,7 +99,7 @@ def _typed_edit(request: Request, order: OrderFact, state: State) -> Action | Ac
     """Takes words that only name an item or a variant as its button. Others go to staff."""
     slots, language = request.slots, state.goal.language
     named = (named_items(text, order.items) for text in request.said(Question.EDIT))
-    items = _lines(slots.items, order) or next(filter(None, named), order.items)
+    items = _lines(slots.items, order) or next(filter(None, named), list(order.items))
     if len(items) == 1 and "edit" in order.possible:
         if isinstance(shelf := _shelf(items[0], state), Act):
             return shelf

@@ -177,6 +177,7 @@ def test_only_a_click_issues_a_refund_in_the_store_and_only_one(desk):
     assert "is being issued" in press(desk, refund="11.00")
     StoreRefund.objects.update(error="Cannot connect.")
     again = press(desk, refund="10.00")
-    assert "issued already" in again and "will try again. Cannot connect." in again
+    assert "issued already" in again
+    assert "will try again. Cannot connect." in again
     assert "Wait for the result" in press(desk, stage="refunded")
     assert StoreRefund.objects.get().amount == Decimal("11.00")
