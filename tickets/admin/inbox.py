@@ -14,6 +14,7 @@ from orders.models import OrderChange
 from tickets import approvals
 from tickets.approvals import FOR_STAFF
 from tickets.conversations.services import BadMessage
+from tickets.customer_panel import views as customer_panel
 from tickets.inbox import bulk, change_panel, saved_replies, search_page, views
 from tickets.inbox.actions import Refused
 from tickets.models import Conversation
@@ -28,6 +29,9 @@ PAGES: list[tuple[str, Callable[..., HttpResponse], str]] = [
     ("<uuid:pk>/act/", views.act, "act"),
     ("<uuid:pk>/saved-reply/", saved_replies.for_conversation, "saved_reply"),
     ("approval/<uuid:pk>/", views.decide, "decide"),
+    ("customer/", customer_panel.panel, "customer"),
+    ("find-order/", customer_panel.find_order, "find_order"),
+    ("order/<int:pk>/<slug:kind>/", customer_panel.change_order, "change_order"),
 ]
 
 

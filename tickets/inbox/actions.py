@@ -119,7 +119,7 @@ def decide(
 ) -> str:
     """Approve or decline a change, and return a sentence about the result."""
     note = _checked_note(note)
-    locked = services.lock(change.origin)
+    locked = approvals.lock_origin(change)
     change.refresh_from_db()
     is_repeat = change.decided_by == staff and approved != (change.status == ChangeStatus.DECLINED)
     is_repeat = is_repeat and remedy in ("", change.resolution)
@@ -138,7 +138,8 @@ def decide(
         ChangeStatus.STOPPED: "Approved, but not made: the order has shipped or changed since.",
     }[ChangeStatus(decided.status)]
     if is_new:
-        locked.advance()
+        if locked:
+            locked.advance()
         record(staff, decided, result)
     is_settled = decided.status not in ChangeStatus.waiting()
     return f"{result} The customer is being told." if is_settled else result

@@ -247,6 +247,7 @@ class TicketEvent(models.Model):
         ESCALATED = "escalated", "escalated it"
         NOTIFIED = "notified", "notified"
         MERGED = "merged", "merged"
+        ACTED = "acted", "changed an order"
 
     ticket = models.ForeignKey(Ticket, models.CASCADE, related_name="history")
     staff = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
