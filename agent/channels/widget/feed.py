@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.db.models import Q, prefetch_related_objects
 from django.utils.html import escape
+from django.utils.safestring import SafeString
 
 from agent.channels.widget.markdown import SafeMarkdown
 from agent.core.goal import Question
@@ -35,6 +36,7 @@ class MessageEntry:
     html: str
     is_markdown: bool
     photos: list[Photo]
+    receipts: list[SafeString]
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,8 @@ def _message_entries(messages: list[Message]) -> Iterator[MessageEntry]:
         if is_markdown or message.author == Message.Author.STAFF or _is_notice(message):
             html = markdown().html(message.text) if is_markdown else markdown().plain(message.text)
         photos = list(message.photos.all()) if message.is_aside else []
-        yield MessageEntry(message.sequence, message, html, is_markdown, photos)
+        receipts = [markdown().plain(r) if "://" in r else escape(r) for r in message.receipts]
+        yield MessageEntry(message.sequence, message, html, is_markdown, photos, receipts)
 
 
 _markdown = lru_cache(maxsize=1)(SafeMarkdown)

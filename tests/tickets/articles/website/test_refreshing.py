@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from tests.support.shop import Chat
+from tests.agent.channels.widget.visiting import Visit
 from tests.support.website import page, redirect
 from tickets.articles.status import article_status
 from tickets.articles.website import saving, sources
@@ -45,8 +45,7 @@ def test_the_command_reaches_a_private_site_and_answers_link_to_it(site, setting
     said = capsys.readouterr()
     assert "Articles imported: 1 new, 0 updated, 0 unchanged." in said.out
     assert "Left out (1): Product pages" in said.err
-    assert f"Source: Warranty {site.url}/warranty" in Chat("").say("Warranty")["reply"]
-    assert "127.0.0.1" in WidgetSettings.current().link_hosts
+    assert f'Source: Warranty <a href="{site.url}/warranty"' in Visit().say("Warranty")
     assert "1 unchanged" in refresh().report["summary"]
 
 
