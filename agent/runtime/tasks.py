@@ -52,7 +52,7 @@ def prepare(sender: Any, **_: object) -> None:
             import_module("openai")
     else:
         events.try_given_up_again()
-        release_connection()
+    release_connection()
 
 
 def wake(run: Run) -> None:
