@@ -34,8 +34,13 @@ class SettingsPage(ChangeOnlyAdmin):
     FOOTNOTE = ""
 
     def get_urls(self) -> list[URLPattern]:
-        name = f"agent_{self.opts.model_name}_changelist"
-        return [path("", self.admin_site.admin_view(self.page), name=name)]
+        name, staff_only = f"agent_{self.opts.model_name}", self.admin_site.admin_view
+        to_page = staff_only(lambda request, pk: redirect(f"admin:{name}_changelist"))
+        return [
+            path("", staff_only(self.page), name=f"{name}_changelist"),
+            path("add/", staff_only(self.add_view), name=f"{name}_add"),  # which refuses
+            path("<pk>/change/", to_page, name=f"{name}_change"),
+        ]
 
     @method_decorator([sensitive_post_parameters(), sensitive_variables()])
     def page(self, request: HttpRequest) -> HttpResponse:
