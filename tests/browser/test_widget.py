@@ -186,7 +186,7 @@ def test_a_return_is_made_and_moved_to_refunded_on_a_phone(sites, page):
     chat.get_by_role("button", name="It doesn't fit").click()
     chat.get_by_role("button", name="Yes, confirm").click()
     expect(log).to_contain_text("You get $61.20 back")
-    expect(log).to_contain_text("returns.demo.example/label?order=154")
+    expect(log.get_by_role("link", name="returns.demo.example/label?order=154")).to_be_visible()
 
     staff = page.context.new_page()
     staff.set_viewport_size(page.viewport_size)

@@ -107,6 +107,8 @@ def _message_entries(messages: list[Message]) -> Iterator[MessageEntry]:
         html, is_markdown = escape(message.text), message.pk in in_markdown
         if is_markdown or message.author == Message.Author.STAFF or _is_notice(message):
             html = markdown().html(message.text) if is_markdown else markdown().plain(message.text)
+        elif message.author == Message.Author.AGENT and "\nhttp" in message.text:
+            html = markdown().lone_links(message.text)
         photos = list(message.photos.all()) if message.is_aside else []
         receipts = [markdown().plain(r) if "://" in r else escape(r) for r in message.receipts]
         yield MessageEntry(message.sequence, message, html, is_markdown, photos, receipts)

@@ -32,6 +32,10 @@ class SafeMarkdown(MarkdownIt):
         """Escape the text, and turn its allowed addresses into links."""
         return SafeString("".join(map(self._piece, BARE_URL.split(text))))
 
+    def lone_links(self, text: str) -> SafeString:
+        """Link only an allowed address on a line of its own, where code puts no typed text."""
+        return SafeString("\n".join(map(self._piece, text.split("\n"))))
+
     def validateLink(self, url: str) -> bool:
         try:
             parts = urlsplit(url)

@@ -48,3 +48,13 @@ def test_structure_and_line_breaks_are_kept_and_nothing_is_loaded():
     page = shown(text)
     assert all(page.find(name) for name in ("h2", "br", "li", "td"))
     assert not page.select("img, [style]")
+
+
+def test_in_codes_reply_only_an_allowed_address_on_its_own_line_is_a_link():
+    text = (
+        "Reason: <b> https://shop.example/typed\nhttps://shop.example/a?b=1\nhttps://else.example/"
+    )
+    html = SafeMarkdown({"shop.example"}).lone_links(text)
+    assert html.count("<a ") == 1
+    assert 'href="https://shop.example/a?b=1"' in html
+    assert "&lt;b&gt;" in html
