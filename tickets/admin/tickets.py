@@ -108,7 +108,8 @@ class TicketAdmin(ModelAdmin):
         "tags",
         ("owner", admin.RelatedOnlyFieldListFilter),
     ]
-    list_select_related = ["customer", "origin", "owner"]
+    list_select_related = ()
+    list_per_page = 50
     search_fields = ["issue", "order__number", "customer__email", "customer__name"]
     ordering = [
         Case(When(status=Ticket.Status.RESOLVED, then=1), default=0),
@@ -137,6 +138,11 @@ class TicketAdmin(ModelAdmin):
             for route, view, name in PAGES
         ]
         return [*own, *super().get_urls()]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Ticket]:
+        """Joins would be made for every ticket before the sort, and not only for one page."""
+        tickets: QuerySet[Ticket] = super().get_queryset(request)
+        return tickets.prefetch_related("customer", "origin", "owner")
 
     def about(self, ticket: Ticket) -> str:
         return Truncator(ticket.headline).chars(60)
