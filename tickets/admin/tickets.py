@@ -1,17 +1,15 @@
 """The ticket list and the ticket page. The reply box is part of the ticket's form."""
 
-import uuid
 from collections.abc import Callable
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
 from django.db.models import Case, F, QuerySet, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import URLPattern, path, reverse
+from django.urls import URLPattern, path
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
@@ -20,16 +18,16 @@ from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
 from tickets import approvals, ticketing
-from tickets.admin import ticket_actions
-from tickets.automation import batches, notices
+from tickets.admin import ticket_actions, ticket_reply_box
+from tickets.automation import batches
 from tickets.conversations import attachments, card_numbers
 from tickets.conversations.services import MAX_MESSAGE_CHARACTERS, BadMessage
-from tickets.inbox import merge_page, reply_box, saved_replies, ticket_replies
+from tickets.inbox import merge_page, saved_replies, ticket_replies
 from tickets.inbox.actions import Refused
 from tickets.inbox.change_panel import Panel
 from tickets.inbox.staff import colleagues
 from tickets.inbox.views import staff_of, ticket_presence
-from tickets.models import Attachment, Message, Ticket, TicketEvent
+from tickets.models import Ticket, TicketEvent
 
 PAGES: list[tuple[str, Callable[..., HttpResponse], str]] = [
     ("<int:pk>/saved-reply/", saved_replies.for_ticket, "saved_reply"),
@@ -191,7 +189,7 @@ class TicketAdmin(ModelAdmin):
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> Any:
         if ticket := context["original"]:
-            context |= _reply_box_context(request, ticket)
+            context |= ticket_reply_box.context(request, ticket)
             context["merge_choices"] = _merge_choices(ticket)
             context["history"] = ticket.history.select_related("staff")
             context["panels"] = [Panel(each, each.note) for each in approvals.changes_on(ticket)]
@@ -231,10 +229,10 @@ class TicketAdmin(ModelAdmin):
         if "send" in request.POST:
             status = edited.pop("status", "")
             ticket_replies.change(ticket, staff_of(request), **edited)
-            _send_reply(request, ticket, status)
+            ticket_reply_box.send(request, ticket, status)
         else:
             ticket_replies.change(ticket, staff_of(request), **edited)
-            _keep_unsent_reply(request, ticket)
+            ticket_reply_box.keep_unsent(request, ticket)
 
     def response_change(self, request: HttpRequest, obj: Ticket) -> Any:
         if "send" in request.POST:
@@ -254,71 +252,7 @@ class TicketAdmin(ModelAdmin):
         return False
 
 
-class ReplyForm(forms.Form):
-    send = forms.ChoiceField(choices=Ticket.Status.choices)
-    client_id = forms.CharField(max_length=100)
-    seen = forms.IntegerField(min_value=0, max_value=2**62)
-
-
 def _merge_choices(ticket: Ticket) -> QuerySet[Ticket]:
     theirs = ticket.customer.tickets if ticket.customer else Ticket.objects.none()
     others = theirs.unresolved().without_tasks().exclude(pk=ticket.pk)
     return others.order_by("-pk")[:MERGE_CHOICES]
-
-
-def _reply_box_context(request: HttpRequest, ticket: Ticket) -> dict[str, Any]:
-    newest, conversation = ticket.messages.last(), notices.requester(ticket)
-    destination = ticket.customer.email if ticket.customer else ""
-    if conversation:
-        destination = conversation.origin_channel.destination(conversation)
-    return {
-        "reply_goes_to": destination,
-        "last_message": ticket.messages.exclude(author=Message.Author.AGENT).last(),
-        "seen": newest.pk if newest else 0,
-        "client_id": uuid.uuid4(),
-        "reply_tools": reply_box.tools(
-            reverse("admin:tickets_ticket_saved_reply", args=[ticket.pk])
-        ),
-        "unsent_files": _file_names(request),
-        "unsent": request.POST.get("text") or request.session.get(_session_key(ticket), ""),
-    }
-
-
-def _send_reply(request: HttpRequest, ticket: Ticket, chosen_status: str) -> None:
-    """Send the reply. A plain "Send" opens the ticket, unless staff chose another status."""
-    if not request.user.has_perm("tickets.change_conversation"):
-        raise PermissionDenied
-    if not (form := ReplyForm(request.POST)).is_valid():
-        raise Refused("The page was out of date. Send it again.")
-    status = form.cleaned_data.pop("send")
-    if status == Ticket.Status.OPEN:
-        status = chosen_status or status
-    text = request.POST.get("text", "")
-    files: list[Attachment] = getattr(request, "files_to_send", [])
-    ticket_replies.reply(
-        ticket, staff_of(request), text, status=status, files=files, **form.cleaned_data
-    )
-    request.session.pop(_session_key(ticket), None)
-    messages.success(
-        request, "Your reply is on its way. If its email fails, the ticket opens again."
-    )
-
-
-def _keep_unsent_reply(request: HttpRequest, ticket: Ticket) -> None:
-    """Keep typed text for the reply box. An unedited draft is not kept, as it may be replaced."""
-    text = request.POST.get("text", "").strip()
-    if text and text != request.POST.get("draft", "").strip():
-        request.session[_session_key(ticket)] = card_numbers.mask(text, ticket.customer_id)
-        messages.warning(request, f"Your reply on {ticket} is kept, but has not been sent.")
-    else:
-        request.session.pop(_session_key(ticket), None)
-    if names := _file_names(request):
-        messages.warning(request, f"Files are not kept. Attach them again to send them: {names}.")
-
-
-def _file_names(request: HttpRequest) -> str:
-    return ", ".join(str(file.name) for file in request.FILES.getlist("files"))
-
-
-def _session_key(ticket: Ticket) -> str:
-    return f"unsent-{ticket.pk}"
