@@ -52,6 +52,7 @@ TASKS = [
     Task("orders.importers.uploads.work", job="orders.OrderImport", seconds=3600),
     Task("tickets.articles.website.sources.refresh_due", job="tickets.Website", threads=1),
     Task("agent.evaluation.cases.replaying.work_on_due", job="agent.Replay", threads=3),
+    Task("agent.trials.turns.answer_due", job="agent.Trial", queue="chat"),
     Task("agent.privacy.store_requests.honour", job="orders.Event"),  # exports and erasures
     Task("agent.runtime.tasks.sweep", seconds=3, queue="chat"),  # customers' events, and chats
     Task("agent.runtime.tasks.sweep_background", seconds=3),  # tickets' events, and other runs

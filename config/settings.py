@@ -229,6 +229,7 @@ DATABASES: dict[str, dict[str, Any]] = {
     if (url := env.url("DATABASE_URL", ["postgres", "postgresql", "sqlite"]))
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "deskhand.sqlite3"}
 }
+DATABASE_ROUTERS = ["config.lib.sandbox.Router"]
 _database = DATABASES["default"]
 if _database["ENGINE"].endswith("sqlite3"):
     _database.setdefault("OPTIONS", {}).update(

@@ -17,12 +17,11 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import django
-from django.apps import apps
 from django.conf import settings
-from django.db import connection
 from django.utils import timezone
 
 from config.lib.encryption import Unreadable, unreadable
+from config.lib.sandbox import create_tables
 
 if TYPE_CHECKING:  # this module is imported before Django is set up
     from agent.deciders.model.client import Model
@@ -140,10 +139,7 @@ def _copy_vectors(folder: Path) -> None:
 def _serve(pipe: "Connection[object, tuple[Callable[..., object], tuple[object, ...]]]") -> None:
     """The scratch process's main loop. It ends when the parent dies, because the pipe closes."""
     django.setup()
-    with connection.schema_editor() as editor:  # far quicker than migrating
-        for model in apps.get_models():
-            if model._meta.can_migrate(connection):
-                editor.create_model(model)
+    create_tables()
     while True:
         pipe.send("listening")
         function, arguments = pipe.recv()

@@ -6,3 +6,5 @@ from agent.models.pages import Analysis, MailSettings, ModelSettings, Privacy, S
 from agent.models.review import RouterExample, Verdict
 from agent.models.runs import ProviderMessage, Run, Step
 from agent.models.setup import Setup
+from agent.models.teaching import ArticleDraft, OpenQuestion, Topic
+from agent.models.trials import Trial

@@ -97,6 +97,11 @@ class Run(models.Model):
                 name="missed_questions",
             ),
             models.Index(
+                fields=["created_at"],
+                condition=models.Q(outcome=Outcome.HANDED_OFF.value, order_key=""),
+                name="handoffs_about_no_order",
+            ),
+            models.Index(
                 fields=["conversation", "created_at", "model", "input_tokens", "output_tokens"],
                 condition=models.Q(conversation=None),
                 name="tokens_outside_conversations",

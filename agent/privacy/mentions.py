@@ -22,7 +22,7 @@ from django.contrib.admin.utils import NestedObjects
 from django.db.models import CharField, JSONField, Model, Q, QuerySet, TextField
 from django.urls import reverse
 
-from agent.models import ProviderMessage, Run, Step, Verdict
+from agent.models import OpenQuestion, ProviderMessage, Run, Step, Verdict
 from agent.privacy import personal_data
 from agent.privacy.deletion import ERASED
 from agent.privacy.person import PHONE, Detail, Person
@@ -34,7 +34,7 @@ from tickets.models import Conversation, IncomingMail, Mail, Message, Note, Tick
 # Another customer may have the same name or street, so only the address is struck from these.
 OF_OTHERS: tuple[type[Model], ...] = (
     *(Conversation, Message, Note, Ticket, TicketEvent, IncomingMail, Mail, OrderChange),
-    *(Run, Step, ProviderMessage, Verdict, Webhook, StoreUpdate, Order),
+    *(Run, Step, ProviderMessage, Verdict, Webhook, StoreUpdate, Order, OpenQuestion),
 )
 CHUNK, OVERLAP = 2**20, 1000
 MAX_CHUNKS = 2000  # for each part of a workbook, since its declared size may be false

@@ -10,7 +10,7 @@ from typing import Any
 from django.db.models import Model, OuterRef, Q, QuerySet
 from django.urls import reverse
 
-from agent.models import Analysis, Case, RouterExample, Run
+from agent.models import Analysis, Case, RouterExample, Run, Trial
 from agent.privacy.person import Person
 from agent.tools.identity import EMAIL
 from config.lib.querysets import in_batches
@@ -84,7 +84,15 @@ def staff_rows(person: Person, own: Rows) -> Rows:
         RouterExample: matching(person.details, RouterExample.objects.values_list("pk", "text")),
         Analysis: matching(person.details, Analysis.objects.values_list("pk", "question")),
         Mail: [pk for pk, body in alerts if any(link in body for link in links)],
+        Trial: _trials(person),
     }
+
+
+def _trials(person: Person) -> list[Any]:
+    """Returns the trials that were held as them, hold a copy of their records, or name them."""
+    held = Trial.objects.values_list("pk", "customer", "copied")
+    theirs = [pk for pk, chosen, copied in held if {chosen, *copied} & {*person.customers}]
+    return _once(theirs + matching(person.details, Trial.objects.values_list("pk", "rows")))
 
 
 def matching(pattern: re.Pattern[str], rows: QuerySet[Any, tuple[Any, Any]]) -> list[Any]:

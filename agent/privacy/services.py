@@ -16,7 +16,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db import OperationalError, connection, transaction
 from django.db.models import Model, Q
 
-from agent.models import Privacy, Run
+from agent.models import OpenQuestion, Privacy, Run
 from agent.privacy import deletion, mentions, personal_data
 from agent.privacy.person import Person
 from agent.privacy.personal_data import Rows, own_rows, staff_rows
@@ -93,6 +93,7 @@ LEFT_OUT: dict[type[Model], set[str]] = {
     Mail: {"body"},  # an unsent one may hold a code or a link that confirms a change
     EmailCode: {"digest"},
     Run: {"lease_token"},
+    OpenQuestion: {"vector"},
     OriginalMail: {"content"},  # it is a file of its own
     Attachment: {"content"},
 }

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from agent.models import Run
+from config.lib import sandbox
 from tickets.limits import Limit
 from tickets.models import DeskSettings
 
@@ -22,16 +23,23 @@ def allows_model(run: Run) -> bool:
 def is_spent() -> bool:
     """Whether today's model calls, by the shop's clock, have used the shop's daily budget."""
     budget = DeskSettings.current().daily_token_budget
-    return budget is not None and _shop_limit(budget).is_spent(timezone.localdate(), timezone.now())
+    today = timezone.localdate()
+    with sandbox.outside():  # a trial's tokens are real
+        return budget is not None and _shop_limit(budget).is_spent(today, timezone.now())
 
 
 def spend(run: Run, tokens: int) -> None:
     """Count tokens against the shop, and against the visitor's address."""
-    now = timezone.now()
-    # A replay is one long transaction, and every customer's turn would wait for its lock.
-    transaction.on_commit(lambda: _shop_limit().spend(timezone.localdate(now), now, tokens))
+    spend_for_shop(tokens)
     if address := _address(run):
-        _address_limit().spend(address, now, tokens)
+        _address_limit().spend(address, timezone.now(), tokens)
+
+
+def spend_for_shop(tokens: int) -> None:
+    now, today = timezone.now(), timezone.localdate()
+    # A replay is one long transaction, and every customer's turn would wait for its lock.
+    with sandbox.outside():
+        transaction.on_commit(lambda: _shop_limit().spend(today, now, tokens))
 
 
 def _shop_limit(budget: int = 0) -> Limit:

@@ -22,6 +22,7 @@ from pydantic import PydanticUserError
 from agent.core.facts import Values
 from agent.core.steps import Kind, Observation
 from agent.tools.tool import Context, Tool, tool
+from config.lib import sandbox
 
 log = logging.getLogger(__name__)
 
@@ -119,7 +120,7 @@ def _with_deadline(function: Callable[..., Observation]) -> Callable[..., Observ
     def bounded(context: Context, /, **arguments: Any) -> Observation:
         name, seconds = function.__name__, settings.DESKHAND_TOOL_SECONDS
         result: Future[Observation] = Future()
-        call = partial(copy_context().run, function, context, **arguments)
+        call = partial(copy_context().run, sandbox.carried(function), context, **arguments)
         # A daemon and not a pool: a call that hangs must hold up no other, nor the worker's exit.
         threading.Thread(target=_settle, args=(result, name, call), daemon=True).start()
         if wait([result], timeout=seconds).done:

@@ -35,6 +35,7 @@ from tests.support.automation import work_off
 from tests.support.model import ScriptedModel, call
 from tests.support.shop import NOW, Chat, add_order
 from tests.support.staff import hire, logged_in
+from tests.support.trials import Trying
 from tickets import models as tickets
 from tickets import ticketing
 from tickets.inbox import actions
@@ -86,6 +87,7 @@ def fill(*people):
         _order(person, store, manager)
         _write(person)
         _teach(person, _chat(person, manager), manager)
+        Trying(manager, person.email).say(f"Where is order {person.order}?")
     summaries.refresh()
     return manager
 

@@ -34,21 +34,25 @@ class Sender:
     def send_message(
         self, text: str, client_id: str, *, answers: int | None, playbooks: bool
     ) -> None:
+        if run := self.store_message(text, client_id, answers=answers, playbooks=playbooks):
+            tasks.wake(run)
+
+    def store_message(
+        self, text: str, client_id: str, *, answers: int | None, playbooks: bool
+    ) -> Run | None:
         """`answers` is the sequence number of the message whose button was pressed."""
         text = services.check_message(text, client_id)
         with transaction.atomic():
             locked = self._lock()
             if locked.sequence and self._has_sent(client_id):
-                return
+                return None
             spoken = locked.messages.filter(is_aside=False)
             if answers is not None and spoken.filter(sequence__gt=answers).exists():
                 raise StaleButton(
                     _("That button is out of date. Please answer the latest message.")
                 )
             self._limits.count_message(locked)
-            run = runs.start_with(locked, text, client_id, playbooks=playbooks)
-        if run:
-            tasks.wake(run)
+            return runs.start_with(locked, text, client_id, playbooks=playbooks)
 
     def send_photo(self, upload: "File[bytes]", client_id: str) -> None:
         services.check_message("Photo", client_id)

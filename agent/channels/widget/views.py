@@ -60,7 +60,7 @@ def send(request: HttpRequest, sender: Sender) -> None:
     sender.send_message(
         request.POST.get("text", ""),
         request.POST.get("client_id", ""),
-        answers=_sequence(request.POST["answers"]) if "answers" in request.POST else None,
+        answers=sequence_in(request.POST["answers"]) if "answers" in request.POST else None,
         playbooks=not (settings.DESKHAND_DEMO and "model_decides" in request.POST),
     )
 
@@ -80,7 +80,7 @@ def rate(request: HttpRequest, sender: Sender) -> None:
 @shop_time_exempt
 @require_safe
 def poll(request: HttpRequest) -> HttpResponse:
-    visitor, after = Visitor.of(request), _sequence(request.GET.get("after", ""))
+    visitor, after = Visitor.of(request), sequence_in(request.GET.get("after", ""))
     if not _has_news(visitor, after):
         return HttpResponse(status=204, headers=NO_STORE)
     conversation = get_object_or_404(Conversation, pk=visitor.conversation_id)
@@ -115,5 +115,5 @@ def _has_news(visitor: Visitor, after: int) -> bool:
     return own.sequence > after
 
 
-def _sequence(text: str) -> int:
+def sequence_in(text: str) -> int:
     return int(text) if text.isdecimal() and len(text) < 10 else 0

@@ -57,6 +57,7 @@ def test_one_customer_is_exported_and_erased_and_another_stays_whole(transaction
     assert [each for each in PHILIPPA.details if each in text.lower()] == []
     assert holding(ZEBEDEE, before).keys() - data.keys() == {
         *("django_admin_log", "orders_orderimport", "tickets_article"),  # staff's own
+        "agent_trial",
     }
     for table, column, detail in [
         ("tickets_message", "form", ZEBEDEE.new_street),

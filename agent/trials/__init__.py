@@ -1,0 +1,1 @@
+"""The Try it page: chats that use the real loop, and send and change nothing."""
