@@ -49,6 +49,8 @@ from agent.channels.terminal import answer
 from agent.demo.shop import load_demo_articles, load_demo_shop
 from agent.models import ModelPrice, ProviderMessage, Run, Step, Verdict
 from agent.review.dashboard.period import Period
+from agent.teaching import topics
+from agent.teaching.questions import unread_runs
 from config.roles import MANAGER
 from orders.models import Customer, Order
 from tests.support.model import ScriptedModel, call
@@ -202,6 +204,18 @@ class Copier:
         self.pending.clear()
 
 
+def group_questions() -> None:
+    """Does what the scheduled task would have, by words, and times a pass with nothing new."""
+    with override_settings(DESKHAND_ENCODER=False):
+        while unread_runs(timezone.now() - topics.KEPT_FOR, 1):
+            topics.refresh()
+        started = time.perf_counter()
+        topics.refresh()
+    took = (time.perf_counter() - started) * 1000
+    print(f"{topics.open_questions(timezone.now() - topics.KEPT_FOR).count():,} open questions.")
+    print(f"Looking for new ones takes {took:.0f} ms.")
+
+
 def pages() -> dict[str, str]:
     queue = reverse("admin:agent_run_changelist")
     longest = Run.objects.filter(steps__index=3).latest("created_at")
@@ -222,6 +236,7 @@ def pages() -> dict[str, str]:
         "an article's answers": f"{queue}?view=all&article={article.pk}",
         "trace": reverse("admin:agent_run_change", args=[longest.pk]),
         "dashboard, 90 days": f"{reverse('admin:agent_dashboard_changelist')}?days=90",
+        "topics, 90 days": f"{reverse('admin:agent_topic_changelist')}?days=90",
     }
 
 
@@ -287,6 +302,7 @@ def main() -> None:
         Copier(staff, with_runs=not options.inbox).fill(originals, wanted)
         if not options.inbox:
             call_command("recount_dashboard")  # as its scheduled task would have
+            group_questions()
             print(f"The dashboard counts {Period(DAYS).volume:,} conversations.")
         if connection.vendor == "postgresql":
             connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum would have by now

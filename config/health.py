@@ -17,7 +17,7 @@ from prometheus_client.registry import Collector
 
 from agent.channels.api import ShopKey
 from agent.core.steps import Outcome
-from agent.models import Replay, Run, Trial
+from agent.models import ArticleDraft, Replay, Run, Trial
 from agent.runtime import runs, watchdog
 from config.lib.jobs import Job
 from config.lib.shop_time import shop_time_exempt
@@ -54,6 +54,7 @@ JOB_KINDS: dict[str, type[Job]] = {
     "followed_parcel": Watch,
     "replay": Replay,
     "trial": Trial,
+    "article_draft": ArticleDraft,
     "event": Event,
 }
 

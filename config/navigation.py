@@ -35,6 +35,7 @@ SECTIONS = {
     "Answers": [
         ("tickets.Article", "Help articles", "menu_book"),
         ("tickets.Website", "Import articles", "cloud_download"),
+        ("agent.Topic", "What to teach it next", "school"),
         ("agent.Trial", "Try it", "science"),
         ("tickets.SavedReply", "Saved replies", "quickreply"),
         ("agent.Case", "Saved cases", "fact_check"),

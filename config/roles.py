@@ -28,6 +28,7 @@ SUPPORT_MAY = {
     "agent.dashboard": READ,
     "agent.verdict": (*WORK, "add"),
     "agent.routerexample": EDIT,
+    "agent.topic": WORK,
     "agent.case": EDIT,
     "agent.replay": (*WORK, "add"),
 }

@@ -53,6 +53,7 @@ TASKS = [
     Task("tickets.articles.website.sources.refresh_due", job="tickets.Website", threads=1),
     Task("agent.evaluation.cases.replaying.work_on_due", job="agent.Replay", threads=3),
     Task("agent.trials.turns.answer_due", job="agent.Trial", queue="chat"),
+    Task("agent.teaching.articles.draft_due", job="agent.ArticleDraft", threads=1),
     Task("agent.privacy.store_requests.honour", job="orders.Event"),  # exports and erasures
     Task("agent.runtime.tasks.sweep", seconds=3, queue="chat"),  # customers' events, and chats
     Task("agent.runtime.tasks.sweep_background", seconds=3),  # tickets' events, and other runs
@@ -62,6 +63,7 @@ TASKS = [
     Task("tickets.automation.reminders.sweep", seconds=30),
     Task("agent.channels.email.mailbox.fetch", seconds=30),
     Task("agent.review.dashboard.summaries.refresh", seconds=60),
+    Task("agent.teaching.topics.refresh", seconds=60, threads=1),
     Task("agent.runtime.events.report_failures", seconds=30),
     Task("agent.privacy.retention.delete_expired", seconds=3600),
     Task("config.lib.jobs.delete_expired", seconds=3600),

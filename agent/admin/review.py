@@ -18,7 +18,7 @@ from agent.models import Dashboard, ModelPrice, RouterExample, Run
 from agent.models.review_flags import ReviewFlag
 from agent.review import queue, verdicts
 from agent.review.dashboard import health
-from agent.review.dashboard.period import Period, unanswered_questions
+from agent.review.dashboard.period import Period
 from agent.review.dashboard.summaries import PERIODS
 from agent.review.queue import VIEWS, Filters
 from agent.review.run_page import RunPage
@@ -164,13 +164,11 @@ class DashboardAdmin(ReadOnlyAdmin):
             raise PermissionDenied
         chosen = (days for days in PERIODS if str(days) == request.GET.get("days"))
         period = Period(next(chosen, DEFAULT_DAYS))
-        may_read_runs = request.user.has_perm("agent.view_run")
         context = {
             "periods": PERIODS,
             "period": period,
             "charts": period.charts,
             "health": health.check(),
-            "gaps": unanswered_questions(period.since) if may_read_runs else None,
         }
         return render_page(request, "dashboard/page.html", "Dashboard", context)
 

@@ -29,7 +29,7 @@ _READ: dict[tuple[object, ...], ReadArticle] = {}
 def search_help(context: Context, question: Question, topic: Topic = "") -> Observation:
     """Search the shop's help articles, for its policies and for any general question."""
     question, topic = question[:LONGEST_QUESTION], topic[:LONGEST_QUESTION]
-    found = _current_index().search(question, context.state.goal.language, encoder(), topic)
+    found = current_index().search(question, context.state.goal.language, encoder(), topic)
     if found is None:
         return Observation(Kind.EMPTY, "No help article covers this question.")
     quotes = " ".join(f'The article "{each.title}" says: {each.text}' for each in found.passages)
@@ -41,7 +41,7 @@ def search_help(context: Context, question: Question, topic: Topic = "") -> Obse
     )
 
 
-def _current_index() -> HelpIndex:
+def current_index() -> HelpIndex:
     # Staff edit articles in another process, so every search asks what has changed.
     published = Article.objects.filter(published=True).order_by("pk")
     versions = tuple(published.values_list("pk", "updated_at"))

@@ -22,6 +22,7 @@ from agent.evaluation.cases.saving import save_case
 from agent.review import verdicts
 from agent.review.dashboard import summaries
 from agent.runtime import events, runner
+from agent.teaching import topics
 from config.roles import MANAGER
 from orders import models as orders
 from orders.catalogue.records import ProductRecord
@@ -88,6 +89,9 @@ def fill(*people):
         _write(person)
         _teach(person, _chat(person, manager), manager)
         Trying(manager, person.email).say(f"Where is order {person.order}?")
+    topics.refresh()
+    draft = tickets.Article.objects.create(title="Kites", published=False)
+    agent.ArticleDraft.objects.create(topic=agent.Topic.objects.first(), article=draft, due_at=None)
     summaries.refresh()
     return manager
 
@@ -221,6 +225,7 @@ def _chat(person, manager):
     leaving.say("Talk to a person")
     leaving.say(person.email)
     Chat(person.email).say("What is your return policy?")
+    Chat(person.email).say(f"Do you offer {person.word} engraving?")
     events.consume()
     work_off()
 

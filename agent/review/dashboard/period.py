@@ -3,24 +3,17 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date, datetime
-from typing import Any
+from datetime import date
 
-from django.db.models import Count, Max
-from django.db.models.functions import Lower
-from django.utils.text import Truncator
-
-from agent.models import DaySummary, ModelPrice, Run
+from agent.models import DaySummary, ModelPrice
 from agent.review.dashboard import summaries
 from agent.review.dashboard.counts import Counts, Spend, tokens_outside_conversations
 from agent.review.dashboard.endings import SMALL_TALK, UNREAD, Ending
 from config.lib.charts import MISSING, Chart, format_number
-from tickets.models import Article, Message, title_key
+from tickets.models import Message
 
 AGENT, STAFF = Message.Author.AGENT, Message.Author.STAFF
 MOST_COLUMNS = 30
-MOST_QUESTIONS = 10
-LONGEST_TITLE = 300
 SECONDS_IN = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
 
 # The order sets each ending's colour, in the chart and on its tile.
@@ -167,21 +160,3 @@ def _duration(seconds: float | None) -> str:
         return MISSING
     unit = next((unit for unit, size in SECONDS_IN.items() if seconds >= 2 * size), "seconds")
     return f"{format_number(float(f'{seconds / SECONDS_IN[unit]:.2g}'))} {unit}"
-
-
-def unanswered_questions(since: datetime) -> list[dict[str, Any]]:
-    """Returns the most frequent failed help searches, each with the article that now covers it."""
-    missed = Run.objects.filter(created_at__gte=since, conversation__isnull=False)
-    alike = missed.exclude(missed_question="").values(alike=Lower("missed_question"))
-    rows = alike.annotate(
-        text=Max("missed_question"),
-        times=Count("conversation", distinct=True),
-        last=Max("created_at"),
-    )
-    edited = Article.objects.filter(published=True, updated_at__gte=since).defer("body")
-    articles = {title_key(asks): each for each in edited for asks in (each.title, *each.questions)}
-    gaps = []
-    for row in rows.order_by("-times", "-last")[:MOST_QUESTIONS]:
-        question = Truncator(" ".join(row["text"].split())).chars(LONGEST_TITLE)
-        gaps.append({**row, "question": question, "article": articles.get(title_key(question))})
-    return gaps

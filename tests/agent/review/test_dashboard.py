@@ -1,5 +1,4 @@
 from datetime import UTC, datetime, timedelta
-from html import unescape
 from re import search
 
 import pytest
@@ -21,7 +20,7 @@ from tests.support.staff import hire, logged_in
 from tickets.conversations import services
 from tickets.inbox import actions
 from tickets.mail import outbox
-from tickets.models import Article, Conversation, Mail
+from tickets.models import Conversation, Mail
 
 pytestmark = pytest.mark.usefixtures("shop")
 DAY = timedelta(days=1)
@@ -165,20 +164,6 @@ def test_the_summaries_hold_no_text_and_follow_the_records(page):
     Conversation.objects.all().delete()
     assert counted() == {}
     assert "gift wrapping" not in page()
-
-
-def test_a_missed_question_starts_an_article(page, admin_client):
-    question = 'Do you offer <b>"gift" wrapping</b> & bows?'
-    ask(question)
-    ask(question.lower())
-    shown = page()
-    assert "<b>&quot;gift" not in shown
-    assert "2 conversations, last on 20 May" in shown
-    link = unescape(search(r'href="([^"]+)">Start an article', shown)[1])
-    started = admin_client.get(link).context["adminform"].form.initial
-    assert started["title"].lower() == question.lower()
-    Article.objects.create(title="Gifts", body="Yes.", other_ways_to_ask=started["title"])
-    assert "It has an article now" in page()
 
 
 def test_cost_needs_a_price_and_leaves_triage_out_of_the_average(page, model, settings):

@@ -17,10 +17,9 @@ from agent.trials import turns
 from config.lib import jobs
 from config.roles import MANAGER
 from orders.carriers import easypost
-from orders.catalogue.records import ProductRecord
-from orders.catalogue.saving import save_products
 from orders.models import Customer, Order, OrderChange
 from tests.orders.stores.test_webhooks import connect
+from tests.support.catalogue import CAP, add_catalogue, unshipped, vest
 from tests.support.full_shop import everything_stored
 from tests.support.model import call
 from tests.support.shop import ALEX, BLAKE, NOW, Chat
@@ -58,7 +57,8 @@ def test_every_writing_tool_works_and_no_table_changes(manager, settings, monkey
     settings.DESKHAND_EASYPOST_KEY, asked = "key", []
     monkeypatch.setattr(easypost, "create_tracker", lambda *given: asked.append(given))
     Customer.objects.update(is_demo=False)  # or no carrier would be asked anyway
-    save_products([ProductRecord(name="Box kite", variants=[{"sku": "K", "stock": 3}])])
+    add_catalogue()
+    unshipped(vest(), CAP)
     real = Chat()
     real.say("Cancel order 125")
     DeskSettings.objects.create(agent="off")
@@ -66,17 +66,20 @@ def test_every_writing_tool_works_and_no_table_changes(manager, settings, monkey
     before = stored()
 
     assert "Ticket T-" in alex.say("Order 123 hasn't arrived")
-    alex.say("Remove the glass teapot from order 125")
+    alex.say("I want to change the items in order 900")
+    for choice in ("Vest - Red / S", "Another size or colour", "Red / M"):
+        alex.say(choice)
+    assert 'class="receipt"' in alex.say("yes")
     alex.say("Change the address of order 128 to 5 High Street, Portland, OR 97205")
     alex.say("I want to return the wall clock from order 126")
     alex.say("Reason: too big")
+    alex.say("no")
     alex.say("The linen apron in order 126 arrived damaged")
     alex.say("A refund")
     assert "is proposed" in alex.say("Cancel order 125")
     assert 'class="receipt"' in alex.say("yes")
     assert "cancelled" in alex.say("Where is order 125?")
 
-    guest.say("Talk to a person")
     assert "waits in the inbox" in guest.say("Talk to a person")
     guest.say("someone@example.com")
     used = tools_that_worked(alex, guest)

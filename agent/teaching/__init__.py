@@ -1,0 +1,1 @@
+"""What to teach it next: unanswered questions in groups, and articles drafted for them."""

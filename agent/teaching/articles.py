@@ -1,0 +1,144 @@
+"""Starts an article for a topic, and has a model draft its body from staff's own replies."""
+
+import json
+import re
+import time
+from collections import Counter
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+
+from agent.core.check.figures import figures_of
+from agent.deciders.model.client import Deadline, Model, ModelError, configured_model
+from agent.deciders.model.output import UnusableOutput, tokens_used
+from agent.deciders.model.prompt import prompt_file
+from agent.deciders.model.question import post_question, read_answer
+from agent.models import ArticleDraft, OpenQuestion, Topic
+from agent.runtime import budget
+from agent.runtime.journal import release_connection
+from agent.teaching.details import Details
+from agent.teaching.topics import SAMPLED, wordings
+from config.lib import jobs
+from tickets.inbox.staff import record
+from tickets.models import Article, Message, title_key
+
+MOST_CONVERSATIONS, REPLIES_OF_EACH, LONGEST_REPLY = 10, 2, 1500
+OTHER_WAYS = 10
+SECONDS = 120  # for both calls, which is less than the job's claim lasts
+NOTHING = "NONE"
+
+
+class NoDraft(Exception):
+    """The message tells staff why the body was left empty."""
+
+
+@dataclass(frozen=True)
+class StaffReply:
+    conversation: UUID
+    question: str
+    text: str
+
+
+def staff_replies(topic: Topic) -> list[StaffReply]:
+    """Returns staff's first replies after the topic's latest questions. A note is no message."""
+    written = Message.objects.filter(author=Message.Author.STAFF, staff__isnull=False)
+    later = written.filter(
+        conversation=OuterRef("conversation"), sequence__gt=OuterRef("run__sequence")
+    )
+    answered = topic.questions.filter(Exists(later)).order_by("-asked_at")
+    rows = answered.values_list("conversation", "run__sequence", "text")[:MOST_CONVERSATIONS]
+    asked = {conversation: (sequence, text) for conversation, sequence, text in rows}
+    replies, counts = [], Counter[UUID]()
+    for message in written.filter(conversation__in=asked).order_by("created_at"):
+        sequence, question = asked[chat := message.conversation_id]
+        if message.sequence > sequence and message.text and counts[chat] < REPLIES_OF_EACH:
+            counts[chat] += 1
+            replies.append(StaffReply(chat, question, message.text))
+    return replies[::-1]
+
+
+def start_article(topic: Topic, staff: User) -> None:
+    """Gives the topic an unpublished article, unless it has one or one has that title."""
+    questions = wordings(list(topic.questions.defer("vector").order_by("-asked_at")[:SAMPLED]))
+    details = Details({each.conversation_id for each in questions})
+    # A question that holds someone's details is no use as a title.
+    clean = [each.text for each in questions if not details.are_in(each.text)]
+    title, *others = clean or [f"New article for topic {topic.pk}"]
+    can_draft = bool(configured_model() and staff_replies(topic))
+    with transaction.atomic():
+        if Topic.objects.select_for_update().get(pk=topic.pk).article_id:
+            return
+        titles = Article.objects.values_list("title", "pk")
+        same = {title_key(each): pk for each, pk in titles}.get(title_key(title))
+        if same is None:
+            article = Article.objects.create(
+                title=title[:1].upper() + title[1:],
+                other_ways_to_ask="\n".join(others[:OTHER_WAYS]),
+                published=False,
+            )
+            record(staff, article, "Started from unanswered questions.")
+            if can_draft:
+                ArticleDraft.objects.create(topic=topic, article=article)
+        Topic.objects.filter(pk=topic.pk).update(article=same or article.pk)
+
+
+def draft_due() -> None:
+    jobs.run_due(ArticleDraft.objects.all(), _draft, limit=3)
+
+
+def _draft(job: ArticleDraft) -> None:
+    body, note = "", ""
+    try:
+        body = _checked_body(job.topic)
+    except (NoDraft, ModelError, UnusableOutput) as cause:
+        note = str(cause)[:500]
+    with transaction.atomic():
+        job.renew()  # which fails if staff chose to write it themselves
+        untouched = Article.objects.filter(pk=job.article_id, body="", published=False)
+        untouched.update(body=body, updated_at=timezone.now())
+        job.finish(note=note)
+
+
+def _checked_body(topic: Topic) -> str:
+    if (model := configured_model()) is None:
+        raise NoDraft("No model is set up.")
+    if budget.is_spent():
+        raise NoDraft("Today's token budget is spent.")
+    replies = staff_replies(topic)
+    details = Details({each.conversation for each in replies})
+    answers = [details.removed_from(each.text)[:LONGEST_REPLY] for each in replies]
+    material = "\n".join(
+        json.dumps({"question": details.removed_from(e.question), "reply": a}, ensure_ascii=False)
+        for e, a in zip(replies, answers, strict=True)
+    )
+    deadline = Deadline(time.monotonic() + SECONDS, on_start=release_connection)
+    body = _ask(model, "article.md", material, deadline) if replies else NOTHING
+    if body.strip(" .*`") in (NOTHING, ""):
+        raise NoDraft("Staff's replies hold no answer that would be true for every customer.")
+    if details.are_in(body):
+        raise NoDraft("The model's draft held a customer's details, so it was discarded.")
+    language = OpenQuestion.objects.filter(topic=topic).latest("asked_at").language
+    if _has_new_figure(body, "\n\n".join(answers), language):
+        raise NoDraft("The model's draft had a figure or a link that is in none of the replies.")
+    question = f"{material}\n\nThe article:\n{json.dumps(body, ensure_ascii=False)}\n\nOK or FALSE?"
+    if not re.fullmatch(r"\W*OK\W*", _ask(model, "article_check.md", question, deadline), re.I):
+        raise NoDraft("The model's draft went beyond the replies, so it was discarded.")
+    return body
+
+
+def _has_new_figure(body: str, source: str, language: str) -> bool:
+    known = {value for each in figures_of(source, language) for value in each.readings | each.parts}
+    return any(
+        not (each.readings & known or (each.parts and each.parts <= known))
+        for each in figures_of(body, language)
+    )
+
+
+def _ask(model: Model, prompt: str, question: str, deadline: Deadline) -> str:
+    answer = post_question(model, deadline, prompt_file(prompt), question)
+    budget.spend_for_shop(sum(tokens_used(answer.get("usage"))))
+    return read_answer(model.protocol, answer).strip()
