@@ -161,7 +161,7 @@ def _order(person, store, manager):
     webhooks.process_due()
     post(store, "orders/updated", shopify_order(person) | {"note": person.word})  # it waits
     rows = f"number,email,name\n{person.order},{person.email},{person.name}\n"
-    upload = uploads.receive(SimpleUploadedFile("orders.csv", rows.encode()), manager)
+    upload = uploads.receive(SimpleUploadedFile("orders.csv", rows.encode()), manager, "orders")
     upload.problems = [f"line 2: {person.phone!r} is no date"]
     upload.save()
     record(manager, orders.Customer.objects.get(email=person.email), "Changed name.")

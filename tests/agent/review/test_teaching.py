@@ -12,7 +12,7 @@ from agent.models import ArticleDraft, OpenQuestion, Topic
 from agent.runtime import budget
 from agent.teaching import articles, topics
 from agent.teaching.details import Details
-from tests.support.model import Raw, chat
+from tests.support.model import chat
 from tests.support.shop import ALEX, BLAKE, NOW, Chat, ask, talk
 from tests.support.staff import hire, logged_in
 from tickets.inbox import actions
@@ -140,7 +140,7 @@ def test_a_model_drafts_only_what_staff_replied(
 ):
     topic, desk = answered_by(staff), logged_in(staff)
     model = request.getfixturevalue("model")
-    model.script(*(Raw(chat(each)) for each in answers))
+    model.script(*map(chat, answers))
     DeskSettings.objects.create(daily_token_budget=1)
     assert "is drafting" in desk.post(url("start", topic.pk), follow=True).text
     assert desk.get(url("body", topic.pk)).status_code == 204
