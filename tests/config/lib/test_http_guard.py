@@ -85,7 +85,7 @@ def test_the_certificate_is_checked_against_the_name(network, monkeypatch, tmp_p
         context = ssl.create_default_context(cafile=tmp_path / "own.pem")
         monkeypatch.setattr(http, "_tls", lambda: context)
         network.answers = [[PUBLIC], [PUBLIC]]
-        with pytest.raises(http.Unreachable, match="CERTIFICATE_VERIFY_FAILED"):
+        with pytest.raises(http.Unreachable, match="certificate is not valid"):
             get("https://shop.example/")
         with pytest.raises(http.RemoteError, match="connection broke"):  # after the handshake
             get("https://localhost/")

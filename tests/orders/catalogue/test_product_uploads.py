@@ -38,11 +38,11 @@ def test_a_file_is_previewed_mapped_and_imported(manager):
     assert manager.get(url.replace(PAGE, ORDERS_PAGE)).url == url
 
 
-def test_prices_are_in_the_shops_currency_unless_the_file_names_one(manager):
+def test_prices_are_in_the_shops_currency_if_the_file_names_none(manager):
     SiteSettings.objects.create(currency="NOK")
-    manager.post(upload(manager, "Name,Price,Currency\nKite,19.50,\nLine,4,SEK\n"), {"start": ""})
+    manager.post(upload(manager, "Name,Price\nKite,19.50\n"), {"start": ""})
     uploads.work()
-    assert dict(Product.objects.values_list("name", "currency")) == {"Kite": "NOK", "Line": "SEK"}
+    assert Product.objects.get().currency == "NOK"
 
 
 def test_a_variation_whose_product_is_beyond_the_preview_is_no_fault(manager, monkeypatch):

@@ -49,7 +49,7 @@ def test_the_form_names_what_is_wrong(admin_client):
     for fields, error in [
         ({"address": "http://shop.example"}, "must start with https"),
         ({"address": "https://a:b@shop.example"}, "with no login"),
-        ({"address": "my shop"}, "Enter a valid URL"),
+        ({"address": "my shop"}, "Write the address as"),
         ({"new_secret": "“hush”"}, "Copy it again"),
         ({"key": "", "new_secret": "", "writes_back": "on"}, "write-back both need it"),
     ]:
@@ -77,8 +77,8 @@ def test_the_test_names_each_fault(fake, store):
         return text
 
     for fault, named in {
-        "html": "is not JSON",
-        "other json": "WooCommerce API" if fake.platform == "woocommerce" else "has no",
+        "html": "is not JSON" if fake.platform == "woocommerce" else "No Shopify store",
+        "other json": "WooCommerce API" if fake.platform == "woocommerce" else "No Shopify store",
         "redirect": "redirects to https://www.shop.example/. ",
         "missing": "is at this address",
         "broken": "status 503",
