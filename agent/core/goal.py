@@ -198,6 +198,7 @@ class Goal:
     open_tickets: tuple[str, ...] = ()  # the numbers of this conversation's open tickets
     is_foreign: bool = False  # the customer writes a language that has no pack
     inherited: tuple[Effect, ...] = ()  # effects of superseded runs, still to be reported
+    skills: tuple[int, ...] = ()  # the versions of the shop's actions and procedures on offer
 
     @property
     def closed_proposal(self) -> bool:
