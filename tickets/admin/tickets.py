@@ -22,6 +22,8 @@ from tickets.admin import ticket_actions, ticket_reply_box
 from tickets.automation import batches
 from tickets.conversations import attachments, card_numbers
 from tickets.conversations.services import MAX_MESSAGE_CHARACTERS, BadMessage
+from tickets.customer_panel.contact import Contact
+from tickets.customer_panel.panel import CustomerPanel
 from tickets.inbox import merge_page, saved_replies, ticket_replies
 from tickets.inbox.actions import Refused
 from tickets.inbox.change_panel import Panel
@@ -127,6 +129,7 @@ class TicketAdmin(ModelAdmin):
         "comment",
     ]
     list_before_template = "staff/ticket/search_link.html"
+    change_form_template = "staff/ticket/page.html"
     change_form_outer_before_template = "staff/ticket/issue.html"
     change_form_after_template = "staff/ticket/history.html"
 
@@ -191,6 +194,7 @@ class TicketAdmin(ModelAdmin):
         if ticket := context["original"]:
             context |= ticket_reply_box.context(request, ticket)
             context["merge_choices"] = _merge_choices(ticket)
+            context["customer_panel"] = CustomerPanel(Contact.of_ticket(ticket))
             context["history"] = ticket.history.select_related("staff")
             context["panels"] = [Panel(each, each.note) for each in approvals.changes_on(ticket)]
         return super().render_change_form(request, context, *args, **kwargs)

@@ -9,7 +9,7 @@ from django.contrib.auth.decorators import permission_required
 from django.contrib.auth.models import User
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.core.paginator import Paginator
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -18,15 +18,16 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
 from config.lib.admin import render_page
-from orders.models import Order, OrderChange
+from orders.models import OrderChange
 from tickets import approvals
 from tickets.conversations import attachments
 from tickets.conversations.services import BadMessage
+from tickets.customer_panel.contact import Contact
+from tickets.customer_panel.panel import CustomerPanel
 from tickets.inbox import actions, presence, queues, reply_box
 from tickets.inbox.staff import colleagues
 from tickets.models import Conversation, DeskSettings, Ticket
 
-RECENT_ORDERS = 6
 RECENT_MAILS = 5
 PAGE_SIZE = 25
 
@@ -172,7 +173,7 @@ def _conversation_context(conversation: Conversation, after: int = 0) -> dict[st
         "in_queue": Conversation.objects.filter(queues.needs_person(), pk=conversation.pk).exists(),
         "approvals": [(each, approvals.details(each)) for each in waiting.select_related("order")],
         "open_tickets": tickets.select_related("order").order_by("pk"),
-        "orders": _recent_orders(conversation),
+        "customer_panel": CustomerPanel(Contact(conversation)),
         # These are on the page already, and may have been sent or refused since.
         "mails_shown": mails.order_by("-created_at")[:RECENT_MAILS],
         "colleagues": colleagues(),
@@ -193,14 +194,6 @@ def _identity(conversation: Conversation) -> str:
     if conversation.customer_id:
         return conversation.origin_channel.identity_label
     return "lookup" if conversation.looked_up.exists() else "anonymous"
-
-
-def _recent_orders(conversation: Conversation) -> QuerySet[Order]:
-    """Orders are never found by `contact_email`, which anyone can type."""
-    customer = conversation.customer
-    orders = customer.orders.all() if customer else conversation.looked_up.all()
-    recent = orders.order_by("-placed_at", "-pk").prefetch_related("items", "shipments__events")
-    return recent[:RECENT_ORDERS]
 
 
 def whole_number(text: str) -> int:
