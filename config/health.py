@@ -34,7 +34,7 @@ from orders.models import (
     WriteBack,
 )
 from tickets.inbox.queues import needs_person
-from tickets.models import Conversation, IncomingMail, Mail, Ticket, Website
+from tickets.models import Conversation, IncomingMail, Mail, Summary, Ticket, Translation, Website
 
 NO_DATABASE = "The database does not answer."
 LEAST_FREE_MEGABYTES = 16  # room for one upload
@@ -55,6 +55,8 @@ JOB_KINDS: dict[str, type[Job]] = {
     "replay": Replay,
     "trial": Trial,
     "article_draft": ArticleDraft,
+    "summary": Summary,
+    "translation": Translation,
     "event": Event,
 }
 

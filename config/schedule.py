@@ -54,6 +54,8 @@ TASKS = [
     Task("agent.evaluation.cases.replaying.work_on_due", job="agent.Replay", threads=3),
     Task("agent.trials.turns.answer_due", job="agent.Trial", queue="chat"),
     Task("agent.teaching.articles.draft_due", job="agent.ArticleDraft", threads=1),
+    Task("agent.assist.summaries.write_due", job="tickets.Summary"),
+    Task("agent.assist.translating.translate_due", job="tickets.Translation"),
     Task("agent.privacy.store_requests.honour", job="orders.Event"),  # exports and erasures
     Task("agent.runtime.tasks.sweep", seconds=3, queue="chat"),  # customers' events, and chats
     Task("agent.runtime.tasks.sweep_background", seconds=3),  # tickets' events, and other runs

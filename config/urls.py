@@ -22,6 +22,7 @@ urlpatterns = [
     path("webhooks/easypost", easypost_webhook),
     path("admin/welcome/", first_login.page, name="first_login"),
     path("admin/login/", first_login.once_staff_exist(admin.site.login)),
+    path("admin/assist/", include("agent.assist.views")),
     path("admin/", admin.site.admin_view(land)),
     path("admin/", admin.site.urls),
 ]

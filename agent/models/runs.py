@@ -36,6 +36,11 @@ class Run(models.Model):
     conversation = models.ForeignKey(Conversation, models.CASCADE, null=True, related_name="runs")
     ticket = models.ForeignKey(Ticket, models.CASCADE, null=True, related_name="runs")
     question = models.TextField(blank=True, help_text="A manager's, to the analyst.")
+    # A suggestion for staff has these instead, so that no reader of a subject's runs meets it.
+    suggested_in = models.ForeignKey(
+        Conversation, models.CASCADE, null=True, related_name="suggestions"
+    )
+    suggested_on = models.ForeignKey(Ticket, models.CASCADE, null=True, related_name="suggestions")
     asked_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
     )
@@ -125,7 +130,7 @@ class Run(models.Model):
 
     @property
     def subject(self) -> Conversation | Ticket | None:
-        return self.conversation or self.ticket
+        return self.conversation or self.ticket or self.suggested_in or self.suggested_on
 
     @property
     def asked(self) -> str:

@@ -29,12 +29,23 @@ from agent.privacy.person import PHONE, Detail, Person
 from agent.privacy.personal_data import Rows, own_rows
 from config.lib.querysets import in_batches
 from orders.models import Order, OrderChange, OrderImport, Outage, StoreUpdate, Webhook
-from tickets.models import Conversation, IncomingMail, Mail, Message, Note, Ticket, TicketEvent
+from tickets.models import (
+    Conversation,
+    IncomingMail,
+    Mail,
+    Message,
+    Note,
+    Summary,
+    Ticket,
+    TicketEvent,
+    Translation,
+)
 
 # Another customer may have the same name or street, so only the address is struck from these.
 OF_OTHERS: tuple[type[Model], ...] = (
     *(Conversation, Message, Note, Ticket, TicketEvent, IncomingMail, Mail, OrderChange),
     *(Run, Step, ProviderMessage, Verdict, Webhook, StoreUpdate, Order, OpenQuestion),
+    *(Summary, Translation),
 )
 CHUNK, OVERLAP = 2**20, 1000
 MAX_CHUNKS = 2000  # for each part of a workbook, since its declared size may be false

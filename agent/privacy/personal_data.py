@@ -122,7 +122,8 @@ def _guests_chats(person: Person) -> list[Any]:
 
 
 def _runs(conversations: list[Any], tickets: list[Any]) -> QuerySet[Run]:
-    return Run.objects.filter(Q(conversation__in=conversations) | Q(ticket__in=tickets))
+    suggested = Q(suggested_in__in=conversations) | Q(suggested_on__in=tickets)
+    return Run.objects.filter(Q(conversation__in=conversations) | Q(ticket__in=tickets) | suggested)
 
 
 def _incoming_mail(person: Person, conversations: list[Any], alone: bool) -> list[Any]:

@@ -34,6 +34,7 @@ from tickets.models import (
     Photo,
     Ticket,
 )
+from tickets.models import Summary as ChatSummary
 
 log = logging.getLogger(__name__)
 
@@ -122,10 +123,26 @@ def export(person: Person, file: IO[bytes], staff: User | None = None) -> None:
     log_request(person, staff, "Exported their data.")
 
 
+class _Exported(NestedObjects):
+    """Leaves out a ticket's summaries and suggestions that retell a chat which is not exported."""
+
+    def __init__(self, conversations: list[Any]) -> None:
+        super().__init__("default")
+        self.retelling_their_own: dict[type[Model], Q] = {
+            ChatSummary: Q(conversation__in=conversations),
+            Run: Q(suggested_in=None) | Q(suggested_in__in=conversations),
+        }
+
+    def related_objects(self, related_model: Any, *args: Any) -> Any:  # type: ignore[override]
+        rows = super().related_objects(related_model, *args)
+        return rows.filter(self.retelling_their_own.get(related_model, Q()))
+
+
 def _everything(person: Person) -> Rows:
     """Returns their orders and every row that erasing would delete, cascades included."""
-    collector = NestedObjects("default")
-    for table, keys in own_rows(person, alone=True).items():
+    own = own_rows(person, alone=True)
+    collector = _Exported(own[Conversation])
+    for table, keys in own.items():
         collector.collect(list(table._base_manager.filter(pk__in=keys)))
     orders = list(person.orders.values_list("pk", flat=True))
     books: Rows = {Customer: person.customers, Order: orders}

@@ -12,7 +12,7 @@ from tickets.limits import Limit
 from tickets.models import DeskSettings
 
 
-def allows_model(run: Run) -> bool:
+def allows_model(run: Run | None) -> bool:
     """Whether both budgets have tokens left for this run."""
     if is_spent():
         return False
@@ -28,18 +28,14 @@ def is_spent() -> bool:
         return budget is not None and _shop_limit(budget).is_spent(today, timezone.now())
 
 
-def spend(run: Run, tokens: int) -> None:
+def spend(run: Run | None, tokens: int) -> None:
     """Count tokens against the shop, and against the visitor's address."""
-    spend_for_shop(tokens)
-    if address := _address(run):
-        _address_limit().spend(address, timezone.now(), tokens)
-
-
-def spend_for_shop(tokens: int) -> None:
     now, today = timezone.now(), timezone.localdate()
     # A replay is one long transaction, and every customer's turn would wait for its lock.
     with sandbox.outside():
         transaction.on_commit(lambda: _shop_limit().spend(today, now, tokens))
+    if address := _address(run):
+        _address_limit().spend(address, now, tokens)
 
 
 def _shop_limit(budget: int = 0) -> Limit:
@@ -51,7 +47,9 @@ def _address_limit() -> Limit:
     return Limit("tokens per address", settings.DESKHAND_ADDRESS_TOKENS, timedelta(days=1))
 
 
-def _address(run: Run) -> str:
+def _address(run: Run | None) -> str:
     """The hashed address of the widget visitor who caused this chat or triage run, if any."""
+    if run is None:
+        return ""
     conversation = run.ticket.origin if run.ticket else run.conversation
     return conversation.visitor if conversation else ""

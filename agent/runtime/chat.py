@@ -3,11 +3,12 @@
 from django.utils import timezone
 
 from agent.core.codec import dump
-from agent.core.facts import HeldBack, OrderFact
+from agent.core.facts import HeldBack, OrderFact, TicketFact
 from agent.core.goal import Intent
 from agent.core.state import State
 from agent.core.steps import Outcome, Reply
 from agent.deciders.chain import DeciderChain
+from agent.deciders.model.client import configured_model
 from agent.deciders.model.decider import ModelDecider
 from agent.models import Run
 from agent.replies.cards import cards
@@ -20,7 +21,7 @@ from orders.changes import close_proposal
 from tickets import from_conversations
 from tickets.conversations import services
 from tickets.mail.threads import keep_ticket
-from tickets.models import Conversation, DeskSettings, Message, Ticket
+from tickets.models import Conversation, DeskSettings, Message, Summary, Ticket
 
 RECENT_REPLIES = 6  # a card that one of these showed is not shown again
 THREAD_STATUS = {
@@ -91,6 +92,7 @@ class ChatJournal(Journal):
             self.conversation, message, proposal=proposal, reports_change=bool(self.run.change_id)
         )
         self._keep_ticket(reply.outcome)
+        self._ask_for_summary(state)
         return {"reply": message.pk}
 
     def _new_cards(self, state: State) -> list[object]:
@@ -105,6 +107,16 @@ class ChatJournal(Journal):
             for card in each
         ]
         return [card for card in drawn if card not in shown]
+
+    def _ask_for_summary(self, state: State) -> None:
+        """A new ticket's triage asks for it instead, once it has read the order and its parcels."""
+        if not state.handoff or any(ticket.is_new for ticket in state.facts(TicketFact)):
+            return
+        if configured_model():
+            ticket = Ticket.objects.values_list("pk", flat=True).get(
+                Ticket.numbered(state.handoff.number)
+            )
+            Summary.objects.ask_for(ticket, self.conversation)
 
     def _keep_ticket(self, outcome: Outcome) -> None:
         if self.conversation.reply_channel.is_threaded:

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.utils import timezone, translation
 
 from agent.analyst.decider import ANALYST
+from agent.assist.suggesting import SUGGESTION
 from agent.core.codec import load
 from agent.core.facts import CodeSent, Principal
 from agent.core.goal import Goal
@@ -32,7 +33,14 @@ from tickets.mail import outbox
 
 log = logging.getLogger(__name__)
 
-RUN_KINDS = {"customer": CHAT, "draft": CHAT, "triage": TRIAGE, "analyst": ANALYST}  # by tool set
+# By tool set.
+RUN_KINDS = {
+    "customer": CHAT,
+    "draft": CHAT,
+    "triage": TRIAGE,
+    "analyst": ANALYST,
+    "suggestion": SUGGESTION,
+}
 CRASHES_IN_A_ROW = 3
 HANDOFF_SECONDS = 0.5  # kept back from the deadline, so that the notice still falls within it
 LONG_MESSAGE = 1000  # characters

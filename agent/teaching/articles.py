@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 from collections import Counter
 from dataclasses import dataclass
 from uuid import UUID
@@ -13,13 +12,10 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from agent.core.check.figures import figures_of
-from agent.deciders.model.client import Deadline, Model, ModelError, configured_model
-from agent.deciders.model.output import UnusableOutput, tokens_used
+from agent.deciders.model.client import configured_model
 from agent.deciders.model.prompt import prompt_file
-from agent.deciders.model.question import post_question, read_answer
 from agent.models import ArticleDraft, OpenQuestion, Topic
-from agent.runtime import budget
-from agent.runtime.journal import release_connection
+from agent.runtime.calls import Calls, Failed
 from agent.teaching.details import Details
 from agent.teaching.topics import SAMPLED, wordings
 from config.lib import jobs
@@ -28,12 +24,7 @@ from tickets.models import Article, Message, title_key
 
 MOST_CONVERSATIONS, REPLIES_OF_EACH, LONGEST_REPLY = 10, 2, 1500
 OTHER_WAYS = 10
-SECONDS = 120  # for both calls, which is less than the job's claim lasts
 NOTHING = "NONE"
-
-
-class NoDraft(Exception):
-    """The message tells staff why the body was left empty."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +85,7 @@ def _draft(job: ArticleDraft) -> None:
     body, note = "", ""
     try:
         body = _checked_body(job.topic)
-    except (NoDraft, ModelError, UnusableOutput) as cause:
+    except Failed as cause:
         note = str(cause)[:500]
     with transaction.atomic():
         job.renew()  # which fails if staff chose to write it themselves
@@ -104,10 +95,7 @@ def _draft(job: ArticleDraft) -> None:
 
 
 def _checked_body(topic: Topic) -> str:
-    if (model := configured_model()) is None:
-        raise NoDraft("No model is set up.")
-    if budget.is_spent():
-        raise NoDraft("Today's token budget is spent.")
+    calls = Calls()
     replies = staff_replies(topic)
     details = Details({each.conversation for each in replies})
     answers = [details.removed_from(each.text)[:LONGEST_REPLY] for each in replies]
@@ -115,18 +103,17 @@ def _checked_body(topic: Topic) -> str:
         json.dumps({"question": details.removed_from(e.question), "reply": a}, ensure_ascii=False)
         for e, a in zip(replies, answers, strict=True)
     )
-    deadline = Deadline(time.monotonic() + SECONDS, on_start=release_connection)
-    body = _ask(model, "article.md", material, deadline) if replies else NOTHING
+    body = calls.ask(prompt_file("article.md"), material) if replies else NOTHING
     if body.strip(" .*`") in (NOTHING, ""):
-        raise NoDraft("Staff's replies hold no answer that would be true for every customer.")
+        raise Failed("Staff's replies hold no answer that would be true for every customer.")
     if details.are_in(body):
-        raise NoDraft("The model's draft held a customer's details, so it was discarded.")
+        raise Failed("The model's draft held a customer's details, so it was discarded.")
     language = OpenQuestion.objects.filter(topic=topic).latest("asked_at").language
     if _has_new_figure(body, "\n\n".join(answers), language):
-        raise NoDraft("The model's draft had a figure or a link that is in none of the replies.")
+        raise Failed("The model's draft had a figure or a link that is in none of the replies.")
     question = f"{material}\n\nThe article:\n{json.dumps(body, ensure_ascii=False)}\n\nOK or FALSE?"
-    if not re.fullmatch(r"\W*OK\W*", _ask(model, "article_check.md", question, deadline), re.I):
-        raise NoDraft("The model's draft went beyond the replies, so it was discarded.")
+    if not re.fullmatch(r"\W*OK\W*", calls.ask(prompt_file("article_check.md"), question), re.I):
+        raise Failed("The model's draft went beyond the replies, so it was discarded.")
     return body
 
 
@@ -136,9 +123,3 @@ def _has_new_figure(body: str, source: str, language: str) -> bool:
         not (each.readings & known or (each.parts and each.parts <= known))
         for each in figures_of(body, language)
     )
-
-
-def _ask(model: Model, prompt: str, question: str, deadline: Deadline) -> str:
-    answer = post_question(model, deadline, prompt_file(prompt), question)
-    budget.spend_for_shop(sum(tokens_used(answer.get("usage"))))
-    return read_answer(model.protocol, answer).strip()

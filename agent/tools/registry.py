@@ -41,6 +41,9 @@ TOOLSETS = {
 def toolset(name: str) -> Mapping[str, Tool]:
     if name == "draft":  # a look-up changes no order
         return _read_only(toolset("customer")) | {"check_details": identity.check_details}
+    if name == "suggestion":  # staff make any change, so only a stop's handoff is left
+        reading = {tool.name: tool for tool in toolset("customer").values() if not tool.writes}
+        return reading | {"hand_off": toolset("draft")["hand_off"]}
     if name == "triage":
         return _read_only(toolset("customer")) | {"file_ticket": tickets.file_ticket}
     tools = {tool.name: tool for tool in TOOLSETS[name]}

@@ -3,6 +3,7 @@
 from agent.core.facts import Principal
 from agent.core.state import State
 from agent.core.steps import Reply
+from agent.deciders.model.client import configured_model
 from agent.replies.receipts import promise
 from agent.runtime.journal import Journal
 from agent.runtime.run_kind import RunKind
@@ -11,7 +12,7 @@ from agent.triage.starting import NEW_TICKET, read_goal
 from tickets import due_times, ticketing
 from tickets.automation import batches, notices, rules
 from tickets.mail import threads
-from tickets.models import DeskSettings, Ticket, TicketRule, TicketSettings
+from tickets.models import DeskSettings, Summary, Ticket, TicketRule, TicketSettings
 
 
 class TriageJournal(Journal):
@@ -28,6 +29,9 @@ class TriageJournal(Journal):
         ticket.refresh_from_db()
         if ticket.status == Ticket.Status.RESOLVED or ticket.due_at is None:
             return {}  # staff were quicker
+        is_off = DeskSettings.current().agent == DeskSettings.Mode.OFF
+        if is_new and ticket.origin and not (is_off or ticket.is_task) and configured_model():
+            Summary.objects.ask_for(ticket.pk, ticket.origin)
         cause = _cause_to_send(ticket, state.principal) if is_new else ""
         if cause and (thread := notices.mail_thread(ticket)):
             by_when = due_times.promised(ticket, now)

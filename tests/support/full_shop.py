@@ -17,6 +17,8 @@ from PIL import Image
 
 from agent import models as agent
 from agent.analyst import questions
+from agent.assist import suggesting
+from agent.assist.subjects import Subject
 from agent.demo.shop import load_demo_articles
 from agent.evaluation.cases.saving import save_case
 from agent.review import verdicts
@@ -234,9 +236,19 @@ def _chat(person, manager):
     live = {"OPENAI_BASE_URL": model.url, "DESKHAND_PROTOCOL": "tools", "DESKHAND_PLAYBOOKS": False}
     with override_settings(**live):
         run = moving.say(f"Is order {person.order} {person.word}?")
+        _assist(person, model, conversation, ticket, manager)
     model.close()
     orders.Event.objects.create(kind="customer_replied", subject=str(ticket.pk))
     return agent.Run.objects.get(pk=run["id"])
+
+
+def _assist(person, model, conversation, ticket, manager):
+    for subject in (Subject(conversation), Subject.of_ticket(ticket)):
+        model.script(f"Sorry, {person.name}.")
+        runner.work(suggesting.start(subject, manager, "").pk)
+    written = {"conversation": conversation, "text": f"Most {person.word}", "due_at": None}
+    ticket.summaries.create(sequence=0, **written)
+    tickets.Translation.objects.create(staff=manager, original=person.name, **written)
 
 
 def _teach(person, run, manager):

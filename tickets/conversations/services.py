@@ -11,7 +11,7 @@ from orders.records import is_email
 from orders.records.saving import customer_with_email
 from tickets import channels, from_conversations
 from tickets.conversations import card_numbers
-from tickets.models import Conversation, Message
+from tickets.models import Conversation, Message, Translation
 
 MAX_MESSAGE_CHARACTERS = 4000
 MAX_CLIENT_ID_CHARACTERS = 100
@@ -86,6 +86,8 @@ def add_message(
         since = None if answers and not is_notice else locked.unanswered_since
         sequence = locked.advance(last_message_at=now, unanswered_since=since)
     message = locked.messages.create(sequence=sequence, author=author, text=text, **fields)
+    if message.staff_id:
+        Translation.keep_original(message)
     if author == Message.Author.CUSTOMER:
         from_conversations.follow_customer(locked)
     elif send:

@@ -1,4 +1,5 @@
 from tickets.models.articles import Article, Website, title_key
+from tickets.models.assist import Summary, Translation
 from tickets.models.automation import TicketRule, TicketSettings
 from tickets.models.conversations import (
     Attachment,

@@ -1,7 +1,22 @@
-from django.conf import settings
+from babel import Locale, localedata
+from django.conf import global_settings, settings
 from django.db import models
 
 from config.lib.one_row import OneRow
+
+
+def language_name(code: str) -> str:
+    """Return the English name of any language that Babel knows, whether or not it has a pack."""
+    return (Locale.parse(code, sep="-").english_name or code) if code else ""
+
+
+def staff_languages() -> list[tuple[str, str]]:
+    """List the languages that Django has names for, without their regional variants."""
+    return [
+        (code, name)
+        for code, name in global_settings.LANGUAGES
+        if code.startswith("zh") or ("-" not in code and localedata.exists(code))
+    ]
 
 
 class DeskSettings(OneRow):
@@ -19,6 +34,14 @@ class DeskSettings(OneRow):
         default="friendly, calm and brief",
         help_text="The tone in which the model writes.",
     )
+    staff_language = models.CharField(
+        "staff’s language",
+        max_length=20,
+        choices=staff_languages,
+        default="en",
+        blank=True,
+        help_text="The model writes summaries in it, and translates customers’ messages into it.",
+    )
     daily_token_budget = models.PositiveBigIntegerField(
         null=True,
         blank=True,
@@ -29,6 +52,10 @@ class DeskSettings(OneRow):
 
     class Meta:
         verbose_name = verbose_name_plural = "agent and opening hours"
+
+    @property
+    def language_of_staff(self) -> str:
+        return self.staff_language or "en"
 
 
 class OpeningHours(models.Model):

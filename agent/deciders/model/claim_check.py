@@ -85,7 +85,8 @@ def _faults(answer: str) -> list[str]:
 def records(state: State, today: date) -> str:
     """Describes the conversation and its records. Text is quoted so it cannot pass for a record."""
     goal = state.goal
-    said = [*((line.author, line.text) for line in goal.earlier), ("customer", goal.text)]
+    said = [(line.author, line.text) for line in goal.earlier]
+    said += [("customer", goal.text)] if goal.text else []
     # A record that was read twice is shown once, with its latest age.
     ages: dict[str, str] = {}
     for age, record in _observations(state):

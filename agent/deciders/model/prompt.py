@@ -22,7 +22,7 @@ from tickets.models import DeskSettings
 
 OUR_FILES = (
     *("instructions.md", "small.md", "shop.md", "proposed.md", "handed_off.md"),
-    *("closed.md", "claim_check.md", "schema.md", "text.md", "example.json"),
+    *("closed.md", "claim_check.md", "suggestion.md", "schema.md", "text.md", "example.json"),
 )
 VERSION_SEPARATOR = " + shop v"
 
@@ -102,9 +102,12 @@ def _opening(state: State, today: date, notes: Sequence[str], is_small: bool) ->
     if goal.recalled_orders and is_small:
         lines.append(f"The last reply was about order {', '.join(goal.recalled_orders)}.")
     lines.append(f"Customer: {quoted(goal.text)}")
+    if goal.as_staff:
+        lines.append(prompt_file("suggestion.md"))
     if goal.closed_proposal and not is_small:
         lines.append(prompt_file("closed.md"))
-    if goal.language != "en" and (is_small or goal.draft):  # a larger model sees it for itself
+    is_told = is_small or (goal.draft and not goal.is_foreign)  # a larger model sees it for itself
+    if goal.language != "en" and is_told:
         lines.append(f"Reply in {get_language_info(goal.language)['name']}.")
     return "\n".join([*lines, *notes])
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate
-from typing import Self
+from typing import Any, Self
 
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
 
 from agent.models import ModelPrice, Run
 from agent.review.dashboard.endings import ConversationRow, Mentions
-from tickets.models import Message
+from tickets.models import Message, Summary, Translation
 
 
 class Counts(defaultdict[str, Counter[str]]):
@@ -94,10 +94,22 @@ class Spend:
 
 
 def tokens_outside_conversations(since: datetime) -> Counts:
-    """Counts the tokens that triage and the analyst used."""
-    runs = Run.objects.filter(conversation=None, created_at__gte=since).values_list("model")
+    """Counts the tokens of triage, the analyst, suggestions, summaries and translations."""
+    users: list[QuerySet[Any]] = [
+        Run.objects.filter(conversation=None),
+        Summary.objects.all(),
+        Translation.objects.all(),
+    ]
+    first, *others = (
+        each.filter(created_at__gte=since)
+        .order_by()
+        .values_list("model")
+        .annotate(Sum("input_tokens"), Sum("output_tokens"))
+        for each in users
+    )
     counts = Counts()
-    for model, read, written in runs.annotate(Sum("input_tokens"), Sum("output_tokens")):
+    for model, read, written in first.union(*others, all=True):
         if read or written:
-            counts["input_tokens"][model], counts["output_tokens"][model] = read, written
+            counts["input_tokens"][model] += read
+            counts["output_tokens"][model] += written
     return counts
