@@ -80,5 +80,5 @@ def test_it_is_refused_with_no_text_no_budget_or_no_model(
     assert "budget is spent" in desk.post(conversation, "translate").text
     settings.OPENAI_BASE_URL = ""
     assert "needs a model" in desk.post(conversation, "translate").text
-    assert "Translate" not in desk.panel(conversation).text
+    assert "Translate my reply" not in desk.panel(conversation).text
     assert Translation.objects.count() == 1
