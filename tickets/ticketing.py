@@ -128,7 +128,12 @@ def _save(ticket: Ticket) -> None:
 
 
 def _announce(event: str, ticket: Ticket) -> None:
-    news = {
+    announce(event, as_json(ticket))
+
+
+def as_json(ticket: Ticket) -> dict[str, object]:
+    """Returns what other programs are told of a ticket."""
+    return {
         "number": ticket.number,
         "status": ticket.status,
         "priority": ticket.get_priority_display().lower(),
@@ -138,7 +143,6 @@ def _announce(event: str, ticket: Ticket) -> None:
         "issue": ticket.issue,
         "due_at": ticket.due_at,
     }
-    announce(event, news)
 
 
 def _shown(ticket: Ticket, name: str) -> str:

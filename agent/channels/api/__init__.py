@@ -11,7 +11,7 @@ from ninja import NinjaAPI, Swagger
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
-from agent.channels.api import changes, conversations, errors, orders
+from agent.channels.api import changes, conversations, errors, mcp, orders
 
 INTRODUCTION = """\
 Send orders and tracking from any shop, and talk to the agent on a customer's behalf.
@@ -51,4 +51,5 @@ api = NinjaAPI(
 api.add_router("", orders.router, tags=["Orders"])
 api.add_router("", changes.router, tags=["Orders"])
 api.add_router("", conversations.router, tags=["Conversations"])
+api.add_router("", mcp.router)
 errors.add_handlers(api)
