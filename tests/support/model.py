@@ -94,9 +94,12 @@ def after_look_ahead(run):
     return {**run, "steps": [step for step in run["steps"] if step["decider"] != "look_ahead"]}
 
 
+def instructions_of(request):
+    return request.get("instructions") or request["messages"][0]["content"]
+
+
 def is_claim_check(request):
-    instructions = request.get("instructions") or request["messages"][0]["content"]
-    return instructions.startswith("You check a shop assistant's reply")
+    return instructions_of(request).startswith("You check a shop assistant's reply")
 
 
 def check_history(request):
@@ -122,6 +125,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.lines, self.requests, self.faults = [], [], []
         self.verdicts, self.checks = [], []  # for the claim check, which passes unless scripted
+        self.summary = "Wants: a person."  # a worker may ask for it at any time after a handoff
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def script(self, *lines):
@@ -134,6 +138,8 @@ class ScriptedModel(ThreadingHTTPServer):
             if isinstance(verdict, Raw):
                 return verdict
             return response(output_message(verdict)) if "input" in request else chat(verdict)
+        if instructions_of(request).startswith("You summarise"):
+            return in_protocol(self.summary, "responses" if "input" in request else "tools")
         self.requests.append(request)
         try:
             check_history(request)

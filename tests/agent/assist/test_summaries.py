@@ -1,10 +1,7 @@
 from agent.assist import summaries
 from tests.agent.privacy.test_other_people import export_of
-from tests.support.model import chat
 from tests.support.shop import ALEX, BLAKE, Chat, add_order
 from tickets.models import Summary, Ticket
-
-WANTS = "Wants: a person."
 
 
 def handed_off():
@@ -16,16 +13,15 @@ def handed_off():
 def test_a_handoff_is_summarised_once_for_the_conversation_and_its_ticket(desk, model, settings):
     settings.DESKHAND_PLAYBOOKS = True
     conversation = handed_off()
-    model.script(chat(WANTS))
-    assert WANTS in desk.summarise(conversation)
-    assert WANTS in desk.summarise(Ticket.objects.get())
-    assert not conversation.messages.filter(text__contains=WANTS).exists()
+    assert model.summary in desk.summarise(conversation)
+    assert model.summary in desk.summarise(Ticket.objects.get())
+    assert not conversation.messages.filter(text__contains=model.summary).exists()
 
 
 def test_a_summary_with_an_invented_figure_is_not_shown(desk, model):
     conversation = handed_off()
     Summary.objects.ask_for(Ticket.objects.get().pk, conversation)
-    model.script(*[chat("Wants: the $999 that we owe.")] * 2)
+    model.summary = "Wants: the $999 that we owe."
     summaries.write_due()
     page = desk.page(conversation)
     assert "There is none. It did not pass the check." in page
