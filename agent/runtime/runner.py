@@ -61,7 +61,8 @@ def work(run_id: UUID | str, stop: Stop | None = None) -> None:
             client = configured_model()
             if client and not budget.allows_model(run):
                 client, run.playbooks = None, True  # playbooks go on, and the rest goes to staff
-            loop, state = _build_loop(run, client, stop), _initial_state(run, client, stop)
+            started, state = time.monotonic(), _initial_state(run, client, stop)
+            loop = _build_loop(run, state.goal, client, stop, started)
             with translation.override(state.goal.language):
                 state = loop.run(state)
         log.info("Finished in %d steps, with %d tokens.", len(state.steps), state.tokens)
@@ -79,8 +80,10 @@ def work(run_id: UUID | str, stop: Stop | None = None) -> None:
         logs.run_id.reset(logged_as)
 
 
-def _build_loop(run: Run, client: Model | None, stop: Stop | None) -> Loop:
-    started, kind = time.monotonic(), RUN_KINDS[run.toolset]
+def _build_loop(
+    run: Run, goal: Goal, client: Model | None, stop: Stop | None, started: float
+) -> Loop:
+    kind = RUN_KINDS[run.toolset]
     limits = Limits(
         settings.DESKHAND_MAX_STEPS,
         settings.DESKHAND_MAX_TOKENS,
@@ -88,7 +91,7 @@ def _build_loop(run: Run, client: Model | None, stop: Stop | None) -> Loop:
         forced=stop,
     )
     journal = kind.journal(run)
-    tools = Dispatcher(toolset(run.toolset), run.subject, run.clock)
+    tools = Dispatcher(toolset(run.toolset, goal.skills), run.subject, run.clock)
     model = None
     if client:
         deadline = Deadline(

@@ -1,6 +1,6 @@
 """Lists the tools that each kind of run may use. CONTRIBUTING.md says how to add one."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cache, wraps
 
@@ -9,7 +9,18 @@ from django.conf import settings
 from agent.analyst import tools as analyst
 from agent.core.facts import HeldBack
 from agent.core.steps import Action, Kind, Observation
-from agent.tools import calculate, changes, help, identity, items, orders, products, shop, tickets
+from agent.tools import (
+    actions,
+    calculate,
+    changes,
+    help,
+    identity,
+    items,
+    orders,
+    products,
+    shop,
+    tickets,
+)
 from agent.tools.tool import Context, Tool
 
 TOOLSETS = {
@@ -38,19 +49,22 @@ TOOLSETS = {
 }
 
 
-def toolset(name: str) -> Mapping[str, Tool]:
+def toolset(name: str, skills: Collection[int] = ()) -> Mapping[str, Tool]:
+    """Returns a run's tools, with one for each action among these versions of skills."""
     if name == "draft":  # a look-up changes no order
-        return _read_only(toolset("customer")) | {"check_details": identity.check_details}
+        return _read_only(toolset("customer", skills)) | {"check_details": identity.check_details}
     if name == "suggestion":  # staff make any change, so only a stop's handoff is left
         reading = {tool.name: tool for tool in toolset("customer").values() if not tool.writes}
         return reading | {"hand_off": toolset("draft")["hand_off"]}
     if name == "triage":
-        return _read_only(toolset("customer")) | {"file_ticket": tickets.file_ticket}
+        return _read_only(toolset("customer", skills)) | {"file_ticket": tickets.file_ticket}
     tools = {tool.name: tool for tool in TOOLSETS[name]}
     for path in settings.DESKHAND_TOOLS if name == "customer" else ():
         own = shop.load(path)
         if tools.setdefault(own.name, own) is not own:
             raise shop.Misconfigured(path, f"there is already a tool named {own.name}")
+    for action in actions.tools_for(skills):
+        tools.setdefault(action.name, action)
     return tools
 
 

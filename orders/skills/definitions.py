@@ -1,15 +1,53 @@
 """The shapes of an action and a procedure, whether they come from a file or a staff page."""
 
+import json
+import keyword
+import re
+import unicodedata
+from collections.abc import Mapping
+from datetime import date
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
+from django.conf import settings
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    TypeAdapter,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
-Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,49}$")]
+from orders.skills import placeholders
+from orders.skills.placeholders import RECORD_FIELDS, SECRET, BadValue, Value
+
+NAME = r"^[a-z][a-z0-9_]{0,49}$"
+Name = Annotated[str, Field(pattern=NAME)]
 Title = Annotated[str, Field(max_length=80)]
+
+LONGEST_INPUT = 500
+LARGEST_NUMBER = 10**15  # every program that reads JSON can hold this exactly
+LONGEST_JSON, DEEPEST_JSON = 10_000, 10
+STORED = {"is_stored": True}  # the context for reading a version that was checked when it was saved
+BUILT_IN_TOOLS = frozenset({
+    "calculate", "cancel_order", "change_address", "check_code", "check_details", "create_ticket",
+    "edit_order", "file_ticket", "get_order", "get_tickets", "hand_off", "leave_email",
+    "list_orders", "reply", "report_item_problem", "request_return", "resolve_change",
+    "search_help", "search_products", "send_code", "track_shipping",
+})  # fmt: skip
+RESERVED_INPUTS = {"reason", "context", "order_id", "customer", "order", "secret"}
+OWN_HEADERS = {"host", "content-length", "transfer-encoding", "connection", "idempotency-key"}
 
 
 class Definition(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, str_strip_whitespace=True, hide_input_in_errors=True
+    )
 
 
 class Input(Definition):
@@ -28,12 +66,155 @@ class Input(Definition):
     def _from_type(cls, value: Any) -> Any:
         return {"type": value} if isinstance(value, str) else value
 
+    @model_validator(mode="after")
+    def _limits_fit_the_type(self) -> Self:
+        low, high = self._range
+        if (self.minimum, self.maximum) != (None, None) and self.type not in ("integer", "number"):
+            raise ValueError("Only an integer or a number has a minimum or a maximum.")
+        if not -LARGEST_NUMBER <= low <= high <= LARGEST_NUMBER:
+            raise ValueError("The minimum must be below the maximum, and both within 15 digits.")
+        if self.type == "integer" and (low % 1 or high % 1):
+            raise ValueError("An integer's minimum and maximum must be whole numbers.")
+        try:
+            self._chosen()
+        except ValidationError:
+            raise ValueError(f"Each choice must be a valid {self.type}.") from None
+        return self
+
+    @property
+    def annotation(self) -> Any:
+        """The type of the tool's argument."""
+        choices = self._chosen()
+        described = Field(
+            description=self.description or self.label or None,
+            json_schema_extra={"enum": [*choices]} if choices else None,
+        )
+        return Annotated[self._type, described]
+
+    def parse(self, given: object) -> Value:
+        """Returns the value as it is sent, or raises `BadValue` with what is wrong."""
+        try:
+            value = self._typed(given)
+        except ValidationError as error:
+            raise BadValue(message_of(error.errors()[0])) from None
+        if self.choices and value not in self._chosen():
+            raise BadValue(f"It must be one of: {', '.join(self.choices)}")
+        return value
+
+    @property
+    def _range(self) -> tuple[float, float]:
+        low = -LARGEST_NUMBER if self.minimum is None else self.minimum
+        return low, LARGEST_NUMBER if self.maximum is None else self.maximum
+
+    @property
+    def _type(self) -> Any:
+        limits = Field(ge=self.minimum, le=self.maximum)
+        return {
+            "string": Annotated[str, Field(max_length=LONGEST_INPUT), BeforeValidator(_one_line)],
+            "integer": Annotated[int, limits, BeforeValidator(_a_number)],
+            "number": Annotated[float, limits, BeforeValidator(_a_number)],
+            "boolean": bool,
+            "date": Annotated[date, BeforeValidator(_a_date)],
+        }[self.type]
+
+    def _typed(self, given: object) -> Value:
+        value: Value | date = TypeAdapter(self._type).validate_python(given)
+        if isinstance(value, float) and value.is_integer():
+            return int(value)
+        return value.isoformat() if isinstance(value, date) else value
+
+    def _chosen(self) -> list[Value]:
+        return [self._typed(each) for each in self.choices]
+
+
+def _one_line(given: Any) -> Any:
+    """A line break or a change of direction could forge a line of the confirmation question."""
+    if not isinstance(given, str):
+        return given
+    text = " ".join(given.split())
+    is_control = (unicodedata.category(each) in ("Cc", "Cs") for each in text)
+    if any(is_control) or re.search("[\u202a-\u202e\u2066-\u2069]", text):
+        raise ValueError("It holds a control character")
+    return text
+
+
+def _a_number(given: Any) -> Any:
+    try:
+        if not isinstance(given, bool) and abs(float(given)) <= LARGEST_NUMBER:
+            return given
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise ValueError("It must be a number of at most 15 digits")
+
+
+def _a_date(given: Any) -> Any:
+    if not re.fullmatch(r"\d{4}-\d\d-\d\d", text := str(given).strip()):
+        raise ValueError("It must be a date, written as 2030-12-31")
+    return text
+
 
 class HttpRequest(Definition):
     method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] = "GET"
     url: str = Field(max_length=2000)
-    headers: dict[str, str] = Field({}, max_length=20)
+    headers: dict[str, Annotated[str, Field(max_length=4000)]] = Field({}, max_length=20)
     body: JsonValue = Field(None, alias="json")
+
+    @field_validator("method", mode="before")
+    @classmethod
+    def _in_capitals(cls, method: Any) -> Any:
+        return method.strip().upper() if isinstance(method, str) else method
+
+    @field_validator("url")
+    @classmethod
+    def _has_a_fixed_origin(cls, text: str) -> str:
+        try:
+            url = urlsplit(text)
+            is_whole = url.scheme in ("http", "https") and url.hostname and url.port != 0
+        except ValueError:
+            is_whole = False
+        if not is_whole or re.search(r"[\s\\#]", text) or not text.isprintable():
+            raise ValueError(
+                "Give a whole address that starts with https:// or http://, with no space or #."
+            )
+        keys = [pair.partition("=")[0] for pair in url.query.split("&")]
+        if "{" in url.netloc or placeholders.names_in(keys):
+            raise ValueError("A placeholder can only be in the path or in a value of the query.")
+        return text
+
+    @field_validator("headers")
+    @classmethod
+    def _are_valid_headers(cls, headers: dict[str, str]) -> dict[str, str]:
+        for name, value in headers.items():
+            if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,59}", name):
+                raise ValueError("A header's name holds only letters, digits, - and _.")
+            if name.lower() in OWN_HEADERS:
+                raise ValueError(f"Deskhand sets the {name} header itself.")
+            if not value or not value.isprintable():
+                raise ValueError(f"The {name} header needs a value, on one line.")
+        return headers
+
+    @field_validator("body")
+    @classmethod
+    def _is_within_limits(cls, body: JsonValue) -> JsonValue:
+        return checked_json(body)
+
+    @property
+    def origin(self) -> str:
+        url = urlsplit(self.url)
+        return f"{url.scheme}://{url.netloc.rpartition('@')[2].lower()}"
+
+
+def checked_json(template: JsonValue, depth: int = 0) -> JsonValue:
+    if depth > DEEPEST_JSON:
+        raise ValueError(f"It is nested more than {DEEPEST_JSON} deep.")
+    if isinstance(template, dict) and placeholders.names_in([*template]):
+        raise ValueError("A placeholder can be a value, and not a key.")
+    if isinstance(template, dict | list):
+        for each in template.values() if isinstance(template, dict) else template:
+            checked_json(each, depth + 1)
+    if not depth and len(json.dumps(template, ensure_ascii=False, allow_nan=False)) > LONGEST_JSON:
+        raise ValueError(f"It is longer than {LONGEST_JSON:,} characters.")
+    return template
 
 
 class Action(Definition):
@@ -42,10 +223,68 @@ class Action(Definition):
     description: str = Field(min_length=1, max_length=500)
     inputs: dict[Name, Input] = Field({}, max_length=10)
     request: HttpRequest
-    show: tuple[str, ...] = Field((), max_length=20)  # the answer's fields that the agent may see
+    show: tuple[Title, ...] = Field((), max_length=20)  # the answer's fields that the agent may see
     confirm: str = Field("", max_length=300)  # the question for the customer, if it is a change
     needs_approval: bool = False
     only_reads: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.title or self.name.replace("_", " ").capitalize()
+
+    def label_of(self, name: str) -> str:
+        return self.inputs[name].label or name.replace("_", " ").capitalize()
+
+    @property
+    def templates(self) -> list[JsonValue]:
+        """The parts of the call that are filled in."""
+        url = urlsplit(self.request.url)
+        query: JsonValue = {str(n): p.partition("=")[2] for n, p in enumerate(url.query.split("&"))}
+        return [url.path, query, {**self.request.headers}, self.request.body]
+
+    @property
+    def placeholders(self) -> list[str]:
+        return placeholders.names_in([self.templates, self.confirm])
+
+    @property
+    def uses_order(self) -> bool:
+        return any(name.startswith("order.") for name in self.placeholders)
+
+    @property
+    def needs_customer(self) -> bool:
+        return bool(self.confirm) or any(name in RECORD_FIELDS for name in self.placeholders)
+
+    def parse_inputs(self, given: Mapping[str, object]) -> dict[str, Value]:
+        """Returns the inputs as they are sent, without blank ones, or raises `BadValue`."""
+        if unknown := given.keys() - self.inputs.keys():
+            raise BadValue(f"There is no input named {min(unknown)[:50]!r}.")
+        values = {}
+        for name, rules in self.inputs.items():
+            if (value := given.get(name)) is not None and str(value).strip():
+                try:
+                    values[name] = rules.parse(value)
+                except BadValue as fault:
+                    raise BadValue(f"{name}: {fault}.") from None
+            elif rules.required:
+                raise BadValue(f"{name}: It is required.")
+        return values
+
+    @field_validator("name")
+    @classmethod
+    def _is_not_taken(cls, name: str, info: ValidationInfo) -> str:
+        own = {path.rpartition(".")[2] for path in settings.DESKHAND_TOOLS}
+        if info.context != STORED and name in BUILT_IN_TOOLS | own:
+            raise ValueError(f"The agent already has a tool named {name}. Choose another name.")
+        return name
+
+    @field_validator("inputs")
+    @classmethod
+    def _are_not_reserved(cls, inputs: dict[str, Input]) -> dict[str, Input]:
+        for name in inputs:
+            is_pydantics = name in dir(BaseModel) or re.match("model_(dump|validate)", name)
+            if name in RESERVED_INPUTS or is_pydantics or keyword.iskeyword(name):
+                raise ValueError(f"The name {name} is reserved. Use another, such as given_{name}.")
+        return inputs
 
     @model_validator(mode="after")
     def _changes_need_a_yes(self) -> Self:
@@ -54,7 +293,39 @@ class Action(Definition):
                 f"A {self.request.method} request needs `confirm`, the question that the customer "
                 "answers first. If it changes nothing, set `only_reads`."
             )
+        if self.confirm and self.only_reads:
+            raise ValueError("An action that only reads has no `confirm`. Remove one of the two.")
+        if self.needs_approval and not self.confirm:
+            raise ValueError("Only an action with `confirm` can need approval.")
         return self
+
+    @model_validator(mode="after")
+    def _placeholders_are_known(self) -> Self:
+        known = [*self.inputs, *RECORD_FIELDS]
+        for name in self.placeholders:
+            is_secret = name.startswith(SECRET) and re.match(NAME, name.removeprefix(SECRET))
+            if name not in known and not is_secret:
+                listing = ", ".join(f"{{{each}}}" for each in [*known, f"{SECRET}name"])
+                raise ValueError(f"There is no placeholder {{{name}}}. You can use {listing}.")
+        for text in placeholders.texts_in([self.templates, self.confirm]):
+            for found in re.finditer(r"\{\{ *([\w.]+) *\}\}|\{ +([\w.]+) +\}", text):
+                if (name := found[1] or found[2]) in known or name.startswith(SECRET):
+                    raise ValueError(f"Write the placeholder {found[0]} as {{{name}}}.")
+        if any(name.startswith(SECRET) for name in placeholders.names_in(self.confirm)):
+            raise ValueError("The customer reads `confirm`, so it cannot hold a secret.")
+        always = {name: "x" for name in self.placeholders if name not in self._optional}
+        try:
+            placeholders.fill_json([self.templates, self.confirm], always)
+        except KeyError as error:
+            raise ValueError(
+                f"The input {error.args[0]} is optional, so it can only be the whole value of a "
+                "query parameter, a header or a JSON key."
+            ) from None
+        return self
+
+    @property
+    def _optional(self) -> list[str]:
+        return [name for name, rules in self.inputs.items() if not rules.required]
 
 
 class Procedure(Definition):
@@ -64,3 +335,16 @@ class Procedure(Definition):
     steps: tuple[Annotated[str, Field(min_length=1, max_length=500)], ...] = Field(
         min_length=1, max_length=12
     )
+
+
+def message_of(fault: Mapping[str, Any]) -> str:
+    """Words one of pydantic's errors. It never quotes the value, which may be a secret."""
+    plain = {
+        "extra_forbidden": "There is no such field.",
+        "missing": "It is required.",
+        "string_pattern_mismatch": "Use up to 50 small letters, digits and _, a letter first.",
+        "tuple_type": "It must be a list.",
+        "dict_type": "It must be a set of names, each with a value.",
+        "model_type": "It must be a set of fields, each with a value.",
+    }
+    return plain.get(fault["type"]) or str(fault["msg"]).removeprefix("Value error, ")

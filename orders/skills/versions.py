@@ -7,12 +7,17 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from orders.models import Skill, SkillVersion
-from orders.skills.definitions import Action, Procedure
+from orders.skills import secrets
+from orders.skills.definitions import STORED, Action, Procedure
 
 
 def read(version: SkillVersion) -> Action | Procedure:
     shape = Procedure if "steps" in version.definition else Action
-    return shape.model_validate(version.definition)
+    return shape.model_validate(version.definition, context=STORED)
+
+
+def read_action(version: SkillVersion) -> Action:
+    return Action.model_validate(version.definition, context=STORED)
 
 
 def in_use(*, with_drafts: bool = False) -> QuerySet[SkillVersion]:
@@ -28,6 +33,8 @@ def save_draft(
     """Returns the skill's new draft, or the version that already says the same."""
     kind = Skill.Kind.ACTION if isinstance(definition, Action) else Skill.Kind.PROCEDURE
     skill, _ = Skill.objects.select_for_update().get_or_create(kind=kind, name=definition.name)
+    if isinstance(definition, Action):
+        definition = secrets.take_out(skill, definition)
     stored = definition.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     for current in filter(None, [skill.live, skill.draft]):
         if (current.definition, current.is_from_operator) == (stored, is_from_operator):

@@ -1,0 +1,125 @@
+"""Fills in an action's request, sends it, and reads the answer."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+
+from config.lib import http
+from orders.models import Customer, Order, Skill, SkillVersion
+from orders.skills import answers, placeholders, secrets
+from orders.skills.definitions import Action
+from orders.skills.placeholders import RECORD_FIELDS, SECRET, BadValue, Value
+from orders.skills.versions import read_action
+
+MAX_BYTES = 200_000
+
+
+class NotFilled(http.Unreachable):
+    """A placeholder has no usable value, so nothing was sent."""
+
+
+class BadInput(NotFilled):
+    """The fault is in an input, so the customer can correct it."""
+
+
+@dataclass(frozen=True)
+class Result:
+    status: int
+    answer: Any  # the whole of it, as JSON or else as text, with secrets masked. It is for staff
+    fields: dict[str, str]  # what the agent may see. There are none if the request failed
+
+    @property
+    def ok(self) -> bool:
+        return 200 <= self.status < 300
+
+
+def call(
+    version: SkillVersion,
+    inputs: Mapping[str, object],
+    *,
+    customer: Customer | None,
+    order: Order | None,
+    key: str = "",
+) -> Result:
+    """Sends the request, or raises `http.RemoteError`. With `Unreachable`, nothing was sent."""
+    action = read_action(version)
+    hidden = secrets.values(Skill.objects.get(pk=version.skill_id), action)
+    values = values_for(action, inputs, customer, order, hidden)
+    request = action.request
+    headers = placeholders.fill_headers(request.headers, values)
+    if not any(name.lower() == "accept" for name in headers):
+        headers["Accept"] = "application/json"
+    if key:
+        headers["Idempotency-Key"] = key
+    try:
+        answer = http.request(
+            request.method,
+            placeholders.fill_url(request.url, values),
+            seconds=settings.DESKHAND_TOOL_SECONDS,
+            max_bytes=MAX_BYTES,
+            public_only=not version.is_from_operator,
+            headers={name: value.encode() for name, value in headers.items()},
+            json=placeholders.fill_json(request.body, values),
+        )
+    except http.RemoteError as fault:
+        # The library's own error, which lies under this one, can quote the address or a header.
+        kind = type(fault) if isinstance(fault, http.Unreachable) else http.RemoteError
+        raise kind(secrets.mask(str(fault), hidden.values())) from None
+    return result_of(action, answer.status, answers.parse(answer.body, hidden.values()))
+
+
+def result_of(action: Action, status: int, answer: Any) -> Result:
+    """The customer reads a change's fields as they are, so it has only those that `show` names."""
+    is_shown = 200 <= status < 300 and (action.show or not action.confirm)
+    return Result(status, answer, answers.fields(answer, action.show) if is_shown else {})
+
+
+def values_for(
+    action: Action,
+    inputs: Mapping[str, object],
+    customer: Customer | None,
+    order: Order | None,
+    hidden: Mapping[str, str] | None = None,
+) -> dict[str, Value]:
+    """Returns a checked value for each placeholder. Without `hidden`, secrets get a mask."""
+    try:
+        values = action.parse_inputs(inputs)
+    except BadValue as fault:
+        raise BadInput(str(fault)) from None
+    if action.needs_customer and customer is None:
+        raise NotFilled("This action needs a verified customer.")
+    values |= placeholders.from_records(customer, order)
+    if absent := [n for n in action.placeholders if n in RECORD_FIELDS and n not in values]:
+        raise NotFilled(f"There is no {{{absent[0]}}} on record.")
+    for name in secrets.needed(action):
+        if hidden is not None and name not in hidden:
+            raise NotFilled(f"The secret {name} is not set for {action.request.origin}.")
+        values[SECRET + name] = secrets.MASK if hidden is None else hidden[name]
+    try:
+        placeholders.fill_url(action.request.url, values)
+        placeholders.fill_headers(action.request.headers, values)
+    except BadValue as fault:
+        is_input = placeholders.names_in(str(fault))[0] in action.inputs
+        raise (BadInput if is_input else NotFilled)(str(fault)) from None
+    return values
+
+
+def preview(
+    version: SkillVersion,
+    inputs: Mapping[str, object],
+    *,
+    customer: Customer | None,
+    order: Order | None,
+) -> str:
+    """Returns the request that `call` would send, as text for staff, with its secrets masked."""
+    action = read_action(version)
+    request, values = action.request, values_for(action, inputs, customer, order)
+    url = placeholders.fill_url(request.url, values).replace("%5Bsecret%5D", secrets.MASK)
+    headers = placeholders.fill_headers(request.headers, values)
+    lines = [f"{request.method} {url}", *(f"{name}: {each}" for name, each in headers.items())]
+    if (body := placeholders.fill_json(request.body, values)) is not None:
+        lines.append(json.dumps(body, ensure_ascii=False))
+    return "\n".join(lines)
