@@ -26,7 +26,7 @@ MOST_WORDS = 500
 # A trial reads these and the settings as they stand. Its writes to them are lost.
 SHARED: tuple[type[Model], ...] = (
     *(orders.Product, orders.Variant, orders.ProductWord, orders.Spelling, orders.Store),
-    *(orders.Skill, orders.SkillVersion),
+    *(orders.Skill, orders.SkillVersion, orders.McpServer),
     *(tickets.Article, tickets.OpeningHours, tickets.Holiday, tickets.Tag),
     *(agent.Instructions, agent.RouterExample, agent.ModelPrice, User),
 )

@@ -16,7 +16,7 @@ from orders.models.orders import (
 )
 from orders.models.policy import ShopPolicy
 from orders.models.product_index import ProductWord, Spelling
-from orders.models.skills import Skill, SkillVersion
+from orders.models.skills import McpServer, Skill, SkillVersion
 from orders.models.stores import (
     Fulfilment,
     ProductSync,

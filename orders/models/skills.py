@@ -47,3 +47,20 @@ class SkillVersion(models.Model):
 
     def __str__(self) -> str:
         return f"{self.definition['name']}, version {self.number}"
+
+
+class McpServer(models.Model):
+    """A server whose tools can become actions. An action names it by its address."""
+
+    url = models.CharField("address", max_length=500, unique=True)
+    token = EncryptedField(blank=True)
+    tools = models.JSONField(default=list)  # as last listed. Only staff read this, never a model
+    listed_at = models.DateTimeField(null=True)
+    fault = models.TextField(blank=True)  # why the last try to list them failed
+
+    class Meta:
+        verbose_name = "MCP server"
+        ordering = ["url"]
+
+    def __str__(self) -> str:
+        return self.url

@@ -9,7 +9,7 @@ from django.conf import settings
 
 from config.lib import http
 from orders.models import Customer, Order, Skill, SkillVersion
-from orders.skills import answers, placeholders, secrets
+from orders.skills import answers, mcp_servers, placeholders, secrets
 from orders.skills.definitions import Action
 from orders.skills.placeholders import RECORD_FIELDS, SECRET, BadValue, Value
 from orders.skills.versions import read_action
@@ -49,6 +49,15 @@ def call(
     hidden = secrets.values(Skill.objects.get(pk=version.skill_id), action)
     values = values_for(action, inputs, customer, order, hidden)
     request = action.request
+    if action.mcp:
+        status, content = mcp_servers.call_tool(
+            action.mcp,
+            placeholders.fill_json(request.body, values),
+            key,
+            max_bytes=MAX_BYTES,
+            public_only=not version.is_from_operator,
+        )
+        return result_of(action, status, answers.masked(content, hidden.values()))
     headers = placeholders.fill_headers(request.headers, values)
     if not any(name.lower() == "accept" for name in headers):
         headers["Accept"] = "application/json"
@@ -119,7 +128,8 @@ def preview(
     request, values = action.request, values_for(action, inputs, customer, order)
     url = placeholders.fill_url(request.url, values).replace("%5Bsecret%5D", secrets.MASK)
     headers = placeholders.fill_headers(request.headers, values)
-    lines = [f"{request.method} {url}", *(f"{name}: {each}" for name, each in headers.items())]
+    what = f"MCP tool {action.mcp.tool} at" if action.mcp else request.method
+    lines = [f"{what} {url}", *(f"{name}: {each}" for name, each in headers.items())]
     if (body := placeholders.fill_json(request.body, values)) is not None:
         lines.append(json.dumps(body, ensure_ascii=False))
     return "\n".join(lines)

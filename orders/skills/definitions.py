@@ -166,7 +166,7 @@ class HttpRequest(Definition):
 
     @field_validator("url")
     @classmethod
-    def _has_a_fixed_origin(cls, text: str) -> str:
+    def has_a_fixed_origin(cls, text: str) -> str:
         try:
             url = urlsplit(text)
             is_whole = url.scheme in ("http", "https") and url.hostname and url.port != 0
@@ -217,16 +217,54 @@ def checked_json(template: JsonValue, depth: int = 0) -> JsonValue:
     return template
 
 
+class McpCall(Definition):
+    server: str = Field(max_length=500)  # its address
+    tool: str = Field(min_length=1, max_length=128)
+    arguments: dict[str, JsonValue] = {}
+    token: str = Field("", exclude=True, repr=False)  # from a file. It is kept with the server
+
+    @field_validator("server")
+    @classmethod
+    def _is_only_an_address(cls, text: str) -> str:
+        if re.search("[?{]", HttpRequest.has_a_fixed_origin(text)) or "@" in urlsplit(text).netloc:
+            raise ValueError("Give only the address, with no login, ? or placeholder.")
+        return text
+
+    @field_validator("tool", "token", mode="before")
+    @classmethod
+    def _is_one_word(cls, text: Any) -> Any:
+        if isinstance(text, str) and not re.fullmatch("[!-~]{0,4000}", text.strip()):
+            raise ValueError("It is too long, or holds a space or an unusual character.")
+        return text
+
+    @field_validator("arguments")
+    @classmethod
+    def _are_within_limits(cls, arguments: JsonValue) -> JsonValue:
+        return checked_json(arguments)
+
+    @property
+    def as_request(self) -> HttpRequest:
+        """What is filled in, checked and kept secret, in the terms of any other action."""
+        return HttpRequest.model_construct(method="POST", url=self.server, body=self.arguments)
+
+
 class Action(Definition):
     name: Name
     title: Title = ""  # what customers see on its button
     description: str = Field(min_length=1, max_length=500)
     inputs: dict[Name, Input] = Field({}, max_length=10)
-    request: HttpRequest
+    http: HttpRequest | None = Field(None, alias="request")
+    mcp: McpCall | None = None
     show: tuple[Title, ...] = Field((), max_length=20)  # the answer's fields that the agent may see
     confirm: str = Field("", max_length=300)  # the question for the customer, if it is a change
     needs_approval: bool = False
     only_reads: bool = False
+
+    @property
+    def request(self) -> HttpRequest:
+        request = self.mcp.as_request if self.mcp else self.http
+        assert request
+        return request
 
     @property
     def label(self) -> str:
@@ -288,10 +326,13 @@ class Action(Definition):
 
     @model_validator(mode="after")
     def _changes_need_a_yes(self) -> Self:
+        if bool(self.http) == bool(self.mcp):
+            raise ValueError("An action needs `request` or `mcp`, and only one of them.")
         if self.request.method != "GET" and not (self.confirm or self.only_reads):
+            what = "An MCP tool" if self.mcp else f"A {self.request.method} request"
             raise ValueError(
-                f"A {self.request.method} request needs `confirm`, the question that the customer "
-                "answers first. If it changes nothing, set `only_reads`."
+                f"{what} needs `confirm`, the question that the customer answers first. "
+                "If it changes nothing, set `only_reads`."
             )
         if self.confirm and self.only_reads:
             raise ValueError("An action that only reads has no `confirm`. Remove one of the two.")

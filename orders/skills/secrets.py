@@ -13,7 +13,7 @@ from urllib.parse import quote, quote_plus, unquote, unquote_plus, urlsplit
 from django.db import transaction
 from pydantic import JsonValue
 
-from orders.models import Skill
+from orders.models import McpServer, Skill
 from orders.skills.definitions import NAME, Action
 from orders.skills.placeholders import PLACEHOLDER, SECRET, names_in
 
@@ -110,6 +110,11 @@ def take_out(skill: Skill, action: Action) -> Action:
             return [in_json(each) for each in value]
         return hide(key, value) if isinstance(value, str) and _is_key(key, value) else value
 
+    if call := action.mcp:
+        if call.token:
+            McpServer.objects.update_or_create(url=call.server, defaults={"token": call.token})
+        call = call.model_copy(update={"arguments": in_json(call.arguments), "token": ""})
+        return action.model_copy(update={"mcp": call})
     url, headers = urlsplit(action.request.url), action.request.headers
     if url.username or url.password:
         login = f"{unquote(url.username or '')}:{unquote(url.password or '')}"
@@ -121,7 +126,7 @@ def take_out(skill: Skill, action: Action) -> Action:
         "headers": {name: in_header(name, value) for name, value in headers.items()},
         "body": in_json(action.request.body),
     }
-    return action.model_copy(update={"request": action.request.model_copy(update=moved)})
+    return action.model_copy(update={"http": action.request.model_copy(update=moved)})
 
 
 def _is_key(name: str, value: str) -> bool:

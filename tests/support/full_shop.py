@@ -138,6 +138,7 @@ def _set_up(manager):
     agent.DemoHistory.objects.create(is_whole=True)
     kite = {"sku": "K-1", "options": {"Size": "L", "Colour": "Écru"}, "price": "19.99", "stock": 0}
     save_products([ProductRecord(name="Box Kite", currency="GBP", variants=[kite])])
+    orders.McpServer.objects.create(url="https://billing.example/mcp", token="a token")
     orders.Outage.report("EasyPost", "It did not answer.")
 
 

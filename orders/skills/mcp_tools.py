@@ -1,0 +1,130 @@
+"""Reads an MCP tool's JSON Schema into the inputs that an action can have, or says why not."""
+
+import re
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from orders.skills.definitions import LARGEST_NUMBER, Input
+
+MOST_ARGUMENTS = 30
+PLAIN = ("string", "integer", "number", "boolean")
+# Arguments that say whose data is meant, by their names in snake case, and what code fills in.
+# Where Deskhand has no such value, the manager has to choose.
+IDENTITIES = {
+    r"(.*_)?e?_?mail(_?address)?": "customer.email",
+    r"(.*_)?order(_?(id|number|no|num|name|ref|reference))?": "order.number",
+    r"(.*_)?(phone|mobile|telephone)(_?number)?": "order.phone",
+    r"(customer|full)_name": "customer.name",
+    r"(.*_)?(customer|user|account|member|subscriber|client|contact|username|login)": "",
+    r"(.*_)?(customer|user|account|member|subscriber|client)_?(id|name|number|no|ref|key)": "",
+    r"(.*_)?(id|uid|uuid|gid)": "",
+}
+
+
+class Argument(BaseModel):
+    name: str
+    input: Input  # for when the customer gives it
+
+    @property
+    def input_name(self) -> str:
+        return snake_case(self.name)
+
+    @property
+    def identity(self) -> str | None:
+        """The placeholder for whom it names, "" if there is none, or None if it names nobody."""
+        if self.input.type == "boolean" or self.input.choices:
+            return None
+        found = (v for pattern, v in IDENTITIES.items() if re.fullmatch(pattern, self.input_name))
+        placeholder = next(found, None)
+        return placeholder and (placeholder if self.input.type == "string" else "")
+
+
+class ListedTool(BaseModel):
+    """A tool as its server describes it. None of this reaches a model until a manager saves it."""
+
+    name: str
+    description: str
+    says_it_reads: bool
+    arguments: list[Argument] = []
+    left_out: list[str] = []  # why each optional argument cannot be offered
+    refusal: str = ""
+
+
+class Inexpressible(ValueError):
+    """The message completes a sentence about an argument."""
+
+
+def read(name: str, description: str, schema: dict[str, Any], says_it_reads: bool) -> ListedTool:
+    tool = ListedTool(name=name, description=description, says_it_reads=says_it_reads)
+    properties, required = schema.get("properties") or {}, schema.get("required") or []
+    is_plain = isinstance(properties, dict) and isinstance(required, list)
+    if not is_plain or schema.keys() & {"anyOf", "oneOf", "allOf", "$ref"}:
+        tool.refusal = "Its arguments are not one plain list of names."
+    elif len(properties) > MOST_ARGUMENTS:
+        tool.refusal = f"It has more than {MOST_ARGUMENTS} arguments."
+    elif any(each not in [*properties] for each in required):
+        tool.refusal = "It requires an argument that it does not describe."
+    else:
+        for key, each in properties.items():
+            try:
+                rules = _input(_resolved(each, schema), key in required)
+                tool.arguments.append(Argument(name=key, input=rules))
+            except Inexpressible as why:
+                if key in required:
+                    tool.refusal = tool.refusal or f"It requires {key}, which {why}."
+                else:
+                    tool.left_out.append(f"{key} is left out, since it {why}.")
+    return tool
+
+
+def snake_case(name: str) -> str:
+    words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower())
+    return "_".join(words).lstrip("0123456789_")[:40] or "value"
+
+
+def _resolved(field: Any, schema: dict[str, Any]) -> dict[str, Any]:
+    """Unwraps "this or null" and a reference within the schema, as the SDKs write them."""
+    for _ in range(5):
+        match field:
+            case (
+                {"anyOf": [dict(inner), {"type": "null"}], **rest}
+                | {"anyOf": [{"type": "null"}, dict(inner)], **rest}
+                | {"allOf": [dict(inner)], **rest}
+            ):
+                field = inner | rest
+            case {"type": [kind, "null"] | ["null", kind] | [kind]}:
+                field = field | {"type": kind}
+            case {"$ref": str(path), **rest} if path.startswith("#/"):
+                target: Any = schema
+                for part in path.split("/")[1:]:
+                    target = target.get(part) if isinstance(target, dict) else None
+                field = target | rest if isinstance(target, dict) else None
+            case dict():
+                return field
+    raise Inexpressible("has no type that Deskhand can read")
+
+
+def _input(field: dict[str, Any], is_required: bool) -> Input:
+    kind = field.get("type")
+    if kind in ("array", "object"):
+        raise Inexpressible("is a list" if kind == "array" else "is an object")
+    if kind not in PLAIN:
+        raise Inexpressible("has no single type")
+    rules = {
+        "type": "date" if (kind, field.get("format")) == ("string", "date") else kind,
+        "required": is_required,
+        "description": " ".join(str(field.get("description") or "").split())[:300],
+    }
+    if isinstance(choices := [field["const"]] if "const" in field else field.get("enum"), list):
+        rules["choices"] = [str(each) for each in choices if each is not None]
+    for limit, step in (("minimum", 1), ("maximum", -1)) if kind in ("integer", "number") else ():
+        value, strict = field.get(limit), field.get(f"exclusive{limit.capitalize()}")
+        if value is None and type(strict) in (int, float):
+            value = strict + step * (kind == "integer")
+        if isinstance(value, int | float) and abs(value) < LARGEST_NUMBER:
+            rules[limit] = value
+    try:
+        return Input.model_validate(rules)
+    except ValidationError:
+        raise Inexpressible("has more choices, or other limits, than an input can have") from None
