@@ -36,16 +36,16 @@ def announce_change(change: OrderChange, event: str = "") -> None:
         "id": change.pk,
         "kind": change.kind,
         "status": change.status,
-        "order": order.number,
+        "order": order and order.number,
         "customer_email": change.customer.email,
-        "amount": order.money(change.amount),
-        "currency": order.currency,
+        "amount": order and order.money(change.amount),
+        "currency": order.currency if order else "",
         "address": change.address or None,
         "items": change.items,
         "replacements": change.replacements,
-        "difference": order.money(change.difference),
-        "fee": order.money(change.fee),
-        "bonus": order.money(change.bonus),
+        "difference": order and order.money(change.difference),
+        "fee": order and order.money(change.fee),
+        "bonus": order and order.money(change.bonus),
         "problem": change.problem,
         "progress": change.progress,
         "reason": change.reason,
@@ -53,6 +53,8 @@ def announce_change(change: OrderChange, event: str = "") -> None:
         "wanted": change.wanted,
         "note": change.note,
     }
+    if change.is_action:
+        data |= {"action": change.skill and change.skill.skill.name, "inputs": change.inputs}
     announce(f"change.{event or change.status}", data)
 
 

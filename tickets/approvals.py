@@ -47,9 +47,13 @@ def decide(
 def follow_up(key: str) -> None:
     """Opens the task for a change that its store has made, refused or contradicted."""
     change = OrderChange.objects.get(pk=key)
-    if change.status not in changes.LEAVES_WORK:
-        return
-    _follow_up(lock_origin(change), change, "the store")
+    locked = lock_origin(change)
+    if change.is_action:  # its run and its event both come here
+        if changes.lock(change.pk).status == ChangeStatus.TO_MAKE and not ticket_of(change):
+            change.refresh_from_db()
+            _follow_up(locked, change, "an action's call")
+    elif change.status in changes.LEAVES_WORK:
+        _follow_up(locked, change, "the store")
 
 
 def lock_origin(change: OrderChange) -> Conversation | None:
@@ -71,6 +75,8 @@ def follow_progress(change: OrderChange) -> None:
     """Starts a task's clock when its return has come back, and resolves it when all is done."""
     if (ticket := ticket_of(change)) is None:
         return
+    if change.is_action and change.status not in ChangeStatus.waiting():
+        ticketing.change(ticket, f"{change} is settled", status=Ticket.Status.RESOLVED)
     if change.progress == Progress.RECEIVED:
         ticketing.await_staff(ticket, "the return came back")
     is_done = change.progress and Progress(change.progress).is_final and not change.trouble
@@ -91,9 +97,15 @@ def changes_on(ticket: Ticket) -> QuerySet[OrderChange]:
 
 def task(change: OrderChange) -> str:
     """Returns what staff have to do about an agreed change."""
+    if change.is_action:
+        return (
+            f"{change}: the customer confirmed this, and has not been told that it is done. "
+            f"{change.trouble} Deskhand will not send it again. Look it up in the shop's own "
+            "system, make it there if it should be made, and then say here whether it was."
+        )
     if change.status == ChangeStatus.TO_MAKE:
         failed = change.trouble and f"Deskhand could not make it. {change.trouble} "
-        store = change.order.store or "the store"
+        store = change.its_order.store or "the store"
         to_do = get_store_kind(change.kind).store_task.format(store=store)
         return f"{change} is requested. {failed}{to_do} Then mark it made, under Approvals."
     if (job := progress.store_refund(change)) and not (job.due_at or job.done_at):
@@ -116,6 +128,8 @@ def details(change: OrderChange) -> str:
 
 def summary(change: OrderChange) -> str:
     """Describes a change and its amounts, with no query."""
+    if change.is_action:
+        return f"The customer said yes to: “{' · '.join(change.question.splitlines())}”"
     kind, items, new = get_kind(change.kind), listing(change.items), listing(change.replacements)
     resolution = change.resolution.replace("_", " ").capitalize()
     if kind.remedies:
@@ -168,7 +182,7 @@ def _follow_up(
             locked, {"issue": issue, **facts}, cause, timezone.now()
         )
     else:
-        ticket = ticketing.create(Ticket(issue=issue, **facts), cause)
+        ticket = ticketing.create(Ticket(issue=issue, customer=change.customer, **facts), cause)
     if Progress.RECEIVED in progress.next_stages(change) and ShopPolicy.current().explains_returns:
         due_times.stop(ticket)  # staff have nothing to do until it is back
         ticket.save()

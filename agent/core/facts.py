@@ -73,6 +73,11 @@ class ChangeFact:
     url: str = ""  # of its label or returns portal
     note: str = ""  # from staff, to the customer
     awaits_store: bool = False  # it is approved, but not made in the order's store yet
+    # These are for one of the shop's own actions, whose `order` may be empty.
+    title: str = ""
+    question: str = ""  # the confirmation question, with every input
+    awaits_call: bool = False  # it is agreed, and its call has no result yet
+    values: tuple[str, ...] = ()  # the fields of the call's answer, each after its name
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -48,7 +48,7 @@ def summary_fields(state: State) -> dict[str, object]:
 def first_order_key(state: State) -> str:
     orders = [order.number for order in state.facts(OrderFact)]
     orders += [parcel.order for parcel in state.facts(ParcelFact)]
-    orders += [change.order for change in state.changes]
+    orders += [change.order for change in state.changes if change.order]
     return order_key(orders[0]) if orders else ""
 
 

@@ -52,8 +52,9 @@ def _after_result(observation: Observation, known: list[Problem]) -> str:
             return f"Known: the catalogue has {', '.join(each.name for each in products)}."
         case Table(columns=columns):
             return f"Known: a table of {', '.join(columns)}."
-        case ChangeFact(status=ChangeStatus.PROPOSED):
-            return "Done: the proposal is stored. The order is unchanged."
+        case ChangeFact(status=ChangeStatus.PROPOSED, title=title):
+            unchanged = "Nothing has been sent." if title else "The order is unchanged."
+            return f"Done: the proposal is stored. {unchanged}"
         case TicketFact(handoff=True) as ticket:
             return f"Done: a person has been asked to take over, under ticket {ticket.number}."
         case TicketFact() as ticket:

@@ -142,7 +142,10 @@ def judge_records(expected: Records) -> Iterator[str]:
     if expected.tickets is not None and tickets != sorted(expected.tickets):
         yield f"tickets: expected them for orders {expected.tickets}, got {tickets}"
     confirmed = OrderChange.objects.exclude(confirmed_at=None)
-    changes = sorted(f"{each.order.number} {each.kind} {each.status}" for each in confirmed)
+    changes = sorted(
+        f"{each.order.number if each.order else ''} {each.kind} {each.status}".strip()
+        for each in confirmed
+    )
     if expected.changes is not None and changes != sorted(expected.changes):
         yield f"changes: expected {expected.changes}, got {changes}"
     for number, fields in expected.orders.items():

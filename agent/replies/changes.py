@@ -51,7 +51,7 @@ def about_change(change: ChangeFact, *, by_mail: bool = False) -> str:
         case ChangeStatus.DONE:
             sentences = [_fill(wording.done, change), *_about_money(change)]
         case status:
-            sentences = [_fill(NOT_MADE[status], change)]
+            sentences = [_fill(wording.not_made.get(status, NOT_MADE[status]), change)]
     if change.note:
         sentences.append(_("Their note: %(note)s") % {"note": change.note})
     if change.status is ChangeStatus.DONE and get_kind(change.kind).is_after_delivery:
@@ -60,10 +60,12 @@ def about_change(change: ChangeFact, *, by_mail: bool = False) -> str:
                 filter(None, [paragraph(sentences), change.instructions, change.url])
             )
         sentences.insert(1, _("Our team will tell you how to send it back."))
-    return paragraph(sentences)
+    return "\n".join([paragraph(sentences), *change.values])
 
 
 def _why_it_waits(change: ChangeFact) -> str:
+    if change.title and change.awaits_store and not change.awaits_call:
+        return _("I couldn't confirm that it went through. Our team will check and let you know.")
     if change.awaits_store:
         return _("It isn't final yet, and we'll let you know.")
     if change.to_pay and not get_kind(change.kind).is_after_delivery:
@@ -146,7 +148,8 @@ def wording_of(change: ChangeFact) -> Wording:
 
 def _fill(sentence: str | Promise, change: ChangeFact) -> str:
     items = every([item.label for item in change.items]) or _("everything")
-    return str(sentence) % {"order": change.order, "address": change.address, "items": items}
+    values = {"order": change.order, "address": change.address, "items": items}
+    return str(sentence) % (values | {"title": change.title, "question": change.question})
 
 
 def about_refusal(refusal: NotAllowed) -> list[str]:

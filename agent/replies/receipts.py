@@ -60,11 +60,11 @@ def _ticket(ticket: TicketFact) -> str:
 
 
 def change_receipt(change: ChangeFact) -> str:
-    wording = wording_of(change)
+    wording, subject = wording_of(change), change.title or change.order
     if change.status is ChangeStatus.REQUESTED:
-        return f"{wording.requested_receipt}: {change.order}"
+        return f"{wording.requested_receipt}: {subject}"
     is_news = change.status is ChangeStatus.DONE and change.progress in (None, Progress.APPROVED)
-    return f"{wording.done_receipt}: {change.order}" if is_news else ""
+    return f"{wording.done_receipt}: {subject}" if is_news else ""
 
 
 def _source(passage: Passage) -> str:

@@ -20,6 +20,7 @@ TITLES = {  # a tool that is not listed is shown by its name
     "change_address": "Propose a new address",
     "request_return": "Propose a return",
     "resolve_change": "Act on the customer's yes or no",
+    "send_action": "Send the action that the customer confirmed",
     "check_details": "Check the visitor's details",
     "send_code": "Email a code",
     "check_code": "Check the code",

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
+from agent.models import Step
 from agent.replies.changes import about_change
 from agent.replies.receipts import change_receipt
 from agent.runtime import runs
@@ -63,13 +64,15 @@ def _change_decided(key: str, now: datetime | None) -> None:
     change = OrderChange.objects.get(pk=key)
     conversation = approvals.lock_origin(change)
     approvals.follow_progress(change)
+    if change.is_action and _was_told(change):
+        return
     fact = change_fact(change)
     is_owner = conversation is not None and conversation.customer_id == change.customer_id
     with translation.override((conversation and conversation.language) or "en"):
         result = about_change(fact)
         receipt = change_receipt(fact) if change.made_by_id else ""  # it holds no address
         in_chat = result if is_owner else receipt or about_change(without_amounts(fact))
-        subject = _("Your request about order %(order)s") % {"order": change.order.number}
+        subject = fact.title or _("Your request about order %(order)s") % {"order": fact.order}
     is_reached = conversation is not None and conversation.reply_channel.reaches_absent_customer
     email = change.customer.email
     if email and not (conversation and is_reached and conversation.email.lower() == email):
@@ -89,6 +92,13 @@ def _change_decided(key: str, now: datetime | None) -> None:
     elif may_not_read or runs.start(conversation, "approval", now, change=change) is None:
         # The agent is silent, or may not read the order.
         services.add_message(conversation, Message.Author.STAFF, in_chat, send=is_reached)
+
+
+def _was_told(change: OrderChange) -> bool:
+    """The run that took the yes usually sends an action itself, and replies with the result."""
+    replied = Step.objects.filter(run__conversation=change.origin, run__reply__isnull=False)
+    fact = {"observation__fact__key": str(change.pk), "observation__fact__status": change.status}
+    return change.origin is not None and replied.filter(**fact).exists()
 
 
 def _handed_back(key: str, now: datetime | None) -> None:

@@ -181,7 +181,7 @@ def _orders_discussed(state: State) -> tuple[str, ...]:
     if state.is_worded_by_model:
         seen = [*numbers, *(order.number for order in state.listed_orders)]
         numbers = [n for n in seen if n.lstrip("#") in state.reply.text] or numbers
-    numbers += [change.order for change in state.changes]
+    numbers += [change.order for change in state.changes if change.order]
     return tuple(dict.fromkeys(numbers)) or state.goal.recalled_orders
 
 

@@ -7,18 +7,24 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy
 
+from agent.core.check.known import observed, walk
+from agent.core.customer_words import unsourced_words
 from agent.core.facts import Values
+from agent.core.state import State
 from agent.core.steps import Kind, Observation
+from agent.tools.changes import found
 from agent.tools.dispatcher import identity_needed
 from agent.tools.references import OwnOrder
 from agent.tools.tool import Context, Tool, tool
 from config.lib import http
-from orders.models import Customer, Order, SkillVersion
+from orders import changes
+from orders.changes.kinds.action import ShopAction
+from orders.models import Customer, Order, OrderChange, SkillVersion
 from orders.skills import calls
 from orders.skills.definitions import Action
 from orders.skills.versions import read_action
 
-LOOKED_UP = gettext_lazy("Looked it up")
+LOOKED_UP, CHECKED = gettext_lazy("Looked it up"), gettext_lazy("Checked what is possible")
 
 
 def tools_for(skills: Collection[int]) -> Iterator[Tool]:
@@ -37,7 +43,7 @@ def as_tool(version: SkillVersion) -> Tool:
         customer = Customer.objects.filter(pk=principal.customer_id or 0).first()
         try:
             if action.confirm:
-                return Observation(Kind.ERROR, "This action cannot be proposed.")
+                return _propose(context, ShopAction().of(version, inputs, customer, order_id))
             return _observation(
                 action, calls.call(version, inputs, customer=customer, order=order_id)
             )
@@ -47,7 +53,37 @@ def as_tool(version: SkillVersion) -> Tool:
             return Observation(Kind.ERROR, f"{action.name} failed. {fault}")
 
     _describe(run, action)
-    return tool(progress=LOOKED_UP, writes=bool(action.confirm))(run)
+    if action.confirm:
+        return tool(progress=CHECKED, writes=True, objection=_one_at_a_time)(run)
+    return tool(progress=LOOKED_UP)(run)
+
+
+def _one_at_a_time(state: State) -> str | None:
+    return "The customer has yet to answer the last proposal." if state.proposal else None
+
+
+def _propose(context: Context, change: OrderChange) -> Observation:
+    if name := _made_up_input(change, context.state):
+        return Observation(Kind.DENIED, f"Give {name} in the customer's own words, or ask them.")
+    if ShopAction().clash(change):
+        return Observation(Kind.DENIED, "That was already requested, and is not settled yet.")
+    change.origin = context.conversation.pk
+    changes.propose(change, context.now)
+    return found(change)
+
+
+def _made_up_input(change: OrderChange, state: State) -> str | None:
+    """Code quotes each input to the customer unchecked, so a model may add no words to a text."""
+    assert change.skill
+    given = (observed(state), tuple(request.slots for request in state.goal.requests))
+    on_record = " ".join(
+        str(part) for each in given for _, part in walk(each) if isinstance(part, str)
+    )
+    for name, rules in read_action(change.skill).inputs.items():
+        text = change.inputs.get(name, "") if rules.type == "string" and not rules.choices else ""
+        if unsourced_words(text, state.goal, on_record):
+            return name
+    return None
 
 
 def _describe(function: Callable[..., Observation], action: Action) -> None:

@@ -37,6 +37,8 @@ from orders.changes.swaps import sold_out
 from orders.delivery import current_status
 from orders.models import ADDRESS_FIELDS, Order, OrderChange, ShopPolicy, address_line
 from orders.payments import added_tax, paid_by_item
+from orders.skills import sending
+from orders.skills.answers import field_label
 from orders.statuses import ChangeStatus, Progress, Rule
 from tickets import approvals
 
@@ -159,7 +161,30 @@ def resolve_change(context: Context, key: str) -> Observation:
         change = approvals.answer(
             context.conversation, change.pk, agreed=request.consent, now=context.now
         )
-    return _found(change)
+    return found(change)
+
+
+def unsent(state: State) -> ChangeFact | None:
+    """Returns the action that the customer has confirmed, if its call has no result yet."""
+    answered = {request.change for request in state.goal.requests if not state.goal.draft}
+    return next((c for c in state.changes if c.awaits_call and c.key in answered), None)
+
+
+@tool(
+    progress=gettext_lazy("Checked the request"),
+    hidden=True,
+    objection=lambda state: None if unsent(state) else "No action waits to be sent.",
+)
+def send_action(context: Context, key: str) -> Observation:
+    """Send a confirmed action, unless that has been done, and say where it stands.
+
+    This can be repeated, since the action's own job sees to it that it is sent only once.
+    """
+    own = OrderChange.objects.filter(origin=context.conversation.pk)
+    own = own.filter(pk=UUID(key), customer=context.state.principal.customer_id or 0)
+    sending.send_now(own.get())
+    approvals.follow_up(key)
+    return found(own.get())
 
 
 def item_facts(order: Order) -> tuple[ItemFact, ...]:
@@ -178,16 +203,18 @@ def item_facts(order: Order) -> tuple[ItemFact, ...]:
 def change_fact(change: OrderChange) -> ChangeFact:
     """Converts a change to a fact. An approved one is only requested until its store has it."""
     is_approved = change.status in (ChangeStatus.SENDING, ChangeStatus.TO_MAKE)
-    order, difference = change.order, change.difference
+    if change.is_action:
+        return _action_fact(change, is_approved)
+    order, difference = change.its_order, change.difference
     is_priced = bool(change.items or change.replacements)
     fact = ChangeFact(
         key=str(change.pk),
         kind=change.kind,
-        order=change.order.number,
+        order=order.number,
         status=ChangeStatus.REQUESTED if is_approved else ChangeStatus(change.status),
         awaits_store=is_approved,
-        currency=change.order.currency,
-        amount=change.order.money(change.amount),
+        currency=order.currency,
+        amount=order.money(change.amount),
         address=address_line(change.address),
         items=tuple(load(ItemFact, item) for item in change.items),
         reason=change.reason,
@@ -211,6 +238,21 @@ def change_fact(change: OrderChange) -> ChangeFact:
     return fact
 
 
+def _action_fact(change: OrderChange, is_approved: bool) -> ChangeFact:
+    return ChangeFact(
+        key=str(change.pk),
+        kind=change.kind,
+        order=change.order.number if change.order else "",
+        status=ChangeStatus.REQUESTED if is_approved else ChangeStatus(change.status),
+        awaits_store=is_approved,
+        awaits_call=change.status == ChangeStatus.SENDING,
+        title=change.title,
+        question=change.question,
+        values=tuple(f"{field_label(name)}: {value}" for name, value in change.answer.items()),
+        note="" if is_approved else change.note,
+    )
+
+
 def without_amounts(claim: ChangeFact) -> ChangeFact:
     """Returns what a guest who only looked the order up may be told of their claim."""
     items = tuple(ItemFact(name=each.name, quantity=each.quantity) for each in claim.items)
@@ -219,12 +261,16 @@ def without_amounts(claim: ChangeFact) -> ChangeFact:
 
 def change_summary(change: ChangeFact) -> str:
     standing = AWAITS_STORE if change.awaits_store else STANDING[change.status]
+    if change.title:
+        unsure = "is requested, and is not known to be made" if change.awaits_store else ""
+        stopped = "was stopped, and not made" if change.status is ChangeStatus.STOPPED else ""
+        return f"The action {change.title!r} {unsure or stopped or standing}."
     if change.progress in PROGRESS and change.progress_on:
         standing += f", and {PROGRESS[change.progress]} {day(change.progress_on)}"
     return f"The {get_kind(change.kind).noun} of order {change.order} {standing}."
 
 
-def _found(change: OrderChange) -> Observation:
+def found(change: OrderChange) -> Observation:
     fact = change_fact(change)
     return Observation(Kind.FOUND, change_summary(fact), fact)
 
@@ -236,7 +282,7 @@ def propose(context: Context, change: OrderChange) -> Observation:
         return _refusal(change, rule, policy)
     change.origin = context.conversation.pk
     changes.propose(change, context.now)
-    return _found(change)
+    return found(change)
 
 
 def refuse_early(context: Context, blank: OrderChange) -> None:
@@ -247,7 +293,7 @@ def refuse_early(context: Context, blank: OrderChange) -> None:
 
 
 def _refusal(change: OrderChange, rule: Rule, policy: ShopPolicy) -> Observation:
-    order = change.order
+    order = change.its_order
     last_day = last_return_day(order, policy, change.items) if rule is Rule.WINDOW_CLOSED else None
     is_standard = last_day and last_day != holiday_last_day(order, policy)
     items = final_sale_items(change.items, policy) if rule is Rule.FINAL_SALE else []

@@ -109,7 +109,7 @@ def _order_fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact
     possible = [
         each
         for each in KINDS
-        if traits_of(each.name).is_proposed
+        if each.alters_order and traits_of(each.name).is_proposed
         if not each.broken_rule(each.build(order), policy, context.now)
     ]
     may_set_address = any("address" in kind.arguments for kind in possible)

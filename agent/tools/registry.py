@@ -35,6 +35,7 @@ TOOLSETS = {
         items.edit_order,
         items.request_return,
         changes.resolve_change,
+        changes.send_action,
         calculate.calculate,
         identity.check_details,
         identity.send_code,

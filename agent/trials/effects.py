@@ -1,11 +1,14 @@
 """Says what a trial's chat would have done if it had been real. Call it inside the sandbox."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from agent.tools.changes import change_fact, change_summary
 from config.lib import jobs
-from orders.models import OrderChange
+from orders.models import OrderChange, WriteBack
+from orders.skills import calls
+from orders.statuses import ChangeStatus
 from tickets.models import Conversation, Mail
 
 
@@ -18,6 +21,12 @@ class Effect:
 def effects(conversation: Conversation) -> Iterator[Effect]:
     for change in OrderChange.objects.filter(origin=conversation.pk).order_by("expires_at"):
         yield Effect(change_summary(change_fact(change)))
+        if change.skill and change.status in ChangeStatus.waiting():
+            with suppress(calls.NotFilled):
+                sent = calls.preview(
+                    change.skill, change.inputs, customer=change.customer, order=change.order
+                )
+                yield Effect("A real chat would send this request. Nothing was sent.", sent)
     for ticket in conversation.tickets.order_by("pk"):
         if ticket.created_at >= conversation.created_at:
             yield Effect(f"Ticket {ticket.number} is opened.", ticket.issue)
@@ -30,6 +39,8 @@ def effects(conversation: Conversation) -> Iterator[Effect]:
     for kind in jobs.kinds():
         if kind.IS_OUTGOING and kind is not Mail and not kind._meta.proxy:
             queued = kind._default_manager.filter(created_at__gte=conversation.created_at)
+            if kind is WriteBack:  # an action's is shown above
+                queued = queued.filter(change__skill=None)
             if count := queued.count():
                 name = kind._meta.verbose_name_plural if count > 1 else kind._meta.verbose_name
                 yield Effect(f"Deskhand sends {count} {name}.")

@@ -2,6 +2,7 @@
 
 Staff can also make one themselves, which needs neither a yes nor an approval.
 An order that came from a store is changed there first, by write-back or by staff.
+One of the shop's own actions is made by its call, which the same job sends.
 """
 
 from datetime import datetime, timedelta
@@ -13,7 +14,7 @@ from django.utils import timezone
 
 from orders.changes.kinds import get_kind
 from orders.changes.kinds.base import StoreChange
-from orders.models import Event, Order, OrderChange, ShopPolicy
+from orders.models import Customer, Event, Order, OrderChange, ShopPolicy
 from orders.records import OrderRecord
 from orders.statuses import ChangeStatus, Progress, Rule
 from orders.webhooks import announce_change
@@ -33,14 +34,15 @@ def propose(change: OrderChange, now: datetime) -> None:
     """Saves a proposal and closes the conversation's last one, so that a yes means one thing."""
     assert change.origin
     close_proposal(change.origin)
-    change.customer_id = change.order.customer_id
+    if change.order:
+        change.customer_id = change.order.customer_id
     change.expires_at = now + PROPOSAL_LIFE
     change.save()
 
 
 def request(change: OrderChange, now: datetime) -> None:
     """Saves a claim for staff to decide. It needs no yes, since only staff can act on it."""
-    change.customer_id, change.status = change.order.customer_id, ChangeStatus.REQUESTED
+    change.customer_id, change.status = change.its_order.customer_id, ChangeStatus.REQUESTED
     change.confirmed_at = change.confirmed_at or now
     change.expires_at = now
     change.save()
@@ -102,10 +104,10 @@ def make_for_staff(change: OrderChange, now: datetime) -> bool:
 
     The caller holds the order's lock, and has checked the change with `forbidden_by`.
     """
-    proposed = change.order.changes.filter(status=ChangeStatus.PROPOSED)
+    proposed = change.its_order.changes.filter(status=ChangeStatus.PROPOSED)
     pointless = proposed if get_kind(change.kind).ends_order else proposed.filter(kind=change.kind)
     pointless.update(status=ChangeStatus.STOPPED)
-    change.customer_id, change.status = change.order.customer_id, ChangeStatus.REQUESTED
+    change.customer_id, change.status = change.its_order.customer_id, ChangeStatus.REQUESTED
     change.confirmed_at = change.expires_at = now
     change.decided_by = change.made_by
     change.save(force_insert=True)
@@ -116,7 +118,9 @@ def make_for_staff(change: OrderChange, now: datetime) -> bool:
 
 def route(change: OrderChange) -> ChangeStatus:
     """Returns whether an agreed change is made here, sent to its store, or made there by staff."""
-    store = change.order.store
+    if change.is_action:
+        return ChangeStatus.SENDING
+    store = change.its_order.store
     if store is None or not isinstance(get_kind(change.kind), StoreChange):
         return ChangeStatus.DONE
     return ChangeStatus.SENDING if store.writes_back else ChangeStatus.TO_MAKE
@@ -130,7 +134,8 @@ def conclude(key: UUID, staff: User, *, made: bool, note: str, now: datetime) ->
         return False
     if made:
         _make(change)
-        change.write_backs.create()  # which only reads the order back
+        if not change.is_action:
+            change.write_backs.create()  # which only reads the order back
     else:
         change.status = ChangeStatus.DECLINED
     change.decided_by, change.note, change.trouble = staff, note, ""
@@ -147,6 +152,16 @@ def may_send(key: UUID) -> bool:
         change.status, change.note = ChangeStatus.STOPPED, ""
         _save_decision(change, timezone.now())
     return change.status == ChangeStatus.SENDING
+
+
+@transaction.atomic
+def made_by_call(key: UUID, answer: dict[str, str]) -> None:
+    """Records that the shop's system made an action. One that staff have by now stays theirs."""
+    change = lock(key)
+    if change.status == ChangeStatus.SENDING:
+        change.answer = answer
+        _make(change)
+        _save_decision(change, timezone.now())
 
 
 @transaction.atomic
@@ -196,7 +211,8 @@ def flag(locked: OrderChange, trouble: str) -> None:
 def _is_still_allowed(change: OrderChange, policy: ShopPolicy) -> bool:
     """Checks a confirmed change as of the customer's yes, so a slow approval costs them nothing."""
     assert change.confirmed_at
-    if get_kind(change.kind).is_outdated(change) or change.order.customer_id != change.customer_id:
+    is_anothers = change.order and change.order.customer_id != change.customer_id
+    if is_anothers or get_kind(change.kind).is_outdated(change):
         return False
     return not forbidden_by(change, policy, change.confirmed_at)
 
@@ -215,9 +231,15 @@ def _save_decision(change: OrderChange, now: datetime) -> None:
 
 
 def lock(key: UUID) -> OrderChange:
-    """Locks the change through its order, which imports and other changes also lock."""
-    order = Order.objects.select_for_update(of=["self"]).get(changes=key)
-    return order.changes.get(pk=key)
+    """Locks the change through its order, which imports and other changes also lock.
+
+    One with no order is locked through its customer.
+    """
+    if order := Order.objects.select_for_update(of=["self"]).filter(changes=key).first():
+        return order.changes.get(pk=key)
+    change = OrderChange.objects.filter(pk=key)
+    Customer.objects.select_for_update(no_key=True).filter(pk__in=change.values("customer")).first()
+    return change.get()
 
 
 def _carry_out(change: OrderChange) -> None:
@@ -233,7 +255,8 @@ def _carry_out(change: OrderChange) -> None:
 def _make(change: OrderChange) -> None:
     kind = get_kind(change.kind)
     kind.apply(change)
-    change.order.save()
+    if kind.alters_order:
+        change.its_order.save()
     change.status = ChangeStatus.DONE
     if kind.stages(change):
         change.progress, change.progress_at = Progress.APPROVED, timezone.now()

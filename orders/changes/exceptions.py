@@ -37,7 +37,7 @@ def waive_fee(change: OrderChange) -> None:
 
 def explain(rule: str, change: OrderChange, policy: ShopPolicy) -> str:
     """Tells staff in one sentence how the change breaks a rule, or which fact forbids it."""
-    order, noun = change.order, get_kind(change.kind).noun
+    order, noun = change.its_order, get_kind(change.kind).noun
     last_day = last_return_day(order, policy, change.items) if rule == Rule.WINDOW_CLOSED else None
     if last_day:
         return f"The return window closed on {date_format(last_day, 'j F Y')}."

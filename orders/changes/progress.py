@@ -78,7 +78,7 @@ def follow_record(agreed: Sequence[OrderChange], record: OrderRecord) -> None:
 
 def suggested_refund(change: OrderChange) -> Decimal | None:
     """Returns the refund that is due, with its share of any tax that was added to the prices."""
-    kind, order = get_kind(change.kind), change.order
+    kind, order = get_kind(change.kind), change.its_order
     due = kind.refund_due(change)
     if due and change.items and (tax := added_tax(order)) and order.total:
         due += rounded((due + (change.fee or ZERO)) * tax / (order.total - tax), order.currency)
@@ -87,7 +87,7 @@ def suggested_refund(change: OrderChange) -> Decimal | None:
 
 def largest_refund(change: OrderChange) -> Decimal | None:
     """Returns the most that staff may enter, since they may waive a fee or add tax and shipping."""
-    due, order = get_kind(change.kind).refund_due(change), change.order
+    due, order = get_kind(change.kind).refund_due(change), change.its_order
     if due is None:
         return order.money(order.total)
     extras = (change.fee, order.tax, order.shipping_cost) if change.items else ()
@@ -100,7 +100,7 @@ def store_refund(change: OrderChange) -> StoreRefund | None:
 
 def may_issue_refund(change: OrderChange) -> bool:
     """Returns whether staff may pay the change's refund through its store now."""
-    store, job = change.order.store, store_refund(change)
+    store, job = change.order.store if change.order else None, store_refund(change)
     is_owed = get_kind(change.kind).refund_due(change) != 0 and change.progress != Progress.REFUNDED
     never_sent = job is None or not (job.due_at or job.sent_at or job.done_at)
     is_connected = store is not None and store.has_credentials and store.writes_back
@@ -114,7 +114,7 @@ def issue_refund(key: UUID, staff: User, amount: Decimal) -> None:
     if not may_issue_refund(change):
         raise NotPossible("Its refund has been issued already, or none is due in a store.")
     most = largest_refund(change)
-    if amount <= 0 or amount != rounded(amount, change.order.currency):
+    if amount <= 0 or amount != rounded(amount, change.its_order.currency):
         raise NotPossible(
             "Enter an amount above zero, with no more decimals than its currency has."
         )

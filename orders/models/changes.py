@@ -16,10 +16,10 @@ def kind_choices() -> list[tuple[str, str]]:
 
 
 class OrderChange(models.Model):
-    """One change to an order, from proposal to result. Its id is its idempotency key."""
+    """A change to an order, or an action, through its whole life. Its id is its idempotency key."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    order = models.ForeignKey(Order, models.PROTECT, related_name="changes")
+    order = models.ForeignKey(Order, models.PROTECT, null=True, related_name="changes")
     customer = models.ForeignKey(Customer, models.PROTECT, related_name="+")
     origin = models.UUIDField(
         null=True, db_index=True, help_text="Its conversation. Staff can make one with none."
@@ -45,6 +45,13 @@ class OrderChange(models.Model):
     resolution = models.CharField(max_length=20, blank=True)
     wanted = models.CharField(max_length=200, blank=True, help_text="In an exchange.")
 
+    # These are set for one of the shop's own actions, the only kind that can be without an order.
+    skill = models.ForeignKey("orders.SkillVersion", models.SET_NULL, null=True, related_name="+")
+    title = models.CharField(max_length=80, blank=True)
+    question = models.TextField(blank=True)  # as the customer read it, with every input
+    inputs = models.JSONField(default=dict)
+    answer = models.JSONField(default=dict)  # the fields that the action shows
+
     # These are set if staff made the change themselves, in place of a customer's yes.
     made_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
@@ -65,7 +72,21 @@ class OrderChange(models.Model):
         ordering = ["confirmed_at"]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} of order {self.order.number}"
+        if self.is_action:
+            return f"{self.title} for order {self.order.number}" if self.order else self.title
+        return f"{self.get_kind_display()} of order {self.its_order.number}"
+
+    @property
+    def is_action(self) -> bool:
+        from orders.changes.kinds import get_kind  # the kinds import the models
+
+        return not get_kind(self.kind).alters_order
+
+    @property
+    def its_order(self) -> Order:
+        """The order, for code that only handles the kinds which alter one."""
+        assert self.order, "This change has no order."
+        return self.order
 
     @property
     def remedies(self) -> tuple[str, ...]:
@@ -81,7 +102,7 @@ class OrderChange(models.Model):
 
     def money(self, amount: Decimal) -> str:
         """Writes an amount for staff."""
-        return f"{self.order.money(amount)} {self.order.currency}".strip()
+        return f"{self.its_order.money(amount)} {self.its_order.currency}".strip()
 
     def others_of_its_kind(self) -> "models.QuerySet[OrderChange]":
-        return self.order.changes.filter(kind=self.kind).exclude(pk=self.pk)
+        return self.its_order.changes.filter(kind=self.kind).exclude(pk=self.pk)

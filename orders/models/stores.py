@@ -193,7 +193,7 @@ class Fulfilment(models.Model):
 
 
 class WriteBack(Job):
-    """Sends a change to the store, if write-back is on, and reads the order back to check it."""
+    """Sends a change to the store and reads the order back to check it, or sends an action."""
 
     RETRY_MINUTES = (1, 1, 2, 5)
     IS_OUTGOING = True
@@ -203,7 +203,7 @@ class WriteBack(Job):
     sent_at = models.DateTimeField(null=True, help_text="From then on, the store may have it.")
 
     def __str__(self) -> str:
-        return f"Write-back of {self.change}"
+        return f"{'Call for' if self.change.is_action else 'Write-back of'} {self.change}"
 
 
 class StoreRefund(Job):
@@ -227,5 +227,5 @@ class StoreRefund(Job):
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         if self.refunded_before is None:
-            self.refunded_before = sum(each.amount for each in self.change.order.refunds.all())
+            self.refunded_before = sum(each.amount for each in self.change.its_order.refunds.all())
         super().save(*args, **kwargs)

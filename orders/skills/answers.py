@@ -57,6 +57,11 @@ def fields(answer: Any, show: Sequence[str]) -> dict[str, str]:
     return dict(islice(chosen, MOST_FIELDS))
 
 
+def field_label(name: str) -> str:
+    """Writes a field's name for a customer, as "Plan price" for `plan.price`."""
+    return name.replace("_", " ").replace(".", " ").capitalize()
+
+
 def _leaves(value: Any, path: tuple[str | int, ...]) -> Iterator[tuple[tuple[str | int, ...], str]]:
     if isinstance(value, dict | list):
         for key, each in value.items() if isinstance(value, dict) else enumerate(value):

@@ -35,6 +35,14 @@ class Result:
     def ok(self) -> bool:
         return 200 <= self.status < 300
 
+    @property
+    def reports_failure(self) -> bool:
+        """Whether the answer says, in one of the usual ways, that the request did not work."""
+        said = self.answer if isinstance(self.answer, dict) else {}
+        is_denied = said.get("ok") is False or said.get("success") is False
+        has_failed = said.get("status") in ("error", "fail", "failed")
+        return is_denied or has_failed or bool(said.get("error") or said.get("errors"))
+
 
 def call(
     version: SkillVersion,
@@ -46,7 +54,7 @@ def call(
 ) -> Result:
     """Sends the request, or raises `http.RemoteError`. With `Unreachable`, nothing was sent."""
     action = read_action(version)
-    hidden = secrets.values(Skill.objects.get(pk=version.skill_id), action)
+    hidden = secrets_of(version)
     values = values_for(action, inputs, customer, order, hidden)
     request = action.request
     if action.mcp:
@@ -78,6 +86,10 @@ def call(
         kind = type(fault) if isinstance(fault, http.Unreachable) else http.RemoteError
         raise kind(secrets.mask(str(fault), hidden.values())) from None
     return result_of(action, answer.status, answers.parse(answer.body, hidden.values()))
+
+
+def secrets_of(version: SkillVersion) -> dict[str, str]:
+    return secrets.values(Skill.objects.get(pk=version.skill_id), read_action(version))
 
 
 def result_of(action: Action, status: int, answer: Any) -> Result:

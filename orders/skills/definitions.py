@@ -38,7 +38,7 @@ BUILT_IN_TOOLS = frozenset({
     "calculate", "cancel_order", "change_address", "check_code", "check_details", "create_ticket",
     "edit_order", "file_ticket", "get_order", "get_tickets", "hand_off", "leave_email",
     "list_orders", "reply", "report_item_problem", "request_return", "resolve_change",
-    "search_help", "search_products", "send_code", "track_shipping",
+    "search_help", "search_products", "send_action", "send_code", "track_shipping",
 })  # fmt: skip
 RESERVED_INPUTS = {"reason", "context", "order_id", "customer", "order", "secret"}
 OWN_HEADERS = {"host", "content-length", "transfer-encoding", "connection", "idempotency-key"}

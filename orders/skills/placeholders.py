@@ -25,7 +25,7 @@ CUSTOMER_FIELDS: dict[str, Callable[[Customer], Value | None]] = {
 ORDER_FIELDS: dict[str, Callable[[Order], Value | None]] = {
     "order.number": lambda order: order.number,
     "order.external_id": lambda order: order.external_id,
-    "order.placed_on": lambda order: order.placed_at and str(localdate(order.placed_at)),
+    "order.placed_on": lambda order: str(localdate(order.placed_at)) if order.placed_at else None,
     "order.total": lambda order: None if order.total is None else str(order.money(order.total)),
     "order.currency": lambda order: order.currency,
     "order.phone": lambda order: order.contact_phone,

@@ -43,7 +43,7 @@ def pay_due() -> None:
 
 
 def _attempt(job: StoreRefund) -> None:
-    store = job.change.order.store
+    store = job.change.its_order.store
     if store is None or not store.has_credentials:
         job.renew(due_at=None, error=sending.NOT_CONNECTED)
         return
@@ -66,7 +66,7 @@ def _attempt(job: StoreRefund) -> None:
 
 def _find_or_send(platform: Platform, job: StoreRefund) -> RefundReport | None:
     """Return the change's refund as the store shows it, after sending it if it never was sent."""
-    order, key = job.change.order, str(job.change_id)
+    order, key = job.change.its_order, str(job.change_id)
     if not job.sent_at:
         sending.read_back(platform, order)
         refunds = platform.refunds(order.external_id)
@@ -84,7 +84,7 @@ def _with_key(refunds: Refunds, key: str) -> RefundReport | None:
 
 def _check(platform: Platform, job: StoreRefund, refunds: Refunds) -> None:
     """Raise `Refused` if the customer may have the money already, or the store cannot pay it."""
-    order = job.change.order
+    order = job.change.its_order
     job.change.refresh_from_db(fields=["progress"])
     if not platform.store.writes_back:
         raise Refused("Making changes in the store was switched off.")
@@ -108,7 +108,7 @@ def _unseen(job: StoreRefund, refunds: Refunds) -> Iterator[RefundReport]:
     Staff saw the oldest refunds, up to the sum that the order had when they clicked.
     """
     since = (job.change.confirmed_at or job.created_at) - progress.CLOCK_ERROR
-    keys = [str(key) for key in job.change.order.changes.values_list("pk", flat=True)]
+    keys = [str(key) for key in job.change.its_order.changes.values_list("pk", flat=True)]
     seen = job.refunded_before or Decimal()
     for each in sorted(refunds.made, key=lambda each: each.at):
         seen -= each.amount
@@ -119,7 +119,7 @@ def _unseen(job: StoreRefund, refunds: Refunds) -> Iterator[RefundReport]:
 def _finish(platform: Platform, job: StoreRefund, ours: RefundReport) -> None:
     # The money has moved, so a failure here must not hide it. The next sync reads the order.
     with suppress(RemoteError, NotTaken, Ignored), fields.readable():
-        sending.read_back(platform, job.change.order)
+        sending.read_back(platform, job.change.its_order)
     row = StoreRefund.objects.filter(pk=job.pk)
     with transaction.atomic():
         if row.filter(done_at=None).update(done_at=timezone.now()):

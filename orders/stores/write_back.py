@@ -5,6 +5,7 @@ from config.lib.http import RemoteError
 from orders import changes
 from orders.changes.kinds import get_store_kind
 from orders.models import OrderChange, WriteBack
+from orders.skills import sending as actions
 from orders.statuses import ChangeStatus
 from orders.stores import fields, sending
 from orders.stores.platform import Ignored, NotTaken, Platform, Refused, Report
@@ -22,19 +23,22 @@ def send_due() -> None:
 
 
 def _attempt(job: WriteBack) -> None:
-    store = job.change.order.store
+    if job.change.is_action:
+        actions.attempt(job)
+        return
+    store = job.change.its_order.store
     if store is None or not store.has_credentials:
         job.give_up(error=sending.NOT_CONNECTED)
         return
     platform = platform_of(store)
     try:
         with fields.readable():
-            report = sending.read_back(platform, job.change.order)
+            report = sending.read_back(platform, job.change.its_order)
             if not job.sent_at and changes.may_send(job.change_id):
                 _check(platform, job.change, report)
                 with sending.at_most_once(job):
                     get_store_kind(job.change.kind).write_back(job.change, platform)
-                sending.read_back(platform, job.change.order)
+                sending.read_back(platform, job.change.its_order)
     except (RemoteError, NotTaken, Ignored) as fault:
         job.fail(platform.describe(fault))
         if isinstance(fault, Refused | NotTaken):

@@ -47,7 +47,7 @@ def version_of(order: Order) -> str:
 
 def obstacle(change: OrderChange) -> str:
     """Sets the shop's rules aside for the change, and returns any fact that forbids it, or ""."""
-    if change.order.is_erased:
+    if change.its_order.is_erased:
         return "This order’s customer was erased, so it cannot be changed."
     policy = ShopPolicy.current()
     fact = exceptions.set_rules_aside(change, policy, timezone.now())
@@ -67,7 +67,7 @@ class Review:
 
     @cached_property
     def facts(self) -> list[tuple[str, str]]:
-        change, order, is_return = self.change, self.change.order, self.kind.is_after_delivery
+        change, order, is_return = self.change, self.change.its_order, self.kind.is_after_delivery
         everything = ", ".join(map(str, order.items.all())) or "The whole order"
         facts = {
             "Customer": ", ".join(filter(None, [order.customer.name, order.customer.email])),
@@ -87,7 +87,7 @@ class Review:
 
     @cached_property
     def warnings(self) -> list[str]:
-        change, order = self.change, self.change.order
+        change, order = self.change, self.change.its_order
         check = self.kind.to_check(change, ShopPolicy.current())
         if not check and self.kind.refund_due(change) != 0:
             check = self.kind.earlier_refund(change)
@@ -135,7 +135,9 @@ class Review:
         else:
             return {"Money": "Nothing to pay or refund"}
         tax = (
-            ", before tax" if change.items + change.replacements and added_tax(change.order) else ""
+            ", before tax"
+            if change.items + change.replacements and added_tax(change.its_order)
+            else ""
         )
         return {
             name: "Not on record" if amount is None else f"{change.money(amount)}{tax}"
@@ -143,7 +145,7 @@ class Review:
         }
 
     def _what_happens(self) -> str:
-        store, route = self.change.order.store, changes.route(self.change)
+        store, route = self.change.its_order.store, changes.route(self.change)
         if route is ChangeStatus.TO_MAKE:
             return f"Nothing changes yet. You make it in {store}, and mark it made on its ticket."
         if route is ChangeStatus.SENDING:
@@ -154,7 +156,7 @@ class Review:
         return f"It is made here at once, and moves no money. A new ticket says: {task}"
 
     def _who_is_told(self) -> str:
-        order = self.change.order
+        order = self.change.its_order
         ways = [f"by mail to {order.customer.email}"] if order.customer.email else []
         if self.contact.may_hear_of(order):
             brief = ", with no address or amount" if self.contact.is_guest else ""
@@ -174,7 +176,7 @@ def lock(contact: Contact, order_id: int) -> Order:
 
 def make(contact: Contact, change: OrderChange, staff: User) -> None:
     """Makes and records a change that `obstacle` has passed, under the locks from `lock`."""
-    order, ticket, conversation = change.order, contact.ticket, contact.conversation
+    order, ticket, conversation = change.its_order, contact.ticket, contact.conversation
     origin = conversation if contact.may_hear_of(order) else None
     if ticket and conversation is None and ticket.customer_id == order.customer_id:
         origin = notices.mail_thread(ticket)
@@ -201,7 +203,7 @@ def _tickets_concerned(contact: Contact, change: OrderChange) -> list[Ticket]:
     found = [approvals.ticket_of(change), contact.ticket]
     if contact.conversation:
         open_ones = contact.conversation.tickets.unresolved().without_tasks()
-        found += open_ones.filter(Q(order=change.order) | Q(order=None))
+        found += open_ones.filter(Q(order=change.its_order) | Q(order=None))
     return [ticket for ticket in dict.fromkeys(found) if ticket]
 
 

@@ -153,7 +153,7 @@ class Dialog:
 
     def _done(self, change: OrderChange) -> HttpResponse:
         task = approvals.ticket_of(change)
-        response = self._show("done", change.order, result=making.result(change), task=task)
+        response = self._show("done", change.its_order, result=making.result(change), task=task)
         return trigger_client_event(trigger_client_event(response, "acted"), "order-changed")
 
     def _show(self, step: str, order: Order, **context: Any) -> HttpResponse:

@@ -22,6 +22,11 @@ from tickets.inbox.staff import colleagues, record
 from tickets.models import Attachment, Conversation, Message
 
 LONGEST_DECISION_NOTE = 1000
+OF_ACTIONS = {
+    ChangeStatus.SENDING: "Approved, and being sent.",
+    ChangeStatus.TO_MAKE: "Approved, but its call failed. See its ticket.",
+    ChangeStatus.STOPPED: "Approved, but not sent: the action or the records have changed since.",
+}
 
 
 class Refused(Exception):
@@ -137,6 +142,8 @@ def decide(
         ChangeStatus.DECLINED: "Declined.",
         ChangeStatus.STOPPED: "Approved, but not made: the order has shipped or changed since.",
     }[ChangeStatus(decided.status)]
+    if decided.is_action:
+        result = OF_ACTIONS.get(ChangeStatus(decided.status), result)
     if is_new:
         if locked:
             locked.advance()
@@ -150,6 +157,8 @@ def conclude(change: OrderChange, staff: User, *, made: bool, note: str = "") ->
     """Record that staff made a change in the store themselves, or declined it."""
     note = _checked_note(note)
     result = "Marked as made in the store." if made else "Declined."
+    if change.is_action:
+        result = "Marked as made." if made else "Marked as not made."
     if changes.conclude(change.pk, staff, made=made, note=note, now=timezone.now()):
         record(staff, change, result)
     else:
@@ -178,7 +187,7 @@ def issue_refund(change: OrderChange, staff: User, amount: Decimal) -> str:
         progress.issue_refund(change.pk, staff, amount)
     except progress.NotPossible as why:
         raise Refused(str(why)) from why
-    result = f"A refund of {change.money(amount)} is being issued in {change.order.store}."
+    result = f"A refund of {change.money(amount)} is being issued in {change.its_order.store}."
     record(staff, change, result)
     return result
 

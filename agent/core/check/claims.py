@@ -122,8 +122,9 @@ class ClaimScreen:
 
     def faults(self, only_bare: bool) -> Iterator[str]:
         state, statements = self.state, list(_statements(self.text))
-        if only_bare:  # a shop's own tool may know more than the order does
-            statements = [e for e in statements if e.is_bare and not state.facts(Values)]
+        if only_bare:  # a shop's own tool or action may know more than the order does
+            knows_more = state.facts(Values) or any(map(_is_done_action, observed(state)))
+            statements = [e for e in statements if e.is_bare and not knows_more]
         if not statements:
             return
         parts = [part for _, part in walk(observed(state))]
@@ -149,6 +150,10 @@ class ClaimScreen:
             if not is_true and not any(" ".join(each.said) in text for text in articles):
                 which = f" ({', '.join(sorted(named))})" if named else ""
                 yield f"The records do not show that {CLAIMS[each.claim]}{which}. Leave that out."
+
+
+def _is_done_action(fact: object) -> bool:
+    return isinstance(fact, ChangeFact) and bool(fact.title) and fact.status is ChangeStatus.DONE
 
 
 def _statements(text: str) -> Iterator[Statement]:
@@ -189,7 +194,7 @@ def _supported_claims(part: object) -> Iterator[tuple[str, str]]:
         case ParcelFact():
             claims = ["shipped", *(["on_its_way"] if part.status.travelling else [])]
             claims += [part.status.value] if part.status in CLAIMS else []
-        case ChangeFact(status=ChangeStatus.DONE):
+        case ChangeFact(status=ChangeStatus.DONE, title=""):
             claims = [*traits_of(part.kind).claims_if_done, "passed_on"]
             claims += ["refunded"] if part.progress is Progress.REFUNDED else []
         case ChangeFact() if part.status in ChangeStatus.waiting():

@@ -14,7 +14,7 @@ from agent.deciders.playbooks.tickets import report_problem
 from agent.deciders.playbooks.which_order import which_orders
 from agent.replies import changes as wording
 from agent.replies.formats import paragraph
-from agent.tools.changes import checked_address
+from agent.tools.changes import checked_address, unsent
 from orders.numbers import order_key
 from orders.statuses import ChangeStatus
 
@@ -57,6 +57,10 @@ def concerns(request: Request, fact: ChangeFact | NotAllowed) -> bool:
 
 def settle(request: Request, state: State) -> Need:
     """Asks for the customer's yes to a proposal of any kind, or acts on it and gives the result."""
+    send = Action.of("send_action", key=request.change)
+    is_tried = any(step.action == send for step in state.steps)
+    if (action := unsent(state)) and action.key == request.change and not is_tried:
+        return Act(send, "The action is agreed: send it once, and see the result.", guarded=True)
     if report := _report_on(request, state):
         return report
     because = "It is decided." if request.consent is None else "The customer has answered."

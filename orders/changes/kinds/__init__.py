@@ -1,5 +1,6 @@
 """The kinds of change that a customer can ask for. A new kind is one class and one line here."""
 
+from orders.changes.kinds.action import ShopAction
 from orders.changes.kinds.address import AddressChange
 from orders.changes.kinds.base import ChangeKind, StoreChange
 from orders.changes.kinds.cancellation import Cancellation
@@ -13,6 +14,7 @@ KINDS: list[ChangeKind] = [
     Edit(),
     Return(),
     Claim(),
+    ShopAction(),
 ]
 
 

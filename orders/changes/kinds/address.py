@@ -36,14 +36,14 @@ class AddressChange(StoreChange):
 
     def needs_approval(self, change: OrderChange, policy: ShopPolicy) -> bool:
         country = country_code(change.address.get("country", ""))
-        may_be_abroad = not country or country != country_code(change.order.ship_country)
+        may_be_abroad = not country or country != country_code(change.its_order.ship_country)
         return may_be_abroad or super().needs_approval(change, policy)
 
     def remember_former(self, change: OrderChange) -> None:
-        change.former_address = change.order.address
+        change.former_address = change.its_order.address
 
     def apply(self, change: OrderChange) -> None:
-        change.order.address = change.address
+        change.its_order.address = change.address
 
     def undo(self, change: OrderChange, record: OrderRecord) -> None:
         record.shipping_address = AddressRecord(**change.former_address)
@@ -58,7 +58,7 @@ class AddressChange(StoreChange):
                 raise Refused(f"The new address has no {name}.")
 
     def write_back(self, change: OrderChange, platform: Platform) -> None:
-        platform.set_address(change.order.external_id, change.address)
+        platform.set_address(change.its_order.external_id, change.address)
 
     def is_in_store(self, change: OrderChange, record: OrderRecord) -> bool:
         return _is_same(record.shipping_address.model_dump(), change.address)
@@ -80,7 +80,7 @@ class AddressChange(StoreChange):
 
 def _new_total(change: OrderChange) -> str:
     """Reports a total that changed after write-back. WooCommerce works the tax out again."""
-    order = change.order
+    order = change.its_order
     if order.total == change.amount or not change.write_backs.exclude(sent_at=None).exists():
         return ""
     before, after = order.money(change.amount), order.money(order.total)

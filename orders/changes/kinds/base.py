@@ -3,7 +3,8 @@
 # ruff: noqa: B027 (the empty methods are optional hooks)
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -28,6 +29,7 @@ class Wording:
     refused: str | Promise
     requested_receipt: str | Promise
     done_receipt: str | Promise
+    not_made: Mapping[ChangeStatus, str | Promise] = field(default_factory=dict)  # if not the usual
 
 
 class ChangeKind(ABC):
@@ -39,6 +41,7 @@ class ChangeKind(ABC):
     task: str  # what staff have to do once the change is made
     wording: Wording
     arguments: tuple[str, ...] = ()  # the fields of OrderChange that a proposal may set
+    alters_order = True  # if not, it is a call to the shop's own system, and needs no order
     involves_refund = False  # if so, the proposal shows its value
     ends_with_refund = True  # if so, paying the refund resolves its task
     remedies: tuple[str, ...] = ()  # staff choose one of these resolutions as they approve
@@ -70,7 +73,7 @@ class ChangeKind(ABC):
 
     def broken_rule(self, change: OrderChange, policy: ShopPolicy, now: datetime) -> Rule | None:
         """Checks the shop's policy. An unknown status breaks no rule, because staff check it."""
-        allowed, status = self.statuses_for(change, policy), current_status(change.order)
+        allowed, status = self.statuses_for(change, policy), current_status(change.its_order)
         if change.made_by_id and self.is_before_shipping and status.has_shipped:
             return Rule.SHIPPED
         if status in allowed or (allowed and status is OrderStatus.UNKNOWN):
@@ -84,18 +87,21 @@ class ChangeKind(ABC):
 
     def is_outdated(self, change: OrderChange) -> bool:
         """Returns whether the order is no longer what the customer agreed to change."""
-        return change.amount != change.order.total
+        return change.amount != change.its_order.total
 
     def to_check(self, change: OrderChange, policy: ShopPolicy) -> str:
         """Returns what staff have to check because the records do not say it, or ""."""
-        if change.order.status == OrderStatus.UNKNOWN and not change.order.shipments.exists():
+        if (
+            change.its_order.status == OrderStatus.UNKNOWN
+            and not change.its_order.shipments.exists()
+        ):
             return "The order's status is unknown, so check whether it has shipped"
         return ""
 
     def earlier_refund(self, change: OrderChange) -> str:
         """Warns staff if the order has had money back that may be for the same items."""
-        refunds = change.order.refunds.all()
-        others = change.order.changes.filter(status=ChangeStatus.DONE).exclude(pk=change.pk)
+        refunds = change.its_order.refunds.all()
+        others = change.its_order.changes.filter(status=ChangeStatus.DONE).exclude(pk=change.pk)
         if others.filter(kind="claim", resolution="refund", items=[]).exists():
             return "Take care not to pay twice: a claim that names no items gets a refund"
         paid = others.filter(Q(progress=Progress.REFUNDED) | Q(store_refund__done_at__isnull=False))
@@ -105,7 +111,9 @@ class ChangeKind(ABC):
         return f"Take care not to pay twice: the order has had {total} refunded"
 
     def needs_approval(self, change: OrderChange, policy: ShopPolicy) -> bool:
-        if change.amount is None or change.amount > policy.approval_limit(change.order.currency):
+        if change.amount is None or change.amount > policy.approval_limit(
+            change.its_order.currency
+        ):
             return True
         return bool(self.to_check(change, policy))
 
@@ -131,7 +139,7 @@ class ChangeKind(ABC):
         """Copies onto the change the values that it will replace."""
 
     def apply(self, change: OrderChange) -> None:
-        """Makes the change on `change.order`, which the caller saves."""
+        """Makes the change on `change.its_order`, which the caller saves."""
 
     def undo(self, change: OrderChange, record: OrderRecord) -> None:
         """Takes the change out of a copy of its order, so that a saved case can replay it."""

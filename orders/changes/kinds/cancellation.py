@@ -39,7 +39,7 @@ class Cancellation(StoreChange):
         return change.amount
 
     def apply(self, change: OrderChange) -> None:
-        change.order.status = OrderStatus.CANCELLED
+        change.its_order.status = OrderStatus.CANCELLED
 
     def undo(self, change: OrderChange, record: OrderRecord) -> None:
         record.status = OrderStatus.PROCESSING
@@ -53,7 +53,7 @@ class Cancellation(StoreChange):
             order.status = OrderStatus.CANCELLED
 
     def write_back(self, change: OrderChange, platform: Platform) -> None:
-        platform.cancel(change.order.external_id)
+        platform.cancel(change.its_order.external_id)
 
     def is_in_store(self, change: OrderChange, record: OrderRecord) -> bool:
         return record.status is OrderStatus.CANCELLED
@@ -67,4 +67,4 @@ class Cancellation(StoreChange):
         return self.parcel_conflict(change) or super().store_conflict(change, record, as_of)
 
     def parcel_conflict(self, change: OrderChange) -> str:
-        return SHIPPED_ANYWAY if change.order.shipments.exists() else ""
+        return SHIPPED_ANYWAY if change.its_order.shipments.exists() else ""

@@ -79,7 +79,7 @@ def overlap(change: OrderChange, *kinds: str) -> str:
     """Warns staff if a standing change of these kinds is about some of the same items."""
     own = unit_counts(lines(change.items))
     standing = [ChangeStatus.REQUESTED, ChangeStatus.DONE]
-    for other in change.order.changes.filter(status__in=standing, kind__in=kinds):
+    for other in change.its_order.changes.filter(status__in=standing, kind__in=kinds):
         is_shared = own & unit_counts(lines(other.items)) or not (own and other.items)
         if is_shared and other.pk != change.pk:
             what = listing(other.items) or "this order"

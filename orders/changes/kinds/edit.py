@@ -49,7 +49,7 @@ class Edit(StoreChange):
         return change
 
     def task_for(self, change: OrderChange, policy: ShopPolicy) -> str:
-        may_be_unpaid = change.overpaid and change.order.status == OrderStatus.PENDING
+        may_be_unpaid = change.overpaid and change.its_order.status == OrderStatus.PENDING
         return f"{self.task} Refund nothing unless it was paid for." if may_be_unpaid else self.task
 
     def allowed_statuses(self, policy: ShopPolicy) -> list[str]:
@@ -60,7 +60,7 @@ class Edit(StoreChange):
         return rule or (Rule.OUT_OF_STOCK if swaps.sold_out(change.replacements) else None)
 
     def is_outdated(self, change: OrderChange) -> bool:
-        now, then = _lines_of(change.order), lines(change.former_items)
+        now, then = _lines_of(change.its_order), lines(change.former_items)
         return not _is_unedited(change, now) or _prices(now) != _prices(then)
 
     def to_check(self, change: OrderChange, policy: ShopPolicy) -> str:
@@ -81,7 +81,7 @@ class Edit(StoreChange):
         return None if change.difference is None else max(change.difference, Decimal(0))
 
     def apply(self, change: OrderChange) -> None:
-        order = change.order
+        order = change.its_order
         # These are worth the order's total, which this customer knows has changed.
         order.changes.filter(
             kind__in=[AddressChange.name, Cancellation.name],
@@ -117,7 +117,7 @@ class Edit(StoreChange):
             [Line(i.name, i.sku, i.quantity or 1, i.unit_price, i.paid) for i in lines(items)]
             for items in (change.items, change.replacements)
         )
-        platform.edit_items(change.order.external_id, removed, added)
+        platform.edit_items(change.its_order.external_id, removed, added)
 
     def is_in_store(self, change: OrderChange, record: OrderRecord) -> bool:
         return unit_counts(record.items) == unit_counts(_edited(change))
@@ -153,10 +153,10 @@ def _is_free(line: ItemRecord) -> bool:
 
 def _former_total(change: OrderChange) -> Decimal | None:
     """Returns the order's total as it was before this edit and any later ones."""
-    since = change.order.changes.filter(
+    since = change.its_order.changes.filter(
         kind=Edit.name, status=ChangeStatus.DONE, confirmed_at__gte=change.confirmed_at
     )
-    total, moved = change.order.total, since.aggregate(moved=Sum("difference"))["moved"]
+    total, moved = change.its_order.total, since.aggregate(moved=Sum("difference"))["moved"]
     return None if total is None or moved is None else total - moved
 
 

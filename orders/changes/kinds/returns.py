@@ -88,16 +88,16 @@ class Return(ChangeKind):
         return list(policy.return_statuses)
 
     def broken_rule(self, change: OrderChange, policy: ShopPolicy, now: datetime) -> Rule | None:
-        allowed, status = self.statuses_for(change, policy), current_status(change.order)
+        allowed, status = self.statuses_for(change, policy), current_status(change.its_order)
         if status is OrderStatus.UNKNOWN:
             return super().broken_rule(change, policy, now)
         must_have_arrived = OrderStatus.DELIVERED in allowed and OrderStatus.SHIPPED not in allowed
         if status.has_shipped and must_have_arrived:
-            if not _may_have_arrived(change.order, change.items):
+            if not _may_have_arrived(change.its_order, change.items):
                 return Rule.NOT_ARRIVED
         elif status not in allowed:
             return Rule.STATUS
-        last_day = last_return_day(change.order, policy, change.items)
+        last_day = last_return_day(change.its_order, policy, change.items)
         if last_day and localdate(now) > last_day and Rule.WINDOW_CLOSED not in change.exceptions:
             return Rule.WINDOW_CLOSED
         is_excepted = change.problem or Rule.FINAL_SALE in change.exceptions
@@ -108,9 +108,9 @@ class Return(ChangeKind):
     def clash(self, change: OrderChange) -> Rule | None:
         """An order can have several returns, but no unit can be returned twice."""
         left = Counter[tuple[str, str]]()
-        for item in change.order.items.all():
+        for item in change.its_order.items.all():
             left[item.sku, item.name or item.sku] += _count(item.quantity)
-        returns = [change, *earlier_returns(change.order).exclude(pk=change.pk)]
+        returns = [change, *earlier_returns(change.its_order).exclude(pk=change.pk)]
         for returned in (item for each in returns for item in each.items):
             line = (returned["sku"], returned["name"])
             renamed = (each for each in left if each[0] == line[0] != "")
@@ -126,7 +126,7 @@ class Return(ChangeKind):
             return about_status
         if about_refund := self.earlier_refund(change) or overlap(change, Claim.name):
             return about_refund
-        if last_return_day(change.order, policy, change.items) is None:
+        if last_return_day(change.its_order, policy, change.items) is None:
             return "No delivery date is on record, so check the return window"
         if change.problem and (policy.return_fee or final_sale_items(change.items, policy)):
             return f"They say that it is {change.problem}, so no fee or final sale applies"
