@@ -21,7 +21,6 @@ from django.conf import settings
 from django.utils import timezone
 
 from config.lib.encryption import Unreadable, unreadable
-from config.lib.sandbox import create_tables
 
 if TYPE_CHECKING:  # this module is imported before Django is set up
     from agent.deciders.model.client import Model
@@ -139,6 +138,8 @@ def _copy_vectors(folder: Path) -> None:
 def _serve(pipe: "Connection[object, tuple[Callable[..., object], tuple[object, ...]]]") -> None:
     """The scratch process's main loop. It ends when the parent dies, because the pipe closes."""
     django.setup()
+    from config.lib.sandbox import create_tables  # it imports a model
+
     create_tables()
     while True:
         pipe.send("listening")
