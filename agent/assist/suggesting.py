@@ -29,7 +29,7 @@ from agent.runtime.runs import principal_of
 from agent.tools.registry import toolset
 from agent.triage import starting as triage
 from tickets.inbox.staff import record
-from tickets.models import Message
+from tickets.models import DeskSettings, Message
 
 TOOLSET = "suggestion"
 TURNS_READ = 4
@@ -97,7 +97,17 @@ def read_goal(run: Run, principal: Principal, model: Model | None) -> Goal:
     if model and run.suggested_in:
         turn, fallback = _as_turn(run, run.sequence + 1), goals.fallback_for(run, model)
         goal = memory.with_context(goal, turn, principal, run.sequence, fallback)
+        if _is_read_in_translation(run):  # staff could not edit a reply in the customer's language
+            language = DeskSettings.current().language_of_staff
+            goal = replace(goal, language=language, for_translation=True)
     return replace(goal, draft=True, as_staff=True, awaits_person=False, paused=())
+
+
+def _is_read_in_translation(run: Run) -> bool:
+    translated = (
+        Subject(run.suggested_in).translations.exclude(text="").exclude(customer_language="")
+    )
+    return any(not each.is_needless for each in translated)
 
 
 def _latest_request(run: Run, principal: Principal, model: Model | None) -> Goal | None:

@@ -49,7 +49,7 @@ def ask_for_messages(subject: Subject, staff: User, messages: Iterable[Message])
         ignore_conflicts=True,
     )
     if new or again:
-        record(staff, subject.record, "Asked for a translation of the customer’s words.")
+        record(staff, subject.record, "Asked for a translation of the conversation.")
 
 
 @transaction.atomic

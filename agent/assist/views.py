@@ -5,7 +5,6 @@ from uuid import UUID
 
 from django.contrib import admin
 from django.core.exceptions import BadRequest, PermissionDenied
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
@@ -114,16 +113,17 @@ def _is_stuck(due: list[Any]) -> bool:
 
 
 def _shown(subject: Subject, seen: str = "") -> list[Message]:
-    """Returns the people's messages on the page, oldest first. A ticket's shows only the last."""
-    messages: QuerySet[Message] = subject.ticket.messages if subject.ticket else subject.messages
-    if not subject.ticket and seen.isdecimal() and len(seen) < 10:
+    """Returns the messages on the page, oldest first. A ticket's shows only a person's last."""
+    if subject.ticket:
+        return list(subject.ticket.messages.exclude(author=Message.Author.AGENT).reverse()[:1])
+    messages = subject.messages
+    if seen.isdecimal() and len(seen) < 10:
         messages = messages.filter(sequence__lte=int(seen))
-    newest = messages.exclude(author=Message.Author.AGENT).reverse()
-    return list(newest[: 1 if subject.ticket else MESSAGES_SHOWN])[::-1]
+    return list(messages.reverse()[:MESSAGES_SHOWN])[::-1]
 
 
 def _is_translatable(message: Message) -> bool:
-    return message.author == Message.Author.CUSTOMER and any(map(str.isalpha, message.text))
+    return message.author != Message.Author.STAFF and any(map(str.isalpha, message.text))
 
 
 def _translations(messages: list[Message]) -> dict[int | None, Translation]:

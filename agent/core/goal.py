@@ -186,6 +186,7 @@ class Goal:
     language: str = "en"
     draft: bool = False  # the reply is for staff to send, and nothing may be changed
     as_staff: bool = False  # staff asked for the draft, and `earlier` is the whole conversation
+    for_translation: bool = False  # `language` is then the staff's, and not the customer's
     by_mail: bool = False  # mail can be forged, so it proves no identity and confirms no change
     awaits_person: bool = False  # an earlier turn asked for a person, who has not come yet
     earlier: tuple[Line, ...] = ()  # the last messages before `text`

@@ -37,7 +37,7 @@ class Calls:
             self.spend(*tokens_used(body.get("usage")))
             answer = UNSTORABLE.sub("", read_answer(self.model.protocol, body)).strip()
         except (ModelError, UnusableOutput) as error:
-            raise Failed(str(error)[:LONGEST_FAILURE]) from error
+            raise Failed(f"The model gave no usable answer. {error}") from error
         if not answer:
             raise Failed("The model gave no answer.")
         return answer

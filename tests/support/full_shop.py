@@ -213,7 +213,10 @@ def _chat(person, manager):
     moving.say(f"Street and number: {person.new_street}")  # the form and its answer are stored
     moving.say(f"City: {person.city}\nPostcode: {person.postcode}")
     moving.say("yes")
-    orders.OrderChange.objects.get(origin=moving.id).write_backs.create(due_at=None)
+    change = orders.OrderChange.objects.get(origin=moving.id)
+    change.write_backs.create(due_at=None)
+    orders.StoreRefund.objects.create(change=change, amount=1, issued_by=manager, due_at=None)
+    ticket.claims.add(change)
     swapping = Chat(person.email)
     swapping.say(f"I want to exchange order {person.order + 3}")
     swapping.say(f"Reason: too {person.word}")

@@ -19,6 +19,7 @@ from agent.models import Instructions
 from agent.tools.dispatcher import Offer
 from agent.tools.tool import Tool
 from tickets.models import DeskSettings
+from tickets.models.desk import language_name
 
 OUR_FILES = (
     *("instructions.md", "small.md", "shop.md", "proposed.md", "handed_off.md"),
@@ -103,11 +104,14 @@ def _opening(state: State, today: date, notes: Sequence[str], is_small: bool) ->
         lines.append(f"The last reply was about order {', '.join(goal.recalled_orders)}.")
     lines.append(f"Customer: {quoted(goal.text)}")
     if goal.as_staff:
-        lines.append(prompt_file("suggestion.md"))
+        language = (
+            language_name(goal.language) if goal.for_translation else "the customer's language"
+        )
+        lines.append(prompt_file("suggestion.md").format(language=language))
     if goal.closed_proposal and not is_small:
         lines.append(prompt_file("closed.md"))
     is_told = is_small or (goal.draft and not goal.is_foreign)  # a larger model sees it for itself
-    if goal.language != "en" and is_told:
+    if goal.language != "en" and is_told and not goal.for_translation:
         lines.append(f"Reply in {get_language_info(goal.language)['name']}.")
     return "\n".join([*lines, *notes])
 

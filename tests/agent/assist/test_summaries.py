@@ -1,7 +1,7 @@
 from agent.assist import summaries
 from tests.agent.privacy.test_other_people import export_of
 from tests.support.shop import ALEX, BLAKE, Chat, add_order
-from tickets.models import Summary, Ticket
+from tickets.models import DeskSettings, Summary, Ticket
 
 
 def handed_off():
@@ -26,6 +26,12 @@ def test_a_summary_with_an_invented_figure_is_not_shown(desk, model):
     page = desk.page(conversation)
     assert "There is none. It did not pass the check." in page
     assert "that we owe" not in page
+
+
+def test_it_is_written_in_a_staff_language_that_has_no_pack(desk, model):
+    DeskSettings.objects.update_or_create(defaults={"staff_language": "fi"})
+    model.summary = "Haluaa: puhua ihmiselle."
+    assert model.summary in desk.summarise(handed_off())
 
 
 def test_with_no_model_there_is_no_summary(desk):

@@ -3,6 +3,7 @@ import pytest
 from agent.core.check.unchanged import differences
 from tests.agent.assist.test_suggestions import taken_over
 from tests.support.model import Raw, chat
+from tickets.conversations import services
 from tickets.inbox import actions
 from tickets.models import DeskSettings, Translation
 
@@ -41,6 +42,20 @@ def test_a_message_is_translated_once_and_shown_as_text(desk, model, conversatio
 def test_a_message_whose_figures_change_twice_is_shown_with_a_warning(desk, model, conversation):
     model.script(*[chat("pl\nWhere is order 132?")] * 2)
     assert "Only in the original: 123." in desk.ask(conversation, "translate").text
+
+
+@pytest.mark.parametrize(("code", "name"), [("en", "English"), ("fi", "Finnish")])
+def test_once_it_is_translated_a_suggestion_is_in_the_staffs_language(
+    desk, model, conversation, code, name
+):
+    DeskSettings.objects.update_or_create(defaults={"staff_language": code})
+    services.add_message(conversation, "agent", "Zamówienie 123 wysłano.")
+    model.script(
+        chat("pl\nOrder 123 was sent."), chat("pl\nWhere is order 123?"), "Order 123 has shipped."
+    )
+    assert "Order 123 was sent." in desk.ask(conversation, "translate").text
+    assert desk.suggest(conversation).text == "Order 123 has shipped."
+    assert f"as that person, in {name}." in str(model.requests[-1])
 
 
 def test_a_reply_is_only_shown_until_staff_send_it(desk, model, conversation):
