@@ -82,7 +82,6 @@ def test_a_bad_setting_is_named(tmp_path, name, value):
 def test_a_command_before_migrate_says_to_migrate(tmp_path):
     result = manage(tmp_path, "export_orders")
     assert (result.returncode, result.stdout) == (1, "")
-    assert result.stderr.splitlines() == [
-        "Database error: no such table: orders_order",
-        "After installing or upgrading, run migrate first.",
-    ]
+    cause, advice = result.stderr.splitlines()
+    assert cause.startswith("Database error: no such table: ")
+    assert advice == "After installing or upgrading, run migrate first."

@@ -99,13 +99,13 @@ def test_scans_come_in_any_order_and_reach_the_customer(api):
 def test_every_route_is_described_and_closed_without_the_key(api, client):
     paths = client.get("/api/v1/openapi.json").json()["paths"]
     routes = [(method, path, about) for path in paths for method, about in paths[path].items()]
-    assert len(routes) == 7
+    assert len(routes) == 9
     for method, path, about in routes:
         assert about["description"]
         assert client.generic(method.upper(), re.sub("{.*}", "1", path)).status_code == 401
 
 
-def test_the_page_loads_only_our_own_files(client):
+def test_the_page_loads_only_our_own_files(client, db):
     files = re.findall(r'(?:src|href)="([^"]+)"', client.get("/api/v1/docs").text)
     assert files
     assert all(finders.find(file.removeprefix("/static/")) for file in files)

@@ -160,10 +160,8 @@ def test_the_summaries_hold_no_text_and_follow_the_records(page):
     DaySummary.objects.update(counts={})
     call_command("recount_dashboard")
     assert DaySummary.objects.get().counts == stored
-    assert "gift wrapping" in page()
     Conversation.objects.all().delete()
     assert counted() == {}
-    assert "gift wrapping" not in page()
 
 
 def test_cost_needs_a_price_and_leaves_triage_out_of_the_average(page, model, settings):

@@ -70,7 +70,7 @@ def test_an_emailed_code_verifies_only_its_own_token(mailoutbox):
     assert not Visit(BLAKE, token=visit.token).read()
 
 
-def test_outside_the_demo_nobody_can_pose_as_a_customer_or_see_the_trace(client):
+def test_outside_the_demo_nobody_can_pose_as_a_customer_or_see_the_trace(client, admin_user):
     assert client.get("/").url == "/chat/"
     assert not demo_login(client, "/chat/", ALEX)
     assert "Reasoning" not in Visit().say("Where is order 124?", model_decides="on")
