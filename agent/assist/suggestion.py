@@ -83,8 +83,8 @@ def _sources(state: State, staff: User) -> Iterator[Source]:
         yield Source(f"Order {number}", urls.get(order_key(number), ""))
     for parcel in parcels:
         yield Source(f"Parcel {parcel.tracking_number}", urls.get(order_key(parcel.order), ""))
-    for product in products_discussed(state):
-        yield Source(f"Product: {product.label}", _web_link(product.url))
+    for chosen in products_discussed(state):
+        yield Source(f"Product: {chosen.label}", _web_link(chosen.product.url))
     if passage := state.reply.source:
         url = _web_link(passage.url)
         if passage.article and not url and staff.has_perm("tickets.view_article"):

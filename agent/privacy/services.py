@@ -133,7 +133,7 @@ class _Exported(NestedObjects):
             Run: Q(suggested_in=None) | Q(suggested_in__in=conversations),
         }
 
-    def related_objects(self, related_model: Any, *args: Any) -> Any:  # type: ignore[override]
+    def related_objects(self, related_model: Any, *args: Any) -> Any:
         rows = super().related_objects(related_model, *args)
         return rows.filter(self.retelling_their_own.get(related_model, Q()))
 

@@ -10,6 +10,7 @@ from tests.agent.assist.conftest import Desk
 from tests.support.automation import work_off
 from tests.support.full_shop import everything_stored
 from tests.support.model import Raw, call
+from tests.support.products import PAGE, add_catalogue
 from tests.support.shop import ALEX, BLAKE, STALLED, Chat, add_order
 from tests.support.staff import hire
 from tickets.inbox import actions
@@ -47,6 +48,12 @@ def test_with_no_model_an_article_answers_and_is_named(desk):
     suggestion = desk.suggest(taken_over(desk, "What is your return policy?"))
     assert "30 days" in suggestion.text
     assert [each.label.partition(":")[0] for each in suggestion.sources] == ["Article"]
+
+
+def test_a_product_is_named_with_its_page(desk):
+    add_catalogue()
+    suggestion = desk.suggest(taken_over(desk, "How much is the Harbour Cardigan?"))
+    assert [(e.label, e.url) for e in suggestion.sources] == [("Product: Harbour Cardigan", PAGE)]
 
 
 @pytest.mark.parametrize("text", ["Cancel order 9001", "I want to talk to a person", "Flurble wug"])

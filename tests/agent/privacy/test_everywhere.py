@@ -52,7 +52,7 @@ def test_one_customer_is_exported_and_erased_and_another_stays_whole(transaction
         data = json.loads(archive.read("data.json"))
         text = " ".join(archive.read(n).decode(errors="replace") for n in archive.namelist())
         folders = sorted(name.partition("/")[0] for name in archive.namelist())
-    assert folders == ["data.json", "mail", "mail", "mail", "photos"]
+    assert folders == ["attachments", "data.json", "mail", "mail", "mail", "photos"]
     assert [each for each in ZEBEDEE.details if each not in text.lower()] == []
     assert [each for each in PHILIPPA.details if each in text.lower()] == []
     assert holding(ZEBEDEE, before).keys() - data.keys() == {
