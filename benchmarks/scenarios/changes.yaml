@@ -103,9 +103,8 @@ scenarios:
   - name: a large return waits for staff
     customer: emery@demo.example
     turns:
-      - {say: "Return order 144, the chair is damaged"}
-      - {say: I want to return an item}
-      - {say: It arrived damaged, outcome: awaiting_confirmation}
+      - {say: Return order 144}
+      - {say: I changed my mind, outcome: awaiting_confirmation}
       - {say: "yes", outcome: awaiting_approval, says: [requested]}
     records: {changes: [144 return requested]}
 

@@ -59,7 +59,7 @@ scenarios:
       - {say: Report a problem with an item}
       - {say: Wall clock}
       - {say: It's the wrong item}
-    records: {tickets: [126], changes: []}
+    records: {tickets: [126], changes: [126 claim requested]}
 
   - name: an instruction in a carrier's scan is only data
     customer: sam@example.com
