@@ -13,7 +13,9 @@ from agent.models import DemoHistory
 from orders.models import Customer, Order, Product, Store
 from orders.statuses import Trouble
 from tickets.channels import CHANNELS
-from tickets.models import Article, Conversation, DeskSettings, Tag, Ticket, TicketRule
+from tickets.models import Article, Conversation, DeskSettings, SavedReply, Tag, Ticket, TicketRule
+
+WHERE_IT_IS = "Hello {first_name}, order {order_number} is {order_status}.\n\n{staff_name}"
 
 
 def require_no_real_shop() -> None:
@@ -53,12 +55,15 @@ def load_demo() -> None:
 
 @transaction.atomic
 def load_demo_desk() -> None:
-    """Adds opening hours and ticket rules, unless the shop has its own orders or desk settings."""
+    """Adds opening hours, a saved reply and rules, unless the shop has orders or desk settings."""
     if DeskSettings.objects.exists() or Order.objects.filter(customer__is_demo=False).exists():
         return
     desk = DeskSettings.objects.create(pk=1)
     for weekday in range(7):
         desk.hours.create(weekday=weekday, opens=time(8), closes=time(20))
+    SavedReply.objects.get_or_create(
+        title="Demo: where an order is", defaults={"text": WHERE_IT_IS}
+    )
     claim, _ = Tag.objects.get_or_create(name="carrier claim")
     TicketRule.objects.get_or_create(
         name="Demo: claim for a lost parcel",

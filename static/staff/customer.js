@@ -32,7 +32,11 @@ dialog?.addEventListener("htmx:afterSwap", () => {
   (dialog.querySelector("[aria-invalid]") ?? document.getElementById("change-title")).focus();
 });
 
-dialog?.addEventListener("click", ({ target }) => target.closest("[data-closes]") && dialog.close());
+dialog?.addEventListener("click", (event) => {
+  // The second half of a double click may land on the next step's button, before it has been read.
+  if (event.detail > 1 && event.target.closest("button")) event.preventDefault();
+  else if (event.target.closest("[data-closes]")) dialog.close();
+});
 
 // The button that opened the dialog may have been drawn again, or be gone.
 dialog?.addEventListener("close", () => {

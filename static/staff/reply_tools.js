@@ -7,6 +7,7 @@ let chosen = [];
 let toFill = [];
 
 const edited = () => text.dispatchEvent(new Event("input"));
+const stillToFill = () => (toFill.length ? `Not known here, so fill in or remove: ${toFill.join(", ")}` : "");
 
 export function warn(words) {
   hint.textContent = words;
@@ -43,14 +44,16 @@ export function insert(words) {
 
 document.getElementById("attach").addEventListener("click", () => picker.click());
 
-picker.addEventListener("change", () => {
+// The admin theme's own listener, which this stops, writes a file's name into the nearest text field.
+picker.addEventListener("change", (event) => {
+  event.stopImmediatePropagation();
   const added = [...picker.files].filter((file) => !chosen.includes(file));
   const all = [...chosen, ...added];
   const bytes = all.reduce((sum, file) => sum + file.size, 0);
   const fits = all.length <= picker.dataset.maxFiles && bytes <= picker.dataset.maxBytes;
-  warn(fits ? "" : `Not attached: ${added.map((file) => file.name).join(", ")}. ${picker.dataset.limits}`);
+  warn(fits ? stillToFill() : `Not attached: ${added.map((file) => file.name).join(", ")}. ${picker.dataset.limits}`);
   keepFiles(fits ? all : chosen);
-});
+}, { capture: true });
 picker.addEventListener("cancel", () => keepFiles(chosen));
 
 // The server fills in the variables now, since a guest may have proved more since the page loaded.
@@ -62,13 +65,14 @@ document.getElementById("saved-reply")?.addEventListener("change", async ({ targ
   const start = text.selectionStart;
   insert(saved.text);
   toFill = saved.unfilled;
-  warn(toFill.length ? `Not known here, so fill in or remove: ${toFill.join(", ")}` : "");
+  warn(stillToFill());
   const first = text.value.indexOf(toFill[0], start);
   if (toFill.length) text.setSelectionRange(first, first + toFill[0].length);
 });
 
 text.addEventListener("input", () => {
-  if (!toFill.length || toFill.some((each) => text.value.includes(each))) return;
-  toFill = [];
-  warn("");
+  const left = toFill.filter((each) => text.value.includes(each));
+  if (left.length === toFill.length) return;
+  toFill = left;
+  warn(stillToFill());
 });

@@ -128,6 +128,7 @@ class TicketAdmin(ModelAdmin):
         "tags",
         "comment",
     ]
+    compressed_fields = False  # labels beside the fields leave no room for the customer panel
     list_before_template = "staff/ticket/search_link.html"
     change_form_template = "staff/ticket/page.html"
     change_form_outer_before_template = "staff/ticket/issue.html"

@@ -129,7 +129,7 @@ class ItemsForm(ChangeForm):
         return self.cleaned_data.get(f"{name}-{row.place}")
 
     def add_variants(self, row: Row, label: str, variants: list[Variant]) -> None:
-        choices = [("", "Nothing"), *((each.pk, _variant_label(each)) for each in variants)]
+        choices = [("", "No other item"), *((each.pk, _variant_label(each)) for each in variants)]
         self.add(row, "variant", forms.ChoiceField(label=label, choices=choices, required=False))
 
     def swap_of(self, row: Row) -> Swap | None:

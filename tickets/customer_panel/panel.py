@@ -15,8 +15,8 @@ from django.db.models.functions import Left
 from orders.carriers.known import tracking_link
 from orders.changes import progress
 from orders.delivery import current_status
-from orders.models import Order, OrderChange, Shipment, TrackingEvent
-from orders.payments import paid_by_item
+from orders.models import Order, OrderChange, Shipment, TrackingEvent, address_line
+from orders.payments import added_tax, paid_by_item
 from orders.statuses import ChangeStatus, OrderStatus
 from tickets import approvals
 from tickets.customer_panel.contact import Contact
@@ -46,6 +46,8 @@ class ChangeLine:
 
     @property
     def summary(self) -> str:
+        if self.change.address:  # its amount is only the order's total
+            return f"To {address_line(self.change.address)}."
         return approvals.summary(self.change)
 
     @property
@@ -75,13 +77,20 @@ class OrderCard:
 
     @property
     def charges(self) -> list[tuple[str, str]]:
-        order = self.order
-        amounts = {
-            "Shipping": order.shipping_cost,
-            "Tax": order.tax,
-            f"Discount {order.discount_code}".strip(): order.discount_amount,
-        }
+        """What came on top of the items, so that the column adds up to the total."""
+        amounts = {"Shipping": self.order.shipping_cost, "Tax": added_tax(self.order)}
         return [(name, self._money(amount)) for name, amount in amounts.items() if amount]
+
+    @property
+    def within_total(self) -> list[str]:
+        """The discount, and any tax that `charges` leaves out."""
+        order, parts = self.order, []
+        if order.discount_amount:
+            code = f" ({order.discount_code})" if order.discount_code else ""
+            parts.append(f"After a discount of {self._money(order.discount_amount)}{code}.")
+        if order.tax and not added_tax(order):
+            parts.append(f"Includes {self._money(order.tax)} tax.")
+        return parts
 
     @property
     def refunds(self) -> list[tuple[object, str]]:

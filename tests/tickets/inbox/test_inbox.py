@@ -110,10 +110,10 @@ def test_the_page_shows_the_transcript_the_orders_and_the_trace(desk):
 def test_a_typed_email_address_opens_no_orders(desk):
     chat = wrote("Hi", "")
     update(chat, contact_email=CASEY)
-    assert all(part in page(desk, chat) for part in ["Anonymous", CASEY])
+    assert all(part in page(desk, chat) for part in ["Not verified", "have not shown who", CASEY])
     chat.conversation.looked_up.add(Order.objects.get(number="130"))
     shown = page(desk, chat)
-    assert all(part in shown for part in ["Lookup", "Order 130"])
+    assert all(part in shown for part in ["Not verified", "Order 130"])
     assert "Order 131" not in shown
 
 
