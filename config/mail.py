@@ -49,6 +49,7 @@ class ConsoleBackend(console.EmailBackend):
 
     def write_message(self, message: EmailMessage) -> None:
         head = f"To: {', '.join(message.to)}\nSubject: {message.subject}"
+        head += "".join(f"\nAttached: {each[0]}" for each in message.attachments)
         self.stream.write(
             f"--- Mail (set EMAIL_URL to send it) ---\n{head}\n\n{message.body}\n---\n"
         )

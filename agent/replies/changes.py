@@ -103,16 +103,20 @@ def _about_progress(change: ChangeFact) -> str:
 
 def proposal(change: ChangeFact) -> str:
     """Returns the confirmation question, with a line for each detail of the change."""
-    kind, new = get_kind(change.kind), every([item.label for item in change.replacements])
-    lines = [_fill(wording_of(change).question, change), change.address]
-    if not kind.is_after_delivery:
-        lines.append(_fill(_("Taken off: %(items)s"), change) if change.items else "")
-        lines.append(_("Added: %(items)s") % {"items": new} if new else "")
-    elif wanted := new or change.wanted:
-        lines.append(_("Wanted instead: %(wanted)s") % {"wanted": wanted})
+    lines = [_fill(wording_of(change).question, change), change.address, *item_lines(change)]
     if change.reason:
         lines.append(_("Reason: %(reason)s") % {"reason": change.reason})
     return "\n".join(filter(None, [*lines, *_amounts(change)]))
+
+
+def item_lines(change: ChangeFact) -> list[str]:
+    """Returns what an edit takes off and adds, or what an exchange sends instead."""
+    new = every([item.label for item in change.replacements])
+    if get_kind(change.kind).is_after_delivery:
+        wanted = new or change.wanted
+        return [_("Wanted instead: %(wanted)s") % {"wanted": wanted}] if wanted else []
+    taken = [_fill(_("Taken off: %(items)s"), change)] if change.items else []
+    return taken + ([_("Added: %(items)s") % {"items": new}] if new else [])
 
 
 def _amounts(change: ChangeFact) -> list[str]:

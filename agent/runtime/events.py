@@ -8,13 +8,14 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from agent.models import Step
-from agent.replies.changes import about_change
+from agent.replies.changes import about_change, item_lines
 from agent.replies.receipts import change_receipt
 from agent.runtime import runs
 from agent.tools.changes import change_fact, without_amounts
 from agent.triage import starting as triage
 from config.lib import jobs
 from orders.models import Event, OrderChange, Outage
+from orders.statuses import ChangeStatus, Progress
 from tickets import approvals
 from tickets.automation import rules
 from tickets.conversations import services
@@ -70,6 +71,9 @@ def _change_decided(key: str, now: datetime | None) -> None:
     is_owner = conversation is not None and conversation.customer_id == change.customer_id
     with translation.override((conversation and conversation.language) or "en"):
         result = about_change(fact)
+        is_new = fact.status is ChangeStatus.DONE and fact.progress in (None, Progress.APPROVED)
+        if change.made_by_id and is_new:  # the customer saw no proposal
+            result = "\n".join([result, *item_lines(fact)])
         receipt = change_receipt(fact) if change.made_by_id else ""  # it holds no address
         in_chat = result if is_owner else receipt or about_change(without_amounts(fact))
         subject = fact.title or _("Your request about order %(order)s") % {"order": fact.order}

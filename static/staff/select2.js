@@ -1,4 +1,4 @@
-// Select2 names none of its search boxes, and puts a span straight into a list.
+// Select2 names neither its search boxes nor an empty choice, and puts a span straight into a list.
 addEventListener("DOMContentLoaded", () => {
   if (!document.querySelector(".admin-autocomplete")) return;
 
@@ -6,6 +6,9 @@ addEventListener("DOMContentLoaded", () => {
     for (const box of document.querySelectorAll(".select2-search__field")) {
       const select = box.closest(".select2")?.previousElementSibling;
       box.ariaLabel = select?.labels?.[0]?.textContent.trim() ?? "Search";
+    }
+    for (const choice of document.querySelectorAll(".select2-selection--single, .select2-selection--single [role=textbox]")) {
+      choice.ariaLabel = choice.closest(".select2").previousElementSibling?.labels?.[0]?.textContent.trim() ?? "Choice";
     }
     for (const clear of document.querySelectorAll("ul > .select2-selection__clear")) {
       clear.ariaHidden = "true"; // it answers only to a mouse, and Backspace removes choices too

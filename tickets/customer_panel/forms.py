@@ -284,5 +284,6 @@ def _variant_label(variant: Variant) -> str:
     price = "price unknown"
     if variant.price is not None:
         price = f"{tidy(variant.price, product.currency)} {product.currency}".strip()
-    options = " / ".join(value for _name, value in variant.options) or variant.sku or product.name
+    name = f"{product.name} ({variant.sku})" if variant.sku else product.name
+    options = " / ".join(value for _name, value in variant.options) or name
     return f"{options} · {price} · {stock}"

@@ -8,6 +8,7 @@ from orders.models import Order, OrderChange, Webhook, WriteBack
 from orders.stores import write_back
 from tests.orders.stores.acting import make_due, shopify_only, sync, woocommerce_only
 from tests.orders.stores.fake_woocommerce import tracking
+from tests.support.change_dialog import Dialog
 from tests.support.shop import NOW, Chat
 from tickets.models import Mail, Ticket
 
@@ -67,6 +68,17 @@ def test_a_cancellation_is_requested_then_made_in_the_store_then_told(fake):
     assert news(customer) == ["Order 1001 is now cancelled."]
     assert Mail.objects.count() == 1
     assert "refund it" in Ticket.objects.get().issue
+
+
+def test_a_change_by_staff_reaches_the_store_once_and_is_then_told(fake, admin_client):
+    conversation = Chat().conversation
+    dialog = Dialog(admin_client, conversation, "cancellation", Order.objects.get().number)
+    for _click in range(2):
+        assert "being sent to the store" in dialog.post("make").text
+    work(2)
+    assert (fake.writes, fake.is_cancelled(1001)) == (1, True)
+    told = conversation.messages.get()
+    assert ("is now cancelled" in told.text, told.staff.username) == (True, "admin")
 
 
 def test_a_new_address_is_made_in_the_store_and_keeps_its_recipient(fake):

@@ -93,6 +93,9 @@ def test_an_edit_waits_for_the_money_and_for_the_price_that_was_shown(desk, chat
     assert contents() == {"RED-S": 1, "CAP": 2, "GOLD-S": 1}
     assert Order.objects.get().total == 115
     assert "Collected by staff: 25.00 USD" in Ticket.objects.get().issue
+    [message] = told(chat.conversation)
+    _done, taken, added = message.splitlines()
+    assert (taken, "Gold / S" in added) == ("Taken off: 1 × Vest - Red / S", True)
 
 
 def test_a_form_is_refused_once_the_order_has_changed(desk, chat):

@@ -1,6 +1,7 @@
 """What staff see of a customer beside a conversation or a ticket."""
 
 import re
+from decimal import Decimal
 
 import pytest
 from django.contrib.auth.models import Permission
@@ -12,6 +13,7 @@ from tests.support.catalogue import delivered, order_fields, vest
 from tests.support.shop import ALEX, NOW, Chat, add_order
 from tests.support.staff import hire, inbox_url, logged_in
 from tickets import ticketing
+from tickets.customer_panel.panel import cards_of
 from tickets.models import Ticket
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
@@ -73,6 +75,18 @@ def test_a_guest_shows_only_what_they_looked_up_on_their_ticket_too(desk):
         shown = desk.get(inbox_url("customer"), query).text
         assert all(part in shown for part in ("Order 902", "not verified"))
         assert not any(part in shown for part in ("Order 901", "parcel901", "number901"))
+    assert desk.get("/admin/tickets/ticket/").text.count("Not verified") == 1
+
+
+@pytest.mark.parametrize(("total", "tax_is_added"), [("45.00", True), ("41.00", False)])
+def test_an_orders_amounts_add_up_to_its_total(total, tax_is_added):
+    add_order("900", items=[{"name": "Vest", "quantity": 1, "unit_price": "40.00"}])
+    Order.objects.update(total=total, discount_amount=4, shipping_cost=5, tax=4, currency="USD")
+    [card] = cards_of(Order.objects.all())
+    column = [Decimal(amount.split()[0]) for _name, amount in [*card.items, *card.charges]]
+    assert sum(column) == Decimal(total)
+    assert card.within_total[0] == "After a discount of 4.00 USD."
+    assert ("Includes 4.00 USD tax." in card.within_total) != tax_is_added
 
 
 def test_staff_look_up_any_order_and_are_told_whose_it_is(desk):
