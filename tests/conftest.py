@@ -13,6 +13,7 @@ from agent.demo.shop import load_demo_shop
 from agent.search import encoder
 from orders.models import Customer, Item, Order, Refund, Shipment, TrackingEvent
 from tests.support import database, servers
+from tests.support.actions import system  # noqa: F401  (a fixture)
 from tests.support.automation import clock  # noqa: F401  (a fixture)
 from tests.support.model import ScriptedModel
 from tests.support.races import interrupt  # noqa: F401  (a fixture)

@@ -1,6 +1,7 @@
 """Sends a confirmed action at most once. Anything but a clear success is left to staff."""
 
 import json
+from datetime import datetime
 from http import HTTPStatus
 
 from django.db import transaction
@@ -19,6 +20,12 @@ def send_now(change: OrderChange) -> None:
     """Sends it while the customer waits. The job's claim keeps every other worker out."""
     if sandbox.active() is None:
         jobs.run_due(change.write_backs.all(), attempt)
+
+
+def doubt_older_calls(held_since: datetime) -> int:
+    """Marks the calls that waited in a backup as sent, since the original may have sent them."""
+    waiting = WriteBack.objects.exclude(due_at=None).filter(created_at__lt=held_since, sent_at=None)
+    return waiting.exclude(change__skill=None).update(sent_at=held_since)
 
 
 def attempt(job: WriteBack) -> None:

@@ -4,6 +4,7 @@ from django.core.management import BaseCommand
 
 from config.lib import outages
 from orders.models import StoreRefund, Webhook, WriteBack
+from orders.skills import sending
 from tickets.models import Mail
 
 OUTGOING = {"mails": Mail, "webhooks": Webhook, "store changes": WriteBack, "refunds": StoreRefund}
@@ -16,9 +17,14 @@ class Command(BaseCommand):
         if not outages.is_on_hold():
             self.stdout.write("This desk is live already.")
             return
+        doubtful = sending.doubt_older_calls(outages.Outage.objects.get(source=outages.HOLD).since)
         waiting = ", ".join(
             f"{name}: {model._default_manager.exclude(due_at=None).count():,}"
             for name, model in OUTGOING.items()
         )
         outages.Outage.clear(outages.HOLD)
         self.stdout.write(f"This desk is live. What was waiting goes out now ({waiting}).")
+        if doubtful:
+            self.stdout.write(
+                f"Actions left to staff, since the original may have sent them: {doubtful}."
+            )
