@@ -50,11 +50,15 @@ def read_goal(run: Run, principal: Principal, model: Model | None) -> Goal:
     fallback, language = fallback_for(run, model), choose_language(text, conversation.language)
     parser = parser_for(principal, language, fallback)
     decisions = _decisions_to_report(unanswered)
+    inherited = _unreported_effects(unanswered)  # a yes may have been acted on already
+    # An action's result can come before the reply to its yes, which must still be read as a yes.
+    answered = {each.key for each in inherited if isinstance(each, ChangeFact) and texts}
+    closed = [request for request in decisions if request.change not in answered]
     # A mail with only an attachment has no words.
     if (new and not text) or raises_topic(text, ShopPolicy.current().handoff_topics, language):
         parsed = ParsedTurn([Request(Intent.HUMAN, text, find_mentions(text, parser.own).labelled)])
     else:
-        parsed = _conversation_parser(conversation, parser, previous, decisions).read(texts)
+        parsed = _conversation_parser(conversation, parser, previous, closed).read(texts)
         if heading:
             parsed = ParsedTurn(with_subject(parsed.requests, heading, parser))
     by_mail = not conversation.reply_channel.trusts_sender
@@ -74,7 +78,6 @@ def read_goal(run: Run, principal: Principal, model: Model | None) -> Goal:
         own = made.filter(order__in=orders_of(principal)).order_by("-confirmed_at")
         recalled = tuple(own.values_list("order__number", flat=True)[:1])
     source = previous.reply.source if previous and previous.reply else None
-    inherited = _unreported_effects(unanswered)  # a yes may have been acted on already
     goal = Goal(
         text=text,
         requests=(*decisions, *requests),

@@ -77,7 +77,7 @@ def decide(decision):
 def test_a_reading_actions_answer_is_a_source_and_shows_only_its_fields(system, model, protocol):
     system.offer(GIFT_CARD, show=["balance"], request={"headers": {"X-Key": "the-shops-key"}})
     system.says = 200, {"balance": "$25.50", "owner": "kim@example.com"}
-    model.script(call("check_gift_card", code="AB12"), "It has $30.", "It has $25.50.")
+    model.script(call("check_gift_card", code="AB12"), "It has $87.", "It has $25.50.")
     run = Chat("").say("What is left on my gift card AB12?")
     assert run["reply"] == "It has $25.50."
     assert system.calls[0].path == "/cards/AB12"
