@@ -349,6 +349,8 @@ class Action(Definition):
                 listing = ", ".join(f"{{{each}}}" for each in [*known, f"{SECRET}name"])
                 raise ValueError(f"There is no placeholder {{{name}}}. You can use {listing}.")
         for text in placeholders.texts_in([self.templates, self.confirm]):
+            if re.fullmatch(f"[“”‘’]{placeholders.PLACEHOLDER.pattern}[“”‘’]", text):
+                raise ValueError(f"Put straight quotes around {text[1:-1]}, and not curly ones.")
             for found in re.finditer(r"\{\{ *([\w.]+) *\}\}|\{ +([\w.]+) +\}", text):
                 if (name := found[1] or found[2]) in known or name.startswith(SECRET):
                     raise ValueError(f"Write the placeholder {found[0]} as {{{name}}}.")

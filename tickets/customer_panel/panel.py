@@ -33,6 +33,7 @@ STANDING: dict[str, str] = {
     ChangeStatus.TO_MAKE: "To make in the store",
     ChangeStatus.DONE: "Made",
 }
+OF_ACTIONS: dict[str, str] = {ChangeStatus.SENDING: "Being sent", ChangeStatus.TO_MAKE: "To check"}
 
 
 @dataclass
@@ -41,7 +42,8 @@ class ChangeLine:
 
     @property
     def standing(self) -> str:
-        status = STANDING.get(self.change.status) or self.change.get_status_display()
+        names = STANDING | OF_ACTIONS if self.change.is_action else STANDING
+        status = names.get(self.change.status) or self.change.get_status_display()
         return self.change.get_progress_display() or status
 
     @property
@@ -156,6 +158,15 @@ class CustomerPanel:
         if self.contact.conversation and not self.contact.ticket:
             theirs = theirs.exclude(pk=self.contact.conversation.pk)
         return list(theirs.annotate(asked=Subquery(first)).order_by("-last_message_at")[:HISTORY])
+
+    @cached_property
+    def shop_actions(self) -> list[ChangeLine]:
+        """The actions that they confirmed. One that is about an order is on that order's card."""
+        if self.contact.customer is None:
+            return []
+        theirs = OrderChange.objects.filter(customer=self.contact.customer, order=None)
+        newest = theirs.exclude(confirmed_at=None).order_by("-confirmed_at")[:HISTORY]
+        return [ChangeLine(each) for each in newest]
 
     @cached_property
     def tickets(self) -> list[Ticket]:

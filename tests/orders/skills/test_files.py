@@ -72,6 +72,7 @@ FAULTS = [
     ("/pause", "/pause?{weeks}=1", "request.url: A placeholder can only be in the path"),
     ("https://", "ftp://me:hunter2@", "request.url: Give a whole address"),
     (BODY, 'json: {"{weeks}": 1}', "a value, and not a key"),
+    (BODY, "json: '“{weeks}”'", "curly"),
     (BODY, "json: " + "[" * 12 + "]" * 12, "nested more than 10"),
     (BODY, "headers: {Host: hunter2}", "sets the Host header itself"),
     (BODY, 'headers: {Key: "hunter2}', "is not valid YAML"),
