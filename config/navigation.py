@@ -36,6 +36,7 @@ SECTIONS = {
         ("tickets.Article", "Help articles", "menu_book"),
         ("tickets.Website", "Import articles", "cloud_download"),
         ("agent.Topic", "What to teach it next", "school"),
+        ("orders.Skill", "Actions and procedures", "bolt"),
         ("agent.Trial", "Try it", "science"),
         ("tickets.SavedReply", "Saved replies", "quickreply"),
         ("agent.Case", "Saved cases", "fact_check"),

@@ -24,6 +24,7 @@ SUPPORT_MAY = {
     "orders.product": READ,
     "orders.variant": READ,
     "orders.watch": READ,
+    "orders.skill": READ,
     "agent.run": READ,
     "agent.dashboard": READ,
     "agent.verdict": (*WORK, "add"),

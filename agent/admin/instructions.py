@@ -1,8 +1,5 @@
 """The staff pages for the shop's instructions to the model: versions, changes and rollback."""
 
-import re
-from collections.abc import Iterator
-from difflib import SequenceMatcher
 from typing import Any
 
 from django.contrib import admin, messages
@@ -16,6 +13,7 @@ from unfold.admin import ModelAdmin
 
 from agent.admin import cases
 from agent.models import Instructions
+from config.lib.differences import differences
 from tickets.inbox.staff import record
 from tickets.inbox.views import staff_of
 
@@ -85,14 +83,3 @@ def put_in_use(version: Instructions, staff: User) -> Instructions:
     copy = Instructions.objects.create(text=version.text, note=note, author=staff)
     record(staff, copy, note)
     return copy
-
-
-def differences(old: str, new: str) -> Iterator[tuple[str, str]]:
-    """Yields the parts of the text, each marked `kept`, `removed` or `added`."""
-    before, after = (re.findall(r"\w+ ?|\W", text) for text in (old, new))
-    edits = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
-    for edit, start, end, new_start, new_end in edits:
-        if end > start:
-            yield "kept" if edit == "equal" else "removed", "".join(before[start:end])
-        if new_end > new_start and edit != "equal":
-            yield "added", "".join(after[new_start:new_end])

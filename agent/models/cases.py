@@ -49,6 +49,8 @@ class Replay(Job):
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     model = models.CharField(max_length=200, blank=True)
     instructions = models.ForeignKey(Instructions, models.PROTECT, null=True, related_name="+")
+    # With a draft of an action or a procedure, each case is played without it and with it.
+    draft = models.ForeignKey("orders.SkillVersion", models.CASCADE, null=True, related_name="+")
 
     class Meta:
         ordering = ["-pk"]
@@ -71,6 +73,7 @@ class Play(models.Model):
     case = models.ForeignKey(Case, models.CASCADE, related_name="plays")
     passed = models.BooleanField(null=True, help_text="Empty until it has been played.")
     result = models.JSONField(null=True)
+    without_draft = models.JSONField(null=True)  # the result to compare with, if there is a draft
 
     class Meta:
         ordering = ["pk"]

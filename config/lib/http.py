@@ -97,6 +97,17 @@ def request(
         thread.shutdown(wait=False)
 
 
+def check_public(url: str, *, seconds: float) -> None:
+    """Raise `Unreachable` where `public_only` would, after a look-up and with no connection."""
+    thread = ThreadPoolExecutor(1, "remote")
+    try:
+        thread.submit(_checked_addresses, httpx2.URL(url)).result(seconds)
+    except (TimeoutError, UnicodeError, httpx2.InvalidURL) as error:
+        raise Unreachable("Its server's name could not be looked up. Check it.") from error
+    finally:
+        thread.shutdown(wait=False)
+
+
 def _why_not(error: BaseException) -> str:
     """Say why no connection was made, from the system's error that lies under the library's."""
     cause: BaseException | None = error

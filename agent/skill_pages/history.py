@@ -1,0 +1,75 @@
+"""Says in a manager's words what each version holds, and how it differs from the one before."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+from config.lib.differences import differences
+from orders.models import SkillVersion
+
+LABELS = {
+    "title": "Title",
+    "description": "What it does",
+    "when": "When to follow it",
+    "steps": "Steps",
+    "inputs": "What the customer gives",
+    "method": "Method",
+    "url": "Address",
+    "headers": "Headers",
+    "json": "Data to send",
+    "mcp": "MCP tool",
+    "show": "Fields that the agent may see",
+    "confirm": "Question for the customer",
+    "needs_approval": "Staff must approve it",
+    "only_reads": "It only looks something up",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    version: SkillVersion
+    before: SkillVersion | None
+    changes: dict[str, list[tuple[str, str]]]  # by label, the marked parts of the field's text
+
+
+def entries(newest_first: Sequence[SkillVersion]) -> Iterator[Entry]:
+    for version, before in zip_longest(newest_first, newest_first[1:]):
+        yield compare(version, before)
+
+
+def compare(version: SkillVersion, before: SkillVersion | None) -> Entry:
+    old, new = _texts(before) if before else {}, _texts(version)
+    changes = {
+        label: list(differences(old.get(label, ""), new.get(label, "")))
+        for label in new | old
+        if old.get(label) != new.get(label)
+    }
+    return Entry(version, before, changes)
+
+
+def _texts(version: SkillVersion) -> dict[str, str]:
+    fields = {**version.definition, **version.definition.get("request", {})}
+    names = [*LABELS, *sorted(fields.keys() - {*LABELS, "name", "request"})]
+    texts = {LABELS.get(name, name): _text(fields[name]) for name in names if name in fields}
+    if version.is_from_operator and "steps" not in fields:
+        texts["May reach private networks"] = "Yes"
+    return texts
+
+
+def _text(value: Any) -> str:
+    match value:
+        case bool():
+            return "Yes" if value else "No"
+        case list():
+            return "\n".join(map(_one_line, value))
+        case dict():
+            return "\n".join(f"{name}: {_one_line(each)}" for name, each in value.items())
+    return str(value)
+
+
+def _one_line(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return "text" if value == {} else json.dumps(value, ensure_ascii=False)

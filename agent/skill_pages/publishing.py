@@ -1,0 +1,74 @@
+"""Publishes a draft after a replay, goes back to an earlier version, and switches a skill off."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from agent.evaluation.cases import replaying
+from agent.models import Case, Replay
+from agent.skill_pages.editing import may_change, warn_of_address
+from orders.models import Skill, SkillVersion
+from orders.skills import secrets, versions
+from orders.skills.definitions import Action
+from tickets.inbox.staff import record
+from tickets.inbox.views import staff_of
+
+
+@require_POST
+@may_change
+def publish(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    """The address names the version, so a colleague's newer draft is never published unseen."""
+    version = get_object_or_404(SkillVersion, skill=pk, number=number)
+    skill, staff = version.skill, staff_of(request)
+    action = versions.read(version)
+    if isinstance(action, Action) and (unset := secrets.missing(skill, action)):
+        messages.error(request, f"Nothing was published. Enter {{secret.{unset[0]}}} first.")
+        return _back_to(skill)
+    if version.published_at is None:
+        if version.pk != skill.draft_id:
+            messages.warning(request, "Nothing was published, because the draft has changed since.")
+            return _back_to(skill)
+        replays = Replay.objects.filter(draft=version)
+        if Case.objects.exists() and not ("now" in request.POST and replays.exists()):
+            try:
+                replay = replays.exclude(due_at=None).first() or replaying.start(
+                    Case.objects.all(), staff, draft=version
+                )
+            except replaying.CannotReplay as refusal:
+                messages.warning(request, f"Nothing was published. {refusal}")
+                return _back_to(skill)
+            return redirect("admin:agent_replay_change", replay.pk)
+    if version.pk != skill.live_id:
+        versions.publish(version)
+        record(staff, skill, f"Published version {number}.")
+    messages.success(request, f"Customers now get version {number}.")
+    warn_of_address(request, version)
+    return _back_to(skill)
+
+
+@require_POST
+@may_change
+def switch_off(request: HttpRequest, pk: int) -> HttpResponse:
+    skill = get_object_or_404(Skill, pk=pk)
+    if skill.live_id:
+        versions.switch_off(skill)
+        record(staff_of(request), skill, "Switched off.")
+    messages.success(request, "It is switched off. Customers no longer get it.")
+    return _back_to(skill)
+
+
+@require_POST
+@may_change
+def discard(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    """Takes a draft out of Try it. The version stays in the list, since a trial may name it."""
+    version = get_object_or_404(SkillVersion, skill=pk, number=number)
+    skill = version.skill
+    if Skill.objects.filter(pk=pk, draft=version).update(draft=None):
+        record(staff_of(request), skill, f"Discarded version {number}.")
+        messages.success(request, "The draft is discarded. You can still find it under Versions.")
+    return _back_to(skill)
+
+
+def _back_to(skill: Skill) -> HttpResponse:
+    return redirect("admin:orders_skill_change", skill.pk)
