@@ -20,7 +20,7 @@ from unfold.admin import ModelAdmin
 from agent.core.steps import Outcome
 from agent.deciders.model.client import configured_model, model_name
 from agent.evaluation.cases import replaying
-from agent.evaluation.cases.expectations import TOOLS, custom_tools_used, phrases, scenario_of
+from agent.evaluation.cases.expectations import TOOLS, custom_tools_used, phrases, scenario_of, skills_used
 from agent.evaluation.cases.saving import save_case
 from agent.evaluation.cases.snapshot import CannotSave
 from agent.evaluation.judging import contains_phrase
@@ -137,7 +137,8 @@ def case_page(request: HttpRequest, pk: int) -> HttpResponse:
 
 @permission_required("agent.view_case", raise_exception=True)
 def download(request: HttpRequest, pk: int) -> HttpResponse:
-    scenario = scenario_of(get_object_or_404(Case, pk=pk), **published_settings())
+    case = get_object_or_404(Case, pk=pk)
+    scenario = scenario_of(case, **published_settings(), **skills_used(case))
     headers = {"Content-Disposition": f'attachment; filename="case-{pk}.yaml"'}
     return HttpResponse(as_yaml(scenario), "application/yaml; charset=utf-8", headers=headers)
 
@@ -175,6 +176,9 @@ def replay_page(request: HttpRequest, pk: int) -> HttpResponse:
         "passed": verdicts.count(True),
         "failed": verdicts.count(False),
     }
+    if replay.draft:
+        context["plays"] = sorted(played, key=lambda play: not play.is_changed)
+        context["changed"] = sum(play.is_changed for play in played)
     if "seen" not in request.GET:
         return page(request, "cases/replay.html", replay, **context)
     if replay.due_at and request.GET["seen"] == f"{replay.attempts}-{context['played']}":

@@ -17,6 +17,7 @@ from agent.channels.terminal import answer, finish
 from agent.core.codec import dump
 from agent.core.steps import DecidedBy, Outcome
 from agent.demo.shop import load_demo_articles, load_demo_shop
+from agent.evaluation import skills
 from agent.evaluation.judging import Result, answer_of, judge_records, judge_turn
 from agent.evaluation.scenarios import EarlierChange, Scenario, Shop, Turn
 from agent.models import Instructions, RouterExample, Run
@@ -39,6 +40,7 @@ def play(scenario: Scenario) -> Result:
     mail.outbox = []
     _create_orders(scenario.shop, scenario.clock)
     _set_up_desk(scenario.shop)
+    skills.set_up(scenario.shop)
     conversation = services.start_conversation("terminal", scenario.customer)
     if thread := scenario.email:
         guest = "" if conversation.customer_id else thread.sender
@@ -49,7 +51,11 @@ def play(scenario: Scenario) -> Result:
     for number, turn in enumerate(scenario.turns, start=1):
         now = turn.at or now
         _apply_earlier_events(turn, conversation)
-        with time_machine.travel(now.timestamp()), _record_crashes(failures):
+        with (
+            time_machine.travel(now.timestamp()),
+            _record_crashes(failures),
+            skills.answered_from(scenario.shop, failures),
+        ):
             run = _take_turn(turn, conversation, now)
         if run is None:
             awaited = "approval" if turn.staff else "a link"

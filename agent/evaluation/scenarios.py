@@ -28,6 +28,7 @@ from orders.importers.jsonl import explain
 from orders.models import ShopPolicy
 from orders.numbers import order_key
 from orders.records import Moment, Money, OrderRecord
+from orders.skills.definitions import Action, Procedure
 from orders.statuses import ChangeStatus, Progress
 from tickets.models import Message, Ticket
 
@@ -82,6 +83,20 @@ class OpenTicket(Strict):
     category: Ticket.Category
 
 
+class ActionAnswer(Strict):
+    """What one of the shop's own actions answers, if it is called with these inputs."""
+
+    action: str
+    inputs: dict[str, str] = {}
+    order: str = ""
+    status: int = 200  # 0 if no answer comes
+    fields: dict[str, str] = {}
+
+
+def _checked_as(shape: type[BaseModel]) -> AfterValidator:
+    return AfterValidator(lambda fields: shape.model_validate(fields) and fields)
+
+
 class Shop(Strict):
     demo: bool = False
     name: str = Field("", max_length=100)
@@ -97,6 +112,9 @@ class Shop(Strict):
     answer_hours: dict[Literal["urgent", "high", "normal", "low"], Hours] = {}
     router_examples: dict[str, Intent] = {}
     instructions: ShopInstructions | None = None
+    actions: list[Annotated[dict[str, Any], _checked_as(Action)]] = []
+    procedures: list[Annotated[dict[str, Any], _checked_as(Procedure)]] = []
+    action_answers: list[ActionAnswer] = []
 
     @field_validator("policy")
     @classmethod

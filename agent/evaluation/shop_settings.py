@@ -7,7 +7,8 @@ from django.forms import model_to_dict
 
 from agent.evaluation.scenarios import HelpArticle, Scenario, Shift
 from agent.models import Instructions, RouterExample
-from orders.models import ShopPolicy
+from orders.models import ShopPolicy, SkillVersion
+from orders.skills import versions
 from tickets.models import Article, DeskSettings, Holiday, OpeningHours, Ticket, TicketSettings
 
 
@@ -37,6 +38,16 @@ def training_settings(instructions: Instructions | None) -> dict[str, Any]:
     }
 
 
+def skill_settings(draft: SkillVersion | None = None) -> dict[str, list[dict[str, Any]]]:
+    """Returns the live actions and procedures, with `draft` in its place. None holds a secret."""
+    chosen = {version.skill_id: version for version in (*versions.in_use(), draft) if version}
+    definitions = [version.definition for version in chosen.values()]
+    return {
+        "actions": [each for each in definitions if "steps" not in each],
+        "procedures": [each for each in definitions if "steps" in each],
+    }
+
+
 def with_own_settings(scenarios: list[Scenario], *, everything: bool) -> list[Scenario]:
     """Adds the shop's router examples and instructions to scenarios that do not set their own.
 
@@ -46,7 +57,7 @@ def with_own_settings(scenarios: list[Scenario], *, everything: bool) -> list[Sc
         return scenarios  # never migrated, so there is no shop
     training = training_settings(Instructions.in_use())
     if everything:
-        published = published_settings()
+        published = published_settings() | skill_settings()
         return [scenario.given(**published, **training) for scenario in scenarios]
 
     def trained(scenario: Scenario) -> Scenario:

@@ -1,4 +1,4 @@
-from typing import Self
+from typing import Any, Self
 
 from django.conf import settings
 from django.core.validators import MaxLengthValidator
@@ -80,3 +80,18 @@ class Play(models.Model):
 
     def __str__(self) -> str:
         return f"Case {self.case_id} in replay {self.replay_id}"
+
+    @property
+    def is_changed(self) -> bool:
+        """Whether the draft made a difference. A model's wording differs anyway, so it is left out."""
+        if not self.without_draft:
+            return True  # it broke off
+        return _gist(self.result) != _gist(self.without_draft)
+
+
+def _gist(result: Any) -> tuple[object, ...]:
+    turns = (
+        (each["outcome"], set(each["tools"]), "" if each["model"] else each["reply"])
+        for each in result["answers"]
+    )
+    return not result["failures"], *turns

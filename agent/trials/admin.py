@@ -16,7 +16,7 @@ from agent.models import Trial
 from agent.runtime import budget
 from agent.trials import chat
 from config.lib.admin import ReadOnlyAdmin, render_page
-from orders.models import Customer, Order
+from orders.models import Customer, Order, Skill
 from orders.numbers import order_key
 from tickets.conversations.services import UNSTORABLE
 from tickets.inbox.views import staff_of
@@ -48,6 +48,7 @@ class TrialAdmin(ReadOnlyAdmin):
         context = {
             "opts": self.opts,
             "query": query,
+            "drafts": _drafts(),
             "customers": _customers(query),
             "trials": own.select_related("customer").order_by("-created_at")[:MOST_LISTED],
         }
@@ -63,6 +64,7 @@ class TrialAdmin(ReadOnlyAdmin):
             trial=trial,
             token=chat.token_of(trial),
             orders=orders.values_list("number", flat=True)[:MOST_LISTED],
+            drafts=_drafts(),
             model=configured_model(),
             is_budget_spent=budget.is_spent(),
         )
@@ -84,6 +86,10 @@ def _start(request: HttpRequest) -> Trial:
     if unused := Trial.objects.filter(**whose, sequence=0).first():
         unused.finish(created_at=now)
     return unused or Trial.objects.create(**whose, due_at=None, done_at=now)
+
+
+def _drafts() -> list[Skill]:
+    return list(Skill.objects.exclude(draft=None).select_related("draft").defer("secrets"))
 
 
 def _customers(query: str) -> list[Customer]:

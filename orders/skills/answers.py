@@ -62,6 +62,15 @@ def field_label(name: str) -> str:
     return name.replace("_", " ").replace(".", " ").capitalize()
 
 
+def offered(answer: Any, most: int = 200) -> dict[str, str]:
+    """Returns the names that `show` could hold, each with its first value in this answer."""
+    found: dict[str, str] = {}
+    for path, text in _leaves(answer, ()):
+        if (name := ".".join(each for each in path if isinstance(each, str))) and len(found) < most:
+            found.setdefault(name, text)
+    return found
+
+
 def _leaves(value: Any, path: tuple[str | int, ...]) -> Iterator[tuple[tuple[str | int, ...], str]]:
     if isinstance(value, dict | list):
         for key, each in value.items() if isinstance(value, dict) else enumerate(value):

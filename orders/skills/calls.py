@@ -1,7 +1,8 @@
 """Fills in an action's request, sends it, and reads the answer."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,10 @@ from orders.skills.placeholders import RECORD_FIELDS, SECRET, BadValue, Value
 from orders.skills.versions import read_action
 
 MAX_BYTES = 200_000
+
+# While a scenario plays, this gives each call its status and answer, and nothing is sent.
+StandIn = Callable[[Action, Mapping[str, Value], Order | None], tuple[int, Any]]
+stand_in: ContextVar[StandIn | None] = ContextVar("stand_in", default=None)
 
 
 class NotFilled(http.Unreachable):
@@ -56,6 +61,8 @@ def call(
     action = read_action(version)
     hidden = secrets_of(version)
     values = values_for(action, inputs, customer, order, hidden)
+    if answer_for := stand_in.get():
+        return result_of(action, *answer_for(action, action.parse_inputs(inputs), order))
     request = action.request
     if action.mcp:
         status, content = mcp_servers.call_tool(

@@ -14,9 +14,10 @@ from agent.evaluation.cases.expectations import scenario_of
 from agent.evaluation.judging import Result
 from agent.evaluation.play import play
 from agent.evaluation.scratch import Scratch, ScratchFailed, scratch_process
-from agent.evaluation.shop_settings import published_settings, training_settings
+from agent.evaluation.shop_settings import published_settings, skill_settings, training_settings
 from agent.models import Case, Instructions, Play, Replay
 from config.lib import jobs
+from orders.models import SkillVersion
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +31,11 @@ class CannotReplay(Exception):
 
 @transaction.atomic
 def start(
-    cases: QuerySet[Case], staff: User, model: str = "", instructions: Instructions | None = None
+    cases: QuerySet[Case],
+    staff: User,
+    model: str = "",
+    instructions: Instructions | None = None,
+    draft: SkillVersion | None = None,
 ) -> Replay:
     """Queues a replay, with the current model and instructions unless others are given."""
     if not cases:
@@ -42,6 +47,7 @@ def start(
         raise CannotReplay("No model is set up, so another model or instructions cannot be tried.")
     replay = Replay.objects.create(
         started_by=staff,
+        draft=draft,
         model=(model or configured.name)[:200] if configured else "",
         instructions=(instructions or Instructions.in_use()) if configured else None,
     )
@@ -72,27 +78,35 @@ def _attempt(replay: Replay) -> None:
 
 def _work(replay: Replay) -> None:
     shop = published_settings() | training_settings(replay.instructions)
+    shops = {"result": shop | skill_settings(replay.draft)}
+    if replay.draft:
+        shops["without_draft"] = shop | skill_settings()
     waiting = replay.plays.filter(passed=None).select_related("case")
     model = configured_model()
     model = model and replace(model, name=replay.model or model.name)
     while waiting.exists():
         with scratch_process(model) as process:
-            while (due := waiting.first()) and _play(due, replay, process, shop):
+            while (due := waiting.first()) and _play(due, replay, process, shops):
                 pass
     replay.renew()
     replay.finish()
 
 
-def _play(due: Play, replay: Replay, process: Scratch, shop: dict[str, Any]) -> bool:
-    """Replays one case and stores the result. Returns False if the scratch process died."""
-    scenario, survived = scenario_of(due.case, **shop), True
-    seconds = SECONDS_TO_START + settings.DESKHAND_DEADLINE_SECONDS * len(scenario.turns)
+def _play(due: Play, replay: Replay, process: Scratch, shops: dict[str, dict[str, Any]]) -> bool:
+    """Replays one case in each shop, and stores the results in the fields of those names.
+
+    Returns False if the scratch process died.
+    """
+    results, survived = {}, True
     try:
-        result = process.call(play, scenario, seconds=seconds, heartbeat=replay.renew)
+        for field, shop in shops.items():
+            scenario = scenario_of(due.case, **shop)
+            seconds = SECONDS_TO_START + settings.DESKHAND_DEADLINE_SECONDS * len(scenario.turns)
+            results[field] = process.call(play, scenario, seconds=seconds, heartbeat=replay.renew)
     except ScratchFailed as error:
-        result, survived = Result(name=scenario.name, failures=[str(error)]), False
+        results, survived = {"result": Result(name=due.case.name, failures=[str(error)])}, False
     with transaction.atomic():
         replay.renew(attempts=1)  # only deaths in a row count
-        played = Play.objects.filter(pk=due.pk)
-        played.update(passed=not result.failures, result=result.model_dump(mode="json"))
+        stored = {field: result.model_dump(mode="json") for field, result in results.items()}
+        Play.objects.filter(pk=due.pk).update(passed=not results["result"].failures, **stored)
     return survived
