@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 from agent.channels.api import api
+from agent.demo.skills import visits
 from agent.demo.storefront import chat_page, storefront
 from config import first_login, health
 from config.navigation import land
@@ -14,6 +15,7 @@ urlpatterns = [
     path("readyz", health.readyz),
     path("metrics", health.metrics),
     path("", first_login.once_staff_exist(storefront), name="storefront"),
+    path("demo/visits", visits, name="demo_visits"),
     path("chat/", chat_page),  # wraps the widget's own page
     path("", include("agent.channels.widget.urls")),
     path("webhooks/stores/", include("orders.stores.webhooks")),

@@ -20,12 +20,12 @@ from unfold.admin import ModelAdmin
 from agent.core.steps import Outcome
 from agent.deciders.model.client import configured_model, model_name
 from agent.evaluation.cases import replaying
-from agent.evaluation.cases.expectations import TOOLS, custom_tools_used, phrases, scenario_of, skills_used
+from agent.evaluation.cases.expectations import TOOLS, custom_tools_used, phrases, scenario_of
 from agent.evaluation.cases.saving import save_case
 from agent.evaluation.cases.snapshot import CannotSave
 from agent.evaluation.judging import contains_phrase
 from agent.evaluation.scenarios import as_yaml
-from agent.evaluation.shop_settings import published_settings
+from agent.evaluation.shop_settings import published_settings, skill_settings, without_servers
 from agent.models import Case, Instructions, Play, Replay, Run
 from config.lib.admin import ReadOnlyAdmin, render_page
 from orders.statuses import choices
@@ -138,7 +138,7 @@ def case_page(request: HttpRequest, pk: int) -> HttpResponse:
 @permission_required("agent.view_case", raise_exception=True)
 def download(request: HttpRequest, pk: int) -> HttpResponse:
     case = get_object_or_404(Case, pk=pk)
-    scenario = scenario_of(case, **published_settings(), **skills_used(case))
+    scenario = scenario_of(case, **published_settings(), **without_servers(skill_settings()))
     headers = {"Content-Disposition": f'attachment; filename="case-{pk}.yaml"'}
     return HttpResponse(as_yaml(scenario), "application/yaml; charset=utf-8", headers=headers)
 

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_safe
 from agent.channels.widget import pages
 from agent.channels.widget.sessions import demo_secret
 from agent.deciders.model.client import configured_model
+from agent.demo import skills
 from agent.demo.catalogue import TO_TRY
 from agent.demo.shop import CUSTOMERS, PRICES
 from orders.models import Customer
@@ -46,7 +47,8 @@ def storefront(request: HttpRequest) -> HttpResponse:
     if not settings.DESKHAND_DEMO:
         return redirect("chat:page")
     products = {name: PRICES[name] for name in ON_SHOW}
-    context = {"demo": demo_sign_in(request), "products": products, "to_try": TO_TRY}
+    to_try = {"blake": TO_TRY, "emery": skills.TO_TRY}
+    context = {"demo": demo_sign_in(request), "products": products, "to_try": to_try}
     response = render(request, "storefront/page.html", context)
     response["Content-Security-Policy"] = POLICY
     return response

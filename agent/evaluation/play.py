@@ -29,6 +29,7 @@ from orders.catalogue.saving import save_products
 from orders.models import Order, OrderChange, ShopPolicy
 from orders.numbers import order_key
 from orders.records.saving import save_order
+from orders.skills import sending
 from orders.statuses import ChangeStatus
 from tickets import approvals
 from tickets.conversations import services
@@ -169,5 +170,7 @@ def _take_turn(turn: Turn, conversation: Conversation, now: datetime) -> Run | N
         return run and finish(run)
     staff, _ = User.objects.get_or_create(username="scenario")
     approvals.decide(change, staff, approved=turn.staff == "approve", note=turn.note)
+    if change.is_action:
+        sending.send_now(change)  # to the scenario's stand-in
     events.consume(now)
     return finish(conversation.runs.latest("sequence"))

@@ -1,6 +1,7 @@
 """Copies the real shop's current settings into a scenario's `shop`."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.db import connection
 from django.forms import model_to_dict
@@ -46,6 +47,17 @@ def skill_settings(draft: SkillVersion | None = None) -> dict[str, list[dict[str
         "actions": [each for each in definitions if "steps" not in each],
         "procedures": [each for each in definitions if "steps" in each],
     }
+
+
+def without_servers(skills: dict[str, list[dict[str, Any]]]) -> dict[str, list[dict[str, Any]]]:
+    """A scenario calls no server, so a file that may be shared need not name the shop's."""
+
+    def hidden(action: dict[str, Any]) -> dict[str, Any]:
+        part, field = ("mcp", "server") if "mcp" in action else ("request", "url")
+        address = urlsplit(action[part][field])._replace(netloc="shop.invalid").geturl()
+        return action | {part: action[part] | {field: address}}
+
+    return skills | {"actions": list(map(hidden, skills["actions"]))}
 
 
 def with_own_settings(scenarios: list[Scenario], *, everything: bool) -> list[Scenario]:

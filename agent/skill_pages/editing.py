@@ -128,10 +128,11 @@ def save(request: HttpRequest, definition: Action | Procedure) -> HttpResponse:
 
 def warn_of_address(request: HttpRequest, version: SkillVersion) -> None:
     """Tells the manager now what a customer's request would run into. It connects to nothing."""
-    if version.is_from_operator or not (sent := version.definition.get("request")):
+    action = versions.read(version)
+    if version.is_from_operator or not isinstance(action, Action):
         return
     try:
-        http.check_public(sent["url"], seconds=3)
+        http.check_public(action.request.origin, seconds=3)
     except http.Unreachable as fault:
         messages.warning(request, f"This action will not work yet. {fault}")
 

@@ -13,7 +13,7 @@ from agent.core.goal import Question
 from agent.core.steps import Form, Kind
 from agent.deciders.parsing.answers import filled_in
 from agent.deciders.router.classifier import built_in
-from agent.evaluation.cases import snapshot
+from agent.evaluation.cases import action_answers, snapshot
 from agent.evaluation.cases.anonymise import Anonymiser
 from agent.evaluation.cases.expectations import default_expectations
 from agent.evaluation.cases.products import product_timelines
@@ -95,6 +95,9 @@ def _anonymiser_for(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) ->
     changes = OrderChange.objects.filter(order__number__in=[order.number for order in orders])
     for address in changes.order_by("expires_at").values_list("address", flat=True):
         anonymiser.learn_address(address)
+    for answer in action_answers.seen_in(turns):
+        for value in answer.fields.values():
+            anonymiser.learn_message(value, asked=False)
     for request in requests:
         if request.slots.address:  # even one that was never valid, and so never proposed
             anonymiser.learn_address(asdict(request.slots.address))
@@ -166,6 +169,10 @@ def _scenario(
             products=[timeline[0] for timeline in products],
             changes=changes,
             tickets=snapshot.earlier_tickets(turns, [each[0].number for each in timelines]),
+            action_answers=[
+                action_answers.anonymised(each, anonymiser)
+                for each in action_answers.seen_in(turns)
+            ],
         ),
     )
 

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
+from agent.demo.skills import remove_demo_skills
 from config.lib import outages
 from orders.models import StoreRefund, Webhook, WriteBack
 from orders.skills import sending
@@ -22,6 +23,7 @@ class Command(BaseCommand):
             f"{name}: {model._default_manager.exclude(due_at=None).count():,}"
             for name, model in OUTGOING.items()
         )
+        remove_demo_skills()
         outages.Outage.clear(outages.HOLD)
         self.stdout.write(f"This desk is live. What was waiting goes out now ({waiting}).")
         if doubtful:

@@ -10,6 +10,7 @@ from django.db import connection
 
 from agent.deciders.model.client import configured_model
 from agent.demo.setup import demo_history_is_due, load_demo, require_no_real_shop
+from agent.demo.skills import load_demo_skills, remove_demo_skills
 from config import first_login, processes, production
 from config.environment import kept_secret
 from config.lib.shop_time import shop_time
@@ -42,6 +43,11 @@ class Command(BaseCommand):
                 load_demo()
             login = demo_login()
             environment["DESKHAND_DEMO"] = "on"
+            load_demo_skills(f"http://127.0.0.1:{port}")
+            allowed = [*settings.DESKHAND_PRIVATE_HOSTS, f"127.0.0.1:{port}"]
+            environment["DESKHAND_PRIVATE_HOSTS"] = ",".join(allowed)
+        else:
+            remove_demo_skills()
         production.require_fit()
         summary = describe(port, login, demo)
         connection.close()
