@@ -83,7 +83,7 @@ class Play(models.Model):
 
     @property
     def is_changed(self) -> bool:
-        """Whether the draft made a difference. A model's wording differs anyway, so it is left out."""
+        """Whether the draft made a difference, apart from a model's wording, which varies."""
         if not self.without_draft:
             return True  # it broke off
         return _gist(self.result) != _gist(self.without_draft)

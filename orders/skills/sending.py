@@ -58,7 +58,7 @@ def attempt(job: WriteBack) -> None:
 
 @transaction.atomic
 def _record(job: WriteBack, result: calls.Result) -> None:
-    if _is_made(result):
+    if is_made(result):
         changes.made_by_call(job.change_id, result.fields)
         job.finish()
         return
@@ -69,7 +69,7 @@ def _record(job: WriteBack, result: calls.Result) -> None:
     _leave_to_staff(job, f"{what}. The answer had status {result.status}{quoted}.")
 
 
-def _is_made(result: calls.Result) -> bool:
+def is_made(result: calls.Result) -> bool:
     """Status 202 only promises to try, and some systems report a failure with status 200."""
     return result.ok and result.status != HTTPStatus.ACCEPTED and not result.reports_failure
 

@@ -43,7 +43,8 @@ def test_the_sidebar_shows_exactly_what_a_role_may_open():
     assert ", ".join(offered) == (
         "Inbox, Approvals, Tickets, Review, Dashboard, Orders, Products, Customers, Parcels, "
         "Help articles, Import articles, What to teach it next, Actions and procedures, "
-        "Saved replies, Saved cases, Replays, Router examples, Tags, Incoming mail, Followed parcels"
+        "Saved replies, Saved cases, Replays, Router examples, Tags, Incoming mail, "
+        "Followed parcels"
     )
     assert {"Staff", "Activity", "Shop policy"} < set(sidebar(manager))
     for title, link in sidebar(manager).items():
