@@ -27,11 +27,11 @@ NOT_AN_ADDRESS = "Write the address as example.myshopify.com, or https://shop.ex
 AS_ISSUED = RegexValidator("^[!-~]*$", "This holds a space or an unusual character. Copy it again.")
 
 
-def _secret(label: str) -> forms.CharField:
+def secret_field(label: str, max_length: int = 200) -> forms.CharField:
     return forms.CharField(
         label=label,
         required=False,
-        max_length=200,
+        max_length=max_length,
         validators=[AS_ISSUED],
         widget=UnfoldAdminPasswordWidget({"autocomplete": "new-password"}),
     )
@@ -44,8 +44,8 @@ class StoreForm(forms.ModelForm):  # type: ignore[type-arg]  # not generic at ru
         choices=[(key, platform.name) for key, platform in PLATFORMS.items()],
         widget=UnfoldAdminSelectWidget,
     )
-    new_secret = _secret("Client or consumer secret")
-    new_webhook_secret = _secret("Webhook secret")
+    new_secret = secret_field("Client or consumer secret")
+    new_webhook_secret = secret_field("Webhook secret")
 
     class Meta:
         model = Store

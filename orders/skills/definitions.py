@@ -319,8 +319,7 @@ class Action(Definition):
     @classmethod
     def _are_not_reserved(cls, inputs: dict[str, Input]) -> dict[str, Input]:
         for name in inputs:
-            is_pydantics = name in dir(BaseModel) or re.match("model_(dump|validate)", name)
-            if name in RESERVED_INPUTS or is_pydantics or keyword.iskeyword(name):
+            if is_reserved(name):
                 raise ValueError(f"The name {name} is reserved. Use another, such as given_{name}.")
         return inputs
 
@@ -378,6 +377,12 @@ class Procedure(Definition):
     steps: tuple[Annotated[str, Field(min_length=1, max_length=500)], ...] = Field(
         min_length=1, max_length=12
     )
+
+
+def is_reserved(name: str) -> bool:
+    """Says whether an input cannot have this name."""
+    is_pydantics = name in dir(BaseModel) or re.match("model_(dump|validate)", name)
+    return bool(name in RESERVED_INPUTS or is_pydantics or keyword.iskeyword(name))
 
 
 def message_of(fault: Mapping[str, Any]) -> str:

@@ -24,6 +24,7 @@ CLOSING_SECONDS = 1
 KEY = "deskhand/idempotency-key"
 # With these errors a server says that it did not run the tool.
 NOT_RUN = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
+DENIED = (401, 403)
 
 
 class Connection(httpx2.AsyncBaseTransport):
@@ -65,7 +66,8 @@ class Connection(httpx2.AsyncBaseTransport):
             except MCPError as error:
                 if self.fault or not (error.code in NOT_RUN or 400 <= self.status < 500):
                     raise
-                return max(self.status, 400), {"error": error.message}
+                # Never 404, which an action reads as "there is no such record".
+                return self.status if self.status in DENIED else 400, {"error": error.message}
             # A tool that fails may have done part of its work, like a server that answers 500.
             return 500 if result.is_error else 200, _content(result)
 
@@ -92,7 +94,8 @@ class Connection(httpx2.AsyncBaseTransport):
             asyncio.run(session())
         except Exception as error:  # the SDK raises many kinds, some of them in groups
             if not results:  # a fault in closing the session does not undo its result
-                kind = http.RemoteError if self.may_have_run else http.Unreachable
+                unsent = type(self.fault) if isinstance(self.fault, http.Unreachable) else None
+                kind = http.RemoteError if self.may_have_run else unsent or http.Unreachable
                 raise kind(self._explain(error)) from None
         return results[0]
 
@@ -101,7 +104,7 @@ class Connection(httpx2.AsyncBaseTransport):
             error = error.exceptions[0]
         if self.fault:
             return str(self.fault)
-        if self.status in (401, 403):
+        if self.status in DENIED:
             return f"The server refused the token, or needs one (status {self.status})."
         if isinstance(error, TimeoutError):
             return self._too_slow

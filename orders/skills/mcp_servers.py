@@ -3,12 +3,13 @@
 from typing import Any
 
 from django.conf import settings
+from django.db import transaction
 from django.utils import timezone
 
 from config.lib import http
 from config.lib.encryption import Unreadable, unreadable
-from orders.models import McpServer
-from orders.skills import answers, mcp_tools
+from orders.models import McpServer, Skill, SkillVersion
+from orders.skills import answers, mcp_tools, versions
 from orders.skills.definitions import McpCall
 
 
@@ -45,18 +46,39 @@ def refresh(server: McpServer) -> None:
     except http.RemoteError as fault:
         server.fault = str(fault)
     else:
-        now, known = timezone.now(), {each["name"]: each for each in server.tools}
+        now, known = timezone.now(), {each.name: each for each in tools_of(server)}
         server.fault, server.listed_at, server.tools = "", now, []
         for each in listed:
-            said = answers.masked([each.name, each.description or ""], [server.token])
-            schema = answers.masked(each.input_schema, [server.token])
+            said = [each.name, each.description or "", each.input_schema]
+            name, description, schema = answers.masked(said, [server.token])
             hint = bool(each.annotations and each.annotations.read_only_hint)
-            tool = mcp_tools.read(said[0], said[1], schema, hint).model_dump(mode="json")
-            before = known.get(tool["name"], tool)
-            is_same = all(before.get(part) == tool[part] for part in tool)
-            changed_at = before.get("changed_at") if is_same else now.isoformat()
-            server.tools.append(tool | {"changed_at": changed_at})
+            tool = mcp_tools.read(name, description, schema, hint)
+            if before := known.get(name):
+                tool.changed_at = before.changed_at
+                if tool.model_dump() != before.model_dump():
+                    tool.changed_at = now
+            server.tools.append(tool.model_dump(mode="json"))
     server.save(update_fields=["tools", "listed_at", "fault"])
+
+
+def tools_of(server: McpServer) -> list[mcp_tools.ListedTool]:
+    return [mcp_tools.ListedTool.model_validate(each) for each in server.tools]
+
+
+def actions_of(server: McpServer) -> dict[str, list[SkillVersion]]:
+    """Returns the current version of each action that calls the server, by the tool's name."""
+    found: dict[str, list[SkillVersion]] = {}
+    current = versions.in_use(with_drafts=True).filter(definition__mcp__server=server.url)
+    for version in current.select_related("skill"):
+        found.setdefault(version.definition["mcp"]["tool"], []).append(version)
+    return found
+
+
+@transaction.atomic
+def disconnect(server: McpServer) -> None:
+    for skill in Skill.objects.filter(live__definition__mcp__server=server.url):
+        versions.switch_off(skill)
+    server.delete()
 
 
 def _token(server: McpServer | None) -> str:

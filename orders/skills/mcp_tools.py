@@ -1,6 +1,7 @@
 """Reads an MCP tool's JSON Schema into the inputs that an action can have, or says why not."""
 
 import re
+from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -49,6 +50,7 @@ class ListedTool(BaseModel):
     arguments: list[Argument] = []
     left_out: list[str] = []  # why each optional argument cannot be offered
     refusal: str = ""
+    changed_at: datetime | None = None  # when a listing last differed from the one before
 
 
 class Inexpressible(ValueError):
