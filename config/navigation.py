@@ -57,6 +57,7 @@ SECTIONS = {
         ("tickets.Tag", "Tags", "sell"),
         ("tickets.WidgetSettings", "Widget", "chat_bubble"),
         ("orders.Store", "Stores", "storefront"),
+        ("orders.McpServer", "MCP servers", "hub"),
         ("agent.Privacy", "Privacy", "shield_person"),
         ("auth.User", "Staff", "badge"),
         ("auth.Group", "Roles", "key"),
