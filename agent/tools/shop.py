@@ -23,12 +23,10 @@ from agent.core.facts import Values
 from agent.core.steps import Kind, Observation
 from agent.tools.tool import Context, Tool, tool
 from config.lib import sandbox
+from orders.skills.answers import LONGEST_NAME, LONGEST_VALUE, MOST_FIELDS, shortened
 
 log = logging.getLogger(__name__)
 
-MOST_VALUES = 20
-LONGEST_NAME = 60
-LONGEST_VALUE = 500
 RESERVED = {"reason", "context"}  # a model's reasoning, and what the dispatcher hands in
 
 
@@ -93,8 +91,8 @@ def _observation(name: str, result: object) -> Observation:
     given = result if isinstance(result, Mapping) else {"result": result}
     texts = ((str(key), text) for key, value in given.items() if (text := _text(value)))
     values = {
-        _shortened(key, LONGEST_NAME): _shortened(text, LONGEST_VALUE)
-        for key, text in islice(texts, MOST_VALUES)
+        shortened(key, LONGEST_NAME): shortened(text, LONGEST_VALUE)
+        for key, text in islice(texts, MOST_FIELDS)
     }
     if not values:
         return Observation(Kind.EMPTY, f"{name} found nothing.")
@@ -106,11 +104,6 @@ def _text(value: object) -> str:
     if isinstance(value, dict | list | tuple):
         return json.dumps(value, ensure_ascii=False, default=str) if value else ""
     return "" if value is None else str(value).strip()
-
-
-def _shortened(text: str, length: int) -> str:
-    # Cut between words: half a number would be a wrong fact that a reply may state.
-    return text if len(text) <= length else text[:length].rsplit(" ", 1)[0][: length - 1] + "…"
 
 
 def _with_deadline(function: Callable[..., Observation]) -> Callable[..., Observation]:

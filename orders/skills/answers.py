@@ -50,7 +50,7 @@ def fields(answer: Any, show: Sequence[str]) -> dict[str, str]:
         return {}  # text may be a whole web page
     wanted = [name.split(".") for name in show]
     chosen = (
-        (_shortened(".".join(map(str, path)), LONGEST_NAME), _shortened(text, LONGEST_VALUE))
+        (shortened(".".join(map(str, path)), LONGEST_NAME), shortened(text, LONGEST_VALUE))
         for path, text in _leaves(answer, ())
         if not wanted or any(_is_under(path, name) for name in wanted)
     )
@@ -76,7 +76,7 @@ def _leaves(value: Any, path: tuple[str | int, ...]) -> Iterator[tuple[tuple[str
         for key, each in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _leaves(each, (*path, key))
     elif value is not None and str(value).strip():
-        yield path, str(value).lower() if isinstance(value, bool) else str(value)
+        yield path, str(value).lower() if isinstance(value, bool) else " ".join(str(value).split())
 
 
 def _is_under(path: tuple[str | int, ...], name: list[str]) -> bool:
@@ -84,7 +84,6 @@ def _is_under(path: tuple[str | int, ...], name: list[str]) -> bool:
     return name in (keys[: len(name)], [str(each) for each in path[: len(name)]])
 
 
-def _shortened(text: str, length: int) -> str:
+def shortened(text: str, length: int) -> str:
     # Cut between words: half a number would be a wrong fact that a reply may state.
-    text = " ".join(text.split())
     return text if len(text) <= length else text[:length].rsplit(" ", 1)[0][: length - 1] + "…"

@@ -73,7 +73,7 @@ def test_zero_is_something(run):
 
 def test_a_large_result_is_cut_between_words(run):
     values = run(lambda: dict.fromkeys(range(999), "123456 " * 999)).fact.values
-    assert len(values) == shop.MOST_VALUES
+    assert len(values) == shop.MOST_FIELDS
     assert len(values["0"]) <= shop.LONGEST_VALUE
     assert values["0"].endswith(" 123456…")
 

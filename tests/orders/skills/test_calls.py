@@ -137,7 +137,8 @@ def test_an_address_from_the_browser_is_private_until_the_operator_allows_it(sys
     assert send(version, code="1").ok
 
 
-def test_time_and_size_are_limited_and_no_error_holds_a_secret(system, settings):
+def test_time_and_size_are_limited_and_no_error_or_log_holds_a_secret(system, settings, caplog):
+    caplog.set_level("DEBUG")
     version = system.offer(GIFT_CARD, request={"url": "/?token=" + "t0k3n" * 2}, inputs={})
     system.says = 200, "x" * calls.MAX_BYTES
     with pytest.raises(http.RemoteError, match="200,000 bytes") as too_large:
@@ -147,6 +148,7 @@ def test_time_and_size_are_limited_and_no_error_holds_a_secret(system, settings)
         send(version)
     for error in (too_large.value, too_slow.value):
         assert "t0k3n" not in "".join(traceback.format_exception(error))
+    assert "t0k3n" not in caplog.text
 
 
 def test_show_picks_fields_through_objects_and_lists():
