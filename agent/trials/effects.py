@@ -40,7 +40,7 @@ def effects(conversation: Conversation) -> Iterator[Effect]:
         if kind.IS_OUTGOING and kind is not Mail and not kind._meta.proxy:
             queued = kind._default_manager.filter(created_at__gte=conversation.created_at)
             if kind is WriteBack:  # an action's is shown above
-                queued = queued.filter(change__skill=None)
+                queued = queued.exclude(pk__in=WriteBack.objects.exclude(change__skill=None))
             if count := queued.count():
                 name = kind._meta.verbose_name_plural if count > 1 else kind._meta.verbose_name
                 yield Effect(f"Deskhand sends {count} {name}.")

@@ -45,6 +45,7 @@ def configuration(as_json: bool) -> dict[str, Any]:
         "root": {"handlers": ["stderr"], "level": "WARNING"},
         "loggers": {
             "django.request": {"level": "ERROR"},
+            "httpx2": {"level": "WARNING"},  # below that it logs each URL, which can hold a key
             "gunicorn.error": {"level": "WARNING", "propagate": True},
             "agent.runtime.runner": {"level": "INFO" if as_json else "WARNING"},
         },

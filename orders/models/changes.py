@@ -76,6 +76,11 @@ class OrderChange(models.Model):
             return f"{self.title} for order {self.order.number}" if self.order else self.title
         return f"{self.get_kind_display()} of order {self.its_order.number}"
 
+    def get_status_display(self) -> str:  # type: ignore[no-redef]
+        """An action that is left to staff may have been made, so they check it first."""
+        is_in_doubt = self.status == ChangeStatus.TO_MAKE and self.is_action
+        return "To check" if is_in_doubt else self.status.replace("_", " ").capitalize()
+
     @property
     def is_action(self) -> bool:
         from orders.changes.kinds import get_kind  # the kinds import the models
