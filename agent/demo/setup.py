@@ -15,7 +15,7 @@ from orders.statuses import Trouble
 from tickets.channels import CHANNELS
 from tickets.models import Article, Conversation, DeskSettings, SavedReply, Tag, Ticket, TicketRule
 
-WHERE_IT_IS = "Hello {first_name}, order {order_number} is {order_status}.\n\n{staff_name}"
+WHERE_IT_IS = "Hello {first_name}, order {order_number} is {order_status}. How can I help?"
 
 
 def require_no_real_shop() -> None:

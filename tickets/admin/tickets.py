@@ -153,8 +153,7 @@ class TicketAdmin(ModelAdmin):
     def sender(self, ticket: Ticket) -> str:
         name = ticket.customer or (ticket.origin and ticket.origin.contact_email) or "-"
         mark = format_html(TAG, "", "Demo data") if ticket.is_demo else ""
-        is_guests = ticket.origin and ticket.origin.customer_id is None and not ticket.is_task
-        doubt = format_html(TAG, "lookup", "Not verified") if is_guests and name != "-" else ""
+        doubt = format_html(TAG, "lookup", "Not verified") if ticket.is_from_guest else ""
         return format_html("{} {} {}", Truncator(str(name)).chars(28), doubt, mark)
 
     @admin.display(description="status", ordering="status")

@@ -173,7 +173,8 @@ class CustomerPanel:
         """The customer's tickets, other than those that the page shows already."""
         if self.contact.customer is None:
             return []
-        theirs = self.contact.customer.tickets.filter(merged_into=None).order_by("-pk")
+        theirs = self.contact.customer.tickets.filter(merged_into=None)
+        theirs = theirs.select_related("origin").order_by("-pk")
         if self.contact.ticket:
             return list(theirs.exclude(pk=self.contact.ticket.pk)[:HISTORY])
         return list(theirs.exclude(conversations=self.contact.conversation)[:HISTORY])

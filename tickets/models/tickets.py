@@ -164,6 +164,11 @@ class Ticket(models.Model):
         return self.issue.rpartition("The customer wrote: ")[2].strip().partition("\n")[0]
 
     @property
+    def is_from_guest(self) -> bool:
+        """A guest's ticket may name the customer whose order they asked about."""
+        return bool(self.origin and self.origin.customer_id is None) and not self.is_task
+
+    @property
     def is_demo(self) -> bool:
         return any(each and each.is_demo for each in (self.customer, self.origin))
 

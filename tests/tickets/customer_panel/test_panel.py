@@ -75,7 +75,9 @@ def test_a_guest_shows_only_what_they_looked_up_on_their_ticket_too(desk):
         shown = desk.get(inbox_url("customer"), query).text
         assert all(part in shown for part in ("Order 902", "not verified"))
         assert not any(part in shown for part in ("Order 901", "parcel901", "number901"))
-    assert desk.get("/admin/tickets/ticket/").text.count("Not verified") == 1
+    lists = ["/admin/tickets/ticket/", f"{inbox_url('search')}?q=parcel902"]
+    lists.append(f"{inbox_url('customer')}?conversation={wrote('Hello').id}")
+    assert [desk.get(url).text.count("Not verified") for url in lists] == [1, 1, 1]
 
 
 @pytest.mark.parametrize(("total", "tax_is_added"), [("45.00", True), ("41.00", False)])
