@@ -9,6 +9,7 @@ import argparse
 import csv
 import os
 import zlib
+from datetime import datetime
 from pathlib import Path
 
 import django
@@ -38,6 +39,9 @@ def main() -> None:
     parser.add_argument("--at-once", type=int, default=1, help="conversations")
     parser.add_argument("--only", type=int, nargs="*", help="the ids of the conversations to play")
     parser.add_argument("--policy", type=Path, help="the shop policy's fields, in YAML or JSON")
+    parser.add_argument(
+        "--clock", type=datetime.fromisoformat, help="when the shop's files were made"
+    )
     Endpoint.add_arguments(parser, required=False)
     options = parser.parse_args()
     if options.at_once < 1:
@@ -51,7 +55,7 @@ def main() -> None:
         if options.benchmark == "shop":
             customer = Endpoint.of(options) if options.customer else None
             arguments = (options.out, options.at_once, options.only, customer, options.policy)
-            lines = process.call(shop.measure, options.path, *arguments)
+            lines = process.call(shop.measure, options.path, *arguments, options.clock)
         else:
             measure = openings.measure if options.benchmark == "openings" else confirmations.measure
             lines = process.call(measure, rows_of(options.path, options.half), options.misses)

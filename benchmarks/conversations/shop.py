@@ -6,11 +6,13 @@ whose lines have `id`, `customer` (an email address, or null for a guest), `turn
 
 import json
 import statistics
+from datetime import datetime
 from functools import partial
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
+import time_machine
 import yaml
 from django.core.management import call_command
 
@@ -36,11 +38,14 @@ def measure(
     only: list[int] | None,
     endpoint: Endpoint | None,
     policy: Path | None,
+    clock: datetime | None = None,
 ) -> list[str]:
     lines = (folder / "conversations.jsonl").read_text(encoding="utf-8").splitlines()
     scripts = [each for each in map(json.loads, lines) if not only or each["id"] in only]
     if not scripts:
         raise ValueError("There is no such conversation.")
+    if clock:
+        time_machine.travel(clock.timestamp()).start()  # the process ends with the benchmark
     _load(folder, policy)
     played = [Played(["Not finished."]) for _ in scripts]
     for index, result in in_forks(partial(play, endpoint=endpoint), scripts, at_once):
