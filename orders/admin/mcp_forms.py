@@ -83,6 +83,8 @@ class ToolForm(forms.Form):
         initial = old.model_dump() | {"title": old.label} if old else fresh
         super().__init__(data, initial={"description": tool.description} | initial)
         self.server, self.tool, self.old = server, tool, old
+        self.left_out = list(tool.left_out.items())
+        self.saved: dict[str, Any] = old.mcp.arguments if old and old.mcp else {}
         self.initial["seen"] = str(tool.changed_at)
         self.fields["name"].disabled = bool(old)
         self.input_names: list[str] = []
@@ -97,15 +99,16 @@ class ToolForm(forms.Form):
         while is_reserved(name) or name in self.input_names:
             name = f"given_{name}"
         choices = [("", "Choose…"), (CUSTOMER, "The customer gives it")]
-        if rules.type in ("string", "date"):
-            choices += [(each, f"Deskhand fills in {{{each}}}") for each in RECORD_FIELDS]
+        if rules.type != "boolean":
+            how = "" if rules.type in ("string", "date") else ", as text"
+            choices += [(each, f"Deskhand fills in {{{each}}}{how}") for each in RECORD_FIELDS]
         choices += [(FIXED, "A fixed value"), *[(LEFT_OUT, "Leave it out")] * (not rules.required)]
         source = argument.identity
         if source is None:
             source = CUSTOMER if rules.required else LEFT_OUT
         about, value = rules.description, ""
-        if self.old and self.old.mcp and argument.name in self.old.mcp.arguments:
-            value = as_text(self.old.mcp.arguments[argument.name])  # type: ignore[arg-type]
+        if self.old and argument.name in self.saved:
+            value = as_text(self.saved[argument.name])
             source, inner = FIXED, value.removeprefix("{").removesuffix("}")
             if inner != value and inner in RECORD_FIELDS:
                 source, value = inner, ""
@@ -157,14 +160,11 @@ class ToolForm(forms.Form):
 
     def _arguments(self) -> tuple[dict[str, Any], dict[str, Any]]:
         inputs: dict[str, Any] = {}
-        arguments: dict[str, Any] = {}
+        arguments = {key: each for key, each in self.saved.items() if key in self.tool.left_out}
         for argument, name, *fields in self.rows():
             source, about, value = (self.cleaned_data.get(each.name, "") for each in fields)
             if source == CUSTOMER:
-                label = self.old.inputs[name].label if self.old and name in self.old.inputs else ""
-                if not label and name.startswith("given_"):
-                    label = argument.input_name.replace("_", " ").capitalize()
-                inputs[name] = argument.input.model_dump() | {"description": about, "label": label}
+                inputs[name] = self._rules(argument, name) | {"description": about}
                 arguments[argument.name] = f"{{{name}}}"
             elif source == FIXED:
                 try:
@@ -176,3 +176,11 @@ class ToolForm(forms.Form):
             elif source in RECORD_FIELDS:
                 arguments[argument.name] = f"{{{source}}}"
         return inputs, arguments
+
+    def _rules(self, argument: Argument, name: str) -> dict[str, Any]:
+        """Keeps the saved limits, which a manager may have made stricter than the server's."""
+        saved = self.old.inputs.get(name) if self.old else None
+        if saved and saved.type == argument.input.type:
+            return saved.model_dump()
+        label = argument.input_name.replace("_", " ").capitalize()
+        return argument.input.model_dump() | {"label": label}

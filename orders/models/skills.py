@@ -63,4 +63,4 @@ class McpServer(models.Model):
         ordering = ["url"]
 
     def __str__(self) -> str:
-        return self.url
+        return self.url.partition("://")[2]

@@ -37,8 +37,7 @@ class Argument(BaseModel):
         if self.input.type == "boolean" or self.input.choices:
             return None
         found = (v for pattern, v in IDENTITIES.items() if re.fullmatch(pattern, self.input_name))
-        placeholder = next(found, None)
-        return placeholder and (placeholder if self.input.type == "string" else "")
+        return next(found, None)
 
 
 class ListedTool(BaseModel):
@@ -48,7 +47,7 @@ class ListedTool(BaseModel):
     description: str
     says_it_reads: bool
     arguments: list[Argument] = []
-    left_out: list[str] = []  # why each optional argument cannot be offered
+    left_out: dict[str, str] = {}  # why each optional argument cannot be offered
     refusal: str = ""
     changed_at: datetime | None = None  # when a listing last differed from the one before
 
@@ -76,7 +75,7 @@ def read(name: str, description: str, schema: dict[str, Any], says_it_reads: boo
                 if key in required:
                     tool.refusal = tool.refusal or f"It requires {key}, which {why}."
                 else:
-                    tool.left_out.append(f"{key} is left out, since it {why}.")
+                    tool.left_out[key] = str(why)
     return tool
 
 

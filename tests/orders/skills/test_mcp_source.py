@@ -259,6 +259,19 @@ def test_arguments_can_be_changed_later_and_the_rest_is_kept(server, manager):
     assert (action.description, action.confirm, action.inputs) == ("Our words.", "Pause?", {})
 
 
+def test_changing_arguments_keeps_stricter_limits_and_what_only_a_file_can_say(
+    server, manager, load
+):
+    stricter = FILE.replace("{weeks: integer}", "{weeks: {type: integer, maximum: 4}}")
+    load(text=stricter.replace('weeks: "{weeks}"', 'weeks: "{weeks}", tags: [chat]'))
+
+    pick(manager, server, "pause_subscription&action=pause_subscription", source_2="customer")
+
+    action = versions.read(newest("pause_subscription"))
+    assert set(action.inputs) == {"weeks", "given_reason"}
+    assert (action.inputs["weeks"].maximum, action.mcp.arguments["tags"]) == (4, ["chat"])
+
+
 def test_a_servers_new_description_reaches_staff_and_not_the_model(
     billing, server, manager, model, monkeypatch
 ):

@@ -40,7 +40,7 @@ def test_any_other_refuses_the_tool_unless_it_is_optional(field, why):
 
     assert read(field).refusal.startswith(f"It requires size, which {why}")
     assert (optional.refusal, optional.arguments) == ("", [])
-    assert why in optional.left_out[0]
+    assert why in optional.left_out["size"]
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_any_other_refuses_the_tool_unless_it_is_optional(field, why):
         ("customerEmail", "string", "customer.email"),
         ("e-mail_address", "string", "customer.email"),
         ("orderID", "string", "order.number"),
-        ("order_number", "integer", ""),
+        ("order_number", "integer", "order.number"),
         ("customer_id", "string", ""),
         ("subscriptionId", "string", ""),
         ("send_email", "boolean", None),
