@@ -137,7 +137,7 @@ def _records(orders: QuerySet[Order]) -> list[Json]:
 
 def answer(request: HttpRequest) -> HttpResponse:
     headers = {
-        name: value.encode()
+        name.encode(): value.encode()
         for name, value in request.headers.items()
         if name.lower().startswith(("accept", "content-type", "mcp-"))
     }
@@ -145,7 +145,7 @@ def answer(request: HttpRequest) -> HttpResponse:
     return HttpResponse(response.content, "application/json", response.status_code)
 
 
-async def _exchange(headers: dict[str, bytes], body: bytes) -> httpx2.Response:
+async def _exchange(headers: dict[bytes, bytes], body: bytes) -> httpx2.Response:
     """Passes one request to the SDK's ASGI application, in this process."""
     server = MCPServer(
         "Deskhand", instructions=INSTRUCTIONS, tools=TOOLS, log_level=None, subscriptions=False
@@ -156,7 +156,7 @@ async def _exchange(headers: dict[str, bytes], body: bytes) -> httpx2.Response:
         # Django has checked the host, and a page that rebinds a name does not have the key.
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
-    sent = httpx2.Request("POST", "http://deskhand/mcp", headers=[*headers.items()], content=body)
+    sent = httpx2.Request("POST", "http://deskhand/mcp", headers=headers, content=body)
     async with server.session_manager.run():
         response = await httpx2.ASGITransport(application).handle_async_request(sent)
         await response.aread()
