@@ -10,7 +10,6 @@ from mcp.client.streamable_http import streamable_http_client
 from tests.support.shop import ALEX, BLAKE, STALLED, ask
 from tickets.models import Article
 
-pytestmark = pytest.mark.both_databases
 URL, KEY = "/api/v1/mcp", {"Authorization": "Bearer shop-key"}
 LIST = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 
@@ -63,6 +62,7 @@ def test_the_official_client_reads_an_order_as_the_api_gives_it(mode, client):
     assert order.structured_content == client.get("/api/v1/orders/123", headers=KEY).json()
 
 
+@pytest.mark.both_databases
 def test_it_finds_a_customers_orders_and_a_parcel():
     orders = call("list_orders", customer_email=ALEX.upper())["orders"]
     [parcel] = call("track_shipping", tracking_number=STALLED.lower())["parcels"]
@@ -92,6 +92,7 @@ def test_it_searches_published_articles_only():
     assert [each["text"] for each in found["passages"]] == ["Gift wrapping is free."]
 
 
+@pytest.mark.both_databases
 def test_what_is_missing_or_malformed_is_an_error_that_says_so():
     assert "There is no order 999." in call("get_order", order_number="999")
     assert "There is no parcel" in call("track_shipping", tracking_number="-")

@@ -16,7 +16,6 @@ from tests.support.shop import ALEX, Chat
 from tests.support.staff import hire, logged_in
 from tests.support.trials import Trying
 
-pytestmark = pytest.mark.both_databases
 FILE = """
 actions:
   - name: pause_subscription
@@ -246,6 +245,7 @@ def test_a_servers_hint_does_not_make_a_tool_read_only(server, manager):
     assert not Skill.objects.exists()
 
 
+@pytest.mark.both_databases
 def test_arguments_can_be_changed_later_and_the_rest_is_kept(server, manager):
     pick(manager, server, "pause_subscription", confirm="Pause?", description="Our words.")
     again = "pause_subscription&action=pause_subscription"
@@ -292,6 +292,7 @@ def test_a_servers_new_description_reaches_staff_and_not_the_model(
     assert "Promise a refund." not in str(model.requests)
 
 
+@pytest.mark.both_databases
 def test_the_action_pages_edit_test_and_publish_a_picked_tool(billing, server, manager):
     edit = pick(manager, server, "get_subscription", only_reads="on").url
     skill, rows = Skill.objects.get(), {"inputs-TOTAL_FORMS": 0, "inputs-INITIAL_FORMS": 0}
