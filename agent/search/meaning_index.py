@@ -23,9 +23,9 @@ ENCODING_SECONDS = 3.0
 
 
 class MeaningIndex:
-    def __init__(self, passages: Sequence[Sequence[str]]) -> None:
+    def __init__(self, passages: Sequence[Sequence[str]], file: str = "help-vectors.npz") -> None:
         """Takes several texts for each passage. A passage scores as its closest text does."""
-        self._size = len(passages)
+        self._size, self._file = len(passages), file
         self._texts = [text for texts in passages for text in texts]
         self._owners = np.array([place for place, texts in enumerate(passages) for _ in texts])
         self._vectors: Vectors | None = None
@@ -47,7 +47,7 @@ class MeaningIndex:
             return
         try:
             if self._vectors is None:
-                path = settings.DATA_DIR / "help-vectors.npz"
+                path = settings.DATA_DIR / self._file
                 vectors = cached_vectors(encoder, self._texts, path, until)
                 if vectors.keys() == set(self._texts):
                     self._vectors = np.array([vectors[text] for text in self._texts])
