@@ -5,6 +5,7 @@ from enum import StrEnum, auto
 from typing import Any, Self
 
 from agent.core.facts import Address, Effect, Fact
+from agent.core.skills import OfferedSkill
 from orders.statuses import Trouble
 
 
@@ -61,6 +62,7 @@ class Question(StrEnum):
     REMEDY = auto()  # for a claim: a replacement or a refund
     EDIT = auto()
     QUANTITY = auto()
+    INPUTS = auto()  # of one of the shop's own actions
     CONFIRMATION = auto()
     EMAIL = auto()
     FREE = auto()  # a model's own question
@@ -107,6 +109,9 @@ class Request:
     guesses: tuple[Intent, ...] = ()  # an open request's possible intents, likeliest first
     is_sure: bool = False  # the classifier is sure of the first guess
     is_guess: bool = False  # the intent only guides a small model, and no playbook replies
+    procedure: str = ""  # the name of the shop's own procedure that the customer chose
+    action: str = ""  # and of its own action
+    inputs: tuple[tuple[str, str], ...] | None = None  # for that action, by name and as typed
 
     @property
     def likely(self) -> Intent:
@@ -114,6 +119,12 @@ class Request:
 
     def with_slots(self, **slots: Any) -> Self:
         return replace(self, slots=replace(self.slots, **slots))
+
+    def for_skill(self, skill: OfferedSkill) -> Self:
+        chosen = replace(self, intent=Intent.OPEN, asked=None, inputs=None)
+        if skill.is_procedure:
+            return replace(chosen, procedure=skill.name, action="")
+        return replace(chosen, action=skill.name)
 
     def said(self, *questions: Question) -> list[str]:
         """Returns the answers to these questions, newest first, and then the request's text."""
@@ -201,6 +212,14 @@ class Goal:
     is_foreign: bool = False  # the customer writes a language that has no pack
     inherited: tuple[Effect, ...] = ()  # effects of superseded runs, still to be reported
     skills: tuple[int, ...] = ()  # the versions of the shop's actions and procedures on offer
+    offered: tuple[OfferedSkill, ...] = ()  # what those say, with the best fit first
+
+    @property
+    def procedures(self) -> list[OfferedSkill]:
+        return [each for each in self.offered if each.is_procedure]
+
+    def skill(self, name: str, *, is_procedure: bool = False) -> OfferedSkill | None:
+        return next((each for each in self.offered if each.key == (is_procedure, name)), None)
 
     @property
     def closed_proposal(self) -> bool:

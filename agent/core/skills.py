@@ -1,7 +1,10 @@
 """What a run knows of the shop's own actions and procedures. It holds no address or header."""
 
+import re
 from dataclasses import dataclass
 from enum import IntEnum
+
+FOLLOWED = re.compile(r"[ \t*`]*\[procedure\]:?[ *`]*(\w*)[*`.]*", re.IGNORECASE)  # a model's mark
 
 
 class Fit(IntEnum):
@@ -11,6 +14,13 @@ class Fit(IntEnum):
     NEAR = 1  # enough to tell a model of it
     LIKELY = 2  # enough to suggest it to the customer
     CLEAR = 3
+
+
+LEAST_SCORES = {Fit.CLEAR: 0.6, Fit.LIKELY: 0.3, Fit.NEAR: 0.12}  # benchmarks/skills measures them
+
+
+def fit_of(score: float) -> Fit:
+    return next((fit for fit, least in LEAST_SCORES.items() if score >= least), Fit.NONE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,10 +42,10 @@ class OfferedSkill:
     version: int  # the id of its `SkillVersion`
     number: int  # the version's number, as staff see it
     name: str
-    title: str
-    when: str  # an action's description
-    fit: Fit = Fit.NONE
-    is_kept: bool = False  # an earlier turn of the conversation was about it
+    title: str = ""
+    when: str = ""  # an action's description
+    fit: Fit = Fit.NONE  # to this turn's message
+    score: float = 0  # the same from 0 to 1, or what is left of an earlier turn's if that is more
     # An action has these.
     inputs: tuple[SkillInput, ...] = ()
     needs_customer: bool = False
@@ -49,6 +59,11 @@ class OfferedSkill:
     @property
     def is_procedure(self) -> bool:
         return bool(self.steps)
+
+    @property
+    def is_likely(self) -> bool:
+        """Whether it fits this message, or the conversation has been about it."""
+        return self.score >= LEAST_SCORES[Fit.LIKELY]
 
     @property
     def key(self) -> tuple[bool, str]:

@@ -17,6 +17,7 @@ from agent.core.facts import (
     TicketFact,
 )
 from agent.core.goal import Goal
+from agent.core.skills import FOLLOWED, OfferedSkill
 from agent.core.steps import Action, DecidedBy, Kind, Observation, Reply, Step
 from orders.numbers import order_key, tracking_key
 from orders.statuses import ChangeStatus
@@ -116,6 +117,22 @@ class State:
         """Returns the look-ahead's result for this action, unless it has been repeated since."""
         same = [step for step in self.steps if step.action and step.action.key == action.key]
         return same[0].observation if len(same) == 1 and same[0].is_look_ahead else None
+
+    @property
+    def procedure(self) -> OfferedSkill | None:
+        """The procedure that the customer chose, or that the model last said it was following."""
+        names = [request.procedure for request in self.goal.requests]
+        for decision in (s.decision for s in self.steps if s.decision.by is DecidedBy.MODEL):
+            names += FOLLOWED.findall(decision.reasoning)
+            names += [decision.move.procedure] if isinstance(decision.move, Reply) else []
+        named = (self.goal.skill(name, is_procedure=True) for name in names[::-1])
+        return next(filter(None, named), None)
+
+    @property
+    def actions_used(self) -> list[OfferedSkill]:
+        """The shop's own actions that this run called."""
+        called = {step.action.tool for step in self.steps if step.action}
+        return [s for s in self.goal.offered if not s.is_procedure and s.name in called]
 
     @property
     def changes(self) -> list[ChangeFact]:

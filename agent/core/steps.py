@@ -71,9 +71,10 @@ class FormField:
     name: str
     label: str
     value: str = ""
-    kind: str = "text"  # or count, or country
+    kind: str = "text"  # or count, country, number, date or choice
     is_required: bool = False
     most: int = 0  # the highest value of a count
+    options: tuple[str, ...] = ()  # of a choice
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,7 @@ class Reply:
     form: Form | None = None
     source: Passage | None = None  # the article that it draws on
     product: str = ""  # the product that code's reply is about, with the options named
+    procedure: str = ""  # the name of the procedure that a model says it followed
 
     @property
     def whole_text(self) -> str:

@@ -112,6 +112,7 @@ def _premature_reply_faults(plan: Plan, is_small: bool) -> Iterator[str]:
     state = plan.state
     has_source = state.facts(Values) or any(found.is_sure for found in state.facts(Passages))
     has_source = has_source or bool(state.facts(ProductList))
+    has_source = has_source or any(each.is_likely for each in state.goal.offered)
     for entry in plan.entries:
         request, need = entry.request, entry.need
         is_general = request.intent in (Intent.HELP, Intent.OPEN) and not state.facts(OrderFact)

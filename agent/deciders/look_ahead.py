@@ -38,6 +38,10 @@ def look_ahead(requests: list[Request], state: State, *, is_small: bool) -> Act 
 
 def _likely(request: Request, state: State, is_small: bool) -> Iterator[Act]:
     is_open = request.intent is Intent.OPEN
+    for procedure in state.goal.procedures if is_open else ():
+        for title in procedure.articles:
+            named = Action.of("search_help", question=title)
+            yield Act(named, f'The procedure "{procedure.title}" names this article: fetch it.')
     if request.intent in ABOUT_ORDERS or (is_open and (request.orders or not is_small)):
         yield from _orders(request, state, is_small)
     if request.intent is Intent.HELP or (is_open and not (is_small and request.orders)):

@@ -40,9 +40,12 @@ class RunPage:
         self.cost = format_cost(run, self.price)
 
     @cached_property
+    def state(self) -> State:
+        return State(self.goal, self.principal, tuple(each.step for each in self.steps))
+
+    @cached_property
     def sources(self) -> Sources:
-        state = State(self.goal, self.principal, tuple(each.step for each in self.steps))
-        return Sources(state, self.steps, timezone.localdate(self.run.clock))
+        return Sources(self.state, self.steps, timezone.localdate(self.run.clock))
 
     @property
     def requests(self) -> list[str]:

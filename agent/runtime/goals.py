@@ -17,10 +17,9 @@ from agent.deciders.parsing.requests import Fallback, RequestParser, raises_topi
 from agent.deciders.router import Example
 from agent.models import RouterExample, Run
 from agent.runtime import memory
+from agent.runtime.skills import with_skills
 from agent.tools.references import orders_of
-from config.lib import sandbox
 from orders.models import Item, OrderChange, ShopPolicy
-from orders.skills import versions
 from tickets.models import Conversation, Message
 
 UNANSWERED_MESSAGES = 20
@@ -92,8 +91,9 @@ def read_goal(run: Run, principal: Principal, model: Model | None) -> Goal:
         else tuple(parsed.paused),
         is_foreign=fallback is Fallback.MODEL and _writes_foreign(text, parsed, previous),
         inherited=inherited,
-        skills=tuple(each.pk for each in versions.in_use(with_drafts=bool(sandbox.active()))),
     )
+    goal = with_skills(goal, previous, fallback, parsed.is_answer)
+    requests = goal.requests[len(decisions) :]
     if goal.is_foreign or not run.playbooks or any(map(_needs_context, requests)):
         goal = memory.with_products(goal, previous)
         return memory.with_context(goal, run, principal, since, fallback)

@@ -1,7 +1,4 @@
-"""Scores the shop's actions and procedures against a message, by words and by meaning.
-
-benchmarks/skills measures the thresholds.
-"""
+"""Scores the shop's actions and procedures against a message, by words and by meaning."""
 
 import re
 from collections import Counter, defaultdict
@@ -11,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from agent.core.facts import Passage
-from agent.core.skills import Fit
 from agent.languages import DEFAULT
 from agent.languages.phrases import words
 from agent.search.encoder import LANGUAGE, Encoder
@@ -22,7 +18,6 @@ from agent.search.word_index import Entry, Scores, WordIndex
 
 LONGEST_MESSAGE, MOST_SENTENCES = 2000, 8
 SENTENCE_END = re.compile(r"[!?\n。！？]|\.\s")
-LEAST_SCORES = {Fit.CLEAR: 0.6, Fit.LIKELY: 0.36, Fit.NEAR: 0.12}
 
 
 @dataclass(frozen=True)
@@ -67,6 +62,9 @@ class SkillIndex:
             scores[places] = np.max(each, axis=0)
         return scores
 
+    def language(self, place: int) -> str:
+        return self._entries[place].language
+
     def terms(self, place: int) -> set[str]:
         return set(self._entries[place].terms.strengths)
 
@@ -81,7 +79,3 @@ class SkillIndex:
         if closeness is None:
             return by_words
         return WEIGHT_OF_MEANING * closeness + (1 - WEIGHT_OF_MEANING) * by_words
-
-
-def fit_of(score: float) -> Fit:
-    return next((fit for fit, least in LEAST_SCORES.items() if score >= least), Fit.NONE)

@@ -272,6 +272,8 @@ def known_figures(state: State, today: date, claims_checked: bool) -> tuple[Know
     for seen in (step.observation for step in state.steps):
         if seen and seen.kind is Kind.FOUND and seen.fact is None:
             known.add_text(seen.summary, is_trusted=True)
+    for procedure in goal.procedures:
+        known.add_text("\n".join([procedure.title, procedure.when, *procedure.steps]), True)
     typed = [goal.text, *(text for each in goal.requests for text in each.said(*Question))]
     lines = [*((e.author, e.text) for e in goal.earlier), *(("customer", t) for t in typed)]
     for author, text in lines:

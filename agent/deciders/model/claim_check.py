@@ -37,6 +37,10 @@ HIDDEN_FIELDS = ("type", "key", "article", "customer_id", "is_live", "is_sure", 
 NEED_NO_SUMMARY = (OrderFact, OrderList, ParcelFact, Passages)  # their summaries only repeat them
 SPEAKERS = {"customer": "Customer (a claim, not a fact)", "agent": "Assistant", "staff": "Staff"}
 CARRIER_SILENT = "The carrier did not answer, so it is NOT known whether this parcel has stalled:"
+PROCEDURES = (
+    "The shop's procedures. Their rules, figures and offers may be stated, but they are no "
+    "record that any step was taken:"
+)
 STANDING = {
     ChangeStatus.PROPOSED: "NOT made: only proposed, and the customer has yet to confirm it",
     ChangeStatus.REQUESTED: "NOT made yet: the customer confirmed it, and staff have to approve it",
@@ -57,6 +61,8 @@ def check_claims(
     known = records(state, today)
     if rules:
         known += f"\n\nThe shop's instructions, whose rules may be stated: {_format(rules)}"
+    if procedures := [each.text for each in state.goal.procedures]:
+        known += f"\n\n{PROCEDURES} {_format(tuple(procedures))}"
     question = f"{known}\n\nThe reply to check:\n{_format(text)}\n\nOK or FALSE?"
     request = _request(model.protocol, prompt_file("claim_check.md"), question)
     options = {name: value for name, value in model.options.items() if name not in TOOL_OPTIONS}

@@ -11,6 +11,7 @@ from agent.core.facts import Passage, Passages, TicketFact
 from agent.core.goal import CHANGES, Intent, Question
 from agent.core.problems import unreported
 from agent.core.run_summary import ROUTES
+from agent.core.skills import FOLLOWED
 from agent.core.state import State
 from agent.core.steps import (
     Action,
@@ -32,6 +33,7 @@ from agent.deciders.model.prompt import (
     history,
     prompt_file,
     quoted,
+    the_procedures,
     version_and_instructions,
 )
 from agent.deciders.model.protocols import PROTOCOLS
@@ -76,7 +78,8 @@ class ModelDecider:
         version, shops_own = version_and_instructions(plan.state)
         prompt = self._small_prompt(plan) if self.is_small else self._prompt(plan, is_rewording)
         reply = partial(_build_reply, plan, is_rewording=is_rewording)
-        decision = self.ask(replace(prompt, shops_own=shops_own), reply)
+        prompt = replace(prompt, shops_own=shops_own, procedures=the_procedures(plan.state))
+        decision = self.ask(prompt, reply)
         return replace(decision, prompt_version=version)
 
     def ask(self, prompt: Prompt, reply: Callable[[str], Reply]) -> Decision:
@@ -213,6 +216,7 @@ def _build_reply(plan: Plan, written: str, *, is_rewording: bool) -> Reply:
     `is_rewording` means that the model was asked to reword a reply that code had ready.
     """
     state, by_code = plan.state, plan.reply()
+    followed, written = FOLLOWED.findall(written), FOLLOWED.sub("", written)
     labels = [" ".join(label.split()) for label in BUTTON.findall(written)]
     text = BUTTON.sub("", written).strip()
     settled = [
@@ -227,6 +231,7 @@ def _build_reply(plan: Plan, written: str, *, is_rewording: bool) -> Reply:
         text=text,
         settled="\n\n".join(say.text for say in settled),
         source=_source(text, state),
+        procedure=followed[-1][:50] if followed else "",
     )
     if state.handoff or any(say.question for _entry, say in plan.said):
         return reply

@@ -24,6 +24,7 @@ from tickets.models.desk import language_name
 OUR_FILES = (
     *("instructions.md", "small.md", "shop.md", "proposed.md", "handed_off.md"),
     *("closed.md", "claim_check.md", "suggestion.md", "schema.md", "text.md", "example.json"),
+    "procedures.md",
 )
 VERSION_SEPARATOR = " + shop v"
 
@@ -49,6 +50,7 @@ class Prompt:
     history: Sequence[str | Round]  # a string is a message from us
     shop: str = ""  # its name, policy and tone
     shops_own: str = ""  # the shop's own instructions, which follow ours
+    procedures: str = ""  # they come last, since they differ from turn to turn
     is_small: bool = False  # a small model is told what to do next
 
     def file(self, name: str) -> str:
@@ -57,7 +59,7 @@ class Prompt:
     @property
     def instructions(self) -> str:
         ours = prompt_file("small.md" if self.is_small else "instructions.md")
-        return "\n\n".join(filter(None, [ours, self.shop, self.shops_own]))
+        return "\n\n".join(filter(None, [ours, self.shop, self.shops_own, self.procedures]))
 
 
 def history(
@@ -185,6 +187,11 @@ def version_and_instructions(state: State) -> tuple[str, str]:
 def about_the_shop(state: State) -> str:
     policy = [each.summary for each in state.goal.memory if each.is_policy]
     return "\n".join(["The shop", *policy, f"Your tone: {DeskSettings.current().tone}."])
+
+
+def the_procedures(state: State) -> str:
+    given = [f"{each.name}: {each.title}\n{each.text}" for each in state.goal.procedures]
+    return "\n\n".join([prompt_file("procedures.md"), *given]) if given else ""
 
 
 @cache

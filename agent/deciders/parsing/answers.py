@@ -68,6 +68,8 @@ def answered(
     """Returns the request with the answer added, or None if the text is no clear answer."""
     if form and (values := filled_in(text, form)):
         return _from_form(_record_answer(request, text), values, form)
+    if request.asked is Question.INPUTS:
+        return _lone_input(request, text, form, parser)
     if parser.fallback is not Fallback.MODEL and read_consent(text, parser.language) is Consent.YES:
         return request  # that answers none of these questions, so it is asked again
     if request.asked in (Question.CODE, Question.DETAILS):
@@ -113,7 +115,7 @@ def _is_correction(text: str, parser: RequestParser) -> bool:
     return corrections.found_in(said) and bool(rest)
 
 
-def _count_in(text: str, language: str) -> str:
+def count_in(text: str, language: str) -> str:
     """Returns the number in "3", "make it 3" or "just one". "One more" has none."""
     said, filler = words(text), phrases(language, "neutral", "weak_yes", "correction", "only")
     spelled = {
@@ -140,7 +142,23 @@ def resolution_in(text: str, language: str) -> str:
     return named[0] if len(named) == 1 else ""
 
 
+def _lone_input(
+    request: Request, text: str, form: Form | None, parser: RequestParser
+) -> Request | None:
+    """Takes typed words as the value of a form's only field, unless they ask for something."""
+    if not form or len(form.fields) > 1 or "?" in plain(text):
+        return None
+    asked = [r for r in parser.plain_requests(text) if r.intent is not Intent.ASIDE]
+    is_a_number = parser.is_filler(text) and any(map(str.isdigit, text))  # as of an order
+    if asked and not is_a_number:
+        return None
+    return _from_form(_record_answer(request, text), {form.fields[0].name: text}, form)
+
+
 def _from_form(request: Request, values: dict[str, str], form: Form) -> Request:
+    if request.asked is Question.INPUTS:
+        shown = {field.name: field.value for field in form.fields if field.is_required}
+        return replace(request, inputs=tuple((shown | values).items()))
     if request.asked is Question.ADDRESS:
         shown = {field.name: field.value for field in form.fields}
         # A new street comes with its own flat, city and postcode.
@@ -203,7 +221,7 @@ def _free_text(
             if says(text, parser.language, *REASONS):
                 return with_answer(request, text)
             return request if resolution else None
-        case Question.QUANTITY if typed := _count_in(text, parser.language):
+        case Question.QUANTITY if typed := count_in(text, parser.language):
             return request.with_slots(quantity=typed[:LONGEST_ANSWER])
         case Question.REMEDY if not is_question and not says(text, parser.language, "negation"):
             if (resolution := resolution_in(text, parser.language)) in ("exchange", "refund"):

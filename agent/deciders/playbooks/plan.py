@@ -11,7 +11,7 @@ from agent.core.goal import CHANGES, Goal, Intent, Question, Request, Slots, tra
 from agent.core.state import State
 from agent.core.steps import Button, Outcome, Reply
 from agent.deciders.parsing.answers import FREE_TEXT, with_answer
-from agent.deciders.playbooks import changes, general, tickets
+from agent.deciders.playbooks import changes, general, skills, tickets
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled
 from agent.deciders.playbooks.orders import order_details, order_status, refund_status
 from agent.deciders.playbooks.suggestions import LABELS, label_of, suggest
@@ -145,6 +145,8 @@ def _names(arguments: Mapping[str, Any], name: str) -> tuple[str, ...]:
 
 
 def _playbook_for(request: Request, *, model: bool) -> Playbook:
+    if request.intent is Intent.OPEN and (request.procedure or request.action):
+        return skills.carry_out
     if request.change:
         return changes.settle
     is_unread = request.intent is Intent.OPEN or request.is_guess

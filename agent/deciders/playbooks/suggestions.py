@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy
 from agent.core.facts import Address, OrderFact, Passage, Passages
 from agent.core.goal import Intent, Request, Slots
 from agent.core.problems import problems
+from agent.core.skills import Fit, OfferedSkill
 from agent.core.state import State
 from agent.core.steps import Action, Button
 from agent.deciders.parsing.addresses import find_address
@@ -28,7 +29,7 @@ from agent.search.product_words import Topic, topics_of
 from agent.tools.identity import given_details
 from orders.numbers import order_key
 
-MOST_SUGGESTIONS = 3
+MOST_SUGGESTIONS, MOST_OWN = 3, 2
 MOST_ORDERS = 3
 LONGEST_QUESTION = 1000
 USUAL = (Intent.ORDER_STATUS, Intent.RETURN)  # for a message that resembles nothing
@@ -60,10 +61,13 @@ def suggest(request: Request, state: State) -> Need:
     is_general = (*request.guesses, Intent.HELP)[0] in (Intent.HELP, Intent.OPEN)
     has_article = found.is_sure and is_general and _fits(found.passages[0], request, state)
     besides = _beside_product(request, found, state, is_general)
-    if not orders and (say := answer_on_product(request, state, besides, has_article=has_article)):
+    own = _own(request, state, Fit.CLEAR)
+    say = None if orders else answer_on_product(request, state, besides, has_article=has_article)
+    if say and not own:
         return say
     if has_article and not orders:
         others = [] if request.is_sure else list(_requests(request, request.guesses))[:2]
+        others = [*_own(request, state, Fit.LIKELY), *others][:2]
         passage, because = found.passages[0], "An article covers it: answer from the article."
         return Say(passage.text, because, buttons=(*others, ask_for_person()), source=passage)
     if state.goal.draft:
@@ -149,9 +153,30 @@ def _best(
         ranked = chain(islice(ranked, MOST_SUGGESTIONS - 1), products, ranked)
     else:
         ranked = chain(ranked, products)
+    # The shop's own come first, unless the router is sure of a request and they fit less well.
+    first = _own(request, state, Fit.CLEAR if request.is_sure and requests else Fit.LIKELY)
+    last = _own(request, state, Fit.LIKELY if request.is_sure else Fit.NEAR)[:1]
+    built_in = (each for each in ranked if each.label not in [own.label for own in first + last])
+    ranked = chain(first, islice(built_in, MOST_SUGGESTIONS - 1), last, built_in)
     usual = _requests(request, USUAL)
     unique = {button.label: button for button in ranked} or {each.label: each for each in usual}
     return list(unique.values())[:MOST_SUGGESTIONS]
+
+
+def _own(request: Request, state: State, least: Fit) -> list[Button]:
+    """Returns the shop's best skills, without an action that a better procedure leads to."""
+    shown: list[OfferedSkill] = []
+    fitting = [each for each in state.goal.offered if each.fit >= least and not state.goal.draft]
+    for skill in sorted(fitting, key=lambda each: (-each.score, not each.is_procedure)):
+        twins = [each for each in state.goal.procedures if each.title == skill.title]
+        is_covered = not skill.is_procedure and any(skill.name in s.actions for s in shown)
+        if not is_covered and all(each.title != skill.title for each in shown):
+            shown.append((*twins, skill)[0])
+    return [skill_button(each, request) for each in shown[:MOST_OWN]]
+
+
+def skill_button(skill: OfferedSkill, request: Request) -> Button:
+    return Button(skill.title, skill.title, (request.for_skill(skill),))
 
 
 def _is_of_use(intent: Intent, shown: list[OrderFact]) -> bool:

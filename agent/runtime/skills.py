@@ -1,0 +1,212 @@
+"""Chooses the few of the shop's actions and procedures that a turn is offered."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from django.db.models.functions import Length
+
+from agent.core.goal import Goal, Intent, Request
+from agent.core.skills import LEAST_SCORES, Fit, OfferedSkill, SkillInput, fit_of
+from agent.core.state import State
+from agent.core.steps import Outcome
+from agent.deciders.model.protocols.common import function_definition
+from agent.deciders.parsing.requests import SMALL_TALK, Fallback
+from agent.languages.phrases import says, words
+from agent.search.encoder import encoder
+from agent.search.skills import Description, SkillIndex
+from agent.search.terms import GROUP
+from agent.tools.actions import as_tool
+from config.lib import sandbox
+from orders.models import SkillVersion
+from orders.skills import versions
+from orders.skills.definitions import Procedure
+from tickets.articles.sections import LONGEST
+from tickets.models import Article
+
+BUDGET = 4400  # bytes that skills may add to a turn's prompts. Four are about one token
+MOST_CANDIDATES, MOST_ARTICLES = 8, 2
+IN_USE, FADING = 0.7, 0.7  # the score of a skill that was just used, and what a turn leaves of one
+
+# A procedure takes a plain request from its playbook if its title or "when" has all the subjects
+# of one of these. They are the names of synonyms, which are the same in every language pack.
+SUBJECTS = {
+    Intent.CANCEL_ORDER: ["cancel order"],
+    Intent.CHANGE_ADDRESS: ["address order", "address shipping"],
+    Intent.EDIT_ORDER: ["change order"],
+    Intent.RETURN: ["return"],
+    Intent.ITEM_PROBLEM: ["damaged"],
+    Intent.ORDER_STATUS: ["parcel", "order", "shipping"],  # only if both say that it has not come
+}
+
+
+def with_skills(goal: Goal, previous: State | None, fallback: Fallback, is_answer: bool) -> Goal:
+    """Adds the skills on offer, and opens each plain request that a procedure is about."""
+    stored = list(versions.in_use(with_drafts=bool(sandbox.active())))
+    if not stored:
+        return goal
+    shop = ShopSkills(stored, goal.language)
+    requests = tuple(shop.match(each, fallback, is_answer) for each in goal.requests)
+    if previous:
+        shop.carry_over(previous)
+    has_model = fallback in (Fallback.MODEL, Fallback.SMALL_MODEL)
+    offered = shop.within_budget(fallback) if has_model else shop.best()
+    ids = tuple(each.version for each in offered)
+    return replace(goal, requests=requests, offered=tuple(offered), skills=ids)
+
+
+class ShopSkills:
+    """Ranks the skills in use for one turn."""
+
+    def __init__(self, stored: Sequence[SkillVersion], language: str) -> None:
+        self._stored, self._language = {each.pk: each for each in stored}, language
+        actions = [each.definition["name"] for each in stored if "steps" not in each.definition]
+        self._skills = {skill.key: skill for skill in (_read(each, actions) for each in stored)}
+        self._descriptions = tuple(Description(s.title, s.when) for s in self._skills.values())
+
+    def match(self, request: Request, fallback: Fallback, is_answer: bool) -> Request:
+        """Scores the skills for this request, and returns it as it should be handled."""
+        for key in ((True, request.procedure), (False, request.action)):
+            self._raise(key, 1)
+        if request.procedure or request.action or request.change:
+            return request
+        is_open = request.intent is Intent.OPEN
+        if not is_open and (is_answer or request.intent in (*SMALL_TALK, Intent.HUMAN)):
+            return request
+        if fallback is Fallback.SUGGESTIONS and (titled := self._titled(request.text)):
+            return self.match(request.for_skill(titled), fallback, is_answer)
+        taking = [each for each in self._about(request) if each.is_procedure]
+        if is_open or taking or request.guesses or request.intent is Intent.HELP:
+            scores = _index(self._descriptions).scores(request.text, self._language, encoder())
+            for key, score in zip(list(self._skills), scores.tolist(), strict=True):
+                self._raise(key, score)
+        for each in taking:  # among themselves, they keep the order of their scores
+            self._raise(each.key, LEAST_SCORES[Fit.CLEAR] + self._skills[each.key].score / 3)
+        is_clear = any(each.fit is Fit.CLEAR for each in self._skills.values())
+        if is_open or not (taking or (request.guesses and is_clear)):
+            return request
+        guesses = request.guesses or (request.intent,)
+        return replace(request, intent=Intent.OPEN, guesses=guesses, is_guess=False, is_sure=True)
+
+    def carry_over(self, previous: State) -> None:
+        """Keeps the last turn's skills on offer, since "4 weeks please" resembles none of them."""
+        has_asked = previous.reply and previous.reply.outcome is not Outcome.ANSWERED
+        used = [previous.procedure, *previous.actions_used]
+        for skill in previous.goal.offered:
+            if skill in used:
+                self._raise(skill.key, IN_USE, is_carried=True)
+            elif skill.score >= LEAST_SCORES[Fit.NEAR]:
+                held = min(max(skill.score, LEAST_SCORES[Fit.LIKELY]), IN_USE * 0.9)
+                self._raise(skill.key, held if has_asked else skill.score * FADING, is_carried=True)
+
+    def best(self) -> list[OfferedSkill]:
+        """Returns the best candidates, each procedure followed by the actions that it names."""
+        chosen = (each for skill in self._candidates() for each in self._with_actions(skill))
+        return list({each.key: each for each in chosen}.values())
+
+    def within_budget(self, fallback: Fallback) -> list[OfferedSkill]:
+        """Returns what a model is told of. The best skill comes whole, however long it is."""
+        candidates, spent = self._candidates(), 0
+        leading = next((each for each in candidates if each.is_procedure), None)
+        sizes = {}
+        if leading and leading.is_likely:
+            articles = _named_articles(leading)
+            candidates[candidates.index(leading)] = replace(leading, articles=tuple(articles))
+            sizes[leading.key] = 2 * sum(articles.values())
+        if len(self._skills) <= MOST_CANDIDATES:  # so few that the rest may fit in as well
+            rest = (s for s in self._skills.values() if s.score < LEAST_SCORES[Fit.NEAR])
+            wanted = (s for s in rest if fallback is Fallback.MODEL or not s.is_procedure)
+            candidates += sorted(wanted, key=lambda skill: skill.is_procedure)
+        chosen: dict[tuple[bool, str], OfferedSkill] = {}
+        for skill in candidates:
+            new = [each for each in self._with_actions(skill) if each.key not in chosen]
+            size = sum(map(self._size, new)) + sizes.get(skill.key, 0)
+            is_best = not chosen and skill.is_likely
+            if is_best or spent + size <= BUDGET:
+                chosen |= {each.key: each for each in new}
+                spent += size
+        return list(chosen.values())
+
+    def _raise(self, key: tuple[bool, str], score: float, is_carried: bool = False) -> None:
+        if (skill := self._skills.get(key)) and score > skill.score:
+            fit = skill.fit if is_carried else fit_of(score)
+            self._skills[key] = replace(skill, score=round(score, 3), fit=fit)
+
+    def _candidates(self) -> list[OfferedSkill]:
+        near = (each for each in self._skills.values() if each.score >= LEAST_SCORES[Fit.NEAR])
+        ranked = sorted(near, key=lambda each: (-each.score, not each.is_procedure))
+        return ranked[:MOST_CANDIDATES]
+
+    def _with_actions(self, skill: OfferedSkill) -> list[OfferedSkill]:
+        return [skill, *(self._skills[False, name] for name in skill.actions)]
+
+    def _size(self, skill: OfferedSkill) -> int:
+        if skill.is_procedure:  # the claim check reads it too
+            return 2 * len(f"{skill.name} {skill.title} {skill.text}".encode())
+        tool = function_definition(as_tool(self._stored[skill.version]))
+        return len(json.dumps(tool, ensure_ascii=False).encode())
+
+    def _titled(self, text: str) -> OfferedSkill | None:
+        said = words(text)
+        titled = (each for each in self._skills.values() if said and words(each.title) == said)
+        return max(titled, key=lambda each: each.is_procedure, default=None)
+
+    def _about(self, request: Request) -> Iterator[OfferedSkill]:
+        """Yields the skills that are about the same matter as one of the built-in requests."""
+        is_status = request.likely is Intent.ORDER_STATUS
+        if request.likely not in SUBJECTS or (is_status and not request.claims):
+            return
+        subjects = [{GROUP + name for name in each.split()} for each in SUBJECTS[request.likely]]
+        index = _index(self._descriptions)
+        for place, skill in enumerate(self._skills.values()):
+            text, language = f"{skill.title}. {skill.when}", index.language(place)
+            is_about = any(each <= index.terms(place) for each in subjects)
+            if is_about and (not is_status or says(text, language, "not_received")):
+                yield skill
+
+
+_index = lru_cache(maxsize=2)(SkillIndex)  # what customers get, and what Try it gets
+
+
+def _read(version: SkillVersion, actions: Sequence[str]) -> OfferedSkill:
+    found = versions.read(version)
+    skill = OfferedSkill(version=version.pk, number=version.number, name=found.name)
+    if isinstance(found, Procedure):
+        named = [[w for w in re.findall(r"\w+", s, re.ASCII) if w in actions] for s in found.steps]
+        return replace(
+            skill,
+            title=found.title,
+            when=found.when,
+            steps=found.steps,
+            actions=tuple(dict.fromkeys(name for names in named for name in names)),
+            needs_staff=not all(named),
+        )
+    inputs = (
+        SkillInput(name=name, **rules.model_dump() | {"label": found.label_of(name)})
+        for name, rules in found.inputs.items()
+    )
+    return replace(
+        skill,
+        title=found.label,
+        when=found.description,
+        inputs=tuple(inputs),
+        needs_customer=found.needs_customer,
+        needs_order=found.uses_order,
+    )
+
+
+def _named_articles(procedure: OfferedSkill) -> dict[str, int]:
+    """Returns the length of each article whose title a step gives exactly, or within quotes."""
+    text = procedure.numbered_steps
+    quoted = {each.casefold() for each in re.findall(r"[\"“„«「]\s*(.+?)[\s.,]*[\"”“»」]", text)}
+    rows = Article.objects.filter(published=True).values_list("title", Length("body"))
+    named = [
+        (title, min(length, LONGEST))
+        for title, length in rows.order_by("pk")
+        if title.casefold() in quoted
+        or (title in text and re.search(rf"(?<!\w){re.escape(title)}(?!\w)", text))
+    ]
+    named.sort(key=lambda each: each[0].casefold() not in quoted)
+    return dict(named[:MOST_ARTICLES])
