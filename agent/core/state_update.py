@@ -1,5 +1,8 @@
 """Writes a step's state update for the trace: what is now known, and what is still unknown."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 from agent.core.facts import (
     ChangeFact,
     OrderFact,
@@ -12,11 +15,28 @@ from agent.core.facts import (
 from agent.core.formats import words
 from agent.core.problems import Problem, describe, problems
 from agent.core.state import State
-from agent.core.steps import Kind, Observation
+from agent.core.steps import DecidedBy, Kind, Observation
 from orders.statuses import ChangeStatus, Trouble
 
 
 def state_update(state: State) -> str:
+    return " ".join([_what_is_known(state), *_skills(state)])
+
+
+def _skills(state: State) -> Iterator[str]:
+    """Names the versions of the shop's procedures and actions, at the step where each comes in."""
+    *earlier, step = state.steps
+    by_model = [each for each in state.steps if each.decision.by is DecidedBy.MODEL]
+    if by_model == [step] and state.goal.procedures:
+        yield f"Procedures given: {'; '.join(map(str, state.goal.procedures))}."
+    before = replace(state, steps=tuple(earlier)).procedure if earlier else None
+    if state.procedure and state.procedure != before:
+        yield f"Following: {state.procedure}."
+    if step.action and (action := state.goal.skill(step.action.tool)):
+        yield f"Action: {action}."
+
+
+def _what_is_known(state: State) -> str:
     step = state.steps[-1]
     if step.observation is None:
         return "Done: the reply is written."

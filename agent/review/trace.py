@@ -119,8 +119,9 @@ class TraceStep:
 
     @property
     def updates(self) -> list[str]:
-        """Splits the state update into what is known, unknown and unverified."""
-        return re.split(r"(?<=\.) (?=Unknown: |Unverified: )", self.row.state_update)
+        """Splits the state update into what is known, unknown and unverified, and its skills."""
+        parts = "Unknown|Unverified|Procedures given|Following|Action"
+        return re.split(rf"(?<=\.) (?=(?:{parts}): )", self.row.state_update)
 
 
 def format_cost(used: models.Run | models.Step, price: models.ModelPrice | None) -> str:

@@ -121,8 +121,11 @@ def hand_off(context: Context, summary: ForStaff) -> Observation:
     """Pass the conversation to a person: when the customer asks for one, or no tool can help."""
     state = context.state
     issue = f"{summary}\n\nThe customer wrote: {_what_it_is_about(context)}"
-    if procedure := state.procedure:
-        issue += f"\n\nThe procedure: {procedure}\n{procedure.numbered_steps}"
+    # A model may hand off in the very call that names its procedure, which is not stored yet.
+    fitting = (each for each in state.goal.procedures if each.is_likely)
+    if procedure := state.procedure or next(fitting, None):
+        which = "The procedure" if state.procedure else "The procedure that fits best"
+        issue += f"\n\n{which}: {procedure}\n{procedure.numbered_steps}"
     services.ask_for_person(context.conversation, issue)
     # If this run has a ticket or has found a problem, the person gets that one ticket.
     matters = [(each.order, each.category, each.trouble.value) for each in unreported(state)]

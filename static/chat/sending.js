@@ -111,7 +111,9 @@ function sendTyped() {
 }
 
 function labelledLines(form) {
-  const filled = [...form.elements].filter(({ name, value, type }) => name && (type === "number" ? value > 0 : value.trim()));
+  // A field that has been emptied is sent too, or its earlier value would stand.
+  const wasFilled = (field) => field.defaultValue || field.querySelector("[selected]");
+  const filled = [...form.elements].filter((field) => field.name && (field.type === "number" ? field.value > 0 : field.value.trim() || wasFilled(field)));
   return filled.map(({ name, value }) => `${name}: ${value.trim()}`).join("\n");
 }
 

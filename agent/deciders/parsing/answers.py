@@ -157,7 +157,7 @@ def _lone_input(
 
 def _from_form(request: Request, values: dict[str, str], form: Form) -> Request:
     if request.asked is Question.INPUTS:
-        shown = {field.name: field.value for field in form.fields if field.is_required}
+        shown = {field.name: field.value for field in form.fields}
         return replace(request, inputs=tuple((shown | values).items()))
     if request.asked is Question.ADDRESS:
         shown = {field.name: field.value for field in form.fields}

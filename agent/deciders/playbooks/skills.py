@@ -89,7 +89,7 @@ def _ask(request: Request, skill: OfferedSkill, faults: list[str]) -> Say:
     if not any(each.required for each in skill.inputs):
         buttons.append(choice(_("Leave it blank"), replace(request, inputs=())))
     return Say(
-        "\n\n".join(faults or [opening, *notes]),
+        "\n".join(faults or [opening, *notes]),
         "An input is not valid: say why." if faults else "The action needs its inputs: ask.",
         guarded=True,
         question=Question.INPUTS,
@@ -113,7 +113,7 @@ def _note(rules: SkillInput) -> str:
 def _answer(request: Request, skill: OfferedSkill, result: Observation) -> Say:
     if result.kind is Kind.FOUND and isinstance(result.fact, Values):
         lines = [f"{_label(name)}: {value}" for name, value in result.fact.values.items()]
-        return Say("\n\n".join(lines), "The action answered: show its fields.", guarded=True)
+        return Say("\n".join(lines), "The action answered: show its fields.", guarded=True)
     again = (choice(_("Try again"), replace(request, inputs=None)),) if skill.inputs else ()
     text = _("I found nothing for that.")
     return Say(text, "Nothing was found: say so.", True, buttons=(*again, ask_for_person()))
