@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from django.db.models.functions import Length
 
@@ -57,13 +58,22 @@ def with_skills(goal: Goal, previous: State | None, fallback: Fallback, is_answe
     return replace(goal, requests=requests, offered=tuple(offered), skills=ids)
 
 
+class _Stored(NamedTuple):
+    """A version as a cache's key. A replay's database may give its id to another definition."""
+
+    version: SkillVersion
+    content: str
+
+
 class ShopSkills:
     """Ranks the skills in use for one turn."""
 
     def __init__(self, stored: Sequence[SkillVersion], language: str) -> None:
-        self._stored, self._language = {each.pk: each for each in stored}, language
-        actions = [each.definition["name"] for each in stored if "steps" not in each.definition]
-        self._skills = {skill.key: skill for skill in (_read(each, actions) for each in stored)}
+        self._stored = {
+            each.pk: _Stored(each, str((each.number, each.definition))) for each in stored
+        }
+        self._skills = {skill.key: skill for skill in _read_all(tuple(self._stored.values()))}
+        self._language = language
         self._descriptions = tuple(Description(s.title, s.when) for s in self._skills.values())
 
     def match(self, request: Request, fallback: Fallback, is_answer: bool) -> Request:
@@ -77,15 +87,17 @@ class ShopSkills:
             return request
         if fallback is Fallback.SUGGESTIONS and (titled := self._titled(request.text)):
             return self.match(request.for_skill(titled), fallback, is_answer)
-        taking = [each for each in self._about(request) if each.is_procedure]
-        if is_open or taking or request.guesses or request.intent is Intent.HELP:
+        is_plain = not (is_open or request.guesses)
+        about = list(self._about(request))
+        if about or not is_plain or request.intent in (Intent.HELP, Intent.ITEM_PROBLEM):
             scores = _index(self._descriptions).scores(request.text, self._language, encoder())
             for key, score in zip(list(self._skills), scores.tolist(), strict=True):
                 self._raise(key, score)
-        for each in taking:  # among themselves, they keep the order of their scores
-            self._raise(each.key, LEAST_SCORES[Fit.CLEAR] + self._skills[each.key].score / 3)
-        is_clear = any(each.fit is Fit.CLEAR for each in self._skills.values())
-        if is_open or not (taking or (request.guesses and is_clear)):
+        least = LEAST_SCORES[Fit.CLEAR if is_plain or request.is_sure else Fit.LIKELY]
+        for key in about:  # among themselves, they keep the order of their scores
+            self._raise(key, least + self._skills[key].score / 3)
+        clear = [each for each in self._skills.values() if each.fit is Fit.CLEAR]
+        if is_open or not any(each.is_procedure or not is_plain for each in clear):
             return request
         guesses = request.guesses or (request.intent,)
         return replace(request, intent=Intent.OPEN, guesses=guesses, is_guess=False, is_sure=True)
@@ -145,29 +157,43 @@ class ShopSkills:
     def _size(self, skill: OfferedSkill) -> int:
         if skill.is_procedure:  # the claim check reads it too
             return 2 * len(f"{skill.name} {skill.title} {skill.text}".encode())
-        tool = function_definition(as_tool(self._stored[skill.version]))
-        return len(json.dumps(tool, ensure_ascii=False).encode())
+        return _size_as_tool(self._stored[skill.version])
 
     def _titled(self, text: str) -> OfferedSkill | None:
         said = words(text)
         titled = (each for each in self._skills.values() if said and words(each.title) == said)
         return max(titled, key=lambda each: each.is_procedure, default=None)
 
-    def _about(self, request: Request) -> Iterator[OfferedSkill]:
-        """Yields the skills that are about the same matter as one of the built-in requests."""
-        is_status = request.likely is Intent.ORDER_STATUS
-        if request.likely not in SUBJECTS or (is_status and not request.claims):
+    def _about(self, request: Request) -> Iterator[tuple[bool, str]]:
+        """Yields the procedures that are about the built-in request that this is, or may be."""
+        intent = (*request.guesses, request.intent)[0]
+        is_status = intent is Intent.ORDER_STATUS
+        has_not_come = says(request.text, self._language, "not_received")
+        if intent not in SUBJECTS or (is_status and not has_not_come):
             return
-        subjects = [{GROUP + name for name in each.split()} for each in SUBJECTS[request.likely]]
+        subjects = [{GROUP + name for name in each.split()} for each in SUBJECTS[intent]]
         index = _index(self._descriptions)
         for place, skill in enumerate(self._skills.values()):
             text, language = f"{skill.title}. {skill.when}", index.language(place)
-            is_about = any(each <= index.terms(place) for each in subjects)
+            is_about = skill.is_procedure and any(each <= index.terms(place) for each in subjects)
             if is_about and (not is_status or says(text, language, "not_received")):
-                yield skill
+                yield skill.key
 
 
 _index = lru_cache(maxsize=2)(SkillIndex)  # what customers get, and what Try it gets
+
+
+@lru_cache(maxsize=1000)
+def _size_as_tool(stored: _Stored) -> int:
+    tool = function_definition(as_tool(stored.version))
+    return len(json.dumps(tool, ensure_ascii=False).encode())
+
+
+@lru_cache(maxsize=2)
+def _read_all(stored: tuple[_Stored, ...]) -> tuple[OfferedSkill, ...]:
+    rows = [each.version for each in stored]
+    actions = [each.definition["name"] for each in rows if "steps" not in each.definition]
+    return tuple(_read(each, actions) for each in rows)
 
 
 def _read(version: SkillVersion, actions: Sequence[str]) -> OfferedSkill:

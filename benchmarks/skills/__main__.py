@@ -43,6 +43,11 @@ from orders.skills.definitions import Action, Procedure  # noqa: E402
 from tickets.conversations.services import start_conversation  # noqa: E402
 from tickets.models import Article  # noqa: E402
 
+SETTINGS = {
+    "A signed-in customer": ("alex@demo.example", "tools"),
+    "A guest": ("", "tools"),
+    "A guest and a small model": ("", "schema"),
+}
 INPUTS = {
     "reference": {"description": "The number or code that the customer was given"},
     "option": {"choices": ["Standard", "Priority", "Not sure"]},
@@ -91,22 +96,24 @@ def teach(topics: list[dict[str, str]]) -> None:
         )
 
 
-def prompt_tokens(messages: list[str]) -> list[int]:
-    """Plays each message and a follow-up. A turn is one call and its claim check."""
-    sent, counts = [], []
+def prompt_tokens(messages: list[str], email: str, protocol: str) -> list[int]:
+    """Plays each message and a follow-up. A turn is one call, and any claim check."""
+    sent, counts, settings.DESKHAND_PROTOCOL = [], [], protocol
 
     def post(_model: Model, _path: str, body: object, _deadline: object) -> dict[str, object]:
         sent.append(len(json.dumps(body, ensure_ascii=False).encode()) // 4)
-        text = "OK" if len(sent) % 2 == 0 else "Could you tell me more?"
+        text = "OK" if "OK or FALSE?" in str(body) else "Could you tell me more?"
+        if "response_format" in str(body):
+            text = json.dumps({"thought": "", "action": {"tool": "reply", "text": text}})
         return {"choices": [{"message": {"content": text}}]}
 
     with patch.object(Model, "post", post):
         for message in messages:
-            conversation = start_conversation("api", "alex@demo.example")
+            conversation = start_conversation("api", email)
             for text in (message, "what would you suggest in my case"):
                 sent.clear()
                 answer(conversation, text)
-                counts.append(sum(sent))
+                counts.append(sum(sent[: 1 if protocol == "schema" else 2]))
     return counts
 
 
@@ -131,18 +138,19 @@ def main(files: list[Path]) -> None:
     create_tables()
     load_demo_shop(timezone.now())
     load_demo_articles()
-    settings.DESKHAND_PROTOCOL = "tools"
     topics = read(Path(__file__).with_name("topics.csv"))
     messages = [topic["message"] for topic in topics]
-    before = prompt_tokens(messages)
+    before = {name: prompt_tokens(messages[::2], *each) for name, each in SETTINGS.items()}
     teach(topics)
-    turns = [(b, a) for b, a in zip(before, prompt_tokens(messages), strict=True) if b]
-    added = [after / base - 1 for base, after in turns]
-    print(
-        f"{len(turns)} turns. Median tokens: {statistics.median(b for b, _ in turns):.0f} without"
-    )
-    print(f"skills, {statistics.median(a for _, a in turns):.0f} with them.")
-    print(f"Added: {statistics.median(added):.0%} in the median, {max(added):.0%} at worst.")
+    for name, each in SETTINGS.items():
+        after = prompt_tokens(messages[::2], *each)
+        turns = [pair for pair in zip(before[name], after, strict=True) if pair[0]]
+        added = [tokens / base - 1 for base, tokens in turns]
+        base, tokens = map(statistics.median, zip(*turns, strict=True))
+        print(
+            f"{name}, {len(turns)} turns: {base:.0f} tokens become {tokens:.0f}. That adds "
+            f"{statistics.median(added):.0%} in the median, and {max(added):.0%} at worst."
+        )
 
     rows = {path.name: read(path) for path in files}
     for way in each_way():

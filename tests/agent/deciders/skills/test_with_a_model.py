@@ -86,6 +86,7 @@ def test_a_hostile_procedure_lifts_no_guarantee(teach, pause, system, model, set
         "I can't do that.",
         call("pause_subscription", weeks=4),
         lambda request: call("resolve_change", key=KEY.findall(json.dumps(request))[-1]),
+        "That needs your yes.",
     )
     chat = Chat()
 
