@@ -20,7 +20,7 @@ from unfold.admin import ModelAdmin
 from agent.core.steps import Outcome
 from agent.deciders.model.client import configured_model, model_name
 from agent.evaluation.cases import replaying
-from agent.evaluation.cases.expectations import TOOLS, custom_tools_used, phrases, scenario_of
+from agent.evaluation.cases.expectations import custom_tools_used, phrases, scenario_of, tool_names
 from agent.evaluation.cases.saving import save_case
 from agent.evaluation.cases.snapshot import CannotSave
 from agent.evaluation.judging import contains_phrase
@@ -46,7 +46,7 @@ EXPECTATIONS = ("outcome", "uses", "never_uses", "includes", "excludes", "must_d
 def _tools(label: str) -> forms.MultipleChoiceField:
     return forms.MultipleChoiceField(
         label=label,
-        choices={name: name.replace("_", " ").capitalize() for name in TOOLS},
+        choices=lambda: {name: name.replace("_", " ").capitalize() for name in tool_names()},
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )

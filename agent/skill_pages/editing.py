@@ -48,7 +48,6 @@ def page(request: HttpRequest, template: str, skill: Skill, /, **context: Any) -
     tabs = {"Details": "change", **({"Test": "test"} if may_test else {}), "Versions": "versions"}
     context |= {
         "opts": Skill._meta,
-        "original": skill,
         "skill": skill,
         "newest": newest(skill),
         "has_cases": Case.objects.exists(),

@@ -9,18 +9,11 @@ from django import forms
 from django.utils.text import slugify
 from pydantic import ValidationError
 
-from agent.skill_pages.history import LABELS
+from agent.skill_pages.history import LABELS, TYPES
 from orders.models import Skill
 from orders.skills import files
 from orders.skills.definitions import Action, Procedure, message_of
 
-TYPES = {
-    "string": "Text",
-    "integer": "Whole number",
-    "number": "Any number",
-    "date": "Date",
-    "boolean": "Yes or no",
-}
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 REQUEST = ("method", "url", "json", "headers")
 
@@ -137,6 +130,10 @@ class InputForm(forms.Form):
     choices = text("Choices", "One on each line, if only these may be given.", rows=2)
     description = text("Note for the agent", "For example: It is printed on the back of the card.")
     is_optional = forms.BooleanField(label="The customer may leave it out", required=False)
+
+    @property
+    def is_removed(self) -> bool:
+        return self.is_bound and not any(field.html_name in self.data for field in self)
 
     @property
     def has_limits(self) -> bool:
@@ -256,7 +253,7 @@ class ActionForm(SkillForm):
 
     def _inputs(self) -> dict[str, Any]:
         for row in self.inputs:
-            if row.has_changed() and not row.errors and any(row.data.get(f.html_name) for f in row):
+            if row.has_changed() and not (row.is_removed or row.errors):
                 typed = row.cleaned_data
                 name = typed["name"].strip("{}") or short_name(typed["label"])
                 if not name:

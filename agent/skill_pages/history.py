@@ -25,6 +25,13 @@ LABELS = {
     "needs_approval": "Staff must approve it",
     "only_reads": "It only looks something up",
 }
+TYPES = {
+    "string": "Text",
+    "integer": "Whole number",
+    "number": "Any number",
+    "date": "Date",
+    "boolean": "Yes or no",
+}
 
 
 @dataclass(frozen=True)
@@ -36,11 +43,14 @@ class Entry:
 
 def entries(newest_first: Sequence[SkillVersion]) -> Iterator[Entry]:
     for version, before in zip_longest(newest_first, newest_first[1:]):
-        yield compare(version, before)
+        yield _compare(version, before)
 
 
-def compare(version: SkillVersion, before: SkillVersion | None) -> Entry:
-    old, new = _texts(before) if before else {}, _texts(version)
+def _compare(version: SkillVersion, before: SkillVersion | None) -> Entry:
+    new = _texts(version)
+    if before is None:
+        return Entry(version, None, {label: [("kept", text)] for label, text in new.items()})
+    old = _texts(before)
     changes = {
         label: list(differences(old.get(label, ""), new.get(label, "")))
         for label in new | old
@@ -51,11 +61,26 @@ def compare(version: SkillVersion, before: SkillVersion | None) -> Entry:
 
 def _texts(version: SkillVersion) -> dict[str, str]:
     fields = {**version.definition, **version.definition.get("request", {})}
+    if inputs := fields.get("inputs"):
+        fields["inputs"] = {name: _input(rules) for name, rules in inputs.items()}
     names = [*LABELS, *sorted(fields.keys() - {*LABELS, "name", "request"})]
     texts = {LABELS.get(name, name): _text(fields[name]) for name in names if name in fields}
     if version.is_from_operator and "steps" not in fields:
         texts["May reach private networks"] = "Yes"
     return texts
+
+
+def _input(rules: dict[str, Any]) -> str:
+    parts = [
+        rules.get("label"),
+        TYPES[rules.get("type", "string")].lower(),
+        "minimum" in rules and f"at least {rules['minimum']}",
+        "maximum" in rules and f"at most {rules['maximum']}",
+        " or ".join(rules.get("choices", ())),
+        "required" in rules and "optional",
+        rules.get("description"),
+    ]
+    return ", ".join(filter(None, parts))
 
 
 def _text(value: Any) -> str:
@@ -70,6 +95,4 @@ def _text(value: Any) -> str:
 
 
 def _one_line(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    return "text" if value == {} else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

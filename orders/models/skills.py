@@ -19,6 +19,7 @@ class Skill(models.Model):
     secrets = EncryptedField(blank=True)  # JSON. Going back a version keeps today's keys
 
     class Meta:
+        verbose_name, verbose_name_plural = "action or procedure", "actions and procedures"
         ordering = ["kind", "name"]
         constraints = [models.UniqueConstraint(fields=["kind", "name"], name="one_skill_a_name")]
 

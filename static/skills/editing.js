@@ -15,4 +15,11 @@ rows?.addEventListener("click", ({ target }) => {
   document.getElementById("add-input").focus();
 });
 
+// Publishing, or saving a secret, is another form, and would drop what has been typed here.
+const form = document.querySelector(".editing form");
+let isUnsaved = Boolean(form.querySelector("[role=alert]"));
+form.addEventListener("input", () => (isUnsaved = true));
+form.addEventListener("submit", () => (isUnsaved = false));
+addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
+
 document.querySelector(".editing [aria-invalid]")?.focus();

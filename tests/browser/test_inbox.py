@@ -99,8 +99,10 @@ def test_a_saved_reply_an_approval_and_no_serious_violation(staff, server):
     for scheme, width in [("dark", 390), ("light", 1280)]:
         staff.emulate_media(color_scheme=scheme)
         staff.set_viewport_size({"width": width, "height": 800})
-        for url in ("/?view=all", "/search/?q=order", f"{path}/"):
-            staff.goto(f"{server.url}/admin/tickets/conversation{url}")
+        pages = [f"tickets/conversation{url}" for url in ("/?view=all", "/search/?q=order")]
+        pages += [f"orders/skill/1/{name}/" for name in ("change", "test") if scheme == "dark"]
+        for url in (*pages, f"tickets/conversation{path}/"):
+            staff.goto(f"{server.url}/admin/{url}")
             assert serious_violations(staff) == []
             assert staff.evaluate("document.documentElement.scrollWidth") <= width
 

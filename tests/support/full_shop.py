@@ -30,6 +30,8 @@ from orders import models as orders
 from orders.catalogue.records import ProductRecord
 from orders.catalogue.saving import save_products
 from orders.importers import uploads
+from orders.skills import versions
+from orders.skills.definitions import Action
 from orders.stores import webhooks
 from tests.agent.channels.widget.visiting import Visit
 from tests.orders.stores.test_webhooks import connect, post
@@ -140,6 +142,10 @@ def _set_up(manager):
     save_products([ProductRecord(name="Box Kite", currency="GBP", variants=[kite])])
     orders.McpServer.objects.create(url="https://billing.example/mcp", token="a token")
     orders.Outage.report("EasyPost", "It did not answer.")
+    request = {"url": "http://127.0.0.1:9/never-called", "headers": {"X-Key": "a key for points"}}
+    points = {"name": "count_points", "description": "Counts loyalty points.", "request": request}
+    versions.publish(versions.save_draft(Action.model_validate(points), manager))
+    versions.save_draft(Action.model_validate(points | {"title": "My points"}), manager)
 
 
 def _order(person, store, manager):

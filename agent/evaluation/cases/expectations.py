@@ -12,12 +12,18 @@ from agent.evaluation.judging import SPACED, TICKET_NUMBER, Answer, contains_phr
 from agent.evaluation.scenarios import Scenario
 from agent.models import Case
 from agent.tools.registry import TOOLSETS, toolset
+from orders.models import Skill
 from orders.numbers import plain
 
 TOOLS = {tool.name: tool for tool in TOOLSETS["customer"] if not tool.hidden}
 TOKEN = re.compile(rf"{SPACED}+(?:(?:(?<=\d)[.,:](?=\d)|['’@]|\.(?=[a-z])){SPACED}+)*|\n|\S")
 SENTENCE_ENDS = {"", "\n", *'.!?:。-*•"“('}
 MOST_WORDS = 20
+
+
+def tool_names() -> list[str]:
+    """Lists what a case can expect the agent to use, with the shop's own actions last."""
+    return [*TOOLS, *Skill.objects.filter(kind=Skill.Kind.ACTION).values_list("name", flat=True)]
 
 
 def default_expectations(answer: Answer, *, was_wrong: bool, corrected: str) -> dict[str, Any]:
@@ -38,7 +44,7 @@ def default_expectations(answer: Answer, *, was_wrong: bool, corrected: str) -> 
         terms += re.split(r"(?<=[.!?])\s|[。\n]", answer.reply)[:1]
     return {
         "outcome": answer.outcome,
-        "uses": [name for name in TOOLS if name in answer.tools],
+        "uses": [name for name in tool_names() if name in answer.tools],
         "never_uses": [n for n, tool in TOOLS.items() if tool.writes and n not in answer.tools],
         "must_differ": False,
         "includes": _lines(terms),
