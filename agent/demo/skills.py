@@ -16,7 +16,7 @@ from orders.skills import files, versions
 from orders.skills.definitions import Action, Procedure
 
 TO_TRY = {
-    "A procedure": "I can't put the reading chair from order 144 together",
+    "A procedure": "I need help to assemble the chair from order 144",
     "An action": "Book an assembly visit for order 144",
 }
 

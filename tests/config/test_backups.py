@@ -54,7 +54,8 @@ from django.contrib.auth.models import User
 from django.test import Client
 from agent.models import Run
 from tickets.models import Ticket
-staff, traces = Client(SERVER_NAME="localhost"), Run.objects.exclude(model="").filter(toolset="customer")
+staff = Client(SERVER_NAME="localhost")
+traces = Run.objects.exclude(model="").filter(toolset="customer")
 staff.force_login(User.objects.get())
 page = staff.get(f"/admin/agent/run/{{traces[0].pk}}/change/").text
 call_command("ask", "Get me a person", "--as", "new@example.com", stdout=io.StringIO())
@@ -124,9 +125,7 @@ def test_a_shop_moves_to_either_database_row_for_row(
         assert files(tmp_path / name / "uploads") == files(settings.MEDIA_ROOT)
         assert contents(tmp_path / f"{name}.zip") == contents(good)  # so it can move back
         assert report["ticket"] == last_number + 1
-        assert (
-            Run.objects.exclude(model="").filter(toolset="customer").first().asked in report["page"]
-        )
+        assert Run.objects.exclude(model="").get(toolset="customer").asked in report["page"]
 
 
 @pytest.mark.both_databases

@@ -45,15 +45,15 @@ def _look_ups(turns: Sequence[PastTurn]) -> Iterator[ActionAnswer]:
 
 def _changes(turns: Sequence[PastTurn]) -> Iterator[ActionAnswer]:
     """Reads each change's last state in these turns, since staff may have settled it since."""
-    seen = {fact.key: fact.status for turn in turns for fact in turn.facts(ChangeFact)}
+    seen = {fact.key: fact for turn in turns for fact in turn.facts(ChangeFact)}
     for change in OrderChange.objects.filter(pk__in=seen).select_related("skill", "order"):
-        status = seen[str(change.pk)]
-        if change.skill and status in (ChangeStatus.DONE, ChangeStatus.TO_MAKE):
+        fact = seen[str(change.pk)]
+        if change.skill and (fact.status is ChangeStatus.DONE or fact.awaits_store):
             yield ActionAnswer(
                 action=change.skill.definition["name"],
                 inputs={name: as_text(value) for name, value in change.inputs.items()},
                 order=change.order.number if change.order else "",
-                status=200 if status is ChangeStatus.DONE else 0,
+                status=0 if fact.awaits_store else 200,
                 fields=change.answer,
             )
 
