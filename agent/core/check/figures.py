@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from babel import Locale, UnknownLocaleError
 from babel.numbers import get_currency_symbol, get_decimal_symbol, list_currencies
+from babel.units import format_unit
 
 from agent.languages import DEFAULT, codes, pack_file
 from orders.numbers import plain, tracking_key
@@ -86,6 +87,9 @@ class Notation:
         self.currency_after = re.compile(rf" ?({mark}|{_either(symbols | units)})(?!\d)")
         self.scales = _scales(english) | _scales(own)
         self.scale = re.compile(rf" ?({_either(self.scales)})")
+        spans = _either({word for each in (*map(_locale, codes()), own) for word in _spans(each)})
+        # As in "30 days", "a 30-day window" and "5-10 business days".
+        self.span_after = re.compile(rf"(?: ?[-–] ?\d+)?[ -]?(?:[{LETTER}]{{4,}} )?{spans}")
 
 
 notation = lru_cache(maxsize=64)(Notation)
@@ -130,6 +134,13 @@ def _scales(locale: Locale) -> dict[str, int]:
     return scales
 
 
+def _spans(locale: Locale) -> set[str]:
+    """Returns the words for a span of time, such as "day" and "days"."""
+    units = (f"duration-{unit}" for unit in ("hour", "day", "week", "month", "year"))
+    written = (format_unit(n, unit, locale=locale) for unit in units for n in (1, 2, 5))
+    return {re.sub(r"\d", "", each).strip() for each in written}
+
+
 def _either(words: Iterable[str]) -> str:
     """Matches any of the words, whole. A short one keeps its capital: "May" is not "may"."""
 
@@ -151,6 +162,7 @@ class Figure:
     readings: frozenset[Value]  # one of them needs a source
     parts: frozenset[Value] = frozenset()  # or else all of these do: "123 124" may be two numbers
     currency: str = ""
+    is_span: bool = False  # of time
 
 
 def visible(text: str) -> tuple[str, list[int]]:
@@ -278,7 +290,8 @@ def _number(found: re.Match[str], style: Notation) -> Iterator[Figure]:
     is_list = len(pieces) > 1 and not any(each.startswith("0") for each in pieces)
     parts = [("number", max(_values(each, ""))) for each in pieces] if is_list else []
     readings = frozenset([*((kind, each) for each in values), *also])
-    yield Figure(kind, start, end, readings, frozenset(parts), currency)
+    is_span = bool(style.span_after.match(text, end))
+    yield Figure(kind, start, end, readings, frozenset(parts), currency, is_span)
 
 
 def _values(written: str, decimal_mark: str) -> set[Decimal]:

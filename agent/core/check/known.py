@@ -178,6 +178,9 @@ class Known:
             ):
                 for kind, value in (*figure.readings, *figure.parts):
                     self._add_value(kind, value, is_trusted)
+                    if kind == "number" and is_trusted and not figure.is_span:
+                        # Its unit may be in a table's heading, or in a word that no pack has.
+                        self.values |= {("amount", value), ("percentage", value)}
 
     def _add_value(self, kind: str, value: object, is_trusted: bool) -> None:
         self.values.add((kind, value))
@@ -198,8 +201,6 @@ class Known:
             case "percentage", _:
                 self.values.add(("number", value))
             case "number", Decimal() as number if is_trusted:
-                # Its unit may be in a table's heading, or in a word that no pack has.
-                self.values |= {("amount", number), ("percentage", number)}
                 if number <= 366 and number == int(number):
                     self.periods.add(int(number))
                     self.values |= {("hour", number % 12)} if number <= 24 else set()

@@ -205,6 +205,23 @@ def test_an_article_may_be_quoted_or_translated(check):
     assert check("See https://a.shop/faq/more.", found)
 
 
+@pytest.mark.parametrize(
+    ("text", "is_amount"),
+    [
+        ("Returns are open for 30 days.", False),
+        ("We have a 30-day window.", False),
+        ("It takes 30-40 business days.", False),
+        ("Devoluciones en 30 días.", False),
+        ("退货期限为30天。", False),
+        ("| Express | 30 |", True),
+        ("Storage costs 30 bucks a month.", True),
+    ],
+)
+def test_a_span_of_time_is_no_source_for_an_amount(check, text, is_amount):
+    assert (check("It costs $30.", article(text)) == []) is is_amount
+    assert (check("You get 30% off.", article(text)) == []) is is_amount
+
+
 def test_an_empty_search_stops_no_reply_and_gives_no_figure(check, order):
     empty = Observation(Kind.EMPTY, "Nothing covers a fee of $77.")
     assert check("I found no article on that. Order 123 came to $59.90.", empty, order) == []
