@@ -49,8 +49,8 @@ class RunPage:
 
     @property
     def requests(self) -> list[str]:
-        intents = dict.fromkeys(request.intent for request in self.goal.requests)
-        return ["Not recognised" if each is Intent.OPEN else label(each) for each in intents]
+        names = (each.procedure or each.action or each.intent for each in self.goal.requests)
+        return ["Not recognised" if n is Intent.OPEN else label(n) for n in dict.fromkeys(names)]
 
     @property
     def claims(self) -> list[str]:

@@ -27,7 +27,8 @@ from orders.skills.definitions import Procedure
 from tickets.articles.sections import LONGEST
 from tickets.models import Article
 
-BUDGET = 4400  # bytes that skills may add to a turn's prompts. Four are about one token
+# The bytes that skills may add to a turn's prompts. Four are about one token.
+BUDGET = {Fallback.MODEL: 5400, Fallback.SMALL_MODEL: 2600}
 MOST_CANDIDATES, MOST_ARTICLES = 8, 2
 IN_USE, FADING = 0.7, 0.7  # the score of a skill that was just used, and what a turn leaves of one
 
@@ -49,11 +50,16 @@ def with_skills(goal: Goal, previous: State | None, fallback: Fallback, is_answe
     if not stored:
         return goal
     shop = ShopSkills(stored, goal.language)
-    requests = tuple(shop.match(each, fallback, is_answer) for each in goal.requests)
+    # A yes by a mail's link comes with only the change, and its procedure may have steps left.
+    waiting = previous.reply.waiting if previous and previous.reply else ()
+    chosen = {each.change: each.procedure for each in waiting if each.change}
+    asked = (replace(r, procedure=chosen.get(r.change, r.procedure)) for r in goal.requests)
+    requests = tuple(shop.match(each, fallback, is_answer) for each in asked)
+    for each in goal.paused[:1]:  # a button leads back to it
+        shop.keep(each)
     if previous:
         shop.carry_over(previous)
-    has_model = fallback in (Fallback.MODEL, Fallback.SMALL_MODEL)
-    offered = shop.within_budget(fallback) if has_model else shop.best()
+    offered = shop.within_budget(fallback) if fallback in BUDGET else shop.best()
     ids = tuple(each.version for each in offered)
     return replace(goal, requests=requests, offered=tuple(offered), skills=ids)
 
@@ -80,6 +86,9 @@ class ShopSkills:
         """Scores the skills for this request, and returns it as it should be handled."""
         for key in ((True, request.procedure), (False, request.action)):
             self._raise(key, 1)
+        procedure = self._skills.get((True, request.procedure))
+        if procedure and len(procedure.actions) == 1 and not request.action:
+            return replace(request, action=procedure.actions[0])
         if request.procedure or request.action or request.change:
             return request
         is_open = request.intent is Intent.OPEN
@@ -101,6 +110,9 @@ class ShopSkills:
             return request
         guesses = request.guesses or (request.intent,)
         return replace(request, intent=Intent.OPEN, guesses=guesses, is_guess=False, is_sure=True)
+
+    def keep(self, request: Request) -> None:
+        self._raise((False, request.action), IN_USE, is_carried=True)
 
     def carry_over(self, previous: State) -> None:
         """Keeps the last turn's skills on offer, since "4 weeks please" resembles none of them."""
@@ -136,7 +148,7 @@ class ShopSkills:
             new = [each for each in self._with_actions(skill) if each.key not in chosen]
             size = sum(map(self._size, new)) + sizes.get(skill.key, 0)
             is_best = not chosen and skill.is_likely
-            if is_best or spent + size <= BUDGET:
+            if is_best or spent + size <= BUDGET[fallback]:
                 chosen |= {each.key: each for each in new}
                 spent += size
         return list(chosen.values())
@@ -210,7 +222,7 @@ def _read(version: SkillVersion, actions: Sequence[str]) -> OfferedSkill:
             needs_staff=not all(named),
         )
     inputs = (
-        SkillInput(name=name, **rules.model_dump() | {"label": found.label_of(name)})
+        SkillInput(name=name, label=found.label_of(name), **rules.model_dump(exclude={"label"}))
         for name, rules in found.inputs.items()
     )
     return replace(

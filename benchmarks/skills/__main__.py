@@ -46,6 +46,7 @@ from tickets.models import Article  # noqa: E402
 SETTINGS = {
     "A signed-in customer": ("alex@demo.example", "tools"),
     "A guest": ("", "tools"),
+    "A guest, by the text protocol": ("", "text"),
     "A guest and a small model": ("", "schema"),
 }
 INPUTS = {
@@ -103,6 +104,8 @@ def prompt_tokens(messages: list[str], email: str, protocol: str) -> list[int]:
     def post(_model: Model, _path: str, body: object, _deadline: object) -> dict[str, object]:
         sent.append(len(json.dumps(body, ensure_ascii=False).encode()) // 4)
         text = "OK" if "OK or FALSE?" in str(body) else "Could you tell me more?"
+        if protocol == "text" and text != "OK":
+            text = f"Final Answer: {text}"
         if "response_format" in str(body):
             text = json.dumps({"thought": "", "action": {"tool": "reply", "text": text}})
         return {"choices": [{"message": {"content": text}}]}

@@ -164,6 +164,14 @@ def _with_way_back(reply: Reply, goal: Goal) -> Reply:
     if first.asked is Question.CODE:
         reminder = _("Please type the 6-digit code from our email.")
         reply = replace(reply, text=f"{reply.text}\n\n{reminder}")
+    if skill := goal.skill(first.action):
+        inputs = None if was_proposed else first.inputs  # they may want to correct one
+        resumed = replace(first, inputs=inputs, asked=None)
+        back = Button(
+            skill.title, skill.title, (first if first.asked is Question.CODE else resumed,)
+        )
+        rest = [each for each in reply.buttons if each.label != skill.title]
+        return replace(reply, buttons=(back, *rest[:-1][:2], *rest[-1:]))
     if first.intent not in LABELS:
         return reply
     again = first if first.asked is Question.CODE else replace(first, asked=None)

@@ -14,8 +14,10 @@ from agent.deciders.playbooks import changes
 from agent.deciders.playbooks.needs import Act, Need, Say, ask_for_person, choice
 from agent.deciders.playbooks.suggestions import skill_button
 from agent.deciders.playbooks.which_order import identify, which_orders
+from orders.statuses import ChangeStatus
 
 MOST_BUTTONS = 8
+UNAGREED = (ChangeStatus.PROPOSED, ChangeStatus.WITHDRAWN, ChangeStatus.EXPIRED)
 FIELD_KINDS = {"integer": "number", "number": "number", "date": "date"}
 
 
@@ -24,15 +26,15 @@ def carry_out(request: Request, state: State) -> Need:
     procedure = state.goal.skill(request.procedure, is_procedure=True)
     if request.change:
         settled = changes.settle(request, state)
-        return _then_staff(settled, procedure, state) if request.consent else settled
-    names = [request.action] if request.action else list(procedure.actions if procedure else ())
-    actions = [action for name in names if (action := state.goal.skill(name))]
-    if (request.procedure and not procedure) or (request.action and not actions):
+        agreed = (c for c in state.changes if c.key == request.change and c.status not in UNAGREED)
+        return _then_staff(settled, procedure, state) if any(agreed) else settled
+    skill = state.goal.skill(request.action)
+    if skill and (procedure or not request.procedure):
+        return _run(request, skill, procedure, state)
+    if request.action or not procedure:
         text = _("That isn't available here any more. A person can help, if you like.")
         return Say(text, "It has been switched off: say so.", True, buttons=(ask_for_person(),))
-    if len(actions) == 1:
-        return _run(replace(request, action=actions[0].name), actions[0], procedure, state)
-    assert procedure
+    actions = [action for name in procedure.actions if (action := state.goal.skill(name))]
     if not actions:
         return _to_staff(f'The customer chose "{procedure.title}", which needs a person.')
     # Only a model or a person can tell from the steps which of them applies.

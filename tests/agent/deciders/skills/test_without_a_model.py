@@ -1,10 +1,15 @@
+import re
+
 import pytest
 
+from agent.channels.terminal import finish
 from agent.core.skills import SkillInput
 from agent.deciders.parsing.inputs import BadInput, read_input
+from agent.models import Run
 from orders.skills import versions
+from tests.support.mail import write
 from tests.support.shop import Chat, ask, labels, talk, tools
-from tickets.models import Ticket
+from tickets.models import Conversation, Ticket
 
 PAUSE = "I'd like to pause my subscription for a bit | Pause subscription"
 CARD = "how much is left on my gift card | Gift card balance"
@@ -118,6 +123,30 @@ def test_staff_get_what_a_procedure_needs_beyond_its_action(
     assert len(system.calls) == calls
     assert Ticket.objects.filter(issue__contains="2. Post them a card.").count() == tickets
     assert Ticket.objects.count() == tickets
+
+
+def test_by_mail_the_link_confirms_and_staff_still_get_the_rest(
+    teach, pause, system, client, clock, mailoutbox
+):
+    steps = ["Use pause_subscription.", "Post them a card."]
+    teach("pause", title="Take a break", when="They want a break", steps=steps)
+    write("I need a break from the boxes")
+    write("1", answering=mailoutbox[-1])
+    assert "\nWeeks:" in mailoutbox[-1].body
+    write("Weeks: 4", answering=mailoutbox[-1])
+
+    client.post(re.search(r"http://127.0.0.1:8000(\S+)", mailoutbox[-1].body)[1], {"answer": "yes"})
+    finish(Run.objects.get(trigger="link"))
+
+    assert system.bodies == [{"email": "alex@demo.example", "weeks": 4}]
+    assert "2. Post them a card." in Conversation.objects.get().handoff_summary
+
+
+@pytest.mark.parametrize("aside", ["4 | hmm, rather 6", "is it free?"])
+def test_a_button_leads_back_to_the_form(pause, system, aside):
+    talk(f"{PAUSE} | {aside} | 1 | 6 | yes")
+
+    assert [body["weeks"] for body in system.bodies] == [6]
 
 
 def test_the_customer_chooses_among_a_procedures_actions(teach, pause, gift_card):
