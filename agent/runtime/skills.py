@@ -28,7 +28,7 @@ from tickets.articles.sections import LONGEST
 from tickets.models import Article
 
 # The bytes that skills may add to a turn's prompts. Four are about one token.
-BUDGET = {Fallback.MODEL: 5400, Fallback.SMALL_MODEL: 2600}
+BUDGET = {Fallback.MODEL: 4800, Fallback.SMALL_MODEL: 2600}
 MOST_CANDIDATES, MOST_ARTICLES = 8, 2
 IN_USE, FADING = 0.7, 0.7  # the score of a skill that was just used, and what a turn leaves of one
 
