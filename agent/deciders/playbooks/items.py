@@ -125,7 +125,8 @@ def _ask_what_to_change(
     if about != order.number:
         text = _("What would you like to change about %(item)s?") % {"item": about}
     if wrote := request.slots.description:
-        buttons.append(choice(_("Use what I wrote"), request, order.number, wanted=wrote))
+        label = _("Send my message to the team")
+        buttons.append(choice(label, request, order.number, wanted=wrote))
     form = questions.one_line_form(_("Something else"), "wanted", _("What to change"))
     because = "The change is not known for sure: ask."
     return questions.ask(text, because, Question.EDIT, order, buttons, form)
@@ -230,7 +231,9 @@ def _wanted(
     if is_last and (new := _typed_variant(request, shelf)):
         return (*chosen, *[new] * count)
     asking = _ask_for_variant(request, order, shelf, is_last, count=count)
-    return replace(asking, buttons=(*asking.buttons, refund))
+    others = (*items[: len(chosen)], *(k for k in items[len(chosen) :] if k != items[len(chosen)]))
+    keep = choice(_("I'll keep this one"), request, order.number, items=others, wanted="")
+    return replace(asking, buttons=(*asking.buttons, *[keep] * bool(others), refund))
 
 
 def _lines(units: tuple[str, ...], order: OrderFact) -> list[ItemFact]:
@@ -269,11 +272,11 @@ def _ask_for_variant(
     values = {"item": shelf.item.name}
     text = _("Which would you like instead of %(item)s?") % values
     buttons = [button(shelf.label(each), each) for each in shelf.nearest(request.text)]
-    if request.intent is Intent.RETURN and shelf.current.availability != "sold_out":
-        buttons.append(button(_("The same again"), shelf.current))
     if not buttons:
         text = _("No other size or colour of %(item)s is in stock.") % values
-        buttons.append(ask_for_person())
+    if request.intent is Intent.RETURN and shelf.current.availability != "sold_out":
+        buttons.append(button(_("The same again"), shelf.current))
+    buttons = buttons or [ask_for_person()]
     if may_type and request.slots.wanted:
         typed = shelf.typed(request.slots.wanted)
         is_sold_out = typed and typed.availability == "sold_out"

@@ -33,7 +33,7 @@ SHOWN_TOGETHER = [
     ["Yes, confirm", "No, leave it"],
     [*REASONS, "I'd prefer an exchange"],
     list(PROBLEM_LABELS.values()),
-    ["A refund instead"],
+    ["The same again", "I'll keep this one", "A refund instead"],
     ["All of them"],
     ["I haven't received it"],
     ["Send a new code"],

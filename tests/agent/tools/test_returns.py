@@ -6,7 +6,7 @@ import pytest
 import time_machine
 from django.urls import reverse
 
-from orders.models import OrderChange
+from orders.models import OrderChange, Variant
 from tests.agent.tools.test_changes import deliver_decisions
 from tests.support.catalogue import CAP, add_catalogue, delivered, set_policy, vest
 from tests.support.model import call
@@ -108,6 +108,15 @@ def test_each_item_of_an_exchange_gets_its_own_variant():
     delivered(vest(), vest("Red M"))
     script = "I want to exchange order 900 | All of them | It doesn't fit | Teal / S | Red / S"
     assert "Wanted instead: 1 × Vest - Teal / S and 1 × Vest - Red / S" in talk(script)["reply"]
+
+
+def test_an_item_with_no_other_variant_in_stock_can_be_kept_out_of_an_exchange():
+    delivered(vest(), vest("Red M"))
+    Variant.objects.exclude(sku="RED-S").update(stock=0)
+    script = "I want to exchange order 900 | All of them | It doesn't fit"
+    assert talk(script)["reply"] == "No other size or colour of Vest - Red / S is in stock."
+    proposal = talk(f"{script} | I'll keep this one | Red / S")["reply"]
+    assert proposal.startswith("Shall I request an exchange of 1 × Vest - Red / M from order 900?")
 
 
 def test_a_sold_out_exchange_is_refused_and_the_model_may_try_another(model):

@@ -9,6 +9,7 @@ from tickets.models import Ticket
 
 pytestmark = pytest.mark.usefixtures("shop")
 
+TO_STAFF = "Send my message to the team"
 RETURN = "Return the apron from 126"
 MOVE = "Change the address of 125"
 
@@ -40,6 +41,7 @@ MOVE = "Change the address of 125"
         (f"{RETURN} | my aunt has one | Use what I wrote", "Reason: my aunt has one"),
         ("Edit order 128 | how long is shipping?", "Would one of these help?"),
         ("Edit order 128 | can it be the green one? | Use what I wrote", "stays as it is"),
+        ("order 128 should be green | Change the items in my order | " + TO_STAFF, "stays as it"),
         (f"{MOVE} to 7 High St, Salem, OR 97301 | oops forgot apt 3", "7 High St, apt 3, Salem"),
         (f"{RETURN} | too small | I want to return order 126", "Which items"),
         (f"{RETURN} | yes", "What is the reason"),
