@@ -51,5 +51,5 @@ class ConsoleBackend(console.EmailBackend):
         head = f"To: {', '.join(message.to)}\nSubject: {message.subject}"
         head += "".join(f"\nAttached: {each[0]}" for each in message.attachments)
         self.stream.write(
-            f"--- Mail (set EMAIL_URL to send it) ---\n{head}\n\n{message.body}\n---\n"
+            f"--- Mail (not sent: no mail server is set) ---\n{head}\n\n{message.body}\n---\n"
         )

@@ -7,7 +7,6 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError
 
 from config import environment as env
-from tickets.mail import servers
 
 DEMO_LOGIN = "demo"
 SECRET_CHARACTERS = 50
@@ -30,8 +29,6 @@ def _faults() -> Iterator[str]:
         yield "Set DESKHAND_PUBLIC_URL to the https:// address at which customers reach Deskhand."
     if not settings.DESKHAND_PROXIES:
         yield "Set DESKHAND_PROXIES to the number of reverse proxies in front; one must end TLS."
-    if not servers.can_send():
-        yield "Set EMAIL_URL, or customers' codes would go to the log and not to them."
     if settings.DEBUG or settings.DESKHAND_DEMO:
         yield "Turn DESKHAND_DEBUG and DESKHAND_DEMO off."
     if User.objects.filter(username=DEMO_LOGIN, is_active=True).exists():

@@ -26,7 +26,6 @@ from tickets.inbox.staff import record
 from tickets.inbox.views import staff_of
 
 ON_HOLD = "This is a restored copy on hold, so it contacts no mail server. Nothing was tested."
-NEEDED = "In production Deskhand does not start without a mail server. Enter another one instead."
 
 
 class SettingsPage(ChangeOnlyAdmin):
@@ -78,9 +77,7 @@ class SettingsPage(ChangeOnlyAdmin):
 
     @transaction.atomic
     def remove(self, request: HttpRequest, section: Section, form: SettingsForm) -> None:
-        if section is sections.SENDING and settings.DESKHAND_PRODUCTION:
-            messages.error(request, NEEDED)
-        elif isinstance(form, ConnectionForm) and section.status().is_set:
+        if isinstance(form, ConnectionForm) and section.status().is_set:
             form.remove()
             Outage.clear(section.source)
             self.log(request, section, "Removed the settings.")

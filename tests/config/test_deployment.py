@@ -41,7 +41,7 @@ def test_production_names_all_that_keeps_it_from_starting(db, settings, monkeypa
     User.objects.create_superuser("demo")
     with pytest.raises(CommandError) as refusal:
         call_command("start", "web")
-    for cause in ("SECRET_KEY", "API_KEY", "PUBLIC_URL", "PROXIES", "EMAIL_URL", "'demo'"):
+    for cause in ("SECRET_KEY", "API_KEY", "PUBLIC_URL", "PROXIES", "'demo'"):
         assert cause in str(refusal.value)
     with pytest.raises(CommandError, match="Not in production"):
         call_command("serve", "--demo")
@@ -49,7 +49,6 @@ def test_production_names_all_that_keeps_it_from_starting(db, settings, monkeypa
     monkeypatch.setenv("DESKHAND_SECRET_KEY", DOTENV["DESKHAND_SECRET_KEY"])
     settings.DESKHAND_API_KEY, settings.DESKHAND_PROXIES = "", 1
     settings.DESKHAND_PUBLIC_URL = DOTENV["DESKHAND_PUBLIC_URL"]
-    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
     with pytest.raises(
         CommandError, match=r"production:\n  The login 'demo' is active.*$"
     ) as refusal:

@@ -17,6 +17,7 @@ from config.lib.site_settings import Security, SiteSettings, Variable
 
 SENDER = Variable("DESKHAND_FROM_EMAIL", "DEFAULT_FROM_EMAIL")
 CONSOLE = "config.mail.ConsoleBackend"
+NO_SERVER = "No mail server is set. Set one under Settings › Mail."
 USUAL_PORTS: dict[str, dict[str, int]] = {
     "smtp": {Security.STARTTLS: 587, Security.TLS: 465, Security.NONE: 25},
     "imap": {Security.STARTTLS: 143, Security.TLS: 993, Security.NONE: 143},
@@ -58,16 +59,14 @@ def saved_smtp() -> Server | None:
     return None if environment_sends() else _saved("smtp")
 
 
-def can_send() -> bool:
-    return environment_sends() or saved_smtp() is not None
-
-
 def backend() -> BaseEmailBackend:
     """Return the connection that outgoing mail takes."""
-    if (server := saved_smtp()) is None:
-        configured: BaseEmailBackend = get_connection()
-        return configured
-    return smtp_backend(server)
+    if server := saved_smtp():
+        return smtp_backend(server)
+    if settings.DESKHAND_PRODUCTION and not environment_sends():
+        raise Unusable(NO_SERVER)  # printing would put customers' codes in the log
+    configured: BaseEmailBackend = get_connection()
+    return configured
 
 
 def smtp_backend(server: Server) -> smtp.EmailBackend:

@@ -7,13 +7,12 @@ from django.core.management import call_command
 
 from agent.channels.email import mailbox
 from agent.connections import checks, status
-from config import production
 from orders.models import SiteSettings
 from tests.support.full_shop import everything_stored
 from tests.support.mail import PASSWORD, SHOP, compose, imap_server, mailbox_of
 from tests.support.servers import free_port
 from tickets.mail import ids, outbox, servers
-from tickets.models import IncomingMail
+from tickets.models import IncomingMail, Mail
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data is deprecated")
 
@@ -68,7 +67,6 @@ def test_a_saved_server_gets_the_test_mail_and_then_the_outbox(save, smtp, activ
     assert f'From: "Lamps, Ltd" <{SHOP}>'.encode() in smtp.mails[1].content
     assert ids.is_our_address(SHOP)
     assert status.sending().state == "works"
-    assert "Set EMAIL_URL" not in " ".join(production._faults())
     assert PASSWORD.lower() not in f"{everything_stored()} {activity()}".lower()
     assert "value" not in page.partition('name="smtp_password"')[2].partition(">")[0]
 
@@ -145,3 +143,16 @@ def test_a_saved_mailbox_is_tested_and_then_fetched(press, settings):
     assert status.receiving().state == "failing"
     settings.IMAP_URL = f"imap://other@127.0.0.1:{port}"
     assert (servers.imap().user, status.receiving().variables) == ("other", ["IMAP_URL"])
+
+
+def test_in_production_mail_waits_for_a_server_and_is_not_printed(save, smtp, settings, capsys):
+    settings.DESKHAND_PRODUCTION = True
+    outbox.queue("sam@example.com", "Your code", "It is 493817.")
+    outbox.deliver_due()
+    assert "493817" not in "".join(capsys.readouterr())
+    mail = Mail.failed().get()
+    assert mail.error == servers.NO_SERVER
+    save(password=PASSWORD)
+    mail.restart()
+    outbox.deliver_due()
+    assert b"493817" in smtp.mails[-1].content
