@@ -34,8 +34,8 @@ View = Callable[[HttpRequest], HttpResponse]
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
-class FirstLoginForm(UserCreationForm):
-    usable_password = None  # type: ignore[assignment]  # removes the choice to have no password
+class FirstLoginForm(UserCreationForm):  # type: ignore[misc]  # Unfold's form has no types
+    usable_password = None  # removes the choice to have no password
 
     def __init__(self, data: object = None) -> None:
         super().__init__(data=data)

@@ -43,6 +43,7 @@ def file(claim: OrderChange, ticket: Ticket, now: datetime, *, is_verified: bool
         if not is_verified and earlier.origin != claim.origin:
             return claim  # anyone may know a postcode, so a guest changes nobody else's claim
         if named and left:  # they now say more about some of its items, which get their own claim
+            assert earlier.order
             earlier.items, earlier.amount = left, return_value(earlier.order, lines(left))
             claim.resolution = claim.resolution or earlier.resolution
             changes.request(earlier, now)

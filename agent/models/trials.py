@@ -1,6 +1,5 @@
 import uuid
 from datetime import timedelta
-from typing import Self
 
 from django.conf import settings
 from django.db import models
@@ -32,5 +31,5 @@ class Trial(Job):
         return f"Trial {str(self.pk)[:8]}"
 
     @classmethod
-    def deletable(cls) -> models.QuerySet[Self]:
+    def deletable(cls) -> models.QuerySet["Trial"]:
         return cls._default_manager.all()

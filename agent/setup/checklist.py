@@ -105,7 +105,8 @@ def _is_leading() -> bool:
 
 
 def _stored() -> Setup:
-    setup, _ = Setup.objects.get_or_create(pk=1, defaults={"is_leading": lambda: not _is_in_use()})
+    if (setup := Setup.objects.filter(pk=1).first()) is None:
+        setup, _ = Setup.objects.get_or_create(pk=1, defaults={"is_leading": not _is_in_use()})
     return setup
 
 

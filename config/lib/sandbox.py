@@ -19,7 +19,8 @@ from django.db.models import Model
 
 from config.lib.one_row import cached_settings
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 REAL = "real"  # the real database's alias while a sandbox is in use
 COUNTERS = "sqlite_sequence"
