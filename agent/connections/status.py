@@ -48,7 +48,10 @@ def basics() -> Status:
 
 def model() -> Status:
     if (client := configured_model()) is None:
-        return Status("unset", "No model is set. What the playbooks cannot answer goes to staff.")
+        return Status(
+            "unset",
+            "No model is set. The agent answers plain requests, and offers buttons for the rest.",
+        )
     if isinstance(client.api_key, Unreadable):
         return Status("failing", unreadable("key", "Model"))
     names = [name for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL") if getattr(settings, name)]

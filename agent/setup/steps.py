@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from agent.connections import status
 from agent.core.steps import Outcome
-from agent.models import Run
+from agent.models import Run, Trial
 from orders.models import Order, OrderImport, Outage, Product, ShopPolicy, Store
 from orders.models.imports import Holds
 from tickets.articles.status import article_status
@@ -142,9 +142,15 @@ def widget() -> Finding:
 
 
 def trial() -> Finding:
-    if Run.objects.filter(outcome=Outcome.ANSWERED, conversation__is_demo=False).exists():
-        return Finding("done", "The agent has answered a question.")
-    return Finding("todo", "Ask about an order and about your policy, as a customer would.")
+    tried = Trial.objects.filter(sequence__gt=0, done_at__isnull=False)
+    answered = Run.objects.filter(outcome=Outcome.ANSWERED, conversation__is_demo=False)
+    if tried.exists() or answered.exists():
+        return Finding("done", "The agent has replied to a message.")
+    return Finding(
+        "todo",
+        "Ask about an order and about your policy, as any of your customers. Nothing is sent or "
+        "changed.",
+    )
 
 
 def _pages(**links: str) -> dict[str, str]:
@@ -183,7 +189,7 @@ STEPS = [
     Step("mail", "Mail", mail, _pages(agent_mailsettings="Set up mail"), is_optional=True),
     Step("returns", "Return terms", returns, _pages(orders_shoppolicy="Open the shop policy")),
     Step("widget", "Chat on your storefront", widget, {"Get the tag": "admin:agent_setup_widget"}),
-    Step("trial", "Try it", trial, {"Chat as a customer": "chat:page"}),
+    Step("trial", "Try it", trial, _pages(agent_trial="Chat as a customer")),
 ]
 
 

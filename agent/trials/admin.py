@@ -46,7 +46,6 @@ class TrialAdmin(ReadOnlyAdmin):
         query = UNSTORABLE.sub("", request.POST.get("q", "")).strip()[:200]
         own = Trial.objects.filter(staff=staff_of(request), sequence__gt=0).defer("rows")
         context = {
-            "opts": self.opts,
             "query": query,
             "drafts": _drafts(),
             "customers": _customers(query),

@@ -25,7 +25,7 @@ class JsonLines(Generic[Kind]):
     RECORD: type[Kind]
 
     def __init__(self, text: TextFile, limit: int | None) -> None:
-        self.kind = f"{self.NOUN}s as JSON Lines"
+        self.kind = f"{self.NOUN}s in JSON Lines"
         self._text, self._limit = text, limit
         self._ignored: set[str] = set()
 

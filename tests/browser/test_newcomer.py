@@ -24,12 +24,14 @@ def test_an_empty_install_answers_a_customer_with_no_terminal_after_serve(tmp_pa
         upload_orders(page)
         page.get_by_role("link", name="Import from your website").click()
         page.get_by_label("Your website's address").fill(f"{shop.url}/returns")
+        assert serious_violations(page) == []
         page.get_by_role("button", name="Read the website").click()
         page.get_by_role("link", name="Back to the checklist").click()
         expect(page.locator("#articles")).to_contain_text("answers from 1 article")
         expect(page.locator("#setup-count")).to_have_text("7")
         expect(page.get_by_text("No worker is running")).to_have_count(0)
         assert serious_violations(page) == []
+        try_a_cancellation(page)
 
         storefront = shop.url.replace("127.0.0.1", "shop.test")
         shop.pages["/"] = web_page("Kites", footer=copy_the_tag(page, f"{storefront}/kites?a=1"))
@@ -47,6 +49,10 @@ def test_an_empty_install_answers_a_customer_with_no_terminal_after_serve(tmp_pa
         say(chat, "What is your return policy?")
         expect(chat.get_by_role("log")).to_contain_text(POLICY)
         assert server.printed.count(server.first_login_link.partition("#")[2]) == 1
+
+        for name in ("shopbasics", "modelsettings", "mailsettings", "topic"):
+            assert page.goto(f"{server.url}/admin/agent/{name}/").ok
+            assert serious_violations(page) == []
 
 
 def make_the_first_login(page, server):
@@ -71,9 +77,26 @@ def upload_orders(page):
     page.get_by_label("Choose a file").set_input_files(file)
     page.get_by_role("button", name="Upload").click()
     expect(page.get_by_label("Order", exact=True)).to_contain_text("Order number")
+    assert serious_violations(page) == []
     page.get_by_role("button", name="Import", exact=True).click()
     page.get_by_role("link", name="Back to the checklist").click()
     expect(page.locator("#orders")).to_contain_text("Deskhand has 2 orders.")
+
+
+def try_a_cancellation(page):
+    """The storefront's chat later finds this order still being prepared."""
+    page.get_by_role("link", name="Chat as a customer").click()
+    expect(page.get_by_role("heading", name="Newest customers")).to_be_visible()
+    assert serious_violations(page) == []
+    page.get_by_role("button", name="Chat as robin@example.com").click()
+    say(page, "Cancel order K-2041")
+    expect(page.get_by_role("log")).to_contain_text("Shall I cancel")
+    say(page, "yes")
+    expect(page.locator(".receipt")).to_contain_text("K-2041")
+    assert serious_violations(page) == []
+    page.get_by_role("link", name="Back to the staff area").click()
+    page.get_by_role("link", name="Back to the checklist").click()
+    expect(page.locator("#trial")).to_contain_text("has replied")
 
 
 def copy_the_tag(page, storefront):

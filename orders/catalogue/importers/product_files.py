@@ -76,7 +76,7 @@ class ProductFile(CheckedFile[ProductRecord]):
         if not is_workbook(path, MAX_BYTES):
             text = open_text(path, MAX_BYTES, options.encoding)
             if is_json(text):
-                self.kind = "products as JSON Lines"
+                self.kind = "products in JSON Lines"
                 return ProductLines(text, limit)
         titles = [*columns.KNOWN_TITLES, *order_columns.KNOWN_TITLES, *options.columns]
         table = open_table(path, titles, MAX_BYTES, options.encoding)
