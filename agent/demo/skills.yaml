@@ -18,6 +18,5 @@ procedures:
     title: Help with assembly (demo)
     when: A customer cannot put a piece of furniture together, or needs help to assemble it.
     steps:
-      - Ask which piece of furniture it is, and where they are stuck.
       - Offer a free visit, and book it with book_assembly for the day that they choose.
-      - If they do not want a visit, hand over to the team, who will talk them through it.
+      - Once they have answered, hand over to the team, who will send them the instructions.
