@@ -80,7 +80,7 @@ def _input(rules: dict[str, Any]) -> str:
         "required" in rules and "optional",
         rules.get("description"),
     ]
-    return ", ".join(filter(None, parts))
+    return ", ".join(part for part in parts if isinstance(part, str) and part)
 
 
 def _text(value: Any) -> str:

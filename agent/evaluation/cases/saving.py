@@ -81,6 +81,9 @@ def _anonymiser_for(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) ->
     public += [product.name for product in products]
     public += [value for p in products for each in p.variants for value in each.options.values()]
     public += Article.objects.filter(published=True).values_list("body", flat=True)
+    for skill in (skill for turn in turns for skill in turn.state.goal.offered):
+        public.append(skill.title)  # a replay presses its buttons and fills in its form
+        public += [text for each in skill.inputs for text in (each.label, *each.choices)]
     anonymiser = Anonymiser(numbers, "\n".join(public))
 
     conversation = turns[0].run.conversation

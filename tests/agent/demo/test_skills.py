@@ -10,7 +10,7 @@ from orders.models import Skill
 from orders.skills import versions
 from tests.support.remote import Remote
 from tests.support.shop import EMERY, Chat, labels
-from tests.support.staff import hire
+from tests.support.staff import hire, inbox_url
 
 
 class Demo(Remote):
@@ -20,7 +20,7 @@ class Demo(Remote):
 
 
 @pytest.mark.parametrize("story", skills.TO_TRY.values())
-def test_each_story_ends_in_a_booking(shop, settings, story):
+def test_each_story_ends_in_a_booking(shop, settings, admin_client, story):
     with Demo() as demo:
         settings.DESKHAND_DEMO, settings.DESKHAND_PRIVATE_HOSTS = True, ["127.0.0.1"]
         skills.load_demo_skills("http://127.0.0.1:9")
@@ -31,6 +31,8 @@ def test_each_story_ends_in_a_booking(shop, settings, story):
             chat.say(offered[0])
         assert "order 144 on Friday" in chat.say("Friday")["reply"]
         assert "DEMO-" in chat.say("yes")["reply"]
+    skills.remove_demo_skills()
+    assert "assembly visit" in admin_client.get(inbox_url("change", chat.id)).text
 
 
 def test_the_stand_in_answers_only_in_the_demo(client, db):

@@ -6,6 +6,7 @@ from django.contrib.admin.models import LogEntry
 from config.lib import outages
 from orders.models import Skill, SkillVersion
 from orders.skills import files, secrets, versions
+from orders.skills.definitions import Action
 from tests.support.shop import ALEX
 from tests.support.skill_pages import PROCEDURE, as_shown, pause, url
 from tests.support.staff import hire, logged_in
@@ -104,6 +105,16 @@ actions:
     assert draft.definition == version.definition | {"title": "Check"}
     assert not draft.is_from_operator
     assert "private network" in page.text
+
+
+def test_editing_an_mcp_tools_action_keeps_its_call(manager):
+    call = {"server": CLOSED, "tool": "points", "arguments": {"card": "{card}"}}
+    fields = {"name": "points", "description": "Counts.", "inputs": {"card": "string"}}
+    action = Action.model_validate(fields | {"mcp": call, "only_reads": True})
+    version = versions.save_draft(action, None)
+    address = url("change", version.skill_id)
+    manager.post(address, as_shown(manager.get(address)) | {"title": "My points"})
+    assert Skill.objects.get().draft.definition == version.definition | {"title": "My points"}
 
 
 def test_a_secret_is_never_shown_again_and_publishing_waits_for_it(manager, remote):

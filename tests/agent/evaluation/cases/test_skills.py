@@ -6,6 +6,8 @@ from django.urls import reverse
 
 from agent.channels.terminal import finish
 from agent.evaluation.cases import replaying
+from agent.evaluation.play import play
+from agent.evaluation.scenarios import Scenario
 from agent.models import Replay, Run
 from agent.runtime import events
 from config.roles import MANAGER
@@ -69,6 +71,11 @@ def test_a_confirmed_action_is_never_sent_again(own, save, replay, status, reply
     assert len(own.calls) == 1
 
 
+def test_a_title_that_shares_a_word_with_the_customers_name_is_kept(own, save, replay):
+    own.offer(PAUSE, title="Demo box pause")
+    assert replay(save(talk("Demo box pause | 2 | yes")))["failures"] == []
+
+
 def test_an_approved_action_is_not_sent_either(own, save, replay, staff):
     own.offer(PAUSE, needs_approval=True)
     talk("Pause subscription | 2 | yes")
@@ -99,7 +106,7 @@ def test_publishing_first_shows_what_the_draft_changes(card_case, own, save, man
     assert manager.post(publish).url == address
     replaying.work_on_due()
     page = manager.get(address)
-    assert "The draft changes 1 of 2 saved cases" in page.text
+    assert "The draft changes 1 saved case." in page.text
     changed, same = page.context["plays"]
     assert (changed.case, changed.passed, same.passed) == (card_case, False, True)
     assert changed.without_draft["failures"] == []
@@ -114,3 +121,17 @@ def test_publishing_first_shows_what_the_draft_changes(card_case, own, save, man
 def test_an_ordinary_replay_leaves_drafts_out(card_case, replay):
     draft_of(Skill.objects.get().live, show=("holders.email",))
     assert replay(card_case)["failures"] == []
+
+
+def test_a_scenario_sends_nothing_even_to_an_address_that_is_allowed(own, settings):
+    settings.DESKHAND_PRIVATE_HOSTS = ["127.0.0.1"]  # which a scratch process would refuse anyway
+    actions = [own.offer(each, is_from_operator=False).definition for each in (PAUSE, GIFT_CARD)]
+    said = ["Pause subscription", "2", "yes", "Check gift card", "GC-77"]
+    talk(" | ".join(said))
+    assert len(own.calls) == 2
+    shop = {"actions": actions, "action_answers": [{"action": "check_gift_card", "status": 404}]}
+    turns = [{"say": text} for text in said]
+    result = play(Scenario(name="Both", clock=NOW, shop=shop, customer=ALEX, turns=turns))
+    used = {tool for answer in result.answers for tool in answer.tools}
+    assert (result.failures, len(own.calls)) == ([], 2)
+    assert {"send_action", "check_gift_card"} <= used
