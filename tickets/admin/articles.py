@@ -111,7 +111,7 @@ class WebsiteAdmin(ChangeOnlyAdmin):
 
     def _render(self, request: HttpRequest, page: str, **context: Any) -> HttpResponse:
         may = {action: request.user.has_perms(needs) for action, needs in NEEDS.items()}
-        context |= {"opts": self.opts, "may": may}
+        context["may"] = may
         return render_page(request, f"articles/{page}.html", "Import articles", context)
 
 
