@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from config.lib import http
 from config.lib.encryption import UNREADABLE, Unreadable
+from config.lib.logs import SHORTEST_SECRET
 from orders.catalogue.records import ProductRecord
 from orders.models import Store
 from orders.records import ItemRecord, OrderRecord, ShipmentRecord
@@ -220,6 +221,7 @@ class Platform(ABC):
     def describe(self, fault: Exception) -> str:
         """Return an error's message with secrets hidden, as a store may repeat what we sent."""
         text = str(fault).replace("\0", "").encode(errors="replace").decode()
-        for secret in filter(None, [self.store.secret, self.store.token]):
-            text = text.replace(secret, "[hidden]")
+        for secret in (self.store.secret, self.store.token):
+            if len(secret) >= SHORTEST_SECRET:  # a mistyped short one would match ordinary words
+                text = text.replace(secret, "[hidden]")
         return text
