@@ -69,6 +69,15 @@ def test_a_customer_is_understood(script, expected):
 
 
 @pytest.mark.parametrize(
+    ("script", "is_named"),
+    [("Order 123 hasn't arrived", True), ("Cancel order 125 | yes", False)],
+)
+def test_a_follow_up_is_pointed_to_the_customers_ticket_and_not_to_a_task(script, is_named):
+    reply = talk(f"{script} | my neighbour wonders about the thing")["reply"]
+    assert ("will see your message" in reply) is is_named
+
+
+@pytest.mark.parametrize(
     ("script", "expected"),
     [
         ("Where is my order? | 124 97201", "on its way"),
