@@ -58,6 +58,8 @@ def change(ticket: Ticket, by: Cause, now: datetime | None = None, **fields: obj
             )
     if "order" in changed and locked.order:
         locked.whereabouts = whereabouts(locked.order)
+    if "customer" in changed or "origin" in changed:
+        locked.draft = ""  # it was written for another reader
     if "priority" in changed:
         due_times.follow_priority(locked, former_priority, now)
     if "category" in changed and locked.is_task:

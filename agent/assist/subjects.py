@@ -1,32 +1,15 @@
 """Describes the page on which staff ask for help: a conversation's, or a ticket's."""
 
-from dataclasses import dataclass
-from typing import Self
-
 from django.db.models import QuerySet
 
 from agent.models import Run
 from tickets import ticketing
-from tickets.automation import notices
 from tickets.conversations import services
-from tickets.models import Conversation, Message, Ticket, Translation
+from tickets.customer_panel.contact import Contact
+from tickets.models import Message, Translation
 
 
-@dataclass(frozen=True)
-class Subject:
-    conversation: Conversation | None  # the one that a reply would go to
-    ticket: Ticket | None = None
-
-    @classmethod
-    def of_ticket(cls, ticket: Ticket) -> Self:
-        return cls(notices.requester(ticket), ticket)
-
-    @property
-    def record(self) -> Conversation | Ticket:
-        record = self.ticket or self.conversation
-        assert record
-        return record
-
+class Subject(Contact):
     @property
     def messages(self) -> QuerySet[Message]:
         return self.conversation.messages.all() if self.conversation else Message.objects.none()

@@ -41,9 +41,10 @@ class Suggestion:
 
 
 def to_show(subject: Subject, run: Run, staff: User) -> Suggestion | None:
-    """Describes the run, or returns None once staff have replied."""
+    """Describes the run, or returns None once staff have replied or chosen another customer."""
     writers = written_since(subject, run)
-    if Message.Author.STAFF in writers:
+    reader = (subject.conversation or subject.record).customer_id
+    if Message.Author.STAFF in writers or run.principal["customer_id"] not in (None, reader):
         return None
     state, is_running = stored_state(run), run.outcome == Outcome.RUNNING
     is_waiting = is_running and (run.lease_until or run.created_at) < watchdog.cutoff()

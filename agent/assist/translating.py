@@ -16,6 +16,7 @@ from agent.deciders.model.prompt import prompt_file, quoted
 from agent.runtime.calls import LONGEST_FAILURE, Calls, Failed
 from config.lib import jobs
 from tickets.conversations import card_numbers, services
+from tickets.inbox import reply_box
 from tickets.inbox.staff import record
 from tickets.models import DeskSettings, Message, Translation
 from tickets.models.desk import language_name
@@ -55,7 +56,7 @@ def ask_for_messages(subject: Subject, staff: User, messages: Iterable[Message])
 @transaction.atomic
 def ask_for_reply(subject: Subject, staff: User, text: str) -> None:
     """Queues a reply's translation, unless that very text's is under way or on show."""
-    text = card_numbers.mask(services.check_message(text), subject.record.customer_id)
+    text = card_numbers.mask(reply_box.check_reply(text), subject.record.customer_id)
     subject.lock()
     last = preview(subject, staff)
     if last and (last.due_at or last.text) and text in (last.original, last.text):

@@ -29,7 +29,7 @@ def open_ticket_form(desk, ticket):
     """Returns what submits the page, as it is now, with some fields edited."""
     url = reverse("admin:tickets_ticket_change", args=[ticket.pk])
     page = desk.get(url).context
-    shown = {"client_id": page["client_id"], "seen": page["seen"]}
+    shown = {name: page[name] for name in ("client_id", "seen", "recipient")}
     for field in page["adminform"].form:
         shown[field.html_name] = shown[field.html_initial_name] = field.value() or (
             [] if field.name == "tags" else ""

@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 
 from orders.models import Customer, Order, OrderChange, ShopPolicy
 from tests.support.automation import work_off
-from tests.support.shop import BLAKE, ask, talk
+from tests.support.shop import ALEX, BLAKE, ask, talk
 from tests.support.staff import hire, inbox_url, logged_in, open_ticket_form
 from tickets.admin.settings import TimeOfDayField
 from tickets.models import Message, Ticket
@@ -41,6 +41,34 @@ def test_sending_saves_the_fields_once(desk, ticket):
     assert (ticket.status, ticket.priority) == ("waiting", 4)
     assert ticket.history.get(kind="commented").text == "Asked UPS"
     assert Message.objects.get(author="staff").text == "Which door?"
+
+
+@pytest.mark.both_databases
+def test_an_edit_sent_from_the_same_page_is_another_reply(desk, ticket):
+    submit = open_ticket_form(desk, ticket)
+    for text in ("One", "One", "Two"):
+        submit(send="open", text=text, client_id="a\0")
+    assert [each.text for each in ticket.messages.filter(author="staff")] == ["One", "Two"]
+
+
+def test_what_was_written_for_one_customer_is_not_sent_to_another(desk):
+    alex, blake = (Customer.objects.get(email=each) for each in (ALEX, BLAKE))
+    ticket = Ticket.objects.create(issue="Rang us", customer=alex, draft="It is at Elm Street.")
+    page = open_ticket_form(desk, ticket)(send="open", text=ticket.draft, customer=blake.pk)
+    assert all(part in page.text for part in ("go to someone else", f"It goes to {BLAKE}"))
+    assert not Message.objects.exists()
+    submit = open_ticket_form(desk, ticket)
+    url = submit(customer=blake.pk, text=ticket.draft, draft=ticket.draft, _continue="").url
+    assert "Elm Street" not in desk.get(url).text
+    submit(send="open", text="Hello Alex")  # from the page as it was before the change
+    assert not Message.objects.exists()
+
+
+def test_the_panel_shows_the_customer_who_reads_the_reply(desk, ticket):
+    url = open_ticket_form(desk, ticket)(
+        order="", customer=Customer.objects.get(email=BLAKE).pk, _continue=""
+    ).url
+    assert "Orders of Alex Demo" in desk.get(url).text
 
 
 def test_saving_keeps_the_reply_unsent(desk, ticket):

@@ -1,6 +1,7 @@
 """The reply box on a ticket's page: what it shows, and sending or keeping its text."""
 
 import uuid
+from hashlib import sha256
 from typing import Any
 
 from django import forms
@@ -19,7 +20,7 @@ from tickets.models import Attachment, Message, Ticket
 
 class ReplyForm(forms.Form):
     send = forms.ChoiceField(choices=Ticket.Status.choices)
-    client_id = forms.CharField(max_length=100)
+    recipient = forms.CharField()
     seen = forms.IntegerField(min_value=0, max_value=2**62)
 
 
@@ -30,6 +31,8 @@ def context(request: HttpRequest, ticket: Ticket) -> dict[str, Any]:
         destination = conversation.origin_channel.destination(conversation)
     return {
         "reply_goes_to": destination,
+        "recipient": notices.recipient(ticket),
+        "unreached": notices.unreached(ticket),
         "last_message": ticket.messages.exclude(author=Message.Author.AGENT).last(),
         "seen": newest.pk if newest else 0,
         "client_id": uuid.uuid4(),
@@ -52,13 +55,16 @@ def send(request: HttpRequest, ticket: Ticket, chosen_status: str) -> None:
         status = chosen_status or status
     text = request.POST.get("text", "")
     files: list[Attachment] = getattr(request, "files_to_send", [])
-    ticket_replies.reply(
-        ticket, staff_of(request), text, status=status, files=files, **form.cleaned_data
-    )
+    checks = {"client_id": _client_id(request), **form.cleaned_data}
+    ticket_replies.reply(ticket, staff_of(request), text, status=status, files=files, **checks)
     request.session.pop(_session_key(ticket), None)
     messages.success(
         request, "Your reply is on its way. If its email fails, the ticket opens again."
     )
+
+
+def is_double_click(request: HttpRequest, ticket: Ticket) -> bool:
+    return "send" in request.POST and ticket_replies.was_sent(ticket, _client_id(request))
 
 
 def keep_unsent(request: HttpRequest, ticket: Ticket) -> None:
@@ -71,6 +77,12 @@ def keep_unsent(request: HttpRequest, ticket: Ticket) -> None:
         request.session.pop(_session_key(ticket), None)
     if names := _file_names(request):
         messages.warning(request, f"Files are not kept. Attach them again to send them: {names}.")
+
+
+def _client_id(request: HttpRequest) -> str:
+    """Sending twice from one page is one message, and sending an edit is another."""
+    parts = (request.POST.get("client_id"), request.POST.get("text"), _file_names(request))
+    return sha256(repr(parts).encode()).hexdigest()
 
 
 def _file_names(request: HttpRequest) -> str:

@@ -197,6 +197,7 @@ class TicketAdmin(ModelAdmin):
             context |= ticket_reply_box.context(request, ticket)
             context["merge_choices"] = _merge_choices(ticket)
             context["customer_panel"] = CustomerPanel(Contact.of_ticket(ticket))
+            context["conversations"] = ticket.conversations.select_related("customer")
             context["history"] = ticket.history.select_related("staff")
             context["panels"] = [Panel(each, each.note) for each in approvals.changes_on(ticket)]
         return super().render_change_form(request, context, *args, **kwargs)
@@ -222,8 +223,8 @@ class TicketAdmin(ModelAdmin):
             ticketing.create(ticket, staff)
         elif (locked := batches.lock(ticket.pk)).merged_into:
             raise Refused(f"{locked} was merged into {locked.merged_into}. Carry on there.")
-        elif ticket_replies.was_sent(locked, request.POST.get("client_id", "")):
-            return  # a double click
+        elif ticket_reply_box.is_double_click(request, locked):
+            return
         else:
             self.save_edits(request, ticket, form)
         if text := card_numbers.mask(form.cleaned_data["comment"], ticket.customer_id):

@@ -29,6 +29,31 @@ def requester(ticket: Ticket) -> Conversation | None:
     )
 
 
+def reader_of(conversation: Conversation) -> str:
+    """Return a key that two conversations share only if the same person reads both.
+
+    A thread's replies go only to its sender. An address typed into a chat proves nothing.
+    """
+    if conversation.customer_id:
+        return f"customer {conversation.customer_id}"
+    if conversation.origin_channel.is_threaded and conversation.email:
+        return f"sender {conversation.email.lower()}"
+    return f"guest {conversation.pk}"
+
+
+def recipient(ticket: Ticket) -> str:
+    """Return the `reader_of` key for the person whom a reply on this ticket reaches."""
+    conversation = requester(ticket)
+    return reader_of(conversation) if conversation else f"customer {ticket.customer_id}"
+
+
+def unreached(ticket: Ticket) -> list[Conversation]:
+    """Return the ticket's waiting conversations whose reader gets no reply that is sent on it."""
+    waiting = ticket.conversations.filter(Q(needs_person=True) | Q(unanswered_since__isnull=False))
+    reached = recipient(ticket)
+    return [each for each in waiting.select_related("customer") if reader_of(each) != reached]
+
+
 def mail_thread(ticket: Ticket) -> Conversation | None:
     """Return the email conversation with the ticket's customer, and start one if there is none."""
     if ticket.customer is None or not ticket.customer.email:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 from django.db.models import Q, QuerySet
 
@@ -24,16 +25,21 @@ class Contact:
     ticket: Ticket | None = None
 
     @classmethod
-    def of_ticket(cls, ticket: Ticket) -> "Contact":
-        return cls(notices.requester(ticket), ticket)
+    def of_ticket(cls, ticket: Ticket) -> Self:
+        """A merged ticket leads to the one that stays, which has its conversations."""
+        standing = ticket.merged_into or ticket
+        return cls(notices.requester(standing), standing)
+
+    @property
+    def record(self) -> Conversation | Ticket:
+        record = self.ticket or self.conversation
+        assert record
+        return record
 
     @property
     def query(self) -> str:
         """The query string that names this page to the panel's views."""
-        if self.ticket:
-            return f"ticket={self.ticket.pk}"
-        assert self.conversation
-        return f"conversation={self.conversation.pk}"
+        return f"{self.record._meta.model_name}={self.record.pk}"
 
     @property
     def is_guest(self) -> bool:
@@ -41,11 +47,8 @@ class Contact:
 
     @property
     def customer(self) -> Customer | None:
-        """A guest is never taken for the customer of an order that they looked up."""
-        if self.is_guest:
-            return None
-        ours = self.conversation.customer if self.conversation else None
-        return (self.ticket.customer if self.ticket else None) or ours
+        """The customer who reads the replies. A guest is never taken for an order's customer."""
+        return (self.conversation or self.record).customer
 
     @property
     def is_by_mail(self) -> bool:

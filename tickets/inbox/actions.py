@@ -208,8 +208,7 @@ def _give(locked: Conversation, *, to: User, by: User, action: str) -> None:
 
 def _silence_the_agent(locked: Conversation) -> None:
     """Stop the current run and withdraw its proposals, so that a late yes confirms nothing."""
-    proposals = OrderChange.objects.filter(origin=locked.pk, status=ChangeStatus.PROPOSED)
-    proposals.update(status=ChangeStatus.WITHDRAWN)
+    changes.close_proposal(locked.pk)
     locked.advance(taken_over_at=locked.sequence + 1)
 
 

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from tickets import ticketing
-from tickets.automation import batches
+from tickets.automation import batches, notices
 from tickets.inbox.actions import Refused
 from tickets.inbox.staff import record
 from tickets.models import Conversation, IncomingMail, Ticket, TicketEvent
@@ -67,22 +67,18 @@ def _leak(one: Ticket, two: Ticket) -> str:
     customers = {each.customer_id for each in (one, two, order, *ones, *twos) if each} - {None}
     if len(customers) > 1:
         return "They belong to different customers."
-    guests = [each for each in ones ^ twos if each.customer_id is None]
-    if order:
-        is_one_person = all(each.looked_up.contains(order) for each in guests)
-    elif customers:
-        is_one_person = not guests
-    else:
-        is_one_person = not guests or len(set(map(_writer, ones | twos))) == 1
-    if is_one_person:
-        return ""
-    return "One is from a guest who has not proved that the other is theirs too."
+    for newcomers, ticket, readers in ((ones - twos, two, twos), (twos - ones, one, ones)):
+        if not all(each.customer_id or _is_open_to(each, ticket, readers) for each in newcomers):
+            return "One is from a guest who has not proved that the other is theirs too."
+    return ""
 
 
-def _writer(conversation: Conversation) -> object:
-    """A thread's replies go only to its sender. An address typed into a chat proves nothing."""
-    is_by_mail = conversation.origin_channel.is_threaded and conversation.email
-    return conversation.email.lower() if is_by_mail else conversation.pk
+def _is_open_to(guest: Conversation, ticket: Ticket, readers: set[Conversation]) -> bool:
+    """Looking an order up opens that order's tickets, and none of its customer's others."""
+    if ticket.order:
+        return guest.looked_up.contains(ticket.order)
+    is_alone = set(map(notices.reader_of, readers)) <= {notices.reader_of(guest)}
+    return is_alone and ticket.customer_id is None
 
 
 def _combined(keep: Ticket, other: Ticket) -> dict[str, Any]:

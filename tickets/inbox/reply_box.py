@@ -15,7 +15,7 @@ def tools(saved_url: str) -> dict[str, object]:
     }
 
 
-def check_reply(text: str, client_id: str) -> str:
+def check_reply(text: str, client_id: str = "") -> str:
     """Return the text to send, or raise `BadMessage`."""
     text = services.check_message(text, client_id)
     if unfilled := placeholders.unfilled(text):

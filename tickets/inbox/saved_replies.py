@@ -5,7 +5,6 @@ from typing import TypeVar
 from uuid import UUID
 
 from django.contrib.auth.decorators import permission_required
-from django.db.models import QuerySet
 from django.http import HttpRequest, JsonResponse
 from django.shortcuts import get_object_or_404
 
@@ -14,7 +13,7 @@ from orders.delivery import current_status
 from orders.models import Customer, Order
 from orders.statuses import OrderStatus
 from tickets import placeholders
-from tickets.automation import notices
+from tickets.customer_panel.contact import Contact
 from tickets.inbox.views import may_act, staff_of, whole_number
 from tickets.models import Conversation, DeskSettings, SavedReply, Ticket
 
@@ -28,7 +27,7 @@ def for_conversation(request: HttpRequest, pk: UUID) -> JsonResponse:
     tickets = list(conversation.tickets.unresolved().select_related("order"))
     discussed = conversation.runs.exclude(order_key="").values_list("order_key", flat=True)
     keys = {*discussed, *(each.order.key for each in tickets if each.order)}
-    orders = _proved_orders(conversation)
+    orders = Contact(conversation).orders
     order = _only(list((orders.filter(key__in=keys) if keys else orders)[:2]))
     reports = [each for each in tickets if not each.is_task]
     return _filled(request, conversation.customer, order, _only(reports or tickets))
@@ -37,16 +36,12 @@ def for_conversation(request: HttpRequest, pk: UUID) -> JsonResponse:
 @may_act
 @permission_required("tickets.view_ticket", raise_exception=True)
 def for_ticket(request: HttpRequest, pk: int) -> JsonResponse:
-    ticket = get_object_or_404(Ticket, pk=pk)
-    if reader := notices.requester(ticket):
-        order = _proved_orders(reader).filter(tickets=ticket).first()
-        return _filled(request, reader.customer, order, ticket)
-    return _filled(request, ticket.customer, ticket.order, ticket)
-
-
-def _proved_orders(conversation: Conversation) -> QuerySet[Order]:
-    customer = conversation.customer
-    return customer.orders.all() if customer else conversation.looked_up.all()
+    contact = Contact.of_ticket(get_object_or_404(Ticket, pk=pk))
+    assert contact.ticket
+    order = contact.ticket.order
+    if order and contact.conversation and not contact.may_hear_of(order):
+        order = None
+    return _filled(request, contact.customer, order, contact.ticket)
 
 
 def _only(candidates: Sequence[Row]) -> Row | None:

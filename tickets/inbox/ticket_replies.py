@@ -22,9 +22,10 @@ def reply(
     status: str,
     client_id: str,
     seen: int,
+    recipient: str | None = None,
     files: Sequence[Attachment] = (),
 ) -> None:
-    """`seen` is the id of the last message on the ticket that their page has shown."""
+    """`seen` is the id of the last message that their page showed, and `recipient` its reader."""
     text = reply_box.check_reply(text, client_id)
     locked = batches.lock(ticket.pk)
     if was_sent(locked, client_id):
@@ -32,6 +33,8 @@ def reply(
     by_people = locked.messages.filter(pk__gt=seen).exclude(author=Message.Author.AGENT)
     if by_people.exclude(staff=staff).exists():
         raise actions.Refused("Someone has just written. Read that, then send yours again.")
+    if recipient not in (None, notices.recipient(locked)):
+        raise actions.Refused("It would now go to someone else. Check who, then send it again.")
     destination = notices.requester(locked) or notices.mail_thread(locked)
     if destination is None:
         raise actions.Refused("This ticket has no conversation and no customer with an email.")
@@ -59,11 +62,17 @@ def was_sent(ticket: Ticket, client_id: str) -> bool:
 
 @transaction.atomic
 def change(ticket: Ticket, staff: User, **fields: object) -> None:
-    """Change a ticket. Resolving it also releases the conversations that waited for it."""
+    """Change a ticket. Resolving it also releases the conversations that waited for it.
+
+    One that the ticket's replies do not reach keeps waiting, since nobody has answered it.
+    """
     was_resolved = batches.lock(ticket.pk).status == Ticket.Status.RESOLVED
     ticketing.change(ticket, staff, None, **fields)
     if ticket.status == Ticket.Status.RESOLVED and not was_resolved:
-        for conversation in ticket.conversations.filter(resolved_at=None):
+        unanswered = [each.pk for each in notices.unreached(ticket)]
+        for conversation in ticket.conversations.filter(resolved_at=None).exclude(
+            pk__in=unanswered
+        ):
             _release(conversation, ticket, staff)
 
 

@@ -5,7 +5,7 @@ from django.urls import reverse
 from agent.demo.shop import load_demo_articles
 from agent.models import Run
 from agent.runtime import budget
-from orders.models import Order
+from orders.models import Customer, Order
 from tests.agent.assist.conftest import Desk
 from tests.support.automation import work_off
 from tests.support.full_shop import everything_stored
@@ -81,6 +81,8 @@ def test_a_ticket_with_no_conversation_gets_one_about_its_order(desk):
     suggestion = desk.suggest(ticket)
     assert "123" in suggestion.text
     assert changed_since(before) <= ITS_OWN_RECORDS
+    Ticket.objects.update(order=None, customer=Customer.objects.get(email=BLAKE))
+    assert desk.panel(ticket).context["suggestion"] is None
 
 
 def test_a_model_can_only_read_sees_no_note_and_spends_the_budget(

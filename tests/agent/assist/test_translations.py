@@ -77,6 +77,11 @@ def test_a_reply_that_loses_a_figure_twice_is_not_offered(desk, model, conversat
     assert "Zamówienie" not in panel
 
 
+def test_a_reply_with_an_unfilled_variable_is_not_translated(desk, model, conversation):
+    refusal = desk.post(conversation, "translate_reply", text="Hello {first_name}")
+    assert "fill in or remove {first_name}" in refusal.text
+
+
 def test_a_failure_is_told_and_can_be_tried_again(desk, model, conversation):
     model.script(Raw({"error": {"message": "No"}}, 401), chat("pl\nWhere is order 123?"))
     assert "Not translated." in desk.ask(conversation, "translate").text

@@ -2,18 +2,21 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.admin.models import LogEntry
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from agent.privacy import services as privacy
 from agent.privacy.person import Person
 from orders.models import Order, OrderChange, Shipment
 from tests.support import mail
-from tests.support.shop import ALEX, BLAKE, NOW, Chat
+from tests.support.change_dialog import Dialog
+from tests.support.shop import ALEX, BLAKE, NOW, Chat, add_order
 from tests.support.staff import hire, logged_in, open_ticket_form
 from tickets import approvals, from_conversations, ticketing
 from tickets.automation import watch
 from tickets.inbox import actions, merging
-from tickets.models import Tag, Ticket
+from tickets.models import Message, Tag, Ticket
 
 pytestmark = [pytest.mark.both_databases, pytest.mark.usefixtures("shop")]
 LIST = "/admin/tickets/ticket/"
@@ -86,6 +89,50 @@ def test_what_would_leak_or_lose_work_is_refused(staff):
     guest.conversation.looked_up.add(own.order)
     merged(own, opened(guest), staff)
     assert own.conversations.contains(guest.conversation)
+
+
+def test_looking_an_order_up_opens_no_other_matter_to_a_guest(staff):
+    guest, other_guest = Chat(""), Chat("")
+    theirs = opened(guest, "delivery", "123")
+    for each in (guest, other_guest):
+        each.conversation.looked_up.add(theirs.order)
+    for private in (opened(Chat()), opened(other_guest)):
+        for pair in ((theirs, private), (private, theirs)):
+            assert "guest" in merging.objection(*pair)
+
+
+def test_whoever_the_reply_does_not_reach_keeps_waiting(desk, staff):
+    first, second, guest = Chat(), Chat(), Chat("")
+    keep = opened(first, "delivery", "123")
+    guest.conversation.looked_up.add(keep.order)
+    for chat in (second, guest):
+        chat.say("I want to talk to a person")
+    merged(keep, second.conversation.tickets.get(), staff)
+    merged(keep, guest.conversation.tickets.get(), staff)
+    assert desk.get(f"{LIST}{keep.pk}/change/").text.count("does not reach") == 1
+    open_ticket_form(desk, keep)(send="resolved", text="It is on its way.")
+    assert Message.objects.get(author="staff").conversation == second.conversation
+    assert keep.conversations.get(resolved_at=None, needs_person=True) == guest.conversation
+
+
+def test_a_change_made_beside_a_merged_ticket_goes_to_the_one_that_stays(desk, staff):
+    add_order("900", status="processing")
+    chat = Chat()
+    keep, other = opened(chat, "other", "900"), opened(chat, "change", "900")
+    merged(keep, other, staff)
+    Dialog(desk, other, "cancellation").press("make")
+    assert OrderChange.objects.get().origin == chat.id
+    assert (keep.history.filter(kind="acted").count(), other.conversations.count()) == (1, 0)
+
+
+def test_more_conversations_take_no_more_queries(desk, staff):
+    keep, counts = opened(Chat()), []
+    for _ in range(3):
+        merged(keep, opened(Chat()), staff)
+        with CaptureQueriesContext(connection) as queries:
+            desk.get(f"{LIST}{keep.pk}/change/")
+        counts.append(len(queries))
+    assert counts[1] == counts[2]  # the first page also fills caches
 
 
 def test_an_orders_third_open_ticket_stops_the_merge_whole(staff):
