@@ -13,6 +13,7 @@ from agent.core.skills import SkillInput
 from agent.deciders.parsing.answers import count_in
 from agent.deciders.parsing.consent import Consent, read_consent
 from agent.languages.phrases import words
+from agent.replies.formats import paragraph
 from orders.skills.definitions import LONGEST_INPUT, Input
 from orders.skills.placeholders import BadValue
 
@@ -78,4 +79,4 @@ def _expected(rules: SkillInput) -> str:
         sentences.append(_("The lowest is %(number)s.") % {"number": rules.minimum})
     if rules.maximum is not None:
         sentences.append(_("The highest is %(number)s.") % {"number": rules.maximum})
-    return " ".join(sentences)
+    return paragraph(sentences)

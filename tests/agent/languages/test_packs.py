@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation.template import templatize
 
 from agent.core.goal import Intent
+from agent.deciders.parsing.consent import read_consent
 from agent.deciders.playbooks.needs import ask_for_person
 from agent.deciders.playbooks.questions import ADDRESS_LABELS
 from agent.deciders.playbooks.suggestions import LABELS
@@ -28,12 +29,24 @@ every_translation = pytest.mark.parametrize("language", [c for c in codes() if c
 
 PLACEHOLDER = re.compile(r"%(?:\(\w+\))?.?")
 REASONS = ["It doesn't fit", "It arrived damaged", "It's the wrong item", "I changed my mind"]
+EDITS = [
+    "Another size or colour",
+    "Another size or colour for one of them",
+    "Change the quantity",
+    "Take it off the order",
+    "Send my message to the team",
+]
+VARIANTS = ["The same again", "I'll keep this one", "A refund instead"]
+REMEDIES = ["A replacement", "A refund"]
 # Any reply may also get buttons that lead back to a request, or to a person.
 SHOWN_TOGETHER = [
     ["Yes, confirm", "No, leave it"],
-    [*REASONS, "I'd prefer an exchange"],
+    [*REASONS, "I'd prefer an exchange", "I'd prefer store credit"],
     list(PROBLEM_LABELS.values()),
-    ["The same again", "I'll keep this one", "A refund instead"],
+    EDITS,
+    VARIANTS,
+    REMEDIES,
+    ["Yes", "No", "Leave it blank"],
     ["All of them"],
     ["I haven't received it"],
     ["Send a new code"],
@@ -132,6 +145,14 @@ def test_the_buttons_of_one_reply_differ(fixed_texts, language):
         typed = as_typed(language, [*buttons, *LABELS.values(), "Talk to a person"])
         assert all(typed)
         assert len(set(typed)) == len(typed), typed
+
+
+@every_translation
+def test_a_translated_choice_is_no_yes_no_or_other_request(language):
+    for button in [*EDITS, *VARIANTS, *REMEDIES, "I'd prefer store credit", "Leave it blank"]:
+        text = translated(language, button)
+        assert read_consent(text, language) is None, text
+        assert not any(request.is_plain for request in plain_requests(text)), text
 
 
 @every_language
