@@ -19,7 +19,15 @@ from agent.core.check.figures import (
     figures_of,
     ways_to_write,
 )
-from agent.core.facts import ItemFact, OrderFact, OrderList, ProductFact, RefundFact, VariantFact
+from agent.core.facts import (
+    ItemFact,
+    OrderFact,
+    OrderList,
+    ProductFact,
+    RefundFact,
+    Values,
+    VariantFact,
+)
 from agent.core.goal import Question
 from agent.core.state import State
 from agent.core.steps import Kind
@@ -273,6 +281,10 @@ def known_figures(state: State, today: date, claims_checked: bool) -> tuple[Know
     for seen in (step.observation for step in state.steps):
         if seen and seen.kind is Kind.FOUND and seen.fact is None:
             known.add_text(seen.summary, is_trusted=True)
+    for step in state.steps:  # such as a gift card's code, which the shop's system has recognised
+        if step.action and step.observation and isinstance(step.observation.fact, Values):
+            typed = [each for each in step.action.arguments.values() if isinstance(each, str)]
+            known.add([each for each in typed if each.casefold() in goal.text.casefold()])
     for procedure in goal.procedures:
         known.add_text("\n".join([procedure.title, procedure.when, *procedure.steps]), True)
     typed = [goal.text, *(text for each in goal.requests for text in each.said(*Question))]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from django.utils.translation import gettext as _
 
 from agent.core.customer_words import unsourced_words
-from agent.core.facts import IdentityNeeded, OrderFact, Passages, ProductList, TicketFact
+from agent.core.facts import IdentityNeeded, OrderFact, Passages, ProductList, TicketFact, Values
 from agent.core.goal import Question, Request
 from agent.core.state import State
 from agent.core.steps import Action
@@ -83,7 +83,7 @@ def open_request(request: Request, state: State) -> Need:
     if state.facts(TicketFact):
         return Unsettled(what_to_tell(state))
     has_article = any(found.is_sure for found in state.facts(Passages))
-    if has_article or state.facts(OrderFact) or bool(state.facts(ProductList)):
+    if has_article or any(map(state.facts, (OrderFact, ProductList, Values))):
         return Unsettled("Tell the customer what was found, or open a ticket if they need staff.")
     return Unsettled("No playbook covers this request: use a tool that can help, or hand off.")
 
