@@ -23,6 +23,7 @@ from agent.tools.swaps import (
 )
 from agent.tools.tickets import PASSED_ON, open_ticket
 from agent.tools.tool import Context, tool
+from orders.changes import lock_order
 from orders.changes.building import build_edit, build_return, chosen_lines, stored
 from orders.changes.kinds.claim import PROBLEMS, Claim
 from orders.changes.kinds.edit import Edit
@@ -131,7 +132,7 @@ def report_item_problem(
     """
     order, ordered, policy = order_id, item_facts(order_id), ShopPolicy.current()
     # Staff who decide a claim lock its order and then its ticket, so this does the same.
-    Order.objects.select_for_update().get(pk=order.pk)
+    lock_order(order.pk)
     places = take_units(ordered, items, returned(order))
     if not places and sum(item.units for item in ordered) == 1:
         places = [0]

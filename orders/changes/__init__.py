@@ -230,12 +230,21 @@ def _save_decision(change: OrderChange, now: datetime) -> None:
         Event.objects.create(kind=Event.Kind.CHANGE_DECIDED, subject=str(change.pk))
 
 
+def lock_order(order_id: int) -> Order:
+    """Locks an order for a change, and still lets other transactions save rows that point to it.
+
+    A change goes on to write to tickets, so a stronger lock would deadlock with their editors.
+    """
+    return Order.objects.select_for_update(no_key=True).get(pk=order_id)
+
+
 def lock(key: UUID) -> OrderChange:
     """Locks the change through its order, which imports and other changes also lock.
 
     One with no order is locked through its customer.
     """
-    if order := Order.objects.select_for_update(of=["self"]).filter(changes=key).first():
+    orders = Order.objects.select_for_update(of=["self"], no_key=True)  # as in `lock_order`
+    if order := orders.filter(changes=key).first():
         return order.changes.get(pk=key)
     change = OrderChange.objects.filter(pk=key)
     Customer.objects.select_for_update(no_key=True).filter(pk__in=change.values("customer")).first()

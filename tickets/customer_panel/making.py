@@ -171,7 +171,7 @@ def lock(contact: Contact, order_id: int) -> Order:
     """Locks the conversation and then the order, as a run does."""
     if contact.conversation:
         contact.conversation = services.lock(contact.conversation.pk)
-    return Order.objects.select_for_update().get(pk=order_id)
+    return changes.lock_order(order_id)
 
 
 def make(contact: Contact, change: OrderChange, staff: User) -> None:

@@ -4,6 +4,7 @@ from decimal import Decimal
 
 import pytest
 from django.contrib.admin.models import LogEntry
+from django.db import connection, transaction
 
 from agent.runtime import events, runner, runs
 from orders import changes
@@ -18,10 +19,13 @@ from tests.support.catalogue import (
     vest,
 )
 from tests.support.change_dialog import Dialog
+from tests.support.races import together
 from tests.support.shop import ALEX, BLAKE, NOW, Chat
 from tests.support.staff import hire, logged_in
 from tickets import ticketing
 from tickets.conversations.services import start_conversation
+from tickets.customer_panel import making
+from tickets.customer_panel.contact import Contact
 from tickets.models import Mail, Ticket
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
@@ -198,6 +202,26 @@ def test_a_ticket_with_no_conversation_tells_its_customer_by_mail(desk):
         dialog.post("make")
     assert told(ticket.conversations.get()) == ["Order 900 is now cancelled."]
     assert (Mail.objects.get().to, ticket.history.filter(kind="acted").count()) == (ALEX, 1)
+
+
+@pytest.mark.both_databases
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time.")
+@pytest.mark.django_db(transaction=True)
+def test_a_change_under_way_does_not_hold_up_its_orders_tickets():
+    """The change will write to them, so a ticket that waited for it would be a deadlock."""
+    unshipped(vest())
+    order = Order.objects.get()
+    change = order.changes.create(kind="cancellation", customer=order.customer, expires_at=NOW)
+
+    def save_a_ticket():
+        connection.cursor().execute("SET lock_timeout = '2s'")
+        Ticket.objects.create(issue="Rang us", order=order)
+
+    with transaction.atomic():
+        making.lock(Contact(None), order.pk)
+        changes.lock(change.pk)
+        together(save_a_ticket)
+    assert order.tickets.count() == 1
 
 
 def test_a_mails_sender_is_not_taken_for_proof(desk):
