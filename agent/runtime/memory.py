@@ -46,8 +46,8 @@ def with_context(
     """Add that context to the goal. `since` is the sequence number of the last reply."""
     assert run.conversation
     if since:
-        tickets = run.conversation.tickets.unresolved().without_tasks().order_by("pk")
-        goal = replace(goal, open_tickets=tuple(each.number for each in tickets))
+        matters = run.conversation.tickets.unresolved().without_tasks().order_by("pk")
+        goal = replace(goal, open_tickets=tuple(each.number for each in matters))
     if fallback not in MESSAGE_CHARACTERS:
         return goal
     remembered = [the_shop()]
