@@ -12,7 +12,7 @@ from orders.admin.stores import secret_field
 from orders.models import McpServer, Skill
 from orders.skills.definitions import Action, McpCall, is_reserved, message_of
 from orders.skills.mcp_tools import Argument, ListedTool, snake_case
-from orders.skills.placeholders import RECORD_FIELDS, BadValue, as_text
+from orders.skills.placeholders import RECORD_FIELDS, BadValue, as_text, names_in
 
 CUSTOMER, FIXED, LEFT_OUT = "customer", "fixed", "left_out"
 
@@ -100,8 +100,7 @@ class ToolForm(forms.Form):
             name = f"given_{name}"
         choices = [("", "Choose…"), (CUSTOMER, "The customer gives it")]
         if rules.type != "boolean":
-            how = "" if rules.type in ("string", "date") else ", as text"
-            choices += [(each, f"Deskhand fills in {{{each}}}{how}") for each in RECORD_FIELDS]
+            choices += [(each, f"Deskhand fills in {{{each}}}") for each in RECORD_FIELDS]
         choices += [(FIXED, "A fixed value"), *[(LEFT_OUT, "Leave it out")] * (not rules.required)]
         source = argument.identity
         if source is None:
@@ -145,7 +144,17 @@ class ToolForm(forms.Form):
         inputs, arguments = self._arguments()
         if self.errors:
             return
-        call = {"server": self.server.url, "tool": self.tool.name, "arguments": arguments}
+        call: dict[str, Any] = {
+            "server": self.server.url,
+            "tool": self.tool.name,
+            "arguments": arguments,
+        }
+        call["numbers"] = [
+            each.name
+            for each in self.tool.arguments
+            if each.input.type in ("integer", "number")
+            and any(name in RECORD_FIELDS for name in names_in(arguments.get(each.name)))
+        ]
         fields = {name: given[name] for name in self.base_fields if name in given}
         fields |= {"inputs": inputs, "mcp": call, "show": self.old.show if self.old else ()}
         try:

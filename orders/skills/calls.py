@@ -1,6 +1,7 @@
 """Fills in an action's request, sends it, and reads the answer."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -67,7 +68,7 @@ def call(
     if action.mcp:
         status, content = mcp_servers.call_tool(
             action.mcp,
-            placeholders.fill_json(request.body, values),
+            _body(action, values),
             key,
             max_bytes=MAX_BYTES,
             public_only=not version.is_from_operator,
@@ -86,7 +87,7 @@ def call(
             max_bytes=MAX_BYTES,
             public_only=not version.is_from_operator,
             headers={name: value.encode() for name, value in headers.items()},
-            json=placeholders.fill_json(request.body, values),
+            json=_body(action, values),
         )
     except http.RemoteError as fault:
         # The library's own error, which lies under this one, can quote the address or a header.
@@ -132,7 +133,18 @@ def values_for(
     except BadValue as fault:
         is_input = placeholders.names_in(str(fault))[0] in action.inputs
         raise (BadInput if is_input else NotFilled)(str(fault)) from None
+    _body(action, values)
     return values
+
+
+def _body(action: Action, values: Mapping[str, Value]) -> Any:
+    body: Any = placeholders.fill_json(action.request.body, values)
+    for name in action.mcp.numbers if action.mcp else ():
+        if isinstance(text := body.get(name), str):
+            if not (number := re.fullmatch(r"#?(\d{1,15})(\.\d{1,6})?", text, re.ASCII)):
+                raise NotFilled(f"The tool takes {name} as a number, and its value is not one.")
+            body[name] = float(number[1] + number[2]) if number[2] else int(number[1])
+    return body
 
 
 def preview(
@@ -149,6 +161,6 @@ def preview(
     headers = placeholders.fill_headers(request.headers, values)
     what = f"MCP tool {action.mcp.tool} at" if action.mcp else request.method
     lines = [f"{what} {url}", *(f"{name}: {each}" for name, each in headers.items())]
-    if (body := placeholders.fill_json(request.body, values)) is not None:
+    if (body := _body(action, values)) is not None:
         lines.append(json.dumps(body, ensure_ascii=False))
     return "\n".join(lines)

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Mapping
 from datetime import date
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from django.conf import settings
 from pydantic import (
@@ -28,7 +28,7 @@ from orders.skills.placeholders import RECORD_FIELDS, SECRET, BadValue, Value
 
 NAME = r"^[a-z][a-z0-9_]{0,49}$"
 Name = Annotated[str, Field(pattern=NAME)]
-Title = Annotated[str, Field(max_length=80)]
+Title = Annotated[str, Field(max_length=80), BeforeValidator(lambda text: _one_line(text))]
 
 LONGEST_INPUT = 500
 LARGEST_NUMBER = 10**15  # every program that reads JSON can hold this exactly
@@ -37,8 +37,9 @@ STORED = {"is_stored": True}  # the context for reading a version that was check
 BUILT_IN_TOOLS = frozenset({
     "calculate", "cancel_order", "change_address", "check_code", "check_details", "create_ticket",
     "edit_order", "file_ticket", "get_order", "get_tickets", "hand_off", "leave_email",
-    "list_orders", "reply", "report_item_problem", "request_return", "resolve_change",
-    "search_help", "search_products", "send_action", "send_code", "track_shipping",
+    "list_orders", "open_skill", "reply", "report_item_problem", "request_return",
+    "resolve_change", "search_help", "search_products", "send_action", "send_code",
+    "track_shipping",
 })  # fmt: skip
 RESERVED_INPUTS = {"reason", "context", "order_id", "customer", "order", "secret"}
 OWN_HEADERS = {"host", "content-length", "transfer-encoding", "connection", "idempotency-key"}
@@ -176,6 +177,8 @@ class HttpRequest(Definition):
             raise ValueError(
                 "Give a whole address that starts with https:// or http://, with no space or #."
             )
+        if not unquote(text).isprintable():
+            raise ValueError("The address holds an encoded control character.")
         keys = [pair.partition("=")[0] for pair in url.query.split("&")]
         if "{" in url.netloc or placeholders.names_in(keys):
             raise ValueError("A placeholder can only be in the path or in a value of the query.")
@@ -221,6 +224,7 @@ class McpCall(Definition):
     server: str = Field(max_length=500)  # its address
     tool: str = Field(min_length=1, max_length=128)
     arguments: dict[str, JsonValue] = {}
+    numbers: tuple[str, ...] = ()  # the arguments whose text is sent as a number
     token: str = Field("", exclude=True, repr=False)  # from a file. It is kept with the server
 
     @field_validator("server")
@@ -241,6 +245,12 @@ class McpCall(Definition):
     @classmethod
     def _are_within_limits(cls, arguments: JsonValue) -> JsonValue:
         return checked_json(arguments)
+
+    @model_validator(mode="after")
+    def _numbers_are_arguments(self) -> Self:
+        if not self.arguments.keys() >= {*self.numbers}:
+            raise ValueError("Each name in `numbers` must be one of the arguments.")
+        return self
 
     @property
     def as_request(self) -> HttpRequest:
@@ -323,6 +333,13 @@ class Action(Definition):
                 raise ValueError(f"The name {name} is reserved. Use another, such as given_{name}.")
         return inputs
 
+    @field_validator("confirm", mode="before")
+    @classmethod
+    def _is_a_question(cls, confirm: Any) -> Any:
+        if str(confirm).strip().lower() in ("true", "false", "yes", "no", "on", "off"):
+            raise ValueError("Write the question that the customer answers, or leave it out.")
+        return confirm
+
     @model_validator(mode="after")
     def _changes_need_a_yes(self) -> Self:
         if bool(self.http) == bool(self.mcp):
@@ -391,6 +408,7 @@ def message_of(fault: Mapping[str, Any]) -> str:
         "extra_forbidden": "There is no such field.",
         "missing": "It is required.",
         "string_pattern_mismatch": "Use up to 50 small letters, digits and _, a letter first.",
+        "string_type": "It must be text. Put quotes around text that holds a colon.",
         "tuple_type": "It must be a list.",
         "dict_type": "It must be a set of names, each with a value.",
         "model_type": "It must be a set of fields, each with a value.",

@@ -54,10 +54,13 @@ def read(text: str) -> list[Action | Procedure]:
 
 def explain(error: ValidationError) -> list[str]:
     """Returns each fault, after the name of its field."""
-    places = ([str(p)[:50] for p in each["loc"] if p != "[key]"] for each in error.errors())
+    faults = error.errors()
+    parents = {each["loc"][:-1] for each in faults}  # a list whose items are bad counts as empty
+    faults = [f for f in faults if not (f["type"] == "too_short" and f["loc"] in parents)]
+    places = ([str(p)[:50] for p in each["loc"] if p != "[key]"] for each in faults)
     return [
         ": ".join(filter(None, [".".join(place), message_of(each)]))
-        for place, each in zip(places, error.errors(), strict=True)
+        for place, each in zip(places, faults, strict=True)
     ]
 
 
@@ -85,6 +88,8 @@ def load(text: str, *, as_json: bool = False) -> Any:
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > DEEPEST:
                 raise BadFile(f"It is nested more than {DEEPEST} deep.")
+            if "\0" in getattr(event, "value", ""):  # PostgreSQL cannot store it
+                raise BadFile("It holds a NUL character, written as \\0 or \\u0000.")
         root = yaml.compose(text, yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1

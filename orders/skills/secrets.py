@@ -24,6 +24,8 @@ KEY_NAME = re.compile(
     r"(?i)(.*[_.-])?((api|access|auth|client|secret)?(key|token|secret)|pass(word)?|pwd|sig(nature)?"
     r"|auth|appid)"
 )
+LONG_WORD = re.compile(r"\{[^}]*\}|[\w-]{16,}", re.ASCII)  # or a placeholder, which is skipped
+UUID = re.compile(r"(?i)[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}")
 SCHEME = re.compile(r"(?i)(bearer|basic|token) +")
 
 
@@ -101,7 +103,11 @@ def take_out(skill: Skill, action: Action) -> Action:
 
     def in_query(pair: str) -> str:
         key, _, value = pair.partition("=")
-        return f"{key}={hide(key, unquote_plus(value))}" if _is_key(key, value) else pair
+        is_key = _is_key(key, value) or _looks_random(value)
+        return f"{key}={hide(key, unquote_plus(value))}" if is_key else pair
+
+    def in_path(found: re.Match[str]) -> str:
+        return hide("path_key", found[0]) if _looks_random(found[0]) else found[0]
 
     def in_json(value: JsonValue, key: str = "") -> JsonValue:
         if isinstance(value, dict):
@@ -121,8 +127,9 @@ def take_out(skill: Skill, action: Action) -> Action:
         headers = {"Authorization": f"Basic {b64encode(login.encode()).decode()}"} | headers
         hide("password", unquote(url.password or url.username or ""))  # so that it is masked
     query = "&".join(map(in_query, url.query.split("&")))
+    path = LONG_WORD.sub(in_path, url.path)
     moved = {
-        "url": url._replace(netloc=url.netloc.rpartition("@")[2], query=query).geturl(),
+        "url": url._replace(netloc=url.netloc.rpartition("@")[2], path=path, query=query).geturl(),
         "headers": {name: in_header(name, value) for name, value in headers.items()},
         "body": in_json(action.request.body),
     }
@@ -131,7 +138,15 @@ def take_out(skill: Skill, action: Action) -> Action:
 
 def _is_key(name: str, value: str) -> bool:
     is_literal = value.strip() and value.isprintable() and not names_in(value)
-    return bool(is_literal and len(value) <= LONGEST and KEY_NAME.fullmatch(name))
+    is_likely = re.search("(?i)key|token|secret", name) and _looks_random(value)
+    return bool(is_literal and len(value) <= LONGEST and (KEY_NAME.fullmatch(name) or is_likely))
+
+
+def _looks_random(text: str) -> bool:
+    """Random letters and digits fall into much shorter runs than words and numbers do."""
+    pieces = re.findall(r"[A-Za-z0-9]{16,}", text)
+    is_mixed = any(len(re.findall(r"\d+|[A-Z]?[a-z]+|[A-Z]+", p)) > len(p) / 3.5 for p in pieces)
+    return bool(is_mixed or UUID.search(text)) and not names_in(text)
 
 
 def _stored(skill: Skill) -> dict[str, dict[str, str]]:

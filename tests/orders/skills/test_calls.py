@@ -106,6 +106,23 @@ def test_keys_in_a_request_are_moved_to_secrets_and_still_sent(system):
     assert result.answer == {"echo": "Bearer [secret]", "[secret]": ["?k=[secret]"]}
 
 
+@pytest.mark.parametrize(
+    ("url", "saved"),
+    [
+        ("/hooks/T0/q7GxK2mPz9LwRt4VbN8sYc1D", "/hooks/T0/{secret.path_key}"),
+        ("/bot12:AAF-9c0d41e7b2a85f36c9d0/send", "/bot12:{secret.path_key}/send"),
+        ("/run/0b1e6c52-7d3a-4f89-9a41-5c2e8d7f6a10", "/run/{secret.path_key}"),
+        ("/run?code=9c0d41e7b2a85f36c9d0&v=2", "/run?code={secret.code}&v=2"),
+        ("/2024-10/pauseCustomerSubscriptionV2/get-my-box-by-id?fields=resumesOnDate", None),
+    ],
+)
+def test_a_random_text_in_the_address_is_taken_for_a_key(system, url, saved):
+    version = system.offer(PAUSE, request={"url": url})
+    send(version, weeks=1)
+    assert version.definition["request"]["url"] == system.url + (saved or url)
+    assert system.calls[0].path == url
+
+
 def test_a_login_in_the_address_becomes_a_secret_header(system):
     system.url = system.url.replace("//", "//shop:p%40ssword@")
     version = system.offer(GIFT_CARD)

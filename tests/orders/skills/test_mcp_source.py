@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from config.lib import http
 from config.roles import MANAGER
-from orders.models import Customer, McpServer, OrderChange, Skill, WriteBack
+from orders.models import Customer, McpServer, Order, OrderChange, Skill, WriteBack
 from orders.skills import calls, files, mcp_servers, versions
 from tests.support import model as scripted
 from tests.support.mcp_source import TOKEN, billing_server
@@ -238,6 +238,18 @@ def test_a_picked_tool_is_a_draft_whose_identity_code_fills(server, manager):
     }
     assert action.parse_inputs({"weeks": "12"}) == {"weeks": 12}
     assert action.inputs["given_reason"].choices == ("away", "too much")
+
+
+def test_a_record_goes_as_a_number_where_the_tool_wants_one(server, manager):
+    pick(manager, server, "pause_subscription", confirm="Pause?", source_1="order.number")
+    version, alex = newest("pause_subscription"), Customer.objects.get(email=ALEX)
+
+    def sent(number):
+        return calls.preview(version, {}, customer=alex, order=Order(number=number, customer=alex))
+
+    assert sent("#12").endswith('"weeks": 12}')
+    with pytest.raises(calls.NotFilled, match="takes weeks as a number"):
+        sent("SO-12")
 
 
 def test_a_servers_hint_does_not_make_a_tool_read_only(server, manager):
