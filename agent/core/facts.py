@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from agent.core.skills import OfferedSkill
 from orders.numbers import item_label
 from orders.statuses import ChangeStatus, OrderStatus, Progress, Rule, ShipmentStatus, Trouble
 
@@ -336,6 +337,14 @@ class Values:
     values: Mapping[str, str]
 
 
+@dataclass(frozen=True, kw_only=True)
+class OpenedSkills:
+    """Skills that a model asked for by name. They are on offer for the rest of the run."""
+
+    type: Literal["opened_skills"] = "opened_skills"
+    opened: tuple[OfferedSkill, ...]
+
+
 Cell = int | float | str | None
 
 
@@ -386,6 +395,7 @@ Fact = Annotated[
     | Table
     | Plot
     | Export
+    | OpenedSkills
     | Values,
     Field(discriminator="type"),
 ]

@@ -211,8 +211,9 @@ class Goal:
     open_tickets: tuple[str, ...] = ()  # the numbers of this conversation's open tickets
     is_foreign: bool = False  # the customer writes a language that has no pack
     inherited: tuple[Effect, ...] = ()  # effects of superseded runs, still to be reported
-    skills: tuple[int, ...] = ()  # the versions of the shop's actions and procedures on offer
-    offered: tuple[OfferedSkill, ...] = ()  # what those say, with the best fit first
+    skills: tuple[int, ...] = ()  # the versions of the shop's actions and procedures within reach
+    offered: tuple[OfferedSkill, ...] = ()  # those on offer, with the best fit first
+    index: tuple[str, ...] = ()  # the names of the others, which a model may open
 
     @property
     def procedures(self) -> list[OfferedSkill]:

@@ -10,6 +10,7 @@ from agent.core.facts import (
     Fact,
     HeldBack,
     IdentityNeeded,
+    OpenedSkills,
     OrderFact,
     OrderList,
     ParcelFact,
@@ -30,6 +31,14 @@ class State:
     goal: Goal
     arrived_as: Principal
     steps: tuple[Step, ...] = ()
+
+    def __post_init__(self) -> None:
+        """Adds the skills that a model has opened to the goal, where every reader looks."""
+        facts = (each for each in self._own_facts() if isinstance(each, OpenedSkills))
+        for skill in (skill for each in facts for skill in each.opened):
+            if not self.goal.skill(skill.name, is_procedure=skill.is_procedure):
+                goal = replace(self.goal, offered=(*self.goal.offered, skill))
+                object.__setattr__(self, "goal", goal)
 
     def after(self, step: Step) -> Self:
         return replace(self, steps=(*self.steps, step))

@@ -21,6 +21,7 @@ TITLES = {  # a tool that is not listed is shown by its name
     "request_return": "Propose a return",
     "resolve_change": "Act on the customer's yes or no",
     "send_action": "Send the action that the customer confirmed",
+    "open_skill": "Open one of the shop's procedures or actions",
     "check_details": "Check the visitor's details",
     "send_code": "Email a code",
     "check_code": "Check the code",

@@ -91,7 +91,7 @@ def _build_loop(
         forced=stop,
     )
     journal = kind.journal(run)
-    tools = Dispatcher(toolset(run.toolset, goal.skills), run.subject, run.clock)
+    tools = Dispatcher(toolset(run.toolset, goal.skills, goal.index), run.subject, run.clock)
     model = None
     if client:
         deadline = Deadline(

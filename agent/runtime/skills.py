@@ -10,26 +10,28 @@ from typing import NamedTuple
 from django.db.models.functions import Length
 
 from agent.core.goal import Goal, Intent, Request
-from agent.core.skills import LEAST_SCORES, Fit, OfferedSkill, SkillInput, fit_of
+from agent.core.skills import LEAST_SCORES, Fit, OfferedSkill, fit_of
 from agent.core.state import State
 from agent.core.steps import Outcome
 from agent.deciders.model.protocols.common import function_definition
 from agent.deciders.parsing.requests import SMALL_TALK, Fallback
-from agent.languages.phrases import says, words
-from agent.search.encoder import encoder
+from agent.languages import pack_file
+from agent.languages.phrases import Phrases, says, words
+from agent.search.encoder import LANGUAGE, encoder
 from agent.search.skills import Description, SkillIndex
 from agent.search.terms import GROUP
 from agent.tools.actions import as_tool
+from agent.tools.skills import describe_all
 from config.lib import sandbox
 from orders.models import SkillVersion
 from orders.skills import versions
-from orders.skills.definitions import Procedure
 from tickets.articles.sections import LONGEST
 from tickets.models import Article
 
 # The bytes that skills may add to a turn's prompts. Four are about one token.
 BUDGET = {Fallback.MODEL: 4800, Fallback.SMALL_MODEL: 2600}
 MOST_CANDIDATES, MOST_ARTICLES = 8, 2
+INDEX_TOOL = 400  # the bytes of `open_skill` without its names
 IN_USE, FADING = 0.7, 0.7  # the score of a skill that was just used, and what a turn leaves of one
 
 # A procedure takes a plain request from its playbook if its title or "when" has all the subjects
@@ -60,8 +62,17 @@ def with_skills(goal: Goal, previous: State | None, fallback: Fallback, is_answe
     if previous:
         shop.carry_over(previous)
     offered = shop.within_budget(fallback) if fallback in BUDGET else shop.best()
-    ids = tuple(each.version for each in offered)
-    return replace(goal, requests=requests, offered=tuple(offered), skills=ids)
+    others: list[OfferedSkill] = []
+    is_open = any(r.intent in (Intent.OPEN, Intent.HELP) or r.is_guess for r in requests)
+    if fallback is Fallback.MODEL and is_open and shop.may_have_missed(offered, goal.is_foreign):
+        offered, others = shop.with_index()
+    return replace(
+        goal,
+        requests=requests,
+        offered=tuple(offered),
+        index=tuple(each.name for each in others),
+        skills=tuple(each.version for each in shop.with_actions(*offered, *others)),
+    )
 
 
 class _Stored(NamedTuple):
@@ -127,12 +138,31 @@ class ShopSkills:
 
     def best(self) -> list[OfferedSkill]:
         """Returns the best candidates, each procedure followed by the actions that it names."""
-        chosen = (each for skill in self._candidates() for each in self._with_actions(skill))
-        return list({each.key: each for each in chosen}.values())
+        return self.with_actions(*self._candidates())
 
-    def within_budget(self, fallback: Fallback) -> list[OfferedSkill]:
+    def may_have_missed(self, offered: list[OfferedSkill], is_foreign: bool) -> bool:
+        """Says whether some skills are not offered, and the scores are no good reason for that."""
+        if len(offered) == len(self._skills):
+            return False
+        index = _index(self._descriptions)
+        languages = {self._language, *map(index.language, range(len(self._skills)))}
+        return is_foreign or languages != {LANGUAGE} or not self._candidates()
+
+    def with_index(self) -> tuple[list[OfferedSkill], list[OfferedSkill]]:
+        """Returns the skills that a model gets whole, and those that it gets only the names of."""
+        led_to = {(False, name) for each in self._skills.values() for name in each.actions}
+        ranked = sorted(self._skills.values(), key=lambda each: -each.score)
+        named, spent = [], INDEX_TOOL
+        for skill in (each for each in ranked if each.key not in led_to):
+            if spent + len(skill.name) + 2 <= BUDGET[Fallback.MODEL] // 2:
+                named.append(skill)
+                spent += len(skill.name) + 2
+        offered = self.within_budget(Fallback.MODEL, spent)
+        return offered, [each for each in named if all(each.key != o.key for o in offered)]
+
+    def within_budget(self, fallback: Fallback, spent: int = 0) -> list[OfferedSkill]:
         """Returns what a model is told of. The best skill comes whole, however long it is."""
-        candidates, spent = self._candidates(), 0
+        candidates = self._candidates()
         leading = next((each for each in candidates if each.is_procedure), None)
         sizes = {}
         if leading and leading.is_likely:
@@ -145,13 +175,17 @@ class ShopSkills:
             candidates += sorted(wanted, key=lambda skill: skill.is_procedure)
         chosen: dict[tuple[bool, str], OfferedSkill] = {}
         for skill in candidates:
-            new = [each for each in self._with_actions(skill) if each.key not in chosen]
+            new = [each for each in self.with_actions(skill) if each.key not in chosen]
             size = sum(map(self._size, new)) + sizes.get(skill.key, 0)
             is_best = not chosen and skill.is_likely
             if is_best or spent + size <= BUDGET[fallback]:
                 chosen |= {each.key: each for each in new}
                 spent += size
         return list(chosen.values())
+
+    def with_actions(self, *skills: OfferedSkill) -> list[OfferedSkill]:
+        whole = ([each, *(self._skills[False, name] for name in each.actions)] for each in skills)
+        return list({each.key: each for group in whole for each in group}.values())
 
     def _raise(self, key: tuple[bool, str], score: float, is_carried: bool = False) -> None:
         if (skill := self._skills.get(key)) and score > skill.score:
@@ -162,9 +196,6 @@ class ShopSkills:
         near = (each for each in self._skills.values() if each.score >= LEAST_SCORES[Fit.NEAR])
         ranked = sorted(near, key=lambda each: (-each.score, not each.is_procedure))
         return ranked[:MOST_CANDIDATES]
-
-    def _with_actions(self, skill: OfferedSkill) -> list[OfferedSkill]:
-        return [skill, *(self._skills[False, name] for name in skill.actions)]
 
     def _size(self, skill: OfferedSkill) -> int:
         if skill.is_procedure:  # the claim check reads it too
@@ -188,8 +219,16 @@ class ShopSkills:
         for place, skill in enumerate(self._skills.values()):
             text, language = f"{skill.title}. {skill.when}", index.language(place)
             is_about = skill.is_procedure and any(each <= index.terms(place) for each in subjects)
-            if is_about and (not is_status or says(text, language, "not_received")):
+            if is_about and _says_so(intent, text, language):
                 yield skill.key
+
+
+def _says_so(intent: Intent, text: str, language: str) -> bool:
+    """Checks a subject by whole words where stems mislead: "a break" is no damage."""
+    if intent is Intent.ITEM_PROBLEM:
+        synonyms = Phrases(pack_file(language, "search")["synonyms"].get("damaged", ""))
+        return says(text, language, "damaged", "faulty") or synonyms.found_in(words(text))
+    return intent is not Intent.ORDER_STATUS or says(text, language, "not_received")
 
 
 _index = lru_cache(maxsize=2)(SkillIndex)  # what customers get, and what Try it gets
@@ -203,36 +242,7 @@ def _size_as_tool(stored: _Stored) -> int:
 
 @lru_cache(maxsize=2)
 def _read_all(stored: tuple[_Stored, ...]) -> tuple[OfferedSkill, ...]:
-    rows = [each.version for each in stored]
-    actions = [each.definition["name"] for each in rows if "steps" not in each.definition]
-    return tuple(_read(each, actions) for each in rows)
-
-
-def _read(version: SkillVersion, actions: Sequence[str]) -> OfferedSkill:
-    found = versions.read(version)
-    skill = OfferedSkill(version=version.pk, number=version.number, name=found.name)
-    if isinstance(found, Procedure):
-        named = [[w for w in re.findall(r"\w+", s, re.ASCII) if w in actions] for s in found.steps]
-        return replace(
-            skill,
-            title=found.title,
-            when=found.when,
-            steps=found.steps,
-            actions=tuple(dict.fromkeys(name for names in named for name in names)),
-            needs_staff=not all(named),
-        )
-    inputs = (
-        SkillInput(name=name, label=found.label_of(name), **rules.model_dump(exclude={"label"}))
-        for name, rules in found.inputs.items()
-    )
-    return replace(
-        skill,
-        title=found.label,
-        when=found.description,
-        inputs=tuple(inputs),
-        needs_customer=found.needs_customer,
-        needs_order=found.uses_order,
-    )
+    return describe_all([each.version for each in stored])
 
 
 def _named_articles(procedure: OfferedSkill) -> dict[str, int]:

@@ -16,7 +16,7 @@ from agent.core.steps import Kind, Observation
 from agent.tools.changes import found
 from agent.tools.dispatcher import identity_needed
 from agent.tools.references import OwnOrder
-from agent.tools.tool import Context, Tool, tool
+from agent.tools.tool import Context, Tool
 from config.lib import http
 from orders import changes
 from orders.changes.kinds.action import ShopAction
@@ -53,14 +53,14 @@ def as_tool(version: SkillVersion) -> Tool:
         except http.RemoteError as fault:
             return Observation(Kind.ERROR, f"{action.name} failed. {fault}")
 
+    def objection(state: State) -> str | None:
+        if action.confirm and state.proposal:
+            return "The customer has yet to answer the last proposal."
+        return None if state.goal.skill(action.name) else "Get it with open_skill first."
+
     _describe(run, action)
-    if action.confirm:
-        return tool(progress=CHECKED, writes=True, objection=_one_at_a_time)(run)
-    return tool(progress=LOOKED_UP)(run)
-
-
-def _one_at_a_time(state: State) -> str | None:
-    return "The customer has yet to answer the last proposal." if state.proposal else None
+    progress = CHECKED if action.confirm else LOOKED_UP
+    return Tool(run, progress, writes=bool(action.confirm), objection=objection, is_action=True)
 
 
 def _propose(context: Context, change: OrderChange) -> Observation:

@@ -55,10 +55,14 @@ class Dispatcher:
         """Returns the tools that a model is told of."""
         return [tool for tool in self.tools.values() if not tool.hidden]
 
+    def listed_in(self, state: State) -> list[Tool]:
+        """Leaves out the shop's actions that a model has yet to open."""
+        return [tool for tool in self.listed if not tool.is_action or state.goal.skill(tool.name)]
+
     def offers(self, state: State) -> list[Offer]:
         """Returns the tools that can run now, with the record numbers that each can take."""
         offers, known = [], cache(lambda reference: reference.known(state))
-        for tool in self.listed:
+        for tool in self.listed_in(state):
             choices = {
                 name: [
                     number

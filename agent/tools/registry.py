@@ -1,8 +1,8 @@
 """Lists the tools that each kind of run may use. CONTRIBUTING.md says how to add one."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, wraps
+from functools import lru_cache, wraps
 
 from django.conf import settings
 
@@ -21,6 +21,7 @@ from agent.tools import (
     shop,
     tickets,
 )
+from agent.tools.skills import index_tool
 from agent.tools.tool import Context, Tool
 
 TOOLSETS = {
@@ -50,10 +51,13 @@ TOOLSETS = {
 }
 
 
-def toolset(name: str, skills: Collection[int] = ()) -> Mapping[str, Tool]:
+def toolset(
+    name: str, skills: Collection[int] = (), index: Sequence[str] = ()
+) -> Mapping[str, Tool]:
     """Returns a run's tools, with one for each action among these versions of skills."""
     if name == "draft":  # a look-up changes no order
-        return _read_only(toolset("customer", skills)) | {"check_details": identity.check_details}
+        reading = _read_only(toolset("customer", skills, index))
+        return reading | {"check_details": identity.check_details}
     if name == "suggestion":  # staff make any change, so only a stop's handoff is left
         reading = {tool.name: tool for tool in toolset("customer").values() if not tool.writes}
         return reading | {"hand_off": toolset("draft")["hand_off"]}
@@ -66,6 +70,8 @@ def toolset(name: str, skills: Collection[int] = ()) -> Mapping[str, Tool]:
             raise shop.Misconfigured(path, f"there is already a tool named {own.name}")
     for action in actions.tools_for(skills):
         tools.setdefault(action.name, action)
+    if index:
+        tools["open_skill"] = index_tool(index, skills)
     return tools
 
 
@@ -73,7 +79,7 @@ def _read_only(tools: Mapping[str, Tool]) -> dict[str, Tool]:
     return {name: _for_drafts(tool) if tool.writes else tool for name, tool in tools.items()}
 
 
-@cache
+@lru_cache(maxsize=50)  # an action's tool is made anew for each run
 def _for_drafts(tool: Tool) -> Tool:
     """Replaces a tool that writes with one that only reports what it would have done."""
 

@@ -46,7 +46,7 @@ SHOPS_OWN_FIELDS = {
     "carrier",
 }
 IDENTIFIER_FIELDS = {"number", "order", "sku", "tracking_number", "tracking_numbers"}
-INTERNAL_FIELDS = {"type", "key", "article", "customer_id", "looked_up"}
+INTERNAL_FIELDS = {"type", "key", "article", "customer_id", "looked_up", "opened"}
 SMALL_COUNT = 10
 MOST_DATES = 40  # the latest, whose pairs are subtracted
 MOST_SUMMED = 300  # amounts that are tried as one side of a sum

@@ -12,6 +12,7 @@ from typing import Any
 from agent.core.facts import (
     ChangeFact,
     Fact,
+    OpenedSkills,
     OrderFact,
     OrderList,
     ParcelFact,
@@ -114,7 +115,8 @@ def _observations(state: State) -> Iterator[tuple[str, str]]:
     for effect in state.goal.inherited:
         yield _age(0), _record("", effect)
     for step in state.steps:
-        if step.action and (seen := step.observation):  # a rejected reply is no record
+        # A rejected reply is no record, and nor is a procedure.
+        if step.action and (seen := step.observation) and not isinstance(seen.fact, OpenedSkills):
             outcome = "" if seen.fact else f"{_format(step.action.tool)}, {seen.kind}: "
             if isinstance(seen.fact, TicketFact):
                 outcome = f"The assistant wrote to staff: {_format(str(step.action))} "

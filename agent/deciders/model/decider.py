@@ -120,7 +120,7 @@ class ModelDecider:
         elif added:
             notes.append(f"This follows your reply, so do not repeat it: {quoted(added)}")
         return Prompt(
-            tools=self.dispatcher.listed,
+            tools=self.dispatcher.listed_in(state),
             offers=lambda: self.dispatcher.offers(state),
             may_reply=True,
             history=history(state, self.model.protocol, self.today, closing=notes),

@@ -12,7 +12,7 @@ from typing import Any
 from django.utils.translation import get_language_info
 
 from agent.core.codec import dump, dump_briefly
-from agent.core.facts import Fact, Passages, ProductList, Values
+from agent.core.facts import Fact, OpenedSkills, Passages, ProductList, Values
 from agent.core.state import State
 from agent.core.steps import DecidedBy, Reply, Step
 from agent.models import Instructions
@@ -44,7 +44,7 @@ class Round:
 
 @dataclass(frozen=True)
 class Prompt:
-    tools: Sequence[Tool]  # the same at every step, so that the provider's cache holds
+    tools: Sequence[Tool]  # the same until a skill is opened, so the provider's cache holds
     offers: Callable[[], Iterable[Offer]]  # the actions possible now, for `schema` and `text`
     may_reply: bool
     history: Sequence[str | Round]  # a string is a message from us
@@ -166,7 +166,8 @@ def _observed(summary: str, fact: Fact | None) -> str:
 
 def _data(fact: Fact | None) -> object:
     """Returns a fact's fields, or None if its summary already holds them all."""
-    return None if isinstance(fact, Passages | ProductList | Values) else dump_briefly(fact)
+    is_told = isinstance(fact, OpenedSkills | Passages | ProductList | Values)
+    return None if is_told else dump_briefly(fact)
 
 
 def quoted(value: object) -> str:

@@ -135,6 +135,28 @@ def test_a_few_small_actions_are_always_offered(pause, gift_card, model):
     assert {"pause_subscription", "check_gift_card"} <= set(offered(model.requests[0]))
 
 
+@pytest.mark.parametrize("protocol", ["responses", "tools", "text"])
+def test_a_model_opens_a_skill_that_another_language_did_not_find(
+    teach, pause, many, system, model, protocol, settings
+):
+    settings.DESKHAND_PROTOCOL = protocol
+    teach("away", title="Away", when="They travel", steps=["It costs $7. Use pause_subscription."])
+    model.script(call("pause_subscription", weeks=3), call("open_skill", name="away"))
+    model.script("To kosztuje $7. Na ile?\n[procedure] away")
+    model.script(call("pause_subscription", weeks=3), "Dobrze.", "Gotowe.")
+    chat = Chat()
+
+    run = chat.say("Chciałbym zawiesić prenumeratę na kilka tygodni")
+    chat.say("3")
+    chat.say("yes")
+
+    assert kinds(run)[-2:] == ["denied", "found"]
+    assert "Following: Away (away, version 1)" in run["steps"][-1]["state_update"]
+    for text in ("It costs $7", "Pause the customer's subscription"):
+        assert [text in json.dumps(each) for each in model.requests[1:3]] == [False, True]
+    assert system.bodies == [{"email": "alex@demo.example", "weeks": 3}]
+
+
 def test_skills_add_at_most_half_even_if_all_of_them_fit(request, model):
     text = "loyalty engraving assembly samples workshop registry"
     request.getfixturevalue("shop")
@@ -157,6 +179,8 @@ def test_skills_add_at_most_half_even_if_all_of_them_fit(request, model):
         ("Their order has not arrived", "Where is order 123?", False),
         ("Their order has not arrived", "Order 123 hasn't arrived", True),
         ("They ask where an order is", "Order 123 hasn't arrived", False),
+        ("They report a fault", "My item arrived broken", True),
+        ("They want a break from their subscription", "My item arrived broken", False),
         ("They ask for a person", "Talk to a person", False),
     ],
 )
