@@ -1,8 +1,8 @@
 """Reads the answer to an action's request, and picks the fields that the agent may see."""
 
 import json
+import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 from orders.skills import secrets
@@ -49,17 +49,26 @@ def fields(answer: Any, show: Sequence[str]) -> dict[str, str]:
     if not isinstance(answer, dict | list):
         return {}  # text may be a whole web page
     wanted = [name.split(".") for name in show]
-    chosen = (
-        (shortened(".".join(map(str, path)), LONGEST_NAME), shortened(text, LONGEST_VALUE))
+    chosen = {
+        path: text
         for path, text in _leaves(answer, ())
         if not wanted or any(_is_under(path, name) for name in wanted)
-    )
-    return dict(islice(chosen, MOST_FIELDS))
+    }
+    # A long list is cut first, so that it cannot push out a total that follows it.
+    kept = sorted(chosen, key=lambda path: any(isinstance(each, int) for each in path))
+    return {
+        shortened(".".join(map(str, path)), LONGEST_NAME): shortened(chosen[path], LONGEST_VALUE)
+        for path in kept[:MOST_FIELDS]
+    }
 
 
 def field_label(name: str) -> str:
-    """Writes a field's name for a customer, as "Plan price" for `plan.price`."""
-    return name.replace("_", " ").replace(".", " ").capitalize()
+    """Writes a field's name for a customer, as "Boxes 1 price" for `boxes.0.price`."""
+    parts = (
+        str(int(each) + 1) if re.fullmatch(r"\d\d?", each) else each for each in name.split(".")
+    )
+    spaced = " ".join(parts).replace("_", " ")
+    return spaced[:1].upper() + spaced[1:]
 
 
 def offered(answer: Any, most: int = 200) -> dict[str, str]:

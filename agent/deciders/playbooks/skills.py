@@ -14,6 +14,7 @@ from agent.deciders.playbooks import changes
 from agent.deciders.playbooks.needs import Act, Need, Say, ask_for_person, choice
 from agent.deciders.playbooks.suggestions import skill_button
 from agent.deciders.playbooks.which_order import identify, which_orders
+from orders.skills.answers import field_label
 from orders.statuses import ChangeStatus
 
 MOST_BUTTONS = 8
@@ -114,16 +115,11 @@ def _note(rules: SkillInput) -> str:
 
 def _answer(request: Request, skill: OfferedSkill, result: Observation) -> Say:
     if result.kind is Kind.FOUND and isinstance(result.fact, Values):
-        lines = [f"{_label(name)}: {value}" for name, value in result.fact.values.items()]
+        lines = [f"{field_label(name)}: {value}" for name, value in result.fact.values.items()]
         return Say("\n".join(lines), "The action answered: show its fields.", guarded=True)
     again = (choice(_("Try again"), replace(request, inputs=None)),) if skill.inputs else ()
     text = _("I found nothing for that.")
     return Say(text, "Nothing was found: say so.", True, buttons=(*again, ask_for_person()))
-
-
-def _label(field: str) -> str:
-    spaced = field.replace("_", " ").replace(".", " ")
-    return spaced[:1].upper() + spaced[1:]
 
 
 def _then_staff(need: Need, procedure: OfferedSkill | None, state: State) -> Need:

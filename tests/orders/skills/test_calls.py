@@ -179,7 +179,8 @@ def test_show_picks_fields_through_objects_and_lists():
 
 
 def test_a_strange_answer_is_cut_to_the_limits():
-    assert len(answers.fields(list(range(1000)), [])) == 20
+    cut = answers.fields({"boxes": list(range(1000)), "sum": {"due": 5}}, [])
+    assert (len(cut), [*map(answers.field_label, cut)][:2]) == (20, ["Sum due", "Boxes 1"])
     assert len(answers.fields({"a": "word " * 1000}, [])["a"]) <= 500
     assert answers.fields(answers.parse(b"[" * 100_000, []), []) == {}
     assert [*answers.fields(answers.parse(b"[" * 99 + b"]" * 99, []), []).values()] == ["…"]
