@@ -15,8 +15,8 @@ from orders.changes import progress
 from orders.changes.kinds import get_kind, get_store_kind
 from orders.changes.swaps import listing
 from orders.models import OrderChange, ShopPolicy, address_line
-from orders.statuses import ChangeStatus, Progress
-from tickets import due_times, from_conversations, ticketing
+from orders.statuses import ChangeStatus, OrderStatus, Progress
+from tickets import due_times, from_conversations, packing_tasks, ticketing
 from tickets.models import Conversation, Ticket, TicketEvent
 
 AGREED = (ChangeStatus.SENDING, ChangeStatus.TO_MAKE, ChangeStatus.DONE)
@@ -73,6 +73,7 @@ def make_for_staff(locked: Conversation | None, change: OrderChange, now: dateti
 
 def follow_progress(change: OrderChange) -> None:
     """Starts a task's clock when its return has come back, and resolves it when all is done."""
+    _end_packing_tasks(change)
     if (ticket := ticket_of(change)) is None:
         return
     if change.is_action and change.status not in ChangeStatus.waiting():
@@ -80,7 +81,9 @@ def follow_progress(change: OrderChange) -> None:
     if change.progress == Progress.RECEIVED:
         ticketing.await_staff(ticket, "the return came back")
     is_done = change.progress and Progress(change.progress).is_final and not change.trouble
-    if is_done and get_kind(change.kind).ends_with_refund and not _has_other_work(ticket):
+    is_closed = change.order and OrderStatus(change.order.status).closed  # so nothing is packed
+    ends_task = get_kind(change.kind).ends_with_refund or is_closed
+    if is_done and ends_task and not _has_other_work(ticket):
         cause = f"{change} is {change.get_progress_display().lower()}"
         ticketing.change(ticket, cause, status=Ticket.Status.RESOLVED)
 
@@ -161,7 +164,8 @@ def _amounts(change: OrderChange) -> list[str]:
             "Refund the difference": change.overpaid or None,
         }
     else:
-        amounts = {"Amount": change.amount, "Fee": change.fee or None}
+        label = "Order total" if change.address else "Amount"
+        amounts = {label: change.amount, "Fee": change.fee or None}
         amounts["They were promised"] = None if promised == change.amount else promised
     stated = [f"{name}: {change.money(n)}" for name, n in amounts.items() if n is not None]
     return stated or ["No difference in price"] * (change.difference == 0)
@@ -171,6 +175,7 @@ def _follow_up(
     locked: Conversation | None, change: OrderChange, cause: ticketing.Cause = "an agreed change"
 ) -> None:
     """Opens the change's one task, or reopens it if the change needs more work."""
+    _end_packing_tasks(change)
     issue = f"{task(change)} {details(change)}".strip()
     facts = {"category": Ticket.Category.TASK, "order": change.order, "task_for": change}
     if ticket := ticket_of(change):
@@ -186,6 +191,14 @@ def _follow_up(
     if Progress.RECEIVED in progress.next_stages(change) and ShopPolicy.current().explains_returns:
         due_times.stop(ticket)  # staff have nothing to do until it is back
         ticket.save()
+
+
+@transaction.atomic
+def _end_packing_tasks(change: OrderChange) -> None:
+    """Acts at once on a cancellation. The parcel watch finds those that a store or file reports."""
+    if get_kind(change.kind).ends_order:
+        for task in packing_tasks.of_closed_orders().filter(task_for__order=change.order):
+            packing_tasks.end(ticketing.lock(task.pk), timezone.now())
 
 
 @transaction.atomic

@@ -1,5 +1,6 @@
 """Writes the sentences about changes and refunds, which are never left to a model."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 
 from django.utils.functional import Promise
@@ -38,7 +39,7 @@ NOT_MADE = {
 }
 
 
-def about_change(change: ChangeFact, *, by_mail: bool = False) -> str:
+def about_change(change: ChangeFact, *, by_mail: bool = False, how_to_send: bool = True) -> str:
     wording = wording_of(change)
     match change.status:
         case ChangeStatus.PROPOSED:
@@ -54,13 +55,23 @@ def about_change(change: ChangeFact, *, by_mail: bool = False) -> str:
             sentences = [_fill(wording.not_made.get(status, NOT_MADE[status]), change)]
     if change.note:
         sentences.append(_("Their note: %(note)s") % {"note": change.note})
-    if change.status is ChangeStatus.DONE and get_kind(change.kind).is_after_delivery:
-        if change.instructions or change.url:
-            return "\n\n".join(
-                filter(None, [paragraph(sentences), change.instructions, change.url])
-            )
+    if _is_to_send(change) and not (change.instructions or change.url):
         sentences.insert(1, _("Our team will tell you how to send it back."))
-    return "\n".join([paragraph(sentences), *change.values])
+    text = "\n".join([paragraph(sentences), *change.values])
+    return "\n\n".join([text, *sending_instructions([change] if how_to_send else [])])
+
+
+def sending_instructions(changes: Iterable[ChangeFact]) -> list[str]:
+    """Returns the shop's instructions and link, once for all the returns that are yet to go."""
+    parts = (
+        part for each in changes if _is_to_send(each) for part in (each.instructions, each.url)
+    )
+    return list(dict.fromkeys(filter(None, parts)))
+
+
+def _is_to_send(change: ChangeFact) -> bool:
+    is_new = change.status is ChangeStatus.DONE and change.progress in (None, Progress.APPROVED)
+    return is_new and get_kind(change.kind).is_after_delivery
 
 
 def _why_it_waits(change: ChangeFact) -> str:
@@ -188,7 +199,7 @@ def about_refunds(order: OrderFact) -> list[str]:
         % {**values, "amount": money(r.amount, order.currency), "date": r.on and day(r.on)}
         for r in order.refunds
     ]
-    changes = [each for each in order.changes if _leads_to_refund(each)]
+    changes = refund_changes(order)
     listed = {refund.on for refund in order.refunds}
     followed = [
         change
@@ -201,7 +212,13 @@ def about_refunds(order: OrderFact) -> list[str]:
     if not sentences and not any(each.progress and each.progress.is_final for each in followed):
         sentences.append(_("No refund is recorded for order %(order)s yet.") % values)
         followed = followed or changes[-1:]
-    return [*sentences, *map(about_change, followed)]
+    return [*sentences, *(about_change(each, how_to_send=False) for each in followed)]
+
+
+def refund_changes(order: OrderFact) -> list[ChangeFact]:
+    """Returns the changes that lead to a refund, or else an exchange, which explains its lack."""
+    changes = [each for each in order.changes if _leads_to_refund(each)]
+    return [each for each in changes if each.resolution != "exchange" or each.to_get] or changes
 
 
 def _leads_to_refund(change: ChangeFact) -> bool:

@@ -35,7 +35,7 @@ class Triage:
             return decision
         if decision.by is DecidedBy.MODEL:  # the loop checks this one
             return replace(decision, move=Reply(reply.whole_text))
-        if state.is_with_staff or reply.form:
+        if state.is_with_staff or reply.form or self.ticket.claims.exists():
             return self._acknowledge("Only a person can settle this")
         if faults := check_reply(reply.text, state, self.chain.today):
             return self._acknowledge(f"The playbook's reply failed the check ({faults[0]})")

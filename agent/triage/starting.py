@@ -16,8 +16,10 @@ from agent.deciders.parsing.requests import SMALL_TALK, RequestParser, first_mai
 from agent.models import Run
 from agent.runtime.goals import parser_for
 from agent.runtime.runs import principal_of
+from orders.changes.kinds import get_kind
 from orders.models import Order
 from orders.numbers import order_key, tracking_key
+from orders.statuses import OrderStatus
 from tickets import ticketing
 from tickets.conversations.services import MAX_MESSAGE_CHARACTERS
 from tickets.models import Conversation, Message, Ticket, TicketEvent
@@ -104,11 +106,19 @@ def _asked_in(text: str, subject: str, order: str, parser: RequestParser) -> lis
 
 
 def _about_order(ticket: Ticket, text: str, order: str, principal: Principal) -> Request:
-    is_about_change = ticket.is_task or ticket.category == Ticket.Category.CHANGE
-    is_about_money = is_about_change and principal.verified
+    is_about_money = principal.verified and _may_await_refund(ticket)
     claims = (Claim.DISPUTES_DELIVERY,) if ticket.is_disputed else ()
     intent = Intent.REFUND_STATUS if is_about_money else Intent.ORDER_STATUS
     return Request(intent, text, (order,), claims=claims)
+
+
+def _may_await_refund(ticket: Ticket) -> bool:
+    """A new address, or other items for an order that has yet to ship, leaves none to ask about."""
+    if change := ticket.task_for:
+        kind = get_kind(change.kind)
+        return kind.involves_refund or kind.refund_due(change) != 0
+    is_unshipped = ticket.order and OrderStatus(ticket.order.status).unshipped
+    return ticket.is_task or (ticket.category == Ticket.Category.CHANGE and not is_unshipped)
 
 
 def _usual_language(ticket: Ticket) -> str:

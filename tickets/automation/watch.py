@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from orders.delivery import Finding, findings, is_delivered, whereabouts
 from orders.models import Event, Order
 from orders.statuses import OrderStatus, Trouble
-from tickets import ticketing
+from tickets import packing_tasks, ticketing
 from tickets.automation import batches, notices, rules
 from tickets.limits import Limit
 from tickets.models import Ticket, TicketEvent, TicketRule, TicketSettings
@@ -27,6 +27,7 @@ ABOUT_TROUBLE = ~Q(trouble="") | Q(source=Ticket.Source.STAFF)  # not a question
 def sweep(now: datetime | None = None) -> None:
     now = now or timezone.now()
     follow_parcels(now)
+    batches.for_each(packing_tasks.of_closed_orders(), partial(packing_tasks.end, now=now))
     desk = TicketSettings.current()
     if desk.watch_parcels:
         report_trouble(desk, now)

@@ -16,7 +16,7 @@ from orders.changes.kinds.address import AddressChange
 from orders.changes.kinds.base import ChangeKind
 from orders.changes.kinds.cancellation import Cancellation
 from orders.changes.kinds.edit import Edit
-from orders.changes.kinds.returns import Return
+from orders.changes.kinds.returns import Return, must_arrive_first
 from orders.delivery import current_status
 from orders.models import Order, OrderChange, ShopPolicy, Variant
 from orders.money import tidy
@@ -39,7 +39,7 @@ class ChangeForm(forms.Form):
         self.add_fields()
 
     @classmethod
-    def suits(cls, order: Order) -> bool:
+    def suits(cls, order: Order, policy: ShopPolicy) -> bool:
         """Returns whether the order's card offers this change. It makes no query."""
         return current_status(order).may_be_unshipped and not order.is_erased
 
@@ -144,8 +144,8 @@ class EditForm(ItemsForm):
     button, title = "Edit items", "Edit the items of order {order}"
 
     @classmethod
-    def suits(cls, order: Order) -> bool:
-        return super().suits(order) and bool(order.items.all())
+    def suits(cls, order: Order, policy: ShopPolicy) -> bool:
+        return super().suits(order, policy) and bool(order.items.all())
 
     def add_fields(self) -> None:
         super().add_fields()
@@ -215,23 +215,28 @@ class ReturnForm(ItemsForm):
     no_fee = forms.BooleanField(label="Waive the return fee", required=False)
 
     @classmethod
-    def suits(cls, order: Order) -> bool:
+    def suits(cls, order: Order, policy: ShopPolicy) -> bool:
         status = current_status(order)
-        return not (status.unshipped or status.closed or order.is_erased)
+        if status.unshipped or status.closed or order.is_erased:
+            return False
+        return not must_arrive_first(order, policy)
 
     def add_fields(self) -> None:
         super().add_fields()
-        left = building.returnable(self.order)
+        left, policy = building.returnable(self.order), ShopPolicy.current()
         for row in self.rows:
             if gone := units_of(row.line) - left[row.place]:
                 row.remark = f"{gone} already in a return, or refunded."
+            if must_arrive_first(self.order, policy, [{"sku": row.line.sku, "quantity": 1}]):
+                row.remark = "It has not been delivered yet."
+                continue
             if most := left[row.place]:
                 self.add(row, "quantity", _count("Units to return", most, int(sum(left) == 1)))
             if most and row.variant:
                 self.add_variants(row, "Exchange for", list(row.variant.product.variants.all()))
         if self.rows and all(row.variant for row in self.rows):
             del self.fields["wanted"]
-        if not ShopPolicy.current().return_fee:
+        if not policy.return_fee:
             del self.fields["no_fee"]
 
     def clean(self) -> None:

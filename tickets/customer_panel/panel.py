@@ -15,7 +15,7 @@ from django.db.models.functions import Left
 from orders.carriers.known import tracking_link
 from orders.changes import progress
 from orders.delivery import current_status
-from orders.models import Order, OrderChange, Shipment, TrackingEvent, address_line
+from orders.models import Order, OrderChange, Shipment, ShopPolicy, TrackingEvent, address_line
 from orders.payments import added_tax, paid_by_item
 from orders.statuses import ChangeStatus, OrderStatus
 from tickets import approvals
@@ -60,6 +60,7 @@ class ChangeLine:
 @dataclass
 class OrderCard:
     order: Order
+    policy: ShopPolicy
 
     @property
     def status(self) -> OrderStatus:
@@ -110,7 +111,8 @@ class OrderCard:
 
     @property
     def actions(self) -> list[tuple[str, str]]:
-        return [(name, form.button) for name, form in FORMS.items() if form.suits(self.order)]
+        offered = (form for form in FORMS.values() if form.suits(self.order, self.policy))
+        return [(form.kind.name, form.button) for form in offered]
 
     def _money(self, amount: Decimal | None) -> str:
         return "" if amount is None else f"{self.order.money(amount)} {self.order.currency}".strip()
@@ -121,7 +123,8 @@ def cards_of(orders: QuerySet[Order]) -> list[OrderCard]:
     parts = orders.select_related("customer").prefetch_related(
         "items", "refunds", "shipments__events", Prefetch("changes", confirmed)
     )
-    return [OrderCard(order) for order in parts]
+    policy = ShopPolicy.current()
+    return [OrderCard(order, policy) for order in parts]
 
 
 @dataclass

@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET, require_http_methods
 from django_htmx.http import retarget, trigger_client_event
 
-from orders.models import Order, OrderChange
+from orders.models import Order, OrderChange, ShopPolicy
 from orders.numbers import order_key, without_label
 from tickets import approvals
 from tickets.conversations import card_numbers
@@ -102,7 +102,8 @@ class Dialog:
         form = self.form_class(order)
         blank = self._signed(form.kind.build(order))
         # Which units are left, and when each came, is known only once items are chosen.
-        depends_on_items = form.kind.is_after_delivery and form.suits(order) and form.rows
+        is_offered = form.suits(order, ShopPolicy.current())
+        depends_on_items = form.kind.is_after_delivery and is_offered and form.rows
         if not depends_on_items and (fact := making.obstacle(blank)):
             return self._show("refused", order, refusal=f"{refusal} {fact}".strip())
         if type(form) is CancellationForm:  # it has nothing to fill in

@@ -176,6 +176,8 @@ def move_on(change: OrderChange, staff: User, stage: Progress) -> str:
     try:
         if progress.move(change.pk, stage):
             record(staff, change, result)
+            change.refresh_from_db()
+            approvals.follow_progress(change)  # at once, so that the next page shows it
     except progress.NotPossible as why:
         raise Refused(str(why)) from why
     return result if stage is Progress.ON_ITS_WAY else f"{result} The customer is being told."

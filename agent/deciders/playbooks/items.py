@@ -77,11 +77,7 @@ def edit(request: Request, order: OrderFact, state: State) -> Action | Act | Say
         return _ask_what_to_change(request, order, [], order.number)
     item = item or (order.items[0] if len(order.items) == 1 else None)
     if item is None:
-        buttons = [
-            choice(each.name, request, order.number, items=questions.units(order, each))
-            for each in order.items[: questions.MOST_BUTTONS]
-        ]
-        return _ask_what_to_change(request, order, buttons, order.number)
+        return _ask_which_item(request, order)
     if slots.resolution == "quantity":
         return _new_quantity(request, order, item)
     if isinstance(shelf := _shelf(item, state), Act):
@@ -109,8 +105,27 @@ def _typed_edit(request: Request, order: OrderFact, state: State) -> Action | Ac
         rest = phrases(language, "neutral", "weak_yes").removed_from(words(slots.wanted))
         if rest and set(rest) <= set(item_phrases([items[0].name])):
             return edit(chosen.with_slots(wanted=""), order, state)
+    if len(items) > 1 and "edit" in order.possible and _is_lone_word(request, language):
+        afresh = replace(request, answers=()).with_slots(wanted="", description=slots.wanted)
+        asking = _ask_which_item(afresh, order)
+        return replace(asking, text=paragraph([_("I can't tell which one that is."), asking.text]))
     wish = f"\nThe customer wrote: {slots.wanted[:1900]}"
     return Action.of("edit_order", order_id=order.number, other=wish)
+
+
+def _is_lone_word(request: Request, language: str) -> bool:
+    """Returns whether they typed one word, such as "the robe". Staff could not act on that."""
+    typed = request.slots.wanted
+    rest = phrases(language, "neutral", "weak_yes").removed_from(words(typed))
+    return typed == request.answer_to(Question.EDIT) and len(rest) <= 1
+
+
+def _ask_which_item(request: Request, order: OrderFact) -> Say:
+    buttons = [
+        choice(each.name, request, order.number, items=questions.units(order, each))
+        for each in order.items[: questions.MOST_BUTTONS]
+    ]
+    return _ask_what_to_change(request, order, buttons, order.number)
 
 
 def _edit(order: OrderFact, *lists: tuple[str, ...]) -> Action:

@@ -13,7 +13,7 @@ from agent.deciders.playbooks.needs import Act, Need, Say, ask_for_person, choic
 from agent.deciders.playbooks.tickets import report_problem, what_to_tell
 from agent.deciders.playbooks.which_order import not_found, offer_other_orders, which_orders
 from agent.replies import delivery
-from agent.replies.changes import about_refunds
+from agent.replies.changes import about_refunds, refund_changes, sending_instructions
 from agent.replies.charges import about_charges
 from agent.replies.formats import every, paragraph
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
@@ -135,7 +135,8 @@ def refund_status(request: Request, state: State) -> Need:
         sentences = about_refunds(order)
         if tickets := state.tickets_for(order.number):
             sentences += delivery.about_ticket(tickets[0], disputed=False)
-        answers.append(paragraph(sentences))
+        followed = (each for each in refund_changes(order) if each.progress)
+        answers += [paragraph(sentences), *sending_instructions(followed)]
     because = "The records are read: say what they show about a refund."
     if any(order.refunds or order.status is OrderStatus.REFUNDED for order in orders):
         return Say("\n\n".join(answers), because)
@@ -148,4 +149,4 @@ def refund_status(request: Request, state: State) -> Need:
 
 
 def _may_have_refund(order: OrderFact) -> bool:
-    return bool(order.status.closed or order.refunds or order.changes)
+    return bool(order.status.closed or order.refunds or refund_changes(order))

@@ -174,6 +174,9 @@ def _with_way_back(reply: Reply, goal: Goal) -> Reply:
         return replace(reply, buttons=(back, *rest[:-1][:2], *rest[-1:]))
     if first.intent not in LABELS:
         return reply
+    if first.asked is Question.REMEDY and reply.outcome is Outcome.NEEDS_INPUT:
+        # Their words were most likely an answer that code could not read.
+        return replace(reply, buttons=(*tickets.remedy_buttons(first), *reply.buttons[-1:]))
     again = first if first.asked is Question.CODE else replace(first, asked=None)
     # Another button starts a return or a new address afresh, so this one says how it differs.
     is_exact = was_proposed and first.intent is not Intent.CANCEL_ORDER

@@ -9,7 +9,7 @@ from agent.core.facts import OrderFact, ParcelFact, TicketFact, TicketList, Tick
 from agent.core.goal import Question, Request
 from agent.core.problems import describe, problems, unreported
 from agent.core.state import State
-from agent.core.steps import Action
+from agent.core.steps import Action, Button
 from agent.deciders.parsing.answers import resolution_in
 from agent.deciders.parsing.consent import PROBLEMS
 from agent.deciders.parsing.requests import TICKET_NUMBER
@@ -105,13 +105,14 @@ def item_problem(request: Request, state: State) -> Need:
     if ticket.remedy:
         return Say(paragraph(sentences), "Staff have the items, the problem and the wish: say so.")
     sentences.append(_("If they approve it, would you prefer a replacement or a refund?"))
-    labels = {"exchange": _("A replacement"), "refund": _("A refund")}
-    buttons = [
-        choice(label, request, order.number, items=items, problem=problem, resolution=resolution)
-        for resolution, label in labels.items()
-    ]
+    buttons = remedy_buttons(request.with_slots(items=items, problem=problem), order.number)
     because = "Staff have the claim, but not the remedy that the customer prefers: ask."
     return questions.ask(paragraph(sentences), because, Question.REMEDY, order, buttons)
+
+
+def remedy_buttons(request: Request, order: str = "") -> list[Button]:
+    labels = {"exchange": _("A replacement"), "refund": _("A refund")}
+    return [choice(label, request, order, resolution=name) for name, label in labels.items()]
 
 
 def ticket_status(request: Request, state: State) -> Need:

@@ -22,6 +22,7 @@ class AddressChange(StoreChange):
     task = "See that whoever packs it has the new address."
     store_task = "Enter the new address in {store}."
     arguments = ("address",)
+    is_for_packers = True
     wording = Wording(
         question=_("Shall I send order %(order)s to this address instead?"),
         requested=_("The address change for order %(order)s is requested."),

@@ -47,6 +47,7 @@ class ChangeKind(ABC):
     remedies: tuple[str, ...] = ()  # staff choose one of these resolutions as they approve
     is_after_delivery = False  # if so, it is refused as too early until the order has arrived
     is_before_shipping = False  # if so, staff cannot make it once the order has shipped
+    is_for_packers = False  # if so, its task has no point once the order is cancelled
     ends_order = False  # if so, it makes every proposal for its order pointless
     possible_statuses: tuple[str, ...] = ()  # staff may make it in these, whatever the policy says
 

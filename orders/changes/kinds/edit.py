@@ -31,6 +31,7 @@ class Edit(StoreChange):
     store_task = "Change its items in {store}."
     arguments = ("items", "replacements", "difference")
     is_before_shipping = True
+    is_for_packers = True
     ends_with_refund = False  # the packers have to be told as well
     wording = Wording(
         question=_("Shall I change order %(order)s like this?"),

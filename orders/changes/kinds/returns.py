@@ -207,6 +207,13 @@ def last_return_day(order: Order, policy: ShopPolicy, items: Items = ()) -> date
     return max(standard, holiday_last_day(order, policy) or standard)
 
 
+def must_arrive_first(order: Order, policy: ShopPolicy, items: Items = ()) -> bool:
+    """Returns whether the items, or else all of the order, are still too early to return."""
+    is_checked = current_status(order).has_shipped
+    is_checked = is_checked and OrderStatus.SHIPPED not in policy.return_statuses
+    return is_checked and not _may_have_arrived(order, items)
+
+
 def _may_have_arrived(order: Order, items: Items) -> bool:
     """Many stores never hear of delivery, so only a parcel's own status shows that it has not."""
     perhaps = (ShipmentStatus.DELIVERED, ShipmentStatus.UNKNOWN)

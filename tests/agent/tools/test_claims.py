@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from orders.models import Customer, Order, OrderChange, Store, StoreRefund, Variant
 from tests.agent.tools.test_changes import deliver_decisions
+from tests.support.automation import work_off
 from tests.support.catalogue import CAP, add_catalogue, delivered, set_policy, vest
 from tests.support.model import call
 from tests.support.shop import ALEX, Chat, labels, talk
@@ -181,3 +182,16 @@ def test_only_a_click_issues_a_refund_in_the_store_and_only_one(desk):
     assert "will try again. Cannot connect." in again
     assert "Wait for the result" in press(desk, stage="refunded")
     assert StoreRefund.objects.get().amount == Decimal("11.00")
+
+
+def test_a_remedy_that_cannot_be_read_is_offered_again():
+    unread = f"{REPORT} | whichever is quicker"
+    assert labels(talk(unread)) == ["A replacement", "A refund", "Talk to a person"]
+    talk(f"{unread} | A replacement")
+    assert OrderChange.objects.get().resolution == "replacement"
+
+
+def test_the_draft_for_a_claim_does_not_say_where_the_parcel_is():
+    talk(REPORT)
+    work_off()
+    assert Ticket.objects.get().draft.startswith("Thank you for your patience.")

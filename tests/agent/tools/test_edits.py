@@ -204,3 +204,13 @@ def test_words_name_a_variant_by_its_options(words, place):
     pairs = [("Red", "9"), ("Red", "9.5"), ("Light Blue", "9"), ("Blue", "9"), ("Red", "M")]
     variants = [{"Colour": colour, "Size": size} for colour, size in pairs]
     assert match_options(words, variants[0], variants) == place
+
+
+def test_a_lone_word_that_names_no_item_is_asked_about_and_is_no_ticket():
+    unshipped(vest(), CAP)
+    asked = talk(f"{START} | the waistcoat")
+    assert asked["reply"].startswith("I can't tell which one that is.")
+    assert "Vest - Gold / S" in talk(f"{START} | the waistcoat | the vest | gold")["reply"]
+    assert not Ticket.objects.exists()
+    talk(f"{START} | the waistcoat | {labels(asked)[-1]}")
+    assert "the waistcoat" in Ticket.objects.get().issue

@@ -187,3 +187,32 @@ def test_a_warehouse_moves_it_on_by_the_api_even_after_the_chat_is_deleted(clien
     assert [post(stage).status_code for stage in stages] == [200, 200, 409, 409, 422]
     deliver_decisions()
     assert "We received your return" in Mail.objects.get().body
+
+
+def test_the_refunds_standing_gives_the_instructions_once_and_no_even_exchange():
+    set_policy(**TERMS, final_sale="")
+    delivered(vest(), vest() | {"sku": "A", "name": "Apron"}, CAP)
+    talk(f"{EXCHANGE} | Red / M | yes")
+    assert "Your exchange" in talk("Where is my refund?")["reply"]
+    for item in ("cap", "apron"):
+        talk(f"{RETURN.replace('vest', item)} | yes")
+    standing, *rest = talk("Where is my refund?")["reply"].split("\n\n")
+    assert (standing.count("Your return"), "exchange" in standing) == (2, False)
+    assert rest == ["Put it in its box.", "https://returns.example/start?order=900"]
+
+
+def test_an_order_whose_change_brings_no_money_back_is_not_asked_about():
+    delivered(vest())
+    talk(f"{RETURN} | yes")
+    add_order("901", status="processing", total=5, shipping_address={"country": "US"})
+    talk("Change the address of 901 to 7 High St, Salem OR 97301 | yes")
+    assert OrderChange.objects.filter(status="done").count() == 2
+    assert "Your return for order 900" in talk("Where is my refund?")["reply"]
+
+
+def test_the_ticket_is_resolved_by_the_time_that_its_page_comes_back():
+    delivered(vest())
+    talk(f"{RETURN} | yes")
+    url = reverse("admin:orders_orderchange_change", args=[OrderChange.objects.get().pk])
+    logged_in(hire("sam")).post(url, {"stage": "refunded"})
+    assert Ticket.objects.get().status == "resolved"

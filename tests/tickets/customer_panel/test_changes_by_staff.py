@@ -26,6 +26,7 @@ from tickets import ticketing
 from tickets.conversations.services import start_conversation
 from tickets.customer_panel import making
 from tickets.customer_panel.contact import Contact
+from tickets.customer_panel.panel import cards_of
 from tickets.models import Mail, Ticket
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("clock")]
@@ -228,3 +229,25 @@ def test_a_mails_sender_is_not_taken_for_proof(desk):
     unshipped(vest())
     dialog = Dialog(desk, start_conversation("email", ALEX), "cancellation")
     assert "not verified. They wrote by mail" in dialog.text
+
+
+def test_a_return_is_offered_only_for_what_may_have_arrived(desk, chat):
+    def ship(cap):
+        parcels = [
+            {"tracking_number": f"ZZ{sku}", "status": at, "items": [{"sku": sku, "quantity": 1}]}
+            for sku, at in {"RED-S": "in_transit", "CAP": cap}.items()
+        ]
+        unshipped(vest(), CAP, status="shipped", shipments=parcels)
+        [card] = cards_of(Order.objects.all())
+        return dict(card.actions), Dialog(desk, chat.conversation, "return").text
+
+    offered, shown = ship("in_transit")
+    assert (offered, "quantity-" in shown, "not been delivered" in shown) == ({}, False, True)
+    offered, shown = ship("delivered")
+    assert ("return" in offered, "quantity-0" in shown, "quantity-1" in shown) == (
+        True,
+        False,
+        True,
+    )
+    set_policy(return_statuses=["shipped", "delivered"])
+    assert "quantity-0" in Dialog(desk, chat.conversation, "return").text
