@@ -30,6 +30,7 @@ ORDER_CHANGED = (
     "Nothing was done, because the order has changed since this form was shown. "
     "This is how it stands now."
 )
+NONE_LEFT = "Each item is already in a return, was refunded, or has not been delivered yet."
 TERMS_CHANGED = (
     "Nothing was done, because a price, a rule or a warning has changed. Check it again."
 )
@@ -106,6 +107,8 @@ class Dialog:
         depends_on_items = form.kind.is_after_delivery and is_offered and form.rows
         if not depends_on_items and (fact := making.obstacle(blank)):
             return self._show("refused", order, refusal=f"{refusal} {fact}".strip())
+        if depends_on_items and not any(row.fields for row in form.rows):
+            return self._show("refused", order, refusal=f"{refusal} {NONE_LEFT}".strip())
         if type(form) is CancellationForm:  # it has nothing to fill in
             return self._confirm(form, making.Review(self.contact, blank), refusal=refusal)
         return self._show("form", order, form=form, refusal=refusal)

@@ -106,10 +106,10 @@ def order_details(request: Request, state: State) -> Need:
     because = "The order is read: say what it holds and what it cost."
     is_unexplained = any(order.charges == "do_not_add_up" for order in orders)
     buttons = (ask_for_person(),) if is_unexplained else ()
-    return Say("\n\n".join(map(_details, orders)), because, buttons=buttons)
+    return Say("\n\n".join(map(details_of, orders)), because, buttons=buttons)
 
 
-def _details(order: OrderFact) -> str:
+def details_of(order: OrderFact) -> str:
     items = every([item.label for item in order.items])
     values = {"order": order.number, "items": items, "address": order.address}
     holds = _("Order %(order)s holds %(items)s.") if items else _("Order %(order)s lists no items.")

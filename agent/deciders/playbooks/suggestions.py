@@ -1,6 +1,7 @@
 """Suggests requests and articles when there is no model and code cannot read a message."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 
 from django.utils.translation import gettext as _
@@ -14,7 +15,13 @@ from agent.core.state import State
 from agent.core.steps import Action, Button
 from agent.deciders.parsing.addresses import find_address
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person
-from agent.deciders.playbooks.orders import next_to_track, not_received, status_of, worth_tracking
+from agent.deciders.playbooks.orders import (
+    details_of,
+    next_to_track,
+    not_received,
+    status_of,
+    worth_tracking,
+)
 from agent.deciders.playbooks.products import (
     answer_on_product,
     is_shopping,
@@ -73,7 +80,11 @@ def suggest(request: Request, state: State) -> Need:
     if state.goal.draft:
         return Unsettled("No playbook or article settles this, so staff must.", act_first=True)
 
-    texts = [paragraph(status_of(order, state)) for order in orders]
+    if orders and _wants_details(request, state):
+        texts = [details_of(order) for order in orders]
+        request = replace(request, guesses=(Intent.ORDER_STATUS, *request.guesses[1:]))
+    else:
+        texts = [paragraph(status_of(order, state)) for order in orders]
     if state.goal.open_tickets:
         said = _("Our team will see your message on ticket %(ticket)s.")
         texts.append(said % {"ticket": state.goal.open_tickets[-1]})
@@ -130,7 +141,14 @@ def _next_look_up(request: Request, state: State) -> Act | None:
         look_up = Action.of("get_order", order_id=number)
         if not state.result_of(look_up):
             return Act(look_up, f"The message names order {number}: look it up.")
+    if _wants_details(request, state):
+        return None
     return next_to_track((n for o in state.facts(OrderFact) for n in worth_tracking(o)), state)
+
+
+def _wants_details(request: Request, state: State) -> bool:
+    """Returns whether to show what an order holds and cost, in place of where it is."""
+    return state.principal.verified and request.guesses[:1] == (Intent.ORDER_DETAILS,)
 
 
 def _best(

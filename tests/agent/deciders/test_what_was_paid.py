@@ -147,3 +147,11 @@ def test_staff_see_contents_and_cannot_store_a_card(admin_client):
         form |= {f"{inline}-TOTAL_FORMS": 0, f"{inline}-INITIAL_FORMS": 0}
     admin_client.post(url, form | {"note": "Card 4012888888881881"})
     assert Order.objects.get(key="900").note == "Card ****1881"
+
+
+def test_an_unread_question_on_the_charges_gets_them_and_not_the_parcels():
+    order(**PAID, status="shipped", shipments=[parcel("ZZ900900900", "M1", "T1")])
+    run = ask("why was I charged this total for order 900 last week?", KIM)
+    assert "- Tax: $6.00" in run["reply"]
+    assert "on its way" not in run["reply"]
+    assert labels(run)[0] == "Where is my order?"

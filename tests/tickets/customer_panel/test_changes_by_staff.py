@@ -249,5 +249,9 @@ def test_a_return_is_offered_only_for_what_may_have_arrived(desk, chat):
         False,
         True,
     )
+    dialog = Dialog(desk, chat.conversation, "return")
+    dialog.press("review", quantity__1=1)
+    dialog.press("make", exception_reason="Final sale, but they asked nicely")
+    assert "Each item is already" in Dialog(desk, chat.conversation, "return").text
     set_policy(return_statuses=["shipped", "delivered"])
     assert "quantity-0" in Dialog(desk, chat.conversation, "return").text
