@@ -171,7 +171,7 @@ def unsent(state: State) -> ChangeFact | None:
 
 
 @tool(
-    progress=gettext_lazy("Checked the request"),
+    progress="",  # it follows `resolve_change`, whose line the customer already has
     hidden=True,
     objection=lambda state: None if unsent(state) else "No action waits to be sent.",
 )
@@ -263,8 +263,8 @@ def change_summary(change: ChangeFact) -> str:
     standing = AWAITS_STORE if change.awaits_store else STANDING[change.status]
     if change.title:
         unsure = "is requested, and is not known to be made" if change.awaits_store else ""
-        stopped = "was stopped, and not made" if change.status is ChangeStatus.STOPPED else ""
-        return f"The action {change.title!r} {unsure or stopped or standing}."
+        ended = {ChangeStatus.DONE: "was made", ChangeStatus.STOPPED: "was stopped, and not made"}
+        return f"The action {change.title!r} {unsure or ended.get(change.status, standing)}."
     if change.progress in PROGRESS and change.progress_on:
         standing += f", and {PROGRESS[change.progress]} {day(change.progress_on)}"
     return f"The {get_kind(change.kind).noun} of order {change.order} {standing}."

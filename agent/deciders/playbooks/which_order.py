@@ -91,6 +91,11 @@ def _by_code(request: Request, state: State) -> Act | Say:
         "First I need to be sure that it's you. If the order exists, a 6-digit code is on its way "
         "to its email address. Please type it here."
     )
+    if targets[0] == given_details(request).email:
+        text = _(
+            "First I need to be sure that it's you. If we know that email address, a 6-digit code "
+            "is on its way to it. Please type it here."
+        )
     return Say(text, "A code was sent: ask for it.", True, Question.CODE, again)
 
 

@@ -117,6 +117,7 @@ def test_a_yes_sends_it_once_and_the_same_turn_says_so(propose, system, settings
     system.says = 200, {"resumes_on": "2027-06-10", "internal": 1}
     run = customer.say("yes")
     assert run["reply"].startswith(f"{DONE}\nResumes on: 2027-06-10\n")
+    assert run["steps"][-2]["observation"]["summary"].endswith("was made.")
     assert customer.replies[-1].receipts == ["Done: Pause subscription"]
     let_workers_catch_up()
     outbox.deliver_due()

@@ -40,6 +40,7 @@ def test_the_customer_can_leave_the_form(pause, system, last):
 
 def test_a_guest_verifies_before_the_form(pause, system):
     assert "order number" in talk(PAUSE, email="")["reply"]
+    assert "If we know that email" in talk(f"{PAUSE} | blake@demo.example", email="")["reply"]
 
     talk(f"{PAUSE} | alex@demo.example | {{code}} | 2 | yes", email="")
 
