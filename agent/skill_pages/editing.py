@@ -46,10 +46,12 @@ def newest(skill: Skill) -> SkillVersion:
 def page(request: HttpRequest, template: str, skill: Skill, /, **context: Any) -> HttpResponse:
     may_test = skill.kind == Skill.Kind.ACTION and request.user.has_perm("orders.change_skill")
     tabs = {"Details": "change", **({"Test": "test"} if may_test else {}), "Versions": "versions"}
+    shown = versions.read(newest(skill))
     context |= {
         "opts": Skill._meta,
         "skill": skill,
         "newest": newest(skill),
+        "shows_every_field": isinstance(shown, Action) and not (shown.confirm or shown.show),
         "has_cases": Case.objects.exists(),
         "tabs": {
             label: reverse(f"admin:orders_skill_{name}", args=[skill.pk])
@@ -113,11 +115,14 @@ def _form_context(form: SkillForm) -> dict[str, Any]:
     return {"form": form, "placeholders": PLACEHOLDERS, "actions": actions}
 
 
-def save(request: HttpRequest, definition: Action | Procedure) -> HttpResponse:
+def save(
+    request: HttpRequest, definition: Action | Procedure, *, is_tested: bool = False
+) -> HttpResponse:
     version = versions.save_draft(definition, staff_of(request))
     if version.skill.draft_id:
         record(staff_of(request), version.skill, f"Saved version {version.number} as a draft.")
-        then = "Test it" if isinstance(definition, Action) else "Try it"
+        needs_test = isinstance(definition, Action) and not is_tested
+        then = "Test it" if needs_test else "Try it in a chat"
         messages.success(request, f"The draft is saved. {then}, then publish it.")
     else:
         messages.success(request, "That is what customers get already, so there is no draft.")
@@ -143,10 +148,11 @@ class SecretsForm(forms.Form):
         super().__init__(data, prefix="secret")
         self.missing = secrets.missing(skill, action)
         for name in secrets.needed(action):
+            saved = {} if name in self.missing else {"placeholder": "Saved and hidden"}
             self.fields[name] = forms.CharField(
                 label=f"{{secret.{name}}}",
                 required=False,
-                widget=forms.PasswordInput({"autocomplete": "new-password"}),
+                widget=forms.PasswordInput({"autocomplete": "new-password"} | saved),
                 help_text="Not entered yet, so the action cannot run."
                 if name in self.missing
                 else "It is saved. A new value replaces it at once, for customers too.",

@@ -16,6 +16,7 @@ from orders.skills.definitions import Action, Procedure, message_of
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 REQUEST = ("method", "url", "json", "headers")
+ON_A_BUTTON = "Customers may see it on a button."
 
 
 def text(label: str, help_text: str = "", *, rows: int = 0, required: bool = False) -> forms.Field:
@@ -94,9 +95,7 @@ def _in_page_words(fault: Any) -> str:
 class ProcedureForm(SkillForm):
     shape, kind = Procedure, Skill.Kind.PROCEDURE
 
-    title = text(
-        LABELS["title"], "Customers may see it on a button: Claim under warranty", required=True
-    )
+    title = text(LABELS["title"], f"{ON_A_BUTTON} For example: Claim under warranty", required=True)
     when = text(
         LABELS["when"],
         "For example: A customer reports a fault within two years of buying.",
@@ -123,7 +122,7 @@ class ProcedureForm(SkillForm):
 
 class InputForm(forms.Form):
     label = text("What to ask for", "For example: Number of weeks")
-    name = text("Short name", "For example: weeks")
+    name = text("Short name", "For example: weeks, which you then use as {weeks}")
     type = forms.ChoiceField(label="Kind", choices=TYPES, required=False, initial="string")
     minimum = forms.FloatField(label="Smallest number", required=False)
     maximum = forms.FloatField(label="Largest number", required=False)
@@ -156,11 +155,11 @@ class InputForm(forms.Form):
 class ActionForm(SkillForm):
     shape, kind = Action, Skill.Kind.ACTION
 
-    title = text(LABELS["title"], "Customers may see it on a button: Pause my subscription")
+    title = text(LABELS["title"], f"{ON_A_BUTTON} For example: Pause my subscription")
     description = text(
         LABELS["description"],
-        "The agent reads this to decide when to use it: Pauses the customer's subscription for "
-        "some weeks.",
+        "The agent reads this to decide when to use it. For example: Pauses the customer's "
+        "subscription for some weeks.",
         rows=2,
         required=True,
     )
@@ -169,7 +168,7 @@ class ActionForm(SkillForm):
     json = text(
         LABELS["json"],
         "One value on each line, such as email: {customer.email} and weeks: {weeks}. "
-        "You can also paste JSON.",
+        "You can also paste JSON. With GET, put the values in the address instead.",
         rows=4,
     )
     headers = text(
@@ -180,7 +179,8 @@ class ActionForm(SkillForm):
     )
     confirm = text(
         LABELS["confirm"],
-        "Nothing is sent until they say yes: Pause your subscription for {weeks} weeks?",
+        "Nothing is sent until they say yes. It is not translated. For example: Pause your "
+        "subscription for {weeks} weeks?",
     )
     needs_approval = forms.BooleanField(label=LABELS["needs_approval"], required=False)
     only_reads = forms.BooleanField(
@@ -217,6 +217,8 @@ class ActionForm(SkillForm):
         request = self.stored.get("request", {})
         headers = (f"{name}: {value}" for name, value in request.get("headers", {}).items())
         data = yaml.safe_dump(request.get("json"), allow_unicode=True, sort_keys=False, width=9999)
+        # YAML quotes a lone placeholder, which would suggest that a number is sent as text.
+        data = re.sub(r"(?m)^([\w ]+: )'(\{[\w.]+\})'$", r"\1\2", data)
         return self.stored | {
             "method": request.get("method", "GET"),
             "url": request.get("url", ""),

@@ -128,7 +128,7 @@ def choose_fields(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     try:
         if version == newest(version.skill):
             chosen = {"show": request.POST.getlist("show")}
-            return save(request, Action.model_validate(version.definition | chosen))
+            return save(request, Action.model_validate(version.definition | chosen), is_tested=True)
         fault = "The action has been edited since that test. Test it again."
     except ValidationError as error:
         fault = " ".join(files.explain(error))

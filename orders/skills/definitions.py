@@ -198,7 +198,13 @@ class HttpRequest(Definition):
 
     @field_validator("body")
     @classmethod
-    def _is_within_limits(cls, body: JsonValue) -> JsonValue:
+    def _can_be_sent(cls, body: JsonValue, info: ValidationInfo) -> JsonValue:
+        # Most servers ignore a GET's body, and would answer as if no customer had been named.
+        if body is not None and info.data.get("method") == "GET" and info.context != STORED:
+            raise ValueError(
+                "A GET request carries no data. Choose another method, or put the values at the "
+                "end of the address, as in ?email={customer.email}"
+            )
         return checked_json(body)
 
     @property

@@ -33,6 +33,8 @@ def test_an_action_is_typed_in_plain_rows_and_starts_as_a_draft(manager, remote)
     }
     sent = skill.draft.definition["request"]["json"]
     assert sent == {"email": "{customer.email}", "weeks": "{weeks}"}
+    typed = as_shown(manager.get(url("change", skill.pk)))
+    assert typed["json"].splitlines() == pause(remote.url)["json"].splitlines()
     assert add(manager, pause(remote.url)).name == "pause_my_subscription_2"
     assert not remote.calls
 
@@ -54,6 +56,7 @@ def test_a_procedures_steps_are_lines(manager):
         ({"json": "weeks: {week}"}, "json", "no placeholder {week}"),
         ({"json": "weeks={weeks}"}, "json", "a name, a colon"),
         ({"json": '{"weeks": 1'}, "json", "Line "),
+        ({"method": "GET"}, "json", "A GET request carries no data"),
         ({"headers": "Bearer abc"}, "headers", "a name, a colon"),
         ({"confirm": ""}, "confirm", "It only looks something up"),
         ({"confirm": "For {{weeks}}?"}, "confirm", "as {weeks}"),
@@ -154,7 +157,10 @@ def test_a_look_up_is_tested_at_once_and_its_fields_are_ticked(manager, remote):
     page = manager.post(url("test", pk), {"customer": "#123", "input-weeks": "2"})
     assert [json.loads(call.body) for call in remote.calls] == [{"email": ALEX, "weeks": 2}]
     assert page.context["fields"] == {"until": "2027-06-03", "plan.cost": "4.10"}
-    manager.post(url("fields", pk, 1), {"show": ["until"]})
+    assert "may pass any field" in page.text
+    page = manager.post(url("fields", pk, 1), {"show": ["until"]}, follow=True)
+    assert "Try it in a chat, then publish it." in page.text
+    assert "may pass any field" not in page.text
     manager.post(url("fields", pk, 1), {"show": ["plan.cost"]})  # from a page that is out of date
     assert Skill.objects.get().draft.definition["show"] == ["until"]
 
