@@ -12,6 +12,7 @@ from tests.support import mail
 from tests.support.full_shop import everything_stored
 from tests.support.shop import ALEX, BLAKE, Chat, add_order, ask, tools
 from tests.support.staff import hire, logged_in
+from tickets import notices
 from tickets.conversations.card_numbers import mask
 from tickets.inbox import actions
 from tickets.mail.masking import without_cards
@@ -93,6 +94,7 @@ def test_no_channel_stores_one_or_sends_one_to_the_model(shop, model):
     ticket.origin = chat
     ticket.save()
     reply = {"text": text, "send": "open", "client_id": "1", "seen": 10**6}
+    reply["recipient"] = notices.recipient(ticket)
     page = {"status": "open", "priority": 2, "category": "other", "issue": ticket.issue}
     for fields in (reply, {"text": text}):  # the second is not sent, and is kept for the next page
         client.post(f"/admin/tickets/ticket/{ticket.pk}/change/", page | fields)
