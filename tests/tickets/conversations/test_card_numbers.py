@@ -12,7 +12,7 @@ from tests.support import mail
 from tests.support.full_shop import everything_stored
 from tests.support.shop import ALEX, BLAKE, Chat, add_order, ask, tools
 from tests.support.staff import hire, logged_in
-from tickets import notices
+from tickets.automation import notices
 from tickets.conversations.card_numbers import mask
 from tickets.inbox import actions
 from tickets.mail.masking import without_cards
