@@ -11,7 +11,7 @@ test: .venv/.installed-dev
 
 # SQLite hides races, and stores text that PostgreSQL refuses. This starts a server of its own.
 test-postgresql: .venv/.installed-dev
-	.venv/bin/python -m tests.on_postgresql --numprocesses=auto --maxprocesses=4 --dist=worksteal
+	.venv/bin/python -m tests.on_postgresql
 
 setup: .venv/.installed
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from tests.support.servers import give_up
 
 AXE = Path(sys.prefix, "axe/node_modules/axe-core/axe.min.js")
+ONLY_VIOLATIONS = "{iframes: false, preload: false, resultTypes: ['violations']}"
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -29,7 +30,7 @@ def serious_violations(page):
     found = []
     for frame in page.frames:
         frame.evaluate(AXE.read_text("utf-8"))  # a script tag would be stopped by the page's CSP
-        report = frame.evaluate("axe.run({iframes: false, preload: false})")
+        report = frame.evaluate(f"axe.run({ONLY_VIOLATIONS})")
         found += [
             f"{violation['id']}: {node['html']} {node['failureSummary']}"
             for violation in report["violations"]
