@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass, replace
 from datetime import date, datetime
 from enum import Enum
-from typing import Any
 
 from agent.core.facts import (
     ChangeFact,
@@ -23,17 +22,15 @@ from agent.core.facts import (
 from agent.core.state import State
 from agent.core.steps import Verdict
 from agent.deciders.model.client import Deadline, Model, ModelError
-from agent.deciders.model.output import Answer, UnusableOutput, tokens_used
+from agent.deciders.model.output import UnusableOutput, tokens_used
 from agent.deciders.model.prompt import prompt_file
-from agent.deciders.model.protocols import PROTOCOLS, responses
-from agent.deciders.model.protocols.common import chat_text
+from agent.deciders.model.question import post_question, read_answer
 from orders.statuses import ChangeStatus, Trouble
 
 log = logging.getLogger(__name__)
 
 LONGEST_REASON = 300
 UNCHECKED = "The model that checks a reply's claims gave no answer, so the reply was not sent."
-TOOL_OPTIONS = ("tool_choice", "parallel_tool_calls")  # servers refuse these without tools
 HIDDEN_FIELDS = ("type", "key", "article", "customer_id", "is_live", "is_sure", "is_new")
 NEED_NO_SUMMARY = (OrderFact, OrderList, ParcelFact, Passages)  # their summaries only repeat them
 SPEAKERS = {"customer": "Customer (a claim, not a fact)", "agent": "Assistant", "staff": "Staff"}
@@ -65,14 +62,11 @@ def check_claims(
     if procedures := [each.text for each in state.goal.procedures]:
         known += f"\n\n{PROCEDURES} {_format(tuple(procedures))}"
     question = f"{known}\n\nThe reply to check:\n{_format(text)}\n\nOK or FALSE?"
-    request = _request(model.protocol, prompt_file("claim_check.md"), question)
-    options = {name: value for name, value in model.options.items() if name not in TOOL_OPTIONS}
     usage = None
     try:
-        path = PROTOCOLS[model.protocol].PATH
-        body = replace(model, options=options).post(path, request, deadline)
+        body = post_question(model, deadline, prompt_file("claim_check.md"), question)
         usage = body.get("usage")
-        faults, is_complete = _faults(_read(model.protocol, body)), True
+        faults, is_complete = _faults(read_answer(model.protocol, body)), True
     except (ModelError, UnusableOutput) as error:
         log.error("The claim check failed: %s", error)
         faults, is_complete = [UNCHECKED], False
@@ -176,21 +170,3 @@ def _format(value: object) -> str:
             shown = _format(held).replace('"', "") if is_kind else _format(held)
             parts.append(f"{label}: {shown}")
     return f"({'; '.join(parts)})"
-
-
-def _request(protocol: str, instructions: str, question: str) -> dict[str, Any]:
-    """Builds a request with one question and no tools, in the form that the protocol takes."""
-    asked = {"role": "user", "content": question}
-    if protocol == "responses":
-        return {"instructions": instructions, "input": [asked], "store": False}
-    messages = [{"role": "system", "content": instructions}, asked]
-    # Hosted reasoning models refuse a temperature, and `schema` is for small local ones.
-    return {"messages": messages, **({"temperature": 0} if protocol == "schema" else {})}
-
-
-def _read(protocol: str, body: Mapping[str, Any]) -> str:
-    """Returns the text of the model's answer, or raises `UnusableOutput`."""
-    if protocol != "responses":
-        return chat_text(body)
-    output = responses.read(body)
-    return output.text if isinstance(output, Answer) else ""
