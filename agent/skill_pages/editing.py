@@ -51,7 +51,7 @@ def page(request: HttpRequest, template: str, skill: Skill, /, **context: Any) -
         "opts": Skill._meta,
         "skill": skill,
         "newest": newest(skill),
-        "shows_every_field": isinstance(shown, Action) and not (shown.confirm or shown.show),
+        "shows_every_field": isinstance(shown, Action) and shown.shows_every_field,
         "has_cases": Case.objects.exists(),
         "tabs": {
             label: reverse(f"admin:orders_skill_{name}", args=[skill.pk])

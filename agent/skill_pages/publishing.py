@@ -14,6 +14,8 @@ from orders.skills.definitions import Action
 from tickets.inbox.staff import record
 from tickets.inbox.views import staff_of
 
+CHOOSE_FIELDS = "Test it, and tick the fields of its answer that the agent may tell customers."
+
 
 @require_POST
 @may_change
@@ -29,6 +31,9 @@ def publish(request: HttpRequest, pk: int, number: int) -> HttpResponse:
         if version.pk != skill.draft_id:
             messages.warning(request, "Nothing was published, because the draft has changed since.")
             return _back_to(skill)
+        if isinstance(action, Action) and action.shows_every_field:
+            messages.error(request, f"Nothing was published. {CHOOSE_FIELDS}")
+            return redirect("admin:orders_skill_test", skill.pk)
         replays = Replay.objects.filter(draft=version)
         if Case.objects.exists() and not ("now" in request.POST and replays.exists()):
             try:

@@ -283,6 +283,10 @@ class Action(Definition):
         return request
 
     @property
+    def shows_every_field(self) -> bool:
+        return not (self.confirm or self.show)
+
+    @property
     def label(self) -> str:
         return self.title or self.name.replace("_", " ").capitalize()
 

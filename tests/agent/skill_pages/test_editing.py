@@ -158,6 +158,8 @@ def test_a_look_up_is_tested_at_once_and_its_fields_are_ticked(manager, remote):
     assert [json.loads(call.body) for call in remote.calls] == [{"email": ALEX, "weeks": 2}]
     assert page.context["fields"] == {"until": "2027-06-03", "plan.cost": "4.10"}
     assert "may pass any field" in page.text
+    assert "tick the fields" in manager.post(url("publish", pk, 1), follow=True).text
+    assert Skill.objects.get().live is None
     page = manager.post(url("fields", pk, 1), {"show": ["until"]}, follow=True)
     assert "Try it in a chat, then publish it." in page.text
     assert "may pass any field" not in page.text

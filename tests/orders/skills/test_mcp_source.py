@@ -311,7 +311,8 @@ def test_the_action_pages_edit_test_and_publish_a_picked_tool(billing, server, m
 
     manager.post(edit, {"description": "Their plan.", "only_reads": "on", **rows})
     tested = manager.post(reverse("admin:orders_skill_test", args=[skill.pk]), {"customer": ALEX})
-    manager.post(reverse("admin:orders_skill_publish", args=[skill.pk, 2]))
+    manager.post(reverse("admin:orders_skill_fields", args=[skill.pk, 2]), {"show": ["plan"]})
+    manager.post(reverse("admin:orders_skill_publish", args=[skill.pk, 3]))
 
     assert "Monthly beans" in tested.text
     live = versions.read(versions.in_use().get())
