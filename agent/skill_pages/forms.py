@@ -12,7 +12,8 @@ from pydantic import ValidationError
 from agent.skill_pages.history import LABELS, TYPES
 from orders.models import Skill
 from orders.skills import files
-from orders.skills.definitions import Action, Procedure, message_of
+from orders.skills.definitions import Action, Procedure
+from orders.skills.inputs import message_of
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 REQUEST = ("method", "url", "json", "headers")

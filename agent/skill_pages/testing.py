@@ -16,7 +16,8 @@ from config.lib import http, outages
 from orders.models import Customer, Order, Skill, SkillVersion
 from orders.numbers import order_key
 from orders.skills import answers, calls, files, sending, versions
-from orders.skills.definitions import Action, Input
+from orders.skills.definitions import Action
+from orders.skills.inputs import Input
 from orders.skills.placeholders import BadValue
 from tickets.inbox.staff import record
 from tickets.inbox.views import staff_of

@@ -10,7 +10,8 @@ from pydantic import ValidationError
 
 from orders.admin.stores import secret_field
 from orders.models import McpServer, Skill
-from orders.skills.definitions import Action, McpCall, is_reserved, message_of
+from orders.skills.definitions import Action, McpCall, is_reserved
+from orders.skills.inputs import message_of
 from orders.skills.mcp_tools import Argument, ListedTool, snake_case
 from orders.skills.placeholders import RECORD_FIELDS, BadValue, as_text, names_in
 

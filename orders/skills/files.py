@@ -9,7 +9,8 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from orders.skills.definitions import Action, Procedure, message_of
+from orders.skills.definitions import Action, Procedure
+from orders.skills.inputs import message_of
 
 MAX_CHARACTERS = 1_000_000
 MOST_SKILLS = 500

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from orders.skills.definitions import LARGEST_NUMBER, Input
+from orders.skills.inputs import LARGEST_NUMBER, Input
 
 MOST_ARGUMENTS = 30
 PLAIN = ("string", "integer", "number", "boolean")

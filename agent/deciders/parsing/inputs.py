@@ -14,7 +14,7 @@ from agent.deciders.parsing.answers import count_in
 from agent.deciders.parsing.consent import Consent, read_consent
 from agent.languages.phrases import words
 from agent.replies.formats import paragraph
-from orders.skills.definitions import LONGEST_INPUT, Input
+from orders.skills.inputs import LONGEST_INPUT, Input
 from orders.skills.placeholders import BadValue
 
 # One number, with at most a few words around it: "4 weeks please".
