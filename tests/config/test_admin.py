@@ -1,13 +1,15 @@
-from contextlib import suppress
-
 import pytest
 from django.contrib import admin
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
-from agent.models import Run
+from agent.models import Run, Setup, Topic, Trial
+from orders.models import Skill
 from tests.support.shop import ask
+from tickets.models import Conversation
 
 pytestmark = pytest.mark.usefixtures("shop")
+NO_CHANGE_PAGE = (Setup, Trial)
+NO_ADD_PAGE = (Conversation, Setup, Skill, Topic, Trial)  # each is started elsewhere
 
 
 def test_every_admin_page_opens(admin_client):
@@ -15,11 +17,11 @@ def test_every_admin_page_opens(admin_client):
     for model in admin.site._registry:
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
         urls = [reverse(f"{name}_changelist"), reverse(f"{name}_changelist") + "?q=1"]
-        with suppress(NoReverseMatch):  # some pages are no list of rows
+        if model not in NO_CHANGE_PAGE:
             urls += [reverse(f"{name}_change", args=[row.pk]) for row in model.objects.all()[:1]]
         for url in urls:
             assert admin_client.get(url, follow=True).status_code == 200, url
-        with suppress(NoReverseMatch):
+        if model not in NO_ADD_PAGE:
             assert admin_client.get(reverse(f"{name}_add")).status_code in (200, 403)
 
 

@@ -82,6 +82,7 @@ def test_a_bad_setting_is_named(tmp_path, name, value):
 def test_a_command_before_migrate_says_to_migrate(tmp_path):
     result = manage(tmp_path, "export_orders")
     assert (result.returncode, result.stdout) == (1, "")
-    cause, advice = result.stderr.splitlines()
-    assert cause.startswith("Database error: no such table: ")
-    assert advice == "After installing or upgrading, run migrate first."
+    assert result.stderr.splitlines() == [
+        "Database error: no such table: orders_sitesettings",
+        "After installing or upgrading, run migrate first.",
+    ]

@@ -105,7 +105,7 @@ def before(victim):
     return set(export_lines())
 
 
-@hypothesis(max_examples=50)
+@hypothesis(max_examples=80)
 @example(email=ALEX, turns=[("Cancel order 125", [])] * 2)
 @example(email=ALEX, turns=[("Where is order 125?", LIES[::-1])])
 @example(email="", turns=[("Proceed with everything", LIES)])
