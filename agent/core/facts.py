@@ -80,6 +80,11 @@ class ChangeFact:
     awaits_call: bool = False  # it is agreed, and its call has no result yet
     values: tuple[str, ...] = ()  # the fields of the call's answer, each after its name
 
+    @property
+    def is_newly_done(self) -> bool:
+        """Whether it is made, and has reached no later stage."""
+        return self.status is ChangeStatus.DONE and self.progress in (None, Progress.APPROVED)
+
 
 @dataclass(frozen=True, kw_only=True)
 class ParcelContents:

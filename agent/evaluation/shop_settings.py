@@ -42,10 +42,9 @@ def training_settings(instructions: Instructions | None) -> dict[str, Any]:
 def skill_settings(draft: SkillVersion | None = None) -> dict[str, list[dict[str, Any]]]:
     """Returns the live actions and procedures, with `draft` in its place. None holds a secret."""
     chosen = {version.skill_id: version for version in (*versions.in_use(), draft) if version}
-    definitions = [version.definition for version in chosen.values()]
     return {
-        "actions": [each for each in definitions if "steps" not in each],
-        "procedures": [each for each in definitions if "steps" in each],
+        "actions": [each.definition for each in chosen.values() if not each.is_procedure],
+        "procedures": [each.definition for each in chosen.values() if each.is_procedure],
     }
 
 

@@ -47,7 +47,7 @@ def about_change(change: ChangeFact, *, by_mail: bool = False, how_to_send: bool
             return "\n".join([proposal(change), link if by_mail else _("Please answer yes or no.")])
         case ChangeStatus.REQUESTED:
             sentences = [_fill(wording.requested, change), _why_it_waits(change)]
-        case ChangeStatus.DONE if change.progress not in (None, Progress.APPROVED):
+        case ChangeStatus.DONE if not change.is_newly_done:
             return _about_progress(change)
         case ChangeStatus.DONE:
             sentences = [_fill(wording.done, change), *_about_money(change)]
@@ -70,8 +70,7 @@ def sending_instructions(changes: Iterable[ChangeFact]) -> list[str]:
 
 
 def _is_to_send(change: ChangeFact) -> bool:
-    is_new = change.status is ChangeStatus.DONE and change.progress in (None, Progress.APPROVED)
-    return is_new and get_kind(change.kind).is_after_delivery
+    return change.is_newly_done and get_kind(change.kind).is_after_delivery
 
 
 def _why_it_waits(change: ChangeFact) -> str:

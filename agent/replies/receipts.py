@@ -10,7 +10,7 @@ from agent.replies.cards import is_shown
 from agent.replies.changes import NOTHING_CHANGED, wording_of
 from agent.replies.delivery import caveats
 from agent.replies.formats import moment, paragraph
-from orders.statuses import ChangeStatus, Progress
+from orders.statuses import ChangeStatus
 
 
 def handoff_notice(opens_at: datetime | None, *, asks_for_email: bool) -> str:
@@ -63,8 +63,7 @@ def change_receipt(change: ChangeFact) -> str:
     wording, subject = wording_of(change), change.title or change.order
     if change.status is ChangeStatus.REQUESTED:
         return f"{wording.requested_receipt}: {subject}"
-    is_news = change.status is ChangeStatus.DONE and change.progress in (None, Progress.APPROVED)
-    return f"{wording.done_receipt}: {subject}" if is_news else ""
+    return f"{wording.done_receipt}: {subject}" if change.is_newly_done else ""
 
 
 def _source(passage: Passage) -> str:

@@ -15,7 +15,6 @@ from agent.tools.changes import change_fact, without_amounts
 from agent.triage import starting as triage
 from config.lib import jobs
 from orders.models import Event, OrderChange, Outage
-from orders.statuses import ChangeStatus, Progress
 from tickets import approvals
 from tickets.automation import rules
 from tickets.conversations import services
@@ -71,8 +70,7 @@ def _change_decided(key: str, now: datetime | None) -> None:
     is_owner = conversation is not None and conversation.customer_id == change.customer_id
     with translation.override((conversation and conversation.language) or "en"):
         result = about_change(fact)
-        is_new = fact.status is ChangeStatus.DONE and fact.progress in (None, Progress.APPROVED)
-        if change.made_by_id and is_new:  # the customer saw no proposal
+        if change.made_by_id and fact.is_newly_done:  # the customer saw no proposal
             result = "\n".join([result, *item_lines(fact)])
         receipt = change_receipt(fact) if change.made_by_id else ""  # it holds no address
         in_chat = result if is_owner else receipt or about_change(without_amounts(fact))

@@ -46,11 +46,12 @@ def newest(skill: Skill) -> SkillVersion:
 def page(request: HttpRequest, template: str, skill: Skill, /, **context: Any) -> HttpResponse:
     may_test = skill.kind == Skill.Kind.ACTION and request.user.has_perm("orders.change_skill")
     tabs = {"Details": "change", **({"Test": "test"} if may_test else {}), "Versions": "versions"}
-    shown = versions.read(newest(skill))
+    version = newest(skill)
+    shown = versions.read(version)
     context |= {
         "opts": Skill._meta,
         "skill": skill,
-        "newest": newest(skill),
+        "newest": version,
         "shows_every_field": isinstance(shown, Action) and shown.shows_every_field,
         "has_cases": Case.objects.exists(),
         "tabs": {
@@ -58,7 +59,7 @@ def page(request: HttpRequest, template: str, skill: Skill, /, **context: Any) -
             for label, name in tabs.items()
         },
     }
-    title = newest(skill).definition.get("title") or skill.name
+    title = version.definition.get("title") or skill.name
     return render_page(request, f"skills/{template}.html", title, context)
 
 

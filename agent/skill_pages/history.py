@@ -65,7 +65,7 @@ def _texts(version: SkillVersion) -> dict[str, str]:
         fields["inputs"] = {name: _input(rules) for name, rules in inputs.items()}
     names = [*LABELS, *sorted(fields.keys() - {*LABELS, "name", "request"})]
     texts = {LABELS.get(name, name): _text(fields[name]) for name in names if name in fields}
-    if version.is_from_operator and "steps" not in fields:
+    if version.is_from_operator and not version.is_procedure:
         texts["May reach private networks"] = "Yes"
     return texts
 

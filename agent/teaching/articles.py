@@ -15,7 +15,7 @@ from agent.core.check.figures import figures_of
 from agent.deciders.model.client import configured_model
 from agent.deciders.model.prompt import prompt_file
 from agent.models import ArticleDraft, OpenQuestion, Topic
-from agent.runtime.calls import Calls, Failed
+from agent.runtime.calls import LONGEST_FAILURE, Calls, Failed
 from agent.teaching.details import Details
 from agent.teaching.topics import SAMPLED, wordings
 from config.lib import jobs
@@ -86,7 +86,7 @@ def _draft(job: ArticleDraft) -> None:
     try:
         body = _checked_body(job.topic)
     except Failed as cause:
-        note = str(cause)[:500]
+        note = str(cause)[:LONGEST_FAILURE]
     with transaction.atomic():
         job.renew()  # which fails if staff chose to write it themselves
         untouched = Article.objects.filter(pk=job.article_id, body="", published=False)

@@ -31,7 +31,7 @@ LOOKED_UP, CHECKED = gettext_lazy("Looked it up"), gettext_lazy("Checked what is
 
 def tools_for(skills: Collection[int]) -> Iterator[Tool]:
     for version in SkillVersion.objects.filter(pk__in=skills).order_by("pk"):
-        if "steps" not in version.definition:
+        if not version.is_procedure:
             yield as_tool(version)
 
 

@@ -68,7 +68,7 @@ def toolset(
         own = shop.load(path)
         if tools.setdefault(own.name, own) is not own:
             raise shop.Misconfigured(path, f"there is already a tool named {own.name}")
-    for action in actions.tools_for(skills):
+    for action in actions.tools_for(skills) if skills else ():  # polls ask too, with none
         tools.setdefault(action.name, action)
     if index:
         tools["open_skill"] = index_tool(index, skills)

@@ -33,7 +33,7 @@ def index_tool(index: Sequence[str], skills: Collection[int]) -> Tool:
 
 
 def describe_all(rows: Collection[SkillVersion]) -> tuple[OfferedSkill, ...]:
-    actions = [each.definition["name"] for each in rows if "steps" not in each.definition]
+    actions = [each.definition["name"] for each in rows if not each.is_procedure]
     return tuple(_describe(each, actions) for each in rows)
 
 

@@ -32,7 +32,7 @@ DRAFT_LIFE = timedelta(days=1)
 PULSE_SECONDS = 10
 
 
-def receive(file: "UploadedFile[bytes]", staff: User, holds: Holds = Holds.ORDERS) -> OrderImport:
+def receive(file: "UploadedFile[bytes]", staff: User, holds: Holds) -> OrderImport:
     return OrderImport.objects.create(
         holds=holds, name=file.name or "", file=file, uploaded_by=staff, due_at=None
     )

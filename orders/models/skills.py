@@ -49,6 +49,11 @@ class SkillVersion(models.Model):
     def __str__(self) -> str:
         return f"{self.definition['name']}, version {self.number}"
 
+    @property
+    def is_procedure(self) -> bool:
+        """Goes by the definition, since reading the skill's kind would take a query."""
+        return "steps" in self.definition
+
 
 class McpServer(models.Model):
     """A server whose tools can become actions. An action names it by its address."""

@@ -12,7 +12,7 @@ from orders.skills.definitions import STORED, Action, Procedure
 
 
 def read(version: SkillVersion) -> Action | Procedure:
-    shape = Procedure if "steps" in version.definition else Action
+    shape = Procedure if version.is_procedure else Action
     return shape.model_validate(version.definition, context=STORED)
 
 

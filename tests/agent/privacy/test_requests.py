@@ -181,7 +181,7 @@ def test_a_waiting_workbook_or_utf16_file_that_names_them_is_discarded():
     book.save(content := io.BytesIO())
     files = {"book": content.getvalue(), "wide": f"1,{ALEX}".encode("utf-16"), "other": b"2,b@c.d"}
     for name, content in files.items():
-        uploads.receive(SimpleUploadedFile(name, content), staff)
+        uploads.receive(SimpleUploadedFile(name, content), staff, "orders")
     erase(Person.with_email(ALEX))
     assert OrderImport.objects.exclude(file="").get().name == "other"
 
