@@ -34,11 +34,6 @@ def needed(action: Action) -> list[str]:
     return [name.removeprefix(SECRET) for name in action.placeholders if name.startswith(SECRET)]
 
 
-def names(skill: Skill, action: Action) -> list[str]:
-    """Returns the names of the secrets that are set for the action's origin."""
-    return list(values(skill, action))
-
-
 def missing(skill: Skill, action: Action) -> list[str]:
     return [name for name in needed(action) if name not in values(skill, action)]
 
