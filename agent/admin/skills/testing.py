@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
-from agent.skill_pages.editing import find, may_change, newest, page, save
+from agent.admin.skills.editing import find, may_change, newest, page, save
 from config.lib import http, outages
 from orders.models import Customer, Order, Skill, SkillVersion
 from orders.numbers import order_key

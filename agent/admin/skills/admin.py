@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.http import HttpResponse
 from django.urls import URLPattern, path
 
-from agent.skill_pages import editing, publishing, testing
+from agent.admin.skills import editing, publishing, testing
 from config.lib.admin import ChangeOnlyAdmin
 from orders.models import Skill
 

@@ -5,9 +5,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from agent.admin.skills.editing import may_change, warn_of_address
 from agent.evaluation.cases import replaying
 from agent.models import Case, Replay
-from agent.skill_pages.editing import may_change, warn_of_address
 from orders.models import Skill, SkillVersion
 from orders.skills import secrets, versions
 from orders.skills.definitions import Action

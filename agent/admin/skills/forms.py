@@ -9,7 +9,7 @@ from django import forms
 from django.utils.text import slugify
 from pydantic import ValidationError
 
-from agent.skill_pages.history import LABELS, TYPES
+from agent.admin.skills.history import LABELS, TYPES
 from orders.models import Skill
 from orders.skills import files
 from orders.skills.definitions import Action, Procedure

@@ -13,9 +13,9 @@ from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
+from agent.admin.skills import history
+from agent.admin.skills.forms import FORMS, SkillForm
 from agent.models import Case
-from agent.skill_pages import history
-from agent.skill_pages.forms import FORMS, SkillForm
 from config.lib import http
 from config.lib.admin import render_page
 from orders.models import Skill, SkillVersion
