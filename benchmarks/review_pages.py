@@ -49,8 +49,8 @@ from agent.channels.terminal import answer
 from agent.demo.shop import load_demo_articles, load_demo_shop
 from agent.models import ModelPrice, ProviderMessage, Run, Step, Verdict
 from agent.review.dashboard.period import Period
-from agent.teaching import topics
-from agent.teaching.questions import unread_runs
+from agent.review.teaching import topics
+from agent.review.teaching.questions import unread_runs
 from config.roles import MANAGER
 from orders.models import Customer, Order
 from tests.support.model import ScriptedModel, call

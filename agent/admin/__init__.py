@@ -2,8 +2,8 @@
 
 import agent.admin.skills.admin
 import agent.analyst.admin
-import agent.connections.admin
+import agent.evaluation.try_it.admin
+import agent.review.teaching.admin
 import agent.setup.admin
-import agent.teaching.admin
-import agent.trials.admin  # noqa: F401
+import agent.setup.connections.admin  # noqa: F401
 from agent.admin import cases, instructions, privacy, review  # noqa: F401

@@ -6,9 +6,9 @@ from typing import Literal
 
 from django.db.models import QuerySet
 
-from agent.connections import status
 from agent.core.steps import Outcome
 from agent.models import Run, Trial
+from agent.setup.connections import status
 from orders.models import Order, OrderImport, Outage, Product, ShopPolicy, Store
 from orders.models.imports import Holds
 from tickets.articles.status import article_status

@@ -23,8 +23,8 @@ from agent.demo.shop import load_demo_articles
 from agent.evaluation.cases.saving import save_case
 from agent.review import verdicts
 from agent.review.dashboard import summaries
+from agent.review.teaching import topics
 from agent.runtime import events, runner
-from agent.teaching import topics
 from config.roles import MANAGER
 from orders import models as orders
 from orders.catalogue.records import ProductRecord

@@ -5,8 +5,8 @@ import re
 from django.test import Client
 from django.urls import reverse
 
+from agent.evaluation.try_it import turns
 from agent.models import Trial
-from agent.trials import turns
 from orders.models import Customer
 from tests.support.staff import logged_in
 

@@ -5,8 +5,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from agent.connections.probe import probe_protocols
 from agent.deciders.model.client import PROTOCOL, configured_model
+from agent.setup.connections.probe import probe_protocols
 
 
 class Command(BaseCommand):

@@ -9,9 +9,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from agent.models import ArticleDraft, OpenQuestion, Topic
+from agent.review.teaching import articles, topics
+from agent.review.teaching.details import Details
 from agent.runtime import budget
-from agent.teaching import articles, topics
-from agent.teaching.details import Details
 from tests.support.model import chat
 from tests.support.shop import ALEX, BLAKE, NOW, Chat, ask, talk
 from tests.support.staff import hire, logged_in

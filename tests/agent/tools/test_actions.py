@@ -11,12 +11,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from agent.channels.terminal import finish
+from agent.evaluation.try_it import records
+from agent.evaluation.try_it.effects import effects
 from agent.models import Run
 from agent.privacy import services as privacy
 from agent.privacy.person import Person
 from agent.runtime import events, runner, runs
-from agent.trials import records
-from agent.trials.effects import effects
 from config.lib import outages
 from config.roles import MANAGER
 from orders import changes

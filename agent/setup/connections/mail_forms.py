@@ -3,7 +3,12 @@
 from django import forms
 from django.core.validators import validate_email
 
-from agent.connections.forms import PLAIN_CHARACTERS, ConnectionForm, SecretField, SettingsForm
+from agent.setup.connections.forms import (
+    PLAIN_CHARACTERS,
+    ConnectionForm,
+    SecretField,
+    SettingsForm,
+)
 from config.lib import hosts
 from config.lib.site_settings import Security
 from tickets.mail.servers import SENDER

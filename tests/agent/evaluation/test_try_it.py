@@ -8,12 +8,12 @@ from django.test import Client
 from django.urls import reverse
 
 from agent.core.steps import Kind, Observation
+from agent.evaluation.try_it import turns
 from agent.models import Trial
 from agent.runtime import budget
 from agent.runtime.chat import ChatJournal
 from agent.tools.registry import toolset
 from agent.tools.tool import Context, tool
-from agent.trials import turns
 from config.lib import jobs
 from config.roles import MANAGER
 from orders.carriers import easypost

@@ -5,8 +5,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 from django import forms
 
-from agent.connections.forms import ConnectionForm, SecretField
 from agent.deciders.model.client import CLAIM_CHECK, NAME, PROTOCOL
+from agent.setup.connections.forms import ConnectionForm, SecretField
 from config.lib import hosts
 
 EXAMPLE = "http://localhost:11434/v1"

@@ -10,9 +10,9 @@ from django.contrib.auth.models import User
 from django.core.mail import EmailMessage, get_connection
 
 from agent.channels.email import mailbox
-from agent.connections.probe import probe_protocols
 from agent.deciders.model.client import PROTOCOL, configured_model
 from agent.runtime.journal import release_connection
+from agent.setup.connections.probe import probe_protocols
 from config.lib.site_settings import SiteSettings
 from tickets.mail import advice, outbox, servers
 

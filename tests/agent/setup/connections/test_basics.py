@@ -7,8 +7,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from agent.analyst.sql.query import run_query
-from agent.connections import status
 from agent.models import DaySummary
+from agent.setup.connections import status
 from config import tasks
 from config.lib.shop_time import shop_time
 from orders.models import Order, Product, SiteSettings

@@ -6,9 +6,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from agent.connections import status
 from agent.runtime import tasks
 from agent.setup import checklist
+from agent.setup.connections import status
 from config.roles import MANAGER
 from orders.importers import uploads
 from orders.models import Outage, Product, ShopPolicy, SiteSettings, Store

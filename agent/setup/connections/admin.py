@@ -14,10 +14,10 @@ from django.urls import URLPattern, path
 from django.utils.decorators import method_decorator
 from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
 
-from agent.connections import sections, status
-from agent.connections.forms import ConnectionForm, SettingsForm
-from agent.connections.sections import Section
 from agent.models import MailSettings, ModelSettings, ShopBasics
+from agent.setup.connections import sections, status
+from agent.setup.connections.forms import ConnectionForm, SettingsForm
+from agent.setup.connections.sections import Section
 from config.lib import outages
 from config.lib.admin import ChangeOnlyAdmin, render_page
 from config.lib.one_row import cached_settings

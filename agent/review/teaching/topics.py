@@ -14,9 +14,9 @@ from django.utils import timezone
 
 from agent.models import OpenQuestion, Topic
 from agent.review.dashboard.summaries import PERIODS
+from agent.review.teaching.grouping import Groups
+from agent.review.teaching.questions import question_of, unread_runs
 from agent.search.encoder import LANGUAGE, Vectors, encoder
-from agent.teaching.grouping import Groups
-from agent.teaching.questions import question_of, unread_runs
 from agent.tools.help import current_index
 from config.lib.querysets import delete_if_any
 from tickets.models import Article, title_key

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from agent.models import ArticleDraft, Topic
 from agent.review.dashboard.summaries import PERIODS
-from agent.teaching import articles, topics
+from agent.review.teaching import articles, topics
 from config.lib.admin import ChangeOnlyAdmin, render_page
 from tickets.inbox.staff import record
 from tickets.inbox.views import staff_of

@@ -15,9 +15,9 @@ from agent.core.check.figures import figures_of
 from agent.deciders.model.client import configured_model
 from agent.deciders.model.prompt import prompt_file
 from agent.models import ArticleDraft, OpenQuestion, Topic
+from agent.review.teaching.details import Details
+from agent.review.teaching.topics import SAMPLED, wordings
 from agent.runtime.calls import LONGEST_FAILURE, Calls, Failed
-from agent.teaching.details import Details
-from agent.teaching.topics import SAMPLED, wordings
 from config.lib import jobs
 from tickets.inbox.staff import record
 from tickets.models import Article, Message, title_key

@@ -12,10 +12,10 @@ from django.utils import timezone
 from agent.channels.widget.receiving import Sender
 from agent.channels.widget.sessions import Visitor
 from agent.core.stops import Stop
+from agent.evaluation.try_it import records
 from agent.models import Run, Trial
 from agent.runtime import events, runner, runs, watchdog
 from agent.runtime.journal import Fenced, release_connection
-from agent.trials import records
 from config.lib import jobs
 from config.lib.sandbox import Sandbox, outside
 from tickets.models import Conversation

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.contrib.auth.models import User
 
-from agent.connections import checks, status
-from agent.connections.forms import BasicsForm, SettingsForm
-from agent.connections.mail_forms import MailboxForm, SenderForm, SendingForm
-from agent.connections.model_form import ModelForm
-from agent.connections.status import Status
+from agent.setup.connections import checks, status
+from agent.setup.connections.forms import BasicsForm, SettingsForm
+from agent.setup.connections.mail_forms import MailboxForm, SenderForm, SendingForm
+from agent.setup.connections.model_form import ModelForm
+from agent.setup.connections.status import Status
 
 
 @dataclass(frozen=True)

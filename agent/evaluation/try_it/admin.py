@@ -12,9 +12,9 @@ from django.utils import timezone
 
 from agent.channels.widget import pages
 from agent.deciders.model.client import configured_model
+from agent.evaluation.try_it import chat
 from agent.models import Trial
 from agent.runtime import budget
-from agent.trials import chat
 from config.lib.admin import ReadOnlyAdmin, render_page
 from orders.models import Customer, Order, Skill
 from orders.numbers import order_key
@@ -51,7 +51,7 @@ class TrialAdmin(ReadOnlyAdmin):
             "customers": _customers(query),
             "trials": own.select_related("customer").order_by("-created_at")[:MOST_LISTED],
         }
-        return render_page(request, "trials/choose.html", "Try it", context)
+        return render_page(request, "try_it/choose.html", "Try it", context)
 
     def trial_page(self, request: HttpRequest, trial_id: UUID) -> HttpResponseBase:
         self.require(request)
@@ -59,7 +59,7 @@ class TrialAdmin(ReadOnlyAdmin):
         orders = Order.objects.filter(customer=trial.customer_id).order_by("-placed_at", "-pk")
         return pages.page(
             request,
-            "trials/chat.html",
+            "try_it/chat.html",
             trial=trial,
             token=chat.token_of(trial),
             orders=orders.values_list("number", flat=True)[:MOST_LISTED],

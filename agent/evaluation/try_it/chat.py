@@ -15,9 +15,9 @@ from django.views.decorators.http import require_POST, require_safe
 from agent.channels.widget.feed import feed
 from agent.channels.widget.pages import chosen_language
 from agent.channels.widget.views import REFUSALS, sequence_in
+from agent.evaluation.try_it import records, turns
+from agent.evaluation.try_it.effects import effects
 from agent.models import Trial
-from agent.trials import records, turns
-from agent.trials.effects import effects
 from config.lib.sandbox import Outdated
 from tickets.conversations.services import BadMessage, check_message
 from tickets.models import Conversation
@@ -95,7 +95,7 @@ def _poll(request: HttpRequest, trial: Trial) -> HttpResponse:
         context: dict[str, object] = {"effects": list(effects(conversation))}
         with translation.override(chosen_language(request, conversation.language)):
             context["feed"] = feed(conversation, after, with_trace=True)
-            return HttpResponse(render_to_string("trials/feed.html", context))
+            return HttpResponse(render_to_string("try_it/feed.html", context))
 
 
 ENDPOINTS = {

@@ -6,7 +6,7 @@ from aiosmtpd.smtp import AuthResult
 from django.core.management import call_command
 
 from agent.channels.email import mailbox
-from agent.connections import checks, status
+from agent.setup.connections import checks, status
 from orders.models import SiteSettings
 from tests.support.full_shop import everything_stored
 from tests.support.mail import PASSWORD, SHOP, compose, imap_server, mailbox_of

@@ -7,12 +7,12 @@ from django.test import override_settings
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from agent.connections import checks, status
 from agent.deciders.model.client import configured_model
 from agent.demo.history import OFFLINE_SETTINGS
 from agent.evaluation import scratch
 from agent.models import Run
 from agent.runtime import runner
+from agent.setup.connections import checks, status
 from config.lib import hosts
 from orders.models import SiteSettings
 from tests.support import model as scripted
