@@ -17,8 +17,13 @@ QUOTED = 150  # characters of an answer, for staff
 
 
 def send_now(change: OrderChange) -> None:
-    """Sends it while the customer waits. The job's claim keeps every other worker out."""
-    if sandbox.active() is None:
+    """Sends the action while the customer waits. The job's claim keeps every other worker out.
+
+    Try it sends nothing, and goes on as if the call had worked.
+    """
+    if sandbox.active():
+        changes.made_by_call(change.pk, {})
+    else:
         jobs.run_due(change.write_backs.all(), attempt)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from agent.tools.changes import change_fact, change_summary
 from config.lib import jobs
 from orders.models import OrderChange, WriteBack
-from orders.skills import calls
+from orders.skills import calls, versions
 from orders.statuses import ChangeStatus
 from tickets.models import Conversation, Mail
 
@@ -21,12 +21,15 @@ class Effect:
 def effects(conversation: Conversation) -> Iterator[Effect]:
     for change in OrderChange.objects.filter(origin=conversation.pk).order_by("expires_at"):
         yield Effect(change_summary(change_fact(change)))
-        if change.skill and change.status in ChangeStatus.waiting():
+        is_agreed = change.status in (*ChangeStatus.waiting(), ChangeStatus.DONE)
+        if change.skill and is_agreed:
             with suppress(calls.NotFilled):
                 sent = calls.preview(
                     change.skill, change.inputs, customer=change.customer, order=change.order
                 )
                 yield Effect("A real chat would send this request. Nothing was sent.", sent)
+            if shown := ", ".join(versions.read_action(change.skill).show):
+                yield Effect("The customer would also see these fields of its answer.", shown)
     for ticket in conversation.tickets.order_by("pk"):
         if ticket.created_at >= conversation.created_at:
             yield Effect(f"Ticket {ticket.number} is opened.", ticket.issue)

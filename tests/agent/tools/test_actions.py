@@ -2,6 +2,7 @@
 
 import json
 from datetime import timedelta
+from html import unescape
 from io import BytesIO, StringIO
 from zipfile import ZipFile
 
@@ -185,16 +186,18 @@ def test_a_draft_for_staff_proposes_nothing(system, model):
     assert not OrderChange.objects.exists()
 
 
-def test_try_it_shows_the_request_and_sends_nothing(system, model):
-    system.offer(PAUSE, request={"headers": {"X-Key": "the-shops-key"}})
+def test_try_it_shows_the_request_and_the_success_message_and_sends_nothing(system, model):
+    system.offer(PAUSE, request={"headers": {"X-Key": "the-shops-key"}}, show=["until", "cost"])
     versions.switch_off(versions.in_use().get().skill)
     trying = Trying(hire("mo", MANAGER), ALEX)
     model.script(call("pause_subscription", weeks=3), "Of course.")
     assert "for 3 weeks?" in trying.say(ASKS)
-    trying.say("yes")
+    assert DONE in unescape(trying.say("yes"))
     with records.opened(trying.trial):
+        assert Conversation.objects.get().messages.filter(text__contains=DONE).count() == 1
         shown = [each.quote for each in effects(Conversation.objects.get())]
     assert f'POST {system.url}/pause\nX-Key: [secret]\n{{"email": "{ALEX}", "weeks": 3}}' in shown
+    assert "until, cost" in shown
     let_workers_catch_up()
     assert not system.calls
 
