@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from orders.admin.stores import secret_field
 from orders.models import McpServer, Skill
+from orders.skills import secrets
 from orders.skills.definitions import Action, McpCall, is_reserved
 from orders.skills.inputs import message_of
 from orders.skills.mcp_tools import Argument, ListedTool, snake_case
@@ -26,7 +27,10 @@ class ServerForm(forms.ModelForm):  # type: ignore[type-arg]  # not generic at r
     class Meta:
         model = McpServer
         fields = ["url"]
-        help_texts = {"url": "Its streamable HTTP address, such as https://example.com/mcp"}
+        help_texts = {
+            "url": "Its streamable HTTP address, such as https://example.com/mcp. A login, a "
+            "query or a long key in it is encrypted, and never shown again."
+        }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -43,12 +47,17 @@ class ServerForm(forms.ModelForm):  # type: ignore[type-arg]  # not generic at r
             raise forms.ValidationError(message_of(error.errors()[0])) from None
         url = urlsplit(address)
         allowed = {each.lower() for each in settings.DESKHAND_PRIVATE_HOSTS}
-        if url.scheme == "http" and not allowed & {url.hostname, url.netloc.lower()}:
+        if url.scheme == "http" and not allowed & {
+            url.hostname,
+            url.netloc.rpartition("@")[2].lower(),
+        }:
             raise forms.ValidationError(
                 "The address must start with https://, unless whoever runs Deskhand has allowed "
                 "its host in DESKHAND_PRIVATE_HOSTS."
             )
-        return address
+        server = secrets.server_at(address)
+        self.instance.secret_url = server.secret_url
+        return server.url
 
     def clean(self) -> None:
         super().clean()

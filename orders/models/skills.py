@@ -56,9 +56,10 @@ class SkillVersion(models.Model):
 
 
 class McpServer(models.Model):
-    """A server whose tools can become actions. An action names it by its address."""
+    """A server whose tools can become actions. An action names it by its `url`."""
 
-    url = models.CharField("address", max_length=500, unique=True)
+    url = models.CharField("address", max_length=500, unique=True)  # with any key masked
+    secret_url = EncryptedField(blank=True)  # the address as it was entered, if it holds a key
     token = EncryptedField(blank=True)
     tools = models.JSONField(default=list)  # as last listed. Only staff read this, never a model
     listed_at = models.DateTimeField(null=True)

@@ -62,7 +62,8 @@ class HttpRequest(Definition):
             )
         if not unquote(text).isprintable():
             raise ValueError("The address holds an encoded control character.")
-        keys = [pair.partition("=")[0] for pair in url.query.split("&")]
+        is_secret = re.compile(r"\{secret\.\w+\}").fullmatch  # a key may have no name
+        keys = [pair.partition("=")[0] for pair in url.query.split("&") if not is_secret(pair)]
         if "{" in url.netloc or placeholders.names_in(keys):
             raise ValueError("A placeholder can only be in the path or in a value of the query.")
         return text
@@ -110,7 +111,7 @@ def checked_json(template: JsonValue, depth: int = 0) -> JsonValue:
 
 
 class McpCall(Definition):
-    server: str = Field(max_length=500)  # its address
+    server: str = Field(max_length=500)  # its address. Saving masks any key in it
     tool: str = Field(min_length=1, max_length=128)
     arguments: dict[str, JsonValue] = {}
     numbers: tuple[str, ...] = ()  # the arguments whose text is sent as a number
@@ -118,9 +119,9 @@ class McpCall(Definition):
 
     @field_validator("server")
     @classmethod
-    def _is_only_an_address(cls, text: str) -> str:
-        if re.search("[?{]", HttpRequest.has_a_fixed_origin(text)) or "@" in urlsplit(text).netloc:
-            raise ValueError("Give only the address, with no login, ? or placeholder.")
+    def _is_a_fixed_address(cls, text: str) -> str:
+        if "{" in HttpRequest.has_a_fixed_origin(text):
+            raise ValueError("A server's address cannot hold a placeholder.")
         return text
 
     @field_validator("tool", "token", mode="before")
@@ -180,7 +181,7 @@ class Action(Definition):
     def templates(self) -> list[JsonValue]:
         """The parts of the call that are filled in."""
         url = urlsplit(self.request.url)
-        query: JsonValue = {str(n): p.partition("=")[2] for n, p in enumerate(url.query.split("&"))}
+        query: JsonValue = {str(n): p.split("=", 1)[-1] for n, p in enumerate(url.query.split("&"))}
         return [url.path, query, {**self.request.headers}, self.request.body]
 
     @property

@@ -10,12 +10,14 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import httpx2
 from mcp import Client, InputRequiredRoundsExceededError, MCPError, types
 from mcp.client.streamable_http import streamable_http_client
 
 from config.lib import http
+from orders.skills import answers, secrets
 
 T = TypeVar("T")
 
@@ -33,8 +35,9 @@ class Connection(httpx2.AsyncBaseTransport):
     def __init__(
         self, url: str, token: str, *, seconds: float, max_bytes: int, public_only: bool
     ) -> None:
-        self.url, self.public_only = url, public_only
-        self.headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self.url, self.public_only = secrets.without_login(url), public_only
+        self.headers = {"Authorization": f"Bearer {token}"} if token else secrets.login_header(url)
+        self.secrets = [token, *secrets.keys_in(url)]
         self.seconds, self.deadline = seconds, time.monotonic() + seconds
         self.max_bytes = self.bytes_left = max_bytes
         self.fault: http.RemoteError | None = None
@@ -55,8 +58,8 @@ class Connection(httpx2.AsyncBaseTransport):
             raise http.RemoteError(f"The server lists more than {MOST_TOOLS} tools.")
         return tools
 
-    def call_tool(self, name: str, arguments: Mapping[str, Any], key: str) -> tuple[int, bytes]:
-        """Returns the outcome as an HTTP status and a JSON body, like any other action's."""
+    def call_tool(self, name: str, arguments: Mapping[str, Any], key: str) -> tuple[int, Any]:
+        """Returns the outcome as an HTTP status and a masked answer, like any other action's."""
         self.key = key
         meta: Any = {KEY: key} if key else None
 
@@ -72,17 +75,19 @@ class Connection(httpx2.AsyncBaseTransport):
             return 500 if result.is_error else 200, _content(result)
 
         status, content = self._run(once)
-        return status, json.dumps(content).encode()
+        return status, answers.masked(content, self.secrets)
 
     def _run(self, use: Callable[[Client], Awaitable[T]]) -> T:
         results: list[T] = []
+        # The SDK logs its address, so it is not given the path or the query. `_send` has them.
+        origin = urlsplit(self.url)._replace(path="/", query="").geturl()
 
         async def session() -> None:
             async with (
                 httpx2.AsyncClient(transport=self, headers=self.headers, trust_env=False) as line,
                 asyncio.timeout(self.seconds + CLOSING_SECONDS),
                 Client(
-                    streamable_http_client(self.url, http_client=line),
+                    streamable_http_client(origin, http_client=line),
                     client_info=types.Implementation(name="Deskhand", version="1"),
                     input_required_max_rounds=0,
                     validate_tool_results=False,  # it would run the server's regular expressions
@@ -96,7 +101,7 @@ class Connection(httpx2.AsyncBaseTransport):
             if not results:  # a fault in closing the session does not undo its result
                 unsent = type(self.fault) if isinstance(self.fault, http.Unreachable) else None
                 kind = http.RemoteError if self.may_have_run else unsent or http.Unreachable
-                raise kind(self._explain(error)) from None
+                raise kind(secrets.mask(self._explain(error), self.secrets)) from None
         return results[0]
 
     def _explain(self, error: BaseException) -> str:

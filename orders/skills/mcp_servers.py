@@ -9,7 +9,7 @@ from django.utils import timezone
 from config.lib import http
 from config.lib.encryption import Unreadable, unreadable
 from orders.models import McpServer, Skill, SkillVersion
-from orders.skills import answers, mcp_tools, versions
+from orders.skills import answers, mcp_tools, secrets, versions
 from orders.skills.definitions import McpCall
 
 
@@ -19,16 +19,14 @@ def call_tool(
     """Returns a status and the answer. A token is found by the whole address it was given for."""
     from orders.skills import mcp_client
 
-    token = _token(McpServer.objects.filter(url=call.server).first())
+    server = McpServer.objects.filter(url=call.server).first() or McpServer(url=call.server)
     connection = mcp_client.Connection(
-        call.server,
-        token,
+        *_address_and_token(server),
         seconds=settings.DESKHAND_TOOL_SECONDS,
         max_bytes=max_bytes,
         public_only=public_only,
     )
-    status, body = connection.call_tool(call.tool, arguments, key)
-    return status, answers.parse(body, [token])
+    return connection.call_tool(call.tool, arguments, key)
 
 
 def refresh(server: McpServer) -> None:
@@ -36,13 +34,13 @@ def refresh(server: McpServer) -> None:
     from orders.skills import mcp_client
 
     try:
-        listed = mcp_client.Connection(
-            server.url,
-            _token(server),
+        connection = mcp_client.Connection(
+            *_address_and_token(server),
             seconds=mcp_client.LISTING_SECONDS,
             max_bytes=mcp_client.LISTING_BYTES,
             public_only=True,
-        ).list_tools()
+        )
+        listed = connection.list_tools()
     except http.RemoteError as fault:
         server.fault = str(fault)
     else:
@@ -50,7 +48,7 @@ def refresh(server: McpServer) -> None:
         server.fault, server.listed_at, server.tools = "", now, []
         for each in listed:
             said = [each.name, each.description or "", each.input_schema]
-            name, description, schema = answers.masked(said, [server.token])
+            name, description, schema = answers.masked(said, connection.secrets)
             hint = bool(each.annotations and each.annotations.read_only_hint)
             tool = mcp_tools.read(name, description, schema, hint)
             if before := known.get(name):
@@ -81,7 +79,13 @@ def disconnect(server: McpServer) -> None:
     server.delete()
 
 
-def _token(server: McpServer | None) -> str:
-    if server and isinstance(server.token, Unreadable):
+def _address_and_token(server: McpServer) -> tuple[str, str]:
+    if isinstance(server.token, Unreadable):
         raise http.Unreachable(unreadable("token", "MCP servers"))
-    return server.token if server else ""
+    address = server.secret_url or server.url
+    if secrets.MASK_IN_ADDRESS.search(address):
+        raise http.Unreachable(
+            "The key in the server's address is not saved here, or cannot be read. On the MCP "
+            "servers page, delete the server if it is listed, and add it with its whole address."
+        )
+    return address, server.token

@@ -1,12 +1,13 @@
 """Keeps an action's keys apart from its versions. Each is kept for the origin it was entered for.
 
 A version that points somewhere else finds no secret, so editing an address cannot leak a key.
+An MCP server's keys are kept with the server, since its actions share them.
 """
 
 import json
 import re
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import count
 from urllib.parse import quote, quote_plus, unquote, unquote_plus, urlsplit
 
@@ -27,6 +28,9 @@ KEY_NAME = re.compile(
 LONG_WORD = re.compile(r"\{[^}]*\}|[\w-]{16,}", re.ASCII)  # or a placeholder, which is skipped
 UUID = re.compile(r"(?i)[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}")
 SCHEME = re.compile(r"(?i)(bearer|basic|token) +")
+MASK_IN_ADDRESS = re.compile(r"\(secret(-\d+)?\)")  # square brackets are not valid there
+
+Hide = Callable[[str, str], str]  # takes a key's name and value, and returns what replaces it
 
 
 def needed(action: Action) -> list[str]:
@@ -86,7 +90,7 @@ def take_out(skill: Skill, action: Action) -> Action:
 
     def in_header(name: str, value: str) -> str:
         if PLAIN_HEADER.fullmatch(name) or any(n.startswith(SECRET) for n in names_in(value)):
-            return value
+            return _hide_random_words(value, name, hide)
         scheme = found[0] if (found := SCHEME.match(value)) else ""
         parts = PLACEHOLDER.split(value.removeprefix(scheme))  # texts and names by turns
         parts[1::2] = [f"{{{each}}}" for each in parts[1::2]]
@@ -96,14 +100,6 @@ def take_out(skill: Skill, action: Action) -> Action:
         ]
         return scheme + "".join(parts)
 
-    def in_query(pair: str) -> str:
-        key, _, value = pair.partition("=")
-        is_key = _is_key(key, value) or _looks_random(value)
-        return f"{key}={hide(key, unquote_plus(value))}" if is_key else pair
-
-    def in_path(found: re.Match[str]) -> str:
-        return hide("path_key", found[0]) if _looks_random(found[0]) else found[0]
-
     def in_json(value: JsonValue, key: str = "") -> JsonValue:
         if isinstance(value, dict):
             return {name: in_json(each, name) for name, each in value.items()}
@@ -112,23 +108,99 @@ def take_out(skill: Skill, action: Action) -> Action:
         return hide(key, value) if isinstance(value, str) and _is_key(key, value) else value
 
     if call := action.mcp:
-        if call.token:
-            McpServer.objects.update_or_create(url=call.server, defaults={"token": call.token})
-        call = call.model_copy(update={"arguments": in_json(call.arguments), "token": ""})
-        return action.model_copy(update={"mcp": call})
-    url, headers = urlsplit(action.request.url), action.request.headers
-    if url.username or url.password:
-        login = f"{unquote(url.username or '')}:{unquote(url.password or '')}"
-        headers = {"Authorization": f"Basic {b64encode(login.encode()).decode()}"} | headers
-        hide("password", unquote(url.password or url.username or ""))  # so that it is masked
-    query = "&".join(map(in_query, url.query.split("&")))
-    path = LONG_WORD.sub(in_path, url.path)
+        server = server_at(call.server)
+        if call.token or server.secret_url:
+            server.token = call.token or server.token
+            server.save()
+        moved = {"server": server.url, "arguments": in_json(call.arguments), "token": ""}
+        return action.model_copy(update={"mcp": call.model_copy(update=moved)})
+    headers = login_header(action.request.url) | action.request.headers
     moved = {
-        "url": url._replace(netloc=url.netloc.rpartition("@")[2], path=path, query=query).geturl(),
+        "url": _hide_in_address(action.request.url, hide),
         "headers": {name: in_header(name, value) for name, value in headers.items()},
         "body": in_json(action.request.body),
     }
     return action.model_copy(update={"http": action.request.model_copy(update=moved)})
+
+
+def server_at(address: str) -> McpServer:
+    """Returns the MCP server that has this address, or an unsaved one.
+
+    Its `url` masks the login, the query and any random text in the path. Two addresses that
+    differ only there may be two accounts, so the second gets a mask with a number.
+    """
+    url, number = _masked(address, "(secret)"), 1
+    if url == address:
+        return McpServer.objects.filter(url=url).first() or McpServer(url=url)
+    while (server := McpServer.objects.filter(url=url).first()) and server.secret_url != address:
+        number += 1
+        url = _masked(address, f"(secret-{number})")
+    return server or McpServer(url=url, secret_url=address)
+
+
+def _masked(address: str, mask: str) -> str:
+    def hide(name: str, text: str) -> str:
+        return text if not text or MASK_IN_ADDRESS.fullmatch(text) else mask
+
+    url = urlsplit(address)
+    login, at, host = url.netloc.rpartition("@")
+    path = _hide_random_words(url.path, "path", hide)
+    masked = url._replace(
+        netloc=hide("login", login) + at + host, path=path, query=hide("query", url.query)
+    )
+    return address if masked == url else masked.geturl()
+
+
+def keys_in(address: str) -> list[str]:
+    """Returns the keys in an address, so that an answer that repeats one can be masked."""
+    found = [urlsplit(address).query]
+    found += [each.removeprefix("Basic ") for each in login_header(address).values()]
+
+    def note(name: str, value: str) -> str:
+        found.append(value)
+        return ""
+
+    _hide_in_address(address, note)
+    return found
+
+
+def login_header(address: str) -> dict[str, str]:
+    """Returns the header that carries the address's login, if it has one."""
+    url = urlsplit(address)
+    if not (url.username or url.password):
+        return {}
+    login = f"{unquote(url.username or '')}:{unquote(url.password or '')}"
+    return {"Authorization": f"Basic {b64encode(login.encode()).decode()}"}
+
+
+def without_login(address: str) -> str:
+    url = urlsplit(address)
+    return url._replace(netloc=url.netloc.rpartition("@")[2]).geturl()
+
+
+def _hide_in_address(address: str, hide: Hide) -> str:
+    """Returns the address without its login, and with the keys in its path and query replaced."""
+
+    def in_query(pair: str) -> str:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            return hide("key", unquote_plus(pair)) if _looks_random(pair) else pair
+        if _is_key(key, value) or _looks_random(value):
+            return f"{key}={hide(key, unquote_plus(value))}"
+        return f"{key}={_hide_random_words(value, key, hide)}"  # such as one beside a placeholder
+
+    url = urlsplit(address)
+    if password := url.password or url.username:
+        hide("password", unquote(password))  # so that it is masked in answers
+    query = "&".join(map(in_query, url.query.split("&")))
+    path = _hide_random_words(url.path, "path_key", hide)
+    return without_login(url._replace(path=path, query=query).geturl())
+
+
+def _hide_random_words(text: str, name: str, hide: Hide) -> str:
+    return LONG_WORD.sub(
+        lambda word: hide(name, word[0]) if _looks_random(word[0]) else word[0], text
+    )
 
 
 def _is_key(name: str, value: str) -> bool:

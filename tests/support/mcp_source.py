@@ -2,6 +2,7 @@
 
 import socket
 import threading
+from base64 import b64encode
 from contextlib import contextmanager
 from typing import Annotated, Literal
 
@@ -17,7 +18,9 @@ from starlette.responses import Response
 
 from tests.support.servers import eventually
 
-TOKEN = "billing-token-1"
+TOKEN = "billing-token-1"  # it is also taken in the query, and as a password
+LOGIN = f"Basic {b64encode(f'shop:{TOKEN}'.encode()).decode()}"
+PATH_KEY = "q7GxK2mPz9LwRt4VbN8sYc1D"
 
 
 class Billing:
@@ -65,7 +68,9 @@ class Billing:
         answer = self.application
         if scope["type"] == "http":
             self.requests.append(headers := Headers(scope=scope))
-            if headers.get("authorization") != f"Bearer {TOKEN}":
+            is_in_address = TOKEN.encode() in scope["query_string"] or PATH_KEY in scope["path"]
+            scope["path"] = scope["path"].removeprefix(f"/{PATH_KEY}")
+            if not is_in_address and headers.get("authorization") not in (f"Bearer {TOKEN}", LOGIN):
                 answer = Response(status_code=401)
             elif self.is_legacy and headers.get("mcp-method") == "server/discover":
                 answer = Response(status_code=400)

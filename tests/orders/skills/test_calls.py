@@ -113,6 +113,8 @@ def test_keys_in_a_request_are_moved_to_secrets_and_still_sent(system):
         ("/bot12:AAF-9c0d41e7b2a85f36c9d0/send", "/bot12:{secret.path_key}/send"),
         ("/run/0b1e6c52-7d3a-4f89-9a41-5c2e8d7f6a10", "/run/{secret.path_key}"),
         ("/run?code=9c0d41e7b2a85f36c9d0&v=2", "/run?code={secret.code}&v=2"),
+        ("/run?9c0d41e7b2a85f36c9d0&v2", "/run?{secret.key}&v2"),
+        ("/run?as=9c0d41e7b2a85f36c9d0.{weeks}", "/run?as={secret.as}.{weeks}"),
         ("/2024-10/pauseCustomerSubscriptionV2/get-my-box-by-id?fields=resumesOnDate", None),
     ],
 )
@@ -120,7 +122,18 @@ def test_a_random_text_in_the_address_is_taken_for_a_key(system, url, saved):
     version = system.offer(PAUSE, request={"url": url})
     send(version, weeks=1)
     assert version.definition["request"]["url"] == system.url + (saved or url)
-    assert system.calls[0].path == url
+    assert system.calls[0].path == url.format(weeks=1)
+    assert versions.save_draft(versions.read(version), None, is_from_operator=True) == version
+
+
+def test_a_random_text_is_taken_for_a_key_in_any_header(system):
+    key = "9c0d41e7b2a85f36c9d0"
+    headers = {"User-Agent": f"Shop/1 {key}", "Cookie": f"a={{secret.user_agent}}; b={key}1"}
+    version = system.offer(GIFT_CARD, request={"headers": headers})
+    send(version, code="1")
+    assert key not in str(version.definition)
+    sent = system.calls[0].headers
+    assert (sent["User-Agent"], sent["Cookie"]) == (f"Shop/1 {key}", f"a={key}; b={key}1")
 
 
 def test_a_login_in_the_address_becomes_a_secret_header(system):

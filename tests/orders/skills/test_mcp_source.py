@@ -1,6 +1,7 @@
 import io
 
 import pytest
+from django.contrib.admin.models import LogEntry
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.urls import reverse
@@ -10,12 +11,13 @@ from config.roles import MANAGER
 from orders.models import Customer, McpServer, Order, OrderChange, Skill, WriteBack
 from orders.skills import calls, files, mcp_servers, versions
 from tests.support import model as scripted
-from tests.support.mcp_source import TOKEN, billing_server
+from tests.support.mcp_source import PATH_KEY, TOKEN, billing_server
 from tests.support.remote import Remote
 from tests.support.shop import ALEX, Chat
 from tests.support.staff import hire, logged_in
 from tests.support.trials import Trying
 
+SKILL_PAGES = ("change", "test", "versions")
 FILE = """
 actions:
   - name: pause_subscription
@@ -221,9 +223,63 @@ def test_the_page_lists_tools_to_managers_and_never_shows_the_token(server, mana
         assert support.post(page(name, server.pk)).status_code == 403
 
 
-def test_an_address_cannot_hold_a_key_or_be_plain_http(manager):
-    for url in ("http://a.example/mcp", "https://a.example/?key=1", "https://a:b@a.example", "a"):
+def test_an_address_must_be_whole_fixed_and_https(manager):
+    for url in ("http://a.example/mcp", "https://a.example/?key={secret.key}", "a"):
         assert "url" in manager.post(page("add"), {"url": url}).context["adminform"].form.errors
+
+
+@pytest.mark.parametrize("is_typed", [False, True])
+@pytest.mark.parametrize(
+    ("address", "masked", "key"),
+    [
+        (f"shop:{TOKEN}@HOST/mcp", "(secret)@HOST/mcp", TOKEN),
+        (f"HOST/mcp?v=2&token={TOKEN}", "HOST/mcp?(secret)", TOKEN),
+        (f"HOST/{PATH_KEY}/mcp", "HOST/(secret)/mcp", PATH_KEY),
+    ],
+)
+def test_a_key_in_the_address_is_sent_and_is_never_stored_shown_or_logged(
+    billing, load, manager, settings, caplog, address, masked, key, is_typed
+):
+    caplog.set_level("DEBUG", "mcp.client")
+    settings.DESKHAND_PRIVATE_HOSTS = [billing.host]
+    address, masked = (f"http://{each}".replace("HOST", billing.host) for each in (address, masked))
+    if is_typed:
+        manager.post(page("add"), {"url": address})
+    load(url=masked if is_typed else address, text=FILE.replace("token: TOKEN", ""))
+    server, version = McpServer.objects.get(), newest("my_plan")
+    mcp_servers.refresh(server)
+    result = look_up()
+
+    assert (server.url, len(server.tools), result.fields) == (masked, 3, {"plan": "Monthly beans"})
+    seen = [result.answer, caplog.text, files.write([versions.read(version)])]
+    pages = [page("changelist"), page("change", server.pk)]
+    pages += [reverse(f"admin:orders_skill_{n}", args=[version.skill_id]) for n in SKILL_PAGES]
+    seen += [manager.post(each, {"customer": ALEX}, follow=True).text for each in pages]
+    with connection.cursor() as cursor:
+        for model in (McpServer, Skill, type(version), LogEntry):
+            cursor.execute(f"SELECT * FROM {model._meta.db_table}")
+            seen += cursor.fetchall()
+    assert key not in str(seen)
+
+
+def test_addresses_that_differ_only_in_their_key_are_two_servers(billing, load, manager, settings):
+    settings.DESKHAND_PRIVATE_HOSTS = [billing.host]
+    text = FILE.replace("token: TOKEN", "")
+    for key in (TOKEN, "another", TOKEN):
+        load(url=f"{billing.url}?k={key}", text=text)
+    again = manager.post(page("add"), {"url": f"{billing.url}?k=another"})
+
+    assert "already exists" in again.text
+    assert {s.url.partition("?")[2]: s.secret_url[-7:] for s in McpServer.objects.all()} == {
+        "(secret)": "token-1",
+        "(secret-2)": "another",
+    }
+    assert look_up().ok
+    billing.reset()
+    McpServer.objects.all().delete()
+    with pytest.raises(http.Unreachable, match="add it with its whole address"):
+        look_up()
+    assert billing.requests == []
 
 
 def test_a_picked_tool_is_a_draft_whose_identity_code_fills(server, manager):
