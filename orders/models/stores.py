@@ -100,6 +100,11 @@ class Sync(Job):
         """The name under which the job's `Outage` is filed."""
         return self.store.api_source
 
+    def start_soon(self, **fields: object) -> None:
+        """Make the sync due now. One with an attempt is running already, and keeps its claim."""
+        idle = type(self)._default_manager.filter(pk=self.pk, attempts=0)
+        idle.update(due_at=timezone.now(), done_at=None, **fields)
+
     def end_turn(self, wait: timedelta, error: str = "") -> None:
         self.renew(due_at=timezone.now() + wait, attempts=0, error=error[:ERROR_CHARACTERS])
 

@@ -2,12 +2,11 @@
 
 from django.conf import settings
 from django.urls import reverse
-from django.utils import timezone
 
 from config.lib import outages
 from config.lib.encryption import UNREADABLE
 from config.lib.http import RemoteError
-from orders.models import Outage, ProductSync, Store, StoreSync
+from orders.models import Outage, Store
 from orders.stores import fields
 from orders.stores.platform import NotTaken
 from orders.stores.registry import platform_of
@@ -37,10 +36,8 @@ def sync_soon(store: Store) -> tuple[bool, str]:
         return False, NO_CREDENTIALS
     if outages.is_on_hold():
         return False, outages.HOLD_CAUSE
-    # A sync with an attempt is running now, and keeps its claim.
-    StoreSync.objects.filter(store=store, attempts=0).update(due_at=timezone.now(), done_at=None)
-    products = ProductSync.objects.filter(store=store, attempts=0)
-    products.update(due_at=timezone.now(), done_at=None, whole_due_at=None)
+    store.sync.start_soon()
+    store.product_sync.start_soon(whole_due_at=None)
     return True, "A sync starts in a few seconds."
 
 

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from orders import changes
-from orders.models import Order, Outage, ProductSync, Shipment, Store
+from orders.models import Order, Outage, Shipment, Store
 from orders.numbers import order_key, tracking_key
 from orders.records import OrderRecord, ShipmentRecord
 from orders.records.recency import PARCEL_STAGE
@@ -83,8 +83,8 @@ def read_product_soon(store: Store, reference: str) -> str:
     store.stale_products.update_or_create(
         reference=reference, defaults={"asked_at": timezone.now()}
     )
-    idle = ProductSync.objects.filter(store=store, attempts=0, error="")
-    idle.update(due_at=timezone.now(), done_at=None)
+    if not store.product_sync.error:  # after a fault it keeps its pause
+        store.product_sync.start_soon()
     return "The product will be read from the store."
 
 

@@ -1,11 +1,15 @@
 """The interface that each kind of store implements, and the errors that it can raise."""
 
+import base64
+import hmac
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, ClassVar
+
+from django.http import HttpRequest
 
 from config.lib import http
 from config.lib.encryption import UNREADABLE, Unreadable
@@ -50,6 +54,10 @@ class NotTaken(Exception):
 
 class Ignored(Exception):
     """Deskhand has no use for an order or a webhook. The message tells staff why."""
+
+
+class NotSigned(Exception):
+    """A webhook does not prove that the store sent it. Any message tells staff what to correct."""
 
 
 class TooEarly(Exception):
@@ -127,11 +135,8 @@ class ProductPage:
 class Platform(ABC):
     name: ClassVar[str]
     topics: ClassVar[Sequence[str]]  # that staff subscribe to
-    topic_header: ClassVar[str]
-    signature_header: ClassVar[str]
     key_advice: ClassVar[str]
     webhook_advice: ClassVar[str]
-    signature_advice: ClassVar[str]
 
     do_not_call_in_templates = True  # the set-up page reads the class
 
@@ -193,14 +198,16 @@ class Platform(ABC):
         """
         raise Refused("Deskhand cannot issue a refund in this kind of store.")
 
-    @abstractmethod
-    def signing_keys(self) -> Sequence[str]: ...
+    def verify_webhook(self, request: HttpRequest) -> str:
+        """Return the topic of a webhook that the store sent, or else raise `NotSigned`."""
+        raise NotSigned
 
-    @abstractmethod
     def handle(self, topic: str, payload: Payload) -> str:
-        """Act on a webhook, with no network call, and say what was done."""
+        """Act on a verified webhook, with no network call, and say what was done."""
+        raise Ignored("Deskhand has no use for this topic.")
 
     def is_ping(self, body: bytes) -> bool:
+        """Return whether this is the unsigned request with which the store tests the address."""
         return False
 
     def request(self, method: str, path: str, **options: Any) -> http.Answer:
@@ -225,3 +232,13 @@ class Platform(ABC):
             if len(secret) >= SHORTEST_SECRET:  # a mistyped short one would match ordinary words
                 text = text.replace(secret, "[hidden]")
         return text
+
+
+def require_hmac(request: HttpRequest, header: str, keys: Sequence[str], advice: str) -> None:
+    """Raise `NotSigned` unless the header holds the body's HMAC-SHA256 under a key, in base64."""
+    signature = request.headers.get(header, "").encode(errors="replace")
+    if not signature:  # anyone can post to the address, so this is no fault of the store's
+        raise NotSigned
+    digests = (hmac.digest(key.encode(), request.body, "sha256") for key in keys if key)
+    if not any(hmac.compare_digest(base64.b64encode(each), signature) for each in digests):
+        raise NotSigned(advice)

@@ -1,8 +1,6 @@
 """A store's webhooks: each is checked and stored at once, and processed later by a worker."""
 
-import base64
 import hashlib
-import hmac
 import json
 from decimal import Decimal
 from uuid import UUID
@@ -18,7 +16,7 @@ from config.lib import jobs
 from config.lib.encryption import UNREADABLE
 from orders.models import Outage, Store, StoreUpdate
 from orders.stores import fields, intake
-from orders.stores.platform import Ignored, NotTaken, TooEarly
+from orders.stores.platform import Ignored, NotSigned, NotTaken, TooEarly
 from orders.stores.registry import platform_of
 
 BATCH = 200
@@ -29,20 +27,19 @@ BATCH = 200
 def webhook(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
     """Store a webhook for a worker, if the store signed it."""
     store = get_object_or_404(Store, webhook_id=webhook_id)
-    headers, body = request.headers, request.body
-    platform = platform_of(store)
+    platform, body = platform_of(store), request.body
     if platform.is_ping(body):
         return HttpResponse("ok", content_type="text/plain")
-    signature = headers.get(platform.signature_header, "")
-    if not any(_is_signed(body, key, signature) for key in platform.signing_keys() if key):
-        if signature:
-            cause = f"A webhook was refused for its signature. {platform.signature_advice}"
+    try:
+        topic = fields.text(platform.verify_webhook(request), 100)
+    except NotSigned as advice:
+        if str(advice):
+            cause = f"A webhook was refused for its signature. {advice}"
             Outage.report(
                 store.webhook_source, UNREADABLE if store.has_unreadable_secret else cause
             )
         return HttpResponse("The signature does not match.", status=401, content_type="text/plain")
     Outage.clear(store.webhook_source)
-    topic = fields.text(headers.get(platform.topic_header), 100)
     # A retry repeats the body, whereas WooCommerce gives different orders one delivery id.
     digest = hashlib.sha256(topic.encode() + b"\n" + body).hexdigest()
     store.updates.get_or_create(digest=digest, defaults={"topic": topic, "body": body})
@@ -63,11 +60,6 @@ def _attempt(update: StoreUpdate) -> None:
     except NotTaken as reason:
         update.close(f"Not taken: {reason}")
         intake.count_refusal(update.store, reason)
-
-
-def _is_signed(body: bytes, key: str, signature: str) -> bool:
-    expected = base64.b64encode(hmac.digest(key.encode(), body, "sha256"))
-    return hmac.compare_digest(expected, signature.encode(errors="replace"))
 
 
 @transaction.atomic

@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 
+from django.http import HttpRequest
+
 from orders.catalogue.records import ProductRecord
 from orders.models import Store
 from orders.stores.platform import (
@@ -16,6 +18,7 @@ from orders.stores.platform import (
     Refunds,
     Refused,
     Report,
+    require_hmac,
 )
 from orders.stores.sending import preparing
 from orders.stores.shopify import edits, payloads, products, queries, refunds, rest_shape, webhooks
@@ -36,6 +39,11 @@ CAVEATS = {
     "read_returns": "staff mark each return as received in Deskhand",
 }
 WRITE_CAVEATS = {"write_order_edits": "staff make each change of items in Shopify"}
+SIGNATURE_ADVICE = (
+    "Webhooks made in the Shopify admin are signed with the key shown under Settings, "
+    "Notifications, Webhooks: enter that as the webhook secret. An app's own webhooks are "
+    "signed with its client secret."
+)
 
 
 class Shopify(Platform):
@@ -51,8 +59,6 @@ class Shopify(Platform):
         "products/delete",
         "inventory_levels/update",
     ]
-    topic_header = "X-Shopify-Topic"
-    signature_header = "X-Shopify-Hmac-SHA256"
     key_advice = (
         "In the Dev Dashboard, create an app with the read_orders, read_fulfillments, "
         "read_products, read_inventory and read_returns scopes. Add write_orders and "
@@ -63,11 +69,6 @@ class Shopify(Platform):
         "Subscribe in the app's configuration, with its privacy topics too. Or add them as JSON "
         "in the Shopify admin, under Settings, Notifications, Webhooks, and enter the signing key "
         "from that page as the webhook secret."
-    )
-    signature_advice = (
-        "Webhooks made in the Shopify admin are signed with the key shown under Settings, "
-        "Notifications, Webhooks: enter that as the webhook secret. An app's own webhooks are "
-        "signed with its client secret."
     )
 
     def __init__(self, store: Store) -> None:
@@ -141,8 +142,10 @@ class Shopify(Platform):
     def refund(self, order_id: str, amount: Decimal, currency: str, key: str) -> None:
         refunds.pay(self.api, order_id, amount, currency, key)
 
-    def signing_keys(self) -> Sequence[str]:
-        return [self.store.secret, self.store.webhook_secret]
+    def verify_webhook(self, request: HttpRequest) -> str:
+        keys = [self.store.secret, self.store.webhook_secret]
+        require_hmac(request, "X-Shopify-Hmac-SHA256", keys, SIGNATURE_ADVICE)
+        return request.headers.get("X-Shopify-Topic", "")
 
     def handle(self, topic: str, payload: Payload) -> str:
         return webhooks.handle(self.store, topic, payload)

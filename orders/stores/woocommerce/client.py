@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 
+from django.http import HttpRequest
+
 from orders.catalogue.records import ProductRecord
 from orders.models import Refund, Store
 from orders.stores import intake
@@ -19,19 +21,22 @@ from orders.stores.platform import (
     ProductPage,
     Refunds,
     Report,
+    require_hmac,
 )
 from orders.stores.woocommerce import edits, payloads, products, refunds
 from orders.stores.woocommerce.api import Api
 
 PAGE_SIZE = 50
 PRODUCT_TOPICS = ["product.created", "product.updated", "product.deleted", "product.restored"]
+SIGNATURE_ADVICE = (
+    "Enter the webhook's own secret, from WooCommerce, Settings, Advanced, Webhooks, as the "
+    "webhook secret. Check there that the webhook is still active."
+)
 
 
 class WooCommerce(Platform):
     name = "WooCommerce"
     topics = ["order.created", "order.updated", *PRODUCT_TOPICS]
-    topic_header = "X-WC-Webhook-Topic"
-    signature_header = "X-WC-Webhook-Signature"
     key_advice = (
         "Under WooCommerce, Settings, Advanced, REST API, add a key that can read, and write too "
         "if Deskhand is to make changes or issue refunds. "
@@ -40,10 +45,6 @@ class WooCommerce(Platform):
     webhook_advice = (
         "Add them under WooCommerce, Settings, Advanced, Webhooks, with API version v3. Make up "
         "one secret of letters and digits, and enter it there and as the webhook secret here."
-    )
-    signature_advice = (
-        "Enter the webhook's own secret, from WooCommerce, Settings, Advanced, Webhooks, as the "
-        "webhook secret. Check there that the webhook is still active."
     )
 
     def __init__(self, store: Store) -> None:
@@ -93,8 +94,10 @@ class WooCommerce(Platform):
     def refund(self, order_id: str, amount: Decimal, currency: str, key: str) -> None:
         refunds.pay(self.api, order_id, amount, currency, key)
 
-    def signing_keys(self) -> Sequence[str]:
-        return [html.unescape(self.store.webhook_secret)]  # as WooCommerce does before it signs
+    def verify_webhook(self, request: HttpRequest) -> str:
+        keys = [html.unescape(self.store.webhook_secret)]  # as WooCommerce does before it signs
+        require_hmac(request, "X-WC-Webhook-Signature", keys, SIGNATURE_ADVICE)
+        return request.headers.get("X-WC-Webhook-Topic", "")
 
     def is_ping(self, body: bytes) -> bool:
         return bool(re.fullmatch(rb"webhook_id=\d+", body))
@@ -106,7 +109,7 @@ class WooCommerce(Platform):
             return intake.read_product_soon(self.store, products.named_by(payload, self.store))
         if topic == "order.deleted":
             raise Ignored("Deskhand keeps a deleted order, since tickets may be about it.")
-        raise Ignored("Deskhand has no use for this topic.")
+        return super().handle(topic, payload)
 
     def _whole(self, order: Payload) -> Payload:
         """Replace the order's refunds with the full ones, which have dates."""

@@ -1,5 +1,71 @@
-from orders.models import Store
-from orders.stores.registry import platform_of
+import json
+
+import pytest
+from django.urls import reverse
+from django.utils.crypto import constant_time_compare
+
+from orders.models import Order, Outage, Store, StoreUpdate
+from orders.records import OrderRecord
+from orders.stores import webhooks
+from orders.stores.platform import NotSigned, Page, Platform, Report
+from orders.stores.registry import PLATFORMS, platform_of
+from orders.stores.sync import sync_due
+
+
+class Stall(Platform):
+    """A store with no webhooks."""
+
+    name = "Stall"
+    orders = []
+    check = fetch = cancel = set_address = None
+
+    def page(self, since, cursor):
+        return Page(self.orders, "")
+
+    def read(self, order):
+        return Report(OrderRecord(number=order["id"], external_id=order["id"]))
+
+
+class TokenStall(Stall):
+    """Its webhooks carry a token in a header and their topic in the body, and hold no order."""
+
+    def verify_webhook(self, request):
+        if not constant_time_compare(request.headers.get("X-Token", ""), self.store.webhook_secret):
+            raise NotSigned("Copy the stall's token.")
+        return json.loads(request.body)["event"]
+
+    def handle(self, topic, payload):
+        self.store.sync.start_soon()
+        return "The order will be read."
+
+
+@pytest.fixture
+def stall(db):
+    return Store.objects.create(name="Stall", platform="stall", secret="s", webhook_secret="token")
+
+
+def post(client, store, token):
+    url, body = reverse("store_webhook", args=[store.webhook_id]), {"event": "sold", "id": "7"}
+    return client.post(url, body, "application/json", headers={"X-Token": token}).status_code
+
+
+def test_a_store_with_its_own_kind_of_webhook_is_one_class_and_one_line(stall, client, monkeypatch):
+    monkeypatch.setitem(PLATFORMS, "stall", TokenStall)
+    sync_due()
+    monkeypatch.setattr(Stall, "orders", [{"id": "7"}])
+    assert post(client, stall, "mistyped") == 401
+    assert Outage.objects.get().cause.endswith("Copy the stall's token.")
+    assert post(client, stall, "token") == 200
+    webhooks.process_due()
+    sync_due()
+    assert (StoreUpdate.objects.get().topic, Order.objects.get().number) == ("sold", "7")
+    assert not Outage.objects.exists()
+
+
+def test_a_store_that_verifies_no_webhook_accepts_none(stall, client, monkeypatch):
+    monkeypatch.setitem(PLATFORMS, "stall", Stall)
+    assert post(client, stall, "token") == 401
+    assert not StoreUpdate.objects.exists()
 
 
 def test_a_secret_is_hidden_and_a_mistyped_short_one_leaves_the_message_readable():
