@@ -1,18 +1,29 @@
 """Saves what a store reports, whether a webhook, a sync or a read-back brought it."""
 
+from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.utils import timezone
 
 from orders import changes
+from orders.changes import progress, swaps
+from orders.changes.kinds import get_kind
 from orders.models import Order, Outage, Shipment, Store
 from orders.numbers import order_key, tracking_key
 from orders.records import OrderRecord, ShipmentRecord
 from orders.records.recency import PARCEL_STAGE
 from orders.records.saving import save_order, save_tracking
-from orders.stores import returns
-from orders.stores.platform import FulfilmentReport, Ignored, NotTaken, Report, TooEarly
+from orders.statuses import ChangeStatus, Progress
+from orders.stores.platform import (
+    FulfilmentReport,
+    Ignored,
+    NotTaken,
+    ReceivedReport,
+    Report,
+    TooEarly,
+)
 
 REFUSALS_FOR_A_FAULT = 3
 
@@ -35,8 +46,8 @@ def take_order(store: Store, report: Report, read_at: datetime | None = None) ->
     for fulfilment in report.fulfilments:
         _save_fulfilment(order, fulfilment)
     changes.compare_with_store(order, record, read_at or record.updated_at or timezone.now())
-    returns.mark_received(order, report.received)
-    _release_held(store, order)
+    _mark_received(order, report.received)
+    _retry_early_webhooks(store, order)
     if store.refused_in_a_row:
         store.set(refused_in_a_row=0)
         Outage.clear(store.orders_source)
@@ -57,7 +68,7 @@ def take_fulfilment(store: Store, order_id: str, report: FulfilmentReport) -> st
     if not _save_fulfilment(order, report):
         raise Ignored(f"This fulfilment of order {order.number} has changed since this was sent.")
     changes.compare_with_parcels(order)
-    _release_held(store, order)
+    _retry_early_webhooks(store, order)
     return f"Parcels of order {order.number} updated."
 
 
@@ -150,5 +161,32 @@ def _track(parcel: Shipment, report: ShipmentRecord) -> None:
     save_tracking(parcel, report)
 
 
-def _release_held(store: Store, order: Order) -> None:
+def _mark_received(locked: Order, received: Sequence[ReceivedReport]) -> None:
+    """Mark each return as received once the store shows that all of its items have come back.
+
+    A unit counts for one return, the oldest, and only if it came after that was agreed.
+    """
+    if not received:
+        return
+    left = Counter[tuple[str, datetime]]()
+    received = sorted(received, key=lambda each: each.at)
+    for key, each in zip(swaps.identities([r.item for r in received]), received, strict=True):
+        left[key, each.at] += each.item.quantity or 0
+    for change in locked.changes.filter(status=ChangeStatus.DONE):
+        if not change.confirmed_at or Progress.RECEIVED not in get_kind(change.kind).stages(change):
+            continue
+        awaited = swaps.unit_counts(swaps.lines(change.items))
+        taken = Counter[tuple[str, datetime]]()
+        for (item, at), units in left.items():
+            if at >= change.confirmed_at.replace(microsecond=0):
+                taken[item, at] = min(units, awaited[item])
+                awaited[item] -= taken[item, at]
+        if change.items and not awaited.total():
+            left -= taken
+            if Progress.RECEIVED in progress.next_stages(change):
+                progress.move(change.pk, Progress.RECEIVED)
+
+
+def _retry_early_webhooks(store: Store, order: Order) -> None:
+    """Retry the webhooks that arrived before the order or its fulfilment."""
     store.updates.filter(waits_for=order.external_id).update(due_at=timezone.now(), attempts=0)

@@ -122,13 +122,9 @@ class Refunds:
 
 @dataclass(frozen=True)
 class Page:
-    orders: Sequence[Payload]
-    cursor: str  # of the next page, and empty on the last
+    """One page of orders or of products."""
 
-
-@dataclass(frozen=True)
-class ProductPage:
-    products: Sequence[Payload]
+    rows: Sequence[Payload]
     cursor: str  # of the next page, and empty on the last
 
 
@@ -157,12 +153,12 @@ class Platform(ABC):
     @abstractmethod
     def read(self, order: Payload) -> Report: ...
 
-    def product_page(self, since: datetime | None, cursor: str) -> ProductPage:
+    def product_page(self, since: datetime | None, cursor: str) -> Page:
         """Return a page of the products that changed since then, each with all of its variants.
 
         Raise `Refused`, with what staff should grant, if the credentials cannot read products.
         """
-        return ProductPage([], "")
+        return Page([], "")
 
     def fetch_products(self, reference: str) -> Sequence[Payload]:
         """Return the product with this id, or nothing if the store has deleted it.

@@ -20,7 +20,7 @@ from orders import webhooks
 from orders.carriers import following
 from orders.models import Customer, Outage, Shipment, Store, StoreSync, WriteBack
 from orders.stores import write_back
-from orders.stores.sync import sync_due
+from orders.stores.sync import sync_orders
 from tests.orders.stores.fake_woocommerce import FakeWooCommerce
 from tests.support import easypost, servers
 from tests.support.remote import Remote
@@ -72,7 +72,7 @@ def test_a_held_copy_contacts_nobody_until_it_is_live(db, settings, admin_client
         outbox.deliver_due()
         outbox.deliver_for(Conversation.objects.get())
         webhooks.deliver_due()
-        sync_due()
+        sync_orders()
         write_back.send_due()
         following.follow_parcels()
         following.refresh(Shipment.objects.get())
@@ -85,7 +85,7 @@ def test_a_held_copy_contacts_nobody_until_it_is_live(db, settings, admin_client
     store.add(7001)
     login = {"address": store.url, "key": store.KEY, "secret": store.SECRET}
     Store.objects.create(name="Main", platform="woocommerce", writes_back=True, **login)
-    sync_due()
+    sync_orders()
     store.served.clear()
     store.edit(7001)
     easypost.ship()

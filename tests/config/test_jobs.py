@@ -50,8 +50,8 @@ def test_one_query_finds_the_kinds_that_are_due(sent, django_assert_num_queries)
     Store.objects.create(name="Main")
     tasks.send_for_due_jobs()
     assert sorted(sent) == [
-        "orders.stores.product_sync.sync_due",
-        "orders.stores.sync.sync_due",
+        "orders.stores.sync.sync_orders",
+        "orders.stores.sync.sync_products",
         "tickets.mail.outbox.deliver_due",
     ]
     for function in sent:

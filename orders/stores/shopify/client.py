@@ -14,7 +14,6 @@ from orders.stores.platform import (
     Page,
     Payload,
     Platform,
-    ProductPage,
     Refunds,
     Refused,
     Report,
@@ -100,7 +99,7 @@ class Shopify(Platform):
     def read(self, order: Payload) -> Report:
         return payloads.order(order)
 
-    def product_page(self, since: datetime | None, cursor: str) -> ProductPage:
+    def product_page(self, since: datetime | None, cursor: str) -> Page:
         return products.page(self.product_api, since, cursor)
 
     def fetch_products(self, reference: str) -> Sequence[Payload]:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from orders.catalogue.records import ProductRecord, plain_description
 from orders.stores.fields import identifier, link, money, text
-from orders.stores.platform import Payload, ProductPage, Refused
+from orders.stores.platform import Page, Payload, Refused
 from orders.stores.shopify.api import Api, Denied, changed_since, gid, next_cursor, number
 
 INVENTORY_ITEM = "inventory item "  # begins a reference that is not a product's id
@@ -58,11 +58,11 @@ query StockedAs($id: ID!) {
 }"""
 
 
-def page(api: Api, since: datetime | None, cursor: str) -> ProductPage:
+def page(api: Api, since: datetime | None, cursor: str) -> Page:
     with _naming_the_scope():
         answer = api.page(PRODUCTS, changed_since(since), cursor)
         products = [_whole(api, each, answer["shop"]) for each in answer["products"]["nodes"]]
-    return ProductPage(products, next_cursor(answer["products"]))
+    return Page(products, next_cursor(answer["products"]))
 
 
 def fetch(api: Api, reference: str) -> list[Payload]:

@@ -18,7 +18,6 @@ from orders.stores.platform import (
     Page,
     Payload,
     Platform,
-    ProductPage,
     Refunds,
     Report,
     require_hmac,
@@ -69,7 +68,7 @@ class WooCommerce(Platform):
         dates = {each.amount: each.at for each in known if each.at} if order.get("refunds") else {}
         return Report(payloads.order_record(order, dates))
 
-    def product_page(self, since: datetime | None, cursor: str) -> ProductPage:
+    def product_page(self, since: datetime | None, cursor: str) -> Page:
         return products.page(self.api, since, cursor)
 
     def fetch_products(self, reference: str) -> Sequence[Payload]:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from orders.catalogue.records import MAX_DESCRIPTION, ProductRecord, combinations, plain_description
 from orders.models import Store
 from orders.stores.fields import identifier, link, money, text
-from orders.stores.platform import Ignored, Payload, ProductPage, Refused
+from orders.stores.platform import Ignored, Page, Payload, Refused
 from orders.stores.woocommerce.api import Api, Missing
 from orders.stores.woocommerce.payloads import listed, plain
 
@@ -33,9 +33,9 @@ def caveat(api: Api) -> str:
     return ""
 
 
-def page(api: Api, since: datetime | None, cursor: str) -> ProductPage:
+def page(api: Api, since: datetime | None, cursor: str) -> Page:
     rows, cursor = api.page("products", since, cursor, PAGE_SIZE, _fields=PRODUCT_FIELDS)
-    return ProductPage([_whole(api, row) for row in rows], cursor)
+    return Page([_whole(api, row) for row in rows], cursor)
 
 
 def fetch(api: Api, product_id: str) -> list[Payload]:

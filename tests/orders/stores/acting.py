@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from orders.models import StoreSync
-from orders.stores.sync import sync_due
+from orders.stores.sync import sync_orders
 
 shopify_only = pytest.mark.parametrize("fake", ["shopify"], indirect=True)
 woocommerce_only = pytest.mark.parametrize("fake", ["woocommerce"], indirect=True)
@@ -12,7 +12,7 @@ woocommerce_only = pytest.mark.parametrize("fake", ["woocommerce"], indirect=Tru
 
 def sync():
     StoreSync.objects.filter(attempts=0).update(due_at=timezone.now())
-    sync_due()
+    sync_orders()
 
 
 def make_due(model):

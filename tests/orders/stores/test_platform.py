@@ -9,7 +9,7 @@ from orders.records import OrderRecord
 from orders.stores import webhooks
 from orders.stores.platform import NotSigned, Page, Platform, Report
 from orders.stores.registry import PLATFORMS, platform_of
-from orders.stores.sync import sync_due
+from orders.stores.sync import sync_orders
 
 
 class Stall(Platform):
@@ -51,13 +51,13 @@ def post(client, store, token):
 
 def test_a_store_with_its_own_kind_of_webhook_is_one_class_and_one_line(stall, client, monkeypatch):
     monkeypatch.setitem(PLATFORMS, "stall", TokenStall)
-    sync_due()
+    sync_orders()
     monkeypatch.setattr(Stall, "orders", [{"id": "7"}])
     assert post(client, stall, "mistyped") == 401
     assert Outage.objects.get().cause.endswith("Copy the stall's token.")
     assert post(client, stall, "token") == 200
     webhooks.process_due()
-    sync_due()
+    sync_orders()
     assert (StoreUpdate.objects.get().topic, Order.objects.get().number) == ("sold", "7")
     assert not Outage.objects.exists()
 

@@ -8,7 +8,8 @@ from django.utils import timezone
 
 from orders.changes import progress
 from orders.models import Order, OrderChange, StoreRefund
-from orders.stores import product_sync, refunds
+from orders.stores import refunds
+from orders.stores.sync import sync_products
 from tests.orders.stores.acting import make_due, shopify_only, sync
 from tests.orders.stores.fake_shopify_money import line, paid
 from tests.orders.stores.test_refunds import returned
@@ -29,7 +30,7 @@ def agree(fake, store, model, settings):
     fake.orders[1001] |= {"lineItems": [mugs], "totalDiscountsSet": paid("4.00")}
     store.set(writes_back=True)
     sync()
-    product_sync.sync_due()
+    sync_products()
 
     def agree(**wish):
         model.script(call("edit_order", order_id="1001", **wish), "Please confirm it below.")

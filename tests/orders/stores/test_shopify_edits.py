@@ -6,9 +6,9 @@ import pytest
 
 from config.lib.http import RemoteError, Unreachable
 from orders.models import Order
-from orders.stores import product_sync
 from orders.stores.platform import Line, Refused
 from orders.stores.registry import platform_of
+from orders.stores.sync import sync_products
 from tests.orders.stores.acting import shopify_only, sync
 from tests.orders.stores.fake_shopify_money import line, paid
 
@@ -64,7 +64,7 @@ def test_a_variant_with_no_sku_is_found_by_its_name(fake, store):
 
 def test_a_swap_keeps_a_price_that_the_catalogue_knows_to_have_risen(fake, store):
     large(fake)["price"] = "25.00"
-    product_sync.sync_due()
+    sync_products()
     edit(store)
     assert stored()[0] == 50
 

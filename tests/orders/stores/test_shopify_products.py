@@ -7,7 +7,8 @@ import pytest
 from django.utils import timezone
 
 from orders.models import Outage, Product, ProductSync, StoreUpdate, Variant
-from orders.stores import connection, product_sync
+from orders.stores import connection
+from orders.stores import sync as syncing
 from orders.stores.platform import Platform
 from orders.stores.registry import platform_of
 from orders.stores.shopify.client import Shopify
@@ -24,7 +25,7 @@ def sync_products(whole=False):
     ProductSync.objects.update(due_at=past, ended_at=past)
     if whole:
         ProductSync.objects.update(whole_due_at=past)
-    product_sync.sync_due()
+    syncing.sync_products()
 
 
 def stocks():
@@ -39,7 +40,7 @@ def test_a_product_is_read_with_every_variant_and_only_the_stock_that_is_known(f
     variants[2] |= {"inventoryQuantity": 0, "inventoryPolicy": "CONTINUE"}
     variants[3] |= {"inventoryPolicy": "CONTINUE", "price": "24.50"}
     fake.add_product(2, "Tray", sizes=(), status="UNLISTED", tags=["final sale"])
-    product_sync.sync_due()
+    syncing.sync_products()
     mug, tray = Product.objects.order_by("external_id")
     assert (mug.variants.count(), stocks()[:4]) == (300, [None, 0, None, 5])
     assert (mug.is_for_sale, mug.currency, mug.url[-9:]) == (True, "USD", "product-1")
@@ -83,12 +84,12 @@ def test_a_webhook_has_its_product_read_afresh_however_old_it_is(fake, store):
     sync_products()
     variants[1]["inventoryQuantity"] = 2
     deliver(store, "inventory_levels/update", {"inventory_item_id": 1001, "available": 9})
-    product_sync.sync_due()
+    syncing.sync_products()
     assert stocks() == [5, 2]
     del fake.products[1]
     for topic in ("products/delete", "products/update"):
         deliver(store, topic, {"id": 1, "title": "Mug", "status": "active"})
-        product_sync.sync_due()
+        syncing.sync_products()
         assert not Product.objects.get().is_for_sale
     assert not store.stale_products.exists()
     assert "needs credentials" in deliver(connect("shopify"), "products/update", {"id": 1})

@@ -7,7 +7,7 @@ from django.utils import timezone
 from orders.models import Customer, Event, Order, Outage, Store, StoreSync, StoreUpdate, Webhook
 from orders.stores import sync as syncing
 from orders.stores.registry import platform_of
-from orders.stores.sync import sync_due
+from orders.stores.sync import sync_orders
 from tests.orders.stores.acting import shopify_only, sync, woocommerce_only
 from tests.support.races import together
 from tests.support.shop import add_order
@@ -25,8 +25,8 @@ def fill(fake, count=12):
 @pytest.mark.both_databases
 def test_the_first_sync_reads_every_page_and_the_next_only_what_changed(fake, store):
     fill(fake)
-    sync_due()
-    sync_due()
+    sync_orders()
+    sync_orders()
     assert store.orders.count() == len(fake.served) == 12
     fake.ship(3)
     fake.refund(3, "5.50", "2026-03-04T10:00:00")
@@ -80,7 +80,7 @@ def test_a_sync_waits_for_a_live_lease_and_outlives_a_dead_one(fake, store):
 @pytest.mark.django_db(transaction=True)
 def test_schedulers_that_start_together_read_each_order_once(fake):
     fill(fake)
-    together(*[sync_due] * 3)
+    together(*[sync_orders] * 3)
     assert fake.served == list(range(1, 13))
     assert not Outage.objects.exists()
 

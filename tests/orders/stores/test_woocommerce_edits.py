@@ -12,9 +12,10 @@ from orders.changes import progress, swaps
 from orders.changes.kinds.edit import Edit
 from orders.models import Order, Product, WriteBack
 from orders.records import ItemRecord
-from orders.stores import product_sync, refunds, write_back
+from orders.stores import refunds, write_back
 from orders.stores.platform import Line, Refused
 from orders.stores.registry import platform_of
+from orders.stores.sync import sync_products
 from tests.orders.stores.acting import make_due, sync, woocommerce_only
 
 pytestmark = woocommerce_only
@@ -41,7 +42,7 @@ def buy(fake, subtotal, total, **fields):
 def agree(wanted=None, count=1):
     """Confirm that so many small mugs come off the order, and that others may take their place."""
     sync()
-    product_sync.sync_due()
+    sync_products()
     order, now = Order.objects.get(), timezone.now()
     item = order.items.get()
     fields = {"sku": item.sku, "name": item.name, "unit_price": item.unit_price}

@@ -9,8 +9,9 @@ from orders.catalogue import find_variant
 from orders.models import Order, Product, ProductSync, Variant
 from orders.packing import contents
 from orders.payments import added_tax
-from orders.stores import connection, product_sync
+from orders.stores import connection
 from orders.stores.registry import platform_of
+from orders.stores.sync import sync_products
 from orders.stores.woocommerce import api, products
 from tests.orders.stores.acting import sync, woocommerce_only
 from tests.orders.stores.fake_woocommerce import stamp, tracking
@@ -40,7 +41,7 @@ def test_a_product_has_plain_text_its_tags_and_the_stores_currency(fake):
     }
     add_shirt(fake, attributes=attributes, tags=[{"name": "Final &amp; sale"}], **texts)
     fake.products[10]["categories"].append({"name": "Tops", "slug": "tops"})
-    product_sync.sync_due()
+    sync_products()
     product = Product.objects.get()
     assert product.description == "Warm & soft.\nWash cold.\nMaterial: Wool, Silk"
     assert (product.tags, product.currency) == (["Final & sale", "Tops"], "USD")
@@ -64,14 +65,14 @@ def test_a_product_has_plain_text_its_tags_and_the_stores_currency(fake):
 )
 def test_stock_is_counted_flagged_or_unknown(fake, fields, stock, available):
     fake.add_product(1, "Mug", price="", **fields)
-    product_sync.sync_due()
+    sync_products()
     assert variants() == [("Mug", "", None, stock, available)]
 
 
 def test_variations_share_their_products_count_unless_they_have_their_own(fake):
     add_shirt(fake, manage_stock=True, stock_quantity=7)
     fake.products[12] |= {"manage_stock": True, "stock_quantity": 1}
-    product_sync.sync_due()
+    sync_products()
     assert [each.stock for each in Variant.objects.all()] == [7, 1]
 
 
@@ -89,7 +90,7 @@ def test_only_what_a_customer_can_find_and_buy_is_for_sale(fake):
     add_shirt(fake)
     fake.products[11]["status"] = "private"
     fake.add_variation(13, 10, {"Colour": "Blue", "Size": "S"}, price="")
-    product_sync.sync_due()
+    sync_products()
     on_sale = Variant.objects.filter(product__is_for_sale=True)
     assert [each.name for each in on_sale] == ["Mug 7", "Shirt - Red / M"]
 
@@ -99,11 +100,11 @@ def test_every_page_of_products_and_of_variations_is_read(fake, monkeypatch):
     monkeypatch.setattr(products, "PAGE_SIZE", 1)
     fake.add_product(1, "Mug")
     add_shirt(fake)
-    product_sync.sync_due()
+    sync_products()
     assert len(variants()) == 3
     fake.products[1] |= {"price": "5", "date_modified_gmt": stamp()}
     ProductSync.objects.update(due_at=timezone.now(), ended_at=None)
-    product_sync.sync_due()
+    sync_products()
     assert Variant.objects.get(external_id=1).price == 5
 
 
@@ -115,7 +116,7 @@ def test_an_option_set_to_any_is_listed_and_found_from_an_orders_line(fake):
     line["meta_data"] += [{"key": "size", "value": "M"}, {"key": "Gift note", "value": "Hello"}]
     fake.add(1001)
     fake.edit(1001, line_items=[line])
-    product_sync.sync_due()
+    sync_products()
     sync()
     assert [each[:3] for each in variants()] == [
         ("Shirt - Blue / S", "SHIRT", 15),
@@ -128,10 +129,10 @@ def test_an_option_set_to_any_is_listed_and_found_from_an_orders_line(fake):
 def test_a_webhook_of_a_product_or_a_variation_brings_the_product_up_to_date(fake, store):
     def after(topic, payload):
         platform_of(store).handle(topic, payload)
-        product_sync.sync_due()
+        sync_products()
         return [(v.sku, v.price) for v in Variant.objects.filter(product__is_for_sale=True)]
 
-    product_sync.sync_due()
+    sync_products()
     add_shirt(fake)
     assert after("product.created", fake.product(10)) == [("RS", 19.5), ("RM", 20)]
     late = fake.product(12)
