@@ -11,11 +11,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from config.health import JOB_KINDS
+from config.lib import jobs
 from config.lib.admin import ReadOnlyAdmin, render_page
 from config.lib.jobs import Job
-from orders.models import Event, FailedJob, ProductSync, StoreSync
-from tickets.models import Website
+from orders.models import FailedJob
 
 LISTED = 25  # of each kind
 ADDRESS = re.compile(r"[^\s<>]+@[^\s<>]*\w")  # a mail server's refusal quotes the recipient
@@ -24,17 +23,6 @@ ADDRESS = re.compile(r"[^\s<>]+@[^\s<>]*\w")  # a mail server's refusal quotes t
 @dataclass(frozen=True)
 class Row:
     job: Job
-
-    @property
-    def name(self) -> str:
-        """Name the job without a subject, file name or tracking number, which are personal."""
-        if isinstance(self.job, Event):
-            return f"{self.job.get_kind_display()} {self.job.subject}"
-        if isinstance(self.job, StoreSync | ProductSync):
-            return str(self.job.store)
-        if isinstance(self.job, Website):
-            return self.job.address
-        return f"No. {str(self.job.pk)[:8]}"
 
     @property
     def link(self) -> str:
@@ -66,7 +54,7 @@ class FailedJobAdmin(ReadOnlyAdmin):
                 "rows": [Row(job) for job in model.failed().order_by("-created_at")[:LISTED]],
                 "may_retry": _may(request, "change", model),
             }
-            for kind, model in JOB_KINDS.items()
+            for kind, model in sorted(jobs.kinds().items())
             if _may(request, "view", model) and (count := model.failed().count())
         ]
         context = {"opts": self.opts, "sections": sections}
@@ -79,11 +67,11 @@ class FailedJobAdmin(ReadOnlyAdmin):
 def _try_again(request: HttpRequest) -> None:
     """Retry the job that the form names, or else every failed job of its kind."""
     kind = request.POST.get("kind", "")
-    if kind not in JOB_KINDS:
+    if (model := jobs.kinds().get(kind)) is None:
         raise Http404
-    if not _may(request, "change", JOB_KINDS[kind]):
+    if not _may(request, "change", model):
         raise PermissionDenied
-    failed = JOB_KINDS[kind].failed()
+    failed = model.failed()
     try:
         chosen = failed.filter(pk=request.POST["job"]) if "job" in request.POST else failed
     except (ValueError, ValidationError):

@@ -17,48 +17,18 @@ from prometheus_client.registry import Collector
 
 from agent.channels.api import ShopKey
 from agent.core.steps import Outcome
-from agent.models import ArticleDraft, Replay, Run, Trial
+from agent.models import Run
 from agent.runtime import runs, watchdog
-from config.lib.jobs import Job
+from config.lib import jobs
 from config.lib.shop_time import shop_time_exempt
-from orders.models import (
-    Event,
-    OrderImport,
-    Outage,
-    ProductSync,
-    StoreRefund,
-    StoreSync,
-    StoreUpdate,
-    Watch,
-    Webhook,
-    WriteBack,
-)
+from orders.models import Outage
 from tickets.inbox.queues import needs_person
-from tickets.models import Conversation, IncomingMail, Mail, Summary, Ticket, Translation, Website
+from tickets.models import Conversation, Ticket
 
 NO_DATABASE = "The database does not answer."
 LEAST_FREE_MEGABYTES = 16  # room for one upload
 WINDOW = timedelta(minutes=5)
 METRICS_KEY = ShopKey("DESKHAND_METRICS_KEY")
-JOB_KINDS: dict[str, type[Job]] = {
-    "outgoing_mail": Mail,
-    "incoming_mail": IncomingMail,
-    "outgoing_webhook": Webhook,
-    "store_update": StoreUpdate,
-    "store_sync": StoreSync,
-    "product_sync": ProductSync,
-    "write_back": WriteBack,
-    "store_refund": StoreRefund,
-    "order_import": OrderImport,
-    "website": Website,
-    "followed_parcel": Watch,
-    "replay": Replay,
-    "trial": Trial,
-    "article_draft": ArticleDraft,
-    "summary": Summary,
-    "translation": Translation,
-    "event": Event,
-}
 
 
 @shop_time_exempt
@@ -110,10 +80,7 @@ class Records(Collector):
             "unresolved": Ticket.objects.unresolved().count(),
             "overdue": Ticket.objects.filter(due_at__lt=timezone.now()).count(),
         }
-        jobs = {
-            kind: model._default_manager.exclude(due_at=None).count()
-            for kind, model in JOB_KINDS.items()
-        }
+        waiting_jobs = {name: kind.waiting().count() for name, kind in jobs.kinds().items()}
         waiting = {"person": Conversation.objects.filter(needs_person()).count()}
         failing = dict.fromkeys(Outage.objects.values_list("source", flat=True), 1)
         by_outcome = {outcome.value: outcomes.get(outcome, 0) for outcome in Outcome}
@@ -122,7 +89,7 @@ class Records(Collector):
         yield _gauge("recent_tokens", "Of those runs", "direction", tokens)
         yield _gauge("waiting_conversations", "In the inbox's queue", "for", waiting)
         yield _gauge("tickets", "Tickets", "state", tickets)
-        yield _gauge("waiting_errands", "Mail, webhooks and the like, not done", "kind", jobs)
+        yield _gauge("waiting_errands", "Jobs that are not done", "kind", waiting_jobs)
         yield _gauge("outage", "1 while something outside is failing", "source", failing)
 
 

@@ -46,7 +46,7 @@ TASKS = [
     Task("orders.webhooks.deliver_due", job="orders.Webhook"),
     Task("orders.stores.webhooks.process_due", job="orders.StoreUpdate"),
     Task("orders.stores.write_back.send_due", job="orders.WriteBack", seconds=60),
-    Task("orders.stores.refunds.pay_due", job="orders.StoreRefund", seconds=60),
+    Task("orders.stores.refunds.pay_due", job="orders.StoreRefund"),
     Task("orders.stores.sync.sync_orders", job="orders.StoreSync"),
     Task("orders.stores.sync.sync_products", job="orders.ProductSync", threads=1),
     Task("orders.importers.uploads.work", job="orders.OrderImport", seconds=3600),

@@ -87,7 +87,7 @@ def _save(purchases: list[Purchase]) -> None:
 
 def _delete_jobs(before: datetime) -> None:
     """Deletes the jobs that the history caused. The database held nothing real before `before`."""
-    for kind in jobs.kinds():
+    for kind in jobs.kinds().values():
         kind._default_manager.filter(created_at__lt=before).delete()
 
 

@@ -49,8 +49,7 @@ def report_failures() -> None:
         f"{failed.count():,} failed, and {failed.filter(due_at=None).count():,} of those have "
         f"been given up. The oldest is “{kind}” for {oldest.subject}. Failed jobs lists each."
     )
-    if not Outage.objects.filter(source=SOURCE, cause=cause).exists():
-        Outage.report(SOURCE, cause)
+    Outage.report(SOURCE, cause)
 
 
 def try_given_up_again() -> None:

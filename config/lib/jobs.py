@@ -51,6 +51,10 @@ class Job(models.Model):
         abstract = True
 
     @classmethod
+    def waiting(cls) -> QuerySet[Self]:
+        return cls._default_manager.exclude(due_at=None)
+
+    @classmethod
     def failed(cls) -> QuerySet[Self]:
         """Return the jobs that are failing or have given up."""
         only_crashed = Q(due_at=None, attempts__gte=len(cls.RETRY_MINUTES))  # so it has no error
@@ -60,6 +64,11 @@ class Job(models.Model):
     def deletable(cls) -> QuerySet[Self]:
         """Return the jobs that may be deleted once they are older than `KEPT_FOR`."""
         return cls._default_manager.filter(due_at=None)
+
+    @property
+    def public_name(self) -> str:
+        """Name the job without a subject, file name or tracking number, which are personal."""
+        return f"No. {str(self.pk)[:8]}"
 
     @property
     def state(self) -> str:
@@ -158,13 +167,16 @@ def describe_crash(error: Exception) -> str:
     return f"Deskhand failed with {type(error).__name__}. Its log has the details."
 
 
-def kinds() -> list[type[Job]]:
-    return [
-        model for model in apps.get_models() if issubclass(model, Job) and not model._meta.proxy
-    ]
+def kinds() -> dict[str, type[Job]]:
+    """Return every kind of job by its name in the metrics, such as `store_update`."""
+    return {
+        str(model._meta.verbose_name).replace(" ", "_"): model
+        for model in apps.get_models()
+        if issubclass(model, Job) and not model._meta.proxy
+    }
 
 
 def delete_expired() -> None:
-    for kind in kinds():
+    for kind in kinds().values():
         if kind.KEPT_FOR:
             delete_if_any(kind.deletable().filter(created_at__lt=timezone.now() - kind.KEPT_FOR))

@@ -31,7 +31,11 @@ class Outage(models.Model):
 
     @classmethod
     def report(cls, source: str, cause: object) -> None:
-        cls.objects.update_or_create(source=source[:200], defaults={"cause": str(cause)[:500]})
+        """Record a failure. Repeating one writes nothing, so a flood of bad requests is cheap."""
+        text = str(cause)[:500]
+        outage, _ = cls.objects.get_or_create(source=source[:200], defaults={"cause": text})
+        if outage.cause != text:
+            cls.objects.filter(pk=outage.pk).update(cause=text)
 
     @classmethod
     def clear(cls, source: str) -> None:

@@ -33,7 +33,7 @@ def follow_parcels() -> None:
         return
     _watch_newcomers()
     jobs.run_due(Watch.objects.all(), _poll, BATCH)
-    waiting = Watch.objects.exclude(due_at=None).filter(error__contains=easypost.NO_ACCOUNT)
+    waiting = Watch.waiting().filter(error__contains=easypost.NO_ACCOUNT)
     if Outage.objects.filter(source=ACCOUNTS).exists() and not waiting.exists():
         Outage.clear(ACCOUNTS)
 

@@ -144,8 +144,7 @@ def easypost_webhook(request: HttpRequest) -> HttpResponse:
 
 
 def _fault(cause: str, status: int) -> HttpResponse:
-    if not Outage.objects.filter(source=SOURCE, cause=cause).exists():  # anyone can post here
-        Outage.report(SOURCE, cause)
+    Outage.report(SOURCE, cause)
     return _answer(cause, status)
 
 

@@ -13,7 +13,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from orders.changes import ask_staff, lock
+from orders.changes import lock
 from orders.changes.kinds import get_kind
 from orders.models import Event, OrderChange, StoreRefund
 from orders.money import rounded
@@ -127,10 +127,6 @@ def issue_refund(key: UUID, staff: User, amount: Decimal) -> None:
 @transaction.atomic
 def refund_paid(job: StoreRefund) -> None:
     _reach(lock(job.change_id), Progress.REFUNDED, timezone.now())
-
-
-def refund_failed(job: StoreRefund) -> None:
-    ask_staff(job.change)
 
 
 def _issued_by(job: StoreRefund, refunds: Sequence[RefundRecord]) -> RefundRecord | None:

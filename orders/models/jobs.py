@@ -32,6 +32,10 @@ class Event(Job):
     def __str__(self) -> str:
         return f"{self.kind} {self.subject}"
 
+    @property
+    def public_name(self) -> str:
+        return f"{self.get_kind_display()} {self.subject}"
+
     def finish(self, **fields: object) -> None:
         Event.objects.filter(pk=self.pk).delete()
 

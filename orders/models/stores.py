@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from config.lib.encryption import EncryptedField, Unreadable
 from config.lib.jobs import ERROR_CHARACTERS, Job
+from orders.models.jobs import Event
 
 
 class Store(models.Model):
@@ -94,6 +95,10 @@ class Sync(Job):
 
     class Meta:
         abstract = True
+
+    @property
+    def public_name(self) -> str:
+        return str(self.store)
 
     @property
     def source(self) -> str:
@@ -225,7 +230,6 @@ class StoreRefund(Job):
     refunded_before = models.DecimalField(  # the sum of the refunds that staff saw at their click
         max_digits=15, decimal_places=3, null=True
     )
-    failure_told = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return f"Refund for {self.change}"
@@ -234,3 +238,9 @@ class StoreRefund(Job):
         if self.refunded_before is None:
             self.refunded_before = sum(each.amount for each in self.change.its_order.refunds.all())
         super().save(*args, **kwargs)
+
+    @transaction.atomic
+    def give_up(self, **fields: object) -> None:
+        """Leave the refund to staff, or raise `ClaimLost` if another worker has it by now."""
+        self.renew(due_at=None, **fields)
+        Event.objects.create(kind=Event.Kind.CHANGE_NEEDS_STAFF, subject=str(self.change_id))

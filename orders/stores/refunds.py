@@ -33,19 +33,13 @@ UNPAID = "The store has recorded the refund, but does not show the money as sent
 
 
 def pay_due() -> None:
-    """Try the due refunds, and tell staff once of each that has given up."""
     jobs.run_due(StoreRefund.objects.all(), _attempt)
-    untold = StoreRefund.objects.filter(due_at=None, done_at=None, failure_told=False)
-    for key in untold.values_list("pk", flat=True):
-        with transaction.atomic():
-            if untold.filter(pk=key).update(failure_told=True):
-                progress.refund_failed(StoreRefund.objects.get(pk=key))
 
 
 def _attempt(job: StoreRefund) -> None:
     store = job.change.its_order.store
     if store is None or not store.has_credentials:
-        job.renew(due_at=None, error=sending.NOT_CONNECTED)
+        job.give_up(error=sending.NOT_CONNECTED)
         return
     platform = platform_of(store)
     try:
@@ -54,7 +48,7 @@ def _attempt(job: StoreRefund) -> None:
     except (RemoteError, NotTaken, Ignored) as fault:
         job.renew(due_at=job.due_at, error=platform.describe(fault)[: jobs.ERROR_CHARACTERS])
         if isinstance(fault, Refused | NotTaken | InDoubt):
-            job.renew(due_at=None)
+            job.give_up()
         return
     if ours is None:
         job.fail(job.error or UNCONFIRMED)  # why the sending failed says more

@@ -36,7 +36,7 @@ def manager():
 def test_every_scheduled_function_exists_and_every_kind_of_job_has_one():
     assert all(callable(import_string(task.function)) for task in schedule.TASKS)
     handled = {task.job for task in schedule.TASKS if task.job} | {"orders.Watch"}
-    assert handled == {kind._meta.label for kind in jobs.kinds()}
+    assert handled == {kind._meta.label for kind in jobs.kinds().values()}
 
 
 @pytest.mark.both_databases

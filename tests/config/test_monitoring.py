@@ -7,7 +7,6 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from agent.models import Run
 from agent.runtime import watchdog
-from config import health
 from config.lib import jobs, logs
 from orders.models import Outage
 from tests.support.automation import work_off
@@ -73,9 +72,8 @@ def test_metrics_give_the_state_of_the_desk(client, settings):
 
 
 def test_every_kind_of_job_has_a_documented_label():
-    assert set(health.JOB_KINDS.values()) == set(jobs.kinds())
     manual = (ROOT / "docs/deployment.md").read_text()
-    assert not [kind for kind in health.JOB_KINDS if f"`{kind}`" not in manual]
+    assert not [kind for kind in jobs.kinds() if f"`{kind}`" not in manual]
 
 
 def test_a_log_line_names_its_run_and_holds_no_secret(monkeypatch):

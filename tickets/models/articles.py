@@ -89,6 +89,10 @@ class Website(Job):
         return self.address
 
     @property
+    def public_name(self) -> str:
+        return self.address
+
+    @property
     def page_urls(self) -> list[str]:
         return [page["url"] for page in self.pages.values()]
 

@@ -24,7 +24,7 @@ class Mail(Job):
     provider_id = models.CharField(max_length=250, blank=True, db_index=True)
 
     class Meta:
-        verbose_name_plural = "outgoing mail"
+        verbose_name = verbose_name_plural = "outgoing mail"
 
     def __str__(self) -> str:
         return self.subject

@@ -39,7 +39,7 @@ def effects(conversation: Conversation) -> Iterator[Effect]:
         yield Effect("The chat waits in the inbox for a person.")
     for mail in Mail.objects.order_by("pk"):
         yield Effect(f"A mail goes to {mail.to}: {mail.subject}", mail.body)
-    for kind in jobs.kinds():
+    for kind in jobs.kinds().values():
         if kind.IS_OUTGOING and kind is not Mail and not kind._meta.proxy:
             queued = kind._default_manager.filter(created_at__gte=conversation.created_at)
             if kind is WriteBack:  # an action's is shown above

@@ -20,8 +20,7 @@ class Command(BaseCommand):
             return
         doubtful = sending.doubt_older_calls(outages.Outage.objects.get(source=outages.HOLD).since)
         waiting = ", ".join(
-            f"{name}: {model._default_manager.exclude(due_at=None).count():,}"
-            for name, model in OUTGOING.items()
+            f"{name}: {model.waiting().count():,}" for name, model in OUTGOING.items()
         )
         remove_demo_skills()
         outages.Outage.clear(outages.HOLD)
