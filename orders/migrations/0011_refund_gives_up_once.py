@@ -3,7 +3,7 @@ from django.db import migrations
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("orders", "0009_edits_and_product_syncs"),
+        ("orders", "0010_mcp_secret_url"),
     ]
 
     operations = [
