@@ -7,13 +7,12 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import admin, messages
-from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Model, OuterRef, Q, QuerySet, Subquery
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
-from django.urls import URLPattern, path
+from django.urls import URLPattern
 from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 
@@ -27,7 +26,7 @@ from agent.evaluation.judging import contains_phrase
 from agent.evaluation.scenarios import as_yaml
 from agent.evaluation.shop_settings import published_settings, skill_settings, without_servers
 from agent.models import Case, Instructions, Play, Replay, Run
-from config.lib.admin import ReadOnlyAdmin, render_page
+from config.lib.admin import Page, ReadOnlyAdmin, page_urls, render_page, requires
 from orders.statuses import choices
 from tickets.inbox.staff import record
 from tickets.inbox.views import staff_of
@@ -95,7 +94,7 @@ class ReplayForm(forms.Form):
 
 
 @require_POST
-@permission_required(["agent.add_case", "agent.view_run"], raise_exception=True)
+@requires("agent.add_case", "agent.view_run")
 def save(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = get_object_or_404(Run, pk=run_id)
     verdict = getattr(run, "verdict", None)  # staff's verdict overrules the customer's rating
@@ -110,7 +109,7 @@ def save(request: HttpRequest, run_id: UUID) -> HttpResponse:
     return redirect("admin:agent_case_change", case.pk)
 
 
-@permission_required("agent.view_case", raise_exception=True)
+@requires("agent.view_case")
 def case_page(request: HttpRequest, pk: int) -> HttpResponse:
     case = get_object_or_404(Case, pk=pk)
     form = CaseForm(request.POST if request.method == "POST" else None, instance=case)
@@ -135,7 +134,7 @@ def case_page(request: HttpRequest, pk: int) -> HttpResponse:
     )
 
 
-@permission_required("agent.view_case", raise_exception=True)
+@requires("agent.view_case")
 def download(request: HttpRequest, pk: int) -> HttpResponse:
     case = get_object_or_404(Case, pk=pk)
     scenario = scenario_of(case, **published_settings(), **without_servers(skill_settings()))
@@ -148,7 +147,7 @@ def replay_all(request: HttpRequest) -> HttpResponse:
     return start_replay(request, Case.objects.all())
 
 
-@permission_required("agent.add_replay", raise_exception=True)
+@requires("agent.add_replay")
 def start_replay(request: HttpRequest, cases: QuerySet[Case]) -> HttpResponse:
     form = ReplayForm(request.POST)
     try:
@@ -162,7 +161,7 @@ def start_replay(request: HttpRequest, cases: QuerySet[Case]) -> HttpResponse:
     return redirect("admin:agent_replay_change", replay.pk)
 
 
-@permission_required("agent.view_replay", raise_exception=True)
+@requires("agent.view_replay")
 def replay_page(request: HttpRequest, pk: int) -> HttpResponse:
     replay = get_object_or_404(Replay, pk=pk)
     verdicts = list(replay.plays.values_list("passed", flat=True))
@@ -187,7 +186,7 @@ def replay_page(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
-@permission_required("agent.change_replay", raise_exception=True)
+@requires("agent.change_replay")
 def stop(request: HttpRequest, pk: int) -> HttpResponse:
     replaying.stop(get_object_or_404(Replay, pk=pk), staff_of(request))
     return redirect("admin:agent_replay_change", pk)
@@ -212,13 +211,12 @@ class CaseAdmin(ModelAdmin):
     actions = ["replay"]
 
     def get_urls(self) -> list[URLPattern]:
-        guarded = self.admin_site.admin_view
-        return [
-            path("save/<uuid:run_id>/", guarded(save), name="agent_case_save"),
-            path("replay/", guarded(replay_all), name="agent_case_replay"),
-            path("<int:pk>/download/", guarded(download), name="agent_case_download"),
-            *super().get_urls(),
+        pages: list[Page] = [
+            ("save/<uuid:run_id>/", save, "save"),
+            ("replay/", replay_all, "replay"),
+            ("<int:pk>/download/", download, "download"),
         ]
+        return [*page_urls(self, pages), *super().get_urls()]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Case]:
         played = Play.objects.filter(case=OuterRef("pk")).exclude(passed=None).order_by("-pk")
@@ -254,11 +252,7 @@ class ReplayAdmin(ReadOnlyAdmin):
     ordering = ["-pk"]
 
     def get_urls(self) -> list[URLPattern]:
-        guarded = self.admin_site.admin_view
-        return [
-            path("<int:pk>/stop/", guarded(stop), name="agent_replay_stop"),
-            *super().get_urls(),
-        ]
+        return [*page_urls(self, [("<int:pk>/stop/", stop, "stop")]), *super().get_urls()]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Replay]:
         passed = Count("plays", filter=Q(plays__passed=True))

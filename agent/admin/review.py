@@ -1,14 +1,12 @@
 """The staff pages for the review queue, traces, the dashboard, model prices and router examples."""
 
-from collections.abc import Callable
 from uuid import UUID
 
 from django.contrib import admin, messages
-from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import URLPattern, path, reverse
+from django.urls import URLPattern, reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 from unfold.admin import ModelAdmin
@@ -18,26 +16,18 @@ from agent.models import Dashboard, ModelPrice, RouterExample, Run
 from agent.models.review_flags import ReviewFlag
 from agent.review import queue, verdicts
 from agent.review.dashboard import health
-from agent.review.dashboard.period import Period
+from agent.review.dashboard.period import Period, chosen_days
 from agent.review.dashboard.summaries import PERIODS
 from agent.review.queue import VIEWS, Filters
 from agent.review.run_page import RunPage
 from agent.review.verdicts import ExampleForm, VerdictForm
-from config.lib.admin import ReadOnlyAdmin, render_page
+from config.lib.admin import Page, ReadOnlyAdmin, page_urls, render_page, requires
 from tickets.inbox.views import staff_of
 
 PAGE_SIZE = 25
-DEFAULT_DAYS = 30
-
-View = Callable[..., HttpResponse]
-
-
-def requires(*permissions: str) -> Callable[[View], View]:
-    return permission_required(["agent.view_run", *permissions], raise_exception=True)
 
 
 @require_safe
-@requires()
 def run_list(request: HttpRequest) -> HttpResponse:
     filters = Filters(request.GET)
     is_valid = filters.is_valid()
@@ -59,13 +49,11 @@ def run_list(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
-@requires()
 def trace(request: HttpRequest, pk: UUID) -> HttpResponse:
     return _trace_page(request, _load(request, pk))
 
 
 @require_safe
-@requires()
 def export(request: HttpRequest, pk: UUID) -> HttpResponse:
     return JsonResponse(
         _load(request, pk).export(),
@@ -144,17 +132,17 @@ class RunAdmin(ReadOnlyAdmin):
     """The list is the review queue, and a run's page is its trace, which nobody can edit."""
 
     def get_urls(self) -> list[URLPattern]:
-        guarded = self.admin_site.admin_view
-        return [
-            path("", guarded(run_list), name="agent_run_changelist"),
-            path("add/", guarded(self.add_view), name="agent_run_add"),
-            path("<uuid:pk>/change/", guarded(trace), name="agent_run_change"),
-            path("<uuid:pk>/export/", guarded(export), name="agent_run_export"),
-            path("<uuid:pk>/raw/", guarded(provider_messages), name="agent_run_raw"),
-            path("<uuid:pk>/verdict/", guarded(give_verdict), name="agent_run_verdict"),
-            path("<uuid:pk>/example/", guarded(add_example), name="agent_run_example"),
-            path("<uuid:pk>/article/", guarded(start_article), name="agent_run_article"),
+        pages: list[Page] = [
+            ("", run_list, "changelist"),
+            ("add/", self.add_view, "add"),
+            ("<uuid:pk>/change/", trace, "change"),
+            ("<uuid:pk>/export/", export, "export"),
+            ("<uuid:pk>/raw/", provider_messages, "raw"),
+            ("<uuid:pk>/verdict/", give_verdict, "verdict"),
+            ("<uuid:pk>/example/", add_example, "example"),
+            ("<uuid:pk>/article/", start_article, "article"),
         ]
+        return page_urls(self, pages, needs=["agent.view_run"])
 
 
 @admin.register(Dashboard)
@@ -162,8 +150,7 @@ class DashboardAdmin(ReadOnlyAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
-        chosen = (days for days in PERIODS if str(days) == request.GET.get("days"))
-        period = Period(next(chosen, DEFAULT_DAYS))
+        period = Period(chosen_days(request))
         context = {
             "periods": PERIODS,
             "period": period,

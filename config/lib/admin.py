@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import admin
+from django.contrib.auth.decorators import permission_required
 from django.db import models
 from django.db.models import Field
 from django.forms import MultipleChoiceField
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import URLPattern, path
 from django.utils.text import capfirst
 from unfold.admin import ModelAdmin, TabularInline
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
+
+Page = tuple[str, Callable[..., HttpResponseBase], str]  # its route, view and the end of its name
+View = TypeVar("View", bound=Callable[..., HttpResponseBase])
 
 
 class ChangeOnlyAdmin(ModelAdmin):
@@ -37,6 +42,20 @@ class OneRowAdmin(ChangeOnlyAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
         row, _ = self.model.objects.get_or_create(pk=1)
         return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", row.pk)
+
+
+def requires(*permissions: str) -> Callable[[View], View]:
+    """Makes a view answer 403 to staff who lack one of these permissions."""
+    return permission_required(permissions, raise_exception=True)
+
+
+def page_urls(owner: ModelAdmin, pages: list[Page], needs: Iterable[str] = ()) -> list[URLPattern]:
+    """Returns the URLs of an admin's own pages, for staff who have the permissions in `needs`."""
+    staff_only, prefix = owner.admin_site.admin_view, owner.opts.label_lower.replace(".", "_")
+    return [
+        path(route, staff_only(requires(*needs)(view)), name=f"{prefix}_{name}")
+        for route, view, name in pages
+    ]
 
 
 def render_page(

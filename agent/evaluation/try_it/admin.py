@@ -3,19 +3,18 @@
 from uuid import UUID
 
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 from django.utils import timezone
 
-from agent.channels.widget import pages
+from agent.channels.widget.pages import page as chat_page
 from agent.deciders.model.client import configured_model
 from agent.evaluation.try_it import chat
 from agent.models import Trial
 from agent.runtime import budget
-from config.lib.admin import ReadOnlyAdmin, render_page
+from config.lib.admin import Page, ReadOnlyAdmin, page_urls, render_page
 from orders.models import Customer, Order, Skill
 from orders.numbers import order_key
 from tickets.conversations.services import UNSTORABLE
@@ -28,49 +27,42 @@ MOST_LISTED = 10
 class TrialAdmin(ReadOnlyAdmin):
     def get_urls(self) -> list[URLPattern]:
         """Leaves out the admin's usual pages, which would show any trial to any manager."""
-        guarded = self.admin_site.admin_view
-        return [
-            path("", guarded(self.choose), name="agent_trial_changelist"),
-            path("<uuid:trial_id>/", guarded(self.trial_page), name="agent_trial_chat"),
-            *(
-                path(f"<uuid:trial_id>/{name}", view, name=f"agent_trial_{name}")
-                for name, view in chat.ENDPOINTS.items()
-            ),
+        pages: list[Page] = [("", choose, "changelist"), ("<uuid:trial_id>/", trial_page, "chat")]
+        endpoints = [
+            path(f"<uuid:trial_id>/{name}", view, name=f"agent_trial_{name}")
+            for name, view in chat.ENDPOINTS.items()
         ]
+        return [*page_urls(self, pages, needs=["agent.view_trial"]), *endpoints]
 
-    def choose(self, request: HttpRequest) -> HttpResponseBase:
-        """The search is sent by POST, so that an email address stays out of the logs."""
-        self.require(request)
-        if "customer" in request.POST:
-            return redirect("admin:agent_trial_chat", _start(request).pk)
-        query = UNSTORABLE.sub("", request.POST.get("q", "")).strip()[:200]
-        own = Trial.objects.filter(staff=staff_of(request), sequence__gt=0).defer("rows")
-        context = {
-            "query": query,
-            "drafts": _drafts(),
-            "customers": _customers(query),
-            "trials": own.select_related("customer").order_by("-created_at")[:MOST_LISTED],
-        }
-        return render_page(request, "try_it/choose.html", "Try it", context)
 
-    def trial_page(self, request: HttpRequest, trial_id: UUID) -> HttpResponseBase:
-        self.require(request)
-        trial = get_object_or_404(Trial.objects.defer("rows"), pk=trial_id, staff=request.user)
-        orders = Order.objects.filter(customer=trial.customer_id).order_by("-placed_at", "-pk")
-        return pages.page(
-            request,
-            "try_it/chat.html",
-            trial=trial,
-            token=chat.token_of(trial),
-            orders=orders.values_list("number", flat=True)[:MOST_LISTED],
-            drafts=_drafts(),
-            model=configured_model(),
-            is_budget_spent=budget.is_spent(),
-        )
+def choose(request: HttpRequest) -> HttpResponseBase:
+    """The search is sent by POST, so that an email address stays out of the logs."""
+    if "customer" in request.POST:
+        return redirect("admin:agent_trial_chat", _start(request).pk)
+    query = UNSTORABLE.sub("", request.POST.get("q", "")).strip()[:200]
+    own = Trial.objects.filter(staff=staff_of(request), sequence__gt=0).defer("rows")
+    context = {
+        "query": query,
+        "drafts": _drafts(),
+        "customers": _customers(query),
+        "trials": own.select_related("customer").order_by("-created_at")[:MOST_LISTED],
+    }
+    return render_page(request, "try_it/choose.html", "Try it", context)
 
-    def require(self, request: HttpRequest) -> None:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
+
+def trial_page(request: HttpRequest, trial_id: UUID) -> HttpResponseBase:
+    trial = get_object_or_404(Trial.objects.defer("rows"), pk=trial_id, staff=request.user)
+    orders = Order.objects.filter(customer=trial.customer_id).order_by("-placed_at", "-pk")
+    return chat_page(
+        request,
+        "try_it/chat.html",
+        trial=trial,
+        token=chat.token_of(trial),
+        orders=orders.values_list("number", flat=True)[:MOST_LISTED],
+        drafts=_drafts(),
+        model=configured_model(),
+        is_budget_spent=budget.is_spent(),
+    )
 
 
 def _start(request: HttpRequest) -> Trial:

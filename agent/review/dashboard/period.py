@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
+from django.http import HttpRequest
+
 from agent.models import DaySummary, ModelPrice
 from agent.review.dashboard import summaries
 from agent.review.dashboard.counts import Counts, Spend, tokens_outside_conversations
@@ -13,6 +15,7 @@ from config.lib.charts import MISSING, Chart, format_number
 from tickets.models import Message
 
 AGENT, STAFF = Message.Author.AGENT, Message.Author.STAFF
+DEFAULT_DAYS = 30
 MOST_COLUMNS = 30
 SECONDS_IN = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
 
@@ -148,6 +151,12 @@ class Period:
         medians = [column.wait(author) for column in self.columns]
         values = [seconds and seconds / SECONDS_IN[unit] for seconds in medians]
         return Chart("line", f"{author.label} reply time", self.labels, {"Median": values}, unit)
+
+
+def chosen_days(request: HttpRequest) -> int:
+    """Returns the length of the period that a page's address asks for."""
+    asked = request.GET.get("days")
+    return next((days for days in summaries.PERIODS if str(days) == asked), DEFAULT_DAYS)
 
 
 def _dates(first: date, last: date) -> str:

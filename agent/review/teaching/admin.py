@@ -5,25 +5,21 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import URLPattern, path, reverse
+from django.urls import URLPattern, reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from agent.models import ArticleDraft, Topic
+from agent.review.dashboard.period import chosen_days
 from agent.review.dashboard.summaries import PERIODS
 from agent.review.teaching import articles, topics
-from config.lib.admin import ChangeOnlyAdmin, render_page
+from config.lib.admin import ChangeOnlyAdmin, Page, page_urls, render_page, requires
 from tickets.inbox.staff import record
 from tickets.inbox.views import staff_of
 from tickets.models import Article
-
-TITLE = "What to teach it next"
-DEFAULT_DAYS = 30
-READ = ("agent.view_topic", "tickets.view_conversation")  # the page quotes conversations
 
 
 class ArticleForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -36,44 +32,44 @@ class ArticleForm(forms.ModelForm):  # type: ignore[type-arg]
 @admin.register(Topic)
 class TopicAdmin(ChangeOnlyAdmin):
     def get_urls(self) -> list[URLPattern]:
-        guarded = self.admin_site.admin_view
-        return [
-            path("", guarded(topic_list), name="agent_topic_changelist"),
-            path("<int:pk>/change/", guarded(write), name="agent_topic_change"),
-            path("<int:pk>/start/", guarded(start), name="agent_topic_start"),
-            path("<int:pk>/body/", guarded(body), name="agent_topic_body"),
-            path("<int:pk>/dismiss/", guarded(dismiss), name="agent_topic_dismiss"),
+        pages: list[Page] = [
+            ("", topic_list, "changelist"),
+            ("<int:pk>/change/", write, "change"),
+            ("<int:pk>/start/", start, "start"),
+            ("<int:pk>/body/", body, "body"),
+            ("<int:pk>/dismiss/", dismiss, "dismiss"),
         ]
+        # The pages quote conversations.
+        return page_urls(self, pages, needs=["agent.view_topic", "tickets.view_conversation"])
 
 
 @require_safe
 def topic_list(request: HttpRequest) -> HttpResponse:
-    _require(request)
-    days, dismissed = _days(request), "dismissed" in request.GET
+    days, dismissed = chosen_days(request), "dismissed" in request.GET
     found = topics.listed(timezone.now() - timedelta(days=days), dismissed=dismissed)
     context = {"topics": found, "periods": PERIODS, "days": days, "dismissed": dismissed}
-    return render_page(request, "teaching/topics.html", TITLE, context)
+    return render_page(request, "teaching/topics.html", "What to teach it next", context)
 
 
 @require_POST
+@requires("agent.change_topic")
 def dismiss(request: HttpRequest, pk: int) -> HttpResponse:
-    _require(request, "agent.change_topic")
     topic, wanted = get_object_or_404(Topic, pk=pk), "restore" not in request.POST
     with transaction.atomic():
         if Topic.objects.filter(pk=pk, is_dismissed=not wanted).update(is_dismissed=wanted):
             record(staff_of(request), topic, "Dismissed." if wanted else "Brought back.")
-    return redirect(f"{reverse('admin:agent_topic_changelist')}?days={_days(request)}")
+    return redirect(f"{reverse('admin:agent_topic_changelist')}?days={chosen_days(request)}")
 
 
 @require_POST
+@requires("tickets.add_article", "tickets.change_article")
 def start(request: HttpRequest, pk: int) -> HttpResponse:
-    _require(request, "tickets.add_article", "tickets.change_article")
     articles.start_article(get_object_or_404(Topic, pk=pk), staff_of(request))
     return redirect("admin:agent_topic_change", pk)
 
 
+@requires("tickets.change_article")
 def write(request: HttpRequest, pk: int) -> HttpResponse:
-    _require(request, "tickets.change_article")
     topic = get_object_or_404(Topic, pk=pk)
     if topic.article is None:
         return redirect("admin:agent_topic_changelist")
@@ -96,9 +92,9 @@ def write(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_safe
+@requires("tickets.change_article")
 def body(request: HttpRequest, pk: int) -> HttpResponse:
     """The page polls this while a model drafts the body."""
-    _require(request, "tickets.change_article")
     topic = get_object_or_404(Topic, pk=pk, article__isnull=False)
     context = _body_context(topic, ArticleForm(instance=topic.article))
     if context["draft"] and context["draft"].due_at:
@@ -110,12 +106,3 @@ def _body_context(topic: Topic, form: ArticleForm) -> dict[str, Any]:
     draft = ArticleDraft.objects.filter(article=topic.article_id).first()
     form.use_required_attribute = False  # an unpublished article may be saved with no body
     return {"topic": topic, "form": form, "draft": draft}
-
-
-def _days(request: HttpRequest) -> int:
-    return next((each for each in PERIODS if str(each) == request.GET.get("days")), DEFAULT_DAYS)
-
-
-def _require(request: HttpRequest, *permissions: str) -> None:
-    if not request.user.has_perms([*READ, *permissions]):
-        raise PermissionDenied

@@ -10,7 +10,7 @@ from django.core.exceptions import BadRequest, PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import URLPattern, path
+from django.urls import URLPattern
 from django.utils.decorators import method_decorator
 from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
 
@@ -19,7 +19,7 @@ from agent.setup.connections import sections, status
 from agent.setup.connections.forms import ConnectionForm, SettingsForm
 from agent.setup.connections.sections import Section
 from config.lib import outages
-from config.lib.admin import ChangeOnlyAdmin, render_page
+from config.lib.admin import ChangeOnlyAdmin, Page, page_urls, render_page
 from config.lib.one_row import cached_settings
 from orders.models import Outage, SiteSettings
 from tickets.inbox.staff import record
@@ -33,13 +33,13 @@ class SettingsPage(ChangeOnlyAdmin):
     FOOTNOTE = ""
 
     def get_urls(self) -> list[URLPattern]:
-        name, staff_only = f"agent_{self.opts.model_name}", self.admin_site.admin_view
-        to_page = staff_only(lambda request, pk: redirect(f"admin:{name}_changelist"))
-        return [
-            path("", staff_only(self.page), name=f"{name}_changelist"),
-            path("add/", staff_only(self.add_view), name=f"{name}_add"),  # which refuses
-            path("<pk>/change/", to_page, name=f"{name}_change"),
+        page_name = f"admin:agent_{self.opts.model_name}_changelist"
+        pages: list[Page] = [
+            ("", self.page, "changelist"),
+            ("add/", self.add_view, "add"),  # which refuses
+            ("<pk>/change/", lambda request, pk: redirect(page_name), "change"),
         ]
+        return page_urls(self, pages)
 
     @method_decorator([sensitive_post_parameters(), sensitive_variables()])
     def page(self, request: HttpRequest) -> HttpResponse:
