@@ -255,6 +255,7 @@ def inbox_pages() -> dict[str, str]:
         "inbox, a ticket": f"{tickets}{ticket.pk}/change/",
         "inbox, searched": f"{inbox}search/?q=order",
         "inbox, searched in vain": f"{inbox}search/?q=zeppelin",
+        "inbox, searched with an accent": f"{inbox}search/?q=émile",
         "inbox, searched by customer": f"{inbox}search/?q={ticket.customer.email}",
         "inbox, searched by ticket": f"{inbox}search/?q={ticket}",
     }

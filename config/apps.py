@@ -2,6 +2,9 @@ from typing import Any
 
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
+from django.db.models import CharField, TextField
+
+from config.lib.querysets import ContainsInAnyCase
 
 
 class ProjectConfig(AppConfig):
@@ -9,6 +12,8 @@ class ProjectConfig(AppConfig):
 
     def ready(self) -> None:
         connection_created.connect(replace_dead_connections)
+        CharField.register_lookup(ContainsInAnyCase)
+        TextField.register_lookup(ContainsInAnyCase)
 
 
 def replace_dead_connections(connection: Any, **_: object) -> None:

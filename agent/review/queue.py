@@ -14,7 +14,6 @@ from agent.core.steps import Outcome
 from agent.models import Run, Verdict
 from agent.models.review_flags import ANALYST, ReviewFlag
 from agent.review.fields import label
-from config.lib.querysets import containing
 from orders.models import Customer
 from orders.numbers import order_key, without_label
 from orders.statuses import choices
@@ -57,7 +56,7 @@ def matching(words: str) -> Q:
     Rare words are found in one pass over all messages. Common words are tested run by run, which
     soon fills a page.
     """
-    said = Message.objects.filter(containing("text", words)).order_by().values_list("pk", flat=True)
+    said = Message.objects.filter(text__icontains=words).order_by().values_list("pk", flat=True)
     if len(few := list(said[:RARE])) < RARE:
         return _any_of(Q(message__in=few), Q(reply__in=few), *_related_to(words))
     in_text = Q(message__text__icontains=words) | Q(reply__text__icontains=words)

@@ -1,23 +1,58 @@
-"""Deletes and reads querysets in ways that suit SQLite and PgBouncer."""
+"""Searches, deletes and reads querysets in ways that suit SQLite, PostgreSQL and PgBouncer."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
-from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Collate, Upper
-from django.db.models.lookups import Contains
+from django.db.models.lookups import Contains, IContains, Regex
+
+CASED_LETTERS_END = 0x20000  # no letter beyond this code point has a capital
 
 
-def containing(field: str, words: str) -> Q:
-    """Match the rows whose field holds the words, in any letter case."""
-    if connection.vendor == "postgresql" and words.isascii():
-        capitals = Upper(Collate(field, "C"))  # twice as fast as a language's collation
-        return Q(Contains(capitals, words.upper()))
-    spellings = {words}
-    if connection.vendor == "sqlite" and not words.isascii():  # it folds only the case of ASCII
-        spellings |= {words.lower(), words.upper(), words.title()}
-    return Q(*((f"{field}__icontains", each) for each in sorted(spellings)), _connector=Q.OR)
+class ContainsInAnyCase(IContains):
+    """Replaces `icontains` on text fields, so that "émile" finds "Émile" in every database.
+
+    SQLite knows the capitals of ASCII letters only, and so does PostgreSQL in the C locale. For
+    words with other letters, the pattern therefore lists each letter's forms: [Éé][Mm][Ii].
+    """
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+        if not self._has_cases_beyond_ascii():
+            return self.as_sql(compiler, connection)
+        column, parameters = self.process_lhs(compiler, connection)
+        literal = re.sub(r"[*?[]", r"[\g<0>]", self.rhs)
+        return f"{column} GLOB %s", (*parameters, f"*{_in_any_case(literal)}*")
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        if not isinstance(self.rhs, str):
+            return self.as_sql(compiler, connection)
+        column = Collate(self.lhs, "C")  # twice as fast as a language's collation
+        if self._has_cases_beyond_ascii():
+            return compiler.compile(Regex(column, _in_any_case(re.escape(self.rhs))))
+        return compiler.compile(Contains(Upper(column), self.rhs.upper()))
+
+    def _has_cases_beyond_ascii(self) -> bool:
+        words = self.rhs if isinstance(self.rhs, str) else ""  # or else it is an expression
+        return any(not each.isascii() and each.lower() != each.upper() for each in words)
+
+
+def _in_any_case(pattern: str) -> str:
+    forms = _letter_forms()
+    return "".join(f"[{forms[each]}]" if each in forms else each for each in pattern)
+
+
+@cache
+def _letter_forms() -> dict[str, str]:
+    """Map each letter that has a case to all its forms. Greek's sigma, for one, has three."""
+    alike: dict[str, str] = defaultdict(str)
+    for letter in map(chr, range(CASED_LETTERS_END)):
+        if letter.lower() != letter.upper():
+            alike[letter.upper().casefold()] += letter
+    return {letter: forms for forms in alike.values() for letter in forms}
 
 
 def delete_if_any(rows: QuerySet[Any]) -> None:

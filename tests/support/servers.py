@@ -101,9 +101,7 @@ def postgresql_server(durable=False):
             shutil.chown(data, user)
         quietly = {"user": user, "cwd": data, "stderr": subprocess.DEVNULL}
         create = [initdb, "-D", data, "-U", "deskhand", "-A", "trust", "-E", "UTF8", "--no-sync"]
-        subprocess.run(
-            [*create, "--locale=C.UTF-8"], check=True, stdout=subprocess.DEVNULL, **quietly
-        )
+        subprocess.run([*create, "--locale=C"], check=True, stdout=subprocess.DEVNULL, **quietly)
         start = [initdb.with_name("postgres"), "-D", data, "-h127.0.0.1", f"-p{port}", "-k", ""]
         start += ["-c", "track_commit_timestamp=on"] if durable else ["-F"]
         with Service(start, accepts, signal.SIGINT, url, **quietly) as service:

@@ -56,9 +56,7 @@ def _mentions(words: str) -> Q:
     )
     found = Q()
     for word in filter(None, map(str.strip, re.split("[,，、]", words))):
-        # Unlike LIKE on SQLite, a pattern ignores the case of letters beyond ASCII too.
-        pattern = re.escape(word)
-        found |= Q(issue__iregex=pattern) | Q(Exists(written.filter(text__iregex=pattern)))
+        found |= Q(issue__icontains=word) | Q(Exists(written.filter(text__icontains=word)))
     return found
 
 

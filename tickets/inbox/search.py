@@ -10,7 +10,6 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from config.lib.querysets import containing
 from orders.models import Customer, Order, Shipment
 from orders.numbers import order_key, tracking_key, without_label
 from tickets.inbox import queues
@@ -109,7 +108,8 @@ class Search:
 
     def _has(self, *fields: str) -> Q:
         each_term = (
-            reduce(or_, (containing(name, term) for name in fields)) for term in self.terms
+            reduce(or_, (Q(**{f"{name}__icontains": term}) for name in fields))
+            for term in self.terms
         )
         return reduce(and_, each_term)
 
