@@ -1,11 +1,11 @@
 """Ways to make things happen in the middle of a run, or all at once."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 
 from agent.runtime.journal import Journal
 
@@ -50,3 +50,15 @@ def together(*jobs):
 
     with ThreadPoolExecutor(len(jobs)) as threads:
         return list(threads.map(do, jobs))
+
+
+def overlapping(first, second):
+    """On PostgreSQL, commits `first` only once `second` has finished or waits for a lock."""
+    waiting = "SELECT 1 FROM pg_locks WHERE NOT granted"
+    with ThreadPoolExecutor(1) as thread:
+        with transaction.atomic(), connection.cursor() as cursor:
+            first()
+            later = thread.submit(together, second)
+            while not (later.done() or cursor.execute(waiting).fetchone()):
+                wait([later], timeout=0.01)
+        later.result()

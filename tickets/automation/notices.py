@@ -10,6 +10,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from tickets import ticketing
+from tickets.automation import batches
 from tickets.channels import Email
 from tickets.conversations import services
 from tickets.mail import outbox, threads
@@ -55,9 +56,13 @@ def unreached(ticket: Ticket) -> list[Conversation]:
 
 
 def mail_thread(ticket: Ticket) -> Conversation | None:
-    """Return the email conversation with the ticket's customer, and start one if there is none."""
+    """Return the email conversation with the ticket's customer, and start one if there is none.
+
+    Call it in a transaction. It takes the ticket's lock, so that two callers start one thread.
+    """
     if ticket.customer is None or not ticket.customer.email:
         return None
+    batches.lock(ticket.pk)
     if thread := _existing_thread(ticket):
         return thread
     with translation.override(ticket.language or "en"):

@@ -19,9 +19,9 @@ from tests.support.catalogue import (
     vest,
 )
 from tests.support.change_dialog import Dialog
-from tests.support.races import together
+from tests.support.races import overlapping, together
 from tests.support.shop import ALEX, BLAKE, NOW, Chat
-from tests.support.staff import hire, logged_in
+from tests.support.staff import hire, logged_in, open_ticket_form
 from tickets import ticketing
 from tickets.conversations.services import start_conversation
 from tickets.customer_panel import making
@@ -223,6 +223,26 @@ def test_a_change_under_way_does_not_hold_up_its_orders_tickets():
         changes.lock(change.pk)
         together(save_a_ticket)
     assert order.tickets.count() == 1
+
+
+@pytest.mark.both_databases
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time.")
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("order", [("reply", "change"), ("change", "reply")], ids="-".join)
+def test_a_reply_and_a_change_at_the_same_instant_share_one_mail_thread(desk, order):
+    unshipped(vest())
+    ticket = ticketing.create(Ticket(issue="Rang us", order=Order.objects.get()), "a test")
+    submit, dialog = (
+        open_ticket_form(logged_in(hire("lee")), ticket),
+        Dialog(desk, ticket, "cancellation"),
+    )
+    acts = {
+        "reply": lambda: submit(send="open", text="Hello"),
+        "change": lambda: dialog.post("make"),
+    }
+    overlapping(*map(acts.get, order))
+    thread = ticket.conversations.get()
+    assert (thread.messages.get().text, OrderChange.objects.get().origin) == ("Hello", thread.pk)
 
 
 def test_a_mails_sender_is_not_taken_for_proof(desk):
