@@ -11,6 +11,7 @@ from unfold.admin import ModelAdmin, StackedInline
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from config.lib.admin import OneRowAdmin, ShowsAmounts, TableInline, checkboxes
+from config.lib.bad_input import AutocompleteAdmin
 from orders.changes.kinds.claim import PROBLEMS
 from orders.models import (
     ADDRESS_FIELDS,
@@ -72,7 +73,7 @@ class CustomerAdmin(ModelAdmin):
 
 
 @admin.register(Order)
-class OrderAdmin(ShowsAmounts, ModelAdmin):
+class OrderAdmin(ShowsAmounts, AutocompleteAdmin):
     list_display = ["number", "customer", "status", "placed_at"]
     list_filter = ["status"]
     search_fields = ["number", "customer__email", "customer__name", "shipments__tracking_number"]
@@ -101,7 +102,7 @@ class OrderAdmin(ShowsAmounts, ModelAdmin):
 
 
 @admin.register(Shipment)
-class ShipmentAdmin(ShowsContents, ModelAdmin):
+class ShipmentAdmin(ShowsContents, AutocompleteAdmin):
     list_display = ["__str__", "order", "status", "estimated_delivery"]
     list_filter = ["status"]
     search_fields = ["tracking_number", "order__number"]

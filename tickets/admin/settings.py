@@ -182,8 +182,9 @@ class TicketRuleAdmin(ModelAdmin):
             for name, errors in form.errors.items()
             if name.startswith("if_") or name in ("when", "hours")
         ]
-        found = rules.matching(form.instance, timezone.now()).order_by("-pk")
-        context = {"faults": faults, "count": found.count(), "tickets": found[:PREVIEWED]}
+        found = Ticket.objects.none() if faults else rules.matching(form.instance, timezone.now())
+        newest = found.order_by("-pk")[:PREVIEWED]
+        context = {"faults": faults, "count": found.count(), "tickets": newest}
         context["is_timed"] = form.instance.when == TicketRule.When.TIME_PASSED
         return render(request, "staff/rule/matches.html", context)
 

@@ -14,9 +14,9 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.text import Truncator
-from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
+from config.lib.bad_input import AutocompleteAdmin
 from tickets import approvals, ticketing
 from tickets.admin import ticket_actions, ticket_reply_box
 from tickets.automation import batches
@@ -95,7 +95,7 @@ class DueFilter(admin.SimpleListFilter):
 
 
 @admin.register(Ticket)
-class TicketAdmin(ModelAdmin):
+class TicketAdmin(AutocompleteAdmin):
     form = TicketForm
     list_display = ["number", "about", "sender", "state", "urgency", "due", "category", "owner"]
     list_display_links = ["number", "about"]
