@@ -1,11 +1,12 @@
-"""Tells which hosts a connection that was typed on a staff page must not reach.
+"""Tells which hosts an address that was typed on a staff page must not reach.
 
-Loopback and private networks are allowed, since a shop's own model or mail server lives there.
+A model or mail server may be on loopback or a private network, so only what `is_off_limits` is
+refused. A website or an action must be at an address that `is_public`.
 """
 
 import re
 import socket
-from ipaddress import IPv6Address, ip_address, ip_network
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 OFF_LIMITS = (
     "This address is link-local or belongs to a cloud's metadata service, so Deskhand does not "
@@ -19,7 +20,11 @@ METADATA = [
         *("fd00:ec2::/32", "fd20:ce::254"),
     )
 ]
-NAT64 = ip_network("64:ff9b::/96")
+PUBLIC_IPV6, NAT64 = ip_network("2000::/3"), ip_network("64:ff9b::/96")
+# Some versions of Python call these global: protocol assignments, 6to4 and Azure's host agent.
+NOT_PUBLIC = [
+    ip_network(each) for each in ("192.0.0.0/24", "192.88.99.0/24", "2002::/16", "168.63.129.16")
+]
 
 
 def is_host(text: str) -> bool:
@@ -45,3 +50,11 @@ def is_refused(ip: str) -> bool:
     if isinstance(address, IPv6Address) and (address.ipv4_mapped or address in NAT64):
         address = ip_address(address.packed[-4:])
     return address.is_link_local or any(address in network for network in METADATA)
+
+
+def is_public(address: IPv4Address | IPv6Address) -> bool:
+    if address in NAT64:  # how a network with only IPv6 reaches an IPv4 address
+        return is_public(IPv4Address(address.packed[-4:]))
+    if address.is_multicast or (address.version == 6 and address not in PUBLIC_IPV6):
+        return False
+    return address.is_global and not any(address in network for network in NOT_PUBLIC)

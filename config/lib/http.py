@@ -8,24 +8,21 @@ import json
 import socket
 import ssl
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from ipaddress import ip_address
 from typing import Any
 
 import httpx2
 from django.conf import settings
 
+from config.lib.hosts import is_public
+from config.lib.threads import call_within
+
 MAX_BYTES = 20_000_000
 BAD_CERTIFICATE = "its HTTPS certificate is not valid. It may have expired, or name another host."
-PUBLIC_IPV6, NAT64 = ip_network("2000::/3"), ip_network("64:ff9b::/96")
-# Some versions of Python call these global: protocol assignments, 6to4 and Azure's host agent.
-NOT_PUBLIC = [
-    ip_network(each) for each in ("192.0.0.0/24", "192.88.99.0/24", "2002::/16", "168.63.129.16")
-]
 
 
 class RemoteError(Exception):
@@ -72,43 +69,39 @@ def request(
     public_only: bool = False,
     **options: Any,
 ) -> Answer:
-    """Send the request in a thread, since a socket's timeout covers one read and no DNS look-up.
+    """Send the request and read its whole answer within `seconds`, or raise `RemoteError`.
 
     `max_bytes` counts the body after decompression. With `public_only`, no proxy is used, and a
     host with a private address is refused unless it is in `DESKHAND_PRIVATE_HOSTS`.
     """
     exchange = _exchange_in_public if public_only else _exchange
-    line, thread = _Line(), ThreadPoolExecutor(1, "remote")
-    options |= {"timeout": seconds, "extensions": {"trace": line.notice}, "follow_redirects": False}
+    held = _Socket()
+    options |= {"timeout": seconds, "extensions": {"trace": held.notice}, "follow_redirects": False}
     try:
-        return thread.submit(exchange, method, url, max_bytes, options).result(seconds)
+        return call_within(seconds, lambda: exchange(method, url, max_bytes, options))
     except (httpx2.ConnectError, httpx2.InvalidURL, httpx2.UnsupportedProtocol) as error:
-        raise Unreachable(f"Cannot connect: {_why_not(error)}") from error
+        raise Unreachable(f"Cannot connect: {_connection_fault(error)}") from error
     except UnicodeError as error:
         raise Unreachable("The address or a key holds a character that cannot be sent.") from error
     except (TimeoutError, httpx2.TimeoutException) as error:
-        if line.cut():
+        if held.close():
             raise RemoteError(f"No full answer came within {seconds:g} s.") from error
         raise Unreachable(f"Cannot connect within {seconds:g} s.") from error
     except httpx2.HTTPError as error:
         raise RemoteError(f"The connection broke ({type(error).__name__}).") from error
     finally:
-        line.cut()
-        thread.shutdown(wait=False)
+        held.close()
 
 
 def check_public(url: str, *, seconds: float) -> None:
     """Raise `Unreachable` where `public_only` would, after a look-up and with no connection."""
-    thread = ThreadPoolExecutor(1, "remote")
     try:
-        thread.submit(_checked_addresses, httpx2.URL(url)).result(seconds)
+        call_within(seconds, lambda: _checked_addresses(httpx2.URL(url)))
     except (TimeoutError, UnicodeError, httpx2.InvalidURL) as error:
         raise Unreachable("Its server's name could not be looked up. Check it.") from error
-    finally:
-        thread.shutdown(wait=False)
 
 
-def _why_not(error: BaseException) -> str:
+def _connection_fault(error: BaseException) -> str:
     """Say why no connection was made, from the system's error that lies under the library's."""
     cause: BaseException | None = error
     while cause and not isinstance(cause, OSError):
@@ -178,42 +171,34 @@ def _checked_addresses(url: httpx2.URL) -> list[str]:
     return [str(each) for each in sorted(addresses, key=lambda each: each.version)]
 
 
-def is_public(address: IPv4Address | IPv6Address) -> bool:
-    if address in NAT64:  # how a network with only IPv6 reaches an IPv4 address
-        return is_public(IPv4Address(address.packed[-4:]))
-    if address.is_multicast or (address.version == 6 and address not in PUBLIC_IPV6):
-        return False
-    return address.is_global and not any(address in network for network in NOT_PUBLIC)
-
-
 @cache
 def _tls() -> ssl.SSLContext:
     """Load the system's certificates once, since that takes longer than most requests do."""
     return httpx2.create_ssl_context()
 
 
-class _Line:
-    """A request's connection. Cutting it ends the thread, and nothing is sent afterwards."""
+class _Socket:
+    """Holds a request's socket. Closing it ends the thread, and nothing is sent afterwards."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._socket: socket.socket | None = None
-        self._is_cut = False
+        self._is_closed = False
 
     def notice(self, event: str, details: dict[str, Any]) -> None:
         if not event.endswith("connect_tcp.complete"):
             return
         connection = details["return_value"].get_extra_info("socket")
         with self._lock:
-            if self._is_cut:
+            if self._is_closed:
                 connection.close()
                 raise TimeoutError
             self._socket = connection.dup()  # TLS takes the original away
 
-    def cut(self) -> bool:
+    def close(self) -> bool:
         """Close the connection, and return whether there had been one."""
         with self._lock:
-            self._is_cut = True
+            self._is_closed = True
             if self._socket:
                 with self._socket, suppress(OSError):
                     self._socket.shutdown(socket.SHUT_RDWR)

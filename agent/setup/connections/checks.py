@@ -1,9 +1,7 @@
 """The Test buttons. Each tries the settings in use, within a time limit, and says what it found."""
 
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
@@ -14,6 +12,7 @@ from agent.deciders.model.client import PROTOCOL, configured_model
 from agent.runtime.journal import release_connection
 from agent.setup.connections.probe import probe_protocols
 from config.lib.site_settings import SiteSettings
+from config.lib.threads import call_within
 from tickets.mail import advice, outbox, servers
 
 MODEL_SECONDS = 40  # under the minute after which proxies usually give up
@@ -91,20 +90,9 @@ def check_mailbox(staff: User) -> Result:
 
 
 def _failure_of(attempt: Callable[[], None]) -> Exception | None:
-    """Run it in a thread, since a socket's timeout covers one read and no DNS look-up."""
-    outcome: Future[Exception | None] = Future()
-
-    def run() -> None:
-        try:
-            attempt()
-        except Exception as error:  # each library fails in its own way
-            outcome.set_result(error)
-        else:
-            outcome.set_result(None)
-
     release_connection()
-    threading.Thread(target=run, name="mail-test", daemon=True).start()
     try:
-        return outcome.result(MAIL_SECONDS)
-    except TimeoutError:
-        return TimeoutError(f"no answer within {MAIL_SECONDS} seconds")
+        call_within(MAIL_SECONDS, attempt)
+    except Exception as error:  # each library fails in its own way
+        return error
+    return None
