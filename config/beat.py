@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from django.conf import settings
 
-from config.celery import show_life
+from config.celery import touch_heartbeat_file
 from config.schedule import TASKS, Task
 
 
@@ -19,7 +19,7 @@ def run(timer: sched.scheduler) -> None:
     def send(task: Task) -> None:
         timer.enter(task.seconds, 0, send, (task,))
         if task.send():
-            show_life()
+            touch_heartbeat_file()
 
     for task in TASKS:
         if task.seconds:

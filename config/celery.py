@@ -29,8 +29,8 @@ def keep_our_logging(**_: Any) -> None:
 
 
 @signals.heartbeat_sent.connect
-def show_life(**_: Any) -> None:
-    """Touch the heartbeat file, which a health check can read without starting Python."""
+def touch_heartbeat_file(**_: Any) -> None:
+    """Show that the process lives, in a way that a health check can read without Python."""
     if path := env.text("DESKHAND_HEARTBEAT_FILE"):
         with suppress(OSError):  # the check will fail, and the work should go on
             Path(path).touch()

@@ -46,7 +46,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 @never_cache
 def readyz(request: HttpRequest) -> HttpResponse:
     """Report readiness by how long work has waited, since a live worker may be taking nothing."""
-    if cause := _lack_of_room():
+    if cause := _disk_fault():
         return JsonResponse({"ready": False, "cause": cause}, status=503)
     try:
         waits, gave_up = _longest_waits(), watchdog.last_chat_found_no_worker()
@@ -64,10 +64,10 @@ def metrics(request: HttpRequest) -> HttpResponse:
     if not METRICS_KEY(request):
         refusal = "Send DESKHAND_METRICS_KEY as a bearer token. With none set, this is closed."
         return HttpResponse(refusal, status=401, content_type="text/plain")
-    return HttpResponse(generate_latest(Records()), content_type=CONTENT_TYPE_LATEST)
+    return HttpResponse(generate_latest(DatabaseMetrics()), content_type=CONTENT_TYPE_LATEST)
 
 
-class Records(Collector):
+class DatabaseMetrics(Collector):
     """Reads the metrics from the database, so that any web process reports the whole desk."""
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
@@ -100,7 +100,7 @@ def _gauge(name: str, meaning: str, label: str, values: dict[str, int]) -> Gauge
     return gauge
 
 
-def _lack_of_room() -> str | None:
+def _disk_fault() -> str | None:
     for name in ("data", "temp"):
         try:
             disk = os.statvfs(settings.DATA_DIR if name == "data" else tempfile.gettempdir())

@@ -97,7 +97,7 @@ def hold_label(request: HttpRequest) -> list[str] | None:
     return ["Restored copy: on hold", "danger"] if is_shown else None
 
 
-def land(request: HttpRequest) -> HttpResponse:
+def home(request: HttpRequest) -> HttpResponse:
     """Redirect to the sidebar's first page: the checklist while it leads, and then the inbox."""
     for section in sidebar(request):
         for item in section["items"]:

@@ -39,7 +39,7 @@ def command_line(process: str, bind: str) -> list[str]:
     return [*MODULE, *arguments[process]]
 
 
-def become(process: str, bind: str) -> None:
+def run_in_place(process: str, bind: str) -> None:
     """Run the process in this interpreter, so that Django loads once and its forks share memory."""
     command = command_line(process, bind)
     os.environ.update(environment())
@@ -71,9 +71,9 @@ class Process:
     def start(self) -> None:
         self.child = subprocess.Popen(self.command, env=self.environment, stdin=subprocess.DEVNULL)
         self.started = time.monotonic()
-        threading.Thread(target=_guard, args=[self.child]).start()
+        threading.Thread(target=_stop_with_parent, args=[self.child]).start()
 
-    def revive(self) -> None:
+    def restart_if_stopped(self) -> None:
         status = self.child.poll()
         if status is None:
             return
@@ -85,7 +85,7 @@ class Process:
         self.start()
 
 
-def _guard(child: subprocess.Popen[bytes]) -> None:
+def _stop_with_parent(child: subprocess.Popen[bytes]) -> None:
     """If this process is killed outright, its pipe closes, and a shell then stops the child."""
     script = f"read line || kill {child.pid} 2> /dev/null"
     with subprocess.Popen(["/bin/sh", "-c", script], stdin=subprocess.PIPE) as guard:
@@ -104,7 +104,7 @@ def supervise(processes: list[Process], announce_if_ready: Callable[[], bool]) -
             process.start()
         while not stop.wait(0.2):
             for process in processes:
-                process.revive()
+                process.restart_if_stopped()
             announced = announced or announce_if_ready()
     finally:
         _stop([process.child for process in processes if hasattr(process, "child")])

@@ -14,7 +14,7 @@ KEY_CHARACTERS = 20
 OTHER_KEYS = ("DESKHAND_API_KEY", "DESKHAND_LOGIN_SECRET", "DESKHAND_METRICS_KEY")
 
 
-def require_fit() -> None:
+def require_safe_settings() -> None:
     if settings.DESKHAND_PRODUCTION and (faults := list(_faults())):
         raise CommandError("\n  ".join(["Not fit for production:", *faults]))
 

@@ -5,7 +5,7 @@ from agent.channels.api import api
 from agent.demo.skills import visits
 from agent.demo.storefront import chat_page, storefront
 from config import first_login, health
-from config.navigation import land
+from config.navigation import home
 from orders.carriers.updates import easypost_webhook
 
 handler403 = "config.admin.forbidden"
@@ -25,6 +25,6 @@ urlpatterns = [
     path("admin/welcome/", first_login.page, name="first_login"),
     path("admin/login/", first_login.once_staff_exist(admin.site.login)),
     path("admin/assist/", include("agent.assist.views")),
-    path("admin/", admin.site.admin_view(land)),
+    path("admin/", admin.site.admin_view(home)),
     path("admin/", admin.site.urls),
 ]

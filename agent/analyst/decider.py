@@ -1,6 +1,4 @@
-"""Decides the analyst's steps. A saved question is followed if one matches; otherwise the model
-decides.
-"""
+"""Decides the analyst's steps: by a saved question if one matches, and otherwise by the model."""
 
 import hashlib
 from dataclasses import dataclass, replace

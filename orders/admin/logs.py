@@ -18,12 +18,12 @@ from orders.models import Watch, Webhook
 class WatchAdmin(ReadOnlyAdmin):
     """Lists the followed tracking numbers, and why EasyPost refused any."""
 
-    list_display = fields = ["key", "standing", "tracker_id", "created_at", "error"]
+    list_display = fields = ["key", "follow_state", "tracker_id", "created_at", "error"]
     search_fields = ["key", "tracker_id", "error"]
     ordering = ["-pk"]
 
     @admin.display(description="State")
-    def standing(self, watch: Watch) -> str:
+    def follow_state(self, watch: Watch) -> str:
         return "Following" if watch.due_at and watch.tracker_id else watch.state
 
 

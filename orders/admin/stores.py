@@ -107,7 +107,7 @@ class StoreAdmin(ModelAdmin):
     form = StoreForm
     actions = None
     list_display = ["name", "address", "synced_at", "writes_back", "fault"]
-    change_form_outer_before_template = "stores/standing.html"
+    change_form_outer_before_template = "stores/connection.html"
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(press)

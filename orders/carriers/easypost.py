@@ -25,7 +25,7 @@ STATUSES = {
     "return_to_sender": ShipmentStatus.RETURNED_TO_SENDER,
     "failure": ShipmentStatus.DELIVERY_FAILED,
 }
-MISHAPS = {"lost": ShipmentStatus.LOST, "damaged": ShipmentStatus.DAMAGED}
+STATUS_DETAILS = {"lost": ShipmentStatus.LOST, "damaged": ShipmentStatus.DAMAGED}
 MAX_BYTES = 2_000_000
 NO_ACCOUNT = "CREDENTIALS_NOT_FOUND"
 SIGNATURE_LIFE = timedelta(minutes=5)  # room for a clock that is a little off
@@ -38,10 +38,12 @@ FAULTS = {
 }
 
 # A carrier's text is cut to fit, since one odd scan should not cost us the others.
-Words = Annotated[str, AfterValidator(lambda text: " ".join(text.replace("\0", "").split())[:200])]
+ShortText = Annotated[
+    str, AfterValidator(lambda text: " ".join(text.replace("\0", "").split())[:200])
+]
 
 
-class Part(BaseModel):
+class EasyPostObject(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _null_is_absent(cls, fields: Any) -> Any:
@@ -50,7 +52,7 @@ class Part(BaseModel):
         return {name: value for name, value in fields.items() if value not in (None, "")}
 
 
-class Standing(Part):
+class WithStatus(EasyPostObject):
     status: str = ""
     status_detail: str = ""
 
@@ -59,39 +61,39 @@ class Standing(Part):
         status = STATUSES.get(self.status, ShipmentStatus.UNKNOWN)
         if status in (ShipmentStatus.DELIVERED, ShipmentStatus.RETURNED_TO_SENDER):
             return status
-        return MISHAPS.get(self.status_detail, status)
+        return STATUS_DETAILS.get(self.status_detail, status)
 
 
-class Place(Part):
-    city: Words = ""
-    state: Words = ""
-    country: Words = ""
+class Place(EasyPostObject):
+    city: ShortText = ""
+    state: ShortText = ""
+    country: ShortText = ""
 
     def __str__(self) -> str:
         city = self.city.title() if self.city.isupper() else self.city
         return ", ".join(filter(None, [city, self.state or self.country]))[:200]
 
 
-class Detail(Standing):
+class Scan(WithStatus):
     at: Moment | None = Field(None, alias="datetime")
-    message: Words = ""
+    message: ShortText = ""
     tracking_location: Place = Place()
 
 
-class CarrierDetail(Part):
+class CarrierDetail(EasyPostObject):
     est_delivery_date_local: date | None = None
 
 
-class Tracker(Standing):
+class Tracker(WithStatus):
     id: str = Field(pattern=r"^[\w-]{1,100}$")
-    tracking_code: Words
-    carrier: Words = ""
-    public_url: Words = ""
+    tracking_code: ShortText
+    carrier: ShortText = ""
+    public_url: ShortText = ""
     created_at: Moment | None = None
     updated_at: Moment | None = None
     est_delivery_date: Moment | None = None
     carrier_detail: CarrierDetail = CarrierDetail()
-    tracking_details: list[Detail] = []
+    tracking_details: list[Scan] = []
 
     @property
     def has_failed(self) -> bool:
@@ -149,8 +151,8 @@ def create_tracker(code: str, carrier: str, seconds: float) -> Tracker:
 
 def read_tracker(tracker_id: str, seconds: float) -> Tracker:
     answer = _call("GET", f"trackers/{tracker_id}", seconds)
-    complaint = _complaint(answer)
-    if answer.status == 404 and complaint and NO_ACCOUNT not in complaint:
+    error_text = _error_text(answer)
+    if answer.status == 404 and error_text and NO_ACCOUNT not in error_text:
         raise Forgotten("EasyPost no longer has this tracker.")
     return _read(answer)
 
@@ -186,11 +188,11 @@ def _call(method: str, path: str, seconds: float, **options: Any) -> http.Answer
 
 
 def _read(answer: http.Answer) -> Tracker:
-    if not answer.ok and NO_ACCOUNT in _complaint(answer):
+    if not answer.ok and NO_ACCOUNT in _error_text(answer):
         raise NoCarrierAccount(f"EasyPost has no account with this carrier ({NO_ACCOUNT}).")
     is_about_the_parcel = 400 <= answer.status < 500 and answer.status not in FAULTS
-    if is_about_the_parcel and (complaint := _complaint(answer)):
-        raise Refused(f"EasyPost refused it: {complaint}")
+    if is_about_the_parcel and (error_text := _error_text(answer)):
+        raise Refused(f"EasyPost refused it: {error_text}")
     if not answer.ok:
         fault = FAULTS.get(answer.status, "EasyPost failed")
         raise http.RemoteError(f"{fault} (status {answer.status}).")
@@ -200,7 +202,7 @@ def _read(answer: http.Answer) -> Tracker:
         raise http.RemoteError("EasyPost's answer is not a tracker.") from error
 
 
-def _complaint(answer: http.Answer) -> str:
+def _error_text(answer: http.Answer) -> str:
     try:
         error = answer.json()["error"]
         return "".join(filter(str.isprintable, f"{error['message']} ({error['code']})"))

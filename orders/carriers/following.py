@@ -31,7 +31,7 @@ def follow_parcels() -> None:
     """Register new parcels, and poll those whose webhooks may have been missed."""
     if not _is_connected():
         return
-    _watch_newcomers()
+    _follow_new_parcels()
     jobs.run_due(Watch.objects.all(), _poll, BATCH)
     waiting = Watch.waiting().filter(error__contains=easypost.NO_ACCOUNT)
     if Outage.objects.filter(source=ACCOUNTS).exists() and not waiting.exists():
@@ -61,8 +61,8 @@ def _poll(watch: Watch) -> None:
         raise jobs.StopBatch
 
 
-def _watch_newcomers() -> None:
-    if keys := list(selection.newcomers().values_list("key", flat=True)[:BATCH]):
+def _follow_new_parcels() -> None:
+    if keys := list(selection.not_yet_followed().values_list("key", flat=True)[:BATCH]):
         today = Watch.objects.filter(created_at__gte=timezone.now() - timedelta(days=1)).count()
         allowed = keys[: max(0, settings.DESKHAND_TRACKERS_A_DAY - today)]
         Watch.objects.bulk_create([Watch(key=key) for key in allowed], ignore_conflicts=True)

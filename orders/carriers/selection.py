@@ -13,7 +13,7 @@ from orders.statuses import ShipmentStatus
 AT_REST = (ShipmentStatus.DELIVERED, ShipmentStatus.RETURNED_TO_SENDER, ShipmentStatus.LOST)
 
 
-def newcomers() -> QuerySet[Shipment]:
+def not_yet_followed() -> QuerySet[Shipment]:
     """Return the parcels to follow before anyone asks. An undated order could be years old."""
     since = timezone.now() - timedelta(days=settings.DESKHAND_TRACK_DAYS)
     watched = Exists(Watch.objects.filter(key=OuterRef("key")))
@@ -30,7 +30,7 @@ def worth_asking_about() -> QuerySet[Shipment]:
     )
 
 
-def numbered(key: str, as_of: datetime) -> QuerySet[Shipment]:
+def with_number(key: str, as_of: datetime) -> QuerySet[Shipment]:
     """Return the parcels that had this tracking number at that time."""
     return Shipment.objects.filter(
         _active(as_of - Watch.NUMBER_LIFE) | Q(order__placed_at=None), key=key

@@ -31,7 +31,7 @@ class NoSuchParcel(Exception):
 @transaction.atomic
 def take_tracker(tracker: Tracker, key: str, heard_at: datetime) -> bool:
     """Save a tracker's status and scans, and return whether it is about a parcel of ours."""
-    ours = selection.numbered(key, tracker.created_at or heard_at)
+    ours = selection.with_number(key, tracker.created_at or heard_at)
     if not key or not (shipments := _locked(ours)):
         return False
     watch, _ = Watch.objects.get_or_create(key=key)

@@ -1,3 +1,5 @@
+"""A connection to a store, and the jobs that read from it and write to it."""
+
 import uuid
 from datetime import timedelta
 from typing import Any

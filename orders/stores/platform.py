@@ -129,6 +129,8 @@ class Page:
 
 
 class Platform(ABC):
+    """One kind of store, such as Shopify. `docs/stores.md` says which methods are needed."""
+
     name: ClassVar[str]
     topics: ClassVar[Sequence[str]]  # that staff subscribe to
     key_advice: ClassVar[str]
@@ -148,10 +150,12 @@ class Platform(ABC):
         """Return a page of the orders that changed since then, in the shape that `read` takes."""
 
     @abstractmethod
-    def fetch(self, order_id: str) -> Payload: ...
+    def fetch(self, order_id: str) -> Payload:
+        """Return one order, in the shape that `read` takes."""
 
     @abstractmethod
-    def read(self, order: Payload) -> Report: ...
+    def read(self, order: Payload) -> Report:
+        """Convert an order, with no network call. Raise `Ignored` for one such as a draft."""
 
     def product_page(self, since: datetime | None, cursor: str) -> Page:
         """Return a page of the products that changed since then, each with all of its variants.

@@ -1,3 +1,5 @@
+"""The table of the kinds of store. A new kind is one line in `PLATFORMS`."""
+
 from orders.models import Store
 from orders.stores.platform import Platform
 from orders.stores.shopify.client import Shopify

@@ -52,6 +52,6 @@ def test_production_names_all_that_keeps_it_from_starting(db, settings, monkeypa
     with pytest.raises(
         CommandError, match=r"production:\n  The login 'demo' is active.*$"
     ) as refusal:
-        production.require_fit()
+        production.require_safe_settings()
     call_command(*shlex.split(str(refusal.value).partition("Run: deskhand")[2]))
-    production.require_fit()
+    production.require_safe_settings()

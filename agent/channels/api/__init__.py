@@ -6,12 +6,12 @@ from secrets import compare_digest
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI, Swagger
 from ninja.parser import Parser
 from ninja.security import HttpBearer
 
-from agent.channels.api import changes, conversations, errors, mcp, orders
+from agent.channels.api import conversations, errors, orders
 
 INTRODUCTION = """\
 Send orders and tracking from any shop, and talk to the agent on a customer's behalf.
@@ -49,7 +49,12 @@ api = NinjaAPI(
     docs=Swagger({"validatorUrl": None, "defaultModelsExpandDepth": 0}),
 )
 api.add_router("", orders.router, tags=["Orders"])
-api.add_router("", changes.router, tags=["Orders"])
 api.add_router("", conversations.router, tags=["Conversations"])
-api.add_router("", mcp.router)
 errors.add_handlers(api)
+
+
+@api.post("/mcp", include_in_schema=False)
+def serve_mcp(request: HttpRequest) -> HttpResponse:
+    from agent.channels.api import mcp_server  # the SDK takes a second to import
+
+    return mcp_server.answer(request)

@@ -1,8 +1,9 @@
-"""The API's routes for orders and tracking. An order looks like one line of a JSON Lines file."""
+"""The API's routes for orders, tracking and returns. An order looks like a JSON Lines row."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from uuid import UUID
 
 from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse
@@ -12,11 +13,13 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from agent.channels.api.errors import BadFields, Refusal
 from orders.carriers.updates import NoSuchParcel, take_from_shop
+from orders.changes import progress
 from orders.importers.jsonl import unknown_fields
-from orders.models import Order
+from orders.models import Order, OrderChange
 from orders.numbers import order_key, tracking_key
 from orders.records import EventRecord, OrderRecord, ShipmentRecord
 from orders.records.saving import save_order, save_orders
+from orders.statuses import Progress
 
 MOST_EVENTS = 500
 LARGEST_BATCH = 100  # `save_orders` writes this many in one transaction
@@ -172,3 +175,24 @@ def add_tracking(request: HttpRequest, body: Tracking) -> Tracked:
         raise HttpError(404, str(error)) from error
     numbers = [parcel.order.number for parcel in parcels]
     return Tracked(orders=numbers, status=parcels[-1].status, ignored_fields=_ignored_fields(body))
+
+
+class Stage(Schema):
+    progress: Progress
+
+
+@router.post(
+    "/changes/{change_id}/progress",
+    summary="Move a return, a claim or a refund on",
+    response={200: Stage, 404: Refusal, 409: Refusal, 422: BadFields},
+)
+def move_change(request: HttpRequest, change_id: UUID, body: Stage) -> Stage:
+    """The id is that of the `change.done` webhook. A stage may be skipped, but none is undone.
+    The customer is told. This moves no money, and it is safe to send again."""
+    if not OrderChange.objects.filter(pk=change_id).exclude(confirmed_at=None).exists():
+        raise HttpError(404, f"There is no change {change_id}.")
+    try:
+        progress.move(change_id, body.progress)
+    except progress.NotPossible as why:
+        raise HttpError(409, str(why)) from why
+    return body

@@ -48,7 +48,7 @@ class Command(BaseCommand):
             environment["DESKHAND_PRIVATE_HOSTS"] = ",".join(allowed)
         else:
             remove_demo_skills()
-        production.require_fit()
+        production.require_safe_settings()
         summary = describe(port, login, demo)
         connection.close()
         children = [

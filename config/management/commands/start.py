@@ -4,7 +4,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from config import production
 from config.management.commands.migrate import is_fully_migrated
-from config.processes import PROCESSES, become
+from config.processes import PROCESSES, run_in_place
 
 
 class Command(BaseCommand):
@@ -17,5 +17,5 @@ class Command(BaseCommand):
     def handle(self, *, process: str, bind: str, **options: Any) -> None:
         if not is_fully_migrated():
             raise CommandError("The database is not up to date. Run the migrate command first.")
-        production.require_fit()
-        become(process, bind)
+        production.require_safe_settings()
+        run_in_place(process, bind)

@@ -34,10 +34,10 @@ class Denied(Refused):
 
 
 class Api:
-    """If it `gives_way`, it pauses between queries so that most of the rate limit stays free."""
+    """Sends queries. With `low_priority` it pauses, so that most of the rate limit stays free."""
 
-    def __init__(self, platform: Platform, *, gives_way: bool = False) -> None:
-        self.platform, self.store, self.gives_way = platform, platform.store, gives_way
+    def __init__(self, platform: Platform, *, low_priority: bool = False) -> None:
+        self.platform, self.store, self.low_priority = platform, platform.store, low_priority
         self._pause_until = 0.0
 
     def query(self, document: str, **variables: object) -> Payload:
@@ -55,7 +55,7 @@ class Api:
         result = answer.json()
         if result.get("errors"):
             raise _fault(result, is_write=document.lstrip().startswith("mutation"))
-        if self.gives_way and (cost := result.get("extensions", {}).get("cost")):
+        if self.low_priority and (cost := result.get("extensions", {}).get("cost")):
             pause = min(_seconds_to_refill(cost, KEPT_FREE), THROTTLED_SECONDS)
             self._pause_until = time.monotonic() + pause
         return dict(result["data"])

@@ -73,7 +73,7 @@ class Shopify(Platform):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.api = Api(self)
-        self.product_api = Api(self, gives_way=True)  # orders share its rate limit
+        self.product_api = Api(self, low_priority=True)  # orders share its rate limit
 
     def check(self) -> str:
         granted = self.api.query(queries.SCOPES)["currentAppInstallation"]["accessScopes"]
@@ -91,10 +91,10 @@ class Shopify(Platform):
 
     def page(self, since: datetime | None, cursor: str) -> Page:
         orders = self.api.page(queries.ORDERS, changed_since(since), cursor)["orders"]
-        return Page([self._whole(each) for each in orders["nodes"]], next_cursor(orders))
+        return Page([self._complete(each) for each in orders["nodes"]], next_cursor(orders))
 
     def fetch(self, order_id: str) -> Payload:
-        return self._whole(self.api.order(queries.ORDER, order_id))
+        return self._complete(self.api.order(queries.ORDER, order_id))
 
     def read(self, order: Payload) -> Report:
         return payloads.order(order)
@@ -149,7 +149,7 @@ class Shopify(Platform):
     def handle(self, topic: str, payload: Payload) -> str:
         return webhooks.handle(self.store, topic, payload)
 
-    def _whole(self, order: Payload) -> Payload:
+    def _complete(self, order: Payload) -> Payload:
         """Fetch what was too long or too rare to ask for with every order."""
         api, order_id = self.api, number(order)
         api.complete(order, "lineItems", queries.MORE_ITEMS)

@@ -61,14 +61,16 @@ query StockedAs($id: ID!) {
 def page(api: Api, since: datetime | None, cursor: str) -> Page:
     with _naming_the_scope():
         answer = api.page(PRODUCTS, changed_since(since), cursor)
-        products = [_whole(api, each, answer["shop"]) for each in answer["products"]["nodes"]]
+        products = [_complete(api, each, answer["shop"]) for each in answer["products"]["nodes"]]
     return Page(products, next_cursor(answer["products"]))
 
 
 def fetch(api: Api, reference: str) -> list[Payload]:
     with _naming_the_scope():
         answers = [api.query(PRODUCT, id=each) for each in _product_ids(api, reference)]
-        return [_whole(api, each["product"], each["shop"]) for each in answers if each["product"]]
+        return [
+            _complete(api, each["product"], each["shop"]) for each in answers if each["product"]
+        ]
 
 
 def read(product: Payload) -> ProductRecord:
@@ -117,7 +119,7 @@ def _product_ids(api: Api, reference: str) -> set[str]:
     return {each["product"]["id"] for each in variants}
 
 
-def _whole(api: Api, product: Payload, shop: Payload) -> Payload:
+def _complete(api: Api, product: Payload, shop: Payload) -> Payload:
     api.complete(product, "variants", MORE_VARIANTS)
     return product | {"id": number(product), "currency": shop["currencyCode"]}
 

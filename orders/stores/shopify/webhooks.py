@@ -40,10 +40,14 @@ def handle(store: Store, topic: str, payload: Payload) -> str:
             ids = identifier(payload["order_id"]), identifier(payload["fulfillment_id"])
             return intake.take_scan(store, *ids, payloads.scan(payload))
         case "customers/data_request":
-            count = _ask(Event.Kind.EXPORT_CUSTOMER, store, payload, "orders_requested")
+            count = _queue_privacy_request(
+                Event.Kind.EXPORT_CUSTOMER, store, payload, "orders_requested"
+            )
             return f"Customer records to export: {count}."
         case "customers/redact":
-            count = _ask(Event.Kind.ERASE_CUSTOMER, store, payload, "orders_to_redact")
+            count = _queue_privacy_request(
+                Event.Kind.ERASE_CUSTOMER, store, payload, "orders_to_redact"
+            )
             return f"Customer records to erase: {count}."
         case "shop/redact":
             return _disconnect(store, payload)
@@ -59,7 +63,9 @@ def _take_order(store: Store, payload: Payload) -> str:
     return intake.take_order(store, report)
 
 
-def _ask(kind: Event.Kind, store: Store, payload: Payload, orders_field: str) -> int:
+def _queue_privacy_request(
+    kind: Event.Kind, store: Store, payload: Payload, orders_field: str
+) -> int:
     """Queue a privacy request for each customer with that email or those orders, and count them."""
     theirs = Q(orders__store=store, orders__external_id__in=list(map(str, payload[orders_field])))
     if address := email(payload["customer"].get("email")):

@@ -73,7 +73,7 @@ class Api:
             answer = self._send(method, path, **options)
         if answer.ok:
             return answer
-        code, message = complaint(answer)
+        code, message = error_of(answer)
         if answer.status == 404 and code in ("", "rest_no_route"):
             raise Refused(NO_API)
         if not code:
@@ -101,11 +101,11 @@ def _saw_no_login(answer: Answer) -> bool:
     """Detect a stripped login header, the only reason to put the secret in a logged URL."""
     if answer.status != 401:
         return False
-    code, message = complaint(answer)
+    code, message = error_of(answer)
     return code.startswith("woocommerce_rest_cannot_") or "key is missing" in message
 
 
-def complaint(answer: Answer) -> tuple[str, str]:
+def error_of(answer: Answer) -> tuple[str, str]:
     """Return the code and the message of WooCommerce's error, which are empty for any other."""
     try:
         return text(answer.json()["code"]), text(answer.json()["message"])

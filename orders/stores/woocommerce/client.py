@@ -58,10 +58,10 @@ class WooCommerce(Platform):
 
     def page(self, since: datetime | None, cursor: str) -> Page:
         orders, cursor = self.api.page("orders", since, cursor, PAGE_SIZE)
-        return Page(list(map(self._whole, orders)), cursor)
+        return Page(list(map(self._complete, orders)), cursor)
 
     def fetch(self, order_id: str) -> Payload:
-        return self._whole(self.api.get(f"orders/{identifier(order_id)}"))
+        return self._complete(self.api.get(f"orders/{identifier(order_id)}"))
 
     def read(self, order: Payload) -> Report:
         known = Refund.objects.filter(order__store=self.store, order__external_id=order["id"])
@@ -110,7 +110,7 @@ class WooCommerce(Platform):
             raise Ignored("Deskhand keeps a deleted order, since tickets may be about it.")
         return super().handle(topic, payload)
 
-    def _whole(self, order: Payload) -> Payload:
+    def _complete(self, order: Payload) -> Payload:
         """Replace the order's refunds with the full ones, which have dates."""
         if order.get("refunds"):
             dated = refunds.made(self.api, order["id"])

@@ -35,7 +35,7 @@ def caveat(api: Api) -> str:
 
 def page(api: Api, since: datetime | None, cursor: str) -> Page:
     rows, cursor = api.page("products", since, cursor, PAGE_SIZE, _fields=PRODUCT_FIELDS)
-    return Page([_whole(api, row) for row in rows], cursor)
+    return Page([_complete(api, row) for row in rows], cursor)
 
 
 def fetch(api: Api, product_id: str) -> list[Payload]:
@@ -47,7 +47,7 @@ def fetch(api: Api, product_id: str) -> list[Payload]:
             product = api.get(f"products/{parent}", _fields=PRODUCT_FIELDS)
     except Missing:
         return []
-    return [] if product["status"] == "trash" else [_whole(api, product)]
+    return [] if product["status"] == "trash" else [_complete(api, product)]
 
 
 def named_by(webhook: Payload, store: Store) -> str:
@@ -137,7 +137,7 @@ def _is_variable(product: Payload) -> bool:
     return bool(product["variations"]) or product["type"].startswith("variable")
 
 
-def _whole(api: Api, product: Payload) -> Payload:
+def _complete(api: Api, product: Payload) -> Payload:
     if product.get("variations"):
         path = f"products/{identifier(product['id'])}/variations"
         product["variations"] = api.all_rows(path, _fields=VARIATION_FIELDS)

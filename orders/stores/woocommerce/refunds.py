@@ -7,7 +7,7 @@ from orders.money import tidy
 from orders.stores import sending
 from orders.stores.fields import identifier, moment, text
 from orders.stores.platform import Failed, InDoubt, Payload, RefundReport, Refunds, Refused
-from orders.stores.woocommerce.api import Api, Missing, complaint
+from orders.stores.woocommerce.api import Api, Missing, error_of
 from orders.stores.woocommerce.payloads import TRACKING, has_meta, listed, plain
 
 REASON = "Ref. "  # and the key. The customer's receipt shows it
@@ -58,7 +58,7 @@ def pay(api: Api, order_id: str, amount: Decimal, currency: str, key: str) -> No
     try:
         api.call("POST", f"{path}/refunds", json=refund)
     except Failed as failure:
-        code, message = complaint(failure.answer)
+        code, message = error_of(failure.answer)
         if code != "woocommerce_rest_cannot_create_order_refund":
             raise
         # A gateway that paid and answered too late gives the same error as one that said no.
