@@ -52,9 +52,8 @@ def announce_change(change: OrderChange, event: str = "") -> None:
         "resolution": change.resolution,
         "wanted": change.wanted,
         "note": change.note,
+        **change.its_kind.webhook_fields(change),
     }
-    if change.is_action:
-        data |= {"action": change.skill and change.skill.skill.name, "inputs": change.inputs}
     announce(f"change.{event or change.status}", data)
 
 

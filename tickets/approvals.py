@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from datetime import datetime
-from decimal import Decimal
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -12,14 +11,11 @@ from django.utils import timezone
 
 from orders import changes
 from orders.changes import progress
-from orders.changes.kinds import get_kind, get_store_kind
-from orders.changes.swaps import listing
-from orders.models import OrderChange, ShopPolicy, address_line
-from orders.statuses import ChangeStatus, OrderStatus, Progress
+from orders.models import OrderChange, ShopPolicy
+from orders.statuses import ChangeStatus, Progress
 from tickets import due_times, from_conversations, packing_tasks, ticketing
 from tickets.models import Conversation, Ticket, TicketEvent
 
-AGREED = (ChangeStatus.SENDING, ChangeStatus.TO_MAKE, ChangeStatus.DONE)
 FOR_STAFF = (ChangeStatus.REQUESTED, ChangeStatus.TO_MAKE)
 
 
@@ -45,15 +41,12 @@ def decide(
 
 @transaction.atomic
 def follow_up(key: str) -> None:
-    """Opens the task for a change that its store has made, refused or contradicted."""
+    """Opens the task for a change whose store or call made, refused or contradicted it."""
     change = OrderChange.objects.get(pk=key)
     locked = lock_origin(change)
-    if change.is_action:  # its run and its event both come here
-        if changes.lock(change.pk).status == ChangeStatus.TO_MAKE and not ticket_of(change):
-            change.refresh_from_db()
-            _follow_up(locked, change, "an action's call")
-    elif change.status in changes.LEAVES_WORK:
-        _follow_up(locked, change, "the store")
+    change = changes.lock(change.pk)
+    if change.its_kind.needs_follow_up(change, has_task=ticket_of(change) is not None):
+        _follow_up(locked, change, change.its_kind.staff_wording.sender)
 
 
 def lock_origin(change: OrderChange) -> Conversation | None:
@@ -76,16 +69,10 @@ def follow_progress(change: OrderChange) -> None:
     _end_packing_tasks(change)
     if (ticket := ticket_of(change)) is None:
         return
-    if change.is_action and change.status not in ChangeStatus.waiting():
-        ticketing.change(ticket, f"{change} is settled", status=Ticket.Status.RESOLVED)
     if change.progress == Progress.RECEIVED:
         ticketing.await_staff(ticket, "the return came back")
-    is_done = change.progress and Progress(change.progress).is_final and not change.trouble
-    is_closed = change.order and OrderStatus(change.order.status).closed  # so nothing is packed
-    ends_task = get_kind(change.kind).ends_with_refund or is_closed
-    if is_done and ends_task and not _has_other_work(ticket):
-        cause = f"{change} is {change.get_progress_display().lower()}"
-        ticketing.change(ticket, cause, status=Ticket.Status.RESOLVED)
+    if (outcome := change.its_kind.outcome(change)) and not _has_other_work(ticket):
+        ticketing.change(ticket, f"{change} is {outcome}", status=Ticket.Status.RESOLVED)
 
 
 def ticket_of(change: OrderChange) -> Ticket | None:
@@ -100,17 +87,8 @@ def changes_on(ticket: Ticket) -> QuerySet[OrderChange]:
 
 def task(change: OrderChange) -> str:
     """Returns what staff have to do about an agreed change."""
-    if change.is_action:
-        return (
-            f"{change}: the customer confirmed this, and has not been told that it is done. "
-            f"{change.trouble} Deskhand will not send it again. Look it up in the shop's own "
-            "system, make it there if it should be made, and then say here whether it was."
-        )
     if change.status == ChangeStatus.TO_MAKE:
-        failed = change.trouble and f"Deskhand could not make it. {change.trouble} "
-        store = change.its_order.store or "the store"
-        to_do = get_store_kind(change.kind).store_task.format(store=store)
-        return f"{change} is requested. {failed}{to_do} Then mark it made, under Approvals."
+        return change.its_kind.task_to_make(change)
     if (job := progress.store_refund(change)) and not (job.due_at or job.done_at):
         doubt = "Check in the store whether it was paid" if job.sent_at else "Nothing was paid"
         return f"{change}: its refund did not go through. {job.error} {doubt}."
@@ -119,56 +97,20 @@ def task(change: OrderChange) -> str:
             f"{change}: the customer was told that this is done. {change.trouble} "
             "Put it right, or tell them."
         )
-    return f"{change} is agreed. {get_kind(change.kind).task_for(change, ShopPolicy.current())}"
+    return f"{change} is agreed. {change.its_kind.task_for(change, ShopPolicy.current())}"
 
 
 def details(change: OrderChange) -> str:
     """Describes a change, with what to check first if it waits for approval."""
     is_requested = change.status == ChangeStatus.REQUESTED
-    check = get_kind(change.kind).to_check(change, ShopPolicy.current()) if is_requested else ""
+    check = change.its_kind.to_check(change, ShopPolicy.current()) if is_requested else ""
     return f"{summary(change)} {check and check.rstrip('.') + '.'}".strip()
 
 
 def summary(change: OrderChange) -> str:
     """Describes a change and its amounts, with no query."""
-    if change.is_action:
-        return f"The customer said yes to: “{' · '.join(change.question.splitlines())}”"
-    kind, items, new = get_kind(change.kind), listing(change.items), listing(change.replacements)
-    resolution = change.resolution.replace("_", " ").capitalize()
-    if kind.remedies:
-        prefers = f". They would prefer a {change.resolution}" if change.resolution else ""
-        what = f"{change.problem.capitalize()}: {items or 'items not named'}"
-        what += prefers if change.status == ChangeStatus.REQUESTED else f". {resolution}"
-    else:
-        what = f"{resolution} for {items or 'everything'}" if resolution else ""
-        what = what or (items and f"Take off {items}")
-    parts = [
-        address_line(change.address) and f"To {address_line(change.address)}",
-        what.strip(),
-        new and f"{'Send' if resolution else 'Put on'} {new}",
-        change.wanted and f"Wanted instead: {change.wanted}",
-        change.reason and f"Reason: {change.reason}",
-        *_amounts(change),
-    ]
-    return "".join(f"{part.rstrip('.')}. " for part in parts if part).strip()
-
-
-def _amounts(change: OrderChange) -> list[str]:
-    kind = get_kind(change.kind)
-    promised = kind.promised(change)
-    if change.difference is not None:
-        is_paid = change.decided_by and not kind.is_after_delivery
-        owed = "Collected by staff" if is_paid and change.status in AGREED else "The customer owes"
-        amounts = {
-            owed: max(change.difference, Decimal(0)) or None,
-            "Refund the difference": change.overpaid or None,
-        }
-    else:
-        label = "Order total" if change.address else "Amount"
-        amounts = {label: change.amount, "Fee": change.fee or None}
-        amounts["They were promised"] = None if promised == change.amount else promised
-    stated = [f"{name}: {change.money(n)}" for name, n in amounts.items() if n is not None]
-    return stated or ["No difference in price"] * (change.difference == 0)
+    parts = filter(None, change.its_kind.describe(change))
+    return " ".join(part if part.endswith((".", "”")) else f"{part}." for part in parts)
 
 
 def _follow_up(
@@ -196,7 +138,7 @@ def _follow_up(
 @transaction.atomic
 def _end_packing_tasks(change: OrderChange) -> None:
     """Acts at once on a cancellation. The parcel watch finds those that a store or file reports."""
-    if get_kind(change.kind).ends_order:
+    if change.its_kind.ends_order:
         for task in packing_tasks.of_closed_orders().filter(task_for__order=change.order):
             packing_tasks.end(ticketing.lock(task.pk), timezone.now())
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
-from orders.changes.kinds import KINDS, get_kind
+from orders.changes.kinds import KINDS
 from orders.delivery import whereabouts
 from orders.models import OrderChange
 from orders.statuses import ChangeStatus, OrderStatus, Progress
@@ -40,13 +40,13 @@ def end(locked: Ticket, now: datetime) -> None:
 
 def _still_owed(change: OrderChange) -> str:
     """Tells staff of the change's money that no other task covers, or returns ""."""
-    kind = get_kind(change.kind)
+    kind = change.its_kind
     due, collected = kind.refund_due(change), kind.to_collect(change)
     if due != 0 and change.progress != Progress.REFUNDED:
         amount = "any difference in price" if due is None else change.money(due)
         return f"If it was paid for, see that they get {amount} back on top of its present total."
     # A cancellation that was agreed here asks for the new total, which includes what they paid.
     agreed = change.its_order.changes.filter(status=ChangeStatus.DONE)
-    if collected and not any(get_kind(each.kind).ends_order for each in agreed):
+    if collected and not any(each.its_kind.ends_order for each in agreed):
         return f"Check that they get back the {change.money(collected)} that they paid for this."
     return ""

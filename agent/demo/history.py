@@ -129,8 +129,8 @@ def _handle_as_staff(conversation: Conversation, reply: str) -> None:
         username=STAFF_LOGIN, defaults={"is_active": False, "password": "!"}
     )
     for change in OrderChange.objects.filter(origin=conversation.pk):
-        if change.remedies:
-            remedy = change.resolution or change.remedies[0]
+        if change.its_kind.remedies:
+            remedy = change.resolution or change.its_kind.remedies[0]
             change = approvals.decide(change, staff, approved=True, remedy=remedy)
         for stage in progress.next_stages(change)[-1:]:
             progress.move(change.pk, stage)

@@ -170,7 +170,7 @@ def _take_turn(turn: Turn, conversation: Conversation, now: datetime) -> Run | N
         return run and finish(run)
     staff, _ = User.objects.get_or_create(username="scenario")
     approvals.decide(change, staff, approved=turn.staff == "approve", note=turn.note)
-    if change.is_action:
+    if change.its_kind.is_sent_at_once:
         sending.send_now(change)  # to the scenario's stand-in
     events.consume(now)
     return finish(conversation.runs.latest("sequence"))

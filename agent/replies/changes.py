@@ -74,32 +74,26 @@ def _is_to_send(change: ChangeFact) -> bool:
 
 
 def _why_it_waits(change: ChangeFact) -> str:
-    if change.title and change.awaits_store and not change.awaits_call:
-        return _("I couldn't confirm that it went through. Our team will check and let you know.")
+    wording = wording_of(change)
+    if wording.left_to_staff and change.awaits_store and not change.awaits_call:
+        return str(wording.left_to_staff)
     if change.awaits_store:
         return _("It isn't final yet, and we'll let you know.")
-    if change.to_pay and not get_kind(change.kind).is_after_delivery:
-        text = _("The order stays as it is until our team has arranged the %(amount)s with you.")
-        return _with_amount(text, change.to_pay, change)
+    if change.to_pay and wording.to_pay_first:
+        return _with_amount(wording.to_pay_first, change.to_pay, change)
     return _("Our team has to approve it, and we'll let you know.")
 
 
 def _about_money(change: ChangeFact) -> list[str]:
     """Says what is still owed either way, once a change is agreed."""
-    comes_back = get_kind(change.kind).is_after_delivery
-    if change.to_pay and comes_back:
-        text, amount = _("Our team will arrange the %(amount)s with you."), change.to_pay
-    elif not change.to_get:
+    wording = wording_of(change)
+    if change.to_pay and wording.to_pay_later:
+        sentence = _with_amount(wording.to_pay_later, change.to_pay, change)
+    elif change.to_get:
+        sentence = _with_amount(wording.to_get, change.to_get, change)
+    else:
         return []
-    elif change.resolution == "store_credit":
-        text, amount = _("You get %(amount)s in store credit once we have it."), change.to_get
-    elif comes_back:
-        text, amount = _("You get %(amount)s back once we have it."), change.to_get
-    elif change.problem:
-        text, amount = _("Our team will refund %(amount)s."), change.to_get
-    else:  # an order that has not shipped may not be paid for yet
-        text, amount = _("If you have paid, our team will refund %(amount)s."), change.to_get
-    return [_with_amount(text, amount, change), *[str(BEFORE_TAX)] * change.before_tax]
+    return [sentence, str(BEFORE_TAX)] if change.before_tax else [sentence]
 
 
 def _about_progress(change: ChangeFact) -> str:
@@ -152,8 +146,8 @@ def _amounts(change: ChangeFact) -> list[str]:
     return [*lines, str(BEFORE_TAX)] if lines and change.before_tax else lines
 
 
-def _with_amount(text: str, amount: Decimal, change: ChangeFact) -> str:
-    return text % {"amount": money(amount, change.currency)}
+def _with_amount(text: str | Promise, amount: Decimal, change: ChangeFact) -> str:
+    return str(text) % {"amount": money(amount, change.currency)}
 
 
 def wording_of(change: ChangeFact) -> Wording:

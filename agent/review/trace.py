@@ -9,6 +9,7 @@ from agent.core.formats import words
 from agent.core.run_summary import STOPS
 from agent.core.steps import DecidedBy, Fault, Kind, Reply
 from agent.review.fields import Field, fields, label
+from orders.changes.kinds import KINDS
 
 TITLES = {  # a tool that is not listed is shown by its name
     "get_order": "Look up the order",
@@ -16,9 +17,7 @@ TITLES = {  # a tool that is not listed is shown by its name
     "track_shipping": "Track the parcel",
     "search_help": "Search the help articles",
     "search_products": "Search the products",
-    "cancel_order": "Propose a cancellation",
-    "change_address": "Propose a new address",
-    "request_return": "Propose a return",
+    **{kind.tool: kind.tool_title for kind in KINDS if kind.tool},
     "resolve_change": "Act on the customer's yes or no",
     "send_action": "Send the action that the customer confirmed",
     "open_skill": "Open one of the shop's procedures or actions",
@@ -29,7 +28,6 @@ TITLES = {  # a tool that is not listed is shown by its name
     "get_tickets": "List the customer's tickets",
     "create_ticket": "Open a ticket",
     "report_item_problem": "Report a problem with an item",
-    "edit_order": "Propose a change of items",
     "hand_off": "Hand over to a person",
     "leave_email": "Save the visitor's email address",
     "file_ticket": "File the ticket",

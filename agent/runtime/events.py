@@ -63,7 +63,7 @@ def _change_decided(key: str, now: datetime | None) -> None:
     change = OrderChange.objects.get(pk=key)
     conversation = approvals.lock_origin(change)
     approvals.follow_progress(change)
-    if change.is_action and _was_told(change):
+    if change.its_kind.is_sent_at_once and _was_told(change):
         return
     fact = change_fact(change)
     is_owner = conversation is not None and conversation.customer_id == change.customer_id

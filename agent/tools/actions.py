@@ -13,7 +13,7 @@ from agent.core.customer_words import unsourced_words
 from agent.core.facts import Values
 from agent.core.state import State
 from agent.core.steps import Kind, Observation
-from agent.tools.changes import found
+from agent.tools.changes import CHECKED, found
 from agent.tools.dispatcher import identity_needed
 from agent.tools.references import OwnOrder
 from agent.tools.tool import Context, Tool
@@ -26,7 +26,7 @@ from orders.skills.answers import MOST_FIELDS
 from orders.skills.definitions import Action
 from orders.skills.versions import read_action
 
-LOOKED_UP, CHECKED = gettext_lazy("Looked it up"), gettext_lazy("Checked what is possible")
+LOOKED_UP = gettext_lazy("Looked it up")
 
 
 def tools_for(skills: Collection[int]) -> Iterator[Tool]:

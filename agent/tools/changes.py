@@ -22,11 +22,10 @@ from agent.tools.references import OwnOrder, orders_of
 from agent.tools.tool import Context, Tool, tool
 from orders import changes
 from orders.addresses import check_address, shows_country, spelling
-from orders.changes.kinds import get_kind
+from orders.changes.kinds import KINDS, get_kind
 from orders.changes.kinds.address import AddressChange
 from orders.changes.kinds.base import ChangeKind
 from orders.changes.kinds.cancellation import Cancellation
-from orders.changes.kinds.claim import Claim
 from orders.changes.kinds.returns import (
     final_sale_items,
     holiday_last_day,
@@ -44,10 +43,12 @@ from tickets import approvals
 
 Line = Annotated[str, Field(max_length=200)]
 TIDIED_WORDS = 3  # of an address, such as "Street" for "St" and a country's code
+CHECKED = gettext_lazy("Checked what is possible")
 
 STANDING = {
     ChangeStatus.PROPOSED: "is proposed, and waits for the customer's confirmation",
     ChangeStatus.REQUESTED: "is requested, and waits for staff to approve it",
+    ChangeStatus.SENDING: "is requested, and is not made in the store yet",
     ChangeStatus.DONE: "is agreed",
     ChangeStatus.DECLINED: "was declined by staff",
     ChangeStatus.STOPPED: "was stopped, because the order had moved on",
@@ -60,7 +61,7 @@ PROGRESS = {
     Progress.REFUNDED: "its refund was issued on",
     Progress.COMPLETED: "the replacement or store credit was sent on",
 }
-AWAITS_STORE = "is requested, and is not made in the store yet"
+PROPOSING_TOOLS: dict[str, Tool] = {}  # by name. The registry lists each that a kind names
 
 
 def proposes(kind: ChangeKind, *finer: str) -> Callable[[Callable[..., Observation]], Tool]:
@@ -74,8 +75,12 @@ def proposes(kind: ChangeKind, *finer: str) -> Callable[[Callable[..., Observati
             return f"The customer did not ask for this {kind.noun}."
         return None
 
-    progress = gettext_lazy("Checked what is possible")
-    return tool(progress=progress, writes=True, objection=objection, finer=finer)
+    def register(function: Callable[..., Observation]) -> Tool:
+        made = Tool(function, CHECKED, writes=True, objection=objection, finer=finer)
+        PROPOSING_TOOLS[made.name] = made
+        return made
+
+    return register
 
 
 @proposes(Cancellation())
@@ -152,8 +157,9 @@ def resolve_change(context: Context, key: str) -> Observation:
         return Observation(Kind.DENIED, "That is not the change that the customer answered.")
     principal = context.state.principal
     own = OrderChange.objects.filter(origin=context.conversation.pk)
-    if not principal.verified:  # a guest can only have made a claim
-        claim = own.get(pk=UUID(key), kind=Claim.name, order__in=orders_of(principal))
+    if not principal.verified:
+        open_to_guests = [kind.name for kind in KINDS if kind.is_open_to_guests]
+        claim = own.get(pk=UUID(key), kind__in=open_to_guests, order__in=orders_of(principal))
         fact = without_amounts(change_fact(claim))
         return Observation(Kind.FOUND, change_summary(fact), fact)
     change = own.get(pk=UUID(key), customer=principal.customer_id)
@@ -203,53 +209,44 @@ def item_facts(order: Order) -> tuple[ItemFact, ...]:
 def change_fact(change: OrderChange) -> ChangeFact:
     """Converts a change to a fact. An approved one is only requested until its store has it."""
     is_approved = change.status in (ChangeStatus.SENDING, ChangeStatus.TO_MAKE)
-    if change.is_action:
-        return _action_fact(change, is_approved)
-    order, difference = change.its_order, change.difference
-    is_priced = bool(change.items or change.replacements)
+    kind, order = change.its_kind, change.order
     fact = ChangeFact(
         key=str(change.pk),
         kind=change.kind,
-        order=order.number,
+        order=order.number if order else "",
         status=ChangeStatus.REQUESTED if is_approved else ChangeStatus(change.status),
         awaits_store=is_approved,
-        currency=order.currency,
-        amount=order.money(change.amount),
+        awaits_call=kind.is_sent_at_once and change.status == ChangeStatus.SENDING,
         address=address_line(change.address),
         items=tuple(load(ItemFact, item) for item in change.items),
+        replacements=tuple(load(ItemFact, item) for item in change.replacements),
         reason=change.reason,
         resolution=change.resolution,
         wanted=change.wanted,
-        replacements=tuple(load(ItemFact, item) for item in change.replacements),
-        to_pay=None if difference is None else order.money(max(difference, Decimal(0))),
-        to_get=order.money(get_kind(change.kind).promised(change)),
-        fee=order.money(change.fee),
-        before_tax=is_priced and added_tax(order) is not None,
         problem=change.problem,
         progress=Progress(change.progress) if change.progress else None,
         progress_on=change.progress_at and localdate(change.progress_at),
-        note="" if is_approved else change.note,
-    )
-    if fact.progress is Progress.APPROVED and get_kind(change.kind).is_after_delivery:
-        policy = ShopPolicy.current()
-        return replace(
-            fact, instructions=policy.return_instructions, url=return_link(order, policy)
-        )
-    return fact
-
-
-def _action_fact(change: OrderChange, is_approved: bool) -> ChangeFact:
-    return ChangeFact(
-        key=str(change.pk),
-        kind=change.kind,
-        order=change.order.number if change.order else "",
-        status=ChangeStatus.REQUESTED if is_approved else ChangeStatus(change.status),
-        awaits_store=is_approved,
-        awaits_call=change.status == ChangeStatus.SENDING,
         title=change.title,
         question=change.question,
         values=tuple(f"{field_label(name)}: {value}" for name, value in change.answer.items()),
         note="" if is_approved else change.note,
+    )
+    if order is None:
+        return fact
+    if fact.progress is Progress.APPROVED and kind.is_after_delivery:
+        policy = ShopPolicy.current()
+        fact = replace(
+            fact, instructions=policy.return_instructions, url=return_link(order, policy)
+        )
+    difference, is_priced = change.difference, bool(change.items or change.replacements)
+    return replace(
+        fact,
+        currency=order.currency,
+        amount=order.money(change.amount),
+        to_pay=None if difference is None else order.money(max(difference, Decimal(0))),
+        to_get=order.money(kind.promised(change)),
+        fee=order.money(change.fee),
+        before_tax=is_priced and added_tax(order) is not None,
     )
 
 
@@ -260,14 +257,13 @@ def without_amounts(claim: ChangeFact) -> ChangeFact:
 
 
 def change_summary(change: ChangeFact) -> str:
-    standing = AWAITS_STORE if change.awaits_store else STANDING[change.status]
-    if change.title:
-        unsure = "is requested, and is not known to be made" if change.awaits_store else ""
-        ended = {ChangeStatus.DONE: "was made", ChangeStatus.STOPPED: "was stopped, and not made"}
-        return f"The action {change.title!r} {unsure or ended.get(change.status, standing)}."
+    kind = get_kind(change.kind)
+    status = ChangeStatus.SENDING if change.awaits_store else change.status
+    subject = kind.subject.format(noun=kind.noun, order=change.order, title=change.title)
+    standing = kind.standing.get(status, STANDING[status])
     if change.progress in PROGRESS and change.progress_on:
         standing += f", and {PROGRESS[change.progress]} {day(change.progress_on)}"
-    return f"The {get_kind(change.kind).noun} of order {change.order} {standing}."
+    return f"{subject} {standing}."
 
 
 def found(change: OrderChange) -> Observation:
@@ -288,7 +284,7 @@ def propose(context: Context, change: OrderChange) -> Observation:
 def refuse_early(context: Context, blank: OrderChange) -> None:
     """Raises the policy's refusal at once, so that nobody corrects details in vain."""
     policy = ShopPolicy.current()
-    if rule := get_kind(blank.kind).broken_rule(blank, policy, context.now):
+    if rule := blank.its_kind.broken_rule(blank, policy, context.now):
         raise Refused(_refusal(blank, rule, policy))
 
 
@@ -317,5 +313,5 @@ def _refusal(change: OrderChange, rule: Rule, policy: ShopPolicy) -> Observation
         why = "those items have not been delivered yet"
     elif rule in (Rule.ALREADY_REQUESTED, Rule.NOTHING_TO_RETURN):
         why = "that was already requested"
-    summary = f"No {get_kind(change.kind).noun} of order {order.number} is possible: {why}."
+    summary = f"No {change.its_kind.noun} of order {order.number} is possible: {why}."
     return Observation(Kind.DENIED, summary, refusal)

@@ -20,7 +20,6 @@ from agent.core.facts import (
     Scan,
 )
 from agent.core.formats import day, days, words
-from agent.core.goal import traits_of
 from agent.core.steps import Kind, Observation
 from agent.tools.changes import change_fact, change_summary, item_facts
 from agent.tools.dispatcher import identity_needed
@@ -109,8 +108,7 @@ def _order_fact(order: Order, policy: ShopPolicy, context: Context) -> OrderFact
     possible = [
         each
         for each in KINDS
-        if each.alters_order and traits_of(each.name).is_proposed
-        if not each.broken_rule(each.build(order), policy, context.now)
+        if each.tool and not each.broken_rule(each.build(order), policy, context.now)
     ]
     may_set_address = any("address" in kind.arguments for kind in possible)
     sums, note = breakdown(order), " ".join(order.note.split())

@@ -23,6 +23,7 @@ from agent.tools import (
 )
 from agent.tools.skills import index_tool
 from agent.tools.tool import Context, Tool
+from orders.changes.kinds import KINDS
 
 TOOLSETS = {
     "customer": [
@@ -31,10 +32,7 @@ TOOLSETS = {
         orders.track_shipping,
         help.search_help,
         products.search_products,
-        changes.cancel_order,
-        changes.change_address,
-        items.edit_order,
-        items.request_return,
+        *(changes.PROPOSING_TOOLS[kind.tool] for kind in KINDS if kind.tool),
         changes.resolve_change,
         changes.send_action,
         calculate.calculate,

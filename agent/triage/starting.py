@@ -16,7 +16,6 @@ from agent.deciders.parsing.requests import SMALL_TALK, RequestParser, first_mai
 from agent.models import Run
 from agent.runtime.goals import parser_for
 from agent.runtime.runs import principal_of
-from orders.changes.kinds import get_kind
 from orders.models import Order
 from orders.numbers import order_key, tracking_key
 from orders.statuses import OrderStatus
@@ -115,7 +114,7 @@ def _about_order(ticket: Ticket, text: str, order: str, principal: Principal) ->
 def _may_await_refund(ticket: Ticket) -> bool:
     """A new address, or other items for an order that has yet to ship, leaves none to ask about."""
     if change := ticket.task_for:
-        kind = get_kind(change.kind)
+        kind = change.its_kind
         return kind.involves_refund or kind.refund_due(change) != 0
     is_unshipped = ticket.order and OrderStatus(ticket.order.status).unshipped
     return ticket.is_task or (ticket.category == Ticket.Category.CHANGE and not is_unshipped)

@@ -12,8 +12,6 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from orders.changes.kinds import get_kind
-from orders.changes.kinds.base import StoreChange
 from orders.models import Customer, Event, Order, OrderChange, ShopPolicy
 from orders.records import OrderRecord
 from orders.statuses import ChangeStatus, Progress, Rule
@@ -25,7 +23,7 @@ LEAVES_WORK = (ChangeStatus.DONE, ChangeStatus.TO_MAKE)
 
 def forbidden_by(change: OrderChange, policy: ShopPolicy, now: datetime) -> Rule | None:
     """Checks a change against the policy and the order's other changes. Every stage repeats it."""
-    kind = get_kind(change.kind)
+    kind = change.its_kind
     return kind.broken_rule(change, policy, now) or kind.clash(change)
 
 
@@ -65,7 +63,7 @@ def answer(key: UUID, *, agreed: bool, now: datetime) -> tuple[OrderChange, bool
     elif now > change.expires_at:
         change.status = ChangeStatus.EXPIRED
     else:
-        kind = get_kind(change.kind)
+        kind = change.its_kind
         change.confirmed_at = now
         kind.remember_former(change)
         if not _is_still_allowed(change, policy):
@@ -105,7 +103,7 @@ def make_for_staff(change: OrderChange, now: datetime) -> bool:
     The caller holds the order's lock, and has checked the change with `forbidden_by`.
     """
     proposed = change.its_order.changes.filter(status=ChangeStatus.PROPOSED)
-    pointless = proposed if get_kind(change.kind).ends_order else proposed.filter(kind=change.kind)
+    pointless = proposed if change.its_kind.ends_order else proposed.filter(kind=change.kind)
     pointless.update(status=ChangeStatus.STOPPED)
     change.customer_id, change.status = change.its_order.customer_id, ChangeStatus.REQUESTED
     change.confirmed_at = change.expires_at = now
@@ -116,16 +114,6 @@ def make_for_staff(change: OrderChange, now: datetime) -> bool:
     return change.status in LEAVES_WORK
 
 
-def route(change: OrderChange) -> ChangeStatus:
-    """Returns whether an agreed change is made here, sent to its store, or made there by staff."""
-    if change.is_action:
-        return ChangeStatus.SENDING
-    store = change.its_order.store
-    if store is None or not isinstance(get_kind(change.kind), StoreChange):
-        return ChangeStatus.DONE
-    return ChangeStatus.SENDING if store.writes_back else ChangeStatus.TO_MAKE
-
-
 @transaction.atomic
 def conclude(key: UUID, staff: User, *, made: bool, note: str, now: datetime) -> bool:
     """Records whether staff made the change in the store. Returns False if it no longer waits."""
@@ -134,8 +122,7 @@ def conclude(key: UUID, staff: User, *, made: bool, note: str, now: datetime) ->
         return False
     if made:
         _make(change)
-        if not change.is_action:
-            change.write_backs.create()  # which only reads the order back
+        change.its_kind.made_by_hand(change)
     else:
         change.status = ChangeStatus.DECLINED
     change.decided_by, change.note, change.trouble = staff, note, ""
@@ -178,11 +165,10 @@ def compare_with_store(locked: Order, record: OrderRecord, as_of: datetime) -> N
     agreed = locked.changes.filter(status__in=[*ChangeStatus.waiting(), ChangeStatus.DONE])
     # Only the newest of each kind counts, since a new address replaces an older one.
     for change in {each.kind: each for each in agreed}.values():
-        if not isinstance(kind := get_kind(change.kind), StoreChange):
-            continue
+        kind = change.its_kind
         if change.status != ChangeStatus.DONE and kind.is_in_store(change, record):
-            # A change that was left for staff to make has its task already.
-            if kind.leaves_task_after_write_back(change) and change.status != ChangeStatus.TO_MAKE:
+            # Deskhand pays no refund by itself. A change left for staff has its task already.
+            if kind.refund_due(change) != 0 and change.status != ChangeStatus.TO_MAKE:
                 ask_staff(change)
             _make(change)
             change.trouble = ""
@@ -194,8 +180,7 @@ def compare_with_store(locked: Order, record: OrderRecord, as_of: datetime) -> N
 def compare_with_parcels(locked: Order) -> None:
     """Flags the done changes that a new parcel contradicts."""
     for change in locked.changes.filter(status=ChangeStatus.DONE):
-        kind = get_kind(change.kind)
-        if isinstance(kind, StoreChange) and (conflict := kind.parcel_conflict(change)):
+        if conflict := change.its_kind.parcel_conflict(change):
             flag(change, conflict)
 
 
@@ -212,7 +197,7 @@ def _is_still_allowed(change: OrderChange, policy: ShopPolicy) -> bool:
     """Checks a confirmed change as of the customer's yes, so a slow approval costs them nothing."""
     assert change.confirmed_at
     is_anothers = change.order and change.order.customer_id != change.customer_id
-    if is_anothers or get_kind(change.kind).is_outdated(change):
+    if is_anothers or change.its_kind.is_outdated(change):
         return False
     return not forbidden_by(change, policy, change.confirmed_at)
 
@@ -252,8 +237,8 @@ def lock(key: UUID) -> OrderChange:
 
 
 def _carry_out(change: OrderChange) -> None:
-    get_kind(change.kind).remember_former(change)
-    if (status := route(change)) is ChangeStatus.DONE:
+    change.its_kind.remember_former(change)
+    if (status := change.its_kind.route(change)) is ChangeStatus.DONE:
         _make(change)
     else:
         change.status = status
@@ -262,10 +247,10 @@ def _carry_out(change: OrderChange) -> None:
 
 
 def _make(change: OrderChange) -> None:
-    kind = get_kind(change.kind)
+    kind = change.its_kind
     kind.apply(change)
-    if kind.alters_order:
-        change.its_order.save()
+    if change.order:
+        change.order.save()
     change.status = ChangeStatus.DONE
     if kind.stages(change):
         change.progress, change.progress_at = Progress.APPROVED, timezone.now()

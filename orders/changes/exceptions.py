@@ -6,7 +6,6 @@ from decimal import Decimal
 from django.utils.formats import date_format
 
 from orders.changes import forbidden_by
-from orders.changes.kinds import get_kind
 from orders.changes.kinds.returns import final_sale_items, last_return_day
 from orders.changes.swaps import sold_out
 from orders.delivery import current_status
@@ -37,7 +36,7 @@ def waive_fee(change: OrderChange) -> None:
 
 def explain(rule: str, change: OrderChange, policy: ShopPolicy) -> str:
     """Tells staff in one sentence how the change breaks a rule, or which fact forbids it."""
-    order, noun = change.its_order, get_kind(change.kind).noun
+    order, noun = change.its_order, change.its_kind.noun
     last_day = last_return_day(order, policy, change.items) if rule == Rule.WINDOW_CLOSED else None
     if last_day:
         return f"The return window closed on {date_format(last_day, 'j F Y')}."

@@ -14,7 +14,6 @@ from django.db import transaction
 from django.utils import timezone
 
 from orders.changes import lock
-from orders.changes.kinds import get_kind
 from orders.models import Event, OrderChange, StoreRefund
 from orders.money import rounded
 from orders.payments import added_tax
@@ -32,7 +31,7 @@ class NotPossible(Exception):
 
 def next_stages(change: OrderChange) -> Sequence[Progress]:
     """Returns the stages that the change has yet to reach. Any of them may be skipped."""
-    stages = get_kind(change.kind).stages(change) if change.status == ChangeStatus.DONE else ()
+    stages = change.its_kind.stages(change) if change.status == ChangeStatus.DONE else ()
     reached = stages.index(Progress(change.progress)) if change.progress in stages else 0
     return stages[reached + 1 :]
 
@@ -54,7 +53,7 @@ def move(key: UUID, stage: Progress) -> bool:
 
 def follow_record(agreed: Sequence[OrderChange], record: OrderRecord) -> None:
     """Moves on the changes whose return or refund a store, a file or the API now reports."""
-    unmatched = [each for each in agreed if get_kind(each.kind).refund_due(each) != 0]
+    unmatched = [each for each in agreed if each.its_kind.refund_due(each) != 0]
     refunds = list(record.refunds)
     # A refund that staff issued here is settled by its job, which knows it by its change's id.
     for job in StoreRefund.objects.filter(change__in=unmatched) if refunds else ():
@@ -78,7 +77,7 @@ def follow_record(agreed: Sequence[OrderChange], record: OrderRecord) -> None:
 
 def suggested_refund(change: OrderChange) -> Decimal | None:
     """Returns the refund that is due, with its share of any tax that was added to the prices."""
-    kind, order = get_kind(change.kind), change.its_order
+    kind, order = change.its_kind, change.its_order
     due = kind.refund_due(change)
     if due and change.items and (tax := added_tax(order)) and order.total:
         due += rounded((due + (change.fee or ZERO)) * tax / (order.total - tax), order.currency)
@@ -87,7 +86,7 @@ def suggested_refund(change: OrderChange) -> Decimal | None:
 
 def largest_refund(change: OrderChange) -> Decimal | None:
     """Returns the most that staff may enter, since they may waive a fee or add tax and shipping."""
-    due, order = get_kind(change.kind).refund_due(change), change.its_order
+    due, order = change.its_kind.refund_due(change), change.its_order
     if due is None:
         return order.money(order.total)
     extras = (change.fee, order.tax, order.shipping_cost) if change.items else ()
@@ -101,7 +100,7 @@ def store_refund(change: OrderChange) -> StoreRefund | None:
 def may_issue_refund(change: OrderChange) -> bool:
     """Returns whether staff may pay the change's refund through its store now."""
     store, job = change.order.store if change.order else None, store_refund(change)
-    is_owed = get_kind(change.kind).refund_due(change) != 0 and change.progress != Progress.REFUNDED
+    is_owed = change.its_kind.refund_due(change) != 0 and change.progress != Progress.REFUNDED
     never_sent = job is None or not (job.due_at or job.sent_at or job.done_at)
     is_connected = store is not None and store.has_credentials and store.writes_back
     return change.status == ChangeStatus.DONE and is_owed and is_connected and never_sent
@@ -147,7 +146,7 @@ def _pays(change: OrderChange, amount: Decimal, at: datetime | None) -> bool:
 
 
 def _due(change: OrderChange) -> Decimal:
-    return get_kind(change.kind).refund_due(change) or ZERO
+    return change.its_kind.refund_due(change) or ZERO
 
 
 def _follow(locked: OrderChange, stage: Progress, at: datetime) -> None:

@@ -94,6 +94,15 @@ def difference(
     return sum(filter(None, costs), Decimal(0)) - sum(filter(None, values), Decimal(0))
 
 
+def state_difference(change: OrderChange, *, is_collected: bool = False) -> str:
+    """Tells staff who owes the difference in price, or returns "" if that is unknown."""
+    if not change.difference:
+        return "" if change.difference is None else "No difference in price"
+    owed = "Collected by staff" if is_collected else "The customer owes"
+    who = owed if change.difference > 0 else "Refund the difference"
+    return f"{who}: {change.money(abs(change.difference))}"
+
+
 def stock_of(items: Items) -> dict[str, bool | None]:
     """Returns whether each item is in stock, by its name. None means unknown."""
     wanted = Counter[tuple[str, str]]()

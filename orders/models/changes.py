@@ -1,11 +1,15 @@
 import uuid
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db import models
 
 from orders.models.orders import Customer, Order
 from orders.statuses import ChangeStatus, Progress, choices
+
+if TYPE_CHECKING:
+    from orders.changes.kinds.base import ChangeKind
 
 
 def kind_choices() -> list[tuple[str, str]]:
@@ -72,33 +76,28 @@ class OrderChange(models.Model):
         ordering = ["confirmed_at"]
 
     def __str__(self) -> str:
-        if self.is_action:
-            return f"{self.title} for order {self.order.number}" if self.order else self.title
-        return f"{self.get_kind_display()} of order {self.its_order.number}"
+        return self.its_kind.title(self)
 
     def get_status_display(self) -> str:  # type: ignore[no-redef]
-        """An action that is left to staff may have been made, so they check it first."""
-        is_in_doubt = self.status == ChangeStatus.TO_MAKE and self.is_action
-        return "To check" if is_in_doubt else self.status.replace("_", " ").capitalize()
+        if self.status == ChangeStatus.TO_MAKE:
+            return self.its_kind.staff_wording.to_make
+        return self.status.capitalize()
 
     @property
-    def is_action(self) -> bool:
+    def its_kind(self) -> "ChangeKind":
         from orders.changes.kinds import get_kind  # the kinds import the models
 
-        return not get_kind(self.kind).alters_order
+        return get_kind(self.kind)
+
+    @property
+    def label(self) -> str:
+        return self.its_kind.label_for(self)
 
     @property
     def its_order(self) -> Order:
         """The order, for code that only handles the kinds which alter one."""
         assert self.order, "This change has no order."
         return self.order
-
-    @property
-    def remedies(self) -> tuple[str, ...]:
-        """The resolutions among which staff choose as they approve it."""
-        from orders.changes.kinds import get_kind  # the kinds import the models
-
-        return get_kind(self.kind).remedies
 
     @property
     def overpaid(self) -> Decimal | None:
@@ -108,6 +107,3 @@ class OrderChange(models.Model):
     def money(self, amount: Decimal) -> str:
         """Writes an amount for staff."""
         return f"{self.its_order.money(amount)} {self.its_order.currency}".strip()
-
-    def others_of_its_kind(self) -> "models.QuerySet[OrderChange]":
-        return self.its_order.changes.filter(kind=self.kind).exclude(pk=self.pk)

@@ -215,7 +215,7 @@ class WriteBack(Job):
     sent_at = models.DateTimeField(null=True, help_text="From then on, the store may have it.")
 
     def __str__(self) -> str:
-        return f"{'Call for' if self.change.is_action else 'Write-back of'} {self.change}"
+        return f"{self.change.its_kind.staff_wording.job} {self.change}"
 
 
 class StoreRefund(Job):

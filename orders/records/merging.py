@@ -7,7 +7,6 @@ from decimal import Decimal
 from operator import attrgetter
 
 from orders.changes import progress
-from orders.changes.kinds import get_kind
 from orders.models import ADDRESS_FIELDS, Order, OrderChange, Refund, Shipment, Store, TrackingEvent
 from orders.numbers import order_key, tracking_key
 from orders.records import AddressRecord, OrderRecord, ShipmentRecord
@@ -54,7 +53,7 @@ def merge_order(record: OrderRecord, store: Store | None, overwrite: bool, batch
         return age
 
     for change in batch.agreed[order.pk] if store is None else ():
-        record = get_kind(change.kind).redo(change, record)
+        record = change.its_kind.redo(change, record)
     # A file's empty list may mean that its source does not know.
     lists = record.model_fields_set & {"items", "refunds", "shipments"}
     complete = {name for name in lists if store or overwrite or getattr(record, name)}
@@ -69,7 +68,7 @@ def merge_order(record: OrderRecord, store: Store | None, overwrite: bool, batch
     _merge_customer(order, record, age, batch)
     _merge_address(order, record.shipping_address, age)
     for change in batch.agreed[order.pk]:
-        get_kind(change.kind).after_import(change, order)
+        change.its_kind.after_import(change, order)
     if record.items or "items" in complete:
         _merge_items(order, record, age, batch)
     if record.refunds or "refunds" in complete:
@@ -88,7 +87,7 @@ def _merge_status(
         return Recency.SUPERSEDED
     status = stored = order.status
     for change in agreed:
-        get_kind(change.kind).before_import(change, order)
+        change.its_kind.before_import(change, order)
     age = Recency.OVERRULING if overwrite else recency(record, order)
     if record.status is not OrderStatus.UNKNOWN:
         status = record.status if may_set_status(record, order, age) else status

@@ -27,14 +27,20 @@ Name = Annotated[str, Field(pattern=NAME)]
 LONGEST_JSON, DEEPEST_JSON = 10_000, 10
 STORED = {"is_stored": True}  # the context for reading a version that was checked when it was saved
 BUILT_IN_TOOLS = frozenset({
-    "calculate", "cancel_order", "change_address", "check_code", "check_details", "create_ticket",
-    "edit_order", "file_ticket", "get_order", "get_tickets", "hand_off", "leave_email",
-    "list_orders", "open_skill", "reply", "report_item_problem", "request_return",
-    "resolve_change", "search_help", "search_products", "send_action", "send_code",
-    "track_shipping",
+    "calculate", "check_code", "check_details", "create_ticket", "file_ticket", "get_order",
+    "get_tickets", "hand_off", "leave_email", "list_orders", "open_skill", "reply",
+    "report_item_problem", "resolve_change", "search_help", "search_products", "send_action",
+    "send_code", "track_shipping",
 })  # fmt: skip
 RESERVED_INPUTS = {"reason", "context", "order_id", "customer", "order", "secret"}
 OWN_HEADERS = {"host", "content-length", "transfer-encoding", "connection", "idempotency-key"}
+
+
+def taken_tool_names() -> set[str]:
+    from orders.changes.kinds import KINDS  # the kind for actions imports this module
+
+    own = {path.rpartition(".")[2] for path in settings.DESKHAND_TOOLS}
+    return {*BUILT_IN_TOOLS, *(kind.tool for kind in KINDS), *own}
 
 
 class HttpRequest(Definition):
@@ -214,8 +220,7 @@ class Action(Definition):
     @field_validator("name")
     @classmethod
     def _is_not_taken(cls, name: str, info: ValidationInfo) -> str:
-        own = {path.rpartition(".")[2] for path in settings.DESKHAND_TOOLS}
-        if info.context != STORED and name in BUILT_IN_TOOLS | own:
+        if info.context != STORED and name in taken_tool_names():
             raise ValueError(f"The agent already has a tool named {name}. Choose another name.")
         return name
 

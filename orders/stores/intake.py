@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from orders import changes
 from orders.changes import progress, swaps
-from orders.changes.kinds import get_kind
 from orders.models import Order, Outage, Shipment, Store
 from orders.numbers import order_key, tracking_key
 from orders.records import OrderRecord, ShipmentRecord
@@ -173,7 +172,7 @@ def _mark_received(locked: Order, received: Sequence[ReceivedReport]) -> None:
     for key, each in zip(swaps.identities([r.item for r in received]), received, strict=True):
         left[key, each.at] += each.item.quantity or 0
     for change in locked.changes.filter(status=ChangeStatus.DONE):
-        if not change.confirmed_at or Progress.RECEIVED not in get_kind(change.kind).stages(change):
+        if not change.confirmed_at or Progress.RECEIVED not in change.its_kind.stages(change):
             continue
         awaited = swaps.unit_counts(swaps.lines(change.items))
         taken = Counter[tuple[str, datetime]]()

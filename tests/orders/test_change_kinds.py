@@ -27,6 +27,7 @@ class PhoneRemoval(ChangeKind):
     name = "phone_removal"
     label = "Phone removal"
     noun = "phone removal"
+    tool, tool_title = "remove_phone", "Propose taking off the phone number"
     task = "Leave the number off the label."
     wording = Wording(
         question="Shall I take your phone number off order %(order)s?",

@@ -12,7 +12,6 @@ from django.utils import timezone
 from orders import changes
 from orders.addresses import country_code
 from orders.changes import exceptions
-from orders.changes.kinds import get_kind
 from orders.changes.kinds.base import ChangeKind
 from orders.changes.swaps import listing
 from orders.delivery import current_status
@@ -63,7 +62,7 @@ class Review:
 
     @property
     def kind(self) -> ChangeKind:
-        return get_kind(self.change.kind)
+        return self.change.its_kind
 
     @cached_property
     def facts(self) -> list[tuple[str, str]]:
@@ -145,7 +144,7 @@ class Review:
         }
 
     def _what_happens(self) -> str:
-        store, route = self.change.its_order.store, changes.route(self.change)
+        store, route = self.change.its_order.store, self.kind.route(self.change)
         if route is ChangeStatus.TO_MAKE:
             return f"Nothing changes yet. You make it in {store}, and mark it made on its ticket."
         if route is ChangeStatus.SENDING:
@@ -163,7 +162,8 @@ class Review:
             ways.append(f"in the conversation{brief}")
         if not ways:
             return "Nobody, since the order has no email address. Tell its customer yourself."
-        when = "" if changes.route(self.change) is ChangeStatus.DONE else ", once the store has it"
+        is_at_once = self.kind.route(self.change) is ChangeStatus.DONE
+        when = "" if is_at_once else ", once the store has it"
         return f"The customer{when}: {' and '.join(ways)}."
 
 

@@ -33,7 +33,6 @@ STANDING: dict[str, str] = {
     ChangeStatus.TO_MAKE: "To make in the store",
     ChangeStatus.DONE: "Made",
 }
-OF_ACTIONS: dict[str, str] = {ChangeStatus.SENDING: "Being sent", ChangeStatus.TO_MAKE: "To check"}
 
 
 @dataclass
@@ -42,7 +41,7 @@ class ChangeLine:
 
     @property
     def standing(self) -> str:
-        names = STANDING | OF_ACTIONS if self.change.is_action else STANDING
+        names = {**STANDING, **self.change.its_kind.staff_wording.statuses}
         status = names.get(self.change.status) or self.change.get_status_display()
         return self.change.get_progress_display() or status
 

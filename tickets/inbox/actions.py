@@ -22,10 +22,12 @@ from tickets.inbox.staff import colleagues, record
 from tickets.models import Attachment, Conversation, Message
 
 LONGEST_DECISION_NOTE = 1000
-OF_ACTIONS = {
-    ChangeStatus.SENDING: "Approved, and being sent.",
-    ChangeStatus.TO_MAKE: "Approved, but its call failed. See its ticket.",
-    ChangeStatus.STOPPED: "Approved, but not sent: the action or the records have changed since.",
+DECISIONS: dict[str, str] = {  # by the change's status after the decision
+    ChangeStatus.DONE: "Approved and made.",
+    ChangeStatus.SENDING: "Approved, and being sent to the store.",
+    ChangeStatus.TO_MAKE: "Approved. Now make it in the store, and mark it under Approvals.",
+    ChangeStatus.DECLINED: "Declined.",
+    ChangeStatus.STOPPED: "Approved, but not made: the order has shipped or changed since.",
 }
 
 
@@ -128,22 +130,14 @@ def decide(
     change.refresh_from_db()
     is_repeat = change.decided_by == staff and approved != (change.status == ChangeStatus.DECLINED)
     is_repeat = is_repeat and remedy in ("", change.resolution)
-    remedies = change.remedies
+    remedies = change.its_kind.remedies
     if approved and (remedy or remedies) and (remedy or change.resolution) not in remedies:
         raise Refused("Choose one of the remedies that are offered.")
     is_new = change.status == ChangeStatus.REQUESTED
     if not (is_new or is_repeat):  # a double click gets the first click's answer
         raise Refused(f"This was already decided: {change.get_status_display()}.")
     decided = approvals.decide(change, staff, approved=approved, note=note, remedy=remedy)
-    result = {
-        ChangeStatus.DONE: "Approved." if remedies else "Approved and made.",
-        ChangeStatus.SENDING: "Approved, and being sent to the store.",
-        ChangeStatus.TO_MAKE: "Approved. Now make it in the store, and mark it under Approvals.",
-        ChangeStatus.DECLINED: "Declined.",
-        ChangeStatus.STOPPED: "Approved, but not made: the order has shipped or changed since.",
-    }[ChangeStatus(decided.status)]
-    if decided.is_action:
-        result = OF_ACTIONS.get(ChangeStatus(decided.status), result)
+    result = decided.its_kind.staff_wording.approved.get(decided.status, DECISIONS[decided.status])
     if is_new:
         if locked:
             locked.advance()
@@ -156,9 +150,8 @@ def decide(
 def conclude(change: OrderChange, staff: User, *, made: bool, note: str = "") -> str:
     """Record that staff made a change in the store themselves, or declined it."""
     note = _checked_note(note)
-    result = "Marked as made in the store." if made else "Declined."
-    if change.is_action:
-        result = "Marked as made." if made else "Marked as not made."
+    wording = change.its_kind.staff_wording
+    result = wording.marked_made if made else wording.marked_not_made
     if changes.conclude(change.pk, staff, made=made, note=note, now=timezone.now()):
         record(staff, change, result)
     else:

@@ -9,7 +9,6 @@ from django.core.exceptions import BadRequest, ValidationError
 from django.http import HttpRequest
 
 from orders.changes import progress
-from orders.changes.kinds import get_kind
 from orders.models import OrderChange, ShopPolicy, StoreRefund
 from orders.statuses import ChangeStatus, Progress
 from tickets import approvals, claims
@@ -59,7 +58,7 @@ class Panel:
         ticket = approvals.ticket_of(self.change) if is_wanted else None
         if ticket and not claims.has_photo(ticket):
             return "The shop policy asks for a photo, and none has come yet."
-        kind, is_made = get_kind(self.change.kind), self.change.status == ChangeStatus.DONE
+        kind, is_made = self.change.its_kind, self.change.status == ChangeStatus.DONE
         is_paid = self.change.progress == Progress.REFUNDED or self.refund_job
         if is_made and not is_paid and kind.refund_due(self.change) != 0:
             return (caution := kind.earlier_refund(self.change)) and f"{caution}."
@@ -69,7 +68,7 @@ class Panel:
     def stages(self) -> list[tuple[Progress, bool]]:
         """Returns each stage of a change that is made, and whether it has been reached."""
         is_made = self.change.status == ChangeStatus.DONE
-        stages = get_kind(self.change.kind).stages(self.change) if is_made else ()
+        stages = self.change.its_kind.stages(self.change) if is_made else ()
         return [(stage, stage not in progress.next_stages(self.change)) for stage in stages]
 
     @property

@@ -114,7 +114,7 @@ def decide(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 def decide_as_posted(request: HttpRequest, change: OrderChange) -> str:
     decision, note = request.POST.get("decision", ""), request.POST.get("note", "")
-    remedy = decision if decision in change.remedies else ""
+    remedy = decision if decision in change.its_kind.remedies else ""
     if not remedy and decision not in ("approve", "decline"):
         raise BadRequest("The decision must be approve or decline.")
     approved = decision != "decline"

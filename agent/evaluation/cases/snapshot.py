@@ -29,7 +29,6 @@ from agent.evaluation.scenarios import EarlierChange, OpenTicket
 from agent.languages.addresses import split_address
 from agent.models import Run
 from agent.runtime.goals import stored_state
-from orders.changes.kinds import get_kind
 from orders.models import Order, address_line
 from orders.numbers import order_key, tracking_key
 from orders.records import (
@@ -199,7 +198,7 @@ def _as_of(order: Order, then: datetime) -> OrderRecord:
                 record.status = OrderStatus.SHIPPED
     for change in reversed(order.changes.all()):
         if change.status == ChangeStatus.DONE and (change.confirmed_at or then) >= then:
-            get_kind(change.kind).undo(change, record)
+            change.its_kind.undo(change, record)
     return record
 
 

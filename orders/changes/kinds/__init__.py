@@ -2,7 +2,7 @@
 
 from orders.changes.kinds.action import ShopAction
 from orders.changes.kinds.address import AddressChange
-from orders.changes.kinds.base import ChangeKind, StoreChange
+from orders.changes.kinds.base import ChangeKind
 from orders.changes.kinds.cancellation import Cancellation
 from orders.changes.kinds.claim import Claim
 from orders.changes.kinds.edit import Edit
@@ -28,9 +28,3 @@ def get_kind(name: str) -> ChangeKind:
             return kind
     known = ", ".join(kind.name for kind in KINDS)
     raise UnknownKind(f"There is no kind of change named {name!r}. The kinds are: {known}.")
-
-
-def get_store_kind(name: str) -> StoreChange:
-    kind = get_kind(name)
-    assert isinstance(kind, StoreChange), f"The {kind.noun} is not made in a store."
-    return kind

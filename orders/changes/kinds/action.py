@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from config.lib import sandbox
-from orders.changes.kinds.base import ChangeKind, Wording
-from orders.models import Customer, Order, OrderChange, ShopPolicy, SkillVersion
+from orders.changes.kinds.base import ChangeKind, StaffWording, Wording
+from orders.models import Customer, Order, OrderChange, ShopPolicy, SkillVersion, WriteBack
 from orders.skills import calls, placeholders, versions
 from orders.statuses import ChangeStatus, Rule
 
@@ -17,8 +17,15 @@ class ShopAction(ChangeKind):
     name = "action"
     label = "Action"
     noun = "action"
+    subject = "The action {title!r}"
+    standing = {
+        ChangeStatus.SENDING: "is requested, and is not known to be made",
+        ChangeStatus.DONE: "was made",
+        ChangeStatus.STOPPED: "was stopped, and not made",
+    }
     task = ""
-    alters_order = False
+    is_worth_the_total = False
+    is_sent_at_once = True
     wording = Wording(
         question="%(question)s",
         requested=gettext_lazy("I've taken your request: %(title)s."),
@@ -39,6 +46,29 @@ class ShopAction(ChangeKind):
                 "That request has expired, so nothing was changed. You can ask me again."
             ),
         },
+        left_to_staff=gettext_lazy(
+            "I couldn't confirm that it went through. Our team will check and let you know."
+        ),
+    )
+    # An action that is left to staff may have been made, so they check it first.
+    staff_wording = StaffWording(
+        to_make="To check",
+        statuses={ChangeStatus.SENDING: "Being sent", ChangeStatus.TO_MAKE: "To check"},
+        approved={
+            ChangeStatus.SENDING: "Approved, and being sent.",
+            ChangeStatus.TO_MAKE: "Approved, but its call failed. See its ticket.",
+            ChangeStatus.STOPPED: (
+                "Approved, but not sent: the action or the records have changed since."
+            ),
+        },
+        job="Call for",
+        sender="an action's call",
+        first_step="Its call did not clearly succeed. Check it",
+        last_step="say whether it was made",
+        made_button="It was made",
+        not_made_button="It was not made",
+        marked_made="Marked as made.",
+        marked_not_made="Marked as not made.",
     )
 
     def of(
@@ -67,6 +97,25 @@ class ShopAction(ChangeKind):
             question="\n".join(lines),
             inputs=given,
         )
+
+    def label_for(self, change: OrderChange) -> str:
+        return change.title
+
+    def title(self, change: OrderChange) -> str:
+        return f"{change.title} for order {change.order.number}" if change.order else change.title
+
+    def describe(self, change: OrderChange) -> list[str]:
+        return [f"The customer said yes to: “{' · '.join(change.question.splitlines())}”"]
+
+    def task_to_make(self, change: OrderChange) -> str:
+        return (
+            f"{change}: the customer confirmed this, and has not been told that it is done. "
+            f"{change.trouble} Deskhand will not send it again. Look it up in the shop's own "
+            "system, make it there if it should be made, and then say here whether it was."
+        )
+
+    def webhook_fields(self, change: OrderChange) -> dict[str, object]:
+        return {"action": change.skill and change.skill.skill.name, "inputs": change.inputs}
 
     def allowed_statuses(self, policy: ShopPolicy) -> list[str]:
         return []
@@ -106,6 +155,21 @@ class ShopAction(ChangeKind):
     def needs_approval(self, change: OrderChange, policy: ShopPolicy) -> bool:
         assert change.skill
         return versions.read_action(change.skill).needs_approval
+
+    def route(self, change: OrderChange) -> ChangeStatus:
+        return ChangeStatus.SENDING
+
+    def send(self, job: WriteBack) -> None:
+        from orders.skills import sending  # it imports the kinds
+
+        sending.attempt(job)
+
+    def needs_follow_up(self, change: OrderChange, *, has_task: bool) -> bool:
+        """Its run and its event both report a failed call, and only the first opens the task."""
+        return change.status == ChangeStatus.TO_MAKE and not has_task
+
+    def outcome(self, change: OrderChange) -> str:
+        return "" if change.status in ChangeStatus.waiting() else "settled"
 
 
 def _shown(value: placeholders.Value) -> str:

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.utils.translation import gettext_lazy as _
 
 from orders.addresses import Address, country_code
-from orders.changes.kinds.base import StoreChange, Wording
+from orders.changes.kinds.base import StoreChange, Wording, state_amounts
 from orders.models import Order, OrderChange, ShopPolicy, address_line
 from orders.records import AddressRecord, OrderRecord
 from orders.stores.platform import Platform, Refused
@@ -19,6 +19,7 @@ class AddressChange(StoreChange):
     name = "address"
     label = "Address"
     noun = "address change"
+    tool, tool_title = "change_address", "Propose a new address"
     task = "See that whoever packs it has the new address."
     store_task = "Enter the new address in {store}."
     arguments = ("address",)
@@ -31,6 +32,10 @@ class AddressChange(StoreChange):
         requested_receipt=_("Address change requested"),
         done_receipt=_("Address changed"),
     )
+
+    def describe(self, change: OrderChange) -> list[str]:
+        total = state_amounts(change, {"Order total": change.amount})
+        return [f"To {address_line(change.address)}", *total]
 
     def allowed_statuses(self, policy: ShopPolicy) -> list[str]:
         return list(policy.address_statuses)

@@ -11,12 +11,16 @@ from typing import Any
 
 from django.db.models import Q
 from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
 
 from orders.delivery import current_status
-from orders.models import Order, OrderChange, ShopPolicy
+from orders.models import Order, OrderChange, ShopPolicy, WriteBack
 from orders.records import OrderRecord
 from orders.statuses import ChangeStatus, OrderStatus, Progress, Rule
 from orders.stores.platform import Platform, Refused
+
+# An order that has not shipped may not be paid for yet.
+REFUND_IF_PAID = _("If you have paid, our team will refund %(amount)s.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +34,28 @@ class Wording:
     requested_receipt: str | Promise
     done_receipt: str | Promise
     not_made: Mapping[ChangeStatus, str | Promise] = field(default_factory=dict)  # if not the usual
+    left_to_staff: str | Promise = ""  # why it waits, if sending it may have failed
+    # These three use %(amount)s.
+    to_get: str | Promise = REFUND_IF_PAID
+    to_pay_first: str | Promise = ""
+    to_pay_later: str | Promise = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StaffWording:
+    """What staff read of a change on its way. The defaults speak of the order's store."""
+
+    to_make: str = "To make"  # the status of one that is left to them
+    statuses: Mapping[str, str] = field(default_factory=dict)  # on an order's card, if unusual
+    approved: Mapping[str, str] = field(default_factory=dict)  # by the status after it, if unusual
+    job: str = "Write-back of"
+    sender: str = "the store"  # in a ticket's history
+    first_step: str = ""  # if that is not to make it in the store
+    last_step: str = "mark it made"
+    made_button: str = "I have made it in the store"
+    not_made_button: str = "Decline"
+    marked_made: str = "Marked as made in the store."
+    marked_not_made: str = "Declined."
 
 
 class ChangeKind(ABC):
@@ -38,13 +64,19 @@ class ChangeKind(ABC):
     name: str  # stored in OrderChange.kind
     label: str  # for staff
     noun: str  # for the model, as in "The cancellation of order 123 is agreed."
+    subject = "The {noun} of order {order}"  # of such a sentence
+    standing: Mapping[ChangeStatus, str] = {}  # the rest of it, if not the usual
     task: str  # what staff have to do once the change is made
+    tool = ""  # the name of the tool that proposes it, unless it is reported or is an action
+    tool_title = ""  # for staff, in the trace
     wording: Wording
+    staff_wording = StaffWording()
     arguments: tuple[str, ...] = ()  # the fields of OrderChange that a proposal may set
-    alters_order = True  # if not, it is a call to the shop's own system, and needs no order
+    is_worth_the_total = True  # if so, its amount is the order's total, and must stay so
     involves_refund = False  # if so, the proposal shows its value
-    ends_with_refund = True  # if so, paying the refund resolves its task
     remedies: tuple[str, ...] = ()  # staff choose one of these resolutions as they approve
+    is_open_to_guests = False  # if so, a guest who only looked the order up may ask for it
+    is_sent_at_once = False  # if so, the run that takes the yes sends it and tells the result
     is_after_delivery = False  # if so, it is refused as too early until the order has arrived
     is_before_shipping = False  # if so, staff cannot make it once the order has shipped
     is_for_packers = False  # if so, its task has no point once the order is cancelled
@@ -57,11 +89,33 @@ class ChangeKind(ABC):
             raise TypeError(f"The {self.noun} takes no argument named {min(unknown)!r}.")
         return OrderChange(order=order, kind=self.name, **{"amount": order.total, **arguments})
 
+    # What customers, staff and the shop's own system are told.
+
     def wording_for(self, resolution: str) -> Wording:
         return self.wording
 
+    def label_for(self, change: OrderChange) -> str:
+        return self.label
+
+    def title(self, change: OrderChange) -> str:
+        return f"{self.label_for(change)} of order {change.its_order.number}"
+
+    def describe(self, change: OrderChange) -> list[str]:
+        """Returns the change's details and amounts for staff, or "" for each that it lacks."""
+        return state_amounts(change, {"Amount": change.amount})
+
     def task_for(self, change: OrderChange, policy: ShopPolicy) -> str:
         return self.task
+
+    def task_to_make(self, change: OrderChange) -> str:
+        """Returns the task for a change that was left for staff to make."""
+        raise NotImplementedError(f"The {self.noun} is never left for staff to make.")
+
+    def webhook_fields(self, change: OrderChange) -> dict[str, object]:
+        """Returns what its webhooks hold besides the fields that every change has."""
+        return {}
+
+    # Whether it may be made.
 
     @abstractmethod
     def allowed_statuses(self, policy: ShopPolicy) -> list[str]:
@@ -83,19 +137,17 @@ class ChangeKind(ABC):
 
     def clash(self, change: OrderChange) -> Rule | None:
         """Checks that the order's other changes leave room for this one."""
-        waiting = change.others_of_its_kind().filter(status__in=ChangeStatus.waiting())
-        return Rule.ALREADY_REQUESTED if waiting.exists() else None
+        waiting = change.its_order.changes.filter(kind=self.name, status__in=ChangeStatus.waiting())
+        return Rule.ALREADY_REQUESTED if waiting.exclude(pk=change.pk).exists() else None
 
     def is_outdated(self, change: OrderChange) -> bool:
         """Returns whether the order is no longer what the customer agreed to change."""
-        return change.amount != change.its_order.total
+        return self.is_worth_the_total and change.amount != change.its_order.total
 
     def to_check(self, change: OrderChange, policy: ShopPolicy) -> str:
         """Returns what staff have to check because the records do not say it, or ""."""
-        if (
-            change.its_order.status == OrderStatus.UNKNOWN
-            and not change.its_order.shipments.exists()
-        ):
+        order = change.its_order
+        if order.status == OrderStatus.UNKNOWN and not order.shipments.exists():
             return "The order's status is unknown, so check whether it has shipped"
         return ""
 
@@ -112,11 +164,10 @@ class ChangeKind(ABC):
         return f"Take care not to pay twice: the order has had {total} refunded"
 
     def needs_approval(self, change: OrderChange, policy: ShopPolicy) -> bool:
-        if change.amount is None or change.amount > policy.approval_limit(
-            change.its_order.currency
-        ):
-            return True
-        return bool(self.to_check(change, policy))
+        limit = policy.approval_limit(change.its_order.currency)
+        return change.amount is None or change.amount > limit or bool(self.to_check(change, policy))
+
+    # Its money, and how it is made and followed up.
 
     def refund_due(self, change: OrderChange) -> Decimal | None:
         """Returns what the customer gets back, before any tax, or None if that is unknown."""
@@ -133,6 +184,26 @@ class ChangeKind(ABC):
     def stages(self, change: OrderChange) -> tuple[Progress, ...]:
         """Returns the stages that the change goes through once it is made."""
         return (Progress.APPROVED, Progress.REFUNDED) if self.refund_due(change) != 0 else ()
+
+    def route(self, change: OrderChange) -> ChangeStatus:
+        """Returns whether an agreed change is made here, sent, or left for staff to make."""
+        return ChangeStatus.DONE
+
+    def send(self, job: WriteBack) -> None:
+        """Makes one attempt to send a change whose `route` is to be sent."""
+        raise NotImplementedError(f"The {self.noun} is never sent.")
+
+    def made_by_hand(self, change: OrderChange) -> None:
+        """Follows up a change that staff have marked as made."""
+
+    def needs_follow_up(self, change: OrderChange, *, has_task: bool) -> bool:
+        """Returns whether the result of sending the change opens its task, or reopens it."""
+        return change.status in (ChangeStatus.DONE, ChangeStatus.TO_MAKE)
+
+    def outcome(self, change: OrderChange) -> str:
+        """Returns a word such as "refunded" once the change's task can be resolved, or else ""."""
+        is_over = change.progress and Progress(change.progress).is_final and not change.trouble
+        return change.progress if is_over else ""
 
     # The methods below do nothing for a kind that leaves the order as it is.
 
@@ -155,6 +226,18 @@ class ChangeKind(ABC):
     def after_import(self, change: OrderChange, order: Order) -> None:
         """Restores the change if the record came from a system that has not heard of it."""
 
+    def is_in_store(self, change: OrderChange, record: OrderRecord) -> bool:
+        """Returns whether the store's order shows the change."""
+        return False
+
+    def store_conflict(self, change: OrderChange, record: OrderRecord, as_of: datetime) -> str:
+        """Tells staff how the store's order contradicts a change that is done, or returns ""."""
+        return ""
+
+    def parcel_conflict(self, change: OrderChange) -> str:
+        """Tells staff how the order's parcels contradict a change that is done, or returns ""."""
+        return ""
+
 
 class StoreChange(ChangeKind):
     """A kind of change that is made in the order's store first, if the order came from one."""
@@ -162,8 +245,23 @@ class StoreChange(ChangeKind):
     store_task: str  # what staff have to do in the {store}, if Deskhand does not write back
     possible_statuses = (OrderStatus.PENDING, OrderStatus.PROCESSING)
 
-    def leaves_task_after_write_back(self, change: OrderChange) -> bool:
-        return self.refund_due(change) != 0  # Deskhand pays no refund by itself
+    def route(self, change: OrderChange) -> ChangeStatus:
+        if (store := change.its_order.store) is None:
+            return ChangeStatus.DONE
+        return ChangeStatus.SENDING if store.writes_back else ChangeStatus.TO_MAKE
+
+    def send(self, job: WriteBack) -> None:
+        from orders.stores import write_back  # it imports the kinds
+
+        write_back.attempt(job, self)
+
+    def task_to_make(self, change: OrderChange) -> str:
+        failed = change.trouble and f"Deskhand could not make it. {change.trouble} "
+        to_do = self.store_task.format(store=change.its_order.store or "the store")
+        return f"{change} is requested. {failed}{to_do} Then mark it made, under Approvals."
+
+    def made_by_hand(self, change: OrderChange) -> None:
+        change.write_backs.create()  # which only reads the order back
 
     def check_write_back(self, change: OrderChange, record: OrderRecord) -> None:
         """Raises Refused if staff should make the change. `record` is the store's order."""
@@ -180,7 +278,6 @@ class StoreChange(ChangeKind):
         """Tells staff what the store has in place of the change, or returns "" if that is fine."""
 
     def store_conflict(self, change: OrderChange, record: OrderRecord, as_of: datetime) -> str:
-        """Tells staff how the store's order contradicts a change that is done, or returns ""."""
         if record.status.closed or self.is_in_store(change, record):
             return ""
         told_at = change.decided_at or change.confirmed_at
@@ -188,6 +285,7 @@ class StoreChange(ChangeKind):
             return change.trouble  # the record is older than the change, so it shows nothing new
         return self.describe_missing(change, record)
 
-    def parcel_conflict(self, change: OrderChange) -> str:
-        """Tells staff how the order's parcels contradict a change that is done, or returns ""."""
-        return ""
+
+def state_amounts(change: OrderChange, amounts: Mapping[str, Decimal | None]) -> list[str]:
+    """Returns a text such as "Fee: 4.00 USD" for each amount that is known."""
+    return [f"{name}: {change.money(n)}" for name, n in amounts.items() if n is not None]

@@ -18,6 +18,7 @@ class Cancellation(StoreChange):
     name = "cancellation"
     label = "Cancellation"
     noun = "cancellation"
+    tool, tool_title = "cancel_order", "Propose a cancellation"
     task = "If it was paid for, refund it."
     store_task = "Cancel it in {store}, and refund it if it was paid for."
     involves_refund = True

@@ -5,13 +5,12 @@ from decimal import Decimal
 
 from django.utils.translation import gettext_lazy as _
 
-from orders.changes.kinds.base import ChangeKind, Wording
+from orders.changes.kinds.base import ChangeKind, StaffWording, Wording
 from orders.changes.swaps import lines, listing, sold_out, unit_counts
 from orders.models import OrderChange, ShopPolicy
 from orders.statuses import ChangeStatus, OrderStatus, Progress, Rule
 
 PROBLEMS = ("damaged", "wrong", "missing", "faulty")
-REMEDIES = ("replacement", "refund")
 
 # A claim changes nothing until staff approve it, so the customer is asked no question.
 FOR_REFUND = Wording(
@@ -21,6 +20,7 @@ FOR_REFUND = Wording(
     refused="",
     requested_receipt=_("Problem reported"),
     done_receipt=_("Refund approved"),
+    to_get=_("Our team will refund %(amount)s."),
 )
 FOR_REPLACEMENT = replace(
     FOR_REFUND,
@@ -37,11 +37,23 @@ class Claim(ChangeKind):
     noun = "claim"
     task = "Send the replacement."
     arguments = ("amount", "items", "problem", "resolution")
-    remedies = REMEDIES
+    remedies = ("replacement", "refund")
+    is_worth_the_total = False
+    is_open_to_guests = True
     wording = FOR_REFUND
+    staff_wording = StaffWording(approved={ChangeStatus.DONE: "Approved."})
 
     def wording_for(self, resolution: str) -> Wording:
         return FOR_REPLACEMENT if resolution == "replacement" else FOR_REFUND
+
+    def describe(self, change: OrderChange) -> list[str]:
+        is_undecided = change.resolution and change.status == ChangeStatus.REQUESTED
+        preferred = f"They would prefer a {change.resolution}"
+        return [
+            f"{change.problem.capitalize()}: {listing(change.items) or 'items not named'}",
+            preferred if is_undecided else change.resolution.capitalize(),
+            *super().describe(change),
+        ]
 
     def task_for(self, change: OrderChange, policy: ShopPolicy) -> str:
         return "Refund it." if change.resolution == "refund" else self.task
@@ -51,9 +63,6 @@ class Claim(ChangeKind):
 
     def clash(self, change: OrderChange) -> Rule | None:
         return None  # a replacement can arrive broken too, so staff are warned instead
-
-    def is_outdated(self, change: OrderChange) -> bool:
-        return False
 
     def needs_approval(self, change: OrderChange, policy: ShopPolicy) -> bool:
         return True

@@ -9,9 +9,7 @@ from django.db.models import F, Sum
 from django.utils.translation import gettext_lazy as _
 
 from orders.changes import swaps
-from orders.changes.kinds.address import AddressChange
 from orders.changes.kinds.base import StoreChange, Wording
-from orders.changes.kinds.cancellation import Cancellation
 from orders.changes.swaps import lines, unit_counts
 from orders.models import Item, Order, OrderChange, ShopPolicy
 from orders.numbers import item_label, name_key
@@ -27,12 +25,13 @@ class Edit(StoreChange):
     name = "edit"
     label = "Edit"
     noun = "change of items"
+    tool, tool_title = "edit_order", "Propose a change of items"
     task = "See that whoever packs it has the new items."
     store_task = "Change its items in {store}."
     arguments = ("items", "replacements", "difference")
+    is_worth_the_total = False
     is_before_shipping = True
     is_for_packers = True
-    ends_with_refund = False  # the packers have to be told as well
     wording = Wording(
         question=_("Shall I change order %(order)s like this?"),
         requested=_("The change to order %(order)s is requested."),
@@ -40,6 +39,9 @@ class Edit(StoreChange):
         refused=_("I can't change the items in order %(order)s."),
         requested_receipt=_("Change of items requested"),
         done_receipt=_("Items changed"),
+        to_pay_first=_(
+            "The order stays as it is until our team has arranged the %(amount)s with you."
+        ),
     )
 
     def build(self, order: Order, **arguments: Any) -> OrderChange:
@@ -48,6 +50,15 @@ class Edit(StoreChange):
         if arguments:
             change.former_items = [line.model_dump(mode="json") for line in _lines_of(order)]
         return change
+
+    def describe(self, change: OrderChange) -> list[str]:
+        is_agreed = change.status in (ChangeStatus.SENDING, ChangeStatus.TO_MAKE, ChangeStatus.DONE)
+        taken_off, put_on = swaps.listing(change.items), swaps.listing(change.replacements)
+        return [
+            taken_off and f"Take off {taken_off}",
+            put_on and f"Put on {put_on}",
+            swaps.state_difference(change, is_collected=is_agreed and bool(change.decided_by_id)),
+        ]
 
     def task_for(self, change: OrderChange, policy: ShopPolicy) -> str:
         may_be_unpaid = change.overpaid and change.its_order.status == OrderStatus.PENDING
@@ -81,13 +92,16 @@ class Edit(StoreChange):
     def to_collect(self, change: OrderChange) -> Decimal | None:
         return None if change.difference is None else max(change.difference, Decimal(0))
 
+    def outcome(self, change: OrderChange) -> str:
+        """Its refund does not end its task while there are packers to tell."""
+        return super().outcome(change) if OrderStatus(change.its_order.status).closed else ""
+
     def apply(self, change: OrderChange) -> None:
         order = change.its_order
-        # These are worth the order's total, which this customer knows has changed.
-        order.changes.filter(
-            kind__in=[AddressChange.name, Cancellation.name],
-            status__in=[*ChangeStatus.waiting(), ChangeStatus.DONE],
-        ).update(amount=F("amount") + (change.difference or 0))
+        # This customer knows that the total has changed, so their other changes follow it.
+        standing = order.changes.filter(status__in=[*ChangeStatus.waiting(), ChangeStatus.DONE])
+        following = [each.pk for each in standing if each.its_kind.is_worth_the_total]
+        standing.filter(pk__in=following).update(amount=F("amount") + (change.difference or 0))
         if not _is_unedited(change, _lines_of(order)):
             return  # its store's order has been saved, with the new items
         items = _edited(change)

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from orders.catalogue import find_variant
 from orders.changes import swaps
-from orders.changes.kinds.base import ChangeKind, Wording
+from orders.changes.kinds.base import ChangeKind, Wording, state_amounts
 from orders.changes.kinds.claim import Claim, overlap
 from orders.changes.swaps import Items
 from orders.delivery import current_status
@@ -30,10 +30,13 @@ FOR_REFUND = Wording(
     refused=_("I can't start a return for order %(order)s."),
     requested_receipt=_("Return requested"),
     done_receipt=_("Return accepted"),
+    to_get=_("You get %(amount)s back once we have it."),
+    to_pay_later=_("Our team will arrange the %(amount)s with you."),
 )
 FOR_STORE_CREDIT = replace(
     FOR_REFUND,
     question=_("Shall I request a return of %(items)s from order %(order)s, for store credit?"),
+    to_get=_("You get %(amount)s in store credit once we have it."),
 )
 FOR_EXCHANGE = replace(
     FOR_REFUND,
@@ -48,11 +51,13 @@ class Return(ChangeKind):
     name = "return"
     label = "Return"
     noun = "return"
+    tool, tool_title = "request_return", "Propose a return"
     task = "Tell the customer how to send it back."
     arguments = (
         *("amount", "items", "reason", "problem", "resolution"),
         *("wanted", "replacements", "difference"),  # of an exchange
     )
+    is_worth_the_total = False
     involves_refund = True
     is_after_delivery = True
     possible_statuses = (OrderStatus.DELIVERED,)
@@ -70,6 +75,21 @@ class Return(ChangeKind):
         if change.resolution == "store_credit" and policy.store_credit_bonus is not None:
             change.bonus = rounded(change.amount * policy.store_credit_bonus / 100, order.currency)
         return change
+
+    def describe(self, change: OrderChange) -> list[str]:
+        resolution = change.resolution.replace("_", " ").capitalize() or "Refund"
+        parts = [
+            f"{resolution} for {swaps.listing(change.items) or 'everything'}",
+            f"Send {swaps.listing(change.replacements)}" if change.replacements else "",
+            change.wanted and f"Wanted instead: {change.wanted}",
+            change.reason and f"Reason: {change.reason}",
+        ]
+        if change.difference is not None:
+            return [*parts, swaps.state_difference(change)]
+        amounts = {"Amount": change.amount, "Fee": change.fee or None}
+        if (promised := self.promised(change)) != change.amount:
+            amounts["They were promised"] = promised
+        return [*parts, *state_amounts(change, amounts)]
 
     def task_for(self, change: OrderChange, policy: ShopPolicy) -> str:
         then = {"exchange": "send what they want instead", "store_credit": "give the store credit"}
@@ -117,9 +137,6 @@ class Return(ChangeKind):
             left[line if line in left else next(renamed, line)] -= _count(returned["quantity"])
         twice = len(returns) > 1 and not change.items  # of an order that lists no items
         return Rule.NOTHING_TO_RETURN if twice or min(left.values(), default=0) < 0 else None
-
-    def is_outdated(self, change: OrderChange) -> bool:
-        return False  # its amount is that of its items, whatever the order's total is now
 
     def to_check(self, change: OrderChange, policy: ShopPolicy) -> str:
         if about_status := super().to_check(change, policy):

@@ -6,7 +6,7 @@ from django.core.management import CommandError, call_command
 from agent.tools.registry import toolset
 from orders.models import Skill, SkillVersion
 from orders.skills import files, versions
-from orders.skills.definitions import BUILT_IN_TOOLS
+from orders.skills.definitions import taken_tool_names
 
 FILE = """\
 actions:
@@ -98,4 +98,4 @@ def test_a_fault_is_named_and_no_value_is_quoted(old, new, message):
 
 
 def test_no_action_can_take_a_built_in_tools_name():
-    assert toolset("triage").keys() <= BUILT_IN_TOOLS
+    assert toolset("triage").keys() <= taken_tool_names()
