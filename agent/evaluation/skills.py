@@ -23,7 +23,7 @@ def set_up(shop: Shop) -> None:
         versions.publish(version)
         action = versions.read_action(version)
         for name in secrets.missing(version.skill, action):
-            secrets.set(version.skill, action, name, "not a real secret")
+            secrets.save(version.skill, action, name, "not a real secret")
         if "order.external_id" in action.placeholders:  # a saved case leaves the store's ids out
             Order.objects.filter(external_id="").update(external_id=F("key"))
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from django.db.models.functions import Length
@@ -18,7 +18,7 @@ from agent.deciders.parsing.requests import SMALL_TALK, Fallback
 from agent.languages import pack_file
 from agent.languages.phrases import Phrases, says, words
 from agent.search.encoder import LANGUAGE, encoder
-from agent.search.skills import Description, SkillIndex
+from agent.search.skills import SkillIndex
 from agent.search.terms import GROUP
 from agent.tools.actions import as_tool
 from agent.tools.skills import describe_all
@@ -89,14 +89,18 @@ class ShopSkills:
         self._stored = {
             each.pk: _Stored(each, str((each.number, each.definition))) for each in stored
         }
-        self._skills = {skill.key: skill for skill in _read_all(tuple(self._stored.values()))}
+        self._unscored = _read_all(tuple(self._stored.values()))
+        self._skills = {skill.key: skill for skill in self._unscored}
         self._language = language
-        self._descriptions = tuple(Description(s.title, s.when) for s in self._skills.values())
+
+    @cached_property
+    def _index(self) -> SkillIndex:
+        return _index_of(self._unscored)
 
     def match(self, request: Request, fallback: Fallback, is_answer: bool) -> Request:
         """Scores the skills for this request, and returns it as it should be handled."""
         for key in ((True, request.procedure), (False, request.action)):
-            self._raise(key, 1)
+            self._boost(key, 1)
         procedure = self._skills.get((True, request.procedure))
         if procedure and len(procedure.actions) == 1 and not request.action:
             return replace(request, action=procedure.actions[0])
@@ -105,17 +109,17 @@ class ShopSkills:
         is_open = request.intent is Intent.OPEN
         if not is_open and (is_answer or request.intent in (*SMALL_TALK, Intent.HUMAN)):
             return request
-        if fallback is Fallback.SUGGESTIONS and (titled := self._titled(request.text)):
+        if fallback is Fallback.SUGGESTIONS and (titled := self._with_title(request.text)):
             return self.match(request.for_skill(titled), fallback, is_answer)
         is_plain = not (is_open or request.guesses)
-        about = list(self._about(request))
+        about = list(self._procedures_about(request))
         if about or not is_plain or request.intent in (Intent.HELP, Intent.ITEM_PROBLEM):
-            scores = _index(self._descriptions).scores(request.text, self._language, encoder())
+            scores = self._index.scores(request.text, self._language, encoder())
             for key, score in zip(list(self._skills), scores.tolist(), strict=True):
-                self._raise(key, score)
+                self._boost(key, score)
         least = LEAST_SCORES[Fit.CLEAR if is_plain or request.is_sure else Fit.LIKELY]
         for key in about:  # among themselves, they keep the order of their scores
-            self._raise(key, least + self._skills[key].score / 3)
+            self._boost(key, least + self._skills[key].score / 3)
         clear = [each for each in self._skills.values() if each.fit is Fit.CLEAR]
         if is_open or not any(each.is_procedure or not is_plain for each in clear):
             return request
@@ -123,7 +127,7 @@ class ShopSkills:
         return replace(request, intent=Intent.OPEN, guesses=guesses, is_guess=False, is_sure=True)
 
     def keep(self, request: Request) -> None:
-        self._raise((False, request.action), IN_USE, is_carried=True)
+        self._boost((False, request.action), IN_USE, is_carried=True)
 
     def carry_over(self, previous: State) -> None:
         """Keeps the last turn's skills on offer, since "4 weeks please" resembles none of them."""
@@ -131,10 +135,10 @@ class ShopSkills:
         used = [previous.procedure, *previous.actions_used]
         for skill in previous.goal.offered:
             if skill in used:
-                self._raise(skill.key, IN_USE, is_carried=True)
+                self._boost(skill.key, IN_USE, is_carried=True)
             elif skill.score >= LEAST_SCORES[Fit.NEAR]:
                 held = min(max(skill.score, LEAST_SCORES[Fit.LIKELY]), IN_USE * 0.9)
-                self._raise(skill.key, held if has_asked else skill.score * FADING, is_carried=True)
+                self._boost(skill.key, held if has_asked else skill.score * FADING, is_carried=True)
 
     def best(self) -> list[OfferedSkill]:
         """Returns the best candidates, each procedure followed by the actions that it names."""
@@ -144,8 +148,7 @@ class ShopSkills:
         """Says whether some skills are not offered, and the scores are no good reason for that."""
         if len(offered) == len(self._skills):
             return False
-        index = _index(self._descriptions)
-        languages = {self._language, *map(index.language, range(len(self._skills)))}
+        languages = {self._language, *map(self._index.language, range(len(self._skills)))}
         return is_foreign or languages != {LANGUAGE} or not self._candidates()
 
     def with_index(self) -> tuple[list[OfferedSkill], list[OfferedSkill]]:
@@ -187,7 +190,8 @@ class ShopSkills:
         whole = ([each, *(self._skills[False, name] for name in each.actions)] for each in skills)
         return list({each.key: each for group in whole for each in group}.values())
 
-    def _raise(self, key: tuple[bool, str], score: float, is_carried: bool = False) -> None:
+    def _boost(self, key: tuple[bool, str], score: float, is_carried: bool = False) -> None:
+        """Raises a skill's score to at least this. One carried from a past turn keeps its fit."""
         if (skill := self._skills.get(key)) and score > skill.score:
             fit = skill.fit if is_carried else fit_of(score)
             self._skills[key] = replace(skill, score=round(score, 3), fit=fit)
@@ -202,12 +206,12 @@ class ShopSkills:
             return 2 * len(f"{skill.name} {skill.title} {skill.text}".encode())
         return _size_as_tool(self._stored[skill.version])
 
-    def _titled(self, text: str) -> OfferedSkill | None:
+    def _with_title(self, text: str) -> OfferedSkill | None:
         said = words(text)
         titled = (each for each in self._skills.values() if said and words(each.title) == said)
         return max(titled, key=lambda each: each.is_procedure, default=None)
 
-    def _about(self, request: Request) -> Iterator[tuple[bool, str]]:
+    def _procedures_about(self, request: Request) -> Iterator[tuple[bool, str]]:
         """Yields the procedures that are about the built-in request that this is, or may be."""
         intent = (*request.guesses, request.intent)[0]
         is_status = intent is Intent.ORDER_STATUS
@@ -215,15 +219,15 @@ class ShopSkills:
         if intent not in SUBJECTS or (is_status and not has_not_come):
             return
         subjects = [{GROUP + name for name in each.split()} for each in SUBJECTS[intent]]
-        index = _index(self._descriptions)
+        index = self._index
         for place, skill in enumerate(self._skills.values()):
             text, language = f"{skill.title}. {skill.when}", index.language(place)
             is_about = skill.is_procedure and any(each <= index.terms(place) for each in subjects)
-            if is_about and _says_so(intent, text, language):
+            if is_about and _names_subject(intent, text, language):
                 yield skill.key
 
 
-def _says_so(intent: Intent, text: str, language: str) -> bool:
+def _names_subject(intent: Intent, text: str, language: str) -> bool:
     """Checks a subject by whole words where stems mislead: "a break" is no damage."""
     if intent is Intent.ITEM_PROBLEM:
         synonyms = Phrases(pack_file(language, "search")["synonyms"].get("damaged", ""))
@@ -231,7 +235,7 @@ def _says_so(intent: Intent, text: str, language: str) -> bool:
     return intent is not Intent.ORDER_STATUS or says(text, language, "not_received")
 
 
-_index = lru_cache(maxsize=2)(SkillIndex)  # what customers get, and what Try it gets
+_index_of = lru_cache(maxsize=2)(SkillIndex)  # what customers get, and what Try it gets
 
 
 @lru_cache(maxsize=1000)

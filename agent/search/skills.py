@@ -3,11 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from agent.core.facts import Passage
+from agent.core.skills import OfferedSkill
 from agent.languages import DEFAULT
 from agent.languages.phrases import words
 from agent.search.encoder import LANGUAGE, Encoder
@@ -20,14 +20,8 @@ LONGEST_MESSAGE, MOST_SENTENCES = 2000, 8
 SENTENCE_END = re.compile(r"[!?\n。！？]|\.\s")
 
 
-@dataclass(frozen=True)
-class Description:
-    title: str
-    when: str
-
-
 class SkillIndex:
-    def __init__(self, skills: Sequence[Description]) -> None:
+    def __init__(self, skills: Sequence[OfferedSkill]) -> None:
         detected = [language_of(f"{each.title}\n{each.when}") for each in skills]
         main = next((code for code, _ in Counter(detected).most_common() if code), DEFAULT)
         self._entries = [

@@ -1,1 +1,1 @@
-from orders.admin import imports, logs, mcp_servers, orders, products, stores  # noqa: F401  (they register pages)
+from orders.admin import imports, logs, orders, products, stores  # noqa: F401  (they register pages)

@@ -5,13 +5,14 @@ import re
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
 
 from config.lib import http
-from orders.models import Customer, Order, Skill, SkillVersion
-from orders.skills import answers, mcp_servers, placeholders, secrets
+from orders.models import Customer, McpServer, Order, Skill, SkillVersion
+from orders.skills import answers, placeholders, secrets
 from orders.skills.definitions import Action
 from orders.skills.placeholders import RECORD_FIELDS, SECRET, BadValue, Value
 from orders.skills.versions import read_action
@@ -42,12 +43,16 @@ class Result:
         return 200 <= self.status < 300
 
     @property
-    def reports_failure(self) -> bool:
-        """Whether the answer says, in one of the usual ways, that the request did not work."""
+    def is_made(self) -> bool:
+        """Whether a change surely worked.
+
+        Status 202 only promises to try, and some systems report a failure with status 200.
+        """
         said = self.answer if isinstance(self.answer, dict) else {}
         is_denied = said.get("ok") is False or said.get("success") is False
         has_failed = said.get("status") in ("error", "fail", "failed")
-        return is_denied or has_failed or bool(said.get("error") or said.get("errors"))
+        reports_failure = is_denied or has_failed or said.get("error") or said.get("errors")
+        return self.ok and self.status != HTTPStatus.ACCEPTED and not reports_failure
 
 
 def call(
@@ -63,44 +68,38 @@ def call(
     hidden = secrets_of(version)
     values = values_for(action, inputs, customer, order, hidden)
     if answer_for := stand_in.get():
-        return result_of(action, *answer_for(action, action.parse_inputs(inputs), order))
-    request = action.request
-    if action.mcp:
-        status, content = mcp_servers.call_tool(
-            action.mcp,
-            _body(action, values),
-            key,
-            max_bytes=MAX_BYTES,
-            public_only=not version.is_from_operator,
-        )
-        return result_of(action, status, answers.masked(content, hidden.values()))
-    headers = placeholders.fill_headers(request.headers, values)
+        return _result(action, *answer_for(action, action.parse_inputs(inputs), order))
+    url, headers, body = _fill(action, values)
+    limits: dict[str, Any] = {
+        "seconds": settings.DESKHAND_TOOL_SECONDS,
+        "max_bytes": MAX_BYTES,
+        "public_only": not version.is_from_operator,
+    }
+    if mcp := action.mcp:
+        from orders.skills.mcp_client import Connection
+
+        server = McpServer.objects.filter(url=mcp.server).first() or McpServer(url=mcp.server)
+        status, content = Connection(server, **limits).call_tool(mcp.tool, body, key)
+        return _result(action, status, answers.masked(content, hidden.values()))
     if not any(name.lower() == "accept" for name in headers):
         headers["Accept"] = "application/json"
     if key:
         headers["Idempotency-Key"] = key
     try:
-        answer = http.request(
-            request.method,
-            placeholders.fill_url(request.url, values),
-            seconds=settings.DESKHAND_TOOL_SECONDS,
-            max_bytes=MAX_BYTES,
-            public_only=not version.is_from_operator,
-            headers={name: value.encode() for name, value in headers.items()},
-            json=_body(action, values),
-        )
+        encoded = {name: value.encode() for name, value in headers.items()}
+        answer = http.request(action.request.method, url, headers=encoded, json=body, **limits)
     except http.RemoteError as fault:
         # The library's own error, which lies under this one, can quote the address or a header.
         kind = type(fault) if isinstance(fault, http.Unreachable) else http.RemoteError
         raise kind(secrets.mask(str(fault), hidden.values())) from None
-    return result_of(action, answer.status, answers.parse(answer.body, hidden.values()))
+    return _result(action, answer.status, answers.parse(answer.body, hidden.values()))
 
 
 def secrets_of(version: SkillVersion) -> dict[str, str]:
     return secrets.values(Skill.objects.get(pk=version.skill_id), read_action(version))
 
 
-def result_of(action: Action, status: int, answer: Any) -> Result:
+def _result(action: Action, status: int, answer: Any) -> Result:
     """The customer reads a change's fields as they are, so it has only those that `show` names."""
     is_shown = 200 <= status < 300 and (action.show or not action.confirm)
     return Result(status, answer, answers.fields(answer, action.show) if is_shown else {})
@@ -127,24 +126,25 @@ def values_for(
         if hidden is not None and name not in hidden:
             raise NotFilled(f"The secret {name} is not set for {action.request.origin}.")
         values[SECRET + name] = secrets.MASK if hidden is None else hidden[name]
-    try:
-        placeholders.fill_url(action.request.url, values)
-        placeholders.fill_headers(action.request.headers, values)
-    except BadValue as fault:
-        is_input = placeholders.names_in(str(fault))[0] in action.inputs
-        raise (BadInput if is_input else NotFilled)(str(fault)) from None
-    _body(action, values)
+    _fill(action, values)
     return values
 
 
-def _body(action: Action, values: Mapping[str, Value]) -> Any:
+def _fill(action: Action, values: Mapping[str, Value]) -> tuple[str, dict[str, str], Any]:
+    """Returns the request's address, headers and body, or raises `NotFilled`."""
+    try:
+        url = placeholders.fill_url(action.request.url, values)
+        headers = placeholders.fill_headers(action.request.headers, values)
+    except BadValue as fault:
+        is_input = placeholders.names_in(str(fault))[0] in action.inputs
+        raise (BadInput if is_input else NotFilled)(str(fault)) from None
     body: Any = placeholders.fill_json(action.request.body, values)
     for name in action.mcp.numbers if action.mcp else ():
         if isinstance(text := body.get(name), str):
             if not (number := re.fullmatch(r"#?(\d{1,15})(\.\d{1,6})?", text, re.ASCII)):
                 raise NotFilled(f"The tool takes {name} as a number, and its value is not one.")
             body[name] = float(number[1] + number[2]) if number[2] else int(number[1])
-    return body
+    return url, headers, body
 
 
 def preview(
@@ -156,11 +156,10 @@ def preview(
 ) -> str:
     """Returns the request that `call` would send, as text for staff, with its secrets masked."""
     action = read_action(version)
-    request, values = action.request, values_for(action, inputs, customer, order)
-    url = placeholders.fill_url(request.url, values).replace("%5Bsecret%5D", secrets.MASK)
-    headers = placeholders.fill_headers(request.headers, values)
-    what = f"MCP tool {action.mcp.tool} at" if action.mcp else request.method
+    url, headers, body = _fill(action, values_for(action, inputs, customer, order))
+    url = url.replace("%5Bsecret%5D", secrets.MASK)
+    what = f"MCP tool {action.mcp.tool} at" if action.mcp else action.request.method
     lines = [f"{what} {url}", *(f"{name}: {each}" for name, each in headers.items())]
-    if (body := _body(action, values)) is not None:
+    if body is not None:
         lines.append(json.dumps(body, ensure_ascii=False))
     return "\n".join(lines)

@@ -4,7 +4,7 @@ import json
 import keyword
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import unquote, urlsplit
 
 from django.conf import settings
@@ -155,6 +155,8 @@ class McpCall(Definition):
 
 
 class Action(Definition):
+    kind: ClassVar = "action"
+
     name: Name
     title: Title = ""  # what customers see on its button
     description: str = Field(min_length=1, max_length=500)
@@ -287,6 +289,8 @@ class Action(Definition):
 
 
 class Procedure(Definition):
+    kind: ClassVar = "procedure"
+
     name: Name
     title: Annotated[Title, Field(min_length=1)]  # what customers see on its button
     when: str = Field(min_length=1, max_length=500)

@@ -68,10 +68,7 @@ def explain(error: ValidationError) -> list[str]:
 def write(definitions: Iterable[Action | Procedure]) -> str:
     content: dict[str, list[Any]] = {}
     for each in definitions:
-        fields = each.model_dump(mode="json", by_alias=True, exclude_defaults=True)
-        content.setdefault("actions" if isinstance(each, Action) else "procedures", []).append(
-            fields
-        )
+        content.setdefault(f"{each.kind}s", []).append(each.as_stored())
     return yaml.safe_dump(content, allow_unicode=True, sort_keys=False, width=100)
 
 

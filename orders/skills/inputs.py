@@ -29,6 +29,10 @@ class Definition(BaseModel):
         extra="forbid", frozen=True, str_strip_whitespace=True, hide_input_in_errors=True
     )
 
+    def as_stored(self) -> dict[str, Any]:
+        """Returns the fields as a version and a file hold them."""
+        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+
 
 class Input(Definition):
     """A value that the customer gives. A file may give only its type, as in `weeks: integer`."""

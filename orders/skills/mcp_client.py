@@ -17,24 +17,35 @@ from mcp import Client, InputRequiredRoundsExceededError, MCPError, types
 from mcp.client.streamable_http import streamable_http_client
 
 from config.lib import http
+from config.lib.encryption import Unreadable, unreadable
+from orders.models import McpServer
 from orders.skills import answers, secrets
 
 T = TypeVar("T")
 
-MOST_TOOLS, LISTING_BYTES, LISTING_SECONDS = 200, 2_000_000, 15
+MOST_TOOLS = 200
 CLOSING_SECONDS = 1
 KEY = "deskhand/idempotency-key"
 # With these errors a server says that it did not run the tool.
 NOT_RUN = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
 DENIED = (401, 403)
+NO_KEY = (
+    "The key in the server's address is not saved here, or cannot be read. On the MCP servers "
+    "page, delete the server if it is listed, and add it with its whole address."
+)
 
 
 class Connection(httpx2.AsyncBaseTransport):
     """One session with a server. The time and the bytes are for all of its requests together."""
 
     def __init__(
-        self, url: str, token: str, *, seconds: float, max_bytes: int, public_only: bool
+        self, server: McpServer, *, seconds: float, max_bytes: int, public_only: bool
     ) -> None:
+        url, token = server.secret_url or server.url, server.token
+        if isinstance(token, Unreadable):
+            raise http.Unreachable(unreadable("token", "MCP servers"))
+        if secrets.MASK_IN_ADDRESS.search(url):
+            raise http.Unreachable(NO_KEY)
         self.url, self.public_only = secrets.without_login(url), public_only
         self.headers = {"Authorization": f"Bearer {token}"} if token else secrets.login_header(url)
         self.secrets = [token, *secrets.keys_in(url)]

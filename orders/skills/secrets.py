@@ -47,7 +47,7 @@ def values(skill: Skill, action: Action) -> dict[str, str]:
 
 
 @transaction.atomic
-def set(skill: Skill, action: Action, name: str, value: str) -> None:
+def save(skill: Skill, action: Action, name: str, value: str) -> None:
     """Stores a secret for the action's origin, or removes it if the value is empty."""
     value = value.strip()
     if not re.match(NAME, name):
@@ -76,7 +76,7 @@ def mask(text: str, secrets: Iterable[str]) -> str:
     return text
 
 
-def take_out(skill: Skill, action: Action) -> Action:
+def extract_keys(skill: Skill, action: Action) -> Action:
     """Moves the keys that are written into a request to the skill's secrets."""
 
     def hide(key: str, value: str) -> str:
@@ -85,7 +85,7 @@ def take_out(skill: Skill, action: Action) -> Action:
         known, value = values(skill, action), value.strip()
         numbered = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
         name = next(each for each in numbered if known.get(each, value) == value)
-        set(skill, action, name, value)
+        save(skill, action, name, value)
         return f"{{{SECRET}{name}}}"
 
     def in_header(name: str, value: str) -> str:

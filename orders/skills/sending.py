@@ -2,7 +2,6 @@
 
 import json
 from datetime import datetime
-from http import HTTPStatus
 
 from django.db import transaction
 
@@ -63,7 +62,7 @@ def attempt(job: WriteBack) -> None:
 
 @transaction.atomic
 def _record(job: WriteBack, result: calls.Result) -> None:
-    if is_made(result):
+    if result.is_made:
         changes.made_by_call(job.change_id, result.fields)
         job.finish()
         return
@@ -72,11 +71,6 @@ def _record(job: WriteBack, result: calls.Result) -> None:
     answer = json.dumps(result.answer, ensure_ascii=False)[:QUOTED]
     quoted = f", and said: {answer}" if result.answer else ""
     _leave_to_staff(job, f"{what}. The answer had status {result.status}{quoted}.")
-
-
-def is_made(result: calls.Result) -> bool:
-    """Status 202 only promises to try, and some systems report a failure with status 200."""
-    return result.ok and result.status != HTTPStatus.ACCEPTED and not result.reports_failure
 
 
 @transaction.atomic

@@ -31,11 +31,11 @@ def save_draft(
     definition: Action | Procedure, author: User | None, *, is_from_operator: bool = False
 ) -> SkillVersion:
     """Returns the skill's new draft, or the version that already says the same."""
-    kind = Skill.Kind.ACTION if isinstance(definition, Action) else Skill.Kind.PROCEDURE
-    skill, _ = Skill.objects.select_for_update().get_or_create(kind=kind, name=definition.name)
+    skills = Skill.objects.select_for_update()
+    skill, _ = skills.get_or_create(kind=definition.kind, name=definition.name)
     if isinstance(definition, Action):
-        definition = secrets.take_out(skill, definition)
-    stored = definition.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+        definition = secrets.extract_keys(skill, definition)
+    stored = definition.as_stored()
     for current in filter(None, [skill.live, skill.draft]):
         if (current.definition, current.is_from_operator) == (stored, is_from_operator):
             version = current

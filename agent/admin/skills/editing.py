@@ -1,5 +1,6 @@
 """The pages that list and edit skills, and what every page of one skill shares."""
 
+from itertools import zip_longest
 from typing import Any
 
 from django import forms
@@ -41,6 +42,10 @@ def find(pk: int) -> Skill:
 def newest(skill: Skill) -> SkillVersion:
     """Returns the version that the pages show and test."""
     return skill.draft or skill.live or skill.versions.latest("number")
+
+
+def back_to(pk: int) -> HttpResponse:
+    return redirect("admin:orders_skill_change", pk)
 
 
 def page(request: HttpRequest, template: str, skill: Skill, /, **context: Any) -> HttpResponse:
@@ -103,11 +108,13 @@ def edit_page(request: HttpRequest, pk: int) -> HttpResponse:
         # Saving an operator's version again would only take its right to private networks away.
         if form.definition == versions.read(current) and (skill.live or skill.draft):
             messages.info(request, "Nothing has changed.")
-            return redirect("admin:orders_skill_change", pk)
+            return back_to(pk)
         return save(request, form.definition)
     notes = [f"This form shows version {shown.number}."] if shown != current else []
     context = _form_context(form) | {"may_edit": may_edit, "warnings": notes}
-    return page(request, skill.kind, skill, secrets=_secrets_form(skill), **context)
+    if skill.kind == Skill.Kind.ACTION:
+        context["secrets"] = SecretsForm(skill, versions.read_action(current))
+    return page(request, skill.kind, skill, **context)
 
 
 def _form_context(form: SkillForm) -> dict[str, Any]:
@@ -128,7 +135,7 @@ def save(
     else:
         messages.success(request, "That is what customers get already, so there is no draft.")
     warn_of_address(request, version)
-    return redirect("admin:orders_skill_change", version.skill_id)
+    return back_to(version.skill_id)
 
 
 def warn_of_address(request: HttpRequest, version: SkillVersion) -> None:
@@ -160,11 +167,6 @@ class SecretsForm(forms.Form):
             )
 
 
-def _secrets_form(skill: Skill) -> SecretsForm | None:
-    action = versions.read(newest(skill))
-    return SecretsForm(skill, action) if isinstance(action, Action) else None
-
-
 @sensitive_post_parameters()
 @require_POST
 @may_change
@@ -178,12 +180,12 @@ def save_secrets(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     for name, value in form.cleaned_data.items():
         try:
             if value:
-                secrets.set(skill, action, name, value)
+                secrets.save(skill, action, name, value)
                 record(staff_of(request), skill, f"Entered the secret {name}.")
                 messages.success(request, f"{form[name].label} is saved.")
         except ValueError as fault:
             messages.error(request, f"{form[name].label} was not saved. {fault}")
-    return redirect("admin:orders_skill_change", pk)
+    return back_to(pk)
 
 
 @may_view
@@ -192,7 +194,8 @@ def versions_page(request: HttpRequest, pk: int) -> HttpResponse:
     stored = skill.versions.select_related("author").order_by("-number")
     part = Paginator(stored, VERSIONS_A_PAGE).get_page(request.GET.get("page"))
     with_older = list(stored[part.start_index() - 1 : part.end_index() + 1])
-    entries = list(history.entries(with_older))[:VERSIONS_A_PAGE]
+    pairs = zip_longest(with_older[:VERSIONS_A_PAGE], with_older[1:])
+    entries = [(version, before, history.changes(version, before)) for version, before in pairs]
     return page(request, "versions", skill, entries=entries, page=part)
 
 

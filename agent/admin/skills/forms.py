@@ -40,7 +40,6 @@ class SkillForm(forms.Form):
     """Builds `definition`, and shows each of its faults beside the field that holds it."""
 
     shape: ClassVar[type[Action | Procedure]]
-    kind: ClassVar[Skill.Kind]
     definition: Action | Procedure
 
     def __init__(self, data: Any, stored: dict[str, Any]) -> None:
@@ -51,9 +50,11 @@ class SkillForm(forms.Form):
             self.fields["name"].help_text = "It cannot be changed."
 
     def as_typed(self) -> dict[str, Any]:
+        """Returns the stored definition as the form's initial values."""
         raise NotImplementedError
 
     def as_stored(self) -> dict[str, Any]:
+        """Returns what was typed as the fields of a definition."""
         raise NotImplementedError
 
     def clean(self) -> None:
@@ -64,20 +65,24 @@ class SkillForm(forms.Form):
         except ValidationError as error:
             for fault in error.errors():
                 form, field = self.place_of(fault["loc"], message_of(fault))
+                message = _in_page_words(fault)
+                if form is self and field is None and fault["loc"]:
+                    message = f"{LABELS.get(str(fault['loc'][0]), 'The form')}: {message}"
                 if form is not self or field not in had_errors:
-                    form.add_error(field, _in_page_words(fault))
+                    form.add_error(field, message)
 
     def place_of(self, path: tuple[Any, ...], message: str) -> tuple[forms.Form, str | None]:
         return self, next((each for each in path[:2] if each in self.fields), None)
 
     def _name(self) -> str:
         name: str = self.cleaned_data.get("name", "")
+        kind = self.shape.kind
         if self.stored:
             return name
-        taken = set(Skill.objects.filter(kind=self.kind).values_list("name", flat=True))
+        taken = set(Skill.objects.filter(kind=kind).values_list("name", flat=True))
         if name in taken:
-            self.add_error("name", f"Another {self.kind} has this short name.")
-        stem = short_name(self.cleaned_data.get("title", "")) or self.kind.value
+            self.add_error("name", f"Another {kind} has this short name.")
+        stem = short_name(self.cleaned_data.get("title", "")) or kind
         numbered = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
         return name or next(each for each in numbered if each not in taken)
 
@@ -94,7 +99,7 @@ def _in_page_words(fault: Any) -> str:
 
 
 class ProcedureForm(SkillForm):
-    shape, kind = Procedure, Skill.Kind.PROCEDURE
+    shape = Procedure
 
     title = text(LABELS["title"], f"{ON_A_BUTTON} For example: Claim under warranty", required=True)
     when = text(
@@ -153,8 +158,10 @@ class InputForm(forms.Form):
         }
 
 
-class ActionForm(SkillForm):
-    shape, kind = Action, Skill.Kind.ACTION
+class BaseActionForm(SkillForm):
+    """Has the fields that every action has, whether it sends a request or calls an MCP tool."""
+
+    shape = Action
 
     title = text(LABELS["title"], f"{ON_A_BUTTON} For example: Pause my subscription")
     description = text(
@@ -164,6 +171,34 @@ class ActionForm(SkillForm):
         rows=2,
         required=True,
     )
+    confirm = text(
+        LABELS["confirm"],
+        "Nothing is sent until they say yes. It is not translated. For example: Pause your "
+        "subscription for {weeks} weeks?",
+    )
+    needs_approval = forms.BooleanField(label=LABELS["needs_approval"], required=False)
+    only_reads = forms.BooleanField(
+        label=LABELS["only_reads"],
+        help_text="It then needs no question. A GET request counts as a look-up anyway.",
+        required=False,
+    )
+    name = text("Short name", "Procedures use it. Leave it empty to take it from the title.")
+
+    def __init__(self, data: Any, stored: dict[str, Any]) -> None:
+        super().__init__(data, stored)
+        self.fields["title"].required = not stored
+
+    def as_stored(self) -> dict[str, Any]:
+        own = BaseActionForm.base_fields
+        return {name: typed for name, typed in self.cleaned_data.items() if name in own}
+
+    def place_of(self, path: tuple[Any, ...], message: str) -> tuple[forms.Form, str | None]:
+        if not path and "`confirm`" in message:
+            return self, "confirm"
+        return super().place_of(path, message)
+
+
+class ActionForm(BaseActionForm):
     method = forms.ChoiceField(label=LABELS["method"], choices=[(each, each) for each in METHODS])
     url = text(LABELS["url"], "For example: https://billing.example/pause", required=True)
     json = text(
@@ -178,28 +213,15 @@ class ActionForm(SkillForm):
         "here is encrypted when you save, and never shown again.",
         rows=2,
     )
-    confirm = text(
-        LABELS["confirm"],
-        "Nothing is sent until they say yes. It is not translated. For example: Pause your "
-        "subscription for {weeks} weeks?",
-    )
-    needs_approval = forms.BooleanField(label=LABELS["needs_approval"], required=False)
-    only_reads = forms.BooleanField(
-        label=LABELS["only_reads"],
-        help_text="Tick this if the method is not GET, and yet nothing changes.",
-        required=False,
-    )
     show = text(
         LABELS["show"],
         "One on each line. It is easier to tick them after a test. With none, the agent sees the "
         "first 20 fields of a look-up, and none of a change.",
         rows=3,
     )
-    name = text("Short name", "Procedures use it. Leave it empty to take it from the title.")
 
     def __init__(self, data: Any, stored: dict[str, Any]) -> None:
         super().__init__(data, stored)
-        self.fields["title"].required = not stored
         rows = [
             rules
             | {"name": name, "is_optional": not rules.get("required", True)}
@@ -247,9 +269,7 @@ class ActionForm(SkillForm):
         return headers
 
     def as_stored(self) -> dict[str, Any]:
-        typed = self.cleaned_data
-        own = ("title", "description", "confirm", "needs_approval", "only_reads")
-        fields = {name: typed[name] for name in own if name in typed}
+        typed, fields = self.cleaned_data, super().as_stored()
         if "url" in self.fields:
             fields["request"] = {name: typed[name] for name in REQUEST if name in typed}
         return fields | {"show": lines(typed.get("show", "")), "inputs": self._inputs()}
@@ -277,8 +297,6 @@ class ActionForm(SkillForm):
                 return self, None
             row, field = self.rows[named[0]], path[2] if len(path) > 2 else ""
             return row, field if field in row.fields else "type" if len(path) == 2 else "name"
-        if not path and "`confirm`" in message:
-            return self, "confirm"
         if not path and (found := re.search(r"\{+ ?[\w.-]+ ?\}+|input (\w+)", message)):
             written = f"{{{found[1]}}}" if found[1] else found[0]
             holders = (f for f in (*REQUEST, "confirm") if written in self.data.get(f, ""))
@@ -286,4 +304,4 @@ class ActionForm(SkillForm):
         return super().place_of(path, message)
 
 
-FORMS: dict[str, type[SkillForm]] = {form.kind: form for form in (ActionForm, ProcedureForm)}
+FORMS: dict[str, type[SkillForm]] = {form.shape.kind: form for form in (ActionForm, ProcedureForm)}

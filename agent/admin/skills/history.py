@@ -1,9 +1,6 @@
 """Says in a manager's words what each version holds, and how it differs from the one before."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import zip_longest
 from typing import Any
 
 from config.lib.differences import differences
@@ -34,29 +31,17 @@ TYPES = {
 }
 
 
-@dataclass(frozen=True)
-class Entry:
-    version: SkillVersion
-    before: SkillVersion | None
-    changes: dict[str, list[tuple[str, str]]]  # by label, the marked parts of the field's text
-
-
-def entries(newest_first: Sequence[SkillVersion]) -> Iterator[Entry]:
-    for version, before in zip_longest(newest_first, newest_first[1:]):
-        yield _compare(version, before)
-
-
-def _compare(version: SkillVersion, before: SkillVersion | None) -> Entry:
+def changes(version: SkillVersion, before: SkillVersion | None) -> dict[str, list[tuple[str, str]]]:
+    """Returns the marked parts of each field that differs, by its label."""
     new = _texts(version)
     if before is None:
-        return Entry(version, None, {label: [("kept", text)] for label, text in new.items()})
+        return {label: [("kept", text)] for label, text in new.items()}
     old = _texts(before)
-    changes = {
+    return {
         label: list(differences(old.get(label, ""), new.get(label, "")))
         for label in new | old
         if old.get(label) != new.get(label)
     }
-    return Entry(version, before, changes)
 
 
 def _texts(version: SkillVersion) -> dict[str, str]:

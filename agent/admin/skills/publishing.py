@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from agent.admin.skills.editing import may_change, warn_of_address
+from agent.admin.skills.editing import back_to, may_change, warn_of_address
 from agent.evaluation.cases import replaying
 from agent.models import Case, Replay
 from orders.models import Skill, SkillVersion
@@ -26,11 +26,11 @@ def publish(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     action = versions.read(version)
     if isinstance(action, Action) and (unset := secrets.missing(skill, action)):
         messages.error(request, f"Nothing was published. Enter {{secret.{unset[0]}}} first.")
-        return _back_to(skill)
+        return back_to(pk)
     if version.published_at is None:
         if version.pk != skill.draft_id:
             messages.warning(request, "Nothing was published, because the draft has changed since.")
-            return _back_to(skill)
+            return back_to(pk)
         if isinstance(action, Action) and action.shows_every_field:
             messages.error(request, f"Nothing was published. {CHOOSE_FIELDS}")
             return redirect("admin:orders_skill_test", skill.pk)
@@ -42,14 +42,14 @@ def publish(request: HttpRequest, pk: int, number: int) -> HttpResponse:
                 )
             except replaying.CannotReplay as refusal:
                 messages.warning(request, f"Nothing was published. {refusal}")
-                return _back_to(skill)
+                return back_to(pk)
             return redirect("admin:agent_replay_change", replay.pk)
     if version.pk != skill.live_id:
         versions.publish(version)
         record(staff, skill, f"Published version {number}.")
     messages.success(request, f"Customers now get version {number}.")
     warn_of_address(request, version)
-    return _back_to(skill)
+    return back_to(pk)
 
 
 @require_POST
@@ -60,7 +60,7 @@ def switch_off(request: HttpRequest, pk: int) -> HttpResponse:
         versions.switch_off(skill)
         record(staff_of(request), skill, "Switched off.")
     messages.success(request, "It is switched off. Customers no longer get it.")
-    return _back_to(skill)
+    return back_to(pk)
 
 
 @require_POST
@@ -68,12 +68,7 @@ def switch_off(request: HttpRequest, pk: int) -> HttpResponse:
 def discard(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     """Takes a draft out of Try it. The version stays in the list, since a trial may name it."""
     version = get_object_or_404(SkillVersion, skill=pk, number=number)
-    skill = version.skill
     if Skill.objects.filter(pk=pk, draft=version).update(draft=None):
-        record(staff_of(request), skill, f"Discarded version {number}.")
+        record(staff_of(request), version.skill, f"Discarded version {number}.")
         messages.success(request, "The draft is discarded. You can still find it under Versions.")
-    return _back_to(skill)
-
-
-def _back_to(skill: Skill) -> HttpResponse:
-    return redirect("admin:orders_skill_change", skill.pk)
+    return back_to(pk)

@@ -15,7 +15,7 @@ from agent.admin.skills.editing import find, may_change, newest, page, save
 from config.lib import http, outages
 from orders.models import Customer, Order, Skill, SkillVersion
 from orders.numbers import order_key
-from orders.skills import answers, calls, files, sending, versions
+from orders.skills import answers, calls, files, versions
 from orders.skills.definitions import Action
 from orders.skills.inputs import Input
 from orders.skills.placeholders import BadValue
@@ -113,7 +113,7 @@ def _test(request: HttpRequest, version: SkillVersion, form: TestForm) -> dict[s
     if not isinstance(whole, str):
         whole = json.dumps(whole, indent=2, ensure_ascii=False)
     fields = dict.fromkeys(action.show, "") | answers.offered(result.answer)
-    works = sending.is_made(result) if action.confirm else result.ok
+    works = result.is_made if action.confirm else result.ok
     shown: dict[str, Any] = {"sent": sent, "whole": whole[:LONGEST_ANSWER], "fields": fields}
     return shown | {"status": result.status, "works": works}
 

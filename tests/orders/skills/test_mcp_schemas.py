@@ -1,13 +1,13 @@
 import pytest
 
-from orders.skills import mcp_tools
+from orders.skills import mcp_servers
 
 TEXT = {"type": "string"}
 
 
 def read(field, name="size", required=True, **rest):
     schema = {"properties": {name: field}, "required": [name] * required, **rest}
-    return mcp_tools.read("tool", "", schema, False)
+    return mcp_servers.read_tool("tool", "", schema, False)
 
 
 @pytest.mark.parametrize(
