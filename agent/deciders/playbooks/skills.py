@@ -1,7 +1,13 @@
 """Carries out the shop's own actions and procedures with no model, by buttons and a form."""
 
+import re
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date
+from decimal import Decimal
 
+from babel import Locale
+from babel.numbers import NumberFormatError, parse_decimal
 from django.utils.translation import gettext as _
 
 from agent.core.facts import Values
@@ -9,17 +15,28 @@ from agent.core.goal import Question, Request
 from agent.core.skills import OfferedSkill, SkillInput
 from agent.core.state import State
 from agent.core.steps import Action, Button, Form, FormField, Kind, Observation
-from agent.deciders.parsing.inputs import BadInput, read_input
+from agent.deciders.parsing.answers import count_in
+from agent.deciders.parsing.consent import Consent, read_consent
 from agent.deciders.playbooks import changes
 from agent.deciders.playbooks.needs import Act, Need, Say, ask_for_person, choice
 from agent.deciders.playbooks.suggestions import skill_button
 from agent.deciders.playbooks.which_order import identify, which_orders
+from agent.languages.phrases import words
+from agent.replies.formats import paragraph
 from orders.skills.answers import field_label
+from orders.skills.inputs import LONGEST_INPUT, Input
+from orders.skills.placeholders import BadValue
 from orders.statuses import ChangeStatus
 
 MOST_BUTTONS = 8
 UNAGREED = (ChangeStatus.PROPOSED, ChangeStatus.WITHDRAWN, ChangeStatus.EXPIRED)
 FIELD_KINDS = {"integer": "number", "number": "number", "date": "date"}
+# One number, with at most a few words around it: "4 weeks please".
+LONE_NUMBER = re.compile(r"[^\d−-]{0,30}?(-?[.,]?\d+(?:[.,]\d+)*)\D{0,30}")
+
+
+class BadInput(ValueError):
+    """Its message is for the customer, in their language."""
 
 
 def carry_out(request: Request, state: State) -> Need:
@@ -103,14 +120,18 @@ def _ask(request: Request, skill: OfferedSkill, faults: list[str]) -> Say:
 
 
 def _field(rules: SkillInput, value: str) -> FormField:
-    options = rules.choices or ((_("Yes"), _("No")) if rules.type == "boolean" else ())
+    options = _options(rules)
     kind = "choice" if options else FIELD_KINDS.get(rules.type, "text")
     return FormField(rules.name, rules.label, value, kind, rules.required, options=options)
 
 
+def _options(rules: SkillInput) -> tuple[str, ...]:
+    return rules.choices or ((_("Yes"), _("No")) if rules.type == "boolean" else ())
+
+
 def _note(rules: SkillInput) -> str:
     """A mail shows no list of choices, so the text has to."""
-    return " ".join(filter(None, [rules.description, " / ".join(_field(rules, "").options)]))
+    return " ".join(filter(None, [rules.description, " / ".join(_options(rules))]))
 
 
 def _answer(request: Request, skill: OfferedSkill, result: Observation) -> Say:
@@ -135,3 +156,59 @@ def _then_staff(need: Need, procedure: OfferedSkill | None, state: State) -> Nee
 def _to_staff(summary: str) -> Act:
     hand_off = Action.of("hand_off", summary=summary[:2000])
     return Act(hand_off, "Code can take this no further: pass it to staff.", guarded=True)
+
+
+def read_input(rules: SkillInput, typed: str, language: str) -> object:
+    """Returns what the customer typed as the action takes it, or "" for a blank optional input."""
+    typed = typed.strip()
+    if not typed:
+        if rules.required:
+            raise BadInput(_("Please fill this in."))
+        return ""
+    # A mistyped value must not become another one, so the action's own rules have the last word.
+    checked = Input(
+        type=rules.type, choices=rules.choices, minimum=rules.minimum, maximum=rules.maximum
+    )
+    with suppress(BadValue, ValueError):
+        return checked.parse(_value(rules, typed, language))
+    raise BadInput(_expected(rules))
+
+
+def _value(rules: SkillInput, typed: str, language: str) -> object:
+    if typed in rules.choices:
+        return typed
+    if same := [each for each in rules.choices if words(each) == words(typed)]:
+        return same[0] if len(same) == 1 else typed
+    match rules.type:
+        case "integer" | "number":
+            found = LONE_NUMBER.fullmatch(typed)
+            return str(_number(found[1], language)) if found else count_in(typed, language)
+        case "boolean":
+            named = {tuple(words(_("Yes"))): True, tuple(words(_("No"))): False}
+            said = {Consent.YES: True, Consent.NO: False, None: None}
+            return named.get(tuple(words(typed)), said.get(read_consent(typed, language)))
+    return typed
+
+
+def _number(written: str, language: str) -> Decimal:
+    """Reads "1,5" as the customer's language does, and refuses what it could only guess."""
+    with suppress(NumberFormatError):
+        return parse_decimal(written, Locale.parse(language, sep="-"), strict=True)
+    return Decimal(str(float(written)))
+
+
+def _expected(rules: SkillInput) -> str:
+    if listed := ", ".join(_options(rules)):
+        return _("Please choose one of these: %(choices)s.") % {"choices": listed}
+    if rules.type == "date":
+        return _("Please give a date in this form: %(date)s.") % {"date": date(2030, 12, 31)}
+    if rules.type == "string":
+        return _("Please use plain text of at most %(most)s characters.") % {"most": LONGEST_INPUT}
+    sentences = [
+        _("Please give a whole number.") if rules.type == "integer" else _("Please give a number.")
+    ]
+    if rules.minimum is not None:
+        sentences.append(_("The lowest is %(number)s.") % {"number": rules.minimum})
+    if rules.maximum is not None:
+        sentences.append(_("The highest is %(number)s.") % {"number": rules.maximum})
+    return paragraph(sentences)

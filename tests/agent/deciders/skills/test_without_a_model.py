@@ -4,7 +4,7 @@ import pytest
 
 from agent.channels.terminal import finish
 from agent.core.skills import SkillInput
-from agent.deciders.parsing.inputs import BadInput, read_input
+from agent.deciders.playbooks.skills import BadInput, read_input
 from agent.models import Run
 from orders.skills import versions
 from tests.support.mail import write
