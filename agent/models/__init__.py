@@ -1,10 +1,6 @@
-from agent.models.cases import Case, Play, Replay
-from agent.models.dashboard import Dashboard, DaySummary, ModelPrice
-from agent.models.demo import DemoHistory
-from agent.models.instructions import Instructions
-from agent.models.pages import Analysis, MailSettings, ModelSettings, Privacy, ShopBasics
-from agent.models.review import RouterExample, Verdict
+from agent.models.evaluation import Case, Instructions, Play, Replay, Trial
+from agent.models.pages import Analysis, Dashboard, MailSettings, ModelSettings, Privacy, ShopBasics
+from agent.models.review import DaySummary, ModelPrice, RouterExample, Verdict
 from agent.models.runs import ProviderMessage, Run, Step
-from agent.models.setup import Setup
+from agent.models.setup import DemoHistory, Setup
 from agent.models.teaching import ArticleDraft, OpenQuestion, Topic
-from agent.models.trials import Trial

@@ -5,6 +5,7 @@ from typing import ClassVar
 from django.db import models
 from django.utils.text import Truncator
 
+from agent.models.review import DaySummary
 from agent.models.runs import Run
 from orders.models import Customer, SiteSettings
 
@@ -26,6 +27,13 @@ class Analysis(Run):
 
     def __str__(self) -> str:
         return Truncator(self.question).chars(80)
+
+
+class Dashboard(DaySummary):
+    class Meta:
+        proxy = True
+        default_permissions = ["view"]
+        verbose_name_plural = "dashboard"
 
 
 class Privacy(Customer):

@@ -1,3 +1,7 @@
+"""Saved cases and their replays, the instructions that they try, and the Try it page's chats."""
+
+import uuid
+from datetime import timedelta
 from typing import Any, Self
 
 from django.conf import settings
@@ -5,9 +9,47 @@ from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.utils import timezone
 
-from agent.models.instructions import Instructions
 from agent.models.runs import Run
 from config.lib.jobs import Job
+from orders.models import Customer
+
+
+class Instructions(models.Model):
+    """One version of what the shop tells the model. Its id is its number."""
+
+    text = models.TextField(
+        "instructions",
+        blank=True,
+        validators=[MaxLengthValidator(4000)],
+        help_text="Tone, wording and what to suggest, in up to 4,000 characters. Facts belong in "
+        "help articles: a reply with a figure or a link that stands only here is not sent.",
+    )
+    note = models.CharField("what changed, and why", max_length=200, blank=True)
+    is_trial = models.BooleanField(
+        "only for replays",
+        default=False,
+        help_text="Try it on saved cases before customers get it.",
+    )
+    author = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, editable=False, related_name="+"
+    )
+    created_at = models.DateTimeField("saved", default=timezone.now, editable=False)
+
+    class Meta:
+        ordering = ["-pk"]
+        verbose_name_plural = verbose_name = "instructions"
+
+    def __str__(self) -> str:
+        return f"Version {self.pk}"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """Traces name a version, so it is never overwritten."""
+        kwargs["force_insert"] = True
+        super().save(*args, **kwargs)
+
+    @classmethod
+    def in_use(cls) -> "Instructions | None":
+        return cls.objects.filter(is_trial=False).first()
 
 
 class Case(models.Model):
@@ -86,12 +128,39 @@ class Play(models.Model):
         """Whether the draft made a difference, apart from a model's wording, which varies."""
         if not self.without_draft:
             return True  # it broke off
-        return _gist(self.result) != _gist(self.without_draft)
+        return _comparable(self.result) != _comparable(self.without_draft)
 
 
-def _gist(result: Any) -> tuple[object, ...]:
+def _comparable(result: Any) -> tuple[object, ...]:
     turns = (
         (each["outcome"], set(each["tools"]), "" if each["model"] else each["reply"])
         for each in result["answers"]
     )
     return not result["failures"], *turns
+
+
+class Trial(Job):
+    """A chat on the Try it page. It is due while a message waits for its reply.
+
+    Its conversation, and all that the agent did in it, exist only in `rows`.
+    """
+
+    RETRY_MINUTES = (0.25, 0.25, 0.25)
+    KEPT_FOR = timedelta(days=3)
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    staff = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    customer = models.ForeignKey(Customer, models.CASCADE, null=True, related_name="+")
+    rows = models.TextField(blank=True, help_text="Its sandbox, as JSON.")
+    copied = models.JSONField(default=list, help_text="The customers whose records are in it.")
+    sequence = models.PositiveIntegerField(default=0, help_text="Its conversation's.")
+
+    class Meta:
+        default_permissions = ("view",)
+
+    def __str__(self) -> str:
+        return f"Trial {str(self.pk)[:8]}"
+
+    @classmethod
+    def deletable(cls) -> models.QuerySet["Trial"]:
+        return cls._default_manager.all()
