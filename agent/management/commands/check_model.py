@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from agent.deciders.model.client import PROTOCOL, configured_model
-from agent.setup.connections.probe import probe_protocols
+from agent.setup.connections.checks import probe_protocols
 
 
 class Command(BaseCommand):
@@ -20,12 +20,10 @@ class Command(BaseCommand):
             )
         self.stderr.write(f"Trying {model.name} under {model.protocol} ...", style_func=str)
         faults = []
-        for protocol, finding in probe_protocols(model, lambda: settings.DESKHAND_DEADLINE_SECONDS):
-            self.stdout.write(
-                f"{protocol}: {'works' if finding.works else 'fails'}. {finding.text}"
-            )
-            if not finding.works:
-                faults.append(finding.text)
+        for protocol, result in probe_protocols(model, lambda: settings.DESKHAND_DEADLINE_SECONDS):
+            self.stdout.write(f"{protocol}: {'works' if result.works else 'fails'}. {result.text}")
+            if not result.works:
+                faults.append(result.text)
             elif not faults:
                 return
             elif model.is_saved and not PROTOCOL.is_set:

@@ -21,15 +21,8 @@ LOST_MAIL_SHOWN_FOR = timedelta(days=7)
 
 
 @dataclass(frozen=True)
-class Problem:
-    source: str
-    cause: str
-    since: datetime
-
-
-@dataclass(frozen=True)
 class Health:
-    problems: list[Problem]
+    problems: list[Outage]  # those about workers and mail are worked out here, and not stored
     unfinished_runs: int
     oldest_run_at: datetime | None
 
@@ -40,23 +33,23 @@ def check() -> Health:
     return Health([*_outages(), *_stuck(oldest), *_mail()], count, oldest)
 
 
-def _outages() -> Iterator[Problem]:
+def _outages() -> Iterator[Outage]:
     for outage in Outage.objects.order_by("since"):
         if outage.source != OUTAGE or configured_model():  # a removed model's outage never ends
-            yield Problem(outage.source, outage.cause, outage.since)
+            yield outage
 
 
-def _stuck(oldest: datetime | None) -> Iterator[Problem]:
+def _stuck(oldest: datetime | None) -> Iterator[Outage]:
     allowed = settings.DESKHAND_WORKER_WAIT_SECONDS + settings.DESKHAND_DEADLINE_SECONDS
     if oldest and timezone.now() - oldest > timedelta(seconds=allowed):
         cause = f"A run has waited over {allowed} seconds. Check that the workers are running."
-        yield Problem("Workers", cause, oldest)
+        yield Outage(source="Workers", cause=cause, since=oldest)
     elif since := watchdog.last_chat_found_no_worker():
         cause = "No worker took the last chat in time. Check that the workers are running."
-        yield Problem("Workers", cause, since)
+        yield Outage(source="Workers", cause=cause, since=since)
 
 
-def _mail() -> Iterator[Problem]:
+def _mail() -> Iterator[Outage]:
     now = timezone.now()
     failed = ~Q(error="") & Q(created_at__gte=now - LOST_MAIL_SHOWN_FOR)
     unsent = Mail.objects.filter(failed | Q(due_at__lt=now - MAIL_OVERDUE_AFTER), done_at=None)
@@ -64,4 +57,4 @@ def _mail() -> Iterator[Problem]:
     if count:
         error = unsent.exclude(error="").order_by("created_at").values_list("error").last()
         why = f"The last error: {error[0]}" if error else "No worker has tried to send it."
-        yield Problem("Outgoing mail", f"{count:,} not sent. {why}", oldest)
+        yield Outage(source="Outgoing mail", cause=f"{count:,} not sent. {why}", since=oldest)

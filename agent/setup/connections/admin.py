@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from django.conf import settings
 from django.contrib import admin, messages
+from django.contrib.auth.models import User
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -15,9 +18,11 @@ from django.utils.decorators import method_decorator
 from django.views.decorators.debug import sensitive_post_parameters, sensitive_variables
 
 from agent.models import MailSettings, ModelSettings, ShopBasics
-from agent.setup.connections import sections, status
-from agent.setup.connections.forms import ConnectionForm, SettingsForm
-from agent.setup.connections.sections import Section
+from agent.setup.connections import checks, status
+from agent.setup.connections.forms import BasicsForm, ConnectionForm, SettingsForm
+from agent.setup.connections.mail_forms import MailboxForm, SenderForm, SendingForm
+from agent.setup.connections.model_form import ModelForm
+from agent.setup.connections.status import Status
 from config.lib import outages
 from config.lib.admin import ChangeOnlyAdmin, Page, page_urls, render_page
 from config.lib.one_row import cached_settings
@@ -26,6 +31,27 @@ from tickets.inbox.staff import record
 from tickets.inbox.views import staff_of
 
 ON_HOLD = "This is a restored copy on hold, so it contacts no mail server. Nothing was tested."
+
+
+@dataclass(frozen=True)
+class Section:
+    """A part of a page, with its own form, status and test."""
+
+    name: str
+    status: Callable[[], Status]
+    form: type[SettingsForm]
+    title: str = ""
+    about: str = ""
+    check: Callable[[User], checks.Result] | None = None
+    source: str = ""  # of its outage
+    rest: type[SettingsForm] | None = None  # what can be edited when the environment sets it
+
+    def editable_form(self, now: Status) -> type[SettingsForm] | None:
+        if self.check is None:
+            return self.form
+        if not settings.DESKHAND_SAVED_CONNECTIONS:
+            return None
+        return self.rest if now.variables else self.form
 
 
 class SettingsPage(ChangeOnlyAdmin):
@@ -86,7 +112,7 @@ class SettingsPage(ChangeOnlyAdmin):
     def test(self, request: HttpRequest, section: Section) -> None:
         if section.check is None or not section.status().is_set:
             return
-        if section.is_held and outages.is_on_hold():
+        if section.source in (status.SENDING, status.MAILBOX) and outages.is_on_hold():
             messages.warning(request, ON_HOLD)
             return
         result = section.check(staff_of(request))
@@ -123,17 +149,50 @@ class SettingsPage(ChangeOnlyAdmin):
 
 @admin.register(ShopBasics)
 class ShopBasicsPage(SettingsPage):
-    SECTIONS = [sections.BASICS]
+    SECTIONS = [Section("basics", status.basics, BasicsForm)]
 
 
 @admin.register(ModelSettings)
 class ModelPage(SettingsPage):
-    SECTIONS = [sections.MODEL]
+    SECTIONS = [
+        Section(
+            "model",
+            status.model,
+            ModelForm,
+            about="A model answers what the built-in playbooks and your articles do not settle. "
+            "Customers' messages and order details are sent to it. Any server with OpenAI's API "
+            "will do.",
+            check=checks.check_model,
+            source=status.MODEL,
+        )
+    ]
 
 
 @admin.register(MailSettings)
 class MailPage(SettingsPage):
-    SECTIONS = [sections.SENDING, sections.MAILBOX]
+    SECTIONS = [
+        Section(
+            "sending",
+            status.sending,
+            SendingForm,
+            title="Sending (SMTP)",
+            about="Replies and customers' sign-in codes go out through this server. The test sends "
+            "you a mail.",
+            check=checks.check_sending,
+            source=status.SENDING,
+            rest=SenderForm,
+        ),
+        Section(
+            "mailbox",
+            status.receiving,
+            MailboxForm,
+            title="Mailbox (IMAP)",
+            about="Use a mailbox that is only for customers. Once it is saved, unread mail of the "
+            "last 14 days is fetched, marked as read and answered.",
+            check=checks.check_mailbox,
+            source=status.MAILBOX,
+        ),
+    ]
     FOOTNOTE = (
         "Microsoft 365, and providers' APIs such as Postmark's or Mailgun's, are set in the "
         "environment and not here. The manual's page on email has the steps."

@@ -1,16 +1,21 @@
-"""The Test buttons. Each tries the settings in use, within a time limit, and says what it found."""
+"""Tests the model and the mail servers with the settings in use, each within a time limit."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 from django.contrib.auth.models import User
 from django.core.mail import EmailMessage, get_connection
 
 from agent.channels.email import mailbox
-from agent.deciders.model.client import PROTOCOL, configured_model
+from agent.core.steps import Action
+from agent.deciders.model.client import PROTOCOL, Deadline, Model, ModelError, configured_model
+from agent.deciders.model.output import Answer, UnusableOutput
+from agent.deciders.model.prompt import Prompt
+from agent.deciders.model.protocols import PROTOCOLS
 from agent.runtime.journal import release_connection
-from agent.setup.connections.probe import probe_protocols
+from agent.tools.dispatcher import Offer
+from agent.tools.registry import toolset
 from config.lib.site_settings import SiteSettings
 from config.lib.threads import call_within
 from tickets.mail import advice, outbox, servers
@@ -18,12 +23,51 @@ from tickets.mail import advice, outbox, servers
 MODEL_SECONDS = 40  # under the minute after which proxies usually give up
 MAIL_SECONDS = 15
 TEST_MAIL = "This is the test that you asked for on Deskhand's Mail page. Sending works."
+EXPECTED = Action.of("get_order", order_id="123")
+NOT_A_CALL = "The answer held no tool call that can be read."
 
 
 @dataclass(frozen=True)
 class Result:
     works: bool
     text: str
+    try_another_protocol: bool = False
+
+
+def probe_protocols(model: Model, seconds: Callable[[], float]) -> Iterator[tuple[str, Result]]:
+    """Try the model's protocol and then, if that was the fault, the others until one works."""
+    yield model.protocol, (first := _probe(model, seconds()))
+    for other in PROTOCOLS if first.try_another_protocol else ():
+        if other != model.protocol and seconds() > 0:
+            yield other, (result := _probe(replace(model, protocol=other), seconds()))
+            if result.works:
+                return
+
+
+def _probe(model: Model, seconds: float) -> Result:
+    tools = toolset("customer")
+    prompt = Prompt(
+        tools=[tool for tool in tools.values() if not tool.hidden],
+        offers=lambda: [Offer(tools["get_order"], {"order_id": ["123"]})],
+        may_reply=False,
+        is_small=model.is_small,
+        history=['Customer: "Where is order 123?"\nNext: look the order up.'],
+    )
+    protocol, started = PROTOCOLS[model.protocol], time.monotonic()
+    deadline = Deadline(until=started + seconds)
+    may_quote = model.wording.quotes_server
+    try:
+        output = protocol.read(model.post(protocol.PATH, protocol.request(prompt), deadline))
+    except ModelError as error:
+        return Result(False, str(error), error.wrong_protocol)
+    except UnusableOutput as cause:
+        return Result(False, str(cause) if may_quote else NOT_A_CALL, True)
+    if isinstance(output, Answer):
+        return Result(False, "The model answered in words and called no tool.", True)
+    if (action := output[0].action).key != EXPECTED.key:
+        called = action if may_quote else "something else"
+        return Result(False, f"Expected {EXPECTED}, and the model called {called}.", True)
+    return Result(True, f"Called {EXPECTED} in {time.monotonic() - started:.1f} s.")
 
 
 def check_model(staff: User) -> Result:
