@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from agent.core.facts import ChangeFact, Values
 from agent.core.steps import Kind
-from agent.evaluation.cases.anonymise import Anonymiser
 from agent.evaluation.cases.snapshot import PastTurn
 from agent.evaluation.scenarios import ActionAnswer
 from orders.models import OrderChange, SkillVersion
@@ -56,11 +55,3 @@ def _changes(turns: Sequence[PastTurn]) -> Iterator[ActionAnswer]:
                 status=0 if fact.awaits_store else 200,
                 fields=change.answer,
             )
-
-
-def anonymised(answer: ActionAnswer, anonymiser: Anonymiser) -> ActionAnswer:
-    inputs, fields = (
-        {name: anonymiser.text(value) for name, value in part.items()}
-        for part in (answer.inputs, answer.fields)
-    )
-    return answer.model_copy(update={"inputs": inputs, "fields": fields})

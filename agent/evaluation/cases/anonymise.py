@@ -9,6 +9,7 @@ from functools import cache
 
 from agent.deciders.parsing.addresses import find_address
 from agent.evaluation.judging import phrase_pattern
+from agent.evaluation.scenarios import ActionAnswer
 from agent.languages.addresses import unspaced
 from agent.tools.identity import EMAIL, PHONE, read_details
 from orders.addresses import check_address, country_code
@@ -125,6 +126,11 @@ class Anonymiser:
             scan.location = self.text(scan.location)[:200]
             scan.description = self.text(scan.description)[:500]
         return order
+
+    def action_answer(self, answer: ActionAnswer) -> ActionAnswer:
+        inputs = {name: self.text(value) for name, value in answer.inputs.items()}
+        fields = {name: self.text(value) for name, value in answer.fields.items()}
+        return answer.model_copy(update={"inputs": inputs, "fields": fields})
 
     def _replace(self, found: re.Match[str]) -> str:
         match found.lastgroup:

@@ -19,7 +19,7 @@ from agent.evaluation.cases.expectations import default_expectations
 from agent.evaluation.cases.products import product_timelines
 from agent.evaluation.cases.snapshot import CannotSave, PastTurn, turns_up_to
 from agent.evaluation.judging import answer_of
-from agent.evaluation.scenarios import Line, Scenario, Shop, Thread, Turn, as_data
+from agent.evaluation.scenarios import ActionAnswer, Line, Scenario, Shop, Thread, Turn, as_data
 from agent.languages import DEFAULT
 from agent.models import Case, Run
 from agent.tools.identity import CODE
@@ -42,8 +42,9 @@ def save_case(run: Run, staff: User, *, was_wrong: bool, corrected_answer: str =
     try:
         orders = snapshot.relevant_orders(turns)
         timelines = [list(snapshot.at_each_turn(order, turns)) for order in orders]
-        anonymiser = _anonymiser_for(turns, timelines)
-        scenario = _scenario(turns, timelines, anonymiser)
+        called = action_answers.seen_in(turns)
+        anonymiser = _anonymiser_for(turns, timelines, called)
+        scenario = _scenario(turns, timelines, called, anonymiser)
     except ValidationError as error:
         raise CannotSave(f"Its orders cannot be copied: {'; '.join(explain(error))}") from error
     answers = [answer_of(turn.run) for turn in turns]
@@ -69,7 +70,9 @@ def save_case(run: Run, staff: User, *, was_wrong: bool, corrected_answer: str =
     return case
 
 
-def _anonymiser_for(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) -> Anonymiser:
+def _anonymiser_for(
+    turns: Sequence[PastTurn], timelines: Sequence[Timeline], called: Sequence[ActionAnswer]
+) -> Anonymiser:
     orders = [order for timeline in timelines for order in timeline]
     requests = [request for turn in turns for request in turn.state.goal.requests]
     numbers = [order.number for order in orders]
@@ -98,7 +101,7 @@ def _anonymiser_for(turns: Sequence[PastTurn], timelines: Sequence[Timeline]) ->
     changes = OrderChange.objects.filter(order__number__in=[order.number for order in orders])
     for address in changes.order_by("expires_at").values_list("address", flat=True):
         anonymiser.learn_address(address)
-    for answer in action_answers.seen_in(turns):
+    for answer in called:
         for value in answer.fields.values():
             anonymiser.learn_message(value, asked=False)
     for request in requests:
@@ -145,7 +148,10 @@ def _everyday_words(turns: Sequence[PastTurn]) -> list[str]:
 
 
 def _scenario(
-    turns: Sequence[PastTurn], timelines: Sequence[Timeline], anonymiser: Anonymiser
+    turns: Sequence[PastTurn],
+    timelines: Sequence[Timeline],
+    called: Sequence[ActionAnswer],
+    anonymiser: Anonymiser,
 ) -> Scenario:
     played, products = [], product_timelines(turns)
     for place, turn in enumerate(turns):
@@ -172,10 +178,7 @@ def _scenario(
             products=[timeline[0] for timeline in products],
             changes=changes,
             tickets=snapshot.earlier_tickets(turns, [each[0].number for each in timelines]),
-            action_answers=[
-                action_answers.anonymised(each, anonymiser)
-                for each in action_answers.seen_in(turns)
-            ],
+            action_answers=[anonymiser.action_answer(each) for each in called],
         ),
     )
 
