@@ -1,18 +1,108 @@
-"""Defines the triage run, which saves its draft on the ticket or, if the shop wishes, sends it."""
+"""The triage run: it looks up the order, files the ticket, and saves or sends a drafted reply."""
 
-from agent.core.facts import Principal
+from dataclasses import dataclass, replace
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from agent.core.check import check_reply
+from agent.core.facts import OrderFact, Principal
 from agent.core.state import State
-from agent.core.steps import Reply
+from agent.core.steps import Action, DecidedBy, Decision, Reply, Verdict
+from agent.deciders.chain import DeciderChain
 from agent.deciders.model.client import configured_model
+from agent.deciders.model.decider import ModelDecider
+from agent.deciders.playbooks.needs import Act
+from agent.models import Run
 from agent.replies.receipts import promise
 from agent.runtime.journal import Journal
 from agent.runtime.run_kind import RunKind
-from agent.triage.deciders import deciders
+from agent.triage.filing import filing
 from agent.triage.starting import NEW_TICKET, read_goal
 from tickets import due_times, ticketing
 from tickets.automation import batches, notices, rules
 from tickets.mail import threads
 from tickets.models import DeskSettings, Summary, Ticket, TicketRule, TicketSettings
+
+MOST_LOOK_UPS = 3
+
+
+@dataclass(frozen=True)
+class Triage:
+    """Decides the look-ups and the filing itself, and leaves the reply to the chat's deciders."""
+
+    ticket: Ticket
+    chain: DeciderChain
+
+    def decide(self, state: State) -> Decision:
+        if look_up := _next_look_up(state):
+            return Decision(DecidedBy.PLAYBOOK, "triage", look_up.because, look_up.action)
+        if self._is_looked_into(state) and not _is_filed(state):
+            action, why = filing(self.ticket, state)
+            return Decision(DecidedBy.PLAYBOOK, "triage", f"{why}: file it.", action)
+        decision = self.chain.decide(state)
+        if not isinstance(reply := decision.move, Reply):
+            return decision
+        if decision.by is DecidedBy.MODEL:  # the loop checks this one
+            return replace(decision, move=Reply(reply.whole_text))
+        if state.is_with_staff or reply.form or self.ticket.claims.exists():
+            return self._acknowledge("Only a person can settle this")
+        if faults := check_reply(reply.text, state, self.chain.today):
+            return self._acknowledge(f"The playbook's reply failed the check ({faults[0]})")
+        return replace(decision, move=Reply(reply.text))
+
+    def next_step(self, state: State) -> str:
+        if state.reply:
+            return "The draft is on the ticket."
+        if look_up := _next_look_up(state):
+            return look_up.because
+        if not self._is_looked_into(state):
+            return self.chain.next_step(state)
+        return "Draft a reply." if _is_filed(state) else "The records are read: file the ticket."
+
+    def check(self, reply: Reply, state: State) -> Verdict:
+        return self.chain.check(reply, state)
+
+    def _is_looked_into(self, state: State) -> bool:
+        return state.is_with_staff or not self.chain.has_work_to_do(state)
+
+    def _acknowledge(self, why: str) -> Decision:
+        text = _("Thank you for your patience. Our team has this, as ticket %(ticket)s.")
+        reply = Reply(text % {"ticket": self.ticket.number})
+        return Decision(DecidedBy.GUARD, "triage", f"{why}: draft an acknowledgement.", reply)
+
+
+def deciders(run: Run, model: ModelDecider | None) -> Triage:
+    """No tokens are spent on a ticket that is settled, or while the agent is off."""
+    assert run.ticket
+    is_off = DeskSettings.current().agent == DeskSettings.Mode.OFF
+    if is_off or run.ticket.status == Ticket.Status.RESOLVED:
+        model = None
+    return Triage(
+        run.ticket, DeciderChain(model, run.playbooks or not model, timezone.localdate(run.clock))
+    )
+
+
+def _next_look_up(state: State) -> Act | None:
+    """Whatever is asked, staff will want to know how the order and its parcels stand."""
+    if state.is_with_staff or state.principal == Principal():
+        return None
+    named = dict.fromkeys(number for each in state.goal.requests for number in each.orders)
+    under_way = [order for order in state.facts(OrderFact) if not order.status.closed]
+    parcels = [number for order in under_way for number in order.tracking_numbers]
+    needs = [
+        Act(Action.of("get_order", order_id=number), f"It is about order {number}: look it up.")
+        for number in list(named)[:MOST_LOOK_UPS]
+    ] + [
+        Act(Action.of("track_shipping", tracking_number=number), "It has a parcel: track that.")
+        for number in parcels[:MOST_LOOK_UPS]
+    ]
+    tried = {step.action.key for step in state.steps if step.action}
+    return next((need for need in needs if need.action.key not in tried), None)
+
+
+def _is_filed(state: State) -> bool:
+    return any(step.action and step.action.tool == "file_ticket" for step in state.steps)
 
 
 class TriageJournal(Journal):

@@ -40,7 +40,7 @@ def effects(conversation: Conversation) -> Iterator[Effect]:
     for mail in Mail.objects.order_by("pk"):
         yield Effect(f"A mail goes to {mail.to}: {mail.subject}", mail.body)
     for kind in jobs.kinds().values():
-        if kind.IS_OUTGOING and kind is not Mail and not kind._meta.proxy:
+        if kind.IS_OUTGOING and kind is not Mail:
             queued = kind._default_manager.filter(created_at__gte=conversation.created_at)
             if kind is WriteBack:  # an action's is shown above
                 queued = queued.exclude(pk__in=WriteBack.objects.exclude(change__skill=None))
