@@ -80,15 +80,20 @@ def add_example(run: Run, staff: User, text: str, intent: str) -> RouterExample:
     return example
 
 
-@transaction.atomic
 def start_article(verdict: Verdict, staff: User) -> tuple[Article, bool]:
-    """Returns the article and whether it is new. One with the same title is left unchanged."""
     title = _one_line(verdict.run.missed_question or verdict.run.asked)[:LONGEST_TITLE]
+    body = verdict.corrected_answer
+    return find_or_start_article(title, staff, "Started from a verdict.", body=body)
+
+
+@transaction.atomic
+def find_or_start_article(title: str, staff: User, why: str, **fields: str) -> tuple[Article, bool]:
+    """Returns the article with this title and whether it is new. A new one is unpublished."""
     for article in Article.objects.only("title"):
         if title_key(article.title) == title_key(title):
             return article, False
-    article = Article.objects.create(title=title, body=verdict.corrected_answer, published=False)
-    record(staff, article, "Started from a verdict.")
+    article = Article.objects.create(title=title, published=False, **fields)
+    record(staff, article, why)
     return article, True
 
 

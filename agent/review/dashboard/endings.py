@@ -11,10 +11,10 @@ from uuid import UUID
 from agent.core.goal import Intent
 from agent.core.steps import Outcome
 from agent.models import Run
+from agent.models.runs import COMES_BACK_WITHIN
 from tickets.models import Conversation, Message
 
 LEFT_AFTER = timedelta(hours=24)
-COMES_BACK_WITHIN = timedelta(days=7)
 SMALL_TALK, UNREAD = Intent.THANKS.route, "unread"
 UNFINISHED = (Outcome.RUNNING, Outcome.SUPERSEDED)
 FOR_STAFF = (Outcome.HANDED_OFF, Outcome.AWAITING_APPROVAL)

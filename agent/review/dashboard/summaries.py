@@ -12,8 +12,9 @@ from django.utils import timezone
 
 from agent.core.steps import Kind
 from agent.models import DaySummary, Run, Step
+from agent.models.runs import COMES_BACK_WITHIN
 from agent.review.dashboard.counts import Counts
-from agent.review.dashboard.endings import COMES_BACK_WITHIN, LEFT_AFTER, ConversationRow, Mentions
+from agent.review.dashboard.endings import LEFT_AFTER, ConversationRow, Mentions
 from orders.models import OrderChange
 from orders.statuses import ChangeStatus
 from tickets.models import Conversation, Message

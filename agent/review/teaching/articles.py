@@ -15,12 +15,12 @@ from agent.core.check.figures import figures_of
 from agent.deciders.model.client import configured_model
 from agent.deciders.model.prompt import prompt_file
 from agent.models import ArticleDraft, OpenQuestion, Topic
-from agent.review.teaching.details import Details
+from agent.review.teaching.customer_details import CustomerDetails
 from agent.review.teaching.topics import SAMPLED, wordings
+from agent.review.verdicts import find_or_start_article
 from agent.runtime.calls import LONGEST_FAILURE, Calls, Failed
 from config.lib import jobs
-from tickets.inbox.staff import record
-from tickets.models import Article, Message, title_key
+from tickets.models import Article, Message
 
 MOST_CONVERSATIONS, REPLIES_OF_EACH, LONGEST_REPLY = 10, 2, 1500
 OTHER_WAYS = 10
@@ -55,7 +55,7 @@ def staff_replies(topic: Topic) -> list[StaffReply]:
 def start_article(topic: Topic, staff: User) -> None:
     """Gives the topic an unpublished article, unless it has one or one has that title."""
     questions = wordings(list(topic.questions.defer("vector").order_by("-asked_at")[:SAMPLED]))
-    details = Details({each.conversation_id for each in questions})
+    details = CustomerDetails({each.conversation_id for each in questions})
     # A question that holds someone's details is no use as a title.
     clean = [each.text for each in questions if not details.are_in(each.text)]
     title, *others = clean or [f"New article for topic {topic.pk}"]
@@ -63,18 +63,15 @@ def start_article(topic: Topic, staff: User) -> None:
     with transaction.atomic():
         if Topic.objects.select_for_update().get(pk=topic.pk).article_id:
             return
-        titles = Article.objects.values_list("title", "pk")
-        same = {title_key(each): pk for each, pk in titles}.get(title_key(title))
-        if same is None:
-            article = Article.objects.create(
-                title=title[:1].upper() + title[1:],
-                other_ways_to_ask="\n".join(others[:OTHER_WAYS]),
-                published=False,
-            )
-            record(staff, article, "Started from unanswered questions.")
-            if can_draft:
-                ArticleDraft.objects.create(topic=topic, article=article)
-        Topic.objects.filter(pk=topic.pk).update(article=same or article.pk)
+        article, is_new = find_or_start_article(
+            title[:1].upper() + title[1:],
+            staff,
+            "Started from unanswered questions.",
+            other_ways_to_ask="\n".join(others[:OTHER_WAYS]),
+        )
+        if is_new and can_draft:
+            ArticleDraft.objects.create(topic=topic, article=article)
+        Topic.objects.filter(pk=topic.pk).update(article=article)
 
 
 def draft_due() -> None:
@@ -97,7 +94,7 @@ def _draft(job: ArticleDraft) -> None:
 def _checked_body(topic: Topic) -> str:
     calls = Calls()
     replies = staff_replies(topic)
-    details = Details({each.conversation for each in replies})
+    details = CustomerDetails({each.conversation for each in replies})
     answers = [details.removed_from(each.text)[:LONGEST_REPLY] for each in replies]
     material = "\n".join(
         json.dumps({"question": details.removed_from(e.question), "reply": a}, ensure_ascii=False)

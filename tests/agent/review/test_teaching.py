@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from agent.models import ArticleDraft, OpenQuestion, Topic
 from agent.review.teaching import articles, topics
-from agent.review.teaching.details import Details
+from agent.review.teaching.customer_details import CustomerDetails
 from agent.runtime import budget
 from tests.support.model import chat
 from tests.support.shop import ALEX, BLAKE, NOW, Chat, ask, talk
@@ -160,7 +160,7 @@ def test_a_guests_details_go_and_the_shops_own_stay(staff):
     customer.write("My name is Imogen Tarr, of imogen@mail.example. It is about order A-7731")
     reply = "Dear Ms Okafor,\nImogen, A-7731 is noted for imogen@mail.example. Ask us@shop.example."
     actions.reply(customer.conversation, staff, reply)
-    assert Details([customer.id]).removed_from(reply) == (
+    assert CustomerDetails([customer.id]).removed_from(reply) == (
         "Dear [removed],\n[removed], [removed] is noted for [removed]. Ask us@shop.example."
     )
 

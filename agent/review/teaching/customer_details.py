@@ -32,7 +32,7 @@ GREETED = re.compile(
 INTRODUCED = re.compile(r"(?i:\bmy name is) ((?:[A-ZÀ-Ý][^\W\d]+ ?){1,3})")
 
 
-class Details:
+class CustomerDetails:
     """The details of the customers in some conversations: what is on record and what they typed.
 
     The shop's own address or phone number is none of these, so an article may give it.
