@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
-from agent.demo.shop import CUSTOMERS, PRICES, Parcel, demo_order, shipment
+from agent.demo.shop import CUSTOMERS, PRICES, Parcel, demo_order, shipment, sku_of
 from orders.catalogue.records import ProductRecord
 from orders.catalogue.saving import save_products
 from orders.models import Order, Product, ShopPolicy
@@ -60,7 +60,7 @@ def load_demo_catalogue(now: datetime) -> None:
 
 def _products() -> list[dict[str, Any]]:
     def variant(name: str, price: str, stock: int | None, **options: str) -> dict[str, Any]:
-        sku = _sku(name, *options.values())
+        sku = sku_of(name, *options.values())
         return {"sku": sku, "options": options, "price": price, "stock": stock}
 
     robes = []
@@ -89,7 +89,7 @@ def _products() -> list[dict[str, Any]]:
 def _orders(now: datetime) -> list[dict[str, Any]]:
     def item(name: str, price: str, *options: str, quantity: int = 1) -> dict[str, Any]:
         label = " - ".join(filter(None, [name, " / ".join(options)]))
-        sku = _sku(name, *options)
+        sku = sku_of(name, *options)
         return {"sku": sku, "name": label, "unit_price": price, "quantity": quantity}
 
     def parcel(number: str, state: Parcel, *items: dict[str, Any]) -> dict[str, Any]:
@@ -131,7 +131,3 @@ def _orders(now: datetime) -> list[dict[str, Any]]:
     }
     usual = {"placed_at": week_ago, "payment_method": "Visa 4242", "shipping_cost": 0}
     return [usual | to_edit, usual | to_return, usual | split]
-
-
-def _sku(*parts: str) -> str:
-    return "-".join(parts).upper().replace(" ", "-")

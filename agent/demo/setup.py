@@ -1,10 +1,11 @@
-"""Prepares a database for `serve --demo`."""
+"""Prepares a database for `serve --demo`, and tells the shop's own records from the demo's."""
 
 from datetime import time
 
 from django.conf import settings
 from django.core.management import CommandError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from agent.demo.catalogue import load_demo_catalogue
@@ -18,17 +19,26 @@ from tickets.models import Article, Conversation, DeskSettings, SavedReply, Tag,
 WHERE_IT_IS = "Hello {first_name}, order {order_number} is {order_status}. How can I help?"
 
 
+def own_orders() -> QuerySet[Order]:
+    """Returns the orders that are the shop's own, and not the demo's."""
+    return Order.objects.filter(customer__is_demo=False).order_by()
+
+
+def own_conversations() -> QuerySet[Conversation]:
+    trials = [name for name, channel in CHANNELS.items() if channel.is_for_trials]
+    return Conversation.objects.filter(is_demo=False).exclude(channel__in=trials)
+
+
 def require_no_real_shop() -> None:
     """Refuses a real shop's database, since the demo adds a superuser and makes traces public."""
     own = {
-        "orders": Order.objects.filter(customer__is_demo=False).exists(),
+        "orders": own_orders().exists(),
         "a store": Store.objects.exists(),
     }
     if not Customer.objects.filter(is_demo=True).exists():  # trying the demo adds these three
         own["products"] = Product.objects.exists()
         own["help articles"] = Article.objects.filter(is_demo=False).exists()
-        trials = [name for name, channel in CHANNELS.items() if channel.is_for_trials]
-        own["conversations"] = Conversation.objects.exclude(channel__in=trials).exists()
+        own["conversations"] = own_conversations().exists()
     if found := [name for name, is_there in own.items() if is_there]:
         raise CommandError(
             f"--demo adds a login and invented orders, and this database holds a shop's own data "
@@ -56,7 +66,7 @@ def load_demo() -> None:
 @transaction.atomic
 def load_demo_desk() -> None:
     """Adds opening hours, a saved reply and rules, unless the shop has orders or desk settings."""
-    if DeskSettings.objects.exists() or Order.objects.filter(customer__is_demo=False).exists():
+    if DeskSettings.objects.exists() or own_orders().exists():
         return
     desk = DeskSettings.objects.create(pk=1)
     for weekday in range(7):

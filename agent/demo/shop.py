@@ -140,11 +140,14 @@ def demo_order(
         "customer": {"email": email, "name": parts["name"]},
         "shipping_address": parts | {"country": "US"},
         "items": [
-            {"sku": item.upper().replace(" ", "-"), "name": item, "unit_price": PRICES[item]}
-            for item in items
+            {"sku": sku_of(item), "name": item, "unit_price": PRICES[item]} for item in items
         ],
     }
     return OrderRecord.model_validate(record | fields)
+
+
+def sku_of(*parts: str) -> str:
+    return "-".join(parts).upper().replace(" ", "-")
 
 
 def _total(items: list[str]) -> Decimal:

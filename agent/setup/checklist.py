@@ -8,11 +8,10 @@ from django.db.models import Exists
 from django.http import HttpRequest
 from django.urls import reverse
 
+from agent.demo.setup import own_conversations, own_orders
 from agent.models import Setup
-from agent.setup.steps import STEPS, Finding, Step, own_orders
+from agent.setup.steps import STEPS, Finding, Step
 from config.lib.one_row import cached_settings
-from tickets.channels import CHANNELS
-from tickets.models import Conversation
 
 LABELS = {
     "todo": "To do",
@@ -112,6 +111,4 @@ def _stored() -> Setup:
 
 def _is_in_use() -> bool:
     """A shop that had orders and customers before anyone opened the checklist does not need it."""
-    trials = [name for name, channel in CHANNELS.items() if channel.is_for_trials]
-    talks = Conversation.objects.filter(is_demo=False).exclude(channel__in=trials)
-    return own_orders().filter(Exists(talks)).exists()
+    return own_orders().filter(Exists(own_conversations())).exists()

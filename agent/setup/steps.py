@@ -7,6 +7,7 @@ from typing import Literal
 from django.db.models import QuerySet
 
 from agent.core.steps import Outcome
+from agent.demo.setup import own_orders
 from agent.models import Run, Trial
 from agent.setup.connections import status
 from orders.models import Order, OrderImport, Outage, Product, ShopPolicy, Store
@@ -32,10 +33,6 @@ class Step:
     test: Callable[[], Finding]
     pages: dict[str, str]  # each link's words, and its URL name
     is_optional: bool = False
-
-
-def own_orders() -> QuerySet[Order]:
-    return Order.objects.filter(customer__is_demo=False).order_by()
 
 
 def basics() -> Finding:
