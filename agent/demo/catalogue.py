@@ -26,6 +26,7 @@ DESCRIPTIONS = {
 }
 STOCK = {"Wall clock": 0, "Reading chair": None}  # any other has 20
 ROBE, SLIPPERS, VASE = "Cotton bathrobe", "Felt slippers", "Seconds vase"
+TAG = "demo data"  # which marks a product as the demo's
 POLICY = {
     "return_fee": 0,
     "store_credit_bonus": 10,
@@ -79,7 +80,7 @@ def _products() -> list[dict[str, Any]]:
             "name": name,
             "description": description,
             "currency": "USD",
-            "tags": ["demo data", *["final sale"] * (name == VASE)],
+            "tags": [TAG, *["final sale"] * (name == VASE)],
             "variants": variants,
         }
         for name, description, variants in rows

@@ -8,10 +8,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from agent.demo.catalogue import load_demo_catalogue
+from agent.demo.catalogue import POLICY, TAG, load_demo_catalogue
 from agent.demo.shop import load_demo_articles, load_demo_shop
 from agent.models import DemoHistory
-from orders.models import Customer, Order, Product, Store
+from orders.models import Customer, Order, Product, ShopPolicy, Store
 from orders.statuses import Trouble
 from tickets.channels import CHANNELS
 from tickets.models import Article, Conversation, DeskSettings, SavedReply, Tag, Ticket, TicketRule
@@ -27,6 +27,14 @@ def own_orders() -> QuerySet[Order]:
 def own_conversations() -> QuerySet[Conversation]:
     trials = [name for name, channel in CHANNELS.items() if channel.is_for_trials]
     return Conversation.objects.filter(is_demo=False).exclude(channel__in=trials)
+
+
+def own_products() -> QuerySet[Product]:
+    return Product.objects.exclude(tags__icontains=f'"{TAG}"')  # SQLite cannot search a JSON list
+
+
+def has_demo_return_terms(policy: ShopPolicy) -> bool:
+    return any(getattr(policy, f) == POLICY[f] for f in ("return_instructions", "return_url"))
 
 
 def require_no_real_shop() -> None:

@@ -7,7 +7,7 @@ from typing import Literal
 from django.db.models import QuerySet
 
 from agent.core.steps import Outcome
-from agent.demo.setup import own_orders
+from agent.demo.setup import has_demo_return_terms, own_orders, own_products
 from agent.models import Run, Trial
 from agent.setup.connections import status
 from orders.models import Order, OrderImport, Outage, Product, ShopPolicy, Store
@@ -65,7 +65,7 @@ def products() -> Finding:
     stores = list(Store.objects.select_related("product_sync"))
     if fault := _store_fault({store.products_source: store for store in stores}):
         return fault
-    if count := _count(Product.objects.filter(is_for_sale=True), "product"):
+    if count := _count(own_products().filter(is_for_sale=True), "product"):
         return Finding("done", f"Deskhand has {count} for sale.")
     if any(store.has_credentials and not store.product_sync.ended_at for store in stores):
         return Finding("working", "Your store's products are being read.")
@@ -108,6 +108,12 @@ def returns() -> Finding:
     policy = ShopPolicy.current()
     if not policy.return_statuses:
         return Finding("done", "Your shop policy allows no returns.")
+    if has_demo_return_terms(policy):
+        return Finding(
+            "todo",
+            "The return instructions or the returns portal are still the demo's invented ones. "
+            "Replace them with your own.",
+        )
     window = f"Customers may return goods for {_plural(policy.return_window_days, 'day')}"
     if not policy.explains_returns:
         return Finding(

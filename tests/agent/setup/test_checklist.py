@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from agent.demo.setup import load_demo
 from agent.runtime import tasks
 from agent.setup import checklist
 from agent.setup.connections import status
@@ -86,6 +87,18 @@ def test_support_and_strangers_are_refused(client):
     for who, refusal in (support, 403), (client, 302):
         answers = [ask(url) for url in (PAGE, WIDGET, LEFT) for ask in (who.get, who.post)]
         assert {answer.status_code for answer in answers} == {refusal}
+
+
+@pytest.mark.both_databases
+def test_the_demo_does_no_step_for_the_shop():
+    load_demo()
+    assert {row.state for row in checklist.current().rows} == {"todo"}
+    Product.objects.create(name="Kite")
+    assert step("products") == "done: Deskhand has 1 product for sale."
+    ShopPolicy.objects.update(return_instructions="Post it to us.")
+    assert "still the demo's" in step("returns")
+    ShopPolicy.objects.update(return_url="")
+    assert step("returns").startswith("done")
 
 
 def test_demo_data_counts_for_nothing_and_rows_add_no_queries(owner, shop):
