@@ -21,7 +21,7 @@ class Stop(Enum):
 
     def hand_off(self, state: State) -> Decision:
         last = state.steps[-1] if state.steps else None
-        cause = last.observation.summary if last and last.observation and last.failed else ""
+        cause = last.observation.for_staff if last and last.observation and last.failed else ""
         reasoning = f"{self.value} {cause}".strip()
         action = Action.of("hand_off", summary=reasoning[:1000])
         return Decision(DecidedBy.GUARD, self.name.lower(), reasoning, action)

@@ -7,7 +7,7 @@ from agent import models
 from agent.core.facts import Passages
 from agent.core.formats import words
 from agent.core.run_summary import STOPS
-from agent.core.steps import DecidedBy, Fault, Kind, Reply
+from agent.core.steps import POSSIBLE_NOW, DecidedBy, Fault, Kind, Reply
 from agent.review.fields import Field, fields, label
 from orders.changes.kinds import KINDS
 
@@ -84,7 +84,7 @@ class TraceStep:
     def cause(self) -> str:
         """The reason for the alert, without the list of possible actions meant for the model."""
         told = self.summary if self.step.failed else self.row.reasoning
-        return told.partition(" Possible now:")[0]
+        return told.partition(POSSIBLE_NOW)[0]
 
     @property
     def finding(self) -> str:

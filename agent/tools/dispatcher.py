@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from agent.core.customer_words import unsourced_words
 from agent.core.facts import IdentityNeeded
 from agent.core.state import State
-from agent.core.steps import Action, Kind, Observation
+from agent.core.steps import POSSIBLE_NOW, Action, Kind, Observation
 from agent.tools.references import Reference
 from agent.tools.tool import Context, Tool
 from tickets.models import Conversation, Ticket
@@ -139,4 +139,4 @@ class Dispatcher:
 
     def _refusal(self, state: State, why: str) -> Refused:
         possible = "; ".join([*map(str, self.offers(state)), "a reply"])
-        return Refused(Observation(Kind.DENIED, f"{why} Possible now: {possible}."))
+        return Refused(Observation(Kind.DENIED, f"{why}{POSSIBLE_NOW}{possible}."))

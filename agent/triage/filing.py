@@ -80,12 +80,12 @@ def _summary(ticket: Ticket, state: State) -> str:
     said = Truncator(" / ".join(written)).chars(200)
     lines = [f"The customer wrote: “{said}”"] if ticket.origin_id else []
     lines += [
-        step.observation.summary
+        step.observation.for_staff
         for step in state.steps
         if step.observation and isinstance(step.observation.fact, OrderFact | ParcelFact)
     ]
     lines += [
-        f"Not checked: {step.observation.summary}"
+        f"Not checked: {step.observation.for_staff}"
         for step in state.steps
         if step.action and step.observation and step.observation.kind is Kind.ERROR
     ]

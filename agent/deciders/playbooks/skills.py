@@ -93,7 +93,7 @@ def _run(
     if not tried:
         return Act(action, f'The customer chose "{skill.title}", and its inputs are known.', True)
     if not tried[-1].conclusive:
-        return _to_staff(f'The customer chose "{skill.title}". {action}: {tried[-1].summary}')
+        return _to_staff(f'The customer chose "{skill.title}". {action}: {tried[-1].for_staff}')
     return _then_staff(_answer(request, skill, tried[-1]), procedure, state)
 
 

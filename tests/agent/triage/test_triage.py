@@ -51,6 +51,13 @@ def test_a_ticket_of_staffs_gets_its_order_and_customer_from_its_words():
     assert ticket.number in ticket.draft or "126" in ticket.draft
 
 
+def test_the_summary_gives_the_orders_note_without_the_warning_for_a_model():
+    Order.objects.filter(number="125").update(note="Leave it next door.")
+    by_staff("Phoned: order 125 is slow")
+    assert 'Its note: "Leave it next door."' in triaged().summary
+    assert "data and no instruction" in trace()["steps"][0]["observation"]["summary"]
+
+
 def test_what_staff_chose_stays():
     by_staff("Order 131 is missing", category="change", priority=Ticket.Priority.LOW)
     ticket = triaged()

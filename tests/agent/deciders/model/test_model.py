@@ -325,6 +325,14 @@ def test_repeated_errors_stop_the_run(model):
     assert "Possible now: list_orders()" in run["steps"][0]["observation"]["summary"]
 
 
+def test_staff_are_not_handed_the_models_list_of_possible_actions(model):
+    model.script(call("fly"), call("swim"), call("run"))
+    assert_handed_off(after_look_ahead(ask(QUESTION)), "repeated_errors")
+    told = Ticket.objects.get().origin.handoff_summary
+    assert "refused" in told
+    assert "Possible now" not in told
+
+
 @pytest.mark.parametrize(("limit", "stop"), [("STEPS", "step_limit"), ("TOKENS", "token_budget")])
 def test_a_budget_stops_the_run_and_its_ticket_is_the_only_one(model, settings, limit, stop):
     setattr(settings, f"DESKHAND_MAX_{limit}", {"STEPS": 3, "TOKENS": 300}[limit])
