@@ -43,6 +43,15 @@ def test_with_no_model_a_playbook_words_it_and_a_stalled_parcel_opens_no_ticket(
     assert "A reply suggested to kim" in desk.client.get(trace).text
 
 
+def test_a_suggestions_trace_leads_back_to_where_it_was_asked_for(desk):
+    for record in (taken_over(desk, "Where is order 123?"), Ticket.objects.create(issue="Phoned")):
+        desk.post(record, "suggest")
+        trace = reverse("admin:agent_run_change", args=[record.suggestions.get().pk])
+        page = desk.client.get(trace).text
+        assert reverse(f"admin:tickets_{record._meta.model_name}_change", args=[record.pk]) in page
+        assert "Staff asked for a suggested reply" in page
+
+
 def test_with_no_model_an_article_answers_and_is_named(desk):
     load_demo_articles()
     suggestion = desk.suggest(taken_over(desk, "What is your return policy?"))
