@@ -1,15 +1,13 @@
 """The analyst's staff pages: the question form, the answer as it is worked out, and its CSV."""
 
-from collections.abc import Callable
 from uuid import UUID
 
 from django.contrib import admin
-from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import URLPattern, path
+from django.urls import URLPattern
 from django_htmx.http import HTMX_STOP_POLLING
 
 from agent.analyst.questions import LONGEST_QUESTION, BadQuestion, ask, saved_questions
@@ -23,7 +21,7 @@ from agent.deciders.model.client import configured_model
 from agent.models import Analysis, Run
 from agent.runtime import tasks, watchdog
 from agent.tools.registry import toolset
-from config.lib.admin import ReadOnlyAdmin, render_page
+from config.lib.admin import Page, ReadOnlyAdmin, page_urls, render_page
 from config.lib.charts import Chart
 from tickets.inbox.views import staff_of
 
@@ -75,22 +73,16 @@ def _step_title(step: Step) -> str:
     return "This step failed"
 
 
-may_read = permission_required("agent.view_analysis", raise_exception=True)
-
-
 @admin.register(Analysis)
 class AnalysisAdmin(ReadOnlyAdmin):
     def get_urls(self) -> list[URLPattern]:
-        pages: list[tuple[str, Callable[..., HttpResponse], str]] = [
+        pages: list[Page] = [
             ("", question_list, "changelist"),
             ("add/", question_list, "add"),
             ("<uuid:pk>/", answer, "change"),
             ("<uuid:pk>/table-<int:number>.csv", download, "download"),
         ]
-        return [
-            path(route, self.admin_site.admin_view(may_read(view)), name=f"agent_analysis_{name}")
-            for route, view, name in pages
-        ]
+        return page_urls(self, pages, needs=["agent.view_analysis"])
 
 
 def question_list(request: HttpRequest) -> HttpResponse:

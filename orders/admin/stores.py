@@ -8,16 +8,15 @@ from urllib.parse import urlsplit
 
 from django import forms
 from django.contrib import admin, messages
-from django.contrib.auth.decorators import permission_required
 from django.core.validators import RegexValidator, URLValidator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import URLPattern, path
+from django.urls import URLPattern
 from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldAdminSelectWidget
 
-from config.lib.admin import ReadOnlyAdmin
+from config.lib.admin import Page, ReadOnlyAdmin, page_urls
 from orders.models import Outage, Store, StoreUpdate
 from orders.stores import connection
 from orders.stores.registry import PLATFORMS
@@ -93,7 +92,6 @@ SETTINGS = ["name", "address", "key", "secret", "webhook_secret", "writes_back"]
 
 
 @require_POST
-@permission_required("orders.change_store", raise_exception=True)
 def press(request: HttpRequest, pk: int, button: str) -> HttpResponse:
     if button not in BUTTONS:
         raise Http404
@@ -110,9 +108,8 @@ class StoreAdmin(ModelAdmin):
     change_form_outer_before_template = "stores/connection.html"
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(press)
-        button = path("<int:pk>/press/<button>/", view, name="orders_store_press")
-        return [button, *super().get_urls()]
+        pages: list[Page] = [("<int:pk>/press/<button>/", press, "press")]
+        return [*page_urls(self, pages, needs=["orders.change_store"]), *super().get_urls()]
 
     def get_fields(self, request: HttpRequest, obj: Store | None = None) -> list[str]:
         may_edit = obj is None or self.has_change_permission(request)

@@ -9,7 +9,6 @@ from contextlib import suppress
 from decimal import Decimal
 
 from django.db import transaction
-from django.utils import timezone
 
 from config.lib import jobs
 from config.lib.http import RemoteError
@@ -114,8 +113,6 @@ def _finish(platform: Platform, job: StoreRefund, ours: RefundReport) -> None:
     # The money has moved, so a failure here must not hide it. The next sync reads the order.
     with suppress(RemoteError, NotTaken, Ignored), fields.readable():
         sending.read_back(platform, job.change.its_order)
-    row = StoreRefund.objects.filter(pk=job.pk)
     with transaction.atomic():
-        if row.filter(done_at=None).update(done_at=timezone.now()):
-            job.finish(amount=ours.amount, sent_at=job.sent_at or ours.at)
-            progress.refund_paid(row.get())
+        job.finish(amount=ours.amount, sent_at=job.sent_at or ours.at)
+        progress.refund_paid(job)  # which does nothing a second time
