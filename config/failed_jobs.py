@@ -9,7 +9,7 @@ from django.contrib.auth import get_permission_codename
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
+from django.urls import NoReverseMatch, reverse
 
 from config.lib import jobs
 from config.lib.admin import ReadOnlyAdmin, render_page
@@ -26,10 +26,11 @@ class Row:
 
     @property
     def link(self) -> str:
-        if not admin.site.is_registered(type(self.job)):
-            return ""
         opts = self.job._meta
-        return reverse(f"admin:{opts.app_label}_{opts.model_name}_change", args=[self.job.pk])
+        try:
+            return reverse(f"admin:{opts.app_label}_{opts.model_name}_change", args=[self.job.pk])
+        except NoReverseMatch:  # this kind of job has no page of its own
+            return ""
 
     @property
     def error(self) -> str:

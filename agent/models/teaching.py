@@ -59,7 +59,7 @@ class ArticleDraft(Job):
     note = models.CharField(max_length=500, blank=True, help_text="Why it wrote nothing.")
 
     class Meta:
-        default_permissions = ()
+        default_permissions = ("view", "change")  # on the Failed jobs page
 
     def __str__(self) -> str:
         return f"Draft of article {self.article_id}"

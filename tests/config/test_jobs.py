@@ -4,11 +4,12 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.admin.models import LogEntry
-from django.contrib.auth.models import Permission
+from django.contrib.auth.models import Permission, User
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from config import schedule, tasks
+from agent.models import Trial
+from config import failed_jobs, schedule, tasks
 from config.lib import jobs
 from config.roles import MANAGER
 from orders.models import Event, Outage, Store, StoreSync, Watch, Webhook
@@ -127,6 +128,16 @@ def test_the_page_lists_failures_and_no_customers_details(manager):
         assert expected in shown
     assert not any(word in shown for word in ["alex@", "Order 4815", "162342", "1ZSECRET"])
     assert "Outgoing webhook<" not in shown
+
+
+def test_managers_can_be_shown_a_failure_of_every_kind(manager):
+    user = User.objects.get(username="manager")
+    for kind in jobs.kinds().values():
+        assert user.has_perm(f"{kind._meta.app_label}.view_{kind._meta.model_name}"), kind
+        link = failed_jobs.Row(kind(pk=kind().pk or 1)).link
+        assert link == "" or link.startswith("/admin/")
+    Trial.objects.create(staff=user, error="The trial broke")
+    assert "The trial broke" in manager.get(PAGE).text
 
 
 def test_try_again_restarts_a_job_that_gave_up_and_hurries_one_that_waits(manager):
