@@ -44,6 +44,26 @@ class OneRowAdmin(ChangeOnlyAdmin):
         return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", row.pk)
 
 
+class ConnectionAdmin(ModelAdmin):
+    """For a connection to another system, which has a secret and whose page shows its state."""
+
+    actions = None
+    deletion_notice: str  # `{}` stands for the connection
+
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        """Refuse every filter in the URL, since one on a secret's column could spell it out."""
+        return False
+
+    def response_post_save_add(self, request: HttpRequest, obj: models.Model) -> HttpResponse:
+        return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", obj.pk)
+
+    response_post_save_change = response_post_save_add
+
+    def get_deleted_objects(self, objs: Iterable[models.Model], request: HttpRequest) -> Any:
+        """Let the rows that depend on it go too, though nobody may delete one by itself."""
+        return [self.deletion_notice.format(each) for each in objs], {}, set(), []
+
+
 def requires(*permissions: str) -> Callable[[View], View]:
     """Makes a view answer 403 to staff who lack one of these permissions."""
     return permission_required(permissions, raise_exception=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,10 +12,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
 from django.views.decorators.http import require_POST
-from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldAdminSelectWidget
 
-from config.lib.admin import Page, ReadOnlyAdmin, page_urls
+from config.lib.admin import ConnectionAdmin, Page, ReadOnlyAdmin, page_urls
 from orders.models import Outage, Store, StoreUpdate
 from orders.stores import connection
 from orders.stores.registry import PLATFORMS
@@ -101,9 +99,9 @@ def press(request: HttpRequest, pk: int, button: str) -> HttpResponse:
 
 
 @admin.register(Store)
-class StoreAdmin(ModelAdmin):
+class StoreAdmin(ConnectionAdmin):
     form = StoreForm
-    actions = None
+    deletion_notice = "The connection to {}. Its orders stay."
     list_display = ["name", "address", "synced_at", "writes_back", "fault"]
     change_form_outer_before_template = "stores/connection.html"
 
@@ -115,10 +113,6 @@ class StoreAdmin(ModelAdmin):
         may_edit = obj is None or self.has_change_permission(request)
         credentials = ["key", "new_secret", "new_webhook_secret"] if may_edit else []
         return ["name", "platform", "address", *credentials, "writes_back"]
-
-    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
-        """Refuse every filter in the URL, since one on a secret's column could spell it out."""
-        return False
 
     def fault(self, store: Store) -> str:
         return " ".join(outage.cause for outage in connection.faults(store))
@@ -141,15 +135,6 @@ class StoreAdmin(ModelAdmin):
             connection.start_over(obj)
         if {"new_secret", "new_webhook_secret"} & set(form.changed_data):  # either may sign
             Outage.clear(obj.webhook_source)
-
-    def response_post_save_add(self, request: HttpRequest, obj: Store) -> HttpResponse:
-        return redirect("admin:orders_store_change", obj.pk)
-
-    response_post_save_change = response_post_save_add
-
-    def get_deleted_objects(self, objs: Iterable[Store], request: HttpRequest) -> Any:
-        """Let a store's updates be deleted with it, though nobody may delete one by itself."""
-        return [f"The connection to {store}. Its orders stay." for store in objs], {}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Store) -> None:
         Outage.objects.filter(source__in=obj.sources).delete()

@@ -1,6 +1,6 @@
 """The pages that connect an MCP server, list its tools, and make one of them an action."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,11 +15,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 from pydantic import ValidationError
-from unfold.admin import ModelAdmin
 
 from agent.admin.skills.editing import save
 from agent.admin.skills.forms import BaseActionForm
-from config.lib.admin import render_page
+from config.lib.admin import ConnectionAdmin, render_page
 from orders.admin.stores import secret_field
 from orders.models import McpServer
 from orders.skills import mcp_servers, secrets
@@ -208,9 +207,9 @@ def pick(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @admin.register(McpServer)
-class McpServerAdmin(ModelAdmin):
+class McpServerAdmin(ConnectionAdmin):
     form = ServerForm
-    actions = None
+    deletion_notice = "The connection to {} and its token. Actions that use it are switched off."
     list_display = ["url", "tools_listed", "fault"]
     change_form_outer_before_template = "skills/mcp_server.html"
 
@@ -230,9 +229,6 @@ class McpServerAdmin(ModelAdmin):
         """A saved address is fixed, or its token could be sent to anyone's server."""
         return ["url"] if obj else []
 
-    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
-        return False
-
     def tools_listed(self, server: McpServer) -> int:
         return len(server.tools)
 
@@ -248,15 +244,6 @@ class McpServerAdmin(ModelAdmin):
     def save_model(self, request: HttpRequest, obj: McpServer, form: Any, change: bool) -> None:
         obj.save()
         transaction.on_commit(partial(mcp_servers.refresh, obj))  # the database does not wait
-
-    def response_post_save_add(self, request: HttpRequest, obj: McpServer) -> HttpResponse:
-        return redirect(PAGE, obj.pk)
-
-    response_post_save_change = response_post_save_add
-
-    def get_deleted_objects(self, objs: Iterable[McpServer], request: HttpRequest) -> Any:
-        told = "The connection to {} and its token. Actions that use it are switched off."
-        return [told.format(server) for server in objs], {}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: McpServer) -> None:
         mcp_servers.disconnect(obj)
