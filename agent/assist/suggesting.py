@@ -27,7 +27,7 @@ from agent.runtime.journal import Journal
 from agent.runtime.run_kind import RunKind
 from agent.runtime.runs import principal_of
 from agent.tools.registry import toolset
-from agent.triage import starting as triage
+from agent.triage import goal as triage
 from tickets.inbox.staff import record
 from tickets.models import DeskSettings, Message
 

@@ -12,7 +12,6 @@ from agent.replies.changes import about_change, item_lines
 from agent.replies.receipts import change_receipt
 from agent.runtime import runs
 from agent.tools.changes import change_fact, without_amounts
-from agent.triage import starting as triage
 from config.lib import jobs
 from orders.models import Event, OrderChange, Outage
 from tickets import approvals
@@ -114,11 +113,11 @@ def _change_needs_staff(key: str, now: datetime | None) -> None:
 
 
 def _ticket_opened(key: str, now: datetime | None) -> None:
-    triage.start(int(key), triage.NEW_TICKET, now)
+    runs.start_triage(int(key), runs.NEW_TICKET, now)
 
 
 def _parcel_changed(key: str, now: datetime | None) -> None:
-    triage.start(int(key), triage.PARCEL_CHANGED, now)
+    runs.start_triage(int(key), runs.PARCEL_CHANGED, now)
 
 
 def _customer_replied(key: str, now: datetime | None) -> None:

@@ -13,16 +13,19 @@ from agent.core.codec import dump
 from agent.core.facts import Principal
 from agent.core.steps import Outcome
 from agent.deciders.language import choose_language
+from agent.deciders.parsing.mentions import OwnRecords, find_mentions
 from agent.models import Run
 from agent.replies.receipts import handoff_notice
 from agent.tools.identity import EMAIL
 from orders.changes import close_proposal
-from orders.models import OrderChange
-from orders.numbers import plain
+from orders.models import Order, OrderChange
+from orders.numbers import order_key, plain, tracking_key
+from tickets import ticketing
 from tickets.conversations import services
 from tickets.due_times import next_opening
-from tickets.models import Conversation, DeskSettings, Message
+from tickets.models import Conversation, DeskSettings, Message, Ticket
 
+NEW_TICKET, PARCEL_CHANGED = "new ticket", "parcel changed"  # the triggers of a ticket's run
 UNHELD_SINCE = Coalesce("lease_until", "created_at")
 
 
@@ -92,6 +95,23 @@ def start(
     )
 
 
+def start_triage(ticket_id: int, trigger: str, now: datetime | None = None) -> Run | None:
+    """Create a ticket's run. It replaces one under way, and keeps its trigger for the rules."""
+    if not Ticket.objects.filter(pk=ticket_id).exists():
+        return None
+    ticket = ticketing.lock(ticket_id)
+    running = ticket.runs.filter(outcome=Outcome.RUNNING)
+    trigger = running.values_list("trigger", flat=True).first() or trigger
+    running.update(outcome=Outcome.SUPERSEDED, finished_at=timezone.now())
+    return ticket.runs.create(
+        trigger=trigger,
+        principal=dump(_requester(ticket)),
+        toolset="triage",
+        clock=now or timezone.now(),
+        playbooks=settings.DESKHAND_PLAYBOOKS,
+    )
+
+
 def principal_of(locked: Conversation) -> Principal:
     if locked.customer_id:
         return Principal(customer_id=locked.customer_id)
@@ -99,6 +119,22 @@ def principal_of(locked: Conversation) -> Principal:
     if not locked.reply_channel.trusts_sender:  # the reply goes to an address that the guest typed
         orders = orders.filter(customer__email=locked.email.lower())
     return Principal(customer_id=None, looked_up=tuple(orders.values_list("key", flat=True)))
+
+
+def _requester(ticket: Ticket) -> Principal:
+    """The run sees only what the ticket's customer could see for themselves."""
+    if ticket.source in (Ticket.Source.CHAT, Ticket.Source.EMAIL):
+        return principal_of(ticket.origin) if ticket.origin else Principal()
+    return Principal(customer_id=ticket.customer_id or _customer_named(ticket.issue))
+
+
+def _customer_named(issue: str) -> int | None:
+    found = find_mentions(issue, OwnRecords({}, {}))
+    named = Order.objects.filter(key__in=map(order_key, found.labelled)) | Order.objects.filter(
+        shipments__key__in=map(tracking_key, found.parcels)
+    )
+    customers = set(named.values_list("customer", flat=True))
+    return customers.pop() if len(customers) == 1 else None
 
 
 def leave_to_staff(locked: Conversation, text: str, now: datetime) -> None:

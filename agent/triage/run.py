@@ -17,8 +17,9 @@ from agent.models import Run
 from agent.replies.receipts import promise
 from agent.runtime.journal import Journal
 from agent.runtime.run_kind import RunKind
+from agent.runtime.runs import NEW_TICKET
 from agent.triage.filing import filing
-from agent.triage.starting import NEW_TICKET, read_goal
+from agent.triage.goal import read_goal
 from tickets import due_times, ticketing
 from tickets.automation import batches, notices, rules
 from tickets.mail import threads

@@ -4,8 +4,7 @@ from django.urls import reverse
 from agent.core.stops import Stop
 from agent.models import Run
 from agent.review.report import as_json
-from agent.runtime import runner, tasks
-from agent.triage import starting
+from agent.runtime import runner, runs, tasks
 from orders.models import Order
 from tests.support.automation import history, tick, work_off
 from tests.support.model import call
@@ -131,7 +130,7 @@ def test_a_models_true_draft_is_kept(model):
 
 def test_a_run_that_has_to_stop_still_files_the_ticket():
     ticket = by_staff("Something odd")
-    runner.work(starting.start(ticket.pk, starting.NEW_TICKET).pk, stop=Stop.CRASHES)
+    runner.work(runs.start_triage(ticket.pk, runs.NEW_TICKET).pk, stop=Stop.CRASHES)
     ticket.refresh_from_db()
     assert (ticket.summary, ticket.number in ticket.draft) == ("Something odd", True)
 

@@ -1,47 +1,19 @@
-"""Starts a ticket's triage run, and works out whose orders it may see and what it is about."""
+"""Works out what a ticket is about, as the goal of its triage run."""
 
 from dataclasses import replace
-from datetime import datetime
 
-from django.conf import settings
-from django.utils import timezone
-
-from agent.core.codec import dump
 from agent.core.facts import Principal, TicketFact
 from agent.core.goal import Claim, Goal, Intent, Request
-from agent.core.steps import Outcome
 from agent.deciders.language import choose_language
-from agent.deciders.parsing.mentions import OwnRecords, find_mentions
+from agent.deciders.parsing.mentions import find_mentions
 from agent.deciders.parsing.requests import SMALL_TALK, RequestParser, first_mail
 from agent.models import Run
 from agent.runtime.goals import parser_for
-from agent.runtime.runs import principal_of
-from orders.models import Order
-from orders.numbers import order_key, tracking_key
 from orders.statuses import OrderStatus
-from tickets import ticketing
 from tickets.conversations.services import MAX_MESSAGE_CHARACTERS
 from tickets.models import Conversation, Message, Ticket, TicketEvent
 
-NEW_TICKET, PARCEL_CHANGED = "new ticket", "parcel changed"
 MESSAGES_READ = 3
-
-
-def start(ticket_id: int, trigger: str, now: datetime | None = None) -> Run | None:
-    """Start a run. It replaces one that is under way, and keeps its trigger for the rules."""
-    if not Ticket.objects.filter(pk=ticket_id).exists():
-        return None
-    ticket = ticketing.lock(ticket_id)
-    running = ticket.runs.filter(outcome=Outcome.RUNNING)
-    trigger = running.values_list("trigger", flat=True).first() or trigger
-    running.update(outcome=Outcome.SUPERSEDED, finished_at=timezone.now())
-    return ticket.runs.create(
-        trigger=trigger,
-        principal=dump(_requester(ticket)),
-        toolset="triage",
-        clock=now or timezone.now(),
-        playbooks=settings.DESKHAND_PLAYBOOKS,
-    )
 
 
 def read_goal(run: Run, principal: Principal, _model: object) -> Goal:
@@ -62,22 +34,6 @@ def read_goal(run: Run, principal: Principal, _model: object) -> Goal:
         draft=True,
         inherited=(known,),
     )
-
-
-def _requester(ticket: Ticket) -> Principal:
-    """The run sees only what the ticket's customer could see for themselves."""
-    if ticket.source in (Ticket.Source.CHAT, Ticket.Source.EMAIL):
-        return principal_of(ticket.origin) if ticket.origin else Principal()
-    return Principal(customer_id=ticket.customer_id or _customer_named(ticket.issue))
-
-
-def _customer_named(issue: str) -> int | None:
-    found = find_mentions(issue, OwnRecords({}, {}))
-    named = Order.objects.filter(key__in=map(order_key, found.labelled)) | Order.objects.filter(
-        shipments__key__in=map(tracking_key, found.parcels)
-    )
-    customers = set(named.values_list("customer", flat=True))
-    return customers.pop() if len(customers) == 1 else None
 
 
 def _written(ticket: Ticket) -> str:
