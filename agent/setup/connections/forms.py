@@ -31,8 +31,8 @@ class SettingsForm(forms.Form):
     PREFIX = ""
     VARIABLES: ClassVar[Mapping[str, Variable]] = {}  # by field
 
-    def __init__(self, row: SiteSettings, data: Mapping[str, Any] | None, **options: Any) -> None:
-        super().__init__(data, label_suffix="", **options)
+    def __init__(self, row: SiteSettings, data: Mapping[str, Any] | None) -> None:
+        super().__init__(data)
         self.row = row
         self.from_environment: list[tuple[object, str, object]] = []  # label, variable and value
         for name, variable in self.VARIABLES.items():
@@ -76,8 +76,8 @@ class ConnectionForm(SettingsForm):
     DESTINATION: ClassVar[tuple[str, ...]]
     MOVED: ClassVar[str]
 
-    def __init__(self, row: SiteSettings, data: Mapping[str, Any] | None, **options: Any) -> None:
-        super().__init__(row, data, **options)
+    def __init__(self, row: SiteSettings, data: Mapping[str, Any] | None) -> None:
+        super().__init__(row, data)
         self._saved = getattr(row, self.add_prefix(self.SECRET))
         self._has_secret = bool(self._saved) or isinstance(self._saved, Unreadable)
         self.keeps_secret = False
@@ -139,8 +139,8 @@ class BasicsForm(SettingsForm):
         "A currency that is stated or stored is never changed.",
     )
 
-    def __init__(self, row: SiteSettings, data: Mapping[str, Any] | None, **options: Any) -> None:
-        super().__init__(row, data, **options)
+    def __init__(self, row: SiteSettings, data: Mapping[str, Any] | None) -> None:
+        super().__init__(row, data)
         self.initial["shop_name"] = DeskSettings.current().shop_name
 
     def save(self) -> None:
