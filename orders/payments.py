@@ -1,8 +1,9 @@
-"""Works out what a customer paid for each item, and so what a return is worth."""
+"""Works out what was paid for each item, what a return is worth, and if the total adds up."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import Protocol
+from typing import Literal, Protocol
 
 from orders.models import Item, Order
 from orders.money import rounded, shares
@@ -17,6 +18,35 @@ class Line(Protocol):
     def unit_price(self) -> Decimal | None: ...
     @property
     def paid(self) -> Decimal | None: ...
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    items_total: Decimal | None  # at list prices
+    discount: Decimal | None
+    verdict: Literal["add_up", "tax_included", "do_not_add_up", ""] = ""
+
+
+def breakdown(order: Order) -> Breakdown:
+    """Adds up what is on record. A gap is never put down to a discount, a fee or tax."""
+    items = list(order.items.all())
+    if not items or (listed := list_price(items)) is None:
+        return Breakdown(None, order.discount_amount)
+    listed = rounded(listed, order.currency)
+    if order.total is None:
+        return Breakdown(listed, order.discount_amount)
+
+    discounts = [order.discount_amount]
+    paid = [(list_price([item]) or ZERO) if item.paid is None else item.paid for item in items]
+    if not order.discount_amount and (on_lines := listed - sum(paid)) > 0:
+        discounts.append(on_lines)
+    for discount in discounts:
+        untaxed = listed - (discount or ZERO) + (order.shipping_cost or ZERO)
+        if untaxed + (order.tax or ZERO) == order.total:
+            return Breakdown(listed, discount, "add_up")
+        if untaxed == order.total:
+            return Breakdown(listed, discount, "tax_included")
+    return Breakdown(listed, order.discount_amount, "do_not_add_up")
 
 
 def paid_by_item(order: Order) -> list[tuple[Item, Decimal | None]]:

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.db.models import Q
 
 from orders import changes
-from orders.changes.swaps import identities, lines, unit_counts
+from orders.changes.items import identities, lines, unit_counts
 from orders.models import OrderChange
 from orders.payments import return_value
 from orders.statuses import ChangeStatus, Progress

@@ -22,6 +22,7 @@ from agent.tools.references import OwnOrder, orders_of
 from agent.tools.tool import Context, Tool, tool
 from orders import changes
 from orders.addresses import check_address, shows_country, spelling
+from orders.changes.items import sold_out
 from orders.changes.kinds import KINDS, get_kind
 from orders.changes.kinds.address import AddressChange
 from orders.changes.kinds.base import ChangeKind
@@ -32,7 +33,6 @@ from orders.changes.kinds.returns import (
     last_return_day,
     return_link,
 )
-from orders.changes.swaps import sold_out
 from orders.delivery import current_status
 from orders.models import ADDRESS_FIELDS, Order, OrderChange, ShopPolicy, address_line
 from orders.payments import added_tax, paid_by_item

@@ -5,39 +5,50 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from agent.core.customer_words import in_customers_words, unsourced_words
-from agent.core.facts import ItemFact, TicketFact
+from agent.core.facts import TicketFact
 from agent.core.goal import Goal
-from agent.core.steps import Observation
+from agent.core.steps import Kind, Observation
 from agent.languages.phrases import says
-from agent.tools.changes import TIDIED_WORDS, item_facts, propose, proposes, refuse_early
+from agent.tools.changes import TIDIED_WORDS, propose, proposes, refuse_early
+from agent.tools.dispatcher import Refused
 from agent.tools.references import OwnOrder
-from agent.tools.swaps import (
-    Names,
-    denied,
-    read_swaps,
-    returned,
-    take_units,
-)
 from agent.tools.tickets import PASSED_ON, open_ticket
 from agent.tools.tool import Context, tool
+from orders.catalogue import find_variants
 from orders.changes import lock_order
-from orders.changes.building import build_edit, build_return, chosen_lines, stored
+from orders.changes.items import (
+    Swap,
+    Swaps,
+    chosen_lines,
+    listing,
+    ordered_lines,
+    stored,
+    wanted_variant,
+)
 from orders.changes.kinds.claim import PROBLEMS, Claim
 from orders.changes.kinds.edit import Edit
-from orders.changes.kinds.returns import Return
-from orders.changes.swaps import listing
+from orders.changes.kinds.returns import Return, returnable
 from orders.delivery import current_status
-from orders.models import Order, ShopPolicy
+from orders.models import Order, ShopPolicy, Variant
+from orders.numbers import name_key
 from orders.payments import return_value
+from orders.records import ItemRecord
 from orders.statuses import Trouble
 from tickets import claims
 from tickets.models import Ticket
 
 EACH_UNIT = "Name or SKU, once for each unit"
 VARIANTS = "the SKU or the options (such as 'Blue / M') that they want, for each unit in turn"
+MOST_LISTED = 40  # variants, when a model has named none of them
+
+Names = Annotated[
+    Sequence[Annotated[str, Field(max_length=500)]],
+    Field(max_length=50),
+    BeforeValidator(lambda value: [value] * bool(value) if isinstance(value, str) else value),
+]
 
 
 @proposes(Edit())
@@ -53,24 +64,24 @@ def edit_order(
     ] = "",
 ) -> Observation:
     """Propose changing an order's items before it ships, all in one call. They then confirm."""
-    order, ordered = order_id, item_facts(order_id)
+    order, ordered = order_id, ordered_lines(order_id)
     is_exact = bool(swap or remove or add)
     if other and not is_exact and current_status(order).may_be_unshipped:
         return _leave_to_staff(context, order, other)
     refuse_early(context, Edit().build(order))
     if other or not is_exact or bool(swap) != bool(wanted):
-        raise denied("Give `swap` and `wanted`, which go together, `remove` or `add`; or `other`.")
-    places = take_units(ordered, [*swap, *remove])
+        raise _denied("Give `swap` and `wanted`, which go together, `remove` or `add`; or `other`.")
+    places = _take_units(ordered, [*swap, *remove])
     if len(remove) == sum(item.units for item in ordered):
-        raise denied("That would leave nothing. Use cancel_order if they want none of it.")
-    swaps = read_swaps(ordered, places[: len(swap)], wanted, may_be_same=False) if swap else {}
+        raise _denied("That would leave nothing. Use cancel_order if they want none of it.")
+    swaps = _read_swaps(ordered, places[: len(swap)], wanted, may_be_same=False) if swap else {}
     if swaps is None or any(ordered[place].quantity is None for place in places):
         parts = {"swap": swap, "for": wanted, "remove": remove, "add": add}
         wish = "; ".join(f"{verb} {', '.join(names)}" for verb, names in parts.items() if names)
         return _leave_to_staff(context, order, wish)
     removed = Counter(places[len(swap) :])
-    added = Counter(take_units(ordered, [name])[0] for name in add)
-    return propose(context, build_edit(order, swaps=swaps, remove=removed, add=added))
+    added = Counter(_take_units(ordered, [name])[0] for name in add)
+    return propose(context, Edit().of(order, swaps=swaps, remove=removed, add=added))
 
 
 def _leave_to_staff(context: Context, order: Order, wish: str) -> Observation:
@@ -91,27 +102,27 @@ def request_return(
     wanted: Annotated[Names, Field(description=f"For an exchange: {VARIANTS}")] = (),
 ) -> Observation:
     """Propose returning items for a refund, store credit or an exchange. They then confirm."""
-    order, ordered, goal = order_id, item_facts(order_id), context.state.goal
-    places = take_units(ordered, items, returned(order))
+    order, ordered, goal = order_id, ordered_lines(order_id), context.state.goal
+    places = _take_units(ordered, items, returnable(order, ordered))
     units = Counter(places) or Counter({place: item.units for place, item in enumerate(ordered)})
     reason = " ".join(in_customers_words(return_reason, goal)[:500].split())
     swaps, in_words = None, ""
     if resolution == "exchange" and wanted:
         places = places or list(units.elements())
-        swaps = read_swaps(ordered, places, wanted, may_be_same=True)
+        swaps = _read_swaps(ordered, places, wanted, may_be_same=True)
         in_words = "" if swaps else _in_their_words(wanted, ordered, goal)
     problem = next((each for each in PROBLEMS if says(reason, goal.language, each)), "")
     details = {"reason": reason, "problem": problem, "resolution": resolution, "wanted": in_words}
-    return propose(context, build_return(order, units, swaps or {}, **details))
+    return propose(context, Return().of(order, units, swaps or {}, **details))
 
 
-def _in_their_words(wanted: Sequence[str], ordered: Sequence[ItemFact], goal: Goal) -> str:
+def _in_their_words(wanted: Sequence[str], ordered: Sequence[ItemRecord], goal: Goal) -> str:
     """Returns what they want instead of an item that the catalogue lacks."""
     text = " ".join(", ".join(dict.fromkeys(wanted)).split())[:200]
     added = unsourced_words(text, goal, " ".join(item.name for item in ordered))
     are_sizes = all(word.isalpha() and len(word) <= 3 for word in added)  # such as "XL"
     if len(added) > TIDIED_WORDS or not are_sizes:
-        raise denied("Give what they want instead in their own words.")
+        raise _denied("Give what they want instead in their own words.")
     return text
 
 
@@ -130,13 +141,13 @@ def report_item_problem(
 
     Do so as soon as the item is known. Call it again to add the remedy that they prefer.
     """
-    order, ordered, policy = order_id, item_facts(order_id), ShopPolicy.current()
+    order, ordered, policy = order_id, ordered_lines(order_id), ShopPolicy.current()
     # Staff who decide a claim lock its order and then its ticket, so this does the same.
     lock_order(order.pk)
-    places = take_units(ordered, items, returned(order))
+    places = _take_units(ordered, items, returnable(order, ordered))
     if not places and sum(item.units for item in ordered) == 1:
         places = [0]
-    chosen = chosen_lines(order, Counter(places))
+    chosen = chosen_lines(ordered, Counter(places))
     which = listing(stored(chosen)) or "items not named"
     what = "A problem" if problem == "other" else problem.capitalize()
     prefers = f" They would prefer a {remedy}." if remedy else ""
@@ -174,3 +185,63 @@ def _category(context: Context, order: Order) -> Ticket.Category:
     is_reported = tickets.filter(category=Ticket.Category.DAMAGE).exists()
     refused = tickets.filter(category=Ticket.Category.CHANGE, trouble=Trouble.RETURN_REFUSED)
     return Ticket.Category.DAMAGE if is_reported or not refused.exists() else Ticket.Category.CHANGE
+
+
+def _take_units(
+    ordered: Sequence[ItemRecord], names: Sequence[str], left: Sequence[int] = ()
+) -> list[int]:
+    """Returns the place in the order of the unit that each SKU or name means.
+
+    Two lines of one item may have cost different amounts, so one with units `left` comes first.
+    """
+    left = left or [item.units for item in ordered]
+    taken: list[int] = []
+    for name in names:
+        matches = [
+            place
+            for place, item in enumerate(ordered)
+            if name.casefold() == item.sku.casefold() or name_key(name) == name_key(item.name)
+            if item.quantity is None or taken.count(place) < item.quantity
+        ]
+        if not (name and matches):
+            raise _denied(
+                f"The order does not hold those items. It has: {listing(stored(ordered))}."
+            )
+        taken.append(min(matches, key=lambda place: taken.count(place) >= left[place]))
+    return taken
+
+
+def _read_swaps(
+    ordered: Sequence[ItemRecord],
+    places: Sequence[int],
+    wanted: Sequence[str],
+    *,
+    may_be_same: bool,
+) -> Swaps | None:
+    """Returns the swap for the unit at each place, or None if the catalogue lacks one of them."""
+    if len(wanted) not in (1, len(places)):
+        raise _denied("Give one variant in `wanted` for each unit, in the same order.")
+    current = find_variants([(item.sku, item.name) for item in ordered])
+    if any(current[place] is None for place in places):
+        return None
+    swaps = Counter[Swap]()
+    pairs = Counter(zip(places, wanted if wanted[1:] else [*wanted] * len(places), strict=True))
+    for (place, words), count in pairs.items():
+        old = current[place]
+        assert old
+        if (new := wanted_variant(old, words)) is None:
+            raise _denied(f"{old.product} has no such variant. {_choices(old)}")
+        if new == old and not may_be_same:
+            raise _denied(f"The order has {old} already. {_choices(old)}")
+        swaps[Swap(place, old, new)] += count
+    return swaps
+
+
+def _choices(variant: Variant) -> str:
+    there = [each for each in variant.product.variants.all() if each.is_in_stock() is not False]
+    names = (" / ".join(dict(each.options).values()) or each.sku for each in there[:MOST_LISTED])
+    return f"Those that are not sold out: {'; '.join(names) or 'none'}."
+
+
+def _denied(why: str) -> Refused:
+    return Refused(Observation(Kind.DENIED, why))

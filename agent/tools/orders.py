@@ -25,7 +25,6 @@ from agent.tools.changes import change_fact, change_summary, item_facts
 from agent.tools.dispatcher import identity_needed
 from agent.tools.references import OwnOrder, OwnShipment, orders_of
 from agent.tools.tool import Context, tool
-from orders.breakdown import breakdown
 from orders.carriers.following import Contact, refresh
 from orders.carriers.known import tracking_link
 from orders.changes.kinds import KINDS, get_kind
@@ -34,6 +33,7 @@ from orders.delivery import Verdict, current_status, days_since, judge_order, ju
 from orders.models import Order, ShopPolicy, TrackingEvent
 from orders.money import tidy
 from orders.packing import Packed, contents, not_shipped
+from orders.payments import breakdown
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
 ORDERS_LISTED = 8

@@ -152,6 +152,11 @@ class ItemRecord(Record):
     unit_price: Money | None = None
     paid: Money | None = Field(None, exclude_if=_is_none)  # for the line, after discounts
 
+    @property
+    def units(self) -> int:
+        """The number of units that can be chosen. A line of unknown quantity counts as one."""
+        return 1 if self.quantity is None else self.quantity
+
 
 class EventRecord(Record):
     at: Moment

@@ -8,7 +8,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from orders import changes
-from orders.changes import progress, swaps
+from orders.changes import progress
+from orders.changes.items import identities, lines, unit_counts
 from orders.models import Order, Outage, Shipment, Store
 from orders.numbers import order_key, tracking_key
 from orders.records import OrderRecord, ShipmentRecord
@@ -169,12 +170,12 @@ def _mark_received(locked: Order, received: Sequence[ReceivedReport]) -> None:
         return
     left = Counter[tuple[str, datetime]]()
     received = sorted(received, key=lambda each: each.at)
-    for key, each in zip(swaps.identities([r.item for r in received]), received, strict=True):
+    for key, each in zip(identities([r.item for r in received]), received, strict=True):
         left[key, each.at] += each.item.quantity or 0
     for change in locked.changes.filter(status=ChangeStatus.DONE):
         if not change.confirmed_at or Progress.RECEIVED not in change.its_kind.stages(change):
             continue
-        awaited = swaps.unit_counts(swaps.lines(change.items))
+        awaited = unit_counts(lines(change.items))
         taken = Counter[tuple[str, datetime]]()
         for (item, at), units in left.items():
             if at >= change.confirmed_at.replace(microsecond=0):

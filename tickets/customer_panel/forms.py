@@ -10,13 +10,12 @@ from django.http import QueryDict
 
 from orders.addresses import LONGEST, check_address
 from orders.catalogue import find_variants
-from orders.changes import building, exceptions
-from orders.changes.building import Swap, units_of
+from orders.changes.items import Swap, ordered_lines
 from orders.changes.kinds.address import AddressChange
 from orders.changes.kinds.base import ChangeKind
 from orders.changes.kinds.cancellation import Cancellation
 from orders.changes.kinds.edit import Edit
-from orders.changes.kinds.returns import Return, must_arrive_first
+from orders.changes.kinds.returns import FEE, Return, must_arrive_first, returnable
 from orders.delivery import current_status
 from orders.models import Order, OrderChange, ShopPolicy, Variant
 from orders.money import tidy
@@ -31,6 +30,7 @@ class ChangeForm(forms.Form):
     kind: ChangeKind
     button: str  # on the order's card
     title: str  # it may name the {order}
+    asks_nothing = False  # if so, its dialog opens at the confirmation
 
     def __init__(self, order: Order, data: QueryDict | None = None) -> None:
         super().__init__(data, auto_id="change-%s", label_suffix="")
@@ -59,6 +59,7 @@ class ChangeForm(forms.Form):
 class CancellationForm(ChangeForm):
     kind = Cancellation()
     button, title = "Cancel order", "Cancel order {order}"
+    asks_nothing = True
 
 
 class AddressForm(ChangeForm):
@@ -116,7 +117,7 @@ class ItemsForm(ChangeForm):
     """A form with a row of fields for each line of the order."""
 
     def add_fields(self) -> None:
-        ordered = building.ordered_lines(self.order)
+        ordered = ordered_lines(self.order)
         variants = find_variants([(line.sku, line.name) for line in ordered])
         prefetch_related_objects([each.product for each in variants if each], "variants")
         self.rows = [Row(n, line, variants[n], []) for n, line in enumerate(ordered)]
@@ -169,7 +170,7 @@ class EditForm(ItemsForm):
         self.swaps: dict[Swap, int] = {}
         moved = {}  # how many more of each line, or how many fewer
         for row in (row for row in self.rows if row.fields):
-            had, wanted = units_of(row.line), self.value(row, "quantity")
+            had, wanted = row.line.units, self.value(row, "quantity")
             moved[row.place] = wanted - had
             if swap := self.swap_of(row):
                 self.swaps[swap] = count = self.value(row, "swapped") or wanted
@@ -182,12 +183,11 @@ class EditForm(ItemsForm):
         self.added = {place: more for place, more in moved.items() if more > 0}
         if not (self.swaps or self.removed or self.added):
             raise forms.ValidationError("Change a quantity, or choose a variant to swap for.")
-        if sum(units_of(row.line) for row in self.rows) + sum(moved.values()) == 0:
+        if sum(row.line.units for row in self.rows) + sum(moved.values()) == 0:
             raise forms.ValidationError("That would leave nothing. Cancel the order instead.")
 
     def build(self) -> OrderChange:
-        order = self.order
-        return building.build_edit(order, swaps=self.swaps, remove=self.removed, add=self.added)
+        return Edit().of(self.order, swaps=self.swaps, remove=self.removed, add=self.added)
 
 
 class ReturnForm(ItemsForm):
@@ -223,9 +223,10 @@ class ReturnForm(ItemsForm):
 
     def add_fields(self) -> None:
         super().add_fields()
-        left, policy = building.returnable(self.order), ShopPolicy.current()
+        left = returnable(self.order, [row.line for row in self.rows])
+        policy = ShopPolicy.current()
         for row in self.rows:
-            if gone := units_of(row.line) - left[row.place]:
+            if gone := row.line.units - left[row.place]:
                 row.remark = f"{gone} already in a return, or refunded."
             if must_arrive_first(self.order, policy, [{"sku": row.line.sku, "quantity": 1}]):
                 row.remark = "It has not been delivered yet."
@@ -263,9 +264,10 @@ class ReturnForm(ItemsForm):
         for name in ("reason", "wanted"):
             text = self.cleaned_data.get(name, "")
             details[name] = card_numbers.mask(text, self.order.customer_id)
-        change = building.build_return(self.order, self.units, self.swaps, **details)
-        if self.cleaned_data.get("no_fee"):
-            exceptions.waive_fee(change)
+        change = Return().of(self.order, self.units, self.swaps, **details)
+        if self.cleaned_data.get("no_fee") and change.fee:
+            change.fee *= 0
+            change.exceptions.append(FEE)
         return change
 
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from hashlib import sha256
 
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet, Subquery
 from django.db.models.functions import Left
@@ -21,6 +20,7 @@ from orders.statuses import ChangeStatus, OrderStatus
 from tickets import approvals
 from tickets.customer_panel.contact import Contact
 from tickets.customer_panel.forms import FORMS
+from tickets.customer_panel.staff_changes import digest
 from tickets.models import Conversation, Message, Ticket
 
 RECENT_ORDERS = 6
@@ -138,8 +138,7 @@ class CustomerPanel:
         watched = ("pk", "status", "as_of", "changes__status", "changes__progress")
         rows = list(self.contact.orders.values_list(*watched)[:WATCHED])
         discussed = self.contact.discussed if rows else None
-        state = (self.contact.is_guest, discussed, sorted(map(str, rows)))
-        return sha256(repr(state).encode()).hexdigest()[:16]
+        return digest(self.contact.is_guest, discussed, sorted(map(str, rows)))
 
     @cached_property
     def cards(self) -> list[OrderCard]:

@@ -18,9 +18,9 @@ from orders.numbers import order_key, without_label
 from tickets import approvals
 from tickets.conversations import card_numbers
 from tickets.conversations.services import UNSTORABLE
-from tickets.customer_panel import making
+from tickets.customer_panel import staff_changes
 from tickets.customer_panel.contact import Contact
-from tickets.customer_panel.forms import FORMS, CancellationForm, ChangeForm
+from tickets.customer_panel.forms import FORMS, ChangeForm
 from tickets.customer_panel.panel import CustomerPanel, cards_of
 from tickets.inbox.views import staff_of
 from tickets.models import Conversation, Ticket
@@ -39,7 +39,7 @@ TERMS_CHANGED = (
 class ConfirmationForm(forms.Form):
     """Asks for what the review calls for: a reason for an exception, or that money is collected."""
 
-    def __init__(self, review: making.Review, data: Any = None) -> None:
+    def __init__(self, review: staff_changes.Review, data: Any = None) -> None:
         super().__init__(data, auto_id="change-%s", label_suffix="")
         if review.broken_rules:
             self.fields["exception_reason"] = forms.CharField(
@@ -86,7 +86,7 @@ def change_order(request: HttpRequest, pk: int, kind: str) -> HttpResponse:
     if request.POST.get("step") != "make":
         return dialog.go_on(order)
     with transaction.atomic():
-        return dialog.go_on(making.lock(contact, pk))
+        return dialog.go_on(staff_changes.lock(contact, pk))
 
 
 class Dialog:
@@ -105,12 +105,12 @@ class Dialog:
         # Which units are left, and when each came, is known only once items are chosen.
         is_offered = form.suits(order, ShopPolicy.current())
         depends_on_items = form.kind.is_after_delivery and is_offered and form.rows
-        if not depends_on_items and (fact := making.obstacle(blank)):
-            return self._show("refused", order, refusal=f"{refusal} {fact}".strip())
+        if not depends_on_items and (fact := staff_changes.obstacle(blank)):
+            return self._show("step", order, refusal=f"{refusal} {fact}".strip())
         if depends_on_items and not any(row.fields for row in form.rows):
-            return self._show("refused", order, refusal=f"{refusal} {NONE_LEFT}".strip())
-        if type(form) is CancellationForm:  # it has nothing to fill in
-            return self._confirm(form, making.Review(self.contact, blank), refusal=refusal)
+            return self._show("step", order, refusal=f"{refusal} {NONE_LEFT}".strip())
+        if form.asks_nothing:
+            return self._confirm(form, staff_changes.Review(self.contact, blank), refusal=refusal)
         return self._show("form", order, form=form, refusal=refusal)
 
     def go_on(self, order: Order) -> HttpResponse:
@@ -119,15 +119,15 @@ class Dialog:
             if (made.order_id, made.made_by_id) != (order.pk, self.staff.pk):
                 raise BadRequest("That key belongs to another change.")
             return self._done(made)  # a double click gets the first click's answer
-        if posted.get("order_version") != making.version_of(order):
+        if posted.get("order_version") != staff_changes.version_of(order):
             return self.start(order, ORDER_CHANGED)
         form = self.form_class(order, posted)
         if not form.is_valid() or posted.get("step") == "back":
             return self._show("form", order, form=form)
         change = self._signed(form.build())
-        if fact := making.obstacle(change):
-            return self._show("form" if form.fields else "refused", order, form=form, refusal=fact)
-        review = making.Review(self.contact, change)
+        if fact := staff_changes.obstacle(change):
+            return self._show("form" if form.fields else "step", order, form=form, refusal=fact)
+        review = staff_changes.Review(self.contact, change)
         if posted.get("step") != "make":
             return self._confirm(form, review)
         if posted.get("review_version") != review.version:
@@ -136,7 +136,7 @@ class Dialog:
             return self._confirm(form, review, answers)
         reason = answers.cleaned_data.get("exception_reason", "")
         change.exception_reason = card_numbers.mask(reason, order.customer_id)
-        making.make(self.contact, change, self.staff)
+        staff_changes.make(self.contact, change, self.staff)
         return self._done(change)
 
     def _signed(self, change: OrderChange) -> OrderChange:
@@ -146,7 +146,7 @@ class Dialog:
     def _confirm(
         self,
         form: ChangeForm,
-        review: making.Review,
+        review: staff_changes.Review,
         answers: ConfirmationForm | None = None,
         refusal: str = "",
     ) -> HttpResponse:
@@ -157,7 +157,9 @@ class Dialog:
 
     def _done(self, change: OrderChange) -> HttpResponse:
         task = approvals.ticket_of(change)
-        response = self._show("done", change.its_order, result=making.result(change), task=task)
+        response = self._show(
+            "done", change.its_order, result=staff_changes.result(change), task=task
+        )
         return trigger_client_event(trigger_client_event(response, "acted"), "order-changed")
 
     def _show(self, step: str, order: Order, **context: Any) -> HttpResponse:
@@ -165,7 +167,7 @@ class Dialog:
             "title": self.form_class.title.format(order=order.number),
             "url": self.request.get_full_path(),
             "key": self.key,
-            "order_version": making.version_of(order),
+            "order_version": staff_changes.version_of(order),
         }
         has_errors = any(context[name].errors for name in ("form", "answers") if name in context)
         status = 422 if has_errors or context.get("refusal") else 200

@@ -17,7 +17,7 @@ from agent.deciders.playbooks.tickets import PROBLEM_LABELS
 from agent.languages.phrases import phrases, says, words
 from agent.replies.formats import money, paragraph
 from agent.search.product_words import read_about
-from orders.changes.swaps import match_options
+from orders.changes.items import match_options
 from orders.numbers import name_key
 
 MOST_VARIANTS = 10  # as buttons. Any other can be typed

@@ -5,8 +5,8 @@ from decimal import Decimal
 
 from django.utils.translation import gettext_lazy as _
 
+from orders.changes.items import lines, listing, sold_out, unit_counts
 from orders.changes.kinds.base import ChangeKind, StaffWording, Wording
-from orders.changes.swaps import lines, listing, sold_out, unit_counts
 from orders.models import OrderChange, ShopPolicy
 from orders.statuses import ChangeStatus, OrderStatus, Progress, Rule
 

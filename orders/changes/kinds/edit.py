@@ -8,12 +8,24 @@ from typing import Any
 from django.db.models import F, Sum
 from django.utils.translation import gettext_lazy as _
 
-from orders.changes import swaps
+from orders.changes.items import (
+    Swaps,
+    Units,
+    chosen_lines,
+    exchange,
+    lines,
+    listing,
+    ordered_lines,
+    replacements,
+    sold_out,
+    state_difference,
+    unit_counts,
+    what_to_check,
+)
 from orders.changes.kinds.base import StoreChange, Wording
-from orders.changes.swaps import lines, unit_counts
 from orders.models import Item, Order, OrderChange, ShopPolicy
 from orders.numbers import item_label, name_key
-from orders.payments import list_price, paid_by_item
+from orders.payments import list_price, price_of_one_more
 from orders.records import ItemRecord, OrderRecord
 from orders.statuses import ChangeStatus, OrderStatus, Rule
 from orders.stores.platform import Line, Platform, Refused
@@ -44,20 +56,33 @@ class Edit(StoreChange):
         ),
     )
 
+    def of(self, order: Order, *, swaps: Swaps, remove: Units, add: Units) -> OrderChange:
+        """Returns an unsaved edit. Extra units cost the order's own price, with no discount."""
+        ordered, taken_off = ordered_lines(order), Counter[int]()
+        for swap, count in swaps.items():
+            taken_off[swap.place] += count
+        taken_off.update(remove)
+        new = replacements(order, ordered, swaps)
+        for place, count in add.items():
+            price = price_of_one_more(order, ordered[place])
+            paid = None if price is None else price * count
+            new.append(ordered[place].model_copy(update={"quantity": count, "paid": paid}))
+        return self.build(order, **exchange(order, chosen_lines(ordered, taken_off), new))
+
     def build(self, order: Order, **arguments: Any) -> OrderChange:
         change = super().build(order, **arguments)
         change.amount = None if change.difference is None else abs(change.difference)
         if arguments:
-            change.former_items = [line.model_dump(mode="json") for line in _lines_of(order)]
+            change.former_items = [line.model_dump(mode="json") for line in ordered_lines(order)]
         return change
 
     def describe(self, change: OrderChange) -> list[str]:
         is_agreed = change.status in (ChangeStatus.SENDING, ChangeStatus.TO_MAKE, ChangeStatus.DONE)
-        taken_off, put_on = swaps.listing(change.items), swaps.listing(change.replacements)
+        taken_off, put_on = listing(change.items), listing(change.replacements)
         return [
             taken_off and f"Take off {taken_off}",
             put_on and f"Put on {put_on}",
-            swaps.state_difference(change, is_collected=is_agreed and bool(change.decided_by_id)),
+            state_difference(change, is_collected=is_agreed and bool(change.decided_by_id)),
         ]
 
     def task_for(self, change: OrderChange, policy: ShopPolicy) -> str:
@@ -69,17 +94,17 @@ class Edit(StoreChange):
 
     def broken_rule(self, change: OrderChange, policy: ShopPolicy, now: datetime) -> Rule | None:
         rule = super().broken_rule(change, policy, now)
-        return rule or (Rule.OUT_OF_STOCK if swaps.sold_out(change.replacements) else None)
+        return rule or (Rule.OUT_OF_STOCK if sold_out(change.replacements) else None)
 
     def is_outdated(self, change: OrderChange) -> bool:
-        now, then = _lines_of(change.its_order), lines(change.former_items)
+        now, then = ordered_lines(change.its_order), lines(change.former_items)
         return not _is_unedited(change, now) or _prices(now) != _prices(then)
 
     def to_check(self, change: OrderChange, policy: ShopPolicy) -> str:
         owed = ""
         if (amount := self.to_collect(change)) and not change.made_by_id:
             owed = f"Approve only once the customer has paid {change.money(amount)}"
-        checks = [super().to_check(change, policy), swaps.what_to_check(change), owed]
+        checks = [super().to_check(change, policy), what_to_check(change), owed]
         if change.overpaid:
             checks.append(self.earlier_refund(change))
             if free := [line.name for line in _edited(change) if _is_free(line)]:
@@ -102,7 +127,7 @@ class Edit(StoreChange):
         standing = order.changes.filter(status__in=[*ChangeStatus.waiting(), ChangeStatus.DONE])
         following = [each.pk for each in standing if each.its_kind.is_worth_the_total]
         standing.filter(pk__in=following).update(amount=F("amount") + (change.difference or 0))
-        if not _is_unedited(change, _lines_of(order)):
+        if not _is_unedited(change, ordered_lines(order)):
             return  # its store's order has been saved, with the new items
         items = _edited(change)
         order.items.all().delete()
@@ -144,20 +169,6 @@ class Edit(StoreChange):
         return f"The store {has} {', '.join(item_label(i.name, i.quantity) for i in record.items)}."
 
 
-def _lines_of(order: Order) -> list[ItemRecord]:
-    """Returns the order's lines, each with its share of the discount so that an edit keeps it."""
-    return [
-        ItemRecord(
-            sku=item.sku,
-            name=item.name,
-            quantity=item.quantity,
-            unit_price=order.money(item.unit_price),
-            paid=paid,
-        )
-        for item, paid in paid_by_item(order)
-    ]
-
-
 def _prices(items: list[ItemRecord]) -> tuple[Decimal | None, Decimal]:
     return list_price(items), sum(filter(None, (item.paid for item in items)), Decimal(0))
 
@@ -186,7 +197,7 @@ def _edited(change: OrderChange) -> list[ItemRecord]:
         to_remove[_key(line)] += line.quantity or 1
     edited = []
     for line in lines(change.former_items):
-        had = 1 if line.quantity is None else line.quantity
+        had = line.units
         removed = min(had, to_remove[_key(line)])
         to_remove[_key(line)] -= removed
         if removed and line.paid:

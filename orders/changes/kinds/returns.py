@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -13,15 +14,33 @@ from django.utils.timezone import localdate
 from django.utils.translation import gettext_lazy as _
 
 from orders.catalogue import find_variant
-from orders.changes import swaps
+from orders.changes.items import (
+    Items,
+    Swaps,
+    Units,
+    chosen_lines,
+    exchange,
+    lines,
+    listing,
+    ordered_lines,
+    replacements,
+    sold_out,
+    state_difference,
+    stored,
+    units_left,
+    what_to_check,
+)
 from orders.changes.kinds.base import ChangeKind, Wording, state_amounts
 from orders.changes.kinds.claim import Claim, overlap
-from orders.changes.swaps import Items
 from orders.delivery import current_status
 from orders.models import Order, OrderChange, ShopPolicy, TrackingEvent
 from orders.money import rounded
 from orders.numbers import name_key
+from orders.payments import return_value
+from orders.records import ItemRecord
 from orders.statuses import ChangeStatus, OrderStatus, Progress, Rule, ShipmentStatus
+
+FEE = "fee"  # the exception by which staff waive it. A fee refuses nothing, so it is no Rule
 
 FOR_REFUND = Wording(
     question=_("Shall I request a return of %(items)s from order %(order)s, for a refund?"),
@@ -63,6 +82,13 @@ class Return(ChangeKind):
     possible_statuses = (OrderStatus.DELIVERED,)
     wording = FOR_REFUND
 
+    def of(self, order: Order, units: Units, swaps: Swaps, **details: str) -> OrderChange:
+        """Returns an unsaved return. `swaps` are what an exchange sends in place of the units."""
+        ordered = ordered_lines(order)
+        old, new = chosen_lines(ordered, units), replacements(order, ordered, swaps)
+        items = exchange(order, old, new) if new else {"items": stored(old)}
+        return self.build(order, amount=return_value(order, old), **items, **details)
+
     def build(self, order: Order, **arguments: Any) -> OrderChange:
         """Fixes the fee and the bonus now, so that the customer gets what they agreed to."""
         change = super().build(order, **arguments)
@@ -79,13 +105,13 @@ class Return(ChangeKind):
     def describe(self, change: OrderChange) -> list[str]:
         resolution = change.resolution.replace("_", " ").capitalize() or "Refund"
         parts = [
-            f"{resolution} for {swaps.listing(change.items) or 'everything'}",
-            f"Send {swaps.listing(change.replacements)}" if change.replacements else "",
+            f"{resolution} for {listing(change.items) or 'everything'}",
+            f"Send {listing(change.replacements)}" if change.replacements else "",
             change.wanted and f"Wanted instead: {change.wanted}",
             change.reason and f"Reason: {change.reason}",
         ]
         if change.difference is not None:
-            return [*parts, swaps.state_difference(change)]
+            return [*parts, state_difference(change)]
         amounts = {"Amount": change.amount, "Fee": change.fee or None}
         if (promised := self.promised(change)) != change.amount:
             amounts["They were promised"] = promised
@@ -111,32 +137,28 @@ class Return(ChangeKind):
         allowed, status = self.statuses_for(change, policy), current_status(change.its_order)
         if status is OrderStatus.UNKNOWN:
             return super().broken_rule(change, policy, now)
-        must_have_arrived = OrderStatus.DELIVERED in allowed and OrderStatus.SHIPPED not in allowed
-        if status.has_shipped and must_have_arrived:
-            if not _may_have_arrived(change.its_order, change.items):
-                return Rule.NOT_ARRIVED
-        elif status not in allowed:
+        may_be_delivered = status.has_shipped and OrderStatus.DELIVERED in allowed
+        if status not in allowed and not may_be_delivered:
             return Rule.STATUS
+        if must_arrive_first(change.its_order, policy, change.items):
+            return Rule.NOT_ARRIVED
         last_day = last_return_day(change.its_order, policy, change.items)
         if last_day and localdate(now) > last_day and Rule.WINDOW_CLOSED not in change.exceptions:
             return Rule.WINDOW_CLOSED
         is_excepted = change.problem or Rule.FINAL_SALE in change.exceptions
         if not is_excepted and final_sale_items(change.items, policy):
             return Rule.FINAL_SALE
-        return Rule.OUT_OF_STOCK if swaps.sold_out(change.replacements) else None
+        return Rule.OUT_OF_STOCK if sold_out(change.replacements) else None
 
     def clash(self, change: OrderChange) -> Rule | None:
         """An order can have several returns, but no unit can be returned twice."""
-        left = Counter[tuple[str, str]]()
-        for item in change.its_order.items.all():
-            left[item.sku, item.name or item.sku] += _count(item.quantity)
-        returns = [change, *earlier_returns(change.its_order).exclude(pk=change.pk)]
-        for returned in (item for each in returns for item in each.items):
-            line = (returned["sku"], returned["name"])
-            renamed = (each for each in left if each[0] == line[0] != "")
-            left[line if line in left else next(renamed, line)] -= _count(returned["quantity"])
-        twice = len(returns) > 1 and not change.items  # of an order that lists no items
-        return Rule.NOTHING_TO_RETURN if twice or min(left.values(), default=0) < 0 else None
+        ordered = ordered_lines(change.its_order)
+        earlier = _earlier_returns(change.its_order).exclude(pk=change.pk)
+        gone = [line for each in (change, *earlier) for line in lines(each.items)]
+        taken = sum(line.units for line in ordered) - sum(units_left(ordered, gone))
+        is_too_many = taken < sum(line.units for line in gone)
+        is_twice = earlier and not change.items  # of an order that lists no items
+        return Rule.NOTHING_TO_RETURN if is_twice or is_too_many else None
 
     def to_check(self, change: OrderChange, policy: ShopPolicy) -> str:
         if about_status := super().to_check(change, policy):
@@ -147,7 +169,7 @@ class Return(ChangeKind):
             return "No delivery date is on record, so check the return window"
         if change.problem and (policy.return_fee or final_sale_items(change.items, policy)):
             return f"They say that it is {change.problem}, so no fee or final sale applies"
-        if change.replacements and (about_stock := swaps.what_to_check(change)):
+        if change.replacements and (about_stock := what_to_check(change)):
             return about_stock
         if change.wanted:
             return "Stock is not on record, so check that what they want instead is there"
@@ -176,7 +198,13 @@ class Return(ChangeKind):
         return Progress.APPROVED, Progress.ON_ITS_WAY, Progress.RECEIVED, last
 
 
-def earlier_returns(order: Order) -> QuerySet[OrderChange]:
+def returnable(order: Order, ordered: Sequence[ItemRecord]) -> list[int]:
+    """Returns how many units of each line are in no return or refunded claim yet."""
+    gone = [line for each in _earlier_returns(order) for line in lines(each.items)]
+    return units_left(ordered, gone)
+
+
+def _earlier_returns(order: Order) -> QuerySet[OrderChange]:
     """Returns the changes whose items cannot be returned again."""
     returned = Q(kind=Return.name, status__in=[ChangeStatus.REQUESTED, ChangeStatus.DONE])
     refunded = Q(kind=Claim.name, status=ChangeStatus.DONE, resolution="refund")
@@ -225,20 +253,19 @@ def last_return_day(order: Order, policy: ShopPolicy, items: Items = ()) -> date
 
 
 def must_arrive_first(order: Order, policy: ShopPolicy, items: Items = ()) -> bool:
-    """Returns whether the items, or else all of the order, are still too early to return."""
-    is_checked = current_status(order).has_shipped
-    is_checked = is_checked and OrderStatus.SHIPPED not in policy.return_statuses
-    return is_checked and not _may_have_arrived(order, items)
+    """Returns whether the items, or else all of the order, are still too early to return.
 
-
-def _may_have_arrived(order: Order, items: Items) -> bool:
-    """Many stores never hear of delivery, so only a parcel's own status shows that it has not."""
+    That is a fact and not a rule of the shop's, so no exception by staff lifts it.
+    """
+    if not current_status(order).has_shipped or OrderStatus.SHIPPED in policy.return_statuses:
+        return False
+    # Many stores never hear of delivery, so only a parcel's own status shows that it has not come.
     perhaps = (ShipmentStatus.DELIVERED, ShipmentStatus.UNKNOWN)
     parcels = order.shipments.all()
     if order.status == OrderStatus.DELIVERED or not parcels:
-        return True
-    has_any = any(parcel.status in perhaps for parcel in parcels)
-    return has_any and not _is_packed_elsewhere(order, items, *perhaps)
+        return False
+    has_none = not any(parcel.status in perhaps for parcel in parcels)
+    return has_none or _is_packed_elsewhere(order, items, *perhaps)
 
 
 def _is_packed_elsewhere(order: Order, items: Items, *statuses: ShipmentStatus) -> bool:
@@ -261,10 +288,5 @@ def _contents_are_known(order: Order, items: Items) -> bool:
 def _units(items: Items) -> Counter[str]:
     units = Counter[str]()
     for item in items:
-        units[item["sku"]] += _count(item["quantity"])
+        units[item["sku"]] += 1 if item["quantity"] is None else item["quantity"]
     return units
-
-
-def _count(quantity: int | None) -> int:
-    """A line of unknown quantity is returned whole, and once."""
-    return 1 if quantity is None else quantity

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from orders.changes.swaps import match_options
+from orders.changes.items import match_options
 from orders.models import Order, OrderChange, Variant
 from orders.payments import paid_by_item
 from tests.support.catalogue import CAP, add_catalogue, contents, set_policy, unshipped, vest

@@ -8,7 +8,8 @@ from django.utils import timezone
 
 from orders import changes
 from orders.catalogue import find_variant
-from orders.changes import progress, swaps
+from orders.changes import progress
+from orders.changes.items import exchange, swapped
 from orders.changes.kinds.edit import Edit
 from orders.models import Order, Product, WriteBack
 from orders.records import ItemRecord
@@ -48,13 +49,8 @@ def agree(wanted=None, count=1):
     fields = {"sku": item.sku, "name": item.name, "unit_price": item.unit_price}
     old = [ItemRecord(quantity=count, paid=item.paid * count / 2, **fields)]
     current = find_variant(item.sku, item.name)
-    new = [swaps.swapped(order, *old, current, find_variant("", wanted))] if wanted else []
-    change = Edit().build(
-        order,
-        items=[each.model_dump(mode="json") for each in old],
-        replacements=[each.model_dump(mode="json") for each in new],
-        difference=swaps.difference(order, old, new),
-    )
+    new = [swapped(order, *old, current, find_variant("", wanted))] if wanted else []
+    change = Edit().build(order, **exchange(order, old, new))
     change.origin = uuid4()
     changes.propose(change, now)
     changes.answer(change.pk, agreed=True, now=now)

@@ -8,6 +8,7 @@ from django.db import connection, transaction
 
 from agent.runtime import events, runner, runs
 from orders import changes
+from orders.changes.kinds.returns import Return
 from orders.models import Order, OrderChange, ShopPolicy, Store, Variant, Webhook
 from tests.support.catalogue import (
     CAP,
@@ -24,7 +25,7 @@ from tests.support.shop import ALEX, BLAKE, NOW, Chat
 from tests.support.staff import hire, logged_in, open_ticket_form
 from tickets import ticketing
 from tickets.conversations.services import start_conversation
-from tickets.customer_panel import making
+from tickets.customer_panel import staff_changes
 from tickets.customer_panel.contact import Contact
 from tickets.customer_panel.panel import cards_of
 from tickets.models import Mail, Ticket
@@ -219,7 +220,7 @@ def test_a_change_under_way_does_not_hold_up_its_orders_tickets():
         Ticket.objects.create(issue="Rang us", order=order)
 
     with transaction.atomic():
-        making.lock(Contact(None), order.pk)
+        staff_changes.lock(Contact(None), order.pk)
         changes.lock(change.pk)
         together(save_a_ticket)
     assert order.tickets.count() == 1
@@ -275,3 +276,11 @@ def test_a_return_is_offered_only_for_what_may_have_arrived(desk, chat):
     assert "Each item is already" in Dialog(desk, chat.conversation, "return").text
     set_policy(return_statuses=["shipped", "delivered"])
     assert "quantity-0" in Dialog(desk, chat.conversation, "return").text
+
+
+def test_an_exception_to_the_statuses_returns_nothing_that_has_not_arrived():
+    set_policy(return_statuses=[])
+    unshipped(vest(), status="shipped", shipments=[{"carrier": "UPS", "status": "in_transit"}])
+    change = Return().of(Order.objects.get(), {0: 1}, {})
+    assert staff_changes.obstacle(change) == "Those items have not been delivered yet."
+    assert (change.exceptions, cards_of(Order.objects.all())[0].actions) == (["status"], [])

@@ -1,4 +1,7 @@
-"""Shows staff exactly what a change will do, and then makes it under their name."""
+"""Shows staff exactly what a change will do, and then makes it under their name.
+
+Staff may make an exception to one of the shop's rules, but not to a fact.
+"""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -8,16 +11,17 @@ from hashlib import sha256
 from django.contrib.auth.models import User
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.formats import date_format
 
 from orders import changes
 from orders.addresses import country_code
-from orders.changes import exceptions
+from orders.changes.items import listing, sold_out
 from orders.changes.kinds.base import ChangeKind
-from orders.changes.swaps import listing
+from orders.changes.kinds.returns import FEE, final_sale_items, last_return_day
 from orders.delivery import current_status
 from orders.models import Order, OrderChange, ShopPolicy, address_line
 from orders.payments import added_tax
-from orders.statuses import ChangeStatus
+from orders.statuses import ChangeStatus, Rule
 from tickets import approvals, ticketing
 from tickets.automation import notices
 from tickets.conversations import services
@@ -25,6 +29,12 @@ from tickets.customer_panel.contact import Contact
 from tickets.inbox.staff import record
 from tickets.models import Ticket, TicketEvent
 
+EXCEPTIONS = {
+    Rule.STATUS: "the allowed statuses",
+    Rule.WINDOW_CLOSED: "the return window",
+    Rule.FINAL_SALE: "final sale",
+    FEE: "the return fee",
+}
 RESULTS: dict[str, str] = {
     ChangeStatus.DONE: "made",
     ChangeStatus.SENDING: "being sent to the store",
@@ -35,7 +45,7 @@ RESULTS: dict[str, str] = {
 def version_of(order: Order) -> str:
     """Returns a text that differs once anything that a change depends on has changed."""
     confirmed = order.changes.exclude(confirmed_at=None).order_by("pk")
-    return _digest(
+    return digest(
         *(order.customer_id, current_status(order), order.total, order.currency, order.address),
         list(order.items.values_list("sku", "name", "quantity", "unit_price", "paid")),
         list(order.shipments.values_list("key", flat=True)),
@@ -48,9 +58,42 @@ def obstacle(change: OrderChange) -> str:
     """Sets the shop's rules aside for the change, and returns any fact that forbids it, or ""."""
     if change.its_order.is_erased:
         return "This order’s customer was erased, so it cannot be changed."
-    policy = ShopPolicy.current()
-    fact = exceptions.set_rules_aside(change, policy, timezone.now())
-    return exceptions.explain(fact, change, policy) if fact else ""
+    policy, now = ShopPolicy.current(), timezone.now()
+    while rule := changes.forbidden_by(change, policy, now):
+        if rule not in EXCEPTIONS or rule in change.exceptions:
+            return _explain(rule, change, policy)
+        change.exceptions.append(str(rule))
+    return ""
+
+
+def _explain(rule: str, change: OrderChange, policy: ShopPolicy) -> str:
+    """Tells staff in one sentence how the change breaks a rule, or which fact forbids it."""
+    order, noun = change.its_order, change.its_kind.noun
+    last_day = last_return_day(order, policy, change.items) if rule == Rule.WINDOW_CLOSED else None
+    if last_day:
+        return f"The return window closed on {date_format(last_day, 'j F Y')}."
+    if rule == Rule.FINAL_SALE:
+        return f"Final sale: {', '.join(final_sale_items(change.items, policy))}."
+    if rule == Rule.OUT_OF_STOCK:
+        return f"There is not enough in stock of {', '.join(sold_out(change.replacements))}."
+    if rule == Rule.STATUS and current_status(order).closed:
+        return f"{order} is {current_status(order)} already."
+    fee = change.money(policy.return_fee or Decimal(0))
+    sentences: dict[str, str] = {
+        FEE: f"The shop takes a fee of {fee} off a refund.",
+        Rule.STATUS: f"The shop allows no {noun} while an order is {current_status(order)}.",
+        Rule.SHIPPED: f"{order} has shipped. Once it has arrived, it can be returned.",
+        Rule.NOT_ARRIVED: "Those items have not been delivered yet.",
+        Rule.ALREADY_REQUESTED: f"Another {noun} is waiting. Settle that one under Approvals.",
+        Rule.NOTHING_TO_RETURN: "Those items are already in a return, or were refunded.",
+    }
+    return sentences[rule]
+
+
+def describe_exception(change: OrderChange) -> str:
+    """Says which rules staff set aside and why, or returns "". It is never for the customer."""
+    rules = " and ".join(EXCEPTIONS[each] for each in change.exceptions)
+    return rules and f"An exception to {rules}, because: {change.exception_reason}"
 
 
 @dataclass
@@ -98,7 +141,7 @@ class Review:
     @cached_property
     def broken_rules(self) -> list[str]:
         policy = ShopPolicy.current()
-        return [exceptions.explain(rule, self.change, policy) for rule in self.change.exceptions]
+        return [_explain(rule, self.change, policy) for rule in self.change.exceptions]
 
     @property
     def collection(self) -> str:
@@ -111,7 +154,7 @@ class Review:
     @property
     def version(self) -> str:
         """A text that differs if a price, a rule or a warning has changed since it was shown."""
-        return _digest(self.facts, self.warnings, self.broken_rules, self.collection)
+        return digest(self.facts, self.warnings, self.broken_rules, self.collection)
 
     def _money(self) -> dict[str, str]:
         change, due = self.change, self.kind.refund_due(self.change)
@@ -188,7 +231,7 @@ def make(contact: Contact, change: OrderChange, staff: User) -> None:
     # A ticket about some other order gets no details, which may be another customer's.
     for each in _tickets_concerned(contact, change):
         is_its_own = each.customer_id == order.customer_id
-        details = [approvals.summary(change), exceptions.describe(change)] if is_its_own else []
+        details = [approvals.summary(change), describe_exception(change)] if is_its_own else []
         text = " ".join(filter(None, [result(change), *details]))
         ticketing.note(each, staff, TicketEvent.Kind.ACTED, text=text)
 
@@ -207,5 +250,5 @@ def _tickets_concerned(contact: Contact, change: OrderChange) -> list[Ticket]:
     return [ticket for ticket in dict.fromkeys(found) if ticket]
 
 
-def _digest(*values: object) -> str:
+def digest(*values: object) -> str:
     return sha256(repr(values).encode()).hexdigest()[:16]

@@ -1,20 +1,69 @@
-"""Swaps an item for another variant of its product, as both an edit and an exchange do."""
+"""Counts, swaps and prices the items of an edit, a return or a claim.
+
+A line of an order is named by its place in `ordered_lines`.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from orders.catalogue import find_variant
 from orders.models import Order, OrderChange, Variant
 from orders.money import rounded
 from orders.numbers import item_label, name_key, plain
-from orders.payments import return_value
+from orders.payments import paid_by_item, return_value
 from orders.records import ItemRecord
 
 Options = Mapping[str, str]
 Items = Sequence[Mapping[str, Any]]  # as a change or a parcel stores them
+Units = Mapping[int, int]  # how many of the line at each place
+
+
+class Swap(NamedTuple):
+    place: int
+    current: Variant
+    new: Variant
+
+
+Swaps = Mapping[Swap, int]  # how many units get each swap
+
+
+def ordered_lines(order: Order) -> list[ItemRecord]:
+    """Returns the order's lines, each with its share of the discount."""
+    return [
+        ItemRecord(
+            sku=item.sku,
+            name=item.name or item.sku,
+            quantity=item.quantity,
+            unit_price=order.money(item.unit_price),
+            paid=paid,
+        )
+        for item, paid in paid_by_item(order)
+    ]
+
+
+def chosen_lines(ordered: Sequence[ItemRecord], units: Units) -> list[ItemRecord]:
+    return [_some_of(ordered[place], count) for place, count in units.items()]
+
+
+def units_left(ordered: Sequence[ItemRecord], gone: Sequence[ItemRecord]) -> list[int]:
+    """Returns how many units of each line are not among those that are gone."""
+    left = [line.units for line in ordered]
+    for line in gone:
+        same = [n for n, e in enumerate(ordered) if (e.sku, e.name) == (line.sku, line.name)]
+        renamed = [n for n, e in enumerate(ordered) if e.sku == line.sku != ""]
+        count = line.units
+        for place in same or renamed:
+            taken = min(count, left[place])
+            left[place], count = left[place] - taken, count - taken
+    return left
+
+
+def stored(items: Sequence[ItemRecord]) -> list[dict[str, Any]]:
+    """Returns lines in the shape of `OrderChange.items`, where an unknown amount is null."""
+    return [{"paid": None} | item.model_dump(mode="json") for item in items]
 
 
 def lines(items: Items) -> list[ItemRecord]:
@@ -59,6 +108,13 @@ def wanted_variant(current: Variant, wanted: str) -> Variant | None:
     return None if place is None else variants[place]
 
 
+def replacements(order: Order, ordered: Sequence[ItemRecord], swaps: Swaps) -> list[ItemRecord]:
+    return [
+        swapped(order, _some_of(ordered[place], count), current, new)
+        for (place, current, new), count in swaps.items()
+    ]
+
+
 def swapped(order: Order, old: ItemRecord, current: Variant, new: Variant) -> ItemRecord:
     """Returns the line that takes the place of `old`, with what it costs if that is known.
 
@@ -83,15 +139,16 @@ def swapped(order: Order, old: ItemRecord, current: Variant, new: Variant) -> It
     )
 
 
-def difference(
-    order: Order, old: Sequence[ItemRecord], new: Sequence[ItemRecord]
-) -> Decimal | None:
-    """Returns what the customer owes for getting `new` instead of `old`, or None if unknown."""
+def exchange(order: Order, old: Sequence[ItemRecord], new: Sequence[ItemRecord]) -> dict[str, Any]:
+    """Returns the fields of a change by which the customer gets `new` instead of `old`."""
     values = [return_value(order, [line]) for line in old]
     costs = [line.paid for line in new]
-    if None in values or None in costs:
-        return None
-    return sum(filter(None, costs), Decimal(0)) - sum(filter(None, values), Decimal(0))
+    owed = sum(filter(None, costs), Decimal(0)) - sum(filter(None, values), Decimal(0))
+    return {
+        "items": stored(old),
+        "replacements": [line.model_dump(mode="json") for line in new],
+        "difference": None if None in values or None in costs else order.money(owed),
+    }
 
 
 def state_difference(change: OrderChange, *, is_collected: bool = False) -> str:
@@ -129,7 +186,7 @@ def unit_counts(items: Sequence[ItemRecord]) -> Counter[str]:
     """Counts the units of each item. A line of unknown quantity counts as one."""
     counts = Counter[str]()
     for key, item in zip(identities(items), items, strict=True):
-        counts[key] += 1 if item.quantity is None else item.quantity
+        counts[key] += item.units
     return +counts
 
 
@@ -138,7 +195,14 @@ def identities(items: Sequence[ItemRecord]) -> list[str]:
     # WooCommerce gives a variation that has no SKU its product's, so only their names differ.
     listed = Variant.objects.filter(sku__in={item.sku for item in items} - {""})
     uses = Counter(listed.values_list("sku", flat=True))
-    return [i.sku if i.sku and uses[i.sku] < 2 else name_key(i.name) or i.sku for i in items]
+    return [i.sku if i.sku and uses[i.sku] < 2 else name_key(i.name or i.sku) for i in items]
+
+
+def _some_of(line: ItemRecord, count: int) -> ItemRecord:
+    if line.quantity is None or count == line.quantity:
+        return line
+    paid = line.paid and (line.paid * count / line.quantity).quantize(line.paid)
+    return line.model_copy(update={"quantity": count, "paid": paid})
 
 
 def _in_stock(sku: str, name: str, count: int) -> bool | None:
