@@ -259,7 +259,8 @@ def without_amounts(claim: ChangeFact) -> ChangeFact:
 def change_summary(change: ChangeFact) -> str:
     kind = get_kind(change.kind)
     status = ChangeStatus.SENDING if change.awaits_store else change.status
-    subject = kind.subject.format(noun=kind.noun, order=change.order, title=change.title)
+    noun = kind.noun_for(change.resolution)
+    subject = kind.subject.format(noun=noun, order=change.order, title=change.title)
     standing = kind.standing.get(status, STANDING[status])
     if change.progress in PROGRESS and change.progress_on:
         standing += f", and {PROGRESS[change.progress]} {day(change.progress_on)}"
@@ -313,5 +314,6 @@ def _refusal(change: OrderChange, rule: Rule, policy: ShopPolicy) -> Observation
         why = "those items have not been delivered yet"
     elif rule in (Rule.ALREADY_REQUESTED, Rule.NOTHING_TO_RETURN):
         why = "that was already requested"
-    summary = f"No {change.its_kind.noun} of order {order.number} is possible: {why}."
+    noun = change.its_kind.noun_for(change.resolution)
+    summary = f"No {noun} of order {order.number} is possible: {why}."
     return Observation(Kind.DENIED, summary, refusal)

@@ -68,7 +68,7 @@ def obstacle(change: OrderChange) -> str:
 
 def _explain(rule: str, change: OrderChange, policy: ShopPolicy) -> str:
     """Tells staff in one sentence how the change breaks a rule, or which fact forbids it."""
-    order, noun = change.its_order, change.its_kind.noun
+    order, noun = change.its_order, change.its_kind.noun_for(change.resolution)
     last_day = last_return_day(order, policy, change.items) if rule == Rule.WINDOW_CLOSED else None
     if last_day:
         return f"The return window closed on {date_format(last_day, 'j F Y')}."
@@ -106,6 +106,10 @@ class Review:
     @property
     def kind(self) -> ChangeKind:
         return self.change.its_kind
+
+    @property
+    def noun(self) -> str:
+        return self.kind.noun_for(self.change.resolution)
 
     @cached_property
     def facts(self) -> list[tuple[str, str]]:

@@ -94,6 +94,9 @@ class ChangeKind(ABC):
     def wording_for(self, resolution: str) -> Wording:
         return self.wording
 
+    def noun_for(self, resolution: str) -> str:
+        return self.noun
+
     def label_for(self, change: OrderChange) -> str:
         return self.label
 

@@ -92,5 +92,7 @@ def overlap(change: OrderChange, *kinds: str) -> str:
         is_shared = own & unit_counts(lines(other.items)) or not (own and other.items)
         if is_shared and other.pk != change.pk:
             what = listing(other.items) or "this order"
-            return f"Take care not to pay twice: there is also a {other.kind} for {what}"
+            noun = other.its_kind.noun_for(other.resolution)
+            article = "an" if noun[0] in "aeiou" else "a"
+            return f"Take care not to pay twice: there is also {article} {noun} for {what}"
     return ""

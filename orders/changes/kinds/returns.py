@@ -102,6 +102,12 @@ class Return(ChangeKind):
             change.bonus = rounded(change.amount * policy.store_credit_bonus / 100, order.currency)
         return change
 
+    def noun_for(self, resolution: str) -> str:
+        return "exchange" if resolution == "exchange" else self.noun
+
+    def label_for(self, change: OrderChange) -> str:
+        return self.noun_for(change.resolution).capitalize()
+
     def describe(self, change: OrderChange) -> list[str]:
         resolution = change.resolution.replace("_", " ").capitalize() or "Refund"
         parts = [

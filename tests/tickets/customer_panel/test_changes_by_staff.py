@@ -22,7 +22,7 @@ from tests.support.catalogue import (
 from tests.support.change_dialog import Dialog
 from tests.support.races import overlapping, together
 from tests.support.shop import ALEX, BLAKE, NOW, Chat
-from tests.support.staff import hire, logged_in, open_ticket_form
+from tests.support.staff import hire, inbox_url, logged_in, open_ticket_form
 from tickets import ticketing
 from tickets.conversations.services import start_conversation
 from tickets.customer_panel import staff_changes
@@ -284,3 +284,16 @@ def test_an_exception_to_the_statuses_returns_nothing_that_has_not_arrived():
     change = Return().of(Order.objects.get(), {0: 1}, {})
     assert staff_changes.obstacle(change) == "Those items have not been delivered yet."
     assert (change.exceptions, cards_of(Order.objects.all())[0].actions) == (["status"], [])
+
+
+def test_an_exchange_is_called_an_exchange(desk, chat):
+    add_catalogue()
+    delivered(vest())
+    dialog = Dialog(desk, chat.conversation, "return")
+    wish = {"resolution": "exchange", "variant__0": variant("RED-M")}
+    assert "Confirm the exchange" in dialog.press("review", **wish)
+    assert "Exchange of order 900: made." in dialog.press("make")
+    assert Ticket.objects.get().issue.startswith("Exchange of order 900 is agreed.")
+    assert ">Exchange</a>" in desk.get(inbox_url("change", chat.conversation.pk)).text
+    steps = chat.say("Where is order 900?")["steps"]
+    assert "The exchange of order 900 is agreed." in steps[0]["observation"]["summary"]
