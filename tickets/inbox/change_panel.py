@@ -12,6 +12,7 @@ from orders.changes import progress
 from orders.models import OrderChange, ShopPolicy, StoreRefund
 from orders.statuses import ChangeStatus, Progress
 from tickets import approvals, claims
+from tickets.customer_panel.staff_changes import describe_exception
 from tickets.inbox import actions, views
 
 MOVES = {
@@ -32,6 +33,10 @@ class Panel:
     @property
     def details(self) -> str:
         return approvals.details(self.change)
+
+    @property
+    def exception(self) -> str:
+        return describe_exception(self.change)
 
     @property
     def is_undecided(self) -> bool:

@@ -128,6 +128,7 @@ def test_an_exception_needs_a_reason_and_never_returns_a_unit_twice(desk, chat):
     assert (change.status, change.progress, change.fee) == ("done", "approved", 0)
     assert changes.forbidden_by(change, ShopPolicy.current(), NOW) is None
     assert "because: In hospital" in Ticket.objects.get().history.get(kind="acted").text
+    assert "because: In hospital" in desk.get(f"/admin/orders/orderchange/{change.pk}/change/").text
     [message] = told(chat.conversation)
     assert ("You get $10.00 back" in message, "hospital" in message) == (True, False)
 
