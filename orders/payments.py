@@ -7,6 +7,8 @@ from typing import Literal, Protocol
 
 from orders.models import Item, Order
 from orders.money import rounded, shares
+from orders.records import OrderRecord
+from orders.statuses import ChangeStatus
 
 ZERO = Decimal(0)
 
@@ -82,12 +84,25 @@ def return_value(order: Order, lines: Sequence[Line]) -> Decimal | None:
 
 def added_tax(order: Order) -> Decimal | None:
     """Returns the order's tax if it came on top of what was paid for the items."""
-    goods, tax, total = _paid_for_goods(order), order.tax, order.total
-    if goods is None or not tax or total is None or tax >= total or is_tax_only_in_paid(order):
+    if not order.tax or (goods := _paid_for_goods(order)) is None or is_tax_only_in_paid(order):
         return None
+    return order.tax if has_room_for_tax(order, goods) else None
+
+
+def has_room_for_tax(order: Order | OrderRecord, goods: Decimal) -> bool:
+    """Returns whether the total is large enough to hold the tax on top of the goods."""
+    tax, total = order.tax, order.total
+    if not tax or total is None or tax >= total:
+        return False
     # Either test alone fails where the shipping is unknown, or dearer than the tax.
-    has_room = total >= goods + tax and total > goods + (order.shipping_cost or ZERO)
-    return tax if has_room else None
+    return total >= goods + tax and total > goods + (order.shipping_cost or ZERO)
+
+
+def prices_leave_out_tax(order: Order) -> bool:
+    """Returns whether tax comes on top of the items, even if an edit has left it unknown."""
+    if order.tax is None:
+        return order.changes.filter(status=ChangeStatus.DONE, is_before_tax=True).exists()
+    return added_tax(order) is not None
 
 
 def is_tax_only_in_paid(order: Order) -> bool:
@@ -101,6 +116,8 @@ def is_tax_only_in_paid(order: Order) -> bool:
 
 def price_of_one_more(order: Order, line: Line) -> Decimal | None:
     """Returns what another unit costs, with no discount and with any tax that the line holds."""
+    if order.tax is None and (line.paid or ZERO) > (list_price([line]) or ZERO):
+        return None  # the line may hold tax, and an edit has left the order's unknown
     if not is_tax_only_in_paid(order):
         return line.unit_price
     if order.discount_amount or line.paid is None or not line.quantity:

@@ -109,7 +109,9 @@ def details(change: OrderChange) -> str:
 
 def summary(change: OrderChange) -> str:
     """Describes a change and its amounts, with no query."""
-    parts = filter(None, change.its_kind.describe(change))
+    parts = list(filter(None, change.its_kind.describe(change)))
+    if change.is_before_tax and change.amount and change.difference != 0:
+        parts.append("That is before tax")
     return " ".join(part if part.endswith((".", "”")) else f"{part}." for part in parts)
 
 

@@ -50,6 +50,7 @@ def file(claim: OrderChange, ticket: Ticket, now: datetime, *, is_verified: bool
             continue
         if named:
             earlier.items, earlier.amount = claim.items, claim.amount
+            earlier.is_before_tax = claim.is_before_tax
         earlier.origin = claim.origin  # the decision is told where they last asked
         earlier.problem = earlier.problem if claim.problem == "other" else claim.problem
         earlier.resolution = claim.resolution or earlier.resolution

@@ -28,6 +28,7 @@ from agent.tools.identity import read_code
 from orders.catalogue.saving import save_products
 from orders.models import Order, OrderChange, ShopPolicy
 from orders.numbers import order_key
+from orders.payments import prices_leave_out_tax
 from orders.records.saving import save_order
 from orders.skills import sending
 from orders.statuses import ChangeStatus
@@ -117,6 +118,7 @@ def _create_change(change: EarlierChange, now: datetime) -> None:
         items=[dump(item) for item in change.items],
         replacements=[dump(item) for item in change.replacements],
         difference=None if change.to_pay is None else change.to_pay - (to_get or 0),
+        is_before_tax=bool(change.items or change.replacements) and prices_leave_out_tax(order),
         bonus=to_get - change.amount if is_credit and to_get and change.amount else None,
         progress=change.progress or "",
         progress_at=now - since if change.progress else None,

@@ -35,7 +35,7 @@ from orders.changes.kinds.returns import (
 )
 from orders.delivery import current_status
 from orders.models import ADDRESS_FIELDS, Order, OrderChange, ShopPolicy, address_line
-from orders.payments import added_tax, paid_by_item
+from orders.payments import paid_by_item
 from orders.skills import sending
 from orders.skills.answers import field_label
 from orders.statuses import ChangeStatus, Progress, Rule
@@ -238,7 +238,7 @@ def change_fact(change: OrderChange) -> ChangeFact:
         fact = replace(
             fact, instructions=policy.return_instructions, url=return_link(order, policy)
         )
-    difference, is_priced = change.difference, bool(change.items or change.replacements)
+    difference = change.difference
     return replace(
         fact,
         currency=order.currency,
@@ -246,7 +246,7 @@ def change_fact(change: OrderChange) -> ChangeFact:
         to_pay=None if difference is None else order.money(max(difference, Decimal(0))),
         to_get=order.money(kind.promised(change)),
         fee=order.money(change.fee),
-        before_tax=is_priced and added_tax(order) is not None,
+        before_tax=change.is_before_tax,
     )
 
 

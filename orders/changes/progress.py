@@ -89,7 +89,8 @@ def largest_refund(change: OrderChange) -> Decimal | None:
     due, order = change.its_kind.refund_due(change), change.its_order
     if due is None:
         return order.money(order.total)
-    extras = (change.fee, order.tax, order.shipping_cost) if change.items else ()
+    tax = order.tax or change.former_tax
+    extras = (change.fee, tax, order.shipping_cost) if change.items else ()
     return order.money(sum(filter(None, extras), due))
 
 

@@ -39,6 +39,9 @@ class OrderChange(models.Model):
     items = models.JSONField(default=list)  # name, sku, quantity, unit_price and paid of each
     replacements = models.JSONField(default=list)  # what comes instead of `items`, in their shape
     former_items = models.JSONField(default=list)  # all of the order's items, before an edit
+    former_total = models.DecimalField(max_digits=15, decimal_places=3, null=True)
+    former_tax = models.DecimalField(max_digits=15, decimal_places=3, null=True)
+    is_before_tax = models.BooleanField(default=False)  # if so, tax comes on top of its amounts
     difference = models.DecimalField(  # in price: above zero if the customer owes it
         max_digits=15, decimal_places=3, null=True
     )

@@ -20,7 +20,6 @@ from orders.changes.kinds.base import ChangeKind
 from orders.changes.kinds.returns import FEE, final_sale_items, last_return_day
 from orders.delivery import current_status
 from orders.models import Order, OrderChange, ShopPolicy, address_line
-from orders.payments import added_tax
 from orders.statuses import ChangeStatus, Rule
 from tickets import approvals, ticketing
 from tickets.automation import notices
@@ -180,11 +179,7 @@ class Review:
             amounts["To refund"] = due
         else:
             return {"Money": "Nothing to pay or refund"}
-        tax = (
-            ", before tax"
-            if change.items + change.replacements and added_tax(change.its_order)
-            else ""
-        )
+        tax = ", before tax" if change.is_before_tax else ""
         return {
             name: "Not on record" if amount is None else f"{change.money(amount)}{tax}"
             for name, amount in amounts.items()

@@ -87,7 +87,8 @@ class AddressChange(StoreChange):
 def _new_total(change: OrderChange) -> str:
     """Reports a total that changed after write-back. WooCommerce works the tax out again."""
     order = change.its_order
-    if order.total == change.amount or not change.write_backs.exclude(sent_at=None).exists():
+    is_new = change.amount is not None and order.total not in (None, change.amount)
+    if not is_new or not change.write_backs.exclude(sent_at=None).exists():
         return ""
     before, after = order.money(change.amount), order.money(order.total)
     return f"The store has since changed its total from {before} to {after} {order.currency}."

@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 
 from orders.delivery import current_status
 from orders.models import Order, OrderChange, ShopPolicy, WriteBack
+from orders.payments import prices_leave_out_tax
 from orders.records import OrderRecord
 from orders.statuses import ChangeStatus, OrderStatus, Progress, Rule
 from orders.stores.platform import Platform, Refused
@@ -87,7 +88,10 @@ class ChangeKind(ABC):
         """Returns an unsaved change. Its amount is the order's total, unless one is given."""
         if unknown := arguments.keys() - self.arguments:
             raise TypeError(f"The {self.noun} takes no argument named {min(unknown)!r}.")
-        return OrderChange(order=order, kind=self.name, **{"amount": order.total, **arguments})
+        change = OrderChange(order=order, kind=self.name, **{"amount": order.total, **arguments})
+        if change.items or change.replacements:
+            change.is_before_tax = prices_leave_out_tax(order)
+        return change
 
     # What customers, staff and the shop's own system are told.
 

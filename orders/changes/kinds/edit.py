@@ -5,7 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import F, Sum
+from django.db.models import F
 from django.utils.translation import gettext_lazy as _
 
 from orders.changes.items import (
@@ -25,7 +25,7 @@ from orders.changes.items import (
 from orders.changes.kinds.base import StoreChange, Wording
 from orders.models import Item, Order, OrderChange, ShopPolicy
 from orders.numbers import item_label, name_key
-from orders.payments import list_price, price_of_one_more
+from orders.payments import has_room_for_tax, list_price, price_of_one_more
 from orders.records import ItemRecord, OrderRecord
 from orders.statuses import ChangeStatus, OrderStatus, Rule
 from orders.stores.platform import Line, Platform, Refused
@@ -86,8 +86,12 @@ class Edit(StoreChange):
         ]
 
     def task_for(self, change: OrderChange, policy: ShopPolicy) -> str:
-        may_be_unpaid = change.overpaid and change.its_order.status == OrderStatus.PENDING
-        return f"{self.task} Refund nothing unless it was paid for." if may_be_unpaid else self.task
+        order, sentences = change.its_order, [self.task]
+        if change.overpaid and order.status == OrderStatus.PENDING:
+            sentences.append("Refund nothing unless it was paid for.")
+        if change.is_before_tax and change.difference and not order.store_id:
+            sentences.append("Work out its new tax and total, which are unknown until an import.")
+        return " ".join(sentences)
 
     def allowed_statuses(self, policy: ShopPolicy) -> list[str]:
         return list(policy.edit_statuses)
@@ -121,31 +125,36 @@ class Edit(StoreChange):
         """Its refund does not end its task while there are packers to tell."""
         return super().outcome(change) if OrderStatus(change.its_order.status).closed else ""
 
+    def remember_former(self, change: OrderChange) -> None:
+        change.former_total, change.former_tax = change.its_order.total, change.its_order.tax
+
     def apply(self, change: OrderChange) -> None:
         order = change.its_order
+        if _is_unedited(change, ordered_lines(order)):  # or else its store's new items are saved
+            items = _edited(change)
+            order.items.all().delete()
+            Item.objects.bulk_create(Item(order=order, **vars(item)) for item in items)
+            _move_totals(change, order)
         # This customer knows that the total has changed, so their other changes follow it.
         standing = order.changes.filter(status__in=[*ChangeStatus.waiting(), ChangeStatus.DONE])
         following = [each.pk for each in standing if each.its_kind.is_worth_the_total]
-        standing.filter(pk__in=following).update(amount=F("amount") + (change.difference or 0))
-        if not _is_unedited(change, ordered_lines(order)):
-            return  # its store's order has been saved, with the new items
-        items = _edited(change)
-        order.items.all().delete()
-        Item.objects.bulk_create(Item(order=order, **vars(item)) for item in items)
-        _move_totals(change, order, 1)
+        amount = order.total if change.is_before_tax else F("amount") + (change.difference or 0)
+        standing.filter(pk__in=following).update(amount=amount)
 
     def undo(self, change: OrderChange, record: OrderRecord) -> None:
         record.items = lines(change.former_items)
-        _move_totals(change, record, -1)
+        record.total, record.tax = change.former_total, change.former_tax
+        if record.discount_amount:
+            record.discount_amount -= _more_discount(change)
 
     def redo(self, change: OrderChange, record: OrderRecord) -> OrderRecord:
         if record.items and _is_unedited(change, record.items):
             record = record.model_copy(update={"items": _edited(change)})
-        elif not record.items and record.total and record.total == _former_total(change):
+        elif not record.items and _has_former_amounts(change, record):
             record = record.model_copy()
         else:
             return record
-        _move_totals(change, record, 1)
+        _move_totals(change, record)
         return record
 
     def check_write_back(self, change: OrderChange, record: OrderRecord) -> None:
@@ -177,13 +186,10 @@ def _is_free(line: ItemRecord) -> bool:
     return (line.unit_price if line.paid is None else line.paid) == 0
 
 
-def _former_total(change: OrderChange) -> Decimal | None:
-    """Returns the order's total as it was before this edit and any later ones."""
-    since = change.its_order.changes.filter(
-        kind=Edit.name, status=ChangeStatus.DONE, confirmed_at__gte=change.confirmed_at
-    )
-    total, moved = change.its_order.total, since.aggregate(moved=Sum("difference"))["moved"]
-    return None if total is None or moved is None else total - moved
+def _has_former_amounts(change: OrderChange, record: OrderRecord) -> bool:
+    if record.total is None:
+        return record.tax == change.former_tax
+    return record.total == change.former_total
 
 
 def _is_unedited(change: OrderChange, items: list[ItemRecord]) -> bool:
@@ -220,13 +226,31 @@ def _key(line: ItemRecord) -> tuple[str, str]:
     return line.sku, name_key(line.name or line.sku)
 
 
-def _move_totals(change: OrderChange, order: Order | OrderRecord, sign: int) -> None:
-    """Keeps the total and the discount in step with the items. An unknown price leaves no total."""
-    before, after = list_price(lines(change.items)), list_price(lines(change.replacements))
-    if change.difference is None:
+def _move_totals(change: OrderChange, order: Order | OrderRecord) -> None:
+    """Keeps the total and the discount in step with the items.
+
+    No record says at what rate each item was taxed. So a difference in price leaves the tax
+    unknown, and the total too if the tax may have come on top of the prices.
+    """
+    if change.difference is None or (change.difference and _may_add_tax(change, order)):
         order.total = None
-        return
-    if order.total is not None:
-        order.total += sign * change.difference
-    if order.discount_amount and before is not None and after is not None:
-        order.discount_amount += sign * (after - before - change.difference)
+    elif order.total is not None:
+        order.total += change.difference
+    if order.tax and change.difference != 0:
+        order.tax = None
+    if order.discount_amount:
+        order.discount_amount += _more_discount(change)
+
+
+def _may_add_tax(change: OrderChange, unedited: Order | OrderRecord) -> bool:
+    paid = [list_price([e]) if e.paid is None else e.paid for e in lines(change.former_items)]
+    if None in paid:
+        return bool(unedited.tax)
+    return has_room_for_tax(unedited, sum(filter(None, paid), Decimal(0)))
+
+
+def _more_discount(change: OrderChange) -> Decimal:
+    before, after = list_price(lines(change.items)), list_price(lines(change.replacements))
+    if change.difference is None or before is None or after is None:
+        return Decimal(0)
+    return after - before - change.difference

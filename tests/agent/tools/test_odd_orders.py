@@ -11,13 +11,14 @@ from orders.changes import progress
 from orders.models import Event, Order, OrderChange, Store, StoreRefund
 from orders.payments import added_tax
 from orders.statuses import Progress
-from tests.agent.tools.test_edits import START
+from tests.agent.tools.test_edits import START, SWAP
 from tests.agent.tools.test_returns import EXCHANGE, RETURN
 from tests.support.catalogue import CAP, add_catalogue, delivered, set_policy, unshipped, vest
 from tests.support.shop import NOW, add_order, talk
 from tests.support.staff import hire
 from tickets import approvals
 from tickets.inbox.change_panel import Panel
+from tickets.models import Ticket
 
 RETURN_CAP = RETURN.replace("vest", "cap")
 NO_CAP = f"{START} | Cap | Take it off the order | yes"
@@ -89,6 +90,52 @@ def test_staff_decide_if_a_free_item_stays_when_what_earned_it_goes():
 def test_an_extra_unit_bears_the_tax_that_the_others_bore():
     unshipped(vest() | {"paid": "48"}, tax="8", discount_amount="0", total="48")
     assert "difference: $48.00" in talk(f"{START} | Change the quantity | Quantity: 2")["reply"]
+
+
+def tax_and_total():
+    return Order.objects.values_list("tax", "total").get(key="900")
+
+
+@pytest.mark.parametrize(
+    ("items", "total", "after"),
+    [
+        ([vest(), CAP], 55, None),  # the tax was added
+        ([vest(), CAP], 50, 40),  # it is in the prices
+        ([vest() | {"paid": "44"}, CAP | {"paid": "11"}], 55, 44),  # it is in what was paid
+    ],
+)
+def test_an_edit_leaves_no_old_tax_or_total_until_a_file_has_the_new_ones(items, total, after):
+    unshipped(*items, tax=5, total=total)
+    talk(NO_CAP)
+    assert tax_and_total() == (None, after)
+    for day, unheard in enumerate([{"items": items, "total": total}, {"total": total}, {}]):
+        add_order("900", tax=5, updated_at=LATER + timedelta(day), **unheard)
+        assert tax_and_total() == (None, after)
+    add_order("900", items=items[:1], tax=4, total=44, updated_at=LATER + timedelta(5))
+    assert tax_and_total() == (4, 44)
+
+
+def test_a_swap_at_the_same_price_keeps_the_tax_and_the_total():
+    unshipped(vest(), CAP, tax=5, total=55)
+    talk(f"{SWAP} | Red / M | yes")
+    assert (agreed().get().status, tax_and_total()) == ("done", (5, 55))
+
+
+def test_amounts_are_still_said_to_be_before_tax_once_it_is_unknown():
+    unshipped(vest(quantity=2), CAP, tax=9, total=99)
+    assert "refund $10.00. That is before tax." in talk(NO_CAP)["reply"]
+    assert "10.00 USD. That is before tax." in Ticket.objects.get().issue
+    assert progress.largest_refund(agreed().get()) == 19
+    assert "That is before tax." in talk(f"{START} | Change the quantity | Quantity: 1")["reply"]
+    assert "$" not in talk("Cancel order 900")["reply"]
+
+
+def test_an_extra_unit_has_no_price_once_the_tax_in_its_line_is_unknown():
+    unshipped(vest() | {"paid": "44"}, CAP | {"paid": "11"}, tax=5, total=55)
+    talk(NO_CAP)
+    assert (
+        "work out any difference" in talk(f"{START} | Change the quantity | Quantity: 2")["reply"]
+    )
 
 
 def test_an_edit_stops_if_the_prices_change_before_its_approval():
