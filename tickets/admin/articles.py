@@ -1,4 +1,4 @@
-"""The staff pages that import help articles from files and from the shop's website."""
+"""The staff pages that edit help articles, and import them from files and the shop's website."""
 
 from __future__ import annotations
 
@@ -11,11 +11,14 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html
+from unfold.admin import ModelAdmin
 
 from config.lib.admin import ChangeOnlyAdmin, render_page
 from config.lib.text_files import MEGABYTE, Unreadable
 from orders.admin.imports import DETECT, ENCODINGS
-from tickets.models import Website
+from tickets.models import Article, Website
 
 MESSAGES_SHOWN = 50
 NEEDS = {
@@ -30,6 +33,22 @@ NEEDS = {
 class UploadOptions(forms.Form):
     encoding = forms.ChoiceField(choices=[DETECT, *ENCODINGS.items()], required=False)
     overwrite = forms.BooleanField(required=False)
+
+
+@admin.register(Article)
+class ArticleAdmin(ModelAdmin):
+    list_display = ["title", "published", "is_demo", "updated_at"]
+    list_filter = ["published", "is_demo"]
+    search_fields = ["title", "body", "other_ways_to_ask"]
+    ordering = ["title"]
+    readonly_fields = ["is_demo", "updated_at", "answers"]
+    list_before_template = "articles/import_link.html"
+
+    def answers(self, article: Article) -> str:
+        if article.pk is None:
+            return "None yet."
+        url = f"{reverse('admin:agent_run_changelist')}?view=all&article={article.pk}"
+        return format_html('<a class="link" href="{}">Every conversation that it answered</a>', url)
 
 
 @admin.register(Website)

@@ -1,29 +1,27 @@
 """The inbox, and the Approvals page where staff decide on the changes that customers confirmed."""
 
-from collections.abc import Callable
-
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import Case, QuerySet, When
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import URLPattern, path, reverse
+from django.urls import URLPattern, reverse
 
-from config.lib.admin import ChangeOnlyAdmin, render_page
+from config.lib.admin import ChangeOnlyAdmin, Page, page_urls, render_page
 from orders.models import OrderChange
 from tickets import approvals
 from tickets.approvals import FOR_STAFF
 from tickets.conversations.services import BadMessage
 from tickets.customer_panel import views as customer_panel
-from tickets.inbox import bulk, change_panel, saved_replies, search_page, views
+from tickets.inbox import bulk, change_panel, saved_replies, search, views
 from tickets.inbox.actions import Refused
 from tickets.models import Conversation
 
-PAGES: list[tuple[str, Callable[..., HttpResponse], str]] = [
+PAGES: list[Page] = [
     ("", views.inbox, "changelist"),
     ("waiting/", views.waiting_count, "waiting"),
     ("bulk/", bulk.act, "bulk"),
-    ("search/", search_page.results, "search"),
+    ("search/", search.results, "search"),
     ("<uuid:pk>/", views.conversation_page, "change"),
     ("<uuid:pk>/updates/", views.updates, "updates"),
     ("<uuid:pk>/act/", views.act, "act"),
@@ -40,10 +38,7 @@ class ConversationAdmin(ChangeOnlyAdmin):
     """Serves the inbox under the admin's URL names. An admin form would save without the lock."""
 
     def get_urls(self) -> list[URLPattern]:
-        return [
-            path(route, self.admin_site.admin_view(view), name=f"tickets_conversation_{name}")
-            for route, view, name in PAGES
-        ]
+        return page_urls(self, PAGES)
 
 
 @admin.register(OrderChange)

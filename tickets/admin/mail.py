@@ -1,5 +1,6 @@
+"""The staff pages that list the mail that was sent and received."""
+
 from contextlib import suppress
-from io import BytesIO
 from typing import Any
 from uuid import UUID
 
@@ -9,15 +10,16 @@ from django.db.models import F, QuerySet
 from django.http import FileResponse, Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
-from django.urls import URLPattern, path, reverse
+from django.urls import URLPattern, reverse
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
 
-from config.lib.admin import ReadOnlyAdmin
+from config.lib.admin import ReadOnlyAdmin, page_urls
+from tickets.conversations import attachments
 from tickets.mail import incoming
 from tickets.mail.parser import Unreadable
-from tickets.models import IncomingMail, Mail
+from tickets.models import Attachment, IncomingMail, Mail
 
 
 @admin.register(Mail)
@@ -90,12 +92,9 @@ class IncomingMailAdmin(ReadOnlyAdmin):
         return request.user.has_perm("tickets.change_incomingmail")
 
     def get_urls(self) -> list[URLPattern]:
-        view, name = self.admin_site.admin_view(self.download), "tickets_incomingmail_download"
-        return [
-            path("<uuid:mail_id>/original/", view, name=name),
-            path("<uuid:mail_id>/attachments/<int:index>/", view, name=name),
-            *super().get_urls(),
-        ]
+        routes = ("<uuid:mail_id>/original/", "<uuid:mail_id>/attachments/<int:index>/")
+        downloads = page_urls(self, [(route, self.download, "download") for route in routes])
+        return [*downloads, *super().get_urls()]
 
     def download(
         self, request: HttpRequest, mail_id: UUID, index: int | None = None
@@ -111,10 +110,5 @@ class IncomingMailAdmin(ReadOnlyAdmin):
             name, content = attachment.name, attachment.content
         else:
             raise Http404
-        return FileResponse(
-            BytesIO(content),
-            as_attachment=True,
-            filename=name,
-            content_type="application/octet-stream",
-            headers={"Content-Security-Policy": "sandbox"},
-        )
+        file = Attachment(name=name, content=content, content_type="application/octet-stream")
+        return attachments.download(file)

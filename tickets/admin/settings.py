@@ -1,4 +1,4 @@
-"""The pages where staff set up the desk: hours, the widget, automation, rules and articles."""
+"""The pages where staff set up the desk: hours, the widget, automation, rules and replies."""
 
 from __future__ import annotations
 
@@ -12,10 +12,9 @@ from django.db.models import Field, TextField, TimeField
 from django.forms import ModelChoiceField, ModelForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import URLPattern, path, reverse
+from django.urls import URLPattern
 from django.utils import timezone
 from django.utils.functional import lazy
-from django.utils.html import format_html
 from django.utils.text import Truncator, format_lazy
 from unfold.admin import ModelAdmin
 from unfold.widgets import (
@@ -25,12 +24,11 @@ from unfold.widgets import (
     UnfoldAdminTextInputWidget,
 )
 
-from config.lib.admin import OneRowAdmin, TableInline, checkboxes
+from config.lib.admin import OneRowAdmin, TableInline, checkboxes, page_urls
 from tickets import placeholders
 from tickets.automation import rules
 from tickets.inbox.staff import colleagues
 from tickets.models import (
-    Article,
     DeskSettings,
     Holiday,
     OpeningHours,
@@ -169,11 +167,10 @@ class TicketRuleAdmin(ModelAdmin):
     ]
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.preview)
-        return [path("preview/", view, name="tickets_ticketrule_preview"), *super().get_urls()]
+        return [*page_urls(self, [("preview/", self.preview, "preview")]), *super().get_urls()]
 
     def preview(self, request: HttpRequest) -> HttpResponse:
-        """The tickets that the form would match as it stands, saved or not."""
+        """List the tickets that the form would match as it stands, saved or not."""
         if not self.has_view_permission(request):
             raise PermissionDenied
         form = self.get_form(request)(request.POST)
@@ -202,22 +199,6 @@ class TicketRuleAdmin(ModelAdmin):
 @admin.register(Tag)
 class TagAdmin(ModelAdmin):
     search_fields = ["name"]
-
-
-@admin.register(Article)
-class ArticleAdmin(ModelAdmin):
-    list_display = ["title", "published", "is_demo", "updated_at"]
-    list_filter = ["published", "is_demo"]
-    search_fields = ["title", "body", "other_ways_to_ask"]
-    ordering = ["title"]
-    readonly_fields = ["is_demo", "updated_at", "answers"]
-    list_before_template = "articles/import_link.html"
-
-    def answers(self, article: Article) -> str:
-        if article.pk is None:
-            return "None yet."
-        url = f"{reverse('admin:agent_run_changelist')}?view=all&article={article.pk}"
-        return format_html('<a class="link" href="{}">Every conversation that it answered</a>', url)
 
 
 @admin.register(SavedReply)

@@ -1,21 +1,21 @@
 """The ticket list and the ticket page. The reply box is part of the ticket's form."""
 
-from collections.abc import Callable
 from typing import Any
 
 from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models import Case, F, QuerySet, When
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.shortcuts import redirect
-from django.urls import URLPattern, path
+from django.urls import URLPattern
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.text import Truncator
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
+from config.lib.admin import Page, page_urls
 from config.lib.bad_input import AutocompleteAdmin
 from tickets import approvals, ticketing
 from tickets.admin import ticket_actions, ticket_reply_box
@@ -24,17 +24,17 @@ from tickets.conversations import attachments, card_numbers
 from tickets.conversations.services import MAX_MESSAGE_CHARACTERS, BadMessage
 from tickets.customer_panel.contact import Contact
 from tickets.customer_panel.panel import CustomerPanel
-from tickets.inbox import merge_page, saved_replies, ticket_replies
+from tickets.inbox import merging, saved_replies, ticket_replies
 from tickets.inbox.actions import Refused
 from tickets.inbox.change_panel import Panel
 from tickets.inbox.staff import colleagues
 from tickets.inbox.views import staff_of, ticket_presence
 from tickets.models import Ticket, TicketEvent
 
-PAGES: list[tuple[str, Callable[..., HttpResponse], str]] = [
+PAGES: list[Page] = [
     ("<int:pk>/saved-reply/", saved_replies.for_ticket, "saved_reply"),
     ("<int:pk>/presence/", ticket_presence, "presence"),
-    ("merge/", merge_page.confirm, "merge"),
+    ("merge/", merging.confirm, "merge"),
 ]
 MERGE_CHOICES = 10
 TAG = '<span class="tag {}">{}</span>'
@@ -135,11 +135,7 @@ class TicketAdmin(AutocompleteAdmin):
     change_form_after_template = "staff/ticket/history.html"
 
     def get_urls(self) -> list[URLPattern]:
-        own = [
-            path(route, self.admin_site.admin_view(view), name=f"tickets_ticket_{name}")
-            for route, view, name in PAGES
-        ]
-        return [*own, *super().get_urls()]
+        return [*page_urls(self, PAGES), *super().get_urls()]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Ticket]:
         """Joins would be made for every ticket before the sort, and not only for one page."""
@@ -233,12 +229,12 @@ class TicketAdmin(AutocompleteAdmin):
     def save_edits(self, request: HttpRequest, ticket: Ticket, form: TicketForm) -> None:
         names = [name for name in form.changed_data if name not in ("comment", "tags")]
         edited = {name: form.cleaned_data[name] for name in names}
-        if "send" in request.POST:
-            status = edited.pop("status", "")
-            ticket_replies.change(ticket, staff_of(request), **edited)
+        is_reply = "send" in request.POST
+        status = edited.pop("status", "") if is_reply else ""
+        ticket_replies.change(ticket, staff_of(request), **edited)
+        if is_reply:
             ticket_reply_box.send(request, ticket, status)
         else:
-            ticket_replies.change(ticket, staff_of(request), **edited)
             ticket_reply_box.keep_unsent(request, ticket)
 
     def response_change(self, request: HttpRequest, obj: Ticket) -> Any:

@@ -17,19 +17,14 @@ BATCH = 100  # in one sweep; the next takes the rest
 
 def lock(ticket_id: int) -> Ticket:
     """Lock a ticket after its conversations, as a customer's message does, to avoid a deadlock."""
-    _lock_conversations([ticket_id])
-    return ticketing.lock(ticket_id)
+    return lock_all([ticket_id])[ticket_id]
 
 
 def lock_all(ticket_ids: list[int]) -> dict[int, Ticket]:
     """Lock the conversations of all these tickets, and only then the tickets, each in key order."""
-    _lock_conversations(ticket_ids)
-    return {pk: ticketing.lock(pk) for pk in sorted(ticket_ids)}
-
-
-def _lock_conversations(ticket_ids: list[int]) -> None:
     linked = Conversation.objects.filter(tickets__in=ticket_ids).order_by("pk")
     list(linked.select_for_update(of=["self"]).values_list("pk"))
+    return {pk: ticketing.lock(pk) for pk in sorted(ticket_ids)}
 
 
 def for_each(tickets: QuerySet[Ticket], act: Callable[[Ticket], None]) -> None:

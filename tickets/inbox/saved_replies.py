@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import TypeVar
 from uuid import UUID
 
-from django.contrib.auth.decorators import permission_required
 from django.http import HttpRequest, JsonResponse
 from django.shortcuts import get_object_or_404
 
+from config.lib.admin import requires
 from orders.carriers.known import tracking_link
 from orders.delivery import current_status
 from orders.models import Customer, Order
@@ -33,8 +33,7 @@ def for_conversation(request: HttpRequest, pk: UUID) -> JsonResponse:
     return _filled(request, conversation.customer, order, _only(reports or tickets))
 
 
-@may_act
-@permission_required("tickets.view_ticket", raise_exception=True)
+@requires("tickets.change_conversation", "tickets.view_ticket")
 def for_ticket(request: HttpRequest, pk: int) -> JsonResponse:
     contact = Contact.of_ticket(get_object_or_404(Ticket, pk=pk))
     assert contact.ticket

@@ -8,16 +8,22 @@ from operator import and_, or_
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
 
+from config.lib.admin import render_page
 from orders.models import Customer, Order, Shipment
 from orders.numbers import order_key, tracking_key, without_label
+from tickets.conversations.services import UNSTORABLE
 from tickets.inbox import queues
+from tickets.inbox.views import staff_of
 from tickets.models import Conversation, Message, Note, Ticket, TicketEvent
 
 SHOWN = 25  # of conversations, and of tickets
 MOST_MATCHES = 200  # from each kind of record; reading stops there
 MOST_TERMS = 6
+LONGEST_SEARCH = 200
 BEFORE, AFTER = 60, 160  # characters of a snippet, around the first match
 AUTHORS = {"customer": "The customer wrote", "agent": "The agent wrote", "staff": "Staff wrote"}
 
@@ -29,10 +35,21 @@ class Hit:
     snippet: list[str]  # the parts at odd positions are the matches
 
 
-@dataclass(frozen=True)
-class Results:
-    hits: list[Hit]
-    has_more: bool
+def results(request: HttpRequest) -> HttpResponse:
+    """Show the page of results, with only what the reader's role may view."""
+    staff = staff_of(request)
+    reads_conversations = staff.has_perm("tickets.view_conversation")
+    reads_tickets = staff.has_perm("tickets.view_ticket")
+    if not (reads_conversations or reads_tickets):
+        raise PermissionDenied
+    words = UNSTORABLE.sub("", request.GET.get("q", "")).strip()[:LONGEST_SEARCH]
+    search = Search(words, staff)
+    context: dict[str, Any] = {"words": words, "search": search}
+    if words and reads_tickets:
+        context["tickets"] = search.tickets()
+    if words and reads_conversations:
+        context["conversations"] = search.conversations()
+    return render_page(request, "staff/inbox/search.html", "Search", context)
 
 
 class Search:
@@ -43,7 +60,7 @@ class Search:
         self.terms = list(dict.fromkeys(words.split()))[:MOST_TERMS]
         self.is_cut_short = False
 
-    def conversations(self) -> Results:
+    def conversations(self) -> list[Hit]:
         found: dict[Any, tuple[str, str]] = {}
         said = self._texts(Message.objects.all(), "conversation", "author", "text")
         noted = self._texts(Note.objects.all(), "conversation", "text")
@@ -70,7 +87,7 @@ class Search:
         rows = queues.with_row_details(Conversation.objects.order_by("-last_message_at"))
         return self._results(rows, numbered, keys, found)
 
-    def tickets(self) -> Results:
+    def tickets(self) -> list[Hit]:
         found: dict[Any, tuple[str, str]] = {}
         for key, issue in self._texts(Ticket.objects.all(), "pk", "issue"):
             found[key] = ("Issue", issue)
@@ -131,16 +148,17 @@ class Search:
         numbered: list[Any],
         related: QuerySet[Any, Any],
         texts: dict[Any, tuple[str, str]],
-    ) -> Results:
+    ) -> list[Hit]:
         """Matches by number come first, then those by customer or order, then those by text."""
         groups = (numbered, related, list(texts))
         listed = [row for keys in groups for row in rows.filter(pk__in=keys)[: SHOWN + 1]]
         listed = list(dict.fromkeys(listed))
+        self.is_cut_short |= len(listed) > SHOWN
         hits = []
         for row in listed[:SHOWN]:
             where, text = texts.get(row.pk, ("", ""))
             hits.append(Hit(row, where, snippet(text, self.terms) if text else []))
-        return Results(hits, has_more=len(listed) > SHOWN)
+        return hits
 
 
 def snippet(text: str, terms: Iterable[str]) -> list[str]:

@@ -5,7 +5,6 @@ from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
-from django.contrib.auth.decorators import permission_required
 from django.contrib.auth.models import User
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.core.paginator import Paginator
@@ -17,7 +16,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
-from config.lib.admin import render_page
+from config.lib.admin import render_page, requires
 from orders.models import OrderChange
 from tickets import approvals
 from tickets.conversations import attachments
@@ -31,8 +30,8 @@ from tickets.models import Conversation, DeskSettings, Ticket
 RECENT_MAILS = 5
 PAGE_SIZE = 25
 
-may_read = permission_required("tickets.view_conversation", raise_exception=True)
-may_act = permission_required("tickets.change_conversation", raise_exception=True)
+may_read = requires("tickets.view_conversation")
+may_act = requires("tickets.change_conversation")
 
 
 @may_read
@@ -85,7 +84,7 @@ def updates(request: HttpRequest, pk: UUID) -> HttpResponse:
     return presence.announce(response, conversation, staff_of(request))
 
 
-@permission_required("tickets.view_ticket", raise_exception=True)
+@requires("tickets.view_ticket")
 def ticket_presence(request: HttpRequest, pk: int) -> HttpResponse:
     ticket = get_object_or_404(Ticket, pk=pk)
     return presence.announce(HttpResponse(status=204), ticket, staff_of(request))
@@ -103,7 +102,7 @@ def act(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @require_POST
-@permission_required("orders.change_orderchange", raise_exception=True)
+@requires("orders.change_orderchange")
 def decide(request: HttpRequest, pk: UUID) -> HttpResponse:
     change = get_object_or_404(OrderChange, pk=pk)
     try:

@@ -22,7 +22,7 @@ def wrote(text, email=DEVON):
 
 def found(staff, words):
     both = search.Search(words, staff)
-    return [hit.row for hit in both.tickets().hits + both.conversations().hits]
+    return [hit.row for hit in both.tickets() + both.conversations()]
 
 
 def test_search_finds_by_number_name_address_and_text(staff):
