@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from django import forms
@@ -20,7 +21,12 @@ from config.lib.text_files import MEGABYTE, Unreadable
 from orders.admin.imports import DETECT, ENCODINGS
 from tickets.models import Article, Website
 
+MAX_FILES = 100  # Django refuses a form with more
 MESSAGES_SHOWN = 50
+PAGE_WORDS = {
+    r"use --encoding( to name its encoding)?": "choose its encoding under “More options”",
+    r"Use --overwrite to replace it": "To replace it, tick the box under “More options”",
+}
 NEEDS = {
     "view": ["tickets.view_website"],
     "upload": ["tickets.add_article", "tickets.change_article"],
@@ -98,7 +104,7 @@ class WebsiteAdmin(ChangeOnlyAdmin):
         return redirect("admin:tickets_website_change", website.pk)
 
     def _upload(self, request: HttpRequest) -> HttpResponse:
-        from tickets.articles.uploads import import_uploads
+        from tickets.articles.importer import import_uploads
 
         _require(request, "upload")
         options = UploadOptions(request.POST)
@@ -106,21 +112,21 @@ class WebsiteAdmin(ChangeOnlyAdmin):
             return self._start_page(request, problems=["Choose one or more files."])
         report = import_uploads(files, **options.cleaned_data)
         if report.problems:
-            return self._start_page(request, options=options, problems=_first(report.problems))
+            return self._start_page(request, options=options, problems=_for_page(report.problems))
         if report.changed:
             note = "Imported from an uploaded file."
             LogEntry.objects.log_actions(request.user.pk or 0, report.changed, CHANGE, note)
         messages.success(request, report.summary)
-        for note in _first(report.notes):
+        for note in _for_page(report.notes):
             messages.warning(request, note)
         return redirect(request.path)
 
     def _start_page(self, request: HttpRequest, **context: object) -> HttpResponse:
-        from tickets.articles import importer, uploads
+        from tickets.articles import importer
 
         limits = {
-            "files": uploads.MAX_FILES,
-            "megabytes": uploads.MAX_BYTES // MEGABYTE,
+            "files": MAX_FILES,
+            "megabytes": importer.MAX_UPLOAD_BYTES // MEGABYTE,
             "document_megabytes": importer.MAX_DOCUMENT_BYTES // MEGABYTE,
             "articles": importer.MAX_ARTICLES,
         }
@@ -139,6 +145,9 @@ def _require(request: HttpRequest, action: str) -> None:
         raise PermissionDenied
 
 
-def _first(lines: list[str]) -> list[str]:
+def _for_page(lines: list[str]) -> list[str]:
+    """Return the first of the importer's messages, naming the page's options and not the flags."""
+    for pattern, words in PAGE_WORDS.items():
+        lines = [re.sub(pattern, words, line) for line in lines]
     more = len(lines) - MESSAGES_SHOWN
     return lines[:MESSAGES_SHOWN] + ([f"And {more:,} more."] if more > 0 else [])

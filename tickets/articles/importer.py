@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from config.lib.tables import open_table
@@ -18,6 +20,7 @@ from tickets.models.articles import FROM_WEB
 
 MAX_DOCUMENT_BYTES = 1 * MEGABYTE
 MAX_TABLE_BYTES = 10 * MEGABYTE
+MAX_UPLOAD_BYTES = MAX_TABLE_BYTES
 MAX_ARTICLES = 2_000
 
 READERS = {".md": read_markdown, ".markdown": read_markdown, ".html": read_html, ".htm": read_html}
@@ -68,13 +71,20 @@ def import_articles(path: Path, encoding: str = "", *, overwrite: bool = False) 
     return _check_and_save(str(path), drafts, report, overwrite)
 
 
-def import_files(
-    files: Sequence[tuple[str, Path]], encoding: str = "", *, overwrite: bool = False
+def import_uploads(
+    uploads: Sequence["UploadedFile[bytes]"], encoding: str = "", *, overwrite: bool = False
 ) -> Report:
-    """Imports files under the given names. A name is no source, since two may be alike."""
-    report = Report()
-    drafts = [draft for name, file in files for draft in _read(name, file, encoding, report)]
-    return _check_and_save(", ".join(name for name, _ in files), drafts, report, overwrite)
+    """Imports the files that staff upload. A name is no source, since two may be alike."""
+    if sum(upload.size or 0 for upload in uploads) > MAX_UPLOAD_BYTES:
+        limit = MAX_UPLOAD_BYTES // MEGABYTE
+        return Report(problems=[f"One upload may hold {limit} MB. Choose fewer or smaller files."])
+    report, drafts = Report(), list[Draft]()
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "upload")
+        for upload in uploads:
+            file.write_bytes(upload.read())
+            drafts += _read(upload.name or "", file, encoding, report)
+    return _check_and_save(", ".join(map(str, uploads)), drafts, report, overwrite)
 
 
 def _check_and_save(name: str, drafts: list[Draft], report: Report, overwrite: bool) -> Report:

@@ -13,6 +13,7 @@ from config.lib.text_files import MEGABYTE, Unreadable, tidy
 from tickets.articles.documents import Fields, parse_html, read_page
 from tickets.articles.importer import faults_of
 from tickets.articles.website import addresses
+from tickets.conversations.services import UNSTORABLE
 from tickets.models import Article
 
 MAX_BYTES = 3 * MEGABYTE
@@ -44,7 +45,7 @@ class Page:
             fields = read_page(self._html, name)
         except RecursionError:
             raise Unreadable(TOO_DEEP) from None
-        fields = {name: _storable(text) for name, text in fields.items()}
+        fields = {name: UNSTORABLE.sub("", text) for name, text in fields.items()}
         fields["title"] = " ".join(fields["title"].split())[:LONGEST_TITLE].strip()
         if len(HEADING_OR_LINK.sub("", fields["body"])) < LEAST_TEXT:
             raise Unreadable(NO_TEXT)
@@ -81,11 +82,6 @@ def _text(body: bytes, content_type: str) -> str:
         except (LookupError, ValueError):
             text = body.decode("cp1252", "replace")
     return tidy(text).replace("\r\n", "\n")
-
-
-def _storable(text: str) -> str:
-    """Removes the characters that a database refuses."""
-    return re.sub("[\0\ud800-\udfff]", "", text)
 
 
 def _shop_kind(html: BeautifulSoup, url: str) -> str:

@@ -11,7 +11,7 @@ from django.urls import reverse
 from config.roles import MANAGER
 from tests.support.staff import hire, logged_in
 from tests.support.website import page
-from tickets.articles import uploads
+from tickets.articles import importer
 from tickets.articles.website import sources
 from tickets.models import Article, Website
 
@@ -105,7 +105,7 @@ def test_one_bad_file_stops_the_upload_and_is_named(manager, monkeypatch):
     assert "terms.pdf: not a Markdown, HTML, CSV or XLSX file" in shown
     assert "old.md: line 1: not UTF-8 text; save the file as UTF-8, or choose its encoding" in shown
     assert "Choose one or more files" in upload(manager, {})
-    monkeypatch.setattr(uploads, "MAX_BYTES", 3)
+    monkeypatch.setattr(importer, "MAX_UPLOAD_BYTES", 3)
     assert "Choose fewer or smaller files" in upload(manager, {"good.md": b"Fine."})
     assert not Article.objects.exists()
 
