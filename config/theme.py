@@ -22,7 +22,7 @@ UNFOLD = {
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": "/static/icon.svg"}],
     "ENVIRONMENT": "config.navigation.hold_label",
     "COLORS": {"primary": GREEN},
-    "STYLES": ["/static/staff/desk.css", "/static/staff/tickets.css", "/static/cases/cases.css"],
-    "SCRIPTS": ["/static/staff/live.js", "/static/staff/sidebar.js", "/static/staff/select2.js"],
+    "STYLES": ["/static/staff/desk.css", "/static/cases/cases.css"],
+    "SCRIPTS": ["/static/staff/live.js", "/static/staff/accessibility.js"],
     "SIDEBAR": {"navigation": "config.navigation.sidebar"},
 }

@@ -44,3 +44,11 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
   const title = document.title.replace(/^\(\d+\) /, "");
   document.title = target.textContent ? `(${target.textContent}) ${title}` : title;
 });
+
+// Shows which colleagues have this conversation or ticket open too. Each poll's answer names them.
+document.addEventListener("present", ({ detail: { names } }) => {
+  const sign = document.getElementById("presence");
+  const who = new Intl.ListFormat("en-GB").format(names);
+  const words = names.length ? `${who} also ${names.length > 1 ? "have" : "has"} this open.` : "";
+  if (sign.textContent !== words) sign.textContent = words;
+});

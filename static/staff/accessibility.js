@@ -1,3 +1,19 @@
+// Makes the admin theme's own controls work with a keyboard and a screen reader.
+
+// The admin theme's folding headings answer only to a mouse.
+addEventListener("DOMContentLoaded", () => {
+  for (const heading of document.querySelectorAll("#nav-sidebar-apps [x-data] > h2")) {
+    heading.role = "button";
+    heading.tabIndex = 0;
+    heading.setAttribute("x-bind:aria-expanded", "navigationOpen");
+    heading.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      heading.click();
+    });
+  }
+});
+
 // Select2 names neither its search boxes nor an empty choice, and puts a span straight into a list.
 addEventListener("DOMContentLoaded", () => {
   if (!document.querySelector(".admin-autocomplete")) return;
