@@ -12,8 +12,7 @@ from agent.models import Run, Trial
 from agent.setup.connections import status
 from orders.models import Order, OrderImport, Outage, Product, ShopPolicy, Store
 from orders.models.imports import Holds
-from tickets.articles.status import article_status
-from tickets.models import WidgetSettings
+from tickets.models import Article, Website, WidgetSettings
 
 State = Literal["todo", "working", "failing", "done", "skipped"]
 COUNTED = 1000  # no more rows than this are read for a count
@@ -77,14 +76,16 @@ def products() -> Finding:
 
 
 def articles() -> Finding:
-    found = article_status()
-    if found.published:
-        text = f"The agent answers from {_plural(found.published, 'article')}."
-        return Finding("done", f"{text} {found.problem}".strip())
-    if found.is_reading:
+    websites = list(Website.objects.defer("pages", "report").order_by("-pk"))
+    problems = (f"{each}: {each.error}" for each in websites if each.error and not each.is_busy)
+    problem = next(problems, "")
+    if published := Article.objects.filter(published=True, is_demo=False).count():
+        text = f"The agent answers from {_plural(published, 'article')}."
+        return Finding("done", f"{text} {problem}".strip())
+    if any(each.is_busy for each in websites):
         return Finding("working", "Your website is being read.")
-    if found.problem:
-        return Finding("failing", found.problem)
+    if problem:
+        return Finding("failing", problem)
     return Finding(
         "todo",
         "The agent answers general questions only from your articles, and none is published. "

@@ -4,9 +4,9 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
+from agent.setup import steps
 from tests.agent.channels.widget.visiting import Visit
 from tests.support.website import page, redirect
-from tickets.articles.status import article_status
 from tickets.articles.website import saving, sources
 from tickets.models import Article, Website, WidgetSettings
 
@@ -131,7 +131,7 @@ def test_a_site_that_is_down_loses_nothing(site, source, fault):
     assert list(Article.objects.values()) == stored
     assert list(Website.failed()) == [website]
     assert website.due_at < timezone.now() + timedelta(minutes=3)
-    assert website.error in article_status().problem
+    assert website.error in steps.articles().text
 
 
 def test_a_refresh_is_guarded_as_the_first_reading_was(site, source, settings):
@@ -140,7 +140,7 @@ def test_a_refresh_is_guarded_as_the_first_reading_was(site, source, settings):
     assert "private network" in refresh().error
     assert site.calls == []
     settings.DESKHAND_PRIVATE_HOSTS = [site.host]
-    assert (refresh().error, article_status().published) == ("", 3)
+    assert (refresh().error, steps.articles().text) == ("", "The agent answers from 3 articles.")
 
 
 def test_equal_titles_are_told_apart_and_staffs_own_article_wins(site):
@@ -167,7 +167,7 @@ def test_a_website_that_is_removed_while_it_is_read_saves_nothing(site, monkeypa
 
     def read_and_remove(*args, **kwargs):
         found = read(*args, **kwargs)
-        assert article_status().is_reading
+        assert steps.articles().state == "working"
         sources.remove(website, with_articles=True)
         return found
 
