@@ -50,6 +50,6 @@ def log_entries(*groups: Rows) -> QuerySet[LogEntry]:
     return LogEntry.objects.filter(pk__in=found)
 
 
-def unname(entries: QuerySet[LogEntry]) -> None:
+def remove_names(entries: QuerySet[LogEntry]) -> None:
     """Removes the subject's name from log entries. They still show who did what."""
     entries.update(object_repr=ERASED)

@@ -49,7 +49,7 @@ def _delete_some(expired: QuerySet[Any]) -> int:
                 for key in locked.values_list("pk", flat=True)
                 if expired.filter(pk=key).exists()
             ]
-            deletion.unname(entries.filter(object_id__in=list(map(str, still))))
+            deletion.remove_names(entries.filter(object_id__in=list(map(str, still))))
             deletion.delete({expired.model: still})
     return len(keys)
 

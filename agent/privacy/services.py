@@ -193,7 +193,7 @@ def erase(person: Person, staff: User | None = None) -> list[mentions.Kept]:
         deletion.delete(own)
         person.orders.update(is_erased=True, **dict.fromkeys(PERSONAL, ""))
         Customer.objects.filter(pk__in=person.customers).update(email="", name="", is_demo=False)
-        deletion.unname(entries)
+        deletion.remove_names(entries)
         for mention in mentioned:
             mention.strike()
         for upload in files:

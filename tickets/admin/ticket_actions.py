@@ -73,7 +73,7 @@ def _change_all(
     seen: int | None = None,
     **fields: object,
 ) -> None:
-    """`seen` is the id of the newest message at the time when the list was shown."""
+    """Change the ticked tickets. `seen` is the newest message's id when the list was shown."""
     chosen, updated = list(tickets[: MOST_AT_ONCE + 1]), []
     if len(chosen) > MOST_AT_ONCE:
         messages.warning(request, f"Nothing was changed. Tick at most {MOST_AT_ONCE} tickets.")

@@ -80,7 +80,7 @@ def keep_unsent(request: HttpRequest, ticket: Ticket) -> None:
 
 
 def _client_id(request: HttpRequest) -> str:
-    """Sending twice from one page is one message, and sending an edit is another."""
+    """Return the reply's id, which is the same for a double click and differs after an edit."""
     parts = (request.POST.get("client_id"), request.POST.get("text"), _file_names(request))
     return sha256(repr(parts).encode()).hexdigest()
 

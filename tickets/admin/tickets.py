@@ -138,7 +138,7 @@ class TicketAdmin(AutocompleteAdmin):
         return [*page_urls(self, PAGES), *super().get_urls()]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Ticket]:
-        """Joins would be made for every ticket before the sort, and not only for one page."""
+        """Prefetch related rows, since a join would be made for every ticket before the sort."""
         tickets: QuerySet[Ticket] = super().get_queryset(request)
         return tickets.prefetch_related("customer", "origin", "owner")
 

@@ -18,7 +18,7 @@ def sweep() -> None:
     """Run the automation that depends on time: escalations, reminders and timed rules."""
     now = timezone.now()
     escalate_overdue(now)
-    chase_quiet(now)
+    remind_or_close_waiting(now)
     rules.apply_timed(now)
 
 
@@ -29,17 +29,17 @@ def escalate_overdue(now: datetime) -> None:
         return
     readers: defaultdict[str, list[Ticket]] = defaultdict(list)
     with transaction.atomic():
-        leads = _leads()
+        alerted = _alert_addresses()
         for ticket in overdue.select_for_update(skip_locked=True).order_by("pk")[: batches.BATCH]:
             with batches.skip_on_failure(ticket), transaction.atomic():
-                for address in _escalate(ticket, leads, now):
+                for address in _escalate(ticket, alerted, now):
                     readers[address].append(ticket)
         for address, tickets in readers.items():
             what = f"Ticket {tickets[0]} is" if len(tickets) == 1 else f"{len(tickets)} tickets are"
             notices.tell_staff(address, f"{what} overdue", tickets)
 
 
-def chase_quiet(now: datetime) -> None:
+def remind_or_close_waiting(now: datetime) -> None:
     desk = TicketSettings.current()
     waiting = Ticket.objects.filter(status=Ticket.Status.WAITING)
     quiet = waiting.filter(status_since__lt=now - timedelta(desk.remind_after_days))
@@ -48,12 +48,12 @@ def chase_quiet(now: datetime) -> None:
     batches.for_each(reminded, partial(_close, now=now))
 
 
-def _escalate(locked: Ticket, leads: list[str], now: datetime) -> list[str]:
+def _escalate(locked: Ticket, alerted: list[str], now: datetime) -> list[str]:
     """Raise the ticket's priority, and return the addresses to alert."""
     higher = min(locked.priority + 1, Ticket.Priority.URGENT)
     ticketing.change(locked, "overdue", now, priority=higher, is_escalated=True)
     owner = colleagues("tickets.change_ticket").filter(pk=locked.owner_id or 0)
-    addresses = sorted({*leads, *owner.values_list("email", flat=True)} - {""})
+    addresses = sorted({*alerted, *owner.values_list("email", flat=True)} - {""})
     told = ", ".join(addresses) or "Nobody was mailed: no address is set for alerts."
     ticketing.note(locked, "overdue", TicketEvent.Kind.ESCALATED, text=told)
     return addresses
@@ -73,7 +73,7 @@ def _close(locked: Ticket, now: datetime) -> None:
     ticketing.close(locked, "no answer to the reminder", Ticket.ClosedFor.SILENCE, now)
 
 
-def _leads() -> list[str]:
+def _alert_addresses() -> list[str]:
     if address := TicketSettings.current().alert_email:
         return [address]
     return list(colleagues("tickets.change_ticketsettings").values_list("email", flat=True))

@@ -46,8 +46,8 @@ def apply(when: TicketRule.When, ticket_id: int, now: datetime) -> None:
 def apply_timed(now: datetime) -> None:
     """Apply the timed rules, each at most once to a ticket."""
     for rule in TicketRule.objects.filter(active=True, when=When.TIME_PASSED):
-        ripe = matching(rule, now).exclude(pk__in=rule.acted_on.all())
-        batches.for_each(ripe, partial(_act, rule, now=now))
+        due = matching(rule, now).exclude(pk__in=rule.acted_on.all())
+        batches.for_each(due, partial(_act, rule, now=now))
 
 
 def _mentions(words: str) -> Q:

@@ -101,7 +101,7 @@ def _follow(locked: Ticket, now: datetime) -> None:
         return
     ticketing.change(locked, WATCH, now, whereabouts=news, draft="")
     ticketing.note(locked, WATCH, TicketEvent.Kind.MOVED, text=news)
-    _keep_trouble(locked, now)
+    _update_trouble(locked, now)
     rules.apply(TicketRule.When.PARCEL_CHANGED, locked.pk, now)
     locked.refresh_from_db()
     if locked.status == Ticket.Status.RESOLVED:
@@ -119,7 +119,7 @@ def _follow(locked: Ticket, now: datetime) -> None:
         Event.objects.create(kind=Event.Kind.PARCEL_CHANGED, subject=str(locked.pk))
 
 
-def _keep_trouble(locked: Ticket, now: datetime) -> None:
+def _update_trouble(locked: Ticket, now: datetime) -> None:
     """Update the ticket's trouble, which rules and triage go by: a late parcel may get lost."""
     if locked.category == Ticket.Category.DELIVERY and not locked.is_disputed:
         order = Order.objects.filter(tickets=locked)

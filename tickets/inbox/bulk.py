@@ -19,7 +19,7 @@ MOST_AT_ONCE = 100
 @require_POST
 @may_act
 def act(request: HttpRequest) -> HttpResponse:
-    """Each conversation has its own transaction, so one that is refused stops no other."""
+    """Act on each ticked conversation in its own transaction, so that a refusal stops no other."""
     staff, ticked = staff_of(request), dict(map(_tick, request.POST.getlist("ticked")))
     if not 0 < len(ticked) <= MOST_AT_ONCE:
         return notice(request, f"Tick from 1 to {MOST_AT_ONCE} conversations.", refused=True)

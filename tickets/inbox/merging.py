@@ -60,7 +60,7 @@ def objection(one: Ticket, two: Ticket) -> str:
             return f"{ticket} is a task for staff, which keeps its own ticket until it is done."
     if one.order_id and two.order_id and one.order_id != two.order_id:
         return "They are about different orders, and a ticket follows only one order."
-    return _leak(one, two)
+    return _privacy_objection(one, two)
 
 
 @transaction.atomic
@@ -94,8 +94,8 @@ def merge(keep: Ticket, other: Ticket, staff: User) -> None:
     record(staff, keep, f"Merged {other} into it.")
 
 
-def _leak(one: Ticket, two: Ticket) -> str:
-    """Everyone who can read either ticket must have a right to the other's matter too."""
+def _privacy_objection(one: Ticket, two: Ticket) -> str:
+    """Say why merging would show someone a matter that is not theirs, or return nothing."""
     ones, twos = set(one.conversations.all()), set(two.conversations.all())
     order = one.order or two.order
     customers = {each.customer_id for each in (one, two, order, *ones, *twos) if each} - {None}
@@ -108,7 +108,7 @@ def _leak(one: Ticket, two: Ticket) -> str:
 
 
 def _is_open_to(guest: Conversation, ticket: Ticket, readers: set[Conversation]) -> bool:
-    """Looking an order up opens that order's tickets, and none of its customer's others."""
+    """Tell whether a guest may read the ticket. A look-up opens only that order's tickets."""
     if ticket.order:
         return guest.looked_up.contains(ticket.order)
     is_alone = set(map(notices.reader_of, readers)) <= {notices.reader_of(guest)}

@@ -66,7 +66,7 @@ def counts(among: dict[str, Queue]) -> dict[str, int]:
 
 
 def keys_in_order(queue: Queue) -> QuerySet[Conversation, UUID]:
-    """Only keys are sorted and paged, so that the details are read for one page alone."""
+    """Return the queue's keys in order, so that the details are read for one page alone."""
     order = SINCE if queue.longest_wait_first else "-last_message_at"
     return begun().filter(queue.holds).order_by(order, "pk").values_list("pk", flat=True)
 

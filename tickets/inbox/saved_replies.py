@@ -44,7 +44,7 @@ def for_ticket(request: HttpRequest, pk: int) -> JsonResponse:
 
 
 def _only(candidates: Sequence[Row]) -> Row | None:
-    """Of several orders or tickets, staff must say which one they mean."""
+    """Return the only candidate, or None if staff must say which one they mean."""
     return candidates[0] if len(candidates) == 1 else None
 
 

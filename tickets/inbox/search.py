@@ -149,7 +149,7 @@ class Search:
         related: QuerySet[Any, Any],
         texts: dict[Any, tuple[str, str]],
     ) -> list[Hit]:
-        """Matches by number come first, then those by customer or order, then those by text."""
+        """List the matches by number first, then by customer or order, and then by text."""
         groups = (numbered, related, list(texts))
         listed = [row for keys in groups for row in rows.filter(pk__in=keys)[: SHOWN + 1]]
         listed = list(dict.fromkeys(listed))
@@ -174,5 +174,5 @@ def snippet(text: str, terms: Iterable[str]) -> list[str]:
 
 
 def _keys_of(first: QuerySet[Any, Any], *others: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
-    """A union lets each part use its own index, where an OR would read the whole table."""
+    """Join the queries in a union, in which each uses its index. An OR would read every row."""
     return first.union(*others, all=True)

@@ -25,7 +25,10 @@ def reply(
     recipient: str | None = None,
     files: Sequence[Attachment] = (),
 ) -> None:
-    """`seen` is the id of the last message that their page showed, and `recipient` its reader."""
+    """Send a staff reply on a ticket, and give the ticket this status.
+
+    `seen` is the id of the last message that their page showed, and `recipient` its reader.
+    """
     text = reply_box.check_reply(text, client_id)
     locked = batches.lock(ticket.pk)
     if was_sent(locked, client_id):

@@ -36,8 +36,8 @@ class OverLimit(Unreadable):
 
 
 class Fetcher:
-    def __init__(self, address: str, *, public_only: bool, pulse: Callable[[], None]) -> None:
-        self.site, self._public_only, self._pulse = site_of(address), public_only, pulse
+    def __init__(self, address: str, *, public_only: bool, on_request: Callable[[], None]) -> None:
+        self.site, self._public_only, self._on_request = site_of(address), public_only, on_request
         self._deadline = time.monotonic() + MAX_MINUTES * 60
         self._bytes_left = MAX_TOTAL_BYTES
         self._robots: dict[str, Robots] = {}
@@ -102,7 +102,7 @@ class Fetcher:
             raise OverLimit(f"Not reached within the limit of {MAX_MINUTES} minutes.")
         if self._bytes_left <= 0:
             raise OverLimit(f"Not reached within the limit of {MAX_TOTAL_BYTES // MEGABYTE} MB.")
-        self._pulse()
+        self._on_request()
         try:
             answer = http.request(
                 "GET",

@@ -51,7 +51,7 @@ def read_website(
     public_only: bool,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Reading:
-    """`known` holds the addresses that gave an article before, which are always read again."""
+    """Reads a page, a sitemap or a site, and also the `known` pages, which gave articles before."""
     reader = _Reader(address, known, public_only, progress)
     try:
         reader.read()
@@ -73,13 +73,13 @@ class _Reader:
         self.queue: list[tuple[int, int, str]] = []
         self.listed: set[str] = set()  # the keys of the pages that were queued or left out
         self.opened: set[str] = set()  # sitemaps
-        self.marks: set[object] = set()  # by which a duplicate is told
+        self.fingerprints: set[object] = set()  # of the pages taken, to recognise duplicates
         self.count = 0
         self.follows_links = self.has_sitemap = False
         self.fetcher = Fetcher(
             address,
             public_only=public_only,
-            pulse=lambda: progress(self.count, min(self.count + len(self.queue), MAX_PAGES)),
+            on_request=lambda: progress(self.count, min(self.count + len(self.queue), MAX_PAGES)),
         )
 
     def read(self) -> None:
@@ -269,10 +269,10 @@ class _Reader:
         fields = page.fields()
         # Some sites give every page the same canonical address, so the title must agree too.
         canonical = page_key(absolute(fields.get("url", "")) or page.url)
-        marks = [final_key, fields["body"], (canonical, fields["title"])]
-        if key not in self.known and not self.marks.isdisjoint(marks):
+        fingerprints = [final_key, fields["body"], (canonical, fields["title"])]
+        if key not in self.known and not self.fingerprints.isdisjoint(fingerprints):
             raise Unreadable(DUPLICATE)
-        self.marks.update(marks)
+        self.fingerprints.update(fingerprints)
         self.result.pages[url] = fields | {"url": page.url}
 
     def _drop_closed_pages(self) -> None:
