@@ -20,8 +20,7 @@ from agent.languages.phrases import Phrases, says, words
 from agent.search.encoder import LANGUAGE, encoder
 from agent.search.skills import SkillIndex
 from agent.search.terms import GROUP
-from agent.tools.actions import as_tool
-from agent.tools.skills import describe_all
+from agent.tools.skills import as_tool, describe_all
 from config.lib import sandbox
 from orders.models import SkillVersion
 from orders.skills import versions

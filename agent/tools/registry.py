@@ -10,7 +10,6 @@ from agent.analyst import tools as analyst
 from agent.core.facts import HeldBack
 from agent.core.steps import Action, Kind, Observation
 from agent.tools import (
-    actions,
     calculate,
     changes,
     help,
@@ -21,7 +20,7 @@ from agent.tools import (
     shop,
     tickets,
 )
-from agent.tools.skills import index_tool
+from agent.tools.skills import index_tool, tools_for
 from agent.tools.tool import Context, Tool
 from orders.changes.kinds import KINDS
 
@@ -66,7 +65,7 @@ def toolset(
         own = shop.load(path)
         if tools.setdefault(own.name, own) is not own:
             raise shop.Misconfigured(path, f"there is already a tool named {own.name}")
-    for action in actions.tools_for(skills) if skills else ():  # polls ask too, with none
+    for action in tools_for(skills) if skills else ():  # polls ask too, with none
         tools.setdefault(action.name, action)
     if index:
         tools["open_skill"] = index_tool(index, skills)
