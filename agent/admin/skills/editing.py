@@ -5,7 +5,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.contrib.auth.decorators import permission_required
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
@@ -18,7 +17,7 @@ from agent.admin.skills import history
 from agent.admin.skills.forms import FORMS, SkillForm
 from agent.models import Case
 from config.lib import http
-from config.lib.admin import render_page
+from config.lib.admin import render_page, requires
 from orders.models import Skill, SkillVersion
 from orders.skills import files, placeholders, secrets, versions
 from orders.skills.definitions import Action, Procedure
@@ -31,8 +30,8 @@ PLACEHOLDERS = {
     "order": [f"{{{name}}}" for name in placeholders.ORDER_FIELDS],
 }
 
-may_view = permission_required("orders.view_skill", raise_exception=True)
-may_change = permission_required("orders.change_skill", raise_exception=True)
+may_view = requires("orders.view_skill")
+may_change = requires("orders.change_skill")
 
 
 def find(pk: int) -> Skill:
@@ -83,7 +82,7 @@ def list_page(request: HttpRequest) -> HttpResponse:
 
 
 @sensitive_post_parameters()
-@permission_required("orders.add_skill", raise_exception=True)
+@requires("orders.add_skill")
 def add_page(request: HttpRequest, kind: str) -> HttpResponse:
     if kind not in FORMS:
         raise Http404

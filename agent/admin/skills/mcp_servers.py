@@ -8,17 +8,16 @@ from urllib.parse import urlsplit
 from django import forms
 from django.conf import settings
 from django.contrib import admin
-from django.contrib.auth.decorators import permission_required
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import URLPattern, path
+from django.urls import URLPattern
 from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
 from agent.admin.skills.editing import save
 from agent.admin.skills.forms import BaseActionForm
-from config.lib.admin import ConnectionAdmin, render_page
+from config.lib.admin import ConnectionAdmin, Page, page_urls, render_page, requires
 from orders.admin.stores import secret_field
 from orders.models import McpServer
 from orders.skills import mcp_servers, secrets
@@ -182,15 +181,13 @@ class ToolForm(BaseActionForm):
 
 
 @require_POST
-@permission_required("orders.change_mcpserver", raise_exception=True)
+@requires("orders.change_mcpserver")
 def refresh(request: HttpRequest, pk: int) -> HttpResponse:
     mcp_servers.refresh(get_object_or_404(McpServer, pk=pk))
     return redirect(PAGE, pk)
 
 
-@permission_required(
-    ["orders.change_mcpserver", "orders.add_skill", "orders.change_skill"], raise_exception=True
-)
+@requires("orders.change_mcpserver", "orders.add_skill", "orders.change_skill")
 def pick(request: HttpRequest, pk: int) -> HttpResponse:
     """Saves a tool as a draft action. With `action` in the query, that one gets a new version."""
     server, name = get_object_or_404(McpServer, pk=pk), request.GET.get("tool")
@@ -214,12 +211,11 @@ class McpServerAdmin(ConnectionAdmin):
     change_form_outer_before_template = "skills/mcp_server.html"
 
     def get_urls(self) -> list[URLPattern]:
-        for_staff = self.admin_site.admin_view
-        return [
-            path("<int:pk>/refresh/", for_staff(refresh), name="orders_mcpserver_refresh"),
-            path("<int:pk>/pick/", for_staff(pick), name="orders_mcpserver_pick"),
-            *super().get_urls(),
+        pages: list[Page] = [
+            ("<int:pk>/refresh/", refresh, "refresh"),
+            ("<int:pk>/pick/", pick, "pick"),
         ]
+        return [*page_urls(self, pages), *super().get_urls()]
 
     def get_fields(self, request: HttpRequest, obj: McpServer | None = None) -> list[str]:
         may_edit = obj is None or self.has_change_permission(request)
