@@ -10,6 +10,8 @@ from tickets.models import Message, Translation
 
 
 class Subject(Contact):
+    """The conversation or ticket that staff want help with."""
+
     @property
     def messages(self) -> QuerySet[Message]:
         return self.conversation.messages.all() if self.conversation else Message.objects.none()

@@ -31,7 +31,7 @@ class SignIn:
 
 
 def demo_sign_in(request: HttpRequest) -> SignIn:
-    """It asks for no proof, so it offers only the demo's own customers."""
+    """Signs a visitor in without proof, and therefore only as one of the demo's customers."""
     emails = [f"{who}@demo.example" for who in CUSTOMERS]  # not the many in the demo's history
     customers = list(Customer.objects.filter(is_demo=True, email__in=emails).order_by("name"))
     customer = next((each for each in customers if each.email == request.GET.get("as")), None)

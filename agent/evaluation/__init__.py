@@ -1,1 +1,1 @@
-"""Plays scenario files against the agent, in a scratch database, and judges the results."""
+"""Tests the agent away from customers: scenario files, saved cases and the Try it page."""

@@ -15,7 +15,7 @@ from orders.models import Customer
 
 
 class Instructions(models.Model):
-    """One version of what the shop tells the model. Its id is its number."""
+    """One version of the shop's instructions to the model. Its id is the version number."""
 
     text = models.TextField(
         "instructions",
@@ -82,7 +82,7 @@ class Case(models.Model):
 
 
 class Replay(Job):
-    """Its claim is a lease, which the worker renews for as long as it lives."""
+    """The job of playing saved cases again. Its worker renews the claim while it works."""
 
     RETRY_MINUTES = (0.5, 0.5, 0.5)
     CANNOT_RESTART = "Start a new replay."

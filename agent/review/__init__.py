@@ -1,1 +1,1 @@
-"""Shows staff what the agent did: the review queue, traces, verdicts and the dashboard."""
+"""Shows staff what the agent did: the review queue, traces, the dashboard and open questions."""

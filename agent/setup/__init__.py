@@ -1,1 +1,1 @@
-"""The checklist that leads a new owner from an empty install to a live shop."""
+"""The checklist for a new owner, and the pages for the shop's basics, the model and mail."""

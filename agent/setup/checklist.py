@@ -1,4 +1,4 @@
-"""Tests the steps, and decides whether the checklist still leads the staff area."""
+"""Tests the checklist's steps, and decides whether it "leads": whether managers land on it."""
 
 from dataclasses import dataclass
 

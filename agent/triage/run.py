@@ -74,7 +74,7 @@ class Triage:
 
 
 def deciders(run: Run, model: ModelDecider | None) -> Triage:
-    """No tokens are spent on a ticket that is settled, or while the agent is off."""
+    """Builds triage's deciders, with no model if the ticket is resolved or the agent is off."""
     assert run.ticket
     is_off = DeskSettings.current().agent == DeskSettings.Mode.OFF
     if is_off or run.ticket.status == Ticket.Status.RESOLVED:
