@@ -143,7 +143,7 @@ MIDDLEWARE = [
     "django.middleware.gzip.GZipMiddleware",  # above WhiteNoise, to compress static files too
     "django.middleware.common.CommonMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "config.lib.shop_time.middleware",
+    "config.lib.shop_time.ShopTimeMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",

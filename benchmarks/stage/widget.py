@@ -18,6 +18,7 @@ POLLING = (ROOT / "static/chat/polling.js").read_text()
 BUSY, BUSY_MOST, LEAST, MOST, WITH_STAFF = (
     int(each) / 1000 for each in re.findall(r"(?:least|most|withStaff): ([\d_]+)", POLLING)
 )
+FIRST = int(re.search(r"FIRST_MS = (\d+)", POLLING)[1]) / 1000
 MESSAGE = re.compile(r'class="message (\w+)[^>]*data-client-id="([^"]*)"')
 CURSOR = re.compile(r'name="after" value="(\d+)"')
 FIRST_ADDRESS = ipaddress.ip_address("198.18.0.0")  # set aside for benchmarks; only ever a header
@@ -60,6 +61,7 @@ class Chat:
         return client_id
 
     async def wait_for_answer(self, client_id: str) -> None:
+        await asyncio.sleep(FIRST)
         await self.poll()
         while ("customer", client_id) not in self.log or self.log[-1][0] == "customer":
             await asyncio.sleep(self.pause())

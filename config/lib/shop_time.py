@@ -6,7 +6,6 @@ from typing import Any
 
 from django.core.management import BaseCommand
 from django.http import HttpRequest, HttpResponse
-from django.urls import Resolver404, resolve
 from django.utils import timezone
 
 from config.lib.site_settings import SiteSettings, Variable
@@ -33,21 +32,17 @@ def shop_time_exempt(view: View) -> View:
     return view
 
 
-def middleware(get_response: View) -> View:
-    def respond(request: HttpRequest) -> HttpResponse:
-        if _is_exempt(request):
-            return get_response(request)
-        with shop_time():
-            return get_response(request)
+class ShopTimeMiddleware:
+    def __init__(self, get_response: View) -> None:
+        self.get_response = get_response
 
-    return respond
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        with timezone.override(None):  # which undoes `process_view` afterwards
+            return self.get_response(request)
 
-
-def _is_exempt(request: HttpRequest) -> bool:
-    try:
-        return resolve(request.path_info).func in _exempt_views
-    except Resolver404:
-        return True
+    def process_view(self, request: HttpRequest, view: View, *arguments: object) -> None:
+        if view not in _exempt_views:
+            timezone.activate(zone_name())
 
 
 class ShopCommand(BaseCommand):

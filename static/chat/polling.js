@@ -2,6 +2,7 @@
 
 import { byId, complain, headers, session, words } from "./session.js";
 
+const FIRST_MS = 150;
 const BUSY_MS = { least: 200, most: 1000 };
 const IDLE_MS = { least: 1500, most: 15_000, withStaff: 4000 };
 const FAILURES_UNTIL_NOTICE = 3;
@@ -15,6 +16,11 @@ let timer;
 export function poll() {
   clearTimeout(timer);
   if (session.begun && !document.hidden) htmx.trigger(poller, "poll");
+}
+
+// By then a playbook has answered, or the first steps are stored, so one poll fetches it all.
+export function pollSoon() {
+  setTimeout(poll, FIRST_MS);
 }
 
 function pause() {

@@ -1,6 +1,6 @@
 // Sends the visitor's messages, photos and ratings. Each arrives once, however often it is tried.
 
-import { poll } from "./polling.js";
+import { poll, pollSoon } from "./polling.js";
 import { byId, complain, post, remember, session, words } from "./session.js";
 import { follow } from "./transcript.js";
 
@@ -57,6 +57,7 @@ async function deliver(item) {
   byId("uploading").hidden = !fields.photo;
   try {
     const response = await post(path, { ...fields, client_id, model_decides: byId("model-decides")?.checked });
+    if (response.ok && item.isTyped) return pollSoon(); // its bubble waits until the log has it
     if (response.ok) arrived(item);
     else if (REFUSALS.includes(response.status)) failed(item, await response.text());
     else if (response.status === 403) failed(item, words("expired"));
@@ -89,7 +90,7 @@ function arrived(item) {
   follow();
 }
 
-// A message whose answer was lost shows up in the log all the same.
+// The log takes over from a waiting bubble, even if the answer to its send was lost.
 byId("poller").addEventListener("htmx:afterRequest", () => {
   for (const item of unconfirmed) {
     if (document.querySelector(`[data-client-id="${item.client_id}"]`)) arrived(item);

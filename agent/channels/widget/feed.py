@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -61,10 +61,19 @@ class Feed:
         return self.conversation.tickets.unresolved().exists()
 
 
-class LastRun(NamedTuple):
+class RecentRun(NamedTuple):
     pk: UUID
     outcome: str
     replied_at: int | None  # the reply's sequence number
+    model: str
+    article: int | None
+    change: UUID | None
+
+    @property
+    def wrote_markdown(self) -> bool:
+        """Only a model's reply and an article are Markdown. Other replies may hold typed text."""
+        is_about_change = self.change or self.outcome == Outcome.AWAITING_CONFIRMATION
+        return bool(self.model or self.article) and not is_about_change
 
 
 def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
@@ -78,11 +87,12 @@ def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     if rows and len(commits) == updates and all(row.action for row in rows):
         return Feed(conversation, entries, trace, working=True)  # so no message is new
 
-    run = None if conversation.owner_id else _last_run(conversation)
-    visible = conversation.messages.filter(new)
+    runs = _recent_runs(conversation, after)
+    run = runs[0] if runs and not conversation.owner_id else None
+    visible = Message.objects.filter(new, conversation=conversation)
     # A guest may have typed someone else's address.
     messages = list(visible if conversation.customer_id else visible.filter(mail_in=None))
-    entries += _message_entries(messages)
+    entries += _message_entries(messages, {r.replied_at for r in runs if r.wrote_markdown})
     answered = run is not None and run.outcome == Outcome.ANSWERED and not conversation.needs_person
     return Feed(
         conversation,
@@ -96,30 +106,35 @@ def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     )
 
 
-def _message_entries(messages: list[Message]) -> Iterator[MessageEntry]:
+def _message_entries(
+    messages: list[Message], in_markdown: set[int | None]
+) -> Iterator[MessageEntry]:
     prefetch_related_objects([message for message in messages if message.is_aside], "photos")
     prefetch_related_objects(
         [message for message in messages if message.staff_id], "staff", "attachments"
     )
-    markdown = cache(lambda: _markdown(frozenset(WidgetSettings.current().link_hosts)))
-    in_markdown = _in_markdown(messages)
+    replies = (each for each in messages if each.author != Message.Author.CUSTOMER)
+    may_link = any("http" in each.plain_text.lower() for each in replies)
+    markdown = _markdown(frozenset(WidgetSettings.current().link_hosts if may_link else ()))
     for message in messages:
-        html, is_markdown = escape(message.text), message.pk in in_markdown
+        html, is_markdown = escape(message.text), message.sequence in in_markdown
         if is_markdown or message.author == Message.Author.STAFF or _is_notice(message):
-            html = markdown().html(message.text) if is_markdown else markdown().plain(message.text)
+            html = markdown.html(message.text) if is_markdown else markdown.plain(message.text)
         elif message.author == Message.Author.AGENT and "\nhttp" in message.text:
-            html = markdown().lone_links(message.text)
+            html = markdown.lone_links(message.text)
         photos = list(message.photos.all()) if message.is_aside else []
-        receipts = [markdown().plain(r) if "://" in r else escape(r) for r in message.receipts]
+        receipts = [markdown.plain(each) for each in message.receipts]
         yield MessageEntry(message.sequence, message, html, is_markdown, photos, receipts)
 
 
-_markdown = lru_cache(maxsize=1)(SafeMarkdown)
+_markdown = lru_cache(maxsize=2)(SafeMarkdown)
 
 
-def _last_run(conversation: Conversation) -> LastRun | None:
-    runs = conversation.runs.order_by("sequence").values_list("pk", "outcome", "reply__sequence")
-    return LastRun(*last) if (last := runs.last()) else None
+def _recent_runs(conversation: Conversation, after: int) -> list[RecentRun]:
+    """Return the runs that may have a new reply, and the latest in any case, newest first."""
+    newest = Run.objects.filter(conversation=conversation).order_by("-sequence", "-created_at")
+    rows = newest.values_list("pk", "outcome", "reply__sequence", "model", "article", "change")
+    return [*map(RecentRun._make, rows[: max(conversation.sequence - after, 0) + 1])]
 
 
 def _progress(rows: Iterable[tuple[int, str, str, Any, Any]]) -> Iterator[ProgressEntry]:
@@ -133,19 +148,6 @@ def _progress(rows: Iterable[tuple[int, str, str, Any, Any]]) -> Iterator[Progre
             yield ProgressEntry(sequence, text)
 
 
-def _in_markdown(messages: list[Message]) -> set[int]:
-    """Only a model's reply and an article are Markdown. Other messages may hold typed text."""
-    replies = [message.pk for message in messages if message.author == Message.Author.AGENT]
-    if not replies:
-        return set()
-    runs = Run.objects.filter(reply__in=replies, change=None).order_by()
-    return {
-        reply
-        for reply, outcome, *source in runs.values_list("reply", "outcome", "model", "article")
-        if any(source) and outcome != Outcome.AWAITING_CONFIRMATION
-    }
-
-
 def _is_notice(message: Message) -> bool:
     return message.author == Message.Author.AGENT and message.is_aside
 
@@ -155,12 +157,12 @@ def _staff_spoke_last(conversation: Conversation, new: list[Message]) -> bool:
     return bool(last and last.staff_id) and not conversation.needs_person
 
 
-def _is_working(run: LastRun, shown_up_to: int) -> bool:
+def _is_working(run: RecentRun, shown_up_to: int) -> bool:
     """A run that replied after this feed was cut off counts as working, so the page polls again."""
     return run.outcome == Outcome.RUNNING or (run.replied_at or 0) > shown_up_to
 
 
-def _asks_for_code(run: LastRun) -> bool:
+def _asks_for_code(run: RecentRun) -> bool:
     if not run.replied_at or run.outcome == Outcome.ANSWERED:
         return False
     waiting = (Step.objects.filter(run=run.pk).latest("index").reply or {}).get("waiting")

@@ -5,11 +5,18 @@ from uuid import UUID
 from django.db.models import Q
 from django.http import FileResponse, HttpRequest
 from django.shortcuts import get_object_or_404
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from agent.channels.widget.sessions import Visitor, has_lapsed
 from tickets.conversations import attachments
-from tickets.models import Attachment
+from tickets.models import Attachment, Photo
+
+
+@require_safe
+@never_cache
+def photo(request: HttpRequest, photo_id: UUID) -> FileResponse:
+    return FileResponse(get_object_or_404(Photo, _may_fetch(request), pk=photo_id).file.open())
 
 
 @require_safe
@@ -22,5 +29,7 @@ def _may_fetch(request: HttpRequest) -> Q:
     """Match the files of the visitor's own conversation or, for staff, of any."""
     if request.user.is_staff and request.user.has_perm("tickets.view_conversation"):
         return Q()
-    own = Visitor.of(request).peek()
-    return Q(pk__in=[]) if has_lapsed(own) else Q(message__conversation=own)
+    visitor = Visitor.of(request)
+    if has_lapsed(visitor.chat_status()):
+        return Q(pk__in=[])
+    return Q(message__conversation=visitor.conversation_id)

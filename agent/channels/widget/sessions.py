@@ -7,8 +7,8 @@ which names the conversation.
 import logging
 import uuid
 from dataclasses import dataclass
-from datetime import timedelta
-from typing import Self
+from datetime import datetime, timedelta
+from typing import NamedTuple, Self
 
 import jwt
 from django.conf import settings
@@ -30,6 +30,14 @@ RESUMED_WITHIN = timedelta(days=1)
 log = logging.getLogger(__name__)
 
 
+class ChatStatus(NamedTuple):
+    """The three fields of a conversation that an idle poll needs."""
+
+    sequence: int = 0
+    unanswered_since: datetime | None = None
+    verified_until: datetime | None = None
+
+
 @dataclass(frozen=True)
 class Visitor:
     """The holder of a visitor token. Their conversation is not stored until they write."""
@@ -41,10 +49,9 @@ class Visitor:
     def token(self) -> str:
         return signing.dumps([str(self.conversation_id), self.customer_id], salt=_salt())
 
-    def peek(self) -> Conversation | None:
-        """Read only what an idle poll needs of their conversation, if they have one."""
-        slim = Conversation.objects.only("sequence", "verified_until", "unanswered_since")
-        return next(iter(slim.filter(pk=self.conversation_id)), None)
+    def chat_status(self) -> ChatStatus:
+        rows = Conversation.objects.filter(pk=self.conversation_id).values_list(*ChatStatus._fields)
+        return ChatStatus(*next(iter(rows), ()))
 
     @property
     def was_erased(self) -> bool:
@@ -69,9 +76,9 @@ class Visitor:
         return cls(uuid.UUID(conversation_id), customer_id)
 
 
-def has_lapsed(conversation: Conversation | None) -> bool:
+def has_lapsed(conversation: Conversation | ChatStatus) -> bool:
     """Whether an emailed code verified the conversation, and that has expired."""
-    until = conversation.verified_until if conversation else None
+    until = conversation.verified_until
     return until is not None and until < timezone.now()
 
 
@@ -97,7 +104,7 @@ def open_session(known: Visitor | None, login: str, *, resumes: bool = False) ->
     customer = customer_with_email(email) if email else None
     customer_id = customer.pk if customer else None
     same = known if known and known.customer_id == customer_id else None
-    same = None if same and (has_lapsed(same.peek()) or same.was_erased) else same
+    same = None if same and (has_lapsed(same.chat_status()) or same.was_erased) else same
     if same is None and resumes and customer_id:
         same = _latest_chat(customer_id)
     refused = _("We couldn't sign you in, so you are a guest here. Reloading the page may help.")

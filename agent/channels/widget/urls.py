@@ -14,6 +14,6 @@ urlpatterns = [
     path("chat/", pages.page, name="page"),
     path("chat/frame", pages.frame, name="frame"),
     path("chat/theme.css", pages.theme, name="theme"),
-    path("chat/photos/<uuid:photo_id>", views.photo, name="photo"),
+    path("chat/photos/<uuid:photo_id>", files.photo, name="photo"),
     path("chat/attachments/<uuid:attachment_id>", files.attachment, name="attachment"),
 ]

@@ -1,16 +1,15 @@
 """The endpoints that an open chat page posts to and polls."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import asdict
-from uuid import UUID
 
 from django.conf import settings
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.utils import translation
 from django.utils.translation import gettext as _
-from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
@@ -24,7 +23,7 @@ from config.lib.client_address import client_address
 from config.lib.shop_time import shop_time, shop_time_exempt
 from tickets.conversations.services import BadMessage
 from tickets.mail.outgoing import cancel_seen
-from tickets.models import Conversation, Photo
+from tickets.models import Conversation
 
 REFUSALS: dict[type[BadMessage], int] = {StaleButton: 409, LimitReached: 429}
 NO_STORE = {"Cache-Control": "no-store"}
@@ -47,6 +46,7 @@ def from_visitor(accept: Callable[[HttpRequest, Sender], None]) -> Callable[...,
     return view
 
 
+@shop_time_exempt
 @csrf_exempt  # it reads no cookie
 @require_POST
 @in_visitors_language
@@ -85,34 +85,25 @@ def poll(request: HttpRequest) -> HttpResponse:
         return HttpResponse(status=204, headers=NO_STORE)
     conversation = get_object_or_404(Conversation, pk=visitor.conversation_id)
     cancel_seen(conversation)
-    with shop_time(), translation.override(chosen_language(request, conversation.language)):
-        news = feed(
-            conversation, after, with_trace=settings.DESKHAND_DEMO and "trace" in request.GET
-        )
+    with_trace = settings.DESKHAND_DEMO and "trace" in request.GET
+    with (
+        shop_time() if with_trace else nullcontext(),  # a message's dates are text already
+        translation.override(chosen_language(request, conversation.language)),
+    ):
+        news = feed(conversation, after, with_trace=with_trace)
         return HttpResponse(render_to_string("chat/feed.html", {"feed": news}), headers=NO_STORE)
-
-
-@require_safe
-@never_cache
-def photo(request: HttpRequest, photo_id: UUID) -> FileResponse:
-    visible = Photo.objects.all()
-    if not (request.user.is_staff and request.user.has_perm("tickets.view_conversation")):
-        own = Visitor.of(request).peek()
-        visible = visible.none() if has_lapsed(own) else visible.filter(message__conversation=own)
-    return FileResponse(get_object_or_404(visible, pk=photo_id).file.open())
 
 
 def _has_news(visitor: Visitor, after: int) -> bool:
     """Most polls end after this one query. A customer who has waited long gets the watchdog too."""
-    own = visitor.peek()
-    if own is None or has_lapsed(own):
+    status = visitor.chat_status()
+    if has_lapsed(status):
         return False
-    is_overdue = own.unanswered_since is not None and own.unanswered_since < watchdog.cutoff()
-    if is_overdue:
+    if status.unanswered_since and status.unanswered_since < watchdog.cutoff():
         with shop_time():
-            if watchdog.rescue(conversation=own.pk):
+            if watchdog.rescue(conversation=visitor.conversation_id):
                 return True
-    return own.sequence > after
+    return status.sequence > after
 
 
 def sequence_in(text: str) -> int:
