@@ -37,6 +37,18 @@ def test_a_pool_full_of_dead_connections_serves_the_next_query(drop_connections)
     assert not runs.unheld().exists()
 
 
+def test_connections_are_tested_once_a_second_while_the_server_is_silent(admin, monkeypatch):
+    tests = []
+    monkeypatch.setattr(connection, "is_usable", lambda: tests.append(None) or True)
+    for seconds, expected in [(3600, 0), (0, 3)]:
+        monkeypatch.setattr("config.apps._tested_at", time.monotonic())
+        monkeypatch.setattr("config.apps.TEST_SECONDS", seconds)
+        for _request in range(3):
+            connection.close()
+            connection.ensure_connection()
+        assert len(tests) == expected
+
+
 def test_a_query_that_waits_out_an_outage_is_served(admin, drop_connections):
     allow = f"ALTER DATABASE {connection.settings_dict['NAME']} ALLOW_CONNECTIONS "
     with ThreadPoolExecutor() as later:
