@@ -65,8 +65,10 @@ def placeholder_ticket(conversation: Conversation) -> Ticket | None:
 
 def join_delivery_tickets(locked: Conversation, numbers: list[str]) -> None:
     """Link the conversation to these orders' open delivery tickets."""
-    deliveries = Ticket.objects.unresolved().filter(Ticket.about(category=Ticket.Category.DELIVERY))
-    for ticket in deliveries.filter(order__key__in=[*map(order_key, numbers)]).order_by("pk"):
+    theirs = Ticket.objects.unresolved().filter(order__key__in=[*map(order_key, numbers)])
+    if not theirs.exists():  # as for most orders
+        return
+    for ticket in theirs.filter(Ticket.about(category=Ticket.Category.DELIVERY)).order_by("pk"):
         if not ticket.conversations.contains(locked):
             standing = _lock_standing(ticket)
             standing.conversations.add(locked)

@@ -12,7 +12,6 @@ from agent.core.steps import LOOK_AHEAD, Action, DecidedBy, Decision, Kind, Repl
 from agent.deciders.look_ahead import look_ahead
 from agent.deciders.model.claim_check import check_claims
 from agent.deciders.model.decider import ModelDecider
-from agent.deciders.model.prompt import shops_instructions
 from agent.deciders.playbooks.needs import Act, must_act
 from agent.deciders.playbooks.plan import Plan
 
@@ -69,8 +68,7 @@ class DeciderChain:
         faults += _premature_reply_faults(self._plan(state), self.model.is_small)
         if faults or not has_judge or not text.strip():
             return Verdict(faults)
-        shops = shops_instructions(state)
-        rules = shops.text if shops else ""
+        rules = self.model.instructions.text if self.model.instructions else ""
         return check_claims(self.model.model, self.model.deadline, text, state, self.today, rules)
 
     def _reworded_by_model(self, by_code: Decision, plan: Plan) -> Decision:

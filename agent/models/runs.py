@@ -155,15 +155,15 @@ class Run(models.Model):
         """Flag the answer that made the customer write again, here or about the same order."""
         if self.message_id is None or state.goal.route == Intent.THANKS.route:
             return
-        replied = Run.objects.exclude(reply=None).exclude(route=Intent.THANKS.route).only("outcome")
-        earlier = None
+        replied = Run.objects.filter(~models.Q(route=Intent.THANKS.route), reply__isnull=False)
+        keys, earlier = replied.values_list("pk", flat=True), None
         if self.sequence > 1:
-            earlier = replied.filter(conversation=self.conversation_id).order_by("sequence").last()
+            earlier = keys.filter(conversation=self.conversation_id).order_by("-sequence").first()
         if not earlier and (order := first_order_key(state)):
             lately = (self.clock - COMES_BACK_WITHIN, self.clock)
-            earlier = replied.filter(order_key=order, clock__range=lately).order_by("clock").last()
-        if earlier and earlier.outcome == Outcome.ANSWERED:
-            Run.objects.filter(pk=earlier.pk).update(wrote_again=True)
+            earlier = keys.filter(order_key=order, clock__range=lately).order_by("-clock").first()
+        if earlier:
+            Run.objects.filter(pk=earlier, outcome=Outcome.ANSWERED).update(wrote_again=True)
 
 
 class Step(models.Model):

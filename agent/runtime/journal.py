@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -32,12 +32,12 @@ class Journal:
         self._deferred: list[State] = []  # the state after each step that is not stored yet
 
     @contextmanager
-    def fenced(self) -> Iterator[None]:
+    def fenced(self, *, only_look_ups: bool = False) -> Iterator[None]:
         """A step's transaction. `append` checks the lease, and rolls all back if that is lost.
 
-        Settings are read afresh in it, so a write obeys the policy as it stands at that moment.
+        A write or a reply reads the settings afresh, to obey them as they stand at that moment.
         """
-        with transaction.atomic(), cached_settings():
+        with transaction.atomic(), nullcontext() if only_look_ups else cached_settings():
             if self.may_go_on():
                 yield
                 return
@@ -89,7 +89,7 @@ class Journal:
 
     def _store_deferred(self) -> None:
         if self._deferred:
-            with self.fenced():
+            with self.fenced(only_look_ups=True):
                 self.append(self._deferred.pop())
 
     def _renew(self, **fields: object) -> None:

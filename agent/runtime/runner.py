@@ -62,7 +62,7 @@ def work(run_id: UUID | str, stop: Stop | None = None) -> None:
             if client and not budget.allows_model(run):
                 client, run.playbooks = None, True  # playbooks go on, and the rest goes to staff
             started, state = time.monotonic(), _initial_state(run, client, stop)
-            loop = _build_loop(run, state.goal, client, stop, started)
+            loop = _build_loop(run, state, client, stop, started)
             with translation.override(state.goal.language):
                 state = loop.run(state)
         log.info("Finished in %d steps, with %d tokens.", len(state.steps), state.tokens)
@@ -81,9 +81,9 @@ def work(run_id: UUID | str, stop: Stop | None = None) -> None:
 
 
 def _build_loop(
-    run: Run, goal: Goal, client: Model | None, stop: Stop | None, started: float
+    run: Run, state: State, client: Model | None, stop: Stop | None, started: float
 ) -> Loop:
-    kind = RUN_KINDS[run.toolset]
+    kind, goal = RUN_KINDS[run.toolset], state.goal
     limits = Limits(
         settings.DESKHAND_MAX_STEPS,
         settings.DESKHAND_MAX_TOKENS,
@@ -100,7 +100,7 @@ def _build_loop(
             heartbeat=journal.keep_waiting,
             heartbeat_seconds=journal.renewal_seconds,
         )
-        model = ModelDecider(client, tools, timezone.localdate(run.clock), deadline)
+        model = ModelDecider(client, tools, timezone.localdate(run.clock), deadline, state)
     deciders = kind.deciders(run, model)
     return Loop(
         decider=deciders,

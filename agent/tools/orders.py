@@ -222,10 +222,11 @@ def track_shipping(context: Context, tracking_number: OwnShipment) -> Observatio
     verdict = judge_parcel(shipment, last_scan, ShopPolicy.current(), context.now)
     if order.status == OrderStatus.DELIVERED and _shop_knows_better(order, verdict, last_scan):
         verdict = Verdict(ShipmentStatus.DELIVERED)
+    seen = context.state.order(order.number)
     parcel = ParcelFact(
         tracking_number=shipment.tracking_number,
         order=order.number,
-        parcels_in_order=order.shipments.exclude(key="").count(),
+        parcels_in_order=len(seen.tracking_numbers if seen else order.shipments.exclude(key="")),
         items=_packed(contents(shipment, list(order.items.all()))) if shipment.items else (),
         carrier=shipment.carrier,
         status=verdict.status,

@@ -20,14 +20,14 @@ def interrupt(monkeypatch):
         arranged.append(pending)
 
         @contextmanager
-        def interrupted(journal):
+        def interrupted(journal, **options):
             def reach(here):
                 if pending and (here, index) == (moment, step):
                     pending.pop()()
 
             index = journal.run.steps.count()
             reach("before")
-            with fenced(journal):
+            with fenced(journal, **options):
                 yield
                 reach("inside")
             reach("after")

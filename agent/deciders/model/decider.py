@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import partial
+from functools import cached_property, partial
 
 from agent.core.facts import Passage, Passages, TicketFact
 from agent.core.goal import CHANGES, Intent, Question
@@ -33,6 +33,7 @@ from agent.deciders.model.prompt import (
     history,
     prompt_file,
     quoted,
+    shops_instructions,
     the_procedures,
     version_and_instructions,
 )
@@ -40,6 +41,7 @@ from agent.deciders.model.protocols import PROTOCOLS
 from agent.deciders.model.protocols.text import SOLE_PARAMETER
 from agent.deciders.playbooks.needs import Say, Unsettled, must_act
 from agent.deciders.playbooks.plan import Plan
+from agent.models import Instructions
 from agent.search import content_words
 from agent.tools.dispatcher import Dispatcher, Offer
 from agent.tools.tool import Tool
@@ -69,13 +71,18 @@ class ModelDecider:
     dispatcher: Dispatcher
     today: date
     deadline: Deadline
+    begun_as: State  # the run, when this worker took it
+
+    @cached_property
+    def instructions(self) -> Instructions | None:
+        return shops_instructions(self.begun_as)
 
     @property
     def is_small(self) -> bool:
         return self.model.is_small
 
     def decide(self, plan: Plan, *, is_rewording: bool = False) -> Decision:
-        version, shops_own = version_and_instructions(plan.state)
+        version, shops_own = version_and_instructions(self.instructions)
         prompt = self._small_prompt(plan) if self.is_small else self._prompt(plan, is_rewording)
         reply = partial(_build_reply, plan, is_rewording=is_rewording)
         prompt = replace(prompt, shops_own=shops_own, procedures=the_procedures(plan.state))

@@ -174,9 +174,8 @@ def quoted(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def version_and_instructions(state: State) -> tuple[str, str]:
+def version_and_instructions(shops: Instructions | None) -> tuple[str, str]:
     """Returns the prompt's version, such as `3fa9c1 + shop v4`, and the shop's instructions."""
-    shops = shops_instructions(state)
     if shops is None or not shops.text:
         return our_revision(), ""
     return (
