@@ -11,7 +11,7 @@ from django.db import transaction
 from django.http import HttpRequest
 from django.urls import reverse
 
-from config.lib.http import is_public
+from config.lib.hosts import is_public
 from tickets.models import WidgetSettings
 from tickets.models.widget import ORIGIN, as_browsers_send
 
