@@ -42,10 +42,14 @@ def main() -> None:
     parser.add_argument(
         "--clock", type=datetime.fromisoformat, help="when the shop's files were made"
     )
+    parser.add_argument("--langgraph", action="store_true", help="count its calls beside ours")
     Endpoint.add_arguments(parser, required=False)
     options = parser.parse_args()
     if options.at_once < 1:
         parser.error("--at-once must be at least 1")
+
+    if options.langgraph and options.customer:
+        parser.error("--langgraph needs the scripted lines, so it does not go with --customer")
 
     django.setup()
     from agent.evaluation.scratch import scratch_process
@@ -55,7 +59,8 @@ def main() -> None:
         if options.benchmark == "shop":
             customer = Endpoint.of(options) if options.customer else None
             arguments = (options.out, options.at_once, options.only, customer, options.policy)
-            lines = process.call(shop.measure, options.path, *arguments, options.clock)
+            arguments += (options.clock, options.langgraph)
+            lines = process.call(shop.measure, options.path, *arguments)
         else:
             measure = openings.measure if options.benchmark == "openings" else confirmations.measure
             lines = process.call(measure, rows_of(options.path, options.half), options.misses)

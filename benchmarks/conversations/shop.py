@@ -39,6 +39,7 @@ def measure(
     endpoint: Endpoint | None,
     policy: Path | None,
     clock: datetime | None = None,
+    with_langgraph: bool = False,
 ) -> list[str]:
     lines = (folder / "conversations.jsonl").read_text(encoding="utf-8").splitlines()
     scripts = [each for each in map(json.loads, lines) if not only or each["id"] in only]
@@ -54,7 +55,7 @@ def measure(
         played[index] = result
         out.write_text("\n\n".join(map(_transcript, scripts, played)), encoding="utf-8")
     calls = [count for each in played for count in each.calls]
-    return [
+    report = [
         f"{len(played)} conversations, {len(calls)} turns, {sum(map(bool, calls))} with the model",
         f"Model calls in the median turn: {statistics.median(calls or [0]):g}",
         f"In the median turn with the model: {statistics.median([*filter(None, calls)] or [0]):g}",
@@ -62,6 +63,11 @@ def measure(
         f"Replies that the check rejected: {sum(each.rejected for each in played)}",
         f"Conversations with an error: {sum(bool(each.errors) for each in played)}",
     ]
+    if with_langgraph:
+        from benchmarks.conversations.calls import beside_langgraph  # it needs the peers extra
+
+        report += beside_langgraph(scripts, played, at_once)
+    return report
 
 
 def play(script: dict[str, Any], endpoint: Endpoint | None) -> Played:
