@@ -12,13 +12,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
+from orders.changes.kinds.base import LEAVES_WORK
 from orders.models import Customer, Event, Order, OrderChange, ShopPolicy
 from orders.records import OrderRecord
 from orders.statuses import ChangeStatus, Progress, Rule
 from orders.webhooks import announce_change
 
 PROPOSAL_LIFE = timedelta(minutes=30)
-LEAVES_WORK = (ChangeStatus.DONE, ChangeStatus.TO_MAKE)
 
 
 def forbidden_by(change: OrderChange, policy: ShopPolicy, now: datetime) -> Rule | None:

@@ -20,6 +20,7 @@ from orders.records import OrderRecord
 from orders.statuses import ChangeStatus, OrderStatus, Progress, Rule
 from orders.stores.platform import Platform, Refused
 
+LEAVES_WORK = (ChangeStatus.DONE, ChangeStatus.TO_MAKE)
 # An order that has not shipped may not be paid for yet.
 REFUND_IF_PAID = _("If you have paid, our team will refund %(amount)s.")
 
@@ -108,7 +109,7 @@ class ChangeKind(ABC):
         return f"{self.label_for(change)} of order {change.its_order.number}"
 
     def describe(self, change: OrderChange) -> list[str]:
-        """Returns the change's details and amounts for staff, or "" for each that it lacks."""
+        """Returns the change's details and amounts for staff. Empty texts are left out."""
         return state_amounts(change, {"Amount": change.amount})
 
     def task_for(self, change: OrderChange, policy: ShopPolicy) -> str:
@@ -205,7 +206,7 @@ class ChangeKind(ABC):
 
     def needs_follow_up(self, change: OrderChange, *, has_task: bool) -> bool:
         """Returns whether the result of sending the change opens its task, or reopens it."""
-        return change.status in (ChangeStatus.DONE, ChangeStatus.TO_MAKE)
+        return change.status in LEAVES_WORK
 
     def outcome(self, change: OrderChange) -> str:
         """Returns a word such as "refunded" once the change's task can be resolved, or else ""."""
