@@ -44,9 +44,11 @@ def _still_owed(change: OrderChange) -> str:
     due, collected = kind.refund_due(change), kind.to_collect(change)
     if due != 0 and change.progress != Progress.REFUNDED:
         amount = "any difference in price" if due is None else change.money(due)
+        if change.its_order.total is None:
+            return f"If it was paid for, see that its refund includes {amount} for this change."
         return f"If it was paid for, see that they get {amount} back on top of its present total."
     # A cancellation that was agreed here asks for the new total, which includes what they paid.
-    agreed = change.its_order.changes.filter(status=ChangeStatus.DONE)
+    agreed = change.its_order.changes.filter(status=ChangeStatus.DONE).exclude(amount=None)
     if collected and not any(each.its_kind.ends_order for each in agreed):
         return f"Check that they get back the {change.money(collected)} that they paid for this."
     return ""

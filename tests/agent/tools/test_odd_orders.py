@@ -128,6 +128,9 @@ def test_amounts_are_still_said_to_be_before_tax_once_it_is_unknown():
     assert progress.largest_refund(agreed().get()) == 19
     assert "That is before tax." in talk(f"{START} | Change the quantity | Quantity: 1")["reply"]
     assert "$" not in talk("Cancel order 900")["reply"]
+    talk("Cancel order 900 | yes")
+    approvals.decide(agreed(kind="cancellation").get(), hire("sam"), approved=True)
+    assert "its refund includes 10.00 USD" in approvals.ticket_of(agreed(kind="edit").get()).issue
 
 
 def test_an_extra_unit_has_no_price_once_the_tax_in_its_line_is_unknown():
