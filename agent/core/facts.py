@@ -1,5 +1,6 @@
 """The typed results of tools. Cards, receipts and replies are built only from these facts."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -174,6 +175,11 @@ class VariantFact:
     price: Decimal | None = None
     availability: Literal["in_stock", "sold_out", "unknown"] = "unknown"
 
+    @property
+    def label(self) -> str:
+        """Its options, such as "White / M"."""
+        return " / ".join(self.options.values())
+
 
 @dataclass(frozen=True, kw_only=True)
 class LeftOut:
@@ -204,13 +210,11 @@ class ProductFact:
         return (prices[0], prices[-1]) if prices[1:] else tuple(prices)
 
     @property
-    def stock_counts(self) -> dict[str, int]:
-        """The number of variants of each availability, with those that are left out."""
-        rest, listed = self.left_out or LeftOut(), [each.availability for each in self.variants]
-        counts = {"in_stock": rest.in_stock, "sold_out": rest.sold_out, "unknown": rest.unknown}
-        return {
-            name: count + sum(each == name for each in listed) for name, count in counts.items()
-        }
+    def stock_counts(self) -> Counter[str]:
+        """The number of variants of each availability that occurs, with those left out."""
+        rest = self.left_out or LeftOut()
+        counts = Counter(in_stock=rest.in_stock, sold_out=rest.sold_out, unknown=rest.unknown)
+        return counts + Counter(each.availability for each in self.variants)
 
 
 @dataclass(frozen=True, kw_only=True)

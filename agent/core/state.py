@@ -107,14 +107,21 @@ class State:
 
     # What was done
 
+    @cached_property
+    def results(self) -> list[tuple[Action, Observation]]:
+        """Each action that was taken, with its observation."""
+        return [(s.action, s.observation) for s in self.steps if s.action and s.observation]
+
+    def results_from(self, tool: str) -> list[Observation]:
+        return [result for action, result in self.results if action.tool == tool]
+
     def result_of(self, action: Action) -> Observation | None:
         """Returns the action's result. An error does not count, so the action may be retried."""
         results = [
-            step.observation
-            for step in self.steps
-            if step.action and step.action.key == action.key
-            if step.observation and step.observation.kind is not Kind.ERROR
-            if not (isinstance(step.observation.fact, IdentityNeeded) and self.facts(Principal))
+            result
+            for taken, result in self.results
+            if taken.key == action.key and result.kind is not Kind.ERROR
+            if not (isinstance(result.fact, IdentityNeeded) and self.facts(Principal))
         ]
         return next((r for r in results if r.conclusive), results[-1] if results else None)
 
@@ -140,8 +147,7 @@ class State:
     @property
     def actions_used(self) -> list[OfferedSkill]:
         """The shop's own actions that this run called."""
-        called = {step.action.tool for step in self.steps if step.action}
-        return [s for s in self.goal.offered if not s.is_procedure and s.name in called]
+        return [s for s in self.goal.offered if not s.is_procedure and self.results_from(s.name)]
 
     @property
     def changes(self) -> list[ChangeFact]:

@@ -27,7 +27,7 @@ class LanguageWords:
     letters: frozenset[str]
 
     def known(self, said: Words) -> set[str]:
-        return {word for start, end in self.all.spans(said) for word in said[start:end]}
+        return {said[place] for place in self.all.places(said)}
 
 
 def detect_language(text: str) -> str | None:

@@ -20,6 +20,11 @@ def codes() -> tuple[str, ...]:
     return tuple(sorted(found, key=lambda code: (code != DEFAULT, code)))
 
 
+def with_english(language: str) -> tuple[str, ...]:
+    """Returns the language's pack, if it has one, and the English one: people mix English in."""
+    return tuple(code for code in dict.fromkeys([language, DEFAULT]) if code in codes())
+
+
 @cache
 def pack_file(code: str, name: str) -> Mapping[str, Any]:
     """Returns the content of `<code>/<name>.toml`, or of the base pack's file of that name."""

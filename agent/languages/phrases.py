@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import product
 
-from agent.languages import DEFAULT, codes, pack_file, read_as, shared_file
+from agent.languages import codes, pack_file, read_as, shared_file, with_english
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # scripts with no spaces, where each character is a word
 # A letter of a script that has spaces. Ignoring case would match no more, and is slow to compile.
@@ -90,6 +90,10 @@ class Phrases:
     def found_in(self, said: Words) -> bool:
         return any(self.spans(said))
 
+    def places(self, said: Words) -> set[int]:
+        """Returns the place in `said` of each word that is part of a phrase."""
+        return {place for start, end in self.spans(said) for place in range(start, end)}
+
     def covers(self, said: Words) -> bool:
         """Returns whether `said` is exactly one of the phrases."""
         return self._length_at(said, 0) == len(said)
@@ -132,8 +136,7 @@ def listed(language: str, *names: str) -> tuple[str, ...]:
 
 
 def listings_of(language: str, name: str) -> list[str]:
-    packs = (code for code in dict.fromkeys([language, DEFAULT]) if code in codes())
-    return [pack_file(code, "dialogue").get(name, "") for code in packs]
+    return [pack_file(code, "dialogue").get(name, "") for code in with_english(language)]
 
 
 @cache
@@ -153,9 +156,14 @@ def says(text: str, language: str, *names: str) -> bool:
     return phrases(language, *names).found_in(words(text))
 
 
-def ordinal(said: Words, language: str) -> tuple[int, list[str]] | None:
+def words_without(text: str, language: str, *names: str) -> list[str]:
+    """Returns the text's words, without the phrases of these lists."""
+    return phrases(language, *names).removed_from(words(text))
+
+
+def ordinal(text: str, language: str) -> tuple[int, list[str]] | None:
     """Returns the index that a phrase such as "the second one" names, and that index's phrases."""
-    said = without_parcels(said, language)
+    said = words_without(text, language, "which_parcel")  # "the second box" chooses no order
     found = [
         (index, list(spelled_out(line)))
         for listing in listings_of(language, "ordinals")
@@ -163,11 +171,6 @@ def ordinal(said: Words, language: str) -> tuple[int, list[str]] | None:
         if _ordinal_phrases(line).found_in(said)
     ]
     return found[0] if len({index for index, _ in found}) == 1 else None
-
-
-def without_parcels(said: Words, language: str) -> Words:
-    """Leaves out phrases such as "the second box", which choose a parcel and not an order."""
-    return phrases(language, "which_parcel").removed_from(said)
 
 
 @cache

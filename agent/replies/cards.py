@@ -12,13 +12,11 @@ from agent.replies.formats import day, days, money
 from agent.replies.products import (
     STOCK,
     Selection,
-    listing,
+    option_lists,
     price_of,
     products_discussed,
     stock_lists,
-    variant_label,
 )
-from agent.search.product_words import option_values
 from orders.statuses import OrderStatus, ShipmentStatus, Trouble
 
 MOST_VARIANT_ROWS = 6
@@ -130,15 +128,14 @@ def _item_row(item: ItemFact) -> Row:
 def _product_card(selection: Selection) -> Card:
     """Lists a few variants one by one, and more by their options."""
     product = selection.narrowed if selection.narrowed.variants else selection.product
-    counts = {name: count for name, count in product.stock_counts.items() if count}
-    if sum(counts.values()) <= MOST_VARIANT_ROWS:
+    counts = product.stock_counts
+    has_few = counts.total() <= MOST_VARIANT_ROWS
+    if has_few:
         rows = [_variant_row(each, product) for each in product.variants if each.options]
     else:
-        more = ["…"] if product.left_out else []
-        values = option_values(product.variants)
-        rows = [Row(name, listing([*each, *more])) for name, each in values.items()]
+        rows = [Row(*each) for each in option_lists(product)]
         rows += [Row(*each) for each in stock_lists(product) if len(counts) > 1]
-    is_told = len(counts) != 1 or (bool(rows) and sum(counts.values()) <= MOST_VARIANT_ROWS)
+    is_told = len(counts) != 1 or (has_few and bool(rows))
     return Card(
         product.name,
         price_of(product),
@@ -154,7 +151,7 @@ def _variant_row(variant: VariantFact, product: ProductFact) -> Row:
     stock = str(STOCK[variant.availability])
     if variant.price is not None and len(product.price_range) > 1:
         stock = f"{money(variant.price, product.currency)} · {stock}"
-    label = variant_label(variant)
+    label = variant.label
     if label.isdecimal():  # "6" beside "In stock" reads as a count
         label = f"{next(iter(variant.options))} {label}"
     return Row(label, stock)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agent.core.check.figures import figures_of
-from agent.core.facts import OrderFact, ProductFact, ProductList, VariantFact
+from agent.core.facts import OrderFact, ProductFact, ProductList
 from agent.core.state import State
 from agent.replies.formats import money
 from agent.search.product_words import Topic, differences, option_values, read_about
@@ -43,29 +43,38 @@ class Selection:
         return f"{self.product.name} - {values}" if values else self.product.name
 
 
+def find_selection(label: str, products: Sequence[ProductFact], language: str) -> Selection | None:
+    """Returns the selection that has this label, if its product is one of these."""
+    # The label begins with the name, and the name of another product may begin it too.
+    named = [each for each in products if label.startswith(each.name)]
+    product = max(named, key=lambda each: len(each.name), default=None)
+    return Selection(product, read_about(product, label, language).options) if product else None
+
+
 def price_of(product: ProductFact) -> str:
     """Returns the price or the range of prices, or nothing if none is known."""
     return " – ".join(money(price, product.currency) for price in product.price_range)
 
 
-def variant_label(variant: VariantFact) -> str:
-    return " / ".join(variant.options.values()) or variant.sku
-
-
-def listing(labels: Sequence[str], most: int = MOST_LISTED) -> str:
+def _listing(labels: Sequence[str], most: int = MOST_LISTED) -> str:
     return ", ".join([*labels[:most], *(["…"] if labels[most:] else [])])
+
+
+def option_lists(product: ProductFact, most: int = MOST_LISTED) -> Iterator[tuple[str, str]]:
+    """Yields each option's name with its values."""
+    more = ["…"] if product.left_out else []
+    for name, values in option_values(product.variants).items():
+        yield name, _listing([*values, *more], most)
 
 
 def stock_lists(product: ProductFact) -> Iterator[tuple[str, str]]:
     """Yields each availability with its variants or, if they are many, with their share."""
     counts = product.stock_counts
     for name, count in counts.items():
-        labels = [variant_label(each) for each in product.variants if each.availability == name]
+        labels = [each.label or each.sku for each in product.variants if each.availability == name]
         is_short = len(labels) == count and len(", ".join(labels)) <= LONGEST_LIST
-        if count:
-            numbers = {"count": count, "total": sum(counts.values())}
-            share = _("%(count)s of %(total)s options") % numbers
-            yield str(STOCK[name]), ", ".join(labels) if is_short else share
+        share = _("%(count)s of %(total)s options") % {"count": count, "total": counts.total()}
+        yield str(STOCK[name]), ", ".join(labels) if is_short else share
 
 
 def product_answer(selection: Selection, topics: Collection[Topic]) -> str:
@@ -85,19 +94,15 @@ def product_answer(selection: Selection, topics: Collection[Topic]) -> str:
     elif Topic.DETAILS in topics:
         lines.append(_("I don't have a description of it."))
     if set(topics) != {Topic.PRICE}:
-        more = ["…"] if chosen.left_out else []
-        lines += [
-            f"{name}: {listing([*values, *more], 2 * MOST_LISTED)}"
-            for name, values in option_values(chosen.variants).items()
-            if name not in selection.options
-        ]
+        options = option_lists(chosen, 2 * MOST_LISTED)
+        lines += [f"{name}: {values}" for name, values in options if name not in selection.options]
     lines += _stock_lines(selection)
     return "\n".join(filter(None, [*lines, chosen.url]))
 
 
 def _stock_lines(selection: Selection) -> Iterator[str]:
     chosen = selection.narrowed
-    counts = {name: count for name, count in chosen.stock_counts.items() if count}
+    counts = chosen.stock_counts
     if list(counts) == ["unknown"]:
         yield _("I don't know whether it is in stock.")
     elif len(counts) == 1:
@@ -110,7 +115,7 @@ def _stock_lines(selection: Selection) -> Iterator[str]:
         least = min((differences(each, selection.options) for each in others), default=0)
         nearest = [each for each in others if differences(each, selection.options) == least]
         if nearest:
-            yield f"{STOCK['in_stock']}: {listing(list(map(variant_label, nearest)))}"
+            yield f"{STOCK['in_stock']}: {_listing([each.label or each.sku for each in nearest])}"
 
 
 def seen_products(state: State) -> list[ProductFact]:
@@ -130,11 +135,8 @@ def products_discussed(state: State) -> list[Selection]:
         return [Selection(each, {}) for each in products]
     if state.is_worded_by_model:
         return [] if state.proposal or state.effects else _used_by_model(products, state)
-    # The label begins with the name, and the name of another product may begin it too.
-    named = [each for each in products if reply.product.startswith(each.name)]
-    if product := max(named, key=lambda each: len(each.name), default=None):
-        return [Selection(product, read_about(product, reply.product, language).options)]
-    return []
+    selection = find_selection(reply.product, products, language)
+    return [selection] if selection else []
 
 
 def _used_by_model(products: Sequence[ProductFact], state: State) -> list[Selection]:

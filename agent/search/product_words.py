@@ -10,7 +10,7 @@ from itertools import pairwise
 from rapidfuzz.distance import OSA
 
 from agent.core.facts import ProductFact, VariantFact
-from agent.languages import DEFAULT, codes, pack_file
+from agent.languages import pack_file, with_english
 from agent.languages.phrases import Phrases, spelled_out, words
 from agent.search.terms import GROUP, is_unspaced, lexicon
 from orders.catalogue.index import folded, index_words, split_words
@@ -57,10 +57,10 @@ class Word:
 
 
 class ProductLexicon:
-    """A pack's words about products, with the English ones, which people mix in."""
+    """The words about products in a language's pack and in the English one."""
 
     def __init__(self, language: str) -> None:
-        self.languages = tuple(dict.fromkeys([language, DEFAULT]))
+        self.languages = with_english(language)
         packs = [pack_file(code, "search").get("products", {}) for code in self.languages]
 
         def listed(name: str) -> Phrases:
@@ -80,11 +80,7 @@ class ProductLexicon:
         return frozenset([*spellings, *stems])
 
 
-_product_lexicon = cache(ProductLexicon)
-
-
-def product_lexicon(language: str) -> ProductLexicon:
-    return _product_lexicon(language if language in codes() else DEFAULT)
+product_lexicon = cache(ProductLexicon)
 
 
 @lru_cache(maxsize=512)
@@ -93,10 +89,10 @@ def read_words(text: str, language: str) -> tuple[Word, ...]:
     pack, general = product_lexicon(language), lexicon(language)
     written = split_words(text[:LONGEST_TEXT])
     bare, said = list(map(folded, written)), ["".join(words(each)) or each for each in written]
-    topics = {at: topic for topic, each in pack.topics.items() for at in _places(each, said)}
-    fillers = _places(pack.fillers, said)
-    stops = _places(general.stop, said) | fillers
-    own = (_places(general.own_case, said) - fillers) | _places(pack.own, said)
+    topics = {at: topic for topic, each in pack.topics.items() for at in each.places(said)}
+    fillers = pack.fillers.places(said)
+    stops = general.stop.places(said) | fillers
+    own = (general.own_case.places(said) - fillers) | pack.own.places(said)
     found, at = [], 0
     while at < len(bare):
         phrases = (tuple(bare[at : at + size]) for size in range(pack.longest, 0, -1))
@@ -140,9 +136,10 @@ def joined(said: Sequence[Word]) -> Iterator[tuple[int, str]]:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ProductMention:
     """What a text says about one product."""
 
+    product: ProductFact
     name_words: int  # how many words of the product's name it has
     has_whole_name: bool
     has_noun: bool  # the last word of the name, or enough others to leave no doubt
@@ -158,7 +155,7 @@ class Reading:
         return self.name_words, self.has_whole_name, -len(self.rest), self.has_noun
 
 
-def read_about(product: ProductFact, text: str, language: str) -> Reading:
+def read_about(product: ProductFact, text: str, language: str) -> ProductMention:
     said, name = read_words(text, language), read_words(product.name, language)
     hits = _hits(said, name, language)
     in_name, of_name = {at for at, _ in hits}, {at for _, at in hits}
@@ -173,7 +170,8 @@ def read_about(product: ProductFact, text: str, language: str) -> Reading:
     left = [at for at in left if at not in in_name | used | asks_for_options]
     told = {key for word in read_words(product.description, language) for key in word.keys}
     rest = tuple(said[at].typed for at in left if told.isdisjoint(said[at].keys))
-    return Reading(
+    return ProductMention(
+        product=product,
         name_words=len(of_name),
         has_whole_name=is_whole,
         has_noun=is_whole or has_last or len(of_name) > 1,
@@ -242,7 +240,3 @@ def _hits(said: Sequence[Word], target: Sequence[Word], language: str) -> set[tu
         same = {place for key in pack.keys(pair) for place in places.get(key, ())}
         hits |= {(own, place) for own in (at, at + 1) for place in same}
     return hits
-
-
-def _places(listed: Phrases, said: Sequence[str]) -> set[int]:
-    return {at for start, end in listed.spans(said) for at in range(start, end)}

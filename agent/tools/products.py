@@ -116,10 +116,10 @@ def _sentences(product: ProductFact) -> Iterator[str]:
     else:
         yield "Price: unknown."
     counts = product.stock_counts
-    told = ", ".join(f"{count} {GROUPS[name].lower()}" for name, count in counts.items() if count)
-    yield f"Variants: {sum(counts.values())} ({told})."
+    told = ", ".join(f"{count} {GROUPS[name].lower()}" for name, count in counts.items())
+    yield f"Variants: {counts.total()} ({told})."
     if product.left_out:
-        left_out = sum(counts.values()) - len(product.variants)
+        left_out = counts.total() - len(product.variants)
         yield f"{left_out} of them are not listed: search for the name with the options wanted."
     names = list(option_values(product.variants))
     if names:

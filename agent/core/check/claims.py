@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -21,7 +21,7 @@ from agent.core.facts import (
 )
 from agent.core.goal import traits_of
 from agent.core.state import State
-from agent.languages import DEFAULT, codes, pack_file
+from agent.languages import codes, pack_file, with_english
 from agent.languages.phrases import Phrases, Words, words
 from orders.statuses import ChangeStatus, OrderStatus, Progress, Rule
 
@@ -74,22 +74,21 @@ class ClaimWords:
 
     def claims_in(self, said: Words) -> Iterator[tuple[str, bool]]:
         """Yields each claim in a clause, and whether the clause says nothing else."""
-        done = list(self.done.spans(said))
-        ends = {end for _, end in done}
-        fillers = _places(self.fillers.spans(said))
+        done, ends = self.done.places(said), {end for _, end in self.done.spans(said)}
+        fillers = self.fillers.places(said)
         fillers |= {place for place, word in enumerate(said) if re.search(r"\d", word)}
         for claim, (verbs, phrases, about) in self.claims.items():
-            if not (subjects := _places(about.spans(said))):
+            if not (subjects := about.places(said)):
                 continue
-            between, found = fillers | subjects, list(phrases.spans(said))
+            between, found = fillers | subjects, phrases.places(said)
             for start, end in verbs.spans(said):
                 gaps = (
                     range(at, start) for at in range(start - LONGEST_GAP, start + 1) if at in ends
                 )
                 if any(between.issuperset(gap) for gap in gaps):
-                    found.append((start, end))
+                    found.update(range(start, end))
             if found:
-                yield claim, len(between | _places([*found, *done])) == len(said)
+                yield claim, len(between | found | done) == len(said)
 
 
 @dataclass(frozen=True)
@@ -109,7 +108,7 @@ class ClaimScreen:
             for sentence in SENTENCE.finditer(self.text)
             for clause in CLAUSE.finditer(sentence[0])
         ]
-        packs = [_packs().get(code) for code in (state.goal.language, DEFAULT)]
+        packs = [_packs().get(code) for code in with_english(state.goal.language)]
         self._starts = [start for start, _ in clauses]
         self._repeats = [
             _is_question(clause) or any(p.repeating.found_in(words(clause)) for p in packs if p)
@@ -168,7 +167,7 @@ def _statements(text: str) -> Iterator[Statement]:
             is_conditional = False
             for said, following in zip(clauses, [*clauses, []][1:], strict=True):
                 is_conditional |= pack.conditions.found_in(said)
-                depends = is_conditional or 0 in _places(pack.conditions.spans(following))
+                depends = is_conditional or 0 in pack.conditions.places(following)
                 for claim, is_all in pack.claims_in(said):
                     stated.append(Statement(claim, said, is_all and len(clauses) == 1))
                     if depends or pack.hedges.found_in(said):
@@ -216,10 +215,6 @@ def _named(statement: Statement, numbers: set[str]) -> set[str]:
 
 def _is_question(text: str) -> bool:
     return bool(re.search("[?؟¿]", text))
-
-
-def _places(spans: Iterable[tuple[int, int]]) -> set[int]:
-    return {place for start, end in spans for place in range(start, end)}
 
 
 @cache

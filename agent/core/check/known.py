@@ -152,7 +152,8 @@ class Known:
 
     def _add_counts(self, product: ProductFact) -> None:
         """Adds how many variants and values there are, in all and in stock."""
-        self._add_numbers(*product.stock_counts.values(), sum(product.stock_counts.values()))
+        counts = product.stock_counts
+        self._add_numbers(counts["in_stock"], counts["sold_out"], counts["unknown"], counts.total())
         in_stock = [each for each in product.variants if each.availability == "in_stock"]
         for variants in (product.variants, in_stock):
             by_value = Counter(pair for each in variants for pair in each.options.items())
@@ -278,12 +279,11 @@ def known_figures(state: State, today: date, claims_checked: bool) -> tuple[Know
     known.add([today, *facts, *range(1, SMALL_COUNT + 1 if claims_checked else 2)])
     known.add([*state.order_numbers, *state.tracking_numbers], "number")
     known.add_totals(tuple({f.number: f for f in facts if isinstance(f, OrderFact)}.values()))
-    for seen in (step.observation for step in state.steps):
-        if seen and seen.kind is Kind.FOUND and seen.fact is None:
+    for action, seen in state.results:
+        if seen.kind is Kind.FOUND and seen.fact is None:
             known.add_text(seen.summary, is_trusted=True)
-    for step in state.steps:  # such as a gift card's code, which the shop's system has recognised
-        if step.action and step.observation and isinstance(step.observation.fact, Values):
-            typed = [each for each in step.action.arguments.values() if isinstance(each, str)]
+        if isinstance(seen.fact, Values):  # the shop's system recognised, say, a gift card's code
+            typed = [each for each in action.arguments.values() if isinstance(each, str)]
             known.add([each for each in typed if each.casefold() in goal.text.casefold()])
     for procedure in goal.procedures:
         known.add_text("\n".join([procedure.title, procedure.when, *procedure.steps]), True)

@@ -14,7 +14,15 @@ from agent.deciders.parsing.addresses import corrected, find_address
 from agent.deciders.parsing.consent import REASONS, RESOLUTIONS, Consent, read_consent
 from agent.deciders.parsing.mentions import TOKEN, find_mentions
 from agent.deciders.parsing.requests import Fallback, RequestParser
-from agent.languages.phrases import Phrases, listings_of, ordinal, phrases, says, words
+from agent.languages.phrases import (
+    Phrases,
+    listings_of,
+    ordinal,
+    phrases,
+    says,
+    words,
+    words_without,
+)
 from agent.tools.identity import EMAIL, read_code, read_details
 from orders.addresses import country_code
 from orders.numbers import plain
@@ -43,7 +51,7 @@ def pressed(text: str, buttons: Sequence[Button]) -> Button | None:
 def numbered(text: str, buttons: Sequence[Button], language: str) -> list[Button]:
     """Returns the buttons that "2", "1 and 3" or "the second one" picks."""
     said = words(text)
-    if place := ordinal(said, language):
+    if place := ordinal(text, language):
         said = [str(place[0] + 1), *Phrases(*place[1]).removed_from(said)]
     rest = phrases(language, "neutral", "weak_yes", "number_words").removed_from(said)
     if all(word.isdecimal() and len(word) < 3 and 0 < int(word) <= len(buttons) for word in rest):
@@ -109,7 +117,7 @@ def _is_correction(text: str, parser: RequestParser) -> bool:
     """Returns whether the text puts something in the place of what was shown: "No, make it L"."""
     if len(text.split()) > SHORT_ANSWER or "?" in plain(text) or parser.plain_requests(text):
         return False
-    said = phrases(parser.language, "no", "doubt", "withdrawal").removed_from(words(text))
+    said = words_without(text, parser.language, "no", "doubt", "withdrawal")
     corrections = phrases(parser.language, "correction")
     rest = phrases(parser.language, "correction", "neutral").removed_from(said)
     return corrections.found_in(said) and bool(rest)
@@ -156,11 +164,10 @@ def _lone_input(
 
 
 def _from_form(request: Request, values: dict[str, str], form: Form) -> Request:
+    shown = {field.name: field.value for field in form.fields}
     if request.asked is Question.INPUTS:
-        shown = {field.name: field.value for field in form.fields}
         return replace(request, inputs=tuple((shown | values).items()))
     if request.asked is Question.ADDRESS:
-        shown = {field.name: field.value for field in form.fields}
         # A new street comes with its own flat, city and postcode.
         kept = {k: v for k, v in shown.items() if "line1" not in values or k in ("name", "country")}
         return request.with_slots(address=Address(**kept | values))

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from agent.core.goal import CHANGES, Intent, Request
 from agent.languages import codes
-from agent.languages.phrases import Words, own_words, pattern, phrases, says, words
+from agent.languages.phrases import Phrases, Words, own_words, pattern, phrases, says, words
 from orders.numbers import plain
 
 LONGEST = 200  # characters
@@ -83,7 +83,7 @@ def withdraws(text: str, language: str, intent: Intent) -> bool:
 def _agreement(
     clauses: list[list[str]], pack: str, change: tuple[str, ...], names_order: bool
 ) -> Consent | None:
-    if any(start == 0 for said in clauses for start, _ in phrases(pack, "question").spans(said)):
+    if any(0 in phrases(pack, "question").places(said) for said in clauses):
         return None
     has_yes = any(phrases(pack, "yes").found_in(said) for said in clauses[:1])
     # "Yes, I don't need it any more" gives a reason. By itself that could mean either answer.
@@ -95,12 +95,8 @@ def _agreement(
     agreeing = ("yes", "weak_yes", *change, *reasons)
     known = phrases(pack, *agreeing, "neutral", "doubt", "no", "negation", "withdrawal")
     against = phrases(pack, "doubt", "no", "negation", "withdrawal")
-    found: list[Words] = []
-    for said in clauses:
-        if known.removed_from(said):
-            return None
-        found += [said[start:end] for start, end in known.spans(said)]
-    if any(against.covers(phrase) for phrase in found):
+    found = _listed_phrases(clauses, known)
+    if any(map(against.covers, found)):
         return None
     if any(map(phrases(pack, "yes").covers, found)):
         return Consent.YES
@@ -115,9 +111,7 @@ def _agreement(
 def _is_no(clauses: list[list[str]], pack: str, change: tuple[str, ...]) -> bool:
     refusing = ("no", "negation", "withdrawal")
     known = phrases(pack, *refusing, "beside_no", "neutral", "doubt", "yes", "weak_yes", *change)
-    if any(known.removed_from(said) for said in clauses):
-        return False
-    found = [said[start:end] for said in clauses for start, end in known.spans(said)]
+    found = _listed_phrases(clauses, known)
     doubts = filter(phrases(pack, "doubt").covers, found)
     is_mixed = bool(found) and phrases(pack, "yes").covers(found[0])
     for said in clauses if change else ():  # "No, cancel it"
@@ -126,3 +120,10 @@ def _is_no(clauses: list[list[str]], pack: str, change: tuple[str, ...]) -> bool
     if is_mixed or not all(map(phrases(pack, "beside_no").covers, doubts)):
         return False
     return any(map(phrases(pack, *refusing).covers, found))
+
+
+def _listed_phrases(clauses: list[list[str]], known: Phrases) -> list[Words]:
+    """Returns the phrases that the clauses consist of, or none if any word is not listed."""
+    if any(map(known.removed_from, clauses)):
+        return []
+    return [said[start:end] for said in clauses for start, end in known.spans(said)]

@@ -33,6 +33,7 @@ from agent.languages.phrases import (
     says,
     spelled_out,
     words,
+    words_without,
 )
 from agent.tools.identity import EMAIL, read_details
 from orders.addresses import country_code
@@ -133,7 +134,7 @@ class RequestParser:
         # A guest's postcode is no order number, and belongs to each of the requests.
         details = "".join(f"\n{found[0]}" for found in DETAIL.finditer(text))
         rest = DETAIL.sub("", text) if self.own.is_guest else text
-        place = ordinal(words(rest), self.language)
+        place = ordinal(rest, self.language)
         extra = [*extra, *self._numbers_and_details(rest), *(place[1] if place else ())]
         parts = plain_requests(rest, extra, self.examples)
         return parts if rest == text else [replace(p, text=p.text + details) for p in parts]
@@ -216,16 +217,18 @@ class RequestParser:
         return ", ".join(kept) if reason else text, reason
 
     def _is_reason(self, text: str) -> bool:
-        known = phrases(self.language, *REASONS, "because", "neutral", "beside_reason")
-        return says(text, self.language, *REASONS) and not known.removed_from(words(text))
+        known = (*REASONS, "because", "neutral", "beside_reason")
+        return says(text, self.language, *REASONS) and not words_without(
+            text, self.language, *known
+        )
 
     def _listed_order(self, text: str) -> tuple[str, ...]:
-        place = ordinal(words(text), self.language)
+        place = ordinal(text, self.language)
         return tuple(self.listed_orders[place[0] : place[0] + 1]) if place else ()
 
     def _has_loose_number(self, found: Mentions) -> bool:
         rest = EMAIL.sub("", found.rest)
-        has_detail = read_details(rest, (), asked=False) or ordinal(words(rest), self.language)
+        has_detail = read_details(rest, (), asked=False) or ordinal(rest, self.language)
         return bool(re.search(r"\d", rest)) and not has_detail
 
     def _item_phrases(self) -> list[str]:
@@ -276,7 +279,7 @@ def with_subject(
 
 def raises_topic(text: str, topics: str, language: str) -> bool:
     """Returns whether the text raises a topic that the shop always wants a person to handle."""
-    said = phrases(language, "not_a_topic").removed_from(words(text))
+    said = words_without(text, language, "not_a_topic")
     return _with_translations(topics).found_in(said)
 
 

@@ -23,8 +23,7 @@ def help_article(request: Request, state: State) -> Need:
     search = help_search(request, state)
     result = state.result_of(search)
     if result is None and len(state.goal.requests) == 1:  # a model words its own search
-        searches = (s for s in state.steps if s.action and s.action.tool == search.tool)
-        result = next((step.observation for step in searches if not step.failed), None)
+        result = next((each for each in state.results_from(search.tool) if each.conclusive), None)
     if result is None:
         return Act(search, "A general question: search the help articles.")
     if not (isinstance(found := result.fact, Passages) and found.is_sure):
@@ -91,10 +90,9 @@ def open_request(request: Request, state: State) -> Need:
 def _proof(request: Request, state: State) -> Act | Say | None:
     """Has code check a guest's identity, once they offer a proof or a tool has needed one."""
     refused = [
-        (step.action, fact)
-        for step in state.steps
-        if step.action and step.observation
-        if isinstance(fact := step.observation.fact, IdentityNeeded)
+        (action, seen.fact)
+        for action, seen in state.results
+        if isinstance(seen.fact, IdentityNeeded)
     ]
     offers_proof = request.orders and given_details(request) and not state.goal.by_mail
     is_answering = request.asked in (Question.DETAILS, Question.CODE) or request.slots.new_code

@@ -14,7 +14,7 @@ from agent.deciders.parsing.mentions import item_phrases, named_items
 from agent.deciders.playbooks import questions
 from agent.deciders.playbooks.needs import Act, Say, ask_for_person, choice
 from agent.deciders.playbooks.tickets import PROBLEM_LABELS
-from agent.languages.phrases import phrases, says, words
+from agent.languages.phrases import says, words, words_without
 from agent.replies.formats import money, paragraph
 from agent.search.product_words import read_about
 from orders.changes.items import match_options
@@ -43,7 +43,7 @@ class Shelf:
 
     def explains(self, text: str) -> bool:
         """Returns whether the text names nothing but this product and its options."""
-        said = phrases(self.language, "correction", "weak_yes").removed_from(words(text))
+        said = words_without(text, self.language, "correction", "weak_yes")
         rest = read_about(self.product, " ".join(said), self.language).rest
         return not (rest or says(text, self.language, "reasons", "negation"))
 
@@ -58,12 +58,12 @@ class Shelf:
         return sorted(self.others, key=distance)[:MOST_VARIANTS]
 
     def name_of(self, variant: VariantFact) -> str:
-        return f"{self.product.name} - {_options(variant)}".removesuffix(" - ")
+        return f"{self.product.name} - {variant.label}".removesuffix(" - ")
 
     def label(self, variant: VariantFact) -> str:
         if variant.price is None or variant.price == self.current.price:
-            return _options(variant)
-        return f"{_options(variant)} · {money(variant.price, self.product.currency)}"
+            return variant.label
+        return f"{variant.label} · {money(variant.price, self.product.currency)}"
 
 
 def edit(request: Request, order: OrderFact, state: State) -> Action | Act | Say:
@@ -102,7 +102,7 @@ def _typed_edit(request: Request, order: OrderFact, state: State) -> Action | Ac
         chosen = request.with_slots(items=slots.items or questions.units(order, items[0]))
         if shelf and shelf.explains(slots.wanted) and shelf.typed(slots.wanted):
             return edit(chosen.with_slots(resolution="swap"), order, state)
-        rest = phrases(language, "neutral", "weak_yes").removed_from(words(slots.wanted))
+        rest = words_without(slots.wanted, language, "neutral", "weak_yes")
         if rest and set(rest) <= set(item_phrases([items[0].name])):
             return edit(chosen.with_slots(wanted=""), order, state)
     if len(items) > 1 and "edit" in order.possible and _is_lone_word(request, language):
@@ -116,7 +116,7 @@ def _typed_edit(request: Request, order: OrderFact, state: State) -> Action | Ac
 def _is_lone_word(request: Request, language: str) -> bool:
     """Returns whether they typed one word, such as "the robe". Staff could not act on that."""
     typed = request.slots.wanted
-    rest = phrases(language, "neutral", "weak_yes").removed_from(words(typed))
+    rest = words_without(typed, language, "neutral", "weak_yes")
     return typed == request.answer_to(Question.EDIT) and len(rest) <= 1
 
 
@@ -265,16 +265,10 @@ def _shelf(item: ItemFact, state: State) -> Shelf | Act | None:
             return Act(search, f"The choice depends on what there is of {item.name}: look it up.")
         for product in result.fact.products[:1] if isinstance(result.fact, ProductList) else ():
             same = [each for each in product.variants if item.sku and each.sku == item.sku]
-            named = [
-                v for v in product.variants if name_key(f"{product.name} {_options(v)}") == key
-            ]
+            named = [v for v in product.variants if name_key(f"{product.name} {v.label}") == key]
             if current := same if len(same) == 1 else named:
                 return Shelf(item, product, current[0], state.goal.language)
     return None
-
-
-def _options(variant: VariantFact) -> str:
-    return " / ".join(variant.options.values())
 
 
 def _ask_for_variant(

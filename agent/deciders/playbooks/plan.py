@@ -118,8 +118,7 @@ class Plan:
 
     def _slots_of(self, proposal: ChangeFact) -> Slots:
         """Returns the details that are needed to make this proposal again, or to correct it."""
-        steps = (s for s in self.state.steps if s.observation and s.observation.fact == proposal)
-        given = next((step.action.arguments for step in steps if step.action), {})
+        given = next((a.arguments for a, seen in self.state.results if seen.fact == proposal), {})
         parts = {field.name: str(given.get(field.name, "")) for field in fields(Address)}
         parts["country"] = proposal.address.rpartition(", ")[2]
         units = tuple(i.sku or i.name for i in proposal.items for _unit in range(i.units))

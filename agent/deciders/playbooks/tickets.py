@@ -142,8 +142,7 @@ def _has_left(order: OrderFact) -> bool:
 
 def _ticket_from(action: Action, order: OrderFact, state: State) -> TicketFact | Act | Unsettled:
     """Returns the ticket that this tool opened for the order, or the action that opens it."""
-    steps = (step for step in state.steps if step.action and step.action.tool == action.tool)
-    for fact in (step.observation.fact for step in steps if step.observation):
+    for fact in (result.fact for result in state.results_from(action.tool)):
         if isinstance(fact, TicketFact) and fact.order == order.number:
             return fact
     if state.result_of(action):

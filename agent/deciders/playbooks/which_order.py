@@ -11,7 +11,7 @@ from agent.core.state import State
 from agent.core.steps import Action, Button, Kind
 from agent.deciders.parsing.mentions import mentions_any
 from agent.deciders.playbooks.needs import Act, Say, ask_for_person, choice
-from agent.languages.phrases import ordinal, phrases, says, without_parcels, words
+from agent.languages.phrases import ordinal, says, words_without
 from agent.replies.formats import either, paragraph
 from agent.tools.identity import given_code, given_details
 from orders.numbers import order_key
@@ -188,10 +188,10 @@ def likely_orders(
     said = " ".join(request.said(Question.ORDER))
     if says(said, language, "newest"):
         orders = orders[:1]
-    rest = without_parcels(words(said), language)
-    shared = [mentions_any(" ".join(rest), order.items) for order in orders]
+    rest = " ".join(words_without(said, language, "which_parcel"))
+    shared = [mentions_any(rest, order.items) for order in orders]
     orders = [order for order, count in zip(orders, shared, strict=True) if count == max(shared)]
-    means_another = phrases(language, "another").found_in(rest) or ordinal(rest, language)
+    means_another = says(rest, language, "another") or ordinal(rest, language)
     fitting = [order for order in orders if fits(order)]
     recalled = [order for order in orders if (order.number,) == state.goal.recalled_orders]
     if recalled and not means_another:

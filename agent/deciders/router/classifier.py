@@ -18,9 +18,9 @@ import numpy as np
 from django.conf import settings
 
 from agent.core.goal import Intent
-from agent.languages import DEFAULT, codes, pack_file
+from agent.languages import codes, pack_file
 from agent.languages.phrases import without_marks, words
-from agent.search.encoder import Encoder, Vectors, encoder
+from agent.search.encoder import LANGUAGE, Encoder, Vectors, encoder
 from agent.search.meaning_index import cached_vectors
 
 SIZES = (3, 4)
@@ -175,7 +175,7 @@ def guesses(text: str, examples: tuple[Example, ...] = ()) -> tuple[Guess, ...]:
 
 
 def fitted(language: str, examples: tuple[Example, ...]) -> Classifier:
-    model = encoder() if language == DEFAULT else None  # the encoder knows only English
+    model = encoder() if language == LANGUAGE else None
     with _FITTING:
         return _fitted(language, examples, model)
 

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import groupby
 
 from agent.core.goal import Intent
-from agent.languages import DEFAULT, pack_file
+from agent.languages import DEFAULT, pack_file, with_english
 from agent.languages.phrases import Phrases, Words, spelled_out, without_marks, words
 
 ORDER = "0"  # the word that stands for an order's number or name; `X` in a pack
@@ -22,10 +22,10 @@ ACTIONS = (
 
 
 class Vocabulary:
-    """One pack's phrases together with the English ones, which people mix in."""
+    """Finds requests by one pack's phrases and the English ones."""
 
     def __init__(self, code: str) -> None:
-        self._codes = tuple(dict.fromkeys((code, DEFAULT)))
+        self._codes = with_english(code)
 
     def may_know(self, said: Words) -> bool:
         """Returns whether every word is listed. This quick test avoids loading most packs."""

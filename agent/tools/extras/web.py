@@ -33,10 +33,7 @@ class Results(BaseModel):
 
 
 def articles_come_first(state: State) -> str | None:
-    searches = (
-        step for step in state.steps if step.action and step.action.tool == search_help.name
-    )
-    if any(step.observation and step.observation.kind is Kind.EMPTY for step in searches):
+    if any(result.kind is Kind.EMPTY for result in state.results_from(search_help.name)):
         return None
     return "The web is searched only after search_help has found nothing."
 
