@@ -217,10 +217,8 @@ class RequestParser:
         return ", ".join(kept) if reason else text, reason
 
     def _is_reason(self, text: str) -> bool:
-        known = (*REASONS, "because", "neutral", "beside_reason")
-        return says(text, self.language, *REASONS) and not words_without(
-            text, self.language, *known
-        )
+        rest = words_without(text, self.language, *REASONS, "because", "neutral", "beside_reason")
+        return says(text, self.language, *REASONS) and not rest
 
     def _listed_order(self, text: str) -> tuple[str, ...]:
         place = ordinal(text, self.language)

@@ -1,27 +1,40 @@
 """Playbooks that gather the details of a change, propose it, and report the result."""
 
-from dataclasses import asdict
+from collections.abc import Mapping
+from dataclasses import asdict, replace
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from agent.core.facts import Address, ChangeFact, NotAllowed, OrderFact, TicketFact
 from agent.core.goal import CHANGES, Intent, Question, Request, traits_of
 from agent.core.state import State
-from agent.core.steps import Action, Button
-from agent.deciders.playbooks import items, questions
-from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person
+from agent.core.steps import Action, Button, Form, FormField
+from agent.deciders.playbooks import items
+from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask, ask_for_person, choice
 from agent.deciders.playbooks.tickets import report_problem
 from agent.deciders.playbooks.which_order import which_orders
 from agent.replies import changes as wording
-from agent.replies.formats import paragraph
+from agent.replies.formats import country_name, every, paragraph
 from agent.tools.changes import checked_address, unsent
+from orders.addresses import check_address
 from orders.numbers import order_key
 from orders.statuses import ChangeStatus
+
+ADDRESS_LABELS = {
+    "name": gettext_lazy("Recipient"),
+    "line1": gettext_lazy("Street and number"),
+    "line2": gettext_lazy("Apartment or floor"),
+    "city": gettext_lazy("City"),
+    "region": gettext_lazy("State or region"),
+    "postal_code": gettext_lazy("Postcode"),
+    "country": gettext_lazy("Country"),
+}
 
 
 def propose(request: Request, state: State) -> Need:
     """Gathers the details of a change, and proposes it."""
-    if report := _report_on(request, state):
+    if report := _report(request, state):
         return report
     for refusal in state.facts(NotAllowed):
         if concerns(request, refusal):
@@ -61,29 +74,55 @@ def settle(request: Request, state: State) -> Need:
     is_tried = any(step.action == send for step in state.steps)
     if (action := unsent(state)) and action.key == request.change and not is_tried:
         return Act(send, "The action is agreed: send it once, and see the result.", guarded=True)
-    if report := _report_on(request, state):
+    if report := _report(request, state):
         return report
     because = "It is decided." if request.consent is None else "The customer has answered."
     resolve = Action.of("resolve_change", key=request.change)
     return Act(resolve, f"{because} Settle the change, and see where it stands.", guarded=True)
 
 
-def _report_on(request: Request, state: State) -> Say | None:
-    changes = (change for change in reversed(state.changes) if concerns(request, change))
-    return next((_report(change, state) for change in changes), None)
-
-
 def _address(request: Request, order: OrderFact, state: State) -> Action | Say:
     given, old = request.slots.address, order.address_parts or Address()
     if given is None:
-        return questions.ask_for_address(request, order, None, {})
+        return _ask_for_address(request, order, old, {})
     tidied, faults = checked_address(given, old)
-    if faults:
-        return questions.ask_for_address(request, order, Address(**tidied), faults)
-    if tidied == asdict(old):
-        return questions.ask_for_address(request, order, None, {})
+    if faults or tidied == asdict(old):
+        return _ask_for_address(request, order, Address(**tidied), faults)
     typed = {field: value for field, value in asdict(given).items() if value}
     return Action.of("change_address", order_id=order.number, **typed)
+
+
+def _ask_for_address(
+    request: Request, order: OrderFact, given: Address, faults: Mapping[str, str]
+) -> Say:
+    """Asks with a form, filled in with what they typed or else with the order's address."""
+    values = asdict(given)
+    text = _("What is the new address for order %(order)s?") % {"order": order.number}
+    buttons = []
+    if "country" in faults:
+        as_before = replace(given, country=(order.address_parts or Address()).country)
+        if not check_address(asdict(as_before))[1]:
+            label = country_name(as_before.country)
+            buttons.append(choice(label, request, order.number, address=as_before))
+        text = _("Which country is that address in? Please check the rest of it too.")
+    elif faults:
+        at_fault = every([str(ADDRESS_LABELS[name]) for name in faults])
+        text = _("That address isn't complete or valid yet. Please check: %(fields)s.")
+        text %= {"fields": at_fault}
+    # Every field is shown, since they may change the country.
+    values["country"] = country_name(values["country"])
+    fields = tuple(
+        FormField(
+            name,
+            str(label),
+            values[name],
+            kind="country" if name == "country" else "text",
+            is_required=name in ("line1", "country"),
+        )
+        for name, label in ADDRESS_LABELS.items()
+    )
+    because = "No valid new address is known: ask for it."
+    return ask(text, because, Question.ADDRESS, order, buttons, Form(_("New address"), fields))
 
 
 # The tool that proposes each change, and the function that gathers its details.
@@ -104,7 +143,11 @@ def _left_to_staff(ticket: TicketFact) -> Say:
     return Say(text % values, "Staff have the change: say so.")
 
 
-def _report(change: ChangeFact, state: State) -> Say:
+def _report(request: Request, state: State) -> Say | None:
+    """Says where the request's latest change stands, if it has one."""
+    change = next((each for each in reversed(state.changes) if concerns(request, each)), None)
+    if change is None:
+        return None
     text = wording.about_change(change, by_mail=state.goal.by_mail)
     if change.status is ChangeStatus.PROPOSED:
         because = "Nothing changes without the customer's yes: ask for it."

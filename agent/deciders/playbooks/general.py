@@ -11,7 +11,7 @@ from agent.core.state import State
 from agent.core.steps import Action
 from agent.deciders.parsing.consent import Consent, read_consent
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person
-from agent.deciders.playbooks.suggestions import help_search, suggest
+from agent.deciders.playbooks.suggestions import answer_from_article, help_search, suggest
 from agent.deciders.playbooks.tickets import report_problem, what_to_tell
 from agent.deciders.playbooks.which_order import identify
 from agent.tools.identity import given_details
@@ -28,8 +28,7 @@ def help_article(request: Request, state: State) -> Need:
         return Act(search, "A general question: search the help articles.")
     if not (isinstance(found := result.fact, Passages) and found.is_sure):
         return suggest(request, state)
-    passage, because = found.passages[0], "An article covers it: answer from the article."
-    return Say(passage.text, because, buttons=(ask_for_person(),), source=passage)
+    return answer_from_article(found.passages[0])
 
 
 def greeting(request: Request, state: State) -> Need:
@@ -69,7 +68,7 @@ def person(request: Request, state: State) -> Need:
 
 def open_request(request: Request, state: State) -> Need:
     """Leaves the request to a model, with a hint at the next step that only a small one sees."""
-    if proof := _proof(request, state):
+    if proof := _identify_guest(request, state):
         return proof
     for number in request.orders:
         if not state.order(number) and not state.result_of(Action.of("get_order", order_id=number)):
@@ -87,13 +86,9 @@ def open_request(request: Request, state: State) -> Need:
     return Unsettled("No playbook covers this request: use a tool that can help, or hand off.")
 
 
-def _proof(request: Request, state: State) -> Act | Say | None:
+def _identify_guest(request: Request, state: State) -> Act | Say | None:
     """Has code check a guest's identity, once they offer a proof or a tool has needed one."""
-    refused = [
-        (action, seen.fact)
-        for action, seen in state.results
-        if isinstance(seen.fact, IdentityNeeded)
-    ]
+    refused = [(a, seen.fact) for a, seen in state.results if isinstance(seen.fact, IdentityNeeded)]
     offers_proof = request.orders and given_details(request) and not state.goal.by_mail
     is_answering = request.asked in (Question.DETAILS, Question.CODE) or request.slots.new_code
     if not (refused or offers_proof or is_answering):

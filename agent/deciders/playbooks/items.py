@@ -1,106 +1,76 @@
-"""Gathers the details of an edit, a return or an exchange, with buttons and small forms."""
+"""Gathers the details of an edit, a return, an exchange or a claim, with buttons and forms."""
 
-from collections import Counter
 from dataclasses import replace
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
-from agent.core.facts import ItemFact, OrderFact, ProductFact, ProductList, VariantFact
+from agent.core.facts import ItemFact, OrderFact, TicketFact
 from agent.core.goal import Intent, Question, Request, Slots
 from agent.core.state import State
 from agent.core.steps import Action, Button
 from agent.deciders.parsing.answers import MOST_UNITS, resolution_in
+from agent.deciders.parsing.consent import PROBLEMS
 from agent.deciders.parsing.mentions import item_phrases, named_items
-from agent.deciders.playbooks import questions
-from agent.deciders.playbooks.needs import Act, Say, ask_for_person, choice
-from agent.deciders.playbooks.tickets import PROBLEM_LABELS
-from agent.languages.phrases import says, words, words_without
-from agent.replies.formats import money, paragraph
-from agent.search.product_words import read_about
-from orders.changes.items import match_options
-from orders.numbers import name_key
+from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask, choice, one_line_form
+from agent.deciders.playbooks.which_items import (
+    MOST_BUTTONS,
+    ItemVariants,
+    ask_for_items,
+    ask_for_variant,
+    chosen_items,
+    items_of,
+    look_up_variants,
+    units,
+)
+from agent.deciders.playbooks.which_order import which_orders
+from agent.languages.phrases import says, words_without
+from agent.replies.delivery import about_ticket
+from agent.replies.formats import paragraph
 
-MOST_VARIANTS = 10  # as buttons. Any other can be typed
-
-
-class Shelf:
-    """An item of an order, with its product's variants as the catalogue has them now."""
-
-    def __init__(
-        self, item: ItemFact, product: ProductFact, current: VariantFact, language: str
-    ) -> None:
-        self.item, self.product, self.current, self.language = item, product, current, language
-        self.others = [v for v in product.variants if v != current and v.availability != "sold_out"]
-
-    def typed(self, text: str) -> VariantFact | None:
-        """Returns the variant that the text names. "Large" names L, but "too large" does not."""
-        variants = self.product.variants
-        if not says(text, self.language, "reasons", "negation"):
-            named = read_about(self.product, text, self.language).options
-            text = " ".join([text, *(value for values in named.values() for value in values)])
-        place = match_options(text, self.current.options, [each.options for each in variants])
-        return None if place is None else variants[place]
-
-    def explains(self, text: str) -> bool:
-        """Returns whether the text names nothing but this product and its options."""
-        said = words_without(text, self.language, "correction", "weak_yes")
-        rest = read_about(self.product, " ".join(said), self.language).rest
-        return not (rest or says(text, self.language, "reasons", "negation"))
-
-    def nearest(self, text: str) -> list[VariantFact]:
-        """Puts first the variants that the text mentions, then those that differ the least."""
-        said = set(words(text))
-
-        def distance(variant: VariantFact) -> tuple[int, int]:
-            new = [v for name, v in variant.options.items() if v != self.current.options.get(name)]
-            return sum(not said.issuperset(words(value)) for value in new), len(new)
-
-        return sorted(self.others, key=distance)[:MOST_VARIANTS]
-
-    def name_of(self, variant: VariantFact) -> str:
-        return f"{self.product.name} - {variant.label}".removesuffix(" - ")
-
-    def label(self, variant: VariantFact) -> str:
-        if variant.price is None or variant.price == self.current.price:
-            return variant.label
-        return f"{variant.label} · {money(variant.price, self.product.currency)}"
+PROBLEM_LABELS = {
+    "damaged": gettext_lazy("It arrived damaged"),
+    "wrong": gettext_lazy("It's the wrong item"),
+    "missing": gettext_lazy("It's missing from the parcel"),
+    "faulty": gettext_lazy("It doesn't work"),
+}
+REMEDIES = {"exchange": "replacement", "refund": "refund"}  # by the language packs' names
 
 
 def edit(request: Request, order: OrderFact, state: State) -> Action | Act | Say:
-    slots, item = request.slots, next(iter(_lines(request.slots.items, order)), None)
+    slots, item = request.slots, next(iter(items_of(request.slots.items, order)), None)
     if slots.removed or slots.added or slots.replacements:
-        swap = slots.items if slots.replacements else ()
-        return _edit(order, swap, slots.replacements, slots.removed, slots.added)
+        wanted = slots.replacements
+        swap = slots.items if wanted else ()
+        return _edit(order, swap=swap, wanted=wanted, remove=slots.removed, add=slots.added)
     if slots.wanted and slots.resolution != "swap":
         return _typed_edit(request, order, state)
     if "edit" not in order.possible:
-        return _ask_what_to_change(request, order, [], order.number)
+        return _ask_what_to_change(request, order, [])
     item = item or (order.items[0] if len(order.items) == 1 else None)
     if item is None:
         return _ask_which_item(request, order)
     if slots.resolution == "quantity":
         return _new_quantity(request, order, item)
-    if isinstance(shelf := _shelf(item, state), Act):
-        return shelf
-    if slots.resolution == "swap" and shelf:
-        if new := _typed_variant(request, shelf):
-            return _edit(order, slots.items, (new,))
-        return _ask_for_variant(request, order, shelf, may_type=True)
-    return _ask_what_to_change(
-        request, order, _ways_to_edit(request, order, item, shelf), item.name
-    )
+    if isinstance(variants := look_up_variants(item, state), Act):
+        return variants
+    if slots.resolution == "swap" and variants:
+        if new := variants.available_name(slots.wanted):
+            return _edit(order, swap=slots.items, wanted=(new,))
+        return ask_for_variant(request, order, variants, may_type=True)
+    return _ask_what_to_change(request, order, _ways_to_edit(request, order, item, variants), item)
 
 
 def _typed_edit(request: Request, order: OrderFact, state: State) -> Action | Act | Say:
     """Takes words that only name an item or a variant as its button. Others go to staff."""
     slots, language = request.slots, state.goal.language
     named = (named_items(text, order.items) for text in request.said(Question.EDIT))
-    items = _lines(slots.items, order) or next(filter(None, named), list(order.items))
+    items = items_of(slots.items, order) or next(filter(None, named), list(order.items))
     if len(items) == 1 and "edit" in order.possible:
-        if isinstance(shelf := _shelf(items[0], state), Act):
-            return shelf
-        chosen = request.with_slots(items=slots.items or questions.units(order, items[0]))
-        if shelf and shelf.explains(slots.wanted) and shelf.typed(slots.wanted):
+        if isinstance(variants := look_up_variants(items[0], state), Act):
+            return variants
+        chosen = request.with_slots(items=slots.items or units(order, items[0]))
+        if variants and variants.explains(slots.wanted) and variants.typed(slots.wanted):
             return edit(chosen.with_slots(resolution="swap"), order, state)
         rest = words_without(slots.wanted, language, "neutral", "weak_yes")
         if rest and set(rest) <= set(item_phrases([items[0].name])):
@@ -122,72 +92,72 @@ def _is_lone_word(request: Request, language: str) -> bool:
 
 def _ask_which_item(request: Request, order: OrderFact) -> Say:
     buttons = [
-        choice(each.name, request, order.number, items=questions.units(order, each))
-        for each in order.items[: questions.MOST_BUTTONS]
+        choice(each.name, request, order.number, items=units(order, each))
+        for each in order.items[:MOST_BUTTONS]
     ]
-    return _ask_what_to_change(request, order, buttons, order.number)
+    return _ask_what_to_change(request, order, buttons)
 
 
-def _edit(order: OrderFact, *lists: tuple[str, ...]) -> Action:
-    named = zip(("swap", "wanted", "remove", "add"), lists, strict=False)
-    return Action.of("edit_order", order_id=order.number, **{k: list(v) for k, v in named if v})
+def _edit(order: OrderFact, **lists: tuple[str, ...]) -> Action:
+    given = {name: list(each) for name, each in lists.items() if each}
+    return Action.of("edit_order", order_id=order.number, **given)
 
 
 def _ask_what_to_change(
-    request: Request, order: OrderFact, buttons: list[Button], about: str
+    request: Request, order: OrderFact, buttons: list[Button], item: ItemFact | None = None
 ) -> Say:
-    text = _("What would you like to change in order %(order)s?") % {"order": about}
-    if about != order.number:
-        text = _("What would you like to change about %(item)s?") % {"item": about}
+    text = _("What would you like to change in order %(order)s?") % {"order": order.number}
+    if item:
+        text = _("What would you like to change about %(item)s?") % {"item": item.name}
     if wrote := request.slots.description:
         label = _("Send my message to the team")
         buttons.append(choice(label, request, order.number, wanted=wrote))
-    form = questions.one_line_form(_("Something else"), "wanted", _("What to change"))
+    form = one_line_form(_("Something else"), "wanted", _("What to change"))
     because = "The change is not known for sure: ask."
-    return questions.ask(text, because, Question.EDIT, order, buttons, form)
+    return ask(text, because, Question.EDIT, order, buttons, form)
 
 
 def _ways_to_edit(
-    request: Request, order: OrderFact, item: ItemFact, shelf: Shelf | None
+    request: Request, order: OrderFact, item: ItemFact, variants: ItemVariants | None
 ) -> list[Button]:
     def button(label: str, items: tuple[str, ...], **slots: object) -> Button:
         return choice(label, request, order.number, items=items, **slots)
 
-    units, buttons = questions.units(order, item), []
-    if shelf and len(shelf.product.variants) > 1:
-        buttons.append(button(_("Another size or colour"), units, resolution="swap"))
+    all_units, buttons = units(order, item), []
+    if variants and len(variants.product.variants) > 1:
+        buttons.append(button(_("Another size or colour"), all_units, resolution="swap"))
         if item.units > 1:
             label = _("Another size or colour for one of them")
-            buttons.append(button(label, units[:1], resolution="swap"))
+            buttons.append(button(label, all_units[:1], resolution="swap"))
     if item.quantity is not None:
-        buttons.append(button(_("Change the quantity"), units, resolution="quantity"))
+        buttons.append(button(_("Change the quantity"), all_units, resolution="quantity"))
     if len(order.items) > 1:
-        buttons.append(button(_("Take it off the order"), (), removed=units))
+        buttons.append(button(_("Take it off the order"), (), removed=all_units))
     return buttons
 
 
 def _new_quantity(request: Request, order: OrderFact, item: ItemFact) -> Action | Say:
-    typed, unit = request.slots.quantity, questions.units(order, item)[:1]
+    typed, unit = request.slots.quantity, units(order, item)[:1]
     more = int(typed) - item.units if typed.isdecimal() and len(typed) < 4 else 0
     leaves_nothing = -more == sum(each.units for each in order.items)
     if more and abs(more) <= MOST_UNITS and not leaves_nothing:
-        return _edit(order, (), (), unit * -more, unit * more)
+        return _edit(order, remove=unit * -more, add=unit * more)
     text = _("The order has %(items)s. How many would you like?") % {"items": item.label}
-    form = questions.one_line_form(_("Change the quantity"), "quantity", _("Quantity"))
+    form = one_line_form(_("Change the quantity"), "quantity", _("Quantity"))
     cancel = choice(_("Cancel my order"), Request(Intent.CANCEL_ORDER, ""), order.number)
     because = "No new quantity is known: ask."
-    return questions.ask(text, because, Question.QUANTITY, order, [cancel] * leaves_nothing, form)
+    return ask(text, because, Question.QUANTITY, order, [cancel] * leaves_nothing, form)
 
 
 def return_items(request: Request, order: OrderFact, state: State) -> Action | Act | Say:
-    slots, items = request.slots, questions.chosen_items(request, order, state)
+    slots, items = request.slots, chosen_items(request, order, state)
     if order.items and not items:
         text = _("Which items from order %(order)s would you like to return?")
-        return questions.ask_for_items(text % {"order": order.number}, request, order)
+        return ask_for_items(text % {"order": order.number}, request, order)
     resolution = slots.resolution or resolution_in(request.text, state.goal.language) or "refund"
     if not slots.reason and not slots.replacements:
         return _ask_for_reason(request, order, items, resolution)
-    wanted = _wanted(request, order, items, state) if resolution == "exchange" else ()
+    wanted = _wanted_variants(request, order, items, state) if resolution == "exchange" else ()
     if not isinstance(wanted, tuple):
         return wanted
     return Action.of(
@@ -216,90 +186,102 @@ def _ask_for_reason(
         buttons += [
             choice(label, request, order.number, resolution=k) for k, label in others.items()
         ]
-    form = questions.one_line_form(_("Another reason"), "reason", _("Reason"))
+    form = one_line_form(_("Another reason"), "reason", _("Reason"))
     text = _("What is the reason for the return?")
     if resolution == "exchange":
         text = _("What is the reason for the exchange?")
-    return questions.ask(text, "No reason was given: ask.", Question.REASON, order, buttons, form)
+    return ask(text, "No reason was given: ask.", Question.REASON, order, buttons, form)
 
 
-def _wanted(
+def _wanted_variants(
     request: Request, order: OrderFact, items: tuple[str, ...], state: State
 ) -> tuple[str, ...] | Act | Say:
     """Returns the variant that they want for each unit, asking about one item at a time."""
     chosen, typed = request.slots.replacements, request.slots.wanted
     if chosen and len(chosen) >= len(items):
         return chosen
-    shelves = [_shelf(item, state) for item in _lines(items[len(chosen) :], order)]
-    if look_up := next((each for each in shelves if isinstance(each, Act)), None):
+    undecided = items[len(chosen) :]
+    looked_up = [look_up_variants(item, state) for item in items_of(undecided, order)]
+    if look_up := next((each for each in looked_up if isinstance(each, Act)), None):
         return look_up
     refund = choice(_("A refund instead"), request, order.number, resolution="refund")
-    shelf = shelves[0] if shelves and all(shelves) else None
-    if not isinstance(shelf, Shelf):
+    variants = looked_up[0] if looked_up and all(looked_up) else None
+    if not isinstance(variants, ItemVariants):
         text = _("What would you like instead? Please give the size or colour.")
         because = "An exchange needs to say what is wanted: ask."
-        form = questions.one_line_form(_("Exchange"), "wanted", _("Wanted instead"))
-        asking = questions.ask(text, because, Question.WANTED, order, [refund], form)
+        form = one_line_form(_("Exchange"), "wanted", _("Wanted instead"))
+        asking = ask(text, because, Question.WANTED, order, [refund], form)
         return (typed[:200],) if typed else asking
-    count, is_last = Counter(items[len(chosen) :])[items[len(chosen)]], len(shelves) == 1
+    count, is_last = undecided.count(undecided[0]), len(looked_up) == 1
     request = request.with_slots(items=items)
-    if is_last and (new := _typed_variant(request, shelf)):
+    if is_last and (new := variants.available_name(typed)):
         return (*chosen, *[new] * count)
-    asking = _ask_for_variant(request, order, shelf, is_last, count=count)
-    others = (*items[: len(chosen)], *(k for k in items[len(chosen) :] if k != items[len(chosen)]))
+    asking = ask_for_variant(request, order, variants, is_last, count=count)
+    others = (*items[: len(chosen)], *(unit for unit in undecided if unit != undecided[0]))
     keep = choice(_("I'll keep this one"), request, order.number, items=others, wanted="")
     return replace(asking, buttons=(*asking.buttons, *[keep] * bool(others), refund))
 
 
-def _lines(units: tuple[str, ...], order: OrderFact) -> list[ItemFact]:
-    named = (next((i for i in order.items if key in (i.sku, i.name)), None) for key in units)
-    return list(dict.fromkeys(filter(None, named)))
+def item_problem(request: Request, state: State) -> Need:
+    orders = which_orders(request, state, fits=_has_shipped)
+    if not isinstance(orders, list):
+        return orders
+    order, slots = orders[0], request.slots
+    items = chosen_items(request, order, state)
+    if order.items and not items:
+        text = _("Which items from order %(order)s is it about?") % {"order": order.number}
+        return ask_for_items(text, request, order)
+    typed = slots.description if slots.description != request.text else ""
+    sure_of = typed or ("" if slots.description else request.text)
+    named = [each for each in PROBLEMS if says(sure_of, state.goal.language, each)]
+    problem = slots.problem or (named[0] if len(named) == 1 else "other" if typed else "")
+    if not problem:
+        buttons = [
+            choice(str(label), request, order.number, problem=name)
+            for name, label in PROBLEM_LABELS.items()
+        ]
+        text, because = _("What is wrong?"), "The kind of problem is not known: ask."
+        return ask(text, because, Question.PROBLEM, order, buttons)
+    wrote = "\n".join(dict.fromkeys(filter(None, [request.text, typed])))[:1900]
+    remedy = REMEDIES.get(slots.resolution or resolution_in(sure_of, state.goal.language))
+    report = Action.of(
+        "report_item_problem",
+        order_id=order.number,
+        problem=problem,
+        items=list(items),
+        details=f"The customer wrote: {wrote}",
+        **{"remedy": remedy} if remedy else {},
+    )
+    ticket = _ticket_from(report, order, state)
+    if not isinstance(ticket, TicketFact):
+        return ticket
+    sentences = about_ticket(ticket, disputed=False)
+    if slots.resolution:  # they have just answered the question below
+        sentences = [_("Thank you. Our team will see what you prefer, and let you know.")]
+    if ticket.wants_photo:
+        sentences.append(_("Please send a photo of it here, so that they can decide."))
+    if ticket.remedy:
+        return Say(paragraph(sentences), "Staff have the items, the problem and the wish: say so.")
+    sentences.append(_("If they approve it, would you prefer a replacement or a refund?"))
+    buttons = remedy_buttons(request.with_slots(items=items, problem=problem), order.number)
+    because = "Staff have the claim, but not the remedy that the customer prefers: ask."
+    return ask(paragraph(sentences), because, Question.REMEDY, order, buttons)
 
 
-def _shelf(item: ItemFact, state: State) -> Shelf | Act | None:
-    """Looks the item up in the catalogue. Returns None if it is not there."""
-    key = name_key(item.name)
-    for query in filter(None, dict.fromkeys([item.sku, item.name])):
-        search = Action.of("search_products", query=query)
-        if (result := state.result_of(search)) is None:
-            return Act(search, f"The choice depends on what there is of {item.name}: look it up.")
-        for product in result.fact.products[:1] if isinstance(result.fact, ProductList) else ():
-            same = [each for each in product.variants if item.sku and each.sku == item.sku]
-            named = [v for v in product.variants if name_key(f"{product.name} {v.label}") == key]
-            if current := same if len(same) == 1 else named:
-                return Shelf(item, product, current[0], state.goal.language)
-    return None
+def remedy_buttons(request: Request, order: str = "") -> list[Button]:
+    labels = {"exchange": _("A replacement"), "refund": _("A refund")}
+    return [choice(label, request, order, resolution=name) for name, label in labels.items()]
 
 
-def _ask_for_variant(
-    request: Request, order: OrderFact, shelf: Shelf, may_type: bool, count: int = 1
-) -> Say:
-    def button(label: str, variant: VariantFact) -> Button:
-        chosen = (*request.slots.replacements, *[shelf.name_of(variant)] * count)
-        return choice(label, request, order.number, replacements=chosen, wanted="")
-
-    values = {"item": shelf.item.name}
-    text = _("Which would you like instead of %(item)s?") % values
-    buttons = [button(shelf.label(each), each) for each in shelf.nearest(request.text)]
-    if not buttons:
-        text = _("No other size or colour of %(item)s is in stock.") % values
-    if request.intent is Intent.RETURN and shelf.current.availability != "sold_out":
-        buttons.append(button(_("The same again"), shelf.current))
-    buttons = buttons or [ask_for_person()]
-    if may_type and request.slots.wanted:
-        typed = shelf.typed(request.slots.wanted)
-        is_sold_out = typed and typed.availability == "sold_out"
-        miss = (
-            _("That one is out of stock.") if is_sold_out else _("I can't tell which one that is.")
-        )
-        text = paragraph([miss, text])
-    form = questions.one_line_form(_("Another one"), "wanted", _("Wanted instead"))
-    has_more = may_type and len(shelf.others) > MOST_VARIANTS
-    because = "The variant that they want is not known: offer those that are not sold out."
-    return questions.ask(text, because, Question.WANTED, order, buttons, form if has_more else None)
+def _has_shipped(order: OrderFact) -> bool:
+    return not (order.status.unshipped or order.status.closed)
 
 
-def _typed_variant(request: Request, shelf: Shelf) -> str:
-    """Returns the name of the variant that they typed, if it is one that they can have."""
-    typed = shelf.typed(request.slots.wanted)
-    return shelf.name_of(typed) if typed and typed in shelf.others else ""
+def _ticket_from(action: Action, order: OrderFact, state: State) -> TicketFact | Act | Unsettled:
+    """Returns the ticket that this tool opened for the order, or the action that opens it."""
+    for fact in (result.fact for result in state.results_from(action.tool)):
+        if isinstance(fact, TicketFact) and fact.order == order.number:
+            return fact
+    if state.result_of(action):
+        return Unsettled("The ticket could not be opened.")
+    return Act(action, "Staff have to see to this, and all that they need is known: open a ticket.")

@@ -4,14 +4,15 @@
 are off, since identity, consent and asking for a person are never left to a model.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from agent.core.facts import Passage
+from agent.core.facts import OrderFact, Passage
 from agent.core.goal import Intent, Question, Request
-from agent.core.steps import Action, Button, Form, Outcome
+from agent.core.steps import Action, Button, Form, FormField, Outcome
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,23 @@ Need = Act | Say | Unsettled
 
 def must_act(need: Need) -> bool:
     return isinstance(need, Act) or (isinstance(need, Unsettled) and need.act_first)
+
+
+def ask(
+    text: str,
+    because: str,
+    question: Question,
+    order: OrderFact,
+    buttons: Iterable[Button],
+    form: Form | None = None,
+) -> Say:
+    """Returns a question about this order. The request stays open until it is answered."""
+    offered = tuple(buttons)
+    return Say(text, because, question=question, buttons=offered, order=order.number, form=form)
+
+
+def one_line_form(title: str, slot: str, label: str) -> Form:
+    return Form(title, (FormField(slot, label, is_required=True),))
 
 
 def choice(label: str, request: Request, order: str = "", **slots: Any) -> Button:

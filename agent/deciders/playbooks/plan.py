@@ -11,7 +11,7 @@ from agent.core.goal import CHANGES, Goal, Intent, Question, Request, Slots, tra
 from agent.core.state import State
 from agent.core.steps import Button, Outcome, Reply
 from agent.deciders.parsing.answers import FREE_TEXT, with_answer
-from agent.deciders.playbooks import changes, general, skills, tickets
+from agent.deciders.playbooks import changes, general, items, skills, tickets
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled
 from agent.deciders.playbooks.orders import order_details, order_status, refund_status
 from agent.deciders.playbooks.suggestions import LABELS, label_of, suggest
@@ -27,7 +27,7 @@ PLAYBOOKS: Mapping[Intent, Playbook] = {
     Intent.CHANGE_ADDRESS: changes.propose,
     Intent.RETURN: changes.propose,
     Intent.REFUND_STATUS: refund_status,
-    Intent.ITEM_PROBLEM: tickets.item_problem,
+    Intent.ITEM_PROBLEM: items.item_problem,
     Intent.EDIT_ORDER: changes.propose,
     Intent.TICKET_STATUS: tickets.ticket_status,
     Intent.HUMAN: general.person,
@@ -106,7 +106,7 @@ class Plan:
             source=next(filter(None, (say.source for say in says)), None),
             product=next(filter(None, (say.product for say in says)), ""),
         )
-        return reply if waiting or handoff else _with_way_back(reply, self.state.goal)
+        return reply if waiting or handoff else _with_resume_button(reply, self.state.goal)
 
     def _waiting(self, request: Request, say: Say) -> Request:
         request = replace(request, asked=say.question, change="")
@@ -152,7 +152,7 @@ def _playbook_for(request: Request, *, model: bool) -> Playbook:
     return suggest if is_unread and not model else PLAYBOOKS[request.intent]
 
 
-def _with_way_back(reply: Reply, goal: Goal) -> Reply:
+def _with_resume_button(reply: Reply, goal: Goal) -> Reply:
     """Adds a button that resumes an unanswered question, or shows a closed proposal again."""
     if not (paused := goal.paused):
         return reply
@@ -169,13 +169,12 @@ def _with_way_back(reply: Reply, goal: Goal) -> Reply:
         back = Button(
             skill.title, skill.title, (first if first.asked is Question.CODE else resumed,)
         )
-        rest = [each for each in reply.buttons if each.label != skill.title]
-        return replace(reply, buttons=(back, *rest[:-1][:2], *rest[-1:]))
+        return _with_first_button(reply, back, in_place_of=skill.title)
     if first.intent not in LABELS:
         return reply
     if first.asked is Question.REMEDY and reply.outcome is Outcome.NEEDS_INPUT:
         # Their words were most likely an answer that code could not read.
-        return replace(reply, buttons=(*tickets.remedy_buttons(first), *reply.buttons[-1:]))
+        return replace(reply, buttons=(*items.remedy_buttons(first), *reply.buttons[-1:]))
     again = first if first.asked is Question.CODE else replace(first, asked=None)
     # Another button starts a return or a new address afresh, so this one says how it differs.
     is_exact = was_proposed and first.intent is not Intent.CANCEL_ORDER
@@ -183,8 +182,13 @@ def _with_way_back(reply: Reply, goal: Goal) -> Reply:
     if first.asked in FREE_TEXT and reply.outcome is Outcome.NEEDS_INPUT:
         label, again = _("Use what I wrote"), replace(with_answer(first, goal.text), asked=None)
     back = Button(label, label, (again, *others), takes_yes=was_proposed)
-    rest = [b for b in reply.buttons if is_exact or b.label != str(LABELS[first.intent])]
-    return replace(reply, buttons=(back, *rest[:-1][:2], *rest[-1:]))
+    return _with_first_button(reply, back, "" if is_exact else str(LABELS[first.intent]))
+
+
+def _with_first_button(reply: Reply, button: Button, in_place_of: str) -> Reply:
+    """Puts the button before two of the others and the last one, which asks for a person."""
+    rest = [each for each in reply.buttons if each.label != in_place_of]
+    return replace(reply, buttons=(button, *rest[:-1][:2], *rest[-1:]))
 
 
 def _open_requests(state: State) -> Iterator[Request]:

@@ -111,13 +111,13 @@ def is_shopping(request: Request, state: State) -> bool:
     )
 
 
-def _found(search: Act | None, state: State) -> Sequence[ProductFact]:
+def found_products(search: Act | None, state: State) -> Sequence[ProductFact]:
     result = state.result_of(search.action) if search else None
     return result.fact.products if result and isinstance(result.fact, ProductList) else ()
 
 
 def _found_by_message(request: Request, state: State) -> Sequence[ProductFact]:
-    return _found(product_search(request, state), state) if state.goal.names_product else ()
+    return found_products(product_search(request, state), state) if state.goal.names_product else ()
 
 
 def _named(request: Request, state: State) -> list[ProductMention]:
@@ -145,10 +145,8 @@ def _is_exact(product: ProductFact, text: str) -> bool:
 
 def _follow_up(request: Request, state: State) -> ProductMention | None:
     """Reads a message such as "and in L?" as being about the product of the last reply."""
-    goal = state.goal
-    last = find_selection(
-        goal.recalled_product, _found(_recalled_search(state), state), goal.language
-    )
+    goal, found = state.goal, found_products(_recalled_search(state), state)
+    last = find_selection(goal.recalled_product, found, goal.language)
     if last is None:
         return None
     mention = read_about(last.product, request.text, goal.language)

@@ -28,17 +28,17 @@ from agent.deciders.playbooks.products import (
     next_product_search,
     product_suggestions,
 )
-from agent.deciders.playbooks.which_order import by_details
+from agent.deciders.playbooks.which_order import identify_by_details
 from agent.languages.phrases import says
 from agent.replies.formats import paragraph
-from agent.search import content_words
 from agent.search.product_words import Topic, topics_of
+from agent.search.terms import content_words
+from agent.tools.help import LONGEST_QUESTION
 from agent.tools.identity import given_details
 from orders.numbers import order_key
 
-MOST_SUGGESTIONS, MOST_OWN = 3, 2
+MOST_SUGGESTIONS, MOST_SKILLS = 3, 2
 MOST_ORDERS = 3
-LONGEST_QUESTION = 1000
 USUAL = (Intent.ORDER_STATUS, Intent.RETURN)  # for a message that resembles nothing
 LABELS = {  # each is a plain request in every pack, so it also works when it is typed
     Intent.ORDER_STATUS: gettext_lazy("Where is my order?"),
@@ -66,17 +66,18 @@ def suggest(request: Request, state: State) -> Need:
     )
     orders = [order for number in request.orders[:MOST_ORDERS] if (order := state.order(number))]
     is_general = (*request.guesses, Intent.HELP)[0] in (Intent.HELP, Intent.OPEN)
-    has_article = found.is_sure and is_general and _fits(found.passages[0], request, state)
+    has_article = (
+        found.is_sure and is_general and _suits_conversation(found.passages[0], request, state)
+    )
     besides = _beside_product(request, found, state, is_general)
-    own = _own(request, state, Fit.CLEAR)
+    skills = _skill_buttons(request, state, Fit.CLEAR)
     say = None if orders else answer_on_product(request, state, besides, has_article=has_article)
-    if say and not own:
+    if say and not skills:
         return say
     if has_article and not orders:
-        others = [] if request.is_sure else list(_requests(request, request.guesses))[:2]
-        others = [*_own(request, state, Fit.LIKELY), *others][:2]
-        passage, because = found.passages[0], "An article covers it: answer from the article."
-        return Say(passage.text, because, buttons=(*others, ask_for_person()), source=passage)
+        others = [] if request.is_sure else list(_request_buttons(request, request.guesses))[:2]
+        others = [*_skill_buttons(request, state, Fit.LIKELY), *others][:2]
+        return answer_from_article(found.passages[0], *others)
     if state.goal.draft:
         return Unsettled("No playbook or article settles this, so staff must.", act_first=True)
 
@@ -90,25 +91,30 @@ def suggest(request: Request, state: State) -> Need:
         texts.append(said % {"ticket": state.goal.open_tickets[-1]})
     unsure = _("Which of these is closest to what you need?")
     texts.append(_("Would one of these help?") if texts or state.goal.paused else unsure)
-    buttons = (*_best(request, found, orders, state, is_general), ask_for_person())
+    buttons = (*_ranked_buttons(request, found, orders, state, is_general), ask_for_person())
     because = "Code cannot account for every word, and must not guess: offer what it may be."
     return Say("\n\n".join(texts), because, guarded=True, buttons=buttons, suggests=True)
+
+
+def answer_from_article(passage: Passage, *others: Button) -> Say:
+    because = "An article covers it: answer from the article."
+    return Say(passage.text, because, buttons=(*others, ask_for_person()), source=passage)
 
 
 def _beside_product(
     request: Request, found: Passages, state: State, is_general: bool
 ) -> list[Button]:
     """Returns what else a question about a product may have meant."""
-    requests = [] if is_general else list(_requests(request, request.guesses[:1]))
+    requests = [] if is_general else list(_request_buttons(request, request.guesses[:1]))
     language = state.goal.language
     asked = topics_of(request.text, language) - {Topic.PRICE}  # such as restocks or a size guide
     articles = [
-        a for a in _articles(found) if found.is_sure or asked & topics_of(a.label, language)
+        a for a in _article_buttons(found) if found.is_sure or asked & topics_of(a.label, language)
     ]
     return [*articles[:1], *requests]
 
 
-def _fits(passage: Passage, request: Request, state: State) -> bool:
+def _suits_conversation(passage: Passage, request: Request, state: State) -> bool:
     """Checks that an article suits the open request or ticket, which the question may be about."""
     goal = state.goal
     if goal.paused and goal.paused[0].intent in LABELS and not goal.closed_proposal:
@@ -135,7 +141,7 @@ def _next_look_up(request: Request, state: State) -> Act | None:
     for number in request.orders[:MOST_ORDERS]:
         if not state.principal.verified and order_key(number) not in state.principal.looked_up:
             may_try = given_details(request) and not state.goal.by_mail
-            if may_try and isinstance(proof := by_details(request, state, number), Act):
+            if may_try and isinstance(proof := identify_by_details(request, state, number), Act):
                 return proof
             continue
         look_up = Action.of("get_order", order_id=number)
@@ -151,13 +157,13 @@ def _wants_details(request: Request, state: State) -> bool:
     return state.principal.verified and request.guesses[:1] == (Intent.ORDER_DETAILS,)
 
 
-def _best(
+def _ranked_buttons(
     request: Request, found: Passages, orders: list[OrderFact], state: State, is_general: bool
 ) -> list[Button]:
-    possible = [g for g in request.guesses if g is request.guesses[0] or _is_of_use(g, orders)]
-    requests, articles = list(_requests(request, possible)), list(_articles(found))
+    possible = [g for g in request.guesses if g is request.guesses[0] or _could_help(g, orders)]
+    requests, articles = list(_request_buttons(request, possible)), list(_article_buttons(found))
     if next(problems(state), None):  # asking where it is opens the ticket
-        requests[:0] = _requests(request, [Intent.ORDER_STATUS])
+        requests[:0] = _request_buttons(request, [Intent.ORDER_STATUS])
     elif says(request.text, state.goal.language, "not_received"):
         requests[:0] = not_received(orders, state)
     if is_general:
@@ -172,16 +178,17 @@ def _best(
     else:
         ranked = chain(ranked, products)
     # The shop's own come first, unless the router is sure of a request and they fit less well.
-    first = _own(request, state, Fit.CLEAR if request.is_sure and requests else Fit.LIKELY)
-    last = _own(request, state, Fit.LIKELY if request.is_sure else Fit.NEAR)[:1]
+    least = Fit.CLEAR if request.is_sure and requests else Fit.LIKELY
+    first = _skill_buttons(request, state, least)
+    last = _skill_buttons(request, state, Fit.LIKELY if request.is_sure else Fit.NEAR)[:1]
     built_in = (each for each in ranked if each.label not in [own.label for own in first + last])
     ranked = chain(first, islice(built_in, MOST_SUGGESTIONS - 1), last, built_in)
-    usual = _requests(request, USUAL)
+    usual = _request_buttons(request, USUAL)
     unique = {button.label: button for button in ranked} or {each.label: each for each in usual}
     return list(unique.values())[:MOST_SUGGESTIONS]
 
 
-def _own(request: Request, state: State, least: Fit) -> list[Button]:
+def _skill_buttons(request: Request, state: State, least: Fit) -> list[Button]:
     """Returns the shop's best skills, without an action that a better procedure leads to."""
     shown: list[OfferedSkill] = []
     fitting = [each for each in state.goal.offered if each.fit >= least and not state.goal.draft]
@@ -190,14 +197,14 @@ def _own(request: Request, state: State, least: Fit) -> list[Button]:
         is_covered = not skill.is_procedure and any(skill.name in s.actions for s in shown)
         if not is_covered and all(each.title != skill.title for each in shown):
             shown.append((*twins, skill)[0])
-    return [skill_button(each, request) for each in shown[:MOST_OWN]]
+    return [skill_button(each, request) for each in shown[:MOST_SKILLS]]
 
 
 def skill_button(skill: OfferedSkill, request: Request) -> Button:
     return Button(skill.title, skill.title, (request.for_skill(skill),))
 
 
-def _is_of_use(intent: Intent, shown: list[OrderFact]) -> bool:
+def _could_help(intent: Intent, shown: list[OrderFact]) -> bool:
     """Returns whether a request could help, given the orders that are shown above it."""
     if intent in (Intent.CANCEL_ORDER, Intent.CHANGE_ADDRESS, Intent.EDIT_ORDER):
         return not shown or any(order.status.may_be_unshipped for order in shown)
@@ -206,7 +213,7 @@ def _is_of_use(intent: Intent, shown: list[OrderFact]) -> bool:
     return not (shown and intent is Intent.ORDER_STATUS)
 
 
-def _requests(request: Request, intents: Iterable[Intent]) -> Iterator[Button]:
+def _request_buttons(request: Request, intents: Iterable[Intent]) -> Iterator[Button]:
     for intent in filter(LABELS.__contains__, intents):
         address = find_address(request.text) if intent is Intent.CHANGE_ADDRESS else None
         slots = Slots(description=request.text, address=Address(**address) if address else None)
@@ -214,7 +221,7 @@ def _requests(request: Request, intents: Iterable[Intent]) -> Iterator[Button]:
         yield Button(str(LABELS[intent]), str(LABELS[intent]), (chosen,))
 
 
-def _articles(found: Passages) -> Iterator[Button]:
+def _article_buttons(found: Passages) -> Iterator[Button]:
     for passage in found.passages:
         has_heading = passage.heading and passage.heading != passage.title
         label = f"{passage.title}: {passage.heading}" if has_heading else passage.title

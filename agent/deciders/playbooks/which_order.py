@@ -27,19 +27,19 @@ def identify(request: Request, state: State, *, verified: bool) -> Act | Say | N
     known = state.principal.looked_up
     closed = [number for number in request.orders if order_key(number) not in known]
     if state.goal.by_mail and (verified or closed or not known):
-        return _only_to_its_address()
+        return _refuse_by_mail()
     by_email = not request.orders and given_details(request).email
     if verified or by_email or request.asked is Question.CODE or request.slots.new_code:
-        return _by_code(request, state)
+        return _identify_by_code(request, state)
     if not closed and known:
         return None
     if closed:
-        return by_details(request, state, closed[0])
+        return identify_by_details(request, state, closed[0])
     text = _("Please tell me your order number, and the email, phone or postcode that you used.")
     return _ask_for_details(text, "Nothing shows who this is: ask for an order and a detail.")
 
 
-def _only_to_its_address() -> Say:
+def _refuse_by_mail() -> Say:
     text = _(
         "To keep orders private, I can only discuss one with the email address that it was placed "
         "with. Please send us a new email from that address."
@@ -48,7 +48,7 @@ def _only_to_its_address() -> Say:
     return Say(text, because, guarded=True, buttons=(ask_for_person(),))
 
 
-def by_details(request: Request, state: State, number: str) -> Act | Say:
+def identify_by_details(request: Request, state: State, number: str) -> Act | Say:
     values = {"order": number}
     if not given_details(request):
         text = _("To see order %(order)s, I need the email, phone or postcode used with it.")
@@ -63,7 +63,7 @@ def by_details(request: Request, state: State, number: str) -> Act | Say:
     return _ask_for_details(text % values, "The details match no order: ask again.")
 
 
-def _by_code(request: Request, state: State) -> Act | Say:
+def _identify_by_code(request: Request, state: State) -> Act | Say:
     unanswered = tuple(each for each in request.answers if each.question is not Question.CODE)
     again = (choice(_("Send a new code"), replace(request, answers=unanswered), new_code=True),)
     if given_code(state):
@@ -128,7 +128,7 @@ def which_orders(
             return Act(LIST_ORDERS, "No order number was given: list the customer's orders.")
         likely = likely_orders(request, state, fits)
         if len(likely) != 1:
-            return ask_which(request, likely, [])
+            return _ask_which_order(request, likely, [])
         numbers = (likely[0].number,)
 
     for number in numbers:
@@ -146,10 +146,10 @@ def not_found(number: str) -> str:
 def offer_other_orders(request: Request, state: State, misses: list[str]) -> Act | Say:
     if not state.has_done(LIST_ORDERS):
         return Act(LIST_ORDERS, "Not found, so it may be mistyped: list the customer's orders.")
-    return ask_which(request, state.listed_orders, misses)
+    return _ask_which_order(request, state.listed_orders, misses)
 
 
-def ask_which(request: Request, orders: list[OrderFact], misses: list[str]) -> Say:
+def _ask_which_order(request: Request, orders: list[OrderFact], misses: list[str]) -> Say:
     if not orders:
         none = _("There are no orders in your account. Did you order with another email address?")
         because = "The customer has no orders: tell them so."

@@ -11,10 +11,10 @@ from django.utils.translation.template import templatize
 
 from agent.core.goal import Intent
 from agent.deciders.parsing.consent import read_consent
+from agent.deciders.playbooks.changes import ADDRESS_LABELS
+from agent.deciders.playbooks.items import PROBLEM_LABELS
 from agent.deciders.playbooks.needs import ask_for_person
-from agent.deciders.playbooks.questions import ADDRESS_LABELS
 from agent.deciders.playbooks.suggestions import LABELS
-from agent.deciders.playbooks.tickets import PROBLEM_LABELS
 from agent.deciders.router import plain_requests
 from agent.languages import DEFAULT, codes
 from agent.languages.phrases import without_marks, words
