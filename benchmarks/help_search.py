@@ -32,7 +32,8 @@ from django.core.management import call_command  # noqa: E402
 
 from agent.core.facts import Passage  # noqa: E402
 from agent.demo.shop import load_demo_articles  # noqa: E402
-from agent.search import HelpIndex, encoder, meaning_index  # noqa: E402
+from agent.search import encoder, meaning_index  # noqa: E402
+from agent.search.articles import HelpIndex  # noqa: E402
 from tickets.models import Article  # noqa: E402
 
 Questions = dict[str, dict[str, list[str]]]

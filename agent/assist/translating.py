@@ -11,7 +11,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from agent.assist.subjects import Subject
-from agent.core.check.unchanged import differences
+from agent.core.check.translations import differences
 from agent.deciders.model.prompt import prompt_file, quoted
 from agent.runtime.calls import LONGEST_FAILURE, Calls, Failed
 from config.lib import jobs

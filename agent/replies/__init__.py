@@ -1,1 +1,1 @@
-"""What code says to a customer, in their language, from typed facts."""
+"""Writes sentences, cards and receipts from typed facts, in the customer's language."""

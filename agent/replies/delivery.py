@@ -103,7 +103,7 @@ def about_parcel(parcel: ParcelFact) -> list[str]:
     if parcel.parcels_in_order > 1:
         name = _("Parcel %(tracking)s") % {"tracking": parcel.tracking_number}
     sentences = [str(CARRIER_SILENT)] if parcel.carrier_silent else []
-    sentences += [*_standing(parcel, name), *_last_scan(parcel)]
+    sentences += [*_parcel_status(parcel, name), *_last_scan(parcel)]
     if parcel.carrier_silent and parcel.trouble is not Trouble.STALLED:  # else it has been said
         sentences += _age(parcel)
     return sentences + _link(parcel)
@@ -118,7 +118,7 @@ def caveats(parcels: Iterable[ParcelFact]) -> list[str]:
     ]
 
 
-def _standing(parcel: ParcelFact, name: str) -> list[str]:
+def _parcel_status(parcel: ParcelFact, name: str) -> list[str]:
     if parcel.trouble is Trouble.STALLED:
         values = {"parcel": name, "days": days(parcel.days_without_scan)}
         if parcel.carrier_silent:

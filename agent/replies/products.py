@@ -1,4 +1,4 @@
-"""Words code's answer about a product, and finds the products that a reply is about."""
+"""Writes the answer to a question about a product, and finds the products that a reply is about."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace

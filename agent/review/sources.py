@@ -7,7 +7,7 @@ from datetime import date
 
 from agent.core.check import LONGEST_REPLY
 from agent.core.check.figures import read_figures, visible
-from agent.core.check.known import Known, walk
+from agent.core.check.known import KnownFigures, walk
 from agent.core.facts import OrderFact, Passages
 from agent.core.goal import Goal
 from agent.core.state import State
@@ -39,7 +39,7 @@ class Source:
         is_quoted = isinstance(fact, Passages) and source in fact.passages
         steps = (step.step, state.steps[-1]) if is_quoted else (step.step,)
         self.state = replace(state, goal=Goal("", language=state.goal.language), steps=steps)
-        self.known = Known(state.goal.language, today)
+        self.known = KnownFigures(state.goal.language, today)
         self.known.add(fact or step.row.fact)  # a type that this release lacks is stored as JSON
         parts = list(walk(fact))
         self.orders = {each.number for _, each in parts if isinstance(each, OrderFact)}

@@ -10,9 +10,9 @@ from agent.core.facts import Passage
 from agent.core.skills import OfferedSkill
 from agent.languages import DEFAULT
 from agent.languages.phrases import words
+from agent.search.articles import WEIGHT_OF_MEANING
 from agent.search.encoder import LANGUAGE, Encoder
 from agent.search.meaning_index import MeaningIndex
-from agent.search.ranking import WEIGHT_OF_MEANING
 from agent.search.terms import language_of, lexicon
 from agent.search.word_index import Entry, Scores, WordIndex
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from agent.core.steps import Kind, Observation
-from agent.search import HelpIndex, ReadArticle
+from agent.search.articles import HelpIndex, ParsedArticle
 from agent.search.encoder import encoder
 from agent.tools.tool import Context, tool
 from tickets.models import Article
@@ -22,7 +22,7 @@ Question = Annotated[str, Field(min_length=1, description="One question, in a fe
 Topic = Annotated[str, SkipJsonSchema()]
 
 _BUILDING = threading.Lock()
-_READ: dict[tuple[object, ...], ReadArticle] = {}
+_PARSED: dict[tuple[object, ...], ParsedArticle] = {}
 
 
 @tool(progress=gettext_lazy("Searched our help articles"))
@@ -51,10 +51,10 @@ def current_index() -> HelpIndex:
 
 @lru_cache(maxsize=1)
 def _index(versions: tuple[tuple[int, datetime], ...]) -> HelpIndex:
-    """Builds the index, and analyses only the articles that changed since the last one."""
-    earlier = dict(_READ)
-    _READ.clear()
+    """Builds the index, and parses only the articles that changed since the last one."""
+    earlier = dict(_PARSED)
+    _PARSED.clear()
     for each in Article.objects.filter(published=True).defer("imported").order_by("is_demo", "pk"):
         key = (each.pk, each.title, each.body, each.url, each.other_ways_to_ask)
-        _READ[key] = earlier.get(key) or ReadArticle(each)
-    return HelpIndex(_READ.values())
+        _PARSED[key] = earlier.get(key) or ParsedArticle(each)
+    return HelpIndex(_PARSED.values())

@@ -27,7 +27,7 @@ POSTCODE = re.compile(
 NAMED_DETAIL = re.compile(rf"{pattern('detail_words')}.{{0,40}}", re.IGNORECASE)
 CODE = re.compile(r"(?<!\d)(\d{3})[ -]?(\d{3})(?!\d)")
 MOST_ORDERS = 50  # that are taken out of a text, each in a pass of its own
-SPENT = Observation(Kind.DENIED, "Too many tries, or too late.", TooManyTries())
+TOO_MANY_TRIES = Observation(Kind.DENIED, "Too many tries, or too late.", TooManyTries())
 
 
 def read_details(text: str, orders: tuple[str, ...], *, asked: bool) -> Details:
@@ -58,18 +58,18 @@ def given_code(state: State) -> str:
     return next(filter(None, codes), "")
 
 
-def _unverified(state: State) -> str | None:
+def _objection(state: State) -> str | None:
     if state.goal.by_mail:
         return "Nothing in a mail proves who wrote it."
     return "The customer is signed in already." if state.principal.verified else None
 
 
-proof = tool(
-    progress=gettext_lazy("Checked who you are"), writes=True, hidden=True, objection=_unverified
+checks_identity = tool(
+    progress=gettext_lazy("Checked who you are"), writes=True, hidden=True, objection=_objection
 )
 
 
-@proof
+@checks_identity
 def check_details(context: Context, order_number: str) -> Observation:
     """Compare the email, phone or postcode that the customer gave with the order's."""
     state = context.state
@@ -87,10 +87,10 @@ def check_details(context: Context, order_number: str) -> Observation:
             return Observation(Kind.FOUND, summary, replace(state.principal, looked_up=keys))
         case Proof.WRONG:
             return Observation(Kind.EMPTY, "No order has this number and these details.")
-    return SPENT
+    return TOO_MANY_TRIES
 
 
-@tool(progress="", writes=True, hidden=True, objection=_unverified)  # nothing is proved yet
+@tool(progress="", writes=True, hidden=True, objection=_objection)  # nothing is proved yet
 def send_code(context: Context, to: str) -> Observation:
     """Mail a code to the address of the order with this number, or to this customer's address."""
     requests = context.state.goal.requests
@@ -102,10 +102,10 @@ def send_code(context: Context, to: str) -> Observation:
     else:
         return Observation(Kind.DENIED, "The customer gave no such order number or address.")
     summary = f"If {to} is known to the shop, a code is on its way to its email address."
-    return Observation(Kind.FOUND, summary, CodeSent()) if sent else SPENT
+    return Observation(Kind.FOUND, summary, CodeSent()) if sent else TOO_MANY_TRIES
 
 
-@proof
+@checks_identity
 def check_code(context: Context) -> Observation:
     """Compare the code that the customer typed with the one that was mailed."""
     if not (code := given_code(context.state)):
@@ -118,4 +118,4 @@ def check_code(context: Context) -> Observation:
             return Observation(Kind.FOUND, "The code is right: the customer is verified.", verified)
         case Proof.WRONG:
             return Observation(Kind.EMPTY, "The code is wrong.")
-    return SPENT
+    return TOO_MANY_TRIES

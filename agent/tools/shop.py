@@ -42,10 +42,10 @@ def load(path: str) -> Tool:
     except Exception as error:
         cause = f"it cannot be imported from PYTHONPATH ({type(error).__name__}: {error})"
         raise Misconfigured(path, cause) from error
-    if fault := _fault(found.function if isinstance(found, Tool) else found):
+    if fault := _why_unusable(found.function if isinstance(found, Tool) else found):
         raise Misconfigured(path, fault)
     try:
-        made = found if isinstance(found, Tool) else _from_plain(found)
+        made = found if isinstance(found, Tool) else _as_tool(found)
         parameters = set(made.schema["properties"])
     except (PydanticUserError, NameError, ValueError) as error:
         cause = f"its parameters are not usable ({str(error).partition('. ')[0]})"
@@ -56,7 +56,7 @@ def load(path: str) -> Tool:
     return made if made.writes else replace(made, function=_with_deadline(made.function))
 
 
-def _fault(function: object) -> str | None:
+def _why_unusable(function: object) -> str | None:
     if not inspect.isfunction(function) or inspect.iscoroutinefunction(function):
         return "it is not a function defined with a plain `def`"
     if not inspect.getdoc(function):
@@ -69,7 +69,7 @@ def _fault(function: object) -> str | None:
     return None
 
 
-def _from_plain(function: Callable[..., object]) -> Tool:
+def _as_tool(function: Callable[..., object]) -> Tool:
     hints = get_type_hints(function, include_extras=True)
     parameters = inspect.signature(function).parameters.values()
     contexts = [each.name for each in parameters if hints[each.name] is Context]
@@ -115,7 +115,7 @@ def _with_deadline(function: Callable[..., Observation]) -> Callable[..., Observ
         result: Future[Observation] = Future()
         call = partial(copy_context().run, sandbox.carried(function), context, **arguments)
         # A daemon and not a pool: a call that hangs must hold up no other, nor the worker's exit.
-        threading.Thread(target=_settle, args=(result, name, call), daemon=True).start()
+        threading.Thread(target=_run_into, args=(result, name, call), daemon=True).start()
         if wait([result], timeout=seconds).done:
             return result.result()
         log.warning("The tool %s did not answer within %s s.", name, seconds)
@@ -124,7 +124,7 @@ def _with_deadline(function: Callable[..., Observation]) -> Callable[..., Observ
     return bounded
 
 
-def _settle(result: Future[Observation], name: str, call: Callable[[], Observation]) -> None:
+def _run_into(result: Future[Observation], name: str, call: Callable[[], Observation]) -> None:
     try:
         observation = call()
     except Exception as error:

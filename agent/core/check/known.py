@@ -55,7 +55,9 @@ FEW_PRICES = 6  # of more, the sums and differences would cover almost any amoun
 SHORTEST_WINDOW = 7  # days
 
 
-class Known:
+class KnownFigures:
+    """A set of figures, each of which is recognised however a reply writes it."""
+
     def __init__(self, language: str, today: date) -> None:
         self.language, self.today = language, today
         self.may_round = False
@@ -178,7 +180,7 @@ class Known:
         )
         self.amounts |= {Decimal(each) for each in sums if each}
 
-    def add_text(self, text: str, is_trusted: bool, unless: "Known | None" = None) -> None:
+    def add_text(self, text: str, is_trusted: bool, unless: "KnownFigures | None" = None) -> None:
         for figure in figures_of(text, self.language):
             if figure.kind in ("link", "amount") and not is_trusted:
                 self.refused |= figure.readings
@@ -271,10 +273,12 @@ def observed(state: State) -> list[object]:
     return [fact for fact in facts if fact is not None]
 
 
-def known_figures(state: State, today: date, claims_checked: bool) -> tuple[Known, Known]:
+def known_figures(
+    state: State, today: date, claims_checked: bool
+) -> tuple[KnownFigures, KnownFigures]:
     """Returns the figures that may be stated, and those only to be repeated as the customer's."""
     goal, facts = state.goal, observed(state)
-    known, customers = Known(goal.language, today), Known(goal.language, today)
+    known, customers = KnownFigures(goal.language, today), KnownFigures(goal.language, today)
     known.may_round = claims_checked
     known.add([today, *facts, *range(1, SMALL_COUNT + 1 if claims_checked else 2)])
     known.add([*state.order_numbers, *state.tracking_numbers], "number")

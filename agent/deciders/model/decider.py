@@ -42,7 +42,7 @@ from agent.deciders.model.protocols.text import SOLE_PARAMETER
 from agent.deciders.playbooks.needs import Say, Unsettled, must_act
 from agent.deciders.playbooks.plan import Plan
 from agent.models import Instructions
-from agent.search import content_words
+from agent.search.terms import content_words
 from agent.tools.dispatcher import Dispatcher, Offer
 from agent.tools.tool import Tool
 from orders.models import Outage

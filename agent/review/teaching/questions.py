@@ -9,7 +9,7 @@ from agent.core.codec import load
 from agent.core.goal import Goal, Intent, Request
 from agent.core.steps import Outcome
 from agent.models import OpenQuestion, Run
-from agent.search import content_words
+from agent.search.terms import content_words
 
 LONGEST = 300  # characters, as in an article's title
 EARLIER_RUNS = 5

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, HttpUrl, ValidationError
 from agent.core.facts import Passage, Passages
 from agent.core.state import State
 from agent.core.steps import Kind, Observation
-from agent.search import MOST_PASSAGES
+from agent.search.articles import MOST_PASSAGES
 from agent.tools.extras import fetch
 from agent.tools.help import search_help
 from agent.tools.tool import Context, tool

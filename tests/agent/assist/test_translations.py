@@ -1,6 +1,6 @@
 import pytest
 
-from agent.core.check.unchanged import differences
+from agent.core.check.translations import differences
 from tests.agent.assist.test_suggestions import taken_over
 from tests.support.model import Raw, chat
 from tickets.conversations import services

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from agent.core.check.figures import figures_of
-from agent.core.check.known import Known
+from agent.core.check.known import KnownFigures
 from agent.core.codec import load
 from agent.core.facts import OrderFact
 from agent.core.goal import Intent
@@ -108,7 +108,7 @@ def test_a_note_is_a_source_of_dates_and_of_no_link_or_amount():
     order()
     run = ask("Where is order 900?", KIM)
     assert NOTE in run["reply"]
-    known = Known("en", NOW.date())
+    known = KnownFigures("en", NOW.date())
     known.add(load(OrderFact, run["steps"][0]["observation"]["data"]))
     verdicts = {figure.kind: known.has(figure) for figure in figures_of(NOTE, "en")}
     assert verdicts == {"date": True, "amount": False, "link": False}

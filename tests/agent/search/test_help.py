@@ -5,8 +5,9 @@ import pytest
 from agent.core.steps import Kind
 from agent.demo.shop import demo_articles, load_demo_articles
 from agent.languages import codes, pack_file
-from agent.search import HelpIndex, content_words, encoder, meaning_index
-from agent.search.terms import language_of
+from agent.search import encoder, meaning_index
+from agent.search.articles import HelpIndex
+from agent.search.terms import content_words, language_of
 from agent.tools.help import search_help
 from tests.agent.tools.dispatching import Visit
 from tickets.models import Article

@@ -1,6 +1,7 @@
 import pytest
 
-from agent.search import HelpIndex, ranking
+from agent.search import articles
+from agent.search.articles import HelpIndex
 from agent.tools.help import current_index
 from tickets.models import Article
 
@@ -29,8 +30,10 @@ def test_a_section_headed_with_the_subject_wins_over_an_earlier_mention():
 def test_an_edit_reads_only_that_article_again(db, monkeypatch):
     lamps, _ = (Article.objects.create(title=title, body="Old.") for title in ("Lamps", "Rugs"))
     current_index()
-    read, entries = [], ranking.entries
-    monkeypatch.setattr(ranking, "entries", lambda *given: read.append(given[0]) or entries(*given))
+    read, entries = [], articles.entries
+    monkeypatch.setattr(
+        articles, "entries", lambda *given: read.append(given[0]) or entries(*given)
+    )
     lamps.body = "New."
     lamps.save()
     assert current_index().search("Lamps", "en", None).passages[0].text == "New."

@@ -226,7 +226,7 @@ def distinct(passages: Iterable[Passage]) -> tuple[Passage, ...]:
     return tuple(first.values())[:MOST_PASSAGES]
 
 
-class ReadArticle:
+class ParsedArticle:
     """An article's language and sections. Working these out is most of the cost of an index."""
 
     def __init__(self, article: Article) -> None:
@@ -242,14 +242,14 @@ class ReadArticle:
 
 
 class HelpIndex:
-    def __init__(self, articles: Iterable[Article | ReadArticle]) -> None:
+    def __init__(self, articles: Iterable[Article | ParsedArticle]) -> None:
         """Indexes the articles. If two match equally well, the earlier one wins."""
-        read = [each if isinstance(each, ReadArticle) else ReadArticle(each) for each in articles]
-        counts = Counter(each.language for each in read if each.language)
+        parsed = [a if isinstance(a, ParsedArticle) else ParsedArticle(a) for a in articles]
+        counts = Counter(each.language for each in parsed if each.language)
         self._main_language = max(counts, key=counts.__getitem__, default=DEFAULT)
         by_language: dict[str, list[Entry]] = defaultdict(list)
         self._by_label: dict[str, Passage] = {}
-        for article in read:
+        for article in parsed:
             for place, entry in enumerate(article.entries(self._main_language)):
                 by_language[entry.language].append(entry)
                 if place == 0:
