@@ -29,6 +29,11 @@ def words(text: str) -> list[str]:
     return _tokens(text.replace("*", " "))
 
 
+def has_question_mark(text: str) -> bool:
+    """Returns whether the text has a question mark, which Chinese keyboards type as "？"."""
+    return "?" in unicodedata.normalize("NFKC", text)
+
+
 def without_marks(lower_case: str) -> str:
     if lower_case.isascii():
         return lower_case

@@ -14,7 +14,7 @@ import numpy as np
 
 from agent.core.facts import Passage, Passages
 from agent.languages import DEFAULT
-from agent.languages.phrases import Words, words
+from agent.languages.phrases import Words, has_question_mark, words
 from agent.search.encoder import LANGUAGE, Encoder
 from agent.search.meaning_index import MeaningIndex
 from agent.search.terms import GROUP, language_of, lexicon
@@ -200,7 +200,7 @@ def _is_general_question(query: Query, said: Words) -> bool:
     ):
         return False
     is_search = len(pack.terms(said)) <= MOST_KEYWORDS and not pack.stop.found_in(said)
-    return is_search or pack.asking.found_in(said) or "?" in query.text or "？" in query.text
+    return is_search or pack.asking.found_in(said) or has_question_mark(query.text)
 
 
 def _keys(said: Words, language: str) -> frozenset[str]:

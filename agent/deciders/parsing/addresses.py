@@ -5,6 +5,7 @@ import re
 from agent.deciders.language import detect_language
 from agent.languages import addresses as written
 from agent.languages.addresses import NUMBER, PLACE, POSTCODE, any_of
+from agent.languages.phrases import has_question_mark
 from orders.addresses import LONGEST, Address, country_code, shows_country
 from orders.numbers import plain
 
@@ -40,7 +41,7 @@ def find_address(message: str, *, asked: bool = False, country: str = "") -> Add
 
 def corrected(address: Address, message: str) -> Address | None:
     """Returns the address as the message corrects it, or None if it is no clear correction."""
-    if re.search("[?？]", message) or len(message) > 2 * LONGEST:
+    if has_question_mark(message) or len(message) > 2 * LONGEST:
         return None
     whole = find_address(message, asked=True, country=address["country"])
     if whole and (whole["city"] or whole["postal_code"]):

@@ -16,6 +16,7 @@ from agent.deciders.parsing.mentions import TOKEN, find_mentions
 from agent.deciders.parsing.requests import Fallback, RequestParser
 from agent.languages.phrases import (
     Phrases,
+    has_question_mark,
     listings_of,
     ordinal,
     phrases,
@@ -103,7 +104,9 @@ def corrected_proposal(request: Request, text: str, parser: RequestParser) -> Re
     if request.intent is Intent.RETURN and resolution not in ("", request.slots.resolution):
         is_refused = says(text, parser.language, "negation")
         return None if is_refused else request.with_slots(resolution=resolution)
-    if request.intent is Intent.RETURN and parser.names_an_item(text) and "?" not in plain(text):
+    if has_question_mark(text):
+        return None
+    if request.intent is Intent.RETURN and parser.names_an_item(text):
         unchosen = request.with_slots(items=(), replacements=(), description=text)  # so ask which
         return replace(unchosen, answers=())
     if len(set(request.slots.replacements)) == 1 and _is_correction(text, parser):
@@ -115,7 +118,7 @@ def corrected_proposal(request: Request, text: str, parser: RequestParser) -> Re
 
 def _is_correction(text: str, parser: RequestParser) -> bool:
     """Returns whether the text puts something in the place of what was shown: "No, make it L"."""
-    if len(text.split()) > SHORT_ANSWER or "?" in plain(text) or parser.plain_requests(text):
+    if len(text.split()) > SHORT_ANSWER or parser.plain_requests(text):
         return False
     said = words_without(text, parser.language, "no", "doubt", "withdrawal")
     corrections = phrases(parser.language, "correction")
@@ -154,7 +157,7 @@ def _lone_input(
     request: Request, text: str, form: Form | None, parser: RequestParser
 ) -> Request | None:
     """Takes typed words as the value of a form's only field, unless they ask for something."""
-    if not form or len(form.fields) > 1 or "?" in plain(text):
+    if not form or len(form.fields) > 1 or has_question_mark(text):
         return None
     asked = [r for r in parser.plain_requests(text) if r.intent is not Intent.ASIDE]
     is_a_number = parser.is_filler(text) and any(map(str.isdigit, text))  # as of an order
@@ -186,7 +189,7 @@ def _proof(request: Request, text: str, parser: RequestParser) -> Request | None
             return _record_answer(request, text)
         if found.orders and parser.is_filler(text, "correction"):
             return replace(request, orders=found.orders, asked=None)  # the code went elsewhere
-        wants_another = "?" not in text and says(text, parser.language, "new_code")
+        wants_another = not has_question_mark(text) and says(text, parser.language, "new_code")
         return request.with_slots(new_code=True) if wants_another else None
     orders = found.labelled or request.orders
     if not orders:
@@ -215,7 +218,7 @@ def _free_text(
     request: Request, text: str, form: Form | None, parser: RequestParser
 ) -> Request | None:
     """Parses a typed answer. The customer sees the result in a proposal before any change."""
-    is_question = "?" in plain(text)
+    is_question = has_question_mark(text)
     match request.asked:
         case Question.ADDRESS:
             return _address(request, text, form)

@@ -6,7 +6,16 @@ from enum import Enum, auto
 
 from agent.core.goal import CHANGES, Intent, Request
 from agent.languages import codes
-from agent.languages.phrases import Phrases, Words, own_words, pattern, phrases, says, words
+from agent.languages.phrases import (
+    Phrases,
+    Words,
+    has_question_mark,
+    own_words,
+    pattern,
+    phrases,
+    says,
+    words,
+)
 from orders.numbers import plain
 
 LONGEST = 200  # characters
@@ -62,7 +71,7 @@ def has_doubtful_sign(text: str) -> bool:
 
 def withdraws(text: str, language: str, intent: Intent) -> bool:
     """Returns whether the text takes a request back: "I don't want to return it after all"."""
-    if "?" in plain(text):
+    if has_question_mark(text):
         return False
     for said in map(words, CLAUSE_END.split(text)):
         # In "I don't like it so return it", the negation belongs to the reason.

@@ -10,7 +10,7 @@ from agent.deciders.parsing.consent import Consent, has_doubtful_sign, read_cons
 from agent.deciders.parsing.mentions import find_mentions
 from agent.deciders.parsing.requests import ABOUT_ORDERS, SMALL_TALK, Fallback, RequestParser
 from agent.deciders.router.rules import LONGEST_PLAIN
-from agent.languages.phrases import says
+from agent.languages.phrases import has_question_mark, says
 from agent.tools.identity import EMAIL, read_details
 from orders.numbers import order_key, plain
 
@@ -167,7 +167,7 @@ class ConversationParser:
 
     def _leaves_email(self, text: str, requests: Sequence[Request]) -> bool:
         is_about_orders = any(each.intent in ABOUT_ORDERS or each.orders for each in requests)
-        return not is_about_orders and (self.parser.is_filler(text) or "?" not in plain(text))
+        return not is_about_orders and (self.parser.is_filler(text) or not has_question_mark(text))
 
     def _add_later_message(self, requests: list[Request], text: str) -> list[Request]:
         """Adds a message that arrived before we had answered the previous one."""

@@ -26,6 +26,7 @@ from agent.deciders.router.rules import LONGEST_PLAIN
 from agent.languages import codes, pack_file
 from agent.languages.phrases import (
     Phrases,
+    has_question_mark,
     listed,
     ordinal,
     pattern,
@@ -184,7 +185,8 @@ class RequestParser:
         """Returns whether the text says only that an item of theirs is damaged or faulty."""
         problems = phrases(self.language, "damaged", "faulty")
         said = words(find_mentions(text, self.own).rest)
-        if not problems.found_in(said) or "?" in text or says(text, self.language, "question"):
+        is_question = has_question_mark(text) or says(text, self.language, "question")
+        if is_question or not problems.found_in(said):
             return False
         rest = phrases(self.language, "beside_problem").removed_from(problems.removed_from(said))
         return self.names_an_item(text) and self.is_filler(" ".join(rest), items=True)

@@ -11,6 +11,7 @@ from agent.core.goal import Intent, Request
 from agent.core.state import State
 from agent.core.steps import Action, Button
 from agent.deciders.playbooks.needs import Act, Say, ask_for_person
+from agent.languages.phrases import has_question_mark
 from agent.replies.products import Selection, find_selection, product_answer
 from agent.search.product_words import (
     ProductMention,
@@ -176,7 +177,7 @@ def _asks(mention: ProductMention, request: Request, state: State) -> bool:
     if mention.rest:
         return bool(mention.topics) and (not request.is_sure or request.likely is Intent.HELP)
     pack, said = lexicon(state.goal.language), name_key(request.text).split()
-    is_question = pack.asking.found_in(said) or not {"?", "？"}.isdisjoint(request.text)
+    is_question = pack.asking.found_in(said) or has_question_mark(request.text)
     has_detail = bool(mention.options or mention.described)
     return bool(mention.topics) or (is_question and has_detail) or not pack.stop.found_in(said)
 

@@ -140,3 +140,9 @@ def test_a_code_expires_and_belongs_to_its_conversation():
 def test_a_customer_cannot_be_flooded_with_codes():
     replies = [guest("Cancel order 125").last["reply"] for _ in range(4)]
     assert (len(mail.outbox), "too many tries" in replies[-1]) == (3, True)
+
+
+@pytest.mark.parametrize(("ending", "codes"), [("", 2), ("?", 1), ("？", 1)])
+def test_a_question_about_a_new_code_sends_none(ending, codes):
+    guest("Cancel order 125", f"do I need a new code{ending}")
+    assert len(mail.outbox) == codes

@@ -202,3 +202,9 @@ def test_an_import_does_not_undo_what_the_customer_was_told():
     add_order("125", status="processing", shipping_address=address)
     order = Order.objects.get(number="125")
     assert (order.status, order.ship_city) == ("cancelled", "Salem")
+
+
+@pytest.mark.parametrize(("ending", "is_claim"), [("", True), ("?", False), ("？", False)])
+def test_a_question_about_damage_opens_no_claim(ending, is_claim):
+    talk(f"the apron from order 126 is damaged{ending}")
+    assert Ticket.objects.exists() == is_claim
