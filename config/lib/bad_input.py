@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
@@ -51,7 +52,7 @@ def _refusal() -> HttpResponse:
 
 
 class _Select(AutocompleteSelect):
-    def optgroups(self, name: str, value: list[str], attrs: Any = None) -> Any:
+    def optgroups(self, name: str, value: Sequence[str], attrs: Any = None) -> Any:
         """Django looks up whatever was sent, even when the form has just refused it."""
         return super().optgroups(name, list(filter(ROW_ID.fullmatch, value)), attrs)
 
@@ -60,7 +61,7 @@ class _SelectMultiple(_Select, AutocompleteSelectMultiple):
     pass
 
 
-class AutocompleteAdmin(ModelAdmin):
+class AutocompleteAdmin(ModelAdmin):  # type: ignore[misc]  # Unfold ships no types
     """For a page with `autocomplete_fields`, which then reports a bad choice beside its field."""
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:

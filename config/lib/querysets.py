@@ -24,8 +24,11 @@ class ContainsInAnyCase(IContains):
         if not self._has_cases_beyond_ascii():
             return self.as_sql(compiler, connection)
         column, parameters = self.process_lhs(compiler, connection)
-        literal = re.sub(r"[*?[]", r"[\g<0>]", self.rhs)
-        return f"{column} GLOB %s", (*parameters, f"*{_in_any_case(literal)}*")
+        first, rest = (re.sub(r"[*?[]", r"[\g<0>]", each) for each in (self.rhs[0], self.rhs[1:]))
+        # SQLite skips quickly to a plain first letter, but not to a list of them.
+        patterns = [f"*{each}{_in_any_case(rest)}*" for each in _letter_forms().get(first, [first])]
+        either = " OR ".join([f"{column} GLOB %s"] * len(patterns))
+        return f"({either})", [value for each in patterns for value in (*parameters, each)]
 
     def as_postgresql(self, compiler: Any, connection: Any) -> Any:
         if not isinstance(self.rhs, str):

@@ -16,8 +16,8 @@ def test_batches_hold_each_matching_row_once(size):
 def test_icontains_ignores_the_case_of_every_alphabet_and_takes_signs_literally():
     name = r"Émile ДМИТРИЙ ΟΔΌΣ Nguyễn 王 é[a]*?%_\^-.(+"
     customer = Customer.objects.create(name=name)
-    found = ["émile", "ÉMILE", "Дмитрий", "οδός", "NGUYỄN", "MILE", "王", name.swapcase()]
-    missed = ["emile", "é*e", "é?ile", "é.ile", "é_ile", "é%e", "é[m]", "é" * 4000]
+    found = ["émile", "ÉMILE", "Дмитрий", "οδός", "NGUYỄN", "MILE", "王", "王 É[A", name.swapcase()]
+    missed = ["emile", "é*e", "é?ile", "é.ile", "é_ile", "é%e", "é[m]", "*é", "?é", "é" * 4000]
     for words in found + missed:
         assert (customer in Customer.objects.filter(name__icontains=words)) == (words in found)
     assert customer in Customer.objects.filter(name__icontains=F("name"))
