@@ -2,23 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from operator import attrgetter
-from typing import Any
 
 from django.db import transaction
-from django.db.models import Model
 
 from orders.catalogue.index import index_products
 from orders.catalogue.matching import match_products, match_variants
 from orders.catalogue.records import ProductRecord, VariantRecord
 from orders.models import Product, ProductWord, Store, Variant
 from orders.numbers import name_key
+from orders.records.batch import WatchedRows
 from orders.records.saving import Saved
 
 BATCH_VARIANTS = 500  # SQLite has one write lock, and chat needs it between batches
-TABLES: tuple[type[Model], ...] = (Product, Variant)
-COLUMNS = {table: [field.attname for field in table._meta.fields] for table in TABLES}
-VALUES = {table: attrgetter(*columns) for table, columns in COLUMNS.items()}
 
 
 def save_products(
@@ -68,26 +63,28 @@ def _save_batch(
         Store.objects.select_for_update(no_key=True).values("pk").get(pk=store.pk)
     ids = match_products(records, store, saved)
     stored = Product.objects.select_for_update().order_by("pk").in_bulk(ids.values())
+    stored_variants = list(Variant.objects.filter(product__in=stored))
     variants_of = defaultdict(list)
-    for variant in Variant.objects.filter(product__in=stored):
+    for variant in stored_variants:
         variants_of[variant.product_id].append(variant)
-    rows: list[Model] = [*stored.values(), *(v for each in variants_of.values() for v in each)]
-    as_read = {(type(row), row.pk): VALUES[type(row)](row) for row in rows}
+    watched = [WatchedRows(Product, stored.values()), WatchedRows(Variant, stored_variants)]
 
     products = [stored.get(ids.get(at, 0)) or Product() for at in range(len(records))]
     outcomes = [Saved.UPDATED if product.pk else Saved.CREATED for product in products]
     for product, record in zip(products, records, strict=True):
         _merge_product(product, record, store)
         product.currency = product.currency or usual_currency
-    _write(Product, products, as_read)
+    Product.objects.bulk_create(product for product in products if not product.pk)
     variants = [
         variant
         for product, record in zip(products, records, strict=True)
         for variant in _merged_variants(product, variants_of[product.pk], record, store)
     ]
-    gone = {pk for table, pk in as_read if table is Variant} - {each.pk for each in variants}
+    gone = {each.pk for each in stored_variants} - {each.pk for each in variants}
     Variant.objects.filter(pk__in=gone).delete()
-    _write(Variant, variants, as_read)
+    Variant.objects.bulk_create(variant for variant in variants if not variant.pk)
+    for rows in watched:
+        rows.write()
     index_products(products, variants)
     saved.update(product.pk for product in products)
     return outcomes
@@ -138,14 +135,3 @@ def _merge_variant(variant: Variant, record: VariantRecord) -> None:
         variant.price = record.price
     if "stock" in given or "available" in given:  # an old count must not outlive a new "sold out"
         variant.stock, variant.available = record.stock, record.available
-
-
-def _write(
-    table: type[Model], rows: list[Any], as_read: dict[tuple[type[Model], int], Any]
-) -> None:
-    changed = [row for row in rows if row.pk and VALUES[table](row) != as_read[table, row.pk]]
-    table._default_manager.bulk_create([row for row in rows if not row.pk])
-    # An upsert is many times faster than `bulk_update`.
-    table._default_manager.bulk_create(
-        changed, update_conflicts=True, unique_fields=["id"], update_fields=COLUMNS[table][1:]
-    )

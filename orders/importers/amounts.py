@@ -171,19 +171,16 @@ class AmountReader:
             "name": row.cells.get(f"item_name{suffix}"),
             "sku": row.cells.get(f"item_sku{suffix}"),
             "quantity": quantity,
-            "unit_price": price and _three_decimals(price),
-            "paid": paid and _three_decimals(paid),
+            "unit_price": cells.three_decimals(price),
+            "paid": cells.three_decimals(paid),
             "listed": listed,
             "discount": discount and abs(discount),
         }
 
     def _count(self, cell: str) -> int:
-        if cell.isascii() and cell.isdigit() and len(cell) < 10:
-            return int(cell)
-        number = self._reader.notation.amount(cell)
-        if number < 0 or number != int(number):
+        if (number := self._reader.notation.whole_number(cell)) < 0:
             raise BadCell(f"{cell!r:.60} is not a whole number of items")
-        return int(number)
+        return number
 
 
 def _apply_line_discounts(items: list[Fields], whole: Decimal, currency: str) -> None:
@@ -196,7 +193,7 @@ def _apply_line_discounts(items: list[Fields], whole: Decimal, currency: str) ->
     rest = max(whole - sum(item["discount"] or ZERO for item in items), ZERO)
     for item, net, share in zip(items, nets, shares(rest, nets, currency), strict=True):
         if item["paid"] is None:
-            item["paid"] = _three_decimals(max(net - share, ZERO))
+            item["paid"] = cells.three_decimals(max(net - share, ZERO))
 
 
 def _unpacked(cell: str) -> Iterator[dict[str, str]]:
@@ -205,8 +202,3 @@ def _unpacked(cell: str) -> Iterator[dict[str, str]]:
         pairs = (pair.partition(":") for pair in item.split("|"))
         parts = {f"item_{PACKED_PARTS[k]}": v for k, _, v in pairs if k in PACKED_PARTS and v}
         yield parts or {"item_name": item}
-
-
-def _three_decimals(price: Decimal) -> Decimal:
-    """Rounds a price, since a unit price is often a line's total divided by its quantity."""
-    return round(price, 3) if abs(price) < 10**12 else price

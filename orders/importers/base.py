@@ -1,12 +1,13 @@
-"""What the readers of all formats share: options, results, limits and a scratch file."""
+"""What the readers of all formats share: options, limits, bad lines and a scratch file."""
 
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import IO, Generic, TypeVar
+from tempfile import TemporaryFile
+from typing import Generic, TypeVar
 
 from config.lib.text_files import MEGABYTE
-from orders.records import OrderRecord, Record
+from orders.records import Record
 
 MAX_BYTES = 200 * MEGABYTE
 MAX_ROWS = 1_000_000
@@ -35,21 +36,21 @@ class BadLine(Exception):
         self.line = line
 
 
-Entry = tuple[int, OrderRecord] | BadLine  # an order, with the line on which it starts
-Pulse = Callable[[], None]  # called now and then, to show that a long read is alive
 Thing = TypeVar("Thing")
 Kind = TypeVar("Kind", bound=Record)
+Entry = tuple[int, Kind] | BadLine  # an order or a product, with the line on which it starts
+Pulse = Callable[[], None]  # called now and then, to show that a long read is alive
+Span = tuple[int, int]  # an offset and a size
 
 
 class Spool(Generic[Thing]):
     """Keeps objects in a scratch file instead of memory. Put them all in before getting any."""
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
+    def __init__(self) -> None:
+        self._file = TemporaryFile()  # noqa: SIM115 (see `close`)
         self._end = 0
 
-    def put(self, thing: Thing) -> tuple[int, int]:
-        """Stores the object, and returns its offset and size."""
+    def put(self, thing: Thing) -> Span:
         start, size = self._end, self._file.write(pickle.dumps(thing, pickle.HIGHEST_PROTOCOL))
         self._end += size
         return start, size
@@ -58,3 +59,6 @@ class Spool(Generic[Thing]):
         self._file.seek(start)
         thing: Thing = pickle.loads(self._file.read(size))
         return thing
+
+    def close(self) -> None:
+        self._file.close()

@@ -118,6 +118,11 @@ def postcode(cell: str, country: str) -> str:
     return digits.zfill(5) if is_number else cell
 
 
+def three_decimals(price: Decimal | None) -> Decimal | None:
+    """Rounds a price. One that is without tax, or a line's total over its quantity, has more."""
+    return round(price, 3) if price and abs(price) < 10**12 else price
+
+
 def currency(cell: str) -> str:
     """Returns the currency of a code or symbol in the cell. `$` and `¥` are ambiguous."""
     if match := re.search(r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])", cell):

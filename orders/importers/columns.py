@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from config.lib.tables import match_key
+from config.lib.tables import Table, match_key
 from config.lib.text_files import Unreadable
 
 # Each field's titles, the most specific first.
@@ -164,7 +164,7 @@ NUMBERED_ITEM = re.compile(r"productitem(\d+)(name|sku|quantity|subtotal)")
 ITEM_PARTS = {"name": "name", "sku": "sku", "quantity": "quantity", "subtotal": "total"}
 
 
-def _listed(titles: str) -> list[str]:
+def title_keys(titles: str) -> list[str]:
     return [match_key(title) for title in titles.split(",")]
 
 
@@ -176,10 +176,12 @@ def _address_titles() -> Iterator[tuple[str, list[str]]]:
 
 
 def _in_forms(titles: str, forms: str) -> list[str]:
-    return [match_key(form.format(title)) for form in forms.split(",") for title in _listed(titles)]
+    return [
+        match_key(form.format(title)) for form in forms.split(",") for title in title_keys(titles)
+    ]
 
 
-FIELDS = {field: _listed(titles) for field, titles in TITLES.items()} | dict(_address_titles())
+FIELDS = {field: title_keys(titles) for field, titles in TITLES.items()} | dict(_address_titles())
 FIELDS["ship_name"].append("recipient")
 KNOWN_TITLES = {title for field in FIELDS for title in (match_key(field), *FIELDS[field])}
 
@@ -216,8 +218,7 @@ class Columns:
 
 def recognise(titles: Sequence[str], examples: Sequence[str], chosen: Mapping[str, str]) -> Columns:
     """Finds each field's column. `chosen` overrules it, mapping a title to a field or to ""."""
-    names = [match_key(SUFFIX.sub("", title)) for title in titles]
-    places = chosen_places(titles, chosen, FIELDS, names)
+    places, names = chosen_places(titles, chosen, FIELDS)
     example = dict(zip(names, examples, strict=False))
     layout = next((each for each in LAYOUTS if _is_in(each, example)), Layout(""))
     own = {match_key(title): field for title, field in layout.meanings.items()}
@@ -240,9 +241,10 @@ def recognise(titles: Sequence[str], examples: Sequence[str], chosen: Mapping[st
 
 
 def chosen_places(
-    titles: Sequence[str], chosen: Mapping[str, str], fields: Collection[str], names: list[str]
-) -> dict[str, int]:
-    """Returns the columns that the owner named, by field, and empties their places in `names`."""
+    titles: Sequence[str], chosen: Mapping[str, str], fields: Collection[str]
+) -> tuple[dict[str, int], list[str]]:
+    """Returns the places of the columns that the owner named, and the other titles' keys."""
+    names = [match_key(SUFFIX.sub("", title)) for title in titles]
     places: dict[str, int] = {}
     for title, field in chosen.items():
         place = _place(title, titles)
@@ -253,7 +255,14 @@ def chosen_places(
         if field:
             places[field] = place
         names[place] = ""
-    return places
+    return places, names
+
+
+def missing_column(table: Table, what: str, field: str) -> Unreadable:
+    return Unreadable(
+        f"line {table.header_line} looks like the header, but none of its columns is known as "
+        f'{what}; use --column "TITLE={field}"'
+    )
 
 
 def _too_vague(guessed: Mapping[str, str], has: set[str]) -> Iterator[str]:
@@ -275,7 +284,7 @@ def _place(title: str, titles: Sequence[str]) -> int:
 
 
 def _is_in(layout: Layout, example: Mapping[str, str]) -> bool:
-    signs = _listed(layout.signs)
+    signs = title_keys(layout.signs)
     if not example.keys() >= set(signs) or (layout.lacks and match_key(layout.lacks) in example):
         return False
     return not layout.numbers or bool(re.fullmatch(layout.numbers, example[signs[0]].strip()))

@@ -1,4 +1,4 @@
-"""Reads and writes Deskhand's own format, JSON Lines with one order or product on each line."""
+"""Reads Deskhand's own format, JSON Lines with one order or product on each line."""
 
 import json
 from collections.abc import Iterator
@@ -10,12 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from config.lib import card_numbers
 from config.lib.text_files import TextFile, Unreadable
-from orders.importers.base import MAX_ROWS, BadLine, Kind
-from orders.importers.cells import is_rounded
-from orders.models import Order
-from orders.numbers import order_key
-from orders.records import OrderRecord
-from orders.records.saving import BATCH
+from orders.importers.base import MAX_ROWS, BadLine, Entry, Kind, Pulse
 
 TOO_LARGE = "its JSON is nested too deeply or holds too long a number"
 
@@ -24,13 +19,14 @@ class JsonLines(Generic[Kind]):
     NOUN: ClassVar[str]
     RECORD: type[Kind]
 
-    def __init__(self, text: TextFile, limit: int | None) -> None:
+    def __init__(self, text: TextFile) -> None:
         self.kind = f"{self.NOUN}s in JSON Lines"
-        self._text, self._limit = text, limit
+        self._text = text
         self._ignored: set[str] = set()
 
-    def entries(self) -> Iterator[tuple[int, Kind] | BadLine]:
-        for number, line in enumerate(islice(self._text.lines(), self._limit), start=1):
+    def entries(self, limit: int | None, pulse: Pulse) -> Iterator[Entry[Kind]]:
+        for number, line in enumerate(islice(self._text.lines(), limit), start=1):
+            pulse()
             if number > MAX_ROWS:
                 raise Unreadable(f"more than {MAX_ROWS:,} lines; split the file")
             if not line.strip():
@@ -52,47 +48,14 @@ class JsonLines(Generic[Kind]):
 
     def _record(self, fields: Any, line: int) -> Kind:
         try:
-            return self.RECORD.model_validate(fields)
-        except ValidationError as error:
-            raise BadLine(line, "; ".join(explain(error))) from error
+            return validated(self.RECORD, fields, line)
         except (RecursionError, ValueError) as error:
             raise BadLine(line, TOO_LARGE) from error
-
-
-class OrderLines(JsonLines[OrderRecord]):
-    NOUN, RECORD = "order", OrderRecord
-
-    def __init__(self, text: TextFile, limit: int | None) -> None:
-        super().__init__(text, limit)
-        self._first_seen: dict[str, int] = {}
-
-    def _record(self, fields: Any, line: int) -> OrderRecord:
-        if isinstance(fields, dict) and "variants" in fields and "number" not in fields:
-            raise Unreadable(f"line {line}: this is a product, not an order; use import_products")
-        record = super()._record(fields, line)
-        for number in (parcel.tracking_number for parcel in record.shipments):
-            if is_rounded(number):
-                raise BadLine(line, f"tracking number {number} has lost its digits")
-        if (first := self._first_seen.setdefault(order_key(record.number), line)) != line:
-            raise BadLine(line, f"order {record.number} is already on line {first}")
-        return record
 
 
 def is_json(text: TextFile) -> bool:
     first = next((line.strip() for line in text.lines() if line.strip()), "")
     return first.startswith(("{", "[{")) or first == "[" or text.path.suffix.lower() == ".jsonl"
-
-
-def export_lines() -> Iterator[str]:
-    orders = Order.objects.select_related("customer").prefetch_related(
-        "items", "refunds", "shipments__events"
-    )
-    # Sorted here, because each database collates text in its own way.
-    numbered = sorted(Order.objects.values_list("number", "pk"))
-    for start in range(0, len(numbered), BATCH):
-        batch = orders.filter(pk__in=[pk for _, pk in numbered[start : start + BATCH]])
-        for order in sorted(batch, key=lambda order: order.number):
-            yield OrderRecord.of(order).model_dump_json()
 
 
 def _parse(line: str, number: int) -> Any:
@@ -102,6 +65,14 @@ def _parse(line: str, number: int) -> Any:
         raise BadLine(number, f"not JSON ({error.msg}, column {error.colno})") from error
     except (RecursionError, ValueError) as error:
         raise BadLine(number, TOO_LARGE) from error
+
+
+def validated(kind: type[Kind], fields: Any, line: int) -> Kind:
+    """Returns the fields as a record, or raises a `BadLine` that names each fault."""
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        raise BadLine(line, "; ".join(explain(error))) from error
 
 
 def explain(error: ValidationError) -> Iterator[str]:

@@ -88,6 +88,13 @@ class Notation:
             "settle it; use --decimal-mark point or --decimal-mark comma"
         )
 
+    def whole_number(self, text: str) -> int:
+        if text.isascii() and text.isdigit() and len(text) < 10:
+            return int(text)
+        if not _readings(text) or (number := self.amount(text)) != int(number):
+            raise BadCell(f"{text!r:.60} is not a whole number")
+        return int(number)
+
     def _year_first(self, match: re.Match[str]) -> str:
         first, separator, second, year, time = match.groups()
         orders = {self.date_order} if self.date_order else self._orders_seen

@@ -1,27 +1,26 @@
 """Reads a CSV or XLSX table of orders, and groups its rows by order wherever they stand."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from operator import itemgetter
-from typing import IO
 
-from config.lib.tables import Table, match_key
+from config.lib.tables import Rows, Table, match_key
 from config.lib.text_files import Unreadable
 from orders.importers import cells
-from orders.importers.base import MAX_ROWS, BadLine, Entry, Options, Pulse, Spool
-from orders.importers.cells import CellReader, Row
-from orders.importers.columns import Columns
-from orders.importers.notation import BadCell, Notation
+from orders.importers.base import BadLine, Entry, Options, Span
+from orders.importers.cells import Row
+from orders.importers.columns import Columns, missing_column
+from orders.importers.notation import BadCell
 from orders.importers.rows import DELIVERY_DATES, MILESTONES, RowReader
 from orders.importers.shop_currency import ShopCurrency
 from orders.importers.status_words import StatusWords
+from orders.importers.table_reader import COPY, REMARK, SUM, TableReader
 from orders.numbers import order_key
 from orders.records import OrderRecord
 from orders.statuses import OrderStatus
 
-DATES = ("placed_at", "updated_at", "estimated_delivery", *MILESTONES, *DELIVERY_DATES)
 AMOUNTS = ("total", "refunded", "item_price", "item_total", "item_paid", "line_amount")
 CHARGES = ("discount_amount", "shipping_cost", "tax", "item_discount")
 FREE_TEXT = ("note", "payment_method")
@@ -42,97 +41,56 @@ UNKNOWNS: dict[tuple[str, str], Callable[[OrderRecord], bool]] = {
         and not any(parcel.events for parcel in order.shipments)
     ),
 }
-SUM = re.compile(r"((grand |sub)?totals?|sum(me)?|gesamt|jumlah|tổng|合计):?", re.IGNORECASE)
 
 StoredRow = tuple[str, int, int, dict[str, str]]  # its order's key, its line, a hash, its cells
 
 
-class OrderTable:
-    """Reads a table's orders. Rows wait in the `scratch` file, and only offsets stay in memory."""
+class OrderTable(TableReader[OrderRecord]):
+    DATES = ("placed_at", "updated_at", "estimated_delivery", *MILESTONES, *DELIVERY_DATES)
+    AMOUNTS = AMOUNTS
 
     def __init__(
-        self,
-        table: Table,
-        columns: Columns,
-        options: Options,
-        scratch: IO[bytes],
-        currency: ShopCurrency,
+        self, table: Table, columns: Columns, options: Options, currency: ShopCurrency
     ) -> None:
-        self.kind = "tracking numbers" if columns.is_tracking_file else "orders"
-        self._table, self._columns, self._currency = table, columns, currency
-        self._spool = Spool[list[StoredRow]](scratch)
-        self._cells = CellReader(columns, Notation(options.date_order, options.decimal_mark))
-        self._reader = RowReader(self._cells, StatusWords(options.statuses), currency)
-        self._spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        self._with_several_rows: dict[str, None] = {}  # the keys of the first such orders
-        self._strays: list[BadLine] = []
-        self._unknown = Counter[tuple[str, str]]()
-        left_out = {match_key(title) for title in options.columns}
-        self._unread = {
-            place: title
-            for place, title in enumerate(table.titles)
-            if title and place not in columns.places.values() and match_key(title) not in left_out
-        }
-        self._empty = set(self._unread)  # of those, the ones in which nothing has been seen
-
-    def load(self, limit: int | None, pulse: Pulse) -> None:
-        places = self._columns.places
-        if "number" not in places:
-            raise Unreadable(
-                f"line {self._table.header_line} looks like the header, but none of its columns "
-                'is known as the order number; use --column "TITLE=number"'
-            )
-        if places.keys() == {"number", "carrier"}:
+        if "number" not in columns.places:
+            raise missing_column(table, "the order number", "number")
+        if columns.places.keys() == {"number", "carrier"}:
             raise Unreadable(
                 'no column is known as the tracking number; use --column "TITLE=tracking_number"'
             )
-        for key, group in groupby(self._order_rows(limit, pulse), itemgetter(0)):
-            rows, spans = list(group), self._spans[key]
-            if (spans or rows[1:]) and len(self._with_several_rows) < ORDERS_STUDIED:
-                self._with_several_rows[key] = None
-            spans.append(self._spool.put(rows))
-        if problems := self._table.problems:
-            raise Unreadable(*problems)  # a broken row may belong to any order, so none is saved
+        super().__init__(table, columns, options, currency)
+        self.kind = "tracking numbers" if columns.is_tracking_file else "orders"
+        self._reader = RowReader(self._cells, StatusWords(options.statuses), currency)
+        self._with_several_rows: dict[str, None] = {}  # the keys of the first such orders
+        self._unknown = Counter[tuple[str, str]]()
 
-    def _order_rows(self, limit: int | None, pulse: Pulse) -> Iterator[StoredRow]:
-        """Yields the rows that belong to orders, and learns how dates and amounts are written."""
-        places, notation = self._columns.places, self._cells.notation
-        dates = [name for name in places if name in DATES]
-        amounts = [name for name in places if name.split()[0] in AMOUNTS]
-        for name in amounts:
-            self._currency.notice_title(self._columns.title(name))
+    def _load(self, rows: Rows) -> None:
+        for key, group in groupby(self._order_rows(rows), itemgetter(0)):
+            adjacent, spans = list(group), self._spans[key]
+            if (spans or adjacent[1:]) and len(self._with_several_rows) < ORDERS_STUDIED:
+                self._with_several_rows[key] = None
+            spans.append(self._spool.put(adjacent))
+
+    def _order_rows(self, rows: Rows) -> Iterator[StoredRow]:
+        """Yields the rows that belong to orders."""
         number = ""
-        for count, (line, raw) in enumerate(islice(self._table.rows(), limit)):
-            if count == MAX_ROWS:
-                raise Unreadable(f"more than {MAX_ROWS:,} rows; split the file")
-            pulse()
+        for line, raw in rows:
             _refuse_swallowed_rows(line, raw)
-            row = cells.filled(raw, places)
+            row = cells.filled(raw, self._columns.places)
             if row.get("note") in cells.FORMULA_ERRORS:  # as one that begins with + or - becomes
                 self._cells.note(line, "note", "was taken for a formula, and left out")
                 del row["note"]
             if _is_remark(row, raw):
-                self._cells.notes["skipped as a total or a remark"].add(line)
+                self._cells.notes[REMARK].add(line)
             elif "row_type" in row and match_key(row["row_type"]) not in ORDER_ROWS:
                 self._cells.note(line, "row_type", "is not an order, so the row was skipped")
             elif number := row.get("number") or (number if _is_item_only(row) else ""):
-                self._currency.notice_row(row, amounts)
-                for name in dates:
-                    if name in row:
-                        notation.notice_date(row[name])
-                for name in amounts:
-                    if name in row:
-                        notation.notice_amount(row[name])
-                    elif (cell := raw[places[name]].strip()) and any(map(str.isalpha, cell)):
-                        self._cells.note(
-                            line, name, f"is {cell!r}, not an amount, so it is unknown"
-                        )
-                self._empty -= {at for at in self._empty if raw[at] and raw[at].strip()}
+                self._notice(line, row, raw)
                 yield _key(number, line), line, hash(tuple(raw)), row
             else:
                 self._strays.append(BadLine(line, f"{self._columns.title('number')} is empty"))
 
-    def entries(self) -> Iterator[Entry]:
+    def _records(self) -> Iterator[Entry[OrderRecord]]:
         """Yields the orders and the bad lines, in the order of the file."""
         yield from self._strays
         if self._reader.amounts.may_total_lines:
@@ -150,19 +108,15 @@ class OrderTable:
                 self._unknown.update(key for key, lacks in UNKNOWNS.items() if lacks(record))
                 yield rows[0].line, record
 
-    def notes(self) -> list[str]:
-        notes = self._cells.listed_notes()
-        if unread := [title for place, title in self._unread.items() if place not in self._empty]:
-            notes.append(f"columns that were not read: {', '.join(unread):.2000}.")
+    def _unknowns(self) -> Iterator[tuple[str, str]]:
         for (what, field), count in () if self._columns.is_tracking_file else self._unknown.items():
-            orders = f"{count:,} order{'s' * (count > 1)}"
-            note = f"unknown, unless it is stored already: the {what} of {orders}"
-            can_be_mapped = unread and field not in self._columns.places
-            advice = f'; if a column holds it, use --column "TITLE={field}"'
-            notes.append(f"{note}{advice if can_be_mapped else ''}.")
-        return self._table.notes + notes
+            can_be_mapped = self._unread_titles() and field not in self._columns.places
+            yield (
+                f"the {what} of {count:,} order{'s' * (count > 1)}",
+                field if can_be_mapped else "",
+            )
 
-    def _rows(self, spans: list[tuple[int, int]]) -> Iterator[Row]:
+    def _rows(self, spans: list[Span]) -> Iterator[Row]:
         """Yields an order's rows without the copies that joined exports leave.
 
         Two items may be identical, so copies are skipped only once the first row has repeated.
@@ -172,7 +126,7 @@ class OrderTable:
         for _, line, digest, row in (each for span in spans for each in self._spool.get(*span)):
             is_repeating = is_repeating or digest == next(iter(seen), None)
             if is_repeating and digest in seen:
-                self._cells.notes["skipped as a copy of an earlier row"].add(line)
+                self._cells.notes[COPY].add(line)
             else:
                 seen[digest] = None
                 yield Row(line, row)

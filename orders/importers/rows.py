@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from pydantic import ValidationError
-
 from orders.importers import cells
 from orders.importers.amounts import AmountReader
 from orders.importers.base import BadLine
 from orders.importers.cells import CellReader, Fields, Row
-from orders.importers.jsonl import explain
+from orders.importers.jsonl import validated
 from orders.importers.notation import BadCell
 from orders.importers.shop_currency import ShopCurrency
 from orders.importers.status_words import StatusWords
@@ -56,10 +54,7 @@ class RowReader:
             fields |= self._order(order, parcels)
             fields |= self.amounts.fields(rows, order, fields["currency"] or self._currency.code)
         fields["shipments"] = parcels or None
-        try:
-            return RowRecord.model_validate(fields)
-        except ValidationError as error:
-            raise BadLine(order.line, "; ".join(explain(error))) from error
+        return validated(RowRecord, fields, order.line)
 
     def _tells_contents(self, rows: Sequence[Row]) -> bool:
         """Whether each item's row names its one parcel, or shows that the item has not shipped.

@@ -20,7 +20,7 @@ class ShopCurrency:
     def __init__(self) -> None:
         self.chosen = SiteSettings.current().currency
         self._signs: set[str] = set()
-        self._is_stated = False
+        self.is_stated = False  # whether any record names its own currency
 
     def notice_title(self, title: str) -> None:
         """Takes note of the currency in a title such as `Total (EUR)` or `Price $`."""
@@ -32,13 +32,10 @@ class ShopCurrency:
         for name in (*amounts, "currency") if self.chosen else ():
             self._notice(row.get(name, ""))
 
-    def notice_stated(self, currency: str) -> None:
-        self._is_stated |= bool(currency)
-
     @property
     def code(self) -> str:
         """The shop's currency if it applies, or else nothing."""
-        if not self.chosen or self._is_stated:
+        if not self.chosen or self.is_stated:
             return ""
         return self.chosen if self._signs <= _signs_of(self.chosen) else ""
 

@@ -14,8 +14,23 @@ from orders.statuses import ChangeStatus
 
 Row = TypeVar("Row", bound=Model)
 PARENTS_FIRST: tuple[type[Model], ...] = (Customer, Order, Item, Refund, Shipment, TrackingEvent)
-COLUMNS = {table: [field.attname for field in table._meta.fields] for table in PARENTS_FIRST}
-VALUES = {table: attrgetter(*columns) for table, columns in COLUMNS.items()}
+
+
+class WatchedRows:
+    """Remembers stored rows as they were read, so that only those that change are written."""
+
+    def __init__(self, table: type[Model], rows: Iterable[Model]) -> None:
+        self._table = table
+        self._columns = [field.attname for field in table._meta.fields]
+        self._values = attrgetter(*self._columns)
+        self._as_read = [(row, self._values(row)) for row in rows]
+
+    def write(self) -> None:
+        changed = [row for row, values in self._as_read if self._values(row) != values]
+        # An upsert is many times faster than `bulk_update`.
+        self._table._default_manager.bulk_create(
+            changed, update_conflicts=True, unique_fields=["id"], update_fields=self._columns[1:]
+        )
 
 
 class Batch:
@@ -34,8 +49,8 @@ class Batch:
         self.guests = set(guests.values_list("pk", flat=True) if ids else ())
         self._customers = {each.email: each for each in Customer.objects.filter(email__in=emails)}
 
-        watched: list[Model] = [*orders, *chain.from_iterable(self.parcels.values())]
-        self._as_read = [(row, VALUES[type(row)](row)) for row in watched]
+        parcels = chain.from_iterable(self.parcels.values())
+        self._watched = [WatchedRows(Order, orders), WatchedRows(Shipment, parcels)]
         self._added: dict[type[Model], list[Any]] = defaultdict(list)
         self._new_items: list[tuple[Order, ItemRecord]] = []
         self._dropped: dict[type[Model], list[int]] = defaultdict(list)
@@ -58,7 +73,6 @@ class Batch:
             self._dropped[type(row)].append(row.pk)
 
     def write(self) -> None:
-        changed = [row for row, values in self._as_read if VALUES[type(row)](row) != values]
         for table in PARENTS_FIRST:
             rows = table._default_manager
             if dropped := self._dropped[table]:
@@ -66,13 +80,8 @@ class Batch:
             if table is Item:  # built only now, because setting an id is faster than a relation
                 rows.bulk_create(Item(**vars(i), order_id=order.pk) for order, i in self._new_items)
             rows.bulk_create(self._added[table])
-            # An upsert is many times faster than `bulk_update`.
-            rows.bulk_create(
-                [row for row in changed if type(row) is table],
-                update_conflicts=True,
-                unique_fields=["id"],
-                update_fields=COLUMNS[table][1:],
-            )
+        for watched in self._watched:
+            watched.write()
 
 
 def _grouped(

@@ -7,10 +7,10 @@ Spanish, and then those of a plain list. Case, spaces and punctuation do not mat
 import re
 from collections.abc import Mapping, Sequence
 
-from config.lib.tables import match_key
+from config.lib.tables import Table, match_key
 from config.lib.text_files import Unreadable
 from orders.importers import columns as order_columns
-from orders.importers.columns import Columns, chosen_places
+from orders.importers.columns import Columns, chosen_places, missing_column, title_keys
 from orders.numbers import plain
 
 TITLES = {
@@ -62,14 +62,9 @@ METAFIELD = re.compile(r"(.+?) *\(product\.metafields\.shopify\.[\w-]+\)", re.IG
 ONLY_IN_EXPORTS = {"handle", "parent", "published"}  # fields that no order file has
 SHOPIFY_SIGNS = {"handle", "urlhandle", "option1value", "variantsku", "variantprice", "bodyhtml"}
 
-
-def _listed(titles: str) -> list[str]:
-    return [match_key(title) for title in titles.split(",")]
-
-
-FIELDS = {field: _listed(titles) for field, titles in TITLES.items()}
+FIELDS = {field: title_keys(titles) for field, titles in TITLES.items()}
 OPTION_FIELDS = {
-    f"option{number}_{part}": _listed(titles.replace("{}", str(number)))
+    f"option{number}_{part}": title_keys(titles.replace("{}", str(number)))
     for number in range(1, MAX_OPTIONS + 1)
     for part, titles in OPTION_TITLES.items()
 }
@@ -79,8 +74,7 @@ KNOWN_TITLES = {title for titles in (FIELDS | OPTION_FIELDS).values() for title 
 
 def recognise(titles: Sequence[str], chosen: Mapping[str, str]) -> Columns:
     """Finds each field's column. `chosen` overrules it, mapping a title to a field or to ""."""
-    names = [match_key(order_columns.SUFFIX.sub("", title)) for title in titles]
-    places = chosen_places(titles, chosen, OFFERED, names)
+    places, names = chosen_places(titles, chosen, OFFERED)
     for field, wanted in (FIELDS | OPTION_FIELDS).items():
         if field not in places and (found := [name for name in wanted if name in names]):
             places[field] = names.index(found[0])
@@ -104,7 +98,7 @@ def is_store_export(titles: Sequence[str]) -> bool:
     return not ONLY_IN_EXPORTS.isdisjoint(recognise(titles, {}).places)
 
 
-def refuse_other_tables(columns: Columns, examples: Sequence[str], header_line: int) -> None:
+def refuse_other_tables(table: Table, columns: Columns, examples: Sequence[str]) -> None:
     """Raises unless the table lists products. An order file has names, SKUs and prices too."""
     has = columns.places.keys()
     if not has & ONLY_IN_EXPORTS:
@@ -114,12 +108,6 @@ def refuse_other_tables(columns: Columns, examples: Sequence[str], header_line: 
         if "number" in orders.places and (is_numbered or signs):
             raise Unreadable("this is a file of orders, not of products; use import_orders")
     if "name" not in has:
-        raise Unreadable(
-            f"line {header_line} looks like the header, but none of its columns is known as the "
-            'product\'s name; use --column "TITLE=name"'
-        )
+        raise missing_column(table, "the product's name", "name")
     if not has & {"handle", "sku", "price", "stock", "in_stock", "parent"}:
-        raise Unreadable(
-            f"line {header_line} looks like the header, but none of its columns is known as a "
-            'product\'s SKU, price or stock; use --column "TITLE=price"'
-        )
+        raise missing_column(table, "a product's SKU, price or stock", "price")

@@ -1,29 +1,29 @@
-"""Imports a product file: detects its format and checks all of it. It also writes the export."""
+"""Checks a whole file of products before it is saved, and writes the export."""
 
 import re
 from argparse import ArgumentTypeError
 from collections.abc import Iterator
-from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import Any
 
 from babel.numbers import is_currency
 
 from config.lib.querysets import in_batches
-from config.lib.tables import is_workbook, open_table
-from config.lib.text_files import Unreadable, open_text
+from config.lib.tables import Table
+from config.lib.text_files import Unreadable
 from orders.catalogue.importers import columns
-from orders.catalogue.importers.product_tables import Entry, ProductTable
+from orders.catalogue.importers.product_tables import ProductTable
 from orders.catalogue.importers.shopify import ShopifyTable
 from orders.catalogue.importers.woocommerce import WooCommerceTable
 from orders.catalogue.records import ProductRecord
 from orders.catalogue.saving import batches
 from orders.importers import columns as order_columns
-from orders.importers.base import MAX_BYTES, BadLine, Options, Pulse
-from orders.importers.checked_files import RECORDS_SHOWN, CheckedFile
-from orders.importers.jsonl import JsonLines, is_json
+from orders.importers.base import BadLine, Entry
+from orders.importers.checked_files import CheckedFile
+from orders.importers.jsonl import JsonLines
 from orders.models import Order, Product
 from orders.numbers import name_key
+
+Entries = Iterator[Entry[ProductRecord]]
 
 
 class ProductLines(JsonLines[ProductRecord]):
@@ -36,31 +36,42 @@ class ProductLines(JsonLines[ProductRecord]):
 
 
 class ProductFile(CheckedFile[ProductRecord]):
-    HOLDS = "products"
+    HOLDS, LINES = "products", ProductLines
+    TITLES = columns.KNOWN_TITLES | order_columns.KNOWN_TITLES
     BATCHES_BETWEEN_PAUSES = 3  # a batch also writes the search index, so it takes longer
+    _lacks_currency = False
 
-    def __init__(self, options: Options, scratch: IO[bytes]) -> None:
-        super().__init__(options, scratch)
-        self.first_products: list[ProductRecord] = []
-        self._lacks_currency = False
+    def _table_reader(self, table: Table) -> ProductTable:
+        self.columns = columns.recognise(table.titles, self.options.columns)
+        columns.refuse_other_tables(table, self.columns, self.examples)
+        reader = ShopifyTable if columns.is_shopify(self.columns) else WooCommerceTable
+        return reader(table, self.columns, self.options, self._shop_currency)
 
-    def records(self) -> Iterator[ProductRecord]:
-        for _, records in self.batches():
-            yield from records
+    def _in_batches(self, entries: Entries) -> Iterator[tuple[int, list[ProductRecord]]]:
+        records = (record for _, record in self._valid(self._screened(entries)))
+        return enumerate(batches(records), start=1)
 
-    def _read(self, path: Path, limit: int | None, pulse: Pulse) -> None:
-        with TemporaryFile() as scratch:
-            reader = self._reader(path, scratch, limit)
-            entries = (
-                reader.entries(limit, pulse, self._shop_currency)
-                if isinstance(reader, ProductTable)
-                else reader.entries()
-            )
-            for number, batch in enumerate(batches(self._valid(entries)), start=1):
-                pulse()
-                self._batches[number] = self._spool.put(batch)
-        self.notes = reader.notes()
-        if self._lacks_currency and (self._shop_currency.code or isinstance(reader, ProductTable)):
+    def _screened(self, entries: Entries) -> Entries:
+        """Refuses a product that is in the file twice, and gives the rest the chosen currency."""
+        first_seen: dict[int, int] = {}
+        for entry in entries:
+            if isinstance(entry, BadLine):
+                yield entry
+                continue
+            line, record = entry
+            if (first := min(first_seen.setdefault(key, line) for key in _keys(record))) != line:
+                yield BadLine(line, f"{record.name!r:.60} is already on line {first}")
+                continue
+            if currency := record.currency or self.options.currency:
+                record.currency = currency
+                self._shop_currency.is_stated = True
+            else:
+                self._lacks_currency = True
+            yield entry
+
+    def _add_notes(self) -> None:
+        is_table = self.columns is not None
+        if self._lacks_currency and (self._shop_currency.code or is_table):
             chosen = self._shop_currency.chosen
             self.usual_currency = self._shop_currency.code if chosen else _currency_of_orders()
             source = "as in Shop basics" if chosen else "as in your orders"
@@ -68,43 +79,6 @@ class ProductFile(CheckedFile[ProductRecord]):
             self.notes.append(
                 f"unless it is stored already, the currency is {known}; use --currency to name it."
             )
-
-    def _reader(
-        self, path: Path, scratch: IO[bytes], limit: int | None
-    ) -> ProductLines | ProductTable:
-        options = self.options
-        if not is_workbook(path, MAX_BYTES):
-            text = open_text(path, MAX_BYTES, options.encoding)
-            if is_json(text):
-                self.kind = "products in JSON Lines"
-                return ProductLines(text, limit)
-        titles = [*columns.KNOWN_TITLES, *order_columns.KNOWN_TITLES, *options.columns]
-        table = open_table(path, titles, MAX_BYTES, options.encoding)
-        self.titles, self.examples = table.titles, table.examples()
-        self.columns = found = columns.recognise(table.titles, options.columns)
-        columns.refuse_other_tables(found, self.examples, table.header_line)
-        self.kind = "Shopify's product export" if columns.is_shopify(found) else "a product table"
-        kind = ShopifyTable if columns.is_shopify(found) else WooCommerceTable
-        return kind(table, found, options, scratch)
-
-    def _valid(self, entries: Iterator[Entry]) -> Iterator[ProductRecord]:
-        """Yields the valid products, and records the bad lines as problems."""
-        first_seen: dict[int, int] = {}
-        for entry in entries:
-            if isinstance(entry, BadLine):
-                self._add_bad_line(entry)
-                continue
-            line, record = entry
-            if (first := min(first_seen.setdefault(key, line) for key in _keys(record))) != line:
-                self._add_problem(BadLine(line, f"{record.name!r:.60} is already on line {first}"))
-                continue
-            if currency := record.currency or self.options.currency:
-                record.currency = currency
-            self._shop_currency.notice_stated(currency)
-            self._lacks_currency |= not currency
-            self.count += 1
-            self.first_products += [record] * (self.count <= RECORDS_SHOWN)
-            yield record
 
 
 def currency_code(text: str) -> str:

@@ -2,8 +2,8 @@
 
 from urllib.parse import quote
 
-from orders.catalogue.importers.product_tables import FLAGS, ProductTable, Span
-from orders.importers.base import BadLine
+from orders.catalogue.importers.product_tables import FLAGS, ProductTable
+from orders.importers.base import BadLine, Span
 from orders.importers.cells import Fields, Row
 
 STATUSES: dict[str, bool | None] = {"active": True, **FLAGS}
@@ -12,6 +12,7 @@ OF_A_VARIANT = {"sku", "price", "stock", "option1_value"}  # a row with none onl
 
 
 class ShopifyTable(ProductTable):
+    kind = "Shopify's product export"
     KEY_FIELDS = {"handle", "name", "sku", "option1_value"}
 
     def _group(self, row: Row, span: Span) -> None:
@@ -27,7 +28,7 @@ class ShopifyTable(ProductTable):
         # Sorting can put a row that only repeats the title before the one with the rest.
         head = Row(head.line, {f: cell for row in [*named, head] for f, cell in row.cells.items()})
         given, handle = head.cells, head.cells.get("handle", "")
-        options = {given.get(f"option{n}_name", "").casefold() for n in self._numbers}
+        options = {given.get(f"option{n}_name", "").casefold() for n in self._option_numbers}
         details = {
             label: cell.replace("; ", ", ")
             for field, cell in given.items()
@@ -48,7 +49,7 @@ class ShopifyTable(ProductTable):
 
     def _variant(self, row: Row, head: Row) -> Fields:
         fields: Fields = {"sku": self._sku(row)}
-        if self._numbers:
+        if self._option_numbers:
             fields["options"] = self._choices(row, head)
         if "price" in self._has:
             fields["price"] = self._price(row)
@@ -61,7 +62,7 @@ class ShopifyTable(ProductTable):
 
     def _choices(self, row: Row, head: Row) -> dict[str, str]:
         options = {}
-        for number in self._numbers:
+        for number in self._option_numbers:
             field = f"option{number}_name"
             name = head.cells.get(field) or row.cells.get(field, "")
             value = row.cells.get(f"option{number}_value", "")

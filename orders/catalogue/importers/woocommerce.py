@@ -8,20 +8,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 from decimal import Decimal
-from typing import IO
 
 from django.db.models import Count
 from django.utils import timezone
 
-from config.lib.tables import Table
-from orders.catalogue.importers.product_tables import FLAGS, ProductTable, Span
+from config.lib.tables import Rows, Table
+from orders.catalogue.importers.product_tables import FLAGS, ProductTable
 from orders.catalogue.importers.shopify import STATUSES
 from orders.catalogue.records import VariantRecord, combinations
 from orders.importers import cells
-from orders.importers.base import BadLine, Options
+from orders.importers.base import BadLine, Options, Span
 from orders.importers.cells import Fields, Row
 from orders.importers.columns import Columns
 from orders.importers.notation import BadCell
+from orders.importers.shop_currency import ShopCurrency
 from orders.models import Variant
 from orders.numbers import plain
 
@@ -33,12 +33,13 @@ LINE_END = re.compile(r"(\\?)\\n")
 
 
 class WooCommerceTable(ProductTable):
+    kind = "a product table"
     KEY_FIELDS = {"id", "name", "sku", "parent"}
 
     def __init__(
-        self, table: Table, columns: Columns, options: Options, scratch: IO[bytes]
+        self, table: Table, columns: Columns, options: Options, currency: ShopCurrency
     ) -> None:
-        super().__init__(table, columns, options, scratch)
+        super().__init__(table, columns, options, currency)
         self._parents: dict[str, list[str]] = defaultdict(list)  # keys of `_spans`, by id and SKU
         self._variations: list[tuple[int, str, Span]] = []
         # In a plain list, an `ID` may only count the rows.
@@ -63,7 +64,9 @@ class WooCommerceTable(ProductTable):
         if "sku" in given:
             self._parents[given["sku"].removeprefix("'").lower()].append(key)
 
-    def _end_groups(self) -> None:
+    def _load(self, rows: Rows) -> None:
+        """Joins each variation to its parent once all rows are read, since it may come first."""
+        super()._load(rows)
         title = self._columns.title("parent")
         for line, parent, span in self._variations:
             name = re.sub(r"^id: +", "id:", parent.removeprefix("'").lower())
@@ -114,7 +117,7 @@ class WooCommerceTable(ProductTable):
             fields["options"] = {}
         else:
             fields["external_id"] = self._id(row)
-            if self._numbers:
+            if self._option_numbers:
                 fields["options"] = {
                     name: cell.replace("\\,", ",") for name, cell, _ in self._attributes(row)
                 }
@@ -156,7 +159,7 @@ class WooCommerceTable(ProductTable):
 
     def _attributes(self, row: Row) -> Iterator[tuple[str, str, bool]]:
         """Yields each attribute's name and values, and whether the product's page shows it."""
-        for number in self._numbers:
+        for number in self._option_numbers:
             if name := row.cells.get(f"option{number}_name"):
                 values = row.cells.get(f"option{number}_value", "")
                 yield (

@@ -1,7 +1,7 @@
 from typing import Any
 
 from config.lib.shop_time import ShopCommand
-from orders.importers.jsonl import export_lines
+from orders.importers.order_files import export_lines
 
 
 class Command(ShopCommand):

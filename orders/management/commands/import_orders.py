@@ -1,6 +1,5 @@
 from collections import Counter
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 from django.core.management import CommandParser
@@ -23,13 +22,11 @@ class Command(ImportCommand):
         add("--overwrite", action="store_true", help="trust the file even where it looks older")
 
     def handle(self, *, file: Path, **given: Any) -> None:
-        options = self.options(given, statuses=dict(given["status"]), overwrite=given["overwrite"])
         counts = Counter[Saved]()
-        with TemporaryFile() as scratch:
-            self.check_file(file, orders := OrderFile(options, scratch))
+        with self.checked(OrderFile, file, given) as orders:
             for _, records in orders.batches():
                 counts += save_orders(
-                    records, overwrite=options.overwrite, usual_currency=orders.usual_currency
+                    records, overwrite=given["overwrite"], usual_currency=orders.usual_currency
                 )
         self.stdout.write(f"Orders imported: {summary(counts)}.")
         if counts[Saved.OLDER]:

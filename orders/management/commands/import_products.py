@@ -1,5 +1,4 @@
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 from django.core.management import CommandParser
@@ -23,8 +22,7 @@ class Command(ImportCommand):
         add("--shop-url", type=shop_address, help="such as https://shop.example, for links")
 
     def handle(self, *, file: Path, **given: Any) -> None:
-        chosen = {name: given[name] or "" for name in ("currency", "shop_url")}
-        with TemporaryFile() as scratch:
-            self.check_file(file, products := ProductFile(self.options(given, **chosen), scratch))
-            counts = save_products(products.records(), usual_currency=products.usual_currency)
+        with self.checked(ProductFile, file, given) as products:
+            records = (record for _, batch in products.batches() for record in batch)
+            counts = save_products(records, usual_currency=products.usual_currency)
         self.stdout.write(f"Products imported: {summary(counts)}.")

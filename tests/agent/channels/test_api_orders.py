@@ -9,7 +9,7 @@ from django.db import IntegrityError
 from django.test import Client
 
 from agent.channels.api.orders import EXAMPLE
-from orders.importers.jsonl import export_lines
+from orders.importers.order_files import export_lines
 from orders.models import Order, Shipment
 from orders.records.batch import Batch
 from tests.support.races import together

@@ -3,7 +3,7 @@ import json
 import pytest
 from django.core.management import CommandError
 
-from orders.importers.jsonl import export_lines
+from orders.importers.order_files import export_lines
 from orders.models import Order, Store
 from orders.packing import contents, not_shipped
 from orders.records import OrderRecord

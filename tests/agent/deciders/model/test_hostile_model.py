@@ -19,7 +19,7 @@ from agent.core.steps import Action
 from agent.models import Step
 from agent.tools.dispatcher import Dispatcher
 from agent.tools.registry import toolset
-from orders.importers.jsonl import export_lines
+from orders.importers.order_files import export_lines
 from orders.models import Customer, OrderChange
 from tests.support.model import Call
 from tests.support.shop import ALEX, NOW, STALLED, Chat, add_order
