@@ -15,7 +15,7 @@ MEGABYTE = 1_000_000
 MAX_LINE_CHARACTERS = 1_000_000
 # With Windows-1251 among them, one in fifty short Western files was taken for Cyrillic.
 ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-32 cp1252 gb18030 big5 cp932 cp949"
-NOT_PLAIN, SAMPLE_LINES = re.compile(rb"[\0\x80-\xff]"), 50
+SAMPLE_LINES = 50
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 NOT_TEXT = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"%PDF-", b"\x1f\x8b", b"SQLite f")
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
@@ -82,7 +82,8 @@ def open_text(path: Path, max_bytes: int, encoding: str = "") -> TextFile:
         return TextFile(path, encoding, [])
     with path.open("rb") as file:  # lines of plain ASCII would only drown the evidence
         lines = iter(partial(file.readline, MAX_LINE_CHARACTERS), b"")
-        sample = b"".join(islice(filter(NOT_PLAIN.search, lines), SAMPLE_LINES))
+        telling = (line for line in lines if not line.isascii() or b"\0" in line)
+        sample = b"".join(islice(telling, SAMPLE_LINES))
     found = chardet.detect(sample, include_encodings=ENCODINGS.split())["encoding"]
     encoding = codecs.lookup(found or "utf-8").name
     note = f"read as {encoding}. If letters look wrong, use --encoding."

@@ -61,8 +61,8 @@ class AmountReader:
         items = [item for row in rows for item in self._items(row)]
         total = self._reader.amount(order, "total")
         shipping, tax = (self._charge(rows, name) for name in ("shipping_cost", "tax"))
-        charges = {ZERO, shipping or ZERO, (shipping or ZERO) + (tax or ZERO)}  # tax may be inside
-        for_goods = set() if total is None else {total - charge for charge in charges}
+        charges = [ZERO, shipping or ZERO, (shipping or ZERO) + (tax or ZERO)]  # tax may be inside
+        for_goods = [] if total is None else [total - charge for charge in charges]
         discount = self._discount(rows, items, for_goods)
         _apply_line_discounts(items, discount or ZERO, currency)
         return {
@@ -116,7 +116,7 @@ class AmountReader:
         return sum(amounts, ZERO) if len(set(amounts)) > 1 else next(iter(amounts), None)
 
     def _discount(
-        self, rows: Sequence[Row], items: list[Fields], for_goods: set[Decimal]
+        self, rows: Sequence[Row], items: list[Fields], for_goods: list[Decimal]
     ) -> Decimal | None:
         """Returns the order's discount if it fits the prices and the total.
 

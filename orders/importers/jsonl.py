@@ -3,8 +3,9 @@
 import json
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import cache
 from itertools import islice
-from typing import Any, ClassVar, Generic
+from typing import Any, ClassVar, Generic, get_args
 
 from pydantic import BaseModel, ValidationError
 
@@ -12,6 +13,7 @@ from config.lib import card_numbers
 from config.lib.text_files import TextFile, Unreadable
 from orders.importers.base import MAX_ROWS, BadLine, Entry, Kind, Pulse
 
+DECODER = json.JSONDecoder(parse_float=Decimal)
 TOO_LARGE = "its JSON is nested too deeply or holds too long a number"
 
 
@@ -60,7 +62,7 @@ def is_json(text: TextFile) -> bool:
 
 def _parse(line: str, number: int) -> Any:
     try:
-        return json.loads(line.rstrip(), parse_float=Decimal)
+        return DECODER.decode(line.rstrip())
     except json.JSONDecodeError as error:
         raise BadLine(number, f"not JSON ({error.msg}, column {error.colno})") from error
     except (RecursionError, ValueError) as error:
@@ -91,10 +93,18 @@ def unknown_fields(record: BaseModel, prefix: str = "") -> Iterator[str]:
     """Yields the names of the fields that a record and its parts ignored, such as `items.size`."""
     for name in record.model_extra or ():
         yield prefix + name
-    for name, value in vars(record).items():
-        if isinstance(value, list):
-            for part in value:
-                if isinstance(part, BaseModel):
-                    yield from unknown_fields(part, f"{prefix}{name}.")
-        elif hasattr(value, "model_extra"):
-            yield from unknown_fields(value, f"{prefix}{name}.")
+    for name in _part_names(type(record)):
+        value = getattr(record, name)
+        for part in value if isinstance(value, list) else [value]:
+            yield from unknown_fields(part, f"{prefix}{name}.")
+
+
+@cache
+def _part_names(kind: type[BaseModel]) -> list[str]:
+    """Returns the names of the fields that hold a record, or a list of records."""
+    return [
+        name
+        for name, field in kind.model_fields.items()
+        for held in get_args(field.annotation) or [field.annotation]
+        if isinstance(held, type) and issubclass(held, BaseModel)
+    ]

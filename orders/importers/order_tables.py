@@ -105,7 +105,9 @@ class OrderTable(TableReader[OrderRecord]):
                 yield problem
                 yield from self._other_faults(rows, problem.line)
             else:
-                self._unknown.update(key for key, lacks in UNKNOWNS.items() if lacks(record))
+                for key, lacks in UNKNOWNS.items():
+                    if lacks(record):
+                        self._unknown[key] += 1
                 yield rows[0].line, record
 
     def _unknowns(self) -> Iterator[tuple[str, str]]:

@@ -195,10 +195,10 @@ class RowReader:
 
     def _phone(self, order: Row) -> str:
         for name in ("phone", "bill_phone", "ship_phone"):
-            if cells.is_rounded(phone := order.cells.get(name, "")):
+            if phone := order.cells.get(name):
+                if not cells.is_rounded(phone):
+                    return phone.removesuffix(".0")
                 self._cells.note(order.line, name, "was rounded by a spreadsheet, and left out")
-            elif phone:
-                return phone.removesuffix(".0")
         return ""
 
     def _parcels(self, row: Row) -> Iterator[Fields]:

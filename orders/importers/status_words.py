@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from config.lib.tables import match_key
 from orders.importers.notation import BadCell
@@ -65,8 +66,9 @@ class StatusWords:
             | {match_key(word): status for word, status in chosen.items() if status in table}
             for table in (ORDER_WORDS, PARCEL_WORDS)
         )
+        self.known = lru_cache(maxsize=256)(self._known)
 
-    def known(self, word: str) -> OrderStatus | None:
+    def _known(self, word: str) -> OrderStatus | None:
         status = self._orders.get(match_key(word.lower().removeprefix("wc-")))
         return OrderStatus(status) if status else self._in_two_parts(word)
 

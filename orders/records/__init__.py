@@ -22,7 +22,7 @@ from pydantic import (
     field_validator,
     model_validator,
 )
-from pydantic_core import PydanticCustomError
+from pydantic_core import PydanticCustomError, PydanticKnownError
 
 from config.lib import card_numbers
 from orders.models import Order
@@ -67,9 +67,15 @@ def _as_email(value: str) -> str:
 
 
 def _as_currency(value: str) -> str:
-    if not re.fullmatch("[A-Za-z]{3}", value):
+    if not (len(value) == 3 and value.isascii() and value.isalpha()):
         raise ValueError("this is not a currency's three-letter code, such as USD")
     return value.upper()
+
+
+def _at_most_three_decimals(amount: Decimal) -> Decimal:
+    if round(amount, 3) != amount:  # Pydantic's own `decimal_places` is several times slower
+        raise PydanticKnownError("decimal_max_places", {"decimal_places": 3})
+    return amount
 
 
 def safe_note(text: str) -> str:
@@ -88,7 +94,7 @@ def _shortened(text: str, longest: int) -> str:
 
 Text = Annotated[str, Field(max_length=200)]
 LongText = Annotated[str, Field(max_length=500)]
-Money = Annotated[Decimal, Field(gt=-(10**12), lt=10**12, decimal_places=3)]
+Money = Annotated[Decimal, Field(gt=-(10**12), lt=10**12), AfterValidator(_at_most_three_decimals)]
 Currency = Annotated[str, AfterValidator(_as_currency)]
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
 ParcelStatus = Annotated[ShipmentStatus, BeforeValidator(_as_word)]

@@ -6,6 +6,7 @@ from itertools import chain
 from operator import attrgetter
 from typing import Any, TypeVar
 
+from django.db import router
 from django.db.models import Model, QuerySet
 
 from orders.models import Customer, Item, Order, OrderChange, Refund, Shipment, TrackingEvent
@@ -13,7 +14,6 @@ from orders.records import ItemRecord
 from orders.statuses import ChangeStatus
 
 Row = TypeVar("Row", bound=Model)
-PARENTS_FIRST: tuple[type[Model], ...] = (Customer, Order, Item, Refund, Shipment, TrackingEvent)
 
 
 class WatchedRows:
@@ -21,7 +21,7 @@ class WatchedRows:
 
     def __init__(self, table: type[Model], rows: Iterable[Model]) -> None:
         self._table = table
-        self._columns = [field.attname for field in table._meta.fields]
+        self._columns = _columns(table)
         self._values = attrgetter(*self._columns)
         self._as_read = [(row, self._values(row)) for row in rows]
 
@@ -51,7 +51,9 @@ class Batch:
 
         parcels = chain.from_iterable(self.parcels.values())
         self._watched = [WatchedRows(Order, orders), WatchedRows(Shipment, parcels)]
+        self._defaults: dict[type[Model], dict[str, object]] = {}
         self._added: dict[type[Model], list[Any]] = defaultdict(list)
+        self._owners: list[tuple[Order, Customer]] = []
         self._new_items: list[tuple[Order, ItemRecord]] = []
         self._dropped: dict[type[Model], list[int]] = defaultdict(list)
 
@@ -59,29 +61,49 @@ class Batch:
         self._added[type(row)].append(row)
         return row
 
+    def new(self, table: type[Row], **values: object) -> Row:
+        """Adds a row. Django builds one twice as fast from values in column order."""
+        if table not in self._defaults:
+            blank = table()
+            self._defaults[table] = {name: getattr(blank, name) for name in _columns(table)}
+        return self.add(table(*(self._defaults[table] | values).values()))
+
     def add_items(self, order: Order, items: Iterable[ItemRecord]) -> None:
         self._new_items += [(order, item) for item in items]
 
-    def customer(self, email: str, name: str) -> Customer:
+    def set_customer(self, order: Order, email: str, name: str) -> None:
         """Finds or adds the customer. Each order with no email gets a customer of its own."""
         if not email or email not in self._customers:
             self._customers[email] = self.add(Customer(email=email, name=name))
-        return self._customers[email]
+        self._owners.append((order, self._customers[email]))
 
     def drop(self, rows: Iterable[Model]) -> None:
         for row in rows:
             self._dropped[type(row)].append(row.pk)
 
     def write(self) -> None:
-        for table in PARENTS_FIRST:
-            rows = table._default_manager
-            if dropped := self._dropped[table]:
-                rows.filter(pk__in=dropped).delete()
-            if table is Item:  # built only now, because setting an id is faster than a relation
-                rows.bulk_create(Item(**vars(i), order_id=order.pk) for order, i in self._new_items)
-            rows.bulk_create(self._added[table])
+        """Writes parents first. Their ids are set only then, which is faster than a relation."""
+        self._write(Customer)
+        for order, customer in self._owners:
+            order.customer_id = customer.id
+        self._write(Order)
+        for order, item in self._new_items:
+            self.new(Item, order_id=order.id, **vars(item))
+        for table in (Item, Refund, Shipment, TrackingEvent):
+            self._write(table)
         for watched in self._watched:
             watched.write()
+
+    def _write(self, table: type[Model]) -> None:
+        # The database is chosen here, or `bulk_create` would ask the router for each row.
+        rows = table._default_manager.using(router.db_for_write(table))
+        if dropped := self._dropped[table]:
+            rows.filter(pk__in=dropped).delete()
+        rows.bulk_create(self._added[table])
+
+
+def _columns(table: type[Model]) -> list[str]:
+    return [field.attname for field in table._meta.fields]
 
 
 def _grouped(

@@ -1,22 +1,21 @@
 """Merges a record into a stored order and its parcels, by the rules in docs/orders.md."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from decimal import Decimal
 from operator import attrgetter
 
 from orders.changes import progress
-from orders.models import ADDRESS_FIELDS, Order, OrderChange, Refund, Shipment, Store, TrackingEvent
+from orders.models import Order, OrderChange, Refund, Shipment, Store, TrackingEvent
 from orders.numbers import order_key, tracking_key
-from orders.records import AddressRecord, OrderRecord, ShipmentRecord
+from orders.records import AddressRecord, OrderRecord, Record, ShipmentRecord
 from orders.records.batch import Batch
 from orders.records.recency import (
     PARCEL_STAGE,
     Recency,
     corrects_dates,
     may_set_status,
-    merge_field,
     merge_fields,
     recency,
     scan_recency,
@@ -43,16 +42,15 @@ Refunds = Counter[tuple[datetime | None, Decimal]]
 
 def merge_order(record: OrderRecord, store: Store | None, overwrite: bool, batch: Batch) -> Recency:
     key = order_key(record.number)
-    if order := batch.orders.get(key):
-        age = _merge_status(order, record, overwrite, batch.agreed[order.pk])
-    else:
-        has_left = record.shipments and record.status is OrderStatus.UNKNOWN
-        status = OrderStatus.SHIPPED if has_left else record.status
-        order, age = batch.add(Order(key=key, number=record.number, status=status)), Recency.NEWER
+    if not (order := batch.orders.get(key)):
+        _add_order(key, record, store, batch)
+        return Recency.NEWER
+    agreed = batch.agreed[order.pk]
+    age = _merge_status(order, record, overwrite, agreed)
     if age is Recency.SUPERSEDED:
         return age
 
-    for change in batch.agreed[order.pk] if store is None else ():
+    for change in agreed if store is None else ():
         record = change.its_kind.redo(change, record)
     # A file's empty list may mean that its source does not know.
     lists = record.model_fields_set & {"items", "refunds", "shipments"}
@@ -62,12 +60,12 @@ def merge_order(record: OrderRecord, store: Store | None, overwrite: bool, batch
     if store:
         order.store = store
     _merge_dates(order, record, age)
-    merge_fields(order, record, DETAILS, age)
+    merge_fields(order, _values(record, DETAILS), age)
     if store and age >= Recency.NEWER and record.lists_every_parcel:
         order.note = record.note  # one that staff deleted in the store must not be told any more
     _merge_customer(order, record, age, batch)
     _merge_address(order, record.shipping_address, age)
-    for change in batch.agreed[order.pk]:
+    for change in agreed:
         change.its_kind.after_import(change, order)
     if record.items or "items" in complete:
         _merge_items(order, record, age, batch)
@@ -75,9 +73,36 @@ def merge_order(record: OrderRecord, store: Store | None, overwrite: bool, batch
         _merge_refunds(order, record, "refunds" in complete, batch)
     if record.shipments or "shipments" in complete:
         _merge_parcels(order, record, age, "shipments" in complete, batch)
-    if agreed := batch.agreed[order.pk]:
+    if agreed:
         progress.follow_record(agreed, record)
     return age
+
+
+def _add_order(key: str, record: OrderRecord, store: Store | None, batch: Batch) -> None:
+    contact = record.customer
+    has_left = record.shipments and record.status is OrderStatus.UNKNOWN
+    order = batch.new(
+        Order,
+        key=key,
+        status=OrderStatus.SHIPPED if has_left else record.status,
+        store_id=store and store.pk,
+        as_of=record.as_of,
+        contact_name=contact.name,
+        contact_phone=contact.phone,
+        **_values(record, ("number", "updated_at", *DETAILS)),
+    )
+    order.address = vars(record.shipping_address)
+    batch.set_customer(order, contact.email, contact.name)
+    batch.add_items(order, record.items)
+    if record.refunds:
+        _merge_refunds(order, record, True, batch)
+    if record.shipments:
+        _merge_parcels(order, record, Recency.NEWER, True, batch)
+
+
+def _values(record: Record, fields: Iterable[str]) -> dict[str, object]:
+    values = vars(record)
+    return {field: values[field] for field in fields}
 
 
 def _merge_status(
@@ -109,22 +134,20 @@ def _merge_dates(order: Order, record: OrderRecord, age: Recency) -> None:
 
 def _merge_customer(order: Order, record: OrderRecord, age: Recency, batch: Batch) -> None:
     contact = record.customer
-    merge_field(order, "contact_name", contact.name, age)
-    merge_field(order, "contact_phone", contact.phone, age)
+    merge_fields(order, {"contact_name": contact.name, "contact_phone": contact.phone}, age)
     may_move = age is not Recency.OLDER or order.customer_id in batch.guests
-    if order.pk is None or (contact.email and may_move):
-        order.customer = batch.customer(contact.email, contact.name)
+    if contact.email and may_move:
+        batch.set_customer(order, contact.email, contact.name)
 
 
 def _merge_address(order: Order, record: AddressRecord, age: Recency) -> None:
     """Replaces or corrects the address. It never mixes the parts of two different addresses."""
-    address = {field: getattr(record, field) for field in ADDRESS_FIELDS}
+    address = vars(record)
     may_replace = record.line1 and (age is not Recency.OLDER or not order.ship_line1)
     if may_replace and (age >= Recency.NEWER or not _is_same_place(address, order.address)):
         order.address = address
     elif not order.ship_line1 or _is_same_place(address, order.address):
-        for field, part in address.items():
-            merge_field(order, f"ship_{field}", part, age)
+        merge_fields(order, {f"ship_{field}": part for field, part in address.items()}, age)
         if may_replace:
             order.ship_line2 = record.line2  # the street's two lines go together
 
@@ -199,7 +222,7 @@ def merge_parcel(
         age = scan_recency(record, known)
     if status := _status(parcel, bool(known), record, age):
         parcel.status = status
-    merge_fields(parcel, record, ("carrier", "tracking_url", "estimated_delivery"), age)
+    merge_fields(parcel, _values(record, ("carrier", "tracking_url", "estimated_delivery")), age)
     if record.items and (age is not Recency.OLDER or not parcel.items):
         parcel.items = [
             {"sku": item.sku, "quantity": item.quantity} | ({} if item.sku else {"name": item.name})

@@ -1,6 +1,6 @@
 """Compares an incoming record with the stored order, so that stale data cannot overwrite newer."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping
 from enum import IntEnum, auto
 
 from django.utils.timezone import localdate
@@ -54,16 +54,12 @@ def scan_recency(report: ShipmentRecord, known: Collection[TrackingEvent]) -> Re
     return Recency.CURRENT if any(scan.at == reported for scan in known) else Recency.NEWER
 
 
-def merge_fields(row: object, record: object, fields: Iterable[str], age: Recency) -> None:
-    for field in fields:
-        merge_field(row, field, getattr(record, field), age)
-
-
-def merge_field(row: object, field: str, value: object, age: Recency) -> None:
-    """Copies a value that is not empty. An older record only fills an empty field."""
-    is_given = value is not None and value != ""
-    if is_given and (age is not Recency.OLDER or getattr(row, field) in (None, "")):
-        setattr(row, field, value)
+def merge_fields(row: object, values: Mapping[str, object], age: Recency) -> None:
+    """Copies the values that are not empty. An older record only fills empty fields."""
+    may_replace = age is not Recency.OLDER
+    for field, value in values.items():
+        if value is not None and value != "" and (may_replace or getattr(row, field) in (None, "")):
+            setattr(row, field, value)
 
 
 def corrects_dates(record: OrderRecord, order: Order) -> bool:
