@@ -3,9 +3,7 @@
 import inspect
 import json
 import logging
-import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, wait
 from contextvars import copy_context
 from dataclasses import replace
 from functools import cache, partial, wraps
@@ -23,6 +21,7 @@ from agent.core.facts import Values
 from agent.core.steps import Kind, Observation
 from agent.tools.tool import Context, Tool, tool
 from config.lib import sandbox
+from config.lib.threads import call_within
 from orders.skills.answers import LONGEST_NAME, LONGEST_VALUE, MOST_FIELDS, shortened
 
 log = logging.getLogger(__name__)
@@ -112,24 +111,21 @@ def _with_deadline(function: Callable[..., Observation]) -> Callable[..., Observ
     @wraps(function)
     def bounded(context: Context, /, **arguments: Any) -> Observation:
         name, seconds = function.__name__, settings.DESKHAND_TOOL_SECONDS
-        result: Future[Observation] = Future()
         call = partial(copy_context().run, sandbox.carried(function), context, **arguments)
-        # A daemon and not a pool: a call that hangs must hold up no other, nor the worker's exit.
-        threading.Thread(target=_run_into, args=(result, name, call), daemon=True).start()
-        if wait([result], timeout=seconds).done:
-            return result.result()
-        log.warning("The tool %s did not answer within %s s.", name, seconds)
-        return Observation(Kind.ERROR, f"{name} did not answer within {seconds} s.")
+        try:
+            return call_within(seconds, lambda: _observe(name, call))
+        except TimeoutError:
+            log.warning("The tool %s did not answer within %s s.", name, seconds)
+            return Observation(Kind.ERROR, f"{name} did not answer within {seconds} s.")
 
     return bounded
 
 
-def _run_into(result: Future[Observation], name: str, call: Callable[[], Observation]) -> None:
+def _observe(name: str, call: Callable[[], Observation]) -> Observation:
     try:
-        observation = call()
+        return call()
     except Exception as error:
         log.exception("The tool %s failed.", name)
-        observation = Observation(Kind.ERROR, f"{name} failed ({type(error).__name__}).")
+        return Observation(Kind.ERROR, f"{name} failed ({type(error).__name__}).")
     finally:
         connections.close_all()
-    result.set_result(observation)
