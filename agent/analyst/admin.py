@@ -13,6 +13,7 @@ from django_htmx.http import HTMX_STOP_POLLING
 from agent.analyst.questions import LONGEST_QUESTION, BadQuestion, ask, saved_questions
 from agent.analyst.results import as_csv, charts, column_of, format_column, heading, is_numeric
 from agent.analyst.sql.views import VIEWS
+from agent.analyst.tools import TOOLS
 from agent.core.facts import Export, Plot, Principal, Table
 from agent.core.goal import Goal
 from agent.core.state import State
@@ -20,7 +21,6 @@ from agent.core.steps import Step
 from agent.deciders.model.client import configured_model
 from agent.models import Analysis, Run
 from agent.runtime import tasks, watchdog
-from agent.tools.registry import toolset
 from config.lib.admin import Page, ReadOnlyAdmin, page_urls, render_page
 from config.lib.charts import Chart
 from tickets.inbox.views import staff_of
@@ -69,7 +69,7 @@ class Findings:
 
 def _step_title(step: Step) -> str:
     if step.action and not step.failed:
-        return str(toolset("analyst")[step.action.tool].progress)
+        return str(TOOLS[step.action.tool].progress)
     return "This step failed"
 
 

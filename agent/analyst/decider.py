@@ -11,6 +11,7 @@ from agent.analyst.questions import SavedQuestion, matching
 from agent.analyst.reply_check import unsupported_figures
 from agent.analyst.results import summarise
 from agent.analyst.sql.views import VIEWS
+from agent.analyst.tools import TOOLS
 from agent.core.facts import Export, HeldBack, Plot, Table
 from agent.core.formats import day
 from agent.core.goal import Goal
@@ -132,4 +133,4 @@ def analyst(run: Run, model: ModelDecider | None) -> Analyst:
     return Analyst(model, saved, timezone.localdate(run.clock))
 
 
-ANALYST = RunKind(lambda run, *_: Goal(run.question), analyst, Journal)
+ANALYST = RunKind(lambda run, *_: Goal(run.question), analyst, Journal, TOOLS)

@@ -70,6 +70,9 @@ def hand_off(context: Context, summary: Annotated[str, Field(max_length=1000)]) 
     return Observation(Kind.FOUND, summary, HeldBack(action=summary))
 
 
+TOOLS = {each.name: each for each in (query_db, plot_chart, export_csv, hand_off)}
+
+
 def _no_such_table(tables: list[Table]) -> Observation:
     return Observation(Kind.ERROR, f"There is no such table. The last is table {len(tables)}.")
 

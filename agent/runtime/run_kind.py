@@ -1,6 +1,6 @@
 """What a chat turn, a ticket's triage and a question to the analyst each supply to the runner."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -12,6 +12,7 @@ from agent.deciders.model.client import Model
 from agent.deciders.model.decider import ModelDecider
 from agent.models import Run
 from agent.runtime.journal import Journal
+from agent.tools.tool import Tool
 
 
 class Deciders(Protocol):
@@ -24,8 +25,9 @@ class Deciders(Protocol):
 
 @dataclass(frozen=True)
 class RunKind:
-    """What sets one kind of run apart, beside its tool set."""
+    """What sets one kind of run apart."""
 
     goal: Callable[[Run, Principal, Model | None], Goal]
     deciders: Callable[[Run, ModelDecider | None], Deciders]
     journal: Callable[[Run], Journal]
+    tools: Mapping[str, Tool] | None = None  # in place of a set from `agent.tools.registry`

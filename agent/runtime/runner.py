@@ -91,7 +91,8 @@ def _build_loop(
         forced=stop,
     )
     journal = kind.journal(run)
-    tools = Dispatcher(toolset(run.toolset, goal.skills, goal.index), run.subject, run.clock)
+    by_name = kind.tools or toolset(run.toolset, goal.skills, goal.index)
+    tools = Dispatcher(by_name, run.subject, run.clock)
     model = None
     if client:
         deadline = Deadline(

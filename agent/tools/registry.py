@@ -1,4 +1,4 @@
-"""Lists the tools that each kind of run may use. CONTRIBUTING.md says how to add one."""
+"""Lists the tools of runs that serve a customer. CONTRIBUTING.md says how to add one."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -6,7 +6,6 @@ from functools import lru_cache, wraps
 
 from django.conf import settings
 
-from agent.analyst import tools as analyst
 from agent.core.facts import HeldBack
 from agent.core.steps import Action, Kind, Observation
 from agent.tools import (
@@ -24,28 +23,25 @@ from agent.tools.skills import index_tool, tools_for
 from agent.tools.tool import Context, Tool
 from orders.changes.kinds import KINDS
 
-TOOLSETS = {
-    "customer": [
-        orders.get_order,
-        orders.list_orders,
-        orders.track_shipping,
-        help.search_help,
-        products.search_products,
-        *(changes.PROPOSING_TOOLS[kind.tool] for kind in KINDS if kind.tool),
-        changes.resolve_change,
-        changes.send_action,
-        calculate.calculate,
-        identity.check_details,
-        identity.send_code,
-        identity.check_code,
-        tickets.get_tickets,
-        tickets.create_ticket,
-        items.report_item_problem,
-        tickets.hand_off,
-        tickets.leave_email,
-    ],
-    "analyst": [analyst.query_db, analyst.plot_chart, analyst.export_csv, analyst.hand_off],
-}
+CUSTOMER_TOOLS = [
+    orders.get_order,
+    orders.list_orders,
+    orders.track_shipping,
+    help.search_help,
+    products.search_products,
+    *(changes.PROPOSING_TOOLS[kind.tool] for kind in KINDS if kind.tool),
+    changes.resolve_change,
+    changes.send_action,
+    calculate.calculate,
+    identity.check_details,
+    identity.send_code,
+    identity.check_code,
+    tickets.get_tickets,
+    tickets.create_ticket,
+    items.report_item_problem,
+    tickets.hand_off,
+    tickets.leave_email,
+]
 
 
 def toolset(
@@ -60,8 +56,10 @@ def toolset(
         return reading | {"hand_off": toolset("draft")["hand_off"]}
     if name == "triage":
         return _read_only(toolset("customer", skills)) | {"file_ticket": tickets.file_ticket}
-    tools = {tool.name: tool for tool in TOOLSETS[name]}
-    for path in settings.DESKHAND_TOOLS if name == "customer" else ():
+    if name != "customer":
+        raise KeyError(name)
+    tools = {tool.name: tool for tool in CUSTOMER_TOOLS}
+    for path in settings.DESKHAND_TOOLS:
         own = shop.load(path)
         if tools.setdefault(own.name, own) is not own:
             raise shop.Misconfigured(path, f"there is already a tool named {own.name}")

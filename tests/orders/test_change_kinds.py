@@ -9,7 +9,7 @@ from agent.evaluation.scenarios import EarlierChange
 from agent.runtime import events, runner, runs
 from agent.tools.changes import propose, proposes
 from agent.tools.references import OwnOrder
-from agent.tools.registry import TOOLSETS
+from agent.tools.registry import CUSTOMER_TOOLS
 from agent.tools.tool import Context
 from orders import changes
 from orders.changes import kinds
@@ -55,10 +55,10 @@ def remove_phone(context: Context, order_id: OwnOrder) -> Observation:
 def new_kind(shop):
     Order.objects.update(contact_phone="555 0100")
     kinds.KINDS.append(PhoneRemoval())
-    TOOLSETS["customer"].append(remove_phone)
+    CUSTOMER_TOOLS.append(remove_phone)
     yield
     kinds.KINDS.pop()
-    TOOLSETS["customer"].pop()
+    CUSTOMER_TOOLS.pop()
 
 
 @pytest.fixture

@@ -11,11 +11,11 @@ from agent.evaluation.cases.anonymise import NAMES
 from agent.evaluation.judging import SPACED, TICKET_NUMBER, Answer, contains_phrase
 from agent.evaluation.scenarios import Scenario
 from agent.models import Case
-from agent.tools.registry import TOOLSETS, toolset
+from agent.tools.registry import CUSTOMER_TOOLS, toolset
 from orders.models import Skill
 from orders.numbers import plain
 
-TOOLS = {tool.name: tool for tool in TOOLSETS["customer"] if not tool.hidden}
+TOOLS = {tool.name: tool for tool in CUSTOMER_TOOLS if not tool.hidden}
 TOKEN = re.compile(rf"{SPACED}+(?:(?:(?<=\d)[.,:](?=\d)|['’@]|\.(?=[a-z])){SPACED}+)*|\n|\S")
 SENTENCE_ENDS = {"", "\n", *'.!?:。-*•"“('}
 MOST_WORDS = 20
@@ -78,7 +78,7 @@ def _expects_no_answer(case: Case) -> bool:
 def custom_tools_used(case: Case) -> list[str]:
     """Lists the custom tools that the saved runs called. Replays do not run them."""
     used = {tool for answer in case.answers for tool in answer["tools"]}
-    ours = {tool.name for tool in TOOLSETS["customer"]}
+    ours = {tool.name for tool in CUSTOMER_TOOLS}
     return sorted(used & toolset("customer").keys() - ours)
 
 

@@ -9,6 +9,7 @@ from django.urls import reverse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agent.analyst.tools import TOOLS as ANALYST_TOOLS
 from agent.core.codec import dump
 from agent.core.facts import Principal
 from agent.core.state import State
@@ -20,7 +21,7 @@ from agent.review.fields import fields
 from agent.review.run_page import RunPage
 from agent.review.sources import Sources
 from agent.review.trace import TITLES
-from agent.tools.registry import TOOLSETS
+from agent.tools.registry import CUSTOMER_TOOLS
 from config.roles import MANAGER
 from orders.models import Customer, Order
 from tests.support.model import call
@@ -156,7 +157,7 @@ def test_what_code_fetched_for_a_model_is_shown_as_codes(support, model):
 
 
 def test_every_tool_has_a_title_in_plain_words():
-    assert {tool.name for tools in TOOLSETS.values() for tool in tools} <= TITLES.keys()
+    assert {tool.name for tool in CUSTOMER_TOOLS} | ANALYST_TOOLS.keys() <= TITLES.keys()
 
 
 def test_only_managers_read_raw_messages(support, manager, model):
