@@ -22,9 +22,8 @@ from orders.catalogue.importers.columns import OFFERED
 from orders.catalogue.importers.product_files import currency_code, shop_address
 from orders.importers import uploads
 from orders.importers.base import MAX_BYTES, Options
-from orders.importers.checked_files import CheckedFile
+from orders.importers.checked_files import CheckedFile, summary
 from orders.importers.columns import FIELDS
-from orders.importers.order_files import summary
 from orders.models import OrderImport, ProductImport
 from orders.models.imports import Holds
 from orders.statuses import OrderStatus

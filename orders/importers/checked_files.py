@@ -2,6 +2,7 @@
 
 import time
 from argparse import ArgumentTypeError
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import fields
@@ -21,6 +22,7 @@ from orders.importers.notation import DATE_ORDERS, DECIMAL_MARKS, Unsettled
 from orders.importers.shop_currency import ShopCurrency
 from orders.importers.status_words import UnknownStatus
 from orders.importers.table_reader import TableReader
+from orders.records.saving import Saved
 
 PROBLEMS_KEPT = 200
 RECORDS_SHOWN = 5  # in a preview
@@ -146,6 +148,11 @@ class CheckedFile(Generic[Kind]):
             self._problems.append(str(problem))
 
 
+def summary(counts: Counter[Saved]) -> str:
+    older = f", {counts[Saved.OLDER]} older than what is stored" * bool(counts[Saved.OLDER])
+    return f"{counts[Saved.CREATED]} new, {counts[Saved.UPDATED]} updated{older}"
+
+
 def pair(text: str) -> tuple[str, str]:
     name, sign, meaning = text.rpartition("=")
     if not sign:
@@ -175,8 +182,8 @@ class ImportCommand(ShopCommand):
         if not path.is_file():
             raise CommandError(f"{path} is not a file.")
         chosen = {each.name: given[each.name] for each in fields(Options) if given.get(each.name)}
-        pairs = {"columns": dict(given["column"]), "statuses": dict(given.get("status", []))}
-        with kind.checked(path, Options(**chosen | pairs)) as file:
+        chosen |= {"columns": dict(given["column"]), "statuses": dict(given.get("status", []))}
+        with kind.checked(path, Options(**chosen)) as file:
             for note in file.notes:
                 self.stderr.write(f"{path}: {note}")
             problems = "".join(f"\n  {problem}" for problem in file.problems)

@@ -1,6 +1,5 @@
 """Checks a whole file of orders or tracking numbers before it is saved, and writes the export."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -17,7 +16,7 @@ from orders.importers.order_tables import OrderTable
 from orders.models import Order
 from orders.numbers import order_key
 from orders.records import OrderRecord
-from orders.records.saving import BATCH, Saved
+from orders.records.saving import BATCH
 
 NOTES_KEPT = 20
 
@@ -79,11 +78,6 @@ class OrderFile(CheckedFile[OrderRecord]):
                 self.notes.append(f"and {more:,} more orders that are not here.")
         elif self._unjoined:
             raise Unreadable(*self._unjoined)
-
-
-def summary(counts: Counter[Saved]) -> str:
-    older = f", {counts[Saved.OLDER]} older than what is stored" * bool(counts[Saved.OLDER])
-    return f"{counts[Saved.CREATED]} new, {counts[Saved.UPDATED]} updated{older}"
 
 
 def export_lines() -> Iterator[str]:

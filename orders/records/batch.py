@@ -62,7 +62,10 @@ class Batch:
         return row
 
     def new(self, table: type[Row], **values: object) -> Row:
-        """Adds a row. Django builds one twice as fast from values in column order."""
+        """Adds a row. Django builds one twice as fast from values in column order.
+
+        A batch's rows share their default values, so use `add` for a table with a JSON field.
+        """
         if table not in self._defaults:
             blank = table()
             self._defaults[table] = {name: getattr(blank, name) for name in _columns(table)}

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from orders.importers.checked_files import PAIRS, ImportCommand
-from orders.importers.order_files import OrderFile, summary
+from orders.importers.checked_files import PAIRS, ImportCommand, summary
+from orders.importers.order_files import OrderFile
 from orders.records.saving import Saved, save_orders
 
 

@@ -5,8 +5,7 @@ from django.core.management import CommandParser
 
 from orders.catalogue.importers.product_files import ProductFile, currency_code, shop_address
 from orders.catalogue.saving import save_products
-from orders.importers.checked_files import ImportCommand
-from orders.importers.order_files import summary
+from orders.importers.checked_files import ImportCommand, summary
 
 
 class Command(ImportCommand):

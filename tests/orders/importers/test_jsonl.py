@@ -113,6 +113,7 @@ def test_amounts_keep_their_decimals(load, currency, total):
         ({"number": "2", "total": "NaN"}, "total"),
         ({"number": "2", "total": "1e30"}, "total"),
         ({"number": "2", "total": "9999999999999"}, "total"),
+        ({"number": "2", "total": "1.2345"}, "total: .* no more than 3 decimal places"),
         ({"number": "2", "placed_at": "yesterday"}, "placed_at"),
         ({"number": "2", "customer": {"email": "nope"}}, "customer.email"),
         ({"number": "2", "items": [{"name": "a\0"}]}, "items.0.name: text cannot hold a NUL"),
@@ -135,3 +136,18 @@ def test_an_older_encoding_is_read_and_reported_as_a_guess(load):
 
 def test_unknown_fields_are_named(load):
     assert "ignored: items.qty, staus" in load({"number": "1", "staus": "x", "items": [{"qty": 2}]})
+    parts = {"customer": {"age": 3}, "shipments": [{"events": [{"at": 1e9, "by": "van"}]}]}
+    assert "ignored: customer.age, shipments.events.by" in load({"number": "2", **parts})
+
+
+def test_an_order_is_stored_the_same_whether_it_is_new_or_filled_in_later(load):
+    def stored():
+        return exported(), Order.objects.values_list("as_of", "updated_at").get()
+
+    whole = ORDER | {"updated_at": "2027-01-01T00:00:00Z", "note": "Ring twice", "tax": "1.00"}
+    load(whole)
+    at_once = stored()
+    Order.objects.all().delete()
+    load({"number": ORDER["number"]})
+    load(whole)
+    assert stored() == at_once
