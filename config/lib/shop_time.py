@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.core.management import BaseCommand
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.utils import timezone
 
 from config.lib.site_settings import SiteSettings, Variable
 
 TIME_ZONE = Variable("DESKHAND_TIME_ZONE", "TIME_ZONE")
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 _exempt_views: set[View] = set()
 
 
@@ -36,7 +36,7 @@ class ShopTimeMiddleware:
     def __init__(self, get_response: View) -> None:
         self.get_response = get_response
 
-    def __call__(self, request: HttpRequest) -> HttpResponse:
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
         with timezone.override(None):  # which undoes `process_view` afterwards
             return self.get_response(request)
 
