@@ -11,13 +11,13 @@ from orders.carriers.updates import easypost_webhook
 handler403 = "config.admin.forbidden"
 
 urlpatterns = [
+    path("chat/", chat_page),  # wraps the widget's own page
+    path("", include("agent.channels.widget.urls")),  # early, since most requests are polls
     path("healthz", health.healthz),
     path("readyz", health.readyz),
     path("metrics", health.metrics),
     path("", first_login.once_staff_exist(storefront), name="storefront"),
     path("demo/visits", visits, name="demo_visits"),
-    path("chat/", chat_page),  # wraps the widget's own page
-    path("", include("agent.channels.widget.urls")),
     path("webhooks/stores/", include("orders.stores.webhooks")),
     path("email/", include("agent.channels.email.urls")),
     path("api/v1/", api.urls),

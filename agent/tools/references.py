@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 
 from agent.core.facts import OrderFact, Principal
 from agent.core.state import State
@@ -13,10 +13,14 @@ from orders.numbers import order_key, tracking_key, without_label
 
 
 def orders_of(principal: Principal) -> QuerySet[Order]:
-    """Returns the orders that a run may see. Nothing else decides that."""
+    return Order.objects.filter(_visible_to(principal))
+
+
+def _visible_to(principal: Principal, through: str = "") -> Q:
+    """Matches the orders that a run may see. Nothing else decides that."""
     if principal.customer_id is None:
-        return Order.objects.filter(key__in=principal.looked_up)
-    return Order.objects.filter(customer_id=principal.customer_id)
+        return Q((f"{through}key__in", principal.looked_up))
+    return Q((f"{through}customer_id", principal.customer_id))
 
 
 def find_order(state: State, number: str) -> Order | None:
@@ -28,7 +32,7 @@ def find_order(state: State, number: str) -> Order | None:
 def find_shipment(state: State, number: str) -> Shipment | None:
     if not (key := tracking_key(number)):
         return None
-    own = Shipment.objects.filter(key=key, order__in=orders_of(state.principal))
+    own = Shipment.objects.filter(_visible_to(state.principal, "order__"), key=key)
     found = own.select_related("order__customer").order_by("-pk")
     # Two orders can travel in one parcel: prefer the order that is being discussed.
     discussed = {order.number for order in state.facts(OrderFact)}

@@ -82,7 +82,8 @@ class Chat:
         most = WITH_STAFF if "data-with-staff" in self.news else MOST
         now = time.monotonic()
         self.busy_since = (self.busy_since or now) if 'class="working"' in self.news else 0
-        busy = max(BUSY, min(now - self.busy_since, BUSY_MOST))
+        waited = BUSY_MOST if "data-awaits-model" in self.news else now - self.busy_since
+        busy = max(BUSY, min(waited, BUSY_MOST))
         return max(busy if self.busy_since else LEAST, min(quiet_for / 5, most))
 
     async def _post(self, kind: str, **fields: str) -> Answer:

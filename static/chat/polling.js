@@ -29,7 +29,8 @@ function pause() {
   const most = "withStaff" in byId("status").dataset ? IDLE_MS.withStaff : IDLE_MS.most;
   busySince = document.querySelector(".working") ? (busySince ?? Date.now()) : null;
   // A playbook answers at once. A turn that takes longer waits for a model, and will take seconds.
-  const busy = Math.max(BUSY_MS.least, Math.min(Date.now() - busySince, BUSY_MS.most));
+  const waited = document.querySelector("[data-awaits-model]") ? BUSY_MS.most : Date.now() - busySince;
+  const busy = Math.max(BUSY_MS.least, Math.min(waited, BUSY_MS.most));
   return Math.max(busySince ? busy : IDLE_MS.least, Math.min(fifth, most));
 }
 

@@ -20,7 +20,12 @@ from agent.tools.registry import toolset
 from tickets.models import Conversation, Message, Photo, WidgetSettings
 
 FETCHED_JUST_IN_CASE = ("list_orders", "search_help")  # showing these would puzzle the customer
-STEP_COLUMNS = ("sequence", "run__toolset", "decider", "action", "observation")
+STEP_ROWS = Step.objects.order_by("sequence", "index").values_list(
+    "sequence", "run__toolset", "decider", "action", "observation", named=True
+)
+RUN_ROWS = Run.objects.order_by("-sequence", "-created_at").values_list(
+    "pk", "outcome", "reply__sequence", "model", "article", "change"
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,7 @@ class Feed:
     entries: list[MessageEntry | ProgressEntry]
     trace: list[TraceStep]
     working: bool
+    awaits_model: bool  # which takes seconds, so the page need not poll quickly
     wants_code: bool = False
     wants_rating: bool = False
 
@@ -79,13 +85,14 @@ class RecentRun(NamedTuple):
 def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     # The upper bound leaves anything that is written during this read to the next poll.
     new = Q(sequence__gt=after, sequence__lte=conversation.sequence)
-    steps = Step.objects.filter(new, run__conversation=conversation).order_by("sequence", "index")
-    trace = [*map(TraceStep, steps.select_related("run"))] if with_trace else []
-    rows = [*steps.values_list(*STEP_COLUMNS, named=True)]
+    new_steps = new & Q(run__conversation=conversation.pk)
+    trace = _trace(new_steps) if with_trace else []
+    rows = [*STEP_ROWS.filter(new_steps)]
     entries: list[MessageEntry | ProgressEntry] = [*_progress(rows)]
+    awaits_model = bool(rows) and rows[-1].decider == LOOK_AHEAD
     commits, updates = {row.sequence for row in rows}, conversation.sequence - after
     if rows and len(commits) == updates and all(row.action for row in rows):
-        return Feed(conversation, entries, trace, working=True)  # so no message is new
+        return Feed(conversation, entries, trace, True, awaits_model)  # so no message is new
 
     runs = _recent_runs(conversation, after)
     run = runs[0] if runs and not conversation.owner_id else None
@@ -99,6 +106,7 @@ def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
         sorted(entries, key=lambda entry: entry.sequence),
         trace,
         working=run is not None and _is_working(run, conversation.sequence),
+        awaits_model=awaits_model,
         wants_code=run is not None and not conversation.resolved_at and _asks_for_code(run),
         wants_rating=answered
         or conversation.resolved_at is not None
@@ -132,9 +140,13 @@ _markdown = lru_cache(maxsize=2)(SafeMarkdown)
 
 def _recent_runs(conversation: Conversation, after: int) -> list[RecentRun]:
     """Return the runs that may have a new reply, and the latest in any case, newest first."""
-    newest = Run.objects.filter(conversation=conversation).order_by("-sequence", "-created_at")
-    rows = newest.values_list("pk", "outcome", "reply__sequence", "model", "article", "change")
-    return [*map(RecentRun._make, rows[: max(conversation.sequence - after, 0) + 1])]
+    most = max(conversation.sequence - after, 0) + 1
+    return [*map(RecentRun._make, RUN_ROWS.filter(conversation=conversation.pk)[:most])]
+
+
+def _trace(which: Q) -> list[TraceStep]:
+    steps = Step.objects.filter(which).select_related("run").order_by("sequence", "index")
+    return [*map(TraceStep, steps)]
 
 
 def _progress(rows: Iterable[tuple[int, str, str, Any, Any]]) -> Iterator[ProgressEntry]:

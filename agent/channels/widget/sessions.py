@@ -38,6 +38,9 @@ class ChatStatus(NamedTuple):
     verified_until: datetime | None = None
 
 
+STATUSES = Conversation.objects.values_list(*ChatStatus._fields)
+
+
 @dataclass(frozen=True)
 class Visitor:
     """The holder of a visitor token. Their conversation is not stored until they write."""
@@ -50,8 +53,7 @@ class Visitor:
         return signing.dumps([str(self.conversation_id), self.customer_id], salt=_salt())
 
     def chat_status(self) -> ChatStatus:
-        rows = Conversation.objects.filter(pk=self.conversation_id).values_list(*ChatStatus._fields)
-        return ChatStatus(*next(iter(rows), ()))
+        return ChatStatus(*next(iter(STATUSES.filter(pk=self.conversation_id)), ()))
 
     @property
     def was_erased(self) -> bool:

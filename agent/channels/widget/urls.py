@@ -4,11 +4,11 @@ from agent.channels.widget import files, pages, views
 
 app_name = "chat"
 urlpatterns = [
+    path("chat/poll", views.poll, name="poll"),
     path("chat/session", views.session),
     path("chat/send", views.send),
     path("chat/upload", views.upload),
     path("chat/rate", views.rate),
-    path("chat/poll", views.poll, name="poll"),
     path("widget.js", pages.loader, name="loader"),
     path("chat/loaded.js", pages.loaded, name="loaded"),
     path("chat/", pages.page, name="page"),

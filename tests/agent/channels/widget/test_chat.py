@@ -33,6 +33,14 @@ def test_an_idle_poll_is_one_query_and_no_body(django_assert_num_queries):
         assert visit.get("/chat/poll", {"after": cursor}).status_code == 204
 
 
+def test_a_poll_reads_the_link_hosts_only_for_a_reply_with_a_link(model, django_assert_num_queries):
+    visit = Visit(ALEX)
+    model.script("Order 124 is on its way.")
+    visit.say("my sister keeps asking about 124, what do I tell her")
+    with django_assert_num_queries(5):
+        assert "Order 124 is on its way." in visit.get("/chat/poll", {"after": 0}).text
+
+
 def test_a_poll_between_two_commits_shows_the_steps_so_far_in_the_customers_language(
     model, interrupt, settings
 ):
@@ -48,6 +56,7 @@ def test_a_poll_between_two_commits_shows_the_steps_so_far_in_the_customers_lang
         "working",
     ]
     assert 'lang="id"' in poll.text
+    assert "data-awaits-model" in poll.text
     assert (poll["Cache-Control"], poll["X-Content-Type-Options"]) == ("no-store", "nosniff")
 
 
