@@ -18,7 +18,7 @@ import django
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 django.setup()
 
-from agent.review.teaching.grouping import Groups  # noqa: E402
+from agent.review.teaching.topics import Groups  # noqa: E402
 from agent.search.encoder import LANGUAGE, Encoder, encoder  # noqa: E402
 
 Row = tuple[str, str]  # a text and its label

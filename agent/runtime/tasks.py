@@ -12,7 +12,7 @@ from django.utils import timezone
 from agent.deciders.model.client import configured_model
 from agent.deciders.router import warm_up
 from agent.models import Run
-from agent.runtime import events, runner, runs, workers
+from agent.runtime import events, runner, runs, watchdog
 from agent.runtime.journal import release_connection
 from agent.search import encoder
 from tickets import limits
@@ -29,14 +29,14 @@ def work(run_id: str) -> None:
 
 def sweep() -> None:
     """Wake a worker for each chat whose wake-up was lost or whose worker died."""
-    workers.note_alive("chat")
+    watchdog.note_alive("chat")
     events.consume()
     _wake_all(runs.unheld().exclude(conversation=None))
 
 
 def sweep_background() -> None:
     """Do the same for the other runs. It runs in their queue, so wake-ups cannot pile up there."""
-    workers.note_alive("background")
+    watchdog.note_alive("background")
     events.consume(handlers=events.IN_THE_BACKGROUND)
     _wake_all(runs.unheld().filter(conversation=None))
     limits.forget_expired(timezone.now())

@@ -1,6 +1,13 @@
-"""When no worker takes a run, the web process hands it to a person, with no help from Celery."""
+"""Notices when the workers are down, and then hands their runs to a person without Celery.
 
+The workers are running if each has swept lately: a sweep needs beat, the broker and a worker. It
+touches a file in the data folder, since an idle desk writes nothing to its database.
+"""
+
+import time
+from contextlib import suppress
 from datetime import datetime, timedelta
+from pathlib import Path
 from uuid import UUID
 
 from django.conf import settings
@@ -13,6 +20,28 @@ from agent.models import Run
 from agent.runtime import runner, runs
 
 RECENT = timedelta(minutes=5)
+QUEUES = ("chat", "background")
+SILENT_SECONDS = 30  # ten sweeps
+
+
+def note_alive(queue: str) -> None:
+    with suppress(OSError):  # the work should go on
+        _file(queue).touch()
+
+
+def silent_queues() -> list[str]:
+    return [queue for queue in QUEUES if _is_silent(queue)]
+
+
+def _is_silent(queue: str) -> bool:
+    try:
+        return time.time() - _file(queue).stat().st_mtime > SILENT_SECONDS
+    except OSError:
+        return True
+
+
+def _file(queue: str) -> Path:
+    return Path(settings.DATA_DIR, f"{queue}-worker-alive")
 
 
 def cutoff() -> datetime:

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import URLPattern
 
 from agent.models import Setup
-from agent.runtime import workers
+from agent.runtime import watchdog
 from agent.setup import checklist, snippet, steps
 from config.lib.admin import ChangeOnlyAdmin, Page, page_urls, render_page, requires
 from tickets.inbox.staff import record
@@ -22,7 +22,7 @@ def checklist_page(request: HttpRequest) -> HttpResponse:
         return _choose(request)
     context = {
         "checklist": checklist.current(),
-        "silent_queues": workers.silent_queues(),
+        "silent_queues": watchdog.silent_queues(),
         "snippet": snippet.snippet(request),
         "desk": DeskSettings.current(),
     }

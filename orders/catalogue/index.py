@@ -17,7 +17,7 @@ from django.db import connection, transaction
 from django.db.models import F, Model
 
 from orders.models import Product, ProductWord, Spelling, Variant
-from orders.models.product_index import LONGEST_WORD
+from orders.models.catalogue import LONGEST_WORD
 
 # What a word weighs. A short name adds to the weight of its words, so "Shirt" beats "Shirt Box".
 IN_NAME, OF_WHOLE_NAME, IN_PAIR, IN_TAG, IN_OPTION, IN_DESCRIPTION = 40, 20, 30, 20, 12, 5

@@ -1,6 +1,6 @@
 from config.lib.outages import Outage
 from config.lib.site_settings import SiteSettings
-from orders.models.catalogue import Product, Variant
+from orders.models.catalogue import Product, ProductWord, Spelling, Variant
 from orders.models.changes import OrderChange
 from orders.models.imports import OrderImport, ProductImport
 from orders.models.jobs import Event, FailedJob, Watch, Webhook
@@ -15,7 +15,6 @@ from orders.models.orders import (
     address_line,
 )
 from orders.models.policy import ShopPolicy
-from orders.models.product_index import ProductWord, Spelling
 from orders.models.skills import McpServer, Skill, SkillVersion
 from orders.models.stores import (
     Fulfilment,

@@ -1,4 +1,4 @@
-"""The shop's products, and the variants in which each is sold."""
+"""The shop's products, their variants, and the search tables that `catalogue/index.py` writes."""
 
 from typing import Any
 
@@ -7,6 +7,8 @@ from django.db import models, transaction
 
 from orders.models.stores import Store
 from orders.numbers import name_key
+
+LONGEST_WORD = 40
 
 
 class Product(models.Model):
@@ -79,3 +81,31 @@ class Variant(models.Model):
     def is_in_stock(self, quantity: int = 1) -> bool | None:
         """Returns whether so many can be sent, or None if the records do not say."""
         return self.available if self.stock is None else self.stock >= quantity
+
+
+class ProductWord(models.Model):
+    """A word of a product that is for sale, weighted by where the product has it."""
+
+    product = models.ForeignKey(Product, models.CASCADE, related_name="words", db_index=False)
+    word = models.CharField(max_length=LONGEST_WORD)
+    weight = models.SmallIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["product", "word"], name="product_word")]
+        indexes = [models.Index(fields=["word", "-weight", "product"], name="word_products")]
+
+    def __str__(self) -> str:
+        return self.word
+
+
+class Spelling(models.Model):
+    """Leads from a word, or from the word with letters left out, to a word of the catalogue."""
+
+    key = models.CharField(max_length=LONGEST_WORD)
+    word = models.CharField(max_length=LONGEST_WORD)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key", "word"], name="spelling_word")]
+
+    def __str__(self) -> str:
+        return self.key
