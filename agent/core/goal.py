@@ -146,6 +146,7 @@ class ChangeTraits:
 
     intent: Intent = Intent.OPEN
     is_proposed: bool = True  # if not, the customer reports it and staff decide
+    lists_chosen_items: bool = True  # if not, its items also hold lines that are only removed
     claims_if_requested: tuple[str, ...] = ()  # the claims that a model's reply may then make
     claims_if_done: tuple[str, ...] = ()
     trouble_if_refused: Trouble | None = None  # it gets a ticket once the order has arrived
@@ -154,7 +155,7 @@ class ChangeTraits:
 TRAITS = {
     "cancellation": ChangeTraits(Intent.CANCEL_ORDER, claims_if_done=("cancelled",)),
     "address": ChangeTraits(Intent.CHANGE_ADDRESS, claims_if_done=("address_changed",)),
-    "edit": ChangeTraits(Intent.EDIT_ORDER),
+    "edit": ChangeTraits(Intent.EDIT_ORDER, lists_chosen_items=False),
     "claim": ChangeTraits(Intent.ITEM_PROBLEM, is_proposed=False),
     "return": ChangeTraits(
         Intent.RETURN,

@@ -121,9 +121,8 @@ class Plan:
         given = next((a.arguments for a, seen in self.state.results if seen.fact == proposal), {})
         parts = {field.name: str(given.get(field.name, "")) for field in fields(Address)}
         parts["country"] = proposal.address.rpartition(", ")[2]
-        units = tuple(i.sku or i.name for i in proposal.items for _unit in range(i.units))
-        if proposal.kind == CHANGES[Intent.EDIT_ORDER]:
-            units = ()
+        chosen = proposal.items if traits_of(proposal.kind).lists_chosen_items else ()
+        units = tuple(i.sku or i.name for i in chosen for _unit in range(i.units))
         units = _names(given, "swap") or _names(given, "items") or units
         wanted = _names(given, "wanted") if proposal.replacements else ()
         return Slots(
