@@ -46,12 +46,12 @@ def index_words(text: str) -> list[str]:
     return list(map(folded, split_words(text)))
 
 
-def spelling_keys(word: str, *, typos: bool = True) -> set[str]:
+def spelling_keys(word: str) -> set[str]:
     """Returns keys of which two words share one if they differ in their ending or by one typo."""
     if not word.isalpha():
         return {word}
     ends = range(max(SHORTEST_STEM, len(word) - LONGEST_ENDING), len(word))
-    gaps = range(1, len(word)) if typos and len(word) >= SHORTEST_TYPO else ()
+    gaps = range(1, len(word)) if len(word) >= SHORTEST_TYPO else ()
     return {word, *(word[:end] for end in ends), *(word[:at] + word[at + 1 :] for at in gaps)}
 
 

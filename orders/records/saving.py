@@ -22,8 +22,8 @@ class Saved(StrEnum):
     OLDER = auto()  # the stored order is newer, and was kept
 
 
-def customer_with_email(email: str, name: str = "") -> Customer:
-    return Customer.objects.get_or_create(email=email.strip().lower(), defaults={"name": name})[0]
+def customer_with_email(email: str) -> Customer:
+    return Customer.objects.get_or_create(email=email.strip().lower())[0]
 
 
 def save_order(record: OrderRecord, store: Store | None = None) -> bool:

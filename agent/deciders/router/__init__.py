@@ -17,9 +17,9 @@ def route(text: str, extra: tuple[Example, ...] = ()) -> tuple[Part, ...]:
     return tuple(part if part.is_plain else _guessed(part.text, extra) for part in parts)
 
 
-def warm_up(extra: tuple[Example, ...] = ()) -> None:
+def warm_up() -> None:
     """Fits the English classifier now, so that the first customer does not wait for it."""
-    fitted(DEFAULT, extra)
+    fitted(DEFAULT, ())
 
 
 def _guessed(text: str, examples: tuple[Example, ...]) -> Part:

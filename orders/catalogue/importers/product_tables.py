@@ -153,9 +153,9 @@ class ProductTable(TableReader[ProductRecord]):
         wanted = [*tags, *(level for level in levels if match_key(level) not in UNCATEGORISED)]
         return list(dict.fromkeys(tag.strip()[:255] for tag in wanted if tag.strip()))[:500]
 
-    def _sku(self, row: Row, name: str = "sku") -> str:
-        if cells.is_rounded(sku := row.cells.get(name, "")):
-            self._cells.read(row, name, cells.code)  # which says that its digits are lost
+    def _sku(self, row: Row) -> str:
+        if cells.is_rounded(sku := row.cells.get("sku", "")):
+            self._cells.read(row, "sku", cells.code)  # which says that its digits are lost
         return sku.removeprefix("'")
 
     def _price(self, row: Row, name: str = "price") -> Decimal | None:
