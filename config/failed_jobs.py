@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from django.contrib import admin, messages
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.contrib.auth import get_permission_codename
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import NoReverseMatch, reverse
 
 from config.lib import jobs
-from config.lib.admin import ReadOnlyAdmin, render_page
+from config.lib.admin import ReadOnlyAdmin, render_page, require
 from config.lib.jobs import Job
 from orders.models import FailedJob
 
@@ -42,8 +42,7 @@ class FailedJobAdmin(ReadOnlyAdmin):
     """Staff see the kinds of job that they may view, and retry those that they may change."""
 
     def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
+        require(self.has_view_permission(request))
         if request.method == "POST":
             _try_again(request)
             return redirect(request.path)
@@ -70,8 +69,7 @@ def _try_again(request: HttpRequest) -> None:
     kind = request.POST.get("kind", "")
     if (model := jobs.kinds().get(kind)) is None:
         raise Http404
-    if not _may(request, "change", model):
-        raise PermissionDenied
+    require(_may(request, "change", model))
     failed = model.failed()
     try:
         chosen = failed.filter(pk=request.POST["job"]) if "job" in request.POST else failed

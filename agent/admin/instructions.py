@@ -4,8 +4,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
 from django.utils.text import Truncator
@@ -13,6 +12,7 @@ from unfold.admin import ModelAdmin
 
 from agent.admin import cases
 from agent.models import Instructions
+from config.lib.admin import require, viewed_object
 from config.lib.differences import differences
 from tickets.inbox.staff import record
 from tickets.inbox.views import staff_of
@@ -47,13 +47,9 @@ class InstructionsAdmin(ModelAdmin):
         return redirect("admin:agent_instructions_change", obj.pk)
 
     def change_view(self, request: HttpRequest, object_id: str, *_: object) -> HttpResponse:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
-        if (version := self.get_object(request, object_id)) is None:
-            raise Http404
+        version = viewed_object(self, request, object_id)
         if request.method == "POST":
-            if not self.has_add_permission(request):
-                raise PermissionDenied
+            require(self.has_add_permission(request))
             in_use = put_in_use(version, staff_of(request))
             messages.success(request, f"That text is in use, as version {in_use.pk}.")
             return redirect("admin:agent_instructions_change", in_use.pk)

@@ -4,14 +4,13 @@ import tempfile
 from typing import Any
 
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
-from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
+from django.http import FileResponse, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
 from agent.models import Privacy
 from agent.privacy.person import BadAddress, Person
 from agent.privacy.services import NOT_FOUND, erase, export, summarise
-from config.lib.admin import ReadOnlyAdmin, render_page
+from config.lib.admin import ReadOnlyAdmin, render_page, require, viewed_object
 from tickets.inbox.views import staff_of
 
 
@@ -20,7 +19,7 @@ class PrivacyAdmin(ReadOnlyAdmin):
     """Exports or erases one person's data. Their email is sent by POST, to stay out of logs."""
 
     def changelist_view(self, request: HttpRequest, *_: object) -> HttpResponseBase:
-        self.require(request, "view")
+        require(self.has_view_permission(request))
         if request.method != "POST":
             return self.page(request)
         try:
@@ -29,9 +28,7 @@ class PrivacyAdmin(ReadOnlyAdmin):
             return self.page(request, error=error)
 
     def change_view(self, request: HttpRequest, object_id: str, *_: object) -> HttpResponseBase:
-        self.require(request, "view")
-        if (customer := self.get_object(request, object_id)) is None:
-            raise Http404
+        customer = viewed_object(self, request, object_id)
         return self.act(request, Person.of(customer))
 
     def act(self, request: HttpRequest, person: Person) -> HttpResponseBase:
@@ -42,7 +39,7 @@ class PrivacyAdmin(ReadOnlyAdmin):
             file.seek(0)
             return FileResponse(file, as_attachment=True, filename="customer-data.zip")
         if action == "erase":
-            self.require(request, "delete")
+            require(request.user.has_perm("agent.delete_privacy"))
             kept = erase(person, staff_of(request))
             messages.success(request, "Erased.")
             if kept:
@@ -55,7 +52,3 @@ class PrivacyAdmin(ReadOnlyAdmin):
 
     def page(self, request: HttpRequest, **context: Any) -> HttpResponseBase:
         return render_page(request, "privacy/page.html", "Privacy", context | {"opts": self.opts})
-
-    def require(self, request: HttpRequest, permission: str) -> None:
-        if not request.user.has_perm(f"agent.{permission}_privacy"):
-            raise PermissionDenied

@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, reverse
@@ -21,7 +20,7 @@ from agent.review.dashboard.summaries import PERIODS
 from agent.review.queue import VIEWS, Filters
 from agent.review.run_page import RunPage
 from agent.review.verdicts import ExampleForm, VerdictForm
-from config.lib.admin import Page, ReadOnlyAdmin, page_urls, render_page, requires
+from config.lib.admin import Page, ReadOnlyAdmin, page_urls, render_page, require, requires
 from tickets.inbox.views import staff_of
 
 PAGE_SIZE = 25
@@ -148,8 +147,7 @@ class RunAdmin(ReadOnlyAdmin):
 @admin.register(Dashboard)
 class DashboardAdmin(ReadOnlyAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
+        require(self.has_view_permission(request))
         period = Period(chosen_days(request))
         context = {
             "periods": PERIODS,

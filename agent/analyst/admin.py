@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -21,7 +20,7 @@ from agent.core.steps import Step
 from agent.deciders.model.client import configured_model
 from agent.models import Analysis, Run
 from agent.runtime import tasks, watchdog
-from config.lib.admin import Page, ReadOnlyAdmin, page_urls, render_page
+from config.lib.admin import Page, ReadOnlyAdmin, page_urls, render_page, require
 from config.lib.charts import Chart
 from tickets.inbox.views import staff_of
 
@@ -88,8 +87,7 @@ class AnalysisAdmin(ReadOnlyAdmin):
 def question_list(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return _questions_page(request)
-    if not request.user.has_perm("agent.add_analysis"):
-        raise PermissionDenied
+    require(request.user.has_perm("agent.add_analysis"))
     typed = request.POST.get("question", "")
     try:
         analysis = ask(staff_of(request), typed)

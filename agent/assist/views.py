@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.contrib import admin
 from django.contrib.auth.models import User
-from django.core.exceptions import BadRequest, PermissionDenied
+from django.core.exceptions import BadRequest
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path, reverse
@@ -25,6 +25,7 @@ from agent.replies.products import products_discussed
 from agent.review.trace import TITLES
 from agent.runtime import budget, tasks, watchdog
 from agent.runtime.goals import stored_state
+from config.lib.admin import require
 from orders.models import Order
 from orders.numbers import order_key
 from tickets.conversations.services import BadMessage
@@ -61,8 +62,7 @@ def panel(request: HttpRequest, pk: UUID | int) -> HttpResponse:
     kinds = ["conversation", *(["ticket"] if isinstance(pk, int) else [])]
     may_act = staff.has_perms([f"tickets.change_{kind}" for kind in kinds])
     may_read = staff.has_perms([f"tickets.view_{kind}" for kind in kinds])
-    if not (may_act or (may_read and request.method == "GET")):
-        raise PermissionDenied
+    require(may_act or (may_read and request.method == "GET"))
     if isinstance(pk, int):
         subject = Subject.of_ticket(get_object_or_404(Ticket, pk=pk))
     else:

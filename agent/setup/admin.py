@@ -1,7 +1,7 @@
 """The set-up checklist's page, and the page that gives the widget's tag."""
 
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern
@@ -9,7 +9,7 @@ from django.urls import URLPattern
 from agent.models import Setup
 from agent.runtime import watchdog
 from agent.setup import checklist, snippet, steps
-from config.lib.admin import ChangeOnlyAdmin, Page, page_urls, render_page, requires
+from config.lib.admin import ChangeOnlyAdmin, Page, page_urls, render_page, require, requires
 from tickets.inbox.staff import record
 from tickets.inbox.views import staff_of
 from tickets.models import DeskSettings, WidgetSettings
@@ -41,8 +41,7 @@ def widget_page(request: HttpRequest) -> HttpResponse:
         return render(request, "setup/widget_test.html", {"test": steps.widget()})
     form = snippet.StorefrontForm()
     if request.method == "POST":
-        if not request.user.has_perm("tickets.change_widgetsettings"):
-            raise PermissionDenied
+        require(request.user.has_perm("tickets.change_widgetsettings"))
         if (form := snippet.StorefrontForm(request.POST)).is_valid():
             origin = form.cleaned_data["address"]
             try:

@@ -9,10 +9,11 @@ from typing import Any, TypeVar
 from django import forms
 from django.contrib import admin
 from django.contrib.auth.decorators import permission_required
+from django.core.exceptions import PermissionDenied
 from django.db import models
 from django.db.models import Field
 from django.forms import MultipleChoiceField
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 from django.utils.text import capfirst
@@ -67,6 +68,20 @@ class ConnectionAdmin(ModelAdmin):
 def requires(*permissions: str) -> Callable[[View], View]:
     """Makes a view answer 403 to staff who lack one of these permissions."""
     return permission_required(permissions, raise_exception=True)
+
+
+def require(is_allowed: bool) -> None:
+    """Answers 403 from inside a view, where the permission depends on the request."""
+    if not is_allowed:
+        raise PermissionDenied
+
+
+def viewed_object(owner: ModelAdmin, request: HttpRequest, object_id: str) -> Any:
+    """Returns the row for an admin's own `change_view`, or answers 403 or 404."""
+    require(owner.has_view_permission(request))
+    if (row := owner.get_object(request, object_id)) is None:
+        raise Http404
+    return row
 
 
 def page_urls(owner: ModelAdmin, pages: list[Page], needs: Iterable[str] = ()) -> list[URLPattern]:

@@ -12,11 +12,10 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from config.lib.admin import ChangeOnlyAdmin, render_page
+from config.lib.admin import ChangeOnlyAdmin, render_page, require, viewed_object
 from config.lib.text_files import MEGABYTE
 from orders.catalogue.importers.columns import OFFERED
 from orders.catalogue.importers.product_files import currency_code, shop_address
@@ -158,10 +157,10 @@ class OrderImportAdmin(ChangeOnlyAdmin):
     needs = ["orders.add_orderimport", "orders.change_order"]
 
     def changelist_view(self, request: HttpRequest, extra_context: object = None) -> HttpResponse:
-        self._require(self.has_view_permission(request))
+        require(self.has_view_permission(request))
         form = UploadForm()
         if request.method == "POST":
-            self._require(self._may_import(request))
+            require(self._may_import(request))
             assert isinstance(request.user, User)
             if (form := UploadForm(request.POST, request.FILES)).is_valid():
                 return _page_of(
@@ -172,14 +171,12 @@ class OrderImportAdmin(ChangeOnlyAdmin):
         return self._render(request, "upload", form=form, recent=recent, megabytes=limit)
 
     def change_view(self, request: HttpRequest, object_id: str, *_: object) -> HttpResponse:
-        self._require(self.has_view_permission(request))
-        if (upload := self.get_object(request, object_id)) is None:
-            raise Http404
+        upload = viewed_object(self, request, object_id)
         if upload.holds != self.holds:  # Failed jobs and the activity log link to either kind here
             return _page_of(upload)
         if not upload.is_draft:
             return self._progress(request, upload)
-        self._require(self._may_import(request))
+        require(self._may_import(request))
         if request.method != "POST":
             options = Options(**upload.options)
             return self._preview(request, upload, options, OptionsForm(initial=asdict(options)))
@@ -233,10 +230,6 @@ class OrderImportAdmin(ChangeOnlyAdmin):
 
     def _may_import(self, request: HttpRequest) -> bool:
         return request.user.has_perms(self.needs)
-
-    def _require(self, is_allowed: bool) -> None:
-        if not is_allowed:
-            raise PermissionDenied
 
 
 @admin.register(ProductImport)

@@ -8,7 +8,6 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.models import CHANGE, LogEntry
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -16,7 +15,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 
-from config.lib.admin import ChangeOnlyAdmin, render_page
+from config.lib.admin import ChangeOnlyAdmin, render_page, require
 from config.lib.text_files import MEGABYTE, Unreadable
 from orders.admin.imports import DETECT, ENCODINGS
 from tickets.models import Article, Website
@@ -141,8 +140,7 @@ class WebsiteAdmin(ChangeOnlyAdmin):
 
 
 def _require(request: HttpRequest, action: str) -> None:
-    if not request.user.has_perms(NEEDS[action]):
-        raise PermissionDenied
+    require(request.user.has_perms(NEEDS[action]))
 
 
 def _for_page(lines: list[str]) -> list[str]:

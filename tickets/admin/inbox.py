@@ -1,13 +1,12 @@
 """The inbox, and the Approvals page where staff decide on the changes that customers confirmed."""
 
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.db.models import Case, QuerySet, When
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, reverse
 
-from config.lib.admin import ChangeOnlyAdmin, Page, page_urls, render_page
+from config.lib.admin import ChangeOnlyAdmin, Page, page_urls, render_page, require, viewed_object
 from orders.models import OrderChange
 from tickets import approvals
 from tickets.approvals import FOR_STAFF
@@ -73,13 +72,9 @@ class OrderChangeAdmin(ChangeOnlyAdmin):
         return approvals.details(change)
 
     def change_view(self, request: HttpRequest, object_id: str, *_: object) -> HttpResponse:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
-        if (change := self.get_object(request, object_id)) is None:
-            raise Http404
+        change = viewed_object(self, request, object_id)
         if request.method == "POST":
-            if not self.has_change_permission(request):
-                raise PermissionDenied
+            require(self.has_change_permission(request))
             try:
                 messages.info(request, change_panel.act(request, change))
                 return redirect(_page_after(request, change))

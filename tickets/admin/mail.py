@@ -5,7 +5,6 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.db.models import F, QuerySet
 from django.http import FileResponse, Http404, HttpRequest
 from django.shortcuts import get_object_or_404
@@ -15,7 +14,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
 
-from config.lib.admin import ReadOnlyAdmin, page_urls
+from config.lib.admin import ReadOnlyAdmin, page_urls, require
 from tickets.conversations import attachments
 from tickets.mail import incoming
 from tickets.mail.parser import Unreadable
@@ -100,8 +99,7 @@ class IncomingMailAdmin(ReadOnlyAdmin):
         self, request: HttpRequest, mail_id: UUID, index: int | None = None
     ) -> FileResponse:
         """Serve a file as a download only, or a stranger's HTML would run in a staff session."""
-        if not self.has_view_permission(request):
-            raise PermissionDenied
+        require(self.has_view_permission(request))
         mail = get_object_or_404(IncomingMail, pk=mail_id)
         if index is None:
             name, content = "original.eml", bytes(mail.original.content)

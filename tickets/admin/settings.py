@@ -7,7 +7,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.db.models import Field, TextField, TimeField
 from django.forms import ModelChoiceField, ModelForm
 from django.http import HttpRequest, HttpResponse
@@ -24,7 +23,7 @@ from unfold.widgets import (
     UnfoldAdminTextInputWidget,
 )
 
-from config.lib.admin import OneRowAdmin, TableInline, checkboxes, page_urls
+from config.lib.admin import OneRowAdmin, TableInline, checkboxes, page_urls, require
 from tickets import placeholders
 from tickets.automation import rules
 from tickets.inbox.staff import colleagues
@@ -171,8 +170,7 @@ class TicketRuleAdmin(ModelAdmin):
 
     def preview(self, request: HttpRequest) -> HttpResponse:
         """List the tickets that the form would match as it stands, saved or not."""
-        if not self.has_view_permission(request):
-            raise PermissionDenied
+        require(self.has_view_permission(request))
         form = self.get_form(request)(request.POST)
         faults = [
             f"{form[name].label}: {errors[0]}"

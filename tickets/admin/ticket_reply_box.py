@@ -6,10 +6,10 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.urls import reverse
 
+from config.lib.admin import require
 from tickets.automation import notices
 from tickets.conversations import card_numbers
 from tickets.inbox import reply_box, ticket_replies
@@ -46,8 +46,7 @@ def context(request: HttpRequest, ticket: Ticket) -> dict[str, Any]:
 
 def send(request: HttpRequest, ticket: Ticket, chosen_status: str) -> None:
     """Send the reply. A plain "Send" opens the ticket, unless staff chose another status."""
-    if not request.user.has_perm("tickets.change_conversation"):
-        raise PermissionDenied
+    require(request.user.has_perm("tickets.change_conversation"))
     if not (form := ReplyForm(request.POST)).is_valid():
         raise Refused("The page was out of date. Send it again.")
     status = form.cleaned_data.pop("send")

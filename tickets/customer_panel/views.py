@@ -4,15 +4,15 @@ import uuid
 from typing import Any
 
 from django import forms
-from django.contrib.auth.decorators import permission_required
 from django.contrib.auth.models import User
-from django.core.exceptions import BadRequest, PermissionDenied, ValidationError
+from django.core.exceptions import BadRequest, ValidationError
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET, require_http_methods
 from django_htmx.http import retarget, trigger_client_event
 
+from config.lib.admin import require, requires
 from orders.models import Order, OrderChange, ShopPolicy
 from orders.numbers import order_key, without_label
 from tickets import approvals
@@ -61,7 +61,7 @@ def panel(request: HttpRequest) -> HttpResponse:
 
 
 @require_GET
-@permission_required("orders.view_order", raise_exception=True)
+@requires("orders.view_order")
 def find_order(request: HttpRequest) -> HttpResponse:
     contact = _contact(request, "view")
     number = UNSTORABLE.sub("", request.GET.get("number", "")).strip()[:LONGEST_NUMBER]
@@ -74,7 +74,7 @@ def find_order(request: HttpRequest) -> HttpResponse:
 
 
 @require_http_methods(["GET", "POST"])
-@permission_required(["orders.view_order", "orders.change_orderchange"], raise_exception=True)
+@requires("orders.view_order", "orders.change_orderchange")
 def change_order(request: HttpRequest, pk: int, kind: str) -> HttpResponse:
     """Shows a change's form on a GET. A POST's `step` is `back`, `review` or `make`."""
     if kind not in FORMS:
@@ -179,8 +179,7 @@ class Dialog:
 def _contact(request: HttpRequest, may: str) -> Contact:
     """Returns the conversation or ticket that the query string names, if the role allows it."""
     page = "ticket" if "ticket" in request.GET else "conversation"
-    if not request.user.has_perm(f"tickets.{may}_{page}"):
-        raise PermissionDenied
+    require(request.user.has_perm(f"tickets.{may}_{page}"))
     if page == "ticket":
         pk = _cleaned(forms.IntegerField(min_value=0, max_value=2**62), request.GET[page])
         return Contact.of_ticket(get_object_or_404(Ticket, pk=pk))

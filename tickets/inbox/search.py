@@ -8,11 +8,10 @@ from operator import and_, or_
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from config.lib.admin import render_page
+from config.lib.admin import render_page, require
 from orders.models import Customer, Order, Shipment
 from orders.numbers import order_key, tracking_key, without_label
 from tickets.conversations.services import UNSTORABLE
@@ -40,8 +39,7 @@ def results(request: HttpRequest) -> HttpResponse:
     staff = staff_of(request)
     reads_conversations = staff.has_perm("tickets.view_conversation")
     reads_tickets = staff.has_perm("tickets.view_ticket")
-    if not (reads_conversations or reads_tickets):
-        raise PermissionDenied
+    require(reads_conversations or reads_tickets)
     words = UNSTORABLE.sub("", request.GET.get("q", "")).strip()[:LONGEST_SEARCH]
     search = Search(words, staff)
     context: dict[str, Any] = {"words": words, "search": search}

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
-from django.core.exceptions import BadRequest, PermissionDenied
+from django.core.exceptions import BadRequest
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -24,7 +24,7 @@ from agent.setup.connections.mail_forms import MailboxForm, SenderForm, SendingF
 from agent.setup.connections.model_form import ModelForm
 from agent.setup.connections.status import Status
 from config.lib import outages
-from config.lib.admin import ChangeOnlyAdmin, Page, page_urls, render_page
+from config.lib.admin import ChangeOnlyAdmin, Page, page_urls, render_page, require
 from config.lib.one_row import cached_settings
 from orders.models import Outage, SiteSettings
 from tickets.inbox.staff import record
@@ -70,8 +70,7 @@ class SettingsPage(ChangeOnlyAdmin):
     @method_decorator([sensitive_post_parameters(), sensitive_variables()])
     def page(self, request: HttpRequest) -> HttpResponse:
         may = self.has_change_permission if request.method == "POST" else self.has_view_permission
-        if not may(request):
-            raise PermissionDenied
+        require(may(request))
         if request.method != "POST":
             return self.show(request)
         section = {each.name: each for each in self.SECTIONS}.get(request.POST.get("section", ""))
