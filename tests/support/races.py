@@ -54,11 +54,17 @@ def together(*jobs):
 
 def overlapping(first, second):
     """On PostgreSQL, commits `first` only once `second` has finished or waits for a lock."""
-    waiting = "SELECT 1 FROM pg_locks WHERE NOT granted"
     with ThreadPoolExecutor(1) as thread:
-        with transaction.atomic(), connection.cursor() as cursor:
+        with transaction.atomic():
             first()
             later = thread.submit(together, second)
-            while not (later.done() or cursor.execute(waiting).fetchone()):
-                wait([later], timeout=0.01)
+            wait_until_blocked(later)
         later.result()
+
+
+def wait_until_blocked(job):
+    """On PostgreSQL, returns once the job has finished or something waits for a lock."""
+    waiting = "SELECT 1 FROM pg_locks WHERE NOT granted"
+    with connection.cursor() as cursor:
+        while not (job.done() or cursor.execute(waiting).fetchone()):
+            wait([job], timeout=0.01)

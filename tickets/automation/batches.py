@@ -20,11 +20,23 @@ def lock(ticket_id: int) -> Ticket:
     return lock_all([ticket_id])[ticket_id]
 
 
-def lock_all(ticket_ids: list[int]) -> dict[int, Ticket]:
-    """Lock the conversations of all these tickets, and only then the tickets, each in key order."""
-    linked = Conversation.objects.filter(tickets__in=ticket_ids).order_by("pk")
-    list(linked.select_for_update(of=["self"]).values_list("pk"))
-    return {pk: ticketing.lock(pk) for pk in sorted(ticket_ids)}
+def lock_all(
+    ticket_ids: list[int], in_between: Callable[[], object] = lambda: None
+) -> dict[int, Ticket]:
+    """Lock the conversations of all these tickets, and only then the tickets, each in key order.
+
+    `in_between` may lock an order. If a conversation was linked during the wait, every lock is
+    given back and taken again, since taking that one last could deadlock.
+    """
+    linked = Conversation.objects.filter(tickets__in=ticket_ids).order_by("pk").values_list("pk")
+    while True:
+        with transaction.atomic():
+            held = set(linked.select_for_update(of=["self"]))
+            in_between()
+            tickets = {pk: ticketing.lock(pk) for pk in sorted(ticket_ids)}
+            if held.issuperset(linked.all()):
+                return tickets
+            transaction.set_rollback(True)
 
 
 def for_each(tickets: QuerySet[Ticket], act: Callable[[Ticket], None]) -> None:

@@ -22,7 +22,7 @@ from orders.delivery import current_status
 from orders.models import Order, OrderChange, ShopPolicy, address_line
 from orders.statuses import ChangeStatus, Rule
 from tickets import approvals, ticketing
-from tickets.automation import notices
+from tickets.automation import batches, notices
 from tickets.conversations import services
 from tickets.customer_panel.contact import Contact
 from tickets.inbox.staff import record
@@ -210,9 +210,11 @@ class Review:
 
 
 def lock(contact: Contact, order_id: int) -> Order:
-    """Locks the conversation and then the order, as a run does."""
+    """Locks conversations first, then the order and last the ticket, as a run does."""
     if contact.conversation:
         contact.conversation = services.lock(contact.conversation.pk)
+    elif contact.ticket:  # the change will look for its mail thread
+        batches.lock_all([contact.ticket.pk], lambda: changes.lock_order(order_id))
     return changes.lock_order(order_id)
 
 
