@@ -16,8 +16,10 @@ class Channel:
     name: str  # stored in `Conversation.channel`
     ticket_source = Ticket.Source.CHAT
     # False if anyone can forge the sender. Then nothing that the customer writes proves who they
-    # are or confirms a change, and a proposal is confirmed by a link.
+    # are or confirms a change, and the replies ask them to use a link in an email.
     trusts_sender = True
+    # True if a conversation that an emailed code verified closes an hour after its last message.
+    code_expires = True
     # True if `send` reaches a customer who has gone away, so that they need no separate mail.
     reaches_absent_customer = False
     # True if the customer gives each conversation a subject, and each one gets a ticket.
@@ -97,10 +99,12 @@ class Email(Channel):
 
 class Api(Channel):
     name = "api"
+    code_expires = False  # the caller decides when its customer's session ends
 
 
 class Terminal(Channel):
     name = "terminal"
+    code_expires = False
     is_for_trials = True
 
 

@@ -21,7 +21,7 @@ from orders.changes import close_proposal
 from orders.models import Order, OrderChange
 from orders.numbers import order_key, plain, tracking_key
 from tickets import ticketing
-from tickets.conversations import services
+from tickets.conversations import identity, services
 from tickets.due_times import next_opening
 from tickets.models import Conversation, DeskSettings, Message, Ticket
 
@@ -41,9 +41,11 @@ def receive(
     """Store a customer's message with the run that will answer it.
 
     There is no run if the message was received before, or if it is for staff to answer.
+    It raises `identity.Lapsed` if the customer's code has expired. Start a new conversation then.
     """
     text = services.check_message(text, client_id)
     conversation = services.lock(conversation_id)
+    identity.stay_verified(conversation)
     if services.has_message(conversation_id, client_id):
         return None
     return start_with(conversation, text, client_id, playbooks=playbooks, now=now)

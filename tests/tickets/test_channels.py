@@ -1,9 +1,16 @@
+from contextlib import nullcontext
+from datetime import timedelta
+
 import pytest
+import time_machine
+from django.utils import timezone
 
 from agent.channels.terminal import answer
+from orders.models import OrderChange
 from tests.support.shop import ALEX, NOW
 from tests.support.staff import hire, inbox_url, logged_in
 from tickets.channels import CHANNELS, Channel
+from tickets.conversations.identity import Lapsed
 from tickets.conversations.services import start_conversation
 from tickets.inbox import actions
 from tickets.models import Conversation, Mail
@@ -30,6 +37,22 @@ def test_a_new_channel_is_one_class_and_one_line_in_the_table(shop, monkeypatch)
     assert pager.sent == [("agent", run.reply.plain_text), ("staff", "It is on its way.")]
     assert not Mail.objects.exists()
     assert "Known by their pager" in logged_in(staff).get(inbox_url("change", conversation.pk)).text
+
+
+@pytest.mark.parametrize(("channel", "closes"), [("pager", True), ("api", False)])
+def test_a_code_expires_on_a_new_channel_too(shop, monkeypatch, channel, closes):
+    monkeypatch.setitem(CHANNELS, Pager.name, Pager())
+    conversation = start_conversation(channel, ALEX)
+    conversation.store(verified_until=timezone.now() + timedelta(minutes=1))
+    for minutes in (0, 59):  # each message gives them another hour
+        with time_machine.travel(timezone.now() + timedelta(minutes=minutes)):
+            answer(conversation, "Where is order 124?", NOW)
+    with (
+        time_machine.travel(timezone.now() + timedelta(minutes=121)),
+        pytest.raises(Lapsed) if closes else nullcontext(),
+    ):
+        answer(conversation, "Cancel order 125", NOW)
+    assert OrderChange.objects.exists() is not closes
 
 
 def test_an_unknown_channel_is_an_error(db):

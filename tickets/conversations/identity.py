@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from enum import Enum, auto
 
+from django.core.exceptions import PermissionDenied
+from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.translation import gettext as _
 
@@ -29,6 +31,10 @@ CODES_PER_VISITOR = Limit("codes per visitor", 10, HOUR)
 CODE_LIFE = timedelta(minutes=10)
 VERIFIED_FOR = HOUR  # from their last message
 CODE_ATTEMPTS = 3
+
+
+class Lapsed(PermissionDenied):
+    """The conversation is closed, because someone else may have the device by now."""
 
 
 class Proof(Enum):
@@ -121,6 +127,19 @@ def check_code(locked: Conversation, code: str, now: datetime) -> Proof:
     sent.attempts += 1
     sent.save()
     return Proof.WRONG if sent.attempts < CODE_ATTEMPTS else Proof.SPENT
+
+
+def has_lapsed(verified_until: datetime | None) -> bool:
+    """Whether an emailed code verified a conversation, and that has expired."""
+    return verified_until is not None and verified_until < timezone.now()
+
+
+def stay_verified(locked: Conversation) -> None:
+    """Extend a code's verification because the customer is active, or raise `Lapsed`."""
+    if locked.verified_until and locked.origin_channel.code_expires:
+        if has_lapsed(locked.verified_until):
+            raise Lapsed
+        locked.store(verified_until=timezone.now() + VERIFIED_FOR)
 
 
 def _take_all(limits: list[tuple[Limit, str]], now: datetime) -> bool:

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from agent.channels.widget.sessions import Visitor, has_lapsed
+from agent.channels.widget.sessions import Visitor
 from tickets.conversations import attachments
 from tickets.models import Attachment, Photo
 
@@ -30,6 +30,6 @@ def _may_fetch(request: HttpRequest) -> Q:
     if request.user.is_staff and request.user.has_perm("tickets.view_conversation"):
         return Q()
     visitor = Visitor.of(request)
-    if has_lapsed(visitor.chat_status()):
+    if visitor.chat_status().has_lapsed:
         return Q(pk__in=[])
     return Q(message__conversation=visitor.conversation_id)

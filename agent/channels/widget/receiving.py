@@ -6,18 +6,16 @@ from functools import cached_property
 from django.core.exceptions import PermissionDenied
 from django.core.files import File
 from django.db import transaction
-from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from agent.channels.widget.limits import Limits
-from agent.channels.widget.sessions import Visitor, has_lapsed
+from agent.channels.widget.sessions import Visitor
 from agent.models import Run
 from agent.runtime import runs, tasks
 from tickets.channels import Chat
-from tickets.conversations import card_numbers, photos, services
-from tickets.conversations.identity import VERIFIED_FOR
+from tickets.conversations import card_numbers, identity, photos, services
 from tickets.conversations.services import BadMessage
 from tickets.models import Conversation
 
@@ -91,10 +89,7 @@ class Sender:
         )
         if locked.sequence == 0 and self.visitor.was_erased:  # erasure deleted their conversation
             raise PermissionDenied
-        if locked.verified_until:
-            if has_lapsed(locked):
-                raise PermissionDenied
-            locked.store(verified_until=timezone.now() + VERIFIED_FOR)
+        identity.stay_verified(locked)
         return locked
 
     def _has_sent(self, client_id: str) -> bool:

@@ -23,6 +23,7 @@ from orders.models import Customer
 from orders.records import is_email
 from orders.records.saving import customer_with_email
 from tickets.channels import Chat
+from tickets.conversations import identity
 from tickets.models import Conversation, ErasedChat
 
 TOKEN_LIFE = timedelta(days=30)
@@ -36,6 +37,10 @@ class ChatStatus(NamedTuple):
     sequence: int = 0
     unanswered_since: datetime | None = None
     verified_until: datetime | None = None
+
+    @property
+    def has_lapsed(self) -> bool:
+        return identity.has_lapsed(self.verified_until)
 
 
 STATUSES = Conversation.objects.values_list(*ChatStatus._fields)
@@ -78,12 +83,6 @@ class Visitor:
         return cls(uuid.UUID(conversation_id), customer_id)
 
 
-def has_lapsed(conversation: Conversation | ChatStatus) -> bool:
-    """Whether an emailed code verified the conversation, and that has expired."""
-    until = conversation.verified_until
-    return until is not None and until < timezone.now()
-
-
 def _salt() -> str:
     """Leaving the demo, or replacing a leaked login secret, invalidates all visitor tokens."""
     return f"deskhand.chat:{settings.DESKHAND_DEMO}:{settings.DESKHAND_LOGIN_SECRET}"
@@ -106,7 +105,7 @@ def open_session(known: Visitor | None, login: str, *, resumes: bool = False) ->
     customer = customer_with_email(email) if email else None
     customer_id = customer.pk if customer else None
     same = known if known and known.customer_id == customer_id else None
-    same = None if same and (has_lapsed(same.chat_status()) or same.was_erased) else same
+    same = None if same and (same.chat_status().has_lapsed or same.was_erased) else same
     if same is None and resumes and customer_id:
         same = _latest_chat(customer_id)
     refused = _("We couldn't sign you in, so you are a guest here. Reloading the page may help.")

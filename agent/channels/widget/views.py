@@ -17,7 +17,7 @@ from agent.channels.widget.feed import feed
 from agent.channels.widget.limits import LimitReached
 from agent.channels.widget.pages import chosen_language, in_visitors_language
 from agent.channels.widget.receiving import Sender, StaleButton
-from agent.channels.widget.sessions import Visitor, has_lapsed, open_session
+from agent.channels.widget.sessions import Visitor, open_session
 from agent.runtime import watchdog
 from config.lib.client_address import client_address
 from config.lib.shop_time import shop_time, shop_time_exempt
@@ -97,7 +97,7 @@ def poll(request: HttpRequest) -> HttpResponse:
 def _has_news(visitor: Visitor, after: int) -> bool:
     """Most polls end after this one query. A customer who has waited long gets the watchdog too."""
     status = visitor.chat_status()
-    if has_lapsed(status):
+    if status.has_lapsed:
         return False
     if status.unanswered_since and status.unanswered_since < watchdog.cutoff():
         with shop_time():
