@@ -242,3 +242,11 @@ def require_hmac(request: HttpRequest, header: str, keys: Sequence[str], advice:
     digests = (hmac.digest(key.encode(), request.body, "sha256") for key in keys if key)
     if not any(hmac.compare_digest(base64.b64encode(each), signature) for each in digests):
         raise NotSigned(advice)
+
+
+def require_token(request: HttpRequest, header: str, token: str, advice: str) -> None:
+    """Raise `NotSigned` unless the header holds the token. An empty token matches nothing."""
+    if not (sent := request.headers.get(header, "")):
+        raise NotSigned
+    if not hmac.compare_digest(sent.encode(errors="replace"), token.encode()):
+        raise NotSigned(advice)

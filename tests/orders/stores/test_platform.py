@@ -2,12 +2,11 @@ import json
 
 import pytest
 from django.urls import reverse
-from django.utils.crypto import constant_time_compare
 
 from orders.models import Order, Outage, Store, StoreUpdate
 from orders.records import OrderRecord
 from orders.stores import webhooks
-from orders.stores.platform import NotSigned, Page, Platform, Report
+from orders.stores.platform import Page, Platform, Report, require_token
 from orders.stores.registry import PLATFORMS, platform_of
 from orders.stores.sync import sync_orders
 
@@ -30,8 +29,7 @@ class TokenStall(Stall):
     """Its webhooks carry a token in a header and their topic in the body, and hold no order."""
 
     def verify_webhook(self, request):
-        if not constant_time_compare(request.headers.get("X-Token", ""), self.store.webhook_secret):
-            raise NotSigned("Copy the stall's token.")
+        require_token(request, "X-Token", self.store.webhook_secret, "Copy the stall's token.")
         return json.loads(request.body)["event"]
 
     def handle(self, topic, payload):
@@ -60,6 +58,14 @@ def test_a_store_with_its_own_kind_of_webhook_is_one_class_and_one_line(stall, c
     sync_orders()
     assert (StoreUpdate.objects.get().topic, Order.objects.get().number) == ("sold", "7")
     assert not Outage.objects.exists()
+
+
+def test_a_store_with_no_token_accepts_no_webhook(stall, client, monkeypatch):
+    monkeypatch.setitem(PLATFORMS, "stall", TokenStall)
+    Store.objects.update(webhook_secret="")
+    assert post(client, stall, "") == 401
+    assert not Outage.objects.exists()  # a stranger's request is no fault of the store's
+    assert post(client, stall, "guess") == 401
 
 
 def test_a_store_that_verifies_no_webhook_accepts_none(stall, client, monkeypatch):
