@@ -13,8 +13,8 @@ from agent.tools.registry import CUSTOMER_TOOLS
 from agent.tools.tool import Context
 from orders import changes
 from orders.changes import kinds
-from orders.changes.kinds.base import ChangeKind, Wording
-from orders.models import Order, OrderChange, ShopPolicy
+from orders.changes.kinds.base import StoreChange, Wording
+from orders.models import Order, OrderChange, ShopPolicy, Store
 from tests.support.model import call
 from tests.support.shop import NOW, Chat
 from tickets import approvals
@@ -23,7 +23,7 @@ from tickets.models import Ticket
 pytestmark = pytest.mark.usefixtures("shop")
 
 
-class PhoneRemoval(ChangeKind):
+class PhoneRemoval(StoreChange):
     name = "phone_removal"
     label = "Phone removal"
     noun = "phone removal"
@@ -89,6 +89,13 @@ def test_a_new_kind_is_proposed_confirmed_and_made_in_its_own_words(customer, ad
     assert "Phone removal of order 125" in page.text
 
 
+def test_a_new_kind_is_left_to_staff_if_the_order_lives_in_a_store(customer):
+    Order.objects.update(store=Store.objects.create(name="Stall", platform="woocommerce"))
+    assert customer.say("yes")["reply"].startswith("I've asked to take the number off order 125.")
+    assert phone() == "555 0100"
+    assert "Make the change in Stall." in Ticket.objects.get().issue
+
+
 def test_a_new_kind_is_not_made_after_a_no(customer):
     assert customer.say("no")["reply"] == "All right, I've left order 125 as it is."
     assert phone() == "555 0100"
@@ -118,15 +125,15 @@ def test_a_new_kind_is_stopped_if_the_order_ships_first(customer):
 def test_an_unknown_kind_is_an_error_and_changes_nothing():
     chat = Chat()
     chat.say("Cancel order 125")
-    OrderChange.objects.update(kind="gift_wrap")
+    OrderChange.objects.update(kind="teleport")
     before = Order.objects.values().get(number="125")
-    message = "no kind of change named 'gift_wrap'. The kinds are: cancellation, address, edit"
+    message = "no kind of change named 'teleport'. The kinds are: cancellation, address, edit"
     with pytest.raises(kinds.UnknownKind, match=message):
         changes.answer(OrderChange.objects.get().pk, agreed=True, now=NOW)
     assert Order.objects.values().get(number="125") == before
     assert OrderChange.objects.get().status == "proposed"
     with pytest.raises(ValueError, match=message):
-        EarlierChange(order="125", kind="gift_wrap", status="done")
+        EarlierChange(order="125", kind="teleport", status="done")
 
 
 def test_a_kind_takes_only_its_own_arguments():

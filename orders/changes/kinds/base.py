@@ -250,7 +250,7 @@ class ChangeKind(ABC):
 class StoreChange(ChangeKind):
     """A kind of change that is made in the order's store first, if the order came from one."""
 
-    store_task: str  # what staff have to do in the {store}, if Deskhand does not write back
+    store_task = "Make the change in {store}."  # for staff, if Deskhand does not write back
     possible_statuses = (OrderStatus.PENDING, OrderStatus.PROCESSING)
 
     def route(self, change: OrderChange) -> ChangeStatus:
@@ -277,13 +277,9 @@ class StoreChange(ChangeKind):
     def write_back(self, change: OrderChange, platform: Platform) -> None:
         raise Refused("Write-back does not cover this kind of change.")
 
-    @abstractmethod
-    def is_in_store(self, change: OrderChange, record: OrderRecord) -> bool:
-        """Returns whether the store's order shows the change."""
-
-    @abstractmethod
     def describe_missing(self, change: OrderChange, record: OrderRecord) -> str:
         """Tells staff what the store has in place of the change, or returns "" if that is fine."""
+        return ""
 
     def store_conflict(self, change: OrderChange, record: OrderRecord, as_of: datetime) -> str:
         if record.status.closed or self.is_in_store(change, record):
