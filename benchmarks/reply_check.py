@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING
 
 import django
 from django.conf import settings
+from django.db import DatabaseError
 
 from agent.core.check import check_reply
 from agent.core.codec import load
@@ -128,7 +129,11 @@ def main(arguments: list[str] | None = None) -> None:
     samples = [load(Sample, json.loads(line)) for line in lines if line.strip()]
     if unknown := {each.scene for each in samples} - set(scenes()):
         parser.error(f"there is no scene named {', '.join(sorted(unknown))}")
-    model = configured_model()
+    try:
+        model = configured_model()
+    except DatabaseError as error:  # the environment names none, and nothing is migrated
+        print(f"The Model page's settings could not be read: {error}")
+        model = None
     with ThreadPoolExecutor(options.threads if model else 1) as pool:
         results = list(pool.map(partial(judge, model=model), samples))
     for each in results:

@@ -3,6 +3,7 @@ import time
 from dataclasses import replace
 
 import pytest
+from django.db import connection
 
 from agent.core.steps import DecidedBy, Decision, Kind, Observation, Reply, Step, Verdict
 from agent.deciders.model.claim_check import STANDING, check_claims, records
@@ -99,6 +100,16 @@ def test_the_benchmark_counts_rejections_by_check(model, tmp_path, capsys):
     reply_check.main([str(path), "--threads", "1"])
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     assert {"true all 0/1 0 0 0", "false all 2/2 1 1 1"} <= set(lines)
+
+
+def test_the_benchmark_needs_no_migrated_database(db, settings, tmp_path, capsys):
+    settings.OPENAI_BASE_URL, settings.DESKHAND_SAVED_CONNECTIONS = "", True
+    with connection.cursor() as cursor:
+        cursor.execute("DROP TABLE orders_sitesettings")
+    row = {"scene": "stalled", "language": "en", "text": "It is 6 days late.", "is_true": True}
+    (path := tmp_path / "replies.jsonl").write_text(json.dumps(row))
+    reply_check.main([str(path)])
+    assert "no model is configured" in capsys.readouterr().out
 
 
 def test_the_benchmark_prints_every_scene(capsys):
