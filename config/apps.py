@@ -6,7 +6,7 @@ from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 from django.db.models import CharField, TextField
 
-from config.lib.querysets import ContainsInAnyCase
+from config.lib.querysets import ContainsInAnyCase, EqualInAnyCase
 
 TEST_SECONDS = 1
 
@@ -18,8 +18,9 @@ class ProjectConfig(AppConfig):
 
     def ready(self) -> None:
         connection_created.connect(replace_dead_connections)
-        CharField.register_lookup(ContainsInAnyCase)
-        TextField.register_lookup(ContainsInAnyCase)
+        for field in (CharField, TextField):
+            field.register_lookup(ContainsInAnyCase)
+            field.register_lookup(EqualInAnyCase)
 
 
 def replace_dead_connections(connection: Any, **_: object) -> None:

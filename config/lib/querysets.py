@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.db.models.functions import Collate, Upper
-from django.db.models.lookups import Contains, IContains, Regex
+from django.db.models.lookups import Contains, Exact, IContains, IExact, Regex
 
 CASED_LETTERS_END = 0x20000  # no letter beyond this code point has a capital
 
@@ -21,10 +21,10 @@ class ContainsInAnyCase(IContains):
     """
 
     def as_sqlite(self, compiler: Any, connection: Any) -> Any:
-        if not self._has_cases_beyond_ascii():
+        if not _has_cases_beyond_ascii(self.rhs):
             return self.as_sql(compiler, connection)
         column, parameters = self.process_lhs(compiler, connection)
-        first, rest = (re.sub(r"[*?[]", r"[\g<0>]", each) for each in (self.rhs[0], self.rhs[1:]))
+        first, rest = (_for_glob(each) for each in (self.rhs[0], self.rhs[1:]))
         # SQLite skips quickly to a plain first letter, but not to a list of them.
         patterns = [f"*{each}{_in_any_case(rest)}*" for each in _letter_forms().get(first, [first])]
         either = " OR ".join([f"{column} GLOB %s"] * len(patterns))
@@ -34,13 +34,36 @@ class ContainsInAnyCase(IContains):
         if not isinstance(self.rhs, str):
             return self.as_sql(compiler, connection)
         column = Collate(self.lhs, "C")  # twice as fast as a language's collation
-        if self._has_cases_beyond_ascii():
+        if _has_cases_beyond_ascii(self.rhs):
             return compiler.compile(Regex(column, _in_any_case(re.escape(self.rhs))))
         return compiler.compile(Contains(Upper(column), self.rhs.upper()))
 
-    def _has_cases_beyond_ascii(self) -> bool:
-        words = self.rhs if isinstance(self.rhs, str) else ""  # or else it is an expression
-        return any(not each.isascii() and each.lower() != each.upper() for each in words)
+
+class EqualInAnyCase(IExact):
+    """Replaces `iexact` on text fields, for the same reason and in the same way."""
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+        if not _has_cases_beyond_ascii(self.rhs):
+            return self.as_sql(compiler, connection)
+        column, parameters = self.process_lhs(compiler, connection)
+        return f"{column} GLOB %s", [*parameters, _in_any_case(_for_glob(self.rhs))]
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        if not isinstance(self.rhs, str):
+            return self.as_sql(compiler, connection)
+        column = Collate(self.lhs, "C")
+        if _has_cases_beyond_ascii(self.rhs):
+            return compiler.compile(Regex(column, f"^{_in_any_case(re.escape(self.rhs))}$"))
+        return compiler.compile(Exact(Upper(column), self.rhs.upper()))
+
+
+def _has_cases_beyond_ascii(value: object) -> bool:
+    words = value if isinstance(value, str) else ""  # or else it is an expression
+    return any(not each.isascii() and each.lower() != each.upper() for each in words)
+
+
+def _for_glob(text: str) -> str:
+    return re.sub(r"[*?[]", r"[\g<0>]", text)
 
 
 def _in_any_case(pattern: str) -> str:

@@ -23,6 +23,16 @@ def test_icontains_ignores_the_case_of_every_alphabet_and_takes_signs_literally(
     assert customer in Customer.objects.filter(name__icontains=F("name"))
 
 
+@pytest.mark.parametrize("stored", ["Jo_*@BÜCHER.example", "Jo_*@ПОЧТА.example", "Jo_*@A.example"])
+def test_iexact_ignores_the_case_of_every_alphabet_and_takes_the_whole_text(stored):
+    customer, typed = Customer.objects.create(name=stored), stored.lower()
+    found = [stored, typed, stored.upper()]
+    missed = [typed[1:], typed[:-1], f"{typed}\n", *(typed.replace("o", s) for s in "*?_%.")]
+    for words in found + missed:
+        assert (customer in Customer.objects.filter(name__iexact=words)) == (words in found)
+    assert customer in Customer.objects.filter(name__iexact=F("name"))
+
+
 def test_an_admin_list_is_searched_in_any_case(admin_client):
     customer = Customer.objects.create(name="Émile")
     page = admin_client.get("/admin/orders/customer/", {"q": "émile"})
