@@ -12,10 +12,11 @@ from itertools import count
 from urllib.parse import quote, quote_plus, unquote, unquote_plus, urlsplit
 
 from django.db import transaction
-from pydantic import JsonValue
+from pydantic import JsonValue, ValidationError
 
 from orders.models import McpServer, Skill
-from orders.skills.definitions import NAME, Action
+from orders.skills.definitions import NAME, STORED, Action
+from orders.skills.inputs import message_of
 from orders.skills.placeholders import PLACEHOLDER, SECRET, names_in
 
 MASK = "[secret]"
@@ -31,6 +32,10 @@ SCHEME = re.compile(r"(?i)(bearer|basic|token) +")
 MASK_IN_ADDRESS = re.compile(r"\(secret(-\d+)?\)")  # square brackets are not valid there
 
 Hide = Callable[[str, str], str]  # takes a key's name and value, and returns what replaces it
+
+
+class Unsavable(ValueError):
+    """A secret, or an action once its keys are placeholders, is past a limit."""
 
 
 def needed(action: Action) -> list[str]:
@@ -51,9 +56,9 @@ def save(skill: Skill, action: Action, name: str, value: str) -> None:
     """Stores a secret for the action's origin, or removes it if the value is empty."""
     value = value.strip()
     if not re.match(NAME, name):
-        raise ValueError("A secret's name holds up to 50 small letters, digits and _.")
+        raise Unsavable("A secret's name holds up to 50 small letters, digits and _.")
     if len(value) > LONGEST or not value.isprintable():
-        raise ValueError(f"A secret is one line of at most {LONGEST:,} characters.")
+        raise Unsavable(f"A secret is one line of at most {LONGEST:,} characters.")
     stored = _stored(Skill.objects.select_for_update().get(pk=skill.pk))
     own = stored.get(action.request.origin, {}) | {name: value}
     stored[action.request.origin] = {key: each for key, each in own.items() if each}
@@ -109,18 +114,34 @@ def extract_keys(skill: Skill, action: Action) -> Action:
 
     if call := action.mcp:
         server = server_at(call.server)
+        moved = {"server": server.url, "arguments": in_json(call.arguments), "token": ""}
+        checked = _within_limits(action.model_copy(update={"mcp": call.model_copy(update=moved)}))
         if call.token or server.secret_url:
             server.token = call.token or server.token
             server.save()
-        moved = {"server": server.url, "arguments": in_json(call.arguments), "token": ""}
-        return action.model_copy(update={"mcp": call.model_copy(update=moved)})
+        return checked
     headers = login_header(action.request.url) | action.request.headers
     moved = {
         "url": _hide_in_address(action.request.url, hide),
         "headers": {name: in_header(name, value) for name, value in headers.items()},
         "body": in_json(action.request.body),
     }
-    return action.model_copy(update={"http": action.request.model_copy(update=moved)})
+    request = action.request.model_copy(update=moved)
+    return _within_limits(action.model_copy(update={"http": request}))
+
+
+def _within_limits(action: Action) -> Action:
+    """A placeholder may be longer than its key, and what is stored must load again."""
+    try:
+        Action.model_validate(action.as_stored(), context=STORED)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = ".".join(map(str, fault["loc"]))
+        raise Unsavable(
+            "Its keys are stored as placeholders, such as {secret.key}, and it is then past a "
+            f"limit. {where}: {message_of(fault)}"
+        ) from None
+    return action
 
 
 def server_at(address: str) -> McpServer:

@@ -87,8 +87,8 @@ def add_page(request: HttpRequest, kind: str) -> HttpResponse:
     if kind not in FORMS:
         raise Http404
     form = FORMS[kind](request.POST or None, {})
-    if form.is_valid():
-        return save(request, form.definition)
+    if form.is_valid() and (saved := save_form(request, form)):
+        return saved
     context = {"opts": Skill._meta, "may_edit": True, **_form_context(form)}
     return render_page(request, f"skills/{kind}.html", f"New {kind}", context)
 
@@ -108,7 +108,8 @@ def edit_page(request: HttpRequest, pk: int) -> HttpResponse:
         if form.definition == versions.read(current) and (skill.live or skill.draft):
             messages.info(request, "Nothing has changed.")
             return back_to(pk)
-        return save(request, form.definition)
+        if saved := save_form(request, form):
+            return saved
     notes = [f"This form shows version {shown.number}."] if shown != current else []
     context = _form_context(form) | {"may_edit": may_edit, "warnings": notes}
     if skill.kind == Skill.Kind.ACTION:
@@ -120,6 +121,15 @@ def _form_context(form: SkillForm) -> dict[str, Any]:
     in_use = versions.in_use(with_drafts=True).filter(skill__kind=Skill.Kind.ACTION)
     actions = in_use.values_list("definition", flat=True)
     return {"form": form, "placeholders": PLACEHOLDERS, "actions": actions}
+
+
+def save_form(request: HttpRequest, form: SkillForm) -> HttpResponse | None:
+    """Saves a valid form, or else gives it the error that only saving can find."""
+    try:
+        return save(request, form.definition)
+    except secrets.Unsavable as fault:
+        form.add_error(None, str(fault))
+        return None
 
 
 def save(

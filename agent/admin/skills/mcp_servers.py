@@ -15,7 +15,7 @@ from django.urls import URLPattern
 from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
-from agent.admin.skills.editing import save
+from agent.admin.skills.editing import save_form
 from agent.admin.skills.forms import BaseActionForm
 from config.lib.admin import ConnectionAdmin, Page, page_urls, render_page, requires
 from orders.admin.stores import secret_field
@@ -197,8 +197,8 @@ def pick(request: HttpRequest, pk: int) -> HttpResponse:
     made = mcp_servers.actions_of(server).get(tool.name, [])
     old = (each.definition for each in made if each.skill.name == request.GET.get("action"))
     form = ToolForm(request.POST or None, next(old, {}), server, tool)
-    if form.is_valid():
-        return save(request, form.definition)
+    if form.is_valid() and (saved := save_form(request, form)):
+        return saved
     context = {"form": form, "server": server, "tool": tool, "may_edit": True}
     return render_page(request, "skills/mcp_tool.html", "Use a tool as an action", context)
 

@@ -33,7 +33,10 @@ class Command(BaseCommand):
         self.stdout.write("\n".join(lines) or "The file lists no action or procedure.")
 
     def save(self, definition: Action | Procedure, *, draft: bool) -> str:
-        version = versions.save_draft(definition, None, is_from_operator=True)
+        try:
+            version = versions.save_draft(definition, None, is_from_operator=True)
+        except secrets.Unsavable as fault:
+            raise CommandError(f"Nothing was imported.\n{definition.name}: {fault}") from None
         skill = version.skill
         result = "unchanged" if skill.live == version else "a draft" if draft else "published"
         if not draft:

@@ -1,12 +1,14 @@
+import json
 from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
 
 from agent.tools.registry import toolset
-from orders.models import Skill, SkillVersion
+from orders.models import McpServer, Skill, SkillVersion
 from orders.skills import files, versions
-from orders.skills.definitions import taken_tool_names
+from orders.skills.definitions import LONGEST_JSON, taken_tool_names
+from tests.support.skill_pages import pause, url
 
 FILE = """\
 actions:
@@ -17,6 +19,7 @@ actions:
     request: {method: POST, url: "https://shop.example/pause", json: {weeks: "{weeks}"}}
 """
 BODY = 'json: {weeks: "{weeks}"}'
+FULL_JSON = {"key": "1", "a": "a" * (LONGEST_JSON - len('{"key": "1", "a": ""}'))}
 
 
 @pytest.fixture
@@ -42,6 +45,32 @@ def test_importing_publishes_and_repeats_without_a_new_version(run):
 def test_one_bad_skill_keeps_the_whole_file_out(run):
     with pytest.raises(CommandError, match=r"Procedure faults: when: It is required\."):
         run(FILE + "procedures:\n  - {name: faults, title: Faults, steps: [Ask.]}")
+    assert not Skill.objects.exists()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"request": {"url": "https://a.example/?key=1&a=".ljust(2000, "a")}},
+        {"request": {"url": "https://a.example", "headers": {"X-Key": "a{weeks}" * 500}}},
+        {"request": {"url": "https://a:b@a.example", "headers": {f"H{n}": "1" for n in range(20)}}},
+        {"request": {"url": f"https://a:{'王' * 1900}@a.example"}},
+        {"request": {"method": "PUT", "url": "https://a.example", "json": FULL_JSON}},
+        {"mcp": {"server": "https://a.example", "tool": "a", "arguments": FULL_JSON}},
+        {"mcp": {"server": f"{'https://a.example/'.ljust(498, 'a')}?a", "tool": "a"}},
+    ],
+)
+def test_an_action_that_its_placeholders_take_past_a_limit_is_refused(run, call):
+    action = {"name": "a", "description": "A", "inputs": {"weeks": "integer"}}
+    with pytest.raises(CommandError, match=r"a: (Its keys are stored as|A secret is one line)"):
+        run(json.dumps({"actions": [action | {"confirm": "{weeks}?"} | call]}))
+    assert (Skill.objects.count(), McpServer.objects.count()) == (0, 0)
+
+
+def test_the_page_keeps_what_was_typed_into_such_an_action(admin_client):
+    address = "https://a.example/?key=1&a=".ljust(2000, "a")
+    page = admin_client.post(url("new", "action"), pause("", url=address)).text
+    assert ("past a limit" in page, "Pause my subscription" in page) == (True, True)
     assert not Skill.objects.exists()
 
 
