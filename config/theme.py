@@ -23,6 +23,10 @@ UNFOLD = {
     "ENVIRONMENT": "config.navigation.hold_label",
     "COLORS": {"primary": GREEN},
     "STYLES": ["/static/staff/desk.css", "/static/cases/cases.css"],
-    "SCRIPTS": ["/static/staff/live.js", "/static/staff/accessibility.js"],
+    "SCRIPTS": [
+        "/static/staff/live.js",
+        "/static/staff/forms.js",
+        "/static/staff/accessibility.js",
+    ],
     "SIDEBAR": {"navigation": "config.navigation.sidebar"},
 }
