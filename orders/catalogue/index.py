@@ -114,7 +114,7 @@ def _add_spellings(words: set[tuple[str, bool]]) -> None:
 
 
 def _insert(table: type[Model], columns: Sequence[str], rows: Iterable[tuple[Any, ...]]) -> None:
-    """Inserts rows without making a model of each, which makes an import a quarter slower."""
+    """Inserts rows directly, since `bulk_create` adds a quarter to an import's CPU time."""
     ordered = sorted(rows)  # it is faster in the order of the index, and cannot deadlock
     if not ordered:
         return
