@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from agent.demo.catalogue import POLICY, TAG, load_demo_catalogue
-from agent.demo.shop import load_demo_articles, load_demo_shop
+from agent.demo.shop import load_demo_articles, load_demo_shop, set_order_prefix
 from agent.models import DemoHistory
 from orders.models import Customer, Order, Product, ShopPolicy, Store
 from orders.statuses import Trouble
@@ -65,6 +65,7 @@ def demo_history_is_due() -> bool:
 
 
 def load_demo() -> None:
+    set_order_prefix(is_set=False)
     load_demo_shop(timezone.now())
     load_demo_catalogue(timezone.now())
     load_demo_articles()
