@@ -301,6 +301,7 @@ class NotAllowed:
     window_days: int | None = None
     last_day: date | None = None  # of the return window
     items: tuple[str, ...] = ()  # those that are final sale, or out of stock
+    resolution: str = ""  # what the refused return was for
 
     @property
     def may_be_excepted(self) -> bool:

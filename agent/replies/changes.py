@@ -99,7 +99,7 @@ def _about_money(change: ChangeFact) -> list[str]:
 def _about_progress(change: ChangeFact) -> str:
     assert change.progress
     assert change.progress_on
-    text = str(PROGRESS[change.progress])
+    text = str(wording_of(change).progress.get(change.progress, PROGRESS[change.progress]))
     if change.progress is Progress.COMPLETED and change.resolution == "store_credit":
         text = _("Your store credit for order %(order)s was issued on %(date)s.")
     return text % {"order": change.order, "date": day(change.progress_on)}
@@ -161,14 +161,22 @@ def _fill(sentence: str | Promise, change: ChangeFact) -> str:
 
 
 def about_refusal(refusal: NotAllowed) -> list[str]:
-    kind = get_kind(refusal.kind)
+    kind, is_exchange = get_kind(refusal.kind), refusal.resolution == "exchange"
     if refusal.last_day and refusal.window_days is not None:
-        values = {"days": days(refusal.window_days), "date": day(refusal.last_day)}
-        why = _("Our standard return window of %(days)s closed on %(date)s.") % values
+        why = _("Our standard return window of %(days)s closed on %(date)s.")
+        if is_exchange:
+            why = _("Our standard exchange window of %(days)s closed on %(date)s.")
+        why %= {"days": days(refusal.window_days), "date": day(refusal.last_day)}
     elif refusal.last_day:
-        why = _("Its holiday return window closed on %(date)s.") % {"date": day(refusal.last_day)}
+        why = _("Its holiday return window closed on %(date)s.")
+        if is_exchange:
+            why = _("Its holiday exchange window closed on %(date)s.")
+        why %= {"date": day(refusal.last_day)}
     elif refusal.rule is Rule.FINAL_SALE:
-        why = _("Final sale, which can't be returned: %(items)s.") % {"items": every(refusal.items)}
+        why = _("Final sale, which can't be returned: %(items)s.")
+        if is_exchange:
+            why = _("Final sale, which can't be exchanged: %(items)s.")
+        why %= {"items": every(refusal.items)}
     elif refusal.rule is Rule.OUT_OF_STOCK:
         why = _("Out of stock: %(items)s.") % {"items": every(refusal.items)}
     elif kind.is_after_delivery and refusal.is_before_delivery:
@@ -179,7 +187,7 @@ def about_refusal(refusal: NotAllowed) -> list[str]:
         why = _("Its status is: %(status)s.") % {"status": ORDER_STATUS[refusal.status]}
     else:
         why = _("That has been requested already.")
-    return [str(kind.wording.refused) % {"order": refusal.order}, why]
+    return [str(kind.wording_for(refusal.resolution).refused) % {"order": refusal.order}, why]
 
 
 def about_refunds(order: OrderFact) -> list[str]:

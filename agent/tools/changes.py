@@ -303,6 +303,7 @@ def _refusal(change: OrderChange, rule: Rule, policy: ShopPolicy) -> Observation
         window_days=policy.return_window_days if is_standard else None,
         last_day=last_day,
         items=tuple(items),
+        resolution=change.resolution,
     )
     why = f"it is {refusal.status}"
     if refusal.last_day:

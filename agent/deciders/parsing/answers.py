@@ -153,6 +153,13 @@ def resolution_in(text: str, language: str) -> str:
     return named[0] if len(named) == 1 else ""
 
 
+def resolution_of(request: Request, language: str) -> str:
+    """Returns what a return is wanted for, or "" if that is unknown or this is no return."""
+    if request.intent is not Intent.RETURN:
+        return ""
+    return request.slots.resolution or resolution_in(request.text, language)
+
+
 def _lone_input(
     request: Request, text: str, form: Form | None, parser: RequestParser
 ) -> Request | None:

@@ -10,6 +10,7 @@ from agent.core.facts import Address, ChangeFact, NotAllowed, OrderFact, TicketF
 from agent.core.goal import CHANGES, Intent, Question, Request, traits_of
 from agent.core.state import State
 from agent.core.steps import Action, Button, Form, FormField
+from agent.deciders.parsing.answers import resolution_of
 from agent.deciders.playbooks import items
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask, ask_for_person, choice
 from agent.deciders.playbooks.tickets import report_problem
@@ -48,6 +49,8 @@ def propose(request: Request, state: State) -> Need:
     tool, gather = PROPOSED_BY[request.intent]
     # Where the policy will refuse, nothing is asked first: the tool says why.
     action: Action | Act | Say = Action.of(tool, order_id=order.number)
+    if resolution_of(request, state.goal.language) == "exchange":
+        action = Action.of(tool, order_id=order.number, resolution="exchange")
     # Staff may still edit an order that the policy keeps the agent from editing.
     is_for_staff = request.intent is Intent.EDIT_ORDER and order.status.may_be_unshipped
     if gather and (kind in order.possible or is_for_staff):

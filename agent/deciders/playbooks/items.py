@@ -9,7 +9,7 @@ from agent.core.facts import ItemFact, OrderFact, TicketFact
 from agent.core.goal import Intent, Question, Request, Slots
 from agent.core.state import State
 from agent.core.steps import Action, Button
-from agent.deciders.parsing.answers import MOST_UNITS, resolution_in
+from agent.deciders.parsing.answers import MOST_UNITS, resolution_in, resolution_of
 from agent.deciders.parsing.consent import PROBLEMS
 from agent.deciders.parsing.mentions import item_phrases, named_items
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask, choice, one_line_form
@@ -151,10 +151,12 @@ def _new_quantity(request: Request, order: OrderFact, item: ItemFact) -> Action 
 
 def return_items(request: Request, order: OrderFact, state: State) -> Action | Act | Say:
     slots, items = request.slots, chosen_items(request, order, state)
+    resolution = resolution_of(request, state.goal.language) or "refund"
     if order.items and not items:
         text = _("Which items from order %(order)s would you like to return?")
+        if resolution == "exchange":
+            text = _("Which items from order %(order)s would you like to exchange?")
         return ask_for_items(text % {"order": order.number}, request, order)
-    resolution = slots.resolution or resolution_in(request.text, state.goal.language) or "refund"
     if not slots.reason and not slots.replacements:
         return _ask_for_reason(request, order, items, resolution)
     wanted = _wanted_variants(request, order, items, state) if resolution == "exchange" else ()

@@ -177,7 +177,7 @@ def _with_resume_button(reply: Reply, goal: Goal) -> Reply:
     again = first if first.asked is Question.CODE else replace(first, asked=None)
     # Another button starts a return or a new address afresh, so this one says how it differs.
     is_exact = was_proposed and first.intent is not Intent.CANCEL_ORDER
-    label = _("Show that change again") if is_exact else label_of(first)
+    label = _("Show that change again") if is_exact else label_of(first, goal.language)
     if first.asked in FREE_TEXT and reply.outcome is Outcome.NEEDS_INPUT:
         label, again = _("Use what I wrote"), replace(with_answer(first, goal.text), asked=None)
     back = Button(label, label, (again, *others), takes_yes=was_proposed)

@@ -14,6 +14,7 @@ from agent.core.skills import Fit, OfferedSkill
 from agent.core.state import State
 from agent.core.steps import Action, Button
 from agent.deciders.parsing.addresses import find_address
+from agent.deciders.parsing.answers import resolution_of
 from agent.deciders.playbooks.needs import Act, Need, Say, Unsettled, ask_for_person
 from agent.deciders.playbooks.orders import (
     details_of,
@@ -75,7 +76,9 @@ def suggest(request: Request, state: State) -> Need:
     if say and not skills:
         return say
     if has_article and not orders:
-        others = [] if request.is_sure else list(_request_buttons(request, request.guesses))[:2]
+        others = (
+            [] if request.is_sure else list(_request_buttons(request, request.guesses, state))[:2]
+        )
         others = [*_skill_buttons(request, state, Fit.LIKELY), *others][:2]
         return answer_from_article(found.passages[0], *others)
     if state.goal.draft:
@@ -105,7 +108,7 @@ def _beside_product(
     request: Request, found: Passages, state: State, is_general: bool
 ) -> list[Button]:
     """Returns what else a question about a product may have meant."""
-    requests = [] if is_general else list(_request_buttons(request, request.guesses[:1]))
+    requests = [] if is_general else list(_request_buttons(request, request.guesses[:1], state))
     language = state.goal.language
     asked = topics_of(request.text, language) - {Topic.PRICE}  # such as restocks or a size guide
     articles = [
@@ -132,8 +135,13 @@ def help_search(request: Request, state: State) -> Action:
     return Action.of("search_help", question=question, **{"topic": topic} if topic else {})
 
 
-def label_of(request: Request) -> str:
-    return " · ".join([str(LABELS[request.intent]), *request.orders[:MOST_ORDERS]])
+def label_of(request: Request, language: str) -> str:
+    return " · ".join([_plain_label(request, language), *request.orders[:MOST_ORDERS]])
+
+
+def _plain_label(request: Request, language: str) -> str:
+    is_exchange = resolution_of(request, language) == "exchange"
+    return _("I want to exchange an item") if is_exchange else str(LABELS[request.intent])
 
 
 def _next_look_up(request: Request, state: State) -> Act | None:
@@ -161,9 +169,12 @@ def _ranked_buttons(
     request: Request, found: Passages, orders: list[OrderFact], state: State, is_general: bool
 ) -> list[Button]:
     possible = [g for g in request.guesses if g is request.guesses[0] or _could_help(g, orders)]
-    requests, articles = list(_request_buttons(request, possible)), list(_article_buttons(found))
+    requests, articles = (
+        list(_request_buttons(request, possible, state)),
+        list(_article_buttons(found)),
+    )
     if next(problems(state), None):  # asking where it is opens the ticket
-        requests[:0] = _request_buttons(request, [Intent.ORDER_STATUS])
+        requests[:0] = _request_buttons(request, [Intent.ORDER_STATUS], state)
     elif says(request.text, state.goal.language, "not_received"):
         requests[:0] = not_received(orders, state)
     if is_general:
@@ -183,7 +194,7 @@ def _ranked_buttons(
     last = _skill_buttons(request, state, Fit.LIKELY if request.is_sure else Fit.NEAR)[:1]
     built_in = (each for each in ranked if each.label not in [own.label for own in first + last])
     ranked = chain(first, islice(built_in, MOST_SUGGESTIONS - 1), last, built_in)
-    usual = _request_buttons(request, USUAL)
+    usual = _request_buttons(request, USUAL, state)
     unique = {button.label: button for button in ranked} or {each.label: each for each in usual}
     return list(unique.values())[:MOST_SUGGESTIONS]
 
@@ -213,12 +224,13 @@ def _could_help(intent: Intent, shown: list[OrderFact]) -> bool:
     return not (shown and intent is Intent.ORDER_STATUS)
 
 
-def _request_buttons(request: Request, intents: Iterable[Intent]) -> Iterator[Button]:
+def _request_buttons(request: Request, intents: Iterable[Intent], state: State) -> Iterator[Button]:
     for intent in filter(LABELS.__contains__, intents):
         address = find_address(request.text) if intent is Intent.CHANGE_ADDRESS else None
         slots = Slots(description=request.text, address=Address(**address) if address else None)
         chosen = Request(intent, request.text, request.orders, request.parcels, slots=slots)
-        yield Button(str(LABELS[intent]), str(LABELS[intent]), (chosen,))
+        label = _plain_label(chosen, state.goal.language)
+        yield Button(label, label, (chosen,))
 
 
 def _article_buttons(found: Passages) -> Iterator[Button]:

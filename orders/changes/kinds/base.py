@@ -36,6 +36,7 @@ class Wording:
     requested_receipt: str | Promise
     done_receipt: str | Promise
     not_made: Mapping[ChangeStatus, str | Promise] = field(default_factory=dict)  # if not the usual
+    progress: Mapping[Progress, str | Promise] = field(default_factory=dict)  # if not the usual
     left_to_staff: str | Promise = ""  # why it waits, if sending it may have failed
     # These three use %(amount)s.
     to_get: str | Promise = REFUND_IF_PAID

@@ -60,7 +60,18 @@ FOR_STORE_CREDIT = replace(
 FOR_EXCHANGE = replace(
     FOR_REFUND,
     question=_("Shall I request an exchange of %(items)s from order %(order)s?"),
+    requested=_("The exchange for order %(order)s is requested."),
     done=_("Your exchange for order %(order)s is accepted."),
+    refused=_("I can't start an exchange for order %(order)s."),
+    progress={
+        Progress.ON_ITS_WAY: _(
+            "The items for your exchange for order %(order)s are on their way to us."
+        ),
+        Progress.RECEIVED: _(
+            "We received the items for your exchange for order %(order)s on %(date)s. "
+            "Our team will now finish it."
+        ),
+    },
     requested_receipt=_("Exchange requested"),
     done_receipt=_("Exchange accepted"),
 )

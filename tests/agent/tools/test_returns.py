@@ -104,6 +104,31 @@ def test_an_exchange_names_a_variant_that_is_in_stock():
     assert "Send 1 × Vest - Red / M. " in Ticket.objects.get().issue
 
 
+def test_an_exchange_is_never_called_a_return():
+    delivered(vest(), CAP)
+    set_policy(approve_above=0)
+    said = [talk("I want to exchange order 900"), talk(f"{EXCHANGE} | Red / M | yes")]
+    assert "would you like to exchange?" in said[0]["reply"]
+    assert said[1]["reply"].startswith("The exchange for order 900 is requested.")
+    for progress in ("on_its_way", "received"):
+        OrderChange.objects.update(status="done", progress=progress, progress_at=NOW)
+        said.append(talk("Where is my refund for order 900?"))
+        assert "for your exchange" in said[-1]["reply"]
+    set_policy(return_window_days=1)
+    said.append(talk("I want to exchange order 900"))
+    assert "an exchange for order 900. Our standard exchange window" in said[-1]["reply"]
+    assert not [run["reply"] for run in said if "return" in run["reply"].lower()]
+
+
+def test_the_buttons_that_lead_to_an_exchange_say_so():
+    delivered(vest(), CAP)
+    unclear = talk("The vest is itchy and I hope for an exchange someday")
+    paused = talk("I want to exchange order 900 | Do you have a loyalty club?")
+    for run in (unclear, paused):
+        assert "I want to exchange an item" in " ".join(labels(run))
+        assert "return" not in " ".join(labels(run))
+
+
 def test_each_item_of_an_exchange_gets_its_own_variant():
     delivered(vest(), vest("Red M"))
     script = "I want to exchange order 900 | All of them | It doesn't fit | Teal / S | Red / S"
