@@ -76,7 +76,9 @@ def proposes(kind: ChangeKind, *finer: str) -> Callable[[Callable[..., Observati
         return None
 
     def register(function: Callable[..., Observation]) -> Tool:
-        made = Tool(function, CHECKED, writes=True, objection=objection, finer=finer)
+        made = Tool(
+            function, CHECKED, writes=True, objection=objection, finer=finer, takes_reply=True
+        )
         PROPOSING_TOOLS[made.name] = made
         return made
 

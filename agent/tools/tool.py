@@ -43,6 +43,7 @@ class Tool:
     lookup: bool = False  # whether an order that was only looked up is enough for it
     hidden: bool = False  # only code decides on it, so no model is told of it
     finer: tuple[str, ...] = ()  # optional parameters that a small model is not told of
+    takes_reply: bool = False  # it proposes a change, so a model may write its reply in the call
     is_action: bool = False  # one of the shop's own, so it is listed only while it is on offer
 
     @property

@@ -2,15 +2,13 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, partial
 
-from agent.core.facts import Passage, Passages, TicketFact
-from agent.core.goal import CHANGES, Intent, Question
-from agent.core.problems import unreported
-from agent.core.run_summary import ROUTES
+from agent.core.facts import Passage, Passages
+from agent.core.goal import Question
 from agent.core.skills import FOLLOWED
 from agent.core.state import State
 from agent.core.steps import (
@@ -23,6 +21,7 @@ from agent.core.steps import (
     Move,
     Outcome,
     Reply,
+    Step,
 )
 from agent.deciders.model.client import Deadline, Model, ModelError
 from agent.deciders.model.output import Answer, Call, UnusableOutput, tokens_used
@@ -38,25 +37,20 @@ from agent.deciders.model.prompt import (
     version_and_instructions,
 )
 from agent.deciders.model.protocols import PROTOCOLS
+from agent.deciders.model.protocols.common import REPLY
 from agent.deciders.model.protocols.text import SOLE_PARAMETER
-from agent.deciders.playbooks.needs import Say, Unsettled, must_act
+from agent.deciders.model.small_models import offers_for_small_model, tools_for_small_model
+from agent.deciders.playbooks.needs import must_act
 from agent.deciders.playbooks.plan import Plan
 from agent.models import Instructions
 from agent.search.terms import content_words
-from agent.tools.dispatcher import Dispatcher, Offer
-from agent.tools.tool import Tool
+from agent.tools.dispatcher import Dispatcher
 from orders.models import Outage
 
 log = logging.getLogger(__name__)
 
 OUTAGE = "The model"
 KEPT_FIELDS = ("model", "choices", "output", "status", "incomplete_details", "usage")
-
-ONLY_WHEN_ASKED = {
-    "report_item_problem": Intent.ITEM_PROBLEM,
-    "edit_order": Intent.EDIT_ORDER,
-    "get_tickets": Intent.TICKET_STATUS,
-}
 
 BUTTON = re.compile(r"^[ \t*-]*\[button\]:?(.*)$", re.IGNORECASE | re.MULTILINE)
 SENTENCE = re.compile(r"(?:[^.!?。！？؟\n]|[.?](?=\w))*[.!?。！？؟\n]*\s*")
@@ -86,7 +80,11 @@ class ModelDecider:
         prompt = self._small_prompt(plan) if self.is_small else self._prompt(plan, is_rewording)
         reply = partial(_build_reply, plan, is_rewording=is_rewording)
         prompt = replace(prompt, shops_own=shops_own, procedures=the_procedures(plan.state))
-        decision = self.ask(prompt, reply)
+        if (written := self._written_in_the_call(prompt, plan.state)) is None:
+            decision = self.ask(prompt, reply)
+        else:
+            no_call = ModelResponse(self.model.protocol, {}, 0, 0)  # it takes the check's tokens
+            decision = self._decision("It wrote this with its proposal.", reply(written), no_call)
         return replace(decision, prompt_version=version)
 
     def ask(self, prompt: Prompt, reply: Callable[[str], Reply]) -> Decision:
@@ -142,10 +140,10 @@ class ModelDecider:
             notes.append(f"The rest is answered already. Answer only this: {quoted(rest)}")
         elif must_act(first.need) and not first.by_code:
             notes.append(f"Next: {first.need.because}")
-        tools = _tools_for_small_model(self.dispatcher.listed, plan)
+        tools = tools_for_small_model(self.dispatcher.listed, plan)
         return Prompt(
             tools=tools,
-            offers=lambda: _offers_for_small_model(
+            offers=lambda: offers_for_small_model(
                 [o for o in self.dispatcher.offers(state) if o.tool in tools], plan
             ),
             may_reply=not must_act(plan.next.need),
@@ -155,66 +153,54 @@ class ModelDecider:
 
     def _call_not_yet_run(self, prompt: Prompt) -> Call | None:
         """Returns the next call of an output that held several. Each runs as its own step."""
+        calls, steps = self._last_round(prompt)
+        return next(iter(calls[len(steps) :]), None)
+
+    def _written_in_the_call(self, prompt: Prompt, state: State) -> str | None:
+        """Returns the reply that came with the proposal just made, which spares a second call.
+
+        It was written before any result, so it will not do if other tools ran beside it. Nor will
+        it in a language that has no pack, where the model must translate code's question.
+        """
+        calls, steps = self._last_round(prompt)
+        is_latest = len(calls) == 1 and steps[0] is state.steps[-1]
+        if not (is_latest and state.proposal) or state.goal.is_foreign or steps[0].failed:
+            return None
+        written = calls[0].action.arguments.get(REPLY)
+        if not (isinstance(written, str) and self._takes_reply(calls[0].action)):
+            return None
+        try:
+            return written.strip() and Answer(written).text
+        except UnusableOutput:
+            return None
+
+    def _last_round(self, prompt: Prompt) -> tuple[list[Call], list[Step]]:
+        """Returns the tool calls of the model's last output, and the steps that have run them."""
         last = next((each for each in prompt.history[::-1] if isinstance(each, Round)), None)
         if last is None:
-            return None
+            return [], []
         output = PROTOCOLS[self.model.protocol].read(last.body)
-        return None if isinstance(output, Answer) else next(iter(output[len(last.steps) :]), None)
+        return [] if isinstance(output, Answer) else output, last.steps
 
     def _action(self, call: Call) -> Action:
         action = call.action
         if list(action.arguments) == [SOLE_PARAMETER] and action.tool in self.dispatcher.tools:
             names = self.dispatcher.tools[action.tool].arguments.model_fields
             return Action(action.tool, dict(zip(names, action.arguments.values(), strict=False)))
+        if self._takes_reply(action):
+            return replace(
+                action, arguments={k: v for k, v in action.arguments.items() if k != REPLY}
+            )
         return action
+
+    def _takes_reply(self, action: Action) -> bool:
+        tool = self.dispatcher.tools.get(action.tool)
+        return tool is not None and tool.takes_reply
 
     def _decision(
         self, reasoning: str, move: Move, exchange: ModelResponse | None = None
     ) -> Decision:
         return Decision(DecidedBy.MODEL, self.model.name[:200], reasoning[:2000], move, exchange)
-
-
-def _tools_for_small_model(tools: Sequence[Tool], plan: Plan) -> list[Tool]:
-    likely = {request.likely for request in plan.state.goal.requests}
-    if not (plan.state.goal.has_catalogue and likely & {Intent.OPEN, Intent.HELP}):
-        tools = [tool for tool in tools if tool.name != "search_products"]
-    return [t for t in tools if t.name not in ONLY_WHEN_ASKED or ONLY_WHEN_ASKED[t.name] in likely]
-
-
-def _offers_for_small_model(offers: Sequence[Offer], plan: Plan) -> Iterator[Offer]:
-    """Yields only the actions that bear on the requests, since a small model strays otherwise.
-
-    This only steers the model. The dispatcher decides what may run.
-    """
-    state, need = plan.state, plan.next.need
-    requests = [entry.request for entry in plan.entries]
-    if any(isinstance(entry.need, Unsettled) for entry in plan.entries):
-        has_ticket = bool(state.facts(TicketFact)) and not unreported(state)
-        yield from (o for o in offers if not (has_ticket and o.tool.name == "create_ticket"))
-        return
-    if isinstance(need, Say) and need.question is Question.ORDER:
-        return  # only the customer knows which order they mean
-
-    named = [number for request in requests for number in request.orders]
-    all_named = all(request.orders for request in requests)
-    none_missing = all(state.order(n) or not state.steps for n in named)
-    intents = {request.intent for request in requests}
-    if intents == {Intent.HELP} and any(found.is_sure for found in state.facts(Passages)):
-        return  # an article answers it, so only the reply is left
-    withheld = {
-        "calculate": True,
-        **{tool: intent not in intents for tool, intent in ROUTES.items() if intent in CHANGES},
-        "search_help": Intent.HELP not in intents,
-        "hand_off": not any(step.failed for step in state.steps),
-        "list_orders": all_named and none_missing,
-        "track_shipping": Intent.ORDER_STATUS not in intents,
-    }
-    for offer in offers:
-        choices = dict(offer.choices)
-        if all_named and "order_id" in choices:
-            choices["order_id"] = [number for number in choices["order_id"] if number in named]
-        if all(choices.values()) and not withheld.get(offer.tool.name):
-            yield replace(offer, choices=choices)
 
 
 def _build_reply(plan: Plan, written: str, *, is_rewording: bool) -> Reply:

@@ -24,7 +24,7 @@ from tickets.models.desk import language_name
 OUR_FILES = (
     *("instructions.md", "small.md", "shop.md", "proposed.md", "handed_off.md"),
     *("closed.md", "claim_check.md", "suggestion.md", "schema.md", "text.md", "example.json"),
-    "procedures.md",
+    *("procedures.md", "reply_argument.md"),
 )
 VERSION_SEPARATOR = " + shop v"
 

@@ -6,10 +6,11 @@ from typing import Any
 
 from agent.core.steps import Action
 from agent.deciders.model.output import UnusableOutput, dig, text_of, without_thinking
-from agent.deciders.model.prompt import Prompt, Round, as_text
+from agent.deciders.model.prompt import Prompt, Round, as_text, prompt_file
 from agent.tools.tool import Tool
 
 REASON = {"type": "string", "description": "Why this step is next, in one sentence"}
+REPLY = "reply"  # the argument in which a model writes what goes before its proposal
 # Servers keep adding ways to break off, so only these ways to end count as a whole reply.
 FINISHED = {
     *("stop", "tool_calls", "function_call"),  # OpenAI's
@@ -19,7 +20,10 @@ FINISHED = {
 
 
 def function_definition(tool: Tool) -> dict[str, Any]:
-    parameters = {**tool.schema, "properties": {"reason": REASON, **tool.schema["properties"]}}
+    properties = {"reason": REASON, **tool.schema["properties"]}
+    if tool.takes_reply:
+        properties[REPLY] = {"type": "string", "description": prompt_file("reply_argument.md")}
+    parameters = {**tool.schema, "properties": properties}
     return {"name": tool.name, "description": tool.description, "parameters": parameters}
 
 
