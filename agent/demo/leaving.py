@@ -5,13 +5,13 @@ from decimal import Decimal
 from django.db import transaction
 
 from agent.demo.catalogue import POLICY, TAG, demo_products
-from agent.demo.setup import has_demo_return_terms, own_products
+from agent.demo.setup import HOURS, WHERE_IT_IS, has_demo_return_terms, own_products
 from agent.demo.shop import demo_articles, set_order_prefix
 from agent.demo.skills import remove_demo_skills
 from agent.languages import codes
 from orders.catalogue.index import index_product
 from orders.models import Product, ShopPolicy
-from tickets.models import Article
+from tickets.models import Article, DeskSettings, SavedReply
 
 
 @transaction.atomic
@@ -21,6 +21,7 @@ def leave_demo() -> None:
     _withdraw_products()
     _withdraw_articles()
     _clear_return_terms()
+    _clear_opening_hours()
     set_order_prefix(is_set=True)
 
 
@@ -58,3 +59,12 @@ def _clear_return_terms() -> None:
             if getattr(policy, name) == invented:
                 setattr(policy, name, getattr(blank, name))
         policy.save()
+
+
+def _clear_opening_hours() -> None:
+    """The demo's saved reply came with them and goes now, so a shop may choose the same hours."""
+    deleted, _ = SavedReply.objects.filter(title__startswith="Demo:", text=WHERE_IT_IS).delete()
+    if deleted and (desk := DeskSettings.objects.first()):
+        hours = desk.hours.order_by("weekday")
+        if list(hours.values("weekday", "opens", "closes")) == HOURS:
+            hours.delete()

@@ -17,6 +17,7 @@ from tickets.channels import CHANNELS
 from tickets.models import Article, Conversation, DeskSettings, SavedReply, Tag, Ticket, TicketRule
 
 WHERE_IT_IS = "Hello {first_name}, order {order_number} is {order_status}. How can I help?"
+HOURS = [{"weekday": day, "opens": time(8), "closes": time(20)} for day in range(7)]
 
 
 def own_orders() -> QuerySet[Order]:
@@ -78,8 +79,8 @@ def load_demo_desk() -> None:
     if DeskSettings.objects.exists() or own_orders().exists():
         return
     desk = DeskSettings.objects.create(pk=1)
-    for weekday in range(7):
-        desk.hours.create(weekday=weekday, opens=time(8), closes=time(20))
+    for hours in HOURS:
+        desk.hours.create(**hours)
     SavedReply.objects.get_or_create(
         title="Demo: where an order is", defaults={"text": WHERE_IT_IS}
     )

@@ -8,7 +8,7 @@ from agent.demo.setup import load_demo
 from config.management.commands import start
 from orders.models import Order, Product, ShopPolicy
 from tests.support.shop import Chat, add_order, labels
-from tickets.models import Article
+from tickets.models import Article, DeskSettings
 
 pytestmark = [pytest.mark.django_db, pytest.mark.both_databases]
 
@@ -24,6 +24,7 @@ def test_a_real_customer_is_offered_nothing_of_the_demos(monkeypatch):
     call_command("start", "web")
     assert ["$68" in answers()[0], "30 days" in answers()[1]] == [False, False]
     assert (Product.objects.count(), Article.objects.count()) == (0, 0)
+    assert not DeskSettings.objects.get().hours.exists()
     policy = ShopPolicy.objects.get()
     assert not any([policy.return_url, policy.return_instructions, policy.store_credit_bonus])
     add_order("123", customer={"email": "robin@example.com"}, shipments=[])
@@ -37,7 +38,9 @@ def test_what_staff_edited_is_withdrawn_once_and_their_own_is_left():
     Product.objects.filter(name="Desk lamp").update(description="Ours.")
     Article.objects.filter(pk=Article.objects.first().pk).update(body="Ours.")
     ShopPolicy.objects.update(return_instructions="Post it to us.")
+    DeskSettings.objects.get().hours.first().delete()
     leave_demo()
+    assert DeskSettings.objects.get().hours.count() == 6
     on_sale = dict(Product.objects.values_list("name", "is_for_sale"))
     assert (on_sale, Article.objects.get().published) == ({"Kite": True, "Desk lamp": False}, False)
     assert ShopPolicy.objects.get().return_instructions == "Post it to us."
