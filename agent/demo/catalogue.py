@@ -50,7 +50,7 @@ TO_TRY = {
 def load_demo_catalogue(now: datetime) -> None:
     """Adds the products, the policy and the orders, unless the shop has such things already."""
     if not Product.objects.exists():
-        save_products(map(ProductRecord.model_validate, demo_products()))
+        save_products(map(ProductRecord.model_validate, _products()))
     ShopPolicy.objects.get_or_create(pk=1, defaults=POLICY)
     for fields in _orders(now):
         if not Order.objects.filter(key=fields["number"]).exists():
@@ -59,7 +59,7 @@ def load_demo_catalogue(now: datetime) -> None:
             save_order(record.model_copy(update={"items": items}))
 
 
-def demo_products() -> list[dict[str, Any]]:
+def _products() -> list[dict[str, Any]]:
     def variant(name: str, price: str, stock: int | None, **options: str) -> dict[str, Any]:
         sku = sku_of(name, *options.values())
         return {"sku": sku, "options": options, "price": price, "stock": stock}

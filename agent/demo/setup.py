@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from agent.demo.catalogue import POLICY, TAG, load_demo_catalogue
-from agent.demo.shop import load_demo_articles, load_demo_shop, set_order_prefix
+from agent.demo.shop import load_demo_articles, load_demo_shop
 from agent.models import DemoHistory
 from orders.models import Customer, Order, Product, ShopPolicy, Store
 from orders.statuses import Trouble
@@ -17,7 +17,6 @@ from tickets.channels import CHANNELS
 from tickets.models import Article, Conversation, DeskSettings, SavedReply, Tag, Ticket, TicketRule
 
 WHERE_IT_IS = "Hello {first_name}, order {order_number} is {order_status}. How can I help?"
-HOURS = [{"weekday": day, "opens": time(8), "closes": time(20)} for day in range(7)]
 
 
 def own_orders() -> QuerySet[Order]:
@@ -66,7 +65,6 @@ def demo_history_is_due() -> bool:
 
 
 def load_demo() -> None:
-    set_order_prefix(is_set=False)
     load_demo_shop(timezone.now())
     load_demo_catalogue(timezone.now())
     load_demo_articles()
@@ -79,8 +77,8 @@ def load_demo_desk() -> None:
     if DeskSettings.objects.exists() or own_orders().exists():
         return
     desk = DeskSettings.objects.create(pk=1)
-    for hours in HOURS:
-        desk.hours.create(**hours)
+    for weekday in range(7):
+        desk.hours.create(weekday=weekday, opens=time(8), closes=time(20))
     SavedReply.objects.get_or_create(
         title="Demo: where an order is", defaults={"text": WHERE_IT_IS}
     )

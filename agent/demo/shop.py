@@ -10,7 +10,6 @@ from django.utils.timezone import localdate
 
 from agent.languages import DEFAULT, codes, pack_file
 from orders.models import Customer, Order
-from orders.numbers import order_key
 from orders.records import OrderRecord
 from orders.records.saving import save_orders
 from tickets.models import Article, title_key
@@ -128,15 +127,6 @@ def load_demo_shop(now: datetime) -> None:
         )
         records.append(record)
     save_orders(records)
-
-
-def set_order_prefix(*, is_set: bool) -> None:
-    """Turns the demo's order 123 into DEMO-123, which frees the number for a real one, or back."""
-    old, new = ("", "DEMO-") if is_set else ("DEMO-", "")
-    for order in Order.objects.filter(customer__is_demo=True, number__regex=f"^{old}[0-9]{{3}}$"):
-        number = new + order.number.removeprefix(old)
-        if not Order.objects.filter(key=order_key(number)).exists():
-            Order.objects.filter(pk=order.pk).update(number=number, key=order_key(number))
 
 
 def demo_order(

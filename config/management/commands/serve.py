@@ -9,9 +9,8 @@ from django.core.management import BaseCommand, CommandError, CommandParser, cal
 from django.db import connection
 
 from agent.deciders.model.client import configured_model
-from agent.demo.leaving import leave_demo
 from agent.demo.setup import demo_history_is_due, load_demo, require_no_real_shop
-from agent.demo.skills import load_demo_skills
+from agent.demo.skills import load_demo_skills, remove_demo_skills
 from config import first_login, processes, production
 from config.environment import kept_secret
 from config.lib.shop_time import shop_time
@@ -48,7 +47,7 @@ class Command(BaseCommand):
             allowed = [*settings.DESKHAND_PRIVATE_HOSTS, f"127.0.0.1:{port}"]
             environment["DESKHAND_PRIVATE_HOSTS"] = ",".join(allowed)
         else:
-            leave_demo()
+            remove_demo_skills()
         production.require_safe_settings()
         summary = describe(port, login, demo)
         connection.close()

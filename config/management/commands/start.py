@@ -1,9 +1,7 @@
 from typing import Any
 
-from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from agent.demo.leaving import leave_demo
 from config import production
 from config.management.commands.migrate import is_fully_migrated
 from config.processes import PROCESSES, run_in_place
@@ -20,6 +18,4 @@ class Command(BaseCommand):
         if not is_fully_migrated():
             raise CommandError("The database is not up to date. Run the migrate command first.")
         production.require_safe_settings()
-        if process == "web" and not settings.DESKHAND_DEMO:  # one process is enough
-            leave_demo()
         run_in_place(process, bind)
