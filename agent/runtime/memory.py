@@ -63,7 +63,7 @@ def with_context(
         remembered += _within(PRODUCT_CHARACTERS, products, lambda r: len(r.summary))
         remembered += _within(OBSERVATION_CHARACTERS, records, lambda r: len(str(dump(r.fact))))
         remembered += _changes(run, principal)
-    if tickets := list(tickets_of(run.conversation, principal)):
+    if tickets := tickets_of(run.conversation, principal):
         found = ticket_list(tickets, run.clock)
         remembered.append(MemoryEntry(found.summary, found.fact))
     return replace(goal, memory=tuple(remembered))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Literal
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils.timezone import localdate
 from django.utils.translation import gettext_lazy
 from pydantic import Field
@@ -79,18 +79,22 @@ def create_ticket(
 def get_tickets(context: Context) -> Observation:
     """List the customer's tickets, and how each stands."""
     conversation = context.subject if isinstance(context.subject, Conversation) else None
-    return ticket_list(list(tickets_of(conversation, context.state.principal)), context.now)
+    return ticket_list(tickets_of(conversation, context.state.principal), context.now)
 
 
-def tickets_of(conversation: Conversation | None, principal: Principal) -> QuerySet[Ticket]:
+def tickets_of(conversation: Conversation | None, principal: Principal) -> list[Ticket]:
     """Returns this conversation's tickets and, for a verified customer, their others."""
-    theirs = Q(pk__in=conversation.tickets.values("pk") if conversation else [])
+    # A union uses both indexes, where an OR with a subquery would read every ticket.
+    links = Ticket.conversations.through.objects.filter(conversation=conversation)
+    keys = links.values_list("ticket", flat=True)
     if principal.verified:
-        theirs |= Q(customer=principal.customer_id)
+        keys = keys.union(Ticket.objects.filter(customer=principal.customer_id).values_list("pk"))
+    if not (found := list(keys)):
+        return []
     # A mail thread has a ticket of its own, which holds no matter for staff once it is resolved.
     is_a_thread = Q(opened_for_mail__isnull=False, status=Ticket.Status.RESOLVED)
-    newest = Ticket.objects.filter(theirs, merged_into=None).exclude(is_a_thread)
-    return newest.prefetch_related("order", "merged").order_by("-pk")[:TICKETS_LISTED]
+    newest = Ticket.objects.filter(pk__in=found, merged_into=None).exclude(is_a_thread)
+    return list(newest.prefetch_related("order", "merged").order_by("-pk")[:TICKETS_LISTED])
 
 
 def ticket_list(tickets: Sequence[Ticket], now: datetime) -> Observation:
