@@ -46,7 +46,8 @@ TIME = re.compile(
 )
 PHONE = re.compile(r"(?<![\w-])(?=[+(0]|\d+-)\+?\(?\d{1,4}(?:[ ().-]{1,2}\d{2,5}){2,5}(?!\d)")
 CODE = re.compile(
-    r"(?<![A-Za-z\d])(?<!\d[.,])(?<![A-Z\d]-)[A-Z\d]++(?:-[A-Z\d]++(?![a-z]))*+(?![a-z]|[.,]\d)"
+    # Before Python 3.11.5, `*+` after a group matches wrongly, so this uses an atomic group.
+    r"(?<![A-Za-z\d])(?<!\d[.,])(?<![A-Z\d]-)[A-Z\d]++(?>(?:-[A-Z\d]++(?![a-z]))*)(?![a-z]|[.,]\d)"
 )
 NUMBER = re.compile(r"\d+(?:[.,']\d+| \d{3}(?!\d))*")
 
