@@ -173,7 +173,7 @@ def _suggestion(subject: Subject, run: Run, staff: User) -> Suggestion | None:
     state, is_running = stored_state(run), run.outcome == Outcome.RUNNING
     is_waiting = is_running and (run.lease_until or run.created_at) < watchdog.cutoff()
     if state is None or state.reply is None:
-        done = [step.action.tool for step in state.steps if step.action] if state else []
+        done = [action.tool for action, _ in state.results] if state else []
         progress = " · ".join(dict.fromkeys(TITLES.get(tool, tool) for tool in done))
         return Suggestion(run, bool(writers), is_running, is_waiting, progress)
     return Suggestion(

@@ -115,6 +115,10 @@ class State:
     def results_from(self, tool: str) -> list[Observation]:
         return [result for action, result in self.results if action.tool == tool]
 
+    def has_tried(self, action: Action) -> bool:
+        """Whether the action was taken, whatever its result."""
+        return any(taken.key == action.key for taken, _ in self.results)
+
     def result_of(self, action: Action) -> Observation | None:
         """Returns the action's result. An error does not count, so the action may be retried."""
         results = [

@@ -31,9 +31,8 @@ def look_ahead(requests: list[Request], state: State, *, is_small: bool) -> Act 
     """Returns the next look-up. A small model gets fewer, since extra records distract it."""
     if any(step.decision.by is DecidedBy.MODEL for step in state.steps):
         return None
-    tried = {step.action.key for step in state.steps if step.action}
     wanted = (act for request in requests for act in _likely(request, state, is_small))
-    return next((act for act in wanted if act.action.key not in tried), None)
+    return next((act for act in wanted if not state.has_tried(act.action)), None)
 
 
 def _likely(request: Request, state: State, is_small: bool) -> Iterator[Act]:

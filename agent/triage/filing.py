@@ -85,8 +85,6 @@ def _summary(ticket: Ticket, state: State) -> str:
         if step.observation and isinstance(step.observation.fact, OrderFact | ParcelFact)
     ]
     lines += [
-        f"Not checked: {step.observation.for_staff}"
-        for step in state.steps
-        if step.action and step.observation and step.observation.kind is Kind.ERROR
+        f"Not checked: {seen.for_staff}" for _, seen in state.results if seen.kind is Kind.ERROR
     ]
     return Truncator("\n".join(lines) or said).chars(SUMMARY_CHARACTERS)

@@ -98,12 +98,11 @@ def _next_look_up(state: State) -> Act | None:
         Act(Action.of("track_shipping", tracking_number=number), "It has a parcel: track that.")
         for number in parcels[:MOST_LOOK_UPS]
     ]
-    tried = {step.action.key for step in state.steps if step.action}
-    return next((need for need in needs if need.action.key not in tried), None)
+    return next((need for need in needs if not state.has_tried(need.action)), None)
 
 
 def _is_filed(state: State) -> bool:
-    return any(step.action and step.action.tool == "file_ticket" for step in state.steps)
+    return bool(state.results_from("file_ticket"))
 
 
 class TriageJournal(Journal):

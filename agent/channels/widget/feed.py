@@ -92,7 +92,8 @@ def feed(conversation: Conversation, after: int, *, with_trace: bool) -> Feed:
     awaits_model = bool(rows) and rows[-1].decider == LOOK_AHEAD
     commits, updates = {row.sequence for row in rows}, conversation.sequence - after
     if rows and len(commits) == updates and all(row.action for row in rows):
-        return Feed(conversation, entries, trace, True, awaits_model)  # so no message is new
+        # Every update is a look-up or an action, so no message is new.
+        return Feed(conversation, entries, trace, working=True, awaits_model=awaits_model)
 
     runs = _recent_runs(conversation, after)
     run = runs[0] if runs and not conversation.owner_id else None

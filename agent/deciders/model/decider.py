@@ -162,9 +162,10 @@ class ModelDecider:
         It was written before any result, so it will not do if other tools ran beside it. Nor will
         it in a language that has no pack, where the model must translate code's question.
         """
+        if not state.proposal or state.goal.is_foreign:
+            return None
         calls, steps = self._last_round(prompt)
-        is_latest = len(calls) == 1 and steps[0] is state.steps[-1]
-        if not (is_latest and state.proposal) or state.goal.is_foreign or steps[0].failed:
+        if len(calls) != 1 or steps[0] is not state.steps[-1] or steps[0].failed:
             return None
         written = calls[0].action.arguments.get(REPLY)
         if not (isinstance(written, str) and self._takes_reply(calls[0].action)):
@@ -243,7 +244,7 @@ def _build_reply(plan: Plan, written: str, *, is_rewording: bool) -> Reply:
 
 def _source(text: str, state: State) -> Passage | None:
     """Returns the help passage that the reply draws on, judged by the words that they share."""
-    seen = (step.observation for step in state.steps if step.action and step.observation)
+    seen = (result for _, result in state.results)
     records = " ".join(each.summary for each in seen if not isinstance(each.fact, Passages))
     said = set(content_words(text, state.goal.language))
     said -= set(content_words(records, state.goal.language))  # those came from elsewhere
